@@ -1,0 +1,5 @@
+//! Turns a reference into media.
+
+mod media;
+
+pub(crate) use media::{Content, Media, ReadSeek};

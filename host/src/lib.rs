@@ -1,0 +1,7 @@
+//! Turns media into text or schema-valid JSON.
+
+mod error;
+mod fetch;
+mod parse;
+mod schema;
+mod text;

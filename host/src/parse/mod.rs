@@ -1,0 +1,1 @@
+//! Finds the `MEDIA:` tokens in a message.

@@ -1,0 +1,1 @@
+//! JSON Schemas, and the replies that are held to them.
