@@ -5,3 +5,5 @@ mod fetch;
 mod parse;
 mod schema;
 mod text;
+
+pub use fetch::Input;

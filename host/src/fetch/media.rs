@@ -22,6 +22,26 @@ pub(crate) struct Media {
     pub content: Content,
 }
 
+impl Media {
+    /// Finds the type of `content`. The name and the declared type are only hints.
+    pub fn identify(
+        content: Content,
+        file_name: Option<String>,
+        content_type: Option<&str>,
+    ) -> Result<Self> {
+        let (kind, mime) = super::sniff(&content, file_name.as_deref(), content_type)?;
+        Ok(Self { file_name, kind, mime, content })
+    }
+
+    /// Moves into memory what its decoder will want whole: everything but a recording.
+    pub(super) fn loaded(mut self) -> Result<Self> {
+        if !matches!(self.kind, MediaKind::Audio | MediaKind::Video) {
+            self.content = Content::Memory(self.content.bytes()?);
+        }
+        Ok(self)
+    }
+}
+
 /// The bytes of an input. Recordings and videos stay on disk, because they may not fit in memory.
 #[derive(Clone, Debug)]
 pub(crate) enum Content {
@@ -50,6 +70,15 @@ impl Content {
                 Box::new(FileReader { file: file.clone(), len: *len, at: 0 })
             }
         }
+    }
+
+    /// Up to `wanted` bytes from `offset` on.
+    pub(super) fn read_at(&self, offset: u64, wanted: usize) -> Result<Vec<u8>> {
+        let mut reader = self.reader();
+        let mut bytes = vec![0; self.len().saturating_sub(offset).min(wanted as u64) as usize];
+        reader.seek(SeekFrom::Start(offset)).map_err(error::io)?;
+        reader.read_exact(&mut bytes).map_err(error::io)?;
+        Ok(bytes)
     }
 
     /// All of it, in memory.

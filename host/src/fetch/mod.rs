@@ -1,5 +1,102 @@
 //! Turns a reference into media.
+//!
+//! What the user named may be any path or URL. What a message named goes through the
+//! [`sandbox`] or the address [`guard`].
 
+mod client;
+mod download;
+mod file;
+mod guard;
+mod input;
 mod media;
+mod sandbox;
+mod settings;
+mod sniff;
 
+use std::{io, path::Path, sync::Arc};
+
+use data_url::DataUrl;
+use url::Url;
+
+pub(crate) use client::client_builder;
+pub use input::Input;
 pub(crate) use media::{Content, Media, ReadSeek};
+pub(crate) use settings::{FetchSettings, InputLimits, SandboxSettings};
+pub(crate) use sniff::{extension, mime_of_extension, sniff};
+
+use self::{
+    download::{Downloader, Reach},
+    input::Source,
+    sandbox::Sandbox,
+};
+use crate::error::{self, Error, ErrorKind, Result};
+
+/// Reads and downloads inputs. Making one is cheap: nothing is opened before it is needed.
+pub(crate) struct Fetcher {
+    downloader: Downloader,
+    sandbox: Arc<Sandbox>,
+    limits: InputLimits,
+}
+
+impl Fetcher {
+    /// Relative folders in `sandbox` start at `base_dir`.
+    pub fn new(
+        fetch: FetchSettings,
+        sandbox: SandboxSettings,
+        limits: InputLimits,
+        base_dir: &Path,
+    ) -> Result<Self> {
+        let sandbox = Arc::new(Sandbox::new(sandbox, base_dir)?);
+        Ok(Self { downloader: Downloader::new(fetch), sandbox, limits })
+    }
+
+    /// The bytes of an input and their true type. Errors leave it to the caller to name the input.
+    pub async fn fetch(&self, input: &Input) -> Result<Media> {
+        let limits = self.limits;
+        match input.origin().clone() {
+            Source::Path(path) => blocking(move || file::read(&path, limits)).await,
+            Source::Stdin => blocking(move || file::drain(io::stdin().lock(), None, limits)).await,
+            Source::Bytes { name, bytes } => {
+                limits.admit(Media::identify(Content::Memory(bytes), Some(name), None)?)
+            }
+            Source::DataUrl(url) => blocking(move || limits.admit(decode_data_url(&url)?)).await,
+            Source::Url(url) => match parse_url(&url)? {
+                url if url.scheme() == "file" => {
+                    let path = url
+                        .to_file_path()
+                        .map_err(|()| error::unsupported("the file URL names another machine"))?;
+                    blocking(move || file::read(&path, limits)).await
+                }
+                url => self.downloader.get(url, Reach::Anywhere).await,
+            },
+            Source::MessageUrl(url) => self.downloader.get(parse_url(&url)?, Reach::Guarded).await,
+            Source::MessagePath(path) => {
+                let sandbox = self.sandbox.clone();
+                blocking(move || sandbox.read(&path)).await
+            }
+        }
+    }
+}
+
+fn parse_url(url: &str) -> Result<Url> {
+    Url::parse(url).map_err(|cause| failed(format!("not a valid URL: {cause}")))
+}
+
+fn decode_data_url(url: &str) -> Result<Media> {
+    let url = DataUrl::process(url).map_err(|_| error::corrupt("the data URL has no comma"))?;
+    let (bytes, _fragment) =
+        url.decode_to_vec().map_err(|_| error::corrupt("the data URL holds invalid base64"))?;
+    Media::identify(Content::Memory(bytes.into()), None, Some(&url.mime_type().to_string()))
+}
+
+async fn blocking(work: impl FnOnce() -> Result<Media> + Send + 'static) -> Result<Media> {
+    tokio::task::spawn_blocking(work).await.map_err(failed)?
+}
+
+fn failed(message: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::FetchFailed, message)
+}
+
+fn denied(message: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Denied, message)
+}

@@ -1,0 +1,132 @@
+//! Reads the files and pipes that the user named.
+
+use std::{
+    ffi::{OsStr, OsString},
+    fs::{self, File},
+    io::{self, Read, Write},
+    path::Path,
+    sync::Arc,
+};
+
+use bytes::Bytes;
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Content, InputLimits, Media, failed};
+use crate::error::{self, Result};
+
+/// How much of a stream is held in memory before the rest goes to a temporary file.
+const SPOOL_AFTER: u64 = 16 << 20;
+
+pub(super) fn read(path: &Path, limits: InputLimits) -> Result<Media> {
+    let file = open(path).map_err(error::io)?;
+    let metadata = file.metadata().map_err(error::io)?;
+    if metadata.is_dir() {
+        return Err(error::unsupported("it is a folder, not a file"));
+    }
+    if !metadata.is_file() {
+        return drain(file, file_name(path), limits);
+    }
+    let content = Content::File { file: Arc::new(file), len: metadata.len() };
+    limits.admit(Media::identify(content, file_name(path), None)?)
+}
+
+/// Reads a stream to its end. Its start shows which limit applies to the rest.
+pub(super) fn drain(
+    mut stream: impl Read,
+    name: Option<String>,
+    limits: InputLimits,
+) -> Result<Media> {
+    let mut start = Vec::new();
+    stream.by_ref().take(SPOOL_AFTER).read_to_end(&mut start).map_err(error::io)?;
+    let start = Bytes::from(start);
+    let media = Media::identify(Content::Memory(start.clone()), name, None)?;
+    if media.content.len() < SPOOL_AFTER {
+        return limits.admit(media);
+    }
+
+    let (limit, setting) = limits.of(media.kind);
+    let mut rest = stream.take((limit.0 + 1).saturating_sub(SPOOL_AFTER));
+    let mut spool = || -> io::Result<_> {
+        let mut file = tempfile::tempfile()?;
+        file.write_all(&start)?;
+        Ok((io::copy(&mut rest, &mut file)? + SPOOL_AFTER, file))
+    };
+    let (len, file) =
+        spool().map_err(|cause| failed(format!("cannot copy it to a temporary file: {cause}")))?;
+    limit.check_so_far(len, setting)?;
+    // A film's list of tracks may come last, so the whole can be of another kind than its start.
+    limits.admit(Media::identify(
+        Content::File { file: Arc::new(file), len },
+        media.file_name,
+        None,
+    )?)
+}
+
+pub(super) fn file_name(path: &Path) -> Option<String> {
+    path.file_name().map(|name| name.to_string_lossy().into_owned())
+}
+
+fn open(path: &Path) -> io::Result<File> {
+    File::open(path).or_else(|cause| {
+        let twin = || {
+            let folder = fs::read_dir(Path::new(".").join(path.parent()?)).ok()?;
+            look_alike(path.file_name()?, folder.flatten().map(|entry| entry.file_name()))
+        };
+        match (cause.kind() == io::ErrorKind::NotFound).then(twin).flatten() {
+            Some(name) => File::open(path.with_file_name(name)),
+            None => Err(cause),
+        }
+    })
+}
+
+/// The one name that a person could not tell from `typed`.
+///
+/// macOS names screenshots with a narrow no-break space and a curly apostrophe, and stores
+/// accents apart from their letters. Nobody types them that way.
+pub(super) fn look_alike(typed: &OsStr, names: impl Iterator<Item = OsString>) -> Option<OsString> {
+    fn appearance(name: &str) -> impl Iterator<Item = char> {
+        name.nfc().map(|c| match c {
+            '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' => ' ',
+            '’' => '\'',
+            _ => c,
+        })
+    }
+    let typed = typed.to_str()?;
+    let mut alike = names
+        .filter(|name| name.to_str().is_some_and(|name| appearance(name).eq(appearance(typed))));
+    alike.next().filter(|_| alike.next().is_none())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::ErrorKind;
+
+    const WAV: &[u8] = b"RIFF\0\0\0\0WAVEfmt ";
+
+    #[test]
+    fn a_long_stream_goes_to_disk_whole() {
+        let stream = WAV.chain(io::repeat(1).take(SPOOL_AFTER)).chain(&b"end"[..]);
+        let media = drain(stream, None, InputLimits::default()).unwrap();
+        assert!(matches!(media.content, Content::File { .. }));
+        assert_eq!(media.content.read_at(SPOOL_AFTER + WAV.len() as u64, 9).unwrap(), b"end");
+    }
+
+    #[test]
+    fn an_endless_stream_is_refused() {
+        let limits = toml::from_str("max_recording_bytes = 20_000_000").unwrap();
+        let error = drain(WAV.chain(io::repeat(1)), None, limits).unwrap_err();
+        assert!(error.message.contains("`limits.max_recording_bytes`"), "{error}");
+        assert_eq!(drain(io::repeat(0), None, limits).unwrap_err().kind, ErrorKind::Unsupported);
+    }
+
+    #[test]
+    fn a_look_alike_counts_only_if_it_is_the_only_one() {
+        let find = |typed: &str, names: &[&str]| {
+            look_alike(typed.as_ref(), names.iter().map(OsString::from))
+        };
+        let saved = "Capture d’e\u{301}cran 9\u{202f}PM.png";
+        assert_eq!(find("Capture d'écran 9 PM.png", &["b.png", saved]), Some(saved.into()));
+        assert_eq!(find("a b", &["a\u{202f}b", "a\u{a0}b"]), None);
+    }
+}

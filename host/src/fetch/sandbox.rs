@@ -1,0 +1,202 @@
+//! Opens the files that a message names, and no others.
+//!
+//! A path is first judged by its spelling alone, so that a refusal says nothing about what exists
+//! outside. Its links are then resolved beneath a handle of the allowed folder, and the result is
+//! judged again. That result is opened without following any link, so whatever is swapped in
+//! after the check fails to open.
+
+use std::{
+    env,
+    fs::{self, File},
+    io,
+    os::{fd::OwnedFd, unix::ffi::OsStrExt},
+    path::{self, Component, Path, PathBuf},
+    sync::{Arc, LazyLock},
+};
+
+use cap_std::{ambient_authority, fs::Dir};
+use medialens_plugin_api::MediaKind;
+use regex::bytes::Regex;
+use rustix::{
+    fs::{Mode, OFlags, openat},
+    io::Errno,
+};
+
+use super::{Content, Media, SandboxSettings, denied, file};
+use crate::error::{self, Error, ErrorKind, Result};
+
+/// Where keys and credentials are usually kept.
+static SECRETS: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?ix-u)
+          /\.(ssh|gnupg|aws|azure|kube|docker|codex|password-store|git|hg|svn)(/|$)
+        | /\.config/(gcloud|gh)/
+        | /\.env(rc|\.[^/]*)?(/|$)
+        | /\.(netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials|[a-z]+_history)$
+        | /id_(rsa|dsa|ecdsa|ed25519)[^/]*$
+        | /\.?(credentials|secrets?)(\.(json|ya?ml|toml|ini|txt|csv))?$
+        | \.(env|pem|key|p12|pfx|ppk|jks|keystore|kdbx|keychain(-db)?)$
+        | ^/etc/(passwd|g?shadow|sudoers)
+        | ^/(proc|sys)/";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+pub(super) struct Sandbox {
+    settings: SandboxSettings,
+    /// Absolute, but otherwise as the user spelled them.
+    folders: Vec<PathBuf>,
+    working_dir: PathBuf,
+}
+
+impl Sandbox {
+    pub fn new(settings: SandboxSettings, base_dir: &Path) -> Result<Self> {
+        // With its working directory deleted, a process can still use absolute paths.
+        let working_dir = env::current_dir().unwrap_or_else(|_| "/".into());
+        let folders = match &settings.allowed_dirs {
+            Some(folders) => folders
+                .iter()
+                .map(|folder| path::absolute(base_dir.join(&folder.0)).map_err(error::config))
+                .collect::<Result<_>>()?,
+            None if holds_everything(&working_dir) => Vec::new(),
+            None => vec![working_dir.clone()],
+        };
+        Ok(Self { settings, folders, working_dir })
+    }
+
+    pub fn read(&self, reference: &str) -> Result<Media> {
+        let path = PathBuf::from(&*shellexpand::tilde(reference));
+        let file = self.find(&path)?;
+        let metadata = file.metadata().map_err(error::io)?;
+        if !metadata.is_file() {
+            return Err(not_regular());
+        }
+        self.settings.max_bytes.check(metadata.len(), "sandbox.max_bytes")?;
+        let content = Content::File { file: Arc::new(file), len: metadata.len() };
+        let media = Media::identify(content, file::file_name(&path), None)?;
+        if media.kind == MediaKind::Text && !self.settings.allow_text {
+            return Err(denied("a message may name a text file only with `sandbox.allow_text`")
+                .with_hint("set `sandbox.allow_text = true` in the configuration"));
+        }
+        media.loaded()
+    }
+
+    /// A relative path starts at the working directory, or else at one of the allowed folders.
+    fn find(&self, path: &Path) -> Result<File> {
+        self.open(&self.working_dir.join(path)).or_else(|error| {
+            let others = self.folders.iter().filter(|folder| **folder != self.working_dir);
+            let mut others = others.filter(|_| path.is_relative());
+            others.find_map(|folder| self.open(&folder.join(path)).ok()).ok_or(error)
+        })
+    }
+
+    fn open(&self, path: &Path) -> Result<File> {
+        let path = without_dots(path);
+        self.check_patterns(&path)?;
+        let (root, inner) = self.enter(&path)?;
+        let (root, inner) = match root.resolve(&inner) {
+            Ok(inner) => (root, inner),
+            // A link leaves the folder. It may still end in an allowed one, and if it does not,
+            // the answer is the same whether or not its target exists.
+            Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => {
+                self.enter(&fs::canonicalize(&path).map_err(|_| self.outside())?)?
+            }
+            Err(cause) => return Err(open_error(cause)),
+        };
+        self.check_patterns(&root.path.join(&inner))?;
+        root.open_without_links(&inner).map_err(open_error)
+    }
+
+    /// The allowed folder that `path` is spelled to lie in, and the rest of the path.
+    fn enter(&self, path: &Path) -> Result<(Root, PathBuf)> {
+        let within = |folder: &PathBuf| {
+            let real = fs::canonicalize(folder).ok()?;
+            let inner =
+                path.strip_prefix(&real).or_else(|_| path.strip_prefix(without_dots(folder)));
+            let inner = inner.ok()?.to_owned();
+            let dir = Dir::open_ambient_dir(&real, ambient_authority()).ok()?;
+            Some((Root { dir, path: real }, inner))
+        };
+        self.folders.iter().find_map(within).ok_or_else(|| self.outside())
+    }
+
+    fn check_patterns(&self, path: &Path) -> Result<()> {
+        let path = path.as_os_str().as_bytes();
+        let configured = self.settings.denied_patterns.iter().map(|pattern| &pattern.0);
+        if configured.chain([&*SECRETS]).any(|pattern| pattern.is_match(path)) {
+            return Err(denied("the path matches one of `sandbox.denied_patterns`"));
+        }
+        Ok(())
+    }
+
+    fn outside(&self) -> Error {
+        let hint = if self.folders.is_empty() && self.settings.allowed_dirs.is_none() {
+            "no folder is allowed by default when the working directory is / or the home folder; \
+             set `sandbox.allowed_dirs` in the configuration"
+        } else {
+            "add its folder to `sandbox.allowed_dirs` in the configuration"
+        };
+        denied("the path is outside the folders of `sandbox.allowed_dirs`").with_hint(hint)
+    }
+}
+
+/// An open allowed folder.
+struct Root {
+    dir: Dir,
+    path: PathBuf,
+}
+
+impl Root {
+    /// Follows the links in `path`, or in its one look-alike, without leaving the folder.
+    fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
+        let path = Path::new(".").join(path);
+        self.dir.canonicalize(&path).or_else(|cause| {
+            let twin = || {
+                let folder = self.dir.read_dir(path.parent()?).ok()?;
+                file::look_alike(path.file_name()?, folder.flatten().map(|entry| entry.file_name()))
+            };
+            match (cause.kind() == io::ErrorKind::NotFound).then(twin).flatten() {
+                Some(name) => self.dir.canonicalize(path.with_file_name(name)),
+                None => Err(cause),
+            }
+        })
+    }
+
+    /// `path` must have no `..` in it. A FIFO or a device opens at once, for the caller to refuse.
+    fn open_without_links(self, path: &Path) -> io::Result<File> {
+        let flags =
+            OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let step = |parent: OwnedFd, name| openat(parent, name, flags, Mode::empty());
+        Ok(path.iter().try_fold(self.dir.into(), step)?.into())
+    }
+}
+
+/// Whether allowing this folder would give a stranger all of the user's files.
+fn holds_everything(folder: &Path) -> bool {
+    let home = env::home_dir().and_then(|home| fs::canonicalize(home).ok());
+    folder.parent().is_none() || home.is_some_and(|home| home == folder)
+}
+
+/// Resolves `.` and `..` in an absolute path by spelling, with no look at the disk.
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        if component == Component::ParentDir {
+            plain.pop();
+        } else {
+            plain.push(component);
+        }
+    }
+    plain
+}
+
+fn not_regular() -> Error {
+    denied("it is not a regular file")
+}
+
+fn open_error(cause: io::Error) -> Error {
+    match Errno::from_io_error(&cause) {
+        // A link that loops or was swapped in, or a socket.
+        Some(Errno::LOOP | Errno::NXIO) => not_regular(),
+        Some(Errno::NAMETOOLONG) => Error::new(ErrorKind::NotFound, "no such file"),
+        _ => error::io(cause),
+    }
+}
