@@ -7,3 +7,4 @@ mod schema;
 mod text;
 
 pub use fetch::Input;
+pub use schema::Schema;

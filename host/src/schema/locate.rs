@@ -1,0 +1,82 @@
+//! Lines and columns in a schema's text.
+
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+
+use super::pointer_steps;
+
+/// A place as an editor shows it: from 1, in characters.
+pub(super) struct Place {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Place {
+    pub fn of_offset(text: &str, offset: usize) -> Self {
+        let before = &text[..offset];
+        let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+        Self { line: before.matches('\n').count() + 1, column }
+    }
+
+    /// `serde_json` counts columns in bytes.
+    pub fn of_error(json: &str, error: &serde_json::Error) -> Self {
+        let line = json.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+        let column = line.char_indices().take_while(|(at, _)| *at < error.column()).count();
+        Self { line: error.line(), column: column.max(1) }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}, column {}", self.line, self.column)
+    }
+}
+
+/// Where the value that `pointer` names is written in `json`.
+pub(super) fn pointer(json: &str, pointer: &str) -> Option<Place> {
+    let steps: Vec<String> = pointer_steps(pointer).collect();
+    let stop = Seek(&steps).deserialize(&mut serde_json::Deserializer::from_str(json)).err()?;
+    Some(Place::of_error(json, &stop))
+}
+
+/// Follows a path and fails at its end, since `serde_json` gives positions only with errors.
+struct Seek<'a>(&'a [String]);
+
+impl<'de> DeserializeSeed<'de> for Seek<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
+        json.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Seek<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object or array")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        let (step, rest) = self.0.split_first().ok_or_else(|| de::Error::custom("here"))?;
+        while let Some(key) = map.next_key::<String>()? {
+            if key == *step {
+                map.next_value_seed(Seek(rest))?;
+            } else {
+                map.next_value::<IgnoredAny>()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
+        let (step, rest) = self.0.split_first().ok_or_else(|| de::Error::custom("here"))?;
+        for _ in 0..step.parse().unwrap_or(0) {
+            list.next_element::<IgnoredAny>()?;
+        }
+        list.next_element_seed(Seek(rest))?;
+        while list.next_element::<IgnoredAny>()?.is_some() {}
+        Ok(())
+    }
+}

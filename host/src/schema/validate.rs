@@ -1,0 +1,98 @@
+//! Validation, and its failures in words that serve a person and a model alike.
+
+use jsonschema::{Draft, ValidationError, Validator, error::ValidationErrorKind as Cause};
+use serde_json::Value;
+
+use super::{Mistake, shorten};
+use crate::{
+    error::{self, Error, ErrorKind, Result},
+    text,
+};
+
+const MAX_LISTED: usize = 20;
+
+pub(super) fn compile(schema: &Value) -> Result<Validator, Mistake> {
+    let options = || jsonschema::options().offline().should_validate_formats(true);
+    options().build(schema).or_else(|cause| {
+        // A schema that names no draft may write its tuples the older way.
+        let is_undeclared = schema.get("$schema").is_none();
+        let older = is_undeclared.then(|| options().with_draft(Draft::Draft201909).build(schema));
+        older.and_then(Result::ok).ok_or_else(|| malformed(&cause))
+    })
+}
+
+fn malformed(cause: &ValidationError<'_>) -> Mistake {
+    let cause = specific(cause)[0];
+    let pointer = cause.instance_path().as_str();
+    let error = match cause.instance().as_str() {
+        Some(name) if pointer.split('/').rev().take(2).any(|step| step == "type") => {
+            let types = ["string", "number", "integer", "boolean", "object", "array", "null"];
+            let hint = match name {
+                "date" => r#"write "type": "string", "format": "date""#.into(),
+                "float" | "double" | "decimal" => "did you mean `number`?".into(),
+                _ => text::suggest(name, types),
+            };
+            error::config(format_args!("`{}` is not a type", shorten(name, 40))).with_hint(hint)
+        }
+        _ if pointer.ends_with("/required") && cause.instance().is_boolean() => {
+            error::config("`required` must be a list of property names")
+                .with_hint("put it beside `properties`, not inside a property")
+        }
+        _ => error::config(describe(cause)),
+    };
+    Mistake::at(pointer, error)
+}
+
+pub(super) fn check(validator: &Validator, value: &Value) -> Result<()> {
+    if validator.is_valid(value) {
+        return Ok(());
+    }
+    let failures: Vec<_> = validator.iter_errors(value).collect();
+    let causes: Vec<_> = failures.iter().flat_map(specific).collect();
+    let locate = |cause: &&ValidationError<'_>| match cause.instance_path().as_str() {
+        "" => format!("(root): {}", describe(cause)),
+        pointer => format!("{}: {}", shorten(pointer, 120), describe(cause)),
+    };
+    let mut listed: Vec<String> = causes.iter().take(MAX_LISTED).map(locate).collect();
+    listed.dedup();
+    if causes.len() > MAX_LISTED {
+        listed.push(format!("and {} more", causes.len() - MAX_LISTED));
+    }
+    let message = format!("the reply does not match the schema: {}", listed.join("; "));
+    Err(Error::new(ErrorKind::SchemaMismatch, text::printable(&message).replace('\n', " ")))
+}
+
+/// The causes behind a failure, at least one. "Matches no alternative" helps nobody, so a union is
+/// explained by the alternative that the value came nearest to.
+pub(super) fn specific<'e, 'v>(failure: &'e ValidationError<'v>) -> Vec<&'e ValidationError<'v>> {
+    let (Cause::AnyOf { context } | Cause::OneOfNotValid { context }) = failure.kind() else {
+        return vec![failure];
+    };
+    let distance = |cause: &ValidationError<'_>| {
+        let is_here = cause.instance_path() == failure.instance_path();
+        match cause.kind() {
+            Cause::Type { .. } if is_here => 10_000,
+            // A wrong tag most likely means that another alternative was meant.
+            Cause::Constant { .. } | Cause::Enum { .. } => 100,
+            _ => 1,
+        }
+    };
+    let distances = || context.iter().map(|causes| causes.iter().map(distance).sum::<usize>());
+    let least = distances().min();
+    // Alternatives that are equally near are all worth naming.
+    let nearest = context.iter().zip(distances()).filter(|(_, sum)| Some(*sum) == least);
+    let causes: Vec<_> = nearest.flat_map(|(causes, _)| causes).flat_map(specific).collect();
+    if causes.is_empty() { vec![failure] } else { causes }
+}
+
+fn describe(cause: &ValidationError<'_>) -> String {
+    let value = shorten(&cause.instance().to_string(), 60);
+    let message = match cause.kind() {
+        Cause::Format { format } if format == "date" => {
+            format!("{value} is not a date of the form YYYY-MM-DD")
+        }
+        Cause::Enum { options } => format!("{value} is not one of {options}"),
+        _ => cause.masked_with(value).to_string(),
+    };
+    shorten(&message, 240)
+}
