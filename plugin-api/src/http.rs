@@ -110,7 +110,11 @@ impl HttpResponse {
         let cause = stated.map_or_else(|| self.excerpt(), String::from);
         let mut error = Error::new(kind, format!("HTTP {}: {cause}", self.status));
         error.retry_after_ms = self.retry_after_ms;
-        error.permanent = self.header("x-should-retry") == Some("false");
+        match self.header("x-should-retry") {
+            Some("false") => error.permanent = true,
+            Some("true") if kind != ErrorKind::RateLimited => error.kind = ErrorKind::Unavailable,
+            _ => {}
+        }
         error
     }
 

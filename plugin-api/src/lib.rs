@@ -29,6 +29,7 @@
 
 #[doc(hidden)]
 pub mod abi;
+mod endpoint;
 mod error;
 mod host;
 mod http;
@@ -40,6 +41,7 @@ mod reply;
 mod request;
 pub mod testing;
 
+pub use endpoint::{Endpoint, Service};
 pub use error::{Error, ErrorKind, Result};
 pub use host::{Download, Host, LogLevel};
 pub use http::{HttpRequest, HttpResponse};
