@@ -1,0 +1,144 @@
+//! The options, and the program and credentials that they point at.
+
+use std::{
+    env,
+    os::unix::fs::MetadataExt,
+    path::{self, Path, PathBuf},
+};
+
+use medialens_plugin_api::{Error, ErrorKind, Host, Options, Result, Value, json};
+use serde::Deserialize;
+
+/// Codex takes any word, but some are modes in disguise: `persistent` gives the model tools.
+const EFFORTS: [&str; 7] = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
+
+#[derive(Deserialize)]
+struct Written {
+    command: Option<String>,
+    codex_home: Option<String>,
+    api_key_env: Option<String>,
+    base_url: Option<String>,
+    effort: Option<String>,
+}
+
+pub(crate) struct Settings {
+    command: PathBuf,
+    /// The user's own Codex folder, of which only the login is used.
+    codex_home: PathBuf,
+    api_key_env: Option<String>,
+    pub base_url: Option<String>,
+    pub effort: Option<String>,
+}
+
+impl Settings {
+    pub fn schema() -> Value {
+        let text = |about| json!({"description": about, "type": "string", "minLength": 1});
+        json!({
+            "type": "object",
+            "additionalProperties": false,
+            "properties": {
+                "command": text("the Codex program; default: `codex` on PATH"),
+                "codex_home": text("the folder of the login; default: CODEX_HOME, else ~/.codex"),
+                "api_key_env": text("the variable that holds an API key, used instead of a login"),
+                "base_url": {
+                    "description": "a custom Responses API endpoint, which never gets the login",
+                    "type": "string",
+                    "pattern": "^https?://",
+                },
+                "effort": {
+                    "description": "how hard the model reasons; default: the model's own",
+                    "enum": EFFORTS,
+                },
+            },
+        })
+    }
+
+    pub fn read(options: &Options) -> Result<Self> {
+        let Written { command, codex_home, api_key_env, base_url, effort } = options.parse()?;
+        let inherited = env::var_os("CODEX_HOME").filter(|home| !home.is_empty());
+        let codex_home = codex_home.map(|home| options.path(&home)).or(inherited.map(Into::into));
+        Ok(Self {
+            command: options.program(command.as_deref().unwrap_or("codex")),
+            codex_home: codex_home.unwrap_or_else(|| options.path("~/.codex")),
+            api_key_env,
+            base_url,
+            effort,
+        })
+    }
+
+    /// The program's absolute path. Links stay, because a launcher may go by the name it is given.
+    pub fn program(&self) -> Result<PathBuf> {
+        let is_bare = self.command.parent() == Some(Path::new(""));
+        let found = if is_bare {
+            let folders = env::var_os("PATH").unwrap_or_default();
+            env::split_paths(&folders).map(|folder| folder.join(&self.command)).find(|file| {
+                file.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0)
+            })
+        } else {
+            Some(self.command.clone()).filter(|file| file.exists())
+        };
+        found.and_then(|file| path::absolute(file).ok()).ok_or_else(|| {
+            let place = if is_bare { " on PATH" } else { "" };
+            let message = format!("there is no program `{}`{place}", self.command.display());
+            Error::new(ErrorKind::Unavailable, message)
+                .with_hint("run `npm install -g @openai/codex`, or set `options.command`")
+                .permanent()
+        })
+    }
+
+    /// Changes whenever the program is installed anew.
+    pub fn program_stamp(&self) -> Option<String> {
+        let path = self.program().ok()?.canonicalize().ok()?;
+        let file = path.metadata().ok()?;
+        // An npm launcher can keep its size and, in some installers, its date from one version to
+        // the next. Its status time cannot be kept.
+        Some(format!("{} {} {}.{}", path.display(), file.len(), file.ctime(), file.ctime_nsec()))
+    }
+
+    /// The user's `auth.json`, unless a key or a custom endpoint takes its place.
+    pub fn login_file(&self) -> Option<PathBuf> {
+        let uses_login = self.api_key_env.is_none() && self.base_url.is_none();
+        uses_login.then(|| self.codex_home.join("auth.json"))
+    }
+
+    pub fn api_key(&self, host: &Host) -> Result<Option<String>> {
+        let Some(variable) = &self.api_key_env else { return Ok(None) };
+        match host.secret(variable)? {
+            Some(key) => Ok(Some(key.trim().into())),
+            None => Err(Error::new(ErrorKind::Auth, format!("{variable} is not set"))
+                .with_hint(self.auth_hint())),
+        }
+    }
+
+    /// What to do when the credentials are missing or refused.
+    pub fn auth_hint(&self) -> String {
+        match (&self.api_key_env, &self.base_url) {
+            (Some(variable), _) => format!("put a valid API key in {variable}"),
+            (None, Some(_)) => "set `options.api_key_env` to the variable with the key".into(),
+            (None, None) => "run `codex login`, or set `options.api_key_env` to use a key".into(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn the_stamp_follows_the_file_behind_a_link() {
+        let folder = tempfile::tempdir().unwrap();
+        let launcher = folder.path().join("codex.js");
+        std::os::unix::fs::symlink(&launcher, folder.path().join("codex")).unwrap();
+        let options = Options::new(json!({"command": "./codex"}), folder.path());
+        let settings = Settings::read(&options).unwrap();
+        assert_eq!(settings.program_stamp(), None);
+
+        fs::write(&launcher, "one").unwrap();
+        let first = settings.program_stamp().unwrap();
+        assert_eq!(settings.program_stamp().unwrap(), first);
+        fs::write(&launcher, "another").unwrap();
+        assert_ne!(settings.program_stamp().unwrap(), first);
+    }
+}
