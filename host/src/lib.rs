@@ -7,4 +7,5 @@ mod schema;
 mod text;
 
 pub use fetch::Input;
+pub use parse::{Message, parse};
 pub use schema::Schema;

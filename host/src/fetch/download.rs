@@ -203,3 +203,51 @@ fn parameter(header: &str, key: &str) -> Option<String> {
         (name.trim().eq_ignore_ascii_case(key) && !value.is_empty()).then_some(value)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{
+        io::{BufRead, BufReader, Write},
+        net::TcpListener,
+        thread,
+    };
+
+    use super::*;
+    use crate::fetch::guard::tests::Fixed;
+
+    #[tokio::test]
+    async fn the_connection_goes_to_the_address_that_was_checked() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        // Only the injected resolver knows this name.
+        let url = format!("http://photos.invalid:{}/a", listener.local_addr().unwrap().port());
+        thread::spawn(move || {
+            let (mut stream, _) = listener.accept().unwrap();
+            BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
+            stream.write_all(b"HTTP/1.0 200 OK\r\n\r\nhello").unwrap();
+        });
+        let get = async |settings| {
+            let settings = toml::from_str(settings).unwrap();
+            let downloader = Downloader::with_resolver(settings, Fixed(&["127.0.0.1"]));
+            downloader.get(url.parse().unwrap(), Reach::Guarded).await
+        };
+        assert_eq!(get("").await.unwrap_err().kind, ErrorKind::Denied);
+        let media = get("allowed_hosts = ['photos.invalid']").await.unwrap();
+        assert_eq!(media.content.bytes().unwrap(), "hello");
+    }
+
+    #[test]
+    fn the_file_name_is_one_harmless_component() {
+        let url = "https://e.com/x/my%20photo.png?sig=1".parse().unwrap();
+        for (disposition, name) in [
+            ("inline", "my photo.png"),
+            ("attachment; FileName=a.png; size=1", "a.png"),
+            ("attachment; filename=\"a; b.png\"", "a; b.png"),
+            ("attachment; filename=a.png; filename*=UTF-8''%E6%9C%88.png", "月.png"),
+            ("attachment; filename=\"../..\\\\a.png\"", "a.png"),
+            ("attachment; filename*=UTF-8''a%1B%0D%0Ab.png", "a b.png"),
+        ] {
+            assert_eq!(file_name(Some(disposition), &url).as_deref(), Some(name));
+        }
+        assert_eq!(file_name(Some("attachment; filename=.."), &url), None);
+    }
+}

@@ -149,3 +149,63 @@ fn restriction_v6(address: Ipv6Addr) -> Option<&'static str> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+pub(super) mod tests {
+    use super::*;
+
+    /// Gives every name the same addresses.
+    pub struct Fixed(pub &'static [&'static str]);
+
+    impl Resolve for Fixed {
+        fn resolve(&self, _: Name) -> Resolving {
+            let addresses =
+                self.0.iter().map(|address| SocketAddr::new(address.parse().unwrap(), 0));
+            Box::pin(async { Ok(Box::new(addresses) as Addrs) })
+        }
+    }
+
+    fn guard(exceptions: &[&str], addresses: &'static [&str]) -> Guard {
+        let exceptions: Vec<_> =
+            exceptions.iter().map(|&host| host.to_owned().try_into().unwrap()).collect();
+        Guard::new(&exceptions, Fixed(addresses))
+    }
+
+    #[test]
+    fn only_public_addresses_are_unrestricted() {
+        let public = "1.1.1.1 100.63.255.255 100.128.0.0 172.15.0.1 172.32.0.1 223.255.255.255 \
+                      2606:4700::1 2001:4860::1 ::ffff:1.1.1.1 64:ff9b::101:101 2002:101:101::";
+        let restricted = "0.0.0.0 10.0.0.1 100.64.0.0 100.127.255.255 127.9.9.9 169.254.169.254 \
+                          172.16.0.0 172.31.255.255 192.0.0.192 192.168.0.1 198.19.0.1 224.0.0.1 \
+                          255.255.255.255 :: ::1 ::10.0.0.1 ::ffff:127.0.0.1 ::ffff:0:a00:1 \
+                          64:ff9b::a9fe:a9fe 64:ff9b:1::1 2002:c0a8:1:: 2001::1 2001:db8::1 \
+                          fd00:ec2::254 fe80::1 fec0::1 ff02::1";
+        for (addresses, is_public) in [(public, true), (restricted, false)] {
+            for address in addresses.split(' ') {
+                assert_eq!(restriction(address.parse().unwrap()).is_none(), is_public, "{address}");
+            }
+        }
+    }
+
+    #[test]
+    fn no_spelling_hides_an_address() {
+        for host in
+            ["2130706433", "0x7f.1", "0177.0.0.1", "127.1.", "[::ffff:7f00:1]", "e.com@127.0.0.1"]
+        {
+            let url = Url::parse(&format!("http://{host}/")).unwrap();
+            assert!(guard(&[], &[]).check_literal(&url).is_err(), "{host}");
+            assert!(guard(&["127.0.0.0/8"], &[]).check_literal(&url).is_ok(), "{host}");
+        }
+    }
+
+    #[tokio::test]
+    async fn every_address_of_a_name_is_checked() {
+        let passes = async |guard: Guard| guard.resolve("a.lan.".parse().unwrap()).await.is_ok();
+        assert!(passes(guard(&[], &["1.1.1.1", "2606:4700::1"])).await);
+        let mixed = &["1.1.1.1", "10.0.0.7"];
+        assert!(!passes(guard(&["lan", "b.lan", "*.a.lan", "*.an", "10.0.0.8"], mixed)).await);
+        for exception in ["A.lan", "*.lan", "10.0.0.7", "10.0.0.0/24"] {
+            assert!(passes(guard(&[exception], mixed)).await, "{exception}");
+        }
+    }
+}

@@ -200,3 +200,46 @@ fn open_error(cause: io::Error) -> Error {
         _ => error::io(cause),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn a_link_swapped_in_after_the_check_does_not_open() {
+        let base = tempfile::tempdir().unwrap();
+        let path = |name| base.path().join(name);
+        for folder in ["inbox/photos", "inbox/.ssh"] {
+            fs::create_dir_all(path(folder)).unwrap();
+            fs::write(path(folder).join("a"), folder).unwrap();
+        }
+        let settings = toml::from_str("allowed_dirs = ['inbox']").unwrap();
+        let sandbox = Sandbox::new(settings, base.path()).unwrap();
+        assert!(sandbox.open(&path("inbox/photos/a")).is_ok());
+
+        let (root, inner) = sandbox.enter(&path("inbox/photos/a")).unwrap();
+        let checked = root.resolve(&inner).unwrap();
+        fs::remove_dir_all(path("inbox/photos")).unwrap();
+        symlink(".ssh", path("inbox/photos")).unwrap();
+        assert_eq!(
+            open_error(root.open_without_links(&checked).unwrap_err()).kind,
+            ErrorKind::Denied
+        );
+    }
+
+    #[test]
+    fn the_default_patterns_spare_ordinary_names() {
+        for secret in
+            ["/a/.SSH/b.png", "/a/.env", "/a/.env.local", "/a/.git/b", "/id_rsa.pub", "/a.pem"]
+        {
+            assert!(SECRETS.is_match(secret.as_bytes()), "{secret}");
+        }
+        for ordinary in
+            ["/a/.github/b.png", "/secrets of the sea.pdf", "/a.key.png", "/.envelope.jpg"]
+        {
+            assert!(!SECRETS.is_match(ordinary.as_bytes()), "{ordinary}");
+        }
+    }
+}

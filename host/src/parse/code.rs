@@ -1,0 +1,37 @@
+//! Finds the code in a message, where a token is an example and not a request.
+
+use std::{iter::Peekable, ops::Range, vec};
+
+use pulldown_cmark::{Event, Parser, Tag};
+
+/// The code blocks and code spans of a message, found when they are first asked for.
+pub(super) struct CodeSpans<'a> {
+    message: &'a str,
+    ahead: Option<Peekable<vec::IntoIter<Range<usize>>>>,
+}
+
+impl<'a> CodeSpans<'a> {
+    pub fn new(message: &'a str) -> Self {
+        Self { message, ahead: None }
+    }
+
+    /// Offsets must be asked about in rising order.
+    pub fn contains(&mut self, offset: usize) -> bool {
+        let ahead = self.ahead.get_or_insert_with(|| find(self.message).into_iter().peekable());
+        while ahead.next_if(|span| span.end <= offset).is_some() {}
+        ahead.peek().is_some_and(|span| span.contains(&offset))
+    }
+}
+
+fn find(message: &str) -> Vec<Range<usize>> {
+    if !["`", "~~~", "    ", "\t"].iter().any(|sign| message.contains(sign)) {
+        return Vec::new();
+    }
+    let markdown = message.trim_start_matches('\u{feff}');
+    let shift = message.len() - markdown.len();
+    Parser::new(markdown)
+        .into_offset_iter()
+        .filter(|(event, _)| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))))
+        .map(|(_, span)| span.start + shift..span.end + shift)
+        .collect()
+}
