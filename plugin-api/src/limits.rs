@@ -48,6 +48,8 @@ pub struct Limits {
     pub image_tokens: Option<ImageTokens>,
     /// How audio is billed, for estimates.
     pub audio_tokens_per_s: Option<u32>,
+    /// Roughly how long a call takes, for a slow model. The host announces a long run by it.
+    pub typical_call_s: Option<u32>,
 }
 
 impl Default for Limits {
@@ -73,6 +75,7 @@ impl Default for Limits {
             wants_ocr: false,
             image_tokens: None,
             audio_tokens_per_s: None,
+            typical_call_s: None,
         }
     }
 }

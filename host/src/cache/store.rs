@@ -1,0 +1,156 @@
+//! The cache's SQLite file.
+
+use std::{
+    fs::{self, File},
+    os::unix::fs::OpenOptionsExt,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use rusqlite::{Connection, ErrorCode, OptionalExtension, params};
+
+use super::Key;
+use crate::{
+    error::{self, Result},
+    folders,
+};
+
+/// The file's `user_version`. A later format must migrate this one.
+const FORMAT: u32 = 1;
+
+/// An answer's time of last use is this coarse, so that a rerun does not write.
+const TOUCH_INTERVAL_S: i64 = 24 * 3600;
+
+pub(crate) struct Store {
+    db: Connection,
+    path: PathBuf,
+}
+
+impl Store {
+    pub fn path() -> Result<PathBuf> {
+        Ok(folders::cache()?.join("answers.sqlite"))
+    }
+
+    /// Opens the file, making it if there is none or if it is damaged.
+    pub fn open() -> Result<Self> {
+        let path = Self::path()?;
+        let failed = |cause: &dyn std::fmt::Display| error::config(cause).context(path.display());
+        // Two processes must not both make the tables, or both set a damaged file aside.
+        let _lock = lock(&path).map_err(|cause| failed(&cause))?;
+        let opened = match connect(&path) {
+            Err(cause) if is_damage(&cause) => {
+                set_aside(&path, &cause);
+                connect(&path)
+            }
+            opened => opened,
+        };
+        match opened.map_err(|cause| failed(&cause))? {
+            (db, FORMAT) => Ok(Self { db, path }),
+            (_, later) => Err(failed(&format!("it has format {later}, from a later medialens"))),
+        }
+    }
+
+    pub fn get(&self, key: &Key) -> rusqlite::Result<Option<String>> {
+        let mut select =
+            self.db.prepare_cached("SELECT record, used_at FROM answers WHERE key = ?1")?;
+        let found: Option<(String, i64)> =
+            select.query_row([key.as_bytes()], |row| row.try_into()).optional()?;
+        if found.as_ref().is_some_and(|(_, used_at)| now() - used_at > TOUCH_INTERVAL_S) {
+            // The answer is worth having even if the disk is too full to note its use.
+            let _ = self.db.execute(
+                "UPDATE answers SET used_at = ?2 WHERE key = ?1",
+                params![key.as_bytes(), now()],
+            );
+        }
+        Ok(found.map(|(record, _)| record))
+    }
+
+    /// Commits an answer, then drops the least recently used ones until the file is within its cap.
+    pub fn put(&self, key: &Key, record: &str, max_bytes: u64) -> rusqlite::Result<()> {
+        let mut insert =
+            self.db.prepare_cached("INSERT OR REPLACE INTO answers VALUES (?1, ?2, ?3)")?;
+        insert.execute(params![key.as_bytes(), record, now()])?;
+        let drop_oldest = "DELETE FROM answers WHERE rowid IN (SELECT rowid FROM answers \
+            ORDER BY used_at, rowid LIMIT 1 + (SELECT count(*) FROM answers) / 20)";
+        while self.bytes()? > max_bytes && self.db.execute(drop_oldest, [])? > 0 {}
+        Ok(())
+    }
+
+    pub fn answers(&self) -> rusqlite::Result<u64> {
+        self.number("SELECT count(*) FROM answers")
+    }
+
+    /// The bytes in use. Freed pages stay in the file and are used again.
+    pub fn bytes(&self) -> rusqlite::Result<u64> {
+        Ok((self.number("PRAGMA page_count")? - self.number("PRAGMA freelist_count")?)
+            * self.number("PRAGMA page_size")?)
+    }
+
+    /// Empties the file in place, which is safe while another process has it open.
+    pub fn clear(&self) -> rusqlite::Result<()> {
+        self.db.execute_batch("DELETE FROM answers; VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
+    }
+
+    pub(super) fn discard(self, cause: &rusqlite::Error) {
+        let _lock = lock(&self.path);
+        drop(self.db);
+        set_aside(&self.path, cause);
+    }
+
+    fn number(&self, query: &str) -> rusqlite::Result<u64> {
+        self.db.prepare_cached(query)?.query_row([], |row| row.get(0)).map(i64::unsigned_abs)
+    }
+}
+
+pub(super) fn is_damage(error: &rusqlite::Error) -> bool {
+    matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+}
+
+fn lock(path: &Path) -> std::io::Result<File> {
+    path.parent().map_or(Ok(()), folders::create_private)?;
+    let lock = File::create(path.with_extension("lock"))?;
+    lock.lock()?;
+    Ok(lock)
+}
+
+/// The connection, and the file's format.
+fn connect(path: &Path) -> rusqlite::Result<(Connection, u32)> {
+    // SQLite gives its side files the mode of this one. If this fails, so will opening.
+    let _ = File::options().write(true).create_new(true).mode(0o600).open(path);
+    let db = Connection::open(path)?;
+    db.busy_timeout(Duration::from_secs(30))?;
+    // With a write-ahead log, a commit survives the process without waiting for the disk.
+    db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -512;")?;
+    let format = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if format != 0 {
+        return Ok((db, format));
+    }
+    db.execute_batch(&format!(
+        "PRAGMA journal_mode = WAL;
+         BEGIN;
+         CREATE TABLE answers (key BLOB PRIMARY KEY, record TEXT NOT NULL, used_at INTEGER NOT NULL);
+         CREATE INDEX answers_by_use ON answers (used_at);
+         PRAGMA user_version = {FORMAT};
+         COMMIT;"
+    ))?;
+    Ok((db, FORMAT))
+}
+
+fn set_aside(path: &Path, cause: &rusqlite::Error) {
+    let aside = path.with_extension("damaged");
+    tracing::warn!(
+        "the cache is damaged ({cause}); it is now {}, and a new one was started",
+        aside.display()
+    );
+    let _ = fs::rename(path, &aside);
+    for side in ["wal", "shm"] {
+        let _ = fs::rename(
+            path.with_extension(format!("sqlite-{side}")),
+            path.with_extension(format!("damaged-{side}")),
+        );
+    }
+}
+
+fn now() -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs().cast_signed())
+}

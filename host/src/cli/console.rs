@@ -1,0 +1,115 @@
+//! Stdout and stderr. Whatever came from a file or a model is shown, never obeyed.
+
+use std::{
+    fmt::Write as _,
+    io::{self, IsTerminal, Write},
+};
+
+use indicatif::{MultiProgress, ProgressDrawTarget};
+use serde::Serialize;
+use tracing::{Event, Level, Subscriber, field::Field, level_filters::LevelFilter};
+use tracing_subscriber::{
+    Layer,
+    filter::Targets,
+    layer::{Context, SubscriberExt},
+    util::SubscriberInitExt,
+};
+
+use crate::{
+    error::{self, Error, ErrorKind, Result},
+    text,
+};
+
+const CLOSED_PIPE: &str = "stdout was closed";
+
+#[derive(Clone)]
+pub(super) struct Console {
+    /// Drawn only on a terminal.
+    pub progress: MultiProgress,
+}
+
+impl Console {
+    /// Also becomes the destination of the log.
+    pub fn install(verbose: u8, quiet: bool) -> Self {
+        let target =
+            if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
+        let console = Self { progress: MultiProgress::with_draw_target(target) };
+        let level = match (quiet, verbose) {
+            (true, _) => LevelFilter::ERROR,
+            (_, 0) => LevelFilter::INFO,
+            (_, 1) => LevelFilter::DEBUG,
+            _ => LevelFilter::TRACE,
+        };
+        // Libraries log URLs and headers, so only the host's own lines are shown.
+        let ours = Targets::new().with_target("medialens", level);
+        tracing_subscriber::registry().with(console.clone()).with(ours).init();
+        console
+    }
+
+    /// Prints text for a person on stdout.
+    pub fn print(&self, text: &str) -> Result<()> {
+        self.write_line(text::printable(text).trim_end_matches('\n'))
+    }
+
+    /// Prints one line of JSON on stdout.
+    pub fn print_json(&self, value: &impl Serialize) -> Result<()> {
+        self.write_json(serde_json::to_string(value))
+    }
+
+    pub fn print_pretty_json(&self, value: &impl Serialize) -> Result<()> {
+        self.write_json(serde_json::to_string_pretty(value))
+    }
+
+    pub fn error(&self, error: &Error) {
+        match &error.hint {
+            Some(hint) => tracing::error!("{error}\n  hint: {hint}"),
+            None => tracing::error!("{error}"),
+        }
+    }
+
+    fn write_json(&self, json: serde_json::Result<String>) -> Result<()> {
+        // JSON may hold these as they are, but terminals and line readers act on them.
+        let is_active = |c| matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        let mut escaped = String::new();
+        for c in json.map_err(error::plugin_failed)?.chars() {
+            let _ = if is_active(c) {
+                write!(escaped, "\\u{:04x}", u32::from(c))
+            } else {
+                escaped.write_char(c)
+            };
+        }
+        self.write_line(&escaped)
+    }
+
+    fn write_line(&self, line: &str) -> Result<()> {
+        let write = || io::stdout().write_all(format!("{line}\n").as_bytes());
+        let shares_the_screen = !self.progress.is_hidden() && io::stdout().is_terminal();
+        if shares_the_screen { self.progress.suspend(write) } else { write() }.map_err(|cause| {
+            match cause.kind() {
+                io::ErrorKind::BrokenPipe => Error::new(ErrorKind::Cancelled, CLOSED_PIPE),
+                _ => Error::new(ErrorKind::Unavailable, format!("cannot write to stdout: {cause}")),
+            }
+        })
+    }
+}
+
+pub(super) fn is_closed_pipe(error: &Error) -> bool {
+    error.kind == ErrorKind::Cancelled && error.message == CLOSED_PIPE
+}
+
+impl<S: Subscriber> Layer<S> for Console {
+    fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
+        let mut line = String::from(match *event.metadata().level() {
+            Level::ERROR => "error: ",
+            Level::WARN => "warning: ",
+            Level::INFO => "",
+            _ => "debug: ",
+        });
+        event.record(&mut |_: &Field, value: &dyn std::fmt::Debug| {
+            line.push_str(&format!("{value:?}"))
+        });
+        line.push('\n');
+        // With stderr gone, there is nowhere to say so.
+        let _ = self.progress.suspend(|| io::stderr().write_all(text::printable(&line).as_bytes()));
+    }
+}

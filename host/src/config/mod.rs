@@ -1,0 +1,93 @@
+//! `plugins.toml`: which providers there are, and what goes where.
+
+mod settings;
+mod source;
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
+
+pub(crate) use settings::{ProviderSettings, Settings};
+use source::Source;
+
+use crate::{
+    error::{self, Error, Result},
+    folders, text,
+};
+
+/// The configuration. The default is that of a user who has written none.
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    pub(crate) settings: Settings,
+    source: Source,
+    base_dir: PathBuf,
+}
+
+impl Config {
+    /// Reads the file that `MEDIALENS_CONFIG` names, else `plugins.toml` in the user's
+    /// configuration folder if there is one. The working directory is never searched.
+    pub fn load() -> Result<Self> {
+        let named = env::var_os("MEDIALENS_CONFIG").filter(|path| !path.is_empty());
+        match named.map(PathBuf::from).or(folders::config_file().filter(|path| path.exists())) {
+            Some(path) => Self::from_file(path),
+            None => Ok(Self::default()),
+        }
+    }
+
+    /// Reads this file. Relative paths in it start from its folder.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let toml = text::read(path).map_err(|cause| cause.context(path.display()))?;
+        let absolute = std::path::absolute(path).map_err(error::config)?;
+        Self::parse(Source::new(Some(path), toml), absolute.parent().unwrap_or(&absolute))
+    }
+
+    /// Reads TOML text. Relative paths in it start from `base_dir`.
+    pub fn from_toml(toml: &str, base_dir: impl AsRef<Path>) -> Result<Self> {
+        Self::parse(Source::new(None, toml.into()), base_dir.as_ref())
+    }
+
+    fn parse(source: Source, base_dir: &Path) -> Result<Self> {
+        Ok(Self { settings: source.deserialize()?, source, base_dir: base_dir.into() })
+    }
+
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.source.path()
+    }
+
+    pub(crate) fn base_dir(&self) -> &Path {
+        &self.base_dir
+    }
+
+    /// Puts the file and line of the setting at `keys` in front of an error.
+    pub(crate) fn locate(&self, keys: &[&str], error: Error) -> Error {
+        self.source.locate(keys, error)
+    }
+
+    /// The folders searched for plugins, first to last.
+    pub(crate) fn plugin_dirs(&self) -> Result<Vec<PathBuf>> {
+        let expand =
+            |dir: &String| self.expand(dir).map_err(|cause| self.locate(&["plugin_dirs"], cause));
+        let mut dirs = self.settings.plugin_dirs.iter().map(expand).collect::<Result<Vec<_>>>()?;
+        dirs.extend(folders::user_plugins().ok());
+        dirs.extend(folders::bundled_plugins());
+        Ok(dirs)
+    }
+
+    /// A model's name, or the folder that it names when it is written as a path or lies beside
+    /// the file.
+    pub(crate) fn model(&self, name: &str) -> String {
+        let is_path = |path: &PathBuf| {
+            name.starts_with(['.', '~', '$']) || path.join("config.json").is_file()
+        };
+        self.expand(name)
+            .ok()
+            .filter(is_path)
+            .map_or(name.into(), |path| path.display().to_string())
+    }
+
+    fn expand(&self, path: &str) -> Result<PathBuf> {
+        Ok(self.base_dir.join(&*shellexpand::full(path).map_err(error::config)?))
+    }
+}

@@ -1,0 +1,68 @@
+//! Everything that the host says to a model.
+
+use medialens_plugin_api::{MediaKind, Output, Task};
+
+use crate::{Job, error::Error, schema::Wire};
+
+/// How much of a bad reply is shown to the model again.
+const QUOTED_REPLY_CHARS: usize = 4000;
+
+/// The prompt for inputs of these kinds. `guidance` says how their parts belong together.
+pub(super) fn compose(
+    job: &Job,
+    kinds: &[MediaKind],
+    guidance: &[String],
+    wire: Option<&Wire>,
+) -> String {
+    let noun = noun(kinds);
+    let mut lines = vec![match (&job.prompt, job.task, kinds.len()) {
+        (Some(prompt), ..) => prompt.clone(),
+        (None, Task::Transcribe, _) => {
+            "Transcribe the speech word for word. Return only the transcript.".into()
+        }
+        (None, Task::Describe, 1) => format!("Describe the {noun}."),
+        (None, Task::Describe, _) => format!("Describe the {noun}s."),
+        (None, ..) => "Extract the data that the schema describes.".into(),
+    }];
+    if kinds.len() > 1 {
+        lines.push(format!("Analyse all {} {noun}s together.", kinds.len()));
+    }
+    lines.extend_from_slice(guidance);
+    if let (Some(language), Task::Transcribe) = (&job.language, job.task) {
+        lines.push(format!("The language spoken has the code `{language}`."));
+    }
+    if let (Some(schema), Some(wire)) = (&job.schema, wire) {
+        lines.push(format!(
+            "Schema name: {}\nJSON Schema: {}",
+            schema.name(),
+            wire.prompt_schema()
+        ));
+        lines.push("Use only what the input shows. Where the schema allows, use null for what it does not.".into());
+    }
+    match (job.task, job.output) {
+        (Task::Extract, Output::Json) => {
+            lines.push("Return only valid JSON, without Markdown fences.".into())
+        }
+        (Task::Extract, _) => lines.push("Return only the answer, as concise text.".into()),
+        _ => {}
+    }
+    lines.join("\n\n")
+}
+
+/// The prompt again, with what was wrong with the last reply.
+pub(super) fn repair(prompt: &str, reply: &str, error: &Error) -> String {
+    let reply: String = reply.chars().take(QUOTED_REPLY_CHARS).collect();
+    format!(
+        "{prompt}\n\nYour last reply was:\n{reply}\n\nIt was rejected: {error}\n\nReply again, corrected and complete."
+    )
+}
+
+fn noun(kinds: &[MediaKind]) -> &'static str {
+    match kinds.first().filter(|first| kinds.iter().all(|kind| kind == *first)) {
+        Some(MediaKind::Image) => "image",
+        Some(MediaKind::Document | MediaKind::Text) => "document",
+        Some(MediaKind::Audio) => "recording",
+        Some(MediaKind::Video) => "video",
+        _ => "input",
+    }
+}

@@ -1,0 +1,208 @@
+//! One configured instance of a plugin, and calls into it that the host can abandon.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, OnceLock, PoisonError, atomic::AtomicBool},
+    thread,
+    time::Duration,
+};
+
+use bytes::Bytes;
+use medialens_plugin_api::{
+    Manifest, Options, Task,
+    abi::{
+        Plugin,
+        wire::{self, Subject, method},
+    },
+};
+use serde::de::DeserializeOwned;
+use tokio::{
+    runtime::Handle,
+    sync::{Semaphore, oneshot},
+};
+
+use super::{Model, Providers, model, pace::Pace, providers::QUICK_CALL};
+use crate::{
+    config::ProviderSettings,
+    error::{self, Error, ErrorKind, Result},
+    plugin::{Connection, Deadline, Lender, Loan, Origin},
+    schema,
+    worker::Pool,
+};
+
+/// How long a call that is overdue gets to notice, and to clean up.
+const GRACE: Duration = Duration::from_secs(3);
+
+/// The models that have been asked about, by task and name.
+type Models = HashMap<(Task, Option<String>), Arc<model::Profile>>;
+
+pub(crate) struct Provider {
+    pub name: String,
+    pub origin: Origin,
+    pub manifest: Manifest,
+    pub settings: ProviderSettings,
+    pub(super) lender: Arc<Lender>,
+    pub(super) cancelled: Arc<AtomicBool>,
+    pub(super) models: Mutex<Models>,
+    pub(super) slots: Semaphore,
+    pub(super) pace: Pace,
+    /// The `auth` or `quota` error that took it out of the run.
+    pub(super) out: OnceLock<Error>,
+    options: Options,
+    runner: Runner,
+    connection: Mutex<Option<Arc<Connection>>>,
+}
+
+enum Runner {
+    InProcess(Plugin),
+    Isolated(Arc<Pool>),
+}
+
+impl Provider {
+    pub(super) fn open(
+        name: &str,
+        origin: &Origin,
+        settings: ProviderSettings,
+        all: &Providers,
+    ) -> Result<Self> {
+        let locate =
+            |keys: &[&str], error| all.config.locate(&[&["providers", name], keys].concat(), error);
+        let loaded = match (settings.isolate, &all.worker) {
+            (false, _) => origin
+                .load(&all.registry.linked)
+                .map(|(plugin, manifest)| (Runner::InProcess(plugin), manifest)),
+            (true, Some(program)) => {
+                let pool = Arc::new(Pool::new(program.clone(), settings.max_memory_bytes));
+                all.manifest_from(&pool, origin).map(|manifest| (Runner::Isolated(pool), manifest))
+            }
+            (true, None) => {
+                return Err(locate(&["isolate"], error::config("`isolate` needs a worker program")));
+            }
+        };
+        let (runner, manifest) = loaded.map_err(|cause| cause.context(origin.place()))?;
+
+        let options = serde_json::Value::Object(settings.options.clone());
+        // Compiling a schema takes a good part of a short run.
+        if !settings.options.is_empty() || manifest.options_schema.get("required").is_some() {
+            schema::check_options(&manifest.options_schema, &options).map_err(|mistake| {
+                let keys: Vec<&str> = ["options"]
+                    .into_iter()
+                    .chain(mistake.path.iter().map(String::as_str))
+                    .collect();
+                let mut error =
+                    error::config(&mistake.message).context(format!("provider `{name}`"));
+                error.hint.clone_from(&mistake.hint);
+                locate(&keys, error)
+            })?;
+        }
+        model::check_overrides(&settings.limits)
+            .map_err(|(key, error)| locate(&["limits", key], error))?;
+
+        let slots = settings
+            .max_concurrency
+            .map_or(u32::MAX, u32::from)
+            .min(manifest.max_concurrency.max(1));
+        let provider = Self {
+            name: name.into(),
+            origin: origin.clone(),
+            manifest,
+            lender: all.lender.clone(),
+            cancelled: all.cancelled.clone(),
+            models: Mutex::default(),
+            slots: Semaphore::new(slots as usize),
+            pace: Pace::new(settings.requests_per_minute),
+            out: OnceLock::new(),
+            options: Options::new(options, all.config.base_dir()),
+            runner,
+            connection: Mutex::default(),
+            settings,
+        };
+        match provider.connection() {
+            Ok(_) => Ok(provider),
+            Err(cause) if cause.kind == ErrorKind::Config => {
+                Err(locate(&["options"], cause.context(format!("provider `{name}`"))))
+            }
+            Err(cause) => Err(cause),
+        }
+    }
+
+    /// Asks the plugin whether a call could succeed.
+    pub async fn ready(&self, model: &Model) -> Result<String> {
+        let subject = wire::encode(&Subject { task: model.task, model: model.name.clone() })?;
+        self.call(method::READY, subject, Vec::new(), &Arc::new(self.deadline(None))).await
+    }
+
+    pub(super) fn deadline(&self, timeout: Option<Duration>) -> Deadline {
+        let declared = Duration::from_secs(self.manifest.timeout_s.into());
+        Deadline::start(
+            timeout.or(self.settings.timeout).unwrap_or(declared),
+            self.cancelled.clone(),
+        )
+    }
+
+    /// Calls a method that must start nothing, on this thread.
+    pub(super) fn query<T: DeserializeOwned>(&self, method: &str, subject: &Subject) -> Result<T> {
+        let deadline = Arc::new(Deadline::start(QUICK_CALL, self.cancelled.clone()));
+        let loan = Loan::new(self.lender.clone(), &self.name, deadline, None);
+        wire::decode(&self.connection()?.call(method, &wire::encode(subject)?, &[], &loan)?)
+    }
+
+    /// Calls a method on a thread that owns all it needs, and so can be left behind.
+    pub(super) async fn call<T: DeserializeOwned>(
+        &self,
+        method: &'static str,
+        json: String,
+        media: Vec<Bytes>,
+        deadline: &Arc<Deadline>,
+    ) -> Result<T> {
+        let connection = self.connection()?;
+        let loan =
+            Loan::new(self.lender.clone(), &self.name, deadline.clone(), Some(Handle::current()));
+        let (sender, mut answer) = oneshot::channel();
+        let call = move || {
+            let media: Vec<&[u8]> = media.iter().map(AsRef::as_ref).collect();
+            let result = connection.call(method, &json, &media, &loan);
+            // Whoever takes the answer may exit at once, and must be the one to close the provider.
+            drop((connection, loan));
+            drop(sender.send(result));
+        };
+        thread::Builder::new()
+            .name(self.origin.id.clone())
+            .stack_size(8 << 20)
+            .spawn(call)
+            .map_err(error::plugin_failed)?;
+
+        let overdue = tokio::select! {
+            biased;
+            result = &mut answer => return wire::decode(&result.map_err(error::plugin_failed)??),
+            overdue = deadline.expired() => overdue,
+        };
+        match tokio::time::timeout(GRACE, answer).await {
+            // An answer that arrives as the run is interrupted has been paid for.
+            Ok(Ok(Ok(json))) if overdue.kind == ErrorKind::Cancelled => return wire::decode(&json),
+            Ok(_) => {}
+            Err(_) => {
+                tracing::warn!("{}: abandoning a call that ignores its deadline", self.name);
+                // That instance is still busy, so later calls get a fresh one.
+                self.connection.lock().unwrap_or_else(PoisonError::into_inner).take();
+            }
+        }
+        Err(overdue)
+    }
+
+    fn connection(&self) -> Result<Arc<Connection>> {
+        let mut current = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(connection) = &*current {
+            return Ok(connection.clone());
+        }
+        let connection = match &self.runner {
+            Runner::InProcess(plugin) => Connection::InProcess(plugin.open(&self.options)?),
+            Runner::Isolated(pool) => Connection::Isolated {
+                pool: pool.clone(),
+                origin: self.origin.clone(),
+                options: self.options.clone(),
+            },
+        };
+        Ok(current.insert(Arc::new(connection)).clone())
+    }
+}

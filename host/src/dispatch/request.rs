@@ -1,0 +1,70 @@
+//! From prepared parts to the requests that a plugin sees.
+
+use bytes::Bytes;
+use medialens_plugin_api::{self as api, MediaKind, Request, abi::wire};
+
+use super::{Model, prompt};
+use crate::{Job, error::Result, fetch, normalize::Part, schema::Wire};
+
+/// What is asked in one request.
+pub(crate) struct Question<'a> {
+    pub job: &'a Job,
+    pub parts: &'a [Part],
+    pub prompt: String,
+    pub ocr_text: Option<String>,
+    pub(super) wire: Option<Wire>,
+    labels_are_parts: bool,
+}
+
+impl<'a> Question<'a> {
+    /// `kinds` has the kind of each input that the parts came from.
+    pub fn new(
+        job: &'a Job,
+        model: &Model,
+        kinds: &[MediaKind],
+        parts: &'a [Part],
+        guidance: &[String],
+    ) -> Self {
+        let wire = job.schema.as_ref().map(|schema| schema.wire(model.limits().schema_dialect));
+        let labels_are_parts = model.takes_text();
+        let labels: Vec<&str> = parts.iter().filter_map(|part| part.label.as_deref()).collect();
+        let mut guidance = guidance.to_vec();
+        if !labels_are_parts && !labels.is_empty() {
+            guidance.push(format!("In order, the parts are: {}.", labels.join("; ")));
+        }
+        let prompt = prompt::compose(job, kinds, &guidance, wire.as_ref());
+        Self { job, parts, prompt, ocr_text: None, wire, labels_are_parts }
+    }
+
+    /// The request as JSON, and the bytes of its media.
+    pub(super) fn encode(&self, model: &Model, prompt: &str) -> Result<(String, Vec<Bytes>)> {
+        let (mut parts, mut media) = (Vec::new(), Vec::new());
+        for part in self.parts {
+            let label = part
+                .label
+                .as_ref()
+                .filter(|_| self.labels_are_parts)
+                .map(|label| format!("[{label}]"));
+            if let Some(text) = part.as_text() {
+                parts.push(api::Part::Text(
+                    label.map_or(text.into(), |label| format!("{label}\n{text}")),
+                ));
+                continue;
+            }
+            media.push(part.bytes.clone());
+            let file_name = format!("part-{}.{}", media.len(), fetch::extension(&part.mime));
+            parts.extend(label.map(api::Part::Text));
+            parts.push(api::Part::Media(api::Media::new(part.kind, &part.mime, &file_name, &[])));
+        }
+        let job = self.job;
+        let mut request = Request::new(job.task, prompt, parts);
+        request.model.clone_from(&model.name);
+        request.instructions = job.prompt.clone().unwrap_or_default();
+        request.output = job.output;
+        request.schema = self.wire.as_ref().and_then(Wire::request_schema);
+        request.max_tokens = job.max_tokens;
+        request.language.clone_from(&job.language);
+        request.ocr_text.clone_from(&self.ocr_text);
+        Ok((wire::encode(&request)?, media))
+    }
+}

@@ -1,0 +1,147 @@
+//! What to do with an input.
+
+use std::time::Duration;
+
+use medialens_plugin_api::{Output, Task};
+
+use crate::{
+    Pages, Schema,
+    error::{self, Result},
+    normalize::Wishes,
+};
+
+/// A task and its settings. One job serves any number of inputs.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Job {
+    pub(crate) task: Task,
+    pub(crate) prompt: Option<String>,
+    pub(crate) schema: Option<Schema>,
+    pub(crate) output: Output,
+    pub(crate) provider: Option<String>,
+    pub(crate) model: Option<String>,
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) max_tokens: Option<u32>,
+    pub(crate) language: Option<String>,
+    pub(crate) wishes: Wishes,
+}
+
+impl Job {
+    /// How long decoding one input may take, unless the job sets a timeout.
+    const DECODING_TIMEOUT: Duration = Duration::from_secs(60);
+
+    pub(crate) fn new(task: Task, output: Output) -> Self {
+        Self {
+            task,
+            output,
+            prompt: None,
+            schema: None,
+            provider: None,
+            model: None,
+            timeout: None,
+            max_tokens: None,
+            language: None,
+            wishes: Wishes::default(),
+        }
+    }
+
+    /// Put the input into words.
+    pub fn describe() -> Self {
+        Self::new(Task::Describe, Output::Text)
+    }
+
+    /// Read JSON out of the input that is valid under `schema`.
+    pub fn extract(schema: Schema) -> Self {
+        Self { schema: Some(schema), ..Self::new(Task::Extract, Output::Json) }
+    }
+
+    /// Read what `instructions` ask for, as JSON of any shape.
+    pub fn extract_json(instructions: impl Into<String>) -> Self {
+        Self::new(Task::Extract, Output::Json).prompt(instructions)
+    }
+
+    /// Read what `instructions` ask for, as concise text.
+    pub fn extract_text(instructions: impl Into<String>) -> Self {
+        Self::new(Task::Extract, Output::Text).prompt(instructions)
+    }
+
+    /// Write down the speech in a recording or a video.
+    pub fn transcribe() -> Self {
+        Self::new(Task::Transcribe, Output::Text)
+    }
+
+    /// What to ask, in place of the default.
+    pub fn prompt(mut self, prompt: impl Into<String>) -> Self {
+        self.prompt = Some(prompt.into().trim().to_owned()).filter(|prompt| !prompt.is_empty());
+        self
+    }
+
+    /// Use this provider alone, in place of the routes.
+    pub fn provider(mut self, name: impl Into<String>) -> Self {
+        self.provider = Some(name.into());
+        self
+    }
+
+    /// Use this model, in place of the provider's.
+    pub fn model(mut self, name: impl Into<String>) -> Self {
+        self.model = Some(name.into().trim().into());
+        self
+    }
+
+    /// The time that one provider has for one request, with its retries.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = Some(timeout);
+        self
+    }
+
+    /// The most tokens that the model may write.
+    pub fn max_tokens(mut self, tokens: u32) -> Self {
+        self.max_tokens = Some(tokens);
+        self
+    }
+
+    /// The spoken language, as an ISO 639-1 code. Without it the model detects the language.
+    pub fn language(mut self, code: impl Into<String>) -> Self {
+        self.language = Some(code.into().trim().to_lowercase());
+        self
+    }
+
+    /// The pages of a document to read.
+    pub fn pages(mut self, pages: Pages) -> Self {
+        self.wishes.pages = pages;
+        self
+    }
+
+    /// The password of an encrypted PDF.
+    pub fn password(mut self, password: impl Into<String>) -> Self {
+        self.wishes.password = Some(password.into());
+        self
+    }
+
+    /// Shrink a very long image whole, instead of cutting it into legible tiles.
+    pub fn no_tiles(mut self) -> Self {
+        self.wishes.no_tiles = true;
+        self
+    }
+
+    /// Refuses a job that no provider could do.
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.task == Task::Extract && self.prompt.is_none() && self.schema.is_none() {
+            let error = error::config(
+                "nothing to extract: the instructions are blank and there is no schema",
+            );
+            return Err(error.with_hint("give --schema, --prompt or both"));
+        }
+        if self.model.as_ref().is_some_and(String::is_empty) {
+            return Err(error::config("the model's name is blank"));
+        }
+        if self.max_tokens == Some(0) {
+            return Err(error::config("--max-tokens must be above zero"));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn decoding_timeout(&self) -> Duration {
+        self.timeout.unwrap_or(Self::DECODING_TIMEOUT)
+    }
+}

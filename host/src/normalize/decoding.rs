@@ -1,0 +1,76 @@
+//! Picks the decoder for a type, and decides whether it runs here or in a worker.
+
+use bytes::Bytes;
+use medialens_plugin_api::{
+    MediaKind,
+    abi::{guard, wire},
+};
+use serde::{Deserialize, Serialize};
+
+use super::{Target, Wishes, Workshop, image};
+use crate::{
+    error::{self, Result},
+    fetch::Media,
+    worker::Order,
+};
+
+/// Types whose decoders are interpreters or video codecs: a file can make them loop or crash.
+const RISKY: &[&str] =
+    &["application/pdf", "image/svg+xml", "image/heic", "image/heif", "image/avif", "image/jxl"];
+
+/// One piece of work for a decoder, in a form that can go to a worker.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Decoding {
+    kind: MediaKind,
+    mime: String,
+    goal: Goal,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Goal {
+    Prepare(Box<Target>),
+    Inspect(Wishes),
+}
+
+impl Decoding {
+    pub(super) fn prepare(media: &Media, target: Target) -> Self {
+        Self { kind: media.kind, mime: media.mime.into(), goal: Goal::Prepare(Box::new(target)) }
+    }
+
+    pub(super) fn inspect(media: &Media, wishes: Wishes) -> Self {
+        Self { kind: media.kind, mime: media.mime.into(), goal: Goal::Inspect(wishes) }
+    }
+
+    pub(super) fn run(self, media: &Media, workshop: &Workshop) -> Result<(String, Vec<Bytes>)> {
+        let bytes = media.content.bytes()?;
+        match &workshop.workers {
+            Some(workers) if RISKY.contains(&media.mime) => {
+                let (json, blobs) = workers.fill(
+                    &Order::Decode(Box::new(self)),
+                    &[&bytes],
+                    &workshop.deadline,
+                    None,
+                )?;
+                Ok((json, blobs.into_iter().map(Bytes::from).collect()))
+            }
+            _ => self.fill(bytes),
+        }
+    }
+
+    /// Gives `Prepared` or `Facts` as JSON, and the bytes of the parts.
+    pub fn fill(&self, bytes: Bytes) -> Result<(String, Vec<Bytes>)> {
+        guard(|| match (&self.goal, self.kind) {
+            (Goal::Prepare(target), MediaKind::Image) => {
+                let prepared = image::prepare(&bytes, &self.mime, target)?;
+                Ok((
+                    wire::encode(&prepared)?,
+                    prepared.parts.into_iter().map(|part| part.bytes).collect(),
+                ))
+            }
+            (Goal::Inspect(_), MediaKind::Image) => {
+                Ok((wire::encode(&image::inspect(&bytes, &self.mime)?)?, Vec::new()))
+            }
+            _ => Err(error::unsupported(format!("{} cannot be read", self.mime))),
+        })
+    }
+}

@@ -1,0 +1,127 @@
+//! Turns media into parts that a model takes.
+
+mod decoding;
+mod image;
+mod pages;
+mod part;
+mod target;
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, atomic::AtomicBool},
+    time::Duration,
+};
+
+pub(crate) use decoding::Decoding;
+use medialens_plugin_api::abi::{guard, wire};
+pub use pages::Pages;
+pub(crate) use part::{Facts, Part, Prepared};
+pub(crate) use target::{Backend, Format, Target, Wishes};
+use tokio::sync::Semaphore;
+
+use crate::{
+    error::{self, ErrorKind, Result},
+    fetch::Media,
+    plugin::Deadline,
+    worker::Pool,
+};
+
+/// What decoding may take at once, across all jobs, in MiB. A larger input runs alone.
+const MEMORY_BUDGET_MIB: u32 = 1024;
+
+/// What a decoder in a worker may take before it is stopped.
+const WORKER_MEMORY_BYTES: u64 = 2 << 30;
+
+/// Runs decoders on a bounded number of threads, within a bounded memory.
+pub(crate) struct Normalizer {
+    pub threads: usize,
+    free_threads: Arc<Semaphore>,
+    memory: Arc<Semaphore>,
+    workers: Option<Arc<Pool>>,
+    cancelled: Arc<AtomicBool>,
+    pub backend: Backend,
+}
+
+/// What a decoder may use while it runs.
+pub(crate) struct Workshop {
+    pub deadline: Deadline,
+    pub workers: Option<Arc<Pool>>,
+}
+
+impl Normalizer {
+    pub fn new(
+        threads: usize,
+        backend: Backend,
+        worker: Option<PathBuf>,
+        cancelled: Arc<AtomicBool>,
+    ) -> Self {
+        Self {
+            threads,
+            free_threads: Arc::new(Semaphore::new(threads)),
+            memory: Arc::new(Semaphore::new(MEMORY_BUDGET_MIB as usize)),
+            workers: worker.map(|program| Arc::new(Pool::new(program, WORKER_MEMORY_BYTES))),
+            cancelled,
+            backend,
+        }
+    }
+
+    pub async fn prepare(
+        &self,
+        media: &Media,
+        target: &Target,
+        timeout: Duration,
+    ) -> Result<Prepared> {
+        let (media, target) = (media.clone(), target.clone());
+        let memory = image::working_bytes(&media);
+        self.run(memory, timeout, move |workshop| {
+            let (json, bytes) = Decoding::prepare(&media, target).run(&media, workshop)?;
+            let mut prepared: Prepared = wire::decode(&json)?;
+            prepared.parts.iter_mut().zip(bytes).for_each(|(part, bytes)| part.bytes = bytes);
+            Ok(prepared)
+        })
+        .await
+    }
+
+    pub async fn inspect(
+        &self,
+        media: &Media,
+        wishes: &Wishes,
+        timeout: Duration,
+    ) -> Result<Facts> {
+        let (media, wishes) = (media.clone(), wishes.clone());
+        self.run(0, timeout, move |workshop| {
+            wire::decode(&Decoding::inspect(&media, wishes).run(&media, workshop)?.0)
+        })
+        .await
+    }
+
+    /// Runs blocking work that needs about `memory` bytes. Its deadline starts when it does, and a
+    /// panic or a crash in it is the input's fault.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        memory: u64,
+        timeout: Duration,
+        work: impl FnOnce(&Workshop) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let mebibytes = (memory >> 20).min(MEMORY_BUDGET_MIB.into()) as u32;
+        let memory = self.memory.clone().acquire_many_owned(mebibytes).await;
+        let thread = self.free_threads.clone().acquire_owned().await;
+        let deadline = Deadline::start(timeout, self.cancelled.clone());
+        deadline.check()?;
+        let workshop = Workshop { deadline, workers: self.workers.clone() };
+        let done = tokio::task::spawn_blocking(move || {
+            let _held = (memory, thread);
+            guard(|| work(&workshop))
+        });
+        done.await.map_err(error::plugin_failed).flatten().map_err(|mut error| {
+            match error.kind {
+                ErrorKind::PluginFailed => error = error::corrupt(format!("the decoder {error}")),
+                ErrorKind::Timeout => {
+                    error.message = format!("not decoded within {} s", timeout.as_secs_f64())
+                }
+                _ => {}
+            }
+            error
+        })
+    }
+}

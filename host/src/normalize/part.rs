@@ -1,0 +1,114 @@
+//! What normalizing yields.
+
+use bytes::Bytes;
+use medialens_plugin_api::MediaKind;
+use serde::{Deserialize, Serialize};
+
+/// One input, ready to send.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Prepared {
+    pub parts: Vec<Part>,
+    /// For the user: what was dropped or changed.
+    pub notes: Vec<String>,
+    /// For the model: how the parts belong together.
+    pub guidance: Vec<String>,
+    /// It took a password to read, so nothing about it may be kept.
+    pub protected: bool,
+}
+
+impl Prepared {
+    pub fn of(part: Part) -> Self {
+        Self { parts: vec![part], ..Self::default() }
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.parts.extend(other.parts);
+        self.protected |= other.protected;
+        for (ours, theirs) in [(&mut self.notes, other.notes), (&mut self.guidance, other.guidance)]
+        {
+            let new: Vec<String> = theirs.into_iter().filter(|line| !ours.contains(line)).collect();
+            ours.extend(new);
+        }
+    }
+
+    /// Says in the labels and notes which of several inputs this is. The model gets its number,
+    /// and the user its name.
+    #[must_use]
+    pub fn among_others(mut self, number: usize, name: &str) -> Self {
+        for label in self.parts.iter_mut().filter_map(|part| part.label.as_mut()) {
+            *label = format!("Input {number}, {}", label.to_lowercase());
+        }
+        self.notes.iter_mut().for_each(|note| *note = format!("{name}: {note}"));
+        self
+    }
+
+    /// Marks every part as coming from this page.
+    #[must_use]
+    pub fn on_page(mut self, page: u32) -> Self {
+        for part in &mut self.parts {
+            part.page = Some(page);
+            part.label = Some(match &part.label {
+                Some(label) => format!("Page {page}, {}", label.to_lowercase()),
+                None => format!("Page {page}"),
+            });
+        }
+        self
+    }
+}
+
+/// Text, or a file that a model takes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Part {
+    pub kind: MediaKind,
+    pub mime: String,
+    /// What the model is told just before the part, such as `Page 2`.
+    pub label: Option<String>,
+    pub page: Option<u32>,
+    /// An image's width and height.
+    pub size: Option<(u32, u32)>,
+    pub duration_s: Option<f64>,
+    /// The pages of a PDF that is sent whole.
+    pub pages: Option<u32>,
+    /// UTF-8, for text. They travel from a worker beside the JSON.
+    #[serde(skip)]
+    pub bytes: Bytes,
+}
+
+impl Part {
+    pub fn new(kind: MediaKind, mime: &str, bytes: impl Into<Bytes>) -> Self {
+        let (mime, bytes) = (mime.into(), bytes.into());
+        Self {
+            kind,
+            mime,
+            bytes,
+            label: None,
+            page: None,
+            size: None,
+            duration_s: None,
+            pages: None,
+        }
+    }
+
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::new(MediaKind::Text, "text/plain", text.into())
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        (self.kind == MediaKind::Text).then(|| str::from_utf8(&self.bytes).ok()).flatten()
+    }
+}
+
+/// What `inspect` shows. Sizes are upright.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Facts {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub width: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub height: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frames: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pages: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duration_s: Option<f64>,
+}

@@ -1,0 +1,122 @@
+//! What media is normalized for: a model's limits, and the user's wishes.
+
+use medialens_plugin_api::Limits;
+use serde::{Deserialize, Serialize};
+
+use super::Pages;
+use crate::{
+    error::{self, Result},
+    text,
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Target {
+    pub limits: Limits,
+    /// Whether text parts can be sent.
+    pub takes_text: bool,
+    pub wishes: Wishes,
+}
+
+impl Target {
+    /// For `prepare` without a provider.
+    pub fn general(wishes: Wishes) -> Self {
+        Self { limits: Limits::default(), takes_text: true, wishes }
+    }
+
+    /// The raw bytes that a limit allows, which is less when it counts base64.
+    pub fn raw_bytes(&self, limit: u64) -> u64 {
+        if self.limits.base64 { limit / 4 * 3 } else { limit }
+    }
+
+    /// The raw bytes that the parts of one request may take, leaving room for the prompt.
+    pub fn request_bytes(&self) -> Option<u64> {
+        self.limits
+            .max_request_bytes
+            .map(|limit| self.raw_bytes(limit - (limit / 16).min(64 << 10)))
+    }
+
+    /// The raw bytes that one image may take.
+    pub fn image_bytes(&self) -> u64 {
+        self.part_bytes(self.limits.max_image_bytes)
+    }
+
+    /// The raw bytes that one PDF, recording or video may take.
+    pub fn file_bytes(&self) -> u64 {
+        self.part_bytes(self.limits.max_file_bytes)
+    }
+
+    /// The target for one of `count` things that go in the same request.
+    #[must_use]
+    pub fn share(&self, count: usize) -> Self {
+        let mut share = self.clone();
+        let count = count.max(1) as u64;
+        share.limits.max_images = (u64::from(self.limits.max_images) / count).max(1) as u32;
+        share.limits.max_request_bytes = self.limits.max_request_bytes.map(|bytes| bytes / count);
+        share
+    }
+
+    fn part_bytes(&self, limit: Option<u64>) -> u64 {
+        /// What the plugin ABI promises.
+        const MAX_PART_BYTES: u64 = 100 << 20;
+        let limits = [limit.map(|limit| self.raw_bytes(limit)), self.request_bytes()];
+        limits.into_iter().flatten().fold(MAX_PART_BYTES, u64::min)
+    }
+}
+
+/// How the user wants media prepared.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Wishes {
+    pub format: Format,
+    /// The JPEG quality to start from.
+    pub quality: Option<u8>,
+    pub no_tiles: bool,
+    pub pages: Pages,
+    pub password: Option<String>,
+}
+
+/// Leaves out the password, so that it reaches neither a log nor a cache key.
+impl std::fmt::Debug for Wishes {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { format, quality, no_tiles, pages, password: _ } = self;
+        (format, quality, no_tiles, pages).fmt(f)
+    }
+}
+
+/// The type of the images that come out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub(crate) enum Format {
+    /// PNG for screenshots and drawings while it fits, and JPEG otherwise
+    #[default]
+    Auto,
+    Jpeg,
+    Png,
+}
+
+/// What decodes images.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Backend {
+    /// The built-in decoders, then an installed program for what they cannot read.
+    #[default]
+    Auto,
+    Native,
+    Vips,
+    Sips,
+}
+
+impl Backend {
+    const VARIABLE: &str = "MEDIALENS_IMAGE_BACKEND";
+
+    /// The environment wins over the configuration.
+    pub fn or_from_environment(self) -> Result<Self> {
+        let name = std::env::var(Self::VARIABLE).unwrap_or_default().trim().to_lowercase();
+        if name.is_empty() {
+            return Ok(self);
+        }
+        serde_json::from_value(name.as_str().into()).map_err(|_| {
+            error::config(format!("{}: unknown back end `{name}`", Self::VARIABLE))
+                .with_hint(text::suggest(&name, ["auto", "native", "vips", "sips"]))
+        })
+    }
+}

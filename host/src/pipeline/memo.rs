@@ -1,0 +1,133 @@
+//! The cache's view of one job on one input: its keys, and its claim on them.
+
+use std::{io::BufReader, sync::Arc};
+
+use medialens_plugin_api::MediaKind;
+use serde_json::json;
+use tokio::{sync::OwnedMutexGuard, task::spawn_blocking};
+
+use super::Medialens;
+use crate::{
+    Job, Record,
+    cache::{Cache, Key},
+    dispatch::Candidate,
+    error::{self, Result},
+    fetch::{Content, Media},
+    program,
+};
+
+/// While one exists, the same job on the same content waits for it, and so is asked only once.
+#[derive(Default)]
+pub(super) struct Memo {
+    cache: Option<Arc<Cache>>,
+    /// A key for each provider on the route whose answers may be kept.
+    keys: Vec<(String, Key)>,
+    _claim: Option<OwnedMutexGuard<()>>,
+}
+
+impl Medialens {
+    pub(super) async fn memo(
+        &self,
+        job: &Job,
+        media: &[Media],
+        route: &[Candidate],
+    ) -> Result<Memo> {
+        let models = route.iter().filter_map(|candidate| candidate.model.as_ref().ok());
+        let models: Vec<_> = models.filter(|model| model.provider.manifest.cacheable).collect();
+        let Some(cache) = self.0.cache.clone().filter(|_| !models.is_empty()) else {
+            return Ok(Memo::default());
+        };
+        let (contents, settings) = (media.to_vec(), self.settings(job));
+        let question = spawn_blocking(move || digest(&contents, &settings))
+            .await
+            .map_err(error::plugin_failed)??;
+        let key = |identity: &str| blake3::keyed_hash(question.as_bytes(), identity.as_bytes());
+        let keys = models
+            .iter()
+            .map(|model| (model.provider.name.clone(), key(model.identity())))
+            .collect();
+        Ok(Memo { keys, _claim: Some(cache.claim(question).await), cache: Some(cache) })
+    }
+
+    /// What shapes the answer on the host's side.
+    fn settings(&self, job: &Job) -> String {
+        // Spelled out, so that a new setting cannot be forgotten here.
+        let Job {
+            task,
+            prompt,
+            schema,
+            output,
+            max_tokens,
+            language,
+            wishes,
+            provider: _,
+            model: _,
+            timeout: _,
+        } = job;
+        let schema = schema.as_ref().map(|schema| (schema.name(), schema.value()));
+        let preparation = format!("{wishes:?} {:?}", self.0.normalizer.backend);
+        json!([
+            env!("CARGO_PKG_VERSION"),
+            task,
+            prompt,
+            schema,
+            output,
+            max_tokens,
+            language,
+            preparation
+        ])
+        .to_string()
+    }
+}
+
+impl Memo {
+    /// Fills in the record from the first provider that has answered before.
+    pub async fn recall(&self, record: &mut Record) -> bool {
+        let Some(cache) = self.cache.clone() else { return false };
+        let keys: Vec<Key> = self.keys.iter().map(|(_, key)| *key).collect();
+        let Ok(Some(kept)) =
+            spawn_blocking(move || keys.iter().find_map(|key| cache.get(key))).await
+        else {
+            return false;
+        };
+        let Record { source, sources, page, kind, .. } = std::mem::take(record);
+        *record = Record { source, sources, page, kind, cached: true, ..kept };
+        true
+    }
+
+    /// Commits a successful record, without the names of its inputs.
+    pub async fn keep(&self, record: &Record) {
+        let key = self.keys.iter().find(|(name, _)| Some(name) == record.provider.as_ref());
+        let (Some(cache), Some(&(_, key))) = (self.cache.clone(), key) else { return };
+        let kept = Record { source: String::new(), sources: Vec::new(), ..record.clone() };
+        let _ = spawn_blocking(move || cache.put(&key, &kept)).await;
+    }
+}
+
+fn digest(media: &[Media], settings: &str) -> Result<Key> {
+    let mut all = blake3::Hasher::new();
+    all.update(settings.as_bytes());
+    for media in media {
+        let content = match &media.content {
+            Content::Memory(bytes) => blake3::hash(bytes),
+            file => blake3::Hasher::new()
+                .update_reader(BufReader::new(file.reader()))
+                .map_err(error::io)?
+                .finalize(),
+        };
+        all.update(content.as_bytes())
+            .update(media.mime.as_bytes())
+            .update(outside_programs(media.kind).as_bytes());
+    }
+    Ok(all.finalize())
+}
+
+/// The versions of the programs that may take part in reading this kind.
+fn outside_programs(kind: MediaKind) -> String {
+    let names: &[&str] = match kind {
+        MediaKind::Image => &["vips", "sips"],
+        MediaKind::Audio | MediaKind::Video => &["ffmpeg"],
+        _ => &[],
+    };
+    names.iter().filter_map(|name| program::find(name)).map(|path| program::stamp(&path)).collect()
+}

@@ -1,0 +1,32 @@
+//! An open provider, in this process or in a worker.
+
+use std::sync::Arc;
+
+use medialens_plugin_api::{Options, abi::Instance};
+
+use super::{Loan, Origin};
+use crate::{
+    error::Result,
+    worker::{Order, Pool},
+};
+
+pub(crate) enum Connection {
+    InProcess(Instance),
+    Isolated { pool: Arc<Pool>, origin: Origin, options: Options },
+}
+
+impl Connection {
+    /// Calls a method of the provider. In process, this blocks for as long as the plugin likes.
+    pub fn call(&self, method: &str, json: &str, media: &[&[u8]], loan: &Loan) -> Result<String> {
+        let answer = match self {
+            Self::InProcess(instance) => instance.call(method, json, media, loan),
+            Self::Isolated { pool, origin, options } => {
+                let (origin, options) = (origin.clone(), options.clone());
+                let order =
+                    Order::Call { origin, options, method: method.into(), json: json.into() };
+                pool.fill(&order, media, &loan.deadline, Some(loan)).map(|(json, _)| json)
+            }
+        };
+        answer.map_err(|error| loan.lender.secrets.redact_error(error))
+    }
+}

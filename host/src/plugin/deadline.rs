@@ -1,0 +1,114 @@
+//! The time that one provider has for one input.
+
+use std::{
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::{Duration, Instant},
+};
+
+use crate::error::{Error, ErrorKind, Result};
+
+/// A clock that can be stopped for a download or a queue, and that also ends with the run.
+pub(crate) struct Deadline {
+    budget: Duration,
+    cancelled: Arc<AtomicBool>,
+    clock: Mutex<Clock>,
+}
+
+struct Clock {
+    spent: Duration,
+    resumed: Instant,
+    pauses: u32,
+}
+
+impl Clock {
+    fn spent(&self) -> Duration {
+        self.spent + if self.pauses == 0 { self.resumed.elapsed() } else { Duration::ZERO }
+    }
+}
+
+/// Holds the clock still until it is dropped.
+pub(crate) struct Pause<'a>(&'a Deadline);
+
+impl Deadline {
+    /// How often whoever waits looks at the deadline.
+    pub const POLL: Duration = Duration::from_millis(25);
+
+    pub fn start(budget: Duration, cancelled: Arc<AtomicBool>) -> Self {
+        let clock = Clock { spent: Duration::ZERO, resumed: Instant::now(), pauses: 0 };
+        Self { budget, cancelled, clock: Mutex::new(clock) }
+    }
+
+    /// The time left, or why there is none.
+    pub fn check(&self) -> Result<Duration> {
+        if self.cancelled.load(Ordering::Relaxed) {
+            return Err(Error::new(ErrorKind::Cancelled, "interrupted"));
+        }
+        self.budget.checked_sub(self.clock().spent()).ok_or_else(|| {
+            Error::new(
+                ErrorKind::Timeout,
+                format!("no answer within {} s", self.budget.as_secs_f64()),
+            )
+            .with_hint("raise --timeout, or the provider's `timeout_s`")
+        })
+    }
+
+    /// Waits until [`check`](Self::check) fails.
+    pub async fn expired(&self) -> Error {
+        loop {
+            match self.check() {
+                Ok(left) => {
+                    tokio::time::sleep(left.clamp(Duration::from_millis(1), Self::POLL)).await
+                }
+                Err(error) => return error,
+            }
+        }
+    }
+
+    /// Gives up on `work` when the deadline passes.
+    pub async fn within<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        tokio::select! {
+            biased;
+            error = self.expired() => Err(error),
+            result = work => result,
+        }
+    }
+
+    pub fn pause(&self) -> Pause<'_> {
+        let mut clock = self.clock();
+        clock.spent = clock.spent();
+        clock.pauses += 1;
+        Pause(self)
+    }
+
+    fn clock(&self) -> MutexGuard<'_, Clock> {
+        self.clock.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Pause<'_> {
+    fn drop(&mut self) {
+        let mut clock = self.0.clock();
+        clock.pauses -= 1;
+        clock.resumed = Instant::now();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stands_still_while_paused() {
+        let deadline = Deadline::start(Duration::from_secs(3600), Arc::default());
+        let pause = deadline.pause();
+        let left = deadline.check().unwrap();
+        std::thread::sleep(Duration::from_millis(2));
+        assert_eq!(deadline.check().unwrap(), left);
+        drop(pause);
+        std::thread::sleep(Duration::from_millis(2));
+        assert!(deadline.check().unwrap() < left);
+    }
+}

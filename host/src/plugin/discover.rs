@@ -1,0 +1,97 @@
+//! Lists the plugins in the plugin folders without running any of their code.
+
+use std::{
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
+};
+
+use medialens_plugin_api::abi::{Entry, Plugin, SYMBOL_PREFIX};
+use object::{Object, ObjectSymbol, ReadCache};
+
+use super::Origin;
+use crate::error::{self, Error, Result};
+
+/// Every plugin that was found, and every file that should have been one.
+pub(crate) struct Registry {
+    pub folders: Vec<PathBuf>,
+    pub plugins: Vec<Origin>,
+    pub rejected: Vec<(PathBuf, Error)>,
+    pub linked: Vec<&'static Entry>,
+}
+
+impl Registry {
+    /// The first file with an id wins, and any file wins over a linked plugin.
+    pub fn discover(folders: Vec<PathBuf>, linked: Vec<&'static Entry>) -> Self {
+        let mut registry = Self { folders, linked, plugins: Vec::new(), rejected: Vec::new() };
+        for folder in registry.folders.clone() {
+            match libraries_in(&folder) {
+                Ok(paths) => paths.into_iter().for_each(|path| registry.add_file(path)),
+                Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
+                Err(cause) => registry.rejected.push((folder, error::plugin_failed(cause))),
+            }
+        }
+        for entry in registry.linked.clone() {
+            match Plugin::linked(entry).manifest() {
+                Ok(manifest) if registry.find(&manifest.id).is_some() => {}
+                Ok(manifest) => registry.plugins.push(Origin { id: manifest.id, path: None }),
+                Err(cause) => registry.rejected.push(("(linked)".into(), cause)),
+            }
+        }
+        registry
+    }
+
+    pub fn find(&self, id: &str) -> Option<&Origin> {
+        self.plugins.iter().find(|origin| origin.id == id)
+    }
+
+    fn add_file(&mut self, path: PathBuf) {
+        let id = match exported_id(&path) {
+            Ok(id) => id,
+            Err(cause) => return self.rejected.push((path, cause)),
+        };
+        match self.find(&id).and_then(|first| first.path.as_ref()) {
+            // A folder may be listed twice.
+            Some(first) if *first == path => {}
+            Some(first) => {
+                let message = format!("duplicate id `{id}`: {} is used instead", first.display());
+                self.rejected.push((path, error::plugin_failed(message)));
+            }
+            None => self.plugins.push(Origin { id, path: Some(path) }),
+        }
+    }
+}
+
+fn libraries_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let is_library = |path: &PathBuf| {
+        let hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        let extension = path.extension().unwrap_or_default();
+        !hidden && ["so", "dylib"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    };
+    let entries = fs::read_dir(folder)?.flatten();
+    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(is_library).collect();
+    paths.sort();
+    Ok(paths)
+}
+
+/// The id in a library's exports. Only its headers and symbol table are read.
+pub(crate) fn exported_id(path: &Path) -> Result<String> {
+    if !fs::metadata(path).map_err(error::io)?.is_file() {
+        return Err(error::plugin_failed("not a shared library: it is not a file"));
+    }
+    let file = ReadCache::new(File::open(path).map_err(error::io)?);
+    let library = object::File::parse(&file)
+        .map_err(|cause| error::plugin_failed(format!("not a shared library ({cause})")))?;
+    let symbols = match library.format() {
+        object::BinaryFormat::Elf => library.dynamic_symbols(),
+        _ => library.symbols(),
+    };
+    let exported = symbols.filter(|symbol| symbol.is_definition() && symbol.is_global());
+    // Mach-O puts an underscore before every name.
+    let mut ids = exported.filter_map(|symbol| {
+        symbol.name().ok()?.trim_start_matches('_').strip_prefix(SYMBOL_PREFIX)
+    });
+    ids.next().map(String::from).ok_or_else(|| {
+        error::plugin_failed(format!("not a medialens plugin: it exports no `{SYMBOL_PREFIX}*`"))
+    })
+}

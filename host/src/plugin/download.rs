@@ -1,0 +1,181 @@
+//! The download service: large files, resumed when cut off and kept under their hash.
+
+use std::{
+    fs::{self, File, TryLockError},
+    io::{self, Read, Seek, Write},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use medialens_plugin_api::Download;
+use reqwest::{Client, StatusCode, header};
+use sha2::{Digest, Sha256};
+
+use crate::{
+    error::{self, Error, ErrorKind, Result},
+    fetch, folders, text,
+};
+
+/// A connection that is silent for this long is given up and resumed.
+const STALL: Duration = Duration::from_secs(60);
+
+/// Tries in a row that may bring no new byte.
+const FRUITLESS_TRIES: u32 = 3;
+
+/// The file's path, if it is there. Only a verified file ever gets that name.
+pub(super) fn find(file: &Download) -> Result<Option<PathBuf>> {
+    let path = destination(&folders::cache()?.join("models"), file)?;
+    Ok(is_whole(&path, file).then_some(path))
+}
+
+pub(super) async fn fetch(file: &Download, progress: &MultiProgress) -> Result<PathBuf> {
+    let fetched = fetch_into(&folders::cache()?.join("models"), file, progress).await;
+    // Trying again has been done here, and would not be quicker a second time.
+    fetched.map_err(|cause| cause.context(format!("downloading {}", file.label)).permanent())
+}
+
+async fn fetch_into(folder: &Path, file: &Download, progress: &MultiProgress) -> Result<PathBuf> {
+    let path = destination(folder, file)?;
+    if is_whole(&path, file) {
+        return Ok(path);
+    }
+    folders::create_private(folder).map_err(disk)?;
+    let _lock = lock(&path.with_extension("lock"), file).await?;
+    if is_whole(&path, file) {
+        return Ok(path);
+    }
+
+    tracing::info!(
+        "downloading {} ({}) to {}",
+        file.label,
+        text::size(file.bytes),
+        folder.display()
+    );
+    let partial_path = path.with_extension("part");
+    let mut partial =
+        File::options().create(true).read(true).append(true).open(&partial_path).map_err(disk)?;
+    let style =
+        ProgressStyle::with_template("{bar:30} {bytes}/{total_bytes} {bytes_per_sec}, {eta} left");
+    let bar =
+        ProgressBar::new(file.bytes).with_style(style.unwrap_or(ProgressStyle::default_bar()));
+    complete(&mut partial, file, &progress.add(bar.with_finish(ProgressFinish::AndClear))).await?;
+
+    if !sha256(&mut partial).map_err(disk)?.eq_ignore_ascii_case(&file.sha256) {
+        fs::remove_file(&partial_path).map_err(disk)?;
+        let message = format!("its SHA-256 is not {}, so it was discarded", file.sha256);
+        return Err(unavailable(message).with_hint("run the command again"));
+    }
+    partial.sync_all().and_then(|()| fs::rename(&partial_path, &path)).map_err(disk)?;
+    Ok(path)
+}
+
+fn destination(folder: &Path, file: &Download) -> Result<PathBuf> {
+    if file.sha256.len() != 64 || !file.sha256.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+        return Err(error::plugin_failed("a download needs a SHA-256 in hexadecimal"));
+    }
+    Ok(folder.join(file.sha256.to_ascii_lowercase()))
+}
+
+fn is_whole(path: &Path, file: &Download) -> bool {
+    fs::metadata(path).is_ok_and(|found| found.len() == file.bytes)
+}
+
+/// Waits for any other process that is fetching the same file.
+async fn lock(path: &Path, file: &Download) -> Result<File> {
+    let lock = File::create(path).map_err(disk)?;
+    let mut announced = false;
+    loop {
+        match lock.try_lock() {
+            Ok(()) => return Ok(lock),
+            Err(TryLockError::Error(cause)) => return Err(disk(cause)),
+            Err(TryLockError::WouldBlock) if std::mem::replace(&mut announced, true) => {}
+            Err(TryLockError::WouldBlock) => {
+                tracing::info!("waiting for another download of {}", file.label)
+            }
+        }
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+}
+
+/// Appends what is missing, resuming for as long as each try gets further.
+async fn complete(partial: &mut File, file: &Download, bar: &ProgressBar) -> Result<()> {
+    let client = fetch::client_builder()
+        .connect_timeout(STALL)
+        .read_timeout(STALL)
+        .build()
+        .map_err(network)?;
+    let (mut furthest, mut fruitless) = (0, 0);
+    loop {
+        let outcome = append(&client, partial, file, bar).await;
+        let length = partial.metadata().map_err(disk)?.len();
+        fruitless = if length > furthest { 0 } else { fruitless + 1 };
+        furthest = furthest.max(length);
+        match outcome {
+            Ok(()) => return Ok(()),
+            Err(cause) if cause.permanent || fruitless == FRUITLESS_TRIES => return Err(cause),
+            Err(cause) => tracing::debug!("resuming {}: {cause}", file.label),
+        }
+        tokio::time::sleep(Duration::from_millis(500) * fruitless).await;
+    }
+}
+
+async fn append(
+    client: &Client,
+    partial: &mut File,
+    file: &Download,
+    bar: &ProgressBar,
+) -> Result<()> {
+    let mut length = partial.metadata().map_err(disk)?.len();
+    if length >= file.bytes {
+        return Ok(());
+    }
+    let mut request = client.get(&file.url).header(header::ACCEPT_ENCODING, "identity");
+    if length > 0 {
+        request = request.header(header::RANGE, format!("bytes={length}-"));
+    }
+    let mut response = request.send().await.map_err(network)?;
+    match response.status() {
+        StatusCode::PARTIAL_CONTENT => {}
+        // The server ignored the range and starts over.
+        StatusCode::OK => length = partial.set_len(0).map(|()| 0).map_err(disk)?,
+        status if status.is_server_error() => return Err(unavailable(format!("HTTP {status}"))),
+        status => return Err(unavailable(format!("HTTP {status}")).permanent()),
+    }
+    while let Some(chunk) = response.chunk().await.map_err(network)? {
+        length += chunk.len() as u64;
+        if length > file.bytes {
+            partial.set_len(0).map_err(disk)?;
+            return Err(unavailable(format!("it is longer than {} bytes", file.bytes)).permanent());
+        }
+        partial.write_all(&chunk).map_err(disk)?;
+        bar.set_position(length);
+    }
+    if length < file.bytes {
+        return Err(unavailable(format!("it ended after {length} of {} bytes", file.bytes)));
+    }
+    Ok(())
+}
+
+fn sha256(file: &mut File) -> io::Result<String> {
+    file.rewind()?;
+    let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 1 << 20]);
+    loop {
+        match file.read(&mut buffer)? {
+            0 => return Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()),
+            read => hasher.update(&buffer[..read]),
+        }
+    }
+}
+
+fn unavailable(message: String) -> Error {
+    Error::new(ErrorKind::Unavailable, message)
+}
+
+fn network(cause: reqwest::Error) -> Error {
+    unavailable(text::root_cause(&cause.without_url()))
+}
+
+fn disk(cause: io::Error) -> Error {
+    unavailable(format!("cannot write to the cache folder: {cause}")).permanent()
+}

@@ -1,0 +1,113 @@
+//! The host's side of the services that plugins call.
+
+use std::sync::{Arc, OnceLock};
+
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use medialens_plugin_api::{
+    HttpRequest, LogLevel,
+    abi::{
+        Services,
+        wire::{self, Log, Progress, service},
+    },
+};
+use tokio::runtime::Handle;
+
+use super::{Deadline, download, http::Http, secrets::Secrets};
+use crate::{error::Result, text};
+
+/// What all calls share.
+pub(crate) struct Lender {
+    pub secrets: Secrets,
+    pub progress: MultiProgress,
+    pub(super) http: Http,
+}
+
+impl Lender {
+    pub fn new(progress: MultiProgress) -> Self {
+        Self { secrets: Secrets::default(), progress, http: Http::default() }
+    }
+}
+
+/// The services of one call.
+pub(crate) struct Loan {
+    pub lender: Arc<Lender>,
+    pub deadline: Arc<Deadline>,
+    provider: String,
+    /// `None` for the methods that must start nothing and download nothing.
+    runtime: Option<Handle>,
+    bar: OnceLock<ProgressBar>,
+}
+
+impl Loan {
+    pub fn new(
+        lender: Arc<Lender>,
+        provider: &str,
+        deadline: Arc<Deadline>,
+        runtime: Option<Handle>,
+    ) -> Self {
+        Self { lender, deadline, provider: provider.into(), runtime, bar: OnceLock::new() }
+    }
+
+    fn log(&self, Log { level, message }: Log) {
+        let (provider, message) = (&self.provider, self.lender.secrets.redact(&message));
+        match level {
+            LogLevel::Warn => tracing::warn!("{provider}: {message}"),
+            LogLevel::Info => tracing::debug!("{provider}: {message}"),
+            _ => tracing::trace!("{provider}: {message}"),
+        }
+    }
+
+    fn progress(&self, Progress { step, done, total }: Progress) {
+        let bar = self.bar.get_or_init(|| {
+            let style = ProgressStyle::with_template("{msg} {bar:20} {pos}/{len}");
+            let bar =
+                ProgressBar::new(total).with_style(style.unwrap_or(ProgressStyle::default_bar()));
+            self.lender.progress.add(bar)
+        });
+        bar.set_message(format!("{}: {}", self.provider, text::printable(&step)));
+        bar.set_length(total);
+        bar.set_position(done);
+    }
+}
+
+impl Services for Loan {
+    fn serve(&self, name: &str, json: &str, bytes: &[u8]) -> Result<(String, Vec<u8>)> {
+        let Self { lender, deadline, .. } = self;
+        let answer = match (name, &self.runtime) {
+            (service::LOG, _) => wire::encode(&wire::decode(json).map(|line| self.log(line))?),
+            (service::PROGRESS, _) => {
+                wire::encode(&wire::decode(json).map(|step| self.progress(step))?)
+            }
+            (service::CHECK, _) => {
+                wire::encode(&u64::try_from(deadline.check()?.as_millis()).unwrap_or(u64::MAX))
+            }
+            (service::SECRET, _) => {
+                wire::encode(&lender.secrets.read(&wire::decode::<String>(json)?))
+            }
+            (service::HTTP, Some(runtime)) => {
+                let request: HttpRequest = wire::decode(json)?;
+                let response =
+                    runtime.block_on(deadline.within(lender.http.send(&request, bytes)))?;
+                return Ok((wire::encode(&response)?, response.body));
+            }
+            (service::DOWNLOAD, Some(runtime)) => {
+                let (file, _pause) = (wire::decode(json)?, deadline.pause());
+                wire::encode(
+                    &runtime.block_on(deadline.within(download::fetch(&file, &lender.progress)))?,
+                )
+            }
+            (service::DOWNLOADED, _) => wire::encode(&download::find(&wire::decode(json)?)?),
+            _ => Err(wire::unknown(name)),
+        };
+        Ok((answer?, Vec::new()))
+    }
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        if let Some(bar) = self.bar.get() {
+            bar.finish_and_clear();
+            self.lender.progress.remove(bar);
+        }
+    }
+}

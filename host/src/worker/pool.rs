@@ -1,0 +1,193 @@
+//! The host's side: starting workers, reusing them and ending them.
+
+use std::{
+    io::{self, Read, Write},
+    net::Shutdown,
+    os::{
+        fd::OwnedFd,
+        unix::{net::UnixStream, process::CommandExt},
+    },
+    path::PathBuf,
+    process::{Child, Command, Stdio},
+    sync::{Mutex, PoisonError},
+    thread,
+    time::{Duration, Instant},
+};
+
+use medialens_plugin_api::abi::{Services, wire};
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use super::{COMMAND, Order, Report, frame};
+use crate::{
+    error::{self, Result},
+    plugin::Deadline,
+    text,
+};
+
+/// How long a worker gets to tidy up, when it is overdue or no longer needed.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// Workers with one purpose and one memory limit.
+pub(crate) struct Pool {
+    program: PathBuf,
+    max_memory_bytes: u64,
+    idle: Mutex<Vec<Worker>>,
+}
+
+impl Pool {
+    pub fn new(program: PathBuf, max_memory_bytes: u64) -> Self {
+        Self { program, max_memory_bytes, idle: Mutex::default() }
+    }
+
+    /// Has a worker fill the order, and blocks until then. A worker that dies is `plugin_failed`.
+    pub fn fill(
+        &self,
+        order: &Order,
+        blobs: &[&[u8]],
+        deadline: &Deadline,
+        services: Option<&dyn Services>,
+    ) -> Result<(String, Vec<Vec<u8>>)> {
+        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let mut worker = match idle.and_then(Worker::if_alive) {
+            Some(worker) => worker,
+            None => self.start(order).map_err(|cause| {
+                error::config(format!(
+                    "cannot start the worker {}: {cause}",
+                    self.program.display()
+                ))
+            })?,
+        };
+        // Only a plugin can notice its deadline, so only a plugin is waited for.
+        let grace = services.map_or(Duration::ZERO, |_| GRACE);
+        let line = Line { socket: &worker.socket, deadline, grace, overdue_since: None };
+        let Ok(outcome) = line.converse(order, blobs, services) else {
+            let ending = worker.kill();
+            deadline.check()?;
+            let limit = text::size(self.max_memory_bytes);
+            return Err(error::plugin_failed(format!(
+                "crashed, or needed over {limit} of memory ({ending})"
+            )));
+        };
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(worker);
+        outcome
+    }
+
+    fn start(&self, order: &Order) -> io::Result<Worker> {
+        let (socket, theirs) = UnixStream::pair()?;
+        socket.set_read_timeout(Some(Deadline::POLL))?;
+        socket.set_write_timeout(Some(Deadline::POLL))?;
+        let chatter =
+            || if matches!(order, Order::Decode(_)) { Stdio::null() } else { io::stderr().into() };
+        // The socket is its stdin, so that nothing a plugin prints can be taken for a message.
+        // In a group of its own, it is spared the terminal's Ctrl-C and can be killed whole.
+        let child = Command::new(&self.program)
+            .args([COMMAND, &self.max_memory_bytes.to_string()])
+            .stdin(OwnedFd::from(theirs))
+            .stdout(chatter())
+            .stderr(chatter())
+            .process_group(0)
+            .spawn()?;
+        Ok(Worker { child, socket })
+    }
+}
+
+struct Worker {
+    child: Child,
+    socket: UnixStream,
+}
+
+impl Worker {
+    fn if_alive(mut self) -> Option<Self> {
+        self.is_running().then_some(self)
+    }
+
+    fn is_running(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None))
+    }
+
+    /// Ends the worker and what it started, and says how it ended. It must not have been waited
+    /// for, or its id could be another process's by now.
+    fn kill(&mut self) -> String {
+        let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        self.child.wait().map_or_else(|cause| cause.to_string(), |status| status.to_string())
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        let _ = self.socket.shutdown(Shutdown::Both);
+        let dismissed = Instant::now();
+        while self.is_running() {
+            if dismissed.elapsed() > GRACE {
+                self.kill();
+            }
+            thread::sleep(Duration::from_micros(200));
+        }
+    }
+}
+
+/// A worker's socket, which fails instead of blocking once the deadline and its grace are over.
+struct Line<'a> {
+    socket: &'a UnixStream,
+    deadline: &'a Deadline,
+    grace: Duration,
+    overdue_since: Option<Instant>,
+}
+
+impl Line<'_> {
+    fn converse(
+        mut self,
+        order: &Order,
+        blobs: &[&[u8]],
+        services: Option<&dyn Services>,
+    ) -> io::Result<Result<(String, Vec<Vec<u8>>)>> {
+        frame::write(&mut self, order, blobs)?;
+        loop {
+            let (name, json, blobs) = match frame::read(&mut self)? {
+                (Report::Done(outcome), blobs) => return Ok(outcome.map(|json| (json, blobs))),
+                (Report::Service { name, json }, blobs) => (name, json, blobs),
+            };
+            let bytes = blobs.first().map_or(&[][..], Vec::as_slice);
+            match services
+                .ok_or_else(|| wire::unknown(&name))
+                .and_then(|host| host.serve(&name, &json, bytes))
+            {
+                Ok((json, bytes)) => frame::write(&mut self, &Result::<_>::Ok(json), &[bytes])?,
+                Err(error) => frame::write(&mut self, &Result::<String>::Err(error), &[[]])?,
+            }
+        }
+    }
+
+    fn patiently(
+        &mut self,
+        mut transfer: impl FnMut(&UnixStream) -> io::Result<usize>,
+    ) -> io::Result<usize> {
+        loop {
+            if self.deadline.check().is_err()
+                && self.overdue_since.get_or_insert_with(Instant::now).elapsed() >= self.grace
+            {
+                return Err(io::ErrorKind::TimedOut.into());
+            }
+            match transfer(self.socket) {
+                Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {}
+                done => return done,
+            }
+        }
+    }
+}
+
+impl Read for Line<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.patiently(|mut socket| socket.read(buffer))
+    }
+}
+
+impl Write for Line<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.patiently(|mut socket| socket.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
