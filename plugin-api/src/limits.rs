@@ -33,7 +33,8 @@ pub struct Limits {
     pub max_images: u32,
     /// Pages in a PDF that is sent whole.
     pub max_pages: Option<u32>,
-    /// Characters in all the text parts of one request.
+    /// Characters in all the text parts of one request. Zero says that the model takes no text, so
+    /// that a PDF's pages all arrive as images.
     pub max_text_chars: Option<u64>,
     /// The length of one recording or video.
     pub max_duration_s: Option<u32>,

@@ -99,11 +99,8 @@ fn profile(provider: &Provider, task: Task, model: Option<String>) -> Result<Arc
         limits,
         fingerprint
     ]);
-    let profile = Profile {
-        limits,
-        takes_text: kinds.contains(&MediaKind::Text),
-        identity: identity.to_string(),
-    };
+    let takes_text = kinds.contains(&MediaKind::Text) && limits.max_text_chars != Some(0);
+    let profile = Profile { limits, takes_text, identity: identity.to_string() };
     Ok(known.entry((task, model)).insert_entry(Arc::new(profile)).get().clone())
 }
 

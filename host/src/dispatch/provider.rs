@@ -76,7 +76,10 @@ impl Provider {
                 all.manifest_from(&pool, origin).map(|manifest| (Runner::Isolated(pool), manifest))
             }
             (true, None) => {
-                return Err(locate(&["isolate"], error::config("`isolate` needs a worker program")));
+                return Err(locate(
+                    &["isolate"],
+                    error::config("`isolate` needs a worker program"),
+                ));
             }
         };
         let (runner, manifest) = loaded.map_err(|cause| cause.context(origin.place()))?;

@@ -35,6 +35,9 @@ pub(crate) fn of(task: Task, settings: &Settings, template: &Template) -> Result
     if template.uses(Placeholder::File) {
         limits.max_images = 1;
     }
+    if template.names_files() && !takes_text_files(settings, template) {
+        limits.max_text_chars = Some(0);
+    }
     if !template.uses(Placeholder::Schema) && !template.uses(Placeholder::SchemaFile) {
         limits.schema_dialect = SchemaDialect::PromptOnly;
     }

@@ -85,7 +85,7 @@ impl Scratch {
         request: &Request,
         takes_text: bool,
     ) -> Result<Vec<PathBuf>> {
-        if !template.uses(Placeholder::File) && !template.uses(Placeholder::Files) {
+        if !template.names_files() {
             return Ok(Vec::new());
         }
         if request.media().next().is_some() {

@@ -84,6 +84,10 @@ impl Template {
         self.arguments.iter().flatten().any(|piece| *piece == Piece::Blank(placeholder))
     }
 
+    pub(crate) fn names_files(&self) -> bool {
+        self.uses(Placeholder::File) || self.uses(Placeholder::Files)
+    }
+
     pub(crate) fn names_prompt(&self) -> bool {
         self.uses(Placeholder::Prompt) || self.uses(Placeholder::PromptFile)
     }

@@ -148,6 +148,7 @@ fn options_decide_the_limits() {
     assert_eq!(reader.limits(Task::Transcribe, None).unwrap_err().kind, Unsupported);
     let limits = reader.limits(Task::Extract, None).unwrap();
     assert!(limits.max_images == 1 && limits.accepts == ["image/png"]);
+    assert_eq!(limits.max_text_chars, Some(0));
 }
 
 #[test]
