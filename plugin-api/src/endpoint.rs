@@ -77,6 +77,12 @@ impl Endpoint {
         for variable in api_key_env.iter().chain(headers_env.values()) {
             check_variable(variable)?;
         }
+        let secret_headers = headers_env.keys().map(|name| (name, ""));
+        for (name, value) in
+            headers.iter().map(|(name, value)| (name, &**value)).chain(secret_headers)
+        {
+            check_header(name, value)?;
+        }
         let base_url = url.trim_end_matches('/').into();
         let query = query.map(String::from);
         Ok(Self { service, base_url, query, api_key_env, headers, headers_env })
@@ -181,7 +187,19 @@ fn is_version(segment: &str) -> bool {
     segment.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }
 
-// The two checks never quote the value, which may be a secret in the wrong place.
+// The checks never quote a value, which may be a secret in the wrong place.
+
+fn check_header(name: &str, value: &str) -> Result<()> {
+    let is_token = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
+    let fault = if name.is_empty() || !name.chars().all(is_token) {
+        "is not a valid name"
+    } else if value.contains(|c: char| c.is_ascii_control() && c != '\t') {
+        "has a line break or another control character in its value"
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(ErrorKind::Config, format!("the header {name:?} {fault}")))
+}
 
 fn check_url(url: &str) -> Result<()> {
     let origin = origin(url).to_ascii_lowercase();
