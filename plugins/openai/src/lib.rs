@@ -67,10 +67,10 @@ impl Provider for OpenAi {
     }
 
     fn limits(&self, task: Task, model: Option<&str>) -> Result<Limits> {
-        Ok(match task {
-            Task::Transcribe => limits::transcription(),
-            _ => limits::chat(model.unwrap_or(CHAT_MODEL), self.server),
-        })
+        match task {
+            Task::Transcribe => limits::transcription(model.unwrap_or(SPEECH_MODEL)),
+            _ => Ok(limits::chat(model.unwrap_or(CHAT_MODEL), self.server)),
+        }
     }
 
     fn ready(&self, _: Option<&str>, host: &Host) -> Result<String> {

@@ -3,9 +3,9 @@
 //! Source: OpenAI's guides "Images and vision" and "Speech to text", December 2026. Sizes are those
 //! of `detail: "high"`, which every request names.
 
-use medialens_plugin_api::{ImageTokens, Limits, SchemaDialect};
+use medialens_plugin_api::{Error, ErrorKind, ImageTokens, Limits, Result, SchemaDialect};
 
-use crate::Server;
+use crate::{SPEECH_MODEL, Server};
 
 /// How a model cuts up an image, and the tokens that it charges.
 #[derive(Clone, Copy)]
@@ -68,13 +68,18 @@ pub(crate) fn chat(model: &str, server: Server) -> Limits {
     limits
 }
 
-pub(crate) fn transcription() -> Limits {
+pub(crate) fn transcription(model: &str) -> Result<Limits> {
+    let is_for_chat = grid(model, Server::Compatible).is_some() && !model.contains("transcribe");
+    if is_for_chat {
+        return Err(Error::new(ErrorKind::Unsupported, format!("`{model}` does not transcribe"))
+            .with_hint(format!("`{SPEECH_MODEL}` does")));
+    }
     let mut limits = Limits::default();
     limits.accepts = AUDIO_TYPES.map(String::from).into();
     limits.max_file_bytes = Some(25_000_000);
     // Not OpenAI's figure: a piece of this length is answered well inside the deadline.
     limits.max_duration_s = Some(600);
-    limits
+    Ok(limits)
 }
 
 fn grid(model: &str, server: Server) -> Option<Grid> {

@@ -212,6 +212,13 @@ fn uploads_a_recording_with_the_language_field_of_its_model() {
 }
 
 #[test]
+fn a_chat_model_does_not_offer_to_transcribe() {
+    let offers = |model| open(json!({})).limits(Task::Transcribe, Some(model)).is_ok();
+    assert!([SPEECH_MODEL, "gpt-4o-mini-transcribe", "whisper-large-v3"].into_iter().all(offers));
+    assert!(![CHAT_MODEL, "gpt-4o", "o3"].into_iter().any(offers));
+}
+
+#[test]
 fn a_transcript_has_usage_only_when_billed_in_tokens() {
     for (usage, expected) in [
         (json!({"type": "tokens", "input_tokens": 9, "output_tokens": 2}), Some(Usage::new(9, 2))),
