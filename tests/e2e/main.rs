@@ -1,4 +1,5 @@
 //! End-to-end tests of the real binary. They are one program, because linking is the slow part.
 #![allow(clippy::unwrap_used)]
 
+mod providers;
 mod support;
