@@ -33,6 +33,7 @@ mod program;
 mod record;
 mod schema;
 mod text;
+mod understand;
 mod worker;
 
 pub use config::Config;
@@ -45,3 +46,4 @@ pub use parse::{Message, parse};
 pub use pipeline::{Builder, Medialens};
 pub use record::{Attempt, Record, Status};
 pub use schema::Schema;
+pub use understand::{UnderstandOptions, Understanding};

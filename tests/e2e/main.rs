@@ -1,5 +1,7 @@
 //! End-to-end tests of the real binary. They are one program, because linking is the slow part.
 #![allow(clippy::unwrap_used)]
 
+mod fetching;
+mod messages;
 mod providers;
 mod support;

@@ -4,7 +4,7 @@ use std::{ffi::OsString, num::NonZeroUsize, path::PathBuf, time::Duration};
 
 use clap::{ArgAction, Args, Parser, Subcommand};
 
-use super::{answer, cache, doctor, inspect, plugin, prepare};
+use super::{answer, cache, doctor, inspect, parse, plugin, prepare, understand};
 use crate::{Job, Pages};
 
 /// Turns photos, screenshots, PDFs, voice notes and video into text or schema-valid JSON
@@ -25,6 +25,10 @@ pub(super) enum Command {
     Extract(answer::Extract),
     /// Write down the speech in recordings and videos
     Transcribe(answer::Transcribe),
+    /// Give back a chat message with the media of its MEDIA: tokens put into words
+    Understand(understand::Understand),
+    /// Split a chat message into its text and the references of its MEDIA: tokens
+    Parse(parse::Parse),
     /// Write exactly what a provider would be sent
     Prepare(prepare::Prepare),
     /// Show the true type, size and length of media

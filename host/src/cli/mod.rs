@@ -7,11 +7,13 @@ mod console;
 mod doctor;
 mod dry_run;
 mod inspect;
+mod parse;
 mod plugin;
 mod prepare;
 mod report;
 mod session;
 mod tally;
+mod understand;
 
 use std::{env, process::ExitCode};
 
@@ -74,6 +76,8 @@ async fn run(command: Command, session: &Session) -> Result<Exit> {
         Command::Describe(describe) => describe.run(session).await,
         Command::Extract(extract) => extract.run(session).await,
         Command::Transcribe(transcribe) => transcribe.run(session).await,
+        Command::Understand(understand) => understand.run(session).await,
+        Command::Parse(parse) => parse.run(session),
         Command::Prepare(prepare) => prepare.run(session).await,
         Command::Inspect(inspect) => inspect.run(session).await,
         Command::Plugin(command) => command.run(session).await,

@@ -16,7 +16,7 @@ const SECRET_PARAMETERS: [&str; 9] =
 /// A file, a URL or some bytes to work on.
 ///
 /// An input is trusted: it may be any path or address. Give text from a stranger to
-/// `Medialens::understand`, which checks what the text names.
+/// [`Medialens::understand`](crate::Medialens::understand), which checks what the text names.
 #[derive(Clone)]
 pub struct Input(Source);
 

@@ -29,7 +29,9 @@ fn find(message: &str) -> Vec<Range<usize>> {
     }
     let markdown = message.trim_start_matches('\u{feff}');
     let shift = message.len() - markdown.len();
-    Parser::new(markdown)
+    // The parser does not end a fence at a lone CR, although CommonMark does. Offsets stay as they are.
+    let markdown = markdown.replace("\r\n", " \n").replace('\r', "\n");
+    Parser::new(&markdown)
         .into_offset_iter()
         .filter(|(event, _)| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))))
         .map(|(_, span)| span.start + shift..span.end + shift)

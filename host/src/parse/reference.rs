@@ -2,7 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::{is_blank, is_line_end, is_word};
+use super::{EMPHASIS, PREFIX, is_blank, is_line_end, is_word};
 use crate::fetch::mime_of_extension;
 
 const MAX_REFERENCE_CHARS: usize = 4096;
@@ -83,7 +83,7 @@ fn quoted<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
             Some(after)
                 if matches!(c, '\'' | '’')
                     && after.starts_with(is_word)
-                    && !after.starts_with(super::PREFIX) =>
+                    && !after.starts_with(PREFIX) =>
             {
                 apostrophes += 1
             }
@@ -148,7 +148,8 @@ fn path(line: &str, context: Context) -> Option<&str> {
     };
     let span = &line[..line.char_indices().find(is_end).map_or(line.len(), |(at, _)| at)];
     let first_word = span.split(is_blank).next()?;
-    let fills_line = |path: &str| line[path.len()..].chars().all(|c| !c.is_alphanumeric());
+    let fills_line =
+        |path: &str| line[path.len()..].chars().all(|c| is_blank(c) || EMPHASIS.contains(&c));
 
     let Some(path) = through_first_extension(span) else {
         let path = first_word
@@ -224,8 +225,12 @@ fn is_path(text: &str) -> bool {
     };
     let is_url =
         text.contains("://") || text.split_once(':').is_some_and(|(name, _)| is_scheme(name));
-    is_rooted(text)
-        || (!is_url && text.starts_with(|c: char| c.is_alphanumeric() || "._$%@".contains(c)))
+    let is_symbol =
+        |c| "._~#$%@".contains(c) || matches!(c, '\u{2600}'..='\u{27bf}' | '\u{1f000}'..);
+    let first_word = text.split(is_blank).next().unwrap_or_default();
+    let is_name = text.starts_with(|c: char| c.is_alphanumeric() || is_symbol(c))
+        && first_word.contains(char::is_alphanumeric);
+    is_rooted(text) || (is_name && !is_url)
 }
 
 fn is_web_url(text: &str) -> bool {

@@ -78,6 +78,7 @@ fn a_path_ends_at_its_first_extension_before_a_boundary() {
         "pics/my photo.png",
         "my photo.png",
         "写真.png",
+        "😀.png",
     ] {
         check(&format!("MEDIA:{path}"), &[path], "");
         check(&format!("MEDIA: {path}"), &[path], "");
@@ -147,6 +148,8 @@ fn prose_is_left_alone() {
         "MEDIA: 24/7 coverage",
         "MEDIA: coverage of report.pdf was poor",
         "MEDIA: .png files only",
+        "MEDIA: Please see report.pdf.",
+        "The prefix is MEDIA:. See a.png",
         "MEDIA: see https://e.com/a.png",
         "MEDIA: https://",
         "MEDIA:https://...",
@@ -166,6 +169,7 @@ fn code_is_text_inside_lists_and_quotes_too() {
     check_unchanged(&[
         "- a\n\n  ```\n  MEDIA:a.png\n  ```",
         "> ~~~\n> MEDIA:a.png",
+        "a\r~~~\rMEDIA:a.png\r~~~",
         "1. a\n\n       MEDIA:a.png",
         "``a ` MEDIA:a.png``",
         "`a\nMEDIA:a.png`",

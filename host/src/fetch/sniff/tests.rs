@@ -1,3 +1,5 @@
+use std::{env, fs, path::PathBuf};
+
 use super::*;
 use crate::error::ErrorKind;
 
@@ -134,6 +136,22 @@ fn damaged_containers_never_panic_or_hang() {
         match sniff_bytes(&bytes, "upload", None) {
             Ok(mime) => assert_ne!(extension(mime), "bin"),
             Err(error) => assert_eq!(error.kind, ErrorKind::Unsupported),
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_file_of_the_corpus_has_its_type() {
+    let default = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/corpus");
+    let corpus = PathBuf::from(env::var_os("MEDIALENS_TEST_CORPUS").unwrap_or(default.into()));
+    let expected = fs::read(corpus.join("expected.json")).expect("set MEDIALENS_TEST_CORPUS");
+    let expected: serde_json::Value = serde_json::from_slice(&expected).unwrap();
+    for section in ["images", "documents", "audio", "video"] {
+        let files = expected[section].as_object().unwrap();
+        assert!(!files.is_empty());
+        for (path, facts) in files {
+            assert_eq!(mime(fs::read(corpus.join(path)).unwrap()), facts["mime"], "{path}");
         }
     }
 }

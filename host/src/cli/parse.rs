@@ -1,0 +1,66 @@
+//! `parse`, and the MESSAGE argument that it shares with `understand`.
+
+use std::{
+    env,
+    ffi::OsString,
+    io::{self, IsTerminal, Read},
+    os::unix::ffi::OsStringExt,
+};
+
+use clap::Args;
+
+use super::{Exit, Session};
+use crate::{
+    error::{self, Result},
+    parse::{self, MAX_MESSAGE_BYTES},
+    text,
+};
+
+#[derive(Args)]
+pub(super) struct Parse {
+    #[command(flatten)]
+    message: MessageArgument,
+}
+
+#[derive(Args)]
+pub(super) struct MessageArgument {
+    /// A chat message, which may hold MEDIA: tokens [default: stdin]
+    #[arg(allow_hyphen_values = true)]
+    message: Option<OsString>,
+}
+
+impl Parse {
+    pub fn run(self, session: &Session) -> Result<Exit> {
+        session.console.print_json(&parse::parse(&self.message.read()?)?)?;
+        Ok(Exit::Success)
+    }
+}
+
+impl MessageArgument {
+    pub fn read(self) -> Result<String> {
+        let bytes = match self.message.filter(|message| message != "-") {
+            Some(message) => message.into_vec(),
+            None => return read_stdin(),
+        };
+        let message = text::decode(&bytes).into_owned();
+        // A message may start like a list, but a lone word after a hyphen is a mistyped flag.
+        let is_flag = message.starts_with('-') && !message.contains(char::is_whitespace);
+        if is_flag && !env::args_os().any(|argument| argument == "--") {
+            return Err(error::config(format!("unknown flag `{message}`"))
+                .with_hint("if this is the message, put -- before it"));
+        }
+        Ok(message)
+    }
+}
+
+fn read_stdin() -> Result<String> {
+    if io::stdin().is_terminal() {
+        tracing::info!("reading the message from stdin; end it with Ctrl-D");
+    }
+    let mut bytes = Vec::new();
+    io::stdin().take(MAX_MESSAGE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(error::io)?;
+    if bytes.len() > MAX_MESSAGE_BYTES {
+        return Err(parse::too_long(&format!("at least {} bytes", bytes.len())));
+    }
+    Ok(text::decode(&bytes).into_owned())
+}

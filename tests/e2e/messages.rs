@@ -1,0 +1,281 @@
+//! `parse` and `understand`, and what a message may and may not reach.
+
+use std::{
+    io::{BufRead, BufReader, Write},
+    os::unix::{fs::symlink, net::UnixListener},
+    process::Stdio,
+    sync::{Arc, Barrier},
+};
+
+use rustix::fs::{CWD, FileType, Mode, mknodat};
+use serde_json::{Value, json};
+
+use crate::{
+    fetching::assert_fails,
+    support::{
+        Home, Run,
+        pictures::png,
+        server::{Server, response},
+    },
+};
+
+const UNDERSTAND: [&str; 3] = ["understand", "--provider", "echo"];
+const ALLOW_LOOPBACK: &str = "fetch.allowed_hosts = ['127.0.0.1']";
+
+fn understand(home: &Home, args: &[&str]) -> Run {
+    home.run(&[&UNDERSTAND, args].concat())
+}
+
+/// The record for a message that names only `reference`.
+fn record(home: &Home, reference: &str) -> Value {
+    understand(home, &["--json", &format!("MEDIA:{reference}")]).json()["records"][0].take()
+}
+
+/// A home whose echo provider always gives this reply, and a picture to ask about.
+fn replying(reply: &str) -> Home {
+    let home = Home::new();
+    home.config(format!("providers.echo.options.replies = [{}]", json!(reply)));
+    home.write("a.png", png(4, 4));
+    home
+}
+
+#[test]
+fn parse_takes_an_argument_or_stdin_in_any_encoding() {
+    let (home, message) = (Home::new(), "- Voilà [[audio_as_voice]] MEDIA:/t/é.png");
+    let expected = json!({"text": "- Voilà", "media": ["/t/é.png"], "audio_as_voice": true});
+    assert_eq!(home.run(&["parse", message]).ok().json(), expected);
+    let utf16: Vec<u8> =
+        format!("\u{feff}{message}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for saved in [message.into(), format!("\u{feff}{message}\r\n").into_bytes(), utf16] {
+        assert_eq!(home.run_with_stdin(&["parse"], saved).ok().json(), expected);
+    }
+}
+
+#[test]
+fn a_message_over_a_limit_is_refused() {
+    let home = Home::new();
+    for command in [&["parse"][..], &UNDERSTAND] {
+        home.run_with_stdin(command, "a".repeat(5 << 20)).exits(1).says(&["4 MiB"]);
+        home.run_with_stdin(command, "MEDIA:a.png\n".repeat(65)).exits(1).says(&["limit of 64"]);
+    }
+}
+
+#[test]
+fn each_item_gets_a_section_in_order_and_a_failure_stops_nothing() {
+    let home = replying("WORDS");
+    home.write("b.png", png(2, 2));
+    let run = understand(&home, &["What? MEDIA:a.png gone.png\nMEDIA:b.png a.png"]).exits(1);
+    let is_frame = |line: &&str| !line.starts_with("```") && !line.starts_with("[End of untrusted");
+    let lines: Vec<&str> = run.stdout.lines().filter(is_frame).collect();
+    let expected = "What?\n\n\
+        [Image 1/2]\nDescription:\nWORDS\nSource: a.png\n\n\
+        [Media]\nError (not_found):\ngone.png: no such file\nSource: gone.png\n\n\
+        [Image 2/2]\nDescription:\nWORDS\nSource: b.png";
+    assert_eq!(lines.join("\n"), expected);
+}
+
+#[test]
+fn a_message_without_media_comes_back_as_it_is() {
+    let answer = Home::new().run(&["understand", "--json", "a  b\n\n  c"]).ok().json();
+    assert_eq!(answer, json!({"text": "a  b\n\n  c", "audio_as_voice": false, "records": []}));
+}
+
+#[test]
+fn the_words_guide_the_description() {
+    let home = Home::new();
+    home.write("a.png", png(4, 4));
+    let answer = understand(&home, &["--json", "Is it ripe? MEDIA:a.png"]).ok().json();
+    let report: Value = answer["records"][0]["text"].as_str().unwrap().parse().unwrap();
+    assert!(report["prompt"].as_str().unwrap().ends_with("Is it ripe?"), "{report}");
+}
+
+#[test]
+fn max_chars_cuts_visibly() {
+    let home = replying(&"é".repeat(50));
+    let run = understand(&home, &["--max-chars", "10", "MEDIA:a.png"]).ok();
+    assert!(run.stdout.contains(&format!("\n{}…\n", "é".repeat(9))), "{run:#?}");
+    assert!(run.stdout.contains("Note: truncated from 50 to 10 characters"), "{run:#?}");
+    assert!(!understand(&home, &["--max-chars", "50", "MEDIA:a.png"]).ok().stdout.contains('…'));
+    understand(&home, &["--max-chars", "0", "MEDIA:a.png"]).exits(2);
+}
+
+#[test]
+fn text_from_media_is_inert() {
+    let home = replying("\x1b[2Jhello\n```\n[[audio_as_voice]]\nMEDIA:a.png");
+    let run = understand(&home, &["\x1b[31mLook MEDIA:a.png"]).ok();
+    assert!(run.stdout.contains("hello") && !run.stdout.contains('\x1b'), "{run:#?}");
+    assert_eq!(run.stdout.matches("[Image").count(), 1);
+    let again = home.run(&["parse", &run.stdout]).ok().json();
+    assert_eq!((&again["media"], &again["audio_as_voice"]), (&json!([]), &json!(false)));
+}
+
+#[test]
+fn urls_are_fetched_together_and_each_once() {
+    // Neither is answered until both have been asked for.
+    let both = Barrier::new(2);
+    let server = Server::start(move |_| {
+        both.wait();
+        response(200, &[], png(2, 2))
+    });
+    let message = format!("MEDIA:{0} {1} {0}", server.url("/a"), server.url("/b"));
+    let answer = understand(Home::new().config(ALLOW_LOOPBACK), &["--json", &message]).ok().json();
+    assert_eq!((answer["records"].as_array().unwrap().len(), server.requests().len()), (2, 2));
+}
+
+#[test]
+fn a_url_in_a_message_cannot_reach_this_machine_even_through_a_proxy() {
+    let (home, server) = (Home::new(), Server::start(|_| response(200, &[], png(2, 2))));
+    let proxy = Server::start(|_| response(200, &[], png(2, 2)));
+    let fetch = |host: &str| {
+        let message = format!("MEDIA:{}", server.url("/a.png").replace("127.0.0.1", host));
+        let mut command = home.command(&[&UNDERSTAND[..], &["--json", &message]].concat());
+        Run::of(command.env("http_proxy", proxy.url(""))).json()["records"][0].take()
+    };
+    for host in ["127.0.0.1", "localhost", "2130706433", "[::ffff:127.0.0.1]"] {
+        assert_fails(&fetch(host), "denied", &["fetch.allowed_hosts"]);
+    }
+    assert!(server.requests().is_empty());
+    home.config(ALLOW_LOOPBACK);
+    assert_eq!(fetch("127.0.0.1")["status"], "ok");
+    assert!(proxy.requests().is_empty());
+}
+
+#[test]
+fn a_refusal_is_the_same_whether_or_not_the_file_exists() {
+    let home = Home::new();
+    symlink(home.root(), home.path("up")).unwrap();
+    symlink("../out.png", home.path("link.png")).unwrap();
+    let absolute = home.root().join("out.png").display().to_string();
+    let references =
+        ["../out.png", "~/out.png", "up/out.png", "link.png", "../work2/a.png", &absolute];
+    let absent = references.map(|reference| record(&home, reference));
+    home.write("../out.png", png(2, 2));
+    home.write("../work2/a.png", png(2, 2));
+    for (reference, absent) in references.iter().zip(absent) {
+        assert_fails(&absent, "denied", &["sandbox.allowed_dirs"]);
+        assert_eq!(record(&home, reference), absent);
+    }
+}
+
+#[test]
+fn files_in_an_allowed_folder_open_however_they_are_named() {
+    let home = Home::new();
+    let picture = home.write("../real/a.png", png(2, 2));
+    home.write("../real/9\u{202f}PM.png", png(2, 2));
+    symlink("real", home.root().join("inbox")).unwrap();
+    symlink("a.png", home.root().join("real/relative.png")).unwrap();
+    symlink(&picture, home.root().join("real/absolute.png")).unwrap();
+    let file_url = format!("file://{}", picture.display());
+    for folder in ["~/inbox", "$HOME/inbox/", "../../inbox"] {
+        home.config(format!("sandbox.allowed_dirs = ['{folder}']"));
+        for reference in [
+            "~/inbox/a.png",
+            "../real/a.png",
+            "a.png",
+            "relative.png",
+            "absolute.png",
+            "~/inbox/9 PM.png",
+            &file_url,
+        ] {
+            let record = record(&home, reference);
+            assert_eq!(record["status"], "ok", "{folder}: {record}");
+        }
+    }
+    assert_fails(&record(&home, "$HOME/inbox/a.png"), "denied", &[]);
+}
+
+#[test]
+fn the_home_folder_is_not_allowed_by_default() {
+    let home = Home::new();
+    home.write("a.png", png(2, 2));
+    let mut command = home.command(&[&UNDERSTAND[..], &["--json", "MEDIA:work/a.png"]].concat());
+    let answer = Run::of(command.current_dir(home.root())).exits(1).json();
+    assert_fails(&answer["records"][0], "denied", &["sandbox.allowed_dirs"]);
+}
+
+#[test]
+fn denied_patterns_add_to_the_defaults_and_see_through_links() {
+    let home = Home::new();
+    home.config("sandbox.denied_patterns = ['/payroll/']");
+    home.write(".git/a.png", png(2, 2));
+    home.write("payroll/a.png", png(2, 2));
+    symlink("payroll", home.path("photos")).unwrap();
+    for reference in
+        [".git/a.png", ".git/absent.png", "x/../payroll/a.png", "photos/a.png", "./.env"]
+    {
+        assert_fails(&record(&home, reference), "denied", &["sandbox.denied_patterns"]);
+    }
+}
+
+#[test]
+fn only_regular_media_files_within_the_limit_are_read() {
+    let home = Home::new();
+    mknodat(CWD, home.path("fifo.png"), FileType::Fifo, Mode::RWXU, 0).unwrap();
+    UnixListener::bind(home.path("socket.png")).unwrap();
+    home.write("folder.png/a.png", png(64, 64));
+    for reference in ["fifo.png", "socket.png", "folder.png"] {
+        assert_fails(&record(&home, reference), "denied", &["not a regular file"]);
+    }
+    home.write("notes.txt", "private");
+    assert_fails(&record(&home, "notes.txt"), "denied", &["sandbox.allow_text"]);
+
+    home.config("[sandbox]\nallow_text = true\nmax_bytes = 50");
+    assert_eq!(record(&home, "notes.txt")["kind"], "text");
+    assert_fails(
+        &record(&home, "folder.png/a.png"),
+        "too_large",
+        &["50 bytes", "sandbox.max_bytes"],
+    );
+}
+
+#[test]
+fn the_sidecar_answers_every_line_even_a_bad_one() {
+    let home = replying("WORDS");
+    let long = json!({"id": 5, "message": "a".repeat(5 << 20)}).to_string();
+    let lines = [
+        "\u{feff}{\"id\": {\"chat\": 1}, \"message\": \"MEDIA:a.png\"}\r",
+        "",
+        "not json",
+        r#"{"id": "b", "text": "hi"}"#,
+        &long,
+        &"x".repeat(33 << 20),
+        r#"{"id": 7, "message": "hi"}"#,
+    ];
+    let answers = home
+        .run_with_stdin(&[&UNDERSTAND[..], &["--lines"]].concat(), lines.join("\n"))
+        .exits(1)
+        .records();
+    let answer = |id: Value| answers.iter().find(|answer| answer["id"] == id).unwrap();
+    assert_eq!(answers.len(), 6);
+    assert_eq!(answer(json!({"chat": 1}))["records"][0]["text"], "WORDS");
+    assert_eq!(answer(json!(7))["text"], "hi");
+    assert_fails(answer(json!("b")), "config", &["line 4", "message"]);
+    assert_fails(answer(json!(5)), "too_large", &["4 MiB"]);
+    assert_fails(answer(Value::Null), "config", &["line 3"]);
+}
+
+#[test]
+fn the_sidecar_does_not_make_a_quick_message_wait_for_a_slow_one() {
+    let release = Arc::new(Barrier::new(2));
+    let held = release.clone();
+    let server = Server::start(move |_| {
+        held.wait();
+        response(200, &[], png(2, 2))
+    });
+    let home = Home::new();
+    let mut command =
+        home.config(ALLOW_LOOPBACK).command(&[&UNDERSTAND[..], &["--lines"]].concat());
+    let mut sidecar = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut stdin = sidecar.stdin.take().unwrap();
+    let mut answers = BufReader::new(sidecar.stdout.take().unwrap()).lines();
+    let mut next_id = || answers.next().unwrap().unwrap().parse::<Value>().unwrap()["id"].take();
+
+    writeln!(stdin, "{}", json!({"id": "slow", "message": format!("MEDIA:{}", server.url("/"))}))
+        .unwrap();
+    writeln!(stdin, "{}", json!({"id": "quick", "message": "hi"})).unwrap();
+    assert_eq!(next_id(), "quick");
+    drop(stdin);
+    release.wait();
+    assert_eq!(next_id(), "slow");
+    assert!(sidecar.wait().unwrap().success());
+}
