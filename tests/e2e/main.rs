@@ -4,4 +4,5 @@
 mod fetching;
 mod messages;
 mod providers;
+mod schemas;
 mod support;

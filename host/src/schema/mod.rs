@@ -12,6 +12,8 @@ mod reply;
 mod shape;
 mod short;
 mod source;
+#[cfg(test)]
+mod tests;
 mod validate;
 mod wire;
 

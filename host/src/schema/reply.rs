@@ -137,7 +137,10 @@ fn fenced_scalar(body: &str) -> Option<Value> {
 fn starts_like_json(text: &str) -> bool {
     let inside = text[1..].trim_start();
     let starts_value = || {
-        inside.starts_with(|c: char| c.is_ascii_digit() || "{[]-".contains(c))
+        // A number must end as an item does: the quote in `[5" nails]` opens no string.
+        let after_number = inside.trim_start_matches(|c| "0123456789+-.eE".contains(c));
+        after_number.trim_start().chars().next().is_none_or(|next| ",]".contains(next))
+            || inside.starts_with(['{', '['])
             || ["true", "false", "null"].iter().any(|word| inside.starts_with(word))
     };
     inside.is_empty() || inside.starts_with(['"', '}']) || (text.starts_with('[') && starts_value())
