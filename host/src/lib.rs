@@ -22,6 +22,7 @@ pub mod cli;
 mod config;
 mod dispatch;
 mod error;
+mod evidence;
 mod fetch;
 mod folders;
 mod job;
@@ -38,6 +39,7 @@ mod worker;
 
 pub use config::Config;
 pub use error::{Error, ErrorKind, Result};
+pub use evidence::{DateOrder, Evidence, EvidenceStatus};
 pub use fetch::Input;
 pub use job::Job;
 pub use medialens_plugin_api::{MediaKind, Usage};

@@ -6,6 +6,7 @@
 
 mod bundle;
 mod columns;
+mod leaves;
 mod locate;
 mod options;
 mod reply;
@@ -27,6 +28,7 @@ use jsonschema::Validator;
 use serde_json::Value;
 
 pub(crate) use self::{
+    leaves::{Leaf, leaves},
     options::{OptionError, check_options},
     reply::read_json,
     wire::Wire,
@@ -139,7 +141,7 @@ impl fmt::Debug for Schema {
 }
 
 /// The JSON pointer to `key` in what `parent` points to.
-pub(crate) fn child_pointer(parent: &str, key: &str) -> String {
+fn child_pointer(parent: &str, key: &str) -> String {
     format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 

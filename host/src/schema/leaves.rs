@@ -1,0 +1,54 @@
+//! The plain values in an extraction, with what its schema says of each.
+
+use serde_json::Value;
+
+use super::{
+    Schema, child_pointer,
+    shape::{Id, Shapes},
+};
+
+/// A string, number or boolean.
+pub(crate) struct Leaf<'a> {
+    pub pointer: String,
+    pub value: &'a Value,
+    /// Of the nearest property, since the items of a list have no name of their own.
+    pub name: &'a str,
+    pub description: &'a str,
+    /// Whether the schema's `enum` or `const` supplied it.
+    pub is_choice: bool,
+}
+
+/// Every leaf of `data`, in order.
+pub(crate) fn leaves<'a>(data: &'a Value, schema: Option<&'a Schema>) -> Vec<Leaf<'a>> {
+    let root =
+        Leaf { pointer: String::new(), value: data, name: "", description: "", is_choice: false };
+    let mut found = Vec::new();
+    collect(root, schema.map(Schema::shapes).map(|shapes| (shapes, shapes.root)), &mut found);
+    found
+}
+
+fn collect<'a>(mut here: Leaf<'a>, shape: Option<(&'a Shapes, Id)>, found: &mut Vec<Leaf<'a>>) {
+    let variant = shape.and_then(|(shapes, id)| shapes.variant_for(id, here.value));
+    let inner = |id: Option<Id>| Some((shape?.0, id?));
+    if let Some((shapes, id)) = shape.filter(|(shapes, id)| !shapes[*id].description.is_empty()) {
+        here.description = &shapes[id].description;
+    }
+    here.is_choice |= variant.is_some_and(|variant| variant.choices.is_some());
+    match here.value {
+        Value::Null => {}
+        Value::Array(items) => {
+            for (index, value) in items.iter().enumerate() {
+                let item = Leaf { pointer: format!("{}/{index}", here.pointer), value, ..here };
+                collect(item, inner(variant.and_then(|it| it.item(index))), found);
+            }
+        }
+        Value::Object(members) => {
+            for (name, value) in members {
+                let pointer = child_pointer(&here.pointer, name);
+                let member = Leaf { pointer, value, name, description: "", ..here };
+                collect(member, inner(variant.and_then(|it| it.member(name))), found);
+            }
+        }
+        _ => found.push(here),
+    }
+}
