@@ -14,6 +14,8 @@ fn main() -> ExitCode {
         &medialens_plugin_echo::ENTRY,
         #[cfg(feature = "gemini")]
         &medialens_plugin_gemini::ENTRY,
+        #[cfg(feature = "local")]
+        &medialens_plugin_local::ENTRY,
         #[cfg(feature = "openai")]
         &medialens_plugin_openai::ENTRY,
     ])

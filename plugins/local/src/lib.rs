@@ -1,1 +1,104 @@
-//! The embedded provider.
+//! The embedded provider: SmolVLM for pictures and text, and Whisper for speech, on the CPU.
+
+mod catalog;
+mod failure;
+mod net;
+mod smolvlm;
+mod whisper;
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use catalog::{Family, Files, Source};
+use failure::Outcome;
+use medialens_plugin_api::{
+    Host, ImageTokens, Limits, Manifest, MediaKind, Options, Provider, Reply, Request, Result, Task,
+};
+use smolvlm::SmolVlm;
+use whisper::Whisper;
+
+medialens_plugin_api::export!("local", Local);
+
+#[derive(Default)]
+struct Local {
+    vision: Loaded<SmolVlm>,
+    speech: Loaded<Whisper>,
+}
+
+impl Provider for Local {
+    fn manifest() -> Manifest {
+        let seen = &[MediaKind::Image, MediaKind::Text];
+        Manifest::new("local", env!("CARGO_PKG_VERSION"))
+            .description("small starter models that run on this machine: SmolVLM and Whisper")
+            .task(Task::Describe, seen, Some(catalog::DEFAULT_VISION))
+            .task(Task::Extract, seen, Some(catalog::DEFAULT_VISION))
+            .task(Task::Transcribe, &[MediaKind::Audio], Some(catalog::DEFAULT_SPEECH))
+            // One call uses every core, and a slow machine needs the time.
+            .timeout_s(600)
+    }
+
+    fn open(_: &Options) -> Result<Self> {
+        Ok(Self::default())
+    }
+
+    fn limits(&self, task: Task, model: Option<&str>) -> Result<Limits> {
+        Source::for_task(task, model)?;
+        let mut limits = Limits::default();
+        if task == Task::Transcribe {
+            limits.accepts = vec!["audio/wav".into()];
+            limits.pcm_audio_only = true;
+            limits.max_duration_s = Some(whisper::WINDOW_S);
+            limits.typical_call_s = Some(3);
+        } else {
+            limits.max_side = 1024;
+            limits.max_images = 4;
+            limits.max_text_chars = Some(12_000);
+            limits.image_tokens = Some(ImageTokens::Fixed { tokens: 67 });
+            limits.typical_call_s = Some(if task == Task::Extract { 15 } else { 5 });
+        }
+        Ok(limits)
+    }
+
+    fn fingerprint(&self, task: Task, model: Option<&str>) -> String {
+        Source::for_task(task, model).map(|source| source.fingerprint()).unwrap_or_default()
+    }
+
+    fn ready(&self, model: Option<&str>, host: &Host) -> Result<String> {
+        Source::named(model.unwrap_or(catalog::DEFAULT_VISION))?.status(host)
+    }
+
+    fn run(&self, request: &Request, host: &Host) -> Result<Reply> {
+        let source = Source::for_task(request.task, request.model.as_deref())?;
+        Ok(match source.family {
+            Family::SmolVlm => {
+                self.vision.get(&source, host, SmolVlm::load)?.answer(request, host)?
+            }
+            Family::Whisper => {
+                self.speech.get(&source, host, Whisper::load)?.transcribe(request, host)?
+            }
+        })
+    }
+}
+
+/// Models by name, each loaded once.
+struct Loaded<T>(Mutex<HashMap<String, Arc<T>>>);
+
+impl<T> Default for Loaded<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T> Loaded<T> {
+    fn get(&self, source: &Source, host: &Host, load: fn(&Files) -> Outcome<T>) -> Result<Arc<T>> {
+        let mut loaded = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(model) = loaded.get(&source.name) {
+            return Ok(model.clone());
+        }
+        let model = load(&source.fetch(host)?)
+            .map_err(|failure| failure.0.context(format!("loading {}", source.name)))?;
+        Ok(loaded.entry(source.name.clone()).or_insert(Arc::new(model)).clone())
+    }
+}

@@ -1,0 +1,109 @@
+//! A safetensors file, mapped into memory.
+
+use std::{fs::File, ops::Range, path::Path, sync::Arc};
+
+use candle_core::{Device, Tensor};
+use memmap2::Mmap;
+use safetensors::{Dtype, SafeTensors, tensor::Metadata};
+
+use super::kernels::Stored;
+use crate::failure::{Failure, Outcome};
+
+/// The tensors whose names start with a prefix.
+#[derive(Clone)]
+pub struct Weights {
+    file: Arc<Mmap>,
+    index: Arc<Metadata>,
+    data_start: usize,
+    prefix: String,
+}
+
+/// A tensor in the file, seen as its first dimension by all the others.
+#[derive(Clone)]
+pub struct Matrix {
+    file: Arc<Mmap>,
+    bytes: Range<usize>,
+    is_bf16: bool,
+    pub rows: usize,
+    pub columns: usize,
+}
+
+impl Weights {
+    pub fn open(path: &Path) -> Outcome<Self> {
+        let file = File::open(path).map_err(Failure::new)?;
+        #[allow(unsafe_code, reason = "a binding")]
+        // SAFETY: the mapping is only read. The host never changes a file that it has downloaded,
+        // and a user's model folder must likewise stay as it is during a run.
+        let file = unsafe { Mmap::map(&file) }.map_err(Failure::new)?;
+        // This also checks that every tensor lies inside the file.
+        let (header_bytes, index) = SafeTensors::read_metadata(&file).map_err(Failure::new)?;
+        Ok(Self {
+            file: Arc::new(file),
+            index: Arc::new(index),
+            data_start: 8 + header_bytes,
+            prefix: String::new(),
+        })
+    }
+
+    pub fn under(&self, name: impl std::fmt::Display) -> Self {
+        Self { prefix: format!("{}{name}.", self.prefix), ..self.clone() }
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.index.info(&format!("{}{name}", self.prefix)).is_some()
+    }
+
+    pub fn matrix(&self, name: &str) -> Outcome<Matrix> {
+        let name = format!("{}{name}", self.prefix);
+        let info = self
+            .index
+            .info(&name)
+            .ok_or_else(|| Failure::new(format!("the weights have no {name}")))?;
+        let (Some((&rows, others)), Dtype::BF16 | Dtype::F32) =
+            (info.shape.split_first(), info.dtype)
+        else {
+            return Err(Failure::new(format!(
+                "{name} is {:?}, but only BF16 and F32 are read",
+                info.dtype
+            )));
+        };
+        Ok(Matrix {
+            file: self.file.clone(),
+            bytes: self.data_start + info.data_offsets.0..self.data_start + info.data_offsets.1,
+            is_bf16: info.dtype == Dtype::BF16,
+            rows,
+            columns: others.iter().product(),
+        })
+    }
+
+    pub fn vector(&self, name: &str) -> Outcome<Vec<f32>> {
+        Ok(self.matrix(name)?.stored().widen())
+    }
+}
+
+impl Matrix {
+    pub(super) fn stored(&self) -> Stored<'_> {
+        let bytes = &self.file[self.bytes.clone()];
+        if self.is_bf16 {
+            Stored::Bf16(bytes.as_chunks().0)
+        } else {
+            Stored::F32(bytes.as_chunks().0)
+        }
+    }
+
+    pub fn to_tensor(&self) -> Outcome<Tensor> {
+        Ok(Tensor::from_vec(self.stored().widen(), (self.rows, self.columns), &Device::Cpu)?)
+    }
+
+    /// These rows: the embeddings of tokens or of positions.
+    pub fn select(&self, rows: impl IntoIterator<Item = u32>) -> Outcome<Tensor> {
+        let mut values = Vec::new();
+        for row in rows.into_iter().map(|row| row as usize) {
+            let stored = self.stored().get(row * self.columns..(row + 1) * self.columns);
+            values.extend(
+                stored.ok_or_else(|| Failure::new(format!("there is no embedding {row}")))?.widen(),
+            );
+        }
+        Ok(Tensor::from_vec(values, ((), self.columns), &Device::Cpu)?)
+    }
+}
