@@ -29,7 +29,7 @@ use serde_json::Value;
 
 pub(crate) use self::{
     leaves::{Leaf, leaves},
-    options::{OptionError, check_options},
+    options::check_options,
     reply::read_json,
     wire::Wire,
 };

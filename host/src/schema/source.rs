@@ -52,6 +52,7 @@ impl Schema {
         if looks_like_json(text) {
             return Self::from_json(text, file);
         }
+        let text = &text.replace("\r\n", "\n").replace('\r', "\n");
         // YAML would parse as fields named `type` and `properties`.
         if text.lines().any(|line| matches!(line.trim_end(), "type: object" | "type: array")) {
             let error = error::config("this looks like YAML, which is not supported");
@@ -80,6 +81,14 @@ pub(super) fn parse_json(json: &str) -> Result<Value> {
         let message = cause.to_string();
         let reason = message.rsplit_once(" at line ").map_or(&*message, |(reason, _)| reason);
         let place = Place::of_error(json, &cause);
+        let line = json.lines().nth(place.line.saturating_sub(1)).unwrap_or_default();
+        let at_fault: String = line.chars().skip(place.column - 1).take(3).collect();
+        let reason = match at_fault.as_bytes() {
+            [b'/', b'/' | b'*', ..] | [b'#', ..] => "it cannot have comments",
+            b"```" => "remove the Markdown fence around it",
+            [b'\'', ..] => "strings need double quotes",
+            _ => reason,
+        };
         error::config(format_args!("{place}: not valid JSON: {reason}"))
     })
 }

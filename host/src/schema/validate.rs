@@ -22,9 +22,15 @@ pub(super) fn compile(schema: &Value) -> Result<Validator, Mistake> {
 }
 
 fn malformed(cause: &ValidationError<'_>) -> Mistake {
-    let cause = specific(cause)[0];
+    let deepest = specific(cause).into_iter().max_by_key(|it| it.instance_path().as_str().len());
+    let cause = deepest.unwrap_or(cause);
     let pointer = cause.instance_path().as_str();
     let error = match cause.instance().as_str() {
+        Some(name) if pointer.rsplit('/').nth(1) == Some("properties") => {
+            let name = shorten(name, 40);
+            error::config("a property needs a schema, not a string")
+                .with_hint(format_args!(r#"write {{"type": "{name}"}}"#))
+        }
         Some(name) if pointer.split('/').rev().take(2).any(|step| step == "type") => {
             let types = ["string", "number", "integer", "boolean", "object", "array", "null"];
             let hint = match name {

@@ -47,7 +47,10 @@ fn a_missing_or_damaged_file_is_never_a_short_schema() {
 
 #[test]
 fn a_mistake_names_its_place() {
-    let cases: [(&str, &[&str]); 7] = [
+    let cases: [(&str, &[&str]); 10] = [
+        ("{\n // total\n}", &["line 2, column 2", "comments"]),
+        (r#"{"properties": {"a": "string"}}"#, &[r#"write {"type": "string"}"#]),
+        (r#"{"type": ["string", "nul"]}"#, &["/type/1", "did you mean `null`"]),
         ("{\n \"é\": 1,,\n}", &["line 2, column 9", "not valid JSON"]),
         (
             "{\"properties\": {\n\"a\": {},\n\"b\": {\"type\": \"strng\"}}}",

@@ -19,6 +19,7 @@ fn reads_the_concise_syntax_of_llm() {
     let by_lines = properties("\n  bio str: short, and kind\r\n\r\n  age int\n");
     assert_eq!(by_lines["bio"]["description"], "short, and kind");
     assert_eq!(by_lines["age"]["type"], "integer");
+    assert_eq!(properties("bio: short, and kind\rage int\r"), by_lines);
 }
 
 #[test]
