@@ -185,6 +185,18 @@ fn files_in_an_allowed_folder_open_however_they_are_named() {
 }
 
 #[test]
+fn the_working_directory_may_be_named_as_the_shell_names_it() {
+    let (home, picture) = (Home::new(), png(2, 2));
+    let (alias, other) = (home.root().join("alias"), home.root().join("other"));
+    symlink("work", &alias).unwrap();
+    for (folder, status) in [(alias, 0), (other, 1)] {
+        let message = format!("MEDIA:{}", home.write(folder.join("a.png"), &picture).display());
+        let mut command = home.command(&[&UNDERSTAND[..], &[&message]].concat());
+        Run::of(command.env("PWD", folder)).exits(status);
+    }
+}
+
+#[test]
 fn the_home_folder_is_not_allowed_by_default() {
     let home = Home::new();
     home.write("a.png", png(2, 2));

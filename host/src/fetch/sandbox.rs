@@ -57,7 +57,7 @@ impl Sandbox {
                 .map(|folder| path::absolute(base_dir.join(&folder.0)).map_err(error::config))
                 .collect::<Result<_>>()?,
             None if holds_everything(&working_dir) => Vec::new(),
-            None => vec![working_dir.clone()],
+            None => vec![as_the_shell_spells(&working_dir)],
         };
         Ok(Self { settings, folders, working_dir })
     }
@@ -173,6 +173,14 @@ impl Root {
 fn holds_everything(folder: &Path) -> bool {
     let home = env::home_dir().and_then(|home| fs::canonicalize(home).ok());
     folder.parent().is_none() || home.is_some_and(|home| home == folder)
+}
+
+/// The working directory by way of the links that led there, such as `/tmp` on macOS.
+fn as_the_shell_spells(working_dir: &Path) -> PathBuf {
+    let is_same = |spelled: &PathBuf| {
+        spelled.is_absolute() && fs::canonicalize(spelled).is_ok_and(|real| real == working_dir)
+    };
+    env::var_os("PWD").map(PathBuf::from).filter(is_same).unwrap_or_else(|| working_dir.into())
 }
 
 /// Resolves `.` and `..` in an absolute path by spelling, with no look at the disk.
