@@ -151,7 +151,15 @@ fn unsupported(head: &[u8]) -> Error {
     else {
         return error::unsupported("it is not a known type of image, audio, video, PDF or text");
     };
-    let extension = known.extension();
+    // `infer` knows an Office file only if its entries come in one of two orders.
+    let office =
+        [("word/", "docx"), ("xl/", "xlsx"), ("ppt/", "pptx")].into_iter().find(|(folder, _)| {
+            known.extension() == "zip"
+                && head.windows(64).any(|entry| {
+                    entry.starts_with(b"PK\x03\x04") && entry[30..].starts_with(folder.as_bytes())
+                })
+        });
+    let extension = office.map_or(known.extension(), |(_, extension)| extension);
     let (what, hint) = match extension {
         "elf" | "exe" | "dll" | "mach" | "wasm" => ("executable", None),
         "zip" | "tar" | "gz" | "bz2" | "xz" | "zst" | "7z" | "rar" => {
@@ -161,10 +169,7 @@ fn unsupported(head: &[u8]) -> Error {
         | "epub" | "ps" => ("document", Some("export it as a PDF")),
         _ => ("file", None),
     };
-    let error = error::unsupported(format!(
-        "{extension} {what}s ({}) are not supported",
-        known.mime_type()
-    ));
+    let error = error::unsupported(format!("{extension} {what}s are not supported"));
     hint.into_iter().fold(error, Error::with_hint)
 }
 
