@@ -27,7 +27,8 @@ pub(crate) struct Folder {
 
 impl Folder {
     pub fn create() -> io::Result<Self> {
-        Self::create_in(&env::temp_dir())
+        // In its plainest spelling, since Codex tidies the paths that it reports.
+        Self::create_in(&env::temp_dir().canonicalize()?)
     }
 
     fn create_in(parent: &Path) -> io::Result<Self> {

@@ -42,46 +42,78 @@ const OFF: &[&str] = &[
     "feedback.enabled",
 ];
 
-fn switches() -> impl Iterator<Item = (&'static str, Value)> {
-    OFF.iter().map(|name| (*name, json!(false))).chain([
-        ("web_search", json!("disabled")),
-        ("notify", json!([])),
-        ("project_doc_max_bytes", json!(0)),
-        ("project_root_markers", json!([])),
-    ])
+/// Settings by their dotted names.
+pub(crate) struct Config(Vec<(&'static str, Value)>);
+
+impl Config {
+    /// Fills the private `CODEX_HOME`, given the output of `codex debug models --bundled`.
+    pub fn install(
+        folder: &Folder,
+        settings: &Settings,
+        bundled: &[u8],
+        has_key: bool,
+    ) -> Result<Self> {
+        let home = folder.path(folder::CODEX_HOME);
+        let catalog = home.join("catalog.json");
+        fs::write(&catalog, without_tools(bundled)?.to_string()).map_err(failure::folder)?;
+
+        let mut config: Vec<_> = OFF.iter().map(|name| (*name, json!(false))).collect();
+        config.extend([
+            ("model_catalog_json", json!(catalog.to_string_lossy())),
+            ("web_search", json!("disabled")),
+            ("notify", json!([])),
+            ("project_doc_max_bytes", json!(0)),
+            ("project_root_markers", json!([])),
+            // Or finished threads pile up in memory.
+            ("thread_unload_delay_secs", json!(0)),
+            ("features.unbounded_connection_retries", json!(false)),
+        ]);
+        if let Some(base_url) = &settings.base_url {
+            config.extend(custom_provider(base_url, has_key));
+        }
+        match settings.login_file().map(fs::canonicalize) {
+            // A link, because a refreshed token replaces the old one and must reach the user's file.
+            Some(Ok(login)) => symlink(login, home.join("auth.json")).map_err(failure::folder)?,
+            // Codex will say that it is logged out.
+            Some(Err(_)) => {}
+            None => config.push(("cli_auth_credentials_store", json!("ephemeral"))),
+        }
+        // These values read the same in JSON and in TOML.
+        let toml: String =
+            config.iter().map(|(name, value)| format!("{name} = {value}\n")).collect();
+        fs::write(home.join("config.toml"), toml).map_err(failure::folder)?;
+        Ok(Self(config))
+    }
+
+    /// Checks that no administrator overrules it. Their files show in the configuration that Codex
+    /// reports, except for their requirements, which it reports apart.
+    pub fn verify(&self, reported: &Value, requirements: &Value) -> Result<()> {
+        let required = json!({
+            "features": requirements["featureRequirements"],
+            "model_catalog_json": requirements["modelCatalogJson"],
+            "model_provider": requirements["modelProvider"],
+            "cli_auth_credentials_store": requirements["cliAuthCredentialsStore"],
+        });
+        for (name, wanted) in &self.0 {
+            for source in [reported, &required] {
+                // Codex does not report every setting.
+                let found = name.split('.').fold(source, |table, key| &table[key]);
+                if !found.is_null() && found != wanted {
+                    return Err(breach(&format!(
+                        "a managed configuration sets `{name}` to {found}"
+                    )));
+                }
+            }
+        }
+        Ok(())
+    }
 }
 
-/// Fills the private `CODEX_HOME`, given the output of `codex debug models --bundled`.
-pub(crate) fn install(
-    folder: &Folder,
-    settings: &Settings,
-    bundled: &[u8],
-    has_key: bool,
-) -> Result<()> {
-    let home = folder.path(folder::CODEX_HOME);
-    let catalog = home.join("catalog.json");
-    fs::write(&catalog, without_tools(bundled)?.to_string()).map_err(failure::folder)?;
-
-    let mut config: Vec<_> = switches().collect();
-    config.extend([
-        ("model_catalog_json", json!(catalog.to_string_lossy())),
-        // Or finished threads pile up in memory.
-        ("thread_unload_delay_secs", json!(0)),
-        ("features.unbounded_connection_retries", json!(false)),
-    ]);
-    if let Some(base_url) = &settings.base_url {
-        config.extend(custom_provider(base_url, has_key));
-    }
-    match settings.login_file().map(fs::canonicalize) {
-        // A link, because a refreshed token replaces the old one and must reach the user's file.
-        Some(Ok(login)) => symlink(login, home.join("auth.json")).map_err(failure::folder)?,
-        // Codex will say that it is logged out.
-        Some(Err(_)) => {}
-        None => config.push(("cli_auth_credentials_store", json!("ephemeral"))),
-    }
-    // These values read the same in JSON and in TOML.
-    let toml: String = config.iter().map(|(name, value)| format!("{name} = {value}\n")).collect();
-    fs::write(home.join("config.toml"), toml).map_err(failure::folder)
+/// The overrides for each thread that keep an administrator's MCP servers from starting.
+pub(crate) fn thread_config(reported: &Value) -> Value {
+    let servers = reported["mcp_servers"].as_object().into_iter().flatten();
+    let off: Value = servers.map(|(name, _)| (name, json!({"enabled": false}))).collect();
+    json!({"mcp_servers": off})
 }
 
 /// A model's entry in the catalog adds tools that no setting removes.
@@ -111,21 +143,6 @@ fn custom_provider(base_url: &str, has_key: bool) -> impl Iterator<Item = (&'sta
         ("model_providers.custom.stream_idle_timeout_ms", json!(DAY_MS)),
     ];
     provider.into_iter().chain(key)
-}
-
-/// Checks the configuration in force, which an administrator's files also shape, and returns the
-/// overrides for each thread that keep those files' MCP servers from starting.
-pub(crate) fn thread_config(in_force: &Value) -> Result<Value> {
-    for (name, wanted) in switches() {
-        // Codex does not report every setting.
-        let found = name.split('.').fold(in_force, |table, key| &table[key]);
-        if !found.is_null() && *found != wanted {
-            return Err(breach(&format!("a managed configuration sets `{name}` to {found}")));
-        }
-    }
-    let servers = in_force["mcp_servers"].as_object().into_iter().flatten();
-    let off: Value = servers.map(|(name, _)| (name, json!({"enabled": false}))).collect();
-    Ok(json!({"mcp_servers": off}))
 }
 
 fn breach(cause: &str) -> Error {

@@ -125,7 +125,7 @@ fn isolate(
     host: &Host,
 ) -> Result<(Connection, String, Value)> {
     let bundled = group.output(&["debug", "models", "--bundled"], host)?;
-    isolation::install(&group.folder, settings, &bundled, key.is_some())?;
+    let config = isolation::Config::install(&group.folder, settings, &bundled, key.is_some())?;
     let endpoint_key = key.filter(|_| settings.base_url.is_some());
     let connection = group.serve(endpoint_key.map(|key| (isolation::KEY_VARIABLE, key)))?;
     let call = |method, params| -> Result<Value> {
@@ -136,7 +136,9 @@ fn isolate(
     let capabilities = json!({"experimentalApi": true, "optOutNotificationMethods": UNWANTED});
     let greeting = call("initialize", json!({"clientInfo": client, "capabilities": capabilities}))?;
     connection.notify("initialized");
-    let thread_config = isolation::thread_config(&call("config/read", json!({}))?["config"])?;
+    let reported = &call("config/read", json!({}))?["config"];
+    config.verify(reported, &call("configRequirements/read", Value::Null)?["requirements"])?;
+    let thread_config = isolation::thread_config(reported);
 
     // As in `medialens/0.177.3 (Debian 12.0.0; x86_64)`.
     let version = greeting["userAgent"].as_str().and_then(|agent| agent.split(['/', ' ']).nth(1));

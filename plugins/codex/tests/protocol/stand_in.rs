@@ -87,6 +87,12 @@ impl StandIn {
                 json!({"config": {"features": {"shell_tool": true}}})
             }
             ("config/read", _) => json!({"config": {"mcp_servers": {"managed": {}}}}),
+            ("configRequirements/read", "required shell") => {
+                json!({"requirements": {"featureRequirements": {"shell_tool": true}}})
+            }
+            ("configRequirements/read", "required catalog") => {
+                json!({"requirements": {"modelCatalogJson": "/etc/models.json"}})
+            }
             ("account/read", "logged out") => json!({"account": null, "requiresOpenaiAuth": true}),
             ("account/read", _) => json!({"account": {"type": "chatgpt"}}),
             ("model/list", _) => self.models(&params["cursor"]),

@@ -76,6 +76,8 @@ fn a_codex_that_cannot_be_isolated_is_refused_by_version() {
         ("no catalog", "unrecognized subcommand"),
         ("unknown setting", "Codex exited: Error: unknown field `agents`"),
         ("managed shell", "`features.shell_tool` to true"),
+        ("required shell", "`features.shell_tool` to true"),
+        ("required catalog", "`model_catalog_json`"),
         ("instructions", "AGENTS.md"),
     ];
     for (quirk, cause) in cases {
