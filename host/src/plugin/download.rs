@@ -1,10 +1,12 @@
 //! The download service: large files, resumed when cut off and kept under their hash.
 
 use std::{
+    collections::HashMap,
     fs::{self, File, TryLockError},
     io::{self, Read, Seek, Write},
     path::{Path, PathBuf},
-    time::Duration,
+    sync::{Mutex, PoisonError},
+    time::{Duration, Instant},
 };
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
@@ -23,16 +25,33 @@ const STALL: Duration = Duration::from_secs(60);
 /// Tries in a row that may bring no new byte.
 const FRUITLESS_TRIES: u32 = 3;
 
+/// How long a failed download is not tried again.
+const FAILURE_MEMORY: Duration = Duration::from_secs(300);
+
 /// The file's path, if it is there. Only a verified file ever gets that name.
 pub(super) fn find(file: &Download) -> Result<Option<PathBuf>> {
     let path = destination(&folders::cache()?.join("models"), file)?;
     Ok(is_whole(&path, file).then_some(path))
 }
 
-pub(super) async fn fetch(file: &Download, progress: &MultiProgress) -> Result<PathBuf> {
-    let fetched = fetch_into(&folders::cache()?.join("models"), file, progress).await;
-    // Trying again has been done here, and would not be quicker a second time.
-    fetched.map_err(|cause| cause.context(format!("downloading {}", file.label)).permanent())
+/// The downloads that have failed, by URL. They have had their retries, and a batch must not fetch
+/// the same bad gigabyte again for every input.
+#[derive(Default)]
+pub(super) struct Downloads(Mutex<HashMap<String, (Instant, Error)>>);
+
+impl Downloads {
+    pub async fn fetch(&self, file: &Download, progress: &MultiProgress) -> Result<PathBuf> {
+        let failures = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        match failures().get(&file.url) {
+            Some((when, error)) if when.elapsed() < FAILURE_MEMORY => return Err(error.clone()),
+            _ => {}
+        }
+        fetch_into(&folders::cache()?.join("models"), file, progress).await.map_err(|cause| {
+            let error = cause.context(format!("downloading {}", file.label)).permanent();
+            failures().insert(file.url.clone(), (Instant::now(), error.clone()));
+            error
+        })
+    }
 }
 
 async fn fetch_into(folder: &Path, file: &Download, progress: &MultiProgress) -> Result<PathBuf> {
@@ -59,15 +78,21 @@ async fn fetch_into(folder: &Path, file: &Download, progress: &MultiProgress) ->
         ProgressStyle::with_template("{bar:30} {bytes}/{total_bytes} {bytes_per_sec}, {eta} left");
     let bar =
         ProgressBar::new(file.bytes).with_style(style.unwrap_or(ProgressStyle::default_bar()));
-    complete(&mut partial, file, &progress.add(bar.with_finish(ProgressFinish::AndClear))).await?;
-
-    if !sha256(&mut partial).map_err(disk)?.eq_ignore_ascii_case(&file.sha256) {
-        fs::remove_file(&partial_path).map_err(disk)?;
-        let message = format!("its SHA-256 is not {}, so it was discarded", file.sha256);
-        return Err(unavailable(message).with_hint("run the command again"));
+    let bar = progress.add(bar.with_finish(ProgressFinish::AndClear));
+    loop {
+        let is_resumed = partial.metadata().map_err(disk)?.len() > 0;
+        complete(&mut partial, file, &bar).await?;
+        if sha256(&mut partial).map_err(disk)?.eq_ignore_ascii_case(&file.sha256) {
+            partial.sync_all().and_then(|()| fs::rename(&partial_path, &path)).map_err(disk)?;
+            return Ok(path);
+        }
+        // The fault may lie in what an earlier run left, and then starting over mends it.
+        partial.set_len(0).map_err(disk)?;
+        if !is_resumed {
+            let message = format!("its SHA-256 is not {}, so it was discarded", file.sha256);
+            return Err(unavailable(message).with_hint("run the command again"));
+        }
     }
-    partial.sync_all().and_then(|()| fs::rename(&partial_path, &path)).map_err(disk)?;
-    Ok(path)
 }
 
 fn destination(folder: &Path, file: &Download) -> Result<PathBuf> {
@@ -139,9 +164,14 @@ async fn append(
         StatusCode::PARTIAL_CONTENT => {}
         // The server ignored the range and starts over.
         StatusCode::OK => length = partial.set_len(0).map(|()| 0).map_err(disk)?,
-        status if status.is_server_error() => return Err(unavailable(format!("HTTP {status}"))),
+        status if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
+            return Err(unavailable(format!("HTTP {status}")));
+        }
         status => return Err(unavailable(format!("HTTP {status}")).permanent()),
     }
+    // What was there already says nothing about the rate.
+    bar.set_position(length);
+    bar.reset_eta();
     while let Some(chunk) = response.chunk().await.map_err(network)? {
         length += chunk.len() as u64;
         if length > file.bytes {
@@ -173,7 +203,8 @@ fn unavailable(message: String) -> Error {
 }
 
 fn network(cause: reqwest::Error) -> Error {
-    unavailable(text::root_cause(&cause.without_url()))
+    let server = cause.url().map(|url| url.origin().ascii_serialization());
+    server.into_iter().fold(unavailable(text::root_cause(&cause.without_url())), Error::context)
 }
 
 fn disk(cause: io::Error) -> Error {

@@ -12,7 +12,12 @@ use medialens_plugin_api::{
 };
 use tokio::runtime::Handle;
 
-use super::{Deadline, download, http::Http, secrets::Secrets};
+use super::{
+    Deadline,
+    download::{self, Downloads},
+    http::Http,
+    secrets::Secrets,
+};
 use crate::{error::Result, text};
 
 /// What all calls share.
@@ -20,11 +25,17 @@ pub(crate) struct Lender {
     pub secrets: Secrets,
     pub progress: MultiProgress,
     pub(super) http: Http,
+    downloads: Downloads,
 }
 
 impl Lender {
     pub fn new(progress: MultiProgress) -> Self {
-        Self { secrets: Secrets::default(), progress, http: Http::default() }
+        Self {
+            secrets: Secrets::default(),
+            progress,
+            http: Http::default(),
+            downloads: Downloads::default(),
+        }
     }
 }
 
@@ -92,9 +103,8 @@ impl Services for Loan {
             }
             (service::DOWNLOAD, Some(runtime)) => {
                 let (file, _pause) = (wire::decode(json)?, deadline.pause());
-                wire::encode(
-                    &runtime.block_on(deadline.within(download::fetch(&file, &lender.progress)))?,
-                )
+                let download = lender.downloads.fetch(&file, &lender.progress);
+                wire::encode(&runtime.block_on(deadline.within(download))?)
             }
             (service::DOWNLOADED, _) => wire::encode(&download::find(&wire::decode(json)?)?),
             _ => Err(wire::unknown(name)),
