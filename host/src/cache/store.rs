@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    os::unix::fs::OpenOptionsExt,
+    os::unix::fs::{MetadataExt, OpenOptionsExt},
     path::{Path, PathBuf},
     time::{Duration, SystemTime},
 };
@@ -11,7 +11,7 @@ use rusqlite::{Connection, ErrorCode, OptionalExtension, params};
 
 use super::Key;
 use crate::{
-    error::{self, Result},
+    error::{self, Error, ErrorKind, Result},
     folders,
 };
 
@@ -24,6 +24,7 @@ const TOUCH_INTERVAL_S: i64 = 24 * 3600;
 pub(crate) struct Store {
     db: Connection,
     path: PathBuf,
+    inode: Option<u64>,
 }
 
 impl Store {
@@ -45,7 +46,7 @@ impl Store {
             opened => opened,
         };
         match opened.map_err(|cause| failed(&cause))? {
-            (db, FORMAT) => Ok(Self { db, path }),
+            (db, FORMAT) => Ok(Self { db, inode: inode(&path), path }),
             (_, later) => Err(failed(&format!("it has format {later}, from a later medialens"))),
         }
     }
@@ -86,15 +87,34 @@ impl Store {
             * self.number("PRAGMA page_size")?)
     }
 
-    /// Empties the file in place, which is safe while another process has it open.
-    pub fn clear(&self) -> rusqlite::Result<()> {
-        self.db.execute_batch("DELETE FROM answers; VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
+    /// Empties the file in place, which is safe while another process has it open. Returns how
+    /// many answers it held.
+    pub fn clear(&self) -> rusqlite::Result<u64> {
+        let answers = self.answers()?;
+        self.db.execute_batch("DELETE FROM answers; VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")?;
+        Ok(answers)
     }
 
+    /// Sets the file aside, unless another process has done so and started a new one.
     pub(super) fn discard(self, cause: &rusqlite::Error) {
         let _lock = lock(&self.path);
         drop(self.db);
-        set_aside(&self.path, cause);
+        if inode(&self.path) == self.inode {
+            set_aside(&self.path, cause);
+        }
+    }
+
+    /// Opens the file and does `work` on it, or on a new one if it turns out to be damaged.
+    pub fn with<T>(work: impl Fn(&Self) -> rusqlite::Result<T>) -> Result<T> {
+        let (store, path) = (Self::open()?, Self::path()?);
+        let done = match work(&store) {
+            Err(cause) if is_damage(&cause) => {
+                store.discard(&cause);
+                work(&Self::open()?)
+            }
+            done => done,
+        };
+        done.map_err(|cause| Error::new(ErrorKind::Unavailable, cause).context(path.display()))
     }
 
     fn number(&self, query: &str) -> rusqlite::Result<u64> {
@@ -104,6 +124,10 @@ impl Store {
 
 pub(super) fn is_damage(error: &rusqlite::Error) -> bool {
     matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+}
+
+fn inode(path: &Path) -> Option<u64> {
+    fs::metadata(path).ok().map(|file| file.ino())
 }
 
 fn lock(path: &Path) -> std::io::Result<File> {

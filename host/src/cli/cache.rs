@@ -4,11 +4,7 @@ use clap::Subcommand;
 use serde_json::json;
 
 use super::{Exit, Session};
-use crate::{
-    cache::Store,
-    error::{Error, ErrorKind, Result},
-    text,
-};
+use crate::{cache::Store, error::Result, text};
 
 #[derive(Subcommand)]
 pub(super) enum Command {
@@ -21,18 +17,21 @@ pub(super) enum Command {
 impl Command {
     pub fn run(self, session: &Session) -> Result<Exit> {
         let max_bytes = session.config()?.settings.cache.max_bytes;
-        let (store, path) = (Store::open()?, Store::path()?.display().to_string());
-        let failed = |cause| Error::new(ErrorKind::Unavailable, format!("{path}: {cause}"));
-        let (answers, bytes) = (store.answers().map_err(failed)?, store.bytes().map_err(failed)?);
-        let count = text::count(answers as usize, "answer");
+        let path = Store::path()?.display().to_string();
+        let count = |answers: u64| text::count(answers as usize, "answer");
         let (record, line) = match self {
-            Self::Stats => (
-                json!({"path": path, "answers": answers, "bytes": bytes, "max_bytes": max_bytes}),
-                format!("{path}: {count}, {} of {}", text::size(bytes), text::size(max_bytes)),
-            ),
+            Self::Stats => {
+                let (answers, bytes) = Store::with(|store| Ok((store.answers()?, store.bytes()?)))?;
+                let (used, cap) = (text::size(bytes), text::size(max_bytes));
+                (
+                    json!({"path": path, "answers": answers, "bytes": bytes, "max_bytes": max_bytes}),
+                    format!("{path}: {}, {used} of {cap}", count(answers)),
+                )
+            }
             Self::Clear => {
-                store.clear().map_err(failed)?;
-                (json!({"path": path, "removed": answers}), format!("{path}: removed {count}"))
+                let answers = Store::with(Store::clear)?;
+                let line = format!("{path}: removed {}", count(answers));
+                (json!({"path": path, "removed": answers}), line)
             }
         };
         if session.json {

@@ -107,6 +107,11 @@ impl Memo {
 fn digest(media: &[Media], settings: &str) -> Result<Key> {
     let mut all = blake3::Hasher::new();
     all.update(settings.as_bytes());
+    // Inputs that go together are labelled with their names, which the answer may repeat.
+    if let [_, _, ..] = media {
+        let names = Vec::from_iter(media.iter().map(|media| &media.file_name));
+        all.update(json!(names).to_string().as_bytes());
+    }
     for media in media {
         let content = match &media.content {
             Content::Memory(bytes) => blake3::hash(bytes),
