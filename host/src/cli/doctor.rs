@@ -95,10 +95,13 @@ impl Doctor {
 }
 
 async fn ready(providers: &Providers, name: &str) -> Result<String> {
-    // A library that crashes as it loads does so in a worker.
-    let manifest = providers.survey(providers.origin(name)?)?;
     let provider = providers.get(name)?;
-    let tasks = manifest.tasks.iter().map(|offer| offer.task).filter(|task| *task != Task::Unknown);
+    let tasks = provider
+        .manifest
+        .tasks
+        .iter()
+        .map(|offer| offer.task)
+        .filter(|task| *task != Task::Unknown);
     let models = tasks.map(|task| Model::of(&provider, &Job::new(task, Output::Text)));
     let model =
         models.reduce(Result::or).ok_or_else(|| error::plugin_failed("it offers no task"))??;

@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub(crate) use settings::{ProviderSettings, Settings};
+pub(crate) use settings::{ProviderSettings, Routes, Settings};
 use source::Source;
 
 use crate::{
@@ -28,10 +28,13 @@ impl Config {
     /// Reads the file that `MEDIALENS_CONFIG` names, else `plugins.toml` in the user's
     /// configuration folder if there is one. The working directory is never searched.
     pub fn load() -> Result<Self> {
-        let named = env::var_os("MEDIALENS_CONFIG").filter(|path| !path.is_empty());
-        match named.map(PathBuf::from).or(folders::config_file().filter(|path| path.exists())) {
-            Some(path) => Self::from_file(path),
-            None => Ok(Self::default()),
+        match env::var_os("MEDIALENS_CONFIG").filter(|path| !path.is_empty()) {
+            Some(path) if Path::new(&path).exists() => Self::from_file(path),
+            Some(path) => Self::from_file(path).map_err(|cause| cause.context("MEDIALENS_CONFIG")),
+            // A link that leads nowhere is a mistake, and not the same as having no file.
+            None => folders::config_file()
+                .filter(|path| path.symlink_metadata().is_ok())
+                .map_or_else(|| Ok(Self::default()), Self::from_file),
         }
     }
 

@@ -40,7 +40,7 @@ pub(crate) struct Routes {
 
 impl Routes {
     /// What a kind without a route goes to: nothing leaves the machine unasked.
-    const DEFAULT: &str = "local";
+    pub const DEFAULT: &str = "local";
 
     pub fn of(&self, kind: MediaKind) -> Vec<&str> {
         let route = match kind {

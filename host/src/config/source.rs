@@ -69,8 +69,14 @@ fn explain(message: &str) -> Error {
     let mut quoted = message.split('`').skip(1).step_by(2);
     let unknown = [("unknown field", "setting"), ("unknown variant", "value")];
     match (unknown.iter().find(|(start, _)| message.starts_with(start)), quoted.next()) {
-        (Some((_, noun)), Some(typed)) => error::config(format!("unknown {noun} `{typed}`"))
-            .with_hint(text::suggest(typed, quoted)),
+        (Some((_, noun)), Some(typed)) => {
+            let valid: Vec<&str> = quoted.collect();
+            let mut hint = text::suggest(typed, valid.iter().copied());
+            if valid.contains(&"options") {
+                hint += " (a plugin's own settings go in `[providers.NAME.options]`)";
+            }
+            error::config(format!("unknown {noun} `{typed}`")).with_hint(hint)
+        }
         _ if message.contains("escape") || message.contains("unicode") => error::config(message)
             .with_hint("write text that has backslashes, such as a pattern, in 'single quotes'"),
         _ => error::config(message),

@@ -7,6 +7,7 @@ mod pace;
 mod prompt;
 mod provider;
 mod providers;
+mod quick;
 mod request;
 
 pub(crate) use ask::Answer;

@@ -69,11 +69,14 @@ impl Model {
     }
 }
 
+/// A failure is remembered too, or a plugin that hangs here would do so for every input.
 fn profile(provider: &Provider, task: Task, model: Option<String>) -> Result<Arc<Profile>> {
     let mut known = provider.models.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(profile) = known.get(&(task, model.clone())) {
-        return Ok(profile.clone());
-    }
+    let ask = || ask_for_profile(provider, task, model.clone()).map(Arc::new);
+    known.entry((task, model.clone())).or_insert_with(ask).clone()
+}
+
+fn ask_for_profile(provider: &Provider, task: Task, model: Option<String>) -> Result<Profile> {
     let subject = Subject { task, model: model.clone() };
     let mut declared: Map<String, Value> = provider.query(method::LIMITS, &subject)?;
     declared.extend(provider.settings.limits.clone());
@@ -100,8 +103,7 @@ fn profile(provider: &Provider, task: Task, model: Option<String>) -> Result<Arc
         fingerprint
     ]);
     let takes_text = kinds.contains(&MediaKind::Text) && limits.max_text_chars != Some(0);
-    let profile = Profile { limits, takes_text, identity: identity.to_string() };
-    Ok(known.entry((task, model)).insert_entry(Arc::new(profile)).get().clone())
+    Ok(Profile { limits, takes_text, identity: identity.to_string() })
 }
 
 fn kind_of(mime: &str) -> MediaKind {

@@ -21,7 +21,7 @@ use tokio::{
     sync::{Semaphore, oneshot},
 };
 
-use super::{Model, Providers, model, pace::Pace, providers::QUICK_CALL};
+use super::{Model, Providers, model, pace::Pace, quick};
 use crate::{
     config::ProviderSettings,
     error::{self, Error, ErrorKind, Result},
@@ -34,7 +34,7 @@ use crate::{
 const GRACE: Duration = Duration::from_secs(3);
 
 /// The models that have been asked about, by task and name.
-type Models = HashMap<(Task, Option<String>), Arc<model::Profile>>;
+type Models = HashMap<(Task, Option<String>), Result<Arc<model::Profile>>>;
 
 pub(crate) struct Provider {
     pub name: String,
@@ -53,6 +53,7 @@ pub(crate) struct Provider {
     connection: Mutex<Option<Arc<Connection>>>,
 }
 
+#[derive(Clone)]
 enum Runner {
     InProcess(Plugin),
     Isolated(Arc<Pool>),
@@ -73,7 +74,8 @@ impl Provider {
                 .map(|(plugin, manifest)| (Runner::InProcess(plugin), manifest)),
             (true, Some(program)) => {
                 let pool = Arc::new(Pool::new(program.clone(), settings.max_memory_bytes));
-                all.manifest_from(&pool, origin).map(|manifest| (Runner::Isolated(pool), manifest))
+                all.manifest_from(pool.clone(), origin)
+                    .map(|manifest| (Runner::Isolated(pool), manifest))
             }
             (true, None) => {
                 return Err(locate(
@@ -85,19 +87,13 @@ impl Provider {
         let (runner, manifest) = loaded.map_err(|cause| cause.context(origin.place()))?;
 
         let options = serde_json::Value::Object(settings.options.clone());
-        // Compiling a schema takes a good part of a short run.
-        if !settings.options.is_empty() || manifest.options_schema.get("required").is_some() {
-            schema::check_options(&manifest.options_schema, &options).map_err(|mistake| {
-                let keys: Vec<&str> = ["options"]
-                    .into_iter()
-                    .chain(mistake.path.iter().map(String::as_str))
-                    .collect();
-                let mut error =
-                    error::config(&mistake.message).context(format!("provider `{name}`"));
-                error.hint.clone_from(&mistake.hint);
-                locate(&keys, error)
-            })?;
-        }
+        schema::check_options(&manifest.options_schema, &options).map_err(|mistake| {
+            let keys: Vec<&str> =
+                ["options"].into_iter().chain(mistake.path.iter().map(String::as_str)).collect();
+            let mut error = error::config(&mistake.message).context(format!("provider `{name}`"));
+            error.hint.clone_from(&mistake.hint);
+            locate(&keys, error)
+        })?;
         model::check_overrides(&settings.limits)
             .map_err(|(key, error)| locate(&["limits", key], error))?;
 
@@ -143,11 +139,17 @@ impl Provider {
         )
     }
 
-    /// Calls a method that must start nothing, on this thread.
-    pub(super) fn query<T: DeserializeOwned>(&self, method: &str, subject: &Subject) -> Result<T> {
-        let deadline = Arc::new(Deadline::start(QUICK_CALL, self.cancelled.clone()));
-        let loan = Loan::new(self.lender.clone(), &self.name, deadline, None);
-        wire::decode(&self.connection()?.call(method, &wire::encode(subject)?, &[], &loan)?)
+    /// Calls a method that must start nothing, and blocks until it answers.
+    pub(super) fn query<T: DeserializeOwned>(
+        &self,
+        method: &'static str,
+        subject: &Subject,
+    ) -> Result<T> {
+        let (connection, json) = (self.connection()?, wire::encode(subject)?);
+        let (lender, name) = (self.lender.clone(), self.name.clone());
+        wire::decode(&quick::call(method, &self.cancelled, move |deadline| {
+            connection.call(method, &json, &[], &Loan::new(lender, &name, deadline, None))
+        })?)
     }
 
     /// Calls a method on a thread that owns all it needs, and so can be left behind.
@@ -198,14 +200,12 @@ impl Provider {
         if let Some(connection) = &*current {
             return Ok(connection.clone());
         }
-        let connection = match &self.runner {
-            Runner::InProcess(plugin) => Connection::InProcess(plugin.open(&self.options)?),
-            Runner::Isolated(pool) => Connection::Isolated {
-                pool: pool.clone(),
-                origin: self.origin.clone(),
-                options: self.options.clone(),
-            },
-        };
+        let (runner, origin, options) =
+            (self.runner.clone(), self.origin.clone(), self.options.clone());
+        let connection = quick::call("open", &self.cancelled, move |deadline| match runner {
+            Runner::InProcess(plugin) => plugin.open(&options).map(Connection::InProcess),
+            Runner::Isolated(pool) => Connection::isolated(pool, origin, options, &deadline),
+        })?;
         Ok(current.insert(Arc::new(connection)).clone())
     }
 }

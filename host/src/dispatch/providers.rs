@@ -4,23 +4,19 @@ use std::{
     collections::{BTreeSet, HashMap},
     path::PathBuf,
     sync::{Arc, Mutex, OnceLock, PoisonError, atomic::AtomicBool},
-    time::Duration,
 };
 
 use medialens_plugin_api::{Manifest, MediaKind, Task, abi::wire};
 
-use super::{Model, Provider};
+use super::{Model, Provider, quick};
 use crate::{
     Config, Job,
-    config::ProviderSettings,
+    config::{ProviderSettings, Routes},
     error::{self, ErrorKind, Result},
-    plugin::{Deadline, Lender, Origin, Registry},
+    plugin::{Lender, Origin, Registry},
     text,
     worker::{Order, Pool},
 };
-
-/// How long a plugin has for what must start nothing: loading, opening and giving its limits.
-pub(super) const QUICK_CALL: Duration = Duration::from_secs(10);
 
 pub(crate) struct Providers {
     pub config: Config,
@@ -57,7 +53,7 @@ impl Providers {
     }
 
     /// Finds the mistakes in the configuration before anything is called. A plugin is loaded for
-    /// this only if it has settings to check and the job may come to it.
+    /// this only if the user has named it and the job may come to it.
     pub fn check(&self, job: &Job) -> Result<()> {
         let settings = &self.config.settings;
         for name in settings.providers.keys() {
@@ -67,26 +63,39 @@ impl Providers {
             self.origin(name)
                 .map_err(|cause| self.config.locate(&["routes", route, name], cause))?;
         }
-        let reachable = |name: &str| match &job.provider {
-            Some(named) => named == name,
-            None => name == "local" || settings.routes.entries().any(|(_, routed)| routed == name),
+        let refuse_mistake = |opened: Result<Arc<Provider>>| match opened {
+            Err(mistake) if mistake.kind == ErrorKind::Config => Err(mistake),
+            // A plugin that is broken is for the records to report.
+            _ => Ok(()),
         };
-        let configured = settings.providers.iter().filter(|(name, provider)| {
-            reachable(name) && !(provider.options.is_empty() && provider.limits.is_empty())
-        });
-        for name in configured.map(|(name, _)| name).chain(&job.provider) {
-            match self.get(name) {
-                Err(mistake) if mistake.kind == ErrorKind::Config => return Err(mistake),
-                _ => {}
-            }
+        if let Some(name) = &job.provider {
+            return refuse_mistake(self.get_after(name, |_| Ok(())));
         }
-        Ok(())
+        let default = Some(Routes::DEFAULT).filter(|name| settings.providers.contains_key(*name));
+        let mut reachable = settings.routes.entries().map(|(_, name)| name).chain(default);
+        reachable.try_for_each(|name| refuse_mistake(self.get(name)))
     }
 
+    /// A job may never need a provider that is only on a route, and must not die of loading it. So
+    /// its library is tried in a worker first.
     pub fn get(&self, name: &str) -> Result<Arc<Provider>> {
+        self.get_after(name, |origin| self.survey(origin).map(drop))
+    }
+
+    /// Opens a provider once. `trial` runs before a library is loaded into this process.
+    fn get_after(
+        &self,
+        name: &str,
+        trial: impl FnOnce(&Origin) -> Result<()>,
+    ) -> Result<Arc<Provider>> {
         let mut opened = self.opened.lock().unwrap_or_else(PoisonError::into_inner);
-        let open =
-            || Provider::open(name, self.origin(name)?, self.settings(name), self).map(Arc::new);
+        let open = || {
+            let (origin, settings) = (self.origin(name)?, self.settings(name));
+            if origin.path.is_some() && !settings.isolate {
+                trial(origin).map_err(|cause| cause.context(origin.place()))?;
+            }
+            Provider::open(name, origin, settings, self).map(Arc::new)
+        };
         opened.entry(name.into()).or_insert_with(open).clone()
     }
 
@@ -115,16 +124,19 @@ impl Providers {
     /// A plugin's manifest, read in a worker if there is one, so that a crash is only an error.
     pub fn survey(&self, origin: &Origin) -> Result<Manifest> {
         match (&self.worker, &origin.path) {
-            (Some(program), Some(_)) => {
-                self.manifest_from(&Pool::new(program.clone(), 1 << 30), origin)
-            }
+            (Some(program), Some(_)) => self.manifest_from(
+                Arc::new(Pool::new(program.clone(), ProviderSettings::default().max_memory_bytes)),
+                origin,
+            ),
             _ => origin.load(&self.registry.linked).map(|(_, manifest)| manifest),
         }
     }
 
-    pub(super) fn manifest_from(&self, pool: &Pool, origin: &Origin) -> Result<Manifest> {
-        let deadline = Deadline::start(QUICK_CALL, self.cancelled.clone());
-        wire::decode(&pool.fill(&Order::Manifest(origin.clone()), &[], &deadline, None)?.0)
+    pub(super) fn manifest_from(&self, pool: Arc<Pool>, origin: &Origin) -> Result<Manifest> {
+        let order = Order::Manifest(origin.clone());
+        quick::call("load", &self.cancelled, move |deadline| {
+            wire::decode(&pool.fill(&order, &[], &deadline, None)?.0)
+        })
     }
 
     pub fn origin(&self, name: &str) -> Result<&Origin> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use medialens_plugin_api::{Options, abi::Instance};
 
-use super::{Loan, Origin};
+use super::{Deadline, Loan, Origin};
 use crate::{
     error::Result,
     worker::{Order, Pool},
@@ -16,6 +16,18 @@ pub(crate) enum Connection {
 }
 
 impl Connection {
+    /// Opens the provider in a first worker, so that a mistake in its options shows now.
+    pub fn isolated(
+        pool: Arc<Pool>,
+        origin: Origin,
+        options: Options,
+        deadline: &Deadline,
+    ) -> Result<Self> {
+        let order = Order::Open { origin: origin.clone(), options: options.clone() };
+        pool.fill(&order, &[], deadline, None)?;
+        Ok(Self::Isolated { pool, origin, options })
+    }
+
     /// Calls a method of the provider. In process, this blocks for as long as the plugin likes.
     pub fn call(&self, method: &str, json: &str, media: &[&[u8]], loan: &Loan) -> Result<String> {
         let answer = match self {

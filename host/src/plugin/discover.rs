@@ -51,8 +51,8 @@ impl Registry {
             Err(cause) => return self.rejected.push((path, cause)),
         };
         match self.find(&id).and_then(|first| first.path.as_ref()) {
-            // A folder may be listed twice.
-            Some(first) if *first == path => {}
+            // A folder may be listed twice, and a library linked to under a second name.
+            Some(first) if first.canonicalize().ok() == path.canonicalize().ok() => {}
             Some(first) => {
                 let message = format!("duplicate id `{id}`: {} is used instead", first.display());
                 self.rejected.push((path, error::plugin_failed(message)));

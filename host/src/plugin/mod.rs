@@ -8,9 +8,11 @@ mod http;
 mod origin;
 mod secrets;
 mod services;
+mod stdio;
 
 pub(crate) use connection::Connection;
 pub(crate) use deadline::Deadline;
 pub(crate) use discover::{Registry, exported_id};
 pub(crate) use origin::Origin;
 pub(crate) use services::{Lender, Loan};
+pub(crate) use stdio::{take_stdin, take_stdout};

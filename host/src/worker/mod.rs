@@ -21,7 +21,9 @@ pub(crate) const COMMAND: &str = "__worker";
 pub(crate) enum Order {
     /// Load a plugin and return its manifest.
     Manifest(Origin),
-    /// Call a provider, which stays open for the next order.
+    /// Open a provider, which stays open for the next order.
+    Open { origin: Origin, options: Options },
+    /// Call a provider, opening it first if this worker is new.
     Call { origin: Origin, options: Options, method: String, json: String },
     /// Decode the media in the frame's bytes.
     Decode(Box<normalize::Decoding>),

@@ -2,7 +2,7 @@
 
 use std::{
     io,
-    os::{fd::AsFd, unix::net::UnixStream},
+    os::unix::net::UnixStream,
     process,
     sync::{Mutex, PoisonError},
     thread,
@@ -10,10 +10,13 @@ use std::{
 };
 
 use medialens_plugin_api::abi::{Entry, Instance, Services, wire};
-use rustix::process::{Resource, Rlimit, getppid, setrlimit};
+use rustix::process::{Resource, Rlimit, Signal, getpid, getppid, kill_process_group, setrlimit};
 
 use super::{Order, Report, frame};
-use crate::error::{self, Result};
+use crate::{
+    error::{self, Result},
+    plugin,
+};
 
 pub(crate) fn serve(max_memory_bytes: u64, linked: &[&'static Entry]) -> io::Result<()> {
     // The data limit leaves out mapped files, such as a model's weights. A system that refuses it
@@ -23,7 +26,7 @@ pub(crate) fn serve(max_memory_bytes: u64, linked: &[&'static Entry]) -> io::Res
     let _ = setrlimit(Resource::Core, limit(0));
     thread::spawn(exit_when_orphaned);
 
-    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let socket = UnixStream::from(plugin::take_stdin()?);
     let host = RemoteHost(Mutex::new(&socket));
     let mut provider = None;
     while let Ok((order, blobs)) = frame::read(&socket) {
@@ -45,6 +48,10 @@ fn fill(
     let json = match order {
         Order::Decode(decoding) => return decoding.fill(blobs.pop().unwrap_or_default().into()),
         Order::Manifest(origin) => wire::encode(&origin.load(linked)?.1)?,
+        Order::Open { origin, options } => {
+            *provider = Some(origin.load(linked)?.0.open(&options)?);
+            String::new()
+        }
         Order::Call { origin, options, method, json } => {
             let instance = match provider {
                 Some(instance) => instance,
@@ -65,6 +72,8 @@ fn exit_when_orphaned() {
     }
     // An idle worker is closing its provider by now; give it the time.
     thread::sleep(Duration::from_secs(1));
+    // The worker leads a group, which holds whatever it started.
+    let _ = kill_process_group(getpid(), Signal::KILL);
     process::exit(1);
 }
 

@@ -1,0 +1,43 @@
+//! The calls into a plugin that must start nothing: loading, opening and giving its limits.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::AtomicBool,
+        mpsc::{self, RecvTimeoutError},
+    },
+    thread,
+    time::Duration,
+};
+
+use crate::{
+    error::{self, Error, ErrorKind, Result},
+    plugin::Deadline,
+};
+
+const TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Blocks until `work` is done, or leaves it behind on its thread.
+pub(super) fn call<T: Send + 'static>(
+    what: &str,
+    cancelled: &Arc<AtomicBool>,
+    work: impl FnOnce(Arc<Deadline>) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let deadline = Arc::new(Deadline::start(TIMEOUT, cancelled.clone()));
+    let ((sender, answer), lent) = (mpsc::channel(), deadline.clone());
+    let thread = thread::Builder::new().stack_size(8 << 20);
+    thread.spawn(move || drop(sender.send(work(lent)))).map_err(error::plugin_failed)?;
+    let wait = || loop {
+        match answer.recv_timeout(Deadline::POLL) {
+            Err(RecvTimeoutError::Timeout) => deadline.check()?,
+            answer => return answer.map_err(error::plugin_failed)?,
+        };
+    };
+    // No setting raises this limit, so the usual hint would mislead.
+    wait().map_err(|error| match error.kind {
+        ErrorKind::Timeout => {
+            Error::new(error.kind, format!("`{what}` did not end within {} s", TIMEOUT.as_secs()))
+        }
+        _ => error,
+    })
+}
