@@ -1,22 +1,21 @@
 //! From the arguments to a stream of inputs, without holding them all.
 
 use std::{
+    collections::HashSet,
     ffi::{OsStr, OsString},
-    fs::{self, File},
-    io::{self, BufRead, BufReader, Read},
-    iter,
+    fs::{self, Metadata},
+    io, iter,
     os::unix::{ffi::OsStrExt, fs::MetadataExt},
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use walkdir::{DirEntry, WalkDir};
 
+use super::list;
 use crate::{
     Input,
     error::{self, Error, Result},
-    text,
 };
 
 /// What operating systems and file servers leave in folders, besides names that start with a dot.
@@ -35,6 +34,9 @@ const SYSTEM_NAMES: &[&str] = &[
 /// An input, or the name of something that could not be listed and the reason.
 pub(crate) type Entry = Result<Input, (String, Error)>;
 
+/// A device and an inode.
+type Identity = (u64, u64);
+
 type Entries = Box<dyn Iterator<Item = Entry> + Send>;
 
 /// What the user named.
@@ -50,8 +52,8 @@ pub(crate) struct Inputs {
 pub(crate) struct Filter {
     include: GlobSet,
     exclude: GlobSet,
-    /// The device and inode of the run's own output.
-    output: Option<(u64, u64)>,
+    /// What the run itself writes.
+    outputs: Vec<Identity>,
 }
 
 impl Inputs {
@@ -66,66 +68,116 @@ impl Inputs {
     }
 
     pub fn entries(&self) -> Result<Entries> {
-        let listed = self.list.as_deref().map(lines).transpose()?.into_iter().flatten();
+        let listed = self.list.as_deref().map(list::names).transpose()?.into_iter().flatten();
+        let names = self.arguments.clone().into_iter().map(Ok).chain(listed);
         let filter = self.filter.clone();
-        Ok(Box::new(
-            self.arguments
-                .clone()
-                .into_iter()
-                .chain(listed)
-                .flat_map(move |name| expand(&name, &filter)),
-        ))
+        Ok(Box::new(names.flat_map(move |name| match name {
+            Ok(name) => expand(&name, &filter),
+            Err(cause) => Box::new(iter::once(Err(("--from".into(), error::io(cause))))),
+        })))
     }
 }
 
 impl Filter {
-    pub fn new(include: &[String], exclude: &[String], output: Option<&Path>) -> Result<Self> {
-        Ok(Self {
-            include: globs(include)?,
-            exclude: globs(exclude)?,
-            output: output.and_then(identity),
-        })
+    pub fn new(
+        include: &[String],
+        exclude: &[String],
+        outputs: impl Iterator<Item = Metadata>,
+    ) -> Result<Self> {
+        let outputs = outputs.map(|file| identity(&file)).collect();
+        Ok(Self { include: globs(include)?, exclude: globs(exclude)?, outputs })
     }
 
     fn is_output(&self, path: &Path) -> bool {
-        self.output.is_some() && identity(path) == self.output
+        !self.outputs.is_empty() && identity_at(path).is_some_and(|it| self.outputs.contains(&it))
     }
 
-    fn admits(&self, entry: &DirEntry, root: &Path) -> bool {
-        let name = entry.file_name();
-        let matches = |globs: &GlobSet| {
-            [Path::new(name), entry.path().strip_prefix(root).unwrap_or(root), entry.path()]
-                .iter()
-                .any(|path| globs.is_match(path))
-        };
-        let is_wanted = entry.file_type().is_dir()
-            || (entry.file_type().is_file() && (self.include.is_empty() || matches(&self.include)));
-        is_wanted && !is_hidden(name) && !matches(&self.exclude) && !self.is_output(entry.path())
+    /// A pattern may start at the folder that was named, or where the user is.
+    fn admits(&self, path: &Path, is_folder: bool, root: &Path) -> bool {
+        let forms = [root, Path::new(".")].map(|start| path.strip_prefix(start).unwrap_or(path));
+        let matches = |globs: &GlobSet| forms.iter().any(|form| globs.is_match(form));
+        (is_folder || self.include.is_empty() || matches(&self.include))
+            && !path.file_name().is_some_and(is_hidden)
+            && !matches(&self.exclude)
+            && !self.is_output(path)
     }
 }
 
 fn expand(name: &OsStr, filter: &Arc<Filter>) -> Entries {
     let input = Input::from_argument(name);
-    let root = match input.as_path() {
-        Some(path) if path.is_dir() => path.to_owned(),
-        Some(path) if filter.is_output(path) => return Box::new(iter::empty()),
-        _ => return Box::new(iter::once(Ok(input))),
-    };
-    let (walk, filter) =
-        (WalkDir::new(&root).follow_links(true).sort_by_file_name(), filter.clone());
-    let admitted = walk
-        .into_iter()
-        .filter_entry(move |entry| entry.depth() == 0 || filter.admits(entry, &root));
-    Box::new(admitted.filter_map(|entry| match entry {
-        Ok(entry) => entry.file_type().is_file().then(|| Ok(Input::path(entry.into_path()))),
-        Err(cause) => {
-            let path = cause.path()?.to_owned();
-            // A link back to a folder above has no error of its own, and holds nothing new.
-            let cause =
-                cause.into_io_error().filter(|_| !path.file_name().is_some_and(is_hidden))?;
-            Some(Err((Input::path(path).name(), error::io(cause))))
+    match input.as_path() {
+        Some(path) if path.is_dir() => Box::new(Walk::new(path, filter.clone())),
+        Some(path) if filter.is_output(path) => Box::new(iter::empty()),
+        _ => Box::new(iter::once(Ok(input))),
+    }
+}
+
+/// The files under a folder, depth first and by name. Links are followed, but no folder is entered
+/// twice.
+struct Walk {
+    root: PathBuf,
+    filter: Arc<Filter>,
+    seen: HashSet<Identity>,
+    /// The folders that are being walked, with the names still to come, last first. A large
+    /// folder's names are all that a run holds for every input.
+    open: Vec<(PathBuf, Vec<Box<OsStr>>)>,
+    /// Why the root could not be listed.
+    failure: Option<Entry>,
+}
+
+impl Walk {
+    fn new(root: &Path, filter: Arc<Filter>) -> Self {
+        // A link to a folder above is a loop too, and would bring in what the user did not name.
+        let seen =
+            root.canonicalize().unwrap_or_default().ancestors().filter_map(identity_at).collect();
+        let mut walk = Self { root: root.into(), filter, seen, open: Vec::new(), failure: None };
+        walk.failure = walk.enter(root).err().map(|cause| unreadable(root, cause));
+        walk
+    }
+
+    fn enter(&mut self, folder: &Path) -> io::Result<()> {
+        let names = fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name().into_boxed_os_str()));
+        let mut names = names.collect::<io::Result<Vec<_>>>()?;
+        names.sort_unstable_by(|a, b| b.cmp(a));
+        self.open.push((folder.into(), names));
+        Ok(())
+    }
+
+    fn visit(&mut self, path: PathBuf) -> Option<Entry> {
+        let found = fs::metadata(&path);
+        if !self.filter.admits(&path, found.as_ref().is_ok_and(Metadata::is_dir), &self.root) {
+            return None;
         }
-    }))
+        match found {
+            Ok(file) if file.is_file() => Some(Ok(Input::path(path))),
+            Ok(folder) if folder.is_dir() && self.seen.insert(identity(&folder)) => {
+                self.enter(&path).err().map(|cause| unreadable(&path, cause))
+            }
+            // A pipe or a device could be read for ever.
+            Ok(_) => None,
+            Err(cause) => Some(unreadable(&path, cause)),
+        }
+    }
+}
+
+impl Iterator for Walk {
+    type Item = Entry;
+
+    fn next(&mut self) -> Option<Entry> {
+        let mut entry = self.failure.take();
+        while entry.is_none() {
+            let (folder, names) = self.open.last_mut()?;
+            match names.pop().map(|name| folder.join(&*name)) {
+                Some(path) => entry = self.visit(path),
+                None => drop(self.open.pop()),
+            }
+        }
+        entry
+    }
+}
+
+fn unreadable(path: &Path, cause: io::Error) -> Entry {
+    Err((Input::path(path).name(), error::io(cause)))
 }
 
 fn is_hidden(name: &OsStr) -> bool {
@@ -135,51 +187,25 @@ fn is_hidden(name: &OsStr) -> bool {
         || SYSTEM_NAMES.iter().any(|system| name.eq_ignore_ascii_case(system))
 }
 
-fn identity(path: &Path) -> Option<(u64, u64)> {
-    fs::metadata(path).ok().map(|file| (file.dev(), file.ino()))
+fn identity(file: &Metadata) -> Identity {
+    (file.dev(), file.ino())
+}
+
+fn identity_at(path: &Path) -> Option<Identity> {
+    fs::metadata(path).ok().as_ref().map(identity)
 }
 
 fn globs(patterns: &[String]) -> Result<GlobSet> {
     let mut set = GlobSetBuilder::new();
     for pattern in patterns {
+        let pattern = pattern.trim_end_matches('/').trim_start_matches("./");
+        // Without a slash it is about the name alone, whatever the folders above are called.
+        let is_name = !pattern.contains('/');
+        let pattern = if is_name { format!("**/{pattern}") } else { pattern.into() };
         // Cameras write `.JPG`, and people type `*.jpg`.
-        let glob = GlobBuilder::new(pattern.trim_end_matches('/')).case_insensitive(true).build();
+        let glob =
+            GlobBuilder::new(&pattern).literal_separator(is_name).case_insensitive(true).build();
         set.add(glob.map_err(error::config)?);
     }
     set.build().map_err(error::config)
-}
-
-/// The names in a list, read as they are needed.
-fn lines(list: &Path) -> Result<impl Iterator<Item = OsString> + Send + use<>> {
-    let unreadable =
-        |cause| error::config(error::io(cause)).context(format!("--from {}", list.display()));
-    let source: Box<dyn Read + Send> = if list == "-" {
-        Box::new(io::stdin())
-    } else {
-        Box::new(File::open(list).map_err(unreadable)?)
-    };
-    let mut source: Box<dyn BufRead + Send> = Box::new(BufReader::new(source));
-    if !text::encoding_of(source.fill_buf().map_err(unreadable)?).is_ascii_compatible() {
-        let mut utf16 = Vec::new();
-        source.read_to_end(&mut utf16).map_err(unreadable)?;
-        source = Box::new(io::Cursor::new(text::decode(&utf16).into_owned()));
-    }
-    let lines = source
-        .split(b'\n')
-        .map_while(|line| line.inspect_err(|cause| tracing::error!("--from: {cause}")).ok());
-    Ok(lines
-        .flat_map(|line| line.split(|byte| *byte == b'\r').filter_map(name_in).collect::<Vec<_>>()))
-}
-
-/// A line as it stands if that is a file, else without the padding, quotes and legacy encoding
-/// that editors and "Copy as path" give it. Blank lines and comments name nothing.
-fn name_in(line: &[u8]) -> Option<OsString> {
-    if Path::new(OsStr::from_bytes(line)).exists() {
-        return Some(OsStr::from_bytes(line).into());
-    }
-    let text = text::decode(line);
-    let name = text.trim();
-    let name = name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(name);
-    (!name.is_empty() && !name.starts_with('#'))
-        .then(|| shellexpand::tilde(name).into_owned().into())
 }

@@ -1,6 +1,7 @@
 //! Many inputs: listing them, working on several at once, and writing the results in order.
 
 mod inputs;
+mod list;
 mod output_file;
 mod table;
 

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File, Permissions},
-    io::{self, BufRead, BufReader, BufWriter, Seek, Write},
+    io::{self, BufRead, BufReader, Seek, Write},
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
 };
@@ -16,9 +16,12 @@ use crate::{
 /// Records wait in a file without a name, so that a run which is killed leaves nothing behind.
 pub(crate) struct OutputFile {
     path: PathBuf,
+    /// What `path` leads to, if that cannot be replaced.
+    stream: Option<File>,
     /// `None` for JSON Lines.
     table: Option<Table>,
-    spool: BufWriter<File>,
+    spool: File,
+    count: usize,
 }
 
 impl OutputFile {
@@ -40,40 +43,50 @@ impl OutputFile {
         let refuse = |cause: &dyn std::fmt::Display| {
             error::config(format!("--output {}: {cause}", path.display()))
         };
-        // A link stays a link, and its target is replaced.
-        let path = if is_stream(path) {
-            Ok(path.to_owned())
-        } else {
-            fs::canonicalize(path).or_else(|_| std::path::absolute(path))
-        };
-        let path = path.map_err(|cause| refuse(&cause))?;
         if path.is_dir() {
             return Err(refuse(&"it is a folder"));
         }
-        let spool = if is_stream(&path) {
-            tempfile::tempfile()
-        } else {
-            tempfile::tempfile_in(folder_of(&path))
+        let stream = is_stream(path).then(|| File::options().append(true).open(path));
+        let stream = stream.transpose().map_err(|cause| refuse(&cause))?;
+        // A link stays a link, and its target is replaced.
+        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path));
+        let path = path.map_err(|cause| refuse(&cause))?;
+        let spool = match stream {
+            Some(_) => tempfile::tempfile(),
+            None => tempfile::tempfile_in(folder_of(&path)),
         };
-        let spool = spool
-            .map_err(|cause| refuse(&format!("cannot write in its folder: {}", cause.kind())))?;
-        Ok(Self { path, table, spool: BufWriter::new(spool) })
+        let spool = spool.map_err(|cause| match cause.kind() {
+            io::ErrorKind::NotFound => refuse(&"its folder does not exist"),
+            kind => refuse(&format!("cannot write in its folder: {kind}")),
+        })?;
+        Ok(Self { path, stream, table, spool, count: 0 })
     }
 
     pub fn push(&mut self, record: &Record) -> Result<()> {
-        let written = serde_json::to_writer(&mut self.spool, record).map_err(io::Error::from);
-        written.and_then(|()| self.spool.write_all(b"\n")).map_err(|cause| self.failed(&cause))
+        let line = serde_json::to_string(record).map_err(error::plugin_failed)? + "\n";
+        self.spool.write_all(line.as_bytes()).map_err(|cause| self.failed(&cause))?;
+        self.count += 1;
+        Ok(())
     }
 
     /// Puts the file in place.
-    pub fn commit(mut self) -> Result<()> {
-        self.replace().map_err(|cause| self.failed(&cause))
+    pub fn commit(&self) -> Result<()> {
+        let written = self.stream.as_ref().map_or_else(|| self.replace(), |to| self.render(to));
+        match written {
+            // The reader has what it wanted.
+            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            written => written.map_err(|cause| self.failed(&cause)),
+        }
     }
 
-    fn replace(&mut self) -> io::Result<()> {
-        if is_stream(&self.path) {
-            return self.render(&File::options().write(true).open(&self.path)?);
-        }
+    /// The records that were pushed whole. They can be read even when the disk is full.
+    pub fn records(&self) -> io::Result<impl Iterator<Item = io::Result<Record>>> {
+        (&self.spool).rewind()?;
+        let lines = BufReader::new(&self.spool).lines().take(self.count);
+        Ok(lines.map(|line| Ok(serde_json::from_str(&line?)?)))
+    }
+
+    fn replace(&self) -> io::Result<()> {
         let mut builder = tempfile::Builder::new();
         let new = builder
             .prefix(".medialens-")
@@ -87,24 +100,19 @@ impl OutputFile {
         new.persist(&self.path).map(drop).map_err(|cause| cause.error)
     }
 
-    fn render(&mut self, mut to: &File) -> io::Result<()> {
-        self.spool.rewind()?;
-        let mut spool = BufReader::new(self.spool.get_ref());
+    fn render(&self, mut to: &File) -> io::Result<()> {
         match &self.table {
-            Some(table) => {
-                table.write(spool.lines().map(|line| Ok(serde_json::from_str(&line?)?)), to)
+            Some(table) => table.write(self.records()?, to),
+            None => {
+                (&self.spool).rewind().and_then(|()| io::copy(&mut &self.spool, &mut to)).map(drop)
             }
-            None => io::copy(&mut spool, &mut to).map(drop),
         }
     }
 
     fn failed(&self, cause: &io::Error) -> Error {
-        Error::new(
-            error::ErrorKind::Unavailable,
-            format!("cannot write {}: {cause}", self.path.display()),
-        )
-        .with_hint(
-            "mend that and run the same command again: cached answers are not asked for twice",
+        let message = format!("cannot write {}: {cause}", self.path.display());
+        Error::new(error::ErrorKind::Unavailable, message).with_hint(
+            "the records went to stdout instead; the same command again asks only for what is not cached",
         )
     }
 }

@@ -128,8 +128,9 @@ impl Common {
         session: &Session,
     ) -> Result<Exit> {
         let job = Arc::new(self.asking.apply(self.reading.apply(job)));
-        let host = session.asking_host(&self.asking, &job)?;
+        // Before the host, which makes /dev/stdout lead to stderr.
         let file = self.output_file(&job, grouping, rows)?;
+        let host = session.asking_host(&self.asking, &job)?;
         let inputs = session.inputs(&self.sources, self.output.as_deref())?;
         if self.dry_run {
             return dry_run::run(&host, &job, &inputs, grouping, session).await;
@@ -137,7 +138,15 @@ impl Common {
 
         let is_single = grouping.together || (inputs.is_single() && !grouping.per_page);
         let as_records = session.json || (job.task == Task::Extract && !is_single);
-        let mut results = Results { session, file, is_single, as_records, tally: Tally::default() };
+        let mut results = Results {
+            session,
+            file,
+            is_single,
+            as_records,
+            tally: Tally::default(),
+            stop: Arc::default(),
+            unwritten: None,
+        };
         let outcome = if grouping.together {
             let record = host.run_together(&job, &all_of(&inputs)?).await;
             session.check_not_interrupted().and_then(|()| results.push(&record))
@@ -179,7 +188,7 @@ async fn answer_each(
     per_page: bool,
     results: &mut Results<'_>,
 ) -> Result<()> {
-    let stop = Arc::new(OnceLock::<Error>::new());
+    let stop = results.stop.clone();
     let work = |host: Medialens, entry: Entry| {
         let (job, stop) = (job.clone(), stop.clone());
         async move {
@@ -213,7 +222,8 @@ async fn answer_each(
         Ok(if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     };
     session.each(host, inputs, work, sink).await?;
-    let Some(cause) = stop.get().filter(|_| !inputs.is_single()) else { return Ok(()) };
+    let is_out = !inputs.is_single() && results.unwritten.is_none();
+    let Some(cause) = stop.get().filter(|_| is_out) else { return Ok(()) };
     let remedy = cause
         .hint
         .as_deref()
@@ -232,6 +242,10 @@ struct Results<'a> {
     is_single: bool,
     as_records: bool,
     tally: Tally,
+    /// Why no more inputs are started.
+    stop: Arc<OnceLock<Error>>,
+    /// Why the file was given up.
+    unwritten: Option<Error>,
 }
 
 impl Results<'_> {
@@ -246,12 +260,13 @@ impl Results<'_> {
         if let Some(error) = record
             .error
             .as_ref()
-            .filter(|_| !(self.as_records && record.kind.is_none() && self.tally.is_out()))
+            .filter(|_| !(self.as_records && record.kind.is_none() && self.stop.get().is_some()))
         {
             console.error(error);
         }
         if let Some(file) = &mut self.file {
-            return file.push(record);
+            let Err(cause) = file.push(record) else { return Ok(()) };
+            self.rescue(cause)?;
         }
         if self.as_records {
             return console.print_json(record);
@@ -272,7 +287,17 @@ impl Results<'_> {
         }
     }
 
-    fn finish(self, outcome: Result<()>, is_cached: bool) -> Result<Exit> {
+    /// Gives up the file for stdout and starts no more work, because the cache may be on the same
+    /// full disk.
+    fn rescue(&mut self, cause: Error) -> Result<()> {
+        self.stop.get_or_init(|| cause.clone());
+        (self.as_records, self.unwritten) = (true, Some(cause));
+        let Some(file) = self.file.take() else { return Ok(()) };
+        let mut records = file.records().map_err(error::io)?;
+        records.try_for_each(|record| self.session.console.print_json(&record.map_err(error::io)?))
+    }
+
+    fn finish(mut self, outcome: Result<()>, is_cached: bool) -> Result<Exit> {
         let interrupted = self.session.check_not_interrupted().is_err();
         let is_silent = outcome.as_ref().is_err_and(|error| {
             !interrupted && matches!(error.kind, ErrorKind::Cancelled | ErrorKind::Config)
@@ -283,8 +308,10 @@ impl Results<'_> {
         if interrupted && !self.is_single && is_cached {
             tracing::info!("interrupted; run the same command again to go on from here");
         }
-        outcome?;
-        self.file.map(OutputFile::commit).transpose()?;
-        Ok(Exit::after(self.tally.failures()))
+        let outcome = outcome.and_then(|()| match self.file.as_ref().map(OutputFile::commit) {
+            Some(Err(cause)) => self.rescue(cause),
+            _ => Ok(()),
+        });
+        self.unwritten.map_or(outcome, Err).map(|()| Exit::after(self.tally.failures()))
     }
 }

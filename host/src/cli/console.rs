@@ -2,7 +2,10 @@
 
 use std::{
     fmt::Write as _,
+    fs::{File, Metadata},
     io::{self, IsTerminal, Write},
+    os::fd::AsFd,
+    sync::{Arc, OnceLock},
 };
 
 use indicatif::{MultiProgress, ProgressDrawTarget};
@@ -17,7 +20,7 @@ use tracing_subscriber::{
 
 use crate::{
     error::{self, Error, ErrorKind, Result},
-    text,
+    plugin, text,
 };
 
 const CLOSED_PIPE: &str = "stdout was closed";
@@ -26,6 +29,8 @@ const CLOSED_PIPE: &str = "stdout was closed";
 pub(super) struct Console {
     /// Drawn only on a terminal.
     pub progress: MultiProgress,
+    /// The real stdout, once it has been reserved.
+    reserved: Arc<OnceLock<File>>,
 }
 
 impl Console {
@@ -33,7 +38,8 @@ impl Console {
     pub fn install(verbose: u8, quiet: bool) -> Self {
         let target =
             if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
-        let console = Self { progress: MultiProgress::with_draw_target(target) };
+        let console =
+            Self { progress: MultiProgress::with_draw_target(target), reserved: Arc::default() };
         let level = match (quiet, verbose) {
             (true, _) => LevelFilter::ERROR,
             (_, 0) => LevelFilter::INFO,
@@ -44,6 +50,22 @@ impl Console {
         let ours = Targets::new().with_target("medialens", level);
         tracing_subscriber::registry().with(console.clone()).with(ours).init();
         console
+    }
+
+    /// Keeps stdout for results: what a plugin prints there from now on goes to stderr.
+    pub fn reserve_stdout(&self) {
+        if self.reserved.get().is_none()
+            && let Ok(real) = plugin::take_stdout()
+        {
+            self.reserved.get_or_init(|| real.into());
+        }
+    }
+
+    /// The files that stdout and stderr are redirected to.
+    pub fn files(&self) -> impl Iterator<Item = Metadata> {
+        let stderr = io::stderr().as_fd().try_clone_to_owned().map(File::from).ok();
+        let files = [self.reserved.get(), stderr.as_ref()].map(|file| file?.metadata().ok());
+        files.into_iter().flatten().filter(Metadata::is_file)
     }
 
     /// Prints text for a person on stdout.
@@ -82,8 +104,13 @@ impl Console {
     }
 
     fn write_line(&self, line: &str) -> Result<()> {
-        let write = || io::stdout().write_all(format!("{line}\n").as_bytes());
-        let shares_the_screen = !self.progress.is_hidden() && io::stdout().is_terminal();
+        let (line, reserved) = (format!("{line}\n"), self.reserved.get());
+        let write = || match reserved {
+            Some(mut stdout) => stdout.write_all(line.as_bytes()),
+            None => io::stdout().write_all(line.as_bytes()),
+        };
+        let shares_the_screen =
+            !self.progress.is_hidden() && reserved.is_none_or(IsTerminal::is_terminal);
         if shares_the_screen { self.progress.suspend(write) } else { write() }.map_err(|cause| {
             match cause.kind() {
                 io::ErrorKind::BrokenPipe => Error::new(ErrorKind::Cancelled, CLOSED_PIPE),

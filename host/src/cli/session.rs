@@ -1,18 +1,20 @@
 //! What every command needs: the console, the configuration, a host, and Ctrl-C.
 
 use std::{
-    env,
+    env, fs, io,
     ops::ControlFlow,
     path::{Path, PathBuf},
     process,
-    sync::Arc,
+    sync::{Arc, atomic::Ordering},
     thread,
     time::Duration,
 };
 
+use futures_util::FutureExt;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use medialens_plugin_api::abi;
 use tokio::{
+    runtime,
     signal::unix::{SignalKind, signal},
     sync::watch,
 };
@@ -27,6 +29,9 @@ use crate::{
     batch::{self, Entry, Filter, Inputs},
     error::{self, Error, ErrorKind, Result},
 };
+
+/// How long after Ctrl-C the process ends at the latest. Overdue calls are given up before that.
+const WIND_DOWN: Duration = Duration::from_secs(5);
 
 pub(super) struct Session {
     pub console: Console,
@@ -59,6 +64,7 @@ impl Session {
     }
 
     pub fn builder(&self) -> Result<Builder> {
+        self.console.reserve_stdout();
         let mut builder =
             self.linked.iter().fold(Medialens::builder(), |builder, entry| builder.plugin(entry));
         builder.progress = Some(self.console.progress.clone());
@@ -73,7 +79,7 @@ impl Session {
             tracing::warn!("{}: {cause}", path.display());
         }
         host.0.providers.check(job)?;
-        self.cancel_on_interrupt(&host)?;
+        self.cancel_on_interrupt(&host).map_err(error::io)?;
         Ok(host)
     }
 
@@ -103,7 +109,10 @@ impl Session {
         if readers.filter(|name| *name == "-").count() > 1 {
             return Err(error::config("stdin can be read only once, but - is given twice"));
         }
-        let filter = Arc::new(Filter::new(&sources.include, &sources.exclude, output)?);
+        // With `> results.jsonl`, the shell has made that file before the folder is listed.
+        let outputs = output.and_then(|path| fs::metadata(path).ok()).into_iter();
+        let outputs = outputs.chain(self.console.files());
+        let filter = Arc::new(Filter::new(&sources.include, &sources.exclude, outputs)?);
         Ok(Inputs { arguments: sources.inputs.clone(), list: sources.from.clone(), filter })
     }
 
@@ -123,12 +132,15 @@ impl Session {
         let sink = |result| {
             self.check_not_interrupted()?;
             seen += 1;
-            bar.inc(1);
             sink(result)
         };
         // Enough to have the next inputs ready when a call returns.
         let window = host.0.jobs + 2 * host.0.normalizer.threads;
-        let work = |entry| work(host.clone(), entry);
+        // Counted when it is done, and not when its turn in the output comes.
+        let work = |entry| {
+            let bar = bar.clone();
+            work(host.clone(), entry).inspect(move |_| bar.inc(1))
+        };
         let outcome =
             batch::run(inputs.entries()?, window, work, sink, || host.cancel(), self.interrupted())
                 .await;
@@ -158,22 +170,27 @@ impl Session {
         bar
     }
 
-    /// The first signal winds the work down, and a second one ends the process.
-    fn cancel_on_interrupt(&self, host: &Medialens) -> Result<()> {
-        let mut interrupt = signal(SignalKind::interrupt()).map_err(error::io)?;
-        let mut terminate = signal(SignalKind::terminate()).map_err(error::io)?;
+    /// The first signal winds the work down. A second one ends the process, and so does work that
+    /// will not stop. This has a thread of its own, because a plugin can block all the others.
+    fn cancel_on_interrupt(&self, host: &Medialens) -> io::Result<()> {
+        let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
+        let (mut interrupt, mut terminate) = {
+            let _inside = runtime.enter();
+            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
+        };
         let (cancelled, interrupted) =
             (host.0.providers.cancelled.clone(), self.interrupted.clone());
-        tokio::spawn(async move {
-            loop {
+        let watch = async move {
+            let mut next_signal = async || {
                 tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
-                if interrupted.send_replace(true) {
-                    process::exit(Exit::Interrupted as i32);
-                }
-                cancelled.store(true, std::sync::atomic::Ordering::Relaxed);
-            }
-        });
-        Ok(())
+            };
+            next_signal().await;
+            interrupted.send_replace(true);
+            cancelled.store(true, Ordering::Relaxed);
+            let _ = tokio::time::timeout(WIND_DOWN, next_signal()).await;
+            process::exit(Exit::Interrupted as i32)
+        };
+        thread::Builder::new().spawn(move || runtime.block_on(watch)).map(drop)
     }
 }
 

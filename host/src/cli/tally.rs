@@ -11,7 +11,6 @@ pub(super) struct Tally {
     failed: BTreeMap<ErrorKind, usize>,
     /// Spent in this run, so without what came from the cache.
     usage: Usage,
-    out: bool,
 }
 
 impl Tally {
@@ -22,16 +21,10 @@ impl Tally {
         }
         self.cached += usize::from(record.cached);
         self.usage += record.usage.filter(|_| !record.cached).unwrap_or_default();
-        self.out |= record.route_is_out();
     }
 
     pub fn failures(&self) -> usize {
         self.failed.values().sum()
-    }
-
-    /// Whether a whole route has run out of credentials or credit.
-    pub fn is_out(&self) -> bool {
-        self.out
     }
 }
 
