@@ -1,10 +1,17 @@
 //! End-to-end tests of the real binary. They are one program, because linking is the slow part.
 #![allow(clippy::unwrap_used)]
 
+mod batch;
+mod cache;
 mod codex;
 mod codex_mock;
+mod config;
+mod containment;
+mod dispatch;
+mod downloads;
 mod fetching;
 mod messages;
+mod plugins;
 mod providers;
 mod schemas;
 mod support;

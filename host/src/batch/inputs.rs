@@ -197,15 +197,17 @@ fn identity_at(path: &Path) -> Option<Identity> {
 
 fn globs(patterns: &[String]) -> Result<GlobSet> {
     let mut set = GlobSetBuilder::new();
-    for pattern in patterns {
-        let pattern = pattern.trim_end_matches('/').trim_start_matches("./");
+    for typed in patterns {
+        let pattern = typed.trim_end_matches('/').trim_start_matches("./");
         // Without a slash it is about the name alone, whatever the folders above are called.
         let is_name = !pattern.contains('/');
         let pattern = if is_name { format!("**/{pattern}") } else { pattern.into() };
         // Cameras write `.JPG`, and people type `*.jpg`.
         let glob =
             GlobBuilder::new(&pattern).literal_separator(is_name).case_insensitive(true).build();
-        set.add(glob.map_err(error::config)?);
+        set.add(
+            glob.map_err(|cause| error::config(format!("the glob '{typed}': {}", cause.kind())))?,
+        );
     }
     set.build().map_err(error::config)
 }

@@ -115,7 +115,9 @@ impl Default for ProviderSettings {
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Prices {
+    #[serde(deserialize_with = "price")]
     pub input_per_million: f64,
+    #[serde(deserialize_with = "price")]
     pub output_per_million: f64,
 }
 
@@ -162,4 +164,9 @@ fn seconds<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Duration>, D::E
     let timeout = Duration::try_from_secs_f64(f64::deserialize(input)?).ok();
     let timeout = timeout.filter(|timeout| !timeout.is_zero());
     timeout.map(Some).ok_or_else(|| Error::custom("expected a number of seconds above zero"))
+}
+
+fn price<'de, D: Deserializer<'de>>(input: D) -> Result<f64, D::Error> {
+    let price = Some(f64::deserialize(input)?).filter(|price| price.is_finite() && *price >= 0.0);
+    price.ok_or_else(|| Error::custom("expected a price of zero or more"))
 }

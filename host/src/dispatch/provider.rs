@@ -209,3 +209,17 @@ impl Provider {
         Ok(current.insert(Arc::new(connection)).clone())
     }
 }
+
+impl Drop for Provider {
+    /// Closing is waited for even after Ctrl-C, but not for ever.
+    fn drop(&mut self) {
+        let connection = self.connection.get_mut().unwrap_or_else(PoisonError::into_inner).take();
+        let close = move |_| {
+            drop(connection);
+            Ok(())
+        };
+        if let Err(cause) = quick::call("close", &Arc::default(), close) {
+            tracing::warn!("{}: {cause}", self.name);
+        }
+    }
+}

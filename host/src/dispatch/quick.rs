@@ -1,4 +1,4 @@
-//! The calls into a plugin that must start nothing: loading, opening and giving its limits.
+//! The calls into a plugin that must start nothing: loading, opening, limits and closing.
 
 use std::{
     sync::{

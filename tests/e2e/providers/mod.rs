@@ -5,5 +5,5 @@ mod failures;
 mod keys;
 mod llama;
 mod makers;
-mod mock;
+pub mod mock;
 mod replies;

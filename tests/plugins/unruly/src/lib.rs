@@ -70,9 +70,12 @@ fn commit(fault: &str) -> Result<()> {
         "segfault" => unsafe { ptr::without_provenance_mut::<u8>(8).write_volatile(1) },
         "abort" => process::abort(),
         "exit" => process::exit(0),
-        "spin" => loop {
-            hint::spin_loop();
-        },
+        "spin" => {
+            eprintln!("spinning");
+            loop {
+                hint::spin_loop();
+            }
+        }
         "ignore_deadline" => thread::sleep(Duration::from_secs(3600)),
         // Bounded, so that a limit which fails costs a test and not the machine.
         "eat_memory" => {

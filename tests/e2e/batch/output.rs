@@ -1,0 +1,113 @@
+//! `--output`, as CSV and as JSON Lines.
+
+use std::{
+    collections::HashMap,
+    fs::{self, Permissions},
+    os::unix::fs::{PermissionsExt, symlink},
+};
+
+use serde_json::{Value, json};
+
+use crate::support::{Home, Run, pictures};
+
+const SCHEMA: &str = r#"{"type": "object", "properties": {
+    "vendor": {"type": "string"},
+    "status": {"type": "string"},
+    "address": {"type": "object", "properties": {"city": {"type": "string"}}},
+    "items": {"type": "array", "items": {"type": "object", "properties":
+        {"name": {"type": "string"}, "price": {"type": "number"}}}},
+    "total": {"type": "number"}}}"#;
+
+struct Sheet {
+    header: Vec<String>,
+    rows: Vec<HashMap<String, String>>,
+}
+
+/// A folder with a picture and a file that is no media, and a provider that gives `answer`.
+fn home(answer: &Value) -> Home {
+    let home = Home::new();
+    home.config(format!("providers.echo.options.replies = [{}]", json!(answer.to_string())));
+    home.write("in/=a.png", pictures::png(8, 8));
+    home.write("in/b.bin", [0, 1, 2, 3, 0xff, 0xfe, 0, 0]);
+    home
+}
+
+fn extract(home: &Home, more: &[&str]) -> Run {
+    home.run(&[&["extract", "in", "--provider", "echo", "--schema", SCHEMA], more].concat())
+}
+
+fn sheet(home: &Home, more: &[&str]) -> Sheet {
+    assert_eq!(extract(home, &[&["--output", "out.CSV"], more].concat()).exits(1).stdout, "");
+    let text = fs::read_to_string(home.path("out.CSV")).unwrap();
+    let mut csv = csv::Reader::from_reader(text.strip_prefix('\u{feff}').unwrap().as_bytes());
+    let header = csv.headers().unwrap().iter().map(String::from).collect();
+    Sheet { header, rows: csv.deserialize().map(Result::unwrap).collect() }
+}
+
+#[test]
+fn csv_has_the_fixed_columns_then_the_schemas_and_a_row_for_every_input() {
+    let vendor = "Café \"Zoë\", 東京\nsecond line";
+    let answer = json!({"total": -4.5, "status": "paid", "vendor": vendor, "address": {"city": "Köln"},
+        "items": [{"name": "tea"}]});
+    let Sheet { header, rows } = sheet(&home(&answer), &[]);
+    let columns = "source status error vendor data.status address.city items total";
+    assert_eq!(header[..8].join(" "), columns);
+
+    let cells =
+        |row: usize| Vec::from_iter(header[..8].iter().map(|name| rows[row][name].as_str()));
+    let items = r#"[{"name":"tea"}]"#;
+    assert_eq!(cells(0), ["in/=a.png", "ok", "", vendor, "paid", "Köln", items, "-4.5"]);
+    assert_eq!(
+        (rows.len(), &cells(1)[..2], &cells(1)[3..]),
+        (2, &["in/b.bin", "error"][..], &[""; 5][..])
+    );
+    assert!(rows[1]["error"].starts_with("unsupported: "));
+}
+
+#[test]
+fn rows_gives_each_element_a_row_in_which_formulas_stay_text() {
+    let formulas = ["=1+1", "+49 30 1", "-2+3", "@SUM(A1)", " =1", "\t1"];
+    let items = formulas.iter().chain(&["-12.50"]).map(|name| json!({"name": name, "price": -1}));
+    let answer = json!({"vendor": "Shop", "items": Vec::from_iter(items)});
+    let Sheet { rows, .. } = sheet(&home(&answer), &["--rows", "items"]);
+    assert_eq!(rows.len(), formulas.len() + 2);
+    for (row, formula) in rows.iter().zip(formulas) {
+        assert_eq!(row["items.name"], format!("'{formula}"));
+        assert_eq!((&*row["vendor"], &*row["items.price"]), ("Shop", "-1"));
+    }
+    assert_eq!(rows[formulas.len()]["items.name"], "-12.50");
+
+    let Sheet { rows, .. } =
+        sheet(&home(&json!({"vendor": "Shop", "items": []})), &["--rows", "items"]);
+    assert_eq!((&*rows[0]["vendor"], &*rows[0]["items.name"]), ("Shop", ""));
+}
+
+#[test]
+fn json_lines_are_those_of_stdout_and_keep_the_files_link_and_mode() {
+    let home = home(&json!({"vendor": "Shop"}));
+    let real = home.write("real.jsonl", "old");
+    fs::set_permissions(&real, Permissions::from_mode(0o600)).unwrap();
+    symlink(&real, home.path("link.jsonl")).unwrap();
+
+    let printed = extract(&home, &[]).exits(1).stdout;
+    extract(&home, &["--output", "link.jsonl"]).exits(1);
+    assert_eq!(fs::read_to_string(&real).unwrap(), printed);
+    assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(extract(&home, &["--output", "/dev/stdout"]).exits(1).stdout, printed);
+}
+
+#[test]
+fn an_output_that_cannot_work_is_refused_at_the_start() {
+    let home = home(&json!({}));
+    fs::create_dir(home.path("folder.csv")).unwrap();
+    let refusals: [(&[&str], &str); 5] = [
+        (&["--output", "out.xlsx"], ".csv or .jsonl"),
+        (&["--output", "gone/out.csv"], "does not exist"),
+        (&["--output", "folder.csv"], "is a folder"),
+        (&["--output", "out.csv", "--rows", "item"], "did you mean `items`"),
+        (&["--output", "out.jsonl", "--rows", "items"], "ends in .csv"),
+    ];
+    for (args, cause) in refusals {
+        assert!(!extract(&home, args).exits(2).says(&[cause]).stderr.contains("succeeded"));
+    }
+}
