@@ -86,7 +86,7 @@ impl Record {
     pub(crate) fn failed(self, mut error: Error) -> Self {
         // These two steer retries, which are over.
         (error.retry_after_ms, error.permanent) = (None, false);
-        let error = if self.source.is_empty() { error } else { error.context(&self.source) };
+        let error = if self.source.is_empty() { error } else { error.context(self.name()) };
         Self {
             status: Status::Error,
             error: Some(error),
@@ -96,6 +96,12 @@ impl Record {
             data: None,
             ..self
         }
+    }
+
+    /// The source as messages give it: they end up in logs, so a URL loses its query.
+    pub(crate) fn name(&self) -> &str {
+        let url = self.source.split_once('?').filter(|(start, _)| start.contains("://"));
+        url.map_or(&self.source, |(start, _)| start)
     }
 
     pub(crate) fn note(&mut self, notes: impl IntoIterator<Item = String>) {

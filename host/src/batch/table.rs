@@ -86,7 +86,7 @@ impl Table {
         let error = record.error.as_ref().map(|error| {
             let cause = error
                 .message
-                .strip_prefix(&format!("{}: ", record.source))
+                .strip_prefix(&format!("{}: ", record.name()))
                 .unwrap_or(&error.message);
             format!("{}: {cause}", error.kind)
         });

@@ -197,7 +197,7 @@ async fn answer_each(
             let records = match (entry, stop.get()) {
                 (Err((source, error)), _) => failure(source, error),
                 (Ok(input), Some(stop)) => failure(
-                    input.name(),
+                    input.source(),
                     Error::new(stop.kind, "not tried, because the run was stopped"),
                 ),
                 (Ok(input), None) if per_page => host.run_per_page(&job, &input).await,

@@ -57,7 +57,7 @@ pub(super) async fn run(
         let media = try_join_all(inputs.iter().map(|input| host.fetch(input))).await;
         let outcome = async { estimate(host, job, &media?, false).await }.await;
         let _ = print(Report {
-            source: inputs.iter().map(Input::name).collect::<Vec<_>>().join("; "),
+            source: inputs.iter().map(Input::source).collect::<Vec<_>>().join("; "),
             outcome,
         })?;
     } else {

@@ -24,7 +24,7 @@ impl<T> Report<T> {
     {
         match entry {
             Ok(input) => Self {
-                source: input.name(),
+                source: input.source(),
                 outcome: async { work(host.fetch(&input).await?).await }.await,
             },
             Err((source, error)) => Self { source, outcome: Err(error) },

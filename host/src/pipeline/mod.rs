@@ -47,7 +47,7 @@ impl Medialens {
 
     /// Does a job on one input. A failure is a record too.
     pub async fn run(&self, job: &Job, input: &Input) -> Record {
-        let record = Record { source: input.name(), ..Record::default() };
+        let record = Record { source: input.source(), ..Record::default() };
         match self.fetch(input).await {
             Ok(media) => self.run_on(job, &[media], record).await,
             Err(error) => record.failed(error),
@@ -57,7 +57,7 @@ impl Medialens {
     /// Does a job on several inputs in one request, in their order.
     pub async fn run_together(&self, job: &Job, inputs: &[Input]) -> Record {
         let record =
-            Record { sources: inputs.iter().map(Input::name).collect(), ..Record::default() };
+            Record { sources: inputs.iter().map(Input::source).collect(), ..Record::default() };
         let fetch = async |input: &Input| {
             self.fetch(input).await.map_err(|cause| cause.context(input.name()))
         };
@@ -74,7 +74,7 @@ impl Medialens {
 
     /// Gives a record for each chosen page, or one record for an input that has no pages.
     pub(crate) async fn run_per_page(&self, job: &Job, input: &Input) -> Vec<Record> {
-        let record = Record { source: input.name(), ..Record::default() };
+        let record = Record { source: input.source(), ..Record::default() };
         let choose = async {
             let media = self.fetch(input).await?;
             let facts =
