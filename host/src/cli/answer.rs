@@ -222,7 +222,7 @@ async fn answer_each(
         Ok(if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     };
     session.each(host, inputs, work, sink).await?;
-    let is_out = !inputs.is_single() && results.unwritten.is_none();
+    let is_out = !results.is_single && results.unwritten.is_none();
     let Some(cause) = stop.get().filter(|_| is_out) else { return Ok(()) };
     let remedy = cause
         .hint
@@ -230,7 +230,7 @@ async fn answer_each(
         .unwrap_or("mend the provider's key or credit, or name another with --provider");
     Err(Error::new(
         cause.kind,
-        format!("stopped, because every provider on the route is out ({})", cause.kind),
+        format!("stopped, because every provider on the route is out ({}): {cause}", cause.kind),
     )
     .with_hint(format!("{remedy}; then run the same command again to go on")))
 }
@@ -256,12 +256,10 @@ impl Results<'_> {
             Some(page) => format!("{}, page {page}", record.source),
             None => record.source.clone(),
         };
-        // Records carry their own errors and notes, but a person watches stderr.
-        if let Some(error) = record
-            .error
-            .as_ref()
-            .filter(|_| !(self.as_records && record.kind.is_none() && self.stop.get().is_some()))
-        {
+        // Records carry their own errors, but a person watches stderr. What stops a run is said
+        // once, at its end.
+        let stop = self.stop.get().filter(|_| !self.is_single).map(|stop| stop.kind);
+        if let Some(error) = record.error.as_ref().filter(|error| Some(error.kind) != stop) {
             console.error(error);
         }
         if let Some(file) = &mut self.file {

@@ -78,8 +78,8 @@ impl Session {
         for (path, cause) in &host.0.providers.registry.rejected {
             tracing::warn!("{}: {cause}", path.display());
         }
-        host.0.providers.check(job)?;
         self.cancel_on_interrupt(&host).map_err(error::io)?;
+        host.0.providers.check(job)?;
         Ok(host)
     }
 

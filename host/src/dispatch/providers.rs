@@ -63,17 +63,14 @@ impl Providers {
             self.origin(name)
                 .map_err(|cause| self.config.locate(&["routes", route, name], cause))?;
         }
-        let refuse_mistake = |opened: Result<Arc<Provider>>| match opened {
-            Err(mistake) if mistake.kind == ErrorKind::Config => Err(mistake),
-            // A plugin that is broken is for the records to report.
-            _ => Ok(()),
-        };
         if let Some(name) = &job.provider {
-            return refuse_mistake(self.get_after(name, |_| Ok(())));
+            return refuse_mistake(self.get_after(name, |_| Ok(())), job);
         }
+        // The job's own model may suit one route and be unknown on another.
+        let job = Job { model: None, ..job.clone() };
         let default = Some(Routes::DEFAULT).filter(|name| settings.providers.contains_key(*name));
         let mut reachable = settings.routes.entries().map(|(_, name)| name).chain(default);
-        reachable.try_for_each(|name| refuse_mistake(self.get(name)))
+        reachable.try_for_each(|name| refuse_mistake(self.get(name), &job))
     }
 
     /// A job may never need a provider that is only on a route, and must not die of loading it. So
@@ -196,6 +193,18 @@ impl Providers {
             able => format!("these can: `{}`", able.join("`, `")),
         };
         error::unsupported(format!("`{tried}` cannot {task} {kinds} input; {others}"))
+    }
+}
+
+/// Fails for a mistake of the user's. A plugin that is broken is for the records to report.
+fn refuse_mistake(opened: Result<Arc<Provider>>, job: &Job) -> Result<()> {
+    let try_model = |provider: Arc<Provider>| {
+        let model = provider.manifest.capability(job.task).map(|_| Model::of(&provider, job));
+        model.transpose().map_err(|cause| cause.context(format!("provider `{}`", provider.name)))
+    };
+    match opened.and_then(try_model) {
+        Err(mistake) if mistake.kind == ErrorKind::Config => Err(mistake),
+        _ => Ok(()),
     }
 }
 
