@@ -1,0 +1,146 @@
+"""What the benchmarks share: a private home, a meter, small pictures and a mock model."""
+
+import argparse
+import asyncio
+import json
+import os
+import random
+import re
+import shutil
+import struct
+import subprocess
+import sys
+import threading
+import time
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+Command = Sequence[str | Path]
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    """A command line that takes the binary's path."""
+    arguments = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+    )
+    arguments.add_argument(
+        "binary",
+        nargs="?",
+        type=lambda path: Path(path).resolve(),
+        default="target/release/medialens",
+        help="the program to measure",
+    )
+    return arguments
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What one process took."""
+
+    wall_s: float
+    cpu_s: float
+    peak_mb: float
+    stderr: str
+
+
+class Home:
+    """A folder that stands in for the user's configuration, plugins and cache."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.environment = {"HOME": str(path), "PATH": os.environ["PATH"]}
+        path.mkdir(exist_ok=True)
+
+    def write(self, name: str, content: str | bytes) -> Path:
+        """Writes a file, with the folders that it needs."""
+        path = self.path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def run(self, command: Command) -> subprocess.CompletedProcess[str]:
+        """Runs a command, which must succeed."""
+        done = subprocess.run(
+            command,
+            cwd=self.path,
+            env=self.environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        if done.returncode != 0:
+            sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr[-2000:]}")
+        return done
+
+    def wall_s(self, command: Command) -> float:
+        """The time from a command's start to its end."""
+        started = time.perf_counter()
+        self.run(command)
+        return time.perf_counter() - started
+
+    def usage(self, command: Command) -> Usage:
+        """Runs a command under GNU time: a child of Python would inherit Python's peak memory."""
+        meter = shutil.which("gtime") or shutil.which("time") or sys.exit("GNU time is needed")
+        report = self.path / ".usage"
+        stderr = self.run([meter, "-f", "%e %U %S %M", "-o", report, *command]).stderr
+        wall_s, user_s, system_s, peak_kib = map(float, report.read_text().split())
+        return Usage(wall_s, user_s + system_s, peak_kib * 1024 / 1e6, stderr)
+
+
+def png(seed: int, side: int = 64) -> bytes:
+    """A small picture of coloured stripes, which is different for every seed."""
+
+    def chunk(kind: bytes, data: bytes) -> bytes:
+        return (
+            struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        )
+
+    colours = random.Random(seed)
+    rows = b"".join(b"\0" + colours.randbytes(3) * side for _ in range(side))
+    header = chunk(b"IHDR", struct.pack(">IIBBBBB", side, side, 8, 2, 0, 0, 0))
+    return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
+
+
+class Mock:
+    """A loopback server that answers like OpenAI's chat API, after `latency_s`."""
+
+    BODY = json.dumps(
+        {
+            "id": "mock",
+            "object": "chat.completion",
+            "created": 0,
+            "model": "mock",
+            "choices": [
+                {
+                    "index": 0,
+                    "message": {"role": "assistant", "content": '{"vendor":"Shop","total":9.5}'},
+                    "finish_reason": "stop",
+                }
+            ],
+            "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
+        }
+    ).encode()
+    HEAD = b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n"
+
+    def __init__(self, latency_s: float = 0) -> None:
+        self.latency_s = latency_s
+        self.calls = 0
+        loop = asyncio.new_event_loop()
+        server = loop.run_until_complete(asyncio.start_server(self._serve, "127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
+        threading.Thread(target=loop.run_forever, daemon=True).start()
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            while True:
+                head = await reader.readuntil(b"\r\n\r\n")
+                length = re.search(rb"(?i)content-length: *(\d+)", head)
+                await reader.readexactly(int(length[1]) if length else 0)
+                self.calls += 1
+                await asyncio.sleep(self.latency_s)
+                writer.write(self.HEAD % len(self.BODY) + self.BODY)
+        except (asyncio.IncompleteReadError, ConnectionError):
+            writer.close()
