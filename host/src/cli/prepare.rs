@@ -10,7 +10,8 @@ use std::{
     time::Duration,
 };
 
-use clap::Args;
+use clap::{Args, ValueEnum};
+use medialens_imaging as imaging;
 use medialens_plugin_api::{self as api, MediaKind};
 use serde::Serialize;
 
@@ -23,7 +24,7 @@ use crate::{
     Job, Medialens,
     error::{self, Result},
     fetch::{self, Media},
-    normalize::{Format, Part, Prepared, Target},
+    normalize::{Part, Prepared, Target},
 };
 
 #[derive(Args)]
@@ -64,6 +65,16 @@ pub(super) struct Prepare {
     reading: Reading,
 }
 
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    /// PNG for screenshots and drawings while it fits, and JPEG otherwise
+    #[default]
+    Auto,
+    #[value(alias = "jpg")]
+    Jpeg,
+    Png,
+}
+
 #[derive(Serialize)]
 struct Finding {
     notes: Vec<String>,
@@ -73,8 +84,12 @@ struct Finding {
 impl Prepare {
     pub async fn run(self, session: &Session) -> Result<Exit> {
         let mut job = self.reading.apply(Job::describe());
-        (job.wishes.format, job.wishes.quality, job.timeout) =
-            (self.format, self.quality, self.timeout);
+        (job.wishes.quality, job.timeout) = (self.quality, self.timeout);
+        job.wishes.format = match self.format {
+            Format::Auto => imaging::Format::Auto,
+            Format::Jpeg => imaging::Format::Jpeg,
+            Format::Png => imaging::Format::Png,
+        };
         (job.provider, job.model) = (self.provider.clone(), self.model.clone());
         let mut builder = session.builder()?;
         builder.decoder_threads = self.jobs;

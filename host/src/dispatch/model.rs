@@ -60,7 +60,7 @@ impl Model {
     }
 
     pub fn target(&self, wishes: Wishes) -> Target {
-        Target { limits: self.limits().clone(), takes_text: self.takes_text(), wishes }
+        Target { limits: self.limits().clone(), takes_text: self.takes_text(), threads: 1, wishes }
     }
 
     /// Everything about this model that shapes its answers.

@@ -13,10 +13,11 @@ use std::{
 };
 
 pub(crate) use decoding::Decoding;
+pub(crate) use image::Backend;
 use medialens_plugin_api::abi::{guard, wire};
 pub use pages::Pages;
 pub(crate) use part::{Facts, Part, Prepared};
-pub(crate) use target::{Backend, Format, Target, Wishes};
+pub(crate) use target::{Target, Wishes};
 use tokio::sync::Semaphore;
 
 use crate::{
@@ -71,13 +72,16 @@ impl Normalizer {
         target: &Target,
         timeout: Duration,
     ) -> Result<Prepared> {
-        let (media, target) = (media.clone(), target.clone());
-        let memory = image::working_bytes(&media);
+        let (media, target) = (media.clone(), Target { threads: self.threads, ..target.clone() });
+        let (memory, backend) = (image::working_bytes(&media), self.backend);
         self.run(memory, timeout, move |workshop| {
-            let (json, bytes) = Decoding::prepare(&media, target).run(&media, workshop)?;
-            let mut prepared: Prepared = wire::decode(&json)?;
-            prepared.parts.iter_mut().zip(bytes).for_each(|(part, bytes)| part.bytes = bytes);
-            Ok(prepared)
+            backend.prepare(&media, &target, &workshop.deadline, || {
+                let (json, bytes) =
+                    Decoding::prepare(&media, target.clone()).run(&media, workshop)?;
+                let mut prepared: Prepared = wire::decode(&json)?;
+                prepared.parts.iter_mut().zip(bytes).for_each(|(part, bytes)| part.bytes = bytes);
+                Ok(prepared)
+            })
         })
         .await
     }

@@ -1,26 +1,25 @@
 //! What media is normalized for: a model's limits, and the user's wishes.
 
+use medialens_imaging::Format;
 use medialens_plugin_api::Limits;
 use serde::{Deserialize, Serialize};
 
 use super::Pages;
-use crate::{
-    error::{self, Result},
-    text,
-};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Target {
     pub limits: Limits,
     /// Whether text parts can be sent.
     pub takes_text: bool,
+    /// The threads that one decoder may use.
+    pub threads: usize,
     pub wishes: Wishes,
 }
 
 impl Target {
     /// For `prepare` without a provider.
     pub fn general(wishes: Wishes) -> Self {
-        Self { limits: Limits::default(), takes_text: true, wishes }
+        Self { limits: Limits::default(), takes_text: true, threads: 1, wishes }
     }
 
     /// The raw bytes that a limit allows, which is less when it counts base64.
@@ -79,44 +78,5 @@ impl std::fmt::Debug for Wishes {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { format, quality, no_tiles, pages, password: _ } = self;
         (format, quality, no_tiles, pages).fmt(f)
-    }
-}
-
-/// The type of the images that come out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub(crate) enum Format {
-    /// PNG for screenshots and drawings while it fits, and JPEG otherwise
-    #[default]
-    Auto,
-    Jpeg,
-    Png,
-}
-
-/// What decodes images.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Backend {
-    /// The built-in decoders, then an installed program for what they cannot read.
-    #[default]
-    Auto,
-    Native,
-    Vips,
-    Sips,
-}
-
-impl Backend {
-    const VARIABLE: &str = "MEDIALENS_IMAGE_BACKEND";
-
-    /// The environment wins over the configuration.
-    pub fn or_from_environment(self) -> Result<Self> {
-        let name = std::env::var(Self::VARIABLE).unwrap_or_default().trim().to_lowercase();
-        if name.is_empty() {
-            return Ok(self);
-        }
-        serde_json::from_value(name.as_str().into()).map_err(|_| {
-            error::config(format!("{}: unknown back end `{name}`", Self::VARIABLE))
-                .with_hint(text::suggest(&name, ["auto", "native", "vips", "sips"]))
-        })
     }
 }

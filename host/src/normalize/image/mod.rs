@@ -1,43 +1,124 @@
-//! Images: upright, and within a model's limits.
+//! Images, through the imaging crate: from a target to its spec, and from its result to parts.
 
-use std::io::Cursor;
+mod backend;
 
-use bytes::Bytes;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
-use medialens_plugin_api::MediaKind;
+use std::borrow::Cow;
+
+pub(crate) use backend::Backend;
+use medialens_imaging::{self as imaging, Fitted, Size, Spec};
+use medialens_plugin_api::{Limits, MediaKind, abi::guard};
 
 use super::{Facts, Part, Prepared, Target};
 use crate::{
-    error::{self, Result},
-    fetch::Media,
+    error::Result,
+    fetch::{Content, Media},
+    text,
 };
 
+const SVG: &str = "image/svg+xml";
+
+/// Roughly the memory that preparing this takes, from its header.
 pub(super) fn working_bytes(media: &Media) -> u64 {
-    media.content.len() * 16
-}
-
-pub(super) fn inspect(bytes: &Bytes, _mime: &str) -> Result<Facts> {
-    let picture = decode(bytes)?;
-    Ok(Facts { width: Some(picture.width()), height: Some(picture.height()), ..Facts::default() })
-}
-
-pub(super) fn prepare(bytes: &Bytes, _mime: &str, target: &Target) -> Result<Prepared> {
-    let (mut picture, side) = (decode(bytes)?, target.limits.max_side);
-    if picture.width().max(picture.height()) > side {
-        picture = picture.resize(side, side, image::imageops::Lanczos3);
+    /// For what has no header, or one that only a worker may read.
+    const UNKNOWN: u64 = 128 << 20;
+    match (&media.content, media.kind, media.mime) {
+        (_, _, SVG | "image/jxl") | (_, MediaKind::Document, _) => UNKNOWN,
+        (Content::Memory(bytes), MediaKind::Image, mime) => {
+            guard(|| imaging::probe(bytes, mime)).map_or(0, |info| info.working_bytes)
+        }
+        _ => 0,
     }
-    let mut jpeg = Cursor::new(Vec::new());
-    picture.to_rgb8().write_to(&mut jpeg, ImageFormat::Jpeg).map_err(error::corrupt)?;
-    let part = Part::new(MediaKind::Image, "image/jpeg", jpeg.into_inner());
-    Ok(Prepared::of(Part { size: Some((picture.width(), picture.height())), ..part }))
 }
 
-fn decode(bytes: &[u8]) -> Result<DynamicImage> {
-    let reader =
-        ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(error::corrupt)?;
-    let mut decoder = reader.into_decoder().map_err(error::corrupt)?;
-    let orientation = decoder.orientation().map_err(error::corrupt)?;
-    let mut picture = DynamicImage::from_decoder(decoder).map_err(error::corrupt)?;
-    picture.apply_orientation(orientation);
-    Ok(picture)
+pub(super) fn inspect(bytes: &[u8], mime: &str) -> Result<Facts> {
+    let info = imaging::probe(&in_utf8(bytes, mime), mime)?;
+    Ok(Facts {
+        width: Some(info.size.width),
+        height: Some(info.size.height),
+        frames: Some(info.frames),
+        pages: (info.is_paged && info.frames > 1).then_some(info.frames),
+        ..Facts::default()
+    })
+}
+
+pub(super) fn prepare(bytes: &[u8], mime: &str, target: &Target) -> Result<Prepared> {
+    let bytes = in_utf8(bytes, mime);
+    let pages = if mime == "image/tiff" { imaging::probe(&bytes, mime)?.frames } else { 1 };
+    each_page(pages, target, |page, spec| imaging::prepare(&bytes, mime, page, spec))
+}
+
+/// Fits rows of sRGB pixels, three bytes each.
+pub(super) fn prepare_rgb(
+    width: u32,
+    height: u32,
+    rgb: Vec<u8>,
+    target: &Target,
+) -> Result<Prepared> {
+    imaging::prepare_rgb(Size::new(width, height), &rgb, &spec(target)).map(parts)
+}
+
+/// The size at which the model would look at a picture.
+pub(super) fn fitted_size(width: u32, height: u32, limits: &Limits) -> (u32, u32) {
+    let size = imaging::fitted_size(Size::new(width, height), limits);
+    (size.width, size.height)
+}
+
+/// Fits the chosen pages of a picture. `fit` counts them from 0.
+fn each_page(
+    total: u32,
+    target: &Target,
+    fit: impl Fn(u32, &Spec) -> Result<Fitted>,
+) -> Result<Prepared> {
+    if total == 1 {
+        return fit(0, &spec(target)).map(parts);
+    }
+    let (pages, left_out) = target.wishes.pages.select(total)?;
+    let share = target.share(pages.len().min(target.limits.max_images as usize));
+    let mut all = Prepared { notes: Vec::from_iter(left_out), ..Prepared::default() };
+    for page in pages {
+        let fitted =
+            fit(page - 1, &spec(&share)).map_err(|cause| cause.context(format!("page {page}")))?;
+        all.append(parts(fitted).on_page(page));
+    }
+    Ok(all)
+}
+
+fn spec(target: &Target) -> Spec<'_> {
+    Spec {
+        limits: &target.limits,
+        max_bytes: target.image_bytes(),
+        max_total_bytes: target.request_bytes().unwrap_or(u64::MAX),
+        max_tiles: if target.wishes.no_tiles { 1 } else { target.limits.max_images },
+        format: target.wishes.format,
+        quality: target.wishes.quality,
+        threads: target.threads,
+    }
+}
+
+fn parts(Fitted { images, is_tall, notes }: Fitted) -> Prepared {
+    let count = images.len();
+    let part = |(index, image): (usize, imaging::Encoded)| Part {
+        size: Some((image.size.width, image.size.height)),
+        label: (count > 1).then(|| format!("Tile {} of {count}", index + 1)),
+        ..Part::new(MediaKind::Image, image.mime, image.bytes)
+    };
+    let guidance = (count > 1).then(|| {
+        let order = if is_tall { "top to bottom" } else { "left to right" };
+        format!("One long image was cut into {count} overlapping tiles, in order from {order}. Read them as one, and count what is repeated at their edges once.")
+    });
+    Prepared {
+        parts: images.into_iter().enumerate().map(part).collect(),
+        notes,
+        guidance: Vec::from_iter(guidance),
+        protected: false,
+    }
+}
+
+/// An SVG is text, and may have been saved in any encoding.
+fn in_utf8<'a>(bytes: &'a [u8], mime: &str) -> Cow<'a, [u8]> {
+    if mime == SVG {
+        text::decode(bytes).trim_start().as_bytes().to_vec().into()
+    } else {
+        bytes.into()
+    }
 }

@@ -30,6 +30,8 @@ const MAX_TOKENS: u32 = 1024;
 /// Close-up tiles for all the pictures of one extraction. Each costs as much as a whole picture.
 const CLOSE_UPS: u32 = 4;
 
+const BRIEFLY: &str = " Use one or two sentences.";
+
 #[derive(Deserialize)]
 struct Config {
     scale_factor: usize,
@@ -62,7 +64,13 @@ impl SmolVlm {
 
     pub fn answer(&self, request: &Request, host: &Host) -> Outcome<Reply> {
         let mut writer = self.read_parts(request, host)?;
-        let mut question = writer.asking(&request.prompt);
+        // Left to itself the model goes on for paragraphs, and invents more with each.
+        let brevity = if request.task == Task::Describe && request.instructions.is_empty() {
+            BRIEFLY
+        } else {
+            ""
+        };
+        let mut question = writer.asking(&format!("{}{brevity}", request.prompt));
         let mut reply = Reply::default();
         let grammar = match request.output {
             Output::Json => {

@@ -1,0 +1,56 @@
+//! Reading the boxes of an ISO base media file.
+
+use medialens_plugin_api::Result;
+
+use crate::error;
+
+pub type Name = [u8; 4];
+
+/// Big-endian fields, one after another.
+#[derive(Clone, Copy)]
+pub struct Fields<'a>(pub &'a [u8]);
+
+impl<'a> Fields<'a> {
+    pub fn take(&mut self, count: usize) -> Result<&'a [u8]> {
+        self.0.split_off(..count).ok_or_else(error::cut_short)
+    }
+
+    /// A number of up to eight bytes.
+    pub fn number(&mut self, bytes: usize) -> Result<u64> {
+        Ok(self.take(bytes)?.iter().fold(0, |number, byte| number << 8 | u64::from(*byte)))
+    }
+
+    /// A number of four bytes if `is_wide`, and else of two.
+    pub fn either(&mut self, is_wide: bool) -> Result<u32> {
+        self.number(if is_wide { 4 } else { 2 }).map(|number| number as u32)
+    }
+
+    pub fn name(&mut self) -> Result<Name> {
+        self.either(true).map(u32::to_be_bytes)
+    }
+
+    /// The version and flags that many boxes start with.
+    pub fn version(&mut self) -> Result<(u8, u32)> {
+        self.either(true).map(|both| ((both >> 24) as u8, both & 0xff_ffff))
+    }
+
+    /// The boxes from here on, up to the first that is not whole.
+    pub fn boxes(mut self) -> impl Iterator<Item = (Name, Fields<'a>)> {
+        std::iter::from_fn(move || {
+            let (size, name) = (self.number(4).ok()?, self.name().ok()?);
+            let body = match size {
+                0 => self.0.len() as u64,
+                1 => self.number(8).ok()?.checked_sub(16)?,
+                size => size.checked_sub(8)?,
+            };
+            Some((name, Fields(self.take(usize::try_from(body).ok()?).ok()?)))
+        })
+    }
+
+    /// The first box at this path.
+    pub fn find(self, path: &[&Name]) -> Option<Fields<'a>> {
+        path.iter().try_fold(self, |parent, wanted| {
+            parent.boxes().find(|(name, _)| name == *wanted).map(|(_, body)| body)
+        })
+    }
+}

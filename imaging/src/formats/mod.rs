@@ -1,0 +1,134 @@
+//! One decoder for each format, behind one trait.
+
+#[cfg(any(feature = "heic", feature = "avif"))]
+mod heif;
+mod jpeg;
+#[cfg(feature = "jxl")]
+mod jxl;
+mod png;
+mod raster;
+#[cfg(feature = "svg")]
+mod svg;
+mod tiff;
+
+use medialens_plugin_api::Result;
+
+pub use self::png::Png;
+use crate::{
+    Encoded, Spec, error,
+    geometry::{Orientation, Size},
+    pixels::{Channels, Interleaved, Profile, Stored},
+};
+
+/// A file whose header has been read, and nothing more.
+pub trait Source {
+    fn header(&self) -> Header;
+
+    /// Decodes the picture. A file that is not whole is an error, never a part of a picture.
+    fn decode(&mut self, scale: Scale) -> Result<Stored>;
+
+    /// The file without its metadata, if its pixels can be sent as they are. It has been checked
+    /// to be whole.
+    fn stripped(&mut self, _: &Spec) -> Result<Option<Encoded>> {
+        Ok(None)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Header {
+    /// As stored.
+    pub size: Size,
+    pub orientation: Orientation,
+    pub frames: u32,
+    pub is_paged: bool,
+    pub content: Content,
+    /// The memory that decoding takes for each pixel.
+    pub bytes_per_pixel: u64,
+}
+
+/// What a format suggests about its picture.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Content {
+    /// It was compressed with loss, so a JPEG suits it.
+    Photo,
+    /// It is a PNG or a drawing, and stays a PNG while that fits.
+    Png,
+    /// The pixels will tell.
+    Unknown,
+}
+
+/// What to decode to.
+#[derive(Clone, Copy)]
+pub struct Scale {
+    /// In the stored orientation.
+    pub size: Size,
+    /// Whether chroma at half size will do, as it does for a JPEG.
+    pub half_chroma: bool,
+    #[cfg_attr(not(any(feature = "heic", feature = "avif")), allow(dead_code))]
+    pub threads: usize,
+}
+
+impl Header {
+    /// One upright picture that is decoded whole.
+    fn still(size: Size, content: Content) -> Self {
+        Self {
+            size,
+            orientation: Orientation::default(),
+            frames: 1,
+            is_paged: false,
+            content,
+            bytes_per_pixel: 5,
+        }
+    }
+
+    pub fn upright_size(&self) -> Size {
+        self.orientation.apply_to(self.size)
+    }
+}
+
+pub fn open<'a>(bytes: &'a [u8], mime: &str, page: u32) -> Result<Box<dyn Source + 'a>> {
+    let left_out = |feature: &str| {
+        Err(error::unsupported(format!(
+            "{mime} needs the `{feature}` feature, which this build lacks"
+        )))
+    };
+    Ok(match mime {
+        "image/jpeg" => Box::new(jpeg::Jpeg::open(bytes)?),
+        "image/png" | "image/apng" => Box::new(Png::open(bytes)?),
+        "image/tiff" => Box::new(tiff::Tiff::open(bytes, page)?),
+        "image/gif" => Box::new(raster::Raster::gif(bytes)?),
+        "image/webp" => Box::new(raster::Raster::webp(bytes)?),
+        "image/bmp" => Box::new(raster::Raster::bmp(bytes)?),
+        "image/vnd.microsoft.icon" | "image/x-icon" => Box::new(raster::Raster::ico(bytes)?),
+        "image/heic" | "image/heif" if !cfg!(feature = "heic") => return left_out("heic"),
+        "image/avif" if !cfg!(feature = "avif") => return left_out("avif"),
+        "image/jxl" if !cfg!(feature = "jxl") => return left_out("jxl"),
+        "image/svg+xml" if !cfg!(feature = "svg") => return left_out("svg"),
+        #[cfg(any(feature = "heic", feature = "avif"))]
+        "image/heic" | "image/heif" | "image/avif" => Box::new(heif::Heif::open(bytes)?),
+        #[cfg(feature = "jxl")]
+        "image/jxl" => Box::new(jxl::Jxl::open(bytes)?),
+        #[cfg(feature = "svg")]
+        "image/svg+xml" => Box::new(svg::Svg::open(bytes)?),
+        _ => return Err(error::unsupported(format!("there is no built-in decoder for {mime}"))),
+    })
+}
+
+/// Pixels that something else has drawn.
+pub struct RawRgb<'a> {
+    pub size: Size,
+    pub rgb: &'a [u8],
+}
+
+impl Source for RawRgb<'_> {
+    fn header(&self) -> Header {
+        Header::still(self.size, Content::Unknown)
+    }
+
+    fn decode(&mut self, scale: Scale) -> Result<Stored> {
+        if self.rgb.len() as u64 != self.size.pixels() * 3 {
+            return Err(error::cut_short());
+        }
+        Ok(Interleaved::resize(self.size, Channels::Rgb, self.rgb, scale.size, Profile::Srgb))
+    }
+}

@@ -1,0 +1,178 @@
+//! The image pipeline of medialens. It is the host's own, and promises no stable interface.
+//!
+//! A picture is decoded once, as planes, and each plane is resized while its rows arrive. Turning,
+//! colour conversion and encoding then work on the small result.
+
+mod encode;
+mod error;
+mod formats;
+mod geometry;
+mod layout;
+mod pixels;
+mod search;
+
+use formats::{Content, Header, Scale};
+pub use geometry::{Size, fitted_size};
+use layout::Layout;
+use medialens_plugin_api::{Limits, Result};
+use pixels::{Picture, Stored};
+use serde::{Deserialize, Serialize};
+
+/// The most pixels that an input may have.
+pub const MAX_PIXELS: u64 = 256_000_000;
+
+/// The type of the images that come out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Format {
+    /// PNG for screenshots and drawings while it fits, and JPEG otherwise.
+    #[default]
+    Auto,
+    /// Always JPEG.
+    Jpeg,
+    /// Always PNG.
+    Png,
+}
+
+/// What an image is to be fitted to.
+#[derive(Clone, Debug)]
+pub struct Spec<'a> {
+    /// The types, sides, pixels and patches allowed.
+    pub limits: &'a Limits,
+    /// The raw bytes of one image.
+    pub max_bytes: u64,
+    /// The raw bytes of all the tiles together.
+    pub max_total_bytes: u64,
+    /// How many tiles a very long picture may become.
+    pub max_tiles: u32,
+    /// The type wanted.
+    pub format: Format,
+    /// The JPEG quality to start from. Setting it rules out passing a JPEG through.
+    pub quality: Option<u8>,
+    /// The threads that one decoder may use.
+    pub threads: usize,
+}
+
+/// What a file's header says.
+#[derive(Clone, Copy)]
+pub struct Info {
+    /// The upright size of the first picture.
+    pub size: Size,
+    /// The frames of an animation, or the pictures or pages in the file.
+    pub frames: u32,
+    /// Whether the frames are pages, each of which should be read.
+    pub is_paged: bool,
+    /// Roughly what decoding it takes.
+    pub working_bytes: u64,
+    header: Header,
+}
+
+/// A JPEG or PNG file.
+#[derive(Clone, Debug)]
+pub struct Encoded {
+    /// `image/jpeg` or `image/png`.
+    pub mime: &'static str,
+    /// Its width and height.
+    pub size: Size,
+    /// The file.
+    pub bytes: Vec<u8>,
+}
+
+/// One picture, fitted.
+#[derive(Clone, Debug)]
+pub struct Fitted {
+    /// One image, or overlapping tiles in reading order.
+    pub images: Vec<Encoded>,
+    /// Whether tiles run from top to bottom, and not from left to right.
+    pub is_tall: bool,
+    /// What was dropped or changed.
+    pub notes: Vec<String>,
+}
+
+/// Reads the header of a file of this type.
+pub fn probe(bytes: &[u8], mime: &str) -> Result<Info> {
+    let header = formats::open(bytes, mime, 0)?.header();
+    Ok(Info {
+        size: header.upright_size(),
+        frames: header.frames,
+        is_paged: header.is_paged,
+        working_bytes: header.size.pixels().saturating_mul(header.bytes_per_pixel),
+        header,
+    })
+}
+
+/// Makes a picture upright, sRGB and opaque, and fits it to `spec`. Pages count from 0.
+pub fn prepare(bytes: &[u8], mime: &str, page: u32, spec: &Spec) -> Result<Fitted> {
+    fit(formats::open(bytes, mime, page)?.as_mut(), spec)
+}
+
+/// Fits a PNG that another program made of the real input, whose header was `original`.
+pub fn prepare_converted(png: &[u8], original: Option<Info>, spec: &Spec) -> Result<Fitted> {
+    fit(&mut formats::Png::converted(png, original.map(|info| info.header))?, spec)
+}
+
+/// Fits rows of sRGB pixels, three bytes each.
+pub fn prepare_rgb(size: Size, rgb: &[u8], spec: &Spec) -> Result<Fitted> {
+    fit(&mut formats::RawRgb { size, rgb }, spec)
+}
+
+fn fit(source: &mut dyn formats::Source, spec: &Spec) -> Result<Fitted> {
+    let (header, format) = (source.header(), spec.accepted_format()?);
+    let upright = header.upright_size();
+    upright.check()?;
+    let layout = Layout::plan(upright, header.content, spec);
+    let mut notes = notes(&header, &layout);
+
+    if layout.is_untouched(upright)
+        && header.orientation.is_upright()
+        && let Some(file) = source.stripped(&Spec { format, ..*spec })?
+    {
+        return Ok(Fitted { images: vec![file], is_tall: false, notes });
+    }
+
+    let scale = Scale {
+        size: header.orientation.apply_to(layout.size),
+        half_chroma: format == Format::Jpeg
+            || (format == Format::Auto && header.content == Content::Photo),
+        threads: spec.threads,
+    };
+    let stored: Stored = source.decode(scale)?;
+    let picture: Picture = stored.into_picture(header.orientation, &mut notes)?;
+    let encode = |picture: &Picture| {
+        let max_bytes = spec.max_bytes.min(spec.max_total_bytes / layout.tiles.len().max(1) as u64);
+        search::best_within(picture, header.content, &Spec { format, max_bytes, ..*spec })
+    };
+    let found = match layout.tiles.as_slice() {
+        [] => vec![encode(&picture)?],
+        tiles => tiles.iter().map(|tile| encode(&picture.crop(*tile))).collect::<Result<_>>()?,
+    };
+    notes.extend(found.iter().find_map(|(_, concession)| concession.clone()));
+    Ok(Fitted {
+        images: found.into_iter().map(|(image, _)| image).collect(),
+        is_tall: upright.height >= upright.width,
+        notes,
+    })
+}
+
+fn notes(header: &Header, layout: &Layout) -> Vec<String> {
+    let (upright, frames) = (header.upright_size(), header.frames);
+    let notes = [
+        (frames > 1 && !header.is_paged).then(|| format!("used only the first frame of {frames}")),
+        (layout.size != upright).then(|| format!("resized from {upright} to {}", layout.size)),
+        (!layout.tiles.is_empty())
+            .then(|| format!("cut into {} overlapping tiles", layout.tiles.len())),
+    ];
+    notes.into_iter().flatten().collect()
+}
+
+impl Spec<'_> {
+    /// The format, narrowed to what the model takes.
+    fn accepted_format(&self) -> Result<Format> {
+        match (self.format, self.limits.takes(encode::JPEG), self.limits.takes(encode::PNG)) {
+            (Format::Auto, true, true) => Ok(Format::Auto),
+            (Format::Auto | Format::Jpeg, true, _) => Ok(Format::Jpeg),
+            (Format::Auto | Format::Png, _, true) => Ok(Format::Png),
+            (Format::Auto, ..) => Err(error::unsupported("the model takes neither JPEG nor PNG")),
+            _ => Err(error::unsupported("the model does not take the type that --format asks for")),
+        }
+    }
+}

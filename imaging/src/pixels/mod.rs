@@ -1,0 +1,18 @@
+//! Samples in memory, and what is done to them.
+
+mod interleaved;
+mod kernels;
+mod picture;
+mod plane;
+mod profile;
+mod resize;
+mod stored;
+mod ycc;
+
+pub use interleaved::{Channels, Interleaved};
+pub use picture::Picture;
+pub use plane::Plane;
+pub use profile::Profile;
+pub use resize::{Resized, Resizer};
+pub use stored::{Coding, Inversion, Stored};
+pub use ycc::YccMatrix;

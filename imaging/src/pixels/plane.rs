@@ -1,0 +1,127 @@
+//! One channel of a picture.
+
+use std::array;
+
+use pulp::Arch;
+
+use super::kernels::{TILE, transpose};
+use crate::geometry::{Orientation, Rectangle, Size};
+
+#[derive(Clone)]
+pub struct Plane {
+    pub width: usize,
+    pub height: usize,
+    pub samples: Vec<u8>,
+}
+
+impl Plane {
+    pub fn new(size: Size, samples: Vec<u8>) -> Self {
+        Self { width: size.width as usize, height: size.height as usize, samples }
+    }
+
+    pub fn size(&self) -> Size {
+        Size::new(self.width as u32, self.height as u32)
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = &[u8]> {
+        self.samples.chunks_exact(self.width)
+    }
+
+    pub fn row(&self, index: usize) -> &[u8] {
+        &self.samples[index * self.width..][..self.width]
+    }
+
+    /// The rows of a region, in a plane that has one sample for every `step` pixels.
+    pub fn region(
+        &self,
+        region: Rectangle,
+        (across, down): (u32, u32),
+    ) -> impl Iterator<Item = &[u8]> {
+        let (left, width) =
+            ((region.left / across) as usize, region.size.width.div_ceil(across) as usize);
+        let rows = self
+            .rows()
+            .skip((region.top / down) as usize)
+            .take(region.size.height.div_ceil(down) as usize);
+        rows.map(move |row| &row[left..left + width])
+    }
+
+    pub fn crop(&self, region: Rectangle, step: u32) -> Self {
+        let size = Size::new(region.size.width.div_ceil(step), region.size.height.div_ceil(step));
+        Self::new(size, self.region(region, (step, step)).collect::<Vec<_>>().concat())
+    }
+
+    pub fn oriented(self, orientation: Orientation) -> Self {
+        let mut plane = if orientation.transpose { self.transposed() } else { self };
+        Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                if orientation.flip_top_bottom {
+                    plane.samples.reverse();
+                }
+                // Reversing all the samples has flipped the rows too.
+                if orientation.flip_left_right != orientation.flip_top_bottom {
+                    for row in plane.samples.chunks_exact_mut(plane.width) {
+                        row.reverse();
+                    }
+                }
+            },
+        );
+        plane
+    }
+
+    fn transposed(&self) -> Self {
+        let Self { width, height, ref samples } = *self;
+        let mut turned = vec![0; samples.len()];
+        if width < TILE || height < TILE {
+            turned
+                .iter_mut()
+                .enumerate()
+                .for_each(|(at, sample)| *sample = samples[at % height * width + at / height]);
+            return Self::new(self.size().transposed(), turned);
+        }
+        // The last tile of a row or column overlaps the one before.
+        let starts =
+            |length: usize| (0..length).step_by(TILE).map(move |start| start.min(length - TILE));
+        Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                for left in starts(width) {
+                    for top in starts(height) {
+                        let tile = transpose(array::from_fn(|row| {
+                            samples[(top + row) * width + left..].as_chunks().0[0]
+                        }));
+                        for (column, samples) in tile.into_iter().enumerate() {
+                            turned[(left + column) * height + top..][..TILE]
+                                .copy_from_slice(&samples);
+                        }
+                    }
+                }
+            },
+        );
+        Self::new(self.size().transposed(), turned)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use image::{DynamicImage, GrayImage, metadata};
+
+    use super::*;
+
+    #[test]
+    fn every_orientation_agrees_with_an_independent_library() {
+        for (width, height) in [(3, 5), (37, 50), (64, 16)] {
+            let stored = GrayImage::from_fn(width, height, |x, y| [(x * 7 + y * 13) as u8].into());
+            for value in 1..=8 {
+                let mut expected = DynamicImage::from(stored.clone());
+                expected.apply_orientation(metadata::Orientation::from_exif(value).unwrap());
+                let plane = Plane::new(Size::new(width, height), stored.to_vec());
+                assert_eq!(
+                    plane.oriented(Orientation::from_exif(value.into())).samples,
+                    expected.into_bytes()
+                );
+            }
+        }
+    }
+}
