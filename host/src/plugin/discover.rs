@@ -7,7 +7,11 @@ use std::{
 };
 
 use medialens_plugin_api::abi::{Entry, Plugin, SYMBOL_PREFIX};
-use object::{Object, ObjectSymbol, ReadCache};
+use object::{
+    Endianness, Object, ObjectSymbol, ReadCache,
+    elf::{FileHeader64, SHT_DYNSYM},
+    read::elf::{FileHeader, Sym},
+};
 
 use super::Origin;
 use crate::error::{self, Error, Result};
@@ -74,24 +78,34 @@ fn libraries_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// The id in a library's exports. Only its headers and symbol table are read.
+/// The id in a library's exports. Only its headers and exported symbols are read.
 pub(crate) fn exported_id(path: &Path) -> Result<String> {
     if !fs::metadata(path).map_err(error::io)?.is_file() {
         return Err(error::plugin_failed("not a shared library: it is not a file"));
     }
     let file = ReadCache::new(File::open(path).map_err(error::io)?);
-    let library = object::File::parse(&file)
+    let names = exports(&file)
         .map_err(|cause| error::plugin_failed(format!("not a shared library ({cause})")))?;
-    let symbols = match library.format() {
-        object::BinaryFormat::Elf => library.dynamic_symbols(),
-        _ => library.symbols(),
-    };
-    let exported = symbols.filter(|symbol| symbol.is_definition() && symbol.is_global());
     // Mach-O puts an underscore before every name.
-    let mut ids = exported.filter_map(|symbol| {
-        symbol.name().ok()?.trim_start_matches('_').strip_prefix(SYMBOL_PREFIX)
+    let mut ids = names.into_iter().filter_map(|name| {
+        str::from_utf8(name).ok()?.trim_start_matches('_').strip_prefix(SYMBOL_PREFIX)
     });
     ids.next().map(String::from).ok_or_else(|| {
         error::plugin_failed(format!("not a medialens plugin: it exports no `{SYMBOL_PREFIX}*`"))
     })
+}
+
+/// The names of the symbols that a library defines for others.
+fn exports(file: &ReadCache<File>) -> object::Result<Vec<&[u8]>> {
+    // The general parser would also read ELF's table for debuggers, which takes milliseconds.
+    if let Ok(header) = FileHeader64::<Endianness>::parse(file) {
+        let endian = header.endian()?;
+        let table = header.sections(endian, file)?.symbols(endian, file, SHT_DYNSYM)?;
+        let defined = table.iter().filter(|symbol| !symbol.is_undefined(endian));
+        return defined.map(|symbol| table.symbol_name(endian, symbol)).collect();
+    }
+    let library = object::File::parse(file)?;
+    let symbols = library.dynamic_symbols().chain(library.symbols());
+    let exported = symbols.filter(|symbol| symbol.is_definition() && symbol.is_global());
+    exported.map(|symbol| symbol.name_bytes()).collect()
 }
