@@ -29,8 +29,21 @@ impl Source {
     pub fn deserialize<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.toml).map_err(|cause| {
             let offset = cause.span().map(|span| span.start);
-            self.at(offset, explain(cause.message().trim()))
+            let mut error = explain(cause.message().trim());
+            error.hint = error.hint.or_else(|| self.look_alike(offset?));
+            self.at(offset, error)
         })
+    }
+
+    /// Names what a word processor or a web page has put on a line in place of plain ASCII.
+    fn look_alike(&self, offset: usize) -> Option<String> {
+        let start = self.toml.get(..offset)?.rfind('\n').map_or(0, |end| end + 1);
+        let name = self.toml[start..].lines().next()?.chars().find_map(|c| match c {
+            '“' | '”' | '„' | '‘' | '’' => Some("a curly quote"),
+            '\u{a0}' | '\u{2000}'..='\u{200b}' | '\u{202f}' => Some("a special space"),
+            _ => None,
+        })?;
+        Some(format!("the line has {name}; type a plain one in its place"))
     }
 
     pub fn locate(&self, keys: &[&str], error: Error) -> Error {
@@ -79,6 +92,18 @@ fn explain(message: &str) -> Error {
         }
         _ if message.contains("escape") || message.contains("unicode") => error::config(message)
             .with_hint("write text that has backslashes, such as a pattern, in 'single quotes'"),
-        _ => error::config(message),
+        _ => error::config(without_rust_types(message)),
     }
+}
+
+fn without_rust_types(message: &str) -> String {
+    let plain = match message.rsplit_once(", expected ") {
+        Some((found, "f64")) => Some((found, "a number")),
+        Some((found, "i64" | "u32" | "u64")) => Some((found, "a whole number")),
+        Some((found, "a nonzero u32")) => Some((found, "a whole number above zero")),
+        Some((found, "a sequence")) => Some((found, "a list in [brackets]")),
+        Some((found, wanted)) if wanted.starts_with("struct ") => Some((found, "a table")),
+        _ => None,
+    };
+    plain.map_or(message.into(), |(found, wanted)| format!("{found}, expected {wanted}"))
 }
