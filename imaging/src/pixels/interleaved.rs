@@ -2,7 +2,7 @@
 
 use pulp::Arch;
 
-use super::{Coding, Inversion, Profile, Resizer, Stored, YccMatrix};
+use super::{Coding, Inversion, Profile, Resizer, Stored, YccMatrix, kernels::vectorized};
 use crate::geometry::Size;
 
 /// The bytes of one pixel.
@@ -101,7 +101,8 @@ impl Interleaved {
     fn split<const N: usize>(&mut self, row: &[u8], sample: impl Fn([u8; N], usize) -> u8) {
         for (channel, resizer) in self.resizers.iter_mut().enumerate() {
             let pairs = self.line.iter_mut().zip(row.as_chunks::<N>().0);
-            Arch::new().dispatch(
+            vectorized(
+                Arch::new(),
                 #[inline(always)]
                 // A constant channel is what lets each loop be vectorized.
                 || match channel {

@@ -1,7 +1,16 @@
 //! The two loops that resizing spends its time in.
 //!
-//! They are plain Rust, written so that the compiler vectorizes them. Callers inline them into a
-//! `pulp` dispatch, which compiles them for every SIMD level and picks one at run time.
+//! They are plain Rust, written so that the compiler vectorizes them. Callers inline them into
+//! [`vectorized`], which compiles them for every SIMD level and picks one at run time.
+
+use pulp::Arch;
+
+/// Runs `work` compiled for a SIMD level. The bound matters: a closure that
+/// is inferred to be `Fn` gets called through a shim, which is compiled without that level.
+#[inline(always)]
+pub fn vectorized(arch: Arch, work: impl FnOnce()) {
+    arch.dispatch(work);
+}
 
 /// Samples that are filtered side by side.
 pub const BLOCK: usize = 64;

@@ -4,7 +4,7 @@ use std::array;
 
 use pulp::Arch;
 
-use super::kernels::{TILE, transpose};
+use super::kernels::{TILE, transpose, vectorized};
 use crate::geometry::{Orientation, Rectangle, Size};
 
 #[derive(Clone)]
@@ -53,7 +53,8 @@ impl Plane {
 
     pub fn oriented(self, orientation: Orientation) -> Self {
         let mut plane = if orientation.transpose { self.transposed() } else { self };
-        Arch::new().dispatch(
+        vectorized(
+            Arch::new(),
             #[inline(always)]
             || {
                 if orientation.flip_top_bottom {
@@ -83,7 +84,8 @@ impl Plane {
         // The last tile of a row or column overlaps the one before.
         let starts =
             |length: usize| (0..length).step_by(TILE).map(move |start| start.min(length - TILE));
-        Arch::new().dispatch(
+        vectorized(
+            Arch::new(),
             #[inline(always)]
             || {
                 for left in starts(width) {

@@ -11,7 +11,7 @@ use pulp::Arch;
 
 use super::{
     Plane,
-    kernels::{BLOCK, Block, CENTRE, TILE, WEIGHT_BITS, blend, transpose},
+    kernels::{BLOCK, Block, CENTRE, TILE, WEIGHT_BITS, blend, transpose, vectorized},
 };
 use crate::geometry::{Orientation, Size};
 
@@ -218,8 +218,8 @@ impl Filtering {
     }
 
     fn push(&mut self, row: &[u8], rows_read: usize) {
-        let arch = self.arch;
-        arch.dispatch(
+        vectorized(
+            self.arch,
             #[inline(always)]
             || {
                 self.remember(row, (rows_read - 1) % self.down.taps);

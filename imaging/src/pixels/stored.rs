@@ -2,7 +2,9 @@
 
 use medialens_plugin_api::Result;
 
-use super::{Picture, Plane, Profile, Resized, YccMatrix, profile::Conversion};
+use super::{
+    Picture, Plane, Profile, Resized, YccMatrix, kernels::vectorized, profile::Conversion,
+};
 use crate::{error, geometry::Orientation};
 
 /// Resized planes, still in the file's own orientation and colours.
@@ -102,7 +104,8 @@ impl Stored {
 pub(super) fn interleave<const N: usize>(planes: [&Plane; N]) -> Vec<u8> {
     let count = planes[0].samples.len();
     let (planes, mut pixels) = (planes.map(|plane| &plane.samples[..count]), vec![[0; N]; count]);
-    pulp::Arch::new().dispatch(
+    vectorized(
+        pulp::Arch::new(),
         #[inline(always)]
         || {
             (0..count).for_each(|index| {

@@ -2,7 +2,7 @@
 
 use pulp::Arch;
 
-use super::Plane;
+use super::{Plane, kernels::vectorized};
 
 /// How YCbCr was made from RGB.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,7 +78,8 @@ impl YccMatrix {
         let [luma_gain, to_red, to_blue, red_in_green, blue_in_green] =
             [luma_gain, to_red, to_blue, to_red * self.red / green, to_blue * self.blue / green]
                 .map(|gain| (gain * (1 << BITS) as f32) as i32);
-        Arch::new().dispatch(
+        vectorized(
+            Arch::new(),
             #[inline(always)]
             || {
                 for (((pixel, luma), blue), red) in

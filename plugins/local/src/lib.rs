@@ -71,13 +71,16 @@ impl Provider for Local {
 
     fn run(&self, request: &Request, host: &Host) -> Result<Reply> {
         let source = Source::for_task(request.task, request.model.as_deref())?;
-        Ok(match source.family {
-            Family::SmolVlm => {
-                self.vision.get(&source, host, SmolVlm::load)?.answer(request, host)?
-            }
-            Family::Whisper => {
-                self.speech.get(&source, host, Whisper::load)?.transcribe(request, host)?
-            }
+        // From inside the thread pool, handing out work is far cheaper than from outside.
+        rayon::scope(|_| {
+            Ok(match source.family {
+                Family::SmolVlm => {
+                    self.vision.get(&source, host, SmolVlm::load)?.answer(request, host)?
+                }
+                Family::Whisper => {
+                    self.speech.get(&source, host, Whisper::load)?.transcribe(request, host)?
+                }
+            })
         })
     }
 }

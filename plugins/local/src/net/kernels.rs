@@ -75,7 +75,7 @@ fn dot_rows(weights: &[impl Weight], inputs: &[f32], columns: usize) -> Vec<f32>
         .par_chunks_mut(rows_per_task * count)
         .zip(weights.par_chunks(rows_per_task * columns));
     tasks.for_each(|(products, weights)| {
-        Arch::new().dispatch(
+        vectorized(
             #[inline(always)]
             || {
                 for (products, row) in products.chunks_mut(count).zip(weights.chunks(columns)) {
@@ -113,7 +113,7 @@ fn dots<const N: usize>(row: &[impl Weight], inputs: [&[f32]; N]) -> [f32; N] {
             .iter()
             .zip(&input[blocks.len() * WIDE..])
             .map(|(weight, input)| weight.value() * input);
-        *total = sums.into_iter().chain(tail).sum();
+        *total = reduce(&sums, 0.0, |a, b| a + b) + tail.sum::<f32>();
     }
     totals
 }
@@ -167,10 +167,17 @@ pub fn softmax(
     );
 }
 
+/// Runs `work` compiled for the best SIMD level of this processor. The bound matters: a closure that
+/// is inferred to be `Fn` gets called through a shim, which is compiled without that level.
+#[inline(always)]
+fn vectorized(work: impl FnOnce()) {
+    Arch::new().dispatch(work);
+}
+
 fn each_row(values: &mut [f32], columns: usize, work: impl Fn(usize, &mut [f32]) + Sync) {
     let rows_per_task = (TASK / columns).max(1);
     values.par_chunks_mut(rows_per_task * columns).enumerate().for_each(|(task, rows)| {
-        Arch::new().dispatch(
+        vectorized(
             #[inline(always)]
             || {
                 for (index, row) in rows.chunks_mut(columns).enumerate() {
@@ -190,7 +197,14 @@ fn reduce(values: &[f32], start: f32, combine: impl Fn(f32, f32) -> f32) -> f32 
             lanes[lane] = combine(lanes[lane], block[lane]);
         }
     }
-    lanes.iter().chain(rest).copied().fold(start, combine)
+    // By halves, since one long chain would make each step wait for the last.
+    for width in [LANES / 2, LANES / 4] {
+        for lane in 0..width {
+            lanes[lane] = combine(lanes[lane], lanes[lane + width]);
+        }
+    }
+    let whole = combine(combine(lanes[0], lanes[2]), combine(lanes[1], lanes[3]));
+    rest.iter().copied().fold(whole, combine)
 }
 
 /// e^x as 2^n times a polynomial. The range is cut well short of subnormal numbers, which would
