@@ -78,6 +78,17 @@ pub(crate) fn size(bytes: u64) -> String {
     }
 }
 
+/// A time in a recording, such as `0:07.5` or `1:02:03`.
+pub(crate) fn clock(seconds: f64) -> String {
+    let tenths = (seconds * 10.0).round() as u64;
+    let (hours, minutes, seconds) = (tenths / 36_000, tenths / 600 % 60, tenths / 10 % 60);
+    match (hours, tenths % 10) {
+        (0, 0) => format!("{minutes}:{seconds:02}"),
+        (0, tenth) => format!("{minutes}:{seconds:02}.{tenth}"),
+        _ => format!("{hours}:{minutes:02}:{seconds:02}"),
+    }
+}
+
 /// `1 page`, `2 pages`.
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -12,6 +12,7 @@ mod plugin;
 mod prepare;
 mod report;
 mod session;
+mod spool;
 mod tally;
 mod understand;
 

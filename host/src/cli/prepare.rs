@@ -12,13 +12,14 @@ use std::{
 
 use clap::{Args, ValueEnum};
 use medialens_imaging as imaging;
-use medialens_plugin_api::{self as api, MediaKind};
+use medialens_plugin_api::{self as api, MediaKind, Task};
 use serde::Serialize;
 
 use super::{
     Exit, Session,
     args::{self, Reading, Sources},
     report::{PartRecord, Report},
+    spool::Spool,
 };
 use crate::{
     Job, Medialens,
@@ -75,6 +76,13 @@ enum Format {
     Png,
 }
 
+/// One input, waiting for its turn to be written out.
+struct Ready {
+    name: Option<String>,
+    prepared: Prepared,
+    spool: Option<Spool>,
+}
+
 #[derive(Serialize)]
 struct Finding {
     notes: Vec<String>,
@@ -104,21 +112,20 @@ impl Prepare {
             async move { Report::on(&host, entry, |media| this.0.prepare(&host, media, &this.1)).await }
         };
         let mut failures = 0;
-        let print = |Report { source, outcome }: Report<(Option<String>, Prepared)>| {
-            let outcome = outcome
-                .and_then(|(name, prepared)| deliver(prepared, name.as_deref(), folder.as_mut()));
+        let print = |Report { source, outcome }: Report<Ready>| {
+            let outcome = outcome.and_then(|ready| deliver(ready, folder.as_mut()));
             Report { source, outcome }.print(session, &mut failures, show)
         };
         session.each(&host, &inputs, work, print).await?;
         Ok(Exit::after(failures))
     }
 
-    async fn prepare(
-        &self,
-        host: &Medialens,
-        media: Media,
-        job: &Job,
-    ) -> Result<(Option<String>, Prepared)> {
+    async fn prepare(&self, host: &Medialens, media: Media, job: &Job) -> Result<Ready> {
+        if let Some(target) = transcription_target(host, &media, job) {
+            let pieces = host.0.normalizer.segments(&media, &target, job.decoding_timeout());
+            let (prepared, spool) = Spool::fill(pieces).await?;
+            return Ok(Ready { name: media.file_name, prepared, spool: Some(spool) });
+        }
         let mut target = match job.provider {
             Some(_) => {
                 host.first_model(job, std::slice::from_ref(&media))?.target(job.wishes.clone())
@@ -128,29 +135,40 @@ impl Prepare {
         let limits = &mut target.limits;
         limits.max_side = self.max_side.map_or(limits.max_side, u32::from);
         limits.max_image_bytes = self.max_bytes.map(u64::from).or(limits.max_image_bytes);
-        let prepared = host.0.normalizer.prepare(&media, &target, job.decoding_timeout()).await?;
-        Ok((media.file_name, prepared))
+        let prepared = host.prepare_one(job, &media, &target, None).await?;
+        Ok(Ready { name: media.file_name, prepared, spool: None })
+    }
+}
+
+/// A recording is prepared as for `transcribe`, unless the provider does not offer that.
+fn transcription_target(host: &Medialens, media: &Media, job: &Job) -> Option<Target> {
+    match (media.kind, &job.provider) {
+        (MediaKind::Audio, None) => Some(Target::general_sound(job.wishes.clone())),
+        (MediaKind::Audio, Some(_)) => {
+            let job = Job { task: Task::Transcribe, ..job.clone() };
+            Some(host.first_model(&job, std::slice::from_ref(media)).ok()?.target(job.wishes))
+        }
+        _ => None,
     }
 }
 
 fn deliver(
-    prepared: Prepared,
-    name: Option<&str>,
+    Ready { name, prepared, mut spool }: Ready,
     mut folder: Option<&mut Folder>,
 ) -> Result<Finding> {
-    let stem = name.and_then(|name| Path::new(name).file_stem()?.to_str()).unwrap_or("input");
+    let stem =
+        name.as_ref().and_then(|name| Path::new(name).file_stem()?.to_str()).unwrap_or("input");
     // Short enough for any file system, with the suffixes.
     let stem = &stem[..stem.floor_char_boundary(200)];
-    let mut parts = Vec::new();
-    for (index, part) in prepared.parts.iter().enumerate() {
-        let mut record = PartRecord::of(part);
+    let (mut parts, count) = (Vec::new(), prepared.parts.len());
+    for (index, mut part) in prepared.parts.into_iter().enumerate() {
+        spool.as_mut().map(|spool| spool.restore(&mut part)).transpose()?;
+        let mut record = PartRecord::of(&part);
         match &mut folder {
             _ if part.kind == MediaKind::Text => record.text = part.as_text().map(String::from),
-            Some(folder) if prepared.parts.len() == 1 => {
-                record.path = Some(folder.write(stem, part)?)
-            }
+            Some(folder) if count == 1 => record.path = Some(folder.write(stem, &part)?),
             Some(folder) => {
-                record.path = Some(folder.write(&format!("{stem}.{:03}", index + 1), part)?)
+                record.path = Some(folder.write(&format!("{stem}.{:03}", index + 1), &part)?)
             }
             None => {
                 record.data_url =

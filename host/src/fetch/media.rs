@@ -73,7 +73,7 @@ impl Content {
     }
 
     /// Up to `wanted` bytes from `offset` on.
-    pub(super) fn read_at(&self, offset: u64, wanted: usize) -> Result<Vec<u8>> {
+    pub fn read_at(&self, offset: u64, wanted: usize) -> Result<Vec<u8>> {
         let mut reader = self.reader();
         let mut bytes = vec![0; self.len().saturating_sub(offset).min(wanted as u64) as usize];
         reader.seek(SeekFrom::Start(offset)).map_err(error::io)?;

@@ -7,12 +7,12 @@ use medialens_plugin_api::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Target, Wishes, Workshop, image};
-use crate::{
-    error::{self, Result},
-    fetch::Media,
-    worker::Order,
+use super::{
+    Facts, Target, Wishes, Workshop,
+    document::{pdf, plain},
+    image,
 };
+use crate::{error::Result, fetch::Media, worker::Order};
 
 /// Types whose decoders are interpreters or video codecs: a file can make them loop or crash.
 const RISKY: &[&str] =
@@ -59,18 +59,26 @@ impl Decoding {
 
     /// Gives `Prepared` or `Facts` as JSON, and the bytes of the parts.
     pub fn fill(&self, bytes: Bytes) -> Result<(String, Vec<Bytes>)> {
-        guard(|| match (&self.goal, self.kind) {
-            (Goal::Prepare(target), MediaKind::Image) => {
-                let prepared = image::prepare(&bytes, &self.mime, target)?;
+        guard(|| match &self.goal {
+            Goal::Prepare(target) => {
+                let prepared = match self.kind {
+                    MediaKind::Image => image::prepare(&bytes, &self.mime, target)?,
+                    MediaKind::Document => pdf::prepare(&bytes, target)?,
+                    _ => plain::prepare(&bytes, target)?,
+                };
                 Ok((
                     wire::encode(&prepared)?,
                     prepared.parts.into_iter().map(|part| part.bytes).collect(),
                 ))
             }
-            (Goal::Inspect(_), MediaKind::Image) => {
-                Ok((wire::encode(&image::inspect(&bytes, &self.mime)?)?, Vec::new()))
+            Goal::Inspect(wishes) => {
+                let facts = match self.kind {
+                    MediaKind::Image => image::inspect(&bytes, &self.mime)?,
+                    MediaKind::Document => pdf::inspect(&bytes, wishes)?,
+                    _ => Facts::default(),
+                };
+                Ok((wire::encode(&facts)?, Vec::new()))
             }
-            _ => Err(error::unsupported(format!("{} cannot be read", self.mime))),
         })
     }
 }

@@ -1,10 +1,15 @@
 //! Turns media into parts that a model takes.
 
+mod audio;
+mod container;
 mod decoding;
+mod document;
+mod ffmpeg;
 mod image;
 mod pages;
 mod part;
 mod target;
+mod video;
 
 use std::{
     path::PathBuf,
@@ -13,8 +18,13 @@ use std::{
 };
 
 pub(crate) use decoding::Decoding;
+pub(crate) use document::plain::split as split_text;
+use futures_util::{Stream, stream};
 pub(crate) use image::Backend;
-use medialens_plugin_api::abi::{guard, wire};
+use medialens_plugin_api::{
+    MediaKind,
+    abi::{guard, wire},
+};
 pub use pages::Pages;
 pub(crate) use part::{Facts, Part, Prepared};
 pub(crate) use target::{Target, Wishes};
@@ -32,6 +42,9 @@ const MEMORY_BUDGET_MIB: u32 = 1024;
 
 /// What a decoder in a worker may take before it is stopped.
 const WORKER_MEMORY_BYTES: u64 = 2 << 30;
+
+/// About what a piece of a recording takes, or the frames of a video.
+const RECORDING_MEMORY_BYTES: u64 = 128 << 20;
 
 /// Runs decoders on a bounded number of threads, within a bounded memory.
 pub(crate) struct Normalizer {
@@ -73,15 +86,22 @@ impl Normalizer {
         timeout: Duration,
     ) -> Result<Prepared> {
         let (media, target) = (media.clone(), Target { threads: self.threads, ..target.clone() });
-        let (memory, backend) = (image::working_bytes(&media), self.backend);
-        self.run(memory, timeout, move |workshop| {
-            backend.prepare(&media, &target, &workshop.deadline, || {
+        let memory = match media.kind {
+            MediaKind::Audio | MediaKind::Video => RECORDING_MEMORY_BYTES,
+            _ => image::working_bytes(&media),
+        };
+        let backend = self.backend;
+        self.run(memory, timeout, move |workshop| match media.kind {
+            // Recordings and videos are read from their files, bit by bit.
+            MediaKind::Audio => audio::prepare(&media, &target, &workshop.deadline),
+            MediaKind::Video => video::prepare(&media, &target, &workshop.deadline),
+            _ => backend.prepare(&media, &target, &workshop.deadline, || {
                 let (json, bytes) =
                     Decoding::prepare(&media, target.clone()).run(&media, workshop)?;
                 let mut prepared: Prepared = wire::decode(&json)?;
                 prepared.parts.iter_mut().zip(bytes).for_each(|(part, bytes)| part.bytes = bytes);
                 Ok(prepared)
-            })
+            }),
         })
         .await
     }
@@ -93,10 +113,25 @@ impl Normalizer {
         timeout: Duration,
     ) -> Result<Facts> {
         let (media, wishes) = (media.clone(), wishes.clone());
-        self.run(0, timeout, move |workshop| {
-            wire::decode(&Decoding::inspect(&media, wishes).run(&media, workshop)?.0)
+        self.run(0, timeout, move |workshop| match media.kind {
+            MediaKind::Audio => audio::inspect(&media, &workshop.deadline),
+            MediaKind::Video => video::inspect(&media, &workshop.deadline),
+            _ => wire::decode(&Decoding::inspect(&media, wishes).run(&media, workshop)?.0),
         })
         .await
+    }
+
+    /// The sound of a recording or a video, as one part for each request. A piece is decoded when
+    /// it is asked for, within a `timeout` of its own.
+    pub fn segments(
+        &self,
+        media: &Media,
+        target: &Target,
+        timeout: Duration,
+    ) -> impl Stream<Item = Result<Prepared>> {
+        stream::try_unfold(audio::Segments::new(media.clone(), target.clone()), move |rest| {
+            self.run(RECORDING_MEMORY_BYTES, timeout, |workshop| rest.next(&workshop.deadline))
+        })
     }
 
     /// Runs blocking work that needs about `memory` bytes. Its deadline starts when it does, and a

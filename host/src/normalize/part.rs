@@ -14,6 +14,10 @@ pub(crate) struct Prepared {
     pub guidance: Vec<String>,
     /// It took a password to read, so nothing about it may be kept.
     pub protected: bool,
+    /// It has sound that the model cannot take, so a transcript should go in its place.
+    pub wants_transcript: bool,
+    /// Something is missing that another run may get, so the answer should not be kept.
+    pub provisional: bool,
 }
 
 impl Prepared {
@@ -21,9 +25,19 @@ impl Prepared {
         Self { parts: vec![part], ..Self::default() }
     }
 
+    /// No part, and a note that says why.
+    pub fn noting(note: impl Into<String>) -> Self {
+        Self { notes: vec![note.into()], ..Self::default() }
+    }
+
+    pub fn may_be_kept(&self) -> bool {
+        !self.protected && !self.provisional
+    }
+
     pub fn append(&mut self, other: Self) {
         self.parts.extend(other.parts);
         self.protected |= other.protected;
+        self.provisional |= other.provisional;
         for (ours, theirs) in [(&mut self.notes, other.notes), (&mut self.guidance, other.guidance)]
         {
             let new: Vec<String> = theirs.into_iter().filter(|line| !ours.contains(line)).collect();

@@ -5,6 +5,7 @@ use medialens_plugin_api::Limits;
 use serde::{Deserialize, Serialize};
 
 use super::Pages;
+use crate::fetch::Media;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Target {
@@ -20,6 +21,26 @@ impl Target {
     /// For `prepare` without a provider.
     pub fn general(wishes: Wishes) -> Self {
         Self { limits: Limits::default(), takes_text: true, threads: 1, wishes }
+    }
+
+    /// For a recording in `prepare` without a provider.
+    pub fn general_sound(wishes: Wishes) -> Self {
+        let mut target = Self::general(wishes);
+        (target.limits.accepts, target.limits.pcm_audio_only) = (vec!["audio/wav".into()], true);
+        target
+    }
+
+    pub fn takes_images(&self) -> bool {
+        self.limits.max_images > 0
+            && self.limits.accepts.iter().any(|mime| mime.starts_with("image/"))
+    }
+
+    /// Whether a recording or a video of this length can be sent as it is.
+    pub fn takes_whole(&self, media: &Media, duration_s: Option<f64>) -> bool {
+        let lengths = duration_s.zip(self.limits.max_duration_s);
+        self.limits.takes(media.mime)
+            && media.content.len() <= self.file_bytes()
+            && lengths.is_none_or(|(actual, limit)| actual <= limit.into())
     }
 
     /// The raw bytes that a limit allows, which is less when it counts base64.

@@ -21,8 +21,11 @@ impl Medialens {
         record: &mut Record,
     ) -> Result<()> {
         model.check_in_service()?;
+        if job.task == Task::Transcribe {
+            return self.transcribe(model, job, media, memo, record).await;
+        }
         let target = model.target(job.wishes.clone());
-        let prepared = self.prepare(job, media, &target).await?;
+        let prepared = self.prepare(job, media, &target, Some(record)).await?;
         record.note(prepared.notes.iter().cloned());
         let groups = requests(job, media, &prepared, &target)?;
 
@@ -39,24 +42,26 @@ impl Medialens {
         }
         record.text = (!sections.is_empty()).then(|| sections.join("\n\n"));
         record.provider = Some(model.provider.name.clone());
-        if !prepared.protected {
+        if prepared.may_be_kept() {
             memo.keep(record).await;
         }
         Ok(())
     }
 
-    /// The parts of all the media, in order, each within its share of one request.
+    /// The parts of all the media, in order, each within its share of one request. Without a
+    /// `record` to account for it, no transcript is made.
     pub(super) async fn prepare(
         &self,
         job: &Job,
         media: &[Media],
         target: &Target,
+        mut record: Option<&mut Record>,
     ) -> Result<Prepared> {
         let share =
             target.share(media.iter().filter(|media| media.kind != MediaKind::Text).count());
         let mut all = Prepared::default();
         for (index, one) in media.iter().enumerate() {
-            let mut prepared = self.0.normalizer.prepare(one, &share, job.decoding_timeout()).await;
+            let mut prepared = self.prepare_one(job, one, &share, record.as_deref_mut()).await;
             if media.len() > 1 {
                 let name = one.file_name.clone().unwrap_or_else(|| format!("input {}", index + 1));
                 prepared = prepared

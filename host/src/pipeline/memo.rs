@@ -37,7 +37,10 @@ impl Medialens {
         let Some(cache) = self.0.cache.clone().filter(|_| !models.is_empty()) else {
             return Ok(Memo::default());
         };
-        let (contents, settings) = (media.to_vec(), self.settings(job));
+        let Some(transcribers) = self.transcriber_identity(job, media) else {
+            return Ok(Memo::default());
+        };
+        let (contents, settings) = (media.to_vec(), self.settings(job) + &transcribers);
         let question = spawn_blocking(move || digest(&contents, &settings))
             .await
             .map_err(error::plugin_failed)??;

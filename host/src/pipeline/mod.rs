@@ -4,6 +4,7 @@ mod builder;
 mod consult;
 mod memo;
 mod plan;
+mod speech;
 
 use std::sync::{Arc, atomic::Ordering};
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use medialens_plugin_api::{ImageTokens, Limits, MediaKind};
+use medialens_plugin_api::{ImageTokens, Limits, MediaKind, Task};
 
 use super::{Medialens, consult::requests, kinds};
 use crate::{
@@ -50,8 +50,14 @@ impl Medialens {
             });
         }
         let target = model.target(job.wishes.clone());
-        let prepared = self.prepare(job, media, &target).await?;
-        let groups = requests(job, media, &prepared, &target)?;
+        let prepared;
+        let groups = if job.task == Task::Transcribe {
+            prepared = self.outline_pieces(job, media, &target).await?;
+            prepared.parts.chunks(1).collect()
+        } else {
+            prepared = self.prepare(job, media, &target, None).await?;
+            requests(job, media, &prepared, &target)?
+        };
         let prompts = groups.iter().map(|parts| {
             Question::new(job, &model, &kinds(media), parts, &prepared.guidance).prompt
         });

@@ -1,5 +1,7 @@
 //! What the tests share: a private home for the binary, loopback servers and small fixtures.
 
+pub mod media;
+pub mod pdf;
 pub mod pictures;
 pub mod running;
 pub mod server;

@@ -110,7 +110,7 @@ fn parts(Fitted { images, is_tall, notes }: Fitted) -> Prepared {
         parts: images.into_iter().enumerate().map(part).collect(),
         notes,
         guidance: Vec::from_iter(guidance),
-        protected: false,
+        ..Prepared::default()
     }
 }
 

@@ -1,0 +1,125 @@
+//! The outer structure of recordings and videos, which shows a file that was cut short.
+//!
+//! Decoders play such a file as far as it goes, and an answer from a part would pass for the whole.
+
+use std::ops::Range;
+
+use crate::{
+    error::{self, Error, Result},
+    fetch::{Content, Media},
+    text,
+};
+
+/// A program that writes to a pipe cannot know the length, and states one near 2 or 4 GiB.
+const PLACEHOLDER_LEN: u64 = 0x7f00_0000;
+
+/// Writers disagree on whether a length counts its own header and the padding.
+const SLACK_BYTES: u64 = 64;
+
+/// Refuses a file that is shorter than it says it is.
+pub(super) fn check_whole(Media { mime, content, .. }: &Media) -> Result<()> {
+    let head = content.read_at(0, 256)?;
+    let stated = match (*mime, head.as_slice()) {
+        _ if is_iso(mime) => iso_len(content)?,
+        (_, [b'R', b'I', b'F', b'F', a, b, c, d, ..]) => chunk_len([*d, *c, *b, *a]),
+        (_, [b'F', b'O', b'R', b'M', a, b, c, d, ..]) => chunk_len([*a, *b, *c, *d]),
+        (_, [0x1a, 0x45, 0xdf, 0xa3, ..]) => matroska_len(&head),
+        (_, [b'c', b'a', b'f', b'f', ..]) => caf_len(content)?,
+        (_, [b'O', b'g', b'g', b'S', ..]) => ogg_len(content)?,
+        _ => None,
+    };
+    match stated {
+        Some(stated) if stated > content.len() + SLACK_BYTES => {
+            Err(cut_short(&text::size(content.len()), &text::size(stated)))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn cut_short(found: &str, stated: &str) -> Error {
+    error::corrupt(format!("it is cut short: it ends after {found} of at least {stated}"))
+}
+
+/// Whether a type is of the MP4 family.
+pub(super) fn is_iso(mime: &str) -> bool {
+    matches!(mime, "audio/mp4" | "video/mp4" | "video/quicktime")
+}
+
+/// The name of the MP4 box that `bytes` start with, and where its body lies from there.
+pub(super) fn iso_box(bytes: &[u8], bytes_left: u64) -> Option<([u8; 4], Range<u64>)> {
+    let name: [u8; 4] = bytes.get(4..8)?.try_into().ok()?;
+    let body = match big_endian(&bytes[..4]) {
+        0 => 8..bytes_left,
+        1 => 16..big_endian(bytes.get(8..16)?),
+        len => 8..len,
+    };
+    (body.start <= body.end).then_some((name, body))
+}
+
+fn iso_len(content: &Content) -> Result<Option<u64>> {
+    /// A day of fragments, at one a second.
+    const MAX_BOXES: usize = 200_000;
+
+    let mut end = 0_u64;
+    for _ in 0..MAX_BOXES {
+        let Some(left) = content.len().checked_sub(end) else { break };
+        // Phones append data of their own, which is no box and need not be whole.
+        match iso_box(&content.read_at(end, 16)?, left) {
+            Some((name, body))
+                if body.end <= left || matches!(&name, b"moov" | b"moof" | b"mdat") =>
+            {
+                end = end.saturating_add(body.end);
+            }
+            _ => break,
+        }
+    }
+    Ok(Some(end))
+}
+
+fn chunk_len(stated: [u8; 4]) -> Option<u64> {
+    Some(big_endian(&stated)).filter(|len| *len < PLACEHOLDER_LEN)
+}
+
+/// Where the sound ends. A live recording states a length of -1.
+fn caf_len(content: &Content) -> Result<Option<u64>> {
+    const MAX_CHUNKS: usize = 64;
+
+    let mut end = 8_u64;
+    for _ in 0..MAX_CHUNKS {
+        let header = content.read_at(end.min(content.len()), 12)?;
+        let len = header.get(4..12).map(big_endian).filter(|len| *len <= i64::MAX as u64);
+        let Some(len) = len else { break };
+        end += 12 + len;
+        if header.starts_with(b"data") {
+            return Ok(Some(end));
+        }
+    }
+    Ok(None)
+}
+
+/// Where the segment ends. A live recording does not say.
+fn matroska_len(head: &[u8]) -> Option<u64> {
+    let at = head.windows(4).position(|id| id == b"\x18\x53\x80\x67")? + 4;
+    let width = head.get(at).filter(|first| **first != 0)?.leading_zeros() as usize + 1;
+    let unknown = (1 << (7 * width)) - 1;
+    let len = big_endian(head.get(at..at + width)?) & unknown;
+    (len != unknown).then_some((at + width) as u64 + len)
+}
+
+/// Where the last page ends. Its end-of-stream flag is no help: some messengers never set it.
+fn ogg_len(content: &Content) -> Result<Option<u64>> {
+    const MAX_PAGE_BYTES: usize = 65_307;
+    const HEADER_BYTES: usize = 27;
+
+    let start = content.len().saturating_sub(MAX_PAGE_BYTES as u64);
+    let tail = content.read_at(start, MAX_PAGE_BYTES)?;
+    let Some(page) = tail.windows(5).rposition(|magic| magic == b"OggS\0") else { return Ok(None) };
+    let mut table = tail.iter().skip(page + HEADER_BYTES - 1).map(|byte| usize::from(*byte));
+    let segments = table.next().unwrap_or(0);
+    let end = page + HEADER_BYTES + segments + table.take(segments).sum::<usize>();
+    Ok(Some(start + end as u64))
+}
+
+fn big_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().fold(0, |number, &byte| number << 8 | u64::from(byte))
+}

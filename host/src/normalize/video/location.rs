@@ -1,0 +1,96 @@
+//! Takes the place of filming out of a video that is sent whole.
+
+use std::{fs, sync::LazyLock};
+
+use bytes::Bytes;
+use regex::bytes::Regex;
+
+use super::{Video, container, ffmpeg};
+use crate::{
+    error::{Error, ErrorKind, Result},
+    fetch::Media,
+    plugin::Deadline,
+};
+
+/// The names under which Android, Apple, 3GPP, XMP and action cameras keep a place.
+static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)\xa9xyz|loci|location|gps|gpmf").expect("the pattern is valid")
+});
+
+const REMOVED: &str = "removed the location from its metadata";
+const KEPT: &str = "sent with its metadata, which may tell where it was filmed";
+
+/// The bytes to send, and a note if they were changed or may still hold a place.
+pub(super) fn remove(
+    media: &Media,
+    video: Option<&Video>,
+    deadline: &Deadline,
+) -> Result<(Bytes, Option<String>)> {
+    let mut bytes = Vec::from(media.content.bytes()?);
+    let mut found = Found::default();
+    let may_remain = if container::is_iso(media.mime) {
+        blank(&mut bytes, 0, &mut found);
+        found.data_track
+    } else {
+        video.is_none_or(may_tell_a_place)
+    };
+    if !may_remain {
+        return Ok((bytes.into(), found.place.then(|| REMOVED.into())));
+    }
+    match video.map(|video| picture_and_sound(video, media.mime, deadline)) {
+        Some(Ok(bare)) => {
+            let note = "removed its metadata and data tracks, which can hold a location";
+            Ok((bare.into(), Some(note.into())))
+        }
+        Some(Err(error @ Error { kind: ErrorKind::Cancelled, .. })) => Err(error),
+        _ => Ok((bytes.into(), Some(KEPT.into()))),
+    }
+}
+
+#[derive(Default)]
+struct Found {
+    place: bool,
+    /// Drones and action cameras log their route in a track, whose samples lie among the frames.
+    data_track: bool,
+}
+
+/// Turns the MP4 boxes that name a place into padding, so that no offset in the file moves.
+fn blank(mut boxes: &mut [u8], depth: u8, found: &mut Found) {
+    while let Some((name, body)) = container::iso_box(boxes, boxes.len() as u64) {
+        let Some((whole, rest)) = boxes.split_at_mut_checked(body.end as usize) else { return };
+        let (header, body) = whole.split_at_mut(body.start as usize);
+        match (&name, depth) {
+            (b"moov", 0) | (b"trak", 1) | (b"mdia", 2) => blank(body, depth + 1, found),
+            (b"hdlr", 3) => found.data_track |= !matches!(body.get(8..12), Some(b"vide" | b"soun")),
+            (b"udta" | b"meta" | b"uuid", _) if PLACE.is_match(body) => {
+                header[4..8].copy_from_slice(b"free");
+                body.fill(0);
+                found.place = true;
+            }
+            _ => {}
+        }
+        boxes = rest;
+    }
+}
+
+fn may_tell_a_place(Video { probe, .. }: &Video) -> bool {
+    let mut tags = probe.streams.iter().flat_map(|stream| &stream.tags).chain(&probe.format.tags);
+    tags.any(|(name, _)| PLACE.is_match(name.as_bytes()))
+        || probe.streams.iter().any(|stream| !matches!(&*stream.codec_type, "video" | "audio"))
+}
+
+/// Copies the picture and the sound, and nothing else, into a new file of the same type.
+fn picture_and_sound(video: &Video, mime: &str, deadline: &Deadline) -> Result<Vec<u8>> {
+    let format = match mime {
+        "video/mp4" => "mp4",
+        "video/webm" => "webm",
+        _ => video.input.format,
+    };
+    // Not a pipe, because the index is written last.
+    let copy = tempfile::NamedTempFile::new().map_err(ffmpeg::no_temporary_file)?;
+    let path = format!("file:{}", copy.path().display());
+    let options = "-map 0:V:0 -map 0:a? -c copy -map_metadata -1 -map_chapters -1 -f";
+    let output: Vec<&str> = options.split(' ').chain([format, &path]).collect();
+    video.input.convert(0.0, &output, deadline)?;
+    fs::read(copy.path()).map_err(ffmpeg::no_temporary_file)
+}

@@ -1,0 +1,86 @@
+//! Videos: whole where a model takes them, and otherwise as frames and a transcript.
+
+mod frames;
+mod location;
+
+use medialens_plugin_api::MediaKind;
+
+use super::{
+    Facts, Part, Prepared, Target, container,
+    ffmpeg::{self, Input, Probe, Stream},
+};
+use crate::{
+    error::{self, Result},
+    fetch::Media,
+    plugin::Deadline,
+    text,
+};
+
+pub(super) fn prepare(media: &Media, target: &Target, deadline: &Deadline) -> Result<Prepared> {
+    let video = Video::open(media, deadline)?;
+    let duration_s = video.as_ref().map(|video| video.duration_s);
+    if target.takes_whole(media, duration_s) {
+        let (bytes, note) = location::remove(media, video.as_ref(), deadline)?;
+        // Taking the location out can add a few bytes.
+        if bytes.len() as u64 <= target.file_bytes() {
+            let part = Part { duration_s, ..Part::new(MediaKind::Video, media.mime, bytes) };
+            return Ok(Prepared { notes: Vec::from_iter(note), ..Prepared::of(part) });
+        }
+    }
+    let Some(video) = video else {
+        let error = error::unsupported("taking frames from a video needs ffmpeg and ffprobe");
+        return Err(ffmpeg::would_help(error));
+    };
+    if !target.takes_images() {
+        return Err(error::unsupported(format!(
+            "the model takes neither images nor this video ({}, {}, {})",
+            media.mime,
+            text::size(media.content.len()),
+            text::clock(video.duration_s)
+        )));
+    }
+    let frames = frames::spread(&video, target, deadline)?;
+    Ok(Prepared { wants_transcript: video.probe.has_sound(), ..frames })
+}
+
+pub(super) fn inspect(media: &Media, deadline: &Deadline) -> Result<Facts> {
+    let Some(video) = Video::open(media, deadline)? else { return Ok(Facts::default()) };
+    let picture = video.picture()?;
+    let (width, height) = picture.upright((picture.width, picture.height));
+    Ok(Facts {
+        width: Some(width),
+        height: Some(height),
+        duration_s: Some((video.duration_s * 1e3).round() / 1e3),
+        ..Facts::default()
+    })
+}
+
+struct Video {
+    input: Input,
+    probe: Probe,
+    duration_s: f64,
+}
+
+impl Video {
+    /// Checks that the file is whole. Without `ffmpeg`, there is no more to learn.
+    fn open(media: &Media, deadline: &Deadline) -> Result<Option<Self>> {
+        container::check_whole(media)?;
+        if !ffmpeg::is_installed() {
+            return Ok(None);
+        }
+        let input = Input::new(media)?;
+        let probe = input.probe(deadline)?;
+        let video = Self { duration_s: input.duration_s(&probe, deadline)?, input, probe };
+        video.picture()?;
+        Ok(Some(video))
+    }
+
+    fn picture(&self) -> Result<&Stream> {
+        let picture = self.probe.picture().filter(|stream| stream.width > 0 && stream.height > 0);
+        picture.ok_or_else(no_picture)
+    }
+}
+
+fn no_picture() -> error::Error {
+    error::corrupt("it holds no picture that can be decoded")
+}
