@@ -5,7 +5,7 @@ use std::time::Duration;
 use medialens_plugin_api::{Output, Task};
 
 use crate::{
-    Pages, Schema,
+    DateOrder, Ocr, Pages, Schema,
     error::{self, Result},
     normalize::Wishes,
 };
@@ -24,6 +24,10 @@ pub struct Job {
     pub(crate) max_tokens: Option<u32>,
     pub(crate) language: Option<String>,
     pub(crate) wishes: Wishes,
+    pub(crate) evidence: bool,
+    pub(crate) ocr: Ocr,
+    pub(crate) ocr_language: Option<String>,
+    pub(crate) date_order: Option<DateOrder>,
 }
 
 impl Job {
@@ -42,6 +46,10 @@ impl Job {
             max_tokens: None,
             language: None,
             wishes: Wishes::default(),
+            evidence: false,
+            ocr: Ocr::Auto,
+            ocr_language: None,
+            date_order: None,
         }
     }
 
@@ -121,6 +129,30 @@ impl Job {
     /// Shrink a very long image whole, instead of cutting it into legible tiles.
     pub fn no_tiles(mut self) -> Self {
         self.wishes.no_tiles = true;
+        self
+    }
+
+    /// Look for each extracted value in the input's own text: see [`Record::evidence`](crate::Record::evidence).
+    pub fn evidence(mut self) -> Self {
+        self.evidence = true;
+        self
+    }
+
+    /// When to read pictures with OCR.
+    pub fn ocr(mut self, ocr: Ocr) -> Self {
+        self.ocr = ocr;
+        self
+    }
+
+    /// Tesseract's names of the languages that are printed, such as `deu+eng`.
+    pub fn ocr_language(mut self, languages: impl Into<String>) -> Self {
+        self.ocr_language = Some(languages.into().trim().replace(',', "+"));
+        self
+    }
+
+    /// How the model and the evidence are to read a date such as 03/06/18.
+    pub fn date_order(mut self, order: DateOrder) -> Self {
+        self.date_order = Some(order);
         self
     }
 

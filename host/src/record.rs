@@ -1,10 +1,15 @@
 //! The result for one input.
 
+use std::collections::BTreeMap;
+
 use medialens_plugin_api::{MediaKind, Usage};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use crate::error::{Error, ErrorKind};
+use crate::{
+    Evidence,
+    error::{Error, ErrorKind},
+};
 
 /// Whether an input succeeded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,6 +54,9 @@ pub struct Record {
     /// The extracted value, valid under the schema.
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "even_if_null")]
     pub data: Option<Value>,
+    /// By JSON pointer, whether each value of `data` occurs in the input's own text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<BTreeMap<String, Evidence>>,
     /// Why there is no answer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Error>,
@@ -81,6 +89,13 @@ pub struct Attempt {
 }
 
 impl Record {
+    /// The values that a person should look at, by JSON pointer.
+    pub fn doubts(&self) -> impl Iterator<Item = (&str, &Evidence)> {
+        let all = self.evidence.iter().flatten();
+        all.filter(|(_, evidence)| evidence.is_doubtful())
+            .map(|(pointer, evidence)| (pointer.as_str(), evidence))
+    }
+
     /// Turns this into the record of a failure, whose message names the input.
     #[must_use]
     pub(crate) fn failed(self, mut error: Error) -> Self {

@@ -9,6 +9,7 @@ mod formats;
 mod geometry;
 mod layout;
 mod pixels;
+mod scan;
 mod search;
 
 use formats::{Content, Header, Scale};
@@ -16,6 +17,7 @@ pub use geometry::{Size, fitted_size};
 use layout::Layout;
 use medialens_plugin_api::{Limits, Result};
 use pixels::{Picture, Stored};
+pub use scan::Scan;
 use serde::{Deserialize, Serialize};
 
 /// The most pixels that an input may have.

@@ -66,6 +66,7 @@ impl OutputFile {
         let line = serde_json::to_string(record).map_err(error::plugin_failed)? + "\n";
         self.spool.write_all(line.as_bytes()).map_err(|cause| self.failed(&cause))?;
         self.count += 1;
+        self.table.iter_mut().for_each(|table| table.has_review |= record.evidence.is_some());
         Ok(())
     }
 

@@ -21,6 +21,8 @@ pub(crate) struct Table {
     /// The path of the list that has a row for each element.
     rows: Option<Vec<String>>,
     per_page: bool,
+    /// Whether there is a last column, for the doubtful fields. Any record with evidence adds it.
+    pub has_review: bool,
 }
 
 impl Table {
@@ -37,7 +39,7 @@ impl Table {
                 columns.iter().flat_map(|path| (0..=path.len()).map(|length| &path[..length]));
             prefixes.find(|prefix| prefix.join(".") == rows).unwrap_or_default().to_vec()
         };
-        Ok(Self { rows: rows.map(path_of), columns, per_page })
+        Ok(Self { rows: rows.map(path_of), columns, per_page, has_review: job.evidence })
     }
 
     pub fn write(
@@ -59,9 +61,10 @@ impl Table {
 
     fn header(&self) -> Vec<String> {
         let fixed: Vec<&str> = FIXED.into_iter().chain(self.per_page.then_some("page")).collect();
+        let review = self.has_review.then_some("review");
         let name = |path: &Vec<String>| match path.join(".") {
             name if path.is_empty() => format!("data{name}"),
-            name if fixed.iter().any(|fixed| name.eq_ignore_ascii_case(fixed)) => {
+            name if fixed.iter().chain(&review).any(|fixed| name.eq_ignore_ascii_case(fixed)) => {
                 format!("data.{name}")
             }
             name => name,
@@ -72,6 +75,7 @@ impl Table {
             .map(|name| name.to_string())
             .chain(text)
             .chain(self.columns.iter().map(name))
+            .chain(review.map(String::from))
             .collect()
     }
 
@@ -103,7 +107,7 @@ impl Table {
         fixed
             .extend(self.columns.is_empty().then(|| as_text(record.text.as_deref().unwrap_or(""))));
 
-        let row = |element: &Value| {
+        let row = |(index, element): (usize, &Value)| {
             let value = |path: &Vec<String>| match self
                 .rows
                 .as_deref()
@@ -112,9 +116,29 @@ impl Table {
                 Some(inner) => cell(at(element, inner)),
                 None => cell(at(data, path)),
             };
-            fixed.iter().cloned().chain(self.columns.iter().map(value)).collect()
+            let review = self.has_review.then(|| as_text(&self.doubtful_fields(record, index)));
+            fixed.iter().cloned().chain(self.columns.iter().map(value)).chain(review).collect()
         };
-        elements.iter().map(row).collect()
+        elements.iter().enumerate().map(row).collect()
+    }
+
+    /// The doubtful fields that the row of this element shows, dotted as the columns are.
+    fn doubtful_fields(&self, record: &Record, element: usize) -> String {
+        let field = |(pointer, _): (&str, _)| {
+            let mut path: Vec<String> = pointer
+                .split('/')
+                .skip(1)
+                .map(|key| key.replace("~1", "/").replace("~0", "~"))
+                .collect();
+            if let Some(rows) =
+                self.rows.as_ref().filter(|rows| path.len() > rows.len() && path.starts_with(rows))
+                && path.remove(rows.len()) != element.to_string()
+            {
+                return None;
+            }
+            Some(if path.is_empty() { "data".into() } else { path.join(".") })
+        };
+        record.doubts().filter_map(field).collect::<Vec<_>>().join("; ")
     }
 }
 

@@ -1,11 +1,6 @@
 //! `describe`, `extract` and `transcribe`.
 
-use std::{
-    ffi::OsString,
-    ops::ControlFlow,
-    path::PathBuf,
-    sync::{Arc, OnceLock},
-};
+use std::{ffi::OsString, path::PathBuf, sync::Arc};
 
 use clap::Args;
 use medialens_plugin_api::{Output, Task};
@@ -13,14 +8,15 @@ use medialens_plugin_api::{Output, Task};
 use super::{
     Exit, Session,
     args::{Asking, Reading, Sources},
-    dry_run,
-    session::no_inputs,
-    tally::Tally,
+    dry_run, forecast,
+    results::{Results, all_of, answer_each},
 };
 use crate::{
-    Input, Job, Medialens, Record, Schema,
-    batch::{Entry, Inputs, OutputFile, Table},
-    error::{self, Error, ErrorKind, Result},
+    DateOrder, Job, Ocr, Schema,
+    batch::{OutputFile, Table},
+    error::{self, Result},
+    ocr::Tesseract,
+    plugin::Deadline,
 };
 
 #[derive(Args)]
@@ -52,6 +48,8 @@ pub(super) struct Extract {
     #[arg(long, value_name = "FIELD", requires = "output")]
     rows: Option<String>,
     #[command(flatten)]
+    checking: Checking,
+    #[command(flatten)]
     grouping: Grouping,
     #[command(flatten)]
     common: Common,
@@ -64,6 +62,23 @@ pub(super) struct Transcribe {
     language: Option<String>,
     #[command(flatten)]
     common: Common,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Evidence")]
+struct Checking {
+    /// Look for each value in the input's own text, and mark the doubtful ones. Always on for `local`
+    #[arg(long, conflicts_with = "as_text")]
+    evidence: bool,
+    /// When to read pictures with tesseract; `always` also turns --evidence on
+    #[arg(long, value_enum, ignore_case = true, default_value_t, value_name = "WHEN")]
+    ocr: Ocr,
+    /// Tesseract's names of the printed languages, such as deu+eng [default: eng]
+    #[arg(long, value_name = "NAMES")]
+    ocr_language: Option<String>,
+    /// How to read a date such as 03/06/18. Without it, such a date is marked for review
+    #[arg(long, value_name = "dmy|mdy|ymd")]
+    date_order: Option<DateOrder>,
 }
 
 /// What one answer covers.
@@ -107,8 +122,25 @@ impl Extract {
         if let Some(schema) = self.schema.as_deref().map(Schema::from_argument).transpose()? {
             job.schema = Some(self.schema_name.as_deref().into_iter().fold(schema, Schema::named));
         }
-        let job = job.prompt(self.prompt.unwrap_or_default());
+        let job = self.checking.apply(job.prompt(self.prompt.unwrap_or_default()))?;
         self.common.run(job, self.grouping, self.rows.as_deref(), session).await
+    }
+}
+
+impl Checking {
+    fn apply(self, job: Job) -> Result<Job> {
+        let mut job = self.ocr_language.into_iter().fold(job.ocr(self.ocr), Job::ocr_language);
+        (job.evidence, job.date_order) =
+            (self.evidence || self.ocr == Ocr::Always, self.date_order);
+        match (self.ocr, Tesseract::find(job.ocr_language.as_deref())) {
+            (Ocr::Always, None) => {
+                return Err(error::config("--ocr always needs tesseract, which is not installed"));
+            }
+            (Ocr::Never, _) | (_, None) => {}
+            (_, Some(tesseract)) => tesseract
+                .check_languages(&Deadline::start(job.decoding_timeout(), Arc::default()))?,
+        }
+        Ok(job)
     }
 }
 
@@ -138,19 +170,12 @@ impl Common {
 
         let is_single = grouping.together || (inputs.is_single() && !grouping.per_page);
         let as_records = session.json || (job.task == Task::Extract && !is_single);
-        let mut results = Results {
-            session,
-            file,
-            is_single,
-            as_records,
-            tally: Tally::default(),
-            stop: Arc::default(),
-            unwritten: None,
-        };
+        let mut results = Results::new(session, file, is_single, as_records);
         let outcome = if grouping.together {
             let record = host.run_together(&job, &all_of(&inputs)?).await;
             session.check_not_interrupted().and_then(|()| results.push(&record))
         } else {
+            forecast::announce_when_slow(&host, &inputs);
             answer_each(&host, &job, &inputs, grouping.per_page, &mut results).await
         };
         results.finish(outcome, !self.asking.no_cache)
@@ -171,145 +196,5 @@ impl Common {
             }
         };
         OutputFile::create(path, table).map(Some)
-    }
-}
-
-pub(super) fn all_of(inputs: &Inputs) -> Result<Vec<Input>> {
-    let entries = inputs.entries()?.map(|entry| entry.map_err(|(name, cause)| cause.context(name)));
-    Some(entries.collect::<Result<Vec<_>>>()?).filter(|all| !all.is_empty()).ok_or_else(no_inputs)
-}
-
-/// Answers every input, unless a whole route runs out of credentials or credit. From then on
-/// nothing is read or asked, and what remains gets that error.
-async fn answer_each(
-    host: &Medialens,
-    job: &Arc<Job>,
-    inputs: &Inputs,
-    per_page: bool,
-    results: &mut Results<'_>,
-) -> Result<()> {
-    let stop = results.stop.clone();
-    let work = |host: Medialens, entry: Entry| {
-        let (job, stop) = (job.clone(), stop.clone());
-        async move {
-            let failure =
-                |source, error| vec![Record { source, ..Record::default() }.failed(error)];
-            let records = match (entry, stop.get()) {
-                (Err((source, error)), _) => failure(source, error),
-                (Ok(input), Some(stop)) => failure(
-                    input.source(),
-                    Error::new(stop.kind, "not tried, because the run was stopped"),
-                ),
-                (Ok(input), None) if per_page => host.run_per_page(&job, &input).await,
-                (Ok(input), None) => vec![host.run(&job, &input).await],
-            };
-            if let Some(error) = records
-                .iter()
-                .find(|record| record.route_is_out())
-                .and_then(|record| record.error.clone())
-            {
-                stop.get_or_init(|| error);
-            }
-            records
-        }
-    };
-    let session = results.session;
-    let sink = |records: Vec<Record>| {
-        records.iter().try_for_each(|record| results.push(record))?;
-        // Only a stream of records has to go on to the last input.
-        let is_over = records.iter().any(Record::route_is_out)
-            && !(results.as_records && results.file.is_none());
-        Ok(if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-    };
-    session.each(host, inputs, work, sink).await?;
-    let is_out = !results.is_single && results.unwritten.is_none();
-    let Some(cause) = stop.get().filter(|_| is_out) else { return Ok(()) };
-    let remedy = cause
-        .hint
-        .as_deref()
-        .unwrap_or("mend the provider's key or credit, or name another with --provider");
-    Err(Error::new(
-        cause.kind,
-        format!("stopped, because every provider on the route is out ({}): {cause}", cause.kind),
-    )
-    .with_hint(format!("{remedy}; then run the same command again to go on")))
-}
-
-/// Where the records go.
-struct Results<'a> {
-    session: &'a Session,
-    file: Option<OutputFile>,
-    is_single: bool,
-    as_records: bool,
-    tally: Tally,
-    /// Why no more inputs are started.
-    stop: Arc<OnceLock<Error>>,
-    /// Why the file was given up.
-    unwritten: Option<Error>,
-}
-
-impl Results<'_> {
-    fn push(&mut self, record: &Record) -> Result<()> {
-        let console = &self.session.console;
-        self.tally.add(record);
-        let name = match record.page {
-            Some(page) => format!("{}, page {page}", record.source),
-            None => record.source.clone(),
-        };
-        // Records carry their own errors, but a person watches stderr. What stops a run is said
-        // once, at its end.
-        let stop = self.stop.get().filter(|_| !self.is_single).map(|stop| stop.kind);
-        if let Some(error) = record.error.as_ref().filter(|error| Some(error.kind) != stop) {
-            console.error(error);
-        }
-        if let Some(file) = &mut self.file {
-            let Err(cause) = file.push(record) else { return Ok(()) };
-            self.rescue(cause)?;
-        }
-        if self.as_records {
-            return console.print_json(record);
-        }
-        for note in &record.notes {
-            tracing::info!(
-                "note: {}{note}",
-                if self.is_single { String::new() } else { format!("{name}: ") }
-            );
-        }
-        match (&record.data, &record.text) {
-            (Some(data), _) => console.print_pretty_json(data),
-            (_, Some(text)) if self.is_single => console.print(text),
-            (_, Some(text)) => {
-                console.print(&format!("==> {name} <==\n{text}")).and(console.print(""))
-            }
-            (None, None) => Ok(()),
-        }
-    }
-
-    /// Gives up the file for stdout and starts no more work, because the cache may be on the same
-    /// full disk.
-    fn rescue(&mut self, cause: Error) -> Result<()> {
-        self.stop.get_or_init(|| cause.clone());
-        (self.as_records, self.unwritten) = (true, Some(cause));
-        let Some(file) = self.file.take() else { return Ok(()) };
-        let mut records = file.records().map_err(error::io)?;
-        records.try_for_each(|record| self.session.console.print_json(&record.map_err(error::io)?))
-    }
-
-    fn finish(mut self, outcome: Result<()>, is_cached: bool) -> Result<Exit> {
-        let interrupted = self.session.check_not_interrupted().is_err();
-        let is_silent = outcome.as_ref().is_err_and(|error| {
-            !interrupted && matches!(error.kind, ErrorKind::Cancelled | ErrorKind::Config)
-        });
-        if !is_silent && (!self.is_single || self.file.is_some()) {
-            tracing::info!("{}", self.tally);
-        }
-        if interrupted && !self.is_single && is_cached {
-            tracing::info!("interrupted; run the same command again to go on from here");
-        }
-        let outcome = outcome.and_then(|()| match self.file.as_ref().map(OutputFile::commit) {
-            Some(Err(cause)) => self.rescue(cause),
-            _ => Ok(()),
-        });
-        self.unwritten.map_or(outcome, Err).map(|()| Exit::after(self.tally.failures()))
     }
 }

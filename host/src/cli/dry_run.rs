@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use super::{
     Exit, Session,
-    answer::{Grouping, all_of},
+    answer::Grouping,
     report::{PartRecord, Report},
+    results::all_of,
 };
 use crate::{
     Input, Job, Medialens, Pages, batch::Inputs, error::Result, fetch::Media, pipeline::Plan, text,

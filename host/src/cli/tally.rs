@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use crate::{ErrorKind, Record, Usage};
+use crate::{ErrorKind, Record, Usage, text};
 
 #[derive(Default)]
 pub(super) struct Tally {
@@ -11,6 +11,8 @@ pub(super) struct Tally {
     failed: BTreeMap<ErrorKind, usize>,
     /// Spent in this run, so without what came from the cache.
     usage: Usage,
+    /// The doubtful values, and the records that have any, once a record has had evidence.
+    doubts: Option<(usize, usize)>,
 }
 
 impl Tally {
@@ -18,6 +20,11 @@ impl Tally {
         match &record.error {
             Some(error) => *self.failed.entry(error.kind).or_default() += 1,
             None => self.succeeded += 1,
+        }
+        if record.evidence.is_some() {
+            let ((values, records), doubts) =
+                (self.doubts.get_or_insert_default(), record.doubts().count());
+            (*values, *records) = (*values + doubts, *records + doubts.min(1));
         }
         self.cached += usize::from(record.cached);
         self.usage += record.usage.filter(|_| !record.cached).unwrap_or_default();
@@ -41,6 +48,14 @@ impl fmt::Display for Tally {
             let kinds: Vec<String> =
                 self.failed.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
             write!(f, " ({})", kinds.join(", "))?;
+        }
+        if let Some((values, records)) = self.doubts {
+            write!(
+                f,
+                "; {} to review, in {}",
+                text::count(values, "value"),
+                text::count(records, "record")
+            )?;
         }
         write!(f, "; {} tokens in, {} out", self.usage.input_tokens, self.usage.output_tokens)
     }

@@ -2,7 +2,7 @@
 
 use medialens_plugin_api::{MediaKind, Output, Task};
 
-use crate::{Job, error::Error, schema::Wire};
+use crate::{DateOrder, Job, error::Error, schema::Wire};
 
 /// How much of a bad reply is shown to the model again.
 const QUOTED_REPLY_CHARS: usize = 4000;
@@ -30,6 +30,14 @@ pub(super) fn compose(
     lines.extend_from_slice(guidance);
     if let (Some(language), Task::Transcribe) = (&job.language, job.task) {
         lines.push(format!("The language spoken has the code `{language}`."));
+    }
+    if let Some(order) = job.date_order {
+        let order = match order {
+            DateOrder::Dmy => "day, month, year",
+            DateOrder::Mdy => "month, day, year",
+            DateOrder::Ymd => "year, month, day",
+        };
+        lines.push(format!("Dates in the input are written in the order {order}."));
     }
     if let (Some(schema), Some(wire)) = (&job.schema, wire) {
         lines.push(format!(

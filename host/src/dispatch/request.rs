@@ -64,6 +64,7 @@ impl<'a> Question<'a> {
         request.schema = self.wire.as_ref().and_then(Wire::request_schema);
         request.max_tokens = job.max_tokens;
         request.language.clone_from(&job.language);
+        request.date_order = job.date_order.map(|order| order.to_string());
         request.ocr_text.clone_from(&self.ocr_text);
         Ok((wire::encode(&request)?, media))
     }

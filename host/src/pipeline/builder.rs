@@ -96,6 +96,7 @@ impl Builder {
             ),
             cache: cache.then(|| Arc::new(Cache::new(settings.cache.max_bytes))),
             providers: Providers::new(config, registry, Lender::new(progress), worker, cancelled),
+            first_slow_call: Arc::default(),
             calls: Semaphore::new(jobs),
             jobs,
         })))

@@ -1,5 +1,7 @@
 //! One provider's turn at an input: normalize for its model, ask it, and keep the answer.
 
+use std::time::Duration;
+
 use medialens_plugin_api::{MediaKind, Task};
 
 use super::{Medialens, kinds, memo::Memo};
@@ -21,6 +23,12 @@ impl Medialens {
         record: &mut Record,
     ) -> Result<()> {
         model.check_in_service()?;
+        if let Some(seconds) = model.limits().typical_call_s {
+            let _ = self
+                .0
+                .first_slow_call
+                .set((model.provider.name.clone(), Duration::from_secs(seconds.into())));
+        }
         if job.task == Task::Transcribe {
             return self.transcribe(model, job, media, memo, record).await;
         }
@@ -28,12 +36,17 @@ impl Medialens {
         let prepared = self.prepare(job, media, &target, Some(record)).await?;
         record.note(prepared.notes.iter().cloned());
         let groups = requests(job, media, &prepared, &target)?;
+        let own_text = self.own_text(model, job, media, &prepared, record).await?;
 
         // Held until the answer is stored, so that a kill loses at most `jobs` answers.
         let _call = self.0.calls.acquire().await;
         let mut sections = Vec::new();
         for parts in &groups {
-            let question = Question::new(job, model, &kinds(media), parts, &prepared.guidance);
+            let mut question = Question::new(job, model, &kinds(media), parts, &prepared.guidance);
+            question.ocr_text = own_text
+                .as_ref()
+                .filter(|_| model.limits().wants_ocr)
+                .and_then(|text| text.from_ocr.clone());
             match model.ask(&question, record).await? {
                 Answer::Data(data) => record.data = Some(data),
                 Answer::Text(text) if groups.len() == 1 => sections.push(text),
@@ -42,7 +55,8 @@ impl Medialens {
         }
         record.text = (!sections.is_empty()).then(|| sections.join("\n\n"));
         record.provider = Some(model.provider.name.clone());
-        if prepared.may_be_kept() {
+        own_text.iter().for_each(|text| text.vouch(job, record));
+        if prepared.may_be_kept() && !own_text.is_some_and(|text| text.has_failed) {
             memo.keep(record).await;
         }
         Ok(())

@@ -13,6 +13,7 @@ use crate::{
     dispatch::Candidate,
     error::{self, Result},
     fetch::{Content, Media},
+    ocr::Tesseract,
     program,
 };
 
@@ -40,7 +41,11 @@ impl Medialens {
         let Some(transcribers) = self.transcriber_identity(job, media) else {
             return Ok(Memo::default());
         };
-        let (contents, settings) = (media.to_vec(), self.settings(job) + &transcribers);
+        let may_use_ocr = job.evidence || models.iter().any(|model| model.limits().wants_ocr);
+        let tesseract = may_use_ocr.then(|| program::find(Tesseract::PROGRAM)).flatten();
+        let tesseract = tesseract.as_deref().map(program::stamp).unwrap_or_default();
+        let (contents, settings) =
+            (media.to_vec(), self.settings(job) + &transcribers + &tesseract);
         let question = spawn_blocking(move || digest(&contents, &settings))
             .await
             .map_err(error::plugin_failed)??;
@@ -63,12 +68,19 @@ impl Medialens {
             max_tokens,
             language,
             wishes,
+            evidence,
+            ocr,
+            ocr_language,
+            date_order,
             provider: _,
             model: _,
             timeout: _,
         } = job;
         let schema = schema.as_ref().map(|schema| (schema.name(), schema.value()));
-        let preparation = format!("{wishes:?} {:?}", self.0.normalizer.backend);
+        let preparation = format!(
+            "{wishes:?} {:?} {evidence} {ocr:?} {ocr_language:?} {date_order:?}",
+            self.0.normalizer.backend
+        );
         json!([
             env!("CARGO_PKG_VERSION"),
             task,

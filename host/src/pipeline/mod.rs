@@ -3,16 +3,20 @@
 mod builder;
 mod consult;
 mod memo;
+mod own_text;
 mod plan;
 mod speech;
 
-use std::sync::{Arc, atomic::Ordering};
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
 
 pub use builder::Builder;
 use futures_util::{StreamExt, future::try_join_all, stream};
 use medialens_plugin_api::MediaKind;
 pub(crate) use plan::Plan;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, SetOnce};
 
 use crate::{
     Input, Job, Pages, Record,
@@ -37,6 +41,8 @@ pub(crate) struct Stages {
     pub cache: Option<Arc<Cache>>,
     /// How many calls may be in flight.
     pub jobs: usize,
+    /// The first provider to be called that declares itself slow, and how long its calls take.
+    pub first_slow_call: Arc<SetOnce<(String, Duration)>>,
     calls: Semaphore,
 }
 
@@ -101,8 +107,7 @@ impl Medialens {
     }
 
     pub(crate) async fn fetch(&self, input: &Input) -> Result<Media> {
-        let until_cancelled =
-            Deadline::start(std::time::Duration::MAX, self.0.providers.cancelled.clone());
+        let until_cancelled = Deadline::start(Duration::MAX, self.0.providers.cancelled.clone());
         until_cancelled.within(self.0.fetcher.fetch(input)).await
     }
 

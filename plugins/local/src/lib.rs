@@ -54,6 +54,7 @@ impl Provider for Local {
         } else {
             limits.max_side = 1024;
             limits.max_images = 4;
+            limits.wants_ocr = task == Task::Extract;
             limits.max_text_chars = Some(12_000);
             limits.image_tokens = Some(ImageTokens::Fixed { tokens: 67 });
             limits.typical_call_s = Some(if task == Task::Extract { 15 } else { 5 });

@@ -3,7 +3,7 @@
 use candle_core::{DType, Device, Tensor};
 use rayon::prelude::*;
 
-use super::{Linear, Weights, kernels, layers::edit};
+use super::{Linear, Weights, kernels, layers::edit, product::small_product};
 use crate::failure::Outcome;
 
 /// Queries taken at once. Their scores then stay in the processor's cache.
@@ -90,11 +90,11 @@ impl Attention {
                 .narrow(0, head * group, group)?
                 .narrow(1, first, count)?
                 .reshape(((), size))?;
-            let scores = queries.matmul(&keys.get(head)?.narrow(0, 0, seen)?.t()?)?;
+            let scores = small_product(&queries, &keys.get(head)?.narrow(0, 0, seen)?.t()?)?;
             edit(&scores, |scores| {
                 kernels::softmax(scores, seen, (size as f32).sqrt().recip(), visible)
             })?;
-            let mixed = scores.matmul(&values.get(head)?.narrow(0, 0, seen)?)?;
+            let mixed = small_product(&scores, &values.get(head)?.narrow(0, 0, seen)?)?;
             Ok(mixed.reshape((group, count, size))?.transpose(0, 1)?.reshape((count, ()))?)
         };
         let head = |head: usize| -> Outcome<Tensor> {

@@ -2,7 +2,7 @@
 
 use candle_core::{CpuStorage, Device, InplaceOp1, Layout, Tensor};
 
-use super::{Activation, Matrix, Weights, kernels};
+use super::{Activation, Matrix, Weights, kernels, product::product};
 use crate::failure::Outcome;
 
 /// Up to this many tokens, reading the weights as they are beats widening them for candle.
@@ -33,7 +33,7 @@ impl Linear {
                     self.weight.stored().dot_rows(&input.flatten_all()?.to_vec1()?, columns);
                 Tensor::from_vec(products, (rows, tokens), &Device::Cpu)?.t()?.contiguous()?
             }
-            _ => input.matmul(&self.weight.to_tensor()?.t()?)?,
+            _ => product(input, &self.weight.to_tensor()?.t()?)?,
         };
         if !self.bias.is_empty() || !matches!(activation, Activation::None) {
             edit(&output, |values| kernels::activate(values, rows, &self.bias, activation))?;

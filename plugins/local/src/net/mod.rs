@@ -8,6 +8,7 @@ mod decoding;
 mod encoder;
 mod kernels;
 mod layers;
+mod product;
 mod weights;
 
 pub use attention::{Attention, Memory};

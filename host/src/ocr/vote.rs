@@ -1,0 +1,191 @@
+//! One text from several readings of a page: at each place, what most of them saw most surely.
+
+use super::reading::{Line, Reading, SURE, Word};
+
+/// The mean confidence, over all readings, under which a word is taken for a speck.
+const SPECK: f64 = 15.0;
+
+/// What a reading's word counts for besides its confidence.
+const BASE_WEIGHT: f64 = 20.0;
+
+/// A gap of this many line heights parts columns.
+const COLUMN_GAP: f64 = 1.8;
+
+/// One printed line, as each reading saw it.
+struct Row<'a> {
+    middle: f64,
+    height: f64,
+    lines: Vec<(usize, &'a Line)>,
+}
+
+/// What one reading saw at one place.
+struct Opinion {
+    text: String,
+    confidence: f64,
+}
+
+/// The text is empty unless some word was sure in more than one reading: a photo of a cat is full
+/// of letters to any single one.
+pub(super) fn agree(readings: &[Reading]) -> String {
+    let mut has_sure_word = false;
+    let mut lines = Vec::new();
+    for row in rows(readings) {
+        let (mut line, mut end) = (String::new(), 0.0);
+        for place in places(&row) {
+            let opinions = opinions(&place);
+            let support: f64 = opinions.iter().map(|opinion| opinion.confidence).sum();
+            let Some(winner) =
+                winner(&opinions).filter(|_| support >= SPECK * readings.len() as f64)
+            else {
+                continue;
+            };
+            let sure = opinions
+                .iter()
+                .filter(|opinion| opinion.confidence >= SURE && opinion.text == winner.text);
+            has_sure_word |= sure.count() > 1 && essence(&winner.text).len() >= 3;
+            if !line.is_empty() {
+                line += if place[0].1.left - end > COLUMN_GAP * row.height { "  " } else { " " };
+            }
+            line += &winner.text;
+            end = place.iter().map(|(_, word)| word.right).fold(end, f64::max);
+        }
+        lines.extend(Some(line).filter(|line| line.contains(char::is_alphanumeric)));
+    }
+    if has_sure_word { lines.join("\n") } else { String::new() }
+}
+
+fn rows(readings: &[Reading]) -> Vec<Row<'_>> {
+    let mut rows: Vec<Row> = Vec::new();
+    for (reader, reading) in readings.iter().enumerate() {
+        for line in &reading.lines {
+            let middle = line.middle();
+            let is_same = |row: &&mut Row| {
+                (row.middle - middle).abs() < row.height / 2.0
+                    && row.lines.iter().all(|(other, _)| *other != reader)
+            };
+            match rows.iter_mut().find(is_same) {
+                Some(row) => row.lines.push((reader, line)),
+                None => {
+                    rows.push(Row { middle, height: line.height(), lines: vec![(reader, line)] })
+                }
+            }
+        }
+    }
+    rows.sort_by(|a, b| a.middle.total_cmp(&b.middle));
+    rows
+}
+
+/// The words of a row, with their readers, in groups that overlap. One reading's word may be two
+/// in another.
+fn places<'a>(row: &Row<'a>) -> Vec<Vec<(usize, &'a Word)>> {
+    let mut words: Vec<(usize, &Word)> = row
+        .lines
+        .iter()
+        .flat_map(|(reader, line)| line.words.iter().map(|word| (*reader, word)))
+        .collect();
+    words.sort_by(|a, b| a.1.left.total_cmp(&b.1.left));
+    let (mut places, mut end) = (Vec::<Vec<_>>::new(), f64::MIN);
+    for (reader, word) in words {
+        match places.last_mut().filter(|_| word.left < end - 0.15 * row.height) {
+            Some(place) => place.push((reader, word)),
+            None => places.push(vec![(reader, word)]),
+        }
+        end = end.max(word.right);
+    }
+    places
+}
+
+fn opinions(place: &[(usize, &Word)]) -> Vec<Opinion> {
+    let mut by_reader = place.to_vec();
+    by_reader.sort_by_key(|(reader, _)| *reader);
+    let opinion = |words: &[(usize, &Word)]| {
+        let (texts, length): (Vec<&str>, usize) = (
+            words.iter().map(|(_, word)| word.text.as_str()).collect(),
+            words.iter().map(|(_, word)| word.text.len()).sum(),
+        );
+        let weighted: f64 =
+            words.iter().map(|(_, word)| word.confidence * word.text.len() as f64).sum();
+        Opinion { text: texts.join(" "), confidence: weighted / length as f64 }
+    };
+    by_reader.chunk_by(|a, b| a.0 == b.0).map(opinion).collect()
+}
+
+/// Opinions that differ only in punctuation support each other too, but less.
+fn winner(opinions: &[Opinion]) -> Option<&Opinion> {
+    let votes = |candidate: &Opinion| {
+        let agreement = |other: &Opinion| {
+            f64::from(essence(&other.text) == essence(&candidate.text))
+                + 0.5 * f64::from(other.text == candidate.text)
+        };
+        opinions
+            .iter()
+            .map(|other| (other.confidence + BASE_WEIGHT) * agreement(other))
+            .sum::<f64>()
+    };
+    opinions.iter().max_by(|a, b| votes(a).total_cmp(&votes(b)))
+}
+
+fn essence(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Words as line, left, width, confidence and text, at a scale.
+    fn reading(scale: u32, words: &[(u32, u32, u32, u32, &str)]) -> Reading {
+        let row = |&(line, left, width, confidence, text): &(u32, u32, u32, u32, &str)| {
+            let [left, top, width, height] =
+                [left, line * 30, width, 20].map(|pixels| pixels * scale);
+            format!(
+                "5\t1\t1\t1\t{line}\t1\t{left}\t{top}\t{width}\t{height}\t{confidence}\t{text}\n"
+            )
+        };
+        Reading::from_tsv(&words.iter().map(row).collect::<String>(), scale.into())
+    }
+
+    #[test]
+    fn the_majority_mends_slips_and_drops_specks() {
+        let readings = [
+            reading(
+                1,
+                &[
+                    (1, 0, 60, 95, "TOTAL"),
+                    (1, 200, 50, 88, "16.09"),
+                    (2, 0, 50, 90, "Thank"),
+                    (2, 58, 30, 90, "you"),
+                ],
+            ),
+            reading(
+                2,
+                &[
+                    (1, 0, 60, 95, "TOTAL"),
+                    (1, 200, 50, 70, "18.09"),
+                    (1, 300, 5, 30, "i"),
+                    (2, 0, 88, 40, "Thankyov"),
+                ],
+            ),
+            reading(
+                3,
+                &[
+                    (1, 0, 60, 60, "T0TAL"),
+                    (1, 200, 25, 60, "18."),
+                    (1, 228, 22, 60, "09"),
+                    (3, 0, 9, 20, "ee"),
+                ],
+            ),
+        ];
+        assert_eq!(agree(&readings), "TOTAL  18.09\nThank you");
+    }
+
+    #[test]
+    fn noise_that_no_two_readings_share_is_no_text() {
+        let readings = [
+            reading(1, &[(1, 0, 40, 85, "fur")]),
+            reading(2, &[(1, 0, 40, 80, "eye")]),
+            reading(1, &[]),
+        ];
+        assert_eq!(agree(&readings), "");
+    }
+}

@@ -1,0 +1,240 @@
+//! A picture of a page, made easy for OCR: evenly lit, dark on light, and level.
+
+use medialens_plugin_api::Result;
+
+use crate::{
+    formats::{self, Scale},
+    geometry::{Orientation, Size},
+    pixels::{Picture, Plane, Resizer},
+};
+
+/// The most that a page is turned to make its lines level, in degrees.
+const MAX_SKEW: f32 = 15.0;
+
+/// OCR copes with this much skew, and turning blurs.
+const HARMLESS_SKEW: f32 = 0.5;
+
+/// The size at which skew is measured.
+const MEASURING_SIDE: u32 = 1000;
+
+/// A grey page.
+pub struct Scan(Plane);
+
+impl Scan {
+    /// Reads an upright JPEG or PNG, and takes out its shadows.
+    pub fn open(bytes: &[u8], mime: &str) -> Result<Self> {
+        let mut source = formats::open(bytes, mime, 0)?;
+        let size = source.header().size;
+        size.check()?;
+        let stored = source.decode(Scale { size, half_chroma: true, threads: 1 })?;
+        let mut grey = match stored.into_picture(Orientation::default(), &mut Vec::new())? {
+            Picture::Grey(plane) | Picture::Ycc420([plane, ..]) => plane,
+            Picture::Rgb(size, rgb) => {
+                let luma = |[red, green, blue]: &[u8; 3]| {
+                    ((77 * u32::from(*red) + 150 * u32::from(*green) + 29 * u32::from(*blue)) >> 8)
+                        as u8
+                };
+                Plane::new(size, rgb.as_chunks().0.iter().map(luma).collect())
+            }
+        };
+        if is_light_on_dark(&grey) {
+            grey.samples.iter_mut().for_each(|level| *level = !*level);
+        }
+        Ok(Self(evenly_lit(grey)))
+    }
+
+    /// Its width and height.
+    pub fn size(&self) -> Size {
+        self.0.size()
+    }
+
+    /// The page after some quarter turns clockwise, with its lines made level.
+    #[must_use]
+    pub fn turned(&self, quarters: usize) -> Self {
+        let page = self.0.clone().oriented(Orientation::from_exif([1, 6, 3, 8][quarters % 4]));
+        match skew(&page) {
+            degrees if degrees.abs() < HARMLESS_SKEW => Self(page),
+            degrees => Self(rotated(&page, degrees)),
+        }
+    }
+
+    /// A PGM file of the page at another scale. Softening joins the dots of a till's printer.
+    pub fn to_pgm(&self, scale: f64, soften: bool) -> Vec<u8> {
+        let size = self
+            .size()
+            .with_long_side((f64::from(self.size().long()) * scale).round().max(1.0) as u32);
+        let mut page = resized(&self.0, size);
+        if soften {
+            page = softened(&page);
+        }
+        [format!("P5 {} {} 255\n", size.width, size.height).into_bytes(), page.samples].concat()
+    }
+}
+
+fn resized(plane: &Plane, to: Size) -> Plane {
+    Resizer::new(plane.size(), to).resize(plane.rows()).into_plane()
+}
+
+/// The darkest, mean and lightest level of each square of a grid, and the grid's size. A square is
+/// larger than a letter's stroke.
+fn squares(page: &Plane) -> (Vec<[u8; 3]>, Size) {
+    let side = (page.size().short() / 40).max(8);
+    let grid = Size::new(page.size().width.div_ceil(side), page.size().height.div_ceil(side));
+    let mut levels = Vec::new();
+    for band in page.samples.chunks(page.width * side as usize) {
+        for left in (0..page.width).step_by(side as usize) {
+            let samples = band
+                .chunks(page.width)
+                .flat_map(|row| &row[left..page.width.min(left + side as usize)]);
+            let (darkest, lightest, sum, count) =
+                samples.fold((255, 0, 0_u64, 0), |(darkest, lightest, sum, count), &level| {
+                    (level.min(darkest), level.max(lightest), sum + u64::from(level), count + 1)
+                });
+            levels.push([darkest, (sum / count) as u8, lightest]);
+        }
+    }
+    (levels, grid)
+}
+
+/// Around text there is more paper than ink, so the mean lies nearer to the paper's level.
+fn is_light_on_dark(page: &Plane) -> bool {
+    let (levels, _) = squares(page);
+    let with_contrast = levels.iter().filter(|[darkest, _, lightest]| lightest - darkest > 64);
+    let dark =
+        with_contrast.clone().filter(|[darkest, mean, lightest]| mean - darkest < lightest - mean);
+    dark.count() * 3 > with_contrast.count() * 2
+}
+
+/// Divides the page by the level of its paper, so that one threshold suits all of it.
+fn evenly_lit(mut page: Plane) -> Plane {
+    /// What is darker than this all over is the table under the page, and stays dark.
+    const DARKEST_PAPER: u8 = 48;
+    let (levels, grid) = squares(&page);
+    let (width, height) = (grid.width as usize, grid.height as usize);
+    let around = |at: usize, length: usize| at.saturating_sub(1)..length.min(at + 2);
+    let paper_at = |at: usize| {
+        let neighbours = around(at / width, height)
+            .flat_map(|y| around(at % width, width).map(move |x| y * width + x));
+        neighbours.map(|at| levels[at][2]).fold(DARKEST_PAPER, u8::max)
+    };
+    let paper = resized(
+        &softened(&Plane::new(grid, (0..levels.len()).map(paper_at).collect())),
+        page.size(),
+    );
+    for (level, paper) in page.samples.iter_mut().zip(paper.samples) {
+        *level = (f32::from(*level) * 255.0 / f32::from(paper.max(1))) as u8;
+    }
+    page
+}
+
+/// Blurs by the weights 1, 2, 1 each way.
+fn softened(page: &Plane) -> Plane {
+    let blur = |before: u8, here: u8, after: u8| {
+        ((u16::from(before) + 2 * u16::from(here) + u16::from(after) + 2) / 4) as u8
+    };
+    let mut samples = Vec::with_capacity(page.samples.len());
+    for y in 0..page.height {
+        let [above, here, below] =
+            [y.saturating_sub(1), y, (y + 1).min(page.height - 1)].map(|y| page.row(y));
+        let row: Vec<u8> = (0..page.width).map(|x| blur(above[x], here[x], below[x])).collect();
+        samples.extend(
+            (0..page.width)
+                .map(|x| blur(row[x.saturating_sub(1)], row[x], row[(x + 1).min(page.width - 1)])),
+        );
+    }
+    Plane::new(page.size(), samples)
+}
+
+/// The slope of the lines, in degrees clockwise: the one along which the upper edges of the ink
+/// pile up most sharply.
+fn skew(page: &Plane) -> f32 {
+    let small = resized(page, page.size().with_long_side(page.size().long().min(MEASURING_SIDE)));
+    let is_edge = |at: &usize| small.samples[*at] < 160 && small.samples[*at - small.width] >= 160;
+    let edges: Vec<(f32, f32)> = (small.width..small.samples.len())
+        .filter(is_edge)
+        .map(|at| ((at % small.width) as f32, (at / small.width) as f32))
+        .collect();
+    let sharpness = |degrees: f32| {
+        let (slope, mut piles) =
+            (degrees.to_radians().tan(), vec![0_u32; small.height + 2 * small.width + 1]);
+        edges.iter().for_each(|(x, y)| piles[(y - x * slope + small.width as f32) as usize] += 1);
+        piles.windows(2).map(|pair| u64::from(pair[0] + pair[1]).pow(2)).sum::<u64>()
+    };
+    let best = |centre: f32, step: f32, steps: i32| {
+        let candidates = (-steps..=steps).map(|index| (index, centre + index as f32 * step));
+        candidates
+            .max_by_key(|(index, degrees)| (sharpness(*degrees), -index.abs()))
+            .map_or(centre, |(_, degrees)| degrees)
+    };
+    best(best(0.0, 0.5, (MAX_SKEW / 0.5) as i32), 0.1, 4)
+}
+
+/// Turns the page anticlockwise about its centre, on white paper that holds all of it.
+fn rotated(page: &Plane, degrees: f32) -> Plane {
+    let ((sin, cos), width, height) =
+        (degrees.to_radians().sin_cos(), page.width as f32, page.height as f32);
+    let size = Size::new(
+        (width * cos + height * sin.abs()) as u32,
+        (height * cos + width * sin.abs()) as u32,
+    );
+    let level = |x: f32, y: f32| {
+        let is_inside = x >= 0.0 && y >= 0.0 && x < width && y < height;
+        if is_inside {
+            f32::from(page.samples[y as usize * page.width + x as usize])
+        } else {
+            255.0
+        }
+    };
+    let sample = |x: u32, y: u32| {
+        let (x, y) = (x as f32 - size.width as f32 / 2.0, y as f32 - size.height as f32 / 2.0);
+        let (x, y) = (x * cos - y * sin + width / 2.0, x * sin + y * cos + height / 2.0);
+        let across = |y: f32| level(x, y) + (level(x + 1.0, y) - level(x, y)) * x.fract();
+        (across(y) + (across(y + 1.0) - across(y)) * y.fract() + 0.5) as u8
+    };
+    Plane::new(
+        size,
+        (0..size.height).flat_map(|y| (0..size.width).map(move |x| sample(x, y))).collect(),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Dashed lines that stand for text.
+    fn page(ink: u8, paper: impl Fn(usize) -> u8) -> Plane {
+        let is_ink = |x: usize, y: usize| y % 30 < 4 && x % 12 < 8 && (40..560).contains(&x);
+        Plane::new(
+            Size::new(600, 400),
+            (0..600 * 400)
+                .map(|at| if is_ink(at % 600, at / 600) { ink } else { paper(at % 600) })
+                .collect(),
+        )
+    }
+
+    #[test]
+    fn levels_a_page_that_is_askew_either_way() {
+        for degrees in [-7.0, 3.2] {
+            let askew = rotated(&page(0, |_| 255), degrees);
+            assert!(
+                (skew(&askew) + degrees).abs() < 0.25,
+                "{degrees} was measured as {}",
+                skew(&askew)
+            );
+            assert!(skew(&Scan(askew).turned(0).0).abs() < 0.25);
+        }
+    }
+
+    #[test]
+    fn takes_out_a_shadow_and_keeps_the_ink() {
+        let lit = evenly_lit(page(20, |x| 90 + (x / 4) as u8));
+        assert!(lit.row(15).iter().all(|level| *level > 230), "{:?}", lit.row(15));
+        assert!(lit.row(31)[48] < 70);
+    }
+
+    #[test]
+    fn tells_light_text_from_dark() {
+        assert!(is_light_on_dark(&page(230, |_| 25)));
+        assert!(!is_light_on_dark(&page(25, |_| 230)));
+    }
+}
