@@ -60,7 +60,7 @@ fn rows(readings: &[Reading]) -> Vec<Row<'_>> {
         for line in &reading.lines {
             let middle = line.middle();
             let is_same = |row: &&mut Row| {
-                (row.middle - middle).abs() < row.height / 2.0
+                (row.middle - middle).abs() < row.height.max(line.height()) / 2.0
                     && row.lines.iter().all(|(other, _)| *other != reader)
             };
             match rows.iter_mut().find(is_same) {
@@ -86,7 +86,8 @@ fn places<'a>(row: &Row<'a>) -> Vec<Vec<(usize, &'a Word)>> {
     words.sort_by(|a, b| a.1.left.total_cmp(&b.1.left));
     let (mut places, mut end) = (Vec::<Vec<_>>::new(), f64::MIN);
     for (reader, word) in words {
-        match places.last_mut().filter(|_| word.left < end - 0.15 * row.height) {
+        let graze = (0.15 * row.height).min((word.right - word.left) / 3.0);
+        match places.last_mut().filter(|_| word.left < end - graze) {
             Some(place) => place.push((reader, word)),
             None => places.push(vec![(reader, word)]),
         }
