@@ -124,6 +124,7 @@ fn a_crash_while_loading_takes_down_no_command_that_does_not_name_the_plugin() {
     for args in [&BATCH[..], &["inspect", "in"], &["prepare", "in"], &["plugin", "list"]] {
         home.run(args).ok();
     }
+    assert!(home.run(&["doctor", "-p", "load_crash"]).exits(1).stdout.contains("SIGABRT"));
     home.run(&["transcribe", "in/1.png", "-p", "unruly"]).exits(1).says(&["cannot transcribe"]);
 }
 
@@ -144,4 +145,19 @@ fn ctrl_c_ends_a_run_whose_plugin_is_stuck() {
         running.wait_for_line("spinning");
         running.interrupt().exits(130);
     }
+}
+
+#[test]
+fn a_file_that_hangs_its_decoder_costs_one_record() {
+    let home = home("print", "");
+    let svg = |content: &str| {
+        format!("<svg xmlns='http://www.w3.org/2000/svg' width='900' height='900'>{content}</svg>")
+    };
+    let filter = "<filter id='f'><feTurbulence baseFrequency='0.1' numOctaves='8'/></filter>";
+    let layers = "<rect width='900' height='900' filter='url(#f)'/>".repeat(5000);
+    home.write("a.svg", svg(&format!("{filter}{layers}")));
+    home.write("b.svg", svg("<rect width='9' height='9'/>"));
+    let run = home.run(&["prepare", "a.svg", "b.svg", "--jobs", "1", "--timeout", "5", "--json"]);
+    let records = run.exits(1).says(&["a.svg: not decoded within 5 s"]).records();
+    assert_eq!((outcome(&records[0]), &records[1]["status"]), ("timeout", &"ok".into()));
 }

@@ -32,9 +32,10 @@ pub(super) struct Doctor {
 impl Doctor {
     /// Fails only for a provider that the user has named, by the flag or in the configuration.
     pub async fn run(self, session: &Session) -> Result<Exit> {
-        let job = Job { provider: self.provider.clone(), ..Job::describe() };
-        let host = session.host(session.builder()?, &job)?;
+        // The job names no provider, so that every library is tried in a worker first.
+        let host = session.host(session.builder()?, &Job::describe())?;
         let (providers, console) = (&host.0.providers, &session.console);
+        self.provider.as_deref().map(|name| providers.origin(name)).transpose()?;
         let settings = &providers.config.settings;
         if !session.json {
             let file =
