@@ -59,7 +59,7 @@ impl Model {
                     if retries == provider.settings.retries || wait >= deadline.check()? {
                         return Err(error);
                     }
-                    deadline.within(async { Ok(tokio::time::sleep(wait).await) }).await?;
+                    deadline.sleep(wait).await?;
                     retries += 1;
                 }
                 _ => return Err(error),

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use tokio::time::{Instant, sleep_until};
+use tokio::time::Instant;
 
 use crate::{
     error::{Error, ErrorKind, Result},
@@ -65,7 +65,7 @@ impl Pace {
                 }
                 next
             };
-            deadline.within(async { Ok(sleep_until(next).await) }).await?;
+            deadline.sleep(next.saturating_duration_since(Instant::now())).await?;
         }
     }
 

@@ -68,7 +68,7 @@ impl Medialens {
         let fetch = async |input: &Input| {
             self.fetch(input).await.map_err(|cause| cause.context(input.name()))
         };
-        match try_join_all(inputs.iter().map(|input| fetch(input))).await {
+        match try_join_all(inputs.iter().map(fetch)).await {
             Ok(media) => self.run_on(job, &media, record).await,
             Err(error) => record.failed(error),
         }

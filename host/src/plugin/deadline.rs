@@ -8,6 +8,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use futures_util::FutureExt;
+
 use crate::error::{Error, ErrorKind, Result};
 
 /// A clock that can be stopped for a download or a queue, and that also ends with the run.
@@ -74,6 +76,11 @@ impl Deadline {
             error = self.expired() => Err(error),
             result = work => result,
         }
+    }
+
+    /// Waits this long, unless the deadline passes first.
+    pub async fn sleep(&self, time: Duration) -> Result<()> {
+        self.within(tokio::time::sleep(time).map(Ok)).await
     }
 
     pub fn pause(&self) -> Pause<'_> {
