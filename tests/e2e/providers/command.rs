@@ -37,6 +37,17 @@ fn a_users_words_stay_one_argument_of_text() {
 }
 
 #[test]
+fn a_text_file_reaches_a_program_that_takes_a_prompt_and_no_other() {
+    for (arguments, expected) in [(&["{prompt}", "{file}"][..], "ok"), (&["{file}"], "error")] {
+        let user = scripted(r#"printf %s "$1""#, arguments);
+        user.0.write("a.txt", "Total due: 3");
+        let record = user.record(&["describe", "a.txt"]);
+        assert_eq!(record["status"], expected, "{record}");
+        assert_eq!(record["text"].to_string().contains("Total due: 3"), expected == "ok");
+    }
+}
+
+#[test]
 fn a_changed_script_is_not_answered_from_the_cache() {
     let user = scripted("echo one", &["{file}"]);
     assert_eq!(user.describe()["text"], "one");

@@ -4,7 +4,10 @@ use std::{env, fs::File, process::Command};
 
 use serde_json::{Value, json};
 
-use super::mock::{APIS, User, answering, provider};
+use super::{
+    mock::{APIS, User, answering, provider},
+    samples,
+};
 use crate::support::{Run, project, server::Request};
 
 fn check(request: &Request) -> Run {
@@ -21,6 +24,8 @@ fn check(request: &Request) -> Run {
 fn captured(api: &str, options: &str, args: &[&str]) -> Request {
     let server = answering(&[r#"{"total": 3}"#]);
     let user = User::with(&(provider("p", api, &server) + options));
+    user.0.write("a.pdf", samples::pdf());
+    user.0.write("a.opus", samples::voice_note());
     let record = user.record(args);
     assert_eq!(record["status"], "ok", "{record}");
     server.requests().remove(0)
@@ -34,7 +39,13 @@ fn requests_fit_the_makers_types() {
     for api in APIS {
         check(&captured(api, "", &EXTRACT)).ok();
     }
-    check(&captured("openai", "server = 'openai'", &EXTRACT)).ok();
+    for (api, options) in [("openai", "server = 'openai'"), ("anthropic", ""), ("gemini", "")] {
+        let args = ["describe", "a.pdf", "a.png", "--together", "--max-tokens", "99"];
+        check(&captured(api, options, &args)).ok();
+    }
+    for api in ["openai", "gemini"] {
+        check(&captured(api, "", &["transcribe", "a.opus", "--language", "de"])).ok();
+    }
 }
 
 #[test]

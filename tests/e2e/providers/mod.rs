@@ -2,8 +2,11 @@
 
 mod command;
 mod failures;
+mod fitting;
 mod keys;
 mod llama;
 mod makers;
+mod media;
 pub mod mock;
 mod replies;
+mod samples;
