@@ -138,7 +138,8 @@ impl Orientation {
 /// The size at which the model would look at a picture. It is never larger than the picture.
 pub fn fitted_size(size: Size, limits: &Limits) -> Size {
     let largest = |size: Size, allows: &dyn Fn(Size) -> bool| {
-        size.with_long_side(last_allowed(size.long(), |long| allows(size.with_long_side(long))))
+        let most = long_side_at(size, limits.max_short_side.unwrap_or(u32::MAX));
+        size.with_long_side(last_allowed(most, |long| allows(size.with_long_side(long))))
     };
     let mut size = size;
     if let (true, Some(side), Some(budget)) =
@@ -150,6 +151,13 @@ pub fn fitted_size(size: Size, limits: &Limits) -> Size {
         }
     }
     largest(size, &|size| within(size, limits))
+}
+
+/// The longer side when the shorter is cut down to `short`. A few pixels more would round to the
+/// same shorter side, but could cost a row of tiles.
+fn long_side_at(size: Size, short: u32) -> u32 {
+    let scale = (f64::from(short) / f64::from(size.short())).min(1.0);
+    (f64::from(size.long()) * scale).round() as u32
 }
 
 pub(crate) fn within(size: Size, limits: &Limits) -> bool {
@@ -218,6 +226,14 @@ mod tests {
         assert_eq!(standard(1170, 12_000), (153, 1568));
         assert_eq!(fit(3840, 2160, 2576, 28, 4784, false), (2576, 1449));
         assert_eq!(fit(3024, 4032, 2576, 28, 4784, false), (1659, 2212));
+    }
+
+    #[test]
+    fn a_limit_on_the_shorter_side_keeps_the_shape() {
+        let mut limits = Limits::default();
+        limits.max_short_side = Some(768);
+        assert_eq!(fitted_size(Size::new(2048, 4096), &limits), Size::new(768, 1536));
+        assert_eq!(fitted_size(Size::new(1000, 4000), &limits), Size::new(512, 2048));
     }
 
     #[test]
