@@ -47,6 +47,8 @@ def records(*command: object) -> list[dict[str, Any]]:
 
 def join(medialens: Path, clips: dict[Path, str], seconds: float, path: Path) -> tuple[str, float]:
     """Writes a recording of at least `seconds`, and returns its transcript and length."""
+    # The corpus has some sentences in two formats, and nobody says each twice.
+    clips = {clip: text for text, clip in {text: clip for clip, text in clips.items()}.items()}
     sounds = []
     for record in records(medialens, "prepare", *clips, "--out-dir", path.parent):
         with wave.open(record["parts"][0]["path"]) as clip:

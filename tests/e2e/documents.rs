@@ -86,13 +86,14 @@ fn text_is_read_as_it_is_seen() {
         text_at(72, 680, "Coffee"),
         text_at(72, 680, "Coffee"),
         text_at(-900, 680, "off the page"),
+        format!("3 Tc {}", text_at(72, 660, "THANK YOU")),
     ];
     for turn in [0, 90, 180, 270] {
         let record =
             parts_of(Pdf::default().page_with(&content.join(" "), &format!("/Rotate {turn}")));
         let lines = record["parts"][0]["text"].as_str().unwrap().lines();
         let lines: Vec<Vec<&str>> = lines.map(|line| line.split_whitespace().collect()).collect();
-        assert_eq!(lines, [["Invoice", "17^2"], ["Coffee", "4.50"]], "{turn}");
+        assert_eq!(lines, [["Invoice", "17^2"], ["Coffee", "4.50"], ["THANK", "YOU"]], "{turn}");
     }
 }
 

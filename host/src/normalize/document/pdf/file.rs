@@ -65,7 +65,8 @@ fn is_cut_short(bytes: &[u8]) -> bool {
 fn explain(cause: LoadPdfError, took_password: bool) -> Error {
     let locked = |message| Error::new(ErrorKind::PasswordRequired, message);
     match cause {
-        LOCKED if took_password => locked("the password does not open this PDF"),
+        LOCKED if took_password => locked("the password does not open this PDF")
+            .with_hint("give the password for reading it; the owner's may not do"),
         LOCKED => locked("the PDF needs a password")
             .with_hint("give --password, or set MEDIALENS_PASSWORD"),
         LoadPdfError::Decryption(DecryptionError::UnsupportedAlgorithm) => {

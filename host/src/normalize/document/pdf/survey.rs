@@ -17,7 +17,10 @@ use hayro::{
     kurbo::{Affine, BezPath, ParamCurve, PathSeg, Point, Rect, Shape, Vec2},
 };
 
-use super::{annotations, words::Glyph};
+use super::{
+    annotations,
+    words::{self, Glyph},
+};
 use crate::error::{self, Result};
 
 /// What stands for a glyph whose font does not say which character it is.
@@ -203,6 +206,7 @@ fn place(run: &GlyphRun, to_page: Affine) -> Vec<Glyph> {
         glyphs.iter_mut().filter(implausible).for_each(|glyph| glyph.size = 2.0 * mean);
     }
     glyphs.retain(|glyph| glyph.size.is_normal() && glyph.advance.is_finite());
+    words::absorb_tracking(&mut glyphs);
     glyphs
 }
 

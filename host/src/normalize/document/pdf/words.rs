@@ -37,6 +37,18 @@ pub(super) struct Run {
     pub size: f64,
 }
 
+/// Widens the glyphs of a heading whose letters are all set apart, or each would be a word.
+pub(super) fn absorb_tracking(glyphs: &mut [Glyph]) {
+    const MIN_LETTERS: usize = 4;
+
+    let gap = |pair: &[Glyph]| pair[0].origin.distance(pair[1].origin) - pair[0].advance;
+    let tracking = glyphs.windows(2).map(gap).fold(f64::MAX, f64::min);
+    let letters = glyphs.iter().filter(|glyph| glyph.text.starts_with(char::is_alphabetic));
+    if letters.count() >= MIN_LETTERS && (0.0..glyphs[0].size * GUTTER / 2.0).contains(&tracking) {
+        glyphs.iter_mut().for_each(|glyph| glyph.advance += tracking);
+    }
+}
+
 /// Joins glyphs that are all written at `angle`, in the order that they were drawn.
 pub(super) fn runs(glyphs: &[&Glyph], angle: f64) -> Vec<Run> {
     let level = Affine::rotate(-angle);
