@@ -29,13 +29,20 @@ pub struct Jpeg<'a> {
 
 impl<'a> Jpeg<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
-        Ok(Self { bytes, segments: Segments::read(bytes)? })
+        let segments = Segments::read(bytes)?;
+        if [PROGRESSIVE, ARITHMETIC[1]].contains(&segments.frame.process)
+            && !segments.has_every_band()
+        {
+            return Err(error::cut_short());
+        }
+        Ok(Self { bytes, segments })
     }
 
     /// Whether every decoder reads it.
     fn is_ordinary(&self) -> bool {
         (BASELINE..=PROGRESSIVE).contains(&self.segments.frame.process)
             && self.segments.frame.precision == 8
+            && !self.segments.is_sampled_in_thirds()
     }
 
     /// Decodes it all. `resizer` gets each component's index and its pixels for each sample, and
@@ -111,7 +118,7 @@ impl<'a> Jpeg<'a> {
         }
     }
 
-    /// The rare arithmetic coding, which the fast decoder leaves out.
+    /// Arithmetic coding and sampling in thirds, which the fast decoder leaves out.
     fn decode_whole(&self, scale: Scale, profile: Profile) -> Result<Stored> {
         if !self.segments.has_end {
             return Err(error::cut_short());
@@ -135,7 +142,8 @@ impl Source for Jpeg<'_> {
     fn decode(&mut self, scale: Scale) -> Result<Stored> {
         let (frame, coding) = (&self.segments.frame, self.segments.coding()?);
         let profile = Profile::from_icc(self.segments.icc());
-        if ARITHMETIC.contains(&frame.process) && frame.precision == 8 && coding.planes() < 4 {
+        let is_rare = ARITHMETIC.contains(&frame.process) || self.segments.is_sampled_in_thirds();
+        if is_rare && frame.precision == 8 && coding.planes() < 4 {
             return self.decode_whole(scale, profile);
         }
         if !self.is_ordinary() {

@@ -1,5 +1,7 @@
 //! A JPEG's segments: its metadata, and the rest without it.
 
+use std::collections::BTreeMap;
+
 use medialens_plugin_api::Result;
 
 use crate::{
@@ -32,6 +34,8 @@ pub struct Segments<'a> {
     has_jfif: bool,
     adobe_transform: Option<u8>,
     pub scans: usize,
+    /// For each component's id, a bit for each coefficient whose last bit a scan has delivered.
+    finished: BTreeMap<u8, u64>,
     /// Some cameras leave bytes between segments.
     pub has_stray_bytes: bool,
     pub has_end: bool,
@@ -79,6 +83,12 @@ impl<'a> Segments<'a> {
 
     fn note(&mut self, marker: u8, body: &'a [u8]) -> Result<()> {
         match (marker, body) {
+            (START_OF_SCAN, [_, components @ .., first, last, bits]) if bits & 15 == 0 => {
+                let band = (*first..=*last.min(&63)).fold(0, |band, index| band | 1 << index);
+                for [id, _] in components.as_chunks().0 {
+                    *self.finished.entry(*id).or_default() |= band;
+                }
+            }
             (APP0, [b'J', b'F', b'I', b'F', ..]) => self.has_jfif = true,
             (APP1, [b'E', b'x', b'i', b'f', _, _, tiff @ ..]) => {
                 self.orientation.get_or_insert_with(|| Orientation::from_exif_block(tiff));
@@ -113,6 +123,17 @@ impl<'a> Segments<'a> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Whether the scans of a progressive picture add up to all of it. An end marker does not show
+    /// that: tools append one to a file that was cut short.
+    pub fn has_every_band(&self) -> bool {
+        self.frame.components.iter().all(|(id, _)| self.finished.get(id) == Some(&u64::MAX))
+    }
+
+    /// Whether a component has three samples to a unit, which only a few old encoders write.
+    pub fn is_sampled_in_thirds(&self) -> bool {
+        self.frame.components.iter().any(|(_, factors)| factors >> 4 == 3 || factors & 15 == 3)
     }
 
     pub fn size(&self) -> Size {
