@@ -1,6 +1,6 @@
 //! The items of a HEIF file, their properties and their references to each other.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use medialens_plugin_api::Result;
 
@@ -11,6 +11,9 @@ pub struct Container<'a> {
     file: Fields<'a>,
     items: BTreeMap<u32, Item<'a>>,
     primary: u32,
+    /// Where the file names its primary item.
+    #[cfg_attr(not(feature = "heic"), allow(dead_code))]
+    primary_field: Range<usize>,
 }
 
 #[derive(Default)]
@@ -51,8 +54,10 @@ impl<'a> Container<'a> {
 
         let mut primary = required(b"pitm")?;
         let is_wide = primary.version()?.0 > 0;
+        let place = |rest: Fields| rest.0.as_ptr().addr() - bytes.as_ptr().addr();
+        let (start, id, end) = (place(primary), primary.either(is_wide)?, place(primary));
         let mut container =
-            Self { file, items: BTreeMap::new(), primary: primary.either(is_wide)? };
+            Self { file, items: BTreeMap::new(), primary: id, primary_field: start..end };
         container.read_kinds(required(b"iinf")?)?;
         container
             .read_locations(required(b"iloc")?, meta.find(&[b"idat"]).map_or(&[], |data| data.0))?;
@@ -72,15 +77,37 @@ impl<'a> Container<'a> {
     }
 
     /// The primary picture's transparency, as against its depth or gain map.
-    pub fn alpha(&self) -> Option<&Item<'a>> {
+    pub fn alpha(&self) -> Option<u32> {
         let is_alpha = |urn: Fields| {
             [&b":alpha\0"[..], b"hevc:2015:auxid:1\0"]
                 .iter()
                 .any(|end| memchr::memmem::find(urn.0, end).is_some())
         };
-        let mut auxiliaries =
-            self.items.values().filter(|item| item.referred(b"auxl").any(|id| id == self.primary));
-        auxiliaries.find(|item| item.property(b"auxC").is_some_and(is_alpha))
+        let mut auxiliaries = self
+            .items
+            .iter()
+            .filter(|(_, item)| item.referred(b"auxl").any(|id| id == self.primary));
+        auxiliaries
+            .find(|(_, item)| item.property(b"auxC").is_some_and(is_alpha))
+            .map(|(id, _)| *id)
+    }
+
+    /// A copy of the file in which another item is the primary one.
+    #[cfg(feature = "heic")]
+    pub fn with_primary(&self, id: u32) -> Vec<u8> {
+        let (mut copy, field) = (self.file.0.to_vec(), self.primary_field.clone());
+        copy[field.clone()].copy_from_slice(&id.to_be_bytes()[4 - field.len()..]);
+        copy
+    }
+
+    /// Whether zeros stand where coded pictures should, as after a download that was interrupted.
+    /// HEVC escapes every third zero in a row, so a long run is never its own.
+    #[cfg(feature = "heic")]
+    pub fn has_hole(&self) -> bool {
+        let coded = self.items.values().filter(|item| &item.kind == b"hvc1");
+        coded
+            .flat_map(|item| &item.extents)
+            .any(|extent| memchr::memmem::find(extent, &[0; 32]).is_some())
     }
 
     /// The frames of its sequence, or else its pictures that are not part of another.

@@ -1,15 +1,14 @@
 //! HEVC, by `hpvcd`, which also joins the tiles of a grid and decodes them in parallel.
 
-use hpvcd::{ChromaFormat, DecodeError, Decoder, PlanarImage, PlaneBuffer, SamplePlane, YuvBuffer};
+use hpvcd::{ChromaFormat, DecodeError, Decoder, PlanarImage, PlaneBuffer, YuvBuffer};
 use medialens_plugin_api::{Error, Result};
 
 use super::frame::{Colour, Frame};
 use crate::{MAX_PIXELS, error, geometry::Size, pixels::Plane};
 
-/// The primary picture and its alpha, neither cropped nor turned.
-pub fn decode(file: &[u8], wants_alpha: bool, threads: usize) -> Result<(Frame, Option<Plane>)> {
-    let decoder =
-        Decoder::new().primary_only().with_decode_alpha(wants_alpha).with_threads(threads);
+/// The primary picture, neither cropped nor turned.
+pub fn decode(file: &[u8], threads: usize) -> Result<Frame> {
+    let decoder = Decoder::new().primary_only().with_threads(threads);
     let decoded = decoder
         .with_max_pixels(MAX_PIXELS)
         .with_max_dimension(1 << 16)
@@ -19,11 +18,6 @@ pub fn decode(file: &[u8], wants_alpha: bool, threads: usize) -> Result<(Frame, 
     let (luma, chroma) = match decoded.planes {
         YuvBuffer::U8(image) => planes(image, eight_bits)?,
         YuvBuffer::U16(image) => planes(image, |plane| Ok(narrowed(&plane, bits)))?,
-    };
-    let alpha = match decoded.alpha {
-        Some(SamplePlane::U8(plane)) => Some(eight_bits(plane)?),
-        Some(SamplePlane::U16(plane)) => Some(narrowed(&plane, bits.max(10))),
-        None => None,
     };
     let colour = match decoded.color.cicp {
         Some(cicp) => Colour {
@@ -37,15 +31,12 @@ pub fn decode(file: &[u8], wants_alpha: bool, threads: usize) -> Result<(Frame, 
         }
     };
     let chroma = chroma.filter(|_| decoded.chroma != ChromaFormat::Monochrome);
-    Ok((
-        Frame {
-            luma,
-            chroma,
-            step: (decoded.chroma.sub_w() as u32, decoded.chroma.sub_h() as u32),
-            colour,
-        },
-        alpha,
-    ))
+    Ok(Frame {
+        luma,
+        chroma,
+        step: (decoded.chroma.sub_w() as u32, decoded.chroma.sub_h() as u32),
+        colour,
+    })
 }
 
 fn planes<T>(

@@ -75,11 +75,21 @@ impl<'a> Heif<'a> {
         let alpha = self.container.alpha();
         match &self.first_coded()?.kind {
             #[cfg(feature = "heic")]
-            b"hvc1" => hevc::decode(self.bytes, alpha.is_some(), threads),
+            b"hvc1" => {
+                if self.container.has_hole() {
+                    return Err(error::corrupt("a part of it is filled with zeros"));
+                }
+                // The decoder drops an alpha plane that is a grid, but reads it as a picture.
+                let alpha = alpha
+                    .map(|id| hevc::decode(&self.container.with_primary(id), threads))
+                    .transpose()?;
+                Ok((hevc::decode(self.bytes, threads)?, alpha.map(|alpha| alpha.luma)))
+            }
             #[cfg(feature = "avif")]
             b"av01" => {
-                let mut alpha =
-                    alpha.map(|item| grid::decode(&self.container, item, threads)).transpose()?;
+                let mut alpha = alpha
+                    .map(|id| grid::decode(&self.container, self.container.item(id)?, threads))
+                    .transpose()?;
                 alpha
                     .iter_mut()
                     .filter(|alpha| !alpha.colour.is_full_range)
