@@ -4,7 +4,7 @@ use hayro_ccitt::{DecodeSettings, DecoderContext, EncodingMode};
 use medialens_plugin_api::Result;
 use tiff::tags::Tag;
 
-use super::{Decoder, WHITE_IS_ZERO, number};
+use super::{Decoder, WHITE_IS_ZERO, is_bit_reversed, number};
 use crate::{error, geometry::Size, pixels::Interleaved};
 
 const RUN_LENGTHS: u32 = 2;
@@ -36,7 +36,7 @@ pub fn decode(
     let lengths = decoder.get_tag_u64_vec(Tag::StripByteCounts).map_err(error::corrupt)?;
     let rows_per_strip =
         number(decoder, Tag::RowsPerStrip).unwrap_or(u32::MAX).clamp(1, size.height);
-    let is_bit_reversed = number(decoder, Tag::FillOrder) == Some(2);
+    let is_bit_reversed = is_bit_reversed(decoder);
     let paper = if number(decoder, Tag::PhotometricInterpretation).unwrap_or(WHITE_IS_ZERO)
         == WHITE_IS_ZERO
     {

@@ -3,7 +3,7 @@
 mod fax;
 mod samples;
 
-use std::io::Cursor;
+use std::{borrow::Cow, io::Cursor};
 
 use medialens_plugin_api::{Error, Result};
 use tiff::{
@@ -69,13 +69,20 @@ impl Source for Tiff<'_> {
             let mut resizer = Interleaved::new(size, Channels::Grey, scale.size);
             fax::decode(self.bytes, &mut page, size, coding, &mut resizer)?;
             resizer
-        } else if number(&mut page, Tag::PhotometricInterpretation) == Some(PALETTE) {
-            let palette = page.get_tag_u16_vec(Tag::ColorMap).map_err(damaged)?;
-            let grey = relabelled_as_grey(self.bytes, &mut page)
-                .ok_or_else(|| error::unsupported("this palette cannot be read"))?;
-            samples::decode(&mut decoder(&grey, self.directory)?, size, Some(&palette), scale.size)?
         } else {
-            samples::decode(&mut page, size, None, scale.size)?
+            let mut file = in_usual_bit_order(self.bytes, &mut page)?;
+            let mut palette = None;
+            if number(&mut page, Tag::PhotometricInterpretation) == Some(PALETTE) {
+                palette = Some(page.get_tag_u16_vec(Tag::ColorMap).map_err(damaged)?);
+                relabel_as_grey(file.to_mut(), &mut page)
+                    .ok_or_else(|| error::unsupported("this palette cannot be read"))?;
+            }
+            samples::decode(
+                &mut decoder(&file, self.directory)?,
+                size,
+                palette.as_deref(),
+                scale.size,
+            )?
         };
         if resizer.is_complete() { Ok(resizer.finish(profile)) } else { Err(error::cut_short()) }
     }
@@ -108,20 +115,50 @@ fn pages(bytes: &[u8]) -> Result<Vec<usize>> {
     Err(error::too_large(format!("it has over {MAX_PAGES} pages")))
 }
 
+/// Fax software stores the bits of each byte backwards, whatever the coding, and the `tiff` crate
+/// overlooks the tag that says so.
+fn in_usual_bit_order<'a>(bytes: &'a [u8], page: &mut Decoder) -> Result<Cow<'a, [u8]>> {
+    const JPEG: u32 = 7;
+    if !is_bit_reversed(page) || number(page, Tag::Compression) == Some(JPEG) {
+        return Ok(bytes.into());
+    }
+    let (offsets, lengths) = match number(page, Tag::TileWidth) {
+        Some(_) => (Tag::TileOffsets, Tag::TileByteCounts),
+        None => (Tag::StripOffsets, Tag::StripByteCounts),
+    };
+    let offsets = page.get_tag_u64_vec(offsets).map_err(damaged)?;
+    let lengths = page.get_tag_u64_vec(lengths).map_err(damaged)?;
+    let mut chunks: Vec<_> = offsets.into_iter().zip(lengths).collect();
+    // Chunks may share their bytes, and none may be reversed twice.
+    chunks.sort_unstable();
+    let (mut copy, mut done) = (bytes.to_vec(), 0);
+    for (offset, length) in chunks {
+        let start = offset.max(done);
+        done = offset.saturating_add(length).max(start);
+        let chunk = copy.get_mut(start as usize..done as usize).ok_or_else(error::cut_short)?;
+        chunk.iter_mut().for_each(|byte| *byte = byte.reverse_bits());
+    }
+    Ok(copy.into())
+}
+
+fn is_bit_reversed(page: &mut Decoder) -> bool {
+    number(page, Tag::FillOrder) == Some(2)
+}
+
 /// The `tiff` crate refuses palettes, but reads the same bytes as grey levels: the indices.
-fn relabelled_as_grey(bytes: &[u8], page: &mut Decoder) -> Option<Vec<u8>> {
+fn relabel_as_grey(bytes: &mut [u8], page: &mut Decoder) -> Option<()> {
     let is_little = page.byte_order() == ByteOrder::LittleEndian;
     let word = |value: u16| if is_little { value.to_le_bytes() } else { value.to_be_bytes() };
     let is_big_tiff = bytes.get(2..4)? == word(43);
     let (count_bytes, entry_bytes, value_at) = if is_big_tiff { (8, 20, 12) } else { (2, 12, 8) };
 
-    let mut copy = bytes.to_vec();
-    let mut entries =
-        copy.get_mut(page.ifd_pointer()?.0 as usize + count_bytes..)?.chunks_exact_mut(entry_bytes);
+    let mut entries = bytes
+        .get_mut(page.ifd_pointer()?.0 as usize + count_bytes..)?
+        .chunks_exact_mut(entry_bytes);
     let entry =
         entries.find(|entry| entry[..2] == word(Tag::PhotometricInterpretation.to_u16()))?;
     entry[value_at..value_at + 2].copy_from_slice(&word(BLACK_IS_ZERO));
-    Some(copy)
+    Some(())
 }
 
 fn number(decoder: &mut Decoder, tag: Tag) -> Option<u32> {

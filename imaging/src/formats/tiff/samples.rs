@@ -3,7 +3,7 @@
 use medialens_plugin_api::Result;
 use tiff::{ColorType, decoder::DecodingResult, tags::Tag};
 
-use super::{Decoder, damaged};
+use super::{Decoder, damaged, number};
 use crate::{
     error,
     geometry::Size,
@@ -11,6 +11,7 @@ use crate::{
 };
 
 const ASSOCIATED_ALPHA: u32 = 1;
+const SEPARATE_PLANES: u32 = 2;
 
 /// `palette` has all the reds, then the greens, then the blues.
 pub fn decode(
@@ -33,6 +34,16 @@ pub fn decode(
         ColorType::YCbCr(_) => Channels::Ycc,
         other => return Err(error::unsupported(format!("a TIFF in {other:?} cannot be read"))),
     };
+
+    // The `tiff` crate panics when the tiles of separate planes reach past the bottom.
+    let overhangs =
+        number(decoder, Tag::TileLength).is_some_and(|rows| !size.height.is_multiple_of(rows));
+    if overhangs
+        && colour.num_samples() > 1
+        && number(decoder, Tag::PlanarConfiguration) == Some(SEPARATE_PLANES)
+    {
+        return Err(error::unsupported("a TIFF that is both tiled and planar cannot be read"));
+    }
 
     let mut data = DecodingResult::U8(Vec::new());
     let layout = decoder.read_image_to_buffer(&mut data).map_err(damaged)?;
