@@ -99,7 +99,10 @@ pub fn open<'a>(bytes: &'a [u8], mime: &str, page: u32) -> Result<Box<dyn Source
         "image/gif" => Box::new(raster::Raster::gif(bytes)?),
         "image/webp" => Box::new(raster::Raster::webp(bytes)?),
         "image/bmp" => Box::new(raster::Raster::bmp(bytes)?),
-        "image/vnd.microsoft.icon" | "image/x-icon" => Box::new(raster::Raster::ico(bytes)?),
+        "image/vnd.microsoft.icon" | "image/x-icon" => match raster::png_icon(bytes) {
+            Some(png) => Box::new(Png::open(png)?),
+            None => Box::new(raster::Raster::ico(bytes)?),
+        },
         "image/heic" | "image/heif" if !cfg!(feature = "heic") => return left_out("heic"),
         "image/avif" if !cfg!(feature = "avif") => return left_out("avif"),
         "image/jxl" if !cfg!(feature = "jxl") => return left_out("jxl"),

@@ -93,6 +93,20 @@ impl Source for Raster<'_> {
     }
 }
 
+/// The largest icon of an ICO, if it is a PNG. The `image` crate refuses those that are not RGBA.
+pub fn png_icon(ico: &[u8]) -> Option<&[u8]> {
+    let [_, _, _, _, low, high, directory @ ..] = ico else { return None };
+    let entries =
+        directory.as_chunks::<16>().0.iter().take(u16::from_le_bytes([*low, *high]).into());
+    // A side of 256 is written as 0.
+    let side = |byte: u8| u32::from(byte.wrapping_sub(1)) + 1;
+    let largest = entries.max_by_key(|[width, height, _, _, _, _, bits, ..]| {
+        (side(*width) * side(*height), *bits)
+    })?;
+    let offset = u32::from_le_bytes(*largest.last_chunk()?);
+    ico.get(offset as usize..).filter(|icon| icon.starts_with(b"\x89PNG"))
+}
+
 /// Counts the frames without decoding them, which also shows that the file is whole.
 fn gif_frames(bytes: &[u8]) -> Result<u32> {
     let mut options = gif::DecodeOptions::new();
