@@ -43,14 +43,24 @@ def make_photos(corpus: Path) -> None:
     from PIL import Image
 
     heic = corpus / "images/heic"
-    phone = Image.open(heic / "iphone_13_pro_max.HEIC").convert("RGB").transpose(Image.Transpose.ROTATE_90)
+    phone = (
+        Image.open(heic / "iphone_13_pro_max.HEIC")
+        .convert("RGB")
+        .transpose(Image.Transpose.ROTATE_90)
+    )
     pug, mosaic = Image.open(heic / "pug.heic").convert("RGB"), Image.new("RGB", (8064, 6048))
     for index, tile in enumerate([phone, pug, pug, phone]):
         mosaic.paste(tile, (index % 2 * 4032, index // 2 * 3024))
     sideways = Image.Exif()
     sideways[274] = 6
-    for name, photo, profile in [("12mp", phone, None), ("12mp_p3", phone, phone.info["icc_profile"]), ("48mp", mosaic, None)]:
-        photo.save(WORK / f"{name}.jpg", quality=92, subsampling=2, exif=sideways, icc_profile=profile)
+    for name, photo, profile in [
+        ("12mp", phone, None),
+        ("12mp_p3", phone, phone.info["icc_profile"]),
+        ("48mp", mosaic, None),
+    ]:
+        photo.save(
+            WORK / f"{name}.jpg", quality=92, subsampling=2, exif=sideways, icc_profile=profile
+        )
     shutil.copyfile(heic / "iphone_13_pro_max.HEIC", WORK / "12mp.heic")
 
 
@@ -62,7 +72,9 @@ def with_pillow(photo: Path, to_srgb: bool) -> "Picture":
     picture.thumbnail((SIDE, SIDE), Image.Resampling.LANCZOS, reducing_gap=None)
     upright = ImageOps.exif_transpose(picture)
     if profile and to_srgb:
-        ImageCms.profileToProfile(upright, io.BytesIO(profile), ImageCms.createProfile("sRGB"), inPlace=True)
+        ImageCms.profileToProfile(
+            upright, io.BytesIO(profile), ImageCms.createProfile("sRGB"), inPlace=True
+        )
     return upright
 
 
@@ -85,13 +97,31 @@ def time_ours(binary: Path, photo: Path, folder: Path) -> float:
 
     shutil.rmtree(folder, ignore_errors=True)
     before = spent()
-    subprocess.run([binary, "prepare", "-q", "-j1", "--out-dir", folder, *[photo] * COPIES], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        [binary, "prepare", "-q", "-j1", "--out-dir", folder, *[photo] * COPIES],
+        check=True,
+        stdout=subprocess.DEVNULL,
+    )
     return (spent() - before) / COPIES
 
 
 def peak_megabytes(binary: Path, photo: Path, folder: Path) -> float:
-    command: list[str | Path] = ["/usr/bin/time", "-f", "%M", binary, "prepare", "-q", "--out-dir", folder, photo]
-    return int(subprocess.run(command, check=True, capture_output=True).stderr.split()[-1]) * 1024 / 1e6
+    command: list[str | Path] = [
+        "/usr/bin/time",
+        "-f",
+        "%M",
+        binary,
+        "prepare",
+        "-q",
+        "--out-dir",
+        folder,
+        photo,
+    ]
+    return (
+        int(subprocess.run(command, check=True, capture_output=True).stderr.split()[-1])
+        * 1024
+        / 1e6
+    )
 
 
 def psnr(output: Path, reference: "Picture") -> float:
@@ -119,13 +149,18 @@ def main() -> None:
     for name in ["12mp.jpg", "12mp_p3.jpg", "48mp.jpg", "12mp.heic"]:
         with tempfile.TemporaryDirectory() as scratch:
             photo, folder, theirs = WORK / name, Path(scratch, "ours"), Path(scratch, "peer.jpg")
-            rounds = [(time_ours(options.binary, photo, folder), time_peer(photo, theirs)) for _ in range(options.rounds)]
+            rounds = [
+                (time_ours(options.binary, photo, folder), time_peer(photo, theirs))
+                for _ in range(options.rounds)
+            ]
             ours, reference = folder / f"{photo.stem}.jpg", with_pillow(photo, to_srgb=True)
             if photo.suffix == ".heic":
                 # It is timed without the conversion to sRGB, but must be compared in the same colours.
                 reference.save(theirs, quality=QUALITY)
             quality = psnr(ours, reference), psnr(theirs, reference)
-            our_ms, peer_ms = (statistics.median(times) * 1000 for times in zip(*rounds, strict=True))
+            our_ms, peer_ms = (
+                statistics.median(times) * 1000 for times in zip(*rounds, strict=True)
+            )
             print(
                 f"{name:12} {our_ms:7.0f}  {peer_ms:7.0f}  {statistics.median(a / b for a, b in rounds):5.2f}"
                 f"  {quality[0]:7.2f}/{quality[1]:.2f}   {ours.stat().st_size / theirs.stat().st_size:11.3f}"

@@ -43,6 +43,10 @@ pub(super) fn agree(readings: &[Reading]) -> String {
                 .iter()
                 .filter(|opinion| opinion.confidence >= SURE && opinion.text == winner.text);
             has_sure_word |= sure.count() > 1 && essence(&winner.text).len() >= 3;
+            // The edge of the paper, or a rule.
+            if winner.text.chars().all(|c| c == '|' || c == ' ') {
+                continue;
+            }
             if !line.is_empty() {
                 line += if place[0].1.left - end > COLUMN_GAP * row.height { "  " } else { " " };
             }

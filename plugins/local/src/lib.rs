@@ -1,6 +1,7 @@
 //! The embedded provider: SmolVLM for pictures and text, and Whisper for speech, on the CPU.
 
 mod catalog;
+mod extract;
 mod failure;
 mod net;
 mod smolvlm;

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::{
     failure::Outcome,
-    net::{Activation, Attention, Linear, Matrix, Memory, Norm, Weights},
+    net::{Activation, Attention, Linear, Matrix, Memory, Norm, Weights, log_softmax},
 };
 
 #[derive(Deserialize)]
@@ -38,7 +38,7 @@ struct Layer {
 /// What the model has read so far.
 pub struct Context<'a> {
     model: &'a Language,
-    host: &'a Host<'a>,
+    pub host: &'a Host<'a>,
     memories: Vec<Memory>,
 }
 
@@ -112,6 +112,15 @@ impl Context<'_> {
         let hidden = self.forward(embeddings)?;
         let last = hidden.narrow(0, hidden.dim(0)? - 1, 1)?;
         Ok(self.model.head.forward(&self.model.norm.forward(&last)?)?.flatten_all()?.to_vec1()?)
+    }
+
+    /// Reads tokens, and gives the log probabilities of what follows each of the last `count`.
+    pub fn read_each(&mut self, tokens: &[u32], count: usize) -> Outcome<Vec<Vec<f32>>> {
+        let hidden =
+            self.forward(self.model.embed(tokens)?)?.narrow(0, tokens.len() - count, count)?;
+        let mut rows = self.model.head.forward(&self.model.norm.forward(&hidden)?)?.to_vec2()?;
+        rows.iter_mut().for_each(|scores| log_softmax(scores));
+        Ok(rows)
     }
 
     fn forward(&mut self, mut hidden: Tensor) -> Outcome<Tensor> {

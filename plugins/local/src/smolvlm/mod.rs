@@ -1,25 +1,28 @@
 //! SmolVLM: describing pictures, and extracting from them.
 
+mod conversation;
 mod grammar;
 mod language;
 mod prompt;
+mod ranking;
 mod vision;
 mod vocabulary;
-mod writer;
 
 use std::sync::{Arc, OnceLock};
 
+pub use conversation::Conversation;
 use language::Language;
-use llguidance::{ParserFactory, toktrie::TokEnv};
-use medialens_plugin_api::{Finish, Host, Output, Part, Reply, Request, Task, Usage, json};
+use llguidance::{Matcher, ParserFactory, toktrie::TokEnv};
+use medialens_plugin_api::{Finish, Host, Output, Part, Reply, Request, Task, json};
 use prompt::Prompt;
+pub use ranking::{Belief, Depth};
 use serde::Deserialize;
 use vision::Vision;
 use vocabulary::Vocabulary;
-use writer::Writer;
 
 use crate::{
     catalog::{Files, WEIGHTS},
+    extract::{self, Form},
     failure::{Failure, Outcome},
     net::Weights,
 };
@@ -27,7 +30,8 @@ use crate::{
 /// The budget when the user sets none.
 const MAX_TOKENS: u32 = 1024;
 
-/// Close-up tiles for all the pictures of one extraction. Each costs as much as a whole picture.
+/// Close-up tiles for all the pictures of an extraction that has no OCR text to go by. Each costs
+/// as much as a whole picture.
 const CLOSE_UPS: u32 = 4;
 
 const BRIEFLY: &str = " Use one or two sentences.";
@@ -63,43 +67,63 @@ impl SmolVlm {
     }
 
     pub fn answer(&self, request: &Request, host: &Host) -> Outcome<Reply> {
-        let mut writer = self.read_parts(request, host)?;
-        // Left to itself the model goes on for paragraphs, and invents more with each.
-        let brevity = if request.task == Task::Describe && request.instructions.is_empty() {
-            BRIEFLY
-        } else {
-            ""
-        };
-        let mut question = writer.asking(&format!("{}{brevity}", request.prompt));
+        let form = request.schema.as_ref().and_then(|schema| Form::of(&schema.value));
+        let mut conversation = self.read(request, form.is_some(), host)?;
         let mut reply = Reply::default();
-        let grammar = match request.output {
-            Output::Json => {
-                question.extend(self.vocabulary.encode(" "));
-                let any_object = json!({"type": "object"});
-                let schema = request.schema.as_ref().map_or(&any_object, |schema| &schema.value);
-                Some(grammar::matcher(self.grammars()?, schema).or_else(|Failure(cause)| {
-                    reply
-                        .notes
-                        .push(format!("the model could not be held to this schema: {cause}"));
-                    grammar::matcher(self.grammars()?, &json!({}))
-                })?)
+        let is_complete;
+        (reply.text, is_complete) = match (&form, request.output) {
+            (Some(form), _) => {
+                let json = extract::fill(form, &own_text(request), request, &mut conversation)?
+                    .to_string();
+                conversation.usage.output_tokens = self.vocabulary.encode(&json).len() as u64;
+                (
+                    json,
+                    request
+                        .max_tokens
+                        .is_none_or(|limit| conversation.usage.output_tokens <= limit.into()),
+                )
             }
-            _ => None,
+            (None, Output::Json) => {
+                let turn = conversation
+                    .write(&request.prompt, Some(self.grammar(request, &mut reply.notes)?))?;
+                (turn.text, turn.is_complete)
+            }
+            (None, _) => {
+                // Left to itself the model goes on for paragraphs, and invents more with each.
+                let is_open_ended =
+                    request.task == Task::Describe && request.instructions.is_empty();
+                let turn = conversation.write(
+                    &format!("{}{}", request.prompt, if is_open_ended { BRIEFLY } else { "" }),
+                    None,
+                )?;
+                (turn.text, turn.is_complete)
+            }
         };
-        let tokens_read = writer.context.len() + question.len();
-        let turn = writer.write(question, grammar)?;
-        reply.text = turn.text;
-        reply.finish = if turn.is_complete { Finish::Complete } else { Finish::Truncated };
-        reply.usage = Some(Usage::new(tokens_read as u64, writer.tokens_written.into()));
+        // With OCR, the host says this itself.
+        let is_unread = request.task == Task::Extract
+            && request.ocr_text.is_none()
+            && own_text(request).is_empty();
+        if is_unread
+            && conversation.log_odds_of_yes("Is there any written text in this image?")? < 0.0
+        {
+            reply.notes.push("the model saw no text in it, so any value that should be printed there is invented".into());
+        }
+        reply.finish = if is_complete { Finish::Complete } else { Finish::Truncated };
+        reply.usage = Some(conversation.usage);
         Ok(reply)
     }
 
-    fn read_parts<'a>(&'a self, request: &Request, host: &'a Host) -> Outcome<Writer<'a>> {
-        let close_ups = if request.task == Task::Extract {
-            CLOSE_UPS / request.media().count().max(1) as u32
-        } else {
-            0
-        };
+    /// Reads the input. Questions about single fields do not repeat the user's instructions, so
+    /// `with_instructions` puts them here.
+    fn read<'a>(
+        &'a self,
+        request: &Request,
+        with_instructions: bool,
+        host: &'a Host,
+    ) -> Outcome<Conversation<'a>> {
+        let needs_close_ups = request.task == Task::Extract && request.ocr_text.is_none();
+        let close_ups =
+            if needs_close_ups { CLOSE_UPS / request.media().count().max(1) as u32 } else { 0 };
         let mut prompt = Prompt::new(self)?;
         for part in &request.parts {
             match part {
@@ -107,10 +131,25 @@ impl SmolVlm {
                 Part::Text(text) => prompt.text(&format!("{text}\n")),
             }
         }
+        if let Some(text) = request.ocr_text.as_ref().filter(|text| !text.is_empty()) {
+            prompt.text(&format!("The text of the document:\n{text}\n"));
+        }
+        if with_instructions && !request.instructions.is_empty() {
+            prompt.text(&format!("{}\n", request.instructions));
+        }
         let mut context = self.language.start(host);
         context.read(prompt.finish()?)?;
-        let max_tokens = request.max_tokens.unwrap_or(MAX_TOKENS);
-        Ok(Writer { context, vocabulary: &self.vocabulary, tokens_written: 0, max_tokens })
+        Ok(Conversation::new(self, context, request.max_tokens.unwrap_or(MAX_TOKENS) as usize))
+    }
+
+    /// The grammar of the request's schema, or else of any JSON.
+    fn grammar(&self, request: &Request, notes: &mut Vec<String>) -> Outcome<Matcher> {
+        let any_object = json!({"type": "object"});
+        let schema = request.schema.as_ref().map_or(&any_object, |schema| &schema.value);
+        grammar::matcher(self.grammars()?, schema).or_else(|Failure(cause)| {
+            notes.push(format!("the model could not be held to this schema: {cause}"));
+            grammar::matcher(self.grammars()?, &json!({}))
+        })
     }
 
     /// Made on first use, since describing needs none.
@@ -123,4 +162,16 @@ impl SmolVlm {
         factory.quiet();
         Ok(self.grammars.get_or_init(|| factory))
     }
+}
+
+/// What the input prints, without the host's labels such as `[Page 2]`.
+fn own_text(request: &Request) -> String {
+    let parts = request.parts.iter().filter_map(|part| match part {
+        Part::Text(text) => {
+            let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
+            Some(if first.starts_with('[') && first.ends_with(']') { rest } else { text })
+        }
+        Part::Media(_) => None,
+    });
+    parts.chain(request.ocr_text.as_deref()).collect::<Vec<_>>().join("\n").trim().into()
 }

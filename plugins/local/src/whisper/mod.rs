@@ -17,8 +17,14 @@ pub const WINDOW_S: u32 = 30;
 const SAMPLE_RATE: usize = 16_000;
 const WAV_HEADER_BYTES: usize = 44;
 
-/// A window that never gets louder than this (-60 dB) is not worth listening to.
-const SILENCE_PEAK: f32 = 0.001;
+const SAMPLES_PER_TIMESTAMP: usize = SAMPLE_RATE / 50;
+const SHORTEST_SPEECH: usize = SAMPLE_RATE;
+
+/// Sound that never gets louder than this (-70 dB) is not worth listening to.
+const SILENCE: f32 = 0.0003;
+
+/// Nor is what stays under this share of the loudest sound in its window.
+const BACKGROUND: f32 = 0.08;
 
 pub struct Whisper {
     model: Model,
@@ -82,56 +88,111 @@ impl Whisper {
         })
     }
 
-    /// The words of one window; none if nobody speaks.
-    fn window(&self, samples: &[f32], language: Option<u32>, host: &Host) -> Outcome<Vec<u32>> {
-        if samples.iter().all(|sample| sample.abs() < SILENCE_PEAK) {
-            return Ok(Vec::new());
-        }
-        let mut listener = self.model.listen(samples, host)?;
-        let mut opening = listener.read(&[self.start])?;
-        log_softmax(&mut opening);
-        let no_speech = opening[self.no_timestamps as usize - 1].exp();
-        let first_language = self.start + 1;
-        let detected = first_language
-            + most_likely(&opening[first_language as usize..self.translate as usize]);
+    /// The words of one window. The model may stop early, at a pause or a change of speaker, so it
+    /// listens again from its last timestamp for as long as there is sound.
+    fn window(&self, samples: &[f32], mut language: Option<u32>, host: &Host) -> Outcome<Vec<u32>> {
+        let quiet = SILENCE.max(loudness(samples) * BACKGROUND);
+        let (mut words, mut rest) = (Vec::new(), samples);
+        while loudness(rest) > quiet {
+            let mut listener = self.model.listen(rest, host)?;
+            let mut opening = listener.read(&[self.start])?;
+            log_softmax(&mut opening);
+            let no_speech = opening[self.no_timestamps as usize - 1].exp();
+            let first_language = self.start + 1;
+            let detected = first_language
+                + most_likely(&opening[first_language as usize..self.translate as usize]);
 
-        let opening = [language.unwrap_or(detected), self.transcribe, self.no_timestamps];
-        let (words, confidence) = self.write(&mut listener, &opening, host)?;
-        host.log(
-            medialens_plugin_api::LogLevel::Debug,
-            &format!("no speech {no_speech:.2}, confidence {confidence:.2}"),
-        );
-        let is_invented = no_speech > 0.6 && confidence < -0.5;
-        Ok(if is_invented { Vec::new() } else { words })
+            let pass = self.write(&mut listener, *language.get_or_insert(detected), host)?;
+            // What follows the first pass is more often a breath than a sentence.
+            let is_afterthought = rest.len() < samples.len();
+            let (unlikely, unsure) =
+                (no_speech > 0.6, pass.confidence < if is_afterthought { -0.8 } else { -0.5 });
+            if (unlikely && unsure) || (is_afterthought && (unlikely || unsure)) {
+                break;
+            }
+            words.extend(pass.words);
+            match pass.heard_samples.and_then(|heard| rest.get(heard..)) {
+                Some(unheard) if unheard.len() >= SHORTEST_SPEECH => rest = unheard,
+                _ => break,
+            }
+        }
+        Ok(words)
     }
 
-    /// Decodes greedily, and gives the mean log probability of the choices too.
-    fn write(
-        &self,
-        listener: &mut Listener,
-        opening: &[u32],
-        host: &Host,
-    ) -> Outcome<(Vec<u32>, f32)> {
-        let (mut words, mut confidence) = (Vec::new(), 0.0);
-        let mut scores = listener.read(opening)?;
+    /// Decodes greedily. Each phrase lies between two timestamps.
+    fn write(&self, listener: &mut Listener, language: u32, host: &Host) -> Outcome<Pass> {
+        let first_timestamp = self.no_timestamps + 1;
+        let (mut tokens, mut words, mut confidence) = (Vec::new(), Vec::new(), 0.0);
+        let mut scores = listener.read(&[language, self.transcribe])?;
         while listener.len() < self.model.max_tokens() {
             host.check()?;
-            scores.truncate(self.end as usize + 1);
-            // Among these are the brackets and notes of captions such as [MUSIC].
-            for token in &self.model.config.suppress_tokens {
-                scores.get_mut(*token).into_iter().for_each(|score| *score = f32::NEG_INFINITY);
-            }
             forbid_loops(&mut scores, &words);
-            log_softmax(&mut scores);
+            self.keep_to_form(&mut scores, &tokens);
             let token = most_likely(&scores);
-            confidence += scores[token as usize];
             if token == self.end {
                 break;
             }
-            words.push(token);
+            if token < self.end {
+                confidence += scores[token as usize];
+                words.push(token);
+            }
+            tokens.push(token);
             scores = listener.read(&[token])?;
         }
-        let choices = words.len() + 1;
-        Ok((words, confidence / choices as f32))
+        let ends_phrase = tokens
+            .iter()
+            .rposition(|token| *token < self.end)
+            .and_then(|last_word| tokens.get(last_word + 1));
+        let heard_samples = ends_phrase
+            .map(|timestamp| (timestamp - first_timestamp) as usize * SAMPLES_PER_TIMESTAMP);
+        Ok(Pass { confidence: confidence / words.len().max(1) as f32, words, heard_samples })
     }
+
+    /// Turns scores into log probabilities of what may follow `tokens`.
+    fn keep_to_form(&self, scores: &mut [f32], tokens: &[u32]) {
+        let (end, first_timestamp) = (self.end as usize, self.no_timestamps as usize + 1);
+        let is_timestamp = |token: &u32| *token > self.end;
+        let latest = tokens
+            .iter()
+            .rfind(|token| is_timestamp(token))
+            .map_or(first_timestamp, |token| *token as usize);
+        let (may_be_word, earliest) = match tokens {
+            [] => (false, first_timestamp),
+            // A phrase has just ended, and the next may start at the same moment.
+            [.., word, last] if is_timestamp(last) && !is_timestamp(word) => (false, latest),
+            [.., last] if is_timestamp(last) => (true, scores.len()),
+            _ => (true, latest + 1),
+        };
+        scores[end + 1..earliest].fill(f32::NEG_INFINITY);
+        // Among these are the brackets and notes of captions such as [MUSIC].
+        for token in self.model.config.suppress_tokens.iter().filter(|token| **token < end) {
+            scores[*token] = f32::NEG_INFINITY;
+        }
+        log_softmax(scores);
+        // The chance that a phrase ends here is spread over many timestamps.
+        let any_timestamp: f32 = scores[earliest..].iter().map(|score| score.exp()).sum();
+        if !may_be_word || any_timestamp.ln() > scores[most_likely(&scores[..=end]) as usize] {
+            scores[..end].fill(f32::NEG_INFINITY);
+            if any_timestamp.ln() > scores[end] {
+                scores[end] = f32::NEG_INFINITY;
+            }
+        }
+    }
+}
+
+/// What one run of the decoder wrote.
+struct Pass {
+    words: Vec<u32>,
+    /// The mean log probability of the words.
+    confidence: f32,
+    /// Where its last phrase ended, if it did end.
+    heard_samples: Option<usize>,
+}
+
+/// The root mean square of the loudest tenth of a second.
+fn loudness(samples: &[f32]) -> f32 {
+    let power = |frame: &[f32]| {
+        frame.iter().map(|sample| sample * sample).sum::<f32>() / frame.len() as f32
+    };
+    samples.chunks(SAMPLE_RATE / 10).map(power).fold(0.0, f32::max).sqrt()
 }

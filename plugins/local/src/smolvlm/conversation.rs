@@ -1,0 +1,149 @@
+//! Questions about an input that the model has read once. Each starts from that same point.
+
+use llguidance::Matcher;
+use medialens_plugin_api::{Error, ErrorKind, Host, Usage, Value};
+
+use super::{SmolVlm, grammar, language::Context};
+use crate::{
+    failure::{Failure, Outcome},
+    net::{forbid_loops, log_softmax, most_likely},
+};
+
+pub struct Conversation<'a> {
+    pub(super) model: &'a SmolVlm,
+    pub(super) context: Context<'a>,
+    /// The length of the input.
+    input_tokens: usize,
+    /// For one turn.
+    max_tokens: usize,
+    pub usage: Usage,
+}
+
+pub struct Turn {
+    pub text: String,
+    /// False if the budget ran out first.
+    pub is_complete: bool,
+}
+
+impl<'a> Conversation<'a> {
+    pub(super) fn new(model: &'a SmolVlm, context: Context<'a>, max_tokens: usize) -> Self {
+        Self {
+            model,
+            input_tokens: context.len(),
+            usage: Usage::new(context.len() as u64, 0),
+            context,
+            max_tokens,
+        }
+    }
+
+    pub fn host(&self) -> &'a Host<'a> {
+        self.context.host
+    }
+
+    /// A brief answer.
+    pub fn reply(&mut self, question: &str) -> Outcome<String> {
+        self.write(question, None)?.whole()
+    }
+
+    /// An answer that is valid under a schema, as far as a grammar can enforce it.
+    pub fn write_json(&mut self, question: &str, schema: &Value) -> Outcome<Value> {
+        let grammar = grammar::matcher(self.model.grammars()?, schema)?;
+        serde_json::from_str(&self.write(question, Some(grammar))?.whole()?).map_err(Failure::new)
+    }
+
+    /// Whether a single value meets the constraints of its schema.
+    pub fn allows(&self, schema: &Value, value: &Value) -> Outcome<bool> {
+        const UNCONSTRAINING: [&str; 5] = ["type", "description", "title", "$defs", "definitions"];
+        let is_unconstrained = schema.as_object().is_some_and(|keywords| {
+            keywords.keys().all(|key| UNCONSTRAINING.contains(&key.as_str()))
+        });
+        if is_unconstrained && !(value.is_f64() && schema["type"] != "number") {
+            return Ok(true);
+        }
+        let mut grammar = grammar::matcher(self.model.grammars()?, schema)?;
+        let tokens = self.model.vocabulary.encode(&value.to_string());
+        Ok(grammar.consume_tokens(&tokens).and_then(|()| grammar.is_accepting()).unwrap_or(false))
+    }
+
+    pub fn log_odds_of_yes(&mut self, question: &str) -> Outcome<f32> {
+        let scores = self.ask(&format!("{question}\nAnswer yes or no."))?;
+        let of = |answer| {
+            self.model
+                .vocabulary
+                .encode(answer)
+                .first()
+                .map_or(0.0, |token| scores[*token as usize])
+        };
+        Ok(of(" Yes") - of(" No"))
+    }
+
+    /// Asks, and gives the log probability of each first token of the answer.
+    pub(super) fn ask(&mut self, question: &str) -> Outcome<Vec<f32>> {
+        let tokens = self.begin(question);
+        let mut scores = self.context.read_tokens(&tokens)?;
+        log_softmax(&mut scores);
+        Ok(scores)
+    }
+
+    /// Goes back to the input, and gives the tokens that end the user's turn with `question`.
+    pub(super) fn begin(&mut self, question: &str) -> Vec<u32> {
+        let vocabulary = &self.model.vocabulary;
+        let tokens =
+            [vocabulary.encode(question), vec![vocabulary.end], vocabulary.encode("\nAssistant:")]
+                .concat();
+        self.context.rewind(self.input_tokens);
+        self.usage.input_tokens += tokens.len() as u64;
+        tokens
+    }
+
+    /// Writes greedily until the turn or the grammar ends.
+    pub(super) fn write(&mut self, question: &str, mut grammar: Option<Matcher>) -> Outcome<Turn> {
+        let vocabulary = &self.model.vocabulary;
+        let (mut unread, mut written) = (self.begin(question), Vec::new());
+        // JSON has no leading space, but the model's turn does.
+        unread.extend(grammar.iter().flat_map(|_| vocabulary.encode(" ")));
+        let is_complete = loop {
+            if let Some(grammar) = &mut grammar {
+                // What the grammar leaves no choice about is read in one step.
+                let forced = grammar.consume_ff_tokens();
+                written.extend(&forced);
+                unread.extend(forced);
+                if grammar.is_stopped() {
+                    break grammar
+                        .get_error()
+                        .map_or(Ok(true), |cause| Err(Failure::new(cause)))?;
+                }
+            }
+            if written.len() >= self.max_tokens {
+                break false;
+            }
+            let mut scores = self.context.read_tokens(&unread)?;
+            forbid_loops(&mut scores, &written);
+            if let Some(grammar) = &mut grammar {
+                let allowed = grammar.compute_mask_or_eos().map_err(Failure::new)?;
+                let forbidden =
+                    scores.iter_mut().zip(0..).filter(|(_, token)| !allowed.is_allowed(*token));
+                forbidden.for_each(|(score, _)| *score = f32::NEG_INFINITY);
+            }
+            let token = most_likely(&scores);
+            if token == vocabulary.end {
+                break true;
+            }
+            if let Some(grammar) = &mut grammar {
+                grammar.consume_token(token).map_err(Failure::new)?;
+            }
+            written.push(token);
+            unread = vec![token];
+        };
+        self.usage.output_tokens += written.len() as u64;
+        Ok(Turn { text: vocabulary.decode(&written).trim().into(), is_complete })
+    }
+}
+
+impl Turn {
+    fn whole(self) -> Outcome<String> {
+        let cut_off = Error::new(ErrorKind::Truncated, "a value was cut off at the token limit")
+            .with_hint("raise --max-tokens");
+        if self.is_complete { Ok(self.text) } else { Err(cut_off.into()) }
+    }
+}

@@ -1,0 +1,207 @@
+//! The embedded provider, from its library file: without a model, and with the real small ones.
+
+use std::{env, path::PathBuf, process::Command};
+
+use serde_json::json;
+
+use crate::support::{
+    Home, Run, corpus, pictures, project,
+    server::{Server, response},
+};
+
+fn home() -> Home {
+    let home = Home::new();
+    home.install("medialens_plugin_local");
+    home
+}
+
+/// Runs on a real model, which is downloaded once for all tests.
+fn with_model(home: &Home, model: &str, args: &[&str]) -> Command {
+    let cache = env::var_os("MEDIALENS_TEST_CACHE")
+        .map_or(PathBuf::from(env!("CARGO_TARGET_TMPDIR")), PathBuf::from);
+    let mut command = home.command(args);
+    command.args(["--model", model, "--no-cache", "--json"]).env("XDG_CACHE_HOME", cache);
+    let reaches_the_hub = |name: &str| {
+        ["HF_", "SSL_CERT_"].iter().any(|start| name.starts_with(start))
+            || name.to_lowercase().ends_with("_proxy")
+    };
+    command.envs(env::vars().filter(|(name, _)| reaches_the_hub(name)));
+    command
+}
+
+#[test]
+fn downloads_from_hf_endpoint_and_says_what_to_do_when_that_fails() {
+    let (home, hub) = (home(), Server::start(|_| response(404, &[], "")));
+    home.write("a.png", pictures::png(8, 8));
+    let run = Run::of(home.command(&["describe", "a.png"]).env("HF_ENDPOINT", hub.url("/mirror/")));
+    run.exits(1).says(&["404", "HF_ENDPOINT", "folder"]);
+    assert_eq!(
+        hub.requests()[0].path,
+        "/mirror/HuggingFaceTB/SmolVLM-500M-Instruct/resolve/main/config.json"
+    );
+}
+
+#[test]
+fn names_what_is_wrong_with_a_model() {
+    let home = home();
+    home.write("a.png", pictures::png(8, 8));
+    let describe =
+        |model| home.run(&["describe", "a.png", "--provider", "local", "--model", model]);
+    describe("smolvlm-9000").exits(2).says(&["neither a known model nor a folder", "SmolVLM-256M"]);
+    home.write("half/config.json", r#"{"model_type": "idefics3"}"#);
+    describe("half").exits(2).says(&["has no tokenizer.json"]);
+    home.write("half/tokenizer.json", "{}");
+    home.write("half/model.safetensors", "junk");
+    describe("half").exits(1).says(&["loading half"]);
+}
+
+mod vision {
+    use super::*;
+
+    const MODEL: &str = "HuggingFaceTB/SmolVLM-256M-Instruct";
+
+    fn example(name: &str) -> String {
+        project().join("examples").join(name).display().to_string()
+    }
+
+    fn extract_receipt(home: &Home, ocr: &str) -> serde_json::Value {
+        let args = [
+            "extract",
+            &example("receipt.jpg"),
+            "--schema",
+            &example("receipt.schema.json"),
+            "--ocr",
+            ocr,
+        ];
+        let record = Run::of(&mut with_model(home, MODEL, &args)).ok().json();
+        assert_eq!(record["data"]["merchant"].as_str().unwrap().to_uppercase(), "BLUE HERON CAFE");
+        assert_eq!(
+            [&record["data"]["date"], &record["data"]["total"]],
+            [&json!("2026-03-14"), &json!(18.09)]
+        );
+        record
+    }
+
+    #[test]
+    #[ignore = "needs SmolVLM"]
+    fn reads_the_sideways_example_from_the_picture_alone() {
+        let record = extract_receipt(&home(), "never");
+        assert_eq!(record["evidence"]["/total"], json!({"status": "unchecked"}));
+    }
+
+    #[test]
+    #[ignore = "needs SmolVLM and tesseract"]
+    fn reads_the_example_with_evidence() {
+        let total = &extract_receipt(&home(), "auto")["evidence"]["/total"];
+        assert_eq!(total["status"], "found");
+        assert!(total["text"].as_str().unwrap().starts_with("TOTAL"));
+    }
+
+    #[test]
+    #[ignore = "needs SmolVLM and the corpus"]
+    fn describes_a_photo() {
+        let photo = corpus("images/heic/pug.heic");
+        let record =
+            Run::of(&mut with_model(&home(), MODEL, &["describe", photo.to_str().unwrap()]))
+                .ok()
+                .json();
+        let text = record["text"].as_str().unwrap().to_lowercase();
+        assert!(text.contains("dog") || text.contains("pug"), "{text}");
+    }
+
+    #[test]
+    #[ignore = "needs SmolVLM, tesseract and the corpus"]
+    fn a_photo_without_text_is_never_a_receipt_without_a_warning() {
+        let photo = corpus("images/heic/pug.heic");
+        for ocr in ["auto", "never"] {
+            let args = [
+                "extract",
+                photo.to_str().unwrap(),
+                "--schema",
+                "vendor, total? float",
+                "--ocr",
+                ocr,
+            ];
+            let record = Run::of(&mut with_model(&home(), MODEL, &args)).ok().json();
+            assert!(record["notes"].to_string().contains("no text"), "{record}");
+            assert!(record["data"]["total"].is_null(), "{record}");
+        }
+    }
+
+    #[test]
+    #[ignore = "needs SmolVLM"]
+    fn holds_lists_and_choices_to_the_schema_and_reports_a_cut() {
+        let home = home();
+        home.write("order.txt", "Order 5512\nStatus: shipped\n2 x Desk lamp\n1 x Oak shelf\n");
+        let schema = r#"{"type": "object", "required": ["order", "status", "items"], "properties": {
+            "order": {"type": "integer"}, "status": {"enum": ["open", "shipped"]},
+            "items": {"type": "array", "minItems": 1, "maxItems": 2, "items": {"type": "string", "maxLength": 20}}}}"#;
+        let record =
+            Run::of(&mut with_model(&home, MODEL, &["extract", "order.txt", "--schema", schema]))
+                .ok()
+                .json();
+        assert_eq!(record["data"]["order"], 5512);
+        assert_eq!(record["attempts"].as_array().unwrap().len(), 1);
+
+        let cut =
+            Run::of(&mut with_model(&home, MODEL, &["describe", "order.txt", "--max-tokens", "2"]));
+        assert_eq!(cut.exits(1).json()["error"]["kind"], "truncated");
+    }
+}
+
+mod speech {
+    use super::*;
+
+    fn transcribe(home: &Home, args: &[&str]) -> String {
+        let run = Run::of(&mut with_model(
+            home,
+            "openai/whisper-tiny",
+            &[&["transcribe"], args].concat(),
+        ));
+        run.ok().json()["text"].as_str().unwrap().to_lowercase()
+    }
+
+    fn ffmpeg(home: &Home, args: &[&str]) {
+        assert!(
+            Command::new("ffmpeg")
+                .args(["-v", "error"])
+                .args(args)
+                .current_dir(home.path(""))
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+
+    #[test]
+    #[ignore = "needs Whisper, ffmpeg and the corpus"]
+    fn hears_every_speaker_of_a_recording_longer_than_a_window() {
+        let home = home();
+        let clips = ["LJ001-0006.ogg", "jfk.wav", "LJ001-0001.flac", "LJ001-0003.mp3"]
+            .map(|clip| corpus("audio").join(clip));
+        let inputs = clips.iter().flat_map(|clip| ["-i", clip.to_str().unwrap()]);
+        ffmpeg(
+            &home,
+            &inputs
+                .chain(["-filter_complex", "concat=n=4:v=0:a=1", "talk.ogg"])
+                .collect::<Vec<_>>(),
+        );
+        let text = transcribe(&home, &["talk.ogg"]);
+        let places = ["worth mention", "your country", "arts and crafts", "wood blocks"]
+            .map(|words| text.find(words));
+        assert!(places[0].is_some() && places.is_sorted(), "{text}");
+    }
+
+    #[test]
+    #[ignore = "needs Whisper and ffmpeg"]
+    fn invents_no_words_for_silence_or_noise() {
+        let home = home();
+        for source in
+            ["anullsrc", "anoisesrc=a=0.01:seed=1", "anoisesrc=a=0.2:c=brown:seed=1", "sine=f=50"]
+        {
+            ffmpeg(&home, &["-y", "-f", "lavfi", "-i", source, "-t", "6", "quiet.wav"]);
+            assert_eq!(transcribe(&home, &["quiet.wav"]), "", "{source}");
+            assert_eq!(transcribe(&home, &["quiet.wav", "--language", "en"]), "", "{source}");
+        }
+    }
+}
