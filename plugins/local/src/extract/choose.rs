@@ -15,15 +15,20 @@ use crate::{
 
 // What layout adds to a candidate's log probability.
 
-/// For standing under a label that is the field's name.
+/// For standing under a label that is the field's name. One that half is counts a quarter.
 const LABELLED: f32 = 3.0;
 /// For text that starts in the middle of a phrase, or is itself a label.
 const MID_PHRASE: f32 = -2.0;
-/// For a percentage, which is rarely the amount that shares its label.
-const PERCENTAGE: f32 = -4.0;
+/// For a percentage, unless the field is a rate: `VAT 20%` is the label of an amount.
+const PERCENTAGE: f32 = -12.0;
+
+const RATE_WORDS: [&str; 4] = ["rate", "percent", "pct", "%"];
 
 /// Under this log probability, the model would sooner say something that is not printed.
 const UNWANTED: f32 = -5.0;
+
+/// Scores that are this close are a toss-up.
+const NEAR_TIE: f32 = 0.7;
 
 pub enum Source {
     /// A date or a number.
@@ -58,7 +63,7 @@ impl Choice {
         let best = self.0.iter().find(is_free)?;
         let is_wanted = match best.source {
             Source::Typed(_) => !may_be_absent || best.score > 2.0 * UNWANTED,
-            Source::From(_) if may_be_absent => best.score > UNWANTED.max(first.score - 2.5),
+            Source::From(_) if may_be_absent => best.score > UNWANTED.max(first.score - NEAR_TIE),
             Source::From(_) => first.score > UNWANTED,
         };
         is_wanted.then_some(&best.source)
@@ -89,10 +94,12 @@ fn text(field: &Field, page: &Page, conversation: &mut Conversation) -> Outcome<
         let likeness = page.label_likeness(index, 0, &field.words);
         let is_label = page.words[word.cell.end - 1].text.ends_with(':');
         let is_phrase_start = (index == word.cell.start || likeness == 1.0) && !is_label;
-        let score =
-            belief.whole + LABELLED * likeness + if is_phrase_start { 0.0 } else { MID_PHRASE };
+        let score = belief.whole
+            + LABELLED * likeness.powi(2)
+            + if is_phrase_start { 0.0 } else { MID_PHRASE };
         Candidate {
-            source: Source::From(index),
+            // To point at a label is to mean its value.
+            source: Source::From(page.value_labelled_by(index).unwrap_or(index)),
             belief: belief.whole,
             opening: belief.opening,
             score,
@@ -105,6 +112,7 @@ fn text(field: &Field, page: &Page, conversation: &mut Conversation) -> Outcome<
 fn typed(field: &Field, page: &Page, conversation: &mut Conversation) -> Outcome<Vec<Candidate>> {
     let (mut layout, mut spellings) =
         (BTreeMap::<String, f32>::new(), BTreeMap::<String, String>::new());
+    let is_rate = RATE_WORDS.iter().any(|word| field.phrase.contains(word));
     for (index, word) in page.words.iter().enumerate() {
         // A date may take several words, but starts in this one.
         let phrase = page.text(index..word.cell.end.min(index + 3));
@@ -120,8 +128,8 @@ fn typed(field: &Field, page: &Page, conversation: &mut Conversation) -> Outcome
         for (byte, text) in found {
             let is_percentage =
                 word.text.get(byte + text.len()..).is_some_and(|rest| rest.starts_with('%'));
-            let bonus = LABELLED * page.label_likeness(index, byte, &field.words)
-                + if is_percentage { PERCENTAGE } else { 0.0 };
+            let bonus = LABELLED * page.label_likeness(index, byte, &field.words).powi(2)
+                + if is_percentage && !is_rate { PERCENTAGE } else { 0.0 };
             layout.entry(text.into()).and_modify(|best| *best = best.max(bonus)).or_insert(bonus);
             // The model may give it with its currency, and ends its answer with a full stop.
             for spelling in [text, word.text.get(..byte + text.len()).unwrap_or(text)] {

@@ -93,6 +93,25 @@ impl<'a> Page<'a> {
         lines.map(line).collect::<Vec<_>>().join(", ")
     }
 
+    /// The first word of the value, if this word starts a label: one with a colon, or a short one
+    /// in the left of two columns that go on above or below.
+    pub fn value_labelled_by(&self, index: usize) -> Option<usize> {
+        let Word { cell, line, .. } = &self.words[index];
+        let has_two_columns = |line: Option<usize>| {
+            let words = line
+                .and_then(|line| self.lines.get(line))
+                .map_or(&[][..], |line| &self.words[line.words.clone()]);
+            words.chunk_by(|a, b| a.cell == b.cell).count() == 2
+        };
+        let is_in_a_form = has_two_columns(Some(*line))
+            && [line.checked_sub(1), Some(line + 1)].into_iter().any(has_two_columns);
+        let is_short =
+            cell.len() <= 2 && self.text(cell.clone()).chars().all(|c| !c.is_ascii_digit());
+        let is_label = self.words[cell.end - 1].text.ends_with(':') || (is_in_a_form && is_short);
+        (index == cell.start && is_label && self.words.get(cell.end)?.line == *line)
+            .then_some(cell.end)
+    }
+
     /// Whether some cell reads much like these words.
     pub fn has_label(&self, name: &[String]) -> bool {
         self.words.iter().enumerate().any(|(index, word)| {
@@ -152,5 +171,15 @@ mod tests {
         assert_eq!(likeness("2", "weight_kg"), 0.5);
         assert_eq!(likeness("TRK7", "trackingNumber"), 1.0);
         assert_eq!(likeness("2", "ref"), 0.0);
+    }
+
+    #[test]
+    fn a_label_leads_to_its_value() {
+        let page = Page::new("Acme  Stores\n\nFault  Paper jam\nDevice  Printer\nRef: A7");
+        let values = (0..page.words.len()).filter_map(|index| page.value_labelled_by(index));
+        assert_eq!(
+            values.map(|index| page.words[index].text).collect::<Vec<_>>(),
+            ["Paper", "Printer", "A7"]
+        );
     }
 }
