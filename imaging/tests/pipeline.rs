@@ -98,7 +98,21 @@ fn a_file_cut_anywhere_is_corrupt_or_still_has_its_whole_picture() {
 }
 
 #[test]
-fn tiles_in_separate_planes_are_left_to_another_back_end() {
+fn oddities_that_viewers_accept_still_open() {
+    let (jpeg, png) = (fixture("quadrants/progressive.jpg"), fixture("quadrants/sideways.png"));
+    let after_start = |extra: &[u8]| [&jpeg[..2], extra, &jpeg[2..]].concat();
+    let cases = [
+        ("a second start marker", after_start(b"\xff\xd8"), "image/jpeg"),
+        ("a short Adobe segment", after_start(b"\xff\xee\0\x07Adobe"), "image/jpeg"),
+        ("no IEND", png[..png.len() - 12].to_vec(), "image/png"),
+    ];
+    for (oddity, bytes, mime) in cases {
+        assert!(shows_quadrants(&pixels(&fit(&bytes, mime).expect(oddity))), "{oddity}");
+    }
+}
+
+#[test]
+fn tiles_in_separate_planes_are_refused_without_a_panic() {
     assert_eq!(
         fit(&fixture("planar-tiles.tif"), "image/tiff").unwrap_err().kind,
         ErrorKind::Unsupported

@@ -1,6 +1,6 @@
 //! PNG and APNG.
 
-use std::io::Cursor;
+use std::{borrow::Cow, io::Cursor};
 
 use image::{AnimationDecoder, codecs::png::PngDecoder};
 use medialens_plugin_api::{Error, Result};
@@ -14,6 +14,7 @@ use crate::{
 };
 
 const SIGNATURE_BYTES: usize = 8;
+const END: &[u8] = b"\0\0\0\0IEND\xae\x42\x60\x82";
 
 pub struct Png<'a> {
     bytes: &'a [u8],
@@ -66,6 +67,7 @@ impl<'a> Png<'a> {
         mut reader: Reader<Cursor<&[u8]>>,
         mut take: impl FnMut(&[u8]),
     ) -> Result<()> {
+        let damaged = |cause| if self.has_end() { damaged(cause) } else { error::cut_short() };
         if reader.info().interlaced {
             let mut pixels = vec![0; reader.output_buffer_size().unwrap_or(0)];
             let frame = reader.next_frame(&mut pixels).map_err(damaged)?;
@@ -81,6 +83,14 @@ impl<'a> Png<'a> {
 
     fn has_end(&self) -> bool {
         self.chunks.last().is_some_and(|chunk| &chunk[4..8] == b"IEND")
+    }
+
+    /// The file, with an end if it lacks one: the decoder needs it to finish the last row.
+    fn ended(&self) -> Cow<'a, [u8]> {
+        if self.has_end() {
+            return self.bytes.into();
+        }
+        [&[&self.bytes[..SIGNATURE_BYTES]], self.chunks.as_slice(), &[END]].concat().concat().into()
     }
 
     /// For an animation whose still image is only a stand-in for old viewers.
@@ -110,7 +120,9 @@ impl Source for Png<'_> {
     }
 
     fn decode(&mut self, scale: Scale) -> Result<Stored> {
-        let reader = reader(self.bytes)?;
+        let file = self.ended();
+        let reader = reader(&file)
+            .map_err(|cause| if self.has_end() { cause } else { error::cut_short() })?;
         let info = reader.info();
         if info.animation_control.is_some()
             && info.frame_control.is_none()

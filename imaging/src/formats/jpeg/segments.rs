@@ -63,6 +63,10 @@ impl<'a> Segments<'a> {
                 segments.has_end = true;
                 break;
             }
+            if marker == START[1] && segments.scans == 0 {
+                (segments.has_stray_bytes, at) = (true, start + START.len());
+                continue;
+            }
             let length = bytes.get(start + 2..start + 4).ok_or_else(error::cut_short)?;
             at = start + 2 + usize::from(u16::from_be_bytes([length[0], length[1]])).max(2);
             let body = bytes.get(start + 4..at).ok_or_else(error::cut_short)?;
@@ -99,7 +103,8 @@ impl<'a> Segments<'a> {
                 }
             }
             (APP14, [b'A', b'd', b'o', b'b', b'e', ..]) => {
-                self.adobe_transform = body.get(11).copied()
+                self.adobe_transform = body.get(11).copied();
+                self.has_stray_bytes |= self.adobe_transform.is_none();
             }
             (0xc0..=0xc3 | 0xc5..=0xc7 | 0xc9..=0xcb | 0xcd..=0xcf, _) => {
                 let ([precision, h1, h0, w1, w0, _, components @ ..], 0) =
