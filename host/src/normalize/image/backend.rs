@@ -126,20 +126,13 @@ impl Backend {
             command.args(["-s", "format", "png"]).arg(input).arg("--out").arg(output);
             return;
         }
-        let page = if page > 0 { format!("[page={page}]") } else { String::new() };
+        // The profile stays in the PNG. Asked to export sRGB, vips shifts the colours of a picture
+        // that has none. And to it, a JPEG that ends early is only worth a warning.
+        let page = if page > 0 { format!(",page={page}") } else { String::new() };
+        let fail_on = if input.extension() == Some("jpg".as_ref()) { "warning" } else { "error" };
         command
-            .arg("thumbnail")
-            .arg(format!("{}{page}", input.display()))
-            .arg(format!("{}[compression=1,strip]", output.display()));
-        // A thumbnail that is never smaller is the one operation that both turns and converts.
-        command.args([
-            "10000000",
-            "--size",
-            "down",
-            "--export-profile",
-            "srgb",
-            "--fail-on",
-            "error",
-        ]);
+            .arg("autorot")
+            .arg(format!("{}[fail_on={fail_on}{page}]", input.display()))
+            .arg(format!("{}[compression=1]", output.display()));
     }
 }
