@@ -12,6 +12,7 @@ mod documents;
 mod downloads;
 mod evidence;
 mod fetching;
+mod images;
 mod local;
 mod messages;
 mod plugins;
