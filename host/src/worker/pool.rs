@@ -1,7 +1,8 @@
 //! The host's side: starting workers, reusing them and ending them.
 
 use std::{
-    io::{self, Read, Write},
+    fs::File,
+    io::{self, Read, Seek, SeekFrom, Write},
     net::Shutdown,
     os::{
         fd::OwnedFd,
@@ -64,6 +65,9 @@ impl Pool {
             let ending = worker.kill();
             deadline.check()?;
             let limit = text::size(self.max_memory_bytes);
+            if worker.ran_out_of_memory() {
+                return Err(error::too_large(format!("decoding it needs over {limit} of memory")));
+            }
             return Err(error::plugin_failed(format!(
                 "crashed, or needed over {limit} of memory ({ending})"
             )));
@@ -76,27 +80,43 @@ impl Pool {
         let (socket, theirs) = UnixStream::pair()?;
         socket.set_read_timeout(Some(Deadline::POLL))?;
         socket.set_write_timeout(Some(Deadline::POLL))?;
-        let chatter =
-            || if matches!(order, Order::Decode(_)) { Stdio::null() } else { io::stderr().into() };
+        // What a decoder prints is of no use to the user, but tells the host why it died.
+        let log = matches!(order, Order::Decode(_)).then(tempfile::tempfile).and_then(Result::ok);
+        let chatter = || match &log {
+            Some(log) => log.try_clone().map(Stdio::from),
+            None => Ok(io::stderr().into()),
+        };
         // The socket is its stdin, so that nothing a plugin prints can be taken for a message.
         // In a group of its own, it is spared the terminal's Ctrl-C and can be killed whole.
         let child = Command::new(&self.program)
             .args([COMMAND, &self.max_memory_bytes.to_string()])
             .stdin(OwnedFd::from(theirs))
-            .stdout(chatter())
-            .stderr(chatter())
+            .stdout(chatter()?)
+            .stderr(chatter()?)
             .process_group(0)
             .spawn()?;
-        Ok(Worker { child, socket })
+        Ok(Worker { child, socket, log })
     }
 }
 
 struct Worker {
     child: Child,
     socket: UnixStream,
+    log: Option<File>,
 }
 
 impl Worker {
+    /// By Rust's last words before it aborts.
+    fn ran_out_of_memory(&self) -> bool {
+        const TAIL: u64 = 64 << 10;
+        let (Some(mut log), mut tail) = (self.log.as_ref(), Vec::new()) else { return false };
+        let end = log.stream_position().unwrap_or(0);
+        let _ = log
+            .seek(SeekFrom::Start(end.saturating_sub(TAIL)))
+            .and_then(|_| log.read_to_end(&mut tail));
+        String::from_utf8_lossy(&tail).contains("memory allocation of")
+    }
+
     fn if_alive(mut self) -> Option<Self> {
         self.is_running().then_some(self)
     }

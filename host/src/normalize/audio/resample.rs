@@ -73,12 +73,12 @@ fn quantize(sample: f32) -> i16 {
 
 #[cfg(test)]
 mod tests {
-    use std::f32::consts::TAU;
+    use std::f64::consts::TAU;
 
     use super::*;
 
-    fn tone(hertz: f32, rate: usize) -> Vec<f32> {
-        (0..rate).map(|n| 0.5 * (TAU * hertz * n as f32 / rate as f32).sin()).collect()
+    fn tone(hertz: f64, rate: usize) -> Vec<f32> {
+        (0..rate).map(|n| 0.5 * (TAU * hertz * n as f64 / rate as f64).sin() as f32).collect()
     }
 
     fn resampled(input: &[f32], rate: usize) -> Vec<i16> {
