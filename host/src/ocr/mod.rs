@@ -3,6 +3,7 @@
 //! Its slips differ from one scale to the next, so a page is read three times and the readings vote.
 
 mod reading;
+mod text;
 mod vote;
 
 use std::{
@@ -13,11 +14,13 @@ use std::{
 
 use medialens_imaging::Scan;
 use reading::Reading;
+pub(crate) use text::OcrText;
 
 use crate::{
     error::{self, Result},
     plugin::Deadline,
-    program, text,
+    program,
+    text::suggest,
 };
 
 /// The heights of a line, in pixels, at which a page is read again. Tesseract does best near these.
@@ -77,17 +80,14 @@ impl Tesseract {
         match wanted.split('+').find(|language| !installed.contains(language)) {
             Some(missing) => {
                 Err(error::config(format!("--ocr-language: tesseract has no language `{missing}`"))
-                    .with_hint(format!(
-                        "install its data, or {}",
-                        text::suggest(missing, installed)
-                    )))
+                    .with_hint(format!("install its data, or {}", suggest(missing, installed))))
             }
             None => Ok(()),
         }
     }
 
-    /// The lines of an upright JPEG or PNG. A wide gap in a line becomes two spaces.
-    pub fn read(&self, picture: &[u8], mime: &str, deadline: &Deadline) -> Result<String> {
+    /// Reads an upright JPEG or PNG.
+    pub fn read(&self, picture: &[u8], mime: &str, deadline: &Deadline) -> Result<OcrText> {
         let scan = Scan::open(picture, mime)?;
         let pixels = f64::from(scan.size().width) * f64::from(scan.size().height);
         let first_look = |quarters| {

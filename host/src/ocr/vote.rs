@@ -1,6 +1,11 @@
 //! One text from several readings of a page: at each place, what most of them saw most surely.
 
-use super::reading::{Line, Reading, SURE, Word};
+use std::collections::HashSet;
+
+use super::{
+    OcrText,
+    reading::{Line, Reading, SURE, Word},
+};
 
 /// The mean confidence, over all readings, under which a word is taken for a speck.
 const SPECK: f64 = 15.0;
@@ -26,9 +31,9 @@ struct Opinion {
 
 /// The text is empty unless some word was sure in more than one reading: a photo of a cat is full
 /// of letters to any single one.
-pub(super) fn agree(readings: &[Reading]) -> String {
+pub(super) fn agree(readings: &[Reading]) -> OcrText {
     let mut has_sure_word = false;
-    let mut lines = Vec::new();
+    let (mut lines, mut disputed, mut agreed) = (Vec::new(), Vec::new(), HashSet::new());
     for row in rows(readings) {
         let (mut line, mut end) = (String::new(), 0.0);
         for place in places(&row) {
@@ -47,6 +52,19 @@ pub(super) fn agree(readings: &[Reading]) -> String {
             if winner.text.chars().all(|c| c == '|' || c == ' ') {
                 continue;
             }
+            let backers =
+                opinions.iter().filter(|opinion| essence(&opinion.text) == essence(&winner.text));
+            // A word shows a slip, but a number does not: one other reading of it is enough for doubt.
+            let needed = if winner.text.contains(|c: char| c.is_ascii_digit()) {
+                opinions.len().max(2)
+            } else {
+                2
+            };
+            if backers.count() >= needed {
+                agreed.insert(essence(&winner.text));
+            } else {
+                disputed.push(winner.text.clone());
+            }
             if !line.is_empty() {
                 line += if place[0].1.left - end > COLUMN_GAP * row.height { "  " } else { " " };
             }
@@ -55,7 +73,8 @@ pub(super) fn agree(readings: &[Reading]) -> String {
         }
         lines.extend(Some(line).filter(|line| line.contains(char::is_alphanumeric)));
     }
-    if has_sure_word { lines.join("\n") } else { String::new() }
+    disputed.retain(|word| !essence(word).is_empty() && !agreed.contains(&essence(word)));
+    if has_sure_word { OcrText { text: lines.join("\n"), disputed } } else { OcrText::default() }
 }
 
 fn rows(readings: &[Reading]) -> Vec<Row<'_>> {
@@ -181,7 +200,9 @@ mod tests {
                 ],
             ),
         ];
-        assert_eq!(agree(&readings), "TOTAL  18.09\nThank you");
+        let OcrText { text, disputed } = agree(&readings);
+        assert_eq!(text, "TOTAL  18.09\nThank you");
+        assert_eq!(disputed, ["18.09", "Thank you"]);
     }
 
     #[test]
@@ -191,6 +212,6 @@ mod tests {
             reading(2, &[(1, 0, 40, 80, "eye")]),
             reading(1, &[]),
         ];
-        assert_eq!(agree(&readings), "");
+        assert_eq!(agree(&readings).text, "");
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use medialens_plugin_api::{MediaKind, Task};
 
-use super::{Medialens, kinds, memo::Memo};
+use super::{Medialens, kinds, memo::Memo, own_text::OwnText};
 use crate::{
     Job, Pages, Record,
     dispatch::{self, Answer, Model, Question},
@@ -43,10 +43,8 @@ impl Medialens {
         let mut sections = Vec::new();
         for parts in &groups {
             let mut question = Question::new(job, model, &kinds(media), parts, &prepared.guidance);
-            question.ocr_text = own_text
-                .as_ref()
-                .filter(|_| model.limits().wants_ocr)
-                .and_then(|text| text.from_ocr.clone());
+            question.ocr_text =
+                own_text.as_ref().and_then(OwnText::for_model).map(|ocr| ocr.text.clone());
             match model.ask(&question, record).await? {
                 Answer::Data(data) => record.data = Some(data),
                 Answer::Text(text) if groups.len() == 1 => sections.push(text),

@@ -11,8 +11,8 @@ use crate::{
     error::{ErrorKind, Result},
     evidence::{self, Page},
     fetch::Media,
-    normalize::{Part, Prepared, Target},
-    ocr::Tesseract,
+    normalize::{Part, Prepared, Target, Workshop},
+    ocr::{OcrText, Tesseract},
 };
 
 /// What tesseract takes for a large page, three readings included.
@@ -22,7 +22,9 @@ const OCR_MEMORY_BYTES: u64 = 256 << 20;
 pub(super) struct OwnText {
     pages: Vec<Page>,
     /// What of it came from OCR, if OCR ran.
-    pub from_ocr: Option<String>,
+    from_ocr: Option<OcrText>,
+    /// The model is given the OCR text, so that finding a value in it proves little.
+    is_shown: bool,
     /// Some picture was not read, so a value that is missing may be in it.
     is_partial: bool,
     /// Reading failed in a way that it may not next time.
@@ -43,7 +45,7 @@ impl Medialens {
         if job.task != Task::Extract || !(wants_evidence || model.limits().wants_ocr) {
             return Ok(None);
         }
-        let mut text = OwnText::default();
+        let mut text = OwnText { is_shown: model.limits().wants_ocr, ..OwnText::default() };
         if job.ocr != Ocr::Always && sent.parts.iter().all(|part| part.kind == MediaKind::Text) {
             sent.parts
                 .iter()
@@ -99,7 +101,7 @@ impl Medialens {
                 (None, None) => text.is_partial = true,
                 (None, Some(tesseract)) => {
                     let (tesseract, picture) = (tesseract.clone(), parts[0].clone());
-                    let read = move |workshop: &crate::normalize::Workshop| {
+                    let read = move |workshop: &Workshop| {
                         tesseract.read(&picture.bytes, &picture.mime, &workshop.deadline)
                     };
                     let lines = self
@@ -107,9 +109,8 @@ impl Medialens {
                         .normalizer
                         .run(OCR_MEMORY_BYTES, job.decoding_timeout(), read)
                         .await?;
-                    text.add(page, &lines);
-                    let all = text.from_ocr.get_or_insert_default();
-                    all.extend(lines.lines().flat_map(|line| [line, "\n"]));
+                    text.add(page, &lines.text);
+                    text.from_ocr.get_or_insert_default().append(lines);
                 }
             }
         }
@@ -118,12 +119,24 @@ impl Medialens {
 }
 
 impl OwnText {
+    /// The OCR text, for a model that wants it.
+    pub fn for_model(&self) -> Option<&OcrText> {
+        self.from_ocr.as_ref().filter(|_| self.is_shown)
+    }
+
     /// Looks for the record's values in the text.
     pub fn vouch(&self, job: &Job, record: &mut Record) {
         let Some(data) = &record.data else { return };
         let mut evidence =
             evidence::check(data, job.schema.as_ref(), Some(&self.pages), job.date_order);
-        for (_, evidence) in &mut evidence {
+        for (pointer, evidence) in &mut evidence {
+            let disputed = self
+                .for_model()
+                .zip(data.pointer(pointer))
+                .and_then(|(text, value)| text.dispute_in(value));
+            if let (Some(word), EvidenceStatus::Found) = (disputed, evidence.status) {
+                evidence.review.get_or_insert(format!("OCR was unsure of `{word}`"));
+            }
             if self.is_partial && evidence.status == EvidenceStatus::NotFound {
                 evidence.status = EvidenceStatus::Unchecked;
             }
