@@ -85,6 +85,9 @@ pub struct Manifest {
     pub timeout_s: u32,
     /// Whether the host may keep answers and reuse them.
     pub cacheable: bool,
+    /// Whether it acts only through its [`Host`](crate::Host): it starts no program and opens no
+    /// connection by itself. Only then does `plugin check` run its tasks without being asked to.
+    pub hermetic: bool,
     /// A JSON Schema for `[providers.NAME.options]`.
     pub options_schema: Value,
 }
@@ -99,6 +102,7 @@ impl Default for Manifest {
             max_concurrency: 1,
             timeout_s: 60,
             cacheable: true,
+            hermetic: false,
             options_schema: json!({"type": "object", "additionalProperties": false}),
         }
     }
@@ -143,6 +147,13 @@ impl Manifest {
     #[must_use]
     pub fn never_cached(mut self) -> Self {
         self.cacheable = false;
+        self
+    }
+
+    /// Promises that the plugin starts no program and opens no connection by itself.
+    #[must_use]
+    pub fn hermetic(mut self) -> Self {
+        self.hermetic = true;
         self
     }
 

@@ -101,7 +101,8 @@ impl Schema {
     }
 }
 
-/// One piece of the input.
+/// One piece of the input. There will never be a third variant: a new form of input is a new
+/// [`MediaKind`], which only a plugin that declares it is sent.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Part<'a> {

@@ -30,6 +30,7 @@ impl Provider for Anthropic {
     fn manifest() -> Manifest {
         Manifest::new("anthropic", env!("CARGO_PKG_VERSION"))
             .description("Anthropic's Claude, for images and PDFs")
+            .hermetic()
             .task(Task::Describe, KINDS, Some(MODEL))
             .task(Task::Extract, KINDS, Some(MODEL))
             .max_concurrency(64)

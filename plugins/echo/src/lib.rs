@@ -40,6 +40,7 @@ impl Provider for Echo {
     fn manifest() -> Manifest {
         Manifest::new("echo", env!("CARGO_PKG_VERSION"))
             .description("a mock that reports what it received, for testing pipelines")
+            .hermetic()
             .task(Task::Describe, KINDS, Some("echo"))
             .task(Task::Extract, KINDS, Some("echo"))
             .task(Task::Transcribe, KINDS, Some("echo"))

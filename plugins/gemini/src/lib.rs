@@ -30,6 +30,7 @@ impl Provider for Gemini {
     fn manifest() -> Manifest {
         Manifest::new("gemini", env!("CARGO_PKG_VERSION"))
             .description("Google's Gemini, for images, PDFs, audio and video")
+            .hermetic()
             .task(Task::Describe, KINDS, Some(MODEL))
             .task(Task::Extract, KINDS, Some(MODEL))
             .task(Task::Transcribe, &[MediaKind::Audio], Some(MODEL))

@@ -33,6 +33,7 @@ impl Provider for Local {
         let seen = &[MediaKind::Image, MediaKind::Text];
         Manifest::new("local", env!("CARGO_PKG_VERSION"))
             .description("small starter models that run on this machine: SmolVLM and Whisper")
+            .hermetic()
             .task(Task::Describe, seen, Some(catalog::DEFAULT_VISION))
             .task(Task::Extract, seen, Some(catalog::DEFAULT_VISION))
             .task(Task::Transcribe, &[MediaKind::Audio], Some(catalog::DEFAULT_SPEECH))

@@ -52,6 +52,7 @@ impl Provider for OpenAi {
         });
         Manifest::new("openai", env!("CARGO_PKG_VERSION"))
             .description("OpenAI, and servers that speak its API: Ollama, llama.cpp, vLLM and more")
+            .hermetic()
             .task(Task::Describe, KINDS, Some(CHAT_MODEL))
             .task(Task::Extract, KINDS, Some(CHAT_MODEL))
             .task(Task::Transcribe, &[MediaKind::Audio], Some(SPEECH_MODEL))
