@@ -1,6 +1,8 @@
 //! End-to-end tests of the real binary. They are one program, because linking is the slow part.
 #![allow(clippy::unwrap_used)]
 
+mod abi;
+mod authoring;
 mod batch;
 mod cache;
 mod codex;

@@ -1,5 +1,6 @@
 //! Finding plugins, loading them, and lending them the host's services.
 
+pub(crate) mod conformance;
 mod connection;
 mod deadline;
 mod discover;

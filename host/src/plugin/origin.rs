@@ -48,7 +48,7 @@ impl Origin {
     }
 }
 
-fn open_library(path: &Path, id: &str) -> Result<Plugin> {
+pub(super) fn open_library(path: &Path, id: &str) -> Result<Plugin> {
     let failed = |cause: libloading::Error| error::plugin_failed(text::root_cause(&cause));
     // A bare name would be looked up among the system's libraries.
     let path = std::path::absolute(path).map_err(error::io)?;

@@ -11,7 +11,14 @@ pub(crate) use pool::Pool;
 use serde::{Deserialize, Serialize};
 pub(crate) use serve::serve;
 
-use crate::{error::Result, normalize, plugin::Origin};
+use crate::{
+    error::Result,
+    normalize,
+    plugin::{
+        Origin,
+        conformance::{Check, Trial},
+    },
+};
 
 /// The first argument of a worker. The second is its memory limit in bytes.
 pub(crate) const COMMAND: &str = "__worker";
@@ -25,6 +32,8 @@ pub(crate) enum Order {
     Open { origin: Origin, options: Options },
     /// Call a provider, opening it first if this worker is new.
     Call { origin: Origin, options: Options, method: String, json: String },
+    /// Hold a plugin to one part of its contract.
+    Check(Check, Trial),
     /// Decode the media in the frame's bytes.
     Decode(Box<normalize::Decoding>),
 }

@@ -48,6 +48,7 @@ fn fill(
     let json = match order {
         Order::Decode(decoding) => return decoding.fill(blobs.pop().unwrap_or_default().into()),
         Order::Manifest(origin) => wire::encode(&origin.load(linked)?.1)?,
+        Order::Check(check, trial) => wire::encode(&trial.run(check, host)?)?,
         Order::Open { origin, options } => {
             *provider = Some(origin.load(linked)?.0.open(&options)?);
             String::new()

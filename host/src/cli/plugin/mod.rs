@@ -1,6 +1,9 @@
 //! `plugin`.
 
+mod check;
+mod install;
 mod list;
+mod new;
 
 use clap::Subcommand;
 
@@ -17,6 +20,12 @@ pub(super) enum Command {
         #[arg(value_name = "ID|FILE")]
         plugin: String,
     },
+    /// Test a library against the plugin contract. Without --live it reaches no service
+    Check(check::Checking),
+    /// Write a crate that holds a working plugin and its test
+    New(new::New),
+    /// Check a library, and put it into your plugin folder
+    Install(check::Checking),
 }
 
 impl Command {
@@ -24,6 +33,9 @@ impl Command {
         match self {
             Self::List => list::list(session),
             Self::Inspect { plugin } => list::inspect(&plugin, session),
+            Self::Check(checking) => checking.run(session),
+            Self::New(new) => new.run(session),
+            Self::Install(checking) => install::run(&checking, session),
         }
     }
 }

@@ -1,0 +1,141 @@
+//! The plugin's side of the boundary: from `extern "C"` functions to a [`Provider`].
+
+use std::{
+    cell::Cell,
+    panic::{self, AssertUnwindSafe},
+    sync::Once,
+};
+
+use abi_stable::{
+    StableAbi,
+    prefix_type::PrefixTypeTrait,
+    std_types::{RResult, RStr, RString},
+};
+
+use super::{
+    Call, Entry, Handle, Module, ModuleRef, Services, VERSION,
+    wire::{self, Subject, method},
+};
+use crate::{Error, ErrorKind, Host, Part, Provider, Request, Result};
+
+/// Exports a [`Provider`] under an id of lower-case letters, digits and `_`.
+///
+/// It also defines `ENTRY`, which a program passes to the host to link the plugin in.
+#[macro_export]
+macro_rules! export {
+    ($id:literal, $provider:ty) => {
+        /// This plugin's entry point.
+        #[unsafe(export_name = concat!("medialens_plugin_", $id))]
+        pub static ENTRY: $crate::abi::Entry = $crate::abi::Entry::of::<$provider>();
+    };
+}
+
+impl Entry {
+    /// The entry point for `P`.
+    pub const fn of<P: Provider>() -> Self {
+        Self { abi_version: VERSION, layout: ModuleRef::LAYOUT, module: module::<P> }
+    }
+}
+
+extern "C" fn module<P: Provider>() -> ModuleRef {
+    Module { manifest: manifest::<P>, open: open::<P>, call: call::<P>, close: close::<P> }
+        .leak_into_prefix()
+}
+
+extern "C" fn manifest<P: Provider>() -> RResult<RString, RString> {
+    wire::send(guard(|| Ok(wire::encode(&P::manifest())?.into())))
+}
+
+extern "C" fn open<P: Provider>(options: RStr<'_>) -> RResult<Handle, RString> {
+    wire::send(guard(|| {
+        let provider = P::open(&wire::decode(options.as_str())?)?;
+        Ok(Handle(Box::into_raw(Box::new(provider)).cast_const().cast()))
+    }))
+}
+
+unsafe extern "C" fn call<P: Provider>(
+    handle: Handle,
+    call: Call<'_>,
+) -> RResult<RString, RString> {
+    // SAFETY: the host passes a handle that `open::<P>` made and that it has not closed.
+    let provider = unsafe { &*handle.0.cast::<P>() };
+    wire::send(guard(|| answer(provider, &call).map(RString::from)))
+}
+
+unsafe extern "C" fn close<P: Provider>(handle: Handle) {
+    // SAFETY: `open::<P>` made this box; the host closes it once, after every call has returned.
+    let provider = unsafe { Box::from_raw(handle.0.cast::<P>().cast_mut()) };
+    // Nobody is left to tell if closing panics.
+    let _ = guard(|| {
+        drop(provider);
+        Ok(())
+    });
+}
+
+fn answer<P: Provider>(provider: &P, call: &Call<'_>) -> Result<String> {
+    let (json, host) = (call.json.as_str(), Host::new(call));
+    match call.method.as_str() {
+        method::LIMITS => {
+            let Subject { task, model } = wire::decode(json)?;
+            wire::encode(&provider.limits(task, model.as_deref())?)
+        }
+        method::FINGERPRINT => {
+            let Subject { task, model } = wire::decode(json)?;
+            wire::encode(&provider.fingerprint(task, model.as_deref()))
+        }
+        method::READY => {
+            let Subject { model, .. } = wire::decode(json)?;
+            wire::encode(&provider.ready(model.as_deref(), &host)?)
+        }
+        method::RUN => {
+            let mut request: Request = wire::decode(json)?;
+            if P::manifest().capability(request.task).is_none() {
+                return Err(wire::unknown(&request.task.to_string()));
+            }
+            let mut bytes = call.media.iter();
+            for part in &mut request.parts {
+                if let Part::Media(media) = part {
+                    media.bytes = bytes.next().map_or(&[], |bytes| bytes.as_slice());
+                }
+            }
+            wire::encode(&provider.run(&request, &host)?)
+        }
+        other => Err(wire::unknown(other)),
+    }
+}
+
+impl Services for Call<'_> {
+    fn serve(&self, name: &str, json: &str, bytes: &[u8]) -> Result<(String, Vec<u8>)> {
+        // SAFETY: `self` is borrowed from the running call, for which the host keeps `host` alive.
+        let served = unsafe { (self.serve)(self.host, name.into(), json.into(), bytes.into()) };
+        wire::receive(served).map(|served| (served.json.into(), served.bytes.into()))
+    }
+}
+
+thread_local! {
+    static GUARDED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs `work`, turning a panic into a `plugin_failed` error instead of a trace on stderr.
+pub fn guard<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    // Every library has its own copy of the standard library, and so its own hook.
+    static QUIET_HOOK: Once = Once::new();
+    QUIET_HOOK.call_once(|| {
+        let previous = panic::take_hook();
+        let wants_trace = std::env::var_os("RUST_BACKTRACE").is_some_and(|value| value != "0");
+        panic::set_hook(Box::new(move |panic| {
+            if wants_trace || !GUARDED.get() {
+                previous(panic);
+            }
+        }));
+    });
+
+    let outer = GUARDED.replace(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(work));
+    GUARDED.set(outer);
+    result.unwrap_or_else(|payload| {
+        let owned = payload.downcast_ref::<String>().map(String::as_str);
+        let cause = owned.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        Err(Error::new(ErrorKind::PluginFailed, format!("panicked: {cause}")))
+    })
+}

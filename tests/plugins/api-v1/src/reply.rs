@@ -1,0 +1,69 @@
+//! What a provider answers.
+
+use std::ops::AddAssign;
+
+use serde::{Deserialize, Serialize};
+
+/// A model's answer, as it came. The host finds the JSON in it and validates that.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Reply {
+    /// The answer, or the reason given for a refusal.
+    pub text: String,
+    /// How it ended.
+    pub finish: Finish,
+    /// The model that answered, if it is known better than from the request.
+    pub model: Option<String>,
+    /// The tokens spent, also when the reply was refused or cut off.
+    pub usage: Option<Usage>,
+    /// Settings that were not honoured, and anything else that the user should know.
+    pub notes: Vec<String>,
+}
+
+impl Reply {
+    /// A complete answer.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
+/// How a reply ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Finish {
+    /// The model said all that it had to say.
+    #[default]
+    Complete,
+    /// The model or a filter declined.
+    Refused,
+    /// A token limit cut it off. An ending from a later version counts as this.
+    #[serde(other)]
+    Truncated,
+}
+
+/// Tokens spent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Usage {
+    /// Tokens read, cached ones included.
+    pub input_tokens: u64,
+    /// Tokens written, reasoning included.
+    pub output_tokens: u64,
+}
+
+impl Usage {
+    /// Counts tokens.
+    pub fn new(input_tokens: u64, output_tokens: u64) -> Self {
+        Self { input_tokens, output_tokens }
+    }
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
+        self.output_tokens = self.output_tokens.saturating_add(other.output_tokens);
+    }
+}
