@@ -25,6 +25,8 @@ mod error;
 mod evidence;
 mod fetch;
 mod folders;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod job;
 mod normalize;
 mod ocr;

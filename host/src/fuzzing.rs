@@ -1,0 +1,34 @@
+//! The private parsers, as the targets in `fuzz/` call them. Only `cargo fuzz` compiles this.
+
+use bytes::Bytes;
+use medialens_plugin_api::SchemaDialect::{self, Anthropic, Full, Gemini, OpenaiStrict};
+use serde_json::Value;
+
+use crate::{MediaKind, Result, Schema, fetch, schema};
+
+const DIALECTS: [SchemaDialect; 4] = [Full, OpenaiStrict, Anthropic, Gemini];
+
+/// The kind and type of a file.
+pub fn sniff(bytes: &[u8], name: Option<&str>) -> Result<(MediaKind, &'static str)> {
+    fetch::sniff(&fetch::Content::Memory(Bytes::copy_from_slice(bytes)), name, None)
+}
+
+/// The schema in each dialect that can express it.
+pub fn request_schemas(schema: &Schema) -> impl Iterator<Item = Value> {
+    DIALECTS.into_iter().filter_map(|dialect| Some(schema.wire(dialect).request_schema()?.value))
+}
+
+/// The value that each dialect finds in a reply, if it finds one.
+pub fn readings(schema: &Schema, reply: &str) -> impl Iterator<Item = Value> {
+    DIALECTS.into_iter().filter_map(|dialect| schema.wire(dialect).read(reply).ok())
+}
+
+/// The one JSON value in a reply that has no schema.
+pub fn read_json(reply: &str) -> Result<Value> {
+    schema::read_json(reply)
+}
+
+/// Holds a value to the user's own schema.
+pub fn validate(schema: &Schema, value: &Value) -> Result<()> {
+    schema.validate(value)
+}
