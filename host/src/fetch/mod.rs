@@ -20,7 +20,9 @@ use url::Url;
 
 pub(crate) use client::client_builder;
 pub use input::Input;
-pub(crate) use media::{Content, Media, ReadSeek};
+#[cfg(feature = "audio")]
+pub(crate) use media::ReadSeek;
+pub(crate) use media::{Content, Media};
 pub(crate) use settings::{FetchSettings, InputLimits, SandboxSettings};
 pub(crate) use sniff::{extension, mime_of_extension, sniff};
 
