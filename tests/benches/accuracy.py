@@ -109,8 +109,12 @@ def foreign_values(binary: Path, labels: dict[Path, Values], flags: list[str]) -
     return statuses
 
 
-def share(part: int, whole: int) -> str:
-    return f"{part}/{whole} ({part / max(whole, 1):.0%})"
+def is_doubtful(evidence: Values) -> bool:
+    return evidence["status"] == "not_found" or "review" in evidence
+
+
+def report(title: str, part: int, whole: int) -> None:
+    print(f"{title:24} {part}/{whole} ({part / max(whole, 1):.0%})")
 
 
 def main() -> None:
@@ -144,7 +148,8 @@ def main() -> None:
 
     asked: Counter[str] = Counter()
     right: Counter[str] = Counter()
-    evidence: Counter[tuple[bool, str]] = Counter()
+    # The evidence for each value given, by whether it is right.
+    given: dict[bool, list[Values]] = {True: [], False: []}
     for path, record in zip(inputs, records, strict=True):
         for name, label in labels[path].items():
             value = record.get("data", {}).get(name)
@@ -152,27 +157,21 @@ def main() -> None:
             asked[name] += 1
             right[name] += good
             if value is not None:
-                evidence[
-                    good, record["evidence"].get(f"/{name}", {}).get("status", "unchecked")
-                ] += 1
+                given[good].append(record["evidence"].get(f"/{name}", {"status": "unchecked"}))
             if options.show and not good:
                 print(f"{path.name} {name}: {value!r}, not {label!r}")
 
+    print(f"{seconds:.1f} s for each input")
     for name in asked:
-        print(f"{name:24} {share(right[name], asked[name])}")
-    print(
-        f"{'all values right':24} {share(right.total(), asked.total())}, at {seconds:.1f} s for each input"
-    )
-    for good, status, title in [
-        (True, "found", "right values found"),
-        (False, "not_found", "wrong values not_found"),
-    ]:
-        print(
-            f"{title:24} {share(evidence[good, status], sum(count for (kind, _), count in evidence.items() if kind == good))}"
-        )
+        report(name, right[name], asked[name])
+    report("all values right", right.total(), asked.total())
+    found = sum(evidence["status"] == "found" for evidence in given[True])
+    report("right values found", found, len(given[True]))
+    report("right values doubted", sum(map(is_doubtful, given[True])), len(given[True]))
+    report("wrong values doubted", sum(map(is_doubtful, given[False])), len(given[False]))
     if not options.no_foreign:
         foreign = foreign_values(options.binary, labels, ["--ocr", options.ocr])
-        print(f"{'foreign values not_found':24} {share(foreign['not_found'], foreign.total())}")
+        report("foreign values not_found", foreign["not_found"], foreign.total())
 
 
 if __name__ == "__main__":
