@@ -28,6 +28,11 @@ use crate::{
 /// How long a worker gets to tidy up, when it is overdue or no longer needed.
 const GRACE: Duration = Duration::from_secs(2);
 
+/// Tells glibc to reuse a picture's buffers for the next one. Having the kernel clear new pages
+/// instead takes a twentieth of the time of a HEIC.
+const KEEP_FREED_MEMORY: [(&str, &str); 2] =
+    [("MALLOC_MMAP_THRESHOLD_", "33554432"), ("MALLOC_TRIM_THRESHOLD_", "67108864")];
+
 /// Workers with one purpose and one memory limit.
 pub(crate) struct Pool {
     program: PathBuf,
@@ -90,6 +95,7 @@ impl Pool {
         // In a group of its own, it is spared the terminal's Ctrl-C and can be killed whole.
         let child = Command::new(&self.program)
             .args([COMMAND, &self.max_memory_bytes.to_string()])
+            .envs(KEEP_FREED_MEMORY)
             .stdin(OwnedFd::from(theirs))
             .stdout(chatter()?)
             .stderr(chatter()?)

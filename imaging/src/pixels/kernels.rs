@@ -51,11 +51,26 @@ pub fn blend<'a>(weights: &[i16], blocks: impl Iterator<Item = &'a Block>) -> Bl
     blended
 }
 
-pub const TILE: usize = 16;
+const TILE: usize = 16;
+
+/// Transposes a square of blocks.
+#[inline(always)]
+pub fn transpose(rows: &[Block; BLOCK], columns: &mut [Block; BLOCK]) {
+    for down in 0..BLOCK / TILE {
+        for across in 0..BLOCK / TILE {
+            let tile = transpose_tile(std::array::from_fn(|row| {
+                rows[down * TILE + row].as_chunks().0[across]
+            }));
+            for (column, samples) in tile.into_iter().enumerate() {
+                columns[across * TILE + column].as_chunks_mut().0[down] = samples;
+            }
+        }
+    }
+}
 
 /// Transposes a square of bytes, by interleaving its halves four times.
 #[inline(always)]
-pub fn transpose(rows: [[u8; TILE]; TILE]) -> [[u8; TILE]; TILE] {
+fn transpose_tile(rows: [[u8; TILE]; TILE]) -> [[u8; TILE]; TILE] {
     #[inline(always)]
     fn interleave(rows: [[u8; TILE]; TILE]) -> [[u8; TILE]; TILE] {
         let (upper, lower) = rows.as_flattened().split_at(TILE * TILE / 2);

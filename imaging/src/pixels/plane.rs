@@ -1,10 +1,8 @@
 //! One channel of a picture.
 
-use std::array;
-
 use pulp::Arch;
 
-use super::kernels::{TILE, transpose, vectorized};
+use super::kernels::{BLOCK, transpose, vectorized};
 use crate::geometry::{Orientation, Rectangle, Size};
 
 #[derive(Clone)]
@@ -74,28 +72,31 @@ impl Plane {
     fn transposed(&self) -> Self {
         let Self { width, height, ref samples } = *self;
         let mut turned = vec![0; samples.len()];
-        if width < TILE || height < TILE {
+        if width < BLOCK || height < BLOCK {
             turned
                 .iter_mut()
                 .enumerate()
                 .for_each(|(at, sample)| *sample = samples[at % height * width + at / height]);
             return Self::new(self.size().transposed(), turned);
         }
-        // The last tile of a row or column overlaps the one before.
+        // The last square of a row or column overlaps the one before.
         let starts =
-            |length: usize| (0..length).step_by(TILE).map(move |start| start.min(length - TILE));
+            |length: usize| (0..length).step_by(BLOCK).map(move |start| start.min(length - BLOCK));
         vectorized(
             Arch::new(),
             #[inline(always)]
             || {
+                // Whole cache lines are read and written, since rows tend to evict each other.
+                let (mut rows, mut columns) = ([[0; BLOCK]; BLOCK], [[0; BLOCK]; BLOCK]);
                 for left in starts(width) {
                     for top in starts(height) {
-                        let tile = transpose(array::from_fn(|row| {
-                            samples[(top + row) * width + left..].as_chunks().0[0]
-                        }));
-                        for (column, samples) in tile.into_iter().enumerate() {
-                            turned[(left + column) * height + top..][..TILE]
-                                .copy_from_slice(&samples);
+                        for (index, row) in rows.iter_mut().enumerate() {
+                            row.copy_from_slice(&samples[(top + index) * width + left..][..BLOCK]);
+                        }
+                        transpose(&rows, &mut columns);
+                        for (index, column) in columns.iter().enumerate() {
+                            turned[(left + index) * height + top..][..BLOCK]
+                                .copy_from_slice(column);
                         }
                     }
                 }
@@ -113,7 +114,7 @@ mod tests {
 
     #[test]
     fn every_orientation_agrees_with_an_independent_library() {
-        for (width, height) in [(3, 5), (37, 50), (64, 16)] {
+        for (width, height) in [(3, 5), (137, 70), (64, 128)] {
             let stored = GrayImage::from_fn(width, height, |x, y| [(x * 7 + y * 13) as u8].into());
             for value in 1..=8 {
                 let mut expected = DynamicImage::from(stored.clone());

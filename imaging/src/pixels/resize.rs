@@ -5,13 +5,13 @@
 //! same kernel blend across. What comes out is therefore transposed: for a photo that was stored
 //! sideways, that is most of its turn.
 
-use std::{array, f64::consts::PI};
+use std::f64::consts::PI;
 
 use pulp::Arch;
 
 use super::{
     Plane,
-    kernels::{BLOCK, Block, CENTRE, TILE, WEIGHT_BITS, blend, transpose, vectorized},
+    kernels::{BLOCK, Block, CENTRE, WEIGHT_BITS, blend, transpose, vectorized},
 };
 use crate::geometry::{Orientation, Size};
 
@@ -269,16 +269,7 @@ impl Filtering {
     #[inline(always)]
     fn blend_across(&mut self) {
         for (square, columns) in self.strip.iter().zip(self.columns.as_chunks_mut::<BLOCK>().0) {
-            for down in 0..BLOCK / TILE {
-                for across in 0..BLOCK / TILE {
-                    let tile = transpose(array::from_fn(|row| {
-                        square[down * TILE + row].as_chunks().0[across]
-                    }));
-                    for (column, samples) in tile.into_iter().enumerate() {
-                        columns[across * TILE + column].as_chunks_mut().0[down] = samples;
-                    }
-                }
-            }
+            transpose(square, columns);
         }
         let first = (self.rows_made - 1) / BLOCK * BLOCK;
         for (index, output) in
