@@ -36,7 +36,7 @@ def enter_environment() -> None:
         venv.create(python.parents[1], with_pip=True)
         subprocess.run([python, "-m", "pip", "install", "--quiet", *PYTHON_PEERS], check=True)
         subprocess.run(["npm", "install", "--silent", "--prefix", WORK, SHARP], check=True)
-    os.execv(python, [python, *sys.argv])
+    os.execv(python, [str(python), *sys.argv])
 
 
 def make_photos(corpus: Path) -> None:
