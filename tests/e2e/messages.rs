@@ -39,6 +39,12 @@ fn replying(reply: &str) -> Home {
     home
 }
 
+/// A tenth of a second of a square wave.
+fn wav() -> Vec<u8> {
+    let head = b"RIFF\xa4\x0c\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x80\x3e\0\0\0\x7d\0\0\x02\0\x10\0data\x80\x0c\0\0";
+    [&head[..], &[[0x20; 32], [0xe0; 32]].concat().repeat(50)].concat()
+}
+
 #[test]
 fn parse_takes_an_argument_or_stdin_in_any_encoding() {
     let (home, message) = (Home::new(), "- Voilà [[audio_as_voice]] MEDIA:/t/é.png");
@@ -64,11 +70,13 @@ fn a_message_over_a_limit_is_refused() {
 fn each_item_gets_a_section_in_order_and_a_failure_stops_nothing() {
     let home = replying("WORDS");
     home.write("b.png", png(2, 2));
-    let run = understand(&home, &["What? MEDIA:a.png gone.png\nMEDIA:b.png a.png"]).exits(1);
+    home.write("c.wav", wav());
+    let run = understand(&home, &["What? MEDIA:a.png c.wav gone.png\nMEDIA:b.png a.png"]).exits(1);
     let is_frame = |line: &&str| !line.starts_with("```") && !line.starts_with("[End of untrusted");
     let lines: Vec<&str> = run.stdout.lines().filter(is_frame).collect();
     let expected = "What?\n\n\
         [Image 1/2]\nDescription:\nWORDS\nSource: a.png\n\n\
+        [Audio]\nTranscript:\nWORDS\nSource: c.wav\n\n\
         [Media]\nError (not_found):\ngone.png: no such file\nSource: gone.png\n\n\
         [Image 2/2]\nDescription:\nWORDS\nSource: b.png";
     assert_eq!(lines.join("\n"), expected);
@@ -81,12 +89,14 @@ fn a_message_without_media_comes_back_as_it_is() {
 }
 
 #[test]
-fn the_words_guide_the_description() {
+fn the_words_guide_a_description_but_not_a_transcript() {
     let home = Home::new();
     home.write("a.png", png(4, 4));
-    let answer = understand(&home, &["--json", "Is it ripe? MEDIA:a.png"]).ok().json();
-    let report: Value = answer["records"][0]["text"].as_str().unwrap().parse().unwrap();
-    assert!(report["prompt"].as_str().unwrap().ends_with("Is it ripe?"), "{report}");
+    home.write("b.wav", wav());
+    let answer = understand(&home, &["--json", "Is it ripe? MEDIA:a.png b.wav"]).ok().json();
+    let asked = |index: usize| answer["records"][index]["text"].as_str().unwrap();
+    assert!(asked(0).contains(r#""task":"describe""#) && asked(0).contains("Is it ripe?"));
+    assert!(asked(1).contains(r#""task":"transcribe""#) && !asked(1).contains("Is it ripe?"));
 }
 
 #[test]
@@ -232,7 +242,7 @@ fn only_regular_media_files_within_the_limit_are_read() {
     assert_fails(&record(&home, "notes.txt"), "denied", &["sandbox.allow_text"]);
 
     home.config("[sandbox]\nallow_text = true\nmax_bytes = 50");
-    assert_eq!(record(&home, "notes.txt")["kind"], "text");
+    assert_eq!(record(&home, "notes.txt")["status"], "ok");
     assert_fails(
         &record(&home, "folder.png/a.png"),
         "too_large",

@@ -45,7 +45,7 @@ pub(super) struct Extract {
     #[arg(long, conflicts_with = "schema")]
     as_text: bool,
     /// In CSV, give a row to each element of this list, such as items
-    #[arg(long, value_name = "FIELD", requires = "output")]
+    #[arg(long, value_name = "FIELD", requires = "output", help_heading = "Results")]
     rows: Option<String>,
     #[command(flatten)]
     checking: Checking,
@@ -83,6 +83,7 @@ struct Checking {
 
 /// What one answer covers.
 #[derive(Args, Clone, Copy, Default)]
+#[command(next_help_heading = "Results")]
 pub(super) struct Grouping {
     /// Send all the inputs in one request, for one answer
     #[arg(long)]
@@ -93,6 +94,7 @@ pub(super) struct Grouping {
 }
 
 #[derive(Args)]
+#[command(next_help_heading = "Results")]
 struct Common {
     /// Write the records to this .csv or .jsonl file when the run completes
     #[arg(short, long, value_name = "FILE")]

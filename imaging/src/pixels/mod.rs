@@ -1,5 +1,6 @@
 //! Samples in memory, and what is done to them.
 
+mod filter;
 mod interleaved;
 mod kernels;
 mod picture;

@@ -5,17 +5,14 @@
 //! same kernel blend across. What comes out is therefore transposed: for a photo that was stored
 //! sideways, that is most of its turn.
 
-use std::f64::consts::PI;
-
 use pulp::Arch;
 
 use super::{
     Plane,
-    kernels::{BLOCK, Block, CENTRE, WEIGHT_BITS, blend, transpose, vectorized},
+    filter::{Axis, Filter},
+    kernels::{BLOCK, Block, CENTRE, blend, transpose, vectorized},
 };
 use crate::geometry::{Orientation, Size};
-
-const LOBES: f64 = 3.0;
 
 /// Beyond this, a filter has too many weights for their precision, so rows and columns are first
 /// averaged in groups.
@@ -111,78 +108,6 @@ impl Resized {
 
     pub fn into_plane(self) -> Plane {
         self.oriented(Orientation::default())
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Axis {
-    from: usize,
-    to: usize,
-    /// Input samples for each output sample.
-    ratio: f64,
-}
-
-/// For each output sample, the first input sample that counts and the weights from there on.
-struct Filter {
-    taps: usize,
-    starts: Vec<usize>,
-    weights: Vec<i16>,
-}
-
-impl Filter {
-    fn new(Axis { from, to, ratio }: Axis) -> Self {
-        let stretch = ratio.max(1.0);
-        let taps = ((2.0 * LOBES * stretch).ceil() as usize).min(from);
-        let (mut starts, mut weights) = (Vec::with_capacity(to), Vec::with_capacity(to * taps));
-        let (lanczos, mut exact) = (Lanczos::get(), vec![0.0; taps]);
-        for index in 0..to {
-            let centre = (index as f64 + 0.5) * ratio - 0.5;
-            let start = ((centre - LOBES * stretch + 1.0).max(0.0) as usize).min(from - taps);
-            for (tap, weight) in exact.iter_mut().enumerate() {
-                *weight = lanczos.at(((start + tap) as f64 - centre) / stretch);
-            }
-            // Rounding the running sum makes the weights add up to exactly one.
-            let (scale, mut sum, mut given) =
-                (f64::from(1 << WEIGHT_BITS) / exact.iter().sum::<f64>(), 0.0, 0);
-            for weight in &exact {
-                sum += weight * scale;
-                let rounded = (sum + 65_536.5) as i32 - 65_536;
-                weights.push((rounded - given) as i16);
-                given = rounded;
-            }
-            starts.push(start);
-        }
-        Self { taps, starts, weights }
-    }
-
-    fn of(&self, index: usize) -> (usize, &[i16]) {
-        (self.starts[index], &self.weights[index * self.taps..][..self.taps])
-    }
-}
-
-/// The filter's curve as a table, because a large picture needs a hundred thousand weights.
-struct Lanczos(Vec<f64>);
-
-impl Lanczos {
-    const STEPS: f64 = 256.0;
-
-    fn get() -> &'static Self {
-        static TABLE: std::sync::LazyLock<Lanczos> = std::sync::LazyLock::new(|| {
-            let sinc = |x: f64| if x == 0.0 { 1.0 } else { (PI * x).sin() / (PI * x) };
-            let places =
-                (0..=(LOBES * Lanczos::STEPS) as u32).map(|step| f64::from(step) / Lanczos::STEPS);
-            Lanczos(places.map(|x| sinc(x) * sinc(x / LOBES)).collect())
-        });
-        &TABLE
-    }
-
-    fn at(&self, x: f64) -> f64 {
-        let place = x.abs() * Self::STEPS;
-        let step = place as usize;
-        match self.0.get(step..step + 2) {
-            Some(&[before, after]) => before + (after - before) * (place - step as f64),
-            _ => 0.0,
-        }
     }
 }
 
