@@ -9,6 +9,7 @@ const TYPES: &[&str] = &[
     "image/webp",
     "image/bmp",
     "image/x-icon",
+    "image/heic",
 ];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

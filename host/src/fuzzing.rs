@@ -4,13 +4,24 @@ use bytes::Bytes;
 use medialens_plugin_api::SchemaDialect::{self, Anthropic, Full, Gemini, OpenaiStrict};
 use serde_json::Value;
 
-use crate::{MediaKind, Result, Schema, fetch, schema};
+use crate::{MediaKind, Result, Schema, fetch, normalize, schema};
 
 const DIALECTS: [SchemaDialect; 4] = [Full, OpenaiStrict, Anthropic, Gemini];
 
 /// The kind and type of a file.
 pub fn sniff(bytes: &[u8], name: Option<&str>) -> Result<(MediaKind, &'static str)> {
     fetch::sniff(&fetch::Content::Memory(Bytes::copy_from_slice(bytes)), name, None)
+}
+
+/// Refuses a recording or a video that is shorter than it says it is.
+pub fn check_whole(bytes: &[u8]) -> Result<()> {
+    let content = fetch::Content::Memory(Bytes::copy_from_slice(bytes));
+    normalize::check_whole(&fetch::Media::identify(content, None, None)?)
+}
+
+/// Overwrites the metadata of an MP4 that names a place, and says whether there was any.
+pub fn blank_places(file: &mut [u8]) -> bool {
+    normalize::blank_places(file).place
 }
 
 /// The schema in each dialect that can express it.

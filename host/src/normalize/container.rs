@@ -17,7 +17,7 @@ const PLACEHOLDER_LEN: u64 = 0x7f00_0000;
 const SLACK_BYTES: u64 = 64;
 
 /// Refuses a file that is shorter than it says it is.
-pub(super) fn check_whole(Media { mime, content, .. }: &Media) -> Result<()> {
+pub(crate) fn check_whole(Media { mime, content, .. }: &Media) -> Result<()> {
     let head = content.read_at(0, 256)?;
     let stated = match (*mime, head.as_slice()) {
         _ if is_iso(mime) => iso_len(content)?,

@@ -29,6 +29,8 @@ pub use pages::Pages;
 pub(crate) use part::{Facts, Part, Prepared};
 pub(crate) use target::{Target, Wishes};
 use tokio::sync::Semaphore;
+#[cfg(fuzzing)]
+pub(crate) use {container::check_whole, video::blank_places};
 
 use crate::{
     error::{self, ErrorKind, Result},

@@ -27,15 +27,14 @@ pub(super) fn remove(
     deadline: &Deadline,
 ) -> Result<(Bytes, Option<String>)> {
     let mut bytes = Vec::from(media.content.bytes()?);
-    let mut found = Found::default();
-    let may_remain = if container::is_iso(media.mime) {
-        blank(&mut bytes, 0, &mut found);
-        found.data_track
+    let (found, may_remain) = if container::is_iso(media.mime) {
+        let found = blank_places(&mut bytes);
+        (found.place, found.data_track)
     } else {
-        video.is_none_or(may_tell_a_place)
+        (false, video.is_none_or(may_tell_a_place))
     };
     if !may_remain {
-        return Ok((bytes.into(), found.place.then(|| REMOVED.into())));
+        return Ok((bytes.into(), found.then(|| REMOVED.into())));
     }
     match video.map(|video| picture_and_sound(video, media.mime, deadline)) {
         Some(Ok(bare)) => {
@@ -48,13 +47,19 @@ pub(super) fn remove(
 }
 
 #[derive(Default)]
-struct Found {
-    place: bool,
+pub(crate) struct Found {
+    pub place: bool,
     /// Drones and action cameras log their route in a track, whose samples lie among the frames.
     data_track: bool,
 }
 
 /// Turns the MP4 boxes that name a place into padding, so that no offset in the file moves.
+pub(crate) fn blank_places(file: &mut [u8]) -> Found {
+    let mut found = Found::default();
+    blank(file, 0, &mut found);
+    found
+}
+
 fn blank(mut boxes: &mut [u8], depth: u8, found: &mut Found) {
     while let Some((name, body)) = container::iso_box(boxes, boxes.len() as u64) {
         let Some((whole, rest)) = boxes.split_at_mut_checked(body.end as usize) else { return };

@@ -3,6 +3,8 @@
 mod frames;
 mod location;
 
+#[cfg(fuzzing)]
+pub(crate) use location::blank_places;
 use medialens_plugin_api::MediaKind;
 
 use super::{
