@@ -159,6 +159,7 @@ fn notes(header: &Header, layout: &Layout) -> Vec<String> {
     let (upright, frames) = (header.upright_size(), header.frames);
     let notes = [
         (frames > 1 && !header.is_paged).then(|| format!("used only the first frame of {frames}")),
+        header.is_preview.then(|| "used only the preview of this raw picture".into()),
         (layout.size != upright).then(|| format!("resized from {upright} to {}", layout.size)),
         (!layout.tiles.is_empty())
             .then(|| format!("cut into {} overlapping tiles", layout.tiles.len())),

@@ -136,5 +136,5 @@ fn a_value_that_fails_validation_is_never_printed_as_a_result() {
 fn several_answers_are_printed_under_their_sources_and_cannot_steer_a_terminal() {
     let home = home("[providers.echo.options]\nreplies = [\"a\\u001b[2Jb\"]");
     let run = home.run(&["describe", "b.png", "a.png", "-p", "echo"]).ok();
-    assert_eq!(run.stdout, "==> b.png <==\na[2Jb\n\n==> a.png <==\na[2Jb\n\n");
+    assert_eq!(run.stdout, "==> b.png <==\nab\n\n==> a.png <==\nab\n\n");
 }

@@ -252,3 +252,44 @@ fn the_corpus_gives_its_facts_and_phrases() {
         assert!(text.contains(facts["page1_phrase"].as_str().unwrap_or("")), "{path}: {text}");
     }
 }
+
+#[test]
+fn a_page_whose_text_would_mislead_goes_as_an_image_too() {
+    let text = text_at(72, 700, "Single 100.00");
+    let annotation = "/Annots [<< /Subtype /StrikeOut /Rect [72 700 99 712] >>]";
+    for (marks, entries, expected) in [
+        ("", "", &["text"][..]),
+        ("60 702 m 63 698 l 68 708 l S", "", &["text", "image"]),
+        ("1 g 105 697 50 14 re f", "", &["text", "image"]),
+        ("", annotation, &["text", "image"]),
+    ] {
+        let record = parts_of(Pdf::default().page_with(&format!("{text} {marks}"), entries));
+        assert_eq!(kinds(&record), expected, "{marks}{entries}");
+    }
+}
+
+#[test]
+fn text_with_a_shadow_is_read_once() {
+    let lines = [(73, 699, "Total"), (173, 699, "12.50"), (72, 700, "Total"), (172, 700, "12.50")];
+    let content = lines.map(|(x, y, text)| text_at(x, y, text)).join(" ");
+    let record = parts_of(Pdf::default().page(&content));
+    let words = record["parts"][0]["text"].as_str().unwrap().split_whitespace();
+    assert_eq!(Vec::from_iter(words), ["Total", "12.50"]);
+}
+
+#[test]
+fn damage_inside_a_page_is_corrupt_and_junk_after_the_end_is_not() {
+    let mut deflater = ZlibEncoder::new(Vec::new(), Compression::none());
+    deflater.write_all(text_at(72, 700, "Total 732.00").as_bytes()).unwrap();
+    let mut deflated = deflater.finish().unwrap();
+    let (home, pdf) =
+        (Home::new(), |deflated: &[u8]| Pdf::default().repeating(deflated, 1).bytes());
+
+    home.write("a.pdf", [pdf(&deflated), b"<script>var obj = 1</script>".into()].concat());
+    assert_eq!(prepared(&home, &["a.pdf"])["parts"][0]["text"], "Total 732.00");
+
+    let digit = deflated.windows(3).position(|bytes| bytes == b"732").unwrap();
+    deflated[digit] = b'1';
+    home.write("a.pdf", pdf(&deflated));
+    assert_eq!(error_of(&home, &["prepare", "a.pdf"]), "corrupt");
+}

@@ -190,3 +190,14 @@ fn the_corpus_gives_its_facts() {
         assert_eq!(record["notes"].to_string().contains("the sound"), facts["has_audio"], "{path}");
     }
 }
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_screen_recording_gives_the_frame_that_shows_at_each_time() {
+    let home = Home::new();
+    film(&home, "whole.mp4");
+    ffmpeg(&home, "-i whole.mp4 -an -vf select=not(mod(n\\,50))+eq(n\\,149) -fps_mode vfr a.mp4");
+    let record = prepared(&home, &["a.mp4"]);
+    assert_starts_with(&home, &record["parts"][0], RED);
+    assert_starts_with(&home, &record["parts"][2], GREEN);
+}

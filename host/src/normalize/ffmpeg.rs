@@ -89,6 +89,19 @@ impl Input {
         self.run("ffmpeg", &options[..if start_s > 0.0 { 4 } else { 2 }], output, deadline)
     }
 
+    /// Like [`convert`](Self::convert), but what lies between the key frame and `start_s` is kept,
+    /// at times below zero.
+    pub fn convert_from_key_frame(
+        &self,
+        start_s: f64,
+        output: &[&str],
+        deadline: &Deadline,
+    ) -> Result<Vec<u8>> {
+        let start = format!("{start_s:.3}");
+        let options = ["-nostdin", "-noaccurate_seek", "-ss", &start];
+        self.run("ffmpeg", &options[..if start_s > 0.0 { 4 } else { 1 }], output, deadline)
+    }
+
     /// The program gets the open file and never a name. With its demuxer forced, it cannot take the
     /// file for a playlist, and so opens nothing else.
     fn run(

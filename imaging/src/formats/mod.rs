@@ -41,6 +41,8 @@ pub struct Header {
     pub orientation: Orientation,
     pub frames: u32,
     pub is_paged: bool,
+    /// The real picture is in a form that is not read, as in a camera's raw file.
+    pub is_preview: bool,
     pub content: Content,
     /// The memory that decoding takes for each pixel.
     pub bytes_per_pixel: u64,
@@ -76,6 +78,7 @@ impl Header {
             orientation: Orientation::default(),
             frames: 1,
             is_paged: false,
+            is_preview: false,
             content,
             bytes_per_pixel: 5,
         }

@@ -51,3 +51,20 @@ fn a_truncated_file_is_corrupt_even_if_it_needs_no_conversion() {
 fn an_image_over_the_limit_is_never_returned() {
     assert_refused(&pictures::jpeg(256, 256), &["--max-bytes", "40"], "too_large", "limit of 40");
 }
+
+#[test]
+fn a_tiff_whose_jpeg_is_cut_is_corrupt() {
+    let jpeg = pictures::jpeg(64, 64);
+    // Size, bits, compression, colours, offset, samples, rows and length.
+    let tags = [256, 257, 258, 259, 262, 273, 277, 278, 279_u16].into_iter();
+    let values = [64, 64, 8, 7, 6, 122, 3, 64, jpeg.len() as u32];
+    let entry = |(tag, value): (u16, u32)| {
+        [&tag.to_le_bytes()[..], &[4, 0, 1, 0, 0, 0], &value.to_le_bytes()].concat()
+    };
+    let entries = Vec::from_iter(tags.zip(values).flat_map(entry));
+    let file = [&b"II*\0\x08\0\0\0\x09\0"[..], &entries, &[0; 4], &jpeg].concat();
+    let home = Home::new();
+    home.write("whole.tif", &file);
+    home.run(&["prepare", "whole.tif"]).ok();
+    assert_refused(&file[..file.len() - 40], &[], "corrupt", "truncated");
+}

@@ -74,8 +74,9 @@ impl Track {
         found_s += last.map_or(0.0, |(_, length_s)| length_s);
         let stated_s = self.stated_s.filter(|_| !self.guesses_its_length(media.mime));
         let exact_s = stated_s.filter(|stated_s| (stated_s - found_s).abs() <= PADDING_S);
+        let slack_s = if media.mime == "audio/flac" { self.tick_s } else { PADDING_S };
         if let Some(stated_s) = stated_s
-            && stated_s > found_s + PADDING_S
+            && stated_s > found_s + slack_s
             && is_bare(media.mime)
         {
             return Err(container::cut_short(&text::clock(found_s), &text::clock(stated_s)));
@@ -228,8 +229,7 @@ impl Decoder {
             Self::Symphonia(decoder) => {
                 let (decoded, mut interleaved) = (decoder.decode(packet)?, Vec::<f32>::new());
                 decoded.copy_to_vec_interleaved(&mut interleaved);
-                let frames = interleaved.chunks_exact(decoded.num_planes().max(1));
-                *mono = frames.map(|all| all.iter().sum::<f32>() / all.len() as f32).collect();
+                *mono = mix_down(&interleaved, decoded.num_planes().max(1));
                 Ok(decoded.spec().rate() as usize)
             }
             Self::Opus(_) if packet.data.is_empty() => Ok(Self::OPUS_RATE),
@@ -241,6 +241,17 @@ impl Decoder {
             }
         }
     }
+}
+
+/// The mean of the channels, or the first alone if they cancel, as a miswired microphone's do.
+fn mix_down(interleaved: &[f32], channels: usize) -> Vec<f32> {
+    let frames = interleaved.chunks_exact(channels);
+    let mean: Vec<f32> =
+        frames.clone().map(|all| all.iter().sum::<f32>() / channels as f32).collect();
+    let first = frames.map(|all| all[0]);
+    let cancels =
+        mean.iter().map(|it| it.abs()).sum::<f32>() * 20.0 < first.clone().map(f32::abs).sum();
+    if cancels { first.collect() } else { mean }
 }
 
 fn explain(fault: Fault) -> Error {
@@ -276,5 +287,16 @@ impl MediaSource for Source {
 
     fn byte_len(&self) -> Option<u64> {
         Some(self.len)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn channels_are_mixed_unless_they_cancel() {
+        assert_eq!(mix_down(&[0.0, 0.5, 0.25, 0.25], 2), [0.25, 0.25]);
+        assert_eq!(mix_down(&[0.5, -0.5, -0.25, 0.25], 2), [0.5, -0.25]);
     }
 }

@@ -44,7 +44,23 @@ pub(super) fn inspect(bytes: &[u8], mime: &str) -> Result<Facts> {
 pub(super) fn prepare(bytes: &[u8], mime: &str, target: &Target) -> Result<Prepared> {
     let bytes = in_utf8(bytes, mime);
     let pages = if mime == "image/tiff" { imaging::probe(&bytes, mime)?.frames } else { 1 };
-    each_page(pages, target, |page, spec| imaging::prepare(&bytes, mime, page, spec))
+    let mut prepared =
+        each_page(pages, target, |page, spec| imaging::prepare(&bytes, mime, page, spec))?;
+    if mime == SVG {
+        prepared.notes.extend(undrawn_in_svg(&String::from_utf8_lossy(&bytes)));
+    }
+    Ok(prepared)
+}
+
+/// Notes on what a browser would draw, and the renderer does not.
+fn undrawn_in_svg(svg: &str) -> impl Iterator<Item = String> {
+    let is_linked = |after: &str| after.split('>').next().is_some_and(|tag| !tag.contains("data:"));
+    let notes = [
+        (svg.contains("<foreignObject"), "left out the HTML in it, which may be its labels"),
+        (svg.contains("var(--"), "ignored its CSS variables, so colours may be wrong"),
+        (svg.split("<image").skip(1).any(is_linked), "left out the pictures that it links to"),
+    ];
+    notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into())
 }
 
 /// Fits rows of sRGB pixels, three bytes each.
@@ -55,6 +71,12 @@ pub(super) fn prepare_rgb(
     target: &Target,
 ) -> Result<Prepared> {
     imaging::prepare_rgb(Size::new(width, height), &rgb, &spec(target)).map(parts)
+}
+
+#[cfg(feature = "pdf")]
+pub(super) fn is_corrupt_jpeg(bytes: &[u8]) -> bool {
+    let outcome = prepare(bytes, "image/jpeg", &Target::general(Default::default()));
+    outcome.is_err_and(|error| error.kind == crate::ErrorKind::Corrupt)
 }
 
 /// The size at which the model would look at a picture.

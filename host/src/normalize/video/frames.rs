@@ -66,15 +66,18 @@ fn shown_size(picture: &Stream) -> (u32, u32) {
     picture.upright((width.ceil() as u32, picture.height))
 }
 
-/// The RGB pixels of the frame at a time, or none if the picture has ended by then.
+/// The RGB pixels of the frame that shows at a time, or none if the picture has ended by then.
 fn frame(video: &Video, at_s: f64, size: (u32, u32), deadline: &Deadline) -> Result<Vec<u8>> {
     let run_up_s = if UNINDEXED.contains(&video.input.format) { at_s.min(RUN_UP_S) } else { 0.0 };
-    let scale = format!("scale={}:{}:flags=lanczos", size.0, size.1);
+    // A screen recorder writes a frame only when something changes. At a steady rate, the one that
+    // is on the screen is repeated.
+    let scale = format!("fps=30:start_time=0,scale={}:{}:flags=lanczos", size.0, size.1);
     let decode = |filters: &str| {
         let output = format!(
             "-map 0:V:0 -ss {run_up_s:.3} -frames:v 1 -vf {filters} -pix_fmt rgb24 -f rawvideo pipe:1"
         );
-        video.input.convert(at_s - run_up_s, &Vec::from_iter(output.split(' ')), deadline)
+        let output = Vec::from_iter(output.split(' '));
+        video.input.convert_from_key_frame(at_s - run_up_s, &output, deadline)
     };
     if matches!(video.picture()?.color_transfer.as_str(), "smpte2084" | "arib-std-b67") {
         match decode(&format!("{scale},format=yuv444p10le,{TONE_MAP}")) {

@@ -25,6 +25,8 @@ const WHITE_IS_ZERO: u32 = 0;
 const BLACK_IS_ZERO: u16 = 1;
 const PALETTE: u32 = 3;
 
+const JPEG: u32 = 7;
+
 const MAX_PAGES: usize = 10_000;
 
 pub struct Tiff<'a> {
@@ -48,6 +50,7 @@ impl<'a> Tiff<'a> {
             ),
             frames: pages.len() as u32,
             is_paged: true,
+            is_preview: is_thumbnail_or_mask(&mut decoder),
             bytes_per_pixel: decoder.colortype().map_or(1, |colour| {
                 (u64::from(colour.bit_depth()) * u64::from(colour.num_samples())).div_ceil(8)
             }),
@@ -65,6 +68,15 @@ impl Source for Tiff<'_> {
     fn decode(&mut self, scale: Scale) -> Result<Stored> {
         let (size, mut page) = (self.header.size, decoder(self.bytes, self.directory)?);
         let profile = Profile::from_icc(page.get_tag_u8_vec(Tag::IccProfile).ok());
+        // The other codings run out of data, but JPEG's decoder goes on in grey.
+        let is_cut = |(offset, length): &(u64, u64)| {
+            offset.saturating_add(*length) > self.bytes.len() as u64
+        };
+        if number(&mut page, Tag::Compression) == Some(JPEG)
+            && chunks(&mut page)?.iter().any(is_cut)
+        {
+            return Err(error::cut_short());
+        }
         let resizer = if let Some(coding) = fax::coding(&mut page) {
             let mut resizer = Interleaved::new(size, Channels::Grey, scale.size);
             fax::decode(self.bytes, &mut page, size, coding, &mut resizer)?;
@@ -101,10 +113,9 @@ fn decoder(bytes: &[u8], directory: usize) -> Result<Decoder<'_>> {
 
 /// The directories that are pages, and not thumbnails or masks.
 fn pages(bytes: &[u8]) -> Result<Vec<usize>> {
-    const THUMBNAIL_OR_MASK: u32 = 0b101;
     let (mut decoder, mut pages) = (decoder(bytes, 0)?, Vec::new());
     for directory in 0..MAX_PAGES {
-        if number(&mut decoder, Tag::NewSubfileType).unwrap_or(0) & THUMBNAIL_OR_MASK == 0 {
+        if !is_thumbnail_or_mask(&mut decoder) {
             pages.push(directory);
         }
         if !decoder.more_images() {
@@ -115,20 +126,17 @@ fn pages(bytes: &[u8]) -> Result<Vec<usize>> {
     Err(error::too_large(format!("it has over {MAX_PAGES} pages")))
 }
 
+fn is_thumbnail_or_mask(page: &mut Decoder) -> bool {
+    number(page, Tag::NewSubfileType).unwrap_or(0) & 0b101 != 0
+}
+
 /// Fax software stores the bits of each byte backwards, whatever the coding, and the `tiff` crate
 /// overlooks the tag that says so.
 fn in_usual_bit_order<'a>(bytes: &'a [u8], page: &mut Decoder) -> Result<Cow<'a, [u8]>> {
-    const JPEG: u32 = 7;
     if !is_bit_reversed(page) || number(page, Tag::Compression) == Some(JPEG) {
         return Ok(bytes.into());
     }
-    let (offsets, lengths) = match number(page, Tag::TileWidth) {
-        Some(_) => (Tag::TileOffsets, Tag::TileByteCounts),
-        None => (Tag::StripOffsets, Tag::StripByteCounts),
-    };
-    let offsets = page.get_tag_u64_vec(offsets).map_err(damaged)?;
-    let lengths = page.get_tag_u64_vec(lengths).map_err(damaged)?;
-    let mut chunks: Vec<_> = offsets.into_iter().zip(lengths).collect();
+    let mut chunks = chunks(page)?;
     // Chunks may share their bytes, and none may be reversed twice.
     chunks.sort_unstable();
     let (mut copy, mut done) = (bytes.to_vec(), 0);
@@ -139,6 +147,16 @@ fn in_usual_bit_order<'a>(bytes: &'a [u8], page: &mut Decoder) -> Result<Cow<'a,
         chunk.iter_mut().for_each(|byte| *byte = byte.reverse_bits());
     }
     Ok(copy.into())
+}
+
+/// The offset and length of each strip or tile.
+fn chunks(page: &mut Decoder) -> Result<Vec<(u64, u64)>> {
+    let (offsets, lengths) = match number(page, Tag::TileWidth) {
+        Some(_) => (Tag::TileOffsets, Tag::TileByteCounts),
+        None => (Tag::StripOffsets, Tag::StripByteCounts),
+    };
+    let offsets = page.get_tag_u64_vec(offsets).map_err(damaged)?;
+    Ok(offsets.into_iter().zip(page.get_tag_u64_vec(lengths).map_err(damaged)?).collect())
 }
 
 fn is_bit_reversed(page: &mut Decoder) -> bool {

@@ -22,11 +22,7 @@ const PUSH_BUTTON: u32 = 1 << 16;
 
 pub(super) fn text(page: &Page) -> Option<String> {
     let (mut fields, mut comments) = (Vec::new(), Vec::new());
-    let annotations = page.raw().get::<Array>("Annots")?;
-    for annotation in annotations.iter::<Object>().filter_map(Object::into_dict) {
-        if annotation.get::<u32>("F").unwrap_or(0) & HIDDEN_OR_NOT_SHOWN != 0 {
-            continue;
-        }
+    for annotation in shown(page) {
         match annotation.get::<Name>("Subtype").as_ref().map(Name::as_str) {
             Some("Widget") => fields.extend(field(annotation)),
             Some("Link" | "Popup") => {}
@@ -41,12 +37,46 @@ pub(super) fn text(page: &Page) -> Option<String> {
     sections.reduce(|first, second| format!("{first}\n\n{second}"))
 }
 
+/// Whether the page has marks that no text conveys: a signature, a strike-out, or a radio button,
+/// whose value is often a mere number.
+pub(super) fn must_be_seen(page: &Page) -> bool {
+    shown(page).any(|annotation| {
+        match annotation.get::<Name>("Subtype").as_ref().map(Name::as_str) {
+            Some("Widget") => flags(&family(annotation)) & RADIO != 0,
+            Some("Ink" | "StrikeOut" | "Stamp" | "Line" | "Square" | "Circle" | "Polygon") => true,
+            _ => false,
+        }
+    })
+}
+
+fn shown<'a>(page: &Page<'a>) -> impl Iterator<Item = Dict<'a>> {
+    let all = page.raw().get::<Array>("Annots").into_iter();
+    all.flat_map(|all| Vec::from_iter(all.iter::<Object>().filter_map(Object::into_dict)))
+        .filter(|annotation| annotation.get::<u32>("F").unwrap_or(0) & HIDDEN_OR_NOT_SHOWN == 0)
+}
+
+/// A widget, and the fields that it inherits from.
+fn family(widget: Dict) -> Vec<Dict> {
+    iter::successors(Some(widget), |field| field.get("Parent")).take(MAX_ANCESTORS).collect()
+}
+
+fn flags(family: &[Dict]) -> u32 {
+    family.iter().find_map(|field| field.get("Ff")).unwrap_or(0)
+}
+
+/// What a list shows for a value, where its options are pairs of the two.
+fn label_of(value: &str, options: Array) -> Option<String> {
+    options.iter::<Object>().filter_map(Object::into_array).find_map(|pair| {
+        let mut pair = pair.iter::<Object>().map(words);
+        pair.next()?.filter(|stored| stored == value).and(pair.next()?)
+    })
+}
+
 /// `Name: value`, for a field that has one.
 fn field(widget: Dict) -> Option<String> {
-    let family = iter::successors(Some(widget), |field| field.get("Parent"));
-    let family: Vec<Dict> = family.take(MAX_ANCESTORS).collect();
+    let family = family(widget);
     let inherited = |key: &str| family.iter().find_map(|field| field.get::<Object>(key));
-    let flags = family.iter().find_map(|field| field.get::<u32>("Ff")).unwrap_or(0);
+    let flags = flags(&family);
     let value = inherited("V").and_then(words);
     let value = match inherited("FT").and_then(words)?.as_str() {
         "Btn" if flags & PUSH_BUTTON != 0 => return None,
@@ -58,6 +88,10 @@ fn field(widget: Dict) -> Option<String> {
         },
         "Sig" => inherited("V").map(|_| "signed".into())?,
         "Tx" if flags & PASSWORD != 0 => return None,
+        "Ch" => {
+            let (value, options) = (value?, inherited("Opt").and_then(Object::into_array));
+            options.and_then(|options| label_of(&value, options)).unwrap_or(value)
+        }
         _ => value?,
     };
     // The name for people, which is shown as a tooltip, says more than the one for programs.

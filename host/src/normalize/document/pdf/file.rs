@@ -57,7 +57,8 @@ fn is_cut_short(bytes: &[u8]) -> bool {
     let mut tails = (0..bytes.len()).rev().map(|start| &bytes[start..]);
     let last_mark = tails.find_map(|tail| {
         let is_ending = endings.iter().any(|ending| tail.starts_with(ending));
-        (is_ending || tail.starts_with(b" obj")).then_some(is_ending)
+        let is_object = matches!(tail, [b'0'..=b'9', b' ', b'o', b'b', b'j', ..]);
+        (is_ending || is_object).then_some(is_ending)
     });
     last_mark != Some(true)
 }

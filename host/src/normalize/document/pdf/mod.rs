@@ -4,6 +4,7 @@ mod annotations;
 mod file;
 mod layout;
 mod render;
+mod streams;
 mod survey;
 mod words;
 
@@ -81,6 +82,7 @@ struct Sheet<'a> {
     /// Its form fields and comments, which a rendering may not show.
     remarks: Option<String>,
     needs_image: bool,
+    has_damaged_image: bool,
 }
 
 impl<'a> Sheet<'a> {
@@ -93,8 +95,13 @@ impl<'a> Sheet<'a> {
         let survey = Survey::of(page, cache)?;
         let is_usable = target.takes_text && survey.has_text_layer();
         let text = is_usable.then(|| layout::text(&survey.glyphs)).filter(|text| !text.is_empty());
-        let needs_image = text.is_none() || survey.shows_more_than_text();
-        Ok(Self { number, page, text, remarks: annotations::text(page), needs_image })
+        if survey.has_damaged_image && !survey.has_text_layer() {
+            return Err(error::corrupt("its image is damaged"));
+        }
+        let needs_image =
+            text.is_none() || survey.shows_more_than_text() || annotations::must_be_seen(page);
+        let (remarks, has_damaged_image) = (annotations::text(page), survey.has_damaged_image);
+        Ok(Self { number, page, text, remarks, needs_image, has_damaged_image })
     }
 
     fn prepare(
@@ -110,6 +117,7 @@ impl<'a> Sheet<'a> {
         } else if let Some(remarks) = &self.remarks {
             prepared.guidance.push(format!("On page {}:\n{remarks}", self.number));
         }
+        prepared.notes.extend(self.has_damaged_image.then(|| "an image is damaged".into()));
         match (self.needs_image, target.takes_images(), &self.text) {
             (false, ..) => {}
             (true, true, text) => {

@@ -1,6 +1,9 @@
 //! Runs a page's drawing instructions without drawing, to learn its text and what else it shows.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
 
 use hayro::{
     hayro_interpret::{
@@ -11,14 +14,14 @@ use hayro::{
         interpret_page,
     },
     hayro_syntax::{
-        object::{self, Dict, Stream},
+        object::{self, Dict},
         page::Page,
     },
     kurbo::{Affine, BezPath, ParamCurve, PathSeg, Point, Rect, Shape, Vec2},
 };
 
 use super::{
-    annotations,
+    annotations, streams,
     words::{self, Glyph},
 };
 use crate::error::{self, Result};
@@ -42,6 +45,9 @@ const DRAWING_STROKES: usize = 300;
 const DRAWING_LENGTH: f64 = 100.0;
 const CORNER_LENGTH: f64 = 18.0;
 
+/// The lengths, in points, of the straight and slanted strokes of a tick or a cross in a box.
+const TICK_LENGTHS: Range<f64> = 4.0..24.0;
+
 #[derive(Default)]
 pub(super) struct Survey {
     pub glyphs: Vec<Glyph>,
@@ -49,7 +55,13 @@ pub(super) struct Survey {
     bounds: Rect,
     /// Whether some text is invisible, as OCR programs write it over a scan.
     has_hidden_text: bool,
+    /// Whether text was painted over, as in a correction or a redaction.
+    has_covered_text: bool,
+    has_tick: bool,
+    pub has_damaged_image: bool,
     image_area: f64,
+    /// Where each run of text has been drawn.
+    drawn: HashMap<String, Vec<Point>>,
     slanted_strokes: usize,
     slanted_length: f64,
     /// The lengths of the filled boxes that share a base line and a thickness, as a chart's bars do.
@@ -60,8 +72,8 @@ pub(super) struct Survey {
 
 impl Survey {
     pub fn of<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Result<Self> {
-        if page.raw().get::<Stream>("Contents").is_some() && page.page_stream().is_none() {
-            return Err(error::corrupt("its content cannot be decoded"));
+        if streams::has_damaged_content(page) {
+            return Err(error::corrupt("its content is damaged"));
         }
         let (width, height) = page.render_dimensions();
         let bounds = Rect::new(0.0, 0.0, width.into(), height.into());
@@ -86,6 +98,8 @@ impl Survey {
             || self.slanted_strokes >= DRAWING_STROKES
             || self.slanted_length >= DRAWING_LENGTH
             || self.bars.values().any(|lengths| lengths.len() >= 3)
+            || self.has_tick
+            || self.has_covered_text
             || self.has_doubtful_text()
     }
 
@@ -105,13 +119,21 @@ impl Survey {
         self.image_area / self.bounds.area()
     }
 
-    /// Outlined and emboldened text is drawn twice.
-    fn repeats_last(&self, run: &[Glyph]) -> bool {
-        let is_same = |(a, b): (&Glyph, &Glyph)| {
-            a.text == b.text && a.origin.distance(b.origin) < a.size / 10.0
-        };
-        let start = self.glyphs.len().checked_sub(run.len());
-        start.is_some_and(|start| self.glyphs[start..].iter().zip(run).all(is_same))
+    /// Outlined, emboldened and shadowed text is drawn twice.
+    fn is_new(&mut self, run: &[Glyph]) -> bool {
+        let Some(first) = run.first() else { return false };
+        let text = run.iter().map(|glyph| glyph.text.as_str()).collect();
+        let places = self.drawn.entry(text).or_default();
+        let is_new = places.iter().all(|place| place.distance(first.origin) >= first.size / 7.0);
+        places.extend(is_new.then_some(first.origin));
+        is_new
+    }
+
+    fn covers_text(&self, area: Rect) -> bool {
+        let middle =
+            |glyph: &Glyph| glyph.origin + Vec2::new(glyph.advance / 2.0, -glyph.size / 3.0);
+        area.size().min_side() >= 4.0
+            && self.glyphs.iter().any(|glyph| area.contains(middle(glyph)) && !glyph.is_blank())
     }
 
     fn note_box(&mut self, area: Rect) {
@@ -131,29 +153,42 @@ impl<'a> Device<'a> for Survey {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, mode: &DrawMode) {
         let mut glyphs = place(run, props.transform);
         glyphs.retain(|glyph| self.bounds.inflate(glyph.size, glyph.size).contains(glyph.origin));
-        if !self.repeats_last(&glyphs) {
+        if self.is_new(&glyphs) {
             self.has_hidden_text |= matches!(mode, DrawMode::Invisible);
             self.glyphs.append(&mut glyphs);
         }
     }
 
     fn draw_path(&mut self, path: &BezPath, props: DrawProps<'a>, mode: &DrawMode) {
-        let before = self.slanted_strokes;
+        let (before, is_filled) = (self.slanted_strokes, !matches!(mode, DrawMode::Stroke(_)));
         for stroke in path.segments().map(|stroke| props.transform * stroke) {
             let chord = stroke.end() - stroke.start();
             if !matches!(stroke, PathSeg::Line(_)) || chord.x.abs().min(chord.y.abs()) > 0.05 {
                 self.slanted_strokes += 1;
+                self.has_tick |= !is_filled
+                    && matches!(stroke, PathSeg::Line(_))
+                    && TICK_LENGTHS.contains(&chord.length());
                 self.slanted_length +=
                     Some(chord.length()).filter(|l| *l > CORNER_LENGTH).unwrap_or(0.0);
             }
         }
         let is_white = matches!(&props.paint, Paint::Color(fill) if fill.to_rgba().to_rgba8()[..3] == [255; 3]);
-        if self.slanted_strokes == before && !is_white && !matches!(mode, DrawMode::Stroke(_)) {
-            self.note_box(props.transform.transform_rect_bbox(path.bounding_box()));
+        if self.slanted_strokes == before && is_filled {
+            let area = props.transform.transform_rect_bbox(path.bounding_box());
+            // Four sides, since a table's rules may be one path around all of its text.
+            let is_one_box = path.segments().count() <= 4;
+            self.has_covered_text = self.has_covered_text || (is_one_box && self.covers_text(area));
+            if !is_white {
+                self.note_box(area);
+            }
         }
     }
 
     fn draw_image(&mut self, image: Image<'a, '_>, props: ImageDrawProps<'a>) {
+        self.has_damaged_image |= match &image {
+            Image::Raster(image) => streams::is_damaged(image.stream()),
+            Image::Stencil(image) => streams::is_damaged(image.stream()),
+        };
         let pixels = Rect::new(0.0, 0.0, image.width().into(), image.height().into());
         self.image_area +=
             props.transform.transform_rect_bbox(pixels).intersect(self.bounds).area();
