@@ -24,6 +24,12 @@ pub(crate) fn plugin_failed(message: impl Display) -> Error {
     Error::new(ErrorKind::PluginFailed, message)
 }
 
+/// The error without what steers retries, once those are over.
+pub(crate) fn settled(mut error: Error) -> Error {
+    (error.retry_after_ms, error.permanent) = (None, false);
+    error
+}
+
 /// The error for a failed read or write. The caller adds what was being read or written.
 pub(crate) fn io(cause: io::Error) -> Error {
     match cause.kind() {

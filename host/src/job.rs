@@ -20,6 +20,8 @@ pub struct Job {
     pub(crate) output: Output,
     pub(crate) provider: Option<String>,
     pub(crate) model: Option<String>,
+    /// The model was named for other tasks too, and may not do this one.
+    pub(crate) model_is_shared: bool,
     pub(crate) timeout: Option<Duration>,
     pub(crate) max_tokens: Option<u32>,
     pub(crate) language: Option<String>,
@@ -42,6 +44,7 @@ impl Job {
             schema: None,
             provider: None,
             model: None,
+            model_is_shared: false,
             timeout: None,
             max_tokens: None,
             language: None,
@@ -84,7 +87,8 @@ impl Job {
         self
     }
 
-    /// Use this provider alone, in place of the routes.
+    /// Use this provider in place of the routes. A transcript that it needs still comes from the
+    /// audio route.
     pub fn provider(mut self, name: impl Into<String>) -> Self {
         self.provider = Some(name.into());
         self
@@ -110,7 +114,8 @@ impl Job {
 
     /// The spoken language, as an ISO 639-1 code. Without it the model detects the language.
     pub fn language(mut self, code: impl Into<String>) -> Self {
-        self.language = Some(code.into().trim().to_lowercase());
+        let code = code.into().trim().to_lowercase();
+        self.language = Some(code).filter(|code| !matches!(code.as_str(), "" | "auto"));
         self
     }
 
@@ -166,6 +171,13 @@ impl Job {
         }
         if self.model.as_ref().is_some_and(String::is_empty) {
             return Err(error::config("the model's name is blank"));
+        }
+        let is_code =
+            |code: &&String| matches!(code.split(['-', '_']).next().map(str::len), Some(2 | 3));
+        if let Some(name) = self.language.as_ref().filter(|code| !is_code(code)) {
+            return Err(error::config(format!(
+                "--language takes a code such as en or de, not `{name}`"
+            )));
         }
         if self.max_tokens == Some(0) {
             return Err(error::config("--max-tokens must be above zero"));

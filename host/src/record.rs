@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::{
     Evidence,
-    error::{Error, ErrorKind},
+    error::{self, Error, ErrorKind},
 };
 
 /// Whether an input succeeded.
@@ -98,9 +98,8 @@ impl Record {
 
     /// Turns this into the record of a failure, whose message names the input.
     #[must_use]
-    pub(crate) fn failed(self, mut error: Error) -> Self {
-        // These two steer retries, which are over.
-        (error.retry_after_ms, error.permanent) = (None, false);
+    pub(crate) fn failed(self, error: Error) -> Self {
+        let error = error::settled(error);
         let error = if self.source.is_empty() { error } else { error.context(self.name()) };
         Self {
             status: Status::Error,

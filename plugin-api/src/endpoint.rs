@@ -83,7 +83,8 @@ impl Endpoint {
         {
             check_header(name, value)?;
         }
-        let base_url = url.trim_end_matches('/').into();
+        // Guides often give the whole URL of a call.
+        let base_url = url.trim_end_matches('/').trim_end_matches("/chat/completions").into();
         let query = query.map(String::from);
         Ok(Self { service, base_url, query, api_key_env, headers, headers_env })
     }
@@ -124,7 +125,7 @@ impl Endpoint {
             }
             (ErrorKind::Quota, _) => error.with_hint("check the account's credit and limits"),
             (ErrorKind::Config, _) => error.with_hint(format!(
-                "check the model's name, and that the API is at {} (`base_url`)",
+                "check the model's name, and that the API is at {} (`base_url`, which mostly ends in /v1)",
                 self.base_url,
             )),
             _ => error,
@@ -143,11 +144,18 @@ impl Endpoint {
             Some(_) => error,
             None => error.with_hint("start the server, or correct `base_url`"),
         })?;
-        // Not every server that can answer has the route that is probed.
-        if response.is_success() || matches!(response.status, 404 | 405 | 501) {
-            return Ok(format!("{} answers", self.base_url));
+        let url = &self.base_url;
+        match response.status {
+            200 if response.body.trim_ascii_start().starts_with(b"<") => {
+                Err(self.explain(Error::new(ErrorKind::Config, format!("{url} is a web page"))))
+            }
+            200..300 => Ok(format!("{url} answers")),
+            // Not every server that can answer has the route that is probed.
+            404 | 405 | 501 => Ok(format!(
+                "{url} answers, but lists no models; if calls fail, `base_url` may lack its /v1"
+            )),
+            _ => Err(self.explain(response.error())),
         }
-        Err(self.explain(response.error()))
     }
 
     fn key_variable(&self) -> Option<&str> {
@@ -259,6 +267,7 @@ mod tests {
     fn joins_a_path_to_the_url_as_people_write_it() {
         for (base_url, path, expected) in [
             ("http://a/v1/", "/chat", "http://a/v1/chat"),
+            ("http://a/v1/chat/completions", "/models", "http://a/v1/models"),
             ("http://a", "/v1/chat", "http://a/v1/chat"),
             ("http://v1", "/v1/chat", "http://v1/v1/chat"),
             ("http://a/v1beta", "/v1/chat", "http://a/v1beta/chat"),

@@ -8,6 +8,9 @@ use crate::{Error, ErrorKind, Result};
 /// How much of a body that is not JSON is quoted in an error.
 const QUOTED_CHARS: usize = 200;
 
+/// How much of a server's own message goes into an error.
+const STATED_CHARS: usize = 1000;
+
 /// A request for [`Host::http`](crate::Host::http).
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -104,10 +107,16 @@ impl HttpResponse {
             _ => ErrorKind::Unsupported,
         };
         let body: Value = serde_json::from_slice(&self.body).unwrap_or_default();
-        let stated = ["/error/message", "/error", "/message", "/detail"]
+        // A router passes on the words of the service behind it as `raw`.
+        let stated = ["/error/metadata/raw", "/error/message", "/error", "/message", "/detail"]
             .into_iter()
             .find_map(|pointer| body.pointer(pointer)?.as_str());
-        let cause = stated.map_or_else(|| self.excerpt(), String::from);
+        let moved = self.header("location").filter(|_| (300..400).contains(&self.status));
+        let cause = match (moved, stated.and_then(|text| first_words(text, STATED_CHARS))) {
+            (Some(url), _) => format!("it redirects to {}", url.split('?').next().unwrap_or(url)),
+            (_, Some(stated)) => stated,
+            _ => self.excerpt(),
+        };
         let mut error = Error::new(kind, format!("HTTP {}: {cause}", self.status));
         error.retry_after_ms = self.retry_after_ms;
         match self.header("x-should-retry") {
@@ -118,18 +127,17 @@ impl HttpResponse {
         error
     }
 
-    /// The start of the body in whole words, since the host could not redact half of a secret.
     fn excerpt(&self) -> String {
-        let text = String::from_utf8_lossy(&self.body);
-        let mut room = QUOTED_CHARS;
-        let fits = |word: &&str| {
-            room.checked_sub(word.chars().count() + 1).inspect(|left| room = *left).is_some()
-        };
-        let words: Vec<&str> = text.split_whitespace().take_while(fits).collect();
-        if words.is_empty() {
-            format!("a body of {} bytes", self.body.len())
-        } else {
-            words.join(" ")
-        }
+        first_words(&String::from_utf8_lossy(&self.body), QUOTED_CHARS)
+            .unwrap_or_else(|| format!("a body of {} bytes", self.body.len()))
     }
+}
+
+/// The start of `text` in whole words, since the host could not redact half of a secret.
+fn first_words(text: &str, mut room: usize) -> Option<String> {
+    let fits = |word: &&str| {
+        room.checked_sub(word.chars().count() + 1).inspect(|left| room = *left).is_some()
+    };
+    let words: Vec<&str> = text.split_whitespace().take_while(fits).collect();
+    (!words.is_empty()).then(|| words.join(" "))
 }

@@ -124,7 +124,8 @@ fn a_damaged_cache_is_set_aside() {
             fs::write(file(&user), &bytes).unwrap();
 
             user.run(args).ok().says(&["warning: the cache is damaged"]);
-            assert!(fs::read(file(&user).with_extension("damaged")).unwrap() == bytes);
+            let set_aside = fs::read(file(&user).with_extension("damaged")).ok();
+            assert!(set_aside == (args != ["cache", "clear"]).then_some(bytes));
             assert_eq!(calls(&user, &server, &MANY), if args == MANY { 0 } else { 3 });
         }
     }
@@ -178,4 +179,18 @@ fn the_oldest_answers_make_room() {
         0
     );
     assert_eq!(calls(&user, &server, &["describe", "a.png", "-p", "p"]), 1);
+}
+
+#[test]
+fn evidence_for_an_earlier_answer_costs_no_call() {
+    let server = reader();
+    let user = User::of("openai", &server);
+    user.0.write("bill.txt", "Kiosk");
+    let plain = ["extract", "bill.txt", "--schema", "vendor"];
+    let first = user.record(&plain);
+    let checked = user.record(&[&plain[..], &["--evidence"]].concat());
+    assert_eq!((&checked["data"], &checked["cached"]), (&first["data"], &true.into()));
+    assert_eq!(checked["evidence"]["/vendor"]["status"], "not_found");
+    assert_eq!(user.record(&plain)["evidence"], Value::Null);
+    assert_eq!(server.requests().len(), 1);
 }

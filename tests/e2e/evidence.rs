@@ -81,8 +81,8 @@ fn each_row_of_a_csv_names_its_own_doubtful_fields() {
     let csv = fs::read_to_string(home.path("out.csv")).unwrap();
     let expected = [
         "\u{feff}source,status,error,data.review,items.name,review",
-        "in/bill.txt,ok,,Acme,Tea,review",
-        "in/bill.txt,ok,,Acme,Caviar,items.name; review",
+        "in/bill.txt,ok,,Acme,Tea,data.review",
+        "in/bill.txt,ok,,Acme,Caviar,items.name; data.review",
     ];
     assert_eq!(csv.lines().collect::<Vec<_>>(), expected);
 }

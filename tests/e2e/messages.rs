@@ -185,6 +185,7 @@ fn files_in_an_allowed_folder_open_however_they_are_named() {
             "relative.png",
             "absolute.png",
             "~/inbox/9 PM.png",
+            "~/inbox/9\\ PM.png",
             &file_url,
         ] {
             let record = record(&home, reference);
@@ -261,7 +262,7 @@ fn the_sidecar_answers_every_line_even_a_bad_one() {
         r#"{"id": "b", "text": "hi"}"#,
         &long,
         &"x".repeat(33 << 20),
-        r#"{"id": 7, "message": "hi"}"#,
+        r#"{"id": 7, "message": "\\ud83d \ud83d\ude00 \ud83d"}"#,
     ];
     let answers = home
         .run_with_stdin(&[&UNDERSTAND[..], &["--lines"]].concat(), lines.join("\n"))
@@ -270,7 +271,7 @@ fn the_sidecar_answers_every_line_even_a_bad_one() {
     let answer = |id: Value| answers.iter().find(|answer| answer["id"] == id).unwrap();
     assert_eq!(answers.len(), 6);
     assert_eq!(answer(json!({"chat": 1}))["records"][0]["text"], "WORDS");
-    assert_eq!(answer(json!(7))["text"], "hi");
+    assert_eq!(answer(json!(7))["text"], "\\ud83d 😀 \u{fffd}");
     assert_fails(answer(json!("b")), "config", &["line 4", "message"]);
     assert_fails(answer(json!(5)), "too_large", &["4 MiB"]);
     assert_fails(answer(Value::Null), "config", &["line 3"]);

@@ -52,3 +52,24 @@ fn a_mistake_in_the_schema_is_bad_usage() {
     extract(&home, "vendor, total flaot").exits(2).says(&["column 15", "did you mean `float`"]);
     extract(&home, r#"{"vendor": "Acme"}"#).exits(2).says(&["not a JSON Schema"]);
 }
+
+#[test]
+fn a_keyword_that_would_have_no_effect_is_a_warning() {
+    let schema = r#"{"type": "object", "properties": {"a": {}}, "require": ["a"]}"#;
+    extract(&replying("{}"), schema).ok().says(&["warning", "did you mean `required`"]);
+}
+
+#[test]
+fn a_number_that_would_be_rounded_is_refused() {
+    let digits = "9400111899223197428490";
+    let run = extract(&replying(&format!(r#"{{"parcel": {digits}}}"#)), "parcel int");
+    assert_eq!(run.exits(1).says(&[digits, "a string"]).stdout, "");
+    let run = extract(&replying(&format!(r#"{{"parcel": "{digits}"}}"#)), "parcel");
+    assert_eq!(run.ok().json()["parcel"], digits);
+}
+
+#[test]
+fn reasoning_is_no_part_of_a_description() {
+    let home = replying("<think>\nFive points.\n</think>\n\nA star.");
+    assert_eq!(home.run(&["describe", "a.png", "--provider", "echo"]).ok().stdout, "A star.\n");
+}

@@ -6,7 +6,7 @@ use std::{
     fs::{self, Metadata},
     io, iter,
     os::unix::{ffi::OsStrExt, fs::MetadataExt},
-    path::{Path, PathBuf},
+    path::{self, Path, PathBuf},
     sync::Arc,
 };
 
@@ -92,10 +92,13 @@ impl Filter {
         !self.outputs.is_empty() && identity_at(path).is_some_and(|it| self.outputs.contains(&it))
     }
 
-    /// A pattern may start at the folder that was named, or where the user is.
+    /// A pattern may start at the folder that was named, where the user is, or at the root.
     fn admits(&self, path: &Path, is_folder: bool, root: &Path) -> bool {
         let forms = [root, Path::new(".")].map(|start| path.strip_prefix(start).unwrap_or(path));
-        let matches = |globs: &GlobSet| forms.iter().any(|form| globs.is_match(form));
+        let matches = |globs: &GlobSet| {
+            forms.iter().any(|form| globs.is_match(form))
+                || (!globs.is_empty() && path::absolute(path).is_ok_and(|it| globs.is_match(it)))
+        };
         (is_folder || self.include.is_empty() || matches(&self.include))
             && !path.file_name().is_some_and(is_hidden)
             && !matches(&self.exclude)

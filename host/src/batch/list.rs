@@ -31,7 +31,9 @@ pub(super) fn names(list: &Path) -> Result<impl Iterator<Item = io::Result<OsStr
     // Nothing is read yet, because stdin may keep its reader waiting.
     let lines = iter::once_with(|| ascii_compatible(source)).flat_map(lines);
     Ok(lines.flat_map(|line| match line {
-        Ok(line) => line.split(|byte| *byte == b'\r').filter_map(name_in).map(Ok).collect(),
+        Ok(line) => {
+            line.split(|byte| matches!(byte, b'\r' | b'\0')).filter_map(name_in).map(Ok).collect()
+        }
         Err(cause) => vec![Err(cause)],
     }))
 }

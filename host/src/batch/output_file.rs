@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File, Permissions},
-    io::{self, BufRead, BufReader, Seek, Write},
+    io::{self, BufRead, BufReader, Read, Seek, Write},
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
 };
@@ -68,6 +68,29 @@ impl OutputFile {
         self.count += 1;
         self.table.iter_mut().for_each(|table| table.has_review |= record.evidence.is_some());
         Ok(())
+    }
+
+    /// The file, if it has content that [`commit`](Self::commit) would replace.
+    pub fn earlier(&self) -> Option<&Path> {
+        let has_content = fs::metadata(&self.path).is_ok_and(|file| file.len() > 0);
+        (has_content && self.stream.is_none()).then_some(&self.path)
+    }
+
+    /// Refuses to replace a file that the user named as an input. The results of an earlier run
+    /// are exempt, since a shell's `*` names them too.
+    pub fn check_spares<'a>(&self, mut named: impl Iterator<Item = &'a Path>) -> Result<()> {
+        let Some(path) = self.earlier() else { return Ok(()) };
+        let mut start = Vec::new();
+        let _ = File::open(path).and_then(|file| file.take(32).read_to_end(&mut start));
+        let start = String::from_utf8_lossy(&start).replace(['\u{feff}', '"'], "");
+        let holds_results = start.starts_with("source,status,") || start.starts_with("{source");
+        match named.find(|name| !holds_results && fs::canonicalize(name).is_ok_and(|it| it == path))
+        {
+            Some(name) => {
+                Err(error::config(format!("--output would replace the input {}", name.display())))
+            }
+            None => Ok(()),
+        }
     }
 
     /// Puts the file in place.

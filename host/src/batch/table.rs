@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::{
     Job, Record,
     error::{self, Result},
-    text,
+    schema, text,
 };
 
 /// The columns that are the host's. A property of the same name becomes `data.NAME`.
@@ -60,23 +60,21 @@ impl Table {
     }
 
     fn header(&self) -> Vec<String> {
-        let fixed: Vec<&str> = FIXED.into_iter().chain(self.per_page.then_some("page")).collect();
-        let review = self.has_review.then_some("review");
-        let name = |path: &Vec<String>| match path.join(".") {
-            name if path.is_empty() => format!("data{name}"),
-            name if fixed.iter().chain(&review).any(|fixed| name.eq_ignore_ascii_case(fixed)) => {
-                format!("data.{name}")
-            }
+        let fixed = FIXED.into_iter().chain(self.per_page.then_some("page"));
+        let fixed = fixed.chain(self.columns.is_empty().then_some("text")).map(String::from);
+        let data = self.columns.iter().map(|path| self.name_of(path));
+        fixed.chain(data).chain(self.has_review.then(|| "review".into())).collect()
+    }
+
+    /// The dotted name of a place in the data.
+    fn name_of(&self, path: &[String]) -> String {
+        let optional = [self.per_page.then_some("page"), self.has_review.then_some("review")];
+        let mut taken = FIXED.into_iter().chain(optional.into_iter().flatten());
+        match path.join(".") {
+            _ if path.is_empty() => "data".into(),
+            name if taken.any(|fixed| name.eq_ignore_ascii_case(fixed)) => format!("data.{name}"),
             name => name,
-        };
-        let text = self.columns.is_empty().then(|| "text".into());
-        fixed
-            .iter()
-            .map(|name| name.to_string())
-            .chain(text)
-            .chain(self.columns.iter().map(name))
-            .chain(review.map(String::from))
-            .collect()
+        }
     }
 
     /// One row for each element of the list. A record without any still has its row.
@@ -125,18 +123,14 @@ impl Table {
     /// The doubtful fields that the row of this element shows, dotted as the columns are.
     fn doubtful_fields(&self, record: &Record, element: usize) -> String {
         let field = |(pointer, _): (&str, _)| {
-            let mut path: Vec<String> = pointer
-                .split('/')
-                .skip(1)
-                .map(|key| key.replace("~1", "/").replace("~0", "~"))
-                .collect();
+            let mut path: Vec<String> = schema::pointer_steps(pointer).collect();
             if let Some(rows) =
                 self.rows.as_ref().filter(|rows| path.len() > rows.len() && path.starts_with(rows))
                 && path.remove(rows.len()) != element.to_string()
             {
                 return None;
             }
-            Some(if path.is_empty() { "data".into() } else { path.join(".") })
+            Some(self.name_of(&path))
         };
         record.doubts().filter_map(field).collect::<Vec<_>>().join("; ")
     }

@@ -92,6 +92,9 @@ impl Store {
     pub fn clear(&self) -> rusqlite::Result<u64> {
         let answers = self.answers()?;
         self.db.execute_batch("DELETE FROM answers; VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")?;
+        for set_aside in ["damaged", "damaged-wal", "damaged-shm"] {
+            let _ = fs::remove_file(self.path.with_extension(set_aside));
+        }
         Ok(answers)
     }
 

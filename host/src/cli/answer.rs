@@ -21,13 +21,15 @@ use crate::{
 
 #[derive(Args)]
 pub(super) struct Describe {
-    /// What to ask [default: "Describe the image."]
+    /// What to ask [default: "Describe the image.", or the document, recording or video]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     prompt: Option<String>,
     #[command(flatten)]
     grouping: Grouping,
     #[command(flatten)]
     common: Common,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 #[derive(Args)]
@@ -53,6 +55,8 @@ pub(super) struct Extract {
     grouping: Grouping,
     #[command(flatten)]
     common: Common,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 #[derive(Args)]
@@ -105,15 +109,13 @@ struct Common {
     #[command(flatten)]
     sources: Sources,
     #[command(flatten)]
-    reading: Reading,
-    #[command(flatten)]
     asking: Asking,
 }
 
 impl Describe {
     pub async fn run(self, session: &Session) -> Result<Exit> {
         let job = Job::describe().prompt(self.prompt.unwrap_or_default());
-        self.common.run(job, self.grouping, None, session).await
+        self.common.run(self.reading.apply(job), self.grouping, None, session).await
     }
 }
 
@@ -122,10 +124,11 @@ impl Extract {
         let mut job =
             Job::new(Task::Extract, if self.as_text { Output::Text } else { Output::Json });
         if let Some(schema) = self.schema.as_deref().map(Schema::from_argument).transpose()? {
+            schema.likely_mistakes().iter().for_each(|mistake| tracing::warn!("schema: {mistake}"));
             job.schema = Some(self.schema_name.as_deref().into_iter().fold(schema, Schema::named));
         }
         let job = self.checking.apply(job.prompt(self.prompt.unwrap_or_default()))?;
-        self.common.run(job, self.grouping, self.rows.as_deref(), session).await
+        self.common.run(self.reading.apply(job), self.grouping, self.rows.as_deref(), session).await
     }
 }
 
@@ -161,10 +164,12 @@ impl Common {
         rows: Option<&str>,
         session: &Session,
     ) -> Result<Exit> {
-        let job = Arc::new(self.asking.apply(self.reading.apply(job)));
+        let job = Arc::new(self.asking.apply(job));
         // Before the host, which makes /dev/stdout lead to stderr.
         let file = self.output_file(&job, grouping, rows)?;
-        let host = session.asking_host(&self.asking, &job)?;
+        let mut builder = session.asking_builder(&self.asking)?;
+        builder.is_for_one_run = true;
+        let host = session.host(builder, &job)?;
         let inputs = session.inputs(&self.sources, self.output.as_deref())?;
         if self.dry_run {
             return dry_run::run(&host, &job, &inputs, grouping, session).await;
@@ -197,6 +202,8 @@ impl Common {
                 return Err(error::config("--rows needs an --output that ends in .csv"));
             }
         };
-        OutputFile::create(path, table).map(Some)
+        let file = OutputFile::create(path, table)?;
+        file.check_spares(self.sources.named())?;
+        Ok(Some(file))
     }
 }

@@ -1,6 +1,11 @@
 //! The commands and their flags.
 
-use std::{ffi::OsString, num::NonZeroUsize, path::PathBuf, time::Duration};
+use std::{
+    ffi::OsString,
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use clap::{ArgAction, Args, Parser, Subcommand};
 
@@ -102,7 +107,8 @@ pub(super) struct Reading {
 #[derive(Args)]
 #[command(next_help_heading = "Provider")]
 pub(super) struct Asking {
-    /// Use this provider, in place of the configured routes [default: local]
+    /// Use this provider, in place of the configured routes. A transcript that it needs still
+    /// comes from the audio route [default: local]
     #[arg(short, long, value_name = "NAME")]
     pub provider: Option<String>,
     /// Use this model, in place of the provider's
@@ -120,6 +126,13 @@ pub(super) struct Asking {
     /// Neither use nor keep cached answers
     #[arg(long)]
     pub no_cache: bool,
+}
+
+impl Sources {
+    /// The arguments and the list.
+    pub fn named(&self) -> impl Iterator<Item = &Path> {
+        self.inputs.iter().map(Path::new).chain(self.from.as_deref())
+    }
 }
 
 impl Reading {

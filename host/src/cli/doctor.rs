@@ -59,8 +59,9 @@ impl Doctor {
                 (Ok(detail), true) => {
                     console.print_json(&json!({"provider": name, "status": "ok", "detail": detail}))
                 }
-                (Err(error), true) => console
-                    .print_json(&json!({"provider": name, "status": "error", "error": error})),
+                (Err(error), true) => console.print_json(
+                    &json!({"provider": name, "status": "error", "error": error::settled(error)}),
+                ),
                 (Ok(detail), false) => {
                     console.print(format!("  {name:12} ready      {detail}").trim_end())
                 }

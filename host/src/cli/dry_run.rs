@@ -24,6 +24,7 @@ struct Estimate {
     provider: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     model: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     cached: bool,
     notes: Vec<String>,
     parts: Vec<PartRecord>,

@@ -21,7 +21,7 @@ pub(super) fn announce_when_slow(host: &Medialens, inputs: &Inputs) {
         match tokio::task::spawn_blocking(count).await.ok().flatten() {
             Some(count) if each * (count as u32) < LONG_RUN => {}
             Some(count) => tracing::info!(
-                "{pace}: expect about {} for these {count}, less what is cached",
+                "{pace}: expect about {} if all {count} go to it and none is cached",
                 HumanDuration(each * count as u32)
             ),
             None => tracing::info!("{pace}"),

@@ -167,6 +167,13 @@ impl<'a> Results<'a> {
         if interrupted && !self.is_single && is_cached {
             tracing::info!("interrupted; run the same command again to go on from here");
         }
+        // A slip in a name must not cost the results of an earlier run.
+        if let (Ok(()), 0) = (&outcome, self.tally.succeeded)
+            && let Some(earlier) = self.file.as_ref().and_then(OutputFile::earlier)
+        {
+            tracing::warn!("nothing succeeded, so {} was left as it is", earlier.display());
+            return Ok(Exit::SomeFailed);
+        }
         let outcome = outcome.and_then(|()| match self.file.as_ref().map(OutputFile::commit) {
             Some(Err(cause)) => self.rescue(cause),
             _ => Ok(()),

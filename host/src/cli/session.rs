@@ -83,10 +83,10 @@ impl Session {
         Ok(host)
     }
 
-    /// A [`host`](Self::host) for a command that calls providers.
-    pub fn asking_host(&self, asking: &Asking, job: &Job) -> Result<Medialens> {
+    /// The builder for a command that calls providers.
+    pub fn asking_builder(&self, asking: &Asking) -> Result<Builder> {
         let builder = self.builder()?.cache(!asking.no_cache);
-        self.host(asking.jobs.into_iter().fold(builder, Builder::jobs), job)
+        Ok(asking.jobs.into_iter().fold(builder, Builder::jobs))
     }
 
     /// Waits for Ctrl-C.
@@ -105,8 +105,7 @@ impl Session {
 
     /// `output` is what the command writes, which is never one of its inputs.
     pub fn inputs(&self, sources: &Sources, output: Option<&Path>) -> Result<Inputs> {
-        let readers = sources.inputs.iter().map(Path::new).chain(sources.from.as_deref());
-        if readers.filter(|name| *name == "-").count() > 1 {
+        if sources.named().filter(|name| *name == "-").count() > 1 {
             return Err(error::config("stdin can be read only once, but - is given twice"));
         }
         // With `> results.jsonl`, the shell has made that file before the folder is listed.

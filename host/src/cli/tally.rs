@@ -2,17 +2,19 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use crate::{ErrorKind, Record, Usage, text};
+use crate::{ErrorKind, EvidenceStatus, Record, Usage, text};
 
 #[derive(Default)]
 pub(super) struct Tally {
-    succeeded: usize,
+    pub succeeded: usize,
     cached: usize,
     failed: BTreeMap<ErrorKind, usize>,
     /// Spent in this run, so without what came from the cache.
     usage: Usage,
     /// The doubtful values, and the records that have any, once a record has had evidence.
     doubts: Option<(usize, usize)>,
+    /// The records that have values, none of which could be checked.
+    unchecked: usize,
 }
 
 impl Tally {
@@ -21,7 +23,9 @@ impl Tally {
             Some(error) => *self.failed.entry(error.kind).or_default() += 1,
             None => self.succeeded += 1,
         }
-        if record.evidence.is_some() {
+        if let Some(evidence) = &record.evidence {
+            let is_unchecked = evidence.values().all(|it| it.status == EvidenceStatus::Unchecked);
+            self.unchecked += usize::from(is_unchecked && !evidence.is_empty());
             let ((values, records), doubts) =
                 (self.doubts.get_or_insert_default(), record.doubts().count());
             (*values, *records) = (*values + doubts, *records + doubts.min(1));
@@ -56,6 +60,9 @@ impl fmt::Display for Tally {
                 text::count(values, "value"),
                 text::count(records, "record")
             )?;
+        }
+        if self.unchecked > 0 {
+            write!(f, "; {} unchecked", text::count(self.unchecked, "record"))?;
         }
         write!(f, "; {} tokens in, {} out", self.usage.input_tokens, self.usage.output_tokens)
     }

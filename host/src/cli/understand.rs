@@ -1,12 +1,15 @@
 //! `understand`, for one message or as a sidecar that answers JSON lines.
 
 use std::{
+    borrow::Cow,
     io::{self, BufRead, Read},
     num::NonZeroUsize,
+    sync::LazyLock,
     thread,
 };
 
 use clap::Args;
+use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::{sync::mpsc, task::JoinSet};
@@ -54,7 +57,7 @@ impl Understand {
         let job = self.asking.apply(self.reading.apply(job));
         // Read first: once there is a host, Ctrl-C no longer ends a read of stdin.
         let message = (!self.lines).then(|| self.message.read()).transpose()?;
-        let host = session.asking_host(&self.asking, &job)?;
+        let host = session.host(session.asking_builder(&self.asking)?, &job)?;
         let options = UnderstandOptions::default().job(job);
         let options = self.max_chars.into_iter().fold(options, UnderstandOptions::max_chars);
         let Some(message) = message else { return serve(&host, &options, session).await };
@@ -141,7 +144,7 @@ fn read_requests() -> mpsc::Receiver<Request> {
                     Request { id: Value::Null, message: Err(error) }
                 }
                 _ if line.trim_ascii().is_empty() => continue,
-                _ => Request::read(&text::decode(&line)),
+                _ => Request::read(&without_half_pairs(&text::decode(&line))),
             };
             let message = message.map_err(|error| error.context(format!("line {number}")));
             sender.blocking_send(Request { id, message }).ok()?;
@@ -149,6 +152,18 @@ fn read_requests() -> mpsc::Receiver<Request> {
         None
     });
     receiver
+}
+
+/// JavaScript's `slice` can cut an emoji in half, which no Rust string can hold.
+fn without_half_pairs(json: &str) -> Cow<'_, str> {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern =
+            r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})";
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    ESCAPE.replace_all(json, |found: &Captures| {
+        found.get(1).map_or(&found[0], |_| "\u{fffd}").to_owned()
+    })
 }
 
 impl Request {

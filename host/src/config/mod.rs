@@ -91,6 +91,9 @@ impl Config {
     }
 
     fn expand(&self, path: &str) -> Result<PathBuf> {
-        Ok(self.base_dir.join(&*shellexpand::full(path).map_err(error::config)?))
+        let expanded = shellexpand::full(path).map_err(|cause| {
+            error::config(format!("the variable {} is not set", cause.var_name))
+        })?;
+        Ok(self.base_dir.join(&*expanded))
     }
 }

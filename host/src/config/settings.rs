@@ -84,6 +84,7 @@ pub(crate) struct ProviderSettings {
     pub max_concurrency: Option<NonZeroU32>,
     pub requests_per_minute: Option<NonZeroU32>,
     pub isolate: bool,
+    #[serde(deserialize_with = "room_for_a_worker")]
     pub max_memory_bytes: u64,
     pub prices: Option<Prices>,
     /// Overrides of the plugin's `Limits`.
@@ -164,6 +165,11 @@ fn seconds<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Duration>, D::E
     let timeout = Duration::try_from_secs_f64(f64::deserialize(input)?).ok();
     let timeout = timeout.filter(|timeout| !timeout.is_zero());
     timeout.map(Some).ok_or_else(|| Error::custom("expected a number of seconds above zero"))
+}
+
+fn room_for_a_worker<'de, D: Deserializer<'de>>(input: D) -> Result<u64, D::Error> {
+    let bytes = Some(u64::deserialize(input)?).filter(|bytes| *bytes >= 32 << 20);
+    bytes.ok_or_else(|| Error::custom("a worker needs at least 33554432 bytes (32 MiB)"))
 }
 
 fn price<'de, D: Deserializer<'de>>(input: D) -> Result<f64, D::Error> {

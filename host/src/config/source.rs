@@ -87,6 +87,10 @@ fn explain(message: &str) -> Error {
             let mut hint = text::suggest(typed, valid.iter().copied());
             if valid.contains(&"options") {
                 hint += " (a plugin's own settings go in `[providers.NAME.options]`)";
+            } else if valid.contains(&"max_image_bytes") {
+                hint += " (a model's limits go in `[providers.NAME.limits]`)";
+            } else if valid.contains(&"routes") && typed.ends_with("provider") {
+                hint = "the default providers are set in `[routes]`".into();
             }
             error::config(format!("unknown {noun} `{typed}`")).with_hint(hint)
         }

@@ -38,7 +38,7 @@ impl Model {
             tracing::debug!("{}: {}: {error}", provider.name, error.kind);
             match error.kind {
                 ErrorKind::Auth | ErrorKind::Quota => {
-                    return Err(provider.out.get_or_init(|| error).clone());
+                    return Err(provider.outage.begin(error));
                 }
                 _ if error.permanent => return Err(error),
                 ErrorKind::InvalidReply | ErrorKind::SchemaMismatch
@@ -56,8 +56,14 @@ impl Model {
                     if error.kind == ErrorKind::RateLimited {
                         provider.pace.hold(wait);
                     }
-                    if retries == provider.settings.retries || wait >= deadline.check()? {
+                    if retries == provider.settings.retries {
                         return Err(error);
+                    }
+                    if wait >= deadline.check()? {
+                        let seconds = wait.as_secs_f64();
+                        return Err(error.with_hint(format!(
+                            "the next try was due in {seconds:.0} s, which is past the deadline (`timeout_s`)"
+                        )));
                     }
                     deadline.sleep(wait).await?;
                     retries += 1;
@@ -67,9 +73,9 @@ impl Model {
         }
     }
 
-    /// The error that took the provider out of the run, if there was one.
+    /// The error that took the provider out, if it is out.
     pub fn check_in_service(&self) -> Result<()> {
-        self.provider.out.get().cloned().map_or(Ok(()), Err)
+        self.provider.outage.check()
     }
 
     async fn try_once(
@@ -99,18 +105,25 @@ impl Model {
 
 fn validate(reply: &Reply, question: &Question) -> Result<Answer> {
     let text = reply.text.trim();
-    match (reply.finish, question.job.output, &question.wire) {
-        (Finish::Complete, Output::Json, Some(wire)) => wire.read(text).map(Answer::Data),
-        (Finish::Complete, Output::Json, None) => schema::read_json(text).map(Answer::Data),
-        // Silence has an empty transcript.
-        (Finish::Complete, ..) if text.is_empty() && question.job.task != Task::Transcribe => {
-            Err(Error::new(ErrorKind::InvalidReply, "the reply is empty"))
+    match reply.finish {
+        Finish::Complete if question.job.output == Output::Json => {
+            let value = match &question.wire {
+                Some(wire) => wire.read(text),
+                None => schema::read_json(text),
+            };
+            schema::check_exact(value?, text).map(Answer::Data)
         }
-        (Finish::Complete, ..) => Ok(Answer::Text(text.into())),
-        (Finish::Refused, ..) if text.is_empty() => {
+        Finish::Complete => match schema::after_reasoning(text)?.trim() {
+            // Silence has an empty transcript.
+            "" if question.job.task != Task::Transcribe => {
+                Err(Error::new(ErrorKind::InvalidReply, "the reply is empty"))
+            }
+            answer => Ok(Answer::Text(answer.into())),
+        },
+        Finish::Refused if text.is_empty() => {
             Err(Error::new(ErrorKind::Refused, "the model refused"))
         }
-        (Finish::Refused, ..) => {
+        Finish::Refused => {
             Err(Error::new(ErrorKind::Refused, format!("the model refused: {text:.300}")))
         }
         _ => Err(Error::new(ErrorKind::Truncated, "the reply was cut off at the token limit")

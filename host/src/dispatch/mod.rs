@@ -3,6 +3,7 @@
 mod ask;
 mod group;
 mod model;
+mod outage;
 mod pace;
 mod prompt;
 mod provider;

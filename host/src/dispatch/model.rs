@@ -41,14 +41,15 @@ impl Model {
             let profile = profile(provider, task, name.cloned())?;
             Ok(Arc::new(Self { provider: provider.clone(), task, name: name.cloned(), profile }))
         };
-        match (job.model.as_ref().or(for_speech), &settings.model) {
-            (None, Some(general)) => match named(Some(general)) {
-                // One `model` setting cannot be right for both pictures and speech.
-                Err(Error { kind: ErrorKind::Unsupported, .. }) => named(default),
-                model => model,
-            },
-            (chosen, _) => named(chosen.or(default)),
+        let chosen = job.model.as_ref().filter(|_| !job.model_is_shared);
+        if let Some(name) = chosen.or(for_speech) {
+            return named(Some(name));
         }
+        // One name cannot be right for both pictures and speech.
+        let mut shared = job.model.iter().chain(&settings.model).map(|name| named(Some(name)));
+        shared
+            .find(|model| !matches!(model, Err(Error { kind: ErrorKind::Unsupported, .. })))
+            .unwrap_or_else(|| named(default))
     }
 
     pub fn limits(&self) -> &Limits {

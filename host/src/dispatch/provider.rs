@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, OnceLock, PoisonError, atomic::AtomicBool},
+    sync::{Arc, Mutex, PoisonError, atomic::AtomicBool},
     thread,
     time::Duration,
 };
@@ -21,10 +21,10 @@ use tokio::{
     sync::{Semaphore, oneshot},
 };
 
-use super::{Model, Providers, model, pace::Pace, quick};
+use super::{Model, Providers, model, outage::Outage, pace::Pace, quick};
 use crate::{
     config::ProviderSettings,
-    error::{self, Error, ErrorKind, Result},
+    error::{self, ErrorKind, Result},
     plugin::{Connection, Deadline, Lender, Loan, Origin},
     schema,
     worker::Pool,
@@ -46,8 +46,7 @@ pub(crate) struct Provider {
     pub(super) models: Mutex<Models>,
     pub(super) slots: Semaphore,
     pub(super) pace: Pace,
-    /// The `auth` or `quota` error that took it out of the run.
-    pub(super) out: OnceLock<Error>,
+    pub(super) outage: Outage,
     options: Options,
     runner: Runner,
     connection: Mutex<Option<Arc<Connection>>>,
@@ -110,7 +109,7 @@ impl Provider {
             models: Mutex::default(),
             slots: Semaphore::new(slots as usize),
             pace: Pace::new(settings.requests_per_minute),
-            out: OnceLock::new(),
+            outage: Outage::lasting(all.outage),
             options: Options::new(options, all.config.base_dir()),
             runner,
             connection: Mutex::default(),

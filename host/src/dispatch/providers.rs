@@ -4,6 +4,7 @@ use std::{
     collections::{BTreeSet, HashMap},
     path::PathBuf,
     sync::{Arc, Mutex, OnceLock, PoisonError, atomic::AtomicBool},
+    time::Duration,
 };
 
 use medialens_plugin_api::{Manifest, MediaKind, Task, abi::wire};
@@ -24,6 +25,8 @@ pub(crate) struct Providers {
     pub lender: Arc<Lender>,
     pub worker: Option<PathBuf>,
     pub cancelled: Arc<AtomicBool>,
+    /// How long a provider is left out after `auth` or `quota`.
+    pub(super) outage: Duration,
     opened: Mutex<HashMap<String, Result<Arc<Provider>>>>,
     manifests: OnceLock<Vec<(String, Manifest)>>,
 }
@@ -41,9 +44,10 @@ impl Providers {
         lender: Lender,
         worker: Option<PathBuf>,
         cancelled: Arc<AtomicBool>,
+        outage: Duration,
     ) -> Self {
         let (lender, opened, manifests) = (Arc::new(lender), Mutex::default(), OnceLock::new());
-        Self { config, registry, lender, worker, cancelled, opened, manifests }
+        Self { config, registry, lender, worker, cancelled, outage, opened, manifests }
     }
 
     /// The configured providers, and every plugin under its own id.
@@ -140,8 +144,10 @@ impl Providers {
         let configured = self.config.settings.providers.get(name);
         let id = configured.and_then(|settings| settings.plugin.as_deref()).unwrap_or(name);
         self.registry.find(id).ok_or_else(|| match configured {
-            None => error::config(format!("unknown provider `{name}`"))
-                .with_hint(text::suggest(name, self.names())),
+            None => error::config(format!("unknown provider `{name}`")).with_hint(format!(
+                "add `[providers.{name}]` to the configuration, or {}",
+                text::suggest(name, self.names())
+            )),
             Some(settings) => {
                 let nearest = text::suggest(
                     id,

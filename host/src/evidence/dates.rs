@@ -136,7 +136,8 @@ impl Dates {
             };
             let review = readings.iter().find(is_rival).map(|(_, Date { year, month, day })| {
                 let year = if *year < 100 { year + wanted.year / 100 * 100 } else { *year };
-                format!("the date could also be {year:04}-{month:02}-{day:02}; set --date-order")
+                let advice = if self.order.is_none() { "; set --date-order" } else { "" };
+                format!("the date could also be {year:04}-{month:02}-{day:02}{advice}")
             });
             Some(Hit { line: *line, review })
         }))

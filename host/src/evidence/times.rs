@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use super::Hit;
 
 static TIME: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"([0-9]+)[:h]([0-9]+)(?::([0-9]+))?(?:\s?([AaPp])\.?[Mm]\b\.?)?";
+    let pattern = r"([0-9]+)(?:[:h]([0-9]+)(?::([0-9]+))?)?(?:\s?([AaPp])\.?[Mm]\b\.?)?";
     Regex::new(pattern).expect("the pattern is valid")
 });
 
@@ -42,7 +42,11 @@ impl Time {
             Some("P" | "p") if hour < 12 => hour + 12,
             _ => hour,
         };
-        let minute = found[2].parse().ok().filter(|_| found[2].len() == 2)?;
+        let minute = match found.get(2) {
+            Some(minute) => minute.as_str().parse().ok().filter(|_| minute.len() == 2)?,
+            // `9pm` is a time, and `9` is not.
+            None => found.get(4).map(|_| 0)?,
+        };
         let second = found.get(3).map_or(Some(0), |second| second.as_str().parse().ok())?;
         (hour < 24 && minute < 60).then_some(Self { hour, minute, second })
     }

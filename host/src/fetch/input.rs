@@ -10,8 +10,8 @@ use std::{
 use bytes::Bytes;
 
 /// Parts of the names of query parameters whose values grant access.
-const SECRET_PARAMETERS: [&str; 9] =
-    ["auth", "credential", "hmac", "jwt", "key", "pass", "secret", "sig", "token"];
+const SECRET_PARAMETERS: [&str; 10] =
+    ["auth", "credential", "hmac", "jwt", "key", "pass", "pwd", "secret", "sig", "token"];
 
 /// A file, a URL or some bytes to work on.
 ///

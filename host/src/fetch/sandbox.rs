@@ -64,7 +64,11 @@ impl Sandbox {
 
     pub fn read(&self, reference: &str) -> Result<Media> {
         let path = PathBuf::from(&*shellexpand::tilde(reference));
-        let file = self.find(&path)?;
+        let file = self.find(&path).or_else(|cause| {
+            // As a terminal pastes a name, and as Markdown escapes one.
+            let plain = path.to_string_lossy().replace("\\ ", " ").replace("\\_", "_");
+            if path == *plain { Err(cause) } else { self.find(plain.as_ref()) }
+        })?;
         let metadata = file.metadata().map_err(error::io)?;
         if !metadata.is_file() {
             return Err(not_regular());

@@ -23,6 +23,25 @@ impl<'a> CodeSpans<'a> {
     }
 }
 
+/// The line that ends a code or HTML block which `text` leaves open. Without it, a fence that is
+/// put after the text would not make code of its content.
+pub(crate) fn closer(text: &str) -> Option<&str> {
+    const PROBE: &str = "```\nx\n```";
+    let is_closed_by = |line: &str| {
+        let probed = format!("{text}\n{line}\n\n{PROBE}");
+        find(&probed).last().is_some_and(|span| span.start == probed.len() - PROBE.len())
+    };
+    if is_closed_by("") {
+        return None;
+    }
+    let fence = find(text).last().and_then(|span| {
+        let block = text.get(span.start..)?;
+        let mark = block.chars().next()?;
+        Some(&block[..block.len() - block.trim_start_matches(mark).len()])
+    });
+    fence.into_iter().chain(["-->", "</pre>", "?>", "]]>"]).find(|line| is_closed_by(line))
+}
+
 fn find(message: &str) -> Vec<Range<usize>> {
     if !["`", "~~~", "    ", "\t"].iter().any(|sign| message.contains(sign)) {
         return Vec::new();

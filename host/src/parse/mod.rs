@@ -13,6 +13,7 @@ use std::{ops::Range, sync::LazyLock};
 use regex::Regex;
 use serde::Serialize;
 
+pub(crate) use self::code::closer;
 use self::{code::CodeSpans, layout::Cuts, reference::Context};
 use crate::{
     error::{self, Error, Result},
@@ -122,7 +123,8 @@ fn is_line_end(c: char) -> bool {
 
 /// White space within a line, with the invisible characters that come along when text is pasted.
 fn is_blank(c: char) -> bool {
-    (c.is_whitespace() && !is_line_end(c)) || matches!(c, '\u{200b}' | '\u{feff}')
+    (c.is_whitespace() && !is_line_end(c))
+        || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}' | '\u{202c}' | '\u{feff}')
 }
 
 /// A prefix and the references that follow it.

@@ -15,7 +15,7 @@ const OTHER_EXTENSIONS: [&str; 24] = [
 ];
 
 /// What may enclose a reference. The second pair is a quote inside a JSON string.
-const QUOTES: [(&str, &str); 10] = [
+const QUOTES: [(&str, &str); 13] = [
     ("\"", "\""),
     ("\\\"", "\\\""),
     ("'", "'"),
@@ -24,6 +24,9 @@ const QUOTES: [(&str, &str); 10] = [
     ("“", "”"),
     ("‘", "’"),
     ("「", "」"),
+    ("«", "»"),
+    ("[", "]"),
+    ("(", ")"),
     ("**", "**"),
     ("*", "*"),
 ];
@@ -47,10 +50,27 @@ pub(super) struct Found {
 
 /// Reads the reference that `text` starts with. Only a quoted one may go past `limit`.
 pub(super) fn read(text: &str, limit: usize, context: Context) -> Option<Found> {
+    let label = link_label(text).unwrap_or(0);
+    let found = read_target(&text[label..], limit.saturating_sub(label), context)?;
+    Some(Found { len: label + found.len, ..found })
+}
+
+/// The length of the `[label]` or `![label]` of a Markdown link.
+fn link_label(text: &str) -> Option<usize> {
+    let inside = text.strip_prefix('!').unwrap_or(text).strip_prefix('[')?;
+    let after = &inside[quoted(inside, "[", "]")?.len() + 1..];
+    after.starts_with('(').then_some(text.len() - after.len())
+}
+
+fn read_target(text: &str, limit: usize, context: Context) -> Option<Found> {
     let (written, len) = match QUOTES.iter().find(|(open, _)| text.starts_with(open)) {
         Some((open, close)) => {
             let inner = quoted(&text[open.len()..], open, close)?;
-            let written = inner.trim();
+            let written = match inner.split_once('|') {
+                // Slack's links have a label.
+                Some((url, _)) if *open == "<" && is_web_url(url) => url,
+                _ => inner.trim(),
+            };
             let is_path = is_path(written)
                 && (ends_in_extension(written) || is_plain_path(written, true, context));
             (is_web_url(written) || is_path)

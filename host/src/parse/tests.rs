@@ -113,6 +113,15 @@ fn quotes_hold_anything_on_their_line() {
 }
 
 #[test]
+fn a_link_gives_its_target() {
+    let url = "https://e.com/a.png";
+    for link in ["[chart]({})", "![]({})", "[{}]", "({})", "<{}|a.png>", "\u{200e}{}"] {
+        check(&format!("a MEDIA:{} b", link.replace("{}", url)), &[url], "a b");
+    }
+    check_unchanged(&["MEDIA: [none]", "MEDIA: (see below)", "MEDIA:[a](b)"]);
+}
+
+#[test]
 fn a_list_ends_where_a_caption_begins() {
     check(
         "MEDIA:a.png, b.png;/t/c d.png 'e f.png'",

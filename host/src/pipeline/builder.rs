@@ -5,6 +5,7 @@ use std::{
     path::PathBuf,
     sync::{Arc, atomic::AtomicBool},
     thread,
+    time::Duration,
 };
 
 use indicatif::{MultiProgress, ProgressDrawTarget};
@@ -25,6 +26,9 @@ use crate::{
 /// Gentle on the lowest rate limits, and enough to hide a model's latency.
 const DEFAULT_JOBS: usize = 8;
 
+/// How long a host that lives on leaves out a provider that has no valid key or no credit.
+const OUTAGE: Duration = Duration::from_secs(60);
+
 /// Makes a [`Medialens`].
 #[derive(Default)]
 #[must_use]
@@ -34,6 +38,8 @@ pub struct Builder {
     worker: Option<PathBuf>,
     jobs: Option<NonZeroUsize>,
     cache: bool,
+    /// The host serves one batch, for all of which such a provider stays out.
+    pub(crate) is_for_one_run: bool,
     pub(crate) decoder_threads: Option<NonZeroUsize>,
     pub(crate) progress: Option<MultiProgress>,
 }
@@ -72,7 +78,9 @@ impl Builder {
 
     /// Finds the plugins. None is loaded until a job needs it.
     pub fn build(self) -> Result<Medialens> {
-        let Self { config, linked, worker, jobs, cache, decoder_threads, progress } = self;
+        let Self { config, linked, worker, jobs, cache, is_for_one_run, decoder_threads, progress } =
+            self;
+        let outage = if is_for_one_run { Duration::MAX } else { OUTAGE };
         let settings = config.settings.clone();
         let cancelled = Arc::new(AtomicBool::new(false));
         let jobs = jobs.map_or(DEFAULT_JOBS, usize::from).min(Semaphore::MAX_PERMITS);
@@ -95,7 +103,14 @@ impl Builder {
                 cancelled.clone(),
             ),
             cache: cache.then(|| Arc::new(Cache::new(settings.cache.max_bytes))),
-            providers: Providers::new(config, registry, Lender::new(progress), worker, cancelled),
+            providers: Providers::new(
+                config,
+                registry,
+                Lender::new(progress),
+                worker,
+                cancelled,
+                outage,
+            ),
             first_slow_call: Arc::default(),
             calls: Semaphore::new(jobs),
             jobs,

@@ -36,23 +36,21 @@ impl Medialens {
         let prepared = self.prepare(job, media, &target, Some(record)).await?;
         record.note(prepared.notes.iter().cloned());
         let groups = requests(job, media, &prepared, &target)?;
+        let is_answered = memo.recall_unchecked(&model.provider.name, record).await;
         let own_text = self.own_text(model, job, media, &prepared, record).await?;
 
         // Held until the answer is stored, so that a kill loses at most `jobs` answers.
         let _call = self.0.calls.acquire().await;
-        let mut sections = Vec::new();
-        for parts in &groups {
-            let mut question = Question::new(job, model, &kinds(media), parts, &prepared.guidance);
-            question.ocr_text =
-                own_text.as_ref().and_then(OwnText::for_model).map(|ocr| ocr.text.clone());
-            match model.ask(&question, record).await? {
-                Answer::Data(data) => record.data = Some(data),
-                Answer::Text(text) if groups.len() == 1 => sections.push(text),
-                Answer::Text(text) => sections.push(format!("[{}]\n{text}", heading(parts))),
-            }
+        if !is_answered {
+            let ocr_text = own_text.as_ref().and_then(OwnText::for_model).map(|ocr| &ocr.text);
+            let question = |parts| {
+                let mut question =
+                    Question::new(job, model, &kinds(media), parts, &prepared.guidance);
+                question.ocr_text = ocr_text.cloned();
+                question
+            };
+            ask_each(model, &Vec::from_iter(groups.into_iter().map(question)), record).await?;
         }
-        record.text = (!sections.is_empty()).then(|| sections.join("\n\n"));
-        record.provider = Some(model.provider.name.clone());
         own_text.iter().for_each(|text| text.vouch(job, record));
         if prepared.may_be_kept() && !own_text.is_some_and(|text| text.has_failed) {
             memo.keep(record).await;
@@ -84,6 +82,21 @@ impl Medialens {
         }
         Ok(all)
     }
+}
+
+/// Puts the answer into the record. Those to several questions go under headings.
+async fn ask_each(model: &Model, questions: &[Question<'_>], record: &mut Record) -> Result<()> {
+    let mut sections = Vec::new();
+    for question in questions {
+        match model.ask(question, record).await? {
+            Answer::Data(data) => record.data = Some(data),
+            Answer::Text(text) if questions.len() == 1 => sections.push(text),
+            Answer::Text(text) => sections.push(format!("[{}]\n{text}", heading(question.parts))),
+        }
+    }
+    record.text = (!sections.is_empty()).then(|| sections.join("\n\n"));
+    record.provider = Some(model.provider.name.clone());
+    Ok(())
 }
 
 /// The parts of each request. Only the description of one input can be made piece by piece.

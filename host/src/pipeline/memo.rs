@@ -10,7 +10,7 @@ use super::Medialens;
 use crate::{
     Job, Record,
     cache::{Cache, Key},
-    dispatch::Candidate,
+    dispatch::{Candidate, Model},
     error::{self, Result},
     fetch::{Content, Media},
     ocr::Tesseract,
@@ -21,9 +21,16 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Memo {
     cache: Option<Arc<Cache>>,
-    /// A key for each provider on the route whose answers may be kept.
-    keys: Vec<(String, Key)>,
+    /// For each provider on the route whose answers may be kept.
+    keys: Vec<Keys>,
     _claim: Option<OwnedMutexGuard<()>>,
+}
+
+struct Keys {
+    provider: String,
+    exact: Key,
+    /// Of the same answer without evidence, where looking for that changes nothing else.
+    unchecked: Option<Key>,
 }
 
 impl Medialens {
@@ -41,25 +48,17 @@ impl Medialens {
         let Some(transcribers) = self.transcriber_identity(job, media) else {
             return Ok(Memo::default());
         };
-        let may_use_ocr = job.evidence || models.iter().any(|model| model.limits().wants_ocr);
-        let tesseract = may_use_ocr.then(|| program::find(Tesseract::PROGRAM)).flatten();
-        let tesseract = tesseract.as_deref().map(program::stamp).unwrap_or_default();
-        let (contents, settings) =
-            (media.to_vec(), self.settings(job) + &transcribers + &tesseract);
+        let (contents, settings) = (media.to_vec(), self.settings(job) + &transcribers);
         let question = spawn_blocking(move || digest(&contents, &settings))
             .await
             .map_err(error::plugin_failed)??;
-        let key = |identity: &str| blake3::keyed_hash(question.as_bytes(), identity.as_bytes());
-        let keys = models
-            .iter()
-            .map(|model| (model.provider.name.clone(), key(model.identity())))
-            .collect();
+        let keys = models.into_iter().map(|model| Keys::of(&question, job, model)).collect();
         Ok(Memo { keys, _claim: Some(cache.claim(question).await), cache: Some(cache) })
     }
 
     /// What shapes the answer on the host's side.
     fn settings(&self, job: &Job) -> String {
-        // Spelled out, so that a new setting cannot be forgotten here.
+        // Spelled out, so that a new setting cannot be forgotten here or in `Keys`.
         let Job {
             task,
             prompt,
@@ -68,19 +67,17 @@ impl Medialens {
             max_tokens,
             language,
             wishes,
-            evidence,
-            ocr,
-            ocr_language,
             date_order,
+            evidence: _,
+            ocr: _,
+            ocr_language: _,
             provider: _,
             model: _,
+            model_is_shared: _,
             timeout: _,
         } = job;
         let schema = schema.as_ref().map(|schema| (schema.name(), schema.value()));
-        let preparation = format!(
-            "{wishes:?} {:?} {evidence} {ocr:?} {ocr_language:?} {date_order:?}",
-            self.0.normalizer.backend
-        );
+        let preparation = format!("{wishes:?} {:?} {date_order:?}", self.0.normalizer.backend);
         json!([
             env!("CARGO_PKG_VERSION"),
             task,
@@ -95,11 +92,35 @@ impl Medialens {
     }
 }
 
+impl Keys {
+    fn of(question: &Key, job: &Job, model: &Model) -> Self {
+        let key = |more: &str| {
+            blake3::keyed_hash(question.as_bytes(), [model.identity(), more].concat().as_bytes())
+        };
+        let (provider, wants_ocr) = (model.provider.name.clone(), model.limits().wants_ocr);
+        if !job.evidence && !wants_ocr {
+            return Self { provider, exact: key(""), unchecked: None };
+        }
+        let tesseract = program::find(Tesseract::PROGRAM).as_deref().map(program::stamp);
+        let exact = key(&format!("{:?} {:?} {tesseract:?}", job.ocr, job.ocr_language));
+        Self { provider, exact, unchecked: (!wants_ocr).then(|| key("")) }
+    }
+}
+
 impl Memo {
     /// Fills in the record from the first provider that has answered before.
     pub async fn recall(&self, record: &mut Record) -> bool {
-        let Some(cache) = self.cache.clone() else { return false };
-        let keys: Vec<Key> = self.keys.iter().map(|(_, key)| *key).collect();
+        self.recall_first(self.keys.iter().map(|keys| keys.exact).collect(), record).await
+    }
+
+    /// Fills in the record from what this provider answered when no evidence was wanted.
+    pub async fn recall_unchecked(&self, provider: &str, record: &mut Record) -> bool {
+        let keys = self.keys.iter().filter(|keys| keys.provider == provider);
+        self.recall_first(keys.filter_map(|keys| keys.unchecked).collect(), record).await
+    }
+
+    async fn recall_first(&self, keys: Vec<Key>, record: &mut Record) -> bool {
+        let Some(cache) = self.cache.clone().filter(|_| !keys.is_empty()) else { return false };
         let Ok(Some(kept)) =
             spawn_blocking(move || keys.iter().find_map(|key| cache.get(key))).await
         else {
@@ -112,8 +133,10 @@ impl Memo {
 
     /// Commits a successful record, without the names of its inputs.
     pub async fn keep(&self, record: &Record) {
-        let key = self.keys.iter().find(|(name, _)| Some(name) == record.provider.as_ref());
-        let (Some(cache), Some(&(_, key))) = (self.cache.clone(), key) else { return };
+        let keys = self.keys.iter().find(|keys| Some(&keys.provider) == record.provider.as_ref());
+        let Some((cache, key)) = self.cache.clone().zip(keys.map(|keys| keys.exact)) else {
+            return;
+        };
         let kept = Record { source: String::new(), sources: Vec::new(), ..record.clone() };
         let _ = spawn_blocking(move || cache.put(&key, &kept)).await;
     }

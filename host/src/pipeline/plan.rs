@@ -35,12 +35,9 @@ impl Medialens {
 
     pub(crate) async fn plan(&self, job: &Job, media: &[Media]) -> Result<Plan> {
         let model = self.first_model(job, media)?;
-        if self
-            .memo(job, media, &self.route(job, media)?)
-            .await?
-            .recall(&mut Record::default())
-            .await
-        {
+        let (memo, kept) =
+            (self.memo(job, media, &self.route(job, media)?).await?, &mut Record::default());
+        if memo.recall(kept).await || memo.recall_unchecked(&model.provider.name, kept).await {
             return Ok(Plan {
                 model,
                 prepared: Prepared::default(),

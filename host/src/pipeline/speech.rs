@@ -90,9 +90,10 @@ impl Medialens {
             _ if !target.takes_text => {
                 Prepared::noting("left out the sound, since the model takes no text")
             }
-            None => Prepared::noting(
-                "the sound would go as a transcript from the audio route, which is not made here",
-            ),
+            None => Prepared::noting(format!(
+                "the sound would go as a transcript by `{}`, which is not made or counted here",
+                self.0.providers.config.settings.routes.of(MediaKind::Audio).join("` or `")
+            )),
             Some(record) => match self.transcript(job, media, target, record).await {
                 Err(cause) if !prepared.parts.is_empty() && cause.kind != ErrorKind::Cancelled => {
                     let note = format!("left out the sound, which was not transcribed: {cause}");

@@ -25,16 +25,24 @@ impl Secrets {
         if value.is_empty() {
             return None;
         }
+        // A server echoes the key of `Bearer KEY` alone.
+        for secret in [value.as_str()].into_iter().chain(value.split_once(' ').map(|(_, key)| key))
+        {
+            self.learn(secret);
+        }
+        Some(value)
+    }
+
+    fn learn(&self, secret: &str) {
         let mut known = self.0.write().unwrap_or_else(PoisonError::into_inner);
-        if !known.contains(&value) {
-            let in_json = serde_json::Value::from(value.as_str()).to_string();
+        if known.iter().all(|other| other != secret) {
+            let in_json = serde_json::Value::from(secret).to_string();
             let in_json = &in_json[1..in_json.len() - 1];
-            let in_url = url::form_urlencoded::byte_serialize(value.as_bytes()).collect();
-            known.extend([value.clone(), in_json.into(), in_json.replace('/', "\\/"), in_url]);
+            let in_url = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
+            known.extend([secret.into(), in_json.into(), in_json.replace('/', "\\/"), in_url]);
             // One key may hold another.
             known.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         }
-        Some(value)
     }
 
     pub fn redact(&self, text: &str) -> String {

@@ -8,7 +8,7 @@ use std::{
 
 use jsonschema::Draft;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::{Mistake, child_pointer, source};
@@ -60,6 +60,26 @@ pub(super) fn follow<'a>(root: &'a Value, reference: &str) -> Option<&'a Value> 
     root.pointer(&percent_decode_str(reference.strip_prefix('#')?).decode_utf8_lossy())
 }
 
+/// The pointers to the schemas directly inside the one at `pointer`.
+pub(super) fn inner_schemas(pointer: &str, keywords: &Map<String, Value>) -> Vec<String> {
+    let mut inner = Vec::new();
+    for (keyword, value) in keywords {
+        let is_in = |list: &str| list.split(' ').any(|listed| listed == keyword);
+        let at = child_pointer(pointer, keyword);
+        match value {
+            Value::Object(named) if is_in(HOLD_NAMED_SCHEMAS) => {
+                inner.extend(named.keys().map(|name| child_pointer(&at, name)));
+            }
+            Value::Array(list) if is_in(HOLD_SCHEMAS) => {
+                inner.extend((0..list.len()).map(|index| format!("{at}/{index}")));
+            }
+            _ if is_in(HOLD_SCHEMAS) => inner.push(at),
+            _ => {}
+        }
+    }
+    inner
+}
+
 #[derive(Default)]
 struct Bundle {
     schema: Value,
@@ -108,21 +128,7 @@ impl Bundle {
             self.pending.push_back(Reference { holder, target, scope: scope.clone() });
         }
 
-        let mut inner = Vec::new();
-        for (keyword, value) in keywords {
-            let is_in = |list: &str| list.split(' ').any(|listed| listed == keyword);
-            let at = child_pointer(pointer, keyword);
-            match value {
-                Value::Object(named) if is_in(HOLD_NAMED_SCHEMAS) => {
-                    inner.extend(named.keys().map(|name| child_pointer(&at, name)));
-                }
-                Value::Array(list) if is_in(HOLD_SCHEMAS) => {
-                    inner.extend((0..list.len()).map(|index| format!("{at}/{index}")));
-                }
-                _ if is_in(HOLD_SCHEMAS) => inner.push(at),
-                _ => {}
-            }
-        }
+        let inner = inner_schemas(pointer, keywords);
         for pointer in inner {
             self.visit(&pointer, scope.clone());
         }

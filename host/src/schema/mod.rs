@@ -7,6 +7,7 @@
 mod bundle;
 mod columns;
 mod leaves;
+mod lint;
 mod locate;
 mod options;
 mod reply;
@@ -30,7 +31,7 @@ use serde_json::Value;
 pub(crate) use self::{
     leaves::{Leaf, leaves},
     options::check_options,
-    reply::read_json,
+    reply::{after_reasoning, check_exact, read_json},
     wire::Wire,
 };
 use self::{shape::Shapes, wire::Rewrites};
@@ -146,7 +147,7 @@ fn child_pointer(parent: &str, key: &str) -> String {
 }
 
 /// The keys and indices that a JSON pointer passes through.
-fn pointer_steps(pointer: &str) -> impl Iterator<Item = String> {
+pub(crate) fn pointer_steps(pointer: &str) -> impl Iterator<Item = String> {
     pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~"))
 }
 

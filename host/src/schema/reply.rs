@@ -16,6 +16,27 @@ pub(crate) fn read_json(reply: &str) -> Result<Value> {
     only(candidates(reply)?)
 }
 
+/// Refuses a whole number that reading has rounded, such as a parcel's 22 digits.
+pub(crate) fn check_exact(value: Value, reply: &str) -> Result<Value> {
+    let is_too_long = |digits: &&str| digits.len() >= 20 && digits.parse::<u64>().is_err();
+    let mut numerals = reply.split(|c: char| !c.is_ascii_digit()).filter(is_too_long);
+    match numerals.find(|digits| digits.parse().is_ok_and(|number| holds(&value, number))) {
+        Some(digits) => {
+            let message = format!("{} has too many digits for a number", shorten(digits, 40));
+            Err(invalid(message).with_hint("make that field a string").permanent())
+        }
+        None => Ok(value),
+    }
+}
+
+fn holds(value: &Value, magnitude: f64) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(|item| holds(item, magnitude)),
+        Value::Object(fields) => fields.values().any(|field| holds(field, magnitude)),
+        _ => value.as_f64().is_some_and(|number| number.abs() == magnitude),
+    }
+}
+
 /// The value, unless there are several that differ.
 pub(super) fn only(mut values: Vec<Value>) -> Result<Value> {
     values.dedup();
@@ -48,7 +69,8 @@ pub(super) fn candidates(reply: &str) -> Result<Vec<Value>> {
     found.into_iter().filter(|(standing, _)| *standing == best).map(|(_, value)| value).collect()
 }
 
-fn after_reasoning(reply: &str) -> Result<&str> {
+/// The reply without the thoughts that a model may write before it.
+pub(crate) fn after_reasoning(reply: &str) -> Result<&str> {
     let tags = [
         ("<think>", "</think>"),
         ("<thinking>", "</thinking>"),
@@ -64,6 +86,7 @@ fn after_reasoning(reply: &str) -> Result<&str> {
         // Some chat templates write the opening tag themselves. A tag beside a line break cannot
         // be part of a JSON string.
         if let Some((before, answer)) = reply.split_once(close)
+            && !before.contains(open)
             && (before.ends_with('\n') || answer.starts_with(['\r', '\n']))
         {
             return Ok(answer);

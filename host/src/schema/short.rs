@@ -40,6 +40,11 @@ pub(super) fn parse(text: &str) -> Result<Value> {
     }
 }
 
+/// Whether `text` is a type and nothing more.
+pub(super) fn is_type(text: &str) -> bool {
+    scalar(text).is_some() || (text.starts_with('[') && text.ends_with(']'))
+}
+
 fn scalar(name: &str) -> Option<Value> {
     // The standard's `time` and `date-time` demand a time zone, which a model would have to invent.
     const TIME: &str = "([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9])?";
@@ -99,7 +104,10 @@ impl<'a> Parser<'a> {
                 }
             }
             if !self.at_field_end() {
-                return Err(self.error(self.rest, "expected `,` or `: description`"));
+                return Err(self.error(
+                    self.rest,
+                    "expected `,` or `: description`; quote a name with spaces",
+                ));
             }
             properties.insert(name.into(), schema);
         }

@@ -40,6 +40,11 @@ impl Schema {
             }
             // A folder named like a field is a coincidence; a pipe, as from `<(…)`, is a file.
             Some(text) if (!path.exists() || path.is_dir()) && !looks_like_a_path(text) => {
+                if Path::new(&format!("{text}.json")).is_file() {
+                    tracing::warn!(
+                        "schema: `{text}` is one field; for the file, write {text}.json"
+                    );
+                }
                 Self::from_text(text, Some(Path::new("--schema")))
                     .map_err(|error| error.context("schema"))
             }
@@ -147,13 +152,15 @@ fn has_structure(value: &Value) -> bool {
         || value["type"].is_array()
 }
 
-fn is_keyword(key: &str) -> bool {
-    const KEYWORDS: &str = "type title description default examples deprecated readOnly writeOnly \
-        const format pattern minLength maxLength minimum maximum exclusiveMinimum exclusiveMaximum \
-        multipleOf items prefixItems additionalItems unevaluatedItems contains minContains \
-        maxContains minItems maxItems uniqueItems required additionalProperties patternProperties \
-        unevaluatedProperties propertyNames minProperties maxProperties dependencies \
-        dependentRequired dependentSchemas definitions not if then else contentEncoding \
-        contentMediaType contentSchema";
+pub(super) const KEYWORDS: &str = "type properties enum allOf anyOf oneOf \
+    title description default examples deprecated readOnly writeOnly \
+    const format pattern minLength maxLength minimum maximum exclusiveMinimum exclusiveMaximum \
+    multipleOf items prefixItems additionalItems unevaluatedItems contains minContains \
+    maxContains minItems maxItems uniqueItems required additionalProperties patternProperties \
+    unevaluatedProperties propertyNames minProperties maxProperties dependencies \
+    dependentRequired dependentSchemas definitions not if then else contentEncoding \
+    contentMediaType contentSchema";
+
+pub(super) fn is_keyword(key: &str) -> bool {
     key.starts_with('$') || key.starts_with("x-") || KEYWORDS.split(' ').any(|known| known == key)
 }

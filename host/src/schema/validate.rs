@@ -97,6 +97,9 @@ fn describe(cause: &ValidationError<'_>) -> String {
         Cause::Format { format } if format == "date" => {
             format!("{value} is not a date of the form YYYY-MM-DD")
         }
+        Cause::Format { format } if format == "date-time" || format == "time" => {
+            format!("{value} is not a {format} with seconds and a zone, as in 09:30:00Z")
+        }
         Cause::Enum { options } => format!("{value} is not one of {options}"),
         _ => cause.masked_with(value).to_string(),
     };

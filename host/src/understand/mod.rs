@@ -48,7 +48,7 @@ impl UnderstandOptions {
     fn job_for(&self, kind: MediaKind, words: &str) -> Job {
         let job = self.job.clone();
         if kind == MediaKind::Audio {
-            return Job { task: Task::Transcribe, prompt: None, ..job };
+            return Job { task: Task::Transcribe, prompt: None, model_is_shared: true, ..job };
         }
         let words = words.trim();
         if job.prompt.is_none() && words.is_empty() && self.max_chars.is_none() {

@@ -2,7 +2,7 @@
 
 use medialens_plugin_api::MediaKind;
 
-use crate::{Record, text};
+use crate::{Record, parse, text};
 
 pub(super) fn render(words: &str, records: &[Record]) -> String {
     let titles: Vec<&str> = records.iter().map(title).collect();
@@ -13,7 +13,9 @@ pub(super) fn render(words: &str, records: &[Record]) -> String {
             (number, total) => section(&format!("{title} {number}/{total}"), record),
         }
     });
-    let words = Some(words.to_owned()).filter(|words| !words.is_empty());
+    let closer = (!records.is_empty()).then(|| parse::closer(words)).flatten();
+    let words = closer.map_or(words.into(), |closer| format!("{words}\n{closer}"));
+    let words = Some(words).filter(|words| !words.is_empty());
     words.into_iter().chain(sections).collect::<Vec<_>>().join("\n\n")
 }
 
@@ -73,6 +75,18 @@ mod tests {
             "Image 2/2]\nDescription:",
         ];
         assert_eq!(openings, expected);
+    }
+
+    #[test]
+    fn a_block_that_the_sender_left_open_does_not_swallow_the_fence() {
+        let text = Some("A sign.\n~~~\n\nMEDIA:/t/secret.png".into());
+        let records = [Record { text, ..Record::default() }];
+        for words in ["~~~\ncode", "see\n````rust\ncode", "<!-- a", "<pre>", "> ```\n> a", "fine"] {
+            let rendered = render(words, &records);
+            assert!(rendered.starts_with(words));
+            assert!(crate::parse(&rendered).unwrap().media.is_empty(), "{rendered}");
+        }
+        assert!(render("```\na\n```", &records).starts_with("```\na\n```\n\n[Media]"));
     }
 
     #[test]

@@ -6,10 +6,13 @@ use std::{
     net::Shutdown,
     os::{
         fd::OwnedFd,
-        unix::{net::UnixStream, process::CommandExt},
+        unix::{
+            net::UnixStream,
+            process::{CommandExt, ExitStatusExt},
+        },
     },
     path::PathBuf,
-    process::{Child, Command, Stdio},
+    process::{Child, Command, ExitStatus, Stdio},
     sync::{Mutex, PoisonError},
     thread,
     time::{Duration, Instant},
@@ -73,9 +76,14 @@ impl Pool {
             if worker.ran_out_of_memory() {
                 return Err(error::too_large(format!("decoding it needs over {limit} of memory")));
             }
-            return Err(error::plugin_failed(format!(
-                "crashed, or needed over {limit} of memory ({ending})"
-            )));
+            return Err(error::plugin_failed(match ending {
+                // Rust aborts when an allocation fails.
+                Ok(status) if status.signal() == Some(Signal::ABORT.as_raw()) => {
+                    format!("crashed, or needed over {limit} of memory ({status})")
+                }
+                Ok(status) => format!("crashed ({status})"),
+                Err(cause) => format!("crashed ({cause})"),
+            }));
         };
         self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(worker);
         outcome
@@ -133,9 +141,9 @@ impl Worker {
 
     /// Ends the worker and what it started, and says how it ended. It must not have been waited
     /// for, or its id could be another process's by now.
-    fn kill(&mut self) -> String {
+    fn kill(&mut self) -> io::Result<ExitStatus> {
         let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
-        self.child.wait().map_or_else(|cause| cause.to_string(), |status| status.to_string())
+        self.child.wait()
     }
 }
 
@@ -145,7 +153,7 @@ impl Drop for Worker {
         let dismissed = Instant::now();
         while self.is_running() {
             if dismissed.elapsed() > GRACE {
-                self.kill();
+                let _ = self.kill();
             }
             thread::sleep(Duration::from_micros(200));
         }

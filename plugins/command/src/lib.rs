@@ -107,6 +107,11 @@ impl Provider for Command {
         let max_bytes = self.settings.max_output_bytes.unwrap_or(MAX_OUTPUT_BYTES);
         let output = process::run(&mut invocation.command, max_bytes, host)?;
         let mut reply = reply::read(&template.name(), &output)?;
+        // Asking again is for a model. A program such as tesseract would only say the same.
+        if reply.text.is_empty() && request.task == Task::Describe {
+            let message = format!("{} printed nothing", template.name());
+            return Err(Error::new(ErrorKind::InvalidReply, message).permanent());
+        }
         reply.notes = invocation.notes;
         Ok(reply)
     }

@@ -123,6 +123,13 @@ fn check(response: &HttpResponse) -> Result<()> {
         (false, _) => response.error(),
     };
     let known = ERRORS.iter().find(|(name, _)| stated["code"] == *name || stated["type"] == *name);
-    error.kind = known.map_or(error.kind, |(_, kind)| *kind);
+    error.kind = match known {
+        Some((_, kind)) => *kind,
+        // OpenRouter's moderation, whose 403 is about one input and not about the key.
+        None if stated["metadata"]["reasons"].is_array() => ErrorKind::Refused,
+        // vLLM has no code for it.
+        None if error.message.contains("maximum context length") => ErrorKind::TooLarge,
+        None => error.kind,
+    };
     Err(error)
 }

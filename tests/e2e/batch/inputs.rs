@@ -57,7 +57,9 @@ fn links_are_followed_but_loops_are_not() {
 #[test]
 fn globs_match_names_or_paths_in_any_case() {
     let home = home(&["scans/A.JPG", "scans/b.png", "scans/old/scan.png", "scans/2024/c.png"]);
-    let cases: [(&[&str], &str); 7] = [
+    let old = home.path("scans/old").display().to_string();
+    let cases: [(&[&str], &str); 8] = [
+        (&["--exclude", &old], "2024/c.png A.JPG b.png"),
         (&["--include", "*.jpg"], "A.JPG"),
         (&["--include", "*.{jpg,png}", "--exclude", "old/"], "2024/c.png A.JPG b.png"),
         (&["--include", "*scan*"], "old/scan.png"),

@@ -111,3 +111,22 @@ fn an_output_that_cannot_work_is_refused_at_the_start() {
         assert!(!extract(&home, args).exits(2).says(&[cause]).stderr.contains("succeeded"));
     }
 }
+
+#[test]
+fn a_slip_costs_neither_earlier_results_nor_an_input() {
+    let home = home(&json!({"vendor": "Shop"}));
+    sheet(&home, &[]);
+    let earlier = fs::read(home.path("out.CSV")).unwrap();
+    let args = ["extract", "inn", "--provider", "echo", "--schema", SCHEMA, "--output", "out.CSV"];
+    home.run(&args).exits(1).says(&["inn: no such file", "left as it is"]);
+    assert_eq!(fs::read(home.path("out.CSV")).unwrap(), earlier);
+    // As a shell's `*` would name it.
+    assert_eq!(sheet(&home, &["out.CSV"]).rows.len(), 2);
+
+    home.write("list.csv", "in/=a.png\n");
+    for named in [&["list.csv"][..], &["--from", "./list.csv"]] {
+        let run = extract(&home, &[named, &["--output", "list.csv"]].concat());
+        run.exits(2).says(&["would replace the input"]);
+    }
+    assert_eq!(fs::read_to_string(home.path("list.csv")).unwrap(), "in/=a.png\n");
+}

@@ -176,3 +176,13 @@ fn fallback_fits_the_original_afresh_and_adds_up_usage() {
     assert_eq!(width(&p, "/messages/0/content/0/source/data"), 400);
     assert_eq!(width(&q, "/contents/0/parts/0/inlineData/data"), 800);
 }
+
+#[test]
+fn one_flagged_input_does_not_take_a_router_out() {
+    let flagged = json!({"error": {"message": "flagged", "metadata": {"reasons": ["violence"]}}});
+    let server = failing_once(response(403, &[], flagged.to_string()));
+    let user = User::of("openai", &server);
+    user.many(3);
+    let run = user.run(&["describe", "many", "--provider", "p", "--jobs", "1"]);
+    run.exits(1).says(&["2 succeeded", "1 refused"]);
+}

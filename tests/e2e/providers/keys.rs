@@ -100,3 +100,21 @@ fn doctor_says_what_is_ready_and_what_to_do_without_asking_a_model() {
         assert_eq!((&*request.method, &*request.path), ("GET", "/v1/models"));
     }
 }
+
+#[test]
+fn a_key_is_redacted_without_its_scheme_too() {
+    let server = Server::start(|_| failure(401, &format!("wrong key: {KEY}")));
+    let url = server.url("/v1");
+    let user = User::with(&format!(
+        "providers.openai.options = {{ base_url = '{url}', headers_env.authorization = 'LOGIN' }}"
+    ));
+    let mut command = user.command(&["describe", "a.png", "--provider", "openai"]);
+    Run::of(command.env("LOGIN", format!("Bearer {KEY}"))).exits(1).says(&["key: [redacted]"]);
+}
+
+#[test]
+fn doctor_does_not_take_a_web_page_for_an_api() {
+    let server = Server::start(|_| response(200, &[], "<!doctype html>"));
+    let user = User::of("openai", &server);
+    assert!(user.run(&["doctor", "--provider", "p"]).exits(1).stdout.contains("is a web page"));
+}

@@ -65,3 +65,15 @@ fn a_program_gets_a_voice_note_as_plain_wav() {
     let record = user.record(&["transcribe", "a.opus"]);
     assert_eq!(record["text"], "auto wav 16000", "{record}");
 }
+
+#[test]
+fn the_model_for_a_message_leaves_its_recordings_to_the_speech_model() {
+    let server = answering(&["hallo"]);
+    let user = User::with(
+        &provider("p", "openai", &server)
+            .replace("plugin =", "transcribe_model = 'ears'\nplugin ="),
+    );
+    user.0.write("a.opus", samples::voice_note());
+    user.run(&["understand", "--provider", "p", "--model", "eyes", "MEDIA:a.opus"]).ok();
+    assert!(mock::body(&server.requests()[0]).contains("\r\nears\r\n"));
+}

@@ -98,7 +98,7 @@ fn describe(origin: &Origin, manifest: &Manifest, limits: &Map<String, Value>) -
     let mut lines = vec![
         format!("{id} {version}: {description}"),
         format!(
-            "from: {}\ncalls at once: {max_concurrency}\ndeadline: {timeout_s} s",
+            "from: {}\nmost calls at once: {max_concurrency}\ndefault deadline: {timeout_s} s",
             origin.place()
         ),
     ];

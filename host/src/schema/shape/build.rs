@@ -92,7 +92,8 @@ impl<'a> Builder<'a> {
             if self.work > MAX_WORK || depth > MAX_DEPTH {
                 return None;
             }
-            if *schema == false {
+            // Zod writes the second for `undefined`.
+            if *schema == false || schema["not"].as_object().is_some_and(|all| all.is_empty()) {
                 return Some(Vec::new());
             }
             let (done, mut fresh): (Vec<_>, Vec<_>) =

@@ -1,0 +1,91 @@
+//! What is allowed in a schema, but is hardly ever meant. The standard ignores whatever it does
+//! not know, so a slip of the pen turns a check off without a word.
+
+use serde_json::{Map, Value};
+
+use super::{Schema, bundle, short, shorten, source};
+use crate::text;
+
+const FORMATS: &str = "date date-time time duration email idn-email hostname idn-hostname ipv4 ipv6 \
+    uri uri-reference uri-template iri iri-reference uuid json-pointer relative-json-pointer regex";
+
+const MAX_LISTED: usize = 5;
+
+impl Schema {
+    /// Each with its JSON pointer.
+    pub(crate) fn likely_mistakes(&self) -> Vec<String> {
+        let (mut found, mut pending) = (Vec::new(), vec![String::new()]);
+        while let Some(pointer) = pending.pop().filter(|_| found.len() < MAX_LISTED) {
+            let Some(Value::Object(keywords)) = self.value().pointer(&pointer) else { continue };
+            let place = if pointer.is_empty() { "(root)" } else { &pointer };
+            found.extend(slips(keywords).map(|slip| format!("{}: {slip}", shorten(place, 120))));
+            pending.extend(bundle::inner_schemas(&pointer, keywords).into_iter().rev());
+        }
+        found
+    }
+}
+
+fn slips(keywords: &Map<String, Value>) -> impl Iterator<Item = String> {
+    keywords.iter().filter_map(|(keyword, value)| match (keyword.as_str(), value) {
+        ("nullable", Value::Bool(true)) => Some(
+            r#"`nullable` is OpenAPI's and has no effect; write "type": ["string", "null"]"#.into(),
+        ),
+        ("format", Value::String(name)) if FORMATS.split(' ').all(|known| known != name) => {
+            let meant = text::nearest(name, FORMATS.split(' '))?;
+            Some(format!("the format `{name}` is unknown and not checked; did you mean `{meant}`?"))
+        }
+        ("description", Value::String(words))
+            if short::is_type(words) && keywords.get("type").is_some_and(|it| it == "string") =>
+        {
+            Some(format!("this is text, described as `{words}`; a type comes before any colon"))
+        }
+        ("required", Value::Array(names)) => {
+            let properties = keywords.get("properties")?.as_object()?;
+            let name =
+                names.iter().filter_map(Value::as_str).find(|it| !properties.contains_key(*it))?;
+            let advice = text::suggest(name, properties.keys().map(String::as_str));
+            Some(format!("`{name}` is required, but is no property; {advice}"))
+        }
+        _ if source::is_keyword(keyword) || matches!(&**keyword, "nullable" | "discriminator") => {
+            None
+        }
+        _ => {
+            let meant = text::nearest(keyword, source::KEYWORDS.split(' '));
+            let advice =
+                meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+            Some(format!("`{}` is no keyword and has no effect{advice}", shorten(keyword, 40)))
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn mistakes(text: &str) -> String {
+        text.parse::<Schema>().unwrap().likely_mistakes().join("\n")
+    }
+
+    #[test]
+    fn names_what_would_silently_have_no_effect() {
+        for (schema, expected) in [
+            (r#"{"type": "object", "propertes": {}}"#, "did you mean `properties`?"),
+            (r#"{"properties": {"a": {"format": "datetime"}}}"#, "/properties/a: the format"),
+            (r#"{"properties": {"a": {"nullable": true}}}"#, "OpenAPI"),
+            (r#"{"properties": {"total": {}}, "required": ["Total"]}"#, "did you mean `total`?"),
+            ("vendor, total: float", "/properties/total: this is text"),
+            ("items: [name]", "described as `[name]`"),
+        ] {
+            assert!(mistakes(schema).contains(expected), "{schema}: {}", mistakes(schema));
+        }
+    }
+
+    #[test]
+    fn leaves_a_sound_schema_alone() {
+        assert_eq!(
+            mistakes("type, format: date of issue, tip? float, items [name, at datetime]"),
+            ""
+        );
+        assert_eq!(mistakes(include_str!("../../../examples/receipt.schema.json")), "");
+    }
+}
