@@ -112,6 +112,21 @@ fn oddities_that_viewers_accept_still_open() {
 }
 
 #[test]
+fn a_png_palette_that_ends_within_a_colour_is_corrupt() {
+    let with_palette = |length| {
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, 1, 1);
+        encoder.set_color(png::ColorType::Indexed);
+        encoder.set_palette(vec![200; length]);
+        encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
+        fit(&file, "image/png").map(drop).map_err(|error| error.kind)
+    };
+    assert_eq!(with_palette(6), Ok(()));
+    assert_eq!(with_palette(5), Err(ErrorKind::Corrupt));
+    assert_eq!(with_palette(7), Err(ErrorKind::Corrupt));
+}
+
+#[test]
 fn tiles_in_separate_planes_are_refused_without_a_panic() {
     assert_eq!(
         fit(&fixture("planar-tiles.tif"), "image/tiff").unwrap_err().kind,

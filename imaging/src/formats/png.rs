@@ -177,7 +177,14 @@ fn reader(bytes: &[u8]) -> Result<Reader<Cursor<&[u8]>>> {
     let mut decoder = Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(Transformations::normalize_to_color8());
     decoder.set_ignore_text_chunk(true);
-    decoder.read_info().map_err(damaged)
+    let reader = decoder.read_info().map_err(damaged)?;
+    let info = reader.info();
+    // The decoder would panic on it.
+    let has_partial_colour = info.palette.as_ref().is_some_and(|palette| palette.len() % 3 != 0);
+    if info.color_type == ColorType::Indexed && has_partial_colour {
+        return Err(error::corrupt("its palette ends in the middle of a colour"));
+    }
+    Ok(reader)
 }
 
 fn channels(reader: &Reader<Cursor<&[u8]>>) -> Channels {
