@@ -7,7 +7,7 @@ use std::{borrow::Cow, error::Error, sync::LazyLock};
 pub(crate) use encoding::{decode, encoding_of, read};
 use regex::Regex;
 
-/// Removes what a terminal would obey instead of show. Tabs and line feeds stay.
+/// Removes what a terminal would obey instead of show. Tabs stay, and lines end in a line feed.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     /// A colour or a move of the cursor, which would be debris without its escape.
     static SEQUENCE: LazyLock<Regex> =
@@ -17,7 +17,8 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(is_command) {
         return text.into();
     }
-    SEQUENCE.replace_all(text, "").replace(is_command, "").into()
+    let text = text.replace("\r\n", "\n").replace(['\r', '\x0b', '\x0c'], "\n");
+    SEQUENCE.replace_all(&text, "").replace(is_command, "").into()
 }
 
 /// The valid name that `typed` most likely meant.
@@ -81,6 +82,11 @@ mod tests {
     #[test]
     fn terminal_commands_lose_their_power() {
         assert_eq!(printable("a\x1b[2J\u{9b}b\r\n\tc\u{202e}"), "ab\n\tc");
+    }
+
+    #[test]
+    fn any_line_end_keeps_words_apart() {
+        assert_eq!(printable("a\rb\r\nc\x0cd"), "a\nb\nc\nd");
     }
 
     #[test]
