@@ -18,6 +18,7 @@ impl YccMatrix {
     pub const JFIF: Self = Self { red: 0.299, blue: 0.114, is_full_range: true };
 
     /// By its code in ITU-T H.273. An unspecified one is BT.601, as in other readers.
+    #[cfg(any(feature = "heic", feature = "avif"))]
     pub fn from_code(code: u16, is_full_range: bool) -> Self {
         let (red, blue) = match code {
             1 => (0.2126, 0.0722),
