@@ -57,7 +57,7 @@ impl Schema {
         if looks_like_json(text) {
             return Self::from_json(text, file);
         }
-        let text = &text.replace("\r\n", "\n").replace('\r', "\n");
+        let text = &text::with_line_feeds(text);
         // YAML would parse as fields named `type` and `properties`.
         if text.lines().any(|line| matches!(line.trim_end(), "type: object" | "type: array")) {
             let error = error::config("this looks like YAML, which is not supported");

@@ -7,6 +7,11 @@ use std::{borrow::Cow, error::Error, sync::LazyLock};
 pub(crate) use encoding::{decode, encoding_of, read};
 use regex::Regex;
 
+/// Turns each CRLF and each lone CR into a line feed.
+pub(crate) fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
 /// Removes what a terminal would obey instead of show. Tabs stay, and lines end in a line feed.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     /// A colour or a move of the cursor, which would be debris without its escape.
@@ -17,7 +22,7 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(is_command) {
         return text.into();
     }
-    let text = text.replace("\r\n", "\n").replace(['\r', '\x0b', '\x0c'], "\n");
+    let text = with_line_feeds(text).replace(['\x0b', '\x0c'], "\n");
     SEQUENCE.replace_all(&text, "").replace(is_command, "").into()
 }
 

@@ -8,7 +8,7 @@ use crate::{
 
 /// A text file, in whatever encoding and with whatever line ends it was saved.
 pub(crate) fn prepare(bytes: &[u8], target: &Target) -> Result<Prepared> {
-    let text = text::decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+    let text = text::with_line_feeds(&text::decode(bytes));
     if text.trim().is_empty() {
         return Err(error::corrupt("it is empty but for white space"));
     }
