@@ -7,7 +7,7 @@ use crate::support::{Home, Run, pictures};
 
 /// Answers the one call that is made of `sips`, with `decoded.png`.
 const SIPS: &str = r#"#!/bin/sh
-[ "$1 $2 $3 $5" = "-s format png --out" ] && [ -s "$4" ] && /bin/cp "$HOME/work/decoded.png" "$6"
+[ "$1 $2 $3 $5" = "-s format png --out" ] && [ -s "$4" ] && /bin/cp "${0%/*}/../decoded.png" "$6"
 "#;
 
 /// Prepares `input`, with only the programs of `bin/` installed.
