@@ -45,6 +45,11 @@ pub struct Limits {
     /// Marks a model that reads poorly by itself. Its extractions get
     /// [`Request::ocr_text`](crate::Request::ocr_text) and are always checked for evidence.
     pub wants_ocr: bool,
+    /// Marks a provider that works from the layout. Its extractions get
+    /// [`Request::document`](crate::Request::document), whole however long it is, beside as many of
+    /// the first parts as fit in one request. They are always checked for evidence.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub wants_document: bool,
     /// How an image is billed, for estimates.
     pub image_tokens: Option<ImageTokens>,
     /// How audio is billed, for estimates.
@@ -74,6 +79,7 @@ impl Default for Limits {
             pcm_audio_only: false,
             schema_dialect: SchemaDialect::Full,
             wants_ocr: false,
+            wants_document: false,
             image_tokens: None,
             audio_tokens_per_s: None,
             typical_call_s: None,

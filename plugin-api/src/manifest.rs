@@ -16,6 +16,8 @@ pub enum Task {
     Extract,
     /// Write down speech.
     Transcribe,
+    /// Find the printed words in one picture, and give them in [`Reply::ocr`](crate::Reply::ocr).
+    Ocr,
     /// A task from a later version.
     #[serde(other)]
     Unknown,
@@ -75,6 +77,9 @@ pub struct Manifest {
     pub id: String,
     /// The plugin's own version. Cached answers are kept apart by it.
     pub version: String,
+    /// An earlier version that gave the same answers. The cache then goes by that one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answers_as: Option<String>,
     /// One line for `plugin list`.
     pub description: String,
     /// What it can do.
@@ -97,6 +102,7 @@ impl Default for Manifest {
         Self {
             id: String::new(),
             version: String::new(),
+            answers_as: None,
             description: String::new(),
             tasks: Vec::new(),
             max_concurrency: 1,
@@ -140,6 +146,13 @@ impl Manifest {
     #[must_use]
     pub fn timeout_s(mut self, seconds: u32) -> Self {
         self.timeout_s = seconds;
+        self
+    }
+
+    /// Keeps the answers that were cached for an earlier `version` valid.
+    #[must_use]
+    pub fn answers_as(mut self, version: &str) -> Self {
+        self.answers_as = Some(version.into());
         self
     }
 

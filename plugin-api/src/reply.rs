@@ -1,8 +1,10 @@
 //! What a provider answers.
 
-use std::ops::AddAssign;
+use std::{collections::BTreeMap, ops::AddAssign};
 
 use serde::{Deserialize, Serialize};
+
+use crate::OcrPage;
 
 /// A model's answer, as it came. The host finds the JSON in it and validates that.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,6 +21,12 @@ pub struct Reply {
     pub usage: Option<Usage>,
     /// Settings that were not honoured, and anything else that the user should know.
     pub notes: Vec<String>,
+    /// The answer to [`Task::Ocr`](crate::Task::Ocr).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ocr: Option<OcrPage>,
+    /// By JSON pointer, where the values of an extraction were taken from, and which to doubt.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub citations: BTreeMap<String, Citation>,
 }
 
 impl Reply {
@@ -26,6 +34,24 @@ impl Reply {
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
     }
+}
+
+/// What a provider knows about one extracted value, beyond the value itself.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Citation {
+    /// The page of [`Request::document`](crate::Request::document), as an index into its pages.
+    pub page_index: Option<u32>,
+    /// The line of that page on which the value starts, from 1.
+    pub line: Option<u32>,
+    /// Its left, top, right and bottom, as fractions of the upright page.
+    #[serde(rename = "box")]
+    pub bounds: Option<[f32; 4]>,
+    /// Why a person should look at it.
+    pub review: Option<String>,
+    /// The value that came second.
+    pub runner_up: Option<serde_json::Value>,
 }
 
 /// How a reply ended.

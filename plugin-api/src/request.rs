@@ -2,7 +2,7 @@
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, value::RawValue};
 
 use crate::{MediaKind, Task};
 
@@ -31,7 +31,8 @@ pub struct Request<'a> {
     /// The most tokens to generate. A provider that cannot honour it says so in a note.
     #[serde(default)]
     pub max_tokens: Option<u32>,
-    /// The spoken language, as an ISO 639-1 code.
+    /// The spoken language, as an ISO 639-1 code. For OCR it is tesseract's names of the printed
+    /// languages, such as `deu+eng`.
     #[serde(default)]
     pub language: Option<String>,
     /// What OCR read in the images, when [`Limits::wants_ocr`](crate::Limits::wants_ocr) is set
@@ -41,6 +42,14 @@ pub struct Request<'a> {
     /// How to read a date such as 03/06/18: `dmy`, `mdy` or `ymd`. The prompt says so too.
     #[serde(default)]
     pub date_order: Option<String>,
+    /// The input's pages, blocks, lines and words with their boxes, when
+    /// [`Limits::wants_document`](crate::Limits::wants_document) is set. It is the JSON of a
+    /// `medialens_document::Document`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub document: Option<Box<RawValue>>,
+    /// Rules that the answer should keep, such as `net + tax == total`. The host checks them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<String>,
 }
 
 impl<'a> Request<'a> {
@@ -59,6 +68,8 @@ impl<'a> Request<'a> {
             language: None,
             ocr_text: None,
             date_order: None,
+            document: None,
+            checks: Vec::new(),
         }
     }
 

@@ -1,0 +1,185 @@
+//! Pages of blocks, lines and words.
+
+use std::{fmt, iter};
+
+use serde::{Deserialize, Serialize};
+
+use crate::Bounds;
+
+/// Everything that was read from an input, or from several that go together.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Document {
+    /// In order. Pages that were not asked for are missing.
+    pub pages: Vec<Page>,
+}
+
+/// A page, a picture, or a whole text.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Page {
+    /// Its number in its own input, from 1.
+    pub number: u32,
+    /// Where its words came from.
+    pub read_by: ReadBy,
+    /// The upright width and height, in points or pixels, if its words have boxes.
+    pub size: Option<[f32; 2]>,
+    /// The quarter turns, clockwise, that made it upright.
+    pub turns: u8,
+    /// The slope of its lines, in radians. It is positive if they fall to the right.
+    pub skew: f32,
+    /// In reading order.
+    pub blocks: Vec<Block>,
+}
+
+/// Where a page's words came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ReadBy {
+    /// A text layer, or a text file.
+    #[default]
+    Text,
+    /// OCR.
+    Ocr,
+    /// A text layer, and OCR where that was missing or wrong.
+    Mixed,
+    /// A transcript.
+    Speech,
+}
+
+/// Lines that belong together.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Block {
+    /// A title.
+    Heading {
+        /// From 1, the largest.
+        level: u8,
+        /// Its lines.
+        lines: Vec<Line>,
+    },
+    /// Running text, an address, or labels with their values.
+    Paragraph(Vec<Line>),
+    /// The lines of each item, with its bullet or number as the first word.
+    List(Vec<Vec<Line>>),
+    /// Rows and columns, ruled or not.
+    Table(Table),
+    /// A running header or footer, or a page number.
+    Furniture(Vec<Line>),
+}
+
+/// Rows that all have the same number of cells.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Table {
+    /// How many of the first rows name the columns.
+    pub header_rows: usize,
+    /// From the top.
+    pub rows: Vec<Vec<Cell>>,
+}
+
+/// The lines of one cell. An empty cell has none.
+pub type Cell = Vec<Line>;
+
+/// Words on one baseline, in reading order.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Line {
+    /// A blank line of a text file has none.
+    pub words: Vec<Word>,
+}
+
+/// A run of characters without a space.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Word {
+    /// What it reads.
+    pub text: String,
+    /// Where it lies, if the page has geometry.
+    #[serde(rename = "box", default, skip_serializing_if = "Option::is_none")]
+    pub bounds: Option<Bounds>,
+    /// From 0 to 1. A text layer's words have 1.
+    pub confidence: f32,
+    /// The spaces before it on its line. Two or more stand for a gap between columns.
+    pub spaces: u16,
+}
+
+/// A line as a person would count it: in a table, it runs across the cells of its row.
+#[derive(Clone, Debug)]
+pub struct PrintedLine<'a> {
+    /// One line, or that of each cell that reaches this far down.
+    pub parts: Vec<&'a Line>,
+}
+
+impl Document {
+    /// A document of these pages.
+    pub fn new(pages: Vec<Page>) -> Self {
+        Self { pages }
+    }
+}
+
+impl Page {
+    /// Its lines in reading order, furniture included. Evidence counts these from 1.
+    pub fn lines(&self) -> impl Iterator<Item = PrintedLine<'_>> {
+        self.blocks.iter().flat_map(Block::lines)
+    }
+
+    /// Its words in reading order.
+    pub fn words(&self) -> impl Iterator<Item = &Word> {
+        self.lines().flat_map(|line| line.parts).flat_map(|line| &line.words)
+    }
+
+    /// Its [`lines`](Self::lines) as plain text.
+    pub fn text(&self) -> String {
+        self.lines().map(|line| line.to_string()).collect::<Vec<_>>().join("\n")
+    }
+}
+
+impl Block {
+    /// Its lines, from the top.
+    pub fn lines(&self) -> Vec<PrintedLine<'_>> {
+        let alone = |line| PrintedLine { parts: vec![line] };
+        match self {
+            Self::Heading { lines, .. } | Self::Paragraph(lines) | Self::Furniture(lines) => {
+                lines.iter().map(alone).collect()
+            }
+            Self::List(items) => items.iter().flatten().map(alone).collect(),
+            Self::Table(table) => table.rows.iter().flat_map(|row| lines_across(row)).collect(),
+        }
+    }
+}
+
+fn lines_across(row: &[Cell]) -> impl Iterator<Item = PrintedLine<'_>> {
+    let depth = row.iter().map(Vec::len).max().unwrap_or(0);
+    (0..depth).map(|at| PrintedLine { parts: row.iter().filter_map(|cell| cell.get(at)).collect() })
+}
+
+impl Word {
+    /// A word after one space.
+    pub fn new(text: impl Into<String>, bounds: Option<Bounds>, confidence: f32) -> Self {
+        Self { text: text.into(), bounds, confidence, spaces: 1 }
+    }
+}
+
+impl<'a> PrintedLine<'a> {
+    /// Each word, with the spaces that the line's text has before it.
+    pub fn words(&self) -> impl Iterator<Item = (usize, &'a Word)> {
+        self.parts.iter().zip(iter::once(0).chain(iter::repeat(2))).flat_map(|(line, lead)| {
+            let spaces = move |at, word: &Word| if at == 0 { lead } else { word.spaces.into() };
+            line.words.iter().enumerate().map(move |(at, word)| (spaces(at, word), word))
+        })
+    }
+}
+
+impl fmt::Display for PrintedLine<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.words().try_for_each(|(spaces, word)| write!(f, "{:spaces$}{}", "", word.text))
+    }
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        PrintedLine { parts: vec![self] }.fmt(f)
+    }
+}
