@@ -7,6 +7,7 @@ mod bounds;
 mod layout;
 mod model;
 mod plain;
+pub mod printed;
 
 pub use bounds::Bounds;
 pub use layout::Sheet;
