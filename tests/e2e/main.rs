@@ -20,6 +20,7 @@ mod messages;
 mod plugins;
 mod providers;
 mod recordings;
+mod released;
 mod schemas;
 mod support;
 mod videos;
