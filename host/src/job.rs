@@ -7,7 +7,7 @@ use medialens_plugin_api::{Output, Task};
 use crate::{
     DateOrder, Ocr, Pages, Schema,
     error::{self, Result},
-    normalize::Wishes,
+    normalize::Preparation,
 };
 
 /// A task and its settings. One job serves any number of inputs.
@@ -25,7 +25,7 @@ pub struct Job {
     pub(crate) timeout: Option<Duration>,
     pub(crate) max_tokens: Option<u32>,
     pub(crate) language: Option<String>,
-    pub(crate) wishes: Wishes,
+    pub(crate) preparation: Preparation,
     pub(crate) evidence: bool,
     pub(crate) ocr: Ocr,
     pub(crate) ocr_language: Option<String>,
@@ -48,7 +48,7 @@ impl Job {
             timeout: None,
             max_tokens: None,
             language: None,
-            wishes: Wishes::default(),
+            preparation: Preparation::default(),
             evidence: false,
             ocr: Ocr::Auto,
             ocr_language: None,
@@ -121,19 +121,19 @@ impl Job {
 
     /// The pages of a document to read.
     pub fn pages(mut self, pages: Pages) -> Self {
-        self.wishes.pages = pages;
+        self.preparation.pages = pages;
         self
     }
 
     /// The password of an encrypted PDF.
     pub fn password(mut self, password: impl Into<String>) -> Self {
-        self.wishes.password = Some(password.into());
+        self.preparation.password = Some(password.into());
         self
     }
 
     /// Shrink a very long image whole, instead of cutting it into legible tiles.
     pub fn no_tiles(mut self) -> Self {
-        self.wishes.no_tiles = true;
+        self.preparation.no_tiles = true;
         self
     }
 

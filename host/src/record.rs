@@ -118,8 +118,9 @@ impl Record {
         url.map_or(&self.source, |(start, _)| start)
     }
 
-    pub(crate) fn note(&mut self, notes: impl IntoIterator<Item = String>) {
+    pub(crate) fn note(&mut self, notes: impl IntoIterator<Item: Into<crate::note::Note>>) {
         for note in notes {
+            let note = note.into().text;
             if !self.notes.contains(&note) {
                 self.notes.push(note);
             }

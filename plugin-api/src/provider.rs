@@ -23,10 +23,18 @@ pub trait Provider: Send + Sync + Sized + 'static {
     }
 
     /// Whatever shapes the answers besides the options, the model's name and the plugin's version,
-    /// such as the size and date of a program that it runs. Cached answers are kept apart by it.
+    /// such as the hash of a script that it runs. Cached answers are kept apart by it, so it should
+    /// hold no file time and be the same on another machine.
     fn fingerprint(&self, task: Task, model: Option<&str>) -> String {
         let _ = (task, model);
         String::new()
+    }
+
+    /// What [`fingerprint`](Self::fingerprint) gave in the version that
+    /// [`Manifest::answers_as`] names, if it had another form then.
+    fn former_fingerprint(&self, task: Task, model: Option<&str>) -> Option<String> {
+        let _ = (task, model);
+        None
     }
 
     /// Checks, without spending a token, that a call could succeed. Returns a line for `doctor`,

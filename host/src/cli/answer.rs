@@ -16,7 +16,7 @@ use crate::{
     batch::{OutputFile, Table},
     error::{self, Result},
     ocr::Tesseract,
-    plugin::Deadline,
+    run::Deadline,
 };
 
 #[derive(Args)]
@@ -143,7 +143,7 @@ impl Checking {
             }
             (Ocr::Never, _) | (_, None) => {}
             (_, Some(tesseract)) => tesseract
-                .check_languages(&Deadline::start(job.decoding_timeout(), Arc::default()))?,
+                .check_languages(&Deadline::start(job.decoding_timeout(), &Default::default()))?,
         }
         Ok(job)
     }

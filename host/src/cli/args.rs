@@ -137,9 +137,9 @@ impl Sources {
 
 impl Reading {
     pub fn apply(&self, mut job: Job) -> Job {
-        job.wishes.pages = self.pages.clone().unwrap_or_default();
-        job.wishes.password = self.password.clone().filter(|password| !password.is_empty());
-        job.wishes.no_tiles = self.no_tiles;
+        job.preparation.pages = self.pages.clone().unwrap_or_default();
+        job.preparation.password = self.password.clone().filter(|password| !password.is_empty());
+        job.preparation.no_tiles = self.no_tiles;
         job
     }
 }

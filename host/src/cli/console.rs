@@ -20,7 +20,7 @@ use tracing_subscriber::{
 
 use crate::{
     error::{self, Error, ErrorKind, Result},
-    plugin, text,
+    run, text,
 };
 
 const CLOSED_PIPE: &str = "stdout was closed";
@@ -55,7 +55,7 @@ impl Console {
     /// Keeps stdout for results: what a plugin prints there from now on goes to stderr.
     pub fn reserve_stdout(&self) {
         if self.reserved.get().is_none()
-            && let Ok(real) = plugin::take_stdout()
+            && let Ok(real) = run::take_stdout()
         {
             self.reserved.get_or_init(|| real.into());
         }

@@ -10,7 +10,7 @@ use crate::{
     Job,
     dispatch::{Model, Providers},
     error::{self, Result},
-    program,
+    run::program,
 };
 
 /// The optional programs, and what each adds.

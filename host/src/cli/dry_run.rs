@@ -94,10 +94,10 @@ async fn estimate(
     let mut jobs = vec![job.clone()];
     if let ([one], true) = (media, per_page)
         && let Some(total) =
-            host.0.normalizer.inspect(one, &job.wishes, job.decoding_timeout()).await?.pages
+            host.0.normalizer.inspect(one, &job.preparation, &host.scope(job)).await?.pages
     {
         jobs = job
-            .wishes
+            .preparation
             .pages
             .select(total)?
             .0
@@ -123,6 +123,7 @@ async fn estimate(
             prepared
                 .notes
                 .into_iter()
+                .map(|note| note.text)
                 .filter(|note| !(per_page && note.starts_with(Pages::LEFT_OUT))),
         );
         (all.provider, all.model) = (Some(model.provider.name.clone()), model.name.clone());

@@ -44,7 +44,7 @@ impl Inspect {
 }
 
 async fn inspect(host: &Medialens, media: Media, job: &Job) -> Result<Finding> {
-    let facts = host.0.normalizer.inspect(&media, &job.wishes, job.decoding_timeout()).await?;
+    let facts = host.0.normalizer.inspect(&media, &job.preparation, &host.scope(job)).await?;
     Ok(Finding {
         kind: media.kind,
         mime: media.mime,

@@ -18,17 +18,14 @@ mod spool;
 mod tally;
 mod understand;
 
-use std::{env, process::ExitCode};
+use std::process::ExitCode;
 
 use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
 use medialens_plugin_api::abi::Entry;
 use session::Session;
 
-use crate::{
-    error::{self, ErrorKind, Result},
-    worker,
-};
+use crate::error::{self, ErrorKind, Result};
 
 /// How a command ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,11 +44,8 @@ impl Exit {
 
 /// Runs the program, with these plugins linked in.
 pub fn main(linked: &[&'static Entry]) -> ExitCode {
-    let mut arguments = env::args_os().skip(1);
-    if arguments.next().is_some_and(|first| first == worker::COMMAND) {
-        let limit = arguments.next().and_then(|bytes| bytes.to_str()?.parse().ok());
-        return worker::serve(limit.unwrap_or(u64::MAX), linked)
-            .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    if let Some(exit) = crate::serve_as_worker(linked) {
+        return exit;
     }
 
     let Cli { command, global } = Cli::parse();

@@ -92,8 +92,8 @@ struct Finding {
 impl Prepare {
     pub async fn run(self, session: &Session) -> Result<Exit> {
         let mut job = self.reading.apply(Job::describe());
-        (job.wishes.quality, job.timeout) = (self.quality, self.timeout);
-        job.wishes.format = match self.format {
+        (job.preparation.quality, job.timeout) = (self.quality, self.timeout);
+        job.preparation.format = match self.format {
             Format::Auto => imaging::Format::Auto,
             Format::Jpeg => imaging::Format::Jpeg,
             Format::Png => imaging::Format::Png,
@@ -122,15 +122,16 @@ impl Prepare {
 
     async fn prepare(&self, host: &Medialens, media: Media, job: &Job) -> Result<Ready> {
         if let Some(target) = transcription_target(host, &media, job) {
-            let pieces = host.0.normalizer.segments(&media, &target, job.decoding_timeout());
+            let scope = host.scope(job);
+            let pieces = host.0.normalizer.segments(&media, &target, &scope);
             let (prepared, spool) = Spool::fill(pieces).await?;
             return Ok(Ready { name: media.file_name, prepared, spool: Some(spool) });
         }
         let mut target = match job.provider {
             Some(_) => {
-                host.first_model(job, std::slice::from_ref(&media))?.target(job.wishes.clone())
+                host.first_model(job, std::slice::from_ref(&media))?.target(job.preparation.clone())
             }
-            None => Target::general(job.wishes.clone()),
+            None => Target::general(job.preparation.clone()),
         };
         let limits = &mut target.limits;
         limits.max_side = self.max_side.map_or(limits.max_side, u32::from);
@@ -143,10 +144,10 @@ impl Prepare {
 /// A recording is prepared as for `transcribe`, unless the provider does not offer that.
 fn transcription_target(host: &Medialens, media: &Media, job: &Job) -> Option<Target> {
     match (media.kind, &job.provider) {
-        (MediaKind::Audio, None) => Some(Target::general_sound(job.wishes.clone())),
+        (MediaKind::Audio, None) => Some(Target::general_sound(job.preparation.clone())),
         (MediaKind::Audio, Some(_)) => {
             let job = Job { task: Task::Transcribe, ..job.clone() };
-            Some(host.first_model(&job, std::slice::from_ref(media)).ok()?.target(job.wishes))
+            Some(host.first_model(&job, std::slice::from_ref(media)).ok()?.target(job.preparation))
         }
         _ => None,
     }
@@ -177,7 +178,7 @@ fn deliver(
         }
         parts.push(record);
     }
-    Ok(Finding { notes: prepared.notes, parts })
+    Ok(Finding { notes: prepared.notes.into_iter().map(|note| note.text).collect(), parts })
 }
 
 fn show(source: &str, finding: &Finding) -> String {

@@ -5,7 +5,7 @@ use std::{
     ops::ControlFlow,
     path::{Path, PathBuf},
     process,
-    sync::{Arc, atomic::Ordering},
+    sync::Arc,
     thread,
     time::Duration,
 };
@@ -185,7 +185,7 @@ impl Session {
             };
             next_signal().await;
             interrupted.send_replace(true);
-            cancelled.store(true, Ordering::Relaxed);
+            cancelled.cancellation.cancel();
             let _ = tokio::time::timeout(WIND_DOWN, next_signal()).await;
             process::exit(Exit::Interrupted as i32)
         };

@@ -9,7 +9,7 @@ use super::{Model, Question, pace, prompt};
 use crate::{
     Record,
     error::{self, Error, ErrorKind, Result},
-    plugin::Deadline,
+    run::Deadline,
     schema,
 };
 
@@ -92,7 +92,7 @@ impl Model {
 
         let (json, media) = question.encode(self, prompt)?;
         let reply = provider
-            .lender
+            .shared
             .secrets
             .redact_reply(provider.call(method::RUN, json, media, deadline).await?);
         record.spend(reply.usage);

@@ -12,8 +12,9 @@ use super::Provider;
 use crate::{
     Job,
     error::{self, Error, ErrorKind, Result},
-    normalize::{Target, Wishes},
-    program, text,
+    normalize::{Preparation, Target},
+    run::program,
+    text,
 };
 
 pub(crate) struct Model {
@@ -60,8 +61,13 @@ impl Model {
         self.profile.takes_text
     }
 
-    pub fn target(&self, wishes: Wishes) -> Target {
-        Target { limits: self.limits().clone(), takes_text: self.takes_text(), threads: 1, wishes }
+    pub fn target(&self, preparation: Preparation) -> Target {
+        Target {
+            limits: self.limits().clone(),
+            takes_text: self.takes_text(),
+            threads: 1,
+            preparation,
+        }
     }
 
     /// Everything about this model that shapes its answers.

@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use crate::{
     error::{Error, ErrorKind, Result},
-    plugin::Deadline,
+    run::Deadline,
 };
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);

@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, PoisonError, atomic::AtomicBool},
+    sync::{Arc, Mutex, PoisonError},
     thread,
     time::Duration,
 };
@@ -25,9 +25,10 @@ use super::{Model, Providers, model, outage::Outage, pace::Pace, quick};
 use crate::{
     config::ProviderSettings,
     error::{self, ErrorKind, Result},
-    plugin::{Connection, Deadline, Lender, Loan, Origin},
+    plugin::{CallServices, Connection, Origin, SharedServices},
+    run::Deadline,
+    run::worker::Pool,
     schema,
-    worker::Pool,
 };
 
 /// How long a call that is overdue gets to notice, and to clean up.
@@ -41,8 +42,8 @@ pub(crate) struct Provider {
     pub origin: Origin,
     pub manifest: Manifest,
     pub settings: ProviderSettings,
-    pub(super) lender: Arc<Lender>,
-    pub(super) cancelled: Arc<AtomicBool>,
+    pub(super) shared: Arc<SharedServices>,
+    pub(super) cancelled: crate::run::Scope,
     pub(super) models: Mutex<Models>,
     pub(super) slots: Semaphore,
     pub(super) pace: Pace,
@@ -72,7 +73,11 @@ impl Provider {
                 .load(&all.registry.linked)
                 .map(|(plugin, manifest)| (Runner::InProcess(plugin), manifest)),
             (true, Some(program)) => {
-                let pool = Arc::new(Pool::new(program.clone(), settings.max_memory_bytes));
+                let pool = Arc::new(Pool::new(
+                    program.clone(),
+                    crate::run::worker::Role::Plugin,
+                    settings.max_memory_bytes,
+                ));
                 all.manifest_from(pool.clone(), origin)
                     .map(|manifest| (Runner::Isolated(pool), manifest))
             }
@@ -104,7 +109,7 @@ impl Provider {
             name: name.into(),
             origin: origin.clone(),
             manifest,
-            lender: all.lender.clone(),
+            shared: all.shared.clone(),
             cancelled: all.cancelled.clone(),
             models: Mutex::default(),
             slots: Semaphore::new(slots as usize),
@@ -132,10 +137,7 @@ impl Provider {
 
     pub(super) fn deadline(&self, timeout: Option<Duration>) -> Deadline {
         let declared = Duration::from_secs(self.manifest.timeout_s.into());
-        Deadline::start(
-            timeout.or(self.settings.timeout).unwrap_or(declared),
-            self.cancelled.clone(),
-        )
+        Deadline::start(timeout.or(self.settings.timeout).unwrap_or(declared), &self.cancelled)
     }
 
     /// Calls a method that must start nothing, and blocks until it answers.
@@ -145,9 +147,9 @@ impl Provider {
         subject: &Subject,
     ) -> Result<T> {
         let (connection, json) = (self.connection()?, wire::encode(subject)?);
-        let (lender, name) = (self.lender.clone(), self.name.clone());
+        let (shared, name) = (self.shared.clone(), self.name.clone());
         wire::decode(&quick::call(method, &self.cancelled, move |deadline| {
-            connection.call(method, &json, &[], &Loan::new(lender, &name, deadline, None))
+            connection.call(method, &json, &[], &CallServices::new(shared, &name, deadline, None))
         })?)
     }
 
@@ -160,14 +162,18 @@ impl Provider {
         deadline: &Arc<Deadline>,
     ) -> Result<T> {
         let connection = self.connection()?;
-        let loan =
-            Loan::new(self.lender.clone(), &self.name, deadline.clone(), Some(Handle::current()));
+        let services = CallServices::new(
+            self.shared.clone(),
+            &self.name,
+            deadline.clone(),
+            Some(Handle::current()),
+        );
         let (sender, mut answer) = oneshot::channel();
         let call = move || {
             let media: Vec<&[u8]> = media.iter().map(AsRef::as_ref).collect();
-            let result = connection.call(method, &json, &media, &loan);
+            let result = connection.call(method, &json, &media, &services);
             // Whoever takes the answer may exit at once, and must be the one to close the provider.
-            drop((connection, loan));
+            drop((connection, services));
             drop(sender.send(result));
         };
         thread::Builder::new()
@@ -217,7 +223,7 @@ impl Drop for Provider {
             drop(connection);
             Ok(())
         };
-        if let Err(cause) = quick::call("close", &Arc::default(), close) {
+        if let Err(cause) = quick::call("close", &Default::default(), close) {
             tracing::warn!("{}: {cause}", self.name);
         }
     }

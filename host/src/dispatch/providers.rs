@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeSet, HashMap},
     path::PathBuf,
-    sync::{Arc, Mutex, OnceLock, PoisonError, atomic::AtomicBool},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
     time::Duration,
 };
 
@@ -14,17 +14,18 @@ use crate::{
     Config, Job,
     config::{ProviderSettings, Routes},
     error::{self, ErrorKind, Result},
-    plugin::{Lender, Origin, Registry},
+    plugin::Order,
+    plugin::{Origin, Registry, SharedServices},
+    run::worker::Pool,
     text,
-    worker::{Order, Pool},
 };
 
 pub(crate) struct Providers {
     pub config: Config,
     pub registry: Registry,
-    pub lender: Arc<Lender>,
+    pub shared: Arc<SharedServices>,
     pub worker: Option<PathBuf>,
-    pub cancelled: Arc<AtomicBool>,
+    pub cancelled: crate::run::Scope,
     /// How long a provider is left out after `auth` or `quota`.
     pub(super) outage: Duration,
     opened: Mutex<HashMap<String, Result<Arc<Provider>>>>,
@@ -41,13 +42,13 @@ impl Providers {
     pub fn new(
         config: Config,
         registry: Registry,
-        lender: Lender,
+        shared: SharedServices,
         worker: Option<PathBuf>,
-        cancelled: Arc<AtomicBool>,
+        cancelled: crate::run::Scope,
         outage: Duration,
     ) -> Self {
-        let (lender, opened, manifests) = (Arc::new(lender), Mutex::default(), OnceLock::new());
-        Self { config, registry, lender, worker, cancelled, outage, opened, manifests }
+        let (shared, opened, manifests) = (Arc::new(shared), Mutex::default(), OnceLock::new());
+        Self { config, registry, shared, worker, cancelled, outage, opened, manifests }
     }
 
     /// The configured providers, and every plugin under its own id.
@@ -126,7 +127,11 @@ impl Providers {
     pub fn survey(&self, origin: &Origin) -> Result<Manifest> {
         match (&self.worker, &origin.path) {
             (Some(program), Some(_)) => self.manifest_from(
-                Arc::new(Pool::new(program.clone(), ProviderSettings::default().max_memory_bytes)),
+                Arc::new(Pool::new(
+                    program.clone(),
+                    crate::run::worker::Role::Plugin,
+                    ProviderSettings::default().max_memory_bytes,
+                )),
                 origin,
             ),
             _ => origin.load(&self.registry.linked).map(|(_, manifest)| manifest),

@@ -3,7 +3,6 @@
 use std::{
     sync::{
         Arc,
-        atomic::AtomicBool,
         mpsc::{self, RecvTimeoutError},
     },
     thread,
@@ -12,7 +11,7 @@ use std::{
 
 use crate::{
     error::{self, Error, ErrorKind, Result},
-    plugin::Deadline,
+    run::Deadline,
 };
 
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -20,10 +19,10 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 /// Blocks until `work` is done, or leaves it behind on its thread.
 pub(super) fn call<T: Send + 'static>(
     what: &str,
-    cancelled: &Arc<AtomicBool>,
+    cancelled: &crate::run::Scope,
     work: impl FnOnce(Arc<Deadline>) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let deadline = Arc::new(Deadline::start(TIMEOUT, cancelled.clone()));
+    let deadline = Arc::new(Deadline::start(TIMEOUT, &cancelled));
     let ((sender, answer), lent) = (mpsc::channel(), deadline.clone());
     let thread = thread::Builder::new().stack_size(8 << 20);
     thread.spawn(move || drop(sender.send(work(lent)))).map_err(error::plugin_failed)?;

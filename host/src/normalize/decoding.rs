@@ -8,11 +8,11 @@ use medialens_plugin_api::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Facts, Target, Wishes, Workshop,
+    DecoderContext, Facts, Preparation, Target,
     document::{pdf, plain},
     image,
 };
-use crate::{error::Result, fetch::Media, worker::Order};
+use crate::{error::Result, fetch::Media};
 
 /// Types whose decoders are interpreters or video codecs: a file can make them loop or crash.
 const RISKY: &[&str] =
@@ -29,7 +29,7 @@ pub(crate) struct Decoding {
 #[derive(Serialize, Deserialize)]
 enum Goal {
     Prepare(Box<Target>),
-    Inspect(Wishes),
+    Inspect(Preparation),
 }
 
 impl Decoding {
@@ -37,20 +37,19 @@ impl Decoding {
         Self { kind: media.kind, mime: media.mime.into(), goal: Goal::Prepare(Box::new(target)) }
     }
 
-    pub(super) fn inspect(media: &Media, wishes: Wishes) -> Self {
-        Self { kind: media.kind, mime: media.mime.into(), goal: Goal::Inspect(wishes) }
+    pub(super) fn inspect(media: &Media, preparation: Preparation) -> Self {
+        Self { kind: media.kind, mime: media.mime.into(), goal: Goal::Inspect(preparation) }
     }
 
-    pub(super) fn run(self, media: &Media, workshop: &Workshop) -> Result<(String, Vec<Bytes>)> {
+    pub(super) fn run(
+        self,
+        media: &Media,
+        context: &DecoderContext,
+    ) -> Result<(String, Vec<Bytes>)> {
         let bytes = media.content.bytes()?;
-        match &workshop.workers {
+        match &context.workers {
             Some(workers) if RISKY.contains(&media.mime) => {
-                let (json, blobs) = workers.fill(
-                    &Order::Decode(Box::new(self)),
-                    &[&bytes],
-                    &workshop.deadline,
-                    None,
-                )?;
+                let (json, blobs) = workers.fill(&self, &[&bytes], &context.deadline, None)?;
                 Ok((json, blobs.into_iter().map(Bytes::from).collect()))
             }
             _ => self.fill(bytes),
@@ -71,10 +70,10 @@ impl Decoding {
                     prepared.parts.into_iter().map(|part| part.bytes).collect(),
                 ))
             }
-            Goal::Inspect(wishes) => {
+            Goal::Inspect(preparation) => {
                 let facts = match self.kind {
                     MediaKind::Image => image::inspect(&bytes, &self.mime)?,
-                    MediaKind::Document => pdf::inspect(&bytes, wishes)?,
+                    MediaKind::Document => pdf::inspect(&bytes, preparation)?,
                     _ => Facts::default(),
                 };
                 Ok((wire::encode(&facts)?, Vec::new()))

@@ -13,8 +13,8 @@ use serde::Deserialize;
 use crate::{
     error::{self, Error, Result},
     fetch::{Content, Media},
-    plugin::Deadline,
-    program,
+    run::Deadline,
+    run::program,
 };
 
 /// Twice the pixels of 8K.

@@ -11,11 +11,7 @@ mod part;
 mod target;
 mod video;
 
-use std::{
-    path::PathBuf,
-    sync::{Arc, atomic::AtomicBool},
-    time::Duration,
-};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 pub(crate) use decoding::Decoding;
 pub(crate) use document::plain::split as split_text;
@@ -27,7 +23,7 @@ use medialens_plugin_api::{
 };
 pub use pages::Pages;
 pub(crate) use part::{Facts, Part, Prepared};
-pub(crate) use target::{Target, Wishes};
+pub(crate) use target::{Preparation, Target};
 use tokio::sync::Semaphore;
 #[cfg(fuzzing)]
 pub(crate) use {container::check_whole, video::blank_places};
@@ -35,9 +31,14 @@ pub(crate) use {container::check_whole, video::blank_places};
 use crate::{
     error::{self, ErrorKind, Result},
     fetch::Media,
-    plugin::Deadline,
-    worker::Pool,
+    run::{
+        Deadline, Scope,
+        worker::{Pool, Role},
+    },
 };
+
+/// How long decoding one input may take, unless the job sets a timeout.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// What decoding may take at once, across all jobs, in MiB. A larger input runs alone.
 const MEMORY_BUDGET_MIB: u32 = 1024;
@@ -54,52 +55,41 @@ pub(crate) struct Normalizer {
     free_threads: Arc<Semaphore>,
     memory: Arc<Semaphore>,
     workers: Option<Arc<Pool>>,
-    cancelled: Arc<AtomicBool>,
     pub backend: Backend,
 }
 
 /// What a decoder may use while it runs.
-pub(crate) struct Workshop {
+pub(crate) struct DecoderContext {
     pub deadline: Deadline,
     pub workers: Option<Arc<Pool>>,
 }
 
 impl Normalizer {
-    pub fn new(
-        threads: usize,
-        backend: Backend,
-        worker: Option<PathBuf>,
-        cancelled: Arc<AtomicBool>,
-    ) -> Self {
+    pub fn new(threads: usize, backend: Backend, worker: Option<PathBuf>) -> Self {
         Self {
             threads,
             free_threads: Arc::new(Semaphore::new(threads)),
             memory: Arc::new(Semaphore::new(MEMORY_BUDGET_MIB as usize)),
-            workers: worker.map(|program| Arc::new(Pool::new(program, WORKER_MEMORY_BYTES))),
-            cancelled,
+            workers: worker
+                .map(|program| Arc::new(Pool::new(program, Role::Decoder, WORKER_MEMORY_BYTES))),
             backend,
         }
     }
 
-    pub async fn prepare(
-        &self,
-        media: &Media,
-        target: &Target,
-        timeout: Duration,
-    ) -> Result<Prepared> {
+    pub async fn prepare(&self, media: &Media, target: &Target, scope: &Scope) -> Result<Prepared> {
         let (media, target) = (media.clone(), Target { threads: self.threads, ..target.clone() });
         let memory = match media.kind {
             MediaKind::Audio | MediaKind::Video => RECORDING_MEMORY_BYTES,
             _ => image::working_bytes(&media),
         };
         let backend = self.backend;
-        self.run(memory, timeout, move |workshop| match media.kind {
+        self.run(memory, scope, move |context| match media.kind {
             // Recordings and videos are read from their files, bit by bit.
-            MediaKind::Audio => audio::prepare(&media, &target, &workshop.deadline),
-            MediaKind::Video => video::prepare(&media, &target, &workshop.deadline),
-            _ => backend.prepare(&media, &target, &workshop.deadline, || {
+            MediaKind::Audio => audio::prepare(&media, &target, &context.deadline),
+            MediaKind::Video => video::prepare(&media, &target, &context.deadline),
+            _ => backend.prepare(&media, &target, &context.deadline, || {
                 let (json, bytes) =
-                    Decoding::prepare(&media, target.clone()).run(&media, workshop)?;
+                    Decoding::prepare(&media, target.clone()).run(&media, context)?;
                 let mut prepared: Prepared = wire::decode(&json)?;
                 prepared.parts.iter_mut().zip(bytes).for_each(|(part, bytes)| part.bytes = bytes);
                 Ok(prepared)
@@ -111,28 +101,28 @@ impl Normalizer {
     pub async fn inspect(
         &self,
         media: &Media,
-        wishes: &Wishes,
-        timeout: Duration,
+        preparation: &Preparation,
+        scope: &Scope,
     ) -> Result<Facts> {
-        let (media, wishes) = (media.clone(), wishes.clone());
-        self.run(0, timeout, move |workshop| match media.kind {
-            MediaKind::Audio => audio::inspect(&media, &workshop.deadline),
-            MediaKind::Video => video::inspect(&media, &workshop.deadline),
-            _ => wire::decode(&Decoding::inspect(&media, wishes).run(&media, workshop)?.0),
+        let (media, preparation) = (media.clone(), preparation.clone());
+        self.run(0, scope, move |context| match media.kind {
+            MediaKind::Audio => audio::inspect(&media, &context.deadline),
+            MediaKind::Video => video::inspect(&media, &context.deadline),
+            _ => wire::decode(&Decoding::inspect(&media, preparation).run(&media, context)?.0),
         })
         .await
     }
 
     /// The sound of a recording or a video, as one part for each request. A piece is decoded when
-    /// it is asked for, within a `timeout` of its own.
-    pub fn segments(
-        &self,
+    /// it is asked for, within a deadline of its own.
+    pub fn segments<'a>(
+        &'a self,
         media: &Media,
         target: &Target,
-        timeout: Duration,
-    ) -> impl Stream<Item = Result<Prepared>> {
+        scope: &'a Scope,
+    ) -> impl Stream<Item = Result<Prepared>> + use<'a> {
         stream::try_unfold(audio::Segments::new(media.clone(), target.clone()), move |rest| {
-            self.run(RECORDING_MEMORY_BYTES, timeout, |workshop| rest.next(&workshop.deadline))
+            self.run(RECORDING_MEMORY_BYTES, scope, |context| rest.next(&context.deadline))
         })
     }
 
@@ -141,23 +131,26 @@ impl Normalizer {
     pub async fn run<T: Send + 'static>(
         &self,
         memory: u64,
-        timeout: Duration,
-        work: impl FnOnce(&Workshop) -> Result<T> + Send + 'static,
+        scope: &Scope,
+        work: impl FnOnce(&DecoderContext) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let mebibytes = (memory >> 20).min(MEMORY_BUDGET_MIB.into()) as u32;
-        let memory = self.memory.clone().acquire_many_owned(mebibytes).await;
-        let thread = self.free_threads.clone().acquire_owned().await;
-        let deadline = Deadline::start(timeout, self.cancelled.clone());
-        deadline.check()?;
-        let workshop = Workshop { deadline, workers: self.workers.clone() };
+        let turn = async {
+            let memory = self.memory.clone().acquire_many_owned(mebibytes).await;
+            Ok((memory, self.free_threads.clone().acquire_owned().await))
+        };
+        let turn = scope.within(turn).await?;
+        let timeout = scope.step_timeout.unwrap_or(DEFAULT_TIMEOUT);
+        let deadline = Deadline::start(timeout, scope);
+        let context = DecoderContext { deadline, workers: self.workers.clone() };
         let done = tokio::task::spawn_blocking(move || {
-            let _held = (memory, thread);
-            guard(|| work(&workshop))
+            let _held = turn;
+            guard(|| work(&context))
         });
         done.await.map_err(error::plugin_failed).flatten().map_err(|mut error| {
             match error.kind {
                 ErrorKind::PluginFailed => error = error::corrupt(format!("the decoder {error}")),
-                ErrorKind::Timeout => {
+                ErrorKind::Timeout if scope.check().is_ok() => {
                     error.message = format!("not decoded within {} s", timeout.as_secs_f64())
                 }
                 _ => {}

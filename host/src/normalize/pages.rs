@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     error::{self, Error, Result},
+    note::Note,
     text,
 };
 
@@ -25,7 +26,7 @@ impl Pages {
     }
 
     /// The chosen pages that exist, in order, and a note that names the pages left out.
-    pub(crate) fn select(&self, total: u32) -> Result<(Vec<u32>, Option<String>)> {
+    pub(crate) fn select(&self, total: u32) -> Result<(Vec<u32>, Option<Note>)> {
         let is_chosen = |page: &u32| match self.0.as_slice() {
             [] => *page <= DEFAULT_PAGES,
             ranges => ranges.iter().any(|range| range.contains(page)),
@@ -36,7 +37,7 @@ impl Pages {
             return Err(error::unsupported(format!("it has {has}, and none of those asked for")));
         }
         let why = if self.0.is_empty() { "; --pages reads more than the first 50" } else { "" };
-        let note = || format!("left out {} of {total}{why}", Self::name(&left_out));
+        let note = || Note::left_out(format!("left out {} of {total}{why}", Self::name(&left_out)));
         Ok((chosen, (!left_out.is_empty()).then(note)))
     }
 
@@ -79,7 +80,8 @@ mod tests {
     use super::*;
 
     fn select(pages: &str, total: u32) -> Result<(Vec<u32>, Option<String>)> {
-        pages.parse::<Pages>()?.select(total)
+        let (chosen, note) = pages.parse::<Pages>()?.select(total)?;
+        Ok((chosen, note.map(|note| note.text)))
     }
 
     #[test]
@@ -91,7 +93,7 @@ mod tests {
         );
         assert_eq!(select("2-", 3).unwrap().1.unwrap(), "left out page 1 of 3");
         assert_eq!(select("ALL", 60).unwrap().1, None);
-        assert!(Pages::default().select(60).unwrap().1.unwrap().contains("pages 51-60 of 60"));
+        assert!(Pages::default().select(60).unwrap().1.unwrap().text.contains("pages 51-60 of 60"));
     }
 
     #[test]

@@ -4,12 +4,14 @@ use bytes::Bytes;
 use medialens_plugin_api::MediaKind;
 use serde::{Deserialize, Serialize};
 
+use crate::note::Note;
+
 /// One input, ready to send.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Prepared {
     pub parts: Vec<Part>,
     /// For the user: what was dropped or changed.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// For the model: how the parts belong together.
     pub guidance: Vec<String>,
     /// It took a password to read, so nothing about it may be kept.
@@ -26,7 +28,7 @@ impl Prepared {
     }
 
     /// No part, and a note that says why.
-    pub fn noting(note: impl Into<String>) -> Self {
+    pub fn noting(note: impl Into<Note>) -> Self {
         Self { notes: vec![note.into()], ..Self::default() }
     }
 
@@ -38,11 +40,8 @@ impl Prepared {
         self.parts.extend(other.parts);
         self.protected |= other.protected;
         self.provisional |= other.provisional;
-        for (ours, theirs) in [(&mut self.notes, other.notes), (&mut self.guidance, other.guidance)]
-        {
-            let new: Vec<String> = theirs.into_iter().filter(|line| !ours.contains(line)).collect();
-            ours.extend(new);
-        }
+        add_new(&mut self.notes, other.notes);
+        add_new(&mut self.guidance, other.guidance);
     }
 
     /// Says in the labels and notes which of several inputs this is. The model gets its number,
@@ -52,7 +51,7 @@ impl Prepared {
         for label in self.parts.iter_mut().filter_map(|part| part.label.as_mut()) {
             *label = format!("Input {number}, {}", label.to_lowercase());
         }
-        self.notes.iter_mut().for_each(|note| *note = format!("{name}: {note}"));
+        self.notes = self.notes.into_iter().map(|note| note.about(name)).collect();
         self
     }
 
@@ -68,6 +67,11 @@ impl Prepared {
         }
         self
     }
+}
+
+fn add_new<T: PartialEq>(ours: &mut Vec<T>, mut theirs: Vec<T>) {
+    theirs.retain(|line| !ours.contains(line));
+    ours.append(&mut theirs);
 }
 
 /// Text, or a file that a model takes.

@@ -1,4 +1,4 @@
-//! What media is normalized for: a model's limits, and the user's wishes.
+//! What media is normalized for: a model's limits, and what the user asked for.
 
 use medialens_imaging::Format;
 use medialens_plugin_api::Limits;
@@ -14,18 +14,18 @@ pub(crate) struct Target {
     pub takes_text: bool,
     /// The threads that one decoder may use.
     pub threads: usize,
-    pub wishes: Wishes,
+    pub preparation: Preparation,
 }
 
 impl Target {
     /// For `prepare` without a provider.
-    pub fn general(wishes: Wishes) -> Self {
-        Self { limits: Limits::default(), takes_text: true, threads: 1, wishes }
+    pub fn general(preparation: Preparation) -> Self {
+        Self { limits: Limits::default(), takes_text: true, threads: 1, preparation }
     }
 
     /// For a recording in `prepare` without a provider.
-    pub fn general_sound(wishes: Wishes) -> Self {
-        let mut target = Self::general(wishes);
+    pub fn general_sound(preparation: Preparation) -> Self {
+        let mut target = Self::general(preparation);
         (target.limits.accepts, target.limits.pcm_audio_only) = (vec!["audio/wav".into()], true);
         target
     }
@@ -85,7 +85,7 @@ impl Target {
 
 /// How the user wants media prepared.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Wishes {
+pub(crate) struct Preparation {
     pub format: Format,
     /// The JPEG quality to start from.
     pub quality: Option<u8>,
@@ -95,7 +95,7 @@ pub(crate) struct Wishes {
 }
 
 /// Leaves out the password, so that it reaches neither a log nor a cache key.
-impl std::fmt::Debug for Wishes {
+impl std::fmt::Debug for Preparation {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { format, quality, no_tiles, pages, password: _ } = self;
         (format, quality, no_tiles, pages).fmt(f)

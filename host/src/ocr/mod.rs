@@ -18,8 +18,8 @@ pub(crate) use text::OcrText;
 
 use crate::{
     error::{self, Result},
-    plugin::Deadline,
-    program,
+    run::Deadline,
+    run::program,
     text::suggest,
 };
 

@@ -1,12 +1,6 @@
 //! Putting a host together.
 
-use std::{
-    num::NonZeroUsize,
-    path::PathBuf,
-    sync::{Arc, atomic::AtomicBool},
-    thread,
-    time::Duration,
-};
+use std::{num::NonZeroUsize, path::PathBuf, sync::Arc, thread, time::Duration};
 
 use indicatif::{MultiProgress, ProgressDrawTarget};
 use medialens_plugin_api::abi::Entry;
@@ -20,7 +14,7 @@ use crate::{
     error::Result,
     fetch::Fetcher,
     normalize::Normalizer,
-    plugin::{Lender, Registry},
+    plugin::{Registry, SharedServices},
 };
 
 /// Gentle on the lowest rate limits, and enough to hide a model's latency.
@@ -82,7 +76,7 @@ impl Builder {
             self;
         let outage = if is_for_one_run { Duration::MAX } else { OUTAGE };
         let settings = config.settings.clone();
-        let cancelled = Arc::new(AtomicBool::new(false));
+        let cancelled = crate::run::Scope::default();
         let jobs = jobs.map_or(DEFAULT_JOBS, usize::from).min(Semaphore::MAX_PERMITS);
         let threads =
             decoder_threads.or(thread::available_parallelism().ok()).map_or(1, usize::from);
@@ -100,13 +94,12 @@ impl Builder {
                 threads,
                 settings.image.backend.or_from_environment()?,
                 worker.clone(),
-                cancelled.clone(),
             ),
             cache: cache.then(|| Arc::new(Cache::new(settings.cache.max_bytes))),
             providers: Providers::new(
                 config,
                 registry,
-                Lender::new(progress),
+                SharedServices::new(progress),
                 worker,
                 cancelled,
                 outage,

@@ -32,7 +32,7 @@ impl Medialens {
         if job.task == Task::Transcribe {
             return self.transcribe(model, job, media, memo, record).await;
         }
-        let target = model.target(job.wishes.clone());
+        let target = model.target(job.preparation.clone());
         let prepared = self.prepare(job, media, &target, Some(record)).await?;
         record.note(prepared.notes.iter().cloned());
         let groups = requests(job, media, &prepared, &target)?;

@@ -14,7 +14,7 @@ use crate::{
     error::{self, Result},
     fetch::{Content, Media},
     ocr::Tesseract,
-    program,
+    run::program,
 };
 
 /// While one exists, the same job on the same content waits for it, and so is asked only once.
@@ -66,7 +66,7 @@ impl Medialens {
             output,
             max_tokens,
             language,
-            wishes,
+            preparation,
             date_order,
             evidence: _,
             ocr: _,
@@ -77,7 +77,7 @@ impl Medialens {
             timeout: _,
         } = job;
         let schema = schema.as_ref().map(|schema| (schema.name(), schema.value()));
-        let preparation = format!("{wishes:?} {:?} {date_order:?}", self.0.normalizer.backend);
+        let preparation = format!("{preparation:?} {:?} {date_order:?}", self.0.normalizer.backend);
         json!([
             env!("CARGO_PKG_VERSION"),
             task,

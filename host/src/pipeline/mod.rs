@@ -7,10 +7,7 @@ mod own_text;
 mod plan;
 mod speech;
 
-use std::{
-    sync::{Arc, atomic::Ordering},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 pub use builder::Builder;
 use futures_util::{StreamExt, future::try_join_all, stream};
@@ -25,7 +22,7 @@ use crate::{
     error::{self, ErrorKind, Result},
     fetch::{Fetcher, Media},
     normalize::Normalizer,
-    plugin::Deadline,
+    run::Deadline,
 };
 
 /// The plugin host. Clones share their providers, which stay open until the last is dropped.
@@ -76,7 +73,7 @@ impl Medialens {
 
     /// Ends the work that is running with `cancelled`, and all later work.
     pub fn cancel(&self) {
-        self.0.providers.cancelled.store(true, Ordering::Relaxed);
+        self.0.providers.cancelled.cancellation.cancel();
     }
 
     /// Gives a record for each chosen page, or one record for an input that has no pages.
@@ -85,8 +82,8 @@ impl Medialens {
         let choose = async {
             let media = self.fetch(input).await?;
             let facts =
-                self.0.normalizer.inspect(&media, &job.wishes, job.decoding_timeout()).await?;
-            Ok(([media], facts.pages.map(|total| job.wishes.pages.select(total)).transpose()?))
+                self.0.normalizer.inspect(&media, &job.preparation, &self.scope(job)).await?;
+            Ok(([media], facts.pages.map(|total| job.preparation.pages.select(total)).transpose()?))
         };
         let (media, pages, left_out) = match choose.await {
             Ok((media, Some((pages, left_out)))) => (media, pages, left_out),
@@ -106,8 +103,12 @@ impl Medialens {
         stream::iter(pages).map(run_page).buffered(self.0.jobs).collect().await
     }
 
+    pub(crate) fn scope(&self, job: &Job) -> crate::run::Scope {
+        crate::run::Scope { step_timeout: job.timeout, ..self.0.providers.cancelled.child() }
+    }
+
     pub(crate) async fn fetch(&self, input: &Input) -> Result<Media> {
-        let until_cancelled = Deadline::start(Duration::MAX, self.0.providers.cancelled.clone());
+        let until_cancelled = Deadline::start(Duration::MAX, &self.0.providers.cancelled);
         until_cancelled.within(self.0.fetcher.fetch(input)).await
     }
 

@@ -11,7 +11,7 @@ use crate::{
     error::{ErrorKind, Result},
     evidence::{self, Page},
     fetch::Media,
-    normalize::{Part, Prepared, Target, Workshop},
+    normalize::{DecoderContext, Part, Prepared, Target},
     ocr::{OcrText, Tesseract},
 };
 
@@ -101,14 +101,11 @@ impl Medialens {
                 (None, None) => text.is_partial = true,
                 (None, Some(tesseract)) => {
                     let (tesseract, picture) = (tesseract.clone(), parts[0].clone());
-                    let read = move |workshop: &Workshop| {
-                        tesseract.read(&picture.bytes, &picture.mime, &workshop.deadline)
+                    let read = move |context: &DecoderContext| {
+                        tesseract.read(&picture.bytes, &picture.mime, &context.deadline)
                     };
-                    let lines = self
-                        .0
-                        .normalizer
-                        .run(OCR_MEMORY_BYTES, job.decoding_timeout(), read)
-                        .await?;
+                    let lines =
+                        self.0.normalizer.run(OCR_MEMORY_BYTES, &self.scope(job), read).await?;
                     text.add(page, &lines.text);
                     text.from_ocr.get_or_insert_default().append(lines);
                 }
@@ -144,8 +141,7 @@ impl OwnText {
         record.evidence = Some(evidence.into_iter().collect());
         if !self.is_partial && self.pages.iter().all(|page| page.text.trim().is_empty()) {
             record.note([
-                "no text was found in it, so any value that should be printed there is invented"
-                    .into(),
+                "no text was found in it, so any value that should be printed there is invented",
             ]);
         }
     }
@@ -160,10 +156,10 @@ impl OwnText {
 
 /// Whole pages, as large as OCR has any use for.
 fn reading_target(job: &Job, kind: MediaKind) -> Target {
-    let mut target = Target::general(job.wishes.clone());
+    let mut target = Target::general(job.preparation.clone());
     target.limits.accepts.retain(|mime| mime.starts_with("image/"));
     (target.limits.max_side, target.limits.max_pixels) = (30_000, Some(12_000_000));
-    target.wishes.no_tiles = true;
+    target.preparation.no_tiles = true;
     target.takes_text = !(job.ocr == Ocr::Always && kind == MediaKind::Document);
     target
 }

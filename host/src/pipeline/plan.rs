@@ -46,7 +46,7 @@ impl Medialens {
                 input_tokens: 0,
             });
         }
-        let target = model.target(job.wishes.clone());
+        let target = model.target(job.preparation.clone());
         let prepared;
         let groups = if job.task == Task::Transcribe {
             prepared = self.outline_pieces(job, media, &target).await?;

@@ -25,10 +25,11 @@ impl Medialens {
         memo: &Memo,
         record: &mut Record,
     ) -> Result<()> {
-        let target = model.target(job.wishes.clone());
+        let target = model.target(job.preparation.clone());
         let (mut transcripts, mut call) = (Vec::new(), None);
         for one in media {
-            let mut pieces = pin!(self.0.normalizer.segments(one, &target, job.decoding_timeout()));
+            let scope = self.scope(job);
+            let mut pieces = pin!(self.0.normalizer.segments(one, &target, &scope));
             let mut passages = Vec::new();
             while let Some(Prepared { mut parts, notes, .. }) = pieces.try_next().await? {
                 record.note(notes);
@@ -61,7 +62,8 @@ impl Medialens {
     ) -> Result<Prepared> {
         let (mut all, mut longest) = (Prepared::default(), Bytes::new());
         for one in media {
-            let mut pieces = pin!(self.0.normalizer.segments(one, target, job.decoding_timeout()));
+            let scope = self.scope(job);
+            let mut pieces = pin!(self.0.normalizer.segments(one, target, &scope));
             while let Some(mut piece) = pieces.try_next().await? {
                 for part in &mut piece.parts {
                     if part.bytes.len() > longest.len() {
@@ -84,7 +86,7 @@ impl Medialens {
         target: &Target,
         record: Option<&mut Record>,
     ) -> Result<Prepared> {
-        let mut prepared = self.0.normalizer.prepare(media, target, job.decoding_timeout()).await?;
+        let mut prepared = self.0.normalizer.prepare(media, target, &self.scope(job)).await?;
         let heard = match record {
             _ if !prepared.wants_transcript => return Ok(prepared),
             _ if !target.takes_text => {
@@ -140,8 +142,8 @@ impl Medialens {
                 part.label = Some(format!("Transcript{}", which.unwrap_or_default()));
             }
             let by = heard.provider.unwrap_or_default();
-            prepared.notes.push(format!("the sound went as a transcript made by `{by}`"));
-            prepared.notes.extend(heard.notes);
+            prepared.notes.push(format!("the sound went as a transcript made by `{by}`").into());
+            prepared.notes.extend(heard.notes.into_iter().map(Into::into));
             Ok(prepared)
         })
     }

@@ -4,11 +4,9 @@ use std::sync::Arc;
 
 use medialens_plugin_api::{Options, abi::Instance};
 
-use super::{Deadline, Loan, Origin};
-use crate::{
-    error::Result,
-    worker::{Order, Pool},
-};
+use super::{CallServices, Origin};
+use crate::run::Deadline;
+use crate::{error::Result, plugin::Order, run::worker::Pool};
 
 pub(crate) enum Connection {
     InProcess(Instance),
@@ -29,16 +27,22 @@ impl Connection {
     }
 
     /// Calls a method of the provider. In process, this blocks for as long as the plugin likes.
-    pub fn call(&self, method: &str, json: &str, media: &[&[u8]], loan: &Loan) -> Result<String> {
+    pub fn call(
+        &self,
+        method: &str,
+        json: &str,
+        media: &[&[u8]],
+        services: &CallServices,
+    ) -> Result<String> {
         let answer = match self {
-            Self::InProcess(instance) => instance.call(method, json, media, loan),
+            Self::InProcess(instance) => instance.call(method, json, media, services),
             Self::Isolated { pool, origin, options } => {
                 let (origin, options) = (origin.clone(), options.clone());
                 let order =
                     Order::Call { origin, options, method: method.into(), json: json.into() };
-                pool.fill(&order, media, &loan.deadline, Some(loan)).map(|(json, _)| json)
+                pool.fill(&order, media, &services.deadline, Some(services)).map(|(json, _)| json)
             }
         };
-        answer.map_err(|error| loan.lender.secrets.redact_error(error))
+        answer.map_err(|error| services.shared.secrets.redact_error(error))
     }
 }

@@ -13,22 +13,21 @@ use medialens_plugin_api::{
 use tokio::runtime::Handle;
 
 use super::{
-    Deadline,
     download::{self, Downloads},
     http::Http,
     secrets::Secrets,
 };
-use crate::{error::Result, text};
+use crate::{error::Result, run::Deadline, text};
 
 /// What all calls share.
-pub(crate) struct Lender {
+pub(crate) struct SharedServices {
     pub secrets: Secrets,
     pub progress: MultiProgress,
     pub(super) http: Http,
     downloads: Downloads,
 }
 
-impl Lender {
+impl SharedServices {
     pub fn new(progress: MultiProgress) -> Self {
         Self {
             secrets: Secrets::default(),
@@ -40,8 +39,8 @@ impl Lender {
 }
 
 /// The services of one call.
-pub(crate) struct Loan {
-    pub lender: Arc<Lender>,
+pub(crate) struct CallServices {
+    pub shared: Arc<SharedServices>,
     pub deadline: Arc<Deadline>,
     provider: String,
     /// `None` for the methods that must start nothing and download nothing.
@@ -49,18 +48,18 @@ pub(crate) struct Loan {
     bar: OnceLock<ProgressBar>,
 }
 
-impl Loan {
+impl CallServices {
     pub fn new(
-        lender: Arc<Lender>,
+        shared: Arc<SharedServices>,
         provider: &str,
         deadline: Arc<Deadline>,
         runtime: Option<Handle>,
     ) -> Self {
-        Self { lender, deadline, provider: provider.into(), runtime, bar: OnceLock::new() }
+        Self { shared, deadline, provider: provider.into(), runtime, bar: OnceLock::new() }
     }
 
     fn log(&self, Log { level, message }: Log) {
-        let (provider, message) = (&self.provider, self.lender.secrets.redact(&message));
+        let (provider, message) = (&self.provider, self.shared.secrets.redact(&message));
         match level {
             LogLevel::Warn => tracing::warn!("{provider}: {message}"),
             LogLevel::Info => tracing::debug!("{provider}: {message}"),
@@ -73,7 +72,7 @@ impl Loan {
             let style = ProgressStyle::with_template("{msg} {bar:20} {pos}/{len}");
             let bar =
                 ProgressBar::new(total).with_style(style.unwrap_or(ProgressStyle::default_bar()));
-            self.lender.progress.add(bar)
+            self.shared.progress.add(bar)
         });
         bar.set_message(format!("{}: {}", self.provider, text::printable(&step)));
         bar.set_length(total);
@@ -81,9 +80,9 @@ impl Loan {
     }
 }
 
-impl Services for Loan {
+impl Services for CallServices {
     fn serve(&self, name: &str, json: &str, bytes: &[u8]) -> Result<(String, Vec<u8>)> {
-        let Self { lender, deadline, .. } = self;
+        let Self { shared, deadline, .. } = self;
         let answer = match (name, &self.runtime) {
             (service::LOG, _) => wire::encode(&wire::decode(json).map(|line| self.log(line))?),
             (service::PROGRESS, _) => {
@@ -93,17 +92,17 @@ impl Services for Loan {
                 wire::encode(&u64::try_from(deadline.check()?.as_millis()).unwrap_or(u64::MAX))
             }
             (service::SECRET, _) => {
-                wire::encode(&lender.secrets.read(&wire::decode::<String>(json)?))
+                wire::encode(&shared.secrets.read(&wire::decode::<String>(json)?))
             }
             (service::HTTP, Some(runtime)) => {
                 let request: HttpRequest = wire::decode(json)?;
                 let response =
-                    runtime.block_on(deadline.within(lender.http.send(&request, bytes)))?;
+                    runtime.block_on(deadline.within(shared.http.send(&request, bytes)))?;
                 return Ok((wire::encode(&response)?, response.body));
             }
             (service::DOWNLOAD, Some(runtime)) => {
                 let (file, _pause) = (wire::decode(json)?, deadline.pause());
-                let download = lender.downloads.fetch(&file, &lender.progress);
+                let download = shared.downloads.fetch(&file, &shared.progress);
                 wire::encode(&runtime.block_on(deadline.within(download))?)
             }
             (service::DOWNLOADED, _) => wire::encode(&download::find(&wire::decode(json)?)?),
@@ -113,11 +112,11 @@ impl Services for Loan {
     }
 }
 
-impl Drop for Loan {
+impl Drop for CallServices {
     fn drop(&mut self) {
         if let Some(bar) = self.bar.get() {
             bar.finish_and_clear();
-            self.lender.progress.remove(bar);
+            self.shared.progress.remove(bar);
         }
     }
 }

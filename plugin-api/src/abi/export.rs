@@ -83,6 +83,10 @@ fn answer<P: Provider>(provider: &P, call: &Call<'_>) -> Result<String> {
             let Subject { task, model } = wire::decode(json)?;
             wire::encode(&provider.fingerprint(task, model.as_deref()))
         }
+        method::FORMER_FINGERPRINT => {
+            let Subject { task, model } = wire::decode(json)?;
+            wire::encode(&provider.former_fingerprint(task, model.as_deref()))
+        }
         method::READY => {
             let Subject { model, .. } = wire::decode(json)?;
             wire::encode(&provider.ready(model.as_deref(), &host)?)

@@ -11,6 +11,8 @@ pub mod method {
     pub const LIMITS: &str = "limits";
     /// [`Subject`](super::Subject) to a string.
     pub const FINGERPRINT: &str = "fingerprint";
+    /// [`Subject`](super::Subject) to a string or null.
+    pub const FORMER_FINGERPRINT: &str = "former_fingerprint";
     /// [`Subject`](super::Subject) to a string.
     pub const READY: &str = "ready";
     /// [`Request`](crate::Request) to [`Reply`](crate::Reply).

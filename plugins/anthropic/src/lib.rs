@@ -29,6 +29,7 @@ struct Anthropic {
 impl Provider for Anthropic {
     fn manifest() -> Manifest {
         Manifest::new("anthropic", env!("CARGO_PKG_VERSION"))
+            .answers_as("0.1.0")
             .description("Anthropic's Claude, for images and PDFs")
             .hermetic()
             .task(Task::Describe, KINDS, Some(MODEL))

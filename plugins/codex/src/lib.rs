@@ -42,6 +42,7 @@ impl Provider for Codex {
     fn manifest() -> Manifest {
         let kinds = &[MediaKind::Image, MediaKind::Text];
         Manifest::new("codex", env!("CARGO_PKG_VERSION"))
+            .answers_as("0.1.0")
             .description("OpenAI's models through the Codex CLI and its login, with no tools")
             .task(Task::Describe, kinds, None)
             .task(Task::Extract, kinds, None)

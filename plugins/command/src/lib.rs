@@ -43,6 +43,7 @@ impl Provider for Command {
         let list = |description: &str, items| json!({"description": description, "type": "array", "minItems": 1, "items": items});
         let cores = thread::available_parallelism().map_or(1, usize::from);
         Manifest::new("command", env!("CARGO_PKG_VERSION"))
+            .answers_as("0.1.0")
             .description("any program, such as tesseract, whisper-cli or a script")
             .task(Task::Describe, KINDS, None)
             .task(Task::Extract, KINDS, None)

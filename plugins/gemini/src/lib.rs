@@ -29,6 +29,7 @@ struct Gemini {
 impl Provider for Gemini {
     fn manifest() -> Manifest {
         Manifest::new("gemini", env!("CARGO_PKG_VERSION"))
+            .answers_as("0.1.0")
             .description("Google's Gemini, for images, PDFs, audio and video")
             .hermetic()
             .task(Task::Describe, KINDS, Some(MODEL))

@@ -51,6 +51,7 @@ impl Provider for OpenAi {
             "enum": ["openai", "compatible"],
         });
         Manifest::new("openai", env!("CARGO_PKG_VERSION"))
+            .answers_as("0.1.0")
             .description("OpenAI, and servers that speak its API: Ollama, llama.cpp, vLLM and more")
             .hermetic()
             .task(Task::Describe, KINDS, Some(CHAT_MODEL))

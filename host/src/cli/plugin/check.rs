@@ -20,13 +20,15 @@ use crate::{
     cli::{Exit, Session, args},
     config::ProviderSettings,
     error::{self, Error, ErrorKind, Result},
+    plugin::Order,
     plugin::{
-        Deadline, Lender, Loan,
+        CallServices, SharedServices,
         conformance::{Check, Trial, Verdict},
         exported_id,
     },
+    run::Deadline,
+    run::worker::Pool,
     text,
-    worker::{Order, Pool},
 };
 
 /// The time for a check that does no task, as for the same calls in a run.
@@ -77,7 +79,7 @@ impl Checking {
         let (options, model) = (self.options.clone(), self.model.clone());
         let examiner = Examiner {
             trial: Trial { id, path: library.into(), options, model, live: self.live },
-            lender: Arc::new(Lender::new(session.console.progress.clone())),
+            shared: Arc::new(SharedServices::new(session.console.progress.clone())),
             timeout: self.timeout,
         };
         for check in Check::BASIC {
@@ -101,13 +103,13 @@ impl Checking {
 /// Sends each check to a new worker.
 struct Examiner {
     trial: Trial,
-    lender: Arc<Lender>,
+    shared: Arc<SharedServices>,
     timeout: Option<Duration>,
 }
 
 impl Examiner {
     fn check(&self, check: Check, usual_timeout: Duration) -> Result<Verdict> {
-        let secrets = &self.lender.secrets;
+        let secrets = &self.shared.secrets;
         match self.order(&Order::Check(check, self.trial.clone()), usual_timeout) {
             Ok(Verdict::Passed(detail)) => Ok(Verdict::Passed(secrets.redact(&detail))),
             Ok(Verdict::Skipped(reason)) => Ok(Verdict::Skipped(secrets.redact(&reason))),
@@ -120,18 +122,22 @@ impl Examiner {
 
     fn order<T: DeserializeOwned>(&self, order: &Order, usual_timeout: Duration) -> Result<T> {
         let program = env::current_exe().map_err(error::io)?;
-        let pool = Pool::new(program, ProviderSettings::default().max_memory_bytes);
+        let pool = Pool::new(
+            program,
+            crate::run::worker::Role::Plugin,
+            ProviderSettings::default().max_memory_bytes,
+        );
         let timeout = self.timeout.unwrap_or(usual_timeout);
-        let deadline = Arc::new(Deadline::start(timeout, Arc::default()));
-        let loan = self.trial.live.then(|| {
-            Loan::new(
-                self.lender.clone(),
+        let deadline = Arc::new(Deadline::start(timeout, &Default::default()));
+        let services = self.trial.live.then(|| {
+            CallServices::new(
+                self.shared.clone(),
                 &self.trial.id,
                 deadline.clone(),
                 Some(Handle::current()),
             )
         });
-        let services = loan.as_ref().map(|loan| loan as &dyn Services);
+        let services = services.as_ref().map(|services| services as &dyn Services);
         wire::decode(&task::block_in_place(|| pool.fill(order, &[], &deadline, services))?.0)
     }
 }

@@ -1,7 +1,7 @@
 //! Sound that only `ffmpeg` decodes, such as AMR, HE-AAC and AC-3.
 
 use super::{RATE, Samples, Sound, ffmpeg, no_track};
-use crate::{error::Result, fetch::Media, plugin::Deadline};
+use crate::{error::Result, fetch::Media, run::Deadline};
 
 /// How much one run of `ffmpeg` decodes, which bounds the memory.
 const WINDOW_S: usize = 300;

@@ -16,7 +16,7 @@ use super::{Facts, Part, Prepared, Target, container, ffmpeg};
 use crate::{
     error::{self, Error, ErrorKind, Result},
     fetch::Media,
-    plugin::Deadline,
+    run::Deadline,
     text,
 };
 

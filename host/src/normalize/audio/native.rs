@@ -17,7 +17,7 @@ use super::{Samples, Sound, container, ffmpeg, no_track, resample::Resampler};
 use crate::{
     error::{self, Error, Result},
     fetch::{Media, ReadSeek},
-    plugin::Deadline,
+    run::Deadline,
     text,
 };
 

@@ -4,7 +4,7 @@ use super::{Prepared, RATE, Sound, Target, no_samples, pause, wav};
 use crate::{
     error::{self, Result},
     fetch::Media,
-    plugin::Deadline,
+    run::Deadline,
     text,
 };
 
@@ -104,7 +104,9 @@ impl Cutter {
             piece.notes.extend((start > 0).then(|| "split at pauses, to fit the model".into()));
             let skipped =
                 |lost_s| format!("skipped about {lost_s:.1} s of damaged or missing sound");
-            piece.notes.extend(self.sound.samples.lost_s().map(skipped));
+            piece
+                .notes
+                .extend(self.sound.samples.lost_s().map(skipped).map(crate::note::Note::left_out));
         }
         Ok(piece)
     }

@@ -6,7 +6,7 @@ use super::{Part, RATE, Target, ffmpeg};
 use crate::{
     error::{self, Result},
     fetch::{Content, Media},
-    plugin::Deadline,
+    run::Deadline,
 };
 
 const WAV: &str = "audio/wav";

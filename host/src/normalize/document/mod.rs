@@ -10,14 +10,14 @@ pub(super) mod pdf {
 
     use crate::{
         error::{self, Error, Result},
-        normalize::{Facts, Prepared, Target, Wishes},
+        normalize::{Facts, Preparation, Prepared, Target},
     };
 
     pub fn prepare(_: &Bytes, _: &Target) -> Result<Prepared> {
         Err(left_out())
     }
 
-    pub fn inspect(_: &Bytes, _: &Wishes) -> Result<Facts> {
+    pub fn inspect(_: &Bytes, _: &Preparation) -> Result<Facts> {
         Err(left_out())
     }
 

@@ -15,8 +15,9 @@ use crate::{
     error::{self, ErrorKind, Result},
     fetch::{self, Media},
     normalize::{Prepared, Target},
-    plugin::Deadline,
-    program, text,
+    run::Deadline,
+    run::program,
+    text,
 };
 
 /// What decodes images.
@@ -116,7 +117,7 @@ impl Backend {
                 .map_err(|_| error::corrupt(format!("{name} wrote no picture")))?;
             imaging::prepare_converted(&png, info, spec)
         })?;
-        prepared.notes.push(format!("decoded by {name}"));
+        prepared.notes.push(format!("decoded by {name}").into());
         Ok(prepared)
     }
 

@@ -12,6 +12,7 @@ use super::{Facts, Part, Prepared, Target};
 use crate::{
     error::Result,
     fetch::{Content, Media},
+    note::Note,
     text,
 };
 
@@ -53,7 +54,7 @@ pub(super) fn prepare(bytes: &[u8], mime: &str, target: &Target) -> Result<Prepa
 }
 
 /// Notes on what a browser would draw, and the renderer does not.
-fn undrawn_in_svg(svg: &str) -> impl Iterator<Item = String> {
+fn undrawn_in_svg(svg: &str) -> impl Iterator<Item = Note> {
     let is_linked = |after: &str| after.split('>').next().is_some_and(|tag| !tag.contains("data:"));
     let notes = [
         (svg.contains("<foreignObject"), "left out the HTML in it, which may be its labels"),
@@ -94,7 +95,7 @@ fn each_page(
     if total == 1 {
         return fit(0, &spec(target)).map(parts);
     }
-    let (pages, left_out) = target.wishes.pages.select(total)?;
+    let (pages, left_out) = target.preparation.pages.select(total)?;
     let share = target.share(pages.len().min(target.limits.max_images as usize));
     let mut all = Prepared { notes: Vec::from_iter(left_out), ..Prepared::default() };
     for page in pages {
@@ -110,9 +111,9 @@ fn spec(target: &Target) -> Spec<'_> {
         limits: &target.limits,
         max_bytes: target.image_bytes(),
         max_total_bytes: target.request_bytes().unwrap_or(u64::MAX),
-        max_tiles: if target.wishes.no_tiles { 1 } else { target.limits.max_images },
-        format: target.wishes.format,
-        quality: target.wishes.quality,
+        max_tiles: if target.preparation.no_tiles { 1 } else { target.limits.max_images },
+        format: target.preparation.format,
+        quality: target.preparation.quality,
         threads: target.threads,
     }
 }
@@ -130,7 +131,7 @@ fn parts(Fitted { images, is_tall, notes }: Fitted) -> Prepared {
     });
     Prepared {
         parts: images.into_iter().enumerate().map(part).collect(),
-        notes,
+        notes: notes.into_iter().map(Note::from).collect(),
         guidance: Vec::from_iter(guidance),
         ..Prepared::default()
     }

@@ -4,7 +4,7 @@ use super::{Prepared, Stream, Target, Video, ffmpeg, no_picture};
 use crate::{
     error::{Error, ErrorKind, Result},
     normalize::image,
-    plugin::Deadline,
+    run::Deadline,
     text,
 };
 
@@ -27,7 +27,7 @@ pub(super) fn spread(video: &Video, target: &Target, deadline: &Deadline) -> Res
     let length_s = length_s.unwrap_or(video.duration_s).min(video.duration_s);
     let count = (length_s.round() as u32).clamp(1, MAX_FRAMES.min(target.limits.max_images.max(1)));
     let mut target = target.share(count as usize);
-    target.wishes.no_tiles = true;
+    target.preparation.no_tiles = true;
     let (width, height) = shown_size(picture);
     let (width, height) = image::fitted_size(width, height, &target.limits);
 
@@ -52,7 +52,9 @@ pub(super) fn spread(video: &Video, target: &Target, deadline: &Deadline) -> Res
     let (frames, length) = (text::count(parts.len(), "frame"), text::clock(video.duration_s));
     Ok(Prepared {
         parts,
-        notes: vec![format!("took {frames} of {width}x{height} from a video that lasts {length}")],
+        notes: vec![
+            format!("took {frames} of {width}x{height} from a video that lasts {length}").into(),
+        ],
         guidance: vec![format!("The frames are in order, from a video that lasts {length}.")],
         ..Prepared::default()
     })

@@ -9,7 +9,7 @@ use super::{Video, container, ffmpeg};
 use crate::{
     error::{Error, ErrorKind, Result},
     fetch::Media,
-    plugin::Deadline,
+    run::Deadline,
 };
 
 /// The names under which Android, Apple, 3GPP, XMP and action cameras keep a place.

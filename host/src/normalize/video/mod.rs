@@ -14,7 +14,7 @@ use super::{
 use crate::{
     error::{self, Result},
     fetch::Media,
-    plugin::Deadline,
+    run::Deadline,
     text,
 };
 
@@ -26,7 +26,10 @@ pub(super) fn prepare(media: &Media, target: &Target, deadline: &Deadline) -> Re
         // Taking the location out can add a few bytes.
         if bytes.len() as u64 <= target.file_bytes() {
             let part = Part { duration_s, ..Part::new(MediaKind::Video, media.mime, bytes) };
-            return Ok(Prepared { notes: Vec::from_iter(note), ..Prepared::of(part) });
+            return Ok(Prepared {
+                notes: Vec::from_iter(note.map(Into::into)),
+                ..Prepared::of(part)
+            });
         }
     }
     let Some(video) = video else {

@@ -22,7 +22,8 @@ use self::{file::File, survey::Survey};
 use super::plain;
 use crate::{
     error::{self, Result},
-    normalize::{Facts, Pages, Part, Prepared, Target, Wishes},
+    normalize::{Facts, Pages, Part, Preparation, Prepared, Target},
+    note::Note,
 };
 
 const PDF: &str = "application/pdf";
@@ -36,15 +37,15 @@ const STACK_BYTES: usize = 8 << 20;
 /// What a page's image is left, however many share a request: with less it would not be legible.
 const MIN_IMAGE_BYTES: u64 = 200 << 10;
 
-pub(crate) fn inspect(bytes: &Bytes, wishes: &Wishes) -> Result<Facts> {
-    let file = File::open(bytes, wishes.password.as_deref())?;
+pub(crate) fn inspect(bytes: &Bytes, preparation: &Preparation) -> Result<Facts> {
+    let file = File::open(bytes, preparation.password.as_deref())?;
     Ok(Facts { pages: Some(file.page_count()), ..Facts::default() })
 }
 
 pub(crate) fn prepare(bytes: &Bytes, target: &Target) -> Result<Prepared> {
-    let file = File::open(bytes, target.wishes.password.as_deref())?;
+    let file = File::open(bytes, target.preparation.password.as_deref())?;
     let (total, limits) = (file.page_count(), &target.limits);
-    let (chosen, left_out) = target.wishes.pages.select(total)?;
+    let (chosen, left_out) = target.preparation.pages.select(total)?;
     if limits.takes(PDF)
         && left_out.is_none()
         && limits.max_pages.is_none_or(|max| total <= max)
@@ -117,19 +118,23 @@ impl<'a> Sheet<'a> {
         } else if let Some(remarks) = &self.remarks {
             prepared.guidance.push(format!("On page {}:\n{remarks}", self.number));
         }
-        prepared.notes.extend(self.has_damaged_image.then(|| "an image is damaged".into()));
+        prepared
+            .notes
+            .extend(self.has_damaged_image.then(|| Note::left_out("an image is damaged")));
         match (self.needs_image, target.takes_images(), &self.text) {
             (false, ..) => {}
             (true, true, text) => {
                 prepared.append(render::page(self.page, text.is_some(), share, cache)?)
             }
             (true, false, Some(_)) => {
-                prepared.notes.push("figures left out, since the model takes no images".into());
+                prepared
+                    .notes
+                    .push(Note::left_out("figures left out, since the model takes no images"));
             }
             (true, false, None) => {
                 prepared
                     .notes
-                    .push("not read: no text layer, and the model takes no images".into());
+                    .push(Note::left_out("not read: no text layer, and the model takes no images"));
             }
         }
         Ok(prepared.on_page(self.number))
@@ -148,8 +153,8 @@ fn image_share(target: &Target, count: usize) -> Target {
 }
 
 /// Each note once, with the pages that it is about.
-fn gather_notes(numbers: &[u32], pages: &[Prepared]) -> Vec<String> {
-    let mut gathered: Vec<(&String, Vec<u32>)> = Vec::new();
+fn gather_notes(numbers: &[u32], pages: &[Prepared]) -> Vec<Note> {
+    let mut gathered: Vec<(&Note, Vec<u32>)> = Vec::new();
     for (number, page) in numbers.iter().zip(pages) {
         for note in &page.notes {
             match gathered.iter_mut().find(|(known, _)| *known == note) {
@@ -158,7 +163,7 @@ fn gather_notes(numbers: &[u32], pages: &[Prepared]) -> Vec<String> {
             }
         }
     }
-    gathered.iter().map(|(note, numbers)| format!("{}: {note}", Pages::name(numbers))).collect()
+    gathered.into_iter().map(|(note, numbers)| note.clone().about(&Pages::name(&numbers))).collect()
 }
 
 /// Maps on several threads, keeping the order. Each has its own cache, which cannot be shared.

@@ -66,10 +66,12 @@ pub(super) fn page<'a>(
         return Err(error::corrupt("its image cannot be decoded"));
     }
     let mut prepared = image::prepare_rgb(width, height, rgb.into_flattened(), target)?;
-    prepared.notes.extend(image_failed.then(|| "a damaged image is missing".into()));
+    prepared
+        .notes
+        .extend(image_failed.then(|| crate::note::Note::left_out("a damaged image is missing")));
     let dpi = x_scale * POINTS_PER_INCH;
     if dpi < LEGIBLE_DPI && !has_text {
-        prepared.notes.push(format!("rendered at {dpi:.0} dpi, to fit the model"));
+        prepared.notes.push(format!("rendered at {dpi:.0} dpi, to fit the model").into());
     }
     Ok(prepared)
 }
@@ -83,7 +85,7 @@ fn pixels((width, height): (f32, f32), target: &Target) -> Result<(u32, u32)> {
     let wanted = (DPI / POINTS_PER_INCH).max(MIN_LONG_SIDE / long);
     let scale = wanted.min(MAX_SIDE / long).min((MAX_PIXELS / (width * height)).sqrt());
     let [width, height] = [width, height].map(|side| ((side * scale).round() as u32).max(1));
-    if long > LONG * short && !target.wishes.no_tiles {
+    if long > LONG * short && !target.preparation.no_tiles {
         return Ok((width, height));
     }
     Ok(image::fitted_size(width, height, &target.limits))

@@ -9,16 +9,22 @@ use std::{
     time::Duration,
 };
 
-use medialens_plugin_api::abi::{Entry, Instance, Services, wire};
+use bytes::Bytes;
+use medialens_plugin_api::abi::Services;
 use rustix::process::{Resource, Rlimit, Signal, getpid, getppid, kill_process_group, setrlimit};
+use serde::de::DeserializeOwned;
 
-use super::{Order, Report, frame};
+use super::{Report, frame};
 use crate::{
     error::{self, Result},
-    plugin,
+    run,
 };
 
-pub(crate) fn serve(max_memory_bytes: u64, linked: &[&'static Entry]) -> io::Result<()> {
+/// `fill` takes an order and its bytes, and gives JSON and bytes.
+pub(crate) fn serve<Order: DeserializeOwned>(
+    max_memory_bytes: u64,
+    mut fill: impl FnMut(Order, Vec<Vec<u8>>, &dyn Services) -> Result<(String, Vec<Bytes>)>,
+) -> io::Result<()> {
     // The data limit leaves out mapped files, such as a model's weights. A system that refuses it
     // has a lower limit already.
     let limit = |value| Rlimit { current: Some(value), maximum: Some(value) };
@@ -26,43 +32,15 @@ pub(crate) fn serve(max_memory_bytes: u64, linked: &[&'static Entry]) -> io::Res
     let _ = setrlimit(Resource::Core, limit(0));
     thread::spawn(exit_when_orphaned);
 
-    let socket = UnixStream::from(plugin::take_stdin()?);
+    let socket = UnixStream::from(run::take_stdin()?);
     let host = RemoteHost(Mutex::new(&socket));
-    let mut provider = None;
     while let Ok((order, blobs)) = frame::read(&socket) {
-        match fill(order, blobs, &mut provider, &host, linked) {
+        match fill(order, blobs, &host) {
             Ok((json, blobs)) => frame::write(&socket, &Report::Done(Ok(json)), &blobs)?,
             Err(error) => frame::write(&socket, &Report::Done(Err(error)), &[[]])?,
         }
     }
     Ok(())
-}
-
-fn fill(
-    order: Order,
-    mut blobs: Vec<Vec<u8>>,
-    provider: &mut Option<Instance>,
-    host: &RemoteHost,
-    linked: &[&'static Entry],
-) -> Result<(String, Vec<bytes::Bytes>)> {
-    let json = match order {
-        Order::Decode(decoding) => return decoding.fill(blobs.pop().unwrap_or_default().into()),
-        Order::Manifest(origin) => wire::encode(&origin.load(linked)?.1)?,
-        Order::Check(check, trial) => wire::encode(&trial.run(check, host)?)?,
-        Order::Open { origin, options } => {
-            *provider = Some(origin.load(linked)?.0.open(&options)?);
-            String::new()
-        }
-        Order::Call { origin, options, method, json } => {
-            let instance = match provider {
-                Some(instance) => instance,
-                None => provider.insert(origin.load(linked)?.0.open(&options)?),
-            };
-            let media: Vec<&[u8]> = blobs.iter().map(Vec::as_slice).collect();
-            instance.call(&method, &json, &media, host)?
-        }
-    };
-    Ok((json, Vec::new()))
 }
 
 /// A worker that is stuck in an order would not notice its socket closing.

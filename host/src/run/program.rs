@@ -14,7 +14,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::{
     error::{self, Result},
-    plugin::Deadline,
+    run::Deadline,
     text,
 };
 

@@ -8,7 +8,7 @@ use medialens_imaging::{Fitted, Format, Size, Spec, prepare, prepare_rgb};
 use medialens_plugin_api::{ErrorKind, Limits, Result};
 
 fn fixture(name: &str) -> Vec<u8> {
-    fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures/images").join(name))
+    fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/images").join(name))
         .unwrap()
 }
 

@@ -1,21 +1,19 @@
-//! The time that one provider has for one input.
+//! The time for one step: a request with its retries, or a decoding.
 
 use std::{
-    sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::{Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
 
 use futures_util::FutureExt;
 
+use super::Scope;
 use crate::error::{Error, ErrorKind, Result};
 
-/// A clock that can be stopped for a download or a queue, and that also ends with the run.
+/// A clock that can be stopped for a download or a queue, and that also ends with its scope.
 pub(crate) struct Deadline {
     budget: Duration,
-    cancelled: Arc<AtomicBool>,
+    scope: Scope,
     clock: Mutex<Clock>,
 }
 
@@ -35,38 +33,49 @@ impl Clock {
 pub(crate) struct Pause<'a>(&'a Deadline);
 
 impl Deadline {
-    /// How often whoever waits looks at the deadline.
+    /// How often a thread that is blocked looks at the deadline.
     pub const POLL: Duration = Duration::from_millis(25);
 
-    pub fn start(budget: Duration, cancelled: Arc<AtomicBool>) -> Self {
+    pub fn start(budget: Duration, scope: &Scope) -> Self {
         let clock = Clock { spent: Duration::ZERO, resumed: Instant::now(), pauses: 0 };
-        Self { budget, cancelled, clock: Mutex::new(clock) }
+        Self { budget, scope: scope.clone(), clock: Mutex::new(clock) }
+    }
+
+    pub fn scope(&self) -> &Scope {
+        &self.scope
     }
 
     /// The time left, or why there is none.
     pub fn check(&self) -> Result<Duration> {
-        if self.cancelled.load(Ordering::Relaxed) {
-            return Err(Error::new(ErrorKind::Cancelled, "interrupted"));
-        }
-        self.budget.checked_sub(self.clock().spent()).ok_or_else(|| {
-            Error::new(
-                ErrorKind::Timeout,
-                format!("no answer within {} s", self.budget.as_secs_f64()),
-            )
-            .with_hint("raise --timeout, or the provider's `timeout_s`")
-        })
+        Ok(self.scope.check()?.min(self.left()?))
     }
 
     /// Waits until [`check`](Self::check) fails.
     pub async fn expired(&self) -> Error {
+        tokio::select! {
+            biased;
+            error = self.scope.ended() => error,
+            error = self.spent() => error,
+        }
+    }
+
+    /// Waits until the budget is used up, whatever becomes of the scope.
+    pub async fn spent(&self) -> Error {
         loop {
-            match self.check() {
-                Ok(left) => {
-                    tokio::time::sleep(left.clamp(Duration::from_millis(1), Self::POLL)).await
-                }
+            match self.left() {
+                // A pause may have moved the end meanwhile.
+                Ok(left) => tokio::time::sleep(left.max(Duration::from_millis(1))).await,
                 Err(error) => return error,
             }
         }
+    }
+
+    fn left(&self) -> Result<Duration> {
+        self.budget.checked_sub(self.clock().spent()).ok_or_else(|| {
+            let message = format!("no answer within {} s", self.budget.as_secs_f64());
+            Error::new(ErrorKind::Timeout, message)
+                .with_hint("raise --timeout, or the provider's `timeout_s`")
+        })
     }
 
     /// Gives up on `work` when the deadline passes.
@@ -109,7 +118,7 @@ mod tests {
 
     #[test]
     fn stands_still_while_paused() {
-        let deadline = Deadline::start(Duration::from_secs(3600), Arc::default());
+        let deadline = Deadline::start(Duration::from_secs(3600), &Default::default());
         let pause = deadline.pause();
         let left = deadline.check().unwrap();
         std::thread::sleep(Duration::from_millis(2));

@@ -20,11 +20,12 @@ use std::{
 
 use medialens_plugin_api::abi::{Services, wire};
 use rustix::process::{Pid, Signal, kill_process_group};
+use serde::Serialize;
 
-use super::{COMMAND, Order, Report, frame};
+use super::{COMMAND, Report, Role, frame};
 use crate::{
     error::{self, Result},
-    plugin::Deadline,
+    run::Deadline,
     text,
 };
 
@@ -36,22 +37,23 @@ const GRACE: Duration = Duration::from_secs(2);
 const KEEP_FREED_MEMORY: [(&str, &str); 2] =
     [("MALLOC_MMAP_THRESHOLD_", "33554432"), ("MALLOC_TRIM_THRESHOLD_", "67108864")];
 
-/// Workers with one purpose and one memory limit.
+/// Workers with one role and one memory limit.
 pub(crate) struct Pool {
     program: PathBuf,
+    role: Role,
     max_memory_bytes: u64,
     idle: Mutex<Vec<Worker>>,
 }
 
 impl Pool {
-    pub fn new(program: PathBuf, max_memory_bytes: u64) -> Self {
-        Self { program, max_memory_bytes, idle: Mutex::default() }
+    pub fn new(program: PathBuf, role: Role, max_memory_bytes: u64) -> Self {
+        Self { program, role, max_memory_bytes, idle: Mutex::default() }
     }
 
     /// Has a worker fill the order, and blocks until then. A worker that dies is `plugin_failed`.
     pub fn fill(
         &self,
-        order: &Order,
+        order: &impl Serialize,
         blobs: &[&[u8]],
         deadline: &Deadline,
         services: Option<&dyn Services>,
@@ -59,7 +61,7 @@ impl Pool {
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
         let mut worker = match idle.and_then(Worker::if_alive) {
             Some(worker) => worker,
-            None => self.start(order).map_err(|cause| {
+            None => self.start().map_err(|cause| {
                 error::config(format!(
                     "cannot start the worker {}: {cause}",
                     self.program.display()
@@ -89,12 +91,12 @@ impl Pool {
         outcome
     }
 
-    fn start(&self, order: &Order) -> io::Result<Worker> {
+    fn start(&self) -> io::Result<Worker> {
         let (socket, theirs) = UnixStream::pair()?;
         socket.set_read_timeout(Some(Deadline::POLL))?;
         socket.set_write_timeout(Some(Deadline::POLL))?;
         // What a decoder prints is of no use to the user, but tells the host why it died.
-        let log = matches!(order, Order::Decode(_)).then(tempfile::tempfile).and_then(Result::ok);
+        let log = (self.role == Role::Decoder).then(tempfile::tempfile).and_then(Result::ok);
         let chatter = || match &log {
             Some(log) => log.try_clone().map(Stdio::from),
             None => Ok(io::stderr().into()),
@@ -102,7 +104,7 @@ impl Pool {
         // The socket is its stdin, so that nothing a plugin prints can be taken for a message.
         // In a group of its own, it is spared the terminal's Ctrl-C and can be killed whole.
         let child = Command::new(&self.program)
-            .args([COMMAND, &self.max_memory_bytes.to_string()])
+            .args([COMMAND, &self.max_memory_bytes.to_string(), self.role.name()])
             .envs(KEEP_FREED_MEMORY)
             .stdin(OwnedFd::from(theirs))
             .stdout(chatter()?)
@@ -171,7 +173,7 @@ struct Line<'a> {
 impl Line<'_> {
     fn converse(
         mut self,
-        order: &Order,
+        order: &impl Serialize,
         blobs: &[&[u8]],
         services: Option<&dyn Services>,
     ) -> io::Result<Result<(String, Vec<Vec<u8>>)>> {

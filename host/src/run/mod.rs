@@ -1,0 +1,14 @@
+//! What belongs to one call, and the processes that work for it.
+
+mod deadline;
+pub(crate) mod program;
+mod progress;
+mod scope;
+mod stdio;
+pub(crate) mod worker;
+
+pub(crate) use deadline::Deadline;
+
+pub use progress::Progress;
+pub(crate) use scope::Scope;
+pub(crate) use stdio::{take_stdin, take_stdout};

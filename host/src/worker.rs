@@ -1,0 +1,29 @@
+//! The program as its own worker.
+
+use std::{env, process::ExitCode};
+
+use medialens_plugin_api::abi::Entry;
+
+use crate::{
+    normalize::Decoding,
+    plugin::Hosting,
+    run::worker::{self, Role},
+};
+
+/// If this process was started as a [worker](crate::Builder::worker), serves its host and gives the
+/// status to exit with. A program that calls this first in `main` can be its own worker.
+pub fn serve_as_worker(linked: &[&'static Entry]) -> Option<ExitCode> {
+    let (role, max_memory_bytes) = Role::from_arguments(env::args_os().skip(1))?;
+    let served = match role {
+        Role::Decoder => worker::serve(max_memory_bytes, |order: Decoding, mut blobs, _| {
+            order.fill(blobs.pop().unwrap_or_default().into())
+        }),
+        Role::Plugin => {
+            let mut hosting = Hosting::new(linked);
+            worker::serve(max_memory_bytes, |order, blobs, host| {
+                Ok((hosting.fill(order, &blobs, host)?, Vec::new()))
+            })
+        }
+    };
+    Some(served.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS))
+}
