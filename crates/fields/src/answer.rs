@@ -1,0 +1,119 @@
+//! From a field's candidates to its value and the doubts about it, or to a question for a model.
+
+use std::fmt;
+
+use serde_json::Value;
+
+use crate::{Candidate, Field, Place, kinds::Kind, passages, view::View};
+
+/// The score from which a candidate is taken, and that under which it is not even named.
+pub(crate) const FITTING: f32 = 0.42;
+const WORTH_NAMING: f32 = 0.3;
+/// Scores that are this close cast doubt, and those that are this close are a toss-up.
+const CLOSE: f32 = 0.12;
+const TIED: f32 = 0.005;
+/// The confidence under which OCR may well have misread a word.
+const LEGIBLE: f32 = 0.6;
+
+/// What the layout says about one field.
+#[derive(Clone, Debug, Default)]
+pub struct Answer {
+    /// `None` if nothing fits.
+    pub value: Option<Value>,
+    /// Where the value is printed.
+    pub place: Option<Place>,
+    /// Why a person should look at it.
+    pub doubt: Option<Doubt>,
+    /// The value that came second.
+    pub runner_up: Option<Value>,
+    /// What to ask a model, if the layout cannot tell.
+    pub question: Option<Question>,
+}
+
+/// Why a value may be wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    /// Another fits nearly as well.
+    NearTie,
+    /// Only its place speaks for it, or a label that does not quite fit.
+    Unlabelled,
+    /// OCR is unsure of it.
+    Illegible,
+    /// There is no value, though one nearly fitted.
+    NothingFits,
+    /// A model picked it from what is printed.
+    ModelsPick,
+    /// A model wrote it.
+    ModelsWords,
+}
+
+/// What the layout leaves to a model.
+#[derive(Clone, Debug, Default)]
+pub struct Question {
+    /// The lines that bear on the field. It is empty if the document has no words.
+    pub passages: String,
+    /// The values to choose from. With none, the model is to write the answer.
+    pub options: Vec<Candidate>,
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::NearTie => "another value fits nearly as well",
+            Self::Unlabelled => "no label plainly names this value",
+            Self::Illegible => "OCR is unsure of these characters",
+            Self::NothingFits => "nothing fits well enough",
+            Self::ModelsPick => "the layout could not tell, so a small model picked this value",
+            Self::ModelsWords => "these are a small model's own words",
+        })
+    }
+}
+
+impl Answer {
+    /// The answer of a field with these candidates, the best first.
+    pub(crate) fn new(view: &View, field: &Field, candidates: &[Candidate]) -> Self {
+        let ask = |options: &[Candidate]| {
+            let passages = passages::about(view, field, options);
+            Some(Question { passages, options: options.to_vec() })
+        };
+        if let Some(best) = candidates.first().filter(|best| best.score >= FITTING) {
+            let tied = candidates.iter().take_while(|it| best.score - it.score < TIED).count();
+            let question = (tied > 1).then(|| ask(&candidates[..tied])).flatten();
+            return Self { question, ..Self::taking(best, candidates.get(1)) };
+        }
+        let near = candidates.first().filter(|best| best.score >= WORTH_NAMING);
+        let is_worded = matches!(field.kind, Kind::Text | Kind::Choice | Kind::Other);
+        // Where its label would have been known, a field that has none is not there.
+        let is_absent = field.target.is_understood() && !is_worded && !view.cells.is_empty();
+        match near {
+            _ if is_absent && field.may_be_absent => Self {
+                doubt: near.map(|_| Doubt::NothingFits),
+                runner_up: near.map(|near| near.value.clone()),
+                ..Self::default()
+            },
+            Some(near) if is_absent => {
+                Self { doubt: Some(Doubt::Unlabelled), ..Self::taking(near, candidates.get(1)) }
+            }
+            _ => {
+                Self { question: ask(if is_worded { &[] } else { candidates }), ..Self::default() }
+            }
+        }
+    }
+
+    /// The answer that takes one candidate over another.
+    pub fn taking(best: &Candidate, second: Option<&Candidate>) -> Self {
+        let second = second.filter(|second| second.score >= WORTH_NAMING.min(best.score - CLOSE));
+        let doubts = [
+            (second.is_some_and(|second| best.score - second.score < CLOSE), Doubt::NearTie),
+            (!best.is_grounded, Doubt::Unlabelled),
+            (best.confidence < LEGIBLE, Doubt::Illegible),
+        ];
+        Self {
+            value: Some(best.value.clone()),
+            place: Some(best.place),
+            doubt: doubts.into_iter().find(|(holds, _)| *holds).map(|(_, doubt)| doubt),
+            runner_up: second.map(|second| second.value.clone()),
+            question: None,
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! One field of a form: what it asks for, and in what shape.
+
+use serde_json::{Value, json};
+
+use crate::{
+    form::resolve,
+    kinds::Kind,
+    roles::Target,
+    shape::Shape,
+    vocabulary::{Meaning, group},
+};
+
+/// Where a description stops saying what the field is, and starts to explain.
+const ASIDES: [&str; 12] =
+    [",", ";", "(", ". ", ":", " - ", " e.g", " such as ", " not ", " after ", " if ", " as "];
+
+/// One value that a form asks for.
+pub struct Field {
+    /// Its JSON pointer.
+    pub pointer: String,
+    /// What to call it in a question: its name, after its parent's, with its description.
+    pub phrase: String,
+    /// With the root's definitions.
+    pub schema: Value,
+    /// Whether it may be null or left out.
+    pub may_be_absent: bool,
+    pub(crate) kind: Kind,
+    pub(crate) shape: Shape,
+    pub(crate) target: Target,
+}
+
+impl Field {
+    pub(crate) fn new(path: &[&str], declared: &Value, root: &Value, may_be_absent: bool) -> Self {
+        let (schema, _) = resolve(declared, root);
+        let text = |keyword: &str| declared[keyword].as_str().or(schema[keyword].as_str());
+        let description = text("description").map(|it| it.trim().trim_end_matches('.'));
+        let words: Vec<String> = path.iter().map(|name| spaced(name)).collect();
+        let (own, parents) = words.split_last().map_or(("", &[][..]), |(own, rest)| (own, rest));
+
+        let (mut name, parents) = (Meaning::of(own), Meaning::of(&parents.join(" ")));
+        // `customer.name` is the customer's name, but `summary.total` is just the total.
+        if parents.has_any(&[group("issuers"), group("addressees"), group("others")].concat())
+            || name.without(group("generic")).is_empty()
+        {
+            name = parents.without(&["description", "summary", "item"]).and(&name);
+        }
+        let described = Meaning::of(gist(description.or(text("title")).unwrap_or_default()));
+        let shape = Shape::new(schema, description.unwrap_or_default());
+        let kind = Kind::of(own, &name, &described, &shape);
+
+        let mut schema = if declared.is_object() { declared.clone() } else { json!({}) };
+        for keyword in ["$defs", "definitions"].into_iter().filter(|it| root.get(it).is_some()) {
+            schema[keyword] = root[keyword].clone();
+        }
+        let escaped = |name: &&str| format!("/{}", name.replace('~', "~0").replace('/', "~1"));
+        Self {
+            pointer: path.iter().map(escaped).collect(),
+            phrase: words.join(" ") + &description.map_or(String::new(), |it| format!(" ({it})")),
+            schema,
+            may_be_absent,
+            target: Target::new(kind, name, described, parents),
+            kind,
+            shape,
+        }
+    }
+
+    /// Whether its value is one that a page prints, and not a list, a choice or a judgement.
+    pub fn is_printed(&self) -> bool {
+        !matches!(self.kind, Kind::Choice | Kind::Other)
+    }
+}
+
+/// The words of `invoice_number`, `invoiceNumber` or `Invoice No.`, in lower case.
+fn spaced(name: &str) -> String {
+    let mut spaced = String::new();
+    for (c, previous) in name.chars().zip(std::iter::once(' ').chain(name.chars())) {
+        spaced.extend((c.is_uppercase() && previous.is_lowercase()).then_some(' '));
+        spaced.push(if c.is_alphanumeric() || c == '#' { c } else { ' ' });
+    }
+    spaced.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn gist(description: &str) -> &str {
+    let end = ASIDES.iter().filter_map(|aside| description.find(aside)).min();
+    &description[..end.unwrap_or(description.len())]
+}

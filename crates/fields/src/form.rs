@@ -1,0 +1,170 @@
+//! A schema as a form: its fields, and the objects that hold them.
+
+use serde_json::{Map, Value};
+
+use crate::field::Field;
+
+/// Objects nested deeper, as recursive ones are, count as one field.
+const MAX_DEPTH: usize = 4;
+
+/// Keywords by which the properties of an object depend on each other.
+const ENTANGLING: &[&str] = &[
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "not",
+    "if",
+    "dependentRequired",
+    "dependentSchemas",
+    "dependencies",
+    "minProperties",
+    "maxProperties",
+];
+
+/// An object whose properties can be filled in one by one.
+pub struct Form(Vec<(String, Absence, Entry)>);
+
+enum Entry {
+    Field(Box<Field>),
+    Group(Form),
+}
+
+/// How a schema lets a value be missing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Absence {
+    Null,
+    Omitted,
+    Forbidden,
+}
+
+impl Form {
+    /// `None` unless the schema is such an object.
+    pub fn of(root: &Value) -> Option<Self> {
+        Self::within(resolve(root, root).0, root, &[])
+    }
+
+    /// The form of `schema`, which lies under these properties of `root`.
+    pub(crate) fn within(schema: &Value, root: &Value, parents: &[&str]) -> Option<Self> {
+        let properties = schema["properties"].as_object().filter(|it| !it.is_empty())?;
+        let required: Vec<&str> =
+            schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+        let is_entangled = ENTANGLING.iter().any(|keyword| schema.get(keyword).is_some());
+        if is_entangled
+            || parents.len() > MAX_DEPTH
+            || required.iter().any(|name| !properties.contains_key(*name))
+        {
+            return None;
+        }
+        let entry = |(name, declared): (&String, &Value)| {
+            let absence = match (resolve(declared, root), required.contains(&name.as_str())) {
+                ((_, true), _) => Absence::Null,
+                (_, false) => Absence::Omitted,
+                (_, true) => Absence::Forbidden,
+            };
+            let path = [parents, &[name]].concat();
+            let entry = match Self::within(resolve(declared, root).0, root, &path) {
+                Some(form) => Entry::Group(form),
+                None => {
+                    let may_be_absent = absence != Absence::Forbidden;
+                    Entry::Field(Field::new(&path, declared, root, may_be_absent).into())
+                }
+            };
+            (name.clone(), absence, entry)
+        };
+        Some(Self(properties.iter().filter(|(_, schema)| **schema != false).map(entry).collect()))
+    }
+
+    /// In the schema's order, with those of inner objects in their place.
+    pub fn fields(&self) -> Vec<&Field> {
+        fn fields_of((_, _, entry): &(String, Absence, Entry)) -> Vec<&Field> {
+            match entry {
+                Entry::Field(field) => vec![field],
+                Entry::Group(form) => form.fields(),
+            }
+        }
+        self.0.iter().flat_map(fields_of).collect()
+    }
+
+    /// The object, from a value or none for each of [`fields`](Self::fields).
+    pub fn assemble(&self, values: &mut dyn Iterator<Item = Option<Value>>) -> Value {
+        let mut object = Map::new();
+        for (name, absence, entry) in &self.0 {
+            let value = match entry {
+                Entry::Field(_) => values.next().flatten(),
+                Entry::Group(form) => Some(form.assemble(values)).filter(|group| {
+                    let is_empty =
+                        group.as_object().is_some_and(|it| it.values().all(Value::is_null));
+                    !is_empty || *absence == Absence::Forbidden
+                }),
+            };
+            if value.is_some() || *absence != Absence::Omitted {
+                object.insert(name.clone(), value.unwrap_or_default());
+            }
+        }
+        object.into()
+    }
+}
+
+/// Looks through local references and unions with null, and says whether null is allowed.
+pub(crate) fn resolve<'a>(mut schema: &'a Value, root: &'a Value) -> (&'a Value, bool) {
+    let mut is_nullable = false;
+    // Bounded, since references may form a circle.
+    for _ in 0..16 {
+        let referred = schema["$ref"].as_str().and_then(|it| root.pointer(it.strip_prefix('#')?));
+        let union = schema["anyOf"].as_array().or(schema["oneOf"].as_array());
+        let is_null = |branch: &Value| branch["type"] == "null";
+        is_nullable |= union.is_some_and(|branches| branches.iter().any(is_null));
+        let others: Vec<_> = union.into_iter().flatten().filter(|it| !is_null(it)).collect();
+        match (referred, &others[..]) {
+            (Some(referred), _) => schema = referred,
+            (_, [only]) => schema = only,
+            // A decimal is often declared as a number or its text.
+            (_, [number, text]) if number["type"] == "number" && text["type"] == "string" => {
+                schema = number;
+            }
+            _ => break,
+        }
+    }
+    let lists =
+        |keyword: &str, wanted: Value| schema[keyword].as_array().map(|it| it.contains(&wanted));
+    let is_listed = lists("type", "null".into()).or(lists("enum", Value::Null)) == Some(true);
+    (schema, is_nullable || (is_listed && lists("enum", Value::Null) != Some(false)))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn finds_fields_through_references_and_unions_and_puts_them_back() {
+        let party = json!({"type": "object", "properties": {"name": {"type": ["string", "null"]}}});
+        let schema = json!({
+            "$defs": {"party": party},
+            "properties": {
+                "billTo": {"anyOf": [{"$ref": "#/$defs/party"}, {"type": "null"}]},
+                "due": {"type": "string", "format": "date", "description": "When to pay."},
+                "note": {"type": "string"},
+                "paid": {"type": "boolean"},
+            },
+            "required": ["due", "paid"],
+        });
+        let form = Form::of(&schema).unwrap();
+        let phrases: Vec<&str> = form.fields().iter().map(|field| field.phrase.as_str()).collect();
+        assert_eq!(phrases, ["bill to name", "due (When to pay)", "note", "paid"]);
+        let values = [None, Some(json!("2026-01-02")), None, Some(json!(true))];
+        assert_eq!(
+            form.assemble(&mut values.into_iter()),
+            json!({"billTo": null, "due": "2026-01-02", "paid": true})
+        );
+    }
+
+    #[test]
+    fn leaves_alone_what_is_no_plain_object() {
+        let entangled = json!({"properties": {"a": {}}, "oneOf": [{"required": ["a"]}]});
+        for schema in [json!({"type": "array"}), entangled, json!({"$ref": "#"})] {
+            assert!(Form::of(&schema).is_none(), "{schema}");
+        }
+    }
+}

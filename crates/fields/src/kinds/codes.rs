@@ -1,0 +1,132 @@
+//! Identifiers, and the values that have a pattern of their own.
+
+use std::{ops::Range, sync::LazyLock};
+
+use medialens_document::printed;
+use regex::Regex;
+
+use super::{Kind, Mention};
+use crate::{
+    regex,
+    view::{Cell, Piece, View, overlap},
+    vocabulary::Meaning,
+};
+
+static EMAIL: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"[A-Za-z0-9._%+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+"));
+static WEBSITE: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"(?i-u:https?://|www\.)[A-Za-z0-9./_~%?=&#-]*[A-Za-z0-9/]"));
+static PHONE: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"[+(]{0,2}[0-9](?:[ ./()-]{0,3}[0-9]){6,14}"));
+static IBAN: LazyLock<Regex> = LazyLock::new(|| regex(r"[A-Z]{2} ?[0-9]{2}(?: ?[A-Z0-9]){11,30}"));
+static CENTS: LazyLock<Regex> = LazyLock::new(|| regex(r"^[^A-Za-z/-]*[0-9][.,][0-9]{2}$|%$"));
+
+/// For a code of letters alone, such as a booking's, and for one of a digit or two.
+const UNUSUAL: f32 = -0.12;
+/// How far the letters of `INV-2041` are its label.
+const PREFIX: f32 = 0.7;
+/// For a value whose pattern says what it is, with no label.
+const EVIDENT: f32 = 0.5;
+
+pub(super) fn identifiers(view: &View) -> Vec<Mention> {
+    let mut mentions = Vec::new();
+    for (at, cell) in view.cells.iter().enumerate() {
+        for range in codes(cell) {
+            let code = &cell.text[range.clone()];
+            let is_usual = code.len() > 2 && code.contains(char::is_numeric);
+            let mut mention =
+                Mention::new(view, Piece { cell: at, range }, if is_usual { 0.0 } else { UNUSUAL });
+            let prefix = Meaning::of(code.split(char::is_numeric).next().unwrap_or_default());
+            if is_usual && prefix.is_known() {
+                mention.labels.add(prefix, PREFIX);
+            }
+            mentions.push(mention);
+        }
+    }
+    mentions
+}
+
+/// The codes in a cell, each with all of its groups: `DE 123 456 789`.
+fn codes(cell: &Cell) -> Vec<Range<usize>> {
+    let text = cell.text.as_str();
+    let is_marked =
+        |range: &Range<usize>| text[range.clone()].contains(|c: char| !c.is_ascii_digit());
+    let dates = printed::dates(text).into_iter().map(|date| date.range).filter(is_marked);
+    let moments: Vec<_> =
+        dates.chain(printed::times(text).into_iter().map(|it| it.range)).collect();
+    let words = cell.words.iter().map(|(range, _)| without_label(text, range.clone()));
+    // A code may hold what looks like a date, as `INV/2023/03/08` does.
+    let is_moment =
+        |word: &Range<usize>| moments.iter().any(|it| overlap(it, word) && word.start >= it.start);
+    let has_digit = |word: &Range<usize>| text[word.clone()].contains(char::is_numeric);
+    let is_code = |word: &Range<usize>| {
+        let own = &text[word.clone()];
+        let is_capitals = own.len() > 1 && own.bytes().all(|byte| byte.is_ascii_uppercase());
+        match has_digit(word) {
+            true => !is_moment(word) && !CENTS.is_match(own) && !own.contains('@'),
+            false => is_capitals && !Meaning::of(own).is_known(),
+        }
+    };
+    let words: Vec<_> = words.filter(is_code).collect();
+    let goes_on = |a: &Range<usize>, b: &Range<usize>| {
+        let is_group = !text[b.clone()].contains(char::is_lowercase) && has_digit(b);
+        matches!(&text[a.end..b.start], " " | " / ") && is_group && (has_digit(a) || a.len() < 4)
+    };
+    let codes = words.chunk_by(goes_on).map(|groups| groups[0].start..groups[groups.len() - 1].end);
+    codes.filter(|code| has_digit(code) || (5..12).contains(&code.len())).collect()
+}
+
+/// A word without its punctuation, and without a label that is glued to it: `No.17`, `Ref:A4`.
+fn without_label(text: &str, range: Range<usize>) -> Range<usize> {
+    let word = text[range.clone()].trim_end_matches(|c: char| !c.is_alphanumeric() && c != '%');
+    let is_label = |at: &usize| {
+        !word[..*at].contains(char::is_numeric)
+            && Meaning::of(&word[..*at]).has_any(&["number", "reference"])
+    };
+    let label = word.rfind([':', '#', '°', 'º']).or_else(|| word.find('.').filter(is_label));
+    let code =
+        word[label.unwrap_or(0)..].trim_start_matches(|c: char| !c.is_alphanumeric() || c == 'º');
+    let end = range.start + word.len();
+    end - code.len()..end
+}
+
+pub(super) fn patterned(view: &View, kind: Kind) -> Vec<Mention> {
+    let mut mentions = Vec::new();
+    for (cell, text) in view.cells.iter().map(|cell| &cell.text).enumerate() {
+        let found: Vec<(Range<usize>, f32)> = match kind {
+            Kind::Email => EMAIL.find_iter(text).map(|it| (it.range(), EVIDENT)).collect(),
+            Kind::Website => WEBSITE.find_iter(text).map(|it| (it.range(), EVIDENT)).collect(),
+            Kind::Iban => IBAN.find_iter(text).map(|it| iban(it.as_str(), it.start())).collect(),
+            _ => PHONE.find_iter(text).filter_map(|it| phone(text, it.range())).collect(),
+        };
+        let mention = |(range, likeness)| Mention::new(view, Piece { cell, range }, likeness);
+        mentions.extend(found.into_iter().map(mention));
+    }
+    mentions
+}
+
+fn phone(text: &str, range: Range<usize>) -> Option<(Range<usize>, f32)> {
+    let number = &text[range.clone()];
+    let is_date = printed::dates(number)
+        .iter()
+        .any(|date| date.range.len() == number.len() && number.len() != 8);
+    let is_tied = text[..range.start].ends_with(|c: char| c.is_ascii_uppercase() || c.is_numeric())
+        && !Meaning::of(&text[..range.start]).has("phone");
+    let is_evident = number.starts_with(['+', '(']) && number.len() > 10;
+    (!is_date && !is_tied).then_some((range, if is_evident { EVIDENT } else { 0.0 }))
+}
+
+/// The longest start of some groups whose check digits are right, or else all that have a digit.
+fn iban(groups: &str, start: usize) -> (Range<usize>, f32) {
+    let ends = groups.match_indices(' ').map(|(at, _)| at).chain([groups.len()]);
+    let is_checked = |end: &usize| {
+        let digits: Vec<u32> = groups[..*end].chars().filter_map(|c| c.to_digit(36)).collect();
+        let turned = digits.iter().skip(4).chain(digits.iter().take(4));
+        digits.len() > 14
+            && turned.fold(0, |rest, it| (rest * if *it > 9 { 100 } else { 10 } + it) % 97) == 1
+    };
+    match ends.rev().find(is_checked) {
+        Some(end) => (start..start + end, EVIDENT),
+        None => (start..start + groups.trim_end_matches(|c: char| !c.is_numeric()).len(), 0.0),
+    }
+}

@@ -1,0 +1,218 @@
+//! The words that say what a value is: before it, to its left, above it, or over its block.
+
+use crate::{
+    view::{Cell, Piece, View},
+    vocabulary::{Meaning, Term, group},
+};
+
+// How far a label is to be believed, by where it stands.
+const BESIDE: f32 = 1.0;
+const ABOVE: f32 = 0.92;
+/// With other values between.
+const FARTHER: f32 = 0.85;
+/// The end of a sentence, or the unit after a number.
+const IN_PROSE: f32 = 0.72;
+/// When something else is more likely the label, or the label is more likely another value's.
+const DOUBTFUL: f32 = 0.5;
+
+/// Above a value, a label is at most this many heights away, and has at most this many words.
+const MAX_PITCH: f32 = 3.2;
+const MAX_WORDS: usize = 8;
+/// A value that is this many heights from a label's colon answers it.
+const NEAR: f32 = 8.0;
+/// The most cells between a value and its label, the head of its column or that of its block.
+const REACH: usize = 7;
+/// The terms at the end of a sentence that may be a label by themselves.
+const TAIL: usize = 3;
+
+/// One thing that may be a value's label.
+pub(crate) struct Label {
+    pub meaning: Meaning,
+    pub weight: f32,
+}
+
+/// All that is said about a value.
+#[derive(Default)]
+pub(crate) struct Labels {
+    pub all: Vec<Label>,
+    /// What the heads of its block and its column say.
+    pub context: Meaning,
+}
+
+impl Labels {
+    pub fn of(view: &View, piece: &Piece) -> Self {
+        let mut labels = Self::default();
+        let cell = &view.cells[piece.cell];
+        let is_inline = labels.add_before(&cell.text[..piece.range.start], BESIDE);
+        let left = if is_inline { None } else { labels.add_left(view, piece.cell) };
+        let is_labelled = is_inline || left.is_some_and(|left| view.cells[left].is_label());
+        labels.add_above(view, piece.cell, is_labelled);
+        if let Some(heading) = heading(view, left.filter(|_| is_labelled).unwrap_or(piece.cell)) {
+            labels.context = labels.context.and(&label_part(&view.cells[heading]));
+        }
+        labels
+    }
+
+    /// Adds the unit or noun after a number, as in `3 nights`.
+    pub fn add_after(&mut self, view: &View, piece: &Piece) {
+        let after = &view.cells[piece.cell].text[piece.range.end..];
+        let word = after.split_whitespace().next().filter(|word| !word.ends_with(':'));
+        self.add(Meaning::of(word.unwrap_or_default()), IN_PROSE);
+    }
+
+    pub fn add(&mut self, meaning: Meaning, weight: f32) {
+        if !meaning.is_empty() {
+            self.all.push(Label { meaning, weight });
+        }
+    }
+
+    /// Adds a concept to each, which their value's place implies.
+    pub fn qualify(&mut self, concept: &'static str) {
+        let implied = Meaning(vec![Term::Concept(concept)]);
+        self.all.iter_mut().for_each(|label| label.meaning = label.meaning.and(&implied));
+    }
+
+    /// Whether one that is to be believed has any of these concepts.
+    pub fn say(&self, concepts: &[&str]) -> bool {
+        self.all.iter().any(|label| label.weight > IN_PROSE && label.meaning.has_any(concepts))
+    }
+
+    /// Adds the label at the end of some text, and says whether there is one.
+    fn add_before(&mut self, text: &str, weight: f32) -> bool {
+        let near = Meaning::of(last_clause(text));
+        let (meaning, weight) = match near.without(group("weak")).is_empty() {
+            // As in `Invoice 17 of` and `Total 2 x`.
+            true if last_clause(text).len() < text.trim_end_matches([':', ' ']).len() => {
+                self.add(near, weight);
+                (Meaning::of(text), weight * FARTHER)
+            }
+            _ => (near, weight),
+        };
+        if meaning.0.len() > TAIL {
+            let tail = |terms| Meaning(meaning.0[meaning.0.len() - terms..].to_vec());
+            (2..=TAIL).for_each(|terms| self.add(tail(terms), weight * IN_PROSE));
+        }
+        let is_label = !meaning.is_empty();
+        self.add(meaning, weight);
+        is_label
+    }
+
+    /// Adds the nearest words to the left, and gives their cell.
+    fn add_left(&mut self, view: &View, cell: usize) -> Option<usize> {
+        let mut weight = BESIDE;
+        for at in view.walk(cell, |cell| cell.left).take(REACH) {
+            let left = &view.cells[at];
+            if left.meaning().is_empty() {
+                let is_value = left.text.contains(char::is_numeric) && !left.text.ends_with('%');
+                weight = if is_value { weight.min(FARTHER) * 0.98 } else { weight };
+                continue;
+            }
+            let own_value = left.text.rsplit_once(':').map_or("", |(_, value)| value);
+            let has_value =
+                own_value.contains(char::is_numeric) || !Meaning::of(own_value).is_empty();
+            // In a row of labels, the one to the left is another value's.
+            let is_in_row = view.cells[cell].is_label() && !left.text.ends_with(':');
+            weight *=
+                if has_value && !own_value.ends_with('%') || is_in_row { DOUBTFUL } else { 1.0 };
+            self.add(left.meaning().clone(), weight);
+            self.add_before(&left.text, weight * 0.95);
+            return Some(at);
+        }
+        None
+    }
+
+    fn add_above(&mut self, view: &View, cell: usize, is_labelled: bool) {
+        let has_words = |at: &usize| !view.cells[*at].meaning().is_empty();
+        let Some(at) = view.walk(cell, |cell| cell.above).take(REACH).find(has_words) else {
+            return;
+        };
+        let above = &view.cells[at];
+        if above.words.len() > MAX_WORDS || above.text.trim_end_matches(':').contains(':') {
+            return;
+        }
+        let is_next = view.cells[cell].above == Some(at) && view.pitch(at, cell) <= MAX_PITCH;
+        let heads_column = above.left.or(above.right).is_some() && above.is_label();
+        if heads_column {
+            self.context = above.meaning().clone();
+        }
+        if !is_next {
+            return;
+        }
+        let is_value = |right: usize| !view.cells[right].is_label() && view.gap(at, right) < NEAR;
+        let is_answered = above.text.ends_with(':') && above.right.is_some_and(is_value);
+        let has_digits = above.text.contains(char::is_numeric) && !above.text.contains('%');
+        let is_doubtful = is_labelled || is_answered || has_digits || heads_items(view, at);
+        self.add(above.meaning().clone(), if is_doubtful { DOUBTFUL } else { ABOVE });
+    }
+}
+
+/// The words after the last value or sentence in a text.
+fn last_clause(text: &str) -> &str {
+    let text = text.trim_end_matches([':', ' ']);
+    let ends_clause = |word: &str| {
+        let word = word.trim_end();
+        let is_sentence = word.len() > 6 && word.ends_with('.') && !word.ends_with("..");
+        let is_value = word.contains(char::is_numeric) && !word.contains('%');
+        is_sentence || is_value || word.ends_with([':', ';']) || word == "-"
+    };
+    let mut words = text.split_inclusive(' ').rev().peekable();
+    // The last word may be an abbreviation, or have a digit that OCR took a letter for.
+    let last = words.next_if(|word| {
+        word.chars().filter(|c| c.is_alphabetic()).count() * 3 > word.len() * 2
+            || !word.contains(char::is_numeric)
+    });
+    let length: usize =
+        last.into_iter().chain(words.take_while(|it| !ends_clause(it))).map(str::len).sum();
+    &text[text.len() - length..]
+}
+
+/// Whether a cell is the head of a column of items, whose first row is no value of the document.
+fn heads_items(view: &View, cell: usize) -> bool {
+    let row =
+        view.walk(cell, |it| it.left).take(REACH).chain(view.walk(cell, |it| it.right).take(REACH));
+    row.map(|at| &view.cells[at]).any(|it| it.is_label() && it.meaning().has_any(group("columns")))
+}
+
+/// What a cell says before its colon, or else as a whole.
+pub(crate) fn label_part(cell: &Cell) -> Meaning {
+    cell.text
+        .split_once(':')
+        .map_or_else(|| cell.meaning().clone(), |(label, _)| Meaning::of(label))
+}
+
+/// The cell that names the block in which this one stands, such as `Bill to` or `Departure`.
+pub(crate) fn heading(view: &View, cell: usize) -> Option<usize> {
+    let mut lower = cell;
+    for at in view.walk(cell, |cell| cell.above).take(REACH) {
+        if view.pitch(at, lower) > MAX_PITCH {
+            break;
+        }
+        let left = view.cells[at].left.filter(|left| view.cells[*left].below != Some(cell));
+        let beside =
+            left.filter(|left| names_party(&view.cells[*left]) && view.cells[*left].is_label());
+        if let Some(heading) = Some(at).filter(|at| names_party(&view.cells[*at])).or(beside) {
+            return Some(heading);
+        }
+        // The first line of a block heads it, if it has no value of its own.
+        if view.line_above(at).is_none() {
+            let top = &view.cells[at];
+            let is_alone = top.right.is_none_or(|right| view.cells[right].is_label());
+            if is_alone && top.is_label() {
+                return Some(at);
+            }
+            break;
+        }
+        lower = at;
+    }
+    None
+}
+
+/// Whether a cell starts with the likes of `Customer:` or `Bill to address`.
+pub(crate) fn names_party(cell: &Cell) -> bool {
+    let rest = label_part(cell).without(&["name", "address", "description", "invoice"]);
+    let parties =
+        [group("issuers"), group("addressees"), group("others"), &["from", "to"]].concat();
+    !rest.is_empty()
+        && rest.without(&parties).is_empty()
+        && (cell.text.contains(':') || !cell.has_mark("legal"))
+}

@@ -1,0 +1,84 @@
+//! Chooses the values of a schema's fields from a document's words and layout, with no model.
+//!
+//! A field's name, description and type tell its *kind*, such as an amount or an address, and only
+//! values of that kind are candidates. Their labels, places and sums tell their *roles* apart. What
+//! the layout cannot tell comes back as a [`Question`] for a model.
+//!
+//! ```text
+//! schema ─▶ Form ─▶ Field ─┐
+//!                          ├─ kinds ─▶ mentions ─ roles ─▶ Candidate ─▶ Answer
+//! Document ─▶ View ────────┘
+//! ```
+
+mod answer;
+mod candidate;
+mod field;
+mod form;
+mod kinds;
+mod labels;
+mod passages;
+mod roles;
+mod shape;
+mod view;
+mod vocabulary;
+
+pub use answer::{Answer, Doubt, Question};
+pub use candidate::Candidate;
+pub use field::Field;
+pub use form::Form;
+use medialens_document::{Document, printed::Order};
+use roles::Ranker;
+use serde_json::Value;
+pub use view::Place;
+use view::View;
+
+/// A field gives up a value that another field fits better by this much.
+const OUTRANKED: f32 = 0.15;
+
+/// Answers forms from one document.
+pub struct Chooser<'a> {
+    view: View<'a>,
+}
+
+impl<'a> Chooser<'a> {
+    /// Without a `date_order`, the document's other dates and its addresses tell how to read one.
+    pub fn new(document: &'a Document, date_order: Option<Order>) -> Self {
+        Self { view: View::new(document, date_order) }
+    }
+
+    /// An answer for each of the form's [`fields`](Form::fields).
+    pub fn answer(&self, form: &Form) -> Vec<Answer> {
+        let (fields, mut ranker) = (form.fields(), Ranker::new(&self.view));
+        let mut rankings: Vec<_> = fields.iter().map(|field| ranker.rank(field)).collect();
+        give_way(&fields, &mut rankings);
+        let answer = |(field, ranking): (&&Field, &Vec<_>)| Answer::new(&self.view, field, ranking);
+        fields.iter().zip(&rankings).map(answer).collect()
+    }
+
+    /// The value that some words spell for a field, if its schema allows it.
+    pub fn read(&self, field: &Field, words: &str) -> Option<Value> {
+        field.shape.read(words, field.kind, self.view.conventions)
+    }
+}
+
+/// Takes from each field the candidates that only weakly fit it, and plainly are another's.
+fn give_way(fields: &[&Field], rankings: &mut [Vec<Candidate>]) {
+    let firsts: Vec<_> = rankings.iter().map(|ranking| ranking.first().cloned()).collect();
+    for (own, ranking) in rankings.iter_mut().enumerate() {
+        let is_anothers = |candidate: &Candidate| {
+            firsts.iter().enumerate().any(|(other, first)| {
+                first.as_ref().is_some_and(|first| {
+                    let is_better = first.is_grounded && first.score > candidate.score + OUTRANKED;
+                    fields[other].kind == fields[own].kind
+                        && is_better
+                        && first.shares_words_with(candidate)
+                })
+            })
+        };
+        ranking.retain(|candidate| candidate.is_grounded || !is_anothers(candidate));
+    }
+}
+
+fn regex(pattern: &str) -> regex::Regex {
+    regex::Regex::new(pattern).expect("the pattern is a valid constant")
+}

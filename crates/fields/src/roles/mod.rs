@@ -1,0 +1,148 @@
+//! Telling values of one kind apart: by their labels first, and then by what else the page shows.
+
+mod currency;
+mod parties;
+mod sums;
+mod target;
+
+use std::{cell::OnceCell, collections::HashMap, rc::Rc};
+
+use parties::Parties;
+use sums::Sums;
+pub(crate) use target::{Role, Target};
+
+use crate::{
+    Candidate, Field,
+    kinds::{self, Kind, Mention},
+    view::View,
+    vocabulary::{bare, group},
+};
+
+/// A label that fits this well says what a value is.
+const LABELLED: f32 = 0.6;
+/// Of values with equal labels the first is the likelier, by at most this much.
+const EARLIER: f32 = 0.03;
+/// For a document's date that has no label, and for each further time that it is printed.
+const UNLABELLED_DATE: f32 = 0.5;
+const REPEATED: f32 = 0.02;
+/// Text is taken for a value of another kind only under a good label, and at this loss.
+const WRONG_KIND: f32 = 0.3;
+/// The most candidates that are kept for a field.
+const KEPT: usize = 12;
+
+/// How well a value suits a field.
+#[derive(Clone, Copy)]
+struct Merit {
+    score: f32,
+    /// Whether a label, a sum or a pattern speaks for it, and not just its place.
+    is_grounded: bool,
+}
+
+impl Merit {
+    fn of_label(fit: f32, mention: &Mention) -> Self {
+        Self { score: fit + mention.likeness, is_grounded: fit >= LABELLED }
+    }
+}
+
+/// Ranks the values of one document for any number of fields.
+pub(crate) struct Ranker<'a> {
+    view: &'a View<'a>,
+    mentions: HashMap<Kind, Rc<[Mention]>>,
+    sums: OnceCell<Sums>,
+    parties: OnceCell<Parties>,
+}
+
+impl<'a> Ranker<'a> {
+    pub fn new(view: &'a View<'a>) -> Self {
+        Self { view, mentions: HashMap::new(), sums: OnceCell::new(), parties: OnceCell::new() }
+    }
+
+    /// The distinct values that a field may take, the best first.
+    pub fn rank(&mut self, field: &Field) -> Vec<Candidate> {
+        let (view, target) = (self.view, &field.target);
+        let mentions = match field.kind {
+            Kind::Currency => currency::mentions(view).into(),
+            Kind::Text | Kind::Choice => kinds::labelled(view, target).into(),
+            kind => self.mentions(kind),
+        };
+        let mut merited: Vec<_> = mentions.iter().zip(self.merits(field, &mentions)).collect();
+
+        // A value may be printed in a way that its kind does not foresee.
+        let is_open =
+            matches!(field.kind, Kind::Identifier | Kind::Name | Kind::Address(_) | Kind::Time);
+        let is_found = merited.iter().any(|(_, merit)| merit.is_grounded);
+        let texts = if is_open && !is_found { kinds::labelled(view, target) } else { Vec::new() };
+        merited.extend(texts.iter().map(|text| {
+            let score = target.own_fit(&text.labels, view) + text.likeness - WRONG_KIND;
+            (text, Merit { score, is_grounded: false })
+        }));
+
+        let count = view.cells.len() as f32;
+        for (mention, merit) in &mut merited {
+            merit.score -= EARLIER * mention.cell() as f32 / count;
+        }
+        merited.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
+        let mut candidates: Vec<Candidate> = Vec::new();
+        for (mention, Merit { score, is_grounded }) in merited {
+            let Some(value) = field.shape.read(&mention.text, field.kind, view.conventions) else {
+                continue;
+            };
+            let candidate = Candidate::new(view, value, mention, score, is_grounded);
+            if !candidates.iter().any(|other| other.is_same(&candidate, field.kind)) {
+                candidates.push(candidate);
+            }
+            if candidates.len() == KEPT {
+                break;
+            }
+        }
+        candidates
+    }
+
+    fn mentions(&mut self, kind: Kind) -> Rc<[Mention]> {
+        self.mentions.entry(kind).or_insert_with(|| kind.mentions(self.view).into()).clone()
+    }
+
+    fn merits(&mut self, field: &Field, mentions: &[Mention]) -> Vec<Merit> {
+        let (view, target) = (self.view, &field.target);
+        let by_label = |it: &Mention| Merit::of_label(target.fit(&it.labels, view), it);
+        match (field.kind, target.role) {
+            (Kind::Amount, Some(role)) => {
+                let sums = self.sums.get_or_init(|| Sums::new(view, mentions));
+                let merit = |(at, mention)| sums.merit(role, at, by_label(mention));
+                mentions.iter().enumerate().map(merit).collect()
+            }
+            (_, Some(Role::Issued)) => issue_dates(view, mentions, target),
+            (Kind::Currency, _) => currency::merits(view, mentions, target),
+            (kind, _) if Parties::own(kind) => {
+                let (names, addresses) = (
+                    self.mentions(Kind::Name),
+                    self.mentions(Kind::Address(kinds::AddressPart::Whole)),
+                );
+                let parties = self.parties.get_or_init(|| Parties::new(view, &names, &addresses));
+                parties.merits(view, field, mentions)
+            }
+            _ => mentions.iter().map(by_label).collect(),
+        }
+    }
+}
+
+/// A document's own date needs no label, as long as it has none that says something else.
+fn issue_dates(view: &View, mentions: &[Mention], target: &Target) -> Vec<Merit> {
+    let mut counts = HashMap::<String, u8>::new();
+    for mention in mentions.iter().filter(|mention| mention.likeness >= 0.0) {
+        let count = counts.entry(bare(&mention.text)).or_default();
+        *count = count.saturating_add(1);
+    }
+    let merit = |mention: &Mention| {
+        let fit = target.fit(&mention.labels, view);
+        let is_other = mention.labels.say(group("other dates"));
+        let repeats = counts.get(&bare(&mention.text)).map_or(0, |count| (*count).min(4) - 1);
+        let by_place = if is_other { UNLABELLED_DATE / 2.0 } else { UNLABELLED_DATE };
+        let is_sole = !is_other && (counts.len() == 1 || mention.likeness > 0.0);
+        Merit {
+            score: fit.max(by_place) + mention.likeness + REPEATED * f32::from(repeats),
+            is_grounded: fit >= LABELLED || is_sole,
+        }
+    };
+    mentions.iter().map(merit).collect()
+}

@@ -1,0 +1,278 @@
+//! What a field asks for, and how well a label says that.
+
+use std::{collections::HashMap, sync::LazyLock};
+
+use crate::{
+    kinds::Kind,
+    labels::Labels,
+    view::View,
+    vocabulary::{Meaning, Term, group, groups},
+};
+
+// What is left of a label's fit for each word that it has too many.
+
+/// A concept that the field lacks: `Total tax` is not the total.
+const OTHER_ROLE: f32 = 0.4;
+const OTHER_CONCEPT: f32 = 0.62;
+/// A word that is not in the vocabulary, and the least that any number of them leave.
+const OTHER_WORD: f32 = 0.88;
+const OTHER_WORDS: f32 = 0.55;
+/// A concept that adds little, such as `total` to `deductions`.
+const HARMLESS: f32 = 0.95;
+
+// What a word of a field's name counts for. Others count 1.
+
+/// One that only names the kind of value.
+const KIND_WORD: f32 = 0.25;
+/// One before the last, as `policy` is in `policy_start`.
+const MODIFIER: f32 = 0.7;
+
+// How far a word that a label lacks is made up for, if it stands elsewhere.
+const IN_CONTEXT: f32 = 0.85;
+const IN_TITLE: f32 = 0.75;
+
+/// A description is believed a little less than a name.
+const DESCRIBED: f32 = 0.92;
+/// What is left of a role whose field is described as something narrower.
+const NARROWED: f32 = 0.75;
+
+/// What many documents state, under many labels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Role {
+    Total,
+    Due,
+    Paid,
+    Net,
+    Tax,
+    /// The document's own date.
+    Issued,
+    Deadline,
+    /// The document's own number.
+    Number,
+}
+
+/// A role's lists in roles.txt. Each item is the concepts of one name or label.
+struct Lists {
+    names: Vec<Vec<&'static str>>,
+    labels: Vec<(f32, Vec<&'static str>)>,
+    allowed: Vec<&'static str>,
+}
+
+static LISTS: LazyLock<HashMap<Role, Lists>> = LazyLock::new(|| {
+    let lists = |key| {
+        let mut lists = Lists { names: Vec::new(), labels: Vec::new(), allowed: Vec::new() };
+        for (name, items) in groups(key) {
+            let phrases = items.iter().map(|item| item.split(' ').collect());
+            match name.parse::<f32>() {
+                Ok(percent) => lists.labels.extend(phrases.map(|it| (percent / 100.0, it))),
+                Err(_) if name == "named" => lists.names.extend(phrases),
+                Err(_) => lists.allowed.extend(items),
+            }
+        }
+        lists
+    };
+    Role::ALL.into_iter().map(|(role, _, key)| (role, lists(key))).collect()
+});
+
+impl Role {
+    /// Each with its kind and its key. The first that a name asks for is the field's.
+    const ALL: [(Self, Kind, &str); 8] = [
+        (Self::Tax, Kind::Amount, "tax"),
+        (Self::Net, Kind::Amount, "net"),
+        (Self::Paid, Kind::Amount, "paid"),
+        (Self::Due, Kind::Amount, "due"),
+        (Self::Total, Kind::Amount, "total"),
+        (Self::Deadline, Kind::Date, "deadline"),
+        (Self::Issued, Kind::Date, "issued"),
+        (Self::Number, Kind::Identifier, "number"),
+    ];
+
+    /// The role that some words ask for. A description may have words of no account.
+    fn named(kind: Kind, words: &Meaning, is_loose: bool) -> Option<Self> {
+        let kind = if kind == Kind::DateTime { Kind::Date } else { kind };
+        let is_named = |role: &Self| {
+            let Lists { names, allowed, .. } = &LISTS[role];
+            let rest = words.without(allowed).without(group("weak"));
+            names.iter().any(|name| name.iter().all(|concept| words.has(concept)))
+                && rest.0.iter().all(|term| is_loose && term.concept().is_none())
+        };
+        Self::ALL.iter().filter(|(_, own, _)| *own == kind).map(|(role, ..)| *role).find(is_named)
+    }
+
+    /// From 0 to 1, how well any of these labels names this role.
+    pub fn fit(self, labels: &Labels, view: &View) -> f32 {
+        let Lists { labels: known, allowed, .. } = &LISTS[&self];
+        let fit = |label: &Meaning| {
+            // `Statement date` is the date of a statement.
+            let is_titled = matches!(self, Self::Issued | Self::Number)
+                && label
+                    .0
+                    .iter()
+                    .any(|term| term.is_among(group("documents")) && view.title.has_like(term));
+            let has = |concept: &&str| label.has(concept) || (is_titled && *concept == "document");
+            let said = known.iter().filter(|(_, concepts)| concepts.iter().all(has));
+            let fits = said.map(|(strength, concepts)| {
+                let is_spare = |term: &&Term| {
+                    !term.is_among(concepts)
+                        && !term.is_among(allowed)
+                        && !(is_titled && view.title.has_like(term))
+                };
+                strength * left_after(label.0.iter().filter(is_spare), OTHER_ROLE)
+            });
+            fits.fold(0.0, f32::max)
+        };
+        labels.all.iter().map(|label| label.weight * fit(&label.meaning)).fold(0.0, f32::max)
+    }
+}
+
+/// What a field asks for.
+pub(crate) struct Target {
+    pub role: Option<Role>,
+    /// The concept of the party that it names, or whose address or number it is.
+    pub party: Option<&'static str>,
+    /// What its name and its description say, each with how far it is believed.
+    wordings: Vec<(Meaning, f32)>,
+    /// What the names of the objects around it say.
+    parents: Meaning,
+    role_weight: f32,
+    kind: Kind,
+}
+
+impl Target {
+    pub fn new(kind: Kind, name: Meaning, described: Meaning, parents: Meaning) -> Self {
+        let is_vague = name.without(group("generic")).without(&["total"]).is_empty();
+        let (by_name, both) = (Role::named(kind, &name, false), name.and(&described));
+        let by_both = Role::named(kind, &both, true);
+        let by_description = Role::named(kind, &described, true).filter(|_| !name.is_known());
+        let by_description = by_description.filter(|_| {
+            described.is_known()
+                || !described.without(group("generic")).0.iter().all(|it| it.concept().is_none())
+        });
+        let role = if is_vague { by_both.or(by_name) } else { by_name.or(by_description) };
+        let is_narrowed = is_vague && by_both.is_none();
+
+        let parties = [group("issuers"), group("addressees"), group("others")].concat();
+        let is_open = is_vague || !name.is_known();
+        let party = name.first_of(&parties).or(described.first_of(&parties).filter(|_| is_open));
+        // Many a description calls the supplier the one who issued something.
+        let party = party
+            .or((kind == Kind::Name && is_open && described.has("issue")).then_some("supplier"));
+        let wordings = match (role, is_vague) {
+            (Some(Role::Number), false) => vec![(name, 1.0)],
+            (Some(_), _) if !is_narrowed => Vec::new(),
+            (_, true) if !described.without(&parties).without(group("generic")).is_empty() => {
+                vec![(both, 1.0), (name, if role.is_some() { 0.0 } else { NARROWED })]
+            }
+            _ => vec![(name, 1.0), (described, DESCRIBED)],
+        };
+        Self {
+            role,
+            party,
+            wordings,
+            parents,
+            role_weight: if is_narrowed { NARROWED } else { 1.0 },
+            kind,
+        }
+    }
+
+    /// From 0 to 1, how well any of these labels names the field.
+    pub fn fit(&self, labels: &Labels, view: &View) -> f32 {
+        let by_role = self.role.map_or(0.0, |role| self.role_weight * role.fit(labels, view));
+        by_role.max(self.own_fit(labels, view))
+    }
+
+    /// The same, by the field's own words alone.
+    pub fn own_fit(&self, labels: &Labels, view: &View) -> f32 {
+        self.fit_without(&[], labels, view)
+    }
+
+    /// The same, leaving these concepts out of account.
+    pub fn fit_without(&self, ignored: &[&str], labels: &Labels, view: &View) -> f32 {
+        let mut best: f32 = 0.0;
+        for label in labels.all.iter().filter(|label| self.is_touched_by(&label.meaning)) {
+            let said = label.meaning.without(ignored);
+            for (wording, belief) in &self.wordings {
+                let fit =
+                    self.likeness(&wording.without(ignored), &said, &labels.context, &view.title);
+                best = best.max(label.weight * belief * fit);
+            }
+        }
+        best
+    }
+
+    /// Whether some words have any of the field's.
+    pub fn is_touched_by(&self, words: &Meaning) -> bool {
+        words.0.iter().any(|term| self.has(term))
+    }
+
+    /// Whether some words are all the field's, or only name its kind.
+    pub fn has_all(&self, words: &Meaning) -> bool {
+        words.0.iter().all(|term| self.has(term) || term.is_among(self.kind.concepts()))
+    }
+
+    /// Whether any label for it would be known, in the vocabulary's languages.
+    pub fn is_understood(&self) -> bool {
+        self.role.is_some() || self.wordings.first().is_some_and(|(name, _)| name.is_known())
+    }
+
+    fn has(&self, term: &Term) -> bool {
+        self.wordings.iter().any(|(wording, _)| wording.has_like(term))
+    }
+
+    fn likeness(
+        &self,
+        wording: &Meaning,
+        label: &Meaning,
+        context: &Meaning,
+        title: &Meaning,
+    ) -> f32 {
+        let kind_words = self.kind.concepts();
+        let is_slight = |term: &Term| term.is_among(kind_words) || term.is_among(&["total"]);
+        let head = wording.0.iter().rposition(|term| !is_slight(term));
+        let (mut covered, mut all, mut is_said) = (0.0, 0.0, false);
+        for (at, term) in wording.0.iter().enumerate() {
+            let weight = match () {
+                _ if is_slight(term) => KIND_WORD,
+                _ if Some(at) == head => 1.0,
+                _ => MODIFIER,
+            };
+            let is_implied = term.is_among(kind_words) && label.has_any(kind_words);
+            let share = match () {
+                _ if label.has_like(term) => 1.0,
+                _ if context.has_like(term) || is_implied => IN_CONTEXT,
+                _ if title.has_like(term) => IN_TITLE,
+                // The value itself shows its kind.
+                _ if is_slight(term) && head.is_some() => IN_TITLE,
+                _ => 0.0,
+            };
+            is_said |= label.has_like(term);
+            (covered, all) = (covered + weight * share, all + weight);
+        }
+        if !is_said {
+            return 0.0;
+        }
+        let (slight, spare): (Vec<&Term>, _) = (label
+            .0
+            .iter()
+            .filter(|term| !wording.has_like(term)))
+        .partition(|term| {
+            is_slight(term) || self.has(term) || title.has_like(term) || self.parents.has_like(term)
+        });
+        (covered / all).powf(1.5)
+            * HARMLESS.powi(slight.len() as i32)
+            * left_after(spare.into_iter(), OTHER_CONCEPT)
+    }
+}
+
+/// What is left of a fit after a label's spare terms, of which each concept leaves `concept`.
+fn left_after<'a>(spare: impl Iterator<Item = &'a Term>, concept: f32) -> f32 {
+    let (mut by_words, mut by_concepts) = (1.0_f32, 1.0);
+    for term in spare {
+        match term.concept() {
+            Some(_) if term.is_among(group("weak")) => by_concepts *= HARMLESS,
+            Some(_) => by_concepts *= concept,
+            None => by_words *= OTHER_WORD,
+        }
+    }
+    by_words.max(OTHER_WORDS) * by_concepts
+}

@@ -1,0 +1,131 @@
+//! Cutting a page into cells.
+
+use std::cell::OnceCell;
+
+use medialens_document::{Block, Line, Page, Word, printed::plain};
+
+use super::{Cell, Frame};
+
+/// What parts the items of a line, as in `Acme · 1 Mill Road · Leeds`.
+const SEPARATORS: [&str; 7] = ["|", "•", "·", "●", "▪", "∙", "■"];
+/// Running text is cut at the first end of a sentence after so many words, and at twice as many.
+const LONG: usize = 30;
+/// A gap of so many heights parts cells, and a little less if the line says that it is one.
+const GAP: f32 = 1.2;
+const MARKED_GAP: f32 = 0.7;
+
+// The measures of text that has no boxes, whose height is 1.
+const CHARACTER: f32 = 0.5;
+const LINE: f32 = 1.2;
+const COLUMN: f32 = 1000.0;
+
+/// The cells of a page, from the top.
+pub(super) fn of(page: &Page, index: usize) -> Vec<Cell<'_>> {
+    let mut cells = Vec::new();
+    for (line, column, part) in parts(page) {
+        let framed = framed(page, part, line, column);
+        let mut length = 0;
+        let runs = framed.chunk_by(|a, b| {
+            length += 1;
+            let is_long = length >= if a.1.text.ends_with('.') { LONG } else { 2 * LONG };
+            let goes_on = !is_long && !is_parted(a, b);
+            length *= usize::from(goes_on);
+            goes_on
+        });
+        let runs = runs.flat_map(|run| run.split(|(_, it)| SEPARATORS.contains(&it.text.as_str())));
+        cells.extend(runs.filter_map(|run| cell(run, index, line)));
+    }
+    cells.sort_by(|a, b| a.frame.middle.total_cmp(&b.frame.middle));
+    let mut top = f32::MIN;
+    let rows = cells.chunk_by_mut(|a, b| {
+        top = if top == f32::MIN { a.frame.middle } else { top };
+        let is_level = b.frame.middle - top < a.frame.height.min(b.frame.height) / 2.0;
+        top = if is_level { top } else { f32::MIN };
+        is_level
+    });
+    rows.for_each(|row| row.sort_by(|a, b| a.frame.left.total_cmp(&b.frame.left)));
+    cells
+}
+
+/// Each line of a block or of a table's cell, with the number of its printed line and its column.
+fn parts(page: &Page) -> Vec<(u32, usize, &Line)> {
+    let (mut parts, mut line) = (Vec::new(), 1);
+    for block in &page.blocks {
+        let Block::Table(table) = block else {
+            for printed in block.lines() {
+                parts.extend(printed.parts.into_iter().map(|part| (line, 0, part)));
+                line += 1;
+            }
+            continue;
+        };
+        for row in &table.rows {
+            for (column, cell) in row.iter().enumerate() {
+                parts.extend((line..).zip(cell).map(|(line, part)| (line, column, part)));
+            }
+            line += row.iter().map(Vec::len).max().unwrap_or(0) as u32;
+        }
+    }
+    parts
+}
+
+fn framed<'a>(page: &Page, part: &'a Line, line: u32, column: usize) -> Vec<(Frame, &'a Word)> {
+    let mut right = column as f32 * COLUMN;
+    let frame = |word: &'a Word| {
+        let frame = match (word.bounds, page.size) {
+            (Some(at), Some([width, height])) => {
+                let x = (at.left + at.right) / 2.0 * width;
+                let y = (at.top + at.bottom) / 2.0 * height;
+                let (sin, cos) = page.skew.sin_cos();
+                let (centre, half) = (x * cos + y * sin, at.width() * width / 2.0);
+                let (middle, height) =
+                    (y * cos - x * sin, (at.height() * height).max(f32::EPSILON));
+                Frame { left: centre - half, right: centre + half, middle, height }
+            }
+            _ => {
+                let left = right + f32::from(word.spaces) * CHARACTER;
+                right = left + word.text.chars().count() as f32 * CHARACTER;
+                Frame { left, right, middle: line as f32 * LINE, height: 1.0 }
+            }
+        };
+        (frame, word)
+    };
+    part.words.iter().map(frame).collect()
+}
+
+fn is_parted((a, _): &(Frame, &Word), (b, word): &(Frame, &Word)) -> bool {
+    let gap = (b.left - a.right).max(a.left - b.right) / a.height.max(b.height);
+    // Forms line their colons up, far from the labels.
+    !word.text.starts_with(':') && gap > if word.spaces > 1 { MARKED_GAP } else { GAP }
+}
+
+fn cell<'a>(run: &[(Frame, &'a Word)], page: usize, line: u32) -> Option<Cell<'a>> {
+    let (mut text, mut words) = (String::new(), Vec::new());
+    for (_, word) in run {
+        text.extend((!text.is_empty() && word.spaces > 0).then_some(' '));
+        let start = text.len();
+        text.push_str(&plain(&word.text));
+        words.push((start..text.len(), *word));
+    }
+    let frames = || run.iter().map(|(frame, _)| frame);
+    let mean = |of: fn(&Frame) -> f32| frames().map(of).sum::<f32>() / run.len() as f32;
+    let frame = Frame {
+        left: frames().map(|frame| frame.left).reduce(f32::min)?,
+        right: frames().map(|frame| frame.right).reduce(f32::max)?,
+        middle: mean(|frame| frame.middle),
+        height: mean(|frame| frame.height),
+    };
+    // Rules that are drawn with characters stand between a label and its value.
+    text.contains(|c: char| !"-=_*~.:+ ".contains(c)).then(|| Cell {
+        page,
+        line,
+        text,
+        words,
+        frame,
+        left: None,
+        right: None,
+        above: None,
+        below: None,
+        meaning: OnceCell::new(),
+        marks: OnceCell::new(),
+    })
+}

@@ -1,0 +1,183 @@
+//! A document as the eye takes it: cells of text, each with its neighbours.
+//!
+//! It rests on the boxes of words, or on columns of characters where there are none, and not on
+//! how the document was cut into blocks.
+
+mod cells;
+mod conventions;
+mod neighbours;
+
+use std::{cell::OnceCell, ops::Range};
+
+pub(crate) use conventions::Conventions;
+use medialens_document::{Bounds, Document, Word, printed::Order};
+
+use crate::vocabulary::{self, Mark, Meaning, group};
+
+/// Lines that are at most this many heights apart belong to one block.
+const BLOCK_PITCH: f32 = 2.1;
+/// A title stands among this many first cells, and has at most this many terms.
+const TITLE_CELLS: usize = 40;
+const TITLE_TERMS: usize = 4;
+
+pub(crate) struct View<'a> {
+    /// Page by page, from the top.
+    pub cells: Vec<Cell<'a>>,
+    pub conventions: Conventions,
+    /// What the document calls itself.
+    pub title: Meaning,
+    /// The height of ordinary text on the first page.
+    pub text_height: f32,
+}
+
+/// Words of one line with no wide gap between them.
+pub(crate) struct Cell<'a> {
+    /// An index into the document's pages.
+    pub page: usize,
+    /// Of the page's printed lines, from 1.
+    pub line: u32,
+    pub text: String,
+    /// Each with its bytes in `text`.
+    pub words: Vec<(Range<usize>, &'a Word)>,
+    pub frame: Frame,
+    pub left: Option<usize>,
+    pub right: Option<usize>,
+    pub above: Option<usize>,
+    pub below: Option<usize>,
+    meaning: OnceCell<Meaning>,
+    marks: OnceCell<Vec<Mark>>,
+}
+
+/// Where a cell lies once its page is level, in the page's own units.
+#[derive(Clone, Copy)]
+pub(crate) struct Frame {
+    pub left: f32,
+    pub right: f32,
+    pub middle: f32,
+    pub height: f32,
+}
+
+/// Some bytes of one cell.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Piece {
+    pub cell: usize,
+    pub range: Range<usize>,
+}
+
+/// Where a value is printed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Place {
+    /// An index into the document's pages.
+    pub page_index: usize,
+    /// The line on which it starts, from 1.
+    pub line: u32,
+    /// The box around its words, if they have boxes.
+    pub bounds: Option<Bounds>,
+}
+
+impl<'a> View<'a> {
+    pub fn new(document: &'a Document, date_order: Option<Order>) -> Self {
+        let mut cells = Vec::new();
+        for (index, page) in document.pages.iter().enumerate() {
+            let mut own = cells::of(page, index);
+            neighbours::link(&mut own, cells.len());
+            cells.append(&mut own);
+        }
+        let first_page = || cells.iter().take_while(|cell| cell.page == cells[0].page);
+        let mut heights: Vec<f32> = first_page().map(|cell| cell.frame.height).collect();
+        heights.sort_by(f32::total_cmp);
+        let text_height = heights.get(heights.len() / 2).copied().unwrap_or(1.0);
+        let title = title(first_page().take(TITLE_CELLS), text_height);
+        Self { conventions: Conventions::of(&cells, date_order), cells, title, text_height }
+    }
+
+    pub fn text(&self, piece: &Piece) -> &str {
+        &self.cells[piece.cell].text[piece.range.clone()]
+    }
+
+    pub fn whole(&self, cell: usize) -> Piece {
+        Piece { cell, range: 0..self.cells[cell].text.len() }
+    }
+
+    /// The cell above this one, if they are lines of one block.
+    pub fn line_above(&self, cell: usize) -> Option<usize> {
+        self.cells[cell].above.filter(|above| self.pitch(*above, cell) <= BLOCK_PITCH)
+    }
+
+    /// The cell below this one, if they are lines of one block.
+    pub fn line_below(&self, cell: usize) -> Option<usize> {
+        self.cells[cell].below.filter(|below| self.pitch(cell, *below) <= BLOCK_PITCH)
+    }
+
+    /// How far one cell lies above another, in heights of their text.
+    pub fn pitch(&self, upper: usize, lower: usize) -> f32 {
+        let (upper, lower) = (self.cells[upper].frame, self.cells[lower].frame);
+        2.0 * (lower.middle - upper.middle) / (lower.height + upper.height)
+    }
+
+    /// The space between a cell and one to its right, in heights of its text.
+    pub fn gap(&self, left: usize, right: usize) -> f32 {
+        (self.cells[right].frame.left - self.cells[left].frame.right)
+            / self.cells[left].frame.height
+    }
+
+    /// The cells that one kind of step leads to from this one, the nearest first.
+    pub fn walk<F>(&self, from: usize, step: F) -> impl Iterator<Item = usize>
+    where
+        F: Fn(&Cell<'a>) -> Option<usize>,
+    {
+        std::iter::successors(step(&self.cells[from]), move |at| step(&self.cells[*at]))
+    }
+
+    pub fn words(&self, piece: &Piece) -> impl Iterator<Item = &'a Word> {
+        let words = self.cells[piece.cell].words.iter();
+        words.filter(|(range, _)| overlap(range, &piece.range)).map(|(_, word)| *word)
+    }
+
+    /// The place of some pieces, of which there must be one.
+    pub fn place(&self, pieces: &[Piece]) -> Place {
+        let Cell { page, line, .. } = self.cells[pieces[0].cell];
+        let boxes = pieces.iter().flat_map(|piece| self.words(piece)).filter_map(|it| it.bounds);
+        Place { page_index: page, line, bounds: Bounds::around(boxes) }
+    }
+}
+
+impl Cell<'_> {
+    pub fn meaning(&self) -> &Meaning {
+        self.meaning.get_or_init(|| Meaning::of(&self.text))
+    }
+
+    pub fn marks(&self) -> &[Mark] {
+        self.marks.get_or_init(|| vocabulary::marks(&self.text))
+    }
+
+    pub fn has_mark(&self, sort: &str) -> bool {
+        self.marks().iter().any(|mark| mark.sort == sort)
+    }
+
+    /// Whether it reads as a label and nothing else.
+    pub fn is_label(&self) -> bool {
+        let is_plain = !self.text.contains(|c: char| c.is_numeric() || c == ':');
+        self.text.ends_with([':', '#']) || (is_plain && self.meaning().is_known())
+    }
+}
+
+/// The largest short cell that names a kind of document, or else one that stands out.
+fn title<'c>(cells: impl Iterator<Item = &'c Cell<'c>>, text_height: f32) -> Meaning {
+    let prominence = |cell: &Cell| {
+        let meaning = cell.meaning();
+        let is_label =
+            cell.text.contains(':') || meaning.has_any(&["date", "customer", "supplier"]);
+        let size = cell.frame.height / text_height;
+        let is_titled = meaning.has_any(group("documents")) && !meaning.has_any(group("generic"));
+        let is_short = meaning.0.len() <= TITLE_TERMS && !cell.has_mark("legal");
+        (is_short && !is_label && (is_titled || size > 1.25)).then(|| size + f32::from(is_titled))
+    };
+    let titles = cells.filter_map(|cell| Some((prominence(cell)?, cell)));
+    let first = titles.reduce(|best, next| if next.0 > best.0 * 1.05 { next } else { best });
+    first.map(|(_, cell)| cell.meaning().without(group("generic"))).unwrap_or_default()
+}
+
+pub(crate) fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
+}
