@@ -17,14 +17,39 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    /// All of the page.
+    pub const PAGE: Self = Self { left: 0.0, top: 0.0, right: 1.0, bottom: 1.0 };
+
     /// The least box around all of these, if there are any.
     pub fn around(boxes: impl IntoIterator<Item = Self>) -> Option<Self> {
-        boxes.into_iter().reduce(|a, b| Self {
-            left: a.left.min(b.left),
-            top: a.top.min(b.top),
-            right: a.right.max(b.right),
-            bottom: a.bottom.max(b.bottom),
-        })
+        boxes.into_iter().reduce(Self::with)
+    }
+
+    pub(crate) fn with(self, other: Self) -> Self {
+        Self {
+            left: self.left.min(other.left),
+            top: self.top.min(other.top),
+            right: self.right.max(other.right),
+            bottom: self.bottom.max(other.bottom),
+        }
+    }
+
+    pub(crate) fn mid_x(self) -> f32 {
+        self.left.midpoint(self.right)
+    }
+
+    pub(crate) fn mid_y(self) -> f32 {
+        self.top.midpoint(self.bottom)
+    }
+
+    /// The width that both have, or the negative of the gap between them.
+    pub(crate) fn shared_width(self, other: Self) -> f32 {
+        self.right.min(other.right) - self.left.max(other.left)
+    }
+
+    /// The height that both have, or the negative of the gap between them.
+    pub(crate) fn shared_height(self, other: Self) -> f32 {
+        self.bottom.min(other.bottom) - self.top.max(other.top)
     }
 
     /// As a fraction of the page's width.
@@ -35,6 +60,25 @@ impl Bounds {
     /// As a fraction of the page's height.
     pub fn height(self) -> f32 {
         self.bottom - self.top
+    }
+
+    /// Where it lies once the page has been given these quarter turns, clockwise.
+    pub fn turned(self, turns: u8) -> Self {
+        (0..turns % 4).fold(self, |at, _| [1.0 - at.bottom, at.left, 1.0 - at.top, at.right].into())
+    }
+
+    /// As fractions of a part of the page.
+    pub fn relative_to(self, part: Self) -> Self {
+        let [left, right] = [self.left, self.right].map(|x| (x - part.left) / part.width());
+        let [top, bottom] = [self.top, self.bottom].map(|y| (y - part.top) / part.height());
+        Self { left, top, right, bottom }
+    }
+
+    /// The reverse of [`relative_to`](Self::relative_to).
+    pub(crate) fn placed_in(self, part: Self) -> Self {
+        let [left, right] = [self.left, self.right].map(|x| part.left + x * part.width());
+        let [top, bottom] = [self.top, self.bottom].map(|y| part.top + y * part.height());
+        Self { left, top, right, bottom }
     }
 }
 

@@ -3,12 +3,20 @@
 //! A [`Document`] is pages of blocks, lines and words. [`Page::lay_out`] finds those from loose
 //! words with boxes, and [`Page::from_text`] from plain text.
 
+mod aligned;
 mod bounds;
+mod headings;
 mod layout;
+mod markdown;
 mod model;
 mod plain;
 pub mod printed;
+mod sheet;
+mod spelling;
+mod window;
 
 pub use bounds::Bounds;
-pub use layout::Sheet;
+pub use markdown::Markdown;
 pub use model::{Block, Cell, Document, Line, Page, PrintedLine, ReadBy, Table, Word};
+pub use sheet::{Sheet, Unread};
+pub use window::PageWindow;

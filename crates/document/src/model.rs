@@ -103,6 +103,19 @@ pub struct Word {
     pub confidence: f32,
     /// The spaces before it on its line. Two or more stand for a gap between columns.
     pub spaces: u16,
+    /// Whether it is known to be heavier than most of its page's text.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bold: bool,
+    /// The quarter turns, clockwise, from level to its line. With 1, that runs down the page.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub turns: u8,
+    /// Whether its line ends after it only for want of room.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub wraps: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// A line as a person would count it: in a table, it runs across the cells of its row.
@@ -158,7 +171,8 @@ fn lines_across(row: &[Cell]) -> impl Iterator<Item = PrintedLine<'_>> {
 impl Word {
     /// A word after one space.
     pub fn new(text: impl Into<String>, bounds: Option<Bounds>, confidence: f32) -> Self {
-        Self { text: text.into(), bounds, confidence, spaces: 1 }
+        let text = text.into();
+        Self { text, bounds, confidence, spaces: 1, bold: false, turns: 0, wraps: false }
     }
 }
 

@@ -1,0 +1,83 @@
+//! Puts words on a page whose lines are level and are read from the left.
+
+use super::{Area, Setting, median, rules::Rules, share};
+use crate::{Bounds, Sheet, Word, spelling};
+
+/// A word, where it lies on the levelled page.
+#[derive(Clone, Copy)]
+pub(super) struct Piece<'a> {
+    pub at: Area,
+    pub word: &'a Word,
+}
+
+impl<'a> Piece<'a> {
+    pub fn text(self) -> &'a str {
+        &self.word.text
+    }
+
+    /// The width of one of its characters.
+    pub fn pitch(self) -> f32 {
+        self.at.width() / self.text().chars().count() as f32
+    }
+}
+
+/// Fills in what a sheet leaves open: which words run up or down, and how steep the lines are.
+pub(super) fn find_directions(sheet: &mut Sheet) {
+    let [width, height] = sheet.size;
+    for word in sheet.words.iter_mut().filter(|word| word.turns == 0 && word.confidence < 1.0) {
+        let is_tall = word.bounds.is_some_and(|at| at.height() * height > 1.7 * at.width() * width);
+        match (word.text.starts_with(spelling::is_unspaced), word.text.chars().count()) {
+            (true, 2..) if is_tall => word.turns = 1,
+            (false, 5..) if is_tall => word.turns = 3,
+            _ => {}
+        }
+    }
+    if sheet.skew == 0.0 || !sheet.skew.is_finite() {
+        sheet.skew = slope(sheet);
+    }
+}
+
+/// An OCR layer may set each word level, though its lines are not. Its words come line by line.
+fn slope(sheet: &Sheet) -> f32 {
+    const MIN_PAIRS: usize = 5;
+
+    let [width, height] = sheet.size;
+    let slope = |[a, b]: &[Word; 2]| {
+        let (a, b) = (a.bounds?, b.bounds?);
+        let (run, fall) = ((b.mid_x() - a.mid_x()) * width, (b.mid_y() - a.mid_y()) * height);
+        (b.left > a.right && fall.abs() < 0.12 * run).then(|| fall.atan2(run))
+    };
+    let slopes = Vec::from_iter(sheet.words.array_windows().filter_map(slope));
+    let is_enough = slopes.len() >= MIN_PAIRS.max(sheet.words.len() / 4);
+    median(slopes).filter(|slope| is_enough && slope.abs() > 1e-3).unwrap_or(0.0)
+}
+
+/// Levels words that all run in the direction of `turns`.
+pub(super) fn level<'a>(words: &[&'a Word], turns: u8, sheet: &Sheet) -> (Vec<Piece<'a>>, Setting) {
+    let mut size = sheet.size;
+    size.rotate_left(usize::from(turns % 2));
+    let [width, height] = size;
+    let is_mirrored =
+        share(words.iter().filter_map(|it| spelling::is_backward(&it.text)), |it| it) > 0.5;
+    let (sin, cos) = sheet.skew.sin_cos();
+    let level = |bounds: Bounds| {
+        let at = bounds.turned((4 - turns) % 4);
+        let (x, y) = ((at.mid_x() - 0.5) * width, (at.mid_y() - 0.5) * height);
+        let (x, y) = (x * cos + y * sin, y * cos - x * sin + height / 2.0);
+        let x = width / 2.0 + if is_mirrored { -x } else { x };
+        let (across, down) = (at.width().abs() * width / 2.0, at.height().abs() * height / 2.0);
+        Area::from([x - across, y - down, x + across, y + down])
+    };
+    let pieces = words.iter().filter_map(|word| Some(Piece { at: level(word.bounds?), word }));
+    let pieces = Vec::from_iter(pieces);
+    let size = median(pieces.iter().map(|piece| piece.at.height())).unwrap_or(0.0).max(1e-3);
+    let setting = Setting {
+        page: [0.0, 0.0, width, height].into(),
+        rules: Rules::new(sheet.rules.iter().copied().map(level), size),
+        size,
+        pitch: median(pieces.iter().map(|piece| piece.pitch())).unwrap_or(0.0),
+        is_rough: Setting::is_rough(sheet),
+        is_mirrored,
+    };
+    (pieces, setting)
+}

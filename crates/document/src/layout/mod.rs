@@ -1,0 +1,113 @@
+//! From loose words with boxes to lines and blocks, alike for a text layer and for OCR.
+//!
+//! The words are levelled. Ruled tables and the page's margins are taken out, and the rest is cut
+//! at the gutters between columns. Each column is then read from the top, as borderless tables,
+//! headings, lists and paragraphs.
+
+mod columns;
+mod grids;
+mod level;
+mod margins;
+mod order;
+mod prose;
+mod records;
+mod rows;
+mod rules;
+mod tables;
+
+use std::cmp::Reverse;
+
+use self::{level::Piece, rows::Row, rules::Rules};
+use crate::{Block, Bounds, Page, ReadBy, Sheet, Word, headings::Levels};
+
+/// A box on the levelled page, in points or pixels. A page that is read from the right is mirrored.
+type Area = Bounds;
+
+/// What holds for all the words that run one way on a page.
+struct Setting {
+    page: Area,
+    rules: Rules,
+    /// The height of most words, and the width of their characters.
+    size: f32,
+    pitch: f32,
+    /// Whether the heights are OCR's, which vary with the letters of a line.
+    is_rough: bool,
+    is_mirrored: bool,
+}
+
+impl Page {
+    /// Finds the lines and blocks of a sheet.
+    pub fn lay_out(mut sheet: Sheet) -> Self {
+        let is_placed = |at: Bounds| (at.width() + at.height()).is_finite() && at.height() >= 0.0;
+        sheet.words.retain(|word| word.bounds.is_some_and(is_placed) && !word.text.is_empty());
+        level::find_directions(&mut sheet);
+        let mut directions = [0, 1, 2, 3].map(|turns| {
+            (turns, Vec::from_iter(sheet.words.iter().filter(|word| word.turns % 4 == turns)))
+        });
+        // The body comes before what is written along the margin or across the page.
+        let letters = |words: &[&Word]| words.iter().map(|word| word.text.len()).sum::<usize>();
+        directions.sort_by_key(|(_, words)| Reverse(letters(words)));
+
+        let mut blocks = Vec::new();
+        for (turns, words) in directions.iter().filter(|(_, words)| !words.is_empty()) {
+            let (pieces, setting) = level::level(words, *turns, &sheet);
+            if blocks.is_empty() {
+                blocks = lay_out_body(pieces, &setting);
+            } else {
+                blocks.extend(margins::sidelines(rows::of(pieces, &setting), &setting));
+            }
+        }
+        let Sheet { number, read_by, size, turns, skew, asides, .. } = sheet;
+        blocks.extend(asides.into_iter().map(|line| Block::Paragraph(vec![line])));
+        let mut page = Self { number, read_by, size: Some(size), turns, skew, blocks };
+        let mut levels = Levels::default();
+        levels.learn(&page);
+        levels.apply(&mut page);
+        page
+    }
+}
+
+fn lay_out_body(mut pieces: Vec<Piece>, setting: &Setting) -> Vec<Block> {
+    let tables = grids::take(&mut pieces, setting);
+    let mut rows = rows::with_tables(rows::of(pieces, setting), tables);
+    let [header, footer] = margins::take(&mut rows, setting);
+    let body = columns::split(rows, setting).into_iter().flat_map(|it| lay_out_column(it, setting));
+    header.into_iter().chain(body).chain(footer).collect()
+}
+
+fn lay_out_column(rows: Vec<Row>, setting: &Setting) -> Vec<Block> {
+    let rows = tables::gather(rows, setting);
+    let Some(column) = Area::around(rows.iter().map(|row| row.at)) else { return Vec::new() };
+    let stretches = rows.chunk_by(|a, b| a.table.is_none() && b.table.is_none());
+    let blocks = |rows: &[Row]| match &rows[0].table {
+        Some(table) => vec![Block::Table(table.clone())],
+        None => prose::blocks(rows, column, setting),
+    };
+    stretches.flat_map(blocks).collect()
+}
+
+impl Setting {
+    fn is_rough(sheet: &Sheet) -> bool {
+        let is_read = |word: &&Word| word.confidence > 0.0 && word.confidence < 1.0;
+        sheet.read_by == ReadBy::Ocr
+            || sheet.words.iter().filter(is_read).count() * 2 > sheet.words.len()
+    }
+}
+
+/// The value that `share` of the values do not exceed.
+fn quantile(values: impl IntoIterator<Item = f32>, share: f32) -> Option<f32> {
+    let mut values = Vec::from_iter(values);
+    let at = (values.len().checked_sub(1)? as f32 * share) as usize;
+    Some(*values.select_nth_unstable_by(at, f32::total_cmp).1)
+}
+
+pub(crate) fn median(values: impl IntoIterator<Item = f32>) -> Option<f32> {
+    quantile(values, 0.5)
+}
+
+/// The share of the items for which something holds. Of none it is 0.
+fn share<T>(items: impl IntoIterator<Item = T>, holds: impl Fn(T) -> bool) -> f32 {
+    let count = |(all, some), item| (all + 1, some + usize::from(holds(item)));
+    let (all, some) = items.into_iter().fold((0_usize, 0), count);
+    some as f32 / all.max(1) as f32
+}

@@ -1,0 +1,193 @@
+//! Pages as Markdown.
+
+mod escape;
+mod hyphens;
+
+use std::{fmt::Write, mem};
+
+use self::hyphens::Vocabulary;
+use crate::{Block, Cell, Document, Line, Page, Table, Word, spelling};
+
+/// Writes the pages of one input as they come. It leaves out their furniture, and joins a
+/// paragraph or a table that goes on in the next column or on the next page.
+#[derive(Debug, Default)]
+pub struct Markdown {
+    /// The last block, which the next may continue.
+    held: String,
+    open: Open,
+    has_written: bool,
+}
+
+#[derive(Debug, Default)]
+enum Open {
+    #[default]
+    Nothing,
+    Sentence,
+    /// With the cells of its first row.
+    Table(Vec<String>),
+}
+
+impl Markdown {
+    /// The text that is settled once this page is known.
+    pub fn push(&mut self, page: &Page) -> String {
+        let mut text = String::new();
+        if page.size.is_none() {
+            self.start(&mut text, verbatim(page));
+            return text;
+        }
+        let vocabulary = Vocabulary::of(page);
+        let body = page.blocks.iter().filter(|block| !matches!(block, Block::Furniture(_)));
+        for (at, block) in body.enumerate() {
+            match (block, mem::take(&mut self.open)) {
+                (Block::Paragraph(lines), open) => {
+                    let rest = paragraph(lines, &vocabulary, "");
+                    match open {
+                        Open::Sentence if spelling::may_continue(&rest) => {
+                            vocabulary.join(&mut self.held, &rest)
+                        }
+                        _ => self.start(&mut text, rest),
+                    }
+                    self.open = open_after(lines);
+                }
+                (Block::Heading { level, lines }, _) => {
+                    let title = escape::heading(one_line(lines, &vocabulary));
+                    self.start(
+                        &mut text,
+                        format!("{} {title}", "#".repeat((*level).clamp(1, 6).into())),
+                    );
+                }
+                (Block::List(items), _) => {
+                    let size = page.size.unwrap_or_default();
+                    self.start(&mut text, list(items, size, &vocabulary));
+                    self.open = items.last().map_or(Open::Nothing, |lines| open_after(lines));
+                }
+                (Block::Table(table), open) => {
+                    let open = if at == 0 { open } else { Open::Nothing };
+                    self.table(&mut text, table, open, &vocabulary);
+                }
+                (Block::Furniture(_), _) => {}
+            }
+        }
+        // All but the last word is settled, so memory stays level in a paragraph without end.
+        let settled = self.held.rfind([' ', '\n']).unwrap_or(0);
+        text.extend(self.held.drain(..settled));
+        text
+    }
+
+    /// The rest of the text.
+    pub fn finish(self) -> String {
+        if self.has_written { self.held + "\n" } else { self.held }
+    }
+
+    fn start(&mut self, text: &mut String, block: String) {
+        if !block.is_empty() {
+            *text += &mem::replace(&mut self.held, block);
+            *text += if mem::replace(&mut self.has_written, true) { "\n\n" } else { "" };
+            self.open = Open::Nothing;
+        }
+    }
+
+    fn table(&mut self, text: &mut String, table: &Table, open: Open, vocabulary: &Vocabulary) {
+        let cells = |row: &Vec<Cell>| Vec::from_iter(row.iter().map(|it| one_line(it, vocabulary)));
+        let mut rows = table.rows.iter().map(cells);
+        let Some(first) = rows.next() else { return };
+        let line = |cells: &[String]| format!("| {} |", cells.join(" | "));
+        let header = match open {
+            Open::Table(header) if header == first => header,
+            Open::Table(header) if header.len() == first.len() && table.header_rows == 0 => {
+                self.held += &format!("\n{}", line(&first));
+                header
+            }
+            _ => {
+                self.start(
+                    text,
+                    format!("{}\n{}", line(&first), line(&vec!["---".into(); first.len()])),
+                );
+                first
+            }
+        };
+        self.held.extend(rows.map(|cells| format!("\n{}", line(&cells))));
+        self.open = Open::Table(header);
+    }
+}
+
+impl Page {
+    /// It alone, as [`Markdown`] writes it.
+    pub fn markdown(&self) -> String {
+        let mut markdown = Markdown::default();
+        markdown.push(self) + &markdown.finish()
+    }
+}
+
+impl Document {
+    /// All of it, as [`Markdown`] writes it.
+    pub fn markdown(&self) -> String {
+        let mut markdown = Markdown::default();
+        let text = String::from_iter(self.pages.iter().map(|page| markdown.push(page)));
+        text + &markdown.finish()
+    }
+}
+
+/// Text without geometry has the form that its author gave it, which may be Markdown already.
+fn verbatim(page: &Page) -> String {
+    let mut text = String::new();
+    for line in page.lines() {
+        let indent = line.words().next().map_or(0, |(_, word)| word.spaces.into());
+        // Writing to a string cannot fail.
+        let _ = writeln!(text, "{:indent$}{line}", "");
+    }
+    text.trim_matches('\n').into()
+}
+
+fn wraps(line: &Line) -> bool {
+    line.words.last().is_some_and(|word| word.wraps)
+}
+
+fn open_after(lines: &[Line]) -> Open {
+    if lines.last().is_some_and(wraps) { Open::Sentence } else { Open::Nothing }
+}
+
+fn joined(words: &[Word]) -> String {
+    let mut text = String::new();
+    for word in words {
+        text += if text.is_empty() { "" } else { " " };
+        escape::push_word(&mut text, &word.text);
+    }
+    text
+}
+
+fn one_line(lines: &[Line], vocabulary: &Vocabulary) -> String {
+    let mut text = String::new();
+    lines.iter().for_each(|line| vocabulary.join(&mut text, &joined(&line.words)));
+    text
+}
+
+/// Lines that wrap are joined, and the others end in a hard break.
+fn paragraph(lines: &[Line], vocabulary: &Vocabulary, indent: &str) -> String {
+    let lines = lines.split_inclusive(|line| !wraps(line));
+    let lines = lines.map(|lines| escape::line(one_line(lines, vocabulary)));
+    Vec::from_iter(lines).join(&format!("  \n{indent}"))
+}
+
+fn list(items: &[Vec<Line>], [width, height]: [f32; 2], vocabulary: &Vocabulary) -> String {
+    // Where the marks of the open items are on the page, and how far their text is indented.
+    let mut open: Vec<(f32, usize)> = Vec::new();
+    let item = |lines: &Vec<Line>| {
+        let mut lines = lines.clone();
+        let mark = lines.first()?.words.first()?.clone();
+        let is_ordinal = mark.text.strip_suffix(['.', ')']).is_some_and(spelling::is_digits);
+        if is_ordinal
+            || (spelling::is_bullet(&mark.text) && !mark.text.starts_with(['✓', '✔', '□', '■']))
+        {
+            lines[0].words.remove(0);
+        }
+        let (at, sign) =
+            (mark.bounds.unwrap_or_default(), if is_ordinal { &mark.text } else { "-" });
+        open.retain(|(left, _)| *left < at.left * width - at.height() * height);
+        let indent = open.last().map_or(0, |(_, indent)| *indent);
+        open.push((at.left * width, indent + sign.len() + 1));
+        let text = paragraph(&lines, vocabulary, &" ".repeat(indent + sign.len() + 1));
+        Some(format!("{:indent$}{sign} {text}", ""))
+    };
+    Vec::from_iter(items.iter().filter_map(item)).join("\n")
+}
