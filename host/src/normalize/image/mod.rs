@@ -74,12 +74,6 @@ pub(super) fn prepare_rgb(
     imaging::prepare_rgb(Size::new(width, height), &rgb, &spec(target)).map(parts)
 }
 
-#[cfg(feature = "pdf")]
-pub(super) fn is_corrupt_jpeg(bytes: &[u8]) -> bool {
-    let outcome = prepare(bytes, "image/jpeg", &Target::general(Default::default()));
-    outcome.is_err_and(|error| error.kind == crate::ErrorKind::Corrupt)
-}
-
 /// The size at which the model would look at a picture.
 pub(super) fn fitted_size(width: u32, height: u32, limits: &Limits) -> (u32, u32) {
     let size = imaging::fitted_size(Size::new(width, height), limits);

@@ -1,13 +1,5 @@
 //! PDFs: whole where a model takes them, and otherwise each page as text, as an image or as both.
 
-mod annotations;
-mod file;
-mod layout;
-mod render;
-mod streams;
-mod survey;
-mod words;
-
 use std::{
     iter, panic,
     sync::atomic::{AtomicUsize, Ordering},
@@ -15,35 +7,39 @@ use std::{
 };
 
 use bytes::Bytes;
-use hayro::{RenderCache, hayro_interpret::InterpreterCache, hayro_syntax::page::Page};
+use medialens_document::Page;
+use medialens_pdf::{File, Reader, Reading, Renderer, STACK_BYTES};
 use medialens_plugin_api::MediaKind;
 
-use self::{file::File, survey::Survey};
 use super::plain;
 use crate::{
-    error::{self, Result},
-    normalize::{Facts, Pages, Part, Preparation, Prepared, Target},
+    error::{self, Error, ErrorKind, Result},
+    normalize::{Facts, Pages, Part, Preparation, Prepared, Target, image},
     note::Note,
 };
 
 const PDF: &str = "application/pdf";
 
-/// How many pages are worked on at once. Each may hold a large scan.
+/// How many pages are drawn at once. Each may hold a large scan.
 const MAX_LANES: usize = 4;
 
-/// The interpreter recurses into nested forms and patterns.
-const STACK_BYTES: usize = 8 << 20;
+/// The user is told of a scan that is drawn with less.
+const LEGIBLE_DPI: f32 = 140.0;
+
+/// A page this many times longer than wide, such as a till roll, is left to be cut into tiles.
+const LONG: f32 = 2.5;
 
 /// What a page's image is left, however many share a request: with less it would not be legible.
 const MIN_IMAGE_BYTES: u64 = 200 << 10;
 
 pub(crate) fn inspect(bytes: &Bytes, preparation: &Preparation) -> Result<Facts> {
-    let file = File::open(bytes, preparation.password.as_deref())?;
+    let file = File::open(bytes.clone(), preparation.password.as_deref()).map_err(explain)?;
     Ok(Facts { pages: Some(file.page_count()), ..Facts::default() })
 }
 
 pub(crate) fn prepare(bytes: &Bytes, target: &Target) -> Result<Prepared> {
-    let file = File::open(bytes, target.preparation.password.as_deref())?;
+    let file =
+        File::open(bytes.clone(), target.preparation.password.as_deref()).map_err(explain)?;
     let (total, limits) = (file.page_count(), &target.limits);
     let (chosen, left_out) = target.preparation.pages.select(total)?;
     if limits.takes(PDF)
@@ -51,20 +47,27 @@ pub(crate) fn prepare(bytes: &Bytes, target: &Target) -> Result<Prepared> {
         && limits.max_pages.is_none_or(|max| total <= max)
         && bytes.len() as u64 <= target.file_bytes()
         && !file.is_encrypted()
+        && !file.is_xfa_form()
     {
         let whole = Part::new(MediaKind::Document, PDF, bytes.clone());
         return Ok(Prepared::of(Part { pages: Some(total), ..whole }));
     }
 
-    let sheets = in_lanes(&chosen, target.threads, InterpreterCache::new, |&number, cache| {
-        Sheet::read(number, file.page(number), cache, target).map_err(on_page(number))
-    })?;
-    let share = image_share(target, sheets.iter().filter(|sheet| sheet.needs_image).count());
-    let pages = in_lanes(&sheets, target.threads, RenderCache::new, |sheet, cache| {
-        sheet.prepare(target, &share, cache).map_err(on_page(sheet.number))
-    })?;
+    let mut reader = Reader::new(&file);
+    let read = |&number: &u32| reader.read(number).map_err(|it| on_page(number, explain(it)));
+    let readings = chosen.iter().map(read).collect::<Result<Vec<_>>>()?;
+    let share = image_share(target, readings.iter().filter(|it| needs_image(it, target)).count());
+    let pages = in_lanes(
+        &readings,
+        target.threads,
+        || Renderer::new(&file),
+        |page, renderer| {
+            prepare_page(page, renderer, target, &share)
+                .map_err(|it| on_page(page.sheet.number, it))
+        },
+    )?;
 
-    let mut all = Prepared { protected: file.took_password, ..Prepared::default() };
+    let mut all = Prepared { protected: file.took_password(), ..Prepared::default() };
     all.notes.extend(left_out.into_iter().chain(gather_notes(&chosen, &pages)));
     pages.into_iter().for_each(|page| all.append(Prepared { notes: Vec::new(), ..page }));
     if all.parts.is_empty() {
@@ -74,71 +77,71 @@ pub(crate) fn prepare(bytes: &Bytes, target: &Target) -> Result<Prepared> {
     Ok(all)
 }
 
-/// What a page holds, and how it will be sent.
-struct Sheet<'a> {
-    number: u32,
-    page: &'a Page<'a>,
-    /// Its text layer, if that is a real one.
-    text: Option<String>,
-    /// Its form fields and comments, which a rendering may not show.
-    remarks: Option<String>,
-    needs_image: bool,
-    has_damaged_image: bool,
+fn needs_image(page: &Reading, target: &Target) -> bool {
+    page.must_be_seen || !target.takes_text
 }
 
-impl<'a> Sheet<'a> {
-    fn read(
-        number: u32,
-        page: &'a Page<'a>,
-        cache: &InterpreterCache<'a>,
-        target: &Target,
-    ) -> Result<Self> {
-        let survey = Survey::of(page, cache)?;
-        let is_usable = target.takes_text && survey.has_text_layer();
-        let text = is_usable.then(|| layout::text(&survey.glyphs)).filter(|text| !text.is_empty());
-        if survey.has_damaged_image && !survey.has_text_layer() {
-            return Err(error::corrupt("its image is damaged"));
-        }
-        let needs_image =
-            text.is_none() || survey.shows_more_than_text() || annotations::must_be_seen(page);
-        let (remarks, has_damaged_image) = (annotations::text(page), survey.has_damaged_image);
-        Ok(Self { number, page, text, remarks, needs_image, has_damaged_image })
-    }
+fn prepare_page(
+    page: &Reading,
+    renderer: &Renderer,
+    target: &Target,
+    share: &Target,
+) -> Result<Prepared> {
+    let (number, has_text) = (page.sheet.number, page.has_text && target.takes_text);
+    // The names of fields tell a model more than the places of their values.
+    let lists = [("Form fields", &page.fields), ("Comments", &page.comments)];
+    let lists = lists.into_iter().filter(|(_, lines)| !lines.is_empty());
+    let lists = lists.map(|(heading, lines)| format!("{heading}:\n- {}", lines.join("\n- ")));
+    let sheet = || medialens_document::Sheet { asides: Vec::new(), ..page.sheet.clone() };
+    let body = has_text.then(|| Page::lay_out(sheet()).aligned_text());
+    let text = Vec::from_iter(body.into_iter().chain(lists)).join("\n\n");
 
-    fn prepare(
-        &self,
-        target: &Target,
-        share: &Target,
-        cache: &RenderCache<'a>,
-    ) -> Result<Prepared> {
-        let text: Vec<&str> = self.text.iter().chain(&self.remarks).map(String::as_str).collect();
-        let mut prepared = Prepared::default();
-        if target.takes_text {
-            prepared = plain::split(&text.join("\n\n"), target);
-        } else if let Some(remarks) = &self.remarks {
-            prepared.guidance.push(format!("On page {}:\n{remarks}", self.number));
-        }
-        prepared
-            .notes
-            .extend(self.has_damaged_image.then(|| Note::left_out("an image is damaged")));
-        match (self.needs_image, target.takes_images(), &self.text) {
-            (false, ..) => {}
-            (true, true, text) => {
-                prepared.append(render::page(self.page, text.is_some(), share, cache)?)
-            }
-            (true, false, Some(_)) => {
-                prepared
-                    .notes
-                    .push(Note::left_out("figures left out, since the model takes no images"));
-            }
-            (true, false, None) => {
-                prepared
-                    .notes
-                    .push(Note::left_out("not read: no text layer, and the model takes no images"));
-            }
-        }
-        Ok(prepared.on_page(self.number))
+    let mut prepared = Prepared::default();
+    if target.takes_text {
+        prepared = plain::split(&text, target);
+    } else if !text.is_empty() {
+        prepared.guidance.push(format!("On page {number}:\n{text}"));
     }
+    prepared.notes.extend(page.notes.iter().map(|note| Note::left_out(note.to_string())));
+    match (needs_image(page, target), target.takes_images(), has_text) {
+        (false, ..) => {}
+        (true, true, _) => prepared.append(picture(page, has_text, renderer, share)?),
+        (true, false, true) => {
+            prepared
+                .notes
+                .push(Note::left_out("figures left out, since the model takes no images"));
+        }
+        (true, false, false) => {
+            let why = "not read: no text layer, and the model takes no images";
+            prepared.notes.push(Note::left_out(why));
+        }
+    }
+    Ok(prepared.on_page(number))
+}
+
+/// `has_text` says that the page's text goes too, so that the picture is not all there is.
+fn picture(
+    page: &Reading,
+    has_text: bool,
+    renderer: &Renderer,
+    share: &Target,
+) -> Result<Prepared> {
+    let picture = renderer.page(page, |[width, height]| {
+        let is_long = width.max(height) as f32 > LONG * width.min(height) as f32;
+        match is_long && !share.preparation.no_tiles {
+            true => [width, height],
+            false => image::fitted_size(width, height, &share.limits).into(),
+        }
+    });
+    let picture = picture.map_err(explain)?;
+    let mut prepared = image::prepare_rgb(picture.width, picture.height, picture.rgb, share)?;
+    prepared
+        .notes
+        .extend(picture.lacks_image.then(|| Note::left_out("a damaged image is missing")));
+    if picture.dpi < LEGIBLE_DPI && !has_text {
+        prepared.notes.push(format!("rendered at {:.0} dpi, to fit the model", picture.dpi).into());
+    }
+    Ok(prepared)
 }
 
 /// The target for one of `count` images, so that as many as may go in one request do fit in it.
@@ -193,6 +196,19 @@ fn in_lanes<T: Sync, C, U: Send>(
     done.into_iter().map(|(_, result)| result).collect()
 }
 
-fn on_page(number: u32) -> impl Fn(error::Error) -> error::Error {
-    move |cause| cause.context(format!("page {number}"))
+fn on_page(number: u32, cause: Error) -> Error {
+    cause.context(format!("page {number}"))
+}
+
+/// The host's words for what the reader refuses.
+pub(crate) fn explain(cause: medialens_pdf::Error) -> Error {
+    use medialens_pdf::Error::*;
+
+    let locked = |hint| Error::new(ErrorKind::PasswordRequired, cause.to_string()).with_hint(hint);
+    match cause {
+        PasswordNeeded => locked("give --password, or set MEDIALENS_PASSWORD"),
+        WrongPassword => locked("give the password for reading it; the owner's may not do"),
+        UnknownEncryption => error::unsupported(cause.to_string()),
+        Corrupt(how) => error::corrupt(how),
+    }
 }

@@ -8,20 +8,34 @@ use hayro::hayro_syntax::{
     object::{Array, Stream},
     page::Page,
 };
+use zune_jpeg::{
+    JpegDecoder,
+    zune_core::{bytestream::ZCursor, options::DecoderOptions},
+};
 
-use crate::normalize::image;
+use crate::{Error, Result};
 
-pub(super) fn has_damaged_content(page: &Page) -> bool {
-    match page.raw().get::<Stream>("Contents") {
-        Some(only) => page.page_stream().is_none() || is_damaged(&only),
-        None => page
-            .raw()
-            .get::<Array>("Contents")
-            .is_some_and(|all| all.iter::<Stream>().any(|stream| is_damaged(&stream))),
+/// A page's drawing instructions. The parser's own copy would stay for as long as the file is open.
+pub(crate) fn content(page: &Page) -> Result<Vec<u8>> {
+    let damaged = || Error::corrupt("its content is damaged");
+    let streams = match page.raw().get::<Stream>("Contents") {
+        Some(only) => vec![only],
+        None => page.raw().get::<Array>("Contents").iter().flat_map(Array::iter).collect(),
+    };
+    let mut content = Vec::new();
+    for stream in &streams {
+        match stream.decoded() {
+            _ if is_damaged(stream) => return Err(damaged()),
+            Ok(decoded) => content.extend_from_slice(&decoded),
+            Err(_) if streams.len() == 1 => return Err(damaged()),
+            Err(_) => {}
+        }
+        content.push(b' ');
     }
+    Ok(content)
 }
 
-pub(super) fn is_damaged(stream: &Stream) -> bool {
+pub(crate) fn is_damaged(stream: &Stream) -> bool {
     let filters = stream.filters();
     let (data, filter) = match filters[..] {
         [Filter::Ascii85Decode, inner, ..] => (from_ascii85(&stream.raw_data()).into(), inner),
@@ -63,7 +77,9 @@ fn fails_to_inflate(data: &[u8]) -> bool {
 /// Only one that lacks its end marker is decoded to find out.
 fn is_cut_jpeg(data: &[u8]) -> bool {
     const END: &[u8; 2] = b"\xff\xd9";
-    !data.array_windows().rev().take(1024).any(|pair| pair == END) && image::is_corrupt_jpeg(data)
+    let strict = DecoderOptions::default().set_strict_mode(true);
+    !data.array_windows().rev().take(1024).any(|pair| pair == END)
+        && JpegDecoder::new_with_options(ZCursor::new(data), strict).decode().is_err()
 }
 
 #[cfg(test)]

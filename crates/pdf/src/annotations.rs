@@ -4,10 +4,16 @@
 
 use std::iter;
 
-use hayro::hayro_syntax::{
-    object::{Array, Dict, Name, Object},
-    page::Page,
+use hayro::{
+    hayro_interpret::{RectExt, TransformExt},
+    hayro_syntax::{
+        object::{self, Array, Dict, Name, Object},
+        page::Page,
+    },
+    kurbo::Rect,
 };
+
+use crate::symbols::{TICKED, UNTICKED};
 
 /// Fields inherit from their parents, which a damaged file can make a ring of.
 const MAX_ANCESTORS: usize = 32;
@@ -20,26 +26,66 @@ const PASSWORD: u32 = 1 << 13;
 const RADIO: u32 = 1 << 15;
 const PUSH_BUTTON: u32 = 1 << 16;
 
-pub(super) fn text(page: &Page) -> Option<String> {
-    let (mut fields, mut comments) = (Vec::new(), Vec::new());
-    for annotation in shown(page) {
-        match annotation.get::<Name>("Subtype").as_ref().map(Name::as_str) {
-            Some("Widget") => fields.extend(field(annotation)),
-            Some("Link" | "Popup") => {}
-            _ => comments.extend(annotation.get("Contents").and_then(words)),
+#[derive(Default)]
+pub(crate) struct Annotations {
+    pub fields: Vec<Field>,
+    pub comments: Vec<Comment>,
+}
+
+pub(crate) struct Field {
+    pub name: String,
+    /// In words, such as `ticked`. The buttons of a radio group that are not chosen have none.
+    pub value: Option<String>,
+    /// What a tick box or a radio button shows.
+    pub mark: Option<&'static str>,
+    pub area: Option<Rect>,
+}
+
+pub(crate) struct Comment {
+    pub text: String,
+    pub area: Option<Rect>,
+    /// Whether it is written on the page, and not behind an icon.
+    pub is_written: bool,
+}
+
+impl Annotations {
+    pub fn of(page: &Page) -> Self {
+        let mut all = Self::default();
+        for annotation in shown(page) {
+            let area = annotation.get::<object::Rect>("Rect").map(|area| {
+                page.initial_transform(true).to_kurbo().transform_rect_bbox(area.to_kurbo())
+            });
+            let area = area.filter(|area| area.area().is_normal());
+            match annotation.get::<Name>("Subtype").as_ref().map(Name::as_str) {
+                Some("Widget") => all.fields.extend(field(annotation, area)),
+                Some("Link" | "Popup") => {}
+                kind => {
+                    let is_written = kind == Some("FreeText");
+                    let text = annotation.get("Contents").and_then(words);
+                    all.comments.extend(text.map(|text| Comment { text, area, is_written }));
+                }
+            }
         }
+        all
     }
-    // Each button of a radio group gives the group's value.
-    fields.dedup();
-    let sections = [("Form fields", fields), ("Comments", comments)];
-    let filled = sections.iter().filter(|(_, lines)| !lines.is_empty());
-    let sections = filled.map(|(heading, lines)| format!("{heading}:\n- {}", lines.join("\n- ")));
-    sections.reduce(|first, second| format!("{first}\n\n{second}"))
+
+    /// `Name: value`, for each field that has one.
+    pub fn field_lines(&self) -> Vec<String> {
+        let mut lines = Vec::from_iter(self.fields.iter().filter_map(Field::line));
+        lines.dedup();
+        lines
+    }
+}
+
+impl Field {
+    pub fn line(&self) -> Option<String> {
+        Some(format!("{}: {}", self.name, self.value.as_ref()?))
+    }
 }
 
 /// Whether the page has marks that no text conveys: a signature, a strike-out, or a radio button,
 /// whose value is often a mere number.
-pub(super) fn must_be_seen(page: &Page) -> bool {
+pub(crate) fn must_be_seen(page: &Page) -> bool {
     shown(page).any(|annotation| {
         match annotation.get::<Name>("Subtype").as_ref().map(Name::as_str) {
             Some("Widget") => flags(&family(annotation)) & RADIO != 0,
@@ -72,31 +118,37 @@ fn label_of(value: &str, options: Array) -> Option<String> {
     })
 }
 
-/// `Name: value`, for a field that has one.
-fn field(widget: Dict) -> Option<String> {
+fn field(widget: Dict, area: Option<Rect>) -> Option<Field> {
     let family = family(widget);
     let inherited = |key: &str| family.iter().find_map(|field| field.get::<Object>(key));
     let flags = flags(&family);
-    let value = inherited("V").and_then(words);
-    let value = match inherited("FT").and_then(words)?.as_str() {
+    let (value, state) = (inherited("V").and_then(words), inherited("AS").and_then(words));
+    let (value, mark) = match inherited("FT").and_then(words)?.as_str() {
         "Btn" if flags & PUSH_BUTTON != 0 => return None,
-        "Btn" if flags & RADIO != 0 => value.filter(|choice| choice != "Off")?,
-        "Btn" => match value.or_else(|| inherited("AS").and_then(words)).as_deref() {
-            None | Some("Off") => "not ticked".into(),
-            Some("Yes" | "On" | "1") => "ticked".into(),
-            Some(choice) => format!("ticked ({choice})"),
+        "Btn" if flags & RADIO != 0 => match state.as_deref().or(value.as_deref()) {
+            None | Some("Off") => (None, Some(UNTICKED)),
+            Some(choice) => (Some(choice.into()), state.is_some().then_some(TICKED)),
         },
-        "Sig" => inherited("V").map(|_| "signed".into())?,
+        "Btn" => match value.as_deref().or(state.as_deref()) {
+            None | Some("Off") => (Some("not ticked".into()), Some(UNTICKED)),
+            Some("Yes" | "On" | "1") => (Some("ticked".into()), Some(TICKED)),
+            // Boxes that share a field share its value, but only one of them is on.
+            Some(_) if state.as_deref() == Some("Off") && !family[0].contains_key("V") => {
+                (None, Some(UNTICKED))
+            }
+            Some(choice) => (Some(format!("ticked ({choice})")), Some(TICKED)),
+        },
+        "Sig" => (Some(inherited("V").map(|_| "signed".into())?), None),
         "Tx" if flags & PASSWORD != 0 => return None,
         "Ch" => {
             let (value, options) = (value?, inherited("Opt").and_then(Object::into_array));
-            options.and_then(|options| label_of(&value, options)).unwrap_or(value)
+            (Some(options.and_then(|options| label_of(&value, options)).unwrap_or(value)), None)
         }
-        _ => value?,
+        _ => (Some(value?), None),
     };
     // The name for people, which is shown as a tooltip, says more than the one for programs.
     let name = ["TU", "T"].into_iter().find_map(|key| inherited(key).and_then(words));
-    Some(format!("{}: {value}", name.as_deref().unwrap_or("Unnamed")))
+    Some(Field { name: name.unwrap_or_else(|| "Unnamed".into()), value, mark, area })
 }
 
 /// A value as one line of text, unless it is blank.
@@ -115,7 +167,7 @@ fn words(value: Object) -> Option<String> {
 }
 
 /// A PDF text string: Unicode after a byte order mark, and otherwise PDFDocEncoding.
-pub(super) fn decode(bytes: &[u8]) -> String {
+pub(crate) fn decode(bytes: &[u8]) -> String {
     /// From 0x80 on, where that encoding is not Latin-1.
     const UPPER: &str = "•†‡…—–ƒ⁄‹›−‰„“”‘’‚™ﬁﬂŁŒŠŸŽıłœšž\u{fffd}€";
 

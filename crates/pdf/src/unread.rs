@@ -1,0 +1,138 @@
+//! Which parts of a page show something for which it has no sound text.
+
+use std::{
+    collections::HashSet,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
+};
+
+use hayro::kurbo::Rect;
+
+use crate::{
+    glyphs::Glyph,
+    letters::UNKNOWN,
+    survey::{Layer, Survey},
+    words::Word,
+};
+
+/// The share of the page from which images are a figure, and from which they are a scan.
+const FIGURE_COVER: f64 = 0.02;
+const SCAN_COVER: f64 = 0.85;
+
+/// These few visible letters on a scan are a stamp.
+const STAMP_GLYPHS: usize = 100;
+
+/// In points: an image that is lower or narrower than this is a rule or an icon.
+const MIN_HEIGHT: f64 = 5.0;
+const MIN_WIDTH: f64 = 24.0;
+
+pub(crate) struct Verdict {
+    /// What needs OCR.
+    pub regions: Vec<Rect>,
+    /// Whether that is as good as all of the page.
+    pub is_whole_page: bool,
+    /// Whether the words are the page's text, and no mere stamp or gibberish.
+    pub has_text: bool,
+    pub must_be_seen: bool,
+}
+
+/// The logos, backgrounds and bullets of the pages so far. Each is read only once.
+#[derive(Default)]
+pub(crate) struct Decorations(HashSet<u64>);
+
+impl Decorations {
+    fn key(what: impl Hash, area: Rect) -> u64 {
+        let place = [area.x0, area.y0, area.x1, area.y1].map(|edge| edge.round() as i32);
+        BuildHasherDefault::<DefaultHasher>::new().hash_one((what, place))
+    }
+
+    fn is_new(&mut self, what: impl Hash, area: Rect) -> bool {
+        self.0.insert(Self::key(what, area))
+    }
+}
+
+pub(crate) fn judge(survey: &Survey, words: &[Word], seen: &mut Decorations) -> Verdict {
+    let cover = |areas: &[Rect]| areas.iter().map(Rect::area).sum::<f64>() / survey.page.area();
+    let letters = |doubtful: bool| -> usize {
+        words.iter().filter(|it| it.is_doubtful == doubtful).map(|it| it.glyphs.len()).sum()
+    };
+    let (sound, doubtful) = (letters(false), letters(true));
+
+    // A page without text is all picture, however often that has been seen.
+    let is_bare = sound < STAMP_GLYPHS;
+    let is_large = |image: &Layer| cover(&[image.area]) > SCAN_COVER;
+    let mut images = Vec::from_iter(&survey.images);
+    images.retain(|it| seen.is_new(it.key, it.area) || sound == 0 || (is_bare && is_large(it)));
+    let is_figure = cover(&Vec::from_iter(images.iter().map(|it| it.area))) >= FIGURE_COVER;
+    let mut regions = strips_joined(&images);
+    regions.retain(|(area, _)| area.height() >= MIN_HEIGHT && area.width() >= MIN_WIDTH);
+    let regions = regions.into_iter().filter(|(area, above)| !has_ocr_layer(*area, *above, survey));
+    let mut regions = Vec::from_iter(regions.map(|(area, _)| area));
+    let is_scan = cover(&regions) > SCAN_COVER;
+
+    regions.extend(survey.drawing.outlined_words().into_iter().filter(|it| seen.is_new((), *it)));
+    for (at, word) in words.iter().enumerate().filter(|(_, word)| word.is_doubtful) {
+        // On its own it is a bullet or an icon, unless it is the sign of a number.
+        let is_number = |next: &Word| next.text.starts_with(|c: char| c.is_ascii_digit());
+        let is_ornament = word.text == UNKNOWN && !words.get(at + 1).is_some_and(is_number);
+        if !is_ornament || seen.is_new(word.extent.letter, Rect::ZERO) {
+            regions.push(word.area().inflate(word.extent.size / 8.0, word.extent.size / 5.0));
+        }
+    }
+
+    let has_text = sound > doubtful && !(is_scan && is_bare);
+    let has_pictures_only =
+        sound == 0 && (!survey.images.is_empty() || survey.drawing.must_be_seen());
+    Verdict {
+        is_whole_page: is_scan || doubtful > sound || has_pictures_only,
+        has_text,
+        must_be_seen: !has_text
+            || is_figure
+            || doubtful > 0
+            || !regions.is_empty()
+            || survey.drawing.must_be_seen(),
+        regions,
+    }
+}
+
+/// Printers cut a picture into strips. Each comes with the number of glyphs that were drawn before.
+fn strips_joined(images: &[&Layer]) -> Vec<(Rect, usize)> {
+    let mut joined = Vec::from_iter(images.iter().map(|image| (image.area, image.above)));
+    joined.dedup_by(|(next, _), (area, _)| {
+        let touches = area.inflate(1.0, 1.0).overlaps(*next);
+        *area = if touches { area.union(*next) } else { *area };
+        touches
+    });
+    joined
+}
+
+/// An OCR layer is invisible, or lies under its scan. A few such words are a stamp on a larger one.
+fn has_ocr_layer(image: Rect, above: usize, survey: &Survey) -> bool {
+    let is_unseen = |(at, glyph): &(usize, &Glyph)| {
+        (glyph.is_hidden || *at < above) && image.contains(glyph.middle())
+    };
+    let mut unseen = survey.glyphs.iter().enumerate().filter(is_unseen);
+    let is_hidden = unseen.clone().any(|(_, glyph)| glyph.is_hidden);
+    is_hidden || unseen.nth(STAMP_GLYPHS).is_some()
+}
+
+/// Takes out the glyphs that an opaque box was painted over. Returns whether there were any.
+pub(crate) fn remove_covered(
+    survey: &mut Survey,
+    mut erase: impl FnMut(&mut Glyph) -> bool,
+) -> bool {
+    if survey.covers.iter().all(|cover| cover.above == 0) {
+        return false;
+    }
+    let mut middles = Vec::from_iter(survey.glyphs.iter().map(Glyph::middle).zip(0..));
+    middles.sort_by(|a, b| a.0.y.total_cmp(&b.0.y));
+    let mut any = false;
+    for Layer { area, above, .. } in &survey.covers {
+        let from = middles.partition_point(|(middle, _)| middle.y < area.y0);
+        for (middle, at) in middles[from..].iter().take_while(|(middle, _)| middle.y < area.y1) {
+            if at < above && area.contains(*middle) {
+                any |= erase(&mut survey.glyphs[*at]);
+            }
+        }
+    }
+    any
+}
