@@ -43,7 +43,7 @@ mod worker;
 
 pub use config::Config;
 pub use error::{Error, ErrorKind, Result};
-pub use evidence::{DateOrder, Evidence, EvidenceStatus};
+pub use evidence::{DateOrder, Evidence, EvidenceStatus, Region};
 pub use fetch::Input;
 pub use job::Job;
 pub use medialens_plugin_api::{MediaKind, Usage};
@@ -53,6 +53,6 @@ pub use parse::{Message, parse};
 pub use pipeline::{Builder, Medialens};
 pub use record::{Attempt, Record, Status};
 pub use run::Progress;
-pub use schema::Schema;
+pub use schema::{Check, CheckStatus, Columns, Schema};
 pub use understand::{UnderstandOptions, Understanding};
 pub use worker::serve_as_worker;

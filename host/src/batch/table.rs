@@ -28,7 +28,7 @@ pub(crate) struct Table {
 impl Table {
     pub fn new(job: &Job, rows: Option<&str>, per_page: bool) -> Result<Self> {
         let columns = match (&job.schema, job.output, rows) {
-            (Some(schema), ..) => schema.columns(rows)?,
+            (Some(schema), ..) => schema.columns(rows)?.paths,
             (None, _, Some(_)) => return Err(error::config("--rows needs --schema")),
             (None, Output::Json, None) => vec![Vec::new()],
             (None, ..) => Vec::new(),

@@ -124,7 +124,7 @@ impl Extract {
         let mut job =
             Job::new(Task::Extract, if self.as_text { Output::Text } else { Output::Json });
         if let Some(schema) = self.schema.as_deref().map(Schema::from_argument).transpose()? {
-            schema.likely_mistakes().iter().for_each(|mistake| tracing::warn!("schema: {mistake}"));
+            schema.warnings().iter().for_each(|mistake| tracing::warn!("schema: {mistake}"));
             job.schema = Some(self.schema_name.as_deref().into_iter().fold(schema, Schema::named));
         }
         let job = self.checking.apply(job.prompt(self.prompt.unwrap_or_default()))?;

@@ -3,9 +3,18 @@
 //! Longer phrases may differ by a few slips of OCR, found by a weighted edit distance. Only letters
 //! can slip: every digit must be there, in a number of the same extent.
 
-use std::ops::Range;
+use std::{
+    cell::Cell,
+    collections::HashMap,
+    hash::{DefaultHasher, Hash, Hasher},
+    iter,
+    ops::Range,
+};
 
-use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+use super::{
+    Hit, starting_within,
+    units::{Tie, Unit, units},
+};
 
 /// A phrase may cost one for every four of its letters, up to this.
 const MAX_COST: u32 = 12;
@@ -22,67 +31,114 @@ const LOOK_ALIKES: [&str; 12] =
 /// From this many digits on, a number is a code, which people group as they like.
 const CODE_DIGITS: usize = 7;
 
-/// A letter or digit.
-#[derive(Clone, Copy)]
-struct Unit {
-    character: char,
-    line: usize,
-    starts_word: bool,
-    /// How a digit is tied to the digit before it, and to the one after.
-    ties: [Tie; 2],
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Tie {
-    None,
-    /// Across a space or a dash, say.
-    Loose,
-    /// Across a decimal or thousands mark.
-    Marked,
-    Tight,
-}
+/// A stretch of this many letters is searched without the index.
+const SHORT_STRETCH: usize = 400;
+/// Runs of up to this many words are indexed, and this many places of the rarest are tried.
+const INDEXED_WORDS: usize = 3;
+const MAX_PLACES: usize = 16;
 
 /// The letters and digits of a document.
-pub(super) struct Phrases(Vec<Unit>);
+pub(super) struct Phrases {
+    units: Vec<Unit>,
+    /// Where each run of words starts, by its hash.
+    runs: HashMap<u64, Vec<usize>>,
+    /// How many more letters may be read in search of what the index does not lead to. Without an
+    /// end to that, a long list that is not printed would take the square of its time.
+    allowance: Cell<usize>,
+}
+
+struct Match {
+    cost: u32,
+    units: Range<usize>,
+}
 
 impl Phrases {
-    pub fn new(lines: &[String]) -> Self {
-        Self(units(lines.iter().map(String::as_str)))
+    pub fn new(text: &str) -> Self {
+        let (units, mut runs) = (units(text), HashMap::<_, Vec<_>>::new());
+        word_runs(&units).for_each(|(hash, start)| runs.entry(hash).or_default().push(start));
+        Self { allowance: Cell::new(2_000_000 + 16 * units.len()), units, runs }
     }
 
-    /// The line on which `text` starts.
-    pub fn find(&self, text: &str) -> Option<usize> {
-        let whole = self.search(&Phrase::new(text), 0..self.0.len());
+    /// Finds `text` where it starts within these bytes.
+    pub fn find(&self, text: &str, within: &Range<usize>) -> Option<Hit> {
+        let unit_at = |byte| self.units.partition_point(|unit| unit.byte < byte);
+        let starts = unit_at(within.start)..unit_at(within.end);
+        let whole = self.seek(&Phrase::new(text), starts.clone());
         whole
-            .map(|found| found.start)
-            .or_else(|| self.find_in_pieces(text))
-            .map(|at| self.0[at].line)
+            .map(|found| Hit::sure(self.bytes(&found)))
+            .or_else(|| self.find_in_pieces(text, starts))
     }
 
     /// The lines of an address are often read with another column's text between them.
-    fn find_in_pieces(&self, text: &str) -> Option<usize> {
+    fn find_in_pieces(&self, text: &str, starts: Range<usize>) -> Option<Hit> {
         const MIN_LENGTH: usize = 16;
-        const MAX_STARTS: usize = 32;
         let pieces = text.split('\n').flat_map(|line| line.split(", ")).map(Phrase::new);
         let pieces: Vec<_> = pieces.filter(|piece| !piece.0.is_empty()).collect();
-        let (first, rest) = pieces.split_first()?;
-        if rest.is_empty() || pieces.iter().map(|piece| piece.0.len()).sum::<usize>() < MIN_LENGTH {
+        let (first, others) = pieces.split_first()?;
+        if others.is_empty() || pieces.iter().map(|piece| piece.0.len()).sum::<usize>() < MIN_LENGTH
+        {
             return None;
         }
-        let follow = |end: usize, piece: &Phrase| {
-            let line = self.0[end - 1].line;
-            let limit = self.0.partition_point(|unit| unit.line <= line + 2);
-            let found = self.search(piece, end..limit)?;
-            (found.start == end || self.0[found.start].line > line).then_some(found.end)
+        let follow = |end: &mut usize, piece: &Phrase| {
+            let line = self.units[*end - 1].line;
+            let limit = self.units.partition_point(|unit| unit.line <= line + 2);
+            let found = self.seek(piece, *end..limit)?;
+            let is_next = found.units.start == *end || self.units[found.units.start].line > line;
+            *end = found.units.end;
+            is_next.then(|| self.bytes(&found))
         };
-        let search_from = |at| self.search(first, at..self.0.len());
-        let starts = std::iter::successors(search_from(0), |found| search_from(found.end));
-        let mut starts = starts.take(MAX_STARTS);
-        starts.find(|found| rest.iter().try_fold(found.end, follow).is_some()).map(|it| it.start)
+        let seek_from = |at: usize| self.seek(first, at.min(starts.end)..starts.end);
+        let firsts = iter::successors(seek_from(starts.start), |found| seek_from(found.units.end));
+        firsts.take(2 * MAX_PLACES).find_map(|found| {
+            let rest: Vec<_> = others.iter().scan(found.units.end, follow).collect();
+            (rest.len() == others.len()).then(|| Hit { rest, ..Hit::sure(self.bytes(&found)) })
+        })
     }
 
-    /// The first of the closest matches that start and end with a word.
-    fn search(&self, phrase: &Phrase, within: Range<usize>) -> Option<Range<usize>> {
+    fn bytes(&self, found: &Match) -> Range<usize> {
+        self.units[found.units.start].byte..self.units[found.units.end - 1].byte + 1
+    }
+
+    /// Searches around the phrase's rarest words, and only then everywhere.
+    fn seek(&self, phrase: &Phrase, starts: Range<usize>) -> Option<Match> {
+        if starts.len() <= SHORT_STRETCH {
+            return self.search(phrase, starts);
+        }
+        let mut best: Option<Match> = None;
+        for around in self.likely_starts(phrase, &starts) {
+            match self.search(phrase, around) {
+                Some(found) if found.cost == 0 => return Some(found),
+                Some(found) if best.as_ref().is_none_or(|it| found.cost < it.cost) => {
+                    best = Some(found);
+                }
+                _ => {}
+            }
+        }
+        let Some(left) = self.allowance.get().checked_sub(starts.len()) else { return best };
+        self.allowance.set(left);
+        self.search(phrase, starts)
+    }
+
+    fn likely_starts(&self, phrase: &Phrase, starts: &Range<usize>) -> Vec<Range<usize>> {
+        let wanted: Vec<Unit> = phrase.0.iter().map(|it| it.unit).collect();
+        let printed = word_runs(&wanted).filter_map(|(hash, at)| Some((self.runs.get(&hash)?, at)));
+        let Some((places, offset)) = printed.min_by_key(|(places, _)| places.len()) else {
+            return Vec::new();
+        };
+        let slack = (MAX_COST / SLIP) as usize;
+        let around = |place: &usize| {
+            let start = place.saturating_sub(offset);
+            start.saturating_sub(slack).max(starts.start)..starts.end.min(start + slack + 1)
+        };
+        starting_within(places, starts, |place| *place)
+            .iter()
+            .take(MAX_PLACES)
+            .map(around)
+            .collect()
+    }
+
+    /// The first of the closest matches that start at one of these units, and end with a word.
+    fn search(&self, phrase: &Phrase, starts: Range<usize>) -> Option<Match> {
         let wanted = &phrase.0;
         let letters = wanted.iter().filter(|it| !it.unit.character.is_numeric()).count();
         let mut budget = MAX_COST.min(u32::try_from(letters / 4).unwrap_or(MAX_COST));
@@ -99,9 +155,10 @@ impl Phrases {
         // It ends with the last one within budget, so it is nearly always short.
         let mut costs: Vec<(u32, usize)> = Vec::new();
         let mut next = Vec::new();
-        for at in within {
-            let unit = &self.0[at];
-            if unit.starts_word {
+        for (at, unit) in self.units.iter().enumerate().skip(starts.start) {
+            if at >= starts.end && costs.is_empty() {
+                break;
+            } else if at < starts.end && unit.starts_word {
                 costs.resize(costs.len().max(openings.len()), (FORBIDDEN, at));
                 for (cost, &opening) in costs.iter_mut().zip(&openings) {
                     *cost = (opening, at).min(*cost);
@@ -124,15 +181,26 @@ impl Phrases {
             while next.pop_if(|(cost, _)| *cost > budget).is_some() {}
             std::mem::swap(&mut costs, &mut next);
 
-            let ends_word = self.0.get(at + 1).is_none_or(|next| next.starts_word);
+            let ends_word = self.units.get(at + 1).is_none_or(|next| next.starts_word);
             if let Some(&(cost, start)) = costs.get(wanted.len()).filter(|_| ends_word) {
-                best = Some(start..at + 1);
+                best = Some(Match { cost, units: start..at + 1 });
                 let Some(less) = cost.checked_sub(1) else { break };
                 budget = less;
             }
         }
         best
     }
+}
+
+/// The hash of each short run of words, and the unit at which it starts.
+fn word_runs(units: &[Unit]) -> impl Iterator<Item = (u64, usize)> {
+    (0..units.len()).filter(|&at| units[at].starts_word).flat_map(|start| {
+        let words = units[start..].chunk_by(|_, next| !next.starts_word).take(INDEXED_WORDS);
+        words.scan(DefaultHasher::new(), move |hasher, word| {
+            word.iter().for_each(|unit| unit.character.hash(hasher));
+            Some((hasher.finish(), start))
+        })
+    })
 }
 
 /// Text to look for.
@@ -149,7 +217,7 @@ struct Wanted {
 
 impl Phrase {
     fn new(text: &str) -> Self {
-        let units = units(text.lines());
+        let units = units(text);
         let is_digit = |unit: &Unit| unit.character.is_ascii_digit();
         let runs = units.chunk_by(|a, b| if is_digit(a) { is_digit(b) } else { !b.starts_word });
         let wanted = runs.flat_map(|run| {
@@ -195,58 +263,4 @@ impl Wanted {
         let is_mid_number = matches!(self.unit.ties[1], Tie::Tight | Tie::Marked);
         if is_mid_number || printed.character.is_numeric() { FORBIDDEN } else { SLIP }
     }
-}
-
-/// A character in lower case, without accents and with ligatures undone.
-pub(super) fn fold(character: char) -> impl Iterator<Item = char> {
-    let bare = std::iter::once(character).nfkd().filter(|&c| !is_accent(c));
-    bare.flat_map(char::to_uppercase).flat_map(char::to_lowercase)
-}
-
-/// The marks of other scripts are vowels, which tell words apart.
-fn is_accent(character: char) -> bool {
-    ('\u{300}'..='\u{36f}').contains(&character)
-}
-
-fn units<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<Unit> {
-    let mut units: Vec<Unit> = Vec::new();
-    let mut gap = String::new();
-    for (line, text) in lines.enumerate() {
-        let folded: Vec<char> = text.chars().flat_map(fold).collect();
-        for (at, &character) in folded.iter().enumerate() {
-            let precedes_letter = folded.get(at + 1).is_some_and(|next| next.is_alphabetic());
-            let is_misread_s = matches!(character, '$' | '§') && precedes_letter;
-            let character = if is_misread_s { 's' } else { character };
-            if !character.is_alphanumeric() && !is_combining_mark(character) {
-                gap.push(character);
-                continue;
-            }
-            let mut unit = Unit { character, line, starts_word: true, ties: [Tie::None; 2] };
-            if let Some(last) = units.last_mut() {
-                let digits = [last.character, character].map(|c| c.is_ascii_digit());
-                unit.starts_word = !gap.is_empty()
-                    || digits[0] != digits[1]
-                    || [last.character, character].into_iter().any(is_written_unspaced);
-                if digits == [true; 2] {
-                    let following = || folded[at..].iter().take_while(|c| c.is_ascii_digit());
-                    unit.ties[0] = match gap.as_str() {
-                        "" => Tie::Tight,
-                        "." => Tie::Marked,
-                        "," if following().count() <= 3 => Tie::Marked,
-                        _ => Tie::Loose,
-                    };
-                    last.ties[1] = unit.ties[0];
-                }
-            }
-            units.push(unit);
-            gap.clear();
-        }
-        gap.push('\n');
-    }
-    units
-}
-
-/// Thai, Lao, Khmer, Japanese and Chinese have no spaces between words.
-fn is_written_unspaced(character: char) -> bool {
-    matches!(character, '\u{e00}'..='\u{eff}' | '\u{1780}'..='\u{17ff}' | '\u{3040}'..='\u{9fff}')
 }

@@ -9,7 +9,7 @@ use crate::{
     EvidenceStatus, Job, Ocr, Record,
     dispatch::Model,
     error::{ErrorKind, Result},
-    evidence::{self, Page},
+    evidence,
     fetch::Media,
     normalize::{DecoderContext, Part, Prepared, Target},
     ocr::{OcrText, Tesseract},
@@ -17,6 +17,11 @@ use crate::{
 
 /// What tesseract takes for a large page, three readings included.
 const OCR_MEMORY_BYTES: u64 = 256 << 20;
+
+struct Page {
+    number: u32,
+    text: String,
+}
 
 #[derive(Default)]
 pub(super) struct OwnText {
@@ -124,8 +129,21 @@ impl OwnText {
     /// Looks for the record's values in the text.
     pub fn vouch(&self, job: &Job, record: &mut Record) {
         let Some(data) = &record.data else { return };
-        let mut evidence =
-            evidence::check(data, job.schema.as_ref(), Some(&self.pages), job.date_order);
+        let read_by = medialens_document::ReadBy::Text;
+        let pages = self
+            .pages
+            .iter()
+            .map(|it| medialens_document::Page::from_text(it.number, read_by, &it.text));
+        let grounds = evidence::Grounds {
+            schema: job.schema.as_ref(),
+            documents: &[(&record.source, &medialens_document::Document::new(pages.collect()))],
+            date_order: job.date_order,
+            citations: &Default::default(),
+            was_shown_ocr: self.is_shown,
+            is_partial: self.is_partial,
+            is_cancelled: &|| false,
+        };
+        let Ok(mut evidence) = evidence::gather(data, &grounds) else { return };
         for (pointer, evidence) in &mut evidence {
             let disputed = self
                 .for_model()

@@ -1,17 +1,16 @@
-//! Makes a schema self-contained: the files that it refers to move under `$defs`, and every `$ref`
-//! becomes a JSON pointer from the root.
+//! Makes one document of a schema, for a model to read: the files that it refers to move under
+//! `$defs`, and every `$ref` becomes a JSON pointer from the root.
 
 use std::{
     collections::{HashMap, HashSet, VecDeque},
-    path::{self, Path},
+    path::Path,
 };
 
-use jsonschema::Draft;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use url::Url;
 
-use super::{Mistake, child_pointer, source};
+use super::{Mistake, child_pointer, keywords::inner_schemas, written::NOWHERE};
 use crate::{
     error::{self, Result},
     text,
@@ -20,24 +19,12 @@ use crate::{
 const ESCAPED_IN_FRAGMENT: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'$').remove(b'~').remove(b'_').remove(b'-').remove(b'.');
 
-/// Keywords that hold a schema, or a list of them.
-const HOLD_SCHEMAS: &str = "items prefixItems additionalItems unevaluatedItems contains \
-    additionalProperties unevaluatedProperties propertyNames allOf anyOf oneOf not if then else";
-
-/// Keywords that hold schemas by name.
-const HOLD_NAMED_SCHEMAS: &str =
-    "properties patternProperties dependentSchemas dependencies $defs definitions";
+/// Gives the file that a relative path names from the file at an address.
+pub(super) type Open<'a> = &'a mut dyn FnMut(&Url, &str) -> Result<Value>;
 
 /// Without a `file`, references may not leave the schema.
-pub(super) fn fold(mut schema: Value, file: Option<&Path>) -> Result<Value, Mistake> {
-    // The validator would look for any other meta-schema on the network.
-    if Draft::default().detect(&schema) == Draft::Unknown
-        && let Some(keywords) = schema.as_object_mut()
-    {
-        keywords.shift_remove("$schema");
-    }
-    let file = file.and_then(|file| Url::from_file_path(path::absolute(file).ok()?).ok());
-    let base = file.clone().map_or_else(|| Url::parse("medialens:///"), Ok);
+pub(super) fn fold(schema: Value, file: Option<Url>, open: Open<'_>) -> Result<Value, Mistake> {
+    let base = file.clone().map_or_else(|| Url::parse(NOWHERE), Ok);
     let scope = Scope { base: base.map_err(error::config)?, file };
 
     let mut bundle = Bundle { schema, ..Bundle::default() };
@@ -45,39 +32,26 @@ pub(super) fn fold(mut schema: Value, file: Option<&Path>) -> Result<Value, Mist
     bundle.visit("", scope);
     while let Some(Reference { holder, target, scope }) = bundle.pending.pop_front() {
         let at = child_pointer(&holder, "$ref");
-        let pointer = bundle.resolve(&target, &scope).map_err(|error| {
-            Mistake::at(&at, error.context(format_args!("cannot follow `{target}`")))
-        })?;
+        let pointer = match bundle.resolve(&target, &scope, open) {
+            Ok(pointer) => pointer,
+            // The validator has the standard's own meta-schemas.
+            Err(_)
+                if Url::parse(&target).is_ok_and(|it| it.domain() == Some("json-schema.org")) =>
+            {
+                continue;
+            }
+            Err(error) => {
+                return Err(Mistake::at(
+                    &at,
+                    error.context(format_args!("cannot follow `{target}`")),
+                ));
+            }
+        };
         if let Some(reference) = bundle.schema.pointer_mut(&at) {
             *reference = format!("#{}", utf8_percent_encode(&pointer, ESCAPED_IN_FRAGMENT)).into();
         }
     }
     Ok(bundle.schema)
-}
-
-/// What a `$ref` of a folded schema points to.
-pub(super) fn follow<'a>(root: &'a Value, reference: &str) -> Option<&'a Value> {
-    root.pointer(&percent_decode_str(reference.strip_prefix('#')?).decode_utf8_lossy())
-}
-
-/// The pointers to the schemas directly inside the one at `pointer`.
-pub(super) fn inner_schemas(pointer: &str, keywords: &Map<String, Value>) -> Vec<String> {
-    let mut inner = Vec::new();
-    for (keyword, value) in keywords {
-        let is_in = |list: &str| list.split(' ').any(|listed| listed == keyword);
-        let at = child_pointer(pointer, keyword);
-        match value {
-            Value::Object(named) if is_in(HOLD_NAMED_SCHEMAS) => {
-                inner.extend(named.keys().map(|name| child_pointer(&at, name)));
-            }
-            Value::Array(list) if is_in(HOLD_SCHEMAS) => {
-                inner.extend((0..list.len()).map(|index| format!("{at}/{index}")));
-            }
-            _ if is_in(HOLD_SCHEMAS) => inner.push(at),
-            _ => {}
-        }
-    }
-    inner
 }
 
 #[derive(Default)]
@@ -135,7 +109,7 @@ impl Bundle {
     }
 
     /// The pointer from the root to what `target` names.
-    fn resolve(&mut self, target: &str, scope: &Scope) -> Result<String> {
+    fn resolve(&mut self, target: &str, scope: &Scope, open: Open<'_>) -> Result<String> {
         let (document, fragment) = target.split_once('#').unwrap_or((target, ""));
         let known = match document {
             "" => Some(scope.base.clone()),
@@ -143,7 +117,7 @@ impl Bundle {
         };
         let (start, scope) = match known.and_then(|url| self.named.get(&url)) {
             Some(found) => found.clone(),
-            None => self.load(document, scope)?,
+            None => self.load(document, scope, open)?,
         };
         let decoded = percent_decode_str(fragment).decode_utf8_lossy();
         let pointer = if decoded.is_empty() || decoded.starts_with('/') {
@@ -169,7 +143,7 @@ impl Bundle {
     }
 
     /// Adds a file to `$defs`. It is sought beside the referring file, whatever that one's `$id`.
-    fn load(&mut self, relative: &str, scope: &Scope) -> Result<(String, Scope)> {
+    fn load(&mut self, relative: &str, scope: &Scope, open: Open<'_>) -> Result<(String, Scope)> {
         if Url::parse(relative).is_ok() || relative.starts_with(['/', '\\']) {
             let error = error::config("a `$ref` may only name a file by a relative path");
             return Err(error.with_hint("save that schema beside this one; nothing is downloaded"));
@@ -180,14 +154,14 @@ impl Bundle {
         if let Some(found) = self.named.get(&url) {
             return Ok(found.clone());
         }
-        let path = url.to_file_path().ok().filter(|path| path.is_file());
-        let path = path.ok_or_else(|| error::config("no such file"))?;
-        let document = source::parse_json(&text::read(&path)?)?;
+        let document = open(from, relative)?;
 
         let definitions = self.schema.as_object_mut().map(|root| root.entry("$defs"));
         let definitions = definitions.and_then(|entry| entry.or_insert(json!({})).as_object_mut());
         let definitions = definitions.ok_or_else(|| error::config("`$defs` is not an object"))?;
-        let mut name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let path = percent_decode_str(url.path()).decode_utf8_lossy();
+        let mut name =
+            Path::new(&*path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
         while definitions.contains_key(&name) {
             name.push('_');
         }

@@ -1,5 +1,10 @@
 //! The columns of a table whose rows follow a schema.
 
+use std::{
+    collections::{HashMap, HashSet},
+    iter,
+};
+
 use super::{
     Schema,
     shape::{Id, Kind, Shapes},
@@ -12,24 +17,97 @@ use crate::{
 /// As many as a spreadsheet has.
 const MAX_COLUMNS: usize = 16_384;
 
+/// The columns of a table whose rows follow a schema.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Columns {
+    /// The properties that lead to each column, in the schema's order. A schema without
+    /// properties has one empty path.
+    pub paths: Vec<Vec<String>>,
+    /// The properties that lead to the list that has a row for each item. They may pass through
+    /// other lists, for each of whose items it is taken in turn.
+    pub rows: Option<Vec<String>>,
+}
+
 impl Schema {
-    /// The path of properties to each column, in the schema's order. Objects are flattened and a
-    /// list is one column, except the list at the dotted path `rows` (`.` for the root), whose
-    /// items' columns stand in its place. A schema without properties has one empty path.
-    pub(crate) fn columns(&self, rows: Option<&str>) -> Result<Vec<Vec<String>>> {
+    /// The columns for its values. Objects are flattened and a list is one column, except the list
+    /// at the dotted path `rows` (`.` for the root) and those around it, whose items' columns
+    /// stand in their place.
+    pub fn columns(&self, rows: Option<&str>) -> Result<Columns> {
         let shapes = self.shapes();
         let mut columns = flatten(shapes, Column { path: Vec::new(), shapes: vec![shapes.root] })?;
-        if let Some(rows) = rows {
-            let is_list = |column: &Column| !column.items(shapes).is_empty();
-            let Some(at) = columns.iter().position(|it| it.name() == rows && is_list(it)) else {
-                let lists = columns.iter().filter(|it| is_list(it)).map(Column::name);
-                return Err(no_such_list(rows, &lists.collect::<Vec<_>>()));
-            };
-            let item = Column { path: columns[at].path.clone(), shapes: columns[at].items(shapes) };
-            columns.splice(at..=at, flatten(shapes, item)?);
-        }
-        Ok(columns.into_iter().map(|column| column.path).collect())
+        let rows = rows.map(|rows| open_lists(shapes, &mut columns, rows)).transpose()?;
+        Ok(Columns { paths: columns.into_iter().map(|column| column.path).collect(), rows })
     }
+}
+
+impl Columns {
+    /// A different name for each column: its dotted path, under `data` if that is empty or one of
+    /// the `reserved` names. Where two would be the same, a property with a dot in its own name is
+    /// put in backticks, and what still collides is numbered.
+    pub fn names(&self, reserved: &[&str]) -> Vec<String> {
+        let plain = |path: &Vec<String>| match path.join(".") {
+            _ if path.is_empty() => "data".into(),
+            name if reserved.iter().any(|it| it.eq_ignore_ascii_case(&name)) => {
+                format!("data.{name}")
+            }
+            name => name,
+        };
+        let mut names: Vec<String> = self.paths.iter().map(plain).collect();
+        let mut uses = HashMap::<String, usize>::new();
+        names.iter().for_each(|name| *uses.entry(name.clone()).or_default() += 1);
+        let (unique, shared): (Vec<_>, Vec<_>) =
+            names.iter_mut().zip(&self.paths).partition(|(name, _)| uses[*name] == 1);
+        let mut taken: HashSet<String> = unique.into_iter().map(|(name, _)| name.clone()).collect();
+        let quote = |key: &String| if key.contains('.') { format!("`{key}`") } else { key.clone() };
+        for (name, path) in shared {
+            let quoted = plain(&path.iter().map(quote).collect());
+            let numbered = (2_usize..).map(|number| format!("{quoted} ({number})"));
+            let mut candidates = iter::once(quoted.clone()).chain(numbered);
+            *name = candidates.find(|it| taken.insert(it.clone())).unwrap_or_default();
+        }
+        names
+    }
+}
+
+/// Replaces each list on the way to `rows` by its items' columns, and returns the last one's path.
+fn open_lists(shapes: &Shapes, columns: &mut Vec<Column>, rows: &str) -> Result<Vec<String>> {
+    let mut opened: Option<Vec<String>> = None;
+    loop {
+        let is_inside = |it: &Column| {
+            opened
+                .as_ref()
+                .is_none_or(|outer| it.path.len() > outer.len() && it.path.starts_with(outer))
+        };
+        let lists = || {
+            columns
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| is_inside(it) && !it.items(shapes).is_empty())
+        };
+        let leads_there = |it: &Column| it.path.is_empty() || rows.starts_with(&(it.name() + "."));
+        let next = lists()
+            .find(|(_, it)| it.name() == rows)
+            .or_else(|| lists().find(|(_, it)| leads_there(it)));
+        let Some((at, list)) = next else {
+            let outer = opened.iter().map(|path| dotted(path));
+            return Err(no_such_list(
+                rows,
+                &outer.chain(lists().map(|(_, it)| it.name())).collect::<Vec<_>>(),
+            ));
+        };
+        let (path, is_last) = (list.path.clone(), list.name() == rows);
+        let items = flatten(shapes, Column { path: path.clone(), shapes: list.items(shapes) })?;
+        columns.splice(at..=at, items);
+        if is_last {
+            return Ok(path);
+        }
+        opened = Some(path);
+    }
+}
+
+fn dotted(path: &[String]) -> String {
+    if path.is_empty() { ".".into() } else { path.join(".") }
 }
 
 fn no_such_list(rows: &str, lists: &[String]) -> error::Error {
@@ -37,7 +115,7 @@ fn no_such_list(rows: &str, lists: &[String]) -> error::Error {
         [] => "the schema has no list; declare one as in `items [name, price float]`".into(),
         _ => text::suggest(rows, lists.iter().map(String::as_str)),
     };
-    error::config(format_args!("--rows: `{rows}` is not a list in the schema")).with_hint(hint)
+    error::config(format_args!("rows: `{rows}` is not a list in the schema")).with_hint(hint)
 }
 
 struct Column {
@@ -48,7 +126,7 @@ struct Column {
 
 impl Column {
     fn name(&self) -> String {
-        if self.path.is_empty() { ".".into() } else { self.path.join(".") }
+        dotted(&self.path)
     }
 
     /// The shapes of its items, if it is a list.
@@ -59,14 +137,15 @@ impl Column {
 
     /// A column for each property, unless something would then have no column to go in.
     fn split(&self, shapes: &Shapes) -> Option<Vec<Self>> {
-        let mut columns: Vec<Self> = Vec::new();
+        let (mut columns, mut by_name) = (Vec::<Self>::new(), HashMap::new());
         for variant in self.shapes.iter().flat_map(|&id| shapes[id].substantial()) {
-            let Kind::Object { properties, others } = &variant.kind else { return None };
+            let Kind::Object { properties, others, .. } = &variant.kind else { return None };
             if others.is_some() && !self.path.is_empty() {
                 return None;
             }
             for property in properties.iter().filter(|it| !shapes[it.shape].variants.is_empty()) {
-                match columns.iter_mut().find(|it| it.path.last() == Some(&property.name)) {
+                let at = *by_name.entry(&property.name).or_insert(columns.len());
+                match columns.get_mut(at) {
                     Some(column) if column.shapes.contains(&property.shape) => {}
                     Some(column) => column.shapes.push(property.shape),
                     None => {

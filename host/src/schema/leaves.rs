@@ -16,18 +16,40 @@ pub(crate) struct Leaf<'a> {
     pub description: &'a str,
     /// Whether the schema's `enum` or `const` supplied it.
     pub is_choice: bool,
+    /// The innermost item of a list that it lies in.
+    pub item: Option<Item>,
+}
+
+/// An item of a list. Those of one list sort together, and in order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Item {
+    /// Which of the extraction's lists it is in.
+    pub list: usize,
+    index: usize,
 }
 
 /// Every leaf of `data`, in order.
 pub(crate) fn leaves<'a>(data: &'a Value, schema: Option<&'a Schema>) -> Vec<Leaf<'a>> {
-    let root =
-        Leaf { pointer: String::new(), value: data, name: "", description: "", is_choice: false };
-    let mut found = Vec::new();
+    let root = Leaf {
+        pointer: String::new(),
+        value: data,
+        name: "",
+        description: "",
+        is_choice: false,
+        item: None,
+    };
+    let mut found = Found::default();
     collect(root, schema.map(Schema::shapes).map(|shapes| (shapes, shapes.root)), &mut found);
-    found
+    found.leaves
 }
 
-fn collect<'a>(mut here: Leaf<'a>, shape: Option<(&'a Shapes, Id)>, found: &mut Vec<Leaf<'a>>) {
+#[derive(Default)]
+struct Found<'a> {
+    leaves: Vec<Leaf<'a>>,
+    lists: usize,
+}
+
+fn collect<'a>(mut here: Leaf<'a>, shape: Option<(&'a Shapes, Id)>, found: &mut Found<'a>) {
     let variant = shape.and_then(|(shapes, id)| shapes.variant_for(id, here.value));
     let inner = |id: Option<Id>| Some((shape?.0, id?));
     if let Some((shapes, id)) = shape.filter(|(shapes, id)| !shapes[*id].description.is_empty()) {
@@ -37,8 +59,11 @@ fn collect<'a>(mut here: Leaf<'a>, shape: Option<(&'a Shapes, Id)>, found: &mut 
     match here.value {
         Value::Null => {}
         Value::Array(items) => {
+            let list = found.lists;
+            found.lists += 1;
             for (index, value) in items.iter().enumerate() {
-                let item = Leaf { pointer: format!("{}/{index}", here.pointer), value, ..here };
+                let pointer = format!("{}/{index}", here.pointer);
+                let item = Leaf { pointer, value, item: Some(Item { list, index }), ..here };
                 collect(item, inner(variant.and_then(|it| it.item(index))), found);
             }
         }
@@ -49,6 +74,6 @@ fn collect<'a>(mut here: Leaf<'a>, shape: Option<(&'a Shapes, Id)>, found: &mut 
                 collect(member, inner(variant.and_then(|it| it.member(name))), found);
             }
         }
-        _ => found.push(here),
+        _ => found.leaves.push(here),
     }
 }

@@ -3,7 +3,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{Schema, bundle, short, shorten, source};
+use super::{Schema, checks, keywords::inner_schemas, short, shorten, source};
 use crate::text;
 
 const FORMATS: &str = "date date-time time duration email idn-email hostname idn-hostname ipv4 ipv6 \
@@ -12,14 +12,15 @@ const FORMATS: &str = "date date-time time duration email idn-email hostname idn
 const MAX_LISTED: usize = 5;
 
 impl Schema {
-    /// Each with its JSON pointer.
-    pub(crate) fn likely_mistakes(&self) -> Vec<String> {
-        let (mut found, mut pending) = (Vec::new(), vec![String::new()]);
+    /// What is allowed but was probably not meant, such as a misspelt keyword, each with its place.
+    pub fn warnings(&self) -> Vec<String> {
+        let (mut found, mut pending) =
+            (Vec::from_iter(self.meant_as_preset()), vec![String::new()]);
         while let Some(pointer) = pending.pop().filter(|_| found.len() < MAX_LISTED) {
             let Some(Value::Object(keywords)) = self.value().pointer(&pointer) else { continue };
             let place = if pointer.is_empty() { "(root)" } else { &pointer };
             found.extend(slips(keywords).map(|slip| format!("{}: {slip}", shorten(place, 120))));
-            pending.extend(bundle::inner_schemas(&pointer, keywords).into_iter().rev());
+            pending.extend(inner_schemas(&pointer, keywords).into_iter().rev());
         }
         found
     }
@@ -30,6 +31,17 @@ fn slips(keywords: &Map<String, Value>) -> impl Iterator<Item = String> {
         ("nullable", Value::Bool(true)) => Some(
             r#"`nullable` is OpenAPI's and has no effect; write "type": ["string", "null"]"#.into(),
         ),
+        ("format", Value::String(name)) if matches!(&**name, "date-time" | "time") => {
+            let short = name.replace('-', "");
+            Some(format!(
+                "`{name}` demands a time zone, which few documents print, though pydantic takes \
+                 times without one; to allow those, drop the `format` (in pydantic, annotate the \
+                 field with `WithJsonSchema({{\"type\": \"string\"}})`), or use the short syntax's `{short}`"
+            ))
+        }
+        (checks::KEYWORD, _) => {
+            Some(format!("`{keyword}` has no effect here; put it at the top of the main schema"))
+        }
         ("format", Value::String(name)) if FORMATS.split(' ').all(|known| known != name) => {
             let meant = text::nearest(name, FORMATS.split(' '))?;
             Some(format!("the format `{name}` is unknown and not checked; did you mean `{meant}`?"))
@@ -63,7 +75,7 @@ mod tests {
     use super::*;
 
     fn mistakes(text: &str) -> String {
-        text.parse::<Schema>().unwrap().likely_mistakes().join("\n")
+        text.parse::<Schema>().unwrap().warnings().join("\n")
     }
 
     #[test]
@@ -73,6 +85,9 @@ mod tests {
             (r#"{"properties": {"a": {"format": "datetime"}}}"#, "/properties/a: the format"),
             (r#"{"properties": {"a": {"nullable": true}}}"#, "OpenAPI"),
             (r#"{"properties": {"total": {}}, "required": ["Total"]}"#, "did you mean `total`?"),
+            (r#"{"properties": {"a": {"format": "date-time"}}}"#, "WithJsonSchema"),
+            (r#"{"properties": {"a": {"x-checks": ["b > 0"]}}}"#, "at the top"),
+            ("invoice", "preset"),
             ("vendor, total: float", "/properties/total: this is text"),
             ("items: [name]", "described as `[name]`"),
         ] {

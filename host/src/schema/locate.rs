@@ -3,8 +3,10 @@
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
 
 use super::pointer_steps;
+use crate::error;
 
 /// A place as an editor shows it: from 1, in characters.
 pub(super) struct Place {
@@ -31,6 +33,24 @@ impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "line {}, column {}", self.line, self.column)
     }
+}
+
+/// Parses JSON that a person wrote.
+pub(super) fn parse_json(json: &str) -> error::Result<Value> {
+    serde_json::from_str(json).map_err(|cause| {
+        let message = cause.to_string();
+        let reason = message.rsplit_once(" at line ").map_or(&*message, |(reason, _)| reason);
+        let place = Place::of_error(json, &cause);
+        let line = json.lines().nth(place.line.saturating_sub(1)).unwrap_or_default();
+        let at_fault: String = line.chars().skip(place.column - 1).take(3).collect();
+        let reason = match at_fault.as_bytes() {
+            [b'/', b'/' | b'*', ..] | [b'#', ..] => "it cannot have comments",
+            b"```" => "remove the Markdown fence around it",
+            [b'\'', ..] => "strings need double quotes",
+            _ => reason,
+        };
+        error::config(format_args!("{place}: not valid JSON: {reason}"))
+    })
 }
 
 /// Where the value that `pointer` names is written in `json`.

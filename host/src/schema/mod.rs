@@ -1,15 +1,22 @@
 //! JSON Schemas, and the replies that are held to them.
 //!
-//! A [`Schema`] is read from JSON or the short syntax and made self-contained. A [`Wire`] restates
-//! it for one provider and reads that provider's replies. Whatever was sent, the user's original
-//! decides what is valid.
+//! A [`Schema`] is read from JSON or the short syntax. As written, it decides what is valid. Folded
+//! into one document, it gives the shapes that everything else goes by: a [`Wire`] restates those
+//! for one provider and reads that provider's replies.
 
 mod bundle;
+mod checks;
 mod columns;
+mod disk;
+mod keywords;
 mod leaves;
+mod limits;
 mod lint;
 mod locate;
+mod merge;
 mod options;
+mod piece;
+mod presets;
 mod reply;
 mod shape;
 mod short;
@@ -18,6 +25,7 @@ mod source;
 mod tests;
 mod validate;
 mod wire;
+mod written;
 
 use std::{
     fmt,
@@ -26,18 +34,28 @@ use std::{
 };
 
 use jsonschema::Validator;
+use medialens_checks::Rule;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::Value;
 
+pub use self::{
+    checks::{Check, CheckStatus},
+    columns::Columns,
+};
+use self::{disk::Disk, shape::Shapes, wire::Rewrites, written::Written};
 pub(crate) use self::{
     leaves::{Leaf, leaves},
+    merge::{Answer, Backing, Origin, Printing},
     options::check_options,
     reply::{after_reasoning, check_exact, read_json},
     wire::Wire,
 };
-use self::{shape::Shapes, wire::Rewrites};
 use crate::error::{self, Error, Result};
 
 /// A checked JSON Schema that extractions are held to. Clones share it.
+///
+/// It serializes with its name, its checks and the files that it refers to. Deserializing one opens
+/// no file.
 ///
 /// ```
 /// let schema: medialens::Schema = "vendor, date date, total float: amount paid".parse()?;
@@ -47,10 +65,13 @@ use crate::error::{self, Error, Result};
 #[derive(Clone)]
 pub struct Schema {
     name: Option<Arc<str>>,
+    rules: Vec<Rule>,
     compiled: Arc<Compiled>,
 }
 
 struct Compiled {
+    written: Written,
+    /// Folded into one document.
     value: Value,
     validator: Validator,
     shapes: OnceLock<Shapes>,
@@ -113,7 +134,7 @@ impl Schema {
 
     /// Fails with `schema_mismatch` unless the value is valid just as it is.
     pub(crate) fn validate(&self, value: &Value) -> Result<()> {
-        validate::check(&self.compiled.validator, value)
+        validate::check(&self.compiled.validator, self.value(), value)
     }
 
     fn shapes(&self) -> &Shapes {
@@ -121,17 +142,72 @@ impl Schema {
     }
 
     /// References to other files start from `file`.
-    fn compile(value: Value, file: Option<&Path>) -> Result<Self, Mistake> {
-        if let Some(hint) = source::not_a_schema(&value) {
-            return Err(error::config("this is JSON, but not a JSON Schema")
-                .with_hint(hint)
-                .into());
-        }
-        let value = bundle::fold(value, file)?;
-        let validator = validate::compile(&value)?;
-        let compiled =
-            Compiled { value, validator, shapes: OnceLock::new(), rewrites: Rewrites::default() };
-        Ok(Self { name: None, compiled: Arc::new(compiled) })
+    fn compile(mut schema: Value, file: Option<&Path>) -> Result<Self, Mistake> {
+        let rules = prepare(&mut schema)?;
+        let (written, folded) = Disk::default().fold(schema, file)?;
+        Self::assemble(written, folded)?.with_listed_checks(rules)
+    }
+
+    fn assemble(written: Written, value: Value) -> Result<Self, Mistake> {
+        limits::check_unions(&value)?;
+        // Released schemas may name a file as only folding does: with a space in its path, or from
+        // under a `urn:`. For a malformed one, this also finds the mistake.
+        let validator = written.validator().map_or_else(|| validate::compile(&value), Ok)?;
+        let (shapes, rewrites) = (OnceLock::new(), Rewrites::default());
+        let compiled = Arc::new(Compiled { written, value, validator, shapes, rewrites });
+        Ok(Self { name: None, rules: Vec::new(), compiled })
+    }
+}
+
+/// Refuses what is no schema, and takes the checks out of what is.
+fn prepare(schema: &mut Value) -> Result<Option<Value>> {
+    limits::check_size(schema)?;
+    if let Some(hint) = source::not_a_schema(schema) {
+        return Err(error::config("this is JSON, but not a JSON Schema").with_hint(hint));
+    }
+    written::modernize(schema);
+    Ok(schema.as_object_mut().and_then(|keywords| keywords.shift_remove(checks::KEYWORD)))
+}
+
+/// A [`Schema`] as it serializes.
+#[derive(Serialize, Deserialize)]
+#[serde(expecting = "an object with a `schema`")]
+struct Stored {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+    #[serde(flatten)]
+    written: Written,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    checks: Vec<String>,
+}
+
+impl Stored {
+    fn restore(mut self) -> Result<Schema, Mistake> {
+        let listed = prepare(&mut self.written.schema)?;
+        self.written.files.values().try_for_each(limits::check_size)?;
+        let written = self.written;
+        let file = written.address().filter(|_| written.file.is_some());
+        let folded = bundle::fold(written.schema.clone(), file, &mut |from, path| {
+            let file = from.join(path).ok().and_then(|address| written.file_at(&address).cloned());
+            file.ok_or_else(|| error::config("that file did not come with the schema"))
+        })?;
+        let schema = Schema::assemble(written, folded)?.with_listed_checks(listed)?;
+        let schema = self.checks.iter().try_fold(schema, |schema, rule| schema.check(rule))?;
+        Ok(schema.named(&self.name.unwrap_or_default()))
+    }
+}
+
+impl Serialize for Schema {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (name, written) = (self.name.as_deref().map(Into::into), self.compiled.written.clone());
+        Stored { name, written, checks: self.rules() }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Schema {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let schema = Stored::deserialize(deserializer)?.restore();
+        schema.map_err(|mistake| de::Error::custom(mistake.into_error(None).context("schema")))
     }
 }
 

@@ -9,7 +9,7 @@
 //! list    = "[" (type | fields) "]"
 //! ```
 
-use std::fmt::Display;
+use std::{collections::HashSet, fmt::Display};
 
 use serde_json::{Map, Value, json};
 
@@ -43,6 +43,11 @@ pub(super) fn parse(text: &str) -> Result<Value> {
 /// Whether `text` is a type and nothing more.
 pub(super) fn is_type(text: &str) -> bool {
     scalar(text).is_some() || (text.starts_with('[') && text.ends_with(']'))
+}
+
+/// Whether a schema's `pattern` is that of `datetime`.
+pub(super) fn is_datetime(pattern: &Value) -> bool {
+    scalar("datetime").is_some_and(|schema| schema["pattern"] == *pattern)
 }
 
 fn scalar(name: &str) -> Option<Value> {
@@ -191,13 +196,13 @@ impl<'a> Parser<'a> {
     }
 
     fn choices(&mut self, in_choice: impl Fn(char) -> bool) -> Result<Value> {
-        let mut choices = Vec::new();
+        let (mut choices, mut seen) = (Vec::new(), HashSet::new());
         while choices.is_empty() || self.eat('|') {
             self.skip_spaces();
             let start = self.rest;
             match self.take_while(&in_choice).trim().trim_matches('"') {
                 "" => return Err(self.error(start, "expected a choice")),
-                choice if choices.contains(&choice) => {
+                choice if !seen.insert(choice) => {
                     return Err(self.error(start, format_args!("`{choice}` appears twice")));
                 }
                 choice => choices.push(choice),

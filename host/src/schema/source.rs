@@ -4,11 +4,14 @@ use std::{ffi::OsStr, path::Path, str::FromStr};
 
 use serde_json::Value;
 
-use super::{Schema, locate::Place, short};
+use super::{Schema, disk::Disk, limits, locate::parse_json, short};
 use crate::{
     error::{self, Error, Result},
     text,
 };
+
+/// The file that JSON in an argument is taken to be in.
+const IN_WORKING_FOLDER: &str = "(argument)";
 
 impl Schema {
     /// Reads a JSON Schema, or a schema in the short syntax, from a file. A `$ref` may name another
@@ -26,12 +29,13 @@ impl Schema {
                 Self::from_text(&text, Some(path))
             }
         };
-        let schema = text::read(path).and_then(parse);
+        let schema = Disk::default().read(path).and_then(parse);
         schema.map_err(|error| error.context(format_args!("schema {}", path.display())))
     }
 
-    /// Reads the argument of `--schema`: a file, JSON or the short syntax.
-    pub(crate) fn from_argument(argument: &OsStr) -> Result<Self> {
+    /// Reads a command line's argument: a file, JSON or the short syntax. It may name any file, so
+    /// a stranger's text belongs in [`parse`](str::parse) instead.
+    pub fn from_argument(argument: &OsStr) -> Result<Self> {
         let path = Path::new(argument);
         match argument.to_str() {
             Some(url) if url.starts_with("http://") || url.starts_with("https://") => {
@@ -45,7 +49,7 @@ impl Schema {
                         "schema: `{text}` is one field; for the file, write {text}.json"
                     );
                 }
-                Self::from_text(text, Some(Path::new("--schema")))
+                Self::from_text(text, Some(Path::new(IN_WORKING_FOLDER)))
                     .map_err(|error| error.context("schema"))
             }
             _ => Self::from_file(path),
@@ -53,6 +57,9 @@ impl Schema {
     }
 
     fn from_text(text: &str, file: Option<&Path>) -> Result<Self> {
+        if text.len() as u64 > limits::MAX_BYTES {
+            return Err(limits::too_many_bytes());
+        }
         let text = text.trim_start_matches('\u{feff}');
         if looks_like_json(text) {
             return Self::from_json(text, file);
@@ -78,24 +85,6 @@ impl FromStr for Schema {
     fn from_str(text: &str) -> Result<Self> {
         Self::from_text(text, None).map_err(|error| error.context("schema"))
     }
-}
-
-/// Parses JSON that a person wrote.
-pub(super) fn parse_json(json: &str) -> Result<Value> {
-    serde_json::from_str(json).map_err(|cause| {
-        let message = cause.to_string();
-        let reason = message.rsplit_once(" at line ").map_or(&*message, |(reason, _)| reason);
-        let place = Place::of_error(json, &cause);
-        let line = json.lines().nth(place.line.saturating_sub(1)).unwrap_or_default();
-        let at_fault: String = line.chars().skip(place.column - 1).take(3).collect();
-        let reason = match at_fault.as_bytes() {
-            [b'/', b'/' | b'*', ..] | [b'#', ..] => "it cannot have comments",
-            b"```" => "remove the Markdown fence around it",
-            [b'\'', ..] => "strings need double quotes",
-            _ => reason,
-        };
-        error::config(format_args!("{place}: not valid JSON: {reason}"))
-    })
 }
 
 fn looks_like_json(text: &str) -> bool {

@@ -1,9 +1,11 @@
 //! Validation, and its failures in words that serve a person and a model alike.
 
-use jsonschema::{Draft, ValidationError, Validator, error::ValidationErrorKind as Cause};
+use jsonschema::{
+    Draft, ValidationError, ValidationOptions, Validator, error::ValidationErrorKind as Cause,
+};
 use serde_json::Value;
 
-use super::{Mistake, shorten};
+use super::{Mistake, limits, shorten};
 use crate::{
     error::{self, Error, ErrorKind, Result},
     text,
@@ -11,13 +13,21 @@ use crate::{
 
 const MAX_LISTED: usize = 20;
 
+/// For a schema that names no other.
 pub(super) fn compile(schema: &Value) -> Result<Validator, Mistake> {
-    let options = || jsonschema::options().offline().should_validate_formats(true);
+    build(|| jsonschema::options().offline(), schema).map_err(|cause| malformed(&cause))
+}
+
+pub(super) fn build<'a>(
+    options: impl Fn() -> ValidationOptions<'a>,
+    schema: &Value,
+) -> Result<Validator, ValidationError<'static>> {
+    let options = || options().should_validate_formats(true);
     options().build(schema).or_else(|cause| {
         // A schema that names no draft may write its tuples the older way.
         let is_undeclared = schema.get("$schema").is_none();
         let older = is_undeclared.then(|| options().with_draft(Draft::Draft201909).build(schema));
-        older.and_then(Result::ok).ok_or_else(|| malformed(&cause))
+        older.and_then(Result::ok).ok_or(cause)
     })
 }
 
@@ -44,14 +54,23 @@ fn malformed(cause: &ValidationError<'_>) -> Mistake {
             error::config("`required` must be a list of property names")
                 .with_hint("put it beside `properties`, not inside a property")
         }
+        _ if pointer.contains("/exclusiveM") && cause.instance().is_boolean() => {
+            error::config("an exclusive bound must be a number")
+                .with_hint(r#"write the bound itself, as in "exclusiveMinimum": 0"#)
+        }
         _ => error::config(describe(cause)),
     };
     Mistake::at(pointer, error)
 }
 
-pub(super) fn check(validator: &Validator, value: &Value) -> Result<()> {
+/// `folded` is the validator's schema as one document.
+pub(super) fn check(validator: &Validator, folded: &Value, value: &Value) -> Result<()> {
     if validator.is_valid(value) {
         return Ok(());
+    }
+    if !limits::can_list_causes(folded, value) {
+        let message = "the reply does not match the schema, in too many ways to list";
+        return Err(Error::new(ErrorKind::SchemaMismatch, message));
     }
     let failures: Vec<_> = validator.iter_errors(value).collect();
     let causes: Vec<_> = failures.iter().flat_map(specific).collect();

@@ -1,11 +1,14 @@
 //! Derives shapes from a self-contained schema by multiplying out its unions.
 
-use std::{collections::HashMap, ptr};
+use std::{
+    collections::{HashMap, HashSet},
+    ptr,
+};
 
 use serde_json::Value;
 
 use super::{Id, Kind, Property, Shape, Shapes, Variant, equal, has_type};
-use crate::schema::bundle;
+use crate::schema::keywords::{follow, members};
 
 // Past any of these, a place is given up on as `Kind::Any`.
 const MAX_DEPTH: usize = 64;
@@ -72,7 +75,7 @@ impl<'a> Builder<'a> {
     }
 
     fn target_of(&self, schema: &Value) -> Option<&'a Value> {
-        bundle::follow(self.root, schema["$ref"].as_str()?)
+        follow(self.root, schema["$ref"].as_str()?)
     }
 
     /// The target of a schema that is nothing but a reference.
@@ -177,9 +180,10 @@ impl<'a> Builder<'a> {
         let required: Vec<&str> = required.filter_map(Value::as_str).collect();
         let declared = parts.iter().chain(&conditional).flat_map(|it| members(&it["properties"]));
 
-        let mut properties: Vec<Property> = Vec::new();
+        let demanded: HashSet<&str> = required.iter().copied().collect();
+        let (mut properties, mut by_name) = (Vec::new(), HashMap::new());
         for name in declared.map(|(name, _)| name.as_str()).chain(required.iter().copied()) {
-            if properties.iter().any(|property| property.name == name) {
+            if by_name.contains_key(name) {
                 continue;
             }
             let declaration = |part: &'a Value| part["properties"].get(name);
@@ -194,7 +198,8 @@ impl<'a> Builder<'a> {
                 options = vec![certain];
             }
             let shape = self.shape(options, depth);
-            let is_required = required.contains(&name);
+            let is_required = demanded.contains(name);
+            by_name.insert(name.to_owned(), properties.len());
             properties.push(Property { name: name.into(), shape, is_required });
         }
 
@@ -210,7 +215,8 @@ impl<'a> Builder<'a> {
         {
             others.push(open);
         }
-        Kind::Object { properties, others: (!others.is_empty()).then(|| self.shape(others, depth)) }
+        let others = (!others.is_empty()).then(|| self.shape(others, depth));
+        Kind::Object { properties, by_name, others }
     }
 
     /// Schemas that apply under some condition, and may declare more properties.
@@ -287,8 +293,4 @@ fn includes(parts: &[&Value], schema: &Value) -> bool {
 
 fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    value.as_object().into_iter().flatten()
 }

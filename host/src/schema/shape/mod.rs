@@ -6,7 +6,10 @@
 
 mod build;
 
-use std::{collections::BTreeSet, ops::Index};
+use std::{
+    collections::{BTreeSet, HashMap},
+    ops::Index,
+};
 
 use serde_json::Value;
 
@@ -52,6 +55,8 @@ pub(super) enum Kind {
     },
     Object {
         properties: Vec<Property>,
+        /// Indices into those.
+        by_name: HashMap<String, usize>,
         /// The values under other keys. Unless the schema describes them or lists no properties,
         /// there are none.
         others: Option<Id>,
@@ -81,6 +86,16 @@ impl Shapes {
     /// Whether a shape contains itself other than through an optional property.
     pub fn has_required_cycle(&self) -> bool {
         !self.cycles(|property| property.is_required).is_empty()
+    }
+
+    /// Shapes that stand at more than one place, which includes one on every cycle.
+    pub fn shared(&self) -> BTreeSet<Id> {
+        let mut seen = BTreeSet::from([self.root]);
+        let variants = self.all.iter().flat_map(|shape| &shape.variants);
+        variants
+            .flat_map(|variant| variant.inner(|_| true))
+            .filter(|id| !seen.insert(*id))
+            .collect()
     }
 
     fn cycles(&self, follow: fn(&Property) -> bool) -> BTreeSet<Id> {
@@ -163,14 +178,24 @@ impl Variant {
         }
     }
 
+    /// The first value of one of its constraints.
+    pub fn constraint(&self, keyword: &str) -> Option<&Value> {
+        self.constraints.iter().find(|(own, _)| *own == keyword).map(|(_, value)| value)
+    }
+
     pub fn is_optional(&self, key: &str) -> bool {
-        self.properties().iter().any(|property| property.name == key && !property.is_required)
+        self.property(key).is_some_and(|property| !property.is_required)
+    }
+
+    pub fn property(&self, key: &str) -> Option<&Property> {
+        let Kind::Object { properties, by_name, .. } = &self.kind else { return None };
+        by_name.get(key).map(|&at| &properties[at])
     }
 
     /// The shape of an object's value under `key`.
     pub fn member(&self, key: &str) -> Option<Id> {
-        let Kind::Object { properties, others } = &self.kind else { return None };
-        properties.iter().find(|it| it.name == key).map(|property| property.shape).or(*others)
+        let Kind::Object { others, .. } = &self.kind else { return None };
+        self.property(key).map(|property| property.shape).or(*others)
     }
 
     /// The shape of a list's item at `index`.
@@ -182,7 +207,7 @@ impl Variant {
     fn inner(&self, follow: fn(&Property) -> bool) -> Vec<Id> {
         match &self.kind {
             Kind::Array { prefix, items } => prefix.iter().chain(items).copied().collect(),
-            Kind::Object { properties, others } => properties
+            Kind::Object { properties, others, .. } => properties
                 .iter()
                 .filter(|it| follow(it))
                 .map(|it| it.shape)

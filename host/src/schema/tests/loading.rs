@@ -4,7 +4,7 @@ use tempfile::TempDir;
 
 use super::*;
 
-fn folder(files: &[(&str, &str)]) -> TempDir {
+pub(super) fn folder(files: &[(&str, &str)]) -> TempDir {
     let folder = TempDir::new().unwrap();
     for (name, text) in files {
         let path = folder.path().join(name);
@@ -29,7 +29,7 @@ fn an_argument_is_a_file_json_or_short() {
     }
     assert_eq!(argument(&json).unwrap().value(), expected.value());
     for fields in ["total", "file: such as a.json", "w/h float", "src"] {
-        assert_eq!(argument(fields).unwrap().columns(None).unwrap().len(), 1, "{fields}");
+        assert_eq!(argument(fields).unwrap().columns(None).unwrap().paths.len(), 1, "{fields}");
     }
 }
 

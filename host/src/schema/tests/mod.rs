@@ -1,9 +1,13 @@
+mod checks;
 mod dialects;
+mod limits;
 mod loading;
+mod pieces;
 mod replies;
 mod round_trip;
 mod short_syntax;
 mod subsets;
+mod written;
 
 use serde_json::{Value, json};
 
@@ -68,7 +72,7 @@ fn cents_are_multiples_of_a_hundredth() {
 }
 
 fn columns(schema: &Schema, rows: Option<&str>) -> Vec<String> {
-    schema.columns(rows).unwrap().iter().map(|path| path.join(".")).collect()
+    schema.columns(rows).unwrap().paths.iter().map(|path| path.join(".")).collect()
 }
 
 #[test]
@@ -96,8 +100,25 @@ fn a_list_for_rows_gives_way_to_its_items() {
     assert_has(&complaint(order.columns(Some("order.line"))), &["did you mean `order.lines`"]);
     assert_has(&complaint(order.columns(Some("shop"))), &["not a list"]);
 
-    assert_eq!(short("[a, b]").columns(None).unwrap(), [Vec::<String>::new()]);
+    assert_eq!(short("[a, b]").columns(None).unwrap().paths, [Vec::<String>::new()]);
     assert_eq!(columns(&short("[a, b]"), Some(".")), ["a", "b"]);
+}
+
+#[test]
+fn rows_may_be_a_list_inside_a_list() {
+    let orders = short("shop, orders [id, lines [name], tags [str]]");
+    let by_line = ["shop", "orders.id", "orders.lines.name", "orders.tags"];
+    assert_eq!(columns(&orders, Some("orders.lines")), by_line);
+    assert_eq!(orders.columns(Some("orders.lines")).unwrap().rows.unwrap(), ["orders", "lines"]);
+    assert_has(&complaint(orders.columns(Some("orders.line"))), &["did you mean `orders.lines`"]);
+    assert_eq!(columns(&short("[id, lines [name]]"), Some("lines")), ["id", "lines.name"]);
+}
+
+#[test]
+fn columns_that_would_collide_get_other_names() {
+    let schema = short("a.b, a {b}, c.d, Status, data {Status}, Total, total");
+    let names = schema.columns(None).unwrap().names(&["status"]);
+    assert_eq!(names, ["`a.b`", "a.b", "c.d", "data.Status", "data.Status (2)", "Total", "total"]);
 }
 
 #[test]

@@ -3,8 +3,6 @@
 use medialens_plugin_api::SchemaDialect;
 use serde_json::Value;
 
-use super::rewrite::Inexpressible;
-
 pub(super) const ANTHROPIC_MAX_OPTIONAL: usize = 24;
 
 /// A dialect that schemas are rewritten into.
@@ -13,6 +11,15 @@ pub(super) enum Dialect {
     Strict,
     Anthropic,
     Gemini,
+}
+
+/// What a dialect has no way to say, as a noun phrase.
+pub(super) struct Inexpressible(pub String);
+
+impl<T: Into<String>> From<T> for Inexpressible {
+    fn from(what: T) -> Self {
+        Self(what.into())
+    }
 }
 
 /// The counts that dialects put caps on.

@@ -11,9 +11,9 @@ use medialens_plugin_api::{self as api, SchemaDialect};
 use serde_json::{Value, json};
 
 use self::{
-    dialect::Dialect,
+    dialect::{Dialect, Inexpressible},
     restore::{Nulls, Restorer},
-    rewrite::{Inexpressible, Rewrite, WRAPPER_KEY},
+    rewrite::{Rewrite, WRAPPER_KEY},
 };
 use super::{Schema, reply};
 use crate::error::Result;

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value, json};
 
 use super::{
-    dialect::{ANTHROPIC_MAX_OPTIONAL, Dialect, Tally},
+    dialect::{ANTHROPIC_MAX_OPTIONAL, Dialect, Inexpressible, Tally},
     words,
 };
 use crate::schema::shape::{Id, Kind, Property, Shapes, Variant};
@@ -18,6 +18,7 @@ pub(super) const WRAPPER_KEY: &str = "value";
 
 /// Shared definitions are written out at each use, which must end somewhere.
 const MAX_VARIANTS: usize = 50_000;
+const MAX_CHARACTERS: usize = 16 << 20;
 const MAX_DEPTH: usize = 32;
 
 pub(super) struct Rewrite {
@@ -25,15 +26,6 @@ pub(super) struct Rewrite {
     pub is_wrapped: bool,
     pub has_null_for_absent: bool,
     pub may_change_case: bool,
-}
-
-/// What a dialect has no way to say, as a noun phrase.
-pub(super) struct Inexpressible(pub String);
-
-impl<T: Into<String>> From<T> for Inexpressible {
-    fn from(what: T) -> Self {
-        Self(what.into())
-    }
 }
 
 type Written<T = Value> = Result<T, Inexpressible>;
@@ -56,6 +48,7 @@ pub(super) fn rewrite(shapes: &Shapes, dialect: Dialect) -> Written<Rewrite> {
             defined: Vec::new(),
             tally: Tally::default(),
             variants: 0,
+            characters: 0,
             has_null_for_absent: false,
         }
         .document()
@@ -85,6 +78,8 @@ struct Writer<'a> {
     defined: Vec<Id>,
     tally: Tally,
     variants: usize,
+    /// In descriptions and constraints.
+    characters: usize,
     has_null_for_absent: bool,
 }
 
@@ -135,6 +130,7 @@ impl Writer<'_> {
 
     fn in_place(&mut self, id: Id, null: Null, depth: usize) -> Written {
         let shape = &self.shapes[id];
+        self.characters += shape.description.len();
         let mut branches = Vec::new();
         for variant in shape.substantial() {
             let branch = self.variant(variant, depth)?;
@@ -174,7 +170,10 @@ impl Writer<'_> {
 
     fn variant(&mut self, variant: &Variant, depth: usize) -> Written {
         self.variants += 1;
-        if self.variants > MAX_VARIANTS || depth > MAX_DEPTH {
+        let constraints = variant.constraints.iter().map(|(_, value)| value.to_string().len());
+        self.characters += variant.description.len() + constraints.sum::<usize>();
+        let characters = self.characters + self.tally.characters + self.tally.choices;
+        if self.variants > MAX_VARIANTS || characters > MAX_CHARACTERS || depth > MAX_DEPTH {
             return Err("a schema this large".into());
         }
         let mut schema = match variant.kind.name() {
@@ -184,7 +183,7 @@ impl Writer<'_> {
         };
         let mut sentences = vec![variant.description.clone()];
         match &variant.kind {
-            Kind::Object { properties, others } => {
+            Kind::Object { properties, others, .. } => {
                 self.object(&mut schema, properties, *others, depth + 1)?;
             }
             Kind::Array { prefix, items } => {

@@ -1,13 +1,32 @@
+mod pieces;
+mod places;
+
+use medialens_document::{Page, ReadBy};
 use serde_json::json;
 
 use super::{EvidenceStatus::*, *};
 
-fn page(text: &str) -> [Page; 1] {
-    [Page { number: 1, text: text.into() }]
+static NO_CITATIONS: BTreeMap<String, Citation> = BTreeMap::new();
+
+fn page(number: u32, text: &str) -> Document {
+    Document::new(vec![Page::from_text(number, ReadBy::Text, text)])
 }
 
-fn evidence(value: impl Into<Value>, text: &str, order: Option<DateOrder>) -> Evidence {
-    check(&value.into(), None, Some(&page(text)), order).remove(0).1
+fn grounds<'a>(documents: &'a [(&'a str, &'a Document)]) -> Grounds<'a> {
+    Grounds {
+        schema: None,
+        documents,
+        date_order: None,
+        citations: &NO_CITATIONS,
+        was_shown_ocr: false,
+        is_partial: false,
+        is_cancelled: &|| false,
+    }
+}
+
+fn evidence(value: impl Into<Value>, text: &str, date_order: Option<DateOrder>) -> Evidence {
+    let documents = [("a", &page(1, text))];
+    gather(&value.into(), &Grounds { date_order, ..grounds(&documents) }).unwrap().remove(0).1
 }
 
 #[track_caller]
@@ -29,15 +48,13 @@ fn assert_absent<V: Into<Value> + Copy + std::fmt::Debug>(cases: &[(V, &str)]) {
 
 #[test]
 fn reports_each_value_in_order_with_its_place() {
-    let pages = [
-        Page { number: 2, text: "Harbour Books\r\n".into() },
-        Page { number: 5, text: "Invoice\n\n  Total \x1b 12.50 \n".into() },
-    ];
+    let documents =
+        [("a", &page(2, "Harbour Books\r\n")), ("b", &page(5, "Invoice\n\n  Total \x1b 12.50 \n"))];
     let data = json!({"to/from": "harbour books", "tip": null, "sums": [12.5, 99], "paid": true});
-    let all = check(&data, None, Some(&pages), None);
+    let all = gather(&data, &grounds(&documents)).unwrap();
     let expected = json!([
-        ["/to~1from", {"status": "found", "page": 2, "line": 1, "text": "Harbour Books"}],
-        ["/sums/0", {"status": "found", "page": 5, "line": 3, "text": "Total  12.50"}],
+        ["/to~1from", {"status": "found", "source": "a", "page": 2, "line": 1, "text": "Harbour Books"}],
+        ["/sums/0", {"status": "found", "source": "b", "page": 5, "line": 3, "text": "Total  12.50"}],
         ["/sums/1", {"status": "not_found"}],
         ["/paid", {"status": "unchecked"}],
     ]);
@@ -47,7 +64,8 @@ fn reports_each_value_in_order_with_its_place() {
 
 #[test]
 fn no_source_of_text_is_unchecked_but_a_blank_page_is_not_found() {
-    assert_eq!(check(&json!("Acme"), None, None, None)[0].1.status, Unchecked);
+    let unread = Grounds { is_partial: true, ..grounds(&[]) };
+    assert_eq!(gather(&json!("Acme"), &unread).unwrap()[0].1.status, Unchecked);
     assert_absent(&[("Acme", "")]);
 }
 
@@ -62,7 +80,8 @@ fn choices_and_summaries_are_unchecked() {
         "remark": "The customer paid for two coffees in cash.",
         "blank": "",
     });
-    let all = check(&data, Some(&schema), Some(&page("food")), None);
+    let documents = [("a", &page(1, "food"))];
+    let all = gather(&data, &Grounds { schema: Some(&schema), ..grounds(&documents) }).unwrap();
     let statuses: Vec<_> = all.iter().map(|(_, evidence)| evidence.status).collect();
     assert_eq!(statuses, [Unchecked, NotFound, Unchecked, Unchecked, Unchecked, Unchecked]);
 }
@@ -86,6 +105,7 @@ fn numbers_match_however_they_are_printed() {
         (0.06, "VAT 6%"),
         (-5.0, "Discount −$5.00"),
         (-5.0, "5.00-"),
+        (-5.0, "Discount \u{ad}5.00"),
         (-5.0, "(5.00)"),
         (2018.0, "03/06/2018"),
         (12.5, "Total:12.50"),
@@ -123,7 +143,7 @@ fn a_number_matches_only_a_whole_number() {
 
 #[test]
 fn a_dropped_sign_or_an_unusual_mark_is_for_review() {
-    for (value, text) in [(5.0, "Refund -5.00"), (1.234, "1,234 at 9.50")] {
+    for (value, text) in [(5.0, "Refund -5.00"), (1.234, "1,234 at 9.50"), (234.5, "1 234,50")] {
         let evidence = evidence(value, text, None);
         assert!(evidence.status == Found && evidence.is_doubtful(), "{value} in {text}");
     }
@@ -138,11 +158,17 @@ fn text_matches_across_case_spacing_and_lines() {
         ("12 Mill Road, Leeds LS1 4AB", "| 12 Mill Road\n\n| Leeds, LS1-4AB 2"),
         ("12 Mill Road, Northampton", "12 Mill Road   Invoice 77\nDue 9   Northampton"),
         ("office", "Oﬃce"),
+        ("Hardware", "Hard\u{ad}ware"),
         ("DE89370400440532013000", "IBAN DE89 3704 0044 0532 0130 00"),
         ("020 7946 0958", "Tel 020-79460958"),
         ("東京", "株式会社東京商事"),
     ]);
-    assert_absent(&[("Tea", "Steak"), ("Ann", "Annual"), ("Mill Road, Northampton", "Mill Road")]);
+    assert_absent(&[
+        ("Tea", "Steak"),
+        ("ware", "Hard\u{ad}ware"),
+        ("Ann", "Annual"),
+        ("Mill Road, Northampton", "Mill Road"),
+    ]);
 }
 
 #[test]

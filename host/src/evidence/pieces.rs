@@ -1,0 +1,150 @@
+//! Joins the answers to the pieces of a long input, weighing each by its own piece's text.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use medialens_document::Document;
+use medialens_plugin_api::Citation;
+use serde_json::{Value, json};
+
+use super::{
+    DateOrder, Evidence, EvidenceStatus, Grounds, add_review, index::Index, judge, locate,
+};
+use crate::{
+    error::Result,
+    schema::{Answer, Backing, Origin, Printing, Schema, leaves, shorten},
+};
+
+/// How a line says that it repeats one of the page before.
+const CARRIED_OVER: [&str; 10] = [
+    "brought forward",
+    "carried forward",
+    "carried over",
+    "(continued)",
+    "(cont.)",
+    "balance b/f",
+    "übertrag",
+    "à reporter",
+    "suma y sigue",
+    "riporto",
+];
+
+/// A piece of an input, and the answer to it.
+pub(crate) struct Piece<'a> {
+    pub data: Value,
+    /// Its own pages, with their inputs' names. They have no words if they were not read.
+    pub documents: &'a [(&'a str, &'a Document)],
+    pub citations: BTreeMap<String, Citation>,
+}
+
+/// The answer to the whole, valid under the user's schema.
+pub(crate) struct Merged {
+    pub data: Value,
+    /// Reviews and runners-up: the pieces' own, and where they disagree. None has a place.
+    pub citations: BTreeMap<String, Citation>,
+}
+
+/// Merges the answers to an input's pieces, which are in order.
+pub(crate) fn merge(
+    schema: Option<&Schema>,
+    pieces: Vec<Piece<'_>>,
+    date_order: Option<DateOrder>,
+    is_cancelled: &dyn Fn() -> bool,
+) -> Result<Merged> {
+    let (mut answers, mut evidence) = (Vec::new(), Vec::new());
+    for Piece { data, documents, citations } in &pieces {
+        let (was_shown_ocr, is_partial) = (false, false);
+        let grounds = Grounds {
+            schema,
+            documents,
+            date_order,
+            citations,
+            was_shown_ocr,
+            is_partial,
+            is_cancelled,
+        };
+        let (answer, found) = weigh(data, &grounds)?;
+        answers.push(answer);
+        evidence.push(found);
+    }
+    let names: HashSet<_> = pieces.iter().flat_map(|it| it.documents).map(|it| it.0).collect();
+    let place = |origin: &Origin| {
+        let found = evidence[origin.piece].get(&origin.pointer);
+        place(found, pieces[origin.piece].documents, names.len() > 1)
+    };
+    let value = |origin: &Origin| pieces[origin.piece].data.pointer(&origin.pointer);
+    let stated = |origin: &Origin| {
+        let value = value(origin).map(Value::to_string).unwrap_or_default();
+        format!("{} gives {}", place(origin), shorten(&value, 60))
+    };
+
+    let whole =
+        schema.map_or_else(|| Schema::new(json!({})), |it| Ok(it.clone()))?.merge(&answers)?;
+    let mut citations = BTreeMap::new();
+    for (pointer, choice) in whole.choices {
+        let own = pieces[choice.origin.piece].citations.get(&choice.origin.pointer);
+        let mut citation = Citation::default();
+        citation.review = own.and_then(|own| own.review.clone());
+        citation.runner_up = own.and_then(|own| own.runner_up.clone());
+        if let Some(rival) = &choice.rival {
+            let review = format!("{}, but {}", stated(&choice.origin), stated(rival));
+            add_review(&mut citation.review, &review);
+            citation.runner_up = value(rival).cloned();
+        }
+        if choice.may_be_doubled {
+            let place = place(&choice.origin);
+            add_review(&mut citation.review, &format!("this row of {place} repeats the last one"));
+        }
+        if citation != Citation::default() {
+            citations.insert(pointer, citation);
+        }
+    }
+    Ok(Merged { data: whole.data, citations })
+}
+
+/// A piece's answer with what its text says of each value.
+fn weigh<'a>(
+    data: &'a Value,
+    grounds: &Grounds<'_>,
+) -> Result<(Answer<'a>, HashMap<String, Evidence>)> {
+    let index = Index::new(grounds)?;
+    let leaves = leaves(data, grounds.schema);
+    let hits = locate(&leaves, &index, grounds)?;
+    let (mut backing, mut all) = (HashMap::new(), HashMap::new());
+    for (leaf, hit) in leaves.into_iter().zip(hits) {
+        let evidence = judge(&leaf, hit.as_ref(), &index, grounds, false);
+        let backed = match hit {
+            Some(hit) => {
+                let row = index.text.row_at(hit.range.start);
+                let words = &index.text.plain[index.text.rows[row].bytes.clone()];
+                let words = shorten(words, 200).to_lowercase();
+                Backing::Printed(Printing {
+                    is_sure: evidence.review.is_none(),
+                    row,
+                    is_running: index.text.rows[row].is_running,
+                    is_carried_over: CARRIED_OVER.iter().any(|it| words.contains(it)),
+                })
+            }
+            None if evidence.status == EvidenceStatus::Unchecked => Backing::Unknown,
+            None if index.text.rows.is_empty() => Backing::Unknown,
+            None => Backing::Missing,
+        };
+        backing.insert(leaf.pointer.clone(), backed);
+        all.insert(leaf.pointer, evidence);
+    }
+    Ok((Answer { data, backing }, all))
+}
+
+/// Where a value is printed, or else where its piece lies, as in `page 3 of a.pdf`.
+fn place(found: Option<&Evidence>, piece: &[(&str, &Document)], names_source: bool) -> String {
+    let mut pages = piece.iter().flat_map(|(_, document)| &document.pages).map(|page| page.number);
+    let place = match (found.and_then(|it| it.page), pages.next(), pages.next_back()) {
+        (None, Some(first), Some(last)) => format!("one of pages {first} to {last}"),
+        (Some(page), ..) | (None, Some(page), None) => format!("page {page}"),
+        (None, None, _) => "a part of the input".into(),
+    };
+    let source = found.and_then(|it| it.source.as_deref()).or(piece.first().map(|(name, _)| *name));
+    match source.filter(|_| names_source) {
+        Some(source) => format!("{place} of {source}"),
+        None => place,
+    }
+}

@@ -1,0 +1,174 @@
+//! Rules that a valid value should also keep, such as `net + tax == total`.
+
+use medialens_checks::{self as checks, Failure, Field, Path, Rule, Status, Step, Type};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{
+    Mistake, Schema,
+    shape::{Id, Kind, Shapes, Variant},
+    short, shorten,
+};
+use crate::{
+    error::{self, Result},
+    text,
+};
+
+/// Where a schema lists its rules.
+pub(super) const KEYWORD: &str = "x-checks";
+const MAX_RULES: usize = 100;
+
+/// What one of a schema's rules says of an extraction.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Check {
+    /// As it was written.
+    pub rule: String,
+    /// Whether it holds.
+    pub status: CheckStatus,
+}
+
+/// Whether a rule holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum CheckStatus {
+    /// It does.
+    Passed,
+    /// It does not: a value is wrong, or the document is.
+    Failed,
+    /// A value that it needs is null or absent.
+    Skipped,
+}
+
+impl Schema {
+    /// Adds a rule that extractions are checked by, as `x-checks` in the schema does.
+    ///
+    /// ```
+    /// let schema: medialens::Schema = "net float, tax float, total float".parse()?;
+    /// assert!(schema.clone().check("net + tax == total").is_ok());
+    /// assert!(schema.check("net + vat == total").is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn check(mut self, rule: &str) -> Result<Self> {
+        let parsed = Rule::parse(rule).and_then(|rule| {
+            rule.check_types(&|path| describe(self.shapes(), path)).map(|()| rule)
+        });
+        let rule = parsed.map_err(|checks::Mistake { message, hint }| {
+            let rule = shorten(rule.trim(), 120);
+            let error = error::config(text::printable(&format!("check `{rule}`: {message}")));
+            hint.iter().fold(error, |error, hint| error.with_hint(text::printable(hint)))
+        })?;
+        if !self.rules().contains(&rule.to_string()) {
+            self.rules.push(rule);
+        }
+        if self.rules.len() > MAX_RULES {
+            return Err(too_many_rules());
+        }
+        Ok(self)
+    }
+
+    /// Its rules, as they were written.
+    pub(crate) fn rules(&self) -> Vec<String> {
+        self.rules.iter().map(Rule::to_string).collect()
+    }
+
+    /// What each rule says of `data`, and why if it failed.
+    pub(crate) fn run_checks(&self, data: &Value) -> Vec<(Check, Option<Failure>)> {
+        let run = |rule: &Rule| {
+            let (status, failure) = match rule.status(data) {
+                Status::Passed => (CheckStatus::Passed, None),
+                Status::Skipped => (CheckStatus::Skipped, None),
+                Status::Failed => (CheckStatus::Failed, rule.failure(data)),
+            };
+            (Check { rule: rule.to_string(), status }, failure)
+        };
+        self.rules.iter().map(run).collect()
+    }
+
+    /// Adds the rules that stood under [`KEYWORD`].
+    pub(super) fn with_listed_checks(self, listed: Option<Value>) -> Result<Self, Mistake> {
+        let Some(listed) = listed else { return Ok(self) };
+        let rules: Vec<String> = serde_json::from_value(listed).map_err(|_| {
+            let error = error::config("it must be a list of rules");
+            Mistake::at(format!("/{KEYWORD}"), error.with_hint(r#"write ["net + tax == total"]"#))
+        })?;
+        if rules.len() > MAX_RULES {
+            return Err(too_many_rules().into());
+        }
+        rules.iter().enumerate().try_fold(self, |schema, (index, rule)| {
+            schema.check(rule).map_err(|error| Mistake::at(format!("/{KEYWORD}/{index}"), error))
+        })
+    }
+}
+
+fn too_many_rules() -> error::Error {
+    error::config(format_args!("there are more than {MAX_RULES} checks"))
+}
+
+/// What the schema has at `path`, in any of its alternatives.
+fn describe(shapes: &Shapes, path: &Path) -> Result<Field, checks::Mistake> {
+    /// A list may be its own item.
+    const MAX_LISTS: usize = 16;
+    let variants = |mut ids: Vec<Id>| -> Vec<&Variant> {
+        ids.sort_unstable();
+        ids.dedup();
+        ids.into_iter().flat_map(|id| shapes[id].substantial()).collect()
+    };
+    let (mut here, mut lists, mut taken) = (variants(vec![shapes.root]), Vec::new(), 0);
+    loop {
+        let (so_far, step) = (Path(path.0[..taken].to_vec()), path.0.get(taken));
+        if here.iter().any(|it| matches!(it.kind, Kind::Any)) || lists.len() > MAX_LISTS {
+            return Ok(Field::UNKNOWN);
+        }
+        let items: Vec<Id> = here.iter().filter_map(|it| it.item(0)).collect();
+        let inner: Vec<Id> = match step {
+            None | Some(Step::Key(_)) if !items.is_empty() => {
+                lists.push(so_far);
+                here = variants(items);
+                continue;
+            }
+            None => return Ok(Field { holds: common_type(&here), lists: Some(lists) }),
+            Some(Step::Key(key)) => here.iter().filter_map(|it| it.member(key)).collect(),
+            Some(Step::Index(index)) => here.iter().filter_map(|it| it.item(*index)).collect(),
+        };
+        taken += 1;
+        if inner.is_empty() {
+            return Err(no_such_field(shapes, Path(path.0[..taken].to_vec()), &here));
+        }
+        here = variants(inner);
+    }
+}
+
+fn no_such_field(shapes: &Shapes, path: Path, around: &[&Variant]) -> checks::Mistake {
+    let mistake = checks::Mistake::new(format_args!("the schema has no field `{path}`"));
+    let properties = || around.iter().flat_map(|variant| variant.properties());
+    let Some(Step::Key(key)) = path.0.last().filter(|_| properties().next().is_some()) else {
+        return mistake;
+    };
+    let has_it = |id: Id| shapes[id].variants.iter().any(|it| it.property(key).is_some());
+    let holder = properties().find(|property| {
+        let mut items = shapes[property.shape].variants.iter().filter_map(|it| it.item(0));
+        has_it(property.shape) || items.any(has_it)
+    });
+    mistake.with_hint(match holder {
+        Some(holder) => format!("did you mean `{}.{key}`?", holder.name),
+        None => text::suggest(key, properties().map(|property| property.name.as_str())),
+    })
+}
+
+fn common_type(variants: &[&Variant]) -> Type {
+    let is_date = |variant: &Variant| {
+        variant.constraint("format").is_some_and(|it| it == "date" || it == "date-time")
+            || variant.constraint("pattern").is_some_and(short::is_datetime)
+    };
+    let types = variants.iter().map(|variant| match variant.kind {
+        Kind::Boolean => Type::Truth,
+        Kind::Integer | Kind::Number => Type::Number,
+        Kind::String if is_date(variant) => Type::Date,
+        Kind::String => Type::Text,
+        Kind::Object { .. } => Type::Object,
+        Kind::Any | Kind::Null | Kind::Array { .. } => Type::Any,
+    });
+    types.reduce(|a, b| if a == b { a } else { Type::Any }).unwrap_or(Type::Any)
+}
