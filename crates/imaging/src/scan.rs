@@ -18,7 +18,14 @@ const HARMLESS_SKEW: f32 = 0.5;
 const MEASURING_SIDE: u32 = 1000;
 
 /// A grey page.
-pub struct Scan(Plane);
+pub struct Scan {
+    page: Plane,
+    turns: u8,
+    /// The slope that the lines had, in degrees clockwise.
+    skew: f32,
+    /// The size that the page had then.
+    upright: Size,
+}
 
 impl Scan {
     /// Reads an upright JPEG or PNG, and takes out its shadows.
@@ -40,22 +47,51 @@ impl Scan {
         if is_light_on_dark(&grey) {
             grey.samples.iter_mut().for_each(|level| *level = !*level);
         }
-        Ok(Self(evenly_lit(grey)))
+        Ok(Self::of(evenly_lit(grey)))
+    }
+
+    fn of(page: Plane) -> Self {
+        Self { upright: page.size(), page, turns: 0, skew: 0.0 }
     }
 
     /// Its width and height.
     pub fn size(&self) -> Size {
-        self.0.size()
+        self.page.size()
     }
 
     /// The page after some quarter turns clockwise, with its lines made level.
     #[must_use]
-    pub fn turned(&self, quarters: usize) -> Self {
-        let page = self.0.clone().oriented(Orientation::from_exif([1, 6, 3, 8][quarters % 4]));
-        match skew(&page) {
-            degrees if degrees.abs() < HARMLESS_SKEW => Self(page),
-            degrees => Self(rotated(&page, degrees)),
-        }
+    pub fn turned(&self, quarters: u8) -> Self {
+        let turns = quarters % 4;
+        let orientation = Orientation::from_exif([1, 6, 3, 8][usize::from(turns)]);
+        let page = self.page.clone().oriented(orientation);
+        let (upright, skew) = (page.size(), skew(&page));
+        let page = if skew.abs() < HARMLESS_SKEW { page } else { rotated(&page, skew) };
+        Self { page, turns, skew, upright }
+    }
+
+    /// The quarter turns that it was given.
+    pub fn turns(&self) -> u8 {
+        self.turns
+    }
+
+    /// The slope that its lines had before they were made level, in radians clockwise.
+    pub fn skew(&self) -> f32 {
+        self.skew.to_radians()
+    }
+
+    /// Moves a box of pixels to where its centre was before the lines were made level, and gives
+    /// it as fractions of that picture. Both are left, top, right and bottom.
+    pub fn on_upright_picture(&self, [left, top, right, bottom]: [f32; 4]) -> [f32; 4] {
+        let (sin, cos) = if self.skew.abs() < HARMLESS_SKEW { 0.0 } else { self.skew() }.sin_cos();
+        let x = (left + right - self.page.width as f32) / 2.0;
+        let y = (top + bottom - self.page.height as f32) / 2.0;
+        let ends = |from_middle: f32, length: f32, side: u32| {
+            [-0.5, 0.5].map(|end| (0.5 + (from_middle + end * length) / side as f32).clamp(0.0, 1.0))
+        };
+        let [left, right] = ends(x * cos - y * sin, right - left, self.upright.width);
+        let [top, bottom] = ends(x * sin + y * cos, bottom - top, self.upright.height);
+        [left, top, right, bottom]
     }
 
     /// A PGM file of the page at another scale. Softening joins the dots of a till's printer.
@@ -63,7 +99,7 @@ impl Scan {
         let size = self
             .size()
             .with_long_side((f64::from(self.size().long()) * scale).round().max(1.0) as u32);
-        let mut page = resized(&self.0, size);
+        let mut page = resized(&self.page, size);
         if soften {
             page = softened(&page);
         }
@@ -221,8 +257,24 @@ mod tests {
                 "{degrees} was measured as {}",
                 skew(&askew)
             );
-            assert!(skew(&Scan(askew).turned(0).0).abs() < 0.25);
+            assert!(skew(&Scan::of(askew).turned(0).page).abs() < 0.25);
         }
+    }
+
+    #[test]
+    fn a_box_on_the_level_page_is_found_on_the_picture() {
+        let mut askew = rotated(&page(100, |_| 255), -6.0);
+        let (x, y) = (500, 90);
+        (y - 2..=y + 2).for_each(|y| askew.samples[y * askew.width + x - 2..][..5].fill(0));
+        let (width, height) = (askew.width as f32, askew.height as f32);
+
+        let level = Scan::of(askew).turned(0);
+        let blot = level.page.samples.iter().position(|level| *level == 0).unwrap();
+        let (left, top) = ((blot % level.page.width) as f32, (blot / level.page.width) as f32);
+        let [left, top, right, _] = level.on_upright_picture([left, top, left + 20.0, top + 4.0]);
+        assert!((level.skew().to_degrees() - 6.0).abs() < 0.25);
+        assert!((left * width - x as f32).abs() < 4.0 && (top * height - y as f32).abs() < 4.0);
+        assert!(((right - left) * width - 20.0).abs() < 0.01);
     }
 
     #[test]

@@ -2,6 +2,7 @@
 //!
 //! Its slips differ from one scale to the next, so a page is read three times and the readings vote.
 
+mod page;
 mod reading;
 mod text;
 mod vote;
@@ -13,6 +14,7 @@ use std::{
 };
 
 use medialens_imaging::Scan;
+use medialens_plugin_api::OcrPage;
 use reading::Reading;
 pub(crate) use text::OcrText;
 
@@ -22,6 +24,9 @@ use crate::{
     run::program,
     text::suggest,
 };
+
+/// Raise it whenever the same picture and tesseract would give other words.
+const METHOD: u32 = 1;
 
 /// The heights of a line, in pixels, at which a page is read again. Tesseract does best near these.
 const LINE_HEIGHTS: [f64; 2] = [22.0, 32.0];
@@ -86,8 +91,30 @@ impl Tesseract {
         }
     }
 
+    /// What its readings depend on besides the picture, for the keys of the cache.
+    pub fn identity(&self, deadline: &Deadline) -> Result<String> {
+        let mut command = Command::new(&self.program);
+        let about =
+            program::run(command.arg("--version"), Stdio::null(), MAX_OUTPUT_BYTES, deadline)?;
+        // The later lines list libraries, and the features of this processor.
+        let about = String::from_utf8_lossy(&about);
+        let version = about.lines().next().unwrap_or_default();
+        Ok(format!("{METHOD} {version} {}", self.languages.as_deref().unwrap_or("eng")))
+    }
+
+    /// Finds the words of a JPEG or PNG, whichever way up it is.
+    pub fn read_words(&self, picture: &[u8], mime: &str, deadline: &Deadline) -> Result<OcrPage> {
+        let (readings, scan) = self.readings(picture, mime, deadline)?;
+        Ok(page::of(&vote::agree(&readings), &scan))
+    }
+
     /// Reads an upright JPEG or PNG.
     pub fn read(&self, picture: &[u8], mime: &str, deadline: &Deadline) -> Result<OcrText> {
+        Ok(OcrText::of(&vote::agree(&self.readings(picture, mime, deadline)?.0)))
+    }
+
+    /// The three readings, and the upright and level page that they were made of.
+    fn readings(&self, picture: &[u8], mime: &str, deadline: &Deadline) -> Result<(Vec<Reading>, Scan)> {
         let scan = Scan::open(picture, mime)?;
         let pixels = f64::from(scan.size().width) * f64::from(scan.size().height);
         let first_look = |quarters| {
@@ -115,7 +142,7 @@ impl Tesseract {
             let scale = (height / line_height).clamp(0.1, 3.0).min((MAX_PIXELS / pixels).sqrt());
             readings.push(self.read_once(&page, scale, soften, deadline)?);
         }
-        Ok(vote::agree(&readings))
+        Ok((readings, page))
     }
 
     fn read_once(

@@ -18,8 +18,8 @@ pub(super) struct Word {
     pub confidence: f64,
     pub left: f64,
     pub right: f64,
-    top: f64,
-    height: f64,
+    pub top: f64,
+    pub height: f64,
 }
 
 impl Reading {

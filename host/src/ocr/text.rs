@@ -2,6 +2,11 @@
 
 use serde_json::Value;
 
+use super::vote::AgreedLine;
+
+/// A gap of this many line heights parts columns.
+const COLUMN_GAP: f64 = 1.8;
+
 #[derive(Default)]
 pub(crate) struct OcrText {
     /// A wide gap in a line is two spaces.
@@ -11,6 +16,25 @@ pub(crate) struct OcrText {
 }
 
 impl OcrText {
+    pub(super) fn of(lines: &[AgreedLine]) -> Self {
+        let text = |line: &AgreedLine| {
+            let (mut text, mut end) = (String::new(), 0.0);
+            for word in line.places.iter().flat_map(|place| &place.words) {
+                if !text.is_empty() {
+                    text += if word.left - end > COLUMN_GAP * line.height { "  " } else { " " };
+                }
+                text += &word.text;
+                end = word.right;
+            }
+            text
+        };
+        let disputed = lines.iter().flat_map(|line| &line.places).filter(|it| it.is_disputed);
+        Self {
+            text: lines.iter().map(text).collect::<Vec<_>>().join("\n"),
+            disputed: disputed.map(|place| place.text.clone()).collect(),
+        }
+    }
+
     pub fn append(&mut self, other: Self) {
         self.text.extend(other.text.lines().flat_map(|line| [line, "\n"]));
         self.disputed.extend(other.disputed);

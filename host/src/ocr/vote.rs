@@ -2,19 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::{
-    OcrText,
-    reading::{Line, Reading, SURE, Word},
-};
+use super::reading::{Line, Reading, SURE, Word};
 
 /// The mean confidence, over all readings, under which a word is taken for a speck.
 const SPECK: f64 = 15.0;
 
 /// What a reading's word counts for besides its confidence.
 const BASE_WEIGHT: f64 = 20.0;
-
-/// A gap of this many line heights parts columns.
-const COLUMN_GAP: f64 = 1.8;
 
 /// One printed line, as each reading saw it.
 struct Row<'a> {
@@ -24,18 +18,32 @@ struct Row<'a> {
 }
 
 /// What one reading saw at one place.
-struct Opinion {
+struct Opinion<'a> {
+    words: Vec<&'a Word>,
     text: String,
     confidence: f64,
 }
 
-/// The text is empty unless some word was sure in more than one reading: a photo of a cat is full
+/// A line of the words that won.
+pub(super) struct AgreedLine<'a> {
+    pub height: f64,
+    pub places: Vec<Place<'a>>,
+}
+
+/// The winner at one place, which may be several words.
+pub(super) struct Place<'a> {
+    pub words: Vec<&'a Word>,
+    pub text: String,
+    /// The readings were at odds about it, here and wherever else it stands.
+    pub is_disputed: bool,
+}
+
+/// There are no lines unless some word was sure in more than one reading: a photo of a cat is full
 /// of letters to any single one.
-pub(super) fn agree(readings: &[Reading]) -> OcrText {
-    let mut has_sure_word = false;
-    let (mut lines, mut disputed, mut agreed) = (Vec::new(), Vec::new(), HashSet::new());
+pub(super) fn agree(readings: &[Reading]) -> Vec<AgreedLine<'_>> {
+    let (mut lines, mut agreed, mut has_sure_word) = (Vec::new(), HashSet::new(), false);
     for row in rows(readings) {
-        let (mut line, mut end) = (String::new(), 0.0);
+        let mut line = AgreedLine { height: row.height, places: Vec::new() };
         for place in places(&row) {
             let opinions = opinions(&place);
             let support: f64 = opinions.iter().map(|opinion| opinion.confidence).sum();
@@ -52,29 +60,28 @@ pub(super) fn agree(readings: &[Reading]) -> OcrText {
             if winner.text.chars().all(|c| c == '|' || c == ' ') {
                 continue;
             }
-            let backers =
-                opinions.iter().filter(|opinion| essence(&opinion.text) == essence(&winner.text));
-            // A word shows a slip, but a number does not: one other reading of it is enough for doubt.
-            let needed = if winner.text.contains(|c: char| c.is_ascii_digit()) {
-                opinions.len().max(2)
-            } else {
-                2
-            };
-            if backers.count() >= needed {
+            if is_backed(winner, &opinions) {
                 agreed.insert(essence(&winner.text));
-            } else {
-                disputed.push(winner.text.clone());
             }
-            if !line.is_empty() {
-                line += if place[0].1.left - end > COLUMN_GAP * row.height { "  " } else { " " };
-            }
-            line += &winner.text;
-            end = place.iter().map(|(_, word)| word.right).fold(end, f64::max);
+            let (words, text) = (winner.words.clone(), winner.text.clone());
+            line.places.push(Place { words, text, is_disputed: false });
         }
-        lines.extend(Some(line).filter(|line| line.contains(char::is_alphanumeric)));
+        if line.places.iter().any(|place| place.text.contains(char::is_alphanumeric)) {
+            lines.push(line);
+        }
     }
-    disputed.retain(|word| !essence(word).is_empty() && !agreed.contains(&essence(word)));
-    if has_sure_word { OcrText { text: lines.join("\n"), disputed } } else { OcrText::default() }
+    for place in lines.iter_mut().flat_map(|line| &mut line.places) {
+        let essence = essence(&place.text);
+        place.is_disputed = !essence.is_empty() && !agreed.contains(&essence);
+    }
+    if has_sure_word { lines } else { Vec::new() }
+}
+
+/// A word shows a slip, but a number does not: one other reading of it is enough for doubt.
+fn is_backed(winner: &Opinion, opinions: &[Opinion]) -> bool {
+    let has_digit = winner.text.contains(|c: char| c.is_ascii_digit());
+    let backers = opinions.iter().filter(|other| essence(&other.text) == essence(&winner.text));
+    backers.count() >= if has_digit { opinions.len().max(2) } else { 2 }
 }
 
 fn rows(readings: &[Reading]) -> Vec<Row<'_>> {
@@ -119,23 +126,24 @@ fn places<'a>(row: &Row<'a>) -> Vec<Vec<(usize, &'a Word)>> {
     places
 }
 
-fn opinions(place: &[(usize, &Word)]) -> Vec<Opinion> {
+fn opinions<'a>(place: &[(usize, &'a Word)]) -> Vec<Opinion<'a>> {
     let mut by_reader = place.to_vec();
     by_reader.sort_by_key(|(reader, _)| *reader);
-    let opinion = |words: &[(usize, &Word)]| {
+    let opinion = |words: &[(usize, &'a Word)]| {
         let (texts, length): (Vec<&str>, usize) = (
             words.iter().map(|(_, word)| word.text.as_str()).collect(),
             words.iter().map(|(_, word)| word.text.len()).sum(),
         );
         let weighted: f64 =
             words.iter().map(|(_, word)| word.confidence * word.text.len() as f64).sum();
-        Opinion { text: texts.join(" "), confidence: weighted / length as f64 }
+        let words = words.iter().map(|(_, word)| *word).collect();
+        Opinion { words, text: texts.join(" "), confidence: weighted / length as f64 }
     };
     by_reader.chunk_by(|a, b| a.0 == b.0).map(opinion).collect()
 }
 
 /// Opinions that differ only in punctuation support each other too, but less.
-fn winner(opinions: &[Opinion]) -> Option<&Opinion> {
+fn winner<'a, 'w>(opinions: &'a [Opinion<'w>]) -> Option<&'a Opinion<'w>> {
     let votes = |candidate: &Opinion| {
         let agreement = |other: &Opinion| {
             f64::from(essence(&other.text) == essence(&candidate.text))
@@ -200,9 +208,12 @@ mod tests {
                 ],
             ),
         ];
-        let OcrText { text, disputed } = agree(&readings);
-        assert_eq!(text, "TOTAL  18.09\nThank you");
-        assert_eq!(disputed, ["18.09", "Thank you"]);
+        let lines = agree(&readings);
+        let won: Vec<Vec<_>> = lines
+            .iter()
+            .map(|line| line.places.iter().map(|it| (&*it.text, it.is_disputed)).collect())
+            .collect();
+        assert_eq!(won, [vec![("TOTAL", false), ("18.09", true)], vec![("Thank you", true)]]);
     }
 
     #[test]
@@ -212,6 +223,6 @@ mod tests {
             reading(2, &[(1, 0, 40, 80, "eye")]),
             reading(1, &[]),
         ];
-        assert_eq!(agree(&readings).text, "");
+        assert!(agree(&readings).is_empty());
     }
 }
