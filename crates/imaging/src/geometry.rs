@@ -77,6 +77,28 @@ impl fmt::Display for Size {
     }
 }
 
+/// How many pixels a file says that it has to some unit of length, each way.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Resolution {
+    pub across: f64,
+    pub down: f64,
+}
+
+impl Resolution {
+    /// The size at which the pixels are square, without losing any. Writers round resolutions, and
+    /// some write nonsense, so only a ratio that a fax or a scanner might have counts.
+    pub fn squared(self, size: Size) -> Size {
+        let stretched = |side: u32, ratio: f64| match ratio {
+            1.02..=4.5 => (f64::from(side) * ratio).round() as u32,
+            _ => side,
+        };
+        Size::new(
+            stretched(size.width, self.down / self.across),
+            stretched(size.height, self.across / self.down),
+        )
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Rectangle {
     pub left: u32,
@@ -234,6 +256,16 @@ mod tests {
         limits.max_short_side = Some(768);
         assert_eq!(fitted_size(Size::new(2048, 4096), &limits), Size::new(768, 1536));
         assert_eq!(fitted_size(Size::new(1000, 4000), &limits), Size::new(512, 2048));
+    }
+
+    #[test]
+    fn only_a_credible_resolution_stretches() {
+        let squared = |across, down| Resolution { across, down }.squared(Size::new(100, 50));
+        assert_eq!(squared(204.0, 98.0), Size::new(100, 104));
+        assert_eq!(squared(204.0, 391.0), Size::new(192, 50));
+        for (across, down) in [(0.0, 0.0), (72.0, 0.0), (1.0, 72.0), (300.0, 299.0)] {
+            assert_eq!(squared(across, down), Size::new(100, 50));
+        }
     }
 
     #[test]

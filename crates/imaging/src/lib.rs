@@ -126,6 +126,7 @@ fn fit(source: &mut dyn formats::Source, spec: &Spec) -> Result<Fitted> {
 
     if layout.is_untouched(upright)
         && header.orientation.is_upright()
+        && header.has_square_pixels()
         && let Some(file) = source.stripped(&Spec { format, ..*spec })?
     {
         return Ok(Fitted { images: vec![file], is_tall: false, notes });
@@ -160,6 +161,8 @@ fn notes(header: &Header, layout: &Layout) -> Vec<String> {
     let notes = [
         (frames > 1 && !header.is_paged).then(|| format!("used only the first frame of {frames}")),
         header.is_preview.then(|| "used only the preview of this raw picture".into()),
+        (!header.has_square_pixels())
+            .then(|| format!("stretched to {upright}, since its two resolutions differ")),
         (layout.size != upright).then(|| format!("resized from {upright} to {}", layout.size)),
         (!layout.tiles.is_empty())
             .then(|| format!("cut into {} overlapping tiles", layout.tiles.len())),

@@ -87,7 +87,8 @@ impl Scan {
         let x = (left + right - self.page.width as f32) / 2.0;
         let y = (top + bottom - self.page.height as f32) / 2.0;
         let ends = |from_middle: f32, length: f32, side: u32| {
-            [-0.5, 0.5].map(|end| (0.5 + (from_middle + end * length) / side as f32).clamp(0.0, 1.0))
+            [-0.5, 0.5]
+                .map(|end| (0.5 + (from_middle + end * length) / side as f32).clamp(0.0, 1.0))
         };
         let [left, right] = ends(x * cos - y * sin, right - left, self.upright.width);
         let [top, bottom] = ends(x * sin + y * cos, bottom - top, self.upright.height);

@@ -16,7 +16,7 @@ use medialens_plugin_api::Result;
 pub use self::png::Png;
 use crate::{
     Encoded, Spec, error,
-    geometry::{Orientation, Size},
+    geometry::{Orientation, Resolution, Size},
     pixels::{Channels, Interleaved, Profile, Stored},
 };
 
@@ -38,6 +38,7 @@ pub trait Source {
 pub struct Header {
     /// As stored.
     pub size: Size,
+    pub resolution: Resolution,
     pub orientation: Orientation,
     pub frames: u32,
     pub is_paged: bool,
@@ -75,6 +76,7 @@ impl Header {
     fn still(size: Size, content: Content) -> Self {
         Self {
             size,
+            resolution: Resolution::default(),
             orientation: Orientation::default(),
             frames: 1,
             is_paged: false,
@@ -85,7 +87,11 @@ impl Header {
     }
 
     pub fn upright_size(&self) -> Size {
-        self.orientation.apply_to(self.size)
+        self.orientation.apply_to(self.resolution.squared(self.size))
+    }
+
+    pub fn has_square_pixels(&self) -> bool {
+        self.resolution.squared(self.size) == self.size
     }
 }
 

@@ -9,7 +9,7 @@ use png::{BitDepth, ColorType, Decoder, DecodingError, Reader, Transformations};
 use super::{Content, Header, Scale, Source, raster};
 use crate::{
     Encoded, Format, Spec, encode, error,
-    geometry::{Orientation, Size},
+    geometry::{Orientation, Resolution, Size},
     pixels::{Channels, Interleaved, Profile, Stored},
 };
 
@@ -36,6 +36,7 @@ impl<'a> Png<'a> {
         let header = Header {
             // The chunk may come after the pixels, where the decoder would find it too late.
             orientation: data_of(b"eXIf").map(Orientation::from_exif_block).unwrap_or_default(),
+            resolution: data_of(b"pHYs").map(resolution).unwrap_or_default(),
             frames: data_of(b"acTL")
                 .and_then(|data| data.first_chunk())
                 .map_or(1, |count| u32::from_be_bytes(*count).max(1)),
@@ -193,6 +194,16 @@ fn channels(reader: &Reader<Cursor<&[u8]>>) -> Channels {
         ColorType::GrayscaleAlpha => Channels::GreyAlpha,
         ColorType::Rgb | ColorType::Indexed => Channels::Rgb,
         ColorType::Rgba => Channels::Rgba,
+    }
+}
+
+/// Without a unit the figures are often junk, which viewers ignore.
+fn resolution(chunk: &[u8]) -> Resolution {
+    const METRE: u8 = 1;
+    let ([across, down], [METRE]) = chunk.as_chunks() else { return Resolution::default() };
+    Resolution {
+        across: u32::from_be_bytes(*across).into(),
+        down: u32::from_be_bytes(*down).into(),
     }
 }
 

@@ -133,6 +133,7 @@ impl Source for Jpeg<'_> {
     fn header(&self) -> Header {
         Header {
             orientation: self.segments.orientation.unwrap_or_default(),
+            resolution: self.segments.resolution,
             // With several scans, all the coefficients are held until the last.
             bytes_per_pixel: if self.segments.scans > 1 { 7 } else { 1 },
             ..Header::still(self.segments.size(), Content::Photo)

@@ -6,7 +6,7 @@ use medialens_plugin_api::Result;
 
 use crate::{
     error,
-    geometry::{Orientation, Size},
+    geometry::{Orientation, Resolution, Size},
     pixels::{Coding, Inversion, YccMatrix},
 };
 
@@ -30,6 +30,7 @@ pub struct Segments<'a> {
     essential: Vec<&'a [u8]>,
     pub frame: Frame,
     pub orientation: Option<Orientation>,
+    pub resolution: Resolution,
     icc_pieces: Vec<(u8, &'a [u8])>,
     has_jfif: bool,
     adobe_transform: Option<u8>,
@@ -93,7 +94,15 @@ impl<'a> Segments<'a> {
                     *self.finished.entry(*id).or_default() |= band;
                 }
             }
-            (APP0, [b'J', b'F', b'I', b'F', ..]) => self.has_jfif = true,
+            (APP0, [b'J', b'F', b'I', b'F', fields @ ..]) => {
+                self.has_jfif = true;
+                // To the inch or the centimetre. Without a unit the figures are often junk.
+                if let [0, _, _, 1 | 2, x1, x0, y1, y0, ..] = *fields {
+                    let [across, down] =
+                        [[x1, x0], [y1, y0]].map(u16::from_be_bytes).map(f64::from);
+                    self.resolution = Resolution { across, down };
+                }
+            }
             (APP1, [b'E', b'x', b'i', b'f', _, _, tiff @ ..]) => {
                 self.orientation.get_or_insert_with(|| Orientation::from_exif_block(tiff));
             }

@@ -8,14 +8,14 @@ use std::{borrow::Cow, io::Cursor};
 use medialens_plugin_api::{Error, Result};
 use tiff::{
     TiffError,
-    decoder::Limits,
+    decoder::{Limits, ifd::Value},
     tags::{ByteOrder, Tag},
 };
 
 use super::{Content, Header, Scale, Source};
 use crate::{
     error,
-    geometry::{Orientation, Size},
+    geometry::{Orientation, Resolution, Size},
     pixels::{Channels, Interleaved, Profile, Stored},
 };
 
@@ -48,6 +48,10 @@ impl<'a> Tiff<'a> {
             orientation: Orientation::from_exif(
                 number(&mut decoder, Tag::Orientation).unwrap_or(1),
             ),
+            resolution: Resolution {
+                across: fraction(&mut decoder, Tag::XResolution),
+                down: fraction(&mut decoder, Tag::YResolution),
+            },
             frames: pages.len() as u32,
             is_paged: true,
             is_preview: is_thumbnail_or_mask(&mut decoder),
@@ -181,6 +185,14 @@ fn relabel_as_grey(bytes: &mut [u8], page: &mut Decoder) -> Option<()> {
 
 fn number(decoder: &mut Decoder, tag: Tag) -> Option<u32> {
     decoder.find_tag_unsigned(tag).ok().flatten()
+}
+
+/// Zero if it is missing.
+fn fraction(decoder: &mut Decoder, tag: Tag) -> f64 {
+    match decoder.find_tag(tag) {
+        Ok(Some(Value::Rational(above, below))) => f64::from(above) / f64::from(below),
+        _ => 0.0,
+    }
 }
 
 fn damaged(cause: TiffError) -> Error {
