@@ -18,5 +18,7 @@ fn main() -> ExitCode {
         &medialens_plugin_local::ENTRY,
         #[cfg(feature = "openai")]
         &medialens_plugin_openai::ENTRY,
+        #[cfg(feature = "ppocr")]
+        &medialens_plugin_ppocr::ENTRY,
     ])
 }

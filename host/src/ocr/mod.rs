@@ -114,7 +114,12 @@ impl Tesseract {
     }
 
     /// The three readings, and the upright and level page that they were made of.
-    fn readings(&self, picture: &[u8], mime: &str, deadline: &Deadline) -> Result<(Vec<Reading>, Scan)> {
+    fn readings(
+        &self,
+        picture: &[u8],
+        mime: &str,
+        deadline: &Deadline,
+    ) -> Result<(Vec<Reading>, Scan)> {
         let scan = Scan::open(picture, mime)?;
         let pixels = f64::from(scan.size().width) * f64::from(scan.size().height);
         let first_look = |quarters| {

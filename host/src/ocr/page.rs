@@ -20,8 +20,11 @@ pub(super) fn of(lines: &[AgreedLine], scan: &Scan) -> OcrPage {
         for place in &line.places {
             page.words.extend(place.words.iter().map(|word| {
                 let sure = (word.confidence / 100.0).clamp(0.0, 1.0);
-                let confidence =
-                    if place.is_disputed { DISPUTED * sure } else { AGREED + (1.0 - AGREED) * sure };
+                let confidence = if place.is_disputed {
+                    DISPUTED * sure
+                } else {
+                    AGREED + (1.0 - AGREED) * sure
+                };
                 let Word { top, height, .. } = *full_height_near(word, line);
                 let bounds = [word.left, top, word.right, top + height].map(|at| at as f32);
                 OcrWord::new(&word.text, scan.on_upright_picture(bounds), confidence as f32)

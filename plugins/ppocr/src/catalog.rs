@@ -1,0 +1,141 @@
+//! Where the model comes from: its makers' files, pinned by commit and hash, or a folder.
+
+use std::{
+    env, fmt, fs,
+    path::{Path, PathBuf},
+};
+
+use medialens_plugin_api::{Download, Error, ErrorKind, Host, Result};
+use sha2::{Digest, Sha256};
+
+pub const PUBLISHED: &str = "PP-OCRv6-small";
+
+pub const FOLDER_HINT: &str = "`model` under [providers.ppocr] can name a folder with det.onnx, \
+    rec.onnx and, unless rec.onnx holds its dictionary, inference.yml";
+
+const DETECTOR: &str = "det.onnx";
+const RECOGNIZER: &str = "rec.onnx";
+const DICTIONARY: &str = "inference.yml";
+
+struct Pin {
+    repository: &'static str,
+    commit: &'static str,
+    file: &'static str,
+    bytes: u64,
+    sha256: &'static str,
+}
+
+/// The detector, the recognizer and its dictionary.
+const PINS: [Pin; 3] = [
+    Pin {
+        repository: "PaddlePaddle/PP-OCRv6_small_det_onnx",
+        commit: "28fe5895c24fd108c19eb3e8479f4ab385fbfc62",
+        file: "inference.onnx",
+        bytes: 9_880_512,
+        sha256: "d73e0058b7a8086bbd57f3d10b8bcd4ff95363f67e06e2762b5e814fe9c9410e",
+    },
+    RECOGNIZER_PIN,
+    Pin {
+        file: "inference.yml",
+        bytes: 150_579,
+        sha256: "ab078671bb49f06228eadccd34f1bb501e157f7a047095ffb943ba81512c77d1",
+        ..RECOGNIZER_PIN
+    },
+];
+
+const RECOGNIZER_PIN: Pin = Pin {
+    repository: "PaddlePaddle/PP-OCRv6_small_rec_onnx",
+    commit: "b8f84f0b80c529de40b4fbb3544b84fa7233a513",
+    file: "inference.onnx",
+    bytes: 21_159_378,
+    sha256: "5435fd747c9e0efe15a96d0b378d5bd157e9492ed8fd80edf08f30d02fa24634",
+};
+
+pub enum Source<'a> {
+    Published,
+    Folder(&'a Path),
+}
+
+/// A model's files, on disk.
+pub struct Files {
+    pub detector: PathBuf,
+    pub recognizer: PathBuf,
+    pub dictionary: Option<PathBuf>,
+}
+
+impl<'a> Source<'a> {
+    pub fn named(name: Option<&'a str>) -> Result<Self> {
+        let Some(name) = name.filter(|name| !name.eq_ignore_ascii_case(PUBLISHED)) else {
+            return Ok(Self::Published);
+        };
+        let wrong = |message| Err(Error::new(ErrorKind::Config, message).with_hint(FOLDER_HINT));
+        let folder = Path::new(name);
+        if !folder.is_dir() {
+            return wrong(format!("`{name}` is neither {PUBLISHED} nor a folder"));
+        }
+        match [DETECTOR, RECOGNIZER].into_iter().find(|file| !folder.join(file).is_file()) {
+            Some(missing) => wrong(format!("the model folder {name} has no {missing}")),
+            None => Ok(Self::Folder(folder)),
+        }
+    }
+
+    /// The hashes of the files, which stay the same wherever those are copied to.
+    pub fn identity(&self) -> String {
+        let Self::Folder(folder) = self else { return PINS.map(|pin| pin.sha256).concat() };
+        let files = [DETECTOR, RECOGNIZER, DICTIONARY].into_iter();
+        let contents = files.filter_map(|file| fs::read(folder.join(file)).ok());
+        contents.flat_map(Sha256::digest).map(|byte| format!("{byte:02x}")).collect()
+    }
+
+    /// How much the first call will have to download.
+    pub fn missing_bytes(&self, host: &Host) -> Result<u64> {
+        let missing = |pin: &Pin| Ok(host.downloaded(&pin.download())?.map_or(pin.bytes, |_| 0));
+        match self {
+            Self::Published => PINS.iter().map(missing).sum(),
+            Self::Folder(_) => Ok(0),
+        }
+    }
+
+    pub fn fetch(&self, host: &Host) -> Result<Files> {
+        if let Self::Folder(folder) = self {
+            return Ok(Files {
+                detector: folder.join(DETECTOR),
+                recognizer: folder.join(RECOGNIZER),
+                dictionary: Some(folder.join(DICTIONARY)).filter(|path| path.is_file()),
+            });
+        }
+        let offline = |error: Error| match error.kind {
+            ErrorKind::Unavailable if error.hint.is_none() => {
+                error.with_hint(format!("HF_ENDPOINT can name a mirror, and {FOLDER_HINT}"))
+            }
+            _ => error,
+        };
+        let fetch = |pin: &Pin| host.download(&pin.download()).map_err(offline);
+        let [detector, recognizer, dictionary] = &PINS;
+        Ok(Files {
+            detector: fetch(detector)?,
+            recognizer: fetch(recognizer)?,
+            dictionary: Some(fetch(dictionary)?),
+        })
+    }
+}
+
+impl fmt::Display for Source<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Published => f.write_str(PUBLISHED),
+            Self::Folder(folder) => write!(f, "the model in {}", folder.display()),
+        }
+    }
+}
+
+impl Pin {
+    fn download(&self) -> Download {
+        let Self { repository, commit, file, bytes, sha256 } = *self;
+        let hub = env::var("HF_ENDPOINT").unwrap_or_default();
+        let hub = Some(hub.trim().trim_end_matches('/')).filter(|hub| !hub.is_empty());
+        let hub = hub.unwrap_or("https://huggingface.co");
+        let url = format!("{hub}/{repository}/resolve/{commit}/{file}");
+        Download::new(&url, &format!("{repository}/{file}"), sha256, bytes)
+    }
+}

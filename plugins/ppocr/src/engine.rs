@@ -1,0 +1,115 @@
+//! From a picture to its words.
+
+use medialens_plugin_api::{OcrPage, OcrWord, Result};
+use rayon::prelude::*;
+
+use crate::{
+    catalog::Files,
+    detect::{Detector, Lines},
+    geometry::Rect,
+    network::{failed, in_pool},
+    picture::Picture,
+    recognize::{Line, Recognizer},
+    repair::Repertoire,
+    words::{self, Word},
+};
+
+/// A picture of [`SAMPLE_TEXT`].
+const SAMPLE: &[u8] = include_bytes!("sample.png");
+const SAMPLE_TEXT: &str = "Größe 47: Total €1,280.95";
+
+/// A line that was read with less confidence is no text.
+const MIN_CONFIDENCE: f32 = 0.5;
+
+/// How many lines are read both ways to tell which way is up, and how much of each, in heights.
+const PROBES: usize = 5;
+const PROBE_LENGTH: f32 = 6.0;
+
+/// Gives the error that ends a call, once there is one.
+pub type Check<'a> = &'a (dyn Fn() -> Result<()> + Sync);
+
+pub struct Engine {
+    detector: Detector,
+    recognizer: Recognizer,
+}
+
+impl Engine {
+    /// Other exports of the networks may expect other input, and then read nonsense without
+    /// failing. So a model must first read a line whose text is known.
+    pub fn load(files: &Files) -> Result<Self> {
+        let (detector, recognizer) = in_pool(|| {
+            rayon::join(
+                || Detector::load(&files.detector),
+                || Recognizer::load(&files.recognizer, files.dictionary.as_deref()),
+            )
+        });
+        let engine = Self {
+            detector: detector.map_err(|error| error.context("its detector"))?,
+            recognizer: recognizer.map_err(|error| error.context("its recognizer"))?,
+        };
+        let words = engine.read(&Picture::decode(SAMPLE)?, &|| Ok(()))?.words;
+        let text = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
+        if text.replace(' ', "") != SAMPLE_TEXT.replace(' ', "") {
+            return Err(failed(format!("it reads `{SAMPLE_TEXT}` as `{text}`")));
+        }
+        Ok(engine)
+    }
+
+    pub fn read(&self, picture: &Picture, check: Check) -> Result<OcrPage> {
+        in_pool(|| {
+            let found = self.detector.find(picture, check)?;
+            let turns = self.turns(picture, &found)?;
+            let read =
+                |rect: &Rect| check().and_then(|()| self.read_line(picture, rect.turned(turns)));
+            let mut lines: Vec<Line> =
+                found.rects.par_iter().with_max_len(1).map(read).collect::<Result<_>>()?;
+            lines.retain(|line| line.confidence() >= MIN_CONFIDENCE);
+            let repertoire = Repertoire::of(lines.iter().map(|line| &line.glyphs[..]));
+            lines.iter_mut().for_each(|line| repertoire.repair(&mut line.glyphs));
+
+            let mut page = OcrPage::default();
+            if lines.iter().any(|line| line.merit() > 0.0) {
+                let words = lines.iter().flat_map(words::split);
+                page.words = words.map(|word| on_page(word, picture.size(), turns)).collect();
+                (page.turns, page.skew) = (turns, found.skew);
+            }
+            Ok(page)
+        })
+    }
+
+    /// The quarter turns that make a picture upright. The shapes of its lines leave two choices.
+    fn turns(&self, picture: &Picture, found: &Lines) -> Result<u8> {
+        let likely = u8::from(found.are_sideways());
+        let mut probes: Vec<Rect> = found.rects.iter().map(|rect| rect.turned(likely)).collect();
+        probes.sort_by(|a, b| b.area().total_cmp(&a.area()));
+        probes.retain(|rect| rect.width > rect.height);
+        probes.truncate(PROBES);
+        let merit = |quarters| -> Result<f32> {
+            let read = |rect: &Rect| {
+                let probe = Rect { width: rect.width.min(PROBE_LENGTH * rect.height), ..*rect };
+                Ok(self.recognizer.read(picture, probe.turned(quarters))?.merit())
+            };
+            Ok(probes.par_iter().map(read).collect::<Result<Vec<_>>>()?.iter().sum())
+        };
+        let (kept, flipped) = (merit(0)?, merit(2)?);
+        Ok(if flipped > kept.max(0.0) + 1.0 { likely + 2 } else { likely })
+    }
+
+    /// A high rectangle is a lone figure, or a line that runs up or down a margin.
+    fn read_line(&self, picture: &Picture, rect: Rect) -> Result<Line> {
+        let mut best = self.recognizer.read(picture, rect)?;
+        if rect.height > 1.5 * rect.width {
+            for quarters in [1, 3] {
+                let turned = self.recognizer.read(picture, rect.turned(quarters))?;
+                if turned.glyphs.len() > 1 && turned.merit() > best.merit() {
+                    best = turned;
+                }
+            }
+        }
+        Ok(best)
+    }
+}
+
+fn on_page(word: Word, picture_size: [f32; 2], turns: u8) -> OcrWord {
+    OcrWord::new(word.text, word.rect.bounds(picture_size, turns), word.confidence.min(1.0))
+}

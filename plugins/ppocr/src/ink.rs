@@ -1,0 +1,96 @@
+//! Where a line has ink. The recognizer's steps place a character only roughly, and this exactly.
+
+use std::ops::Range;
+
+use crate::picture::Planes;
+
+/// For each column of pixels along a line, whether something is printed in it.
+pub struct Ink(Vec<bool>);
+
+impl Ink {
+    pub fn of(line: &Planes) -> Self {
+        let Planes { width, height, ref values } = *line;
+        let pixels = width * height;
+        let grey = |at| values[at] + values[pixels + at] + values[2 * pixels + at];
+        // The margins may hold an underline, or parts of the lines above and below.
+        let rows = height / 5..height - height / 5;
+        let mut marks = Vec::with_capacity(width);
+        let mut contrasts = Vec::with_capacity(width);
+        // The paper is measured piece by piece, since a shadow may fall on part of the line.
+        for start in (0..width).step_by(height) {
+            let around = start.saturating_sub(height / 2)..width.min(start + height + height / 2);
+            let rows_around = (0..height).step_by(2).map(|y| y * width);
+            let mut greys: Vec<f32> = rows_around
+                .flat_map(|row| around.clone().step_by(2).map(move |x| grey(row + x)))
+                .collect();
+            let middle = greys.len() / 2;
+            let paper = *greys.select_nth_unstable_by(middle, f32::total_cmp).1;
+            contrasts.extend((start..width.min(start + height)).map(|x| {
+                rows.clone().map(|y| (grey(y * width + x) - paper).abs()).fold(0.0, f32::max)
+            }));
+        }
+        let strongest = |range: &[f32]| range.iter().copied().fold(0.0, f32::max);
+        let floor = 0.2 * strongest(&contrasts);
+        for (x, contrast) in contrasts.iter().enumerate() {
+            let near = strongest(&contrasts[x.saturating_sub(height)..width.min(x + height)]);
+            marks.push(*contrast > floor.max(0.4 * near));
+        }
+        Self(marks)
+    }
+
+    /// The widest stretch without ink that reaches between two places, all as fractions of the
+    /// line's length.
+    pub fn widest_gap(&self, between: Range<f32>) -> Option<Range<f32>> {
+        let length = self.0.len() as f32;
+        let [from, to] =
+            [between.start, between.end].map(|at| ((at * length) as usize).min(self.0.len()));
+        let (mut start, mut widest) = (from, 0..0);
+        for run in self.0.get(from..to)?.chunk_by(|a, b| a == b) {
+            if !run[0] && run.len() > widest.len() {
+                widest = start..start + run.len();
+            }
+            start += run.len();
+        }
+        if widest.is_empty() {
+            return None;
+        }
+        let start = self.0[..widest.start].iter().rposition(|ink| *ink).map_or(0, |at| at + 1);
+        let end = widest.end + self.0[widest.end..].iter().take_while(|ink| !**ink).count();
+        Some(start as f32 / length..end as f32 / length)
+    }
+}
+
+#[cfg(test)]
+impl Ink {
+    /// Ink wherever the pattern has no space.
+    pub fn like(pattern: &str) -> Self {
+        Self(pattern.chars().map(|c| c != ' ').collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_strokes_in_light_and_shade_and_in_negative() {
+        let (width, height) = (400, 20);
+        let is_stroke = |x: usize| x % 10 < 3;
+        for negative in [false, true] {
+            let value = |at: usize| {
+                let light = 1.0 - 0.6 * (at % width) as f32 / width as f32;
+                light * if is_stroke(at % width) == negative { 0.9 } else { 0.2 }
+            };
+            let line =
+                Planes { width, height, values: (0..3 * width * height).map(value).collect() };
+            assert_eq!(Ink::of(&line).0, (0..width).map(is_stroke).collect::<Vec<_>>());
+        }
+    }
+
+    #[test]
+    fn a_gap_is_given_whole() {
+        let ink = Ink::like("## #    ########");
+        assert_eq!(ink.widest_gap(0.0..0.4), Some(0.25..0.5));
+        assert_eq!(ink.widest_gap(0.5..1.0), None);
+    }
+}

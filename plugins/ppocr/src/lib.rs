@@ -1,0 +1,118 @@
+//! The embedded OCR: PP-OCRv6 on the CPU.
+//!
+//! One network finds the lines of a picture (`detect`), and another reads each (`recognize`).
+//! `engine` joins them, `repair` undoes the second one's habits, and `words` cuts its lines up.
+
+mod catalog;
+mod ctc;
+mod detect;
+mod engine;
+mod geometry;
+mod ink;
+mod language;
+mod network;
+mod picture;
+mod recognize;
+mod regions;
+mod repair;
+mod words;
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use catalog::Source;
+use engine::Engine;
+use medialens_plugin_api::{
+    Error, ErrorKind, Host, Limits, Manifest, MediaKind, Options, Provider, Reply, Request, Result,
+    Task,
+};
+use picture::Picture;
+
+medialens_plugin_api::export!("ppocr", PpOcr);
+
+/// Raise it whenever the same picture and model would give other words.
+const METHOD: u32 = 1;
+
+/// Each picture that is being read holds a few hundred megabytes.
+const MAX_PICTURES: usize = 4;
+
+#[derive(Default)]
+struct PpOcr {
+    /// By model. One that failed to load is not loaded again for every picture.
+    engines: Mutex<HashMap<String, Result<Arc<Engine>>>>,
+    /// By model, since a folder's files are hashed for it.
+    identities: Mutex<HashMap<String, String>>,
+}
+
+impl Provider for PpOcr {
+    fn manifest() -> Manifest {
+        Manifest::new("ppocr", env!("CARGO_PKG_VERSION"))
+            .answers_as("0.1.0")
+            .description("OCR that runs on this machine: PP-OCRv6")
+            .hermetic()
+            .task(Task::Ocr, &[MediaKind::Image], Some(catalog::PUBLISHED))
+            .max_concurrency(network::threads().min(MAX_PICTURES) as u32)
+            // A newspaper page on a slow machine needs the time.
+            .timeout_s(600)
+    }
+
+    fn open(_: &Options) -> Result<Self> {
+        Ok(Self::default())
+    }
+
+    fn limits(&self, _: Task, model: Option<&str>) -> Result<Limits> {
+        Source::named(model)?;
+        let mut limits = Limits::default();
+        limits.max_side = picture::MAX_SIDE;
+        limits.max_pixels = Some(picture::MAX_PIXELS);
+        limits.max_images = 1;
+        limits.max_text_chars = Some(0);
+        limits.typical_call_s = Some(2);
+        Ok(limits)
+    }
+
+    fn fingerprint(&self, _: Task, model: Option<&str>) -> String {
+        let Ok(source) = Source::named(model) else { return String::new() };
+        let mut identities = self.identities.lock().unwrap_or_else(PoisonError::into_inner);
+        let identity = identities.entry(source.to_string()).or_insert_with(|| source.identity());
+        format!("{METHOD} {identity}")
+    }
+
+    fn ready(&self, model: Option<&str>, host: &Host) -> Result<String> {
+        let source = Source::named(model)?;
+        Ok(match source.missing_bytes(host)?.div_ceil(1 << 20) {
+            0 => self.engine(&source, host).map(|_| format!("{source} is on this machine"))?,
+            size => format!("{source} will be downloaded on first use ({size} MiB)"),
+        })
+    }
+
+    fn run(&self, request: &Request, host: &Host) -> Result<Reply> {
+        let (Task::Ocr, [media]) = (request.task, &request.media().collect::<Vec<_>>()[..]) else {
+            return Err(Error::new(ErrorKind::Unsupported, "ppocr reads one picture at a time"));
+        };
+        language::check(request.language.as_deref().unwrap_or_default())?;
+        let engine = self.engine(&Source::named(request.model.as_deref())?, host)?;
+        let page = engine.read(&Picture::decode(media.bytes)?, &|| host.check().map(drop))?;
+        let mut reply = Reply::default();
+        reply.ocr = Some(page);
+        Ok(reply)
+    }
+}
+
+impl PpOcr {
+    fn engine(&self, source: &Source, host: &Host) -> Result<Arc<Engine>> {
+        let mut engines = self.engines.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = engines.get(&source.to_string()) {
+            return known.clone();
+        }
+        // The host remembers a download that failed.
+        let engine = Engine::load(&source.fetch(host)?).map(Arc::new).map_err(|cause| {
+            Error::new(ErrorKind::Unsupported, format!("{source} cannot be used: {cause}"))
+                .with_hint(catalog::FOLDER_HINT)
+        });
+        engines.insert(source.to_string(), engine.clone());
+        engine
+    }
+}
