@@ -1,12 +1,23 @@
 //! From the recognizer's probabilities at each step along a line to characters.
 
+use std::ops::Range;
+
 use medialens_plugin_api::Result;
 use yaml_rust2::YamlLoader;
 
 use crate::network::failed;
 
-/// The character of each class. Class 0 is the blank, which parts characters and prints nothing.
-pub struct Alphabet(Vec<char>);
+/// The class that parts characters, and prints nothing.
+const BLANK: usize = 0;
+
+const NO_MARK: (char, f32) = ('.', 0.0);
+
+pub struct Alphabet {
+    /// By class.
+    characters: Vec<char>,
+    /// The classes of those that are ASCII.
+    plain: Vec<usize>,
+}
 
 /// A character as it was read.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,6 +30,14 @@ pub struct Glyph {
     pub place: f32,
     /// The probability of a space between it and the one before.
     pub space_before: f32,
+    /// The likeliest point or comma there that was passed over, and its probability.
+    pub mark_before: (char, f32),
+}
+
+impl Glyph {
+    pub fn starts_word(&self) -> bool {
+        self.space_before >= 0.5
+    }
 }
 
 impl Alphabet {
@@ -38,46 +57,78 @@ impl Alphabet {
     fn new<'a>(entries: impl Iterator<Item = Option<&'a str>>) -> Result<Self> {
         let characters = entries.map(|entry| entry?.parse().ok());
         let classes = [Some('\0')].into_iter().chain(characters).chain([Some(' ')]);
-        let classes = classes.collect::<Option<_>>();
-        classes.map(Self).ok_or_else(|| failed("an entry of the dictionary is not one character"))
+        let characters: Vec<char> = classes
+            .collect::<Option<_>>()
+            .ok_or_else(|| failed("an entry of the dictionary is not one character"))?;
+        let plain = (0..characters.len()).filter(|class| characters[*class].is_ascii_graphic());
+        Ok(Self { plain: plain.collect(), characters })
     }
 
     pub fn classes(&self) -> usize {
-        self.0.len()
+        self.characters.len()
     }
 
     /// Takes the likeliest class at each step, and one glyph for each run of the same class.
     pub fn decode(&self, probabilities: &[f32]) -> Vec<Glyph> {
-        let steps = probabilities.chunks_exact(self.classes());
-        let length = steps.len() as f32;
-        let steps: Vec<_> =
-            steps.enumerate().map(|(at, step)| (likeliest(step), at, step)).collect();
-        let (mut glyphs, mut space) = (Vec::new(), 0.0_f32);
-        for run in steps.chunk_by(|a, b| a.0 == b.0) {
-            let (class, first, _) = run[0];
-            let character = self.0[class];
-            let steps = run.iter().map(|(.., step)| *step);
-            if class == 0 || character.is_whitespace() {
-                let spaces = steps.map(|step| step[step.len() - 1]);
-                space = spaces.fold(if class == 0 { space } else { 1.0 }, f32::max);
-            } else if let Some(peak) = steps.max_by(|a, b| a[class].total_cmp(&b[class])) {
-                glyphs.push(Glyph {
-                    character,
-                    probability: peak[class],
-                    plain: self.plain_rival(peak, character),
-                    place: (first as f32 + run.len() as f32 / 2.0) / length,
-                    space_before: std::mem::take(&mut space),
-                });
+        let steps: Vec<&[f32]> = probabilities.chunks_exact(self.classes()).collect();
+        let likeliest: Vec<usize> = steps.iter().map(|step| likeliest(step)).collect();
+        let (mut glyphs, mut end) = (Vec::new(), 0);
+        let (mut space_before, mut mark_before) = (0.0_f32, NO_MARK);
+        for classes in likeliest.chunk_by(|a, b| a == b) {
+            let (class, run) = (classes[0], end..end + classes.len());
+            end = run.end;
+            if class == BLANK || self.characters[class].is_whitespace() {
+                for step in &steps[run] {
+                    let space = if class == BLANK { step[self.space()] } else { 1.0 };
+                    space_before = (space_before + space).min(1.0);
+                    mark_before = self.marks(step).fold(mark_before, likelier);
+                }
+            } else {
+                glyphs.push(Glyph { space_before, mark_before, ..self.glyph(class, &steps, run) });
+                (space_before, mark_before) = (0.0, NO_MARK);
             }
         }
         glyphs
     }
 
-    fn plain_rival(&self, step: &[f32], chosen: char) -> (char, f32) {
-        let classes = self.0.iter().copied().zip(step.iter().copied());
-        let rivals = classes.filter(|(other, _)| other.is_ascii_graphic() && *other != chosen);
-        rivals.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((chosen, 0.0))
+    /// A character that lies between two steps shares both with the blank, which is no doubt about
+    /// it. So whether something is there and what it is are weighed apart.
+    fn glyph(&self, class: usize, steps: &[&[f32]], run: Range<usize>) -> Glyph {
+        let printed = |step: &[f32]| (1.0 - step[BLANK] - step[self.space()]).max(step[class]);
+        let peak = steps[run.clone()].iter().copied().max_by(|a, b| a[class].total_cmp(&b[class]));
+        let peak = peak.unwrap_or(steps[run.start]);
+        let around = &steps[run.start.saturating_sub(1)..steps.len().min(run.end + 1)];
+        let elsewhere = around.iter().map(|step| step[class]).sum::<f32>() - peak[class];
+        let weight = (printed(peak) + elsewhere).min(1.0) / printed(peak);
+
+        let character = self.characters[class];
+        let rivals = self.plain(peak).filter(|(other, _)| *other != character);
+        let (rival, rival_probability) = rivals.fold((character, 0.0), likelier);
+        Glyph {
+            character,
+            probability: peak[class] * weight,
+            plain: (rival, rival_probability * weight),
+            place: (run.start + run.end) as f32 / (2 * steps.len()) as f32,
+            space_before: 0.0,
+            mark_before: NO_MARK,
+        }
     }
+
+    fn space(&self) -> usize {
+        self.classes() - 1
+    }
+
+    fn plain(&self, step: &[f32]) -> impl Iterator<Item = (char, f32)> {
+        self.plain.iter().map(|class| (self.characters[*class], step[*class]))
+    }
+
+    fn marks(&self, step: &[f32]) -> impl Iterator<Item = (char, f32)> {
+        self.plain(step).filter(|(character, _)| matches!(character, '.' | ','))
+    }
+}
+
+fn likelier(a: (char, f32), b: (char, f32)) -> (char, f32) {
+    if b.1 > a.1 { b } else { a }
 }
 
 fn likeliest(step: &[f32]) -> usize {
@@ -89,6 +140,11 @@ fn likeliest(step: &[f32]) -> usize {
 
 #[cfg(test)]
 impl Glyph {
+    pub fn text(line: &[Self]) -> String {
+        let spaced = |it: &Self| format!("{}{}", " ".repeat(it.starts_word().into()), it.character);
+        line.iter().map(spaced).collect()
+    }
+
     /// Sure glyphs, evenly spaced.
     pub fn line(text: &str) -> Vec<Self> {
         let (characters, mut before) = (text.chars().enumerate(), 'x');
@@ -98,6 +154,7 @@ impl Glyph {
             plain: ('?', 0.0),
             place: (at as f32 + 0.5) / text.chars().count() as f32,
             space_before: f32::from(std::mem::replace(&mut before, character) == ' '),
+            mark_before: NO_MARK,
         };
         characters.map(glyph).filter(|glyph| glyph.character != ' ').collect()
     }
@@ -127,11 +184,24 @@ mod tests {
     }
 
     #[test]
+    fn a_character_between_two_steps_is_sure_and_a_faint_one_is_not() {
+        let read = |steps: &[[f32; 4]]| {
+            Alphabet::from_lines("a\n.").unwrap().decode(steps.as_flattened())[0]
+        };
+        assert_eq!(read(&[[0.375, 0.625, 0.0, 0.0], [0.625, 0.375, 0.0, 0.0]]).probability, 1.0);
+        let faint = read(&[[0.75, 0.0, 0.25, 0.0], [0.375, 0.625, 0.0, 0.0]]);
+        assert_eq!((faint.probability, faint.mark_before), (0.625, ('.', 0.25)));
+    }
+
+    #[test]
     fn the_dictionary_keeps_quotes_and_the_wide_space() {
         let yaml = "PostProcess:\n  character_dict:\n  - ''''\n  - '0'\n  - \u{3000}\n  - \\\n";
         let expected = ['\0', '\'', '0', '\u{3000}', '\\', ' '];
-        assert_eq!(Alphabet::from_yaml(yaml).unwrap().0, expected);
-        assert_eq!(Alphabet::from_lines("'\r\n0\r\n\u{3000}\r\n\\\r\n").unwrap().0, expected);
+        assert_eq!(Alphabet::from_yaml(yaml).unwrap().characters, expected);
+        assert_eq!(
+            Alphabet::from_lines("'\r\n0\r\n\u{3000}\r\n\\\r\n").unwrap().characters,
+            expected
+        );
         assert!(Alphabet::from_yaml("Global: {}").is_err());
         assert!(Alphabet::from_lines("a\nbc").is_err());
     }

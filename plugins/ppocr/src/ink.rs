@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use crate::picture::Planes;
+use crate::{geometry::quantile, picture::Planes};
+
+/// Keeps the noise of a dark area from counting as contrast. White is 3.
+const BLACK: f32 = 0.3;
 
 /// For each column of pixels along a line, whether something is printed in it.
 pub struct Ink(Vec<bool>);
@@ -12,30 +15,24 @@ impl Ink {
         let Planes { width, height, ref values } = *line;
         let pixels = width * height;
         let grey = |at| values[at] + values[pixels + at] + values[2 * pixels + at];
-        // The margins may hold an underline, or parts of the lines above and below.
-        let rows = height / 5..height - height / 5;
-        let mut marks = Vec::with_capacity(width);
-        let mut contrasts = Vec::with_capacity(width);
-        // The paper is measured piece by piece, since a shadow may fall on part of the line.
-        for start in (0..width).step_by(height) {
-            let around = start.saturating_sub(height / 2)..width.min(start + height + height / 2);
-            let rows_around = (0..height).step_by(2).map(|y| y * width);
-            let mut greys: Vec<f32> = rows_around
-                .flat_map(|row| around.clone().step_by(2).map(move |x| grey(row + x)))
-                .collect();
-            let middle = greys.len() / 2;
-            let paper = *greys.select_nth_unstable_by(middle, f32::total_cmp).1;
-            contrasts.extend((start..width.min(start + height)).map(|x| {
-                rows.clone().map(|y| (grey(y * width + x) - paper).abs()).fold(0.0, f32::max)
-            }));
-        }
+        let margin = height / 5;
+        let contrast = |x: usize| {
+            // Each column has its own paper, since a shadow may fall across the line. The margins
+            // may also hold an underline, or parts of the lines above and below.
+            let column = |y: usize| grey(y * width + x);
+            let edges = (0..margin / 2).flat_map(|y| [y, height - 1 - y]);
+            let paper = quantile(0.5, edges.map(|y| (column(y), 1.0))).unwrap_or(0.0);
+            let contrast = |grey: f32| (grey - paper).abs() / (grey.max(paper) + BLACK);
+            (margin..height - margin).map(column).map(contrast).fold(0.0, f32::max)
+        };
+        let contrasts: Vec<f32> = (0..width).map(contrast).collect();
         let strongest = |range: &[f32]| range.iter().copied().fold(0.0, f32::max);
         let floor = 0.2 * strongest(&contrasts);
-        for (x, contrast) in contrasts.iter().enumerate() {
+        let is_ink = |x: usize| {
             let near = strongest(&contrasts[x.saturating_sub(height)..width.min(x + height)]);
-            marks.push(*contrast > floor.max(0.4 * near));
-        }
-        Self(marks)
+            contrasts[x] > floor.max(0.4 * near)
+        };
+        Self((0..width).map(is_ink).collect())
     }
 
     /// The widest stretch without ink that reaches between two places, all as fractions of the
@@ -78,8 +75,9 @@ mod tests {
         let is_stroke = |x: usize| x % 10 < 3;
         for negative in [false, true] {
             let value = |at: usize| {
-                let light = 1.0 - 0.6 * (at % width) as f32 / width as f32;
-                light * if is_stroke(at % width) == negative { 0.9 } else { 0.2 }
+                let light = if at % width < 205 { 1.0 } else { 0.3 };
+                let is_inked = is_stroke(at % width) && (4..16).contains(&(at / width % height));
+                light * if is_inked == negative { 0.9 } else { 0.2 }
             };
             let line =
                 Planes { width, height, values: (0..3 * width * height).map(value).collect() };

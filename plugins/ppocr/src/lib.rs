@@ -7,6 +7,7 @@ mod catalog;
 mod ctc;
 mod detect;
 mod engine;
+mod figures;
 mod geometry;
 mod ink;
 mod language;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::ctc::Glyph;
+use crate::{ctc::Glyph, figures};
 
 /// From this probability up, a character is taken to be there.
 const SURE: f32 = 0.9;
@@ -38,6 +38,12 @@ impl Repertoire {
         if self.has_ideographs && line.iter().any(|glyph| is_ideograph(glyph.character)) {
             return;
         }
+        // A row of stars or dashes looks like one ideograph over and over, and surely so.
+        for run in line.chunk_by_mut(|a, b| a.character == b.character) {
+            if run.len() > 1 && is_ideograph(run[0].character) {
+                run.iter_mut().for_each(|glyph| glyph.probability = 0.0);
+            }
+        }
         let mut space = 0.0_f32;
         line.retain_mut(|glyph| {
             space = space.max(glyph.space_before);
@@ -45,6 +51,8 @@ impl Repertoire {
             *glyph = Glyph { space_before: std::mem::take(&mut space), ..repaired };
             true
         });
+        figures::restore_points(line);
+        figures::settle_twins(line);
     }
 
     fn repaired(&self, glyph: Glyph) -> Option<Glyph> {
@@ -102,9 +110,7 @@ mod tests {
             (glyph.probability, glyph.plain) = (0.6, rival);
         }
         Repertoire::of(lines.iter().map(Vec::as_slice)).repair(&mut lines[0]);
-        let spaced =
-            |it: &Glyph| format!("{}{}", " ".repeat(it.space_before as usize), it.character);
-        lines[0].iter().map(spaced).collect()
+        Glyph::text(&lines[0])
     }
 
     #[test]
@@ -117,6 +123,7 @@ mod tests {
     fn a_stray_ideograph_gives_way() {
         assert_eq!(repaired(&["N口. 5"], '口', ('O', 0.3)), "NO. 5");
         assert_eq!(repaired(&["Cash 司5"], '司', ('J', 0.001)), "Cash 5");
+        assert_eq!(repaired(&["家家家 Tax"], '-', ('-', 0.0)), " Tax");
         assert_eq!(repaired(&["500 円"], '-', ('-', 0.0)), "500 円");
         assert_eq!(repaired(&["人口", "合计"], '口', ('O', 0.3)), "人口");
     }

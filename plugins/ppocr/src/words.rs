@@ -30,8 +30,10 @@ pub fn split(line: &Line) -> Vec<Word> {
     let before = (first.place - reach).max(0.0)..first.place;
     let after = last.place..(last.place + reach).min(1.0);
     let margin = spacing.pitch / 2.0;
-    let mut left = ink.widest_gap(before).map_or(first.place - margin, |gap| gap.end).max(0.0);
-    let end = ink.widest_gap(after).map_or(last.place + margin, |gap| gap.start).min(1.0);
+    let mut left =
+        ink.widest_gap(before).map_or(first.place - margin, |gap| gap.end).clamp(0.0, first.place);
+    let end =
+        ink.widest_gap(after).map_or(last.place + margin, |gap| gap.start).clamp(last.place, 1.0);
 
     let (mut words, mut start) = (Vec::new(), 0);
     for next in 1..=glyphs.len() {
@@ -64,7 +66,7 @@ struct Spacing {
 impl Spacing {
     fn of(line: &Line) -> Self {
         let height = line.rect.height / line.rect.width;
-        let pairs = || line.glyphs.array_windows().filter(|[_, b]| b.space_before < 0.5);
+        let pairs = || line.glyphs.array_windows().filter(|[_, b]| !b.starts_word());
         let pitches = pairs().map(|[a, b]| (b.place - a.place, 1.0));
         let gaps = pairs().map(|[a, b]| line.ink.widest_gap(a.place..b.place));
         let gaps = gaps.map(|gap| (gap.map_or(0.0, |gap| gap.end - gap.start), 1.0));
@@ -81,15 +83,17 @@ impl Spacing {
         let (a, b) = (line.glyphs[next - 1], line.glyphs[next]);
         let gap = line.ink.widest_gap(a.place..b.place);
         let paper = gap.as_ref().map_or(0.0, |gap| gap.end - gap.start) - self.gap;
-        let is_apart = b.place - a.place >= 1.7 * self.pitch;
         let is_spaced = !is_ideograph(a.character) && !is_ideograph(b.character);
-        let is_space = b.space_before >= 0.5
-            || paper >= WIDE_GAP * self.height
+        // Faint print looks like paper too, so the recognizer must have left some sign of a gap.
+        let is_apart = b.place - a.place >= 2.0 * self.pitch;
+        let is_space = b.starts_word()
+            || (is_apart && paper >= WIDE_GAP * self.height)
             || (is_spaced && b.space_before >= 0.1 && paper >= 0.4 * self.pitch)
-            || (is_spaced && is_apart && paper >= 0.8 * self.pitch && paper >= 0.3 * self.height)
+            || (is_spaced && is_apart && b.space_before >= 0.02 && paper >= 0.5 * self.pitch)
             || starts_time(&line.glyphs[start..next], &line.glyphs[next..]);
         let middle = (a.place + b.place) / 2.0;
-        is_space.then(|| gap.unwrap_or(middle - self.pitch / 4.0..middle + self.pitch / 4.0))
+        let gap = gap.unwrap_or(middle - self.pitch / 4.0..middle + self.pitch / 4.0);
+        is_space.then(|| gap.start.max(a.place)..gap.end.min(b.place))
     }
 }
 
@@ -101,7 +105,7 @@ fn starts_time(word: &[Glyph], rest: &[Glyph]) -> bool {
         other => other,
     };
     let is_time = rest.iter().map(shape).take(5).eq("99:99".chars())
-        && rest[1..5].iter().all(|glyph| glyph.space_before < 0.5);
+        && rest[1..5].iter().all(|glyph| !glyph.starts_word());
     is_time && {
         let word: String = word.iter().map(shape).collect();
         ["9-99-9999", "9-9-9999", "99-99-99"].iter().any(|date| word.ends_with(date))
@@ -113,9 +117,14 @@ mod tests {
     use super::*;
     use crate::ink::Ink;
 
-    /// A line in cells of 10 by 20 pixels. At a `_` the paper is blank but no space was read.
+    /// A line in cells of 10 by 20 pixels. At a `_` the paper is blank and a space was only suspected.
     fn words(printed: &str) -> Vec<Word> {
         let mut glyphs = Glyph::line(printed);
+        for at in 1..glyphs.len() {
+            if glyphs[at - 1].character == '_' {
+                glyphs[at].space_before = 0.05;
+            }
+        }
         glyphs.retain(|glyph| glyph.character != '_');
         let cell = |c| if c == ' ' || c == '_' { "          " } else { " ######## " };
         let ink = Ink::like(&printed.chars().map(cell).collect::<String>());
