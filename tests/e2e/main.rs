@@ -18,6 +18,7 @@ mod images;
 mod local;
 mod messages;
 mod plugins;
+mod ppocr;
 mod providers;
 mod recordings;
 mod released;

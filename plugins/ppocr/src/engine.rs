@@ -1,6 +1,6 @@
 //! From a picture to its words.
 
-use medialens_plugin_api::{OcrPage, OcrWord, Result};
+use medialens_plugin_api::{OcrPage, OcrWord, Reply, Result};
 use rayon::prelude::*;
 
 use crate::{
@@ -20,6 +20,12 @@ const SAMPLE_TEXT: &str = "Größe 47: Total €1,280.95";
 
 /// A line that was read with less confidence is no text.
 const MIN_CONFIDENCE: f32 = 0.5;
+
+/// A line of this many heights is no speck or logo.
+const LONG_LINE: f32 = 4.0;
+
+/// Characters to a line's height. Ideographs have one, and letters two or more.
+const MIN_DENSITY: f32 = 0.6;
 
 /// How many lines are read both ways to tell which way is up, and how much of each, in heights.
 const PROBES: usize = 5;
@@ -47,7 +53,8 @@ impl Engine {
             detector: detector.map_err(|error| error.context("its detector"))?,
             recognizer: recognizer.map_err(|error| error.context("its recognizer"))?,
         };
-        let words = engine.read(&Picture::decode(SAMPLE)?, &|| Ok(()))?.words;
+        let words =
+            engine.read(&Picture::decode(SAMPLE)?, &|| Ok(()))?.ocr.unwrap_or_default().words;
         let text = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
         if text.replace(' ', "") != SAMPLE_TEXT.replace(' ', "") {
             return Err(failed(format!("it reads `{SAMPLE_TEXT}` as `{text}`")));
@@ -55,7 +62,7 @@ impl Engine {
         Ok(engine)
     }
 
-    pub fn read(&self, picture: &Picture, check: Check) -> Result<OcrPage> {
+    pub fn read(&self, picture: &Picture, check: Check) -> Result<Reply> {
         in_pool(|| {
             let found = self.detector.find(picture, check)?;
             let turns = self.turns(picture, &found)?;
@@ -63,6 +70,8 @@ impl Engine {
                 |rect: &Rect| check().and_then(|()| self.read_line(picture, rect.turned(turns)));
             let mut lines: Vec<Line> =
                 found.rects.par_iter().with_max_len(1).map(read).collect::<Result<_>>()?;
+            let mut reply = Reply::default();
+            reply.notes.extend(note_on_illegible(&lines));
             lines.retain(|line| line.confidence() >= MIN_CONFIDENCE);
             let repertoire = Repertoire::of(lines.iter().map(|line| &line.glyphs[..]));
             lines.iter_mut().for_each(|line| repertoire.repair(&mut line.glyphs));
@@ -73,7 +82,8 @@ impl Engine {
                 page.words = words.map(|word| on_page(word, picture.size(), turns)).collect();
                 (page.turns, page.skew) = (turns, found.skew);
             }
-            Ok(page)
+            reply.ocr = Some(page);
+            Ok(reply)
         })
     }
 
@@ -108,6 +118,24 @@ impl Engine {
         }
         Ok(best)
     }
+}
+
+/// The detector finds print in any script, and the recognizer skips the letters that it lacks.
+fn note_on_illegible(lines: &[Line]) -> Option<String> {
+    let is_illegible = |line: &&Line| {
+        let heights = line.rect.width / line.rect.height;
+        let read: f32 = line.glyphs.iter().map(|glyph| glyph.probability).sum();
+        heights >= LONG_LINE && read < MIN_DENSITY * heights
+    };
+    let count = lines.iter().filter(is_illegible).count();
+    // A bar code or a signature is illegible too, and not worth a note.
+    (count > 2 || count * 10 > lines.len()).then(|| {
+        format!(
+            "OCR could not read {count} of {} lines; if they are in another script than Latin, \
+             Chinese or Japanese, name it with --ocr-language",
+            lines.len()
+        )
+    })
 }
 
 fn on_page(word: Word, picture_size: [f32; 2], turns: u8) -> OcrWord {

@@ -39,8 +39,9 @@ const METHOD: u32 = 1;
 /// Each picture that is being read holds a few hundred megabytes.
 const MAX_PICTURES: usize = 4;
 
+/// The provider.
 #[derive(Default)]
-struct PpOcr {
+pub struct PpOcr {
     /// By model. One that failed to load is not loaded again for every picture.
     engines: Mutex<HashMap<String, Result<Arc<Engine>>>>,
     /// By model, since a folder's files are hashed for it.
@@ -95,10 +96,7 @@ impl Provider for PpOcr {
         };
         language::check(request.language.as_deref().unwrap_or_default())?;
         let engine = self.engine(&Source::named(request.model.as_deref())?, host)?;
-        let page = engine.read(&Picture::decode(media.bytes)?, &|| host.check().map(drop))?;
-        let mut reply = Reply::default();
-        reply.ocr = Some(page);
-        Ok(reply)
+        engine.read(&Picture::decode(media.bytes)?, &|| host.check().map(drop))
     }
 }
 
