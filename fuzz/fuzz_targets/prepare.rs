@@ -1,7 +1,7 @@
 //! JPEG, PNG and TIFF from end to end: what comes out can be read again and is within the limits.
 #![no_main]
 
-use medialens_imaging::{Format, Spec, prepare, probe};
+use medialens_imaging::{Format, Page, Spec, prepare, probe};
 use medialens_plugin_api::Limits;
 
 /// A larger picture takes the same paths, only more slowly.
@@ -31,7 +31,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             quality: None,
             threads: 1,
         };
-        let Ok(fitted) = prepare(bytes, mime, 0, &spec) else { continue };
+        let Ok(fitted) = prepare(bytes, mime, Page::FIRST, &spec) else { continue };
         for image in fitted.images {
             assert!(image.bytes.len() as u64 <= MAX_BYTES);
             assert!((1..=max_side).contains(&image.size.width.max(image.size.height)));

@@ -5,7 +5,7 @@ use std::{env, process::ExitCode};
 use medialens_plugin_api::abi::Entry;
 
 use crate::{
-    normalize::Decoding,
+    normalize::DecoderWorker,
     plugin::Hosting,
     run::worker::{self, Role},
 };
@@ -15,9 +15,10 @@ use crate::{
 pub fn serve_as_worker(linked: &[&'static Entry]) -> Option<ExitCode> {
     let (role, max_memory_bytes) = Role::from_arguments(env::args_os().skip(1))?;
     let served = match role {
-        Role::Decoder => worker::serve(max_memory_bytes, |order: Decoding, mut blobs, _| {
-            order.fill(blobs.pop().unwrap_or_default().into())
-        }),
+        Role::Decoder => {
+            let mut decoder = DecoderWorker::default();
+            worker::serve(max_memory_bytes, |order, blobs, _| decoder.fill(order, blobs))
+        }
         Role::Plugin => {
             let mut hosting = Hosting::new(linked);
             worker::serve(max_memory_bytes, |order, blobs, host| {

@@ -289,9 +289,7 @@ fn no_process_outlives_a_host_that_is_interrupted_or_killed() {
         assert_eq!(host.wait().unwrap().code(), status);
         if signal == Signal::KILL {
             eventually("Codex's exit", || rig.processes() == 0);
-            // The next start sweeps up the folders, however it goes on.
-            rig.launch_with("-c no_such_key=1");
-            rig.run(DESCRIBE).exits(1);
+            eventually("its folder's removal", || rig.leftovers() == 0);
         }
         rig.assert_cleared();
     }

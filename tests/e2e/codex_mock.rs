@@ -125,7 +125,11 @@ impl Rig {
     #[track_caller]
     pub fn assert_cleared(&self) {
         eventually("Codex's exit", || self.processes() == 0);
-        assert_eq!(fs::read_dir(self.temporary()).unwrap().count(), 0);
+        assert_eq!(self.leftovers(), 0);
+    }
+
+    pub fn leftovers(&self) -> usize {
+        fs::read_dir(self.temporary()).unwrap().count()
     }
 
     fn temporary(&self) -> PathBuf {

@@ -7,6 +7,7 @@ mod encode;
 mod error;
 mod formats;
 mod geometry;
+mod iso;
 mod layout;
 mod pixels;
 mod scan;
@@ -14,6 +15,7 @@ mod search;
 
 use formats::{Content, Header, Scale};
 pub use geometry::{Size, fitted_size};
+pub use iso::BoxHeader;
 use layout::Layout;
 use medialens_plugin_api::{Limits, Result};
 use pixels::{Picture, Stored};
@@ -63,9 +65,33 @@ pub struct Info {
     pub frames: u32,
     /// Whether the frames are pages, each of which should be read.
     pub is_paged: bool,
-    /// Roughly what decoding it takes.
-    pub working_bytes: u64,
     header: Header,
+}
+
+/// What decoding a file calls for.
+#[derive(Clone, Copy, Default)]
+pub struct Demands {
+    /// Roughly the memory that it takes.
+    pub working_bytes: u64,
+    /// Whether its decoder is one to keep in another process: an interpreter, a video codec, or a
+    /// young one with much `unsafe`.
+    pub is_risky: bool,
+}
+
+impl Demands {
+    /// For a file whose header only a risky decoder can read.
+    pub const UNKNOWN: Self = Self { working_bytes: 128 << 20, is_risky: true };
+}
+
+/// Where a page lies in its file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Page {
+    directory: Option<u64>,
+}
+
+impl Page {
+    /// The first or only one.
+    pub const FIRST: Self = Self { directory: None };
 }
 
 /// A JPEG or PNG file.
@@ -86,24 +112,49 @@ pub struct Fitted {
     pub images: Vec<Encoded>,
     /// Whether tiles run from top to bottom, and not from left to right.
     pub is_tall: bool,
-    /// What was dropped or changed.
+    /// What the file holds that the images do not show.
+    pub left_out: Option<String>,
+    /// What was changed.
     pub notes: Vec<String>,
 }
 
 /// Reads the header of a file of this type.
 pub fn probe(bytes: &[u8], mime: &str) -> Result<Info> {
-    let header = formats::open(bytes, mime, 0)?.header();
-    Ok(Info {
-        size: header.upright_size(),
-        frames: header.frames,
-        is_paged: header.is_paged,
-        working_bytes: header.size.pixels().saturating_mul(header.bytes_per_pixel),
-        header,
-    })
+    let header = formats::open(bytes, mime, Page::FIRST)?.header();
+    let frames = if header.is_paged { pages(bytes, mime)?.len() as u32 } else { header.frames };
+    Ok(Info { size: header.upright_size(), frames, is_paged: header.is_paged, header })
 }
 
-/// Makes a picture upright, sRGB and opaque, and fits it to `spec`. Pages count from 0.
-pub fn prepare(bytes: &[u8], mime: &str, page: u32, spec: &Spec) -> Result<Fitted> {
+/// Looks at the first picture, but with no risky decoder. A file that cannot be read demands nothing.
+pub fn demands(bytes: &[u8], mime: &str) -> Demands {
+    let of_header = || {
+        formats::open(bytes, mime, Page::FIRST).map(|source| source.header()).map(|header| {
+            Demands {
+                working_bytes: header.size.pixels().saturating_mul(header.bytes_per_pixel),
+                is_risky: header.is_risky,
+            }
+        })
+    };
+    match mime {
+        "image/svg+xml" | "image/jxl" => Demands::UNKNOWN,
+        "image/heic" | "image/heif" | "image/avif" => {
+            Demands { is_risky: true, ..of_header().unwrap_or_default() }
+        }
+        _ => of_header().unwrap_or_default(),
+    }
+}
+
+/// The pages of a file: at least one. Finding them takes a walk through all, and preparing one none.
+pub fn pages(bytes: &[u8], mime: &str) -> Result<Vec<Page>> {
+    if mime == "image/tiff" {
+        formats::tiff_pages(bytes, usize::MAX)
+    } else {
+        Ok(vec![Page::FIRST])
+    }
+}
+
+/// Makes a picture upright, sRGB and opaque, and fits it to `spec`.
+pub fn prepare(bytes: &[u8], mime: &str, page: Page, spec: &Spec) -> Result<Fitted> {
     fit(formats::open(bytes, mime, page)?.as_mut(), spec)
 }
 
@@ -123,13 +174,15 @@ fn fit(source: &mut dyn formats::Source, spec: &Spec) -> Result<Fitted> {
     upright.check()?;
     let layout = Layout::plan(upright, header.content, spec);
     let mut notes = notes(&header, &layout);
+    let left_out = (header.frames > 1 && !header.is_paged)
+        .then(|| format!("used only the first frame of {}", header.frames));
 
     if layout.is_untouched(upright)
         && header.orientation.is_upright()
         && header.has_square_pixels()
         && let Some(file) = source.stripped(&Spec { format, ..*spec })?
     {
-        return Ok(Fitted { images: vec![file], is_tall: false, notes });
+        return Ok(Fitted { images: vec![file], is_tall: false, left_out, notes });
     }
 
     let scale = Scale {
@@ -152,14 +205,14 @@ fn fit(source: &mut dyn formats::Source, spec: &Spec) -> Result<Fitted> {
     Ok(Fitted {
         images: found.into_iter().map(|(image, _)| image).collect(),
         is_tall: upright.height >= upright.width,
+        left_out,
         notes,
     })
 }
 
 fn notes(header: &Header, layout: &Layout) -> Vec<String> {
-    let (upright, frames) = (header.upright_size(), header.frames);
+    let upright = header.upright_size();
     let notes = [
-        (frames > 1 && !header.is_paged).then(|| format!("used only the first frame of {frames}")),
         header.is_preview.then(|| "used only the preview of this raw picture".into()),
         (!header.has_square_pixels())
             .then(|| format!("stretched to {upright}, since its two resolutions differ")),

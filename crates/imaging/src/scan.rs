@@ -3,6 +3,7 @@
 use medialens_plugin_api::Result;
 
 use crate::{
+    Page,
     formats::{self, Scale},
     geometry::{Orientation, Size},
     pixels::{Picture, Plane, Resizer},
@@ -30,7 +31,7 @@ pub struct Scan {
 impl Scan {
     /// Reads an upright JPEG or PNG, and takes out its shadows.
     pub fn open(bytes: &[u8], mime: &str) -> Result<Self> {
-        let mut source = formats::open(bytes, mime, 0)?;
+        let mut source = formats::open(bytes, mime, Page::FIRST)?;
         let size = source.header().size;
         size.check()?;
         let stored = source.decode(Scale { size, half_chroma: true, threads: 1 })?;

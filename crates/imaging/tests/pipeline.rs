@@ -4,7 +4,7 @@
 use std::{fs, path::Path};
 
 use image::RgbImage;
-use medialens_imaging::{Fitted, Format, Size, Spec, prepare, prepare_rgb};
+use medialens_imaging::{Fitted, Format, Page, Size, Spec, prepare, prepare_rgb};
 use medialens_plugin_api::{ErrorKind, Limits, Result};
 
 fn fixture(name: &str) -> Vec<u8> {
@@ -25,7 +25,7 @@ fn spec(limits: &Limits) -> Spec<'_> {
 }
 
 fn fit(bytes: &[u8], mime: &str) -> Result<Fitted> {
-    prepare(bytes, mime, 0, &spec(&Limits::default()))
+    prepare(bytes, mime, Page::FIRST, &spec(&Limits::default()))
 }
 
 fn pixels(fitted: &Fitted) -> RgbImage {

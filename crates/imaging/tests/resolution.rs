@@ -5,7 +5,7 @@ use image::{
     GrayImage,
     codecs::jpeg::{JpegEncoder, PixelDensity, PixelDensityUnit},
 };
-use medialens_imaging::{Fitted, Format, Size, Spec, prepare};
+use medialens_imaging::{Fitted, Format, Page, Size, Spec, prepare};
 use medialens_plugin_api::Limits;
 
 fn fit(bytes: &[u8], mime: &str) -> Fitted {
@@ -20,7 +20,7 @@ fn fit(bytes: &[u8], mime: &str) -> Fitted {
         quality: None,
         threads: 1,
     };
-    prepare(bytes, mime, 0, &spec).unwrap()
+    prepare(bytes, mime, Page::FIRST, &spec).unwrap()
 }
 
 /// A black square, at half the resolution downwards.

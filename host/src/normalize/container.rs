@@ -2,7 +2,7 @@
 //!
 //! Decoders play such a file as far as it goes, and an answer from a part would pass for the whole.
 
-use std::ops::Range;
+use medialens_imaging::BoxHeader;
 
 use crate::{
     error::{self, Error, Result},
@@ -45,17 +45,6 @@ pub(super) fn is_iso(mime: &str) -> bool {
     matches!(mime, "audio/mp4" | "video/mp4" | "video/quicktime")
 }
 
-/// The name of the MP4 box that `bytes` start with, and where its body lies from there.
-pub(super) fn iso_box(bytes: &[u8], bytes_left: u64) -> Option<([u8; 4], Range<u64>)> {
-    let name: [u8; 4] = bytes.get(4..8)?.try_into().ok()?;
-    let body = match big_endian(&bytes[..4]) {
-        0 => 8..bytes_left,
-        1 => 16..big_endian(bytes.get(8..16)?),
-        len => 8..len,
-    };
-    (body.start <= body.end).then_some((name, body))
-}
-
 fn iso_len(content: &Content) -> Result<Option<u64>> {
     /// A day of fragments, at one a second.
     const MAX_BOXES: usize = 200_000;
@@ -64,8 +53,8 @@ fn iso_len(content: &Content) -> Result<Option<u64>> {
     for _ in 0..MAX_BOXES {
         let Some(left) = content.len().checked_sub(end) else { break };
         // Phones append data of their own, which is no box and need not be whole.
-        match iso_box(&content.read_at(end, 16)?, left) {
-            Some((name, body))
+        match BoxHeader::read(&content.read_at(end, BoxHeader::MAX_BYTES)?, left) {
+            Some(BoxHeader { name, body })
                 if body.end <= left || matches!(&name, b"moov" | b"moof" | b"mdat") =>
             {
                 end = end.saturating_add(body.end);

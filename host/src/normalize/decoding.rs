@@ -1,83 +1,165 @@
 //! Picks the decoder for a type, and decides whether it runs here or in a worker.
 
 use bytes::Bytes;
+use medialens_imaging::{self as imaging, Demands};
 use medialens_plugin_api::{
     MediaKind,
     abi::{guard, wire},
 };
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+#[cfg(feature = "audio")]
+use super::audio::opus;
 use super::{
     DecoderContext, Facts, Preparation, Target,
     document::{pdf, plain},
     image,
+    open_file::OpenFile,
 };
-use crate::{error::Result, fetch::Media};
+use crate::{
+    error::{self, ErrorKind, Result},
+    fetch::Media,
+};
 
-/// Types whose decoders are interpreters or video codecs: a file can make them loop or crash.
-const RISKY: &[&str] =
-    &["application/pdf", "image/svg+xml", "image/heic", "image/heif", "image/avif", "image/jxl"];
-
-/// One piece of work for a decoder, in a form that can go to a worker.
+/// What is wanted of a picture, a document or a text.
 #[derive(Serialize, Deserialize)]
+pub(crate) enum Goal {
+    /// Gives `Prepared`, and the bytes of its parts.
+    Prepare(Box<Target>),
+    /// Gives `Facts`.
+    Inspect(Preparation),
+}
+
+/// One piece of work for a decoder.
 pub(crate) struct Decoding {
+    order: FileOrder,
+    bytes: Bytes,
+    pub demands: Demands,
+}
+
+impl Decoding {
+    pub fn new(media: &Media, goal: Goal) -> Result<Self> {
+        let bytes = media.content.bytes()?;
+        let demands = match media.kind {
+            MediaKind::Document => Demands::UNKNOWN,
+            MediaKind::Image => {
+                guard(|| Ok(imaging::demands(&bytes, media.mime))).unwrap_or(Demands::UNKNOWN)
+            }
+            _ => Demands::default(),
+        };
+        Ok(Self {
+            order: FileOrder { kind: media.kind, mime: media.mime.into(), goal },
+            bytes,
+            demands,
+        })
+    }
+
+    /// Gives what the goal says, and blocks until then.
+    pub fn run<T: DeserializeOwned>(self, context: &DecoderContext) -> Result<(T, Vec<Bytes>)> {
+        let Self { order, bytes, demands } = self;
+        let is_paged = order.is_paged();
+        let (json, blobs) = match &context.workers {
+            Some(workers) if demands.is_risky => {
+                let mut worker = workers.take(Some(&bytes))?;
+                let sent: &[&[u8]] = if worker.holds(&bytes) { &[] } else { &[&bytes] };
+                let filled = worker.fill(&Order::File(order), sent, &context.deadline, None);
+                worker.file = is_paged.then_some(bytes);
+                workers.put_back(worker);
+                filled.map(|(json, blobs)| (json, blobs.into_iter().map(Bytes::from).collect()))?
+            }
+            _ => {
+                let mut file = context.open_files.take(bytes);
+                let filled = order.fill(&mut file);
+                if is_paged {
+                    context.open_files.keep(file);
+                }
+                filled?
+            }
+        };
+        Ok((wire::decode(&json)?, blobs))
+    }
+}
+
+/// What a decoder's worker is asked.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Order {
+    /// It comes with the file, unless that is the one that the worker holds.
+    File(FileOrder),
+    /// It comes with the next packets of a track, or with the first of a new one.
+    #[cfg(feature = "audio")]
+    Opus { is_new: bool },
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct FileOrder {
     kind: MediaKind,
     mime: String,
     goal: Goal,
 }
 
-#[derive(Serialize, Deserialize)]
-enum Goal {
-    Prepare(Box<Target>),
-    Inspect(Preparation),
-}
-
-impl Decoding {
-    pub(super) fn prepare(media: &Media, target: Target) -> Self {
-        Self { kind: media.kind, mime: media.mime.into(), goal: Goal::Prepare(Box::new(target)) }
+impl FileOrder {
+    /// Whether more orders for the same file are likely.
+    fn is_paged(&self) -> bool {
+        self.kind == MediaKind::Document || self.mime == "image/tiff"
     }
 
-    pub(super) fn inspect(media: &Media, preparation: Preparation) -> Self {
-        Self { kind: media.kind, mime: media.mime.into(), goal: Goal::Inspect(preparation) }
-    }
-
-    pub(super) fn run(
-        self,
-        media: &Media,
-        context: &DecoderContext,
-    ) -> Result<(String, Vec<Bytes>)> {
-        let bytes = media.content.bytes()?;
-        match &context.workers {
-            Some(workers) if RISKY.contains(&media.mime) => {
-                let (json, blobs) = workers.fill(&self, &[&bytes], &context.deadline, None)?;
-                Ok((json, blobs.into_iter().map(Bytes::from).collect()))
-            }
-            _ => self.fill(bytes),
+    fn fill(&self, file: &mut OpenFile) -> Result<(String, Vec<Bytes>)> {
+        let filled = guard(|| self.pursue_goal(file));
+        // A panic may have left the parser in any state.
+        if filled.as_ref().is_err_and(|error| error.kind == ErrorKind::PluginFailed) {
+            *file = OpenFile::new(file.bytes.clone());
         }
+        filled
     }
 
-    /// Gives `Prepared` or `Facts` as JSON, and the bytes of the parts.
-    pub fn fill(&self, bytes: Bytes) -> Result<(String, Vec<Bytes>)> {
-        guard(|| match &self.goal {
+    fn pursue_goal(&self, file: &mut OpenFile) -> Result<(String, Vec<Bytes>)> {
+        let (bytes, mime) = (file.bytes.clone(), self.mime.as_str());
+        match &self.goal {
             Goal::Prepare(target) => {
+                let password = target.preparation.password.as_deref();
                 let prepared = match self.kind {
-                    MediaKind::Image => image::prepare(&bytes, &self.mime, target)?,
-                    MediaKind::Document => pdf::prepare(&bytes, target)?,
+                    MediaKind::Image => {
+                        image::prepare(&bytes, mime, file.picture_pages(mime)?, target)?
+                    }
+                    MediaKind::Document => pdf::prepare(file.pdf(password)?, &bytes, target)?,
                     _ => plain::prepare(&bytes, target)?,
                 };
-                Ok((
-                    wire::encode(&prepared)?,
-                    prepared.parts.into_iter().map(|part| part.bytes).collect(),
-                ))
+                let json = wire::encode(&prepared)?;
+                Ok((json, prepared.parts.into_iter().map(|part| part.bytes).collect()))
             }
             Goal::Inspect(preparation) => {
                 let facts = match self.kind {
-                    MediaKind::Image => image::inspect(&bytes, &self.mime)?,
-                    MediaKind::Document => pdf::inspect(&bytes, preparation)?,
+                    MediaKind::Image => image::inspect(&bytes, mime)?,
+                    MediaKind::Document => pdf::inspect(file.pdf(preparation.password.as_deref())?),
                     _ => Facts::default(),
                 };
                 Ok((wire::encode(&facts)?, Vec::new()))
             }
-        })
+        }
+    }
+}
+
+/// The worker's side: what it keeps from one order to the next.
+#[derive(Default)]
+pub(crate) struct DecoderWorker {
+    file: Option<OpenFile>,
+    #[cfg(feature = "audio")]
+    opus: opus::Stream,
+}
+
+impl DecoderWorker {
+    pub fn fill(&mut self, order: Order, mut blobs: Vec<Vec<u8>>) -> Result<(String, Vec<Bytes>)> {
+        match order {
+            Order::File(order) => {
+                let sent = blobs.pop().map(|bytes| OpenFile::new(bytes.into()));
+                let mut file =
+                    sent.or(self.file.take()).ok_or_else(|| error::plugin_failed("got no file"))?;
+                let filled = order.fill(&mut file);
+                self.file = order.is_paged().then_some(file);
+                filled
+            }
+            #[cfg(feature = "audio")]
+            Order::Opus { is_new } => guard(|| self.opus.fill(is_new, &blobs)),
+        }
     }
 }

@@ -13,8 +13,7 @@ use serde::Deserialize;
 use crate::{
     error::{self, Error, Result},
     fetch::{Content, Media},
-    run::Deadline,
-    run::program,
+    run::{Deadline, program},
 };
 
 /// Twice the pixels of 8K.
@@ -192,17 +191,24 @@ struct SideData {
 impl Probe {
     /// The first video stream that is not a cover picture.
     pub fn picture(&self) -> Option<&Stream> {
-        self.streams.iter().find(|stream| {
-            stream.codec_type == "video" && stream.disposition.get("attached_pic") != Some(&1)
-        })
+        self.streams.iter().find(|stream| stream.codec_type == "video" && !stream.is_cover())
     }
 
     pub fn has_sound(&self) -> bool {
-        self.streams.iter().any(|stream| stream.codec_type == "audio")
+        self.count("audio") > 0
+    }
+
+    /// How many streams are of this `codec_type`. A cover picture does not count.
+    pub fn count(&self, kind: &str) -> usize {
+        self.streams.iter().filter(|stream| stream.codec_type == kind && !stream.is_cover()).count()
     }
 }
 
 impl Stream {
+    fn is_cover(&self) -> bool {
+        self.disposition.get("attached_pic") == Some(&1)
+    }
+
     /// Turns a stored width and height as a player would.
     pub fn upright(&self, (width, height): (u32, u32)) -> (u32, u32) {
         let is_sideways = |data: &SideData| (data.rotation.abs() % 180.0 - 90.0).abs() < 1.0;

@@ -6,21 +6,22 @@ mod decoding;
 mod document;
 mod ffmpeg;
 mod image;
+mod open_file;
 mod pages;
 mod part;
 mod target;
+#[cfg(test)]
+mod tests;
 mod video;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
-pub(crate) use decoding::Decoding;
+pub(crate) use decoding::{DecoderWorker, Decoding, Goal};
 pub(crate) use document::plain::split as split_text;
 use futures_util::{Stream, stream};
 pub(crate) use image::Backend;
-use medialens_plugin_api::{
-    MediaKind,
-    abi::{guard, wire},
-};
+use medialens_plugin_api::{MediaKind, abi::guard};
+use open_file::OpenFiles;
 pub use pages::Pages;
 pub(crate) use part::{Facts, Part, Prepared};
 pub(crate) use target::{Preparation, Target};
@@ -55,13 +56,15 @@ pub(crate) struct Normalizer {
     free_threads: Arc<Semaphore>,
     memory: Arc<Semaphore>,
     workers: Option<Arc<Pool>>,
+    open_files: Arc<OpenFiles>,
     pub backend: Backend,
 }
 
 /// What a decoder may use while it runs.
 pub(crate) struct DecoderContext {
     pub deadline: Deadline,
-    pub workers: Option<Arc<Pool>>,
+    workers: Option<Arc<Pool>>,
+    open_files: Arc<OpenFiles>,
 }
 
 impl Normalizer {
@@ -72,28 +75,29 @@ impl Normalizer {
             memory: Arc::new(Semaphore::new(MEMORY_BUDGET_MIB as usize)),
             workers: worker
                 .map(|program| Arc::new(Pool::new(program, Role::Decoder, WORKER_MEMORY_BYTES))),
+            open_files: Arc::new(OpenFiles::new(threads)),
             backend,
         }
     }
 
     pub async fn prepare(&self, media: &Media, target: &Target, scope: &Scope) -> Result<Prepared> {
         let (media, target) = (media.clone(), Target { threads: self.threads, ..target.clone() });
-        let memory = match media.kind {
-            MediaKind::Audio | MediaKind::Video => RECORDING_MEMORY_BYTES,
-            _ => image::working_bytes(&media),
-        };
+        // Recordings and videos are read from their files, bit by bit.
+        if let MediaKind::Audio | MediaKind::Video = media.kind {
+            let prepare = move |context: &DecoderContext| match media.kind {
+                MediaKind::Audio => audio::prepare(&media, &target, context),
+                _ => video::prepare(&media, &target, &context.deadline),
+            };
+            return self.run(RECORDING_MEMORY_BYTES, scope, prepare).await;
+        }
+        let decoding = Decoding::new(&media, Goal::Prepare(target.clone().into()))?;
         let backend = self.backend;
-        self.run(memory, scope, move |context| match media.kind {
-            // Recordings and videos are read from their files, bit by bit.
-            MediaKind::Audio => audio::prepare(&media, &target, &context.deadline),
-            MediaKind::Video => video::prepare(&media, &target, &context.deadline),
-            _ => backend.prepare(&media, &target, &context.deadline, || {
-                let (json, bytes) =
-                    Decoding::prepare(&media, target.clone()).run(&media, context)?;
-                let mut prepared: Prepared = wire::decode(&json)?;
+        self.run(decoding.demands.working_bytes, scope, move |context| {
+            backend.prepare(&media, &target, &context.deadline, || {
+                let (mut prepared, bytes): (Prepared, _) = decoding.run(context)?;
                 prepared.parts.iter_mut().zip(bytes).for_each(|(part, bytes)| part.bytes = bytes);
                 Ok(prepared)
-            }),
+            })
         })
         .await
     }
@@ -106,9 +110,9 @@ impl Normalizer {
     ) -> Result<Facts> {
         let (media, preparation) = (media.clone(), preparation.clone());
         self.run(0, scope, move |context| match media.kind {
-            MediaKind::Audio => audio::inspect(&media, &context.deadline),
+            MediaKind::Audio => audio::inspect(&media, context),
             MediaKind::Video => video::inspect(&media, &context.deadline),
-            _ => wire::decode(&Decoding::inspect(&media, preparation).run(&media, context)?.0),
+            _ => Ok(Decoding::new(&media, Goal::Inspect(preparation))?.run(context)?.0),
         })
         .await
     }
@@ -122,7 +126,7 @@ impl Normalizer {
         scope: &'a Scope,
     ) -> impl Stream<Item = Result<Prepared>> + use<'a> {
         stream::try_unfold(audio::Segments::new(media.clone(), target.clone()), move |rest| {
-            self.run(RECORDING_MEMORY_BYTES, scope, |context| rest.next(&context.deadline))
+            self.run(RECORDING_MEMORY_BYTES, scope, |context| rest.next(context))
         })
     }
 
@@ -142,7 +146,11 @@ impl Normalizer {
         let turn = scope.within(turn).await?;
         let timeout = scope.step_timeout.unwrap_or(DEFAULT_TIMEOUT);
         let deadline = Deadline::start(timeout, scope);
-        let context = DecoderContext { deadline, workers: self.workers.clone() };
+        let context = DecoderContext {
+            deadline,
+            workers: self.workers.clone(),
+            open_files: self.open_files.clone(),
+        };
         let done = tokio::task::spawn_blocking(move || {
             let _held = turn;
             guard(|| work(&context))

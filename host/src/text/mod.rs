@@ -4,7 +4,7 @@ mod encoding;
 
 use std::{borrow::Cow, error::Error, sync::LazyLock};
 
-pub(crate) use encoding::{decode, encoding_of, read};
+pub(crate) use encoding::{decode, decode_noting, encoding_of, read};
 use regex::Regex;
 
 /// Turns each CRLF and each lone CR into a line feed.

@@ -73,7 +73,11 @@ impl Provider for Codex {
     }
 
     fn fingerprint(&self, _: Task, _: Option<&str>) -> String {
-        self.settings.program_stamp().unwrap_or_default()
+        self.settings.fingerprint().unwrap_or_default()
+    }
+
+    fn former_fingerprint(&self, _: Task, _: Option<&str>) -> Option<String> {
+        self.settings.former_fingerprint()
     }
 
     fn ready(&self, model: Option<&str>, host: &Host) -> Result<String> {

@@ -49,7 +49,7 @@ impl Server {
         let (connection, version, thread_config) = match isolate(&mut group, settings, key, host) {
             Ok(isolated) => isolated,
             Err(error) if error.permanent || failure::gave_up(&error) => return Err(error),
-            Err(error) => return Err(failure::not_isolated(&version(&mut group, host)?, &error)),
+            Err(error) => return Err(failure::not_isolated(&version(&group, host)?, &error)),
         };
         let account = log_in(&connection, settings, key, host)?;
         let models = Models::list(&connection, settings.base_url.is_some(), host)?;
@@ -146,7 +146,7 @@ fn isolate(
 }
 
 /// The version of a Codex that would not start.
-fn version(group: &mut Group, host: &Host) -> Result<String> {
+fn version(group: &Group, host: &Host) -> Result<String> {
     let printed = group.output(&["--version"], host).map_err(|error| {
         if failure::gave_up(&error) {
             return error;

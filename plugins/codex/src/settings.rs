@@ -3,7 +3,7 @@
 use std::{
     env,
     os::unix::fs::MetadataExt,
-    path::{self, Path, PathBuf},
+    path::{Path, PathBuf},
 };
 
 use medialens_plugin_api::{Error, ErrorKind, Host, Options, Result, Value, json};
@@ -66,18 +66,9 @@ impl Settings {
         })
     }
 
-    /// The program's absolute path. Links stay, because a launcher may go by the name it is given.
     pub fn program(&self) -> Result<PathBuf> {
-        let is_bare = self.command.parent() == Some(Path::new(""));
-        let found = if is_bare {
-            let folders = env::var_os("PATH").unwrap_or_default();
-            env::split_paths(&folders).map(|folder| folder.join(&self.command)).find(|file| {
-                file.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0)
-            })
-        } else {
-            Some(self.command.clone()).filter(|file| file.exists())
-        };
-        found.and_then(|file| path::absolute(file).ok()).ok_or_else(|| {
+        medialens_process::find(&self.command).ok_or_else(|| {
+            let is_bare = self.command.parent() == Some(Path::new(""));
             let place = if is_bare { " on PATH" } else { "" };
             let message = format!("there is no program `{}`{place}", self.command.display());
             Error::new(ErrorKind::Unavailable, message)
@@ -86,12 +77,23 @@ impl Settings {
         })
     }
 
-    /// Changes whenever the program is installed anew.
-    pub fn program_stamp(&self) -> Option<String> {
+    /// The content of the program. npm's launcher can stay the same from one version to the next,
+    /// so the manifest of its package counts too.
+    pub fn fingerprint(&self) -> Option<String> {
+        let program = self.program().ok()?.canonicalize().ok()?;
+        let manifest = program.with_file_name("../package.json");
+        Some(
+            [program, manifest]
+                .iter()
+                .filter_map(|file| medialens_fingerprint::of_file(file))
+                .collect(),
+        )
+    }
+
+    /// What version 0.1.0 knew the program by.
+    pub fn former_fingerprint(&self) -> Option<String> {
         let path = self.program().ok()?.canonicalize().ok()?;
         let file = path.metadata().ok()?;
-        // An npm launcher can keep its size and, in some installers, its date from one version to
-        // the next. Its status time cannot be kept.
         Some(format!("{} {} {}.{}", path.display(), file.len(), file.ctime(), file.ctime_nsec()))
     }
 
@@ -122,23 +124,31 @@ impl Settings {
 
 #[cfg(test)]
 mod tests {
-    use std::fs;
+    use std::{
+        fs,
+        os::unix::fs::{PermissionsExt, symlink},
+    };
 
     use super::*;
 
     #[test]
-    fn the_stamp_follows_the_file_behind_a_link() {
-        let folder = tempfile::tempdir().unwrap();
-        let launcher = folder.path().join("codex.js");
-        std::os::unix::fs::symlink(&launcher, folder.path().join("codex")).unwrap();
-        let options = Options::new(json!({"command": "./codex"}), folder.path());
-        let settings = Settings::read(&options).unwrap();
-        assert_eq!(settings.program_stamp(), None);
-
-        fs::write(&launcher, "one").unwrap();
-        let first = settings.program_stamp().unwrap();
-        assert_eq!(settings.program_stamp().unwrap(), first);
-        fs::write(&launcher, "another").unwrap();
-        assert_ne!(settings.program_stamp().unwrap(), first);
+    fn the_fingerprint_follows_the_version_behind_a_link_and_not_its_place_or_date() {
+        let install = |launcher: &str, version: &str| {
+            let folder = tempfile::tempdir().unwrap();
+            let path = |name| folder.path().join(name);
+            fs::create_dir_all(path("package/bin")).unwrap();
+            fs::write(path("package/package.json"), version).unwrap();
+            fs::write(path("package/bin/codex.js"), launcher).unwrap();
+            fs::set_permissions(path("package/bin/codex.js"), PermissionsExt::from_mode(0o755))
+                .unwrap();
+            symlink("package/bin/codex.js", path("codex")).unwrap();
+            let options = Options::new(json!({"command": "./codex"}), folder.path());
+            let settings = Settings::read(&options).unwrap();
+            assert!(settings.former_fingerprint().unwrap().contains("/package/bin/codex.js 3 "));
+            settings.fingerprint().unwrap()
+        };
+        assert_eq!(install("one", "1"), install("one", "1"));
+        assert_ne!(install("one", "1"), install("one", "2"));
+        assert_ne!(install("one", "1"), install("two", "1"));
     }
 }

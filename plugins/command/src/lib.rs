@@ -1,7 +1,6 @@
 //! Any program as a provider: it is given the media as files, and what it prints is the answer.
 
 mod limits;
-mod process;
 mod reply;
 mod request;
 mod template;
@@ -86,14 +85,19 @@ impl Provider for Command {
         limits::of(task, &self.settings, self.template()?)
     }
 
-    /// The size and date of the program, and of each argument that is a file, as a script or a
-    /// model is.
+    /// The content of the program, and of each argument that is a file, as a script or a model is.
     fn fingerprint(&self, _: Task, _: Option<&str>) -> String {
+        let paths = self.template.iter().flat_map(Template::paths);
+        paths.filter_map(|path| medialens_fingerprint::of_file(&path)).collect()
+    }
+
+    fn former_fingerprint(&self, _: Task, _: Option<&str>) -> Option<String> {
         let stamp = |path: &Path| {
             let file = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
             Some(format!("{} {} {:?};", path.display(), file.len(), file.modified().ok()))
         };
-        self.template.iter().flat_map(Template::paths).filter_map(|path| stamp(&path)).collect()
+        let paths = self.template.iter().flat_map(Template::paths);
+        Some(paths.filter_map(|path| stamp(&path)).collect())
     }
 
     fn ready(&self, _: Option<&str>, _: &Host) -> Result<String> {
@@ -104,9 +108,11 @@ impl Provider for Command {
         let template = self.template()?;
         hide_keys(host)?;
         let takes_text = limits::takes_text_files(&self.settings, template);
-        let mut invocation = Invocation::new(template, request, takes_text)?;
+        let invocation = Invocation::new(template, request, takes_text)?;
         let max_bytes = self.settings.max_output_bytes.unwrap_or(MAX_OUTPUT_BYTES);
-        let output = process::run(&mut invocation.command, max_bytes, host)?;
+        let output =
+            medialens_process::output(invocation.command, max_bytes, || host.check().map(drop))
+                .map_err(|failure| reply::explain(failure, max_bytes))?;
         let mut reply = reply::read(&template.name(), &output)?;
         // Asking again is for a model. A program such as tesseract would only say the same.
         if reply.text.is_empty() && request.task == Task::Describe {

@@ -4,13 +4,12 @@ use std::{
     ffi::OsString,
     fs::{self, File},
     io,
-    os::unix::fs::PermissionsExt,
     path::PathBuf,
     process::{Command, Stdio},
 };
 
 use medialens_plugin_api::{Error, ErrorKind, Part, Request, Result};
-use tempfile::TempDir;
+use medialens_process::Folder;
 
 use crate::template::{Placeholder, Template};
 
@@ -23,7 +22,7 @@ pub(crate) struct Invocation {
 
 impl Invocation {
     pub(crate) fn new(template: &Template, request: &Request, takes_text: bool) -> Result<Self> {
-        let scratch = Scratch::new()?;
+        let scratch = Scratch(Folder::new().map_err(no_scratch)?);
         let texts = texts(request);
         let prompt = [&texts[..], &[&request.prompt]].concat().join("\n\n");
         let schema = request.schema.as_ref().map_or("{}".into(), |schema| schema.value.to_string());
@@ -63,15 +62,9 @@ impl Invocation {
 }
 
 /// A private temporary folder.
-struct Scratch(TempDir);
+struct Scratch(Folder);
 
 impl Scratch {
-    fn new() -> Result<Self> {
-        let private = fs::Permissions::from_mode(0o700);
-        let folder = tempfile::Builder::new().prefix("medialens-").permissions(private).tempdir();
-        folder.map(Self).map_err(no_scratch)
-    }
-
     fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Result<PathBuf> {
         let path = self.0.path().join(name);
         fs::write(&path, content).map_err(no_scratch)?;

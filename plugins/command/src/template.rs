@@ -1,10 +1,9 @@
 //! The option `command`: a program, and arguments with placeholders.
 
 use std::{
-    env,
     ffi::OsString,
-    os::unix::{ffi::OsStrExt, fs::PermissionsExt},
-    path::{self, Path, PathBuf},
+    os::unix::ffi::OsStrExt,
+    path::{Path, PathBuf},
 };
 
 use medialens_plugin_api::{Error, ErrorKind, Options, Result};
@@ -94,17 +93,8 @@ impl Template {
 
     /// The program's file.
     pub(crate) fn locate(&self) -> Result<PathBuf> {
-        let is_bare = self.program.components().count() == 1;
-        let candidates = match env::var_os("PATH").filter(|_| is_bare) {
-            Some(path) => env::split_paths(&path).map(|dir| dir.join(&self.program)).collect(),
-            None => vec![self.program.clone()],
-        };
-        let runs = |path: &PathBuf| {
-            path.metadata()
-                .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-        };
-        let found = candidates.into_iter().find(runs).and_then(|file| path::absolute(file).ok());
-        found.ok_or_else(|| {
+        medialens_process::find(&self.program).ok_or_else(|| {
+            let is_bare = self.program.components().count() == 1;
             let fault = if is_bare { "is not on PATH" } else { "is not an executable file" };
             Error::new(ErrorKind::Config, format!("`{}` {fault}", self.program.display()))
                 .with_hint("install it, or give its path first in `command`, each argument apart")

@@ -125,18 +125,21 @@ impl Source {
     }
 
     pub fn fingerprint(&self) -> String {
-        let stamp = |file| {
-            Some(format!(
-                "{:?}",
-                fs::metadata(Path::new(&self.name).join(file))
-                    .and_then(|file| Ok((file.len(), file.modified()?)))
-                    .ok()?
-            ))
-        };
+        let content = |file| medialens_fingerprint::of_file(&Path::new(&self.name).join(file));
         match self.pins {
             Some(pins) => pins.iter().map(|(.., sha256)| *sha256).collect(),
-            None => [CONFIG, TOKENIZER, WEIGHTS].into_iter().filter_map(stamp).collect(),
+            None => [CONFIG, TOKENIZER, WEIGHTS].into_iter().filter_map(content).collect(),
         }
+    }
+
+    /// Version 0.1.0 knew a folder by the sizes and dates of its files.
+    pub fn former_fingerprint(&self) -> Option<String> {
+        let stamp = |file| {
+            let file = fs::metadata(Path::new(&self.name).join(file)).ok()?;
+            Some(format!("{:?}", (file.len(), file.modified().ok()?)))
+        };
+        let stamps = [CONFIG, TOKENIZER, WEIGHTS].into_iter().filter_map(stamp);
+        self.pins.is_none().then(|| stamps.collect())
     }
 
     /// Whether the first call will have to download, in words.

@@ -68,6 +68,10 @@ impl Provider for Local {
         Source::for_task(task, model).map(|source| source.fingerprint()).unwrap_or_default()
     }
 
+    fn former_fingerprint(&self, task: Task, model: Option<&str>) -> Option<String> {
+        Source::for_task(task, model).ok()?.former_fingerprint()
+    }
+
     fn ready(&self, model: Option<&str>, host: &Host) -> Result<String> {
         Source::named(model.unwrap_or(catalog::DEFAULT_VISION))?.status(host)
     }

@@ -13,9 +13,9 @@ mod tiff;
 
 use medialens_plugin_api::Result;
 
-pub use self::png::Png;
+pub use self::{png::Png, tiff::pages as tiff_pages};
 use crate::{
-    Encoded, Spec, error,
+    Encoded, Page, Spec, error,
     geometry::{Orientation, Resolution, Size},
     pixels::{Channels, Interleaved, Profile, Stored},
 };
@@ -47,6 +47,8 @@ pub struct Header {
     pub content: Content,
     /// The memory that decoding takes for each pixel.
     pub bytes_per_pixel: u64,
+    /// It takes a decoder that is young and has much `unsafe`, unlike most files of its type.
+    pub is_risky: bool,
 }
 
 /// What a format suggests about its picture.
@@ -83,6 +85,7 @@ impl Header {
             is_preview: false,
             content,
             bytes_per_pixel: 5,
+            is_risky: false,
         }
     }
 
@@ -95,7 +98,7 @@ impl Header {
     }
 }
 
-pub fn open<'a>(bytes: &'a [u8], mime: &str, page: u32) -> Result<Box<dyn Source + 'a>> {
+pub fn open<'a>(bytes: &'a [u8], mime: &str, page: Page) -> Result<Box<dyn Source + 'a>> {
     let left_out = |feature: &str| {
         Err(error::unsupported(format!(
             "{mime} needs the `{feature}` feature, which this build lacks"

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use medialens_imaging::BoxHeader;
+
 use super::find;
 use crate::{error::Result, fetch::Content};
 
@@ -107,13 +109,12 @@ impl<'a> Walk<'a> {
 }
 
 fn box_header(bytes: &[u8]) -> Option<Header> {
-    let id = big_endian(bytes.get(4..8)?);
-    let (len, size) = match big_endian(&bytes[..4]) {
-        0 => return Some(Header { id, len: 8, body_len: None }),
-        1 => (16, big_endian(bytes.get(8..16)?)),
-        size => (8, size),
-    };
-    Some(Header { id, len, body_len: Some(size.checked_sub(len as u64)?) })
+    let BoxHeader { name, body } = BoxHeader::read(bytes, u64::MAX)?;
+    Some(Header {
+        id: big_endian(&name),
+        len: body.start as usize,
+        body_len: Some(body.end - body.start),
+    })
 }
 
 fn ebml_header(bytes: &[u8]) -> Option<Header> {

@@ -18,6 +18,7 @@ pub(super) fn open(media: &Media, deadline: &Deadline) -> Result<Sound> {
     let missing_s = if probe.picture().is_some() { 0.0 } else { duration_s };
     Ok(Sound {
         duration_s,
+        tracks: probe.count("audio"),
         samples: Box::new(Windows { input, duration_s, start_s: 0.0, missing_s }),
     })
 }

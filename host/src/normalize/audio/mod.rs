@@ -1,8 +1,12 @@
 //! Recordings, and the sound of videos: as they are where a model takes them, and else as WAV.
 
+#[cfg(feature = "audio")]
+mod decoder;
 mod external;
 #[cfg(feature = "audio")]
 mod native;
+#[cfg(feature = "audio")]
+pub(super) mod opus;
 mod pause;
 #[cfg(feature = "audio")]
 mod resample;
@@ -12,7 +16,7 @@ mod wav;
 use medialens_plugin_api::MediaKind;
 pub(super) use segments::Segments;
 
-use super::{Facts, Part, Prepared, Target, container, ffmpeg};
+use super::{DecoderContext, Facts, Part, Prepared, Target, container, ffmpeg};
 use crate::{
     error::{self, Error, ErrorKind, Result},
     fetch::Media,
@@ -27,15 +31,19 @@ const RATE: usize = 16_000;
 const MAX_HOURS: f64 = 48.0;
 
 /// The recording as one part, or no part and a call for its transcript.
-pub(super) fn prepare(media: &Media, target: &Target, deadline: &Deadline) -> Result<Prepared> {
-    let sound = Sound::open(media, deadline)?;
+pub(super) fn prepare(
+    media: &Media,
+    target: &Target,
+    context: &DecoderContext,
+) -> Result<Prepared> {
+    let sound = Sound::open(media, context)?;
     if let Some(part) = sound.as_it_is(media, target)? {
         return Ok(Prepared::of(part));
     }
     let (length, room) = (text::clock(sound.duration_s), wav::capacity(target));
     match wav::Encoding::for_model(&target.limits) {
         Ok(encoding) if sound.duration_s * RATE as f64 <= room as f64 => {
-            segments::Cutter::new(sound, encoding, room).only(deadline)
+            segments::Cutter::new(sound, encoding, room).only(&context.deadline)
         }
         _ if target.takes_text => Ok(Prepared { wants_transcript: true, ..Prepared::default() }),
         Ok(_) => Err(error::too_large(format!(
@@ -47,8 +55,8 @@ pub(super) fn prepare(media: &Media, target: &Target, deadline: &Deadline) -> Re
     }
 }
 
-pub(super) fn inspect(media: &Media, deadline: &Deadline) -> Result<Facts> {
-    let duration_s = match Sound::open(media, deadline) {
+pub(super) fn inspect(media: &Media, context: &DecoderContext) -> Result<Facts> {
+    let duration_s = match Sound::open(media, context) {
         Ok(sound) => Some(sound.duration_s),
         // Its type is still worth knowing.
         Err(Error { kind: ErrorKind::Unsupported, .. }) if !ffmpeg::is_installed() => None,
@@ -60,6 +68,8 @@ pub(super) fn inspect(media: &Media, deadline: &Deadline) -> Result<Facts> {
 /// A sound track that has been found whole.
 struct Sound {
     duration_s: f64,
+    /// How many the file has, with this one.
+    tracks: usize,
     samples: Box<dyn Samples>,
 }
 
@@ -75,8 +85,9 @@ trait Samples: Send {
 impl Sound {
     /// Uses the built-in decoders, and `ffmpeg` for what they cannot read.
     #[cfg(feature = "audio")]
-    fn decode(media: &Media, deadline: &Deadline) -> Result<Self> {
-        let measured = match native::Track::open(media) {
+    fn decode(media: &Media, context: &DecoderContext) -> Result<Self> {
+        let deadline = &context.deadline;
+        let measured = match native::Track::open(media, context) {
             // ffmpeg would play what is left of a stream that was cut short.
             Ok(track) if native::is_bare(media.mime) => return track.measure(media, deadline),
             track => track.and_then(|track| track.measure(media, deadline)),
@@ -92,13 +103,13 @@ impl Sound {
     }
 
     #[cfg(not(feature = "audio"))]
-    fn decode(_: &Media, _: &Deadline) -> Result<Self> {
+    fn decode(_: &Media, _: &DecoderContext) -> Result<Self> {
         Err(error::unsupported("this build reads no sound: it lacks the Cargo feature `audio`"))
     }
 
-    fn open(media: &Media, deadline: &Deadline) -> Result<Self> {
+    fn open(media: &Media, context: &DecoderContext) -> Result<Self> {
         container::check_whole(media)?;
-        let sound = Self::decode(media, deadline)?;
+        let sound = Self::decode(media, context)?;
         match sound.duration_s / 3600.0 {
             0.0 => Err(no_samples()),
             hours if hours > MAX_HOURS => Err(error::too_large(format!(

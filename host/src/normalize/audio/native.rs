@@ -1,31 +1,37 @@
-//! The built-in decoders: symphonia's, and one for Opus, which it lacks.
+//! Sound tracks that are read without `ffmpeg`.
 
-use std::io::{self, Read, Seek, SeekFrom};
+use std::{
+    io::{self, Read, Seek, SeekFrom},
+    sync::Arc,
+};
 
-use opus_rs::OpusDecoder;
 use symphonia::core::{
-    codecs::audio::{
-        AudioCodecParameters, AudioDecoder, AudioDecoderOptions, well_known::CODEC_ID_OPUS,
-    },
     errors::Error as Fault,
     formats::{FormatReader, TrackType, probe::Hint},
     io::{MediaSource, MediaSourceStream},
     packet::Packet,
 };
 
-use super::{Samples, Sound, container, ffmpeg, no_track, resample::Resampler};
+use super::{
+    Samples, Sound, container,
+    decoder::{Decoder, Mono},
+    ffmpeg, no_track,
+    resample::Resampler,
+};
 use crate::{
     error::{self, Error, Result},
     fetch::{Media, ReadSeek},
-    run::Deadline,
+    normalize::DecoderContext,
+    run::{Deadline, worker::Pool},
     text,
 };
 
 /// How far an encoder's delay and padding can put the packets from the stated length.
 const PADDING_S: f64 = 0.5;
 
-/// A stream that was joined midway starts with a few packets that cannot be decoded.
-const TRIAL_PACKETS: usize = 32;
+/// How many are decoded at a time. A stream that was joined midway starts with a few packets that
+/// cannot be decoded, but with fewer than these.
+const BATCH_PACKETS: usize = 32;
 
 /// One damaged packet in this many is a blemish. More is a damaged file.
 const PACKETS_PER_BLEMISH: u64 = 10;
@@ -40,16 +46,25 @@ pub(super) struct Track {
     decoder: Decoder,
     /// Whether the encoder's delay and padding are dropped.
     trims: bool,
+    workers: Option<Arc<Pool>>,
+    place: Place,
+}
+
+#[derive(PartialEq)]
+enum Place {
+    Within,
+    /// Between Ogg files that were joined end to end. The next needs a decoder of its own.
+    Seam,
+    End,
 }
 
 impl Track {
     /// Fails unless the start of the track decodes.
-    pub fn open(media: &Media) -> Result<Self> {
-        let (mut trial, mut mono) = (Self::start(media, false)?, Vec::new());
-        for _ in 0..TRIAL_PACKETS {
-            let Some(packet) = trial.next_packet()? else { break };
-            match trial.decoder.decode(&packet, &mut mono) {
-                Ok(_) => return Self::start(media, false),
+    pub fn open(media: &Media, context: &DecoderContext) -> Result<Self> {
+        let start = || Self::start(media, false, context.workers.clone());
+        for decoded in start()?.decode_some(&context.deadline)? {
+            match decoded {
+                Ok(_) => return start(),
                 Err(fault @ Fault::Unsupported(_)) => return Err(explain(fault)),
                 Err(_) => {}
             }
@@ -61,15 +76,17 @@ impl Track {
     pub fn measure(mut self, media: &Media, deadline: &Deadline) -> Result<Sound> {
         // By timestamps, since Matroska need not give a packet a length.
         let (mut found_s, mut last) = (0.0, None);
-        while let Some(packet) = self.next_packet()? {
+        while self.place != Place::End {
             deadline.check()?;
-            let at_s = packet.pts.get() as f64 * self.tick_s;
-            found_s += match last.replace((at_s, packet.dur.get() as f64 * self.tick_s)) {
-                // Each of several joined files starts anew.
-                Some((last_s, length_s)) if at_s < last_s => length_s,
-                Some((last_s, _)) => at_s - last_s,
-                None => 0.0,
-            };
+            for packet in self.next_packets()? {
+                let at_s = packet.pts.get() as f64 * self.tick_s;
+                found_s += match last.replace((at_s, packet.dur.get() as f64 * self.tick_s)) {
+                    // Each of several joined files starts anew.
+                    Some((last_s, length_s)) if at_s < last_s => length_s,
+                    Some((last_s, _)) => at_s - last_s,
+                    None => 0.0,
+                };
+            }
         }
         found_s += last.map_or(0.0, |(_, length_s)| length_s);
         let stated_s = self.stated_s.filter(|_| !self.guesses_its_length(media.mime));
@@ -82,11 +99,13 @@ impl Track {
             return Err(container::cut_short(&text::clock(found_s), &text::clock(stated_s)));
         }
         // Trimming to a wrong length would drop real sound.
-        let track = Self::start(media, exact_s.is_some())?;
+        let track = Self::start(media, exact_s.is_some(), self.workers)?;
+        let codecs = track.reader.tracks().iter().filter_map(|track| track.codec_params.as_ref());
+        let tracks = codecs.filter(|codec| codec.is_audio()).count();
         let duration_s = exact_s.unwrap_or(found_s);
         let samples =
             Decoding { track, resampler: None, packets: 0, damaged: 0, missing_s: duration_s };
-        Ok(Sound { duration_s, samples: Box::new(samples) })
+        Ok(Sound { duration_s, tracks, samples: Box::new(samples) })
     }
 
     /// Whether the stated length is only an estimate from the bit rate.
@@ -99,7 +118,7 @@ impl Track {
         }
     }
 
-    fn start(media: &Media, trims: bool) -> Result<Self> {
+    fn start(media: &Media, trims: bool, workers: Option<Arc<Pool>>) -> Result<Self> {
         let source = Source { reader: media.content.reader(), len: media.content.len() };
         let stream = MediaSourceStream::new(Box::new(source), Default::default());
         let reader = symphonia::default::get_probe()
@@ -111,11 +130,15 @@ impl Track {
         if found_bare && !is_bare(media.mime) {
             return Err(explain(Fault::Unsupported("unknown container")));
         }
-        let (id, tick_s, stated_s, decoder) = Self::choose(&*reader, trims)?;
-        Ok(Self { reader, id, tick_s, stated_s, decoder, trims })
+        let (id, tick_s, stated_s, decoder) = Self::choose(&*reader, trims, workers.clone())?;
+        Ok(Self { reader, id, tick_s, stated_s, decoder, trims, workers, place: Place::Within })
     }
 
-    fn choose(reader: &dyn FormatReader, trims: bool) -> Result<(u32, f64, Option<f64>, Decoder)> {
+    fn choose(
+        reader: &dyn FormatReader,
+        trims: bool,
+        workers: Option<Arc<Pool>>,
+    ) -> Result<(u32, f64, Option<f64>, Decoder)> {
         let track = reader.default_track(TrackType::Audio).ok_or_else(no_track)?;
         let codec = track.codec_params.as_ref().and_then(|codec| codec.audio());
         let codec = codec.ok_or_else(no_track)?;
@@ -125,27 +148,36 @@ impl Track {
         };
         let ticks = track.duration.map(|ticks| ticks.get()).or(track.num_frames);
         let stated_s = ticks.filter(|ticks| *ticks > 0).map(|ticks| ticks as f64 * tick_s);
-        Ok((track.id, tick_s, stated_s, Decoder::new(codec, trims).map_err(explain)?))
+        Ok((track.id, tick_s, stated_s, Decoder::new(codec, trims, workers).map_err(explain)?))
     }
 
-    fn next_packet(&mut self) -> Result<Option<Packet>> {
-        loop {
+    fn decode_some(&mut self, deadline: &Deadline) -> Result<Vec<Result<Mono, Fault>>> {
+        let packets = self.next_packets()?;
+        self.decoder.decode(&packets, deadline)
+    }
+
+    /// Some more packets, all for the present decoder.
+    fn next_packets(&mut self) -> Result<Vec<Packet>> {
+        if self.place == Place::Seam {
+            (self.id, self.tick_s, _, self.decoder) =
+                Self::choose(&*self.reader, self.trims, self.workers.clone())?;
+            (self.stated_s, self.place) = (None, Place::Within);
+        }
+        let mut packets = Vec::new();
+        while self.place == Place::Within && packets.len() < BATCH_PACKETS {
             match self.reader.next_packet() {
                 Ok(Some(packet)) if packet.track_id != self.id => {}
-                Ok(packet) => return Ok(packet),
-                // Ogg files can be joined end to end.
-                Err(Fault::ResetRequired) => {
-                    (self.id, self.tick_s, _, self.decoder) =
-                        Self::choose(&*self.reader, self.trims)?;
-                    self.stated_s = None;
-                }
+                Ok(Some(packet)) => packets.push(packet),
+                Ok(None) => self.place = Place::End,
+                Err(Fault::ResetRequired) => self.place = Place::Seam,
                 // A live recording just stops. Whether more was due is checked elsewhere.
                 Err(Fault::IoError(cause)) if cause.kind() == io::ErrorKind::UnexpectedEof => {
-                    return Ok(None);
+                    self.place = Place::End;
                 }
                 Err(fault) => return Err(explain(fault)),
             }
         }
+        Ok(packets)
     }
 }
 
@@ -163,25 +195,18 @@ struct Decoding {
     missing_s: f64,
 }
 
-impl Samples for Decoding {
-    fn read(&mut self, samples: &mut Vec<i16>, _: &Deadline) -> Result<bool> {
-        let Some(packet) = self.track.next_packet()? else {
-            self.resampler.take().map(|last| last.finish(samples)).transpose()?;
-            return Ok(false);
-        };
+impl Decoding {
+    fn add(&mut self, decoded: Option<Mono>, samples: &mut Vec<i16>) -> Result<()> {
         self.packets += 1;
-        let mut mono = Vec::new();
-        let Ok(rate) = self.track.decoder.decode(&packet, &mut mono) else {
+        let Some(Mono { samples: mono, rate }) = decoded else {
             self.damaged += 1;
-            let allowed = self.packets / PACKETS_PER_BLEMISH + TRIAL_PACKETS as u64;
-            return if self.damaged <= allowed {
-                Ok(true)
-            } else {
-                Err(error::corrupt(format!(
-                    "its sound is damaged: {} of the first {} packets cannot be decoded",
-                    self.damaged, self.packets
-                )))
-            };
+            if self.damaged <= self.packets / PACKETS_PER_BLEMISH + BATCH_PACKETS as u64 {
+                return Ok(());
+            }
+            return Err(error::corrupt(format!(
+                "its sound is damaged: {} of the first {} packets cannot be decoded",
+                self.damaged, self.packets
+            )));
         };
         if let Some(outdated) = self.resampler.take_if(|resampler| resampler.rate != rate) {
             outdated.finish(samples)?;
@@ -192,66 +217,23 @@ impl Samples for Decoding {
         };
         resampler.push(&mono, samples)?;
         self.missing_s -= mono.len() as f64 / rate as f64;
-        Ok(true)
+        Ok(())
+    }
+}
+
+impl Samples for Decoding {
+    fn read(&mut self, samples: &mut Vec<i16>, deadline: &Deadline) -> Result<bool> {
+        for decoded in self.track.decode_some(deadline)? {
+            self.add(decoded.ok(), samples)?;
+        }
+        let has_more = self.track.place != Place::End;
+        self.resampler.take_if(|_| !has_more).map(|last| last.finish(samples)).transpose()?;
+        Ok(has_more)
     }
 
     fn lost_s(&self) -> Option<f64> {
         (self.damaged > 0 || self.missing_s > PADDING_S).then_some(self.missing_s.max(0.1))
     }
-}
-
-enum Decoder {
-    Symphonia(Box<dyn AudioDecoder>),
-    Opus(Box<OpusDecoder>),
-}
-
-impl Decoder {
-    const OPUS_RATE: usize = 48_000;
-    const MAX_OPUS_PACKET: usize = Self::OPUS_RATE * 120 / 1000;
-
-    fn new(codec: &AudioCodecParameters, trims: bool) -> Result<Self, Fault> {
-        if codec.codec != CODEC_ID_OPUS {
-            let options = AudioDecoderOptions::default().gapless(trims);
-            let decoder = symphonia::default::get_codecs().make_audio_decoder(codec, &options);
-            return decoder.map(Self::Symphonia);
-        }
-        if codec.channels.as_ref().is_some_and(|channels| channels.count() > 2) {
-            return Err(Fault::Unsupported("Opus with more than two channels"));
-        }
-        // A mono decoder mixes stereo down by itself.
-        let decoder = OpusDecoder::new(Self::OPUS_RATE as i32, 1).map_err(Fault::Unsupported)?;
-        Ok(Self::Opus(Box::new(decoder)))
-    }
-
-    /// Puts the packet's samples in `mono`, and returns their rate.
-    fn decode(&mut self, packet: &Packet, mono: &mut Vec<f32>) -> Result<usize, Fault> {
-        match self {
-            Self::Symphonia(decoder) => {
-                let (decoded, mut interleaved) = (decoder.decode(packet)?, Vec::<f32>::new());
-                decoded.copy_to_vec_interleaved(&mut interleaved);
-                *mono = mix_down(&interleaved, decoded.num_planes().max(1));
-                Ok(decoded.spec().rate() as usize)
-            }
-            Self::Opus(_) if packet.data.is_empty() => Ok(Self::OPUS_RATE),
-            Self::Opus(decoder) => {
-                mono.resize(Self::MAX_OPUS_PACKET, 0.0);
-                let len = decoder.decode(&packet.data, mono.len(), mono);
-                mono.truncate(len.map_err(Fault::DecodeError)?);
-                Ok(Self::OPUS_RATE)
-            }
-        }
-    }
-}
-
-/// The mean of the channels, or the first alone if they cancel, as a miswired microphone's do.
-fn mix_down(interleaved: &[f32], channels: usize) -> Vec<f32> {
-    let frames = interleaved.chunks_exact(channels);
-    let mean: Vec<f32> =
-        frames.clone().map(|all| all.iter().sum::<f32>() / channels as f32).collect();
-    let first = frames.map(|all| all[0]);
-    let cancels =
-        mean.iter().map(|it| it.abs()).sum::<f32>() * 20.0 < first.clone().map(f32::abs).sum();
-    if cancels { first.collect() } else { mean }
 }
 
 fn explain(fault: Fault) -> Error {
@@ -287,16 +269,5 @@ impl MediaSource for Source {
 
     fn byte_len(&self) -> Option<u64> {
         Some(self.len)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn channels_are_mixed_unless_they_cancel() {
-        assert_eq!(mix_down(&[0.0, 0.5, 0.25, 0.25], 2), [0.25, 0.25]);
-        assert_eq!(mix_down(&[0.5, -0.5, -0.25, 0.25], 2), [0.5, -0.25]);
     }
 }

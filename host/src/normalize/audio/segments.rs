@@ -1,9 +1,10 @@
 //! A recording of any length, one piece at a time.
 
-use super::{Prepared, RATE, Sound, Target, no_samples, pause, wav};
+use super::{DecoderContext, Prepared, RATE, Sound, Target, no_samples, pause, wav};
 use crate::{
     error::{self, Result},
     fetch::Media,
+    note::Note,
     run::Deadline,
     text,
 };
@@ -24,11 +25,11 @@ impl Segments {
     }
 
     /// The next piece, as one part with its notes, and the rest.
-    pub fn next(self, deadline: &Deadline) -> Result<Option<(Prepared, Self)>> {
+    pub fn next(self, context: &DecoderContext) -> Result<Option<(Prepared, Self)>> {
         match self {
             Self::Unopened(input) => {
                 let (media, target) = *input;
-                let sound = Sound::open(&media, deadline)?;
+                let sound = Sound::open(&media, context)?;
                 if let Some(part) = sound.as_it_is(&media, &target)? {
                     return Ok(Some((Prepared::of(part), Self::Finished)));
                 }
@@ -40,10 +41,10 @@ impl Segments {
                     )));
                 }
                 let encoding = wav::Encoding::for_model(&target.limits)?;
-                Self::Open(Cutter::new(sound, encoding, room)).next(deadline)
+                Self::Open(Cutter::new(sound, encoding, room)).next(context)
             }
             Self::Open(mut cutter) => {
-                let piece = cutter.next(deadline)?;
+                let piece = cutter.next(&context.deadline)?;
                 let rest = if cutter.is_done() { Self::Finished } else { Self::Open(cutter) };
                 Ok(Some((piece, rest)))
             }
@@ -104,9 +105,12 @@ impl Cutter {
             piece.notes.extend((start > 0).then(|| "split at pauses, to fit the model".into()));
             let skipped =
                 |lost_s| format!("skipped about {lost_s:.1} s of damaged or missing sound");
-            piece
-                .notes
-                .extend(self.sound.samples.lost_s().map(skipped).map(crate::note::Note::left_out));
+            piece.notes.extend(self.sound.samples.lost_s().map(skipped).map(Note::left_out));
+            if let tracks @ 2.. = self.sound.tracks {
+                piece
+                    .notes
+                    .push(Note::left_out(format!("used only one of its {tracks} sound tracks")));
+            }
         }
         Ok(piece)
     }

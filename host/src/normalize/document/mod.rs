@@ -9,19 +9,21 @@ pub(super) mod pdf {
     use bytes::Bytes;
 
     use crate::{
-        error::{self, Error, Result},
-        normalize::{Facts, Preparation, Prepared, Target},
+        error::{self, Result},
+        normalize::{Facts, Prepared, Target},
     };
 
-    pub fn prepare(_: &Bytes, _: &Target) -> Result<Prepared> {
-        Err(left_out())
+    pub enum File {}
+
+    pub fn open(_: &Bytes, _: Option<&str>) -> Result<File> {
+        Err(error::unsupported("this build reads no PDF: it lacks the Cargo feature `pdf`"))
     }
 
-    pub fn inspect(_: &Bytes, _: &Preparation) -> Result<Facts> {
-        Err(left_out())
+    pub fn prepare(file: &File, _: &Bytes, _: &Target) -> Result<Prepared> {
+        match *file {}
     }
 
-    fn left_out() -> Error {
-        error::unsupported("this build reads no PDF: it lacks the Cargo feature `pdf`")
+    pub fn inspect(file: &File) -> Facts {
+        match *file {}
     }
 }

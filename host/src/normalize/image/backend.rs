@@ -8,6 +8,7 @@ use std::{
 
 use medialens_imaging as imaging;
 use medialens_plugin_api::MediaKind;
+use medialens_process::Folder;
 use serde::{Deserialize, Serialize};
 
 use super::{SVG, each_page};
@@ -15,8 +16,7 @@ use crate::{
     error::{self, ErrorKind, Result},
     fetch::{self, Media},
     normalize::{Prepared, Target},
-    run::Deadline,
-    run::program,
+    run::{Deadline, program},
     text,
 };
 
@@ -99,7 +99,7 @@ impl Backend {
         info.map(|info| info.size.check()).transpose()?;
 
         // Names of our own, because vips reads options out of file names.
-        let folder = tempfile::tempdir().map_err(error::io)?;
+        let folder = Folder::new().map_err(error::io)?;
         let (input, output) = (
             folder.path().join(format!("in.{}", fetch::extension(media.mime))),
             folder.path().join("out.png"),

@@ -5,31 +5,13 @@ mod backend;
 use std::borrow::Cow;
 
 pub(crate) use backend::Backend;
-use medialens_imaging::{self as imaging, Fitted, Size, Spec};
-use medialens_plugin_api::{Limits, MediaKind, abi::guard};
+use medialens_imaging::{self as imaging, Fitted, Page, Size, Spec};
+use medialens_plugin_api::{Limits, MediaKind};
 
 use super::{Facts, Part, Prepared, Target};
-use crate::{
-    error::Result,
-    fetch::{Content, Media},
-    note::Note,
-    text,
-};
+use crate::{error::Result, note::Note, text};
 
 const SVG: &str = "image/svg+xml";
-
-/// Roughly the memory that preparing this takes, from its header.
-pub(super) fn working_bytes(media: &Media) -> u64 {
-    /// For what has no header, or one that only a worker may read.
-    const UNKNOWN: u64 = 128 << 20;
-    match (&media.content, media.kind, media.mime) {
-        (_, _, SVG | "image/jxl") | (_, MediaKind::Document, _) => UNKNOWN,
-        (Content::Memory(bytes), MediaKind::Image, mime) => {
-            guard(|| imaging::probe(bytes, mime)).map_or(0, |info| info.working_bytes)
-        }
-        _ => 0,
-    }
-}
 
 pub(super) fn inspect(bytes: &[u8], mime: &str) -> Result<Facts> {
     let info = imaging::probe(&in_utf8(bytes, mime), mime)?;
@@ -42,11 +24,15 @@ pub(super) fn inspect(bytes: &[u8], mime: &str) -> Result<Facts> {
     })
 }
 
-pub(super) fn prepare(bytes: &[u8], mime: &str, target: &Target) -> Result<Prepared> {
+pub(super) fn prepare(
+    bytes: &[u8],
+    mime: &str,
+    pages: &[Page],
+    target: &Target,
+) -> Result<Prepared> {
     let bytes = in_utf8(bytes, mime);
-    let pages = if mime == "image/tiff" { imaging::probe(&bytes, mime)?.frames } else { 1 };
-    let mut prepared =
-        each_page(pages, target, |page, spec| imaging::prepare(&bytes, mime, page, spec))?;
+    let fit = |index, spec: &Spec| imaging::prepare(&bytes, mime, pages[index as usize], spec);
+    let mut prepared = each_page(pages.len() as u32, target, fit)?;
     if mime == SVG {
         prepared.notes.extend(undrawn_in_svg(&String::from_utf8_lossy(&bytes)));
     }
@@ -57,11 +43,15 @@ pub(super) fn prepare(bytes: &[u8], mime: &str, target: &Target) -> Result<Prepa
 fn undrawn_in_svg(svg: &str) -> impl Iterator<Item = Note> {
     let is_linked = |after: &str| after.split('>').next().is_some_and(|tag| !tag.contains("data:"));
     let notes = [
-        (svg.contains("<foreignObject"), "left out the HTML in it, which may be its labels"),
-        (svg.contains("var(--"), "ignored its CSS variables, so colours may be wrong"),
-        (svg.split("<image").skip(1).any(is_linked), "left out the pictures that it links to"),
+        svg.contains("<foreignObject")
+            .then(|| Note::left_out("left out the HTML in it, which may be its labels")),
+        svg.contains("var(--").then(|| "ignored its CSS variables, so colours may be wrong".into()),
+        svg.split("<image")
+            .skip(1)
+            .any(is_linked)
+            .then(|| Note::left_out("left out the pictures that it links to")),
     ];
-    notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into())
+    notes.into_iter().flatten()
 }
 
 /// Fits rows of sRGB pixels, three bytes each.
@@ -112,7 +102,7 @@ fn spec(target: &Target) -> Spec<'_> {
     }
 }
 
-fn parts(Fitted { images, is_tall, notes }: Fitted) -> Prepared {
+fn parts(Fitted { images, is_tall, left_out, notes }: Fitted) -> Prepared {
     let count = images.len();
     let part = |(index, image): (usize, imaging::Encoded)| Part {
         size: Some((image.size.width, image.size.height)),
@@ -125,7 +115,11 @@ fn parts(Fitted { images, is_tall, notes }: Fitted) -> Prepared {
     });
     Prepared {
         parts: images.into_iter().enumerate().map(part).collect(),
-        notes: notes.into_iter().map(Note::from).collect(),
+        notes: left_out
+            .map(Note::left_out)
+            .into_iter()
+            .chain(notes.into_iter().map(Note::from))
+            .collect(),
         guidance: Vec::from_iter(guidance),
         ..Prepared::default()
     }

@@ -4,6 +4,7 @@ use super::{Prepared, Stream, Target, Video, ffmpeg, no_picture};
 use crate::{
     error::{Error, ErrorKind, Result},
     normalize::image,
+    note::Note,
     run::Deadline,
     text,
 };
@@ -52,9 +53,9 @@ pub(super) fn spread(video: &Video, target: &Target, deadline: &Deadline) -> Res
     let (frames, length) = (text::count(parts.len(), "frame"), text::clock(video.duration_s));
     Ok(Prepared {
         parts,
-        notes: vec![
-            format!("took {frames} of {width}x{height} from a video that lasts {length}").into(),
-        ],
+        notes: vec![Note::left_out(format!(
+            "took {frames} of {width}x{height} from a video that lasts {length}"
+        ))],
         guidance: vec![format!("The frames are in order, from a video that lasts {length}.")],
         ..Prepared::default()
     })

@@ -3,12 +3,15 @@
 use std::{fs, sync::LazyLock};
 
 use bytes::Bytes;
+use medialens_imaging::BoxHeader;
+use medialens_process::Folder;
 use regex::bytes::Regex;
 
 use super::{Video, container, ffmpeg};
 use crate::{
     error::{Error, ErrorKind, Result},
     fetch::Media,
+    note::Note,
     run::Deadline,
 };
 
@@ -18,6 +21,7 @@ static PLACE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 const REMOVED: &str = "removed the location from its metadata";
+const STRIPPED: &str = "removed its metadata and data tracks, which can hold a location";
 const KEPT: &str = "sent with its metadata, which may tell where it was filmed";
 
 /// The bytes to send, and a note if they were changed or may still hold a place.
@@ -25,7 +29,7 @@ pub(super) fn remove(
     media: &Media,
     video: Option<&Video>,
     deadline: &Deadline,
-) -> Result<(Bytes, Option<String>)> {
+) -> Result<(Bytes, Option<Note>)> {
     let mut bytes = Vec::from(media.content.bytes()?);
     let (found, may_remain) = if container::is_iso(media.mime) {
         let found = blank_places(&mut bytes);
@@ -36,10 +40,13 @@ pub(super) fn remove(
     if !may_remain {
         return Ok((bytes.into(), found.then(|| REMOVED.into())));
     }
-    match video.map(|video| picture_and_sound(video, media.mime, deadline)) {
-        Some(Ok(bare)) => {
-            let note = "removed its metadata and data tracks, which can hold a location";
-            Ok((bare.into(), Some(note.into())))
+    match video.map(|video| Ok((video, picture_and_sound(video, media.mime, deadline)?))) {
+        Some(Ok((Video { probe, .. }, bare))) => {
+            let mut note = Note::from(STRIPPED);
+            if probe.count("subtitle") > 0 || probe.count("video") > 1 {
+                note = Note::left_out(format!("{STRIPPED}, and any subtitles or second picture"));
+            }
+            Ok((bare.into(), Some(note)))
         }
         Some(Err(error @ Error { kind: ErrorKind::Cancelled, .. })) => Err(error),
         _ => Ok((bytes.into(), Some(KEPT.into()))),
@@ -61,7 +68,7 @@ pub(crate) fn blank_places(file: &mut [u8]) -> Found {
 }
 
 fn blank(mut boxes: &mut [u8], depth: u8, found: &mut Found) {
-    while let Some((name, body)) = container::iso_box(boxes, boxes.len() as u64) {
+    while let Some(BoxHeader { name, body }) = BoxHeader::read(boxes, boxes.len() as u64) {
         let Some((whole, rest)) = boxes.split_at_mut_checked(body.end as usize) else { return };
         let (header, body) = whole.split_at_mut(body.start as usize);
         match (&name, depth) {
@@ -92,10 +99,11 @@ fn picture_and_sound(video: &Video, mime: &str, deadline: &Deadline) -> Result<V
         _ => video.input.format,
     };
     // Not a pipe, because the index is written last.
-    let copy = tempfile::NamedTempFile::new().map_err(ffmpeg::no_temporary_file)?;
-    let path = format!("file:{}", copy.path().display());
+    let folder = Folder::new().map_err(ffmpeg::no_temporary_file)?;
+    let copy = folder.path().join("copy");
+    let path = format!("file:{}", copy.display());
     let options = "-map 0:V:0 -map 0:a? -c copy -map_metadata -1 -map_chapters -1 -f";
     let output: Vec<&str> = options.split(' ').chain([format, &path]).collect();
     video.input.convert(0.0, &output, deadline)?;
-    fs::read(copy.path()).map_err(ffmpeg::no_temporary_file)
+    fs::read(copy).map_err(ffmpeg::no_temporary_file)
 }

@@ -26,10 +26,7 @@ pub(super) fn prepare(media: &Media, target: &Target, deadline: &Deadline) -> Re
         // Taking the location out can add a few bytes.
         if bytes.len() as u64 <= target.file_bytes() {
             let part = Part { duration_s, ..Part::new(MediaKind::Video, media.mime, bytes) };
-            return Ok(Prepared {
-                notes: Vec::from_iter(note.map(Into::into)),
-                ..Prepared::of(part)
-            });
+            return Ok(Prepared { notes: Vec::from_iter(note), ..Prepared::of(part) });
         }
     }
     let Some(video) = video else {

@@ -8,7 +8,7 @@ mod serve;
 
 use std::ffi::OsString;
 
-pub(crate) use pool::Pool;
+pub(crate) use pool::{Pool, Worker, is_same_file};
 use serde::{Deserialize, Serialize};
 pub(crate) use serve::serve;
 

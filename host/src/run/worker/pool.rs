@@ -6,20 +6,20 @@ use std::{
     net::Shutdown,
     os::{
         fd::OwnedFd,
-        unix::{
-            net::UnixStream,
-            process::{CommandExt, ExitStatusExt},
-        },
+        unix::{net::UnixStream, process::ExitStatusExt},
     },
     path::PathBuf,
-    process::{Child, Command, ExitStatus, Stdio},
+    process::{Command, Stdio},
+    ptr,
     sync::{Mutex, PoisonError},
     thread,
     time::{Duration, Instant},
 };
 
+use bytes::Bytes;
 use medialens_plugin_api::abi::{Services, wire};
-use rustix::process::{Pid, Signal, kill_process_group};
+use medialens_process::Child;
+use rustix::process::Signal;
 use serde::Serialize;
 
 use super::{COMMAND, Report, Role, frame};
@@ -50,7 +50,7 @@ impl Pool {
         Self { program, role, max_memory_bytes, idle: Mutex::default() }
     }
 
-    /// Has a worker fill the order, and blocks until then. A worker that dies is `plugin_failed`.
+    /// Has any worker [fill](Worker::fill) the order.
     pub fn fill(
         &self,
         order: &impl Serialize,
@@ -58,37 +58,28 @@ impl Pool {
         deadline: &Deadline,
         services: Option<&dyn Services>,
     ) -> Result<(String, Vec<Vec<u8>>)> {
-        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        let mut worker = match idle.and_then(Worker::if_alive) {
-            Some(worker) => worker,
-            None => self.start().map_err(|cause| {
-                error::config(format!(
-                    "cannot start the worker {}: {cause}",
-                    self.program.display()
-                ))
-            })?,
-        };
-        // Only a plugin can notice its deadline, so only a plugin is waited for.
-        let grace = services.map_or(Duration::ZERO, |_| GRACE);
-        let line = Line { socket: &worker.socket, deadline, grace, overdue_since: None };
-        let Ok(outcome) = line.converse(order, blobs, services) else {
-            let ending = worker.kill();
-            deadline.check()?;
-            let limit = text::size(self.max_memory_bytes);
-            if worker.ran_out_of_memory() {
-                return Err(error::too_large(format!("decoding it needs over {limit} of memory")));
-            }
-            return Err(error::plugin_failed(match ending {
-                // Rust aborts when an allocation fails.
-                Ok(status) if status.signal() == Some(Signal::ABORT.as_raw()) => {
-                    format!("crashed, or needed over {limit} of memory ({status})")
-                }
-                Ok(status) => format!("crashed ({status})"),
-                Err(cause) => format!("crashed ({cause})"),
-            }));
-        };
+        let mut worker = self.take(None)?;
+        let filled = worker.fill(order, blobs, deadline, services);
+        self.put_back(worker);
+        filled
+    }
+
+    /// A worker for the caller alone: one that holds `file`, or else the latest used, or a new one.
+    pub fn take(&self, file: Option<&Bytes>) -> Result<Worker> {
+        let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        idle.retain_mut(Worker::is_running);
+        let holder = file.and_then(|file| idle.iter().rposition(|worker| worker.holds(file)));
+        if let Some(index) = holder.or(idle.len().checked_sub(1)) {
+            return Ok(idle.remove(index));
+        }
+        drop(idle);
+        self.start().map_err(|cause| {
+            error::config(format!("cannot start the worker {}: {cause}", self.program.display()))
+        })
+    }
+
+    pub fn put_back(&self, worker: Worker) {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(worker);
-        outcome
     }
 
     fn start(&self) -> io::Result<Worker> {
@@ -102,26 +93,67 @@ impl Pool {
             None => Ok(io::stderr().into()),
         };
         // The socket is its stdin, so that nothing a plugin prints can be taken for a message.
-        // In a group of its own, it is spared the terminal's Ctrl-C and can be killed whole.
-        let child = Command::new(&self.program)
+        let mut command = Command::new(&self.program);
+        command
             .args([COMMAND, &self.max_memory_bytes.to_string(), self.role.name()])
             .envs(KEEP_FREED_MEMORY)
             .stdin(OwnedFd::from(theirs))
             .stdout(chatter()?)
-            .stderr(chatter()?)
-            .process_group(0)
-            .spawn()?;
-        Ok(Worker { child, socket, log })
+            .stderr(chatter()?);
+        let (child, max_memory_bytes) = (Child::spawn(command)?, self.max_memory_bytes);
+        Ok(Worker { child, socket, log, max_memory_bytes, file: None })
     }
 }
 
-struct Worker {
+/// Whether both are one fetched file. While they are held, no other can have their address.
+pub(crate) fn is_same_file(one: &Bytes, other: &Bytes) -> bool {
+    ptr::eq(&**one, &**other)
+}
+
+pub(crate) struct Worker {
     child: Child,
     socket: UnixStream,
     log: Option<File>,
+    max_memory_bytes: u64,
+    /// The file that it has kept from an earlier order, and so need not be sent again.
+    pub file: Option<Bytes>,
 }
 
 impl Worker {
+    pub fn holds(&self, file: &Bytes) -> bool {
+        self.file.as_ref().is_some_and(|held| is_same_file(held, file))
+    }
+
+    /// Blocks until the order is filled. If the worker dies, that is `plugin_failed`.
+    pub fn fill(
+        &mut self,
+        order: &impl Serialize,
+        blobs: &[&[u8]],
+        deadline: &Deadline,
+        services: Option<&dyn Services>,
+    ) -> Result<(String, Vec<Vec<u8>>)> {
+        // Only a plugin can notice its deadline, so only a plugin is waited for.
+        let grace = services.map_or(Duration::ZERO, |_| GRACE);
+        let line = Line { socket: &self.socket, deadline, grace, overdue_since: None };
+        if let Ok(outcome) = line.converse(order, blobs, services) {
+            return outcome;
+        }
+        let ending = self.child.kill();
+        deadline.check()?;
+        let limit = text::size(self.max_memory_bytes);
+        if self.ran_out_of_memory() {
+            return Err(error::too_large(format!("decoding it needs over {limit} of memory")));
+        }
+        Err(error::plugin_failed(match ending {
+            // Rust aborts when an allocation fails.
+            Ok(status) if status.signal() == Some(Signal::ABORT.as_raw()) => {
+                format!("crashed, or needed over {limit} of memory ({status})")
+            }
+            Ok(status) => format!("crashed ({status})"),
+            Err(cause) => format!("crashed ({cause})"),
+        }))
+    }
+
     /// By Rust's last words before it aborts.
     fn ran_out_of_memory(&self) -> bool {
         const TAIL: u64 = 64 << 10;
@@ -133,19 +165,8 @@ impl Worker {
         String::from_utf8_lossy(&tail).contains("memory allocation of")
     }
 
-    fn if_alive(mut self) -> Option<Self> {
-        self.is_running().then_some(self)
-    }
-
     fn is_running(&mut self) -> bool {
         matches!(self.child.try_wait(), Ok(None))
-    }
-
-    /// Ends the worker and what it started, and says how it ended. It must not have been waited
-    /// for, or its id could be another process's by now.
-    fn kill(&mut self) -> io::Result<ExitStatus> {
-        let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
-        self.child.wait()
     }
 }
 
@@ -153,10 +174,7 @@ impl Drop for Worker {
     fn drop(&mut self) {
         let _ = self.socket.shutdown(Shutdown::Both);
         let dismissed = Instant::now();
-        while self.is_running() {
-            if dismissed.elapsed() > GRACE {
-                let _ = self.kill();
-            }
+        while self.is_running() && dismissed.elapsed() < GRACE {
             thread::sleep(Duration::from_micros(200));
         }
     }

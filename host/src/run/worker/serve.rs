@@ -3,15 +3,12 @@
 use std::{
     io,
     os::unix::net::UnixStream,
-    process,
     sync::{Mutex, PoisonError},
-    thread,
-    time::Duration,
 };
 
 use bytes::Bytes;
 use medialens_plugin_api::abi::Services;
-use rustix::process::{Resource, Rlimit, Signal, getpid, getppid, kill_process_group, setrlimit};
+use rustix::process::{Resource, Rlimit, setrlimit};
 use serde::de::DeserializeOwned;
 
 use super::{Report, frame};
@@ -30,7 +27,6 @@ pub(crate) fn serve<Order: DeserializeOwned>(
     let limit = |value| Rlimit { current: Some(value), maximum: Some(value) };
     let _ = setrlimit(Resource::Data, limit(max_memory_bytes));
     let _ = setrlimit(Resource::Core, limit(0));
-    thread::spawn(exit_when_orphaned);
 
     let socket = UnixStream::from(run::take_stdin()?);
     let host = RemoteHost(Mutex::new(&socket));
@@ -41,19 +37,6 @@ pub(crate) fn serve<Order: DeserializeOwned>(
         }
     }
     Ok(())
-}
-
-/// A worker that is stuck in an order would not notice its socket closing.
-fn exit_when_orphaned() {
-    let host = getppid();
-    while getppid() == host {
-        thread::sleep(Duration::from_millis(250));
-    }
-    // An idle worker is closing its provider by now; give it the time.
-    thread::sleep(Duration::from_secs(1));
-    // The worker leads a group, which holds whatever it started.
-    let _ = kill_process_group(getpid(), Signal::KILL);
-    process::exit(1);
 }
 
 /// The host's services, across the socket. A plugin's threads take turns.

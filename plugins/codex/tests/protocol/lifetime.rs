@@ -4,7 +4,7 @@ use std::{env, fs, process::Command, thread, time::Duration};
 
 use medialens_plugin_api::ErrorKind;
 
-use crate::stage::{Stage, ask};
+use crate::stage::{Stage, ask, eventually};
 
 tests![
     the_server_outlives_the_thread_that_started_it,
@@ -12,7 +12,7 @@ tests![
     a_deadline_interrupts_the_turn_and_keeps_the_server,
     a_deadline_kills_a_server_that_is_stuck,
     cancelling_ends_everything_at_any_step,
-    a_host_killed_outright_leaves_no_process_and_is_swept_up,
+    a_host_killed_outright_leaves_no_process_and_no_folder,
 ];
 
 fn the_server_outlives_the_thread_that_started_it() {
@@ -82,21 +82,17 @@ fn cancelling_ends_everything_at_any_step() {
     }
 }
 
-fn a_host_killed_outright_leaves_no_process_and_is_swept_up() {
+fn a_host_killed_outright_leaves_no_process_and_no_folder() {
     let stage = Stage::new("");
     let temporary = stage.path().join("tmp");
     fs::create_dir(&temporary).unwrap();
-    let host = |prompt| {
-        let mut host = Command::new(env::current_exe().unwrap());
-        host.arg("--host").arg(stage.path()).arg(prompt).env("TMPDIR", &temporary).spawn().unwrap()
-    };
-    let mut killed = host("hang");
+    let mut host = Command::new(env::current_exe().unwrap());
+    host.arg("--host").arg(stage.path()).arg("hang").env("TMPDIR", &temporary);
+    let mut host = host.spawn().unwrap();
     stage.await_call("turn/start");
-    killed.kill().unwrap();
-    killed.wait().unwrap();
+    assert!(stage.private_home().starts_with(temporary.canonicalize().unwrap()));
+    host.kill().unwrap();
+    host.wait().unwrap();
     stage.await_exit();
-    assert!(stage.private_home().exists());
-
-    assert!(host("hello").wait().unwrap().success());
-    assert_eq!(fs::read_dir(temporary).unwrap().count(), 0);
+    eventually("the removal of its folder", || fs::read_dir(&temporary).unwrap().count() == 0);
 }

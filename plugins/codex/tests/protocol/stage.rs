@@ -83,7 +83,7 @@ pub fn ask(codex: &Harness, prompt: &str) -> Result<Reply> {
     codex.run(&Request::new(Task::Describe, prompt, vec![image()]))
 }
 
-fn eventually(what: &str, has_happened: impl Fn() -> bool) {
+pub fn eventually(what: &str, has_happened: impl Fn() -> bool) {
     let started = Instant::now();
     while !has_happened() {
         assert!(started.elapsed() < Duration::from_secs(60), "still waiting for {what}");

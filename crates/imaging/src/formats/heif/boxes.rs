@@ -1,8 +1,8 @@
-//! Reading the boxes of an ISO base media file.
+//! Reading the fields in the boxes of a HEIF file.
 
 use medialens_plugin_api::Result;
 
-use crate::error;
+use crate::{BoxHeader, error};
 
 pub type Name = [u8; 4];
 
@@ -37,13 +37,9 @@ impl<'a> Fields<'a> {
     /// The boxes from here on, up to the first that is not whole.
     pub fn boxes(mut self) -> impl Iterator<Item = (Name, Fields<'a>)> {
         std::iter::from_fn(move || {
-            let (size, name) = (self.number(4).ok()?, self.name().ok()?);
-            let body = match size {
-                0 => self.0.len() as u64,
-                1 => self.number(8).ok()?.checked_sub(16)?,
-                size => size.checked_sub(8)?,
-            };
-            Some((name, Fields(self.take(usize::try_from(body).ok()?).ok()?)))
+            let BoxHeader { name, body } = BoxHeader::read(self.0, self.0.len() as u64)?;
+            let whole = self.take(usize::try_from(body.end).ok()?).ok()?;
+            Some((name, Fields(&whole[body.start as usize..])))
         })
     }
 

@@ -45,6 +45,11 @@ impl<'a> Jpeg<'a> {
             && !self.segments.is_sampled_in_thirds()
     }
 
+    /// Arithmetic coding and sampling in thirds, which the fast decoder leaves out.
+    fn is_rare(&self) -> bool {
+        ARITHMETIC.contains(&self.segments.frame.process) || self.segments.is_sampled_in_thirds()
+    }
+
     /// Decodes it all. `resizer` gets each component's index and its pixels for each sample, and
     /// may give a resizer for its rows.
     fn stream(
@@ -118,8 +123,7 @@ impl<'a> Jpeg<'a> {
         }
     }
 
-    /// Arithmetic coding and sampling in thirds, which the fast decoder leaves out.
-    fn decode_whole(&self, scale: Scale, profile: Profile) -> Result<Stored> {
+    fn decode_rare(&self, scale: Scale, profile: Profile) -> Result<Stored> {
         if !self.segments.has_end {
             return Err(error::cut_short());
         }
@@ -136,6 +140,7 @@ impl Source for Jpeg<'_> {
             resolution: self.segments.resolution,
             // With several scans, all the coefficients are held until the last.
             bytes_per_pixel: if self.segments.scans > 1 { 7 } else { 1 },
+            is_risky: self.is_rare(),
             ..Header::still(self.segments.size(), Content::Photo)
         }
     }
@@ -143,9 +148,8 @@ impl Source for Jpeg<'_> {
     fn decode(&mut self, scale: Scale) -> Result<Stored> {
         let (frame, coding) = (&self.segments.frame, self.segments.coding()?);
         let profile = Profile::from_icc(self.segments.icc());
-        let is_rare = ARITHMETIC.contains(&frame.process) || self.segments.is_sampled_in_thirds();
-        if is_rare && frame.precision == 8 && coding.planes() < 4 {
-            return self.decode_whole(scale, profile);
+        if self.is_rare() && frame.precision == 8 && coding.planes() < 4 {
+            return self.decode_rare(scale, profile);
         }
         if !self.is_ordinary() {
             return Err(error::unsupported(

@@ -1,28 +1,28 @@
 //! TIFF, page by page.
 
 mod fax;
+mod patched;
 mod samples;
 
-use std::{borrow::Cow, io::Cursor};
-
 use medialens_plugin_api::{Error, Result};
+use patched::Patched;
 use tiff::{
     TiffError,
     decoder::{Limits, ifd::Value},
-    tags::{ByteOrder, Tag},
+    tags::Tag,
 };
 
 use super::{Content, Header, Scale, Source};
 use crate::{
-    error,
+    Page, error,
     geometry::{Orientation, Resolution, Size},
     pixels::{Channels, Interleaved, Profile, Stored},
 };
 
-type Decoder<'a> = tiff::decoder::Decoder<Cursor<&'a [u8]>>;
+type Decoder<'a> = tiff::decoder::Decoder<Patched<'a>>;
 
 const WHITE_IS_ZERO: u32 = 0;
-const BLACK_IS_ZERO: u16 = 1;
+const BLACK_IS_ZERO: u64 = 1;
 const PALETTE: u32 = 3;
 
 const JPEG: u32 = 7;
@@ -31,18 +31,14 @@ const MAX_PAGES: usize = 10_000;
 
 pub struct Tiff<'a> {
     bytes: &'a [u8],
-    /// The directory of the page.
-    directory: usize,
+    page: Page,
     header: Header,
 }
 
 impl<'a> Tiff<'a> {
-    pub fn open(bytes: &'a [u8], page: u32) -> Result<Self> {
-        let pages = pages(bytes)?;
-        let directory = *pages
-            .get(page as usize)
-            .ok_or_else(|| error::corrupt(format!("it has no page {}", page + 1)))?;
-        let mut decoder = decoder(bytes, directory)?;
+    pub fn open(bytes: &'a [u8], page: Page) -> Result<Self> {
+        let page = if page == Page::FIRST { pages(bytes, 1)?[0] } else { page };
+        let mut decoder = decoder(bytes, page)?;
         let (width, height) = decoder.dimensions().map_err(damaged)?;
         let header = Header {
             orientation: Orientation::from_exif(
@@ -52,7 +48,6 @@ impl<'a> Tiff<'a> {
                 across: fraction(&mut decoder, Tag::XResolution),
                 down: fraction(&mut decoder, Tag::YResolution),
             },
-            frames: pages.len() as u32,
             is_paged: true,
             is_preview: is_thumbnail_or_mask(&mut decoder),
             bytes_per_pixel: decoder.colortype().map_or(1, |colour| {
@@ -60,7 +55,7 @@ impl<'a> Tiff<'a> {
             }),
             ..Header::still(Size::new(width, height), Content::Unknown)
         };
-        Ok(Self { bytes, directory, header })
+        Ok(Self { bytes, page, header })
     }
 }
 
@@ -70,7 +65,7 @@ impl Source for Tiff<'_> {
     }
 
     fn decode(&mut self, scale: Scale) -> Result<Stored> {
-        let (size, mut page) = (self.header.size, decoder(self.bytes, self.directory)?);
+        let (size, mut page) = (self.header.size, decoder(self.bytes, self.page)?);
         let profile = Profile::from_icc(page.get_tag_u8_vec(Tag::IccProfile).ok());
         // The other codings run out of data, but JPEG's decoder goes on in grey.
         let is_cut = |(offset, length): &(u64, u64)| {
@@ -86,48 +81,59 @@ impl Source for Tiff<'_> {
             fax::decode(self.bytes, &mut page, size, coding, &mut resizer)?;
             resizer
         } else {
-            let mut file = in_usual_bit_order(self.bytes, &mut page)?;
+            restore_bit_order(self.bytes, &mut page)?;
             let mut palette = None;
             if number(&mut page, Tag::PhotometricInterpretation) == Some(PALETTE) {
                 palette = Some(page.get_tag_u16_vec(Tag::ColorMap).map_err(damaged)?);
-                relabel_as_grey(file.to_mut(), &mut page)
+                relabel_as_grey(self.bytes, &mut page)
                     .ok_or_else(|| error::unsupported("this palette cannot be read"))?;
             }
-            samples::decode(
-                &mut decoder(&file, self.directory)?,
-                size,
-                palette.as_deref(),
-                scale.size,
-            )?
+            samples::decode(&mut page, size, palette.as_deref(), scale.size)?
         };
         if resizer.is_complete() { Ok(resizer.finish(profile)) } else { Err(error::cut_short()) }
     }
 }
 
-fn decoder(bytes: &[u8], directory: usize) -> Result<Decoder<'_>> {
+/// A decoder that takes the page for the first, since it would reach any other only by a walk.
+fn decoder(bytes: &[u8], page: Page) -> Result<Decoder<'_>> {
+    let mut file = Patched::new(bytes);
+    if let Some(directory) = page.directory {
+        let width = if is_big_tiff(bytes) { 8 } else { 4 };
+        file.patch(width as u64, field(bytes, directory, width));
+    }
     let mut limits = Limits::default();
     // The size has been checked by the time that pixels are read.
     (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (2 << 30, 2 << 30);
-    let mut decoder = Decoder::new(Cursor::new(bytes)).map_err(damaged)?.with_limits(limits);
-    if directory > 0 {
-        decoder.seek_to_image(directory).map_err(damaged)?;
-    }
-    Ok(decoder)
+    Ok(Decoder::new(file).map_err(damaged)?.with_limits(limits))
 }
 
-/// The directories that are pages, and not thumbnails or masks.
-fn pages(bytes: &[u8]) -> Result<Vec<usize>> {
-    let (mut decoder, mut pages) = (decoder(bytes, 0)?, Vec::new());
-    for directory in 0..MAX_PAGES {
+/// The directories that are pages, and not thumbnails or masks: at least one, and at most `wanted`.
+pub fn pages(bytes: &[u8], wanted: usize) -> Result<Vec<Page>> {
+    let here = |decoder: &mut Decoder| Page { directory: decoder.ifd_pointer().map(|at| at.0) };
+    let (mut decoder, mut pages) = (decoder(bytes, Page::FIRST)?, Vec::new());
+    let first = here(&mut decoder);
+    for _ in 0..MAX_PAGES {
         if !is_thumbnail_or_mask(&mut decoder) {
-            pages.push(directory);
+            pages.push(here(&mut decoder));
         }
-        if !decoder.more_images() {
-            return Ok(if pages.is_empty() { vec![0] } else { pages });
+        if pages.len() == wanted || !decoder.more_images() {
+            return Ok(if pages.is_empty() { vec![first] } else { pages });
         }
         decoder.next_image().map_err(damaged)?;
     }
     Err(error::too_large(format!("it has over {MAX_PAGES} pages")))
+}
+
+fn is_big_tiff(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"II+\0") || bytes.starts_with(b"MM\0+")
+}
+
+/// A number as this file would store it in `width` bytes.
+fn field(bytes: &[u8], number: u64, width: usize) -> Vec<u8> {
+    match bytes {
+        [b'I', ..] => number.to_le_bytes()[..width].into(),
+        _ => number.to_be_bytes()[8 - width..].into(),
+    }
 }
 
 fn is_thumbnail_or_mask(page: &mut Decoder) -> bool {
@@ -136,21 +142,21 @@ fn is_thumbnail_or_mask(page: &mut Decoder) -> bool {
 
 /// Fax software stores the bits of each byte backwards, whatever the coding, and the `tiff` crate
 /// overlooks the tag that says so.
-fn in_usual_bit_order<'a>(bytes: &'a [u8], page: &mut Decoder) -> Result<Cow<'a, [u8]>> {
+fn restore_bit_order(bytes: &[u8], page: &mut Decoder) -> Result<()> {
     if !is_bit_reversed(page) || number(page, Tag::Compression) == Some(JPEG) {
-        return Ok(bytes.into());
+        return Ok(());
     }
     let mut chunks = chunks(page)?;
     // Chunks may share their bytes, and none may be reversed twice.
     chunks.sort_unstable();
-    let (mut copy, mut done) = (bytes.to_vec(), 0);
+    let mut done = 0;
     for (offset, length) in chunks {
         let start = offset.max(done);
         done = offset.saturating_add(length).max(start);
-        let chunk = copy.get_mut(start as usize..done as usize).ok_or_else(error::cut_short)?;
-        chunk.iter_mut().for_each(|byte| *byte = byte.reverse_bits());
+        let chunk = bytes.get(start as usize..done as usize).ok_or_else(error::cut_short)?;
+        page.inner().patch(start, chunk.iter().map(|byte| byte.reverse_bits()).collect());
     }
-    Ok(copy.into())
+    Ok(())
 }
 
 /// The offset and length of each strip or tile.
@@ -168,19 +174,15 @@ fn is_bit_reversed(page: &mut Decoder) -> bool {
 }
 
 /// The `tiff` crate refuses palettes, but reads the same bytes as grey levels: the indices.
-fn relabel_as_grey(bytes: &mut [u8], page: &mut Decoder) -> Option<()> {
-    let is_little = page.byte_order() == ByteOrder::LittleEndian;
-    let word = |value: u16| if is_little { value.to_le_bytes() } else { value.to_be_bytes() };
-    let is_big_tiff = bytes.get(2..4)? == word(43);
-    let (count_bytes, entry_bytes, value_at) = if is_big_tiff { (8, 20, 12) } else { (2, 12, 8) };
-
-    let mut entries = bytes
-        .get_mut(page.ifd_pointer()?.0 as usize + count_bytes..)?
-        .chunks_exact_mut(entry_bytes);
-    let entry =
-        entries.find(|entry| entry[..2] == word(Tag::PhotometricInterpretation.to_u16()))?;
-    entry[value_at..value_at + 2].copy_from_slice(&word(BLACK_IS_ZERO));
-    Some(())
+fn relabel_as_grey(bytes: &[u8], page: &mut Decoder) -> Option<()> {
+    let (count_bytes, entry_bytes, value_at) =
+        if is_big_tiff(bytes) { (8, 20, 12) } else { (2, 12, 8) };
+    let start = page.ifd_pointer()?.0 as usize + count_bytes;
+    let tag = field(bytes, Tag::PhotometricInterpretation.to_u16().into(), 2);
+    let mut entries = bytes.get(start..)?.chunks_exact(entry_bytes);
+    let entry = start + entry_bytes * entries.position(|entry| entry.starts_with(&tag))?;
+    page.inner().patch((entry + value_at) as u64, field(bytes, BLACK_IS_ZERO, 2));
+    page.seek_to_image(0).ok()
 }
 
 fn number(decoder: &mut Decoder, tag: Tag) -> Option<u32> {

@@ -8,13 +8,14 @@ use std::{
 
 use bytes::Bytes;
 use medialens_document::Page;
-use medialens_pdf::{File, Reader, Reading, Renderer, STACK_BYTES};
+pub(crate) use medialens_pdf::File;
+use medialens_pdf::{Reader, Reading, Renderer, STACK_BYTES};
 use medialens_plugin_api::MediaKind;
 
 use super::plain;
 use crate::{
     error::{self, Error, ErrorKind, Result},
-    normalize::{Facts, Pages, Part, Preparation, Prepared, Target, image},
+    normalize::{Facts, Pages, Part, Prepared, Target, image},
     note::Note,
 };
 
@@ -32,14 +33,15 @@ const LONG: f32 = 2.5;
 /// What a page's image is left, however many share a request: with less it would not be legible.
 const MIN_IMAGE_BYTES: u64 = 200 << 10;
 
-pub(crate) fn inspect(bytes: &Bytes, preparation: &Preparation) -> Result<Facts> {
-    let file = File::open(bytes.clone(), preparation.password.as_deref()).map_err(explain)?;
-    Ok(Facts { pages: Some(file.page_count()), ..Facts::default() })
+pub(crate) fn open(bytes: &Bytes, password: Option<&str>) -> Result<File> {
+    File::open(bytes.clone(), password).map_err(explain)
 }
 
-pub(crate) fn prepare(bytes: &Bytes, target: &Target) -> Result<Prepared> {
-    let file =
-        File::open(bytes.clone(), target.preparation.password.as_deref()).map_err(explain)?;
+pub(crate) fn inspect(file: &File) -> Facts {
+    Facts { pages: Some(file.page_count()), ..Facts::default() }
+}
+
+pub(crate) fn prepare(file: &File, bytes: &Bytes, target: &Target) -> Result<Prepared> {
     let (total, limits) = (file.page_count(), &target.limits);
     let (chosen, left_out) = target.preparation.pages.select(total)?;
     if limits.takes(PDF)
@@ -53,14 +55,14 @@ pub(crate) fn prepare(bytes: &Bytes, target: &Target) -> Result<Prepared> {
         return Ok(Prepared::of(Part { pages: Some(total), ..whole }));
     }
 
-    let mut reader = Reader::new(&file);
+    let mut reader = Reader::new(file);
     let read = |&number: &u32| reader.read(number).map_err(|it| on_page(number, explain(it)));
     let readings = chosen.iter().map(read).collect::<Result<Vec<_>>>()?;
     let share = image_share(target, readings.iter().filter(|it| needs_image(it, target)).count());
     let pages = in_lanes(
         &readings,
         target.threads,
-        || Renderer::new(&file),
+        || Renderer::new(file),
         |page, renderer| {
             prepare_page(page, renderer, target, &share)
                 .map_err(|it| on_page(page.sheet.number, it))
