@@ -13,7 +13,7 @@ const WORTH_NAMING: f32 = 0.3;
 const CLOSE: f32 = 0.12;
 const TIED: f32 = 0.005;
 /// The confidence under which OCR may well have misread a word.
-const LEGIBLE: f32 = 0.6;
+const LEGIBLE: f32 = 0.75;
 
 /// What the layout says about one field.
 #[derive(Clone, Debug, Default)]
@@ -54,6 +54,8 @@ pub struct Question {
     pub passages: String,
     /// The values to choose from. With none, the model is to write the answer.
     pub options: Vec<Candidate>,
+    /// Whether it asks for a choice, a yes or no, or a list, which a picture may show.
+    pub is_judgement: bool,
 }
 
 impl fmt::Display for Doubt {
@@ -74,7 +76,11 @@ impl Answer {
     pub(crate) fn new(view: &View, field: &Field, candidates: &[Candidate]) -> Self {
         let ask = |options: &[Candidate]| {
             let passages = passages::about(view, field, options);
-            Some(Question { passages, options: options.to_vec() })
+            Some(Question {
+                passages,
+                options: options.to_vec(),
+                is_judgement: !field.is_printed(),
+            })
         };
         if let Some(best) = candidates.first().filter(|best| best.score >= FITTING) {
             let tied = candidates.iter().take_while(|it| best.score - it.score < TIED).count();

@@ -1,5 +1,6 @@
 //! A printed value that a field may take.
 
+use medialens_document::printed;
 use serde_json::Value;
 
 use crate::{
@@ -46,6 +47,10 @@ impl Candidate {
         let (Some(own), Some(other)) = (self.value.as_str(), other.value.as_str()) else {
             return self.value == other.value;
         };
+        if kind == Kind::Date {
+            let first = |text| printed::dates(text).first().map(|date| date.readings[0].1);
+            return first(own) == first(other);
+        }
         let (own, other) = (bare(own), bare(other));
         let is_long = matches!(kind, Kind::Name | Kind::Address(_));
         own == other || (is_long && (own.starts_with(&other) || other.starts_with(&own)))

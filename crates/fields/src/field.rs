@@ -48,7 +48,8 @@ impl Field {
         let shape = Shape::new(schema, description.unwrap_or_default());
         let kind = Kind::of(own, &name, &described, &shape);
 
-        let mut schema = if declared.is_object() { declared.clone() } else { json!({}) };
+        let mut schema =
+            if declared.is_object() { declared.clone() } else { json!({"type": "string"}) };
         for keyword in ["$defs", "definitions"].into_iter().filter(|it| root.get(it).is_some()) {
             schema[keyword] = root[keyword].clone();
         }

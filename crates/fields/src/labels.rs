@@ -84,7 +84,8 @@ impl Labels {
             // As in `Invoice 17 of` and `Total 2 x`.
             true if last_clause(text).len() < text.trim_end_matches([':', ' ']).len() => {
                 self.add(near, weight);
-                (Meaning::of(text), weight * FARTHER)
+                let words = text.split(' ').filter(|word| !word.contains(char::is_numeric));
+                (Meaning::of(&words.collect::<Vec<_>>().join(" ")), weight * FARTHER)
             }
             _ => (near, weight),
         };

@@ -1,4 +1,5 @@
-//! The embedded provider: SmolVLM for pictures and text, and Whisper for speech, on the CPU.
+//! The embedded provider: a page's layout for extraction, SmolVLM for pictures and for what the
+//! layout leaves open, and Whisper for speech, on the CPU.
 
 mod catalog;
 mod extract;
@@ -12,7 +13,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use catalog::{Family, Files, Source};
+use catalog::{Files, Source};
 use failure::Outcome;
 use medialens_plugin_api::{
     Host, ImageTokens, Limits, Manifest, MediaKind, Options, Provider, Reply, Request, Result, Task,
@@ -34,6 +35,7 @@ impl Provider for Local {
         Manifest::new("local", env!("CARGO_PKG_VERSION"))
             .description("small starter models that run on this machine: SmolVLM and Whisper")
             .hermetic()
+            .answers_as("0.1.0")
             .task(Task::Describe, seen, Some(catalog::DEFAULT_VISION))
             .task(Task::Extract, seen, Some(catalog::DEFAULT_VISION))
             .task(Task::Transcribe, &[MediaKind::Audio], Some(catalog::DEFAULT_SPEECH))
@@ -57,15 +59,21 @@ impl Provider for Local {
             limits.max_side = 1024;
             limits.max_images = 4;
             limits.wants_ocr = task == Task::Extract;
-            limits.max_text_chars = Some(12_000);
+            limits.wants_document = task == Task::Extract;
+            limits.max_text_chars = Some(extract::MAX_TEXT as _);
             limits.image_tokens = Some(ImageTokens::Fixed { tokens: 67 });
-            limits.typical_call_s = Some(if task == Task::Extract { 15 } else { 5 });
+            // An extraction takes a moment or many seconds, as it needs the model or not.
+            limits.typical_call_s = (task == Task::Describe).then_some(5);
         }
         Ok(limits)
     }
 
     fn fingerprint(&self, task: Task, model: Option<&str>) -> String {
-        Source::for_task(task, model).map(|source| source.fingerprint()).unwrap_or_default()
+        let files = Source::for_task(task, model).map(|it| it.fingerprint()).unwrap_or_default();
+        match task {
+            Task::Extract => format!("{files} method {}", extract::REVISION),
+            _ => files,
+        }
     }
 
     fn former_fingerprint(&self, task: Task, model: Option<&str>) -> Option<String> {
@@ -78,15 +86,15 @@ impl Provider for Local {
 
     fn run(&self, request: &Request, host: &Host) -> Result<Reply> {
         let source = Source::for_task(request.task, request.model.as_deref())?;
+        let vision = || self.vision.get(&source, host, SmolVlm::load);
         // From inside the thread pool, handing out work is far cheaper than from outside.
         rayon::scope(|_| {
-            Ok(match source.family {
-                Family::SmolVlm => {
-                    self.vision.get(&source, host, SmolVlm::load)?.answer(request, host)?
-                }
-                Family::Whisper => {
+            Ok(match request.task {
+                Task::Extract => extract::answer(request, host, vision)?,
+                Task::Transcribe => {
                     self.speech.get(&source, host, Whisper::load)?.transcribe(request, host)?
                 }
+                _ => vision()?.describe(request, host)?,
             })
         })
     }

@@ -25,6 +25,7 @@ static POSTCODE: LazyLock<Regex> = LazyLock::new(|| {
         r"|[A-Z]{2,3} (?<state>[0-9]{4})(?:,|$)",
     ))
 });
+static STATE: LazyLock<Regex> = LazyLock::new(|| regex(r"[A-Za-z],? [A-Z]{2},? [0-9]{5}"));
 /// `12 Mill Road`, `No. 12A,` and `Weena 664`.
 static HOUSE: LazyLock<Regex> = LazyLock::new(|| {
     regex(
@@ -41,6 +42,11 @@ static FOREIGN: LazyLock<Regex> = LazyLock::new(|| {
 /// The labels of what follows an address.
 const AFTERWARDS: [&str; 9] =
     ["phone", "fax", "email", "website", "tax", "registration", "iban", "bic", "cashier"];
+// What each part adds to an address's likeness. It is whole with the first two.
+const STREET: f32 = 0.14;
+const TOWN: f32 = 0.16;
+const DETAIL: f32 = 0.05;
+
 const MAX_LINES: usize = 7;
 /// A longer line is a sentence.
 const MAX_WORDS: usize = 18;
@@ -78,6 +84,8 @@ pub(super) struct Line {
     /// A region or a country.
     has_area: bool,
     postcode: Option<Range<usize>>,
+    /// Whether that is surely a postcode, and not any number after a word.
+    has_town: bool,
     ends_open: bool,
     /// Whether a label or a name stands before it, and whether something else follows.
     is_first: bool,
@@ -106,34 +114,50 @@ impl Line {
         let range = trimmed(text, start.min(end)..end);
         let own = &text[range.clone()];
         let is_titled = terms.iter().any(|(at, term)| {
-            overlap(at, &range)
-                && term.is_among(&["invoice", "receipt", "greeting", "total", "date"])
+            overlap(at, &range) && term.is_among(&["invoice", "receipt", "greeting", "total"])
         });
         if own.len() < 2
             || text.ends_with(':')
             || is_titled
-            || cell.words.len() > MAX_WORDS
+            || own.split(' ').count() > MAX_WORDS
             || !printed::dates(own).is_empty()
         {
             return None;
         }
         let has =
             |sort| cell.marks().iter().any(|it| it.sort == sort && overlap(&it.range, &range));
-        let postcode =
-            POSTCODE.captures(own).and_then(|found| found.iter().skip(1).flatten().next());
+        // In `Lot 11995` and `P.O. Box 12345` the number is no postcode.
+        let is_numbered = |code: &regex::Match<'_>| {
+            let at = range.start + code.start();
+            cell.marks().iter().any(|it| {
+                it.sort != "region"
+                    && it.sort != "country"
+                    && (it.range.end..it.range.end + 3).contains(&at)
+                    && !text[it.range.end..at].contains(',')
+                    && it.range.len() < 9
+            })
+        };
+        let postcodes = POSTCODE.captures_iter(own).filter_map(|found| {
+            let code = found.iter().skip(1).flatten().next().filter(|code| !is_numbered(code))?;
+            Some((code, found.name("last").is_none()))
+        });
+        let (postcode, is_before_town) = postcodes.max_by_key(|(_, is_sure)| *is_sure).unzip();
+        let has_area = has("region") || has("country");
         Some(Self {
             has_street: has("street"),
-            has_house: HOUSE.is_match(own),
-            has_premises: has("premises"),
-            has_area: has("region") || has("country"),
-            postcode: postcode.map(|it| range.start + it.start()..range.start + it.end()),
-            ends_open: text.ends_with([',', '&', '-'])
-                || postcode.is_some_and(|it| {
-                    it.end() == own.len()
-                        && !has("region")
-                        && it.start() > 12
-                        && own[..it.start()].trim_end().ends_with(',')
+            has_house: HOUSE.is_match(&text[range.start..end])
+                || cell.marks().first().is_some_and(|first| {
+                    let rest = text[first.range.end..].trim_start_matches([' ', '.', ':', '\'']);
+                    first.sort == "premises"
+                        && first.range.start == range.start
+                        && rest.split(' ').take(2).any(|it| it.contains(char::is_numeric))
                 }),
+            has_premises: has("premises"),
+            has_area,
+            has_town: is_before_town
+                .is_some_and(|is_sure| is_sure || has_area || STATE.is_match(own)),
+            postcode: postcode.map(|it| range.start + it.start()..range.start + it.end()),
+            ends_open: text.ends_with([',', '&', '-']),
             is_first: start > 0,
             is_last: end < text.len(),
             range,
@@ -143,9 +167,10 @@ impl Line {
     /// Whether it is an address, or a line of one, whatever stands around it.
     pub(super) fn is_evident(&self, cell: &Cell) -> bool {
         let has_digit = cell.text[self.range.clone()].contains(char::is_numeric);
-        self.postcode.is_some()
+        self.has_town
             || (self.has_street && has_digit)
-            || (self.has_premises && self.has_house)
+            || (self.has_premises && has_digit && (self.has_house || cell.text.contains(", ")))
+            || (self.has_house && self.ends_open && self.range.len() > 6)
     }
 
     fn is_likely(&self) -> bool {
@@ -164,10 +189,9 @@ pub(super) fn mentions(view: &View, part: AddressPart) -> Vec<Mention> {
         let own: Vec<(usize, Line)> =
             cells.into_iter().filter_map(|at| Some((at, lines[at].take()?))).collect();
         let has = |what: fn(&Line) -> bool| f32::from(own.iter().any(|(_, line)| what(line)));
-        let likeness = 0.15 * has(|it| it.has_street)
-            + 0.15 * has(|it| it.postcode.is_some())
-            + 0.08 * has(|it| it.has_house)
-            + 0.04 * has(|it| it.has_premises || it.has_area);
+        let likeness = STREET * has(|it| it.has_street || it.has_house)
+            + TOWN * has(|it| it.postcode.is_some() || it.has_area)
+            + DETAIL * has(|it| it.has_street && it.has_house || it.has_premises);
         let mut pieces =
             own.iter().map(|(cell, line)| Piece { cell: *cell, range: line.range.clone() });
         let Some(first) = pieces.next() else { continue };
@@ -223,7 +247,7 @@ fn grown(view: &View, lines: &[Option<Line>], seed: usize) -> Vec<usize> {
             let is_placed =
                 it.has_street || it.has_house || it.has_premises || it.ends_open && is_under_name;
             !it.is_last
-                && it.postcode.is_none()
+                && !it.has_town
                 && is_placed
                 && (is_told || (is_under_name && it.has_street))
         };
@@ -245,12 +269,13 @@ fn grown(view: &View, lines: &[Option<Line>], seed: usize) -> Vec<usize> {
         after(last, seed).filter(|at| cells.len() < MAX_LINES && !cells.contains(at))
     {
         let (Some(own), Some(next)) = (line(last), line(at)) else { break };
-        let has_town = cells.iter().filter_map(|at| line(*at)).any(|it| it.postcode.is_some());
+        let is_town = |it: &Line| it.has_town || (it.postcode.is_some() && !next.has_town);
+        let has_town = cells.iter().filter_map(|at| line(*at)).any(is_town);
         let is_short = view.cells[at].words.len() < 7 && !view.cells[at].text.contains(':');
         let leads_on = || {
-            after(at, at)
-                .and_then(line)
-                .is_some_and(|it| !it.is_first && (it.postcode.is_some() || it.has_area))
+            let further =
+                std::iter::successors(after(at, at), |at| after(*at, *at)).take(2).map_while(line);
+            further.take_while(|it| !it.is_first).any(|it| it.has_town || it.has_area)
         };
         let belongs = match has_town {
             true => is_short && next.postcode.is_none() && (next.has_area || own.ends_open),
@@ -258,7 +283,8 @@ fn grown(view: &View, lines: &[Option<Line>], seed: usize) -> Vec<usize> {
                 next.has_street
                     || next.has_premises
                     || next.postcode.is_some()
-                    || is_short && (next.has_area || own.ends_open || leads_on())
+                    || leads_on()
+                    || is_short && (next.has_area || own.ends_open)
             }
         };
         if own.is_last || next.is_first || !belongs {

@@ -81,6 +81,9 @@ impl Kind {
         let said =
             by_name.or_else(|| Self::named(described).filter(|_| is_vague || !is_party(name)));
         let is_moment = words.ends_with(" on") || words.ends_with(" at");
+        let parties = [group("issuers"), group("addressees"), group("kind address")].concat();
+        let is_address =
+            name.without(&parties).without(&["name", "shipping", "delivery"]).is_empty();
         match (shape.of, shape.format.as_deref(), said) {
             (_, _, Some(Self::Currency)) if shape.of == Type::Text => Self::Currency,
             _ if shape.choices.is_some() || shape.of == Type::Boolean => Self::Choice,
@@ -94,6 +97,12 @@ impl Kind {
             (_, Some("uri"), _) => Self::Website,
             (_, _, None | Some(Self::Amount)) if is_moment => Self::Date,
             (_, _, Some(Self::Amount)) if !is_all_money(name) && by_name.is_some() => Self::Text,
+            // A `departure_city` is no part of anyone's address.
+            (_, _, Some(Self::Address(AddressPart::City | AddressPart::Country)))
+                if !is_address =>
+            {
+                Self::Text
+            }
             (_, _, Some(kind)) => kind,
             _ if name.is_known() && name.without(group("moments")).is_empty() => Self::Date,
             _ if is_party(name) || (is_vague && is_party(described)) => Self::Name,
@@ -137,7 +146,7 @@ impl Kind {
     /// The concepts that only say that a value is of this kind.
     pub fn concepts(self) -> &'static [&'static str] {
         match self {
-            Self::Amount => &["amount", "price", "currency"],
+            Self::Amount => &["amount", "price", "currency", "due"],
             Self::Rate => &["rate"],
             Self::Quantity => &["quantity", "number", "amount"],
             Self::Date | Self::DateTime | Self::Time => &["date", "time"],
@@ -147,9 +156,11 @@ impl Kind {
             Self::Phone => &["number", "contact"],
             Self::Email | Self::Website => &["address", "contact"],
             Self::Currency => &["number", "amount"],
-            Self::Name => &["name", "description", "address"],
+            Self::Name => &["name", "person", "description", "address"],
             Self::Address(_) => &["address", "description"],
-            Self::Text | Self::Choice | Self::Other => &["name", "number"],
+            Self::Text | Self::Choice | Self::Other => {
+                &["name", "number", "title", "description", "city", "place"]
+            }
         }
     }
 

@@ -24,6 +24,8 @@ static REGISTRATION: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 const MAX_WORDS: usize = 10;
+/// The widest space inside a name, in heights.
+const WORD_GAP: f32 = 1.8;
 /// For a name inside a sentence, and for one that starts with a small letter.
 const IN_PROSE: f32 = -0.2;
 /// The small words inside names.
@@ -50,13 +52,25 @@ pub(super) fn mentions(view: &View) -> Vec<Mention> {
                     .take(8)
                     .position(|it| it.pieces.last().is_some_and(|last| last.cell == before))
             });
-            let started = started.map(|back| mentions.len() - 1 - back).next();
-            match started.filter(|it| {
-                piece.range.start == 0 && goes_on(&mentions[*it].text, view.text(&piece))
-            }) {
+            let is_start = |started: &usize| {
+                let first = &mentions[*started];
+                let size = view.cells[first.cell()].frame.height / cell.frame.height;
+                let is_beside =
+                    cell.left == Some(first.cell()) && view.gap(first.cell(), at) < WORD_GAP;
+                let is_alone = is_beside && view.cells[first.cell()].left.or(cell.right).is_none();
+                piece.range.start == 0
+                    && size.ln().abs() < 0.35
+                    && goes_on(&first.text, view.text(&piece), is_alone)
+            };
+            match started.map(|back| mentions.len() - 1 - back).find(is_start) {
                 Some(started) => mentions[started].push(view, piece, " "),
                 None => mentions.push(Mention::new(view, piece, likeness)),
             }
+        }
+    }
+    for mention in &mut mentions {
+        if mention.pieces.iter().flat_map(|it| view.words(it)).any(|word| word.confidence < 1.0) {
+            mention.text = mention.text.split(' ').map(without_zeros).collect::<Vec<_>>().join(" ");
         }
     }
     mentions.retain(|it| {
@@ -65,9 +79,16 @@ pub(super) fn mentions(view: &View) -> Vec<Mention> {
     mentions
 }
 
+/// A word whose only digits are zeros among capitals, with the letter that OCR took them for.
+fn without_zeros(word: &str) -> String {
+    let is_lettered = word.contains(char::is_uppercase)
+        && !word.contains(|c: char| c.is_lowercase() || ('1'..='9').contains(&c));
+    if is_lettered { word.replace('0', "O") } else { word.into() }
+}
+
 /// Whether the second line is the rest of a name: it starts with a joint, or says only what kind of
 /// business it is.
-fn goes_on(first: &str, second: &str) -> bool {
+fn goes_on(first: &str, second: &str, is_beside: bool) -> bool {
     let is_closed = marks(first).last().is_some_and(|it| {
         it.sort == "legal" && it.range.len() > 2 && it.range.end + 2 > first.len()
     });
@@ -77,7 +98,7 @@ fn goes_on(first: &str, second: &str) -> bool {
     };
     let unmarked =
         second.char_indices().filter(|(at, c)| c.is_alphabetic() && !is_marked(*at)).count();
-    !is_closed && (first.ends_with('&') || second.starts_with('&') || unmarked < 2)
+    !is_closed && (is_beside || first.ends_with('&') || second.starts_with('&') || unmarked < 2)
 }
 
 /// The name in some bytes of a cell, without what is printed around it.

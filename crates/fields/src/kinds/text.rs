@@ -45,6 +45,7 @@ pub(crate) fn labelled(view: &View, target: &Target) -> Vec<Mention> {
         }
         mentions.extend(pieces.into_iter().map(|(piece, likeness)| wrapped(view, piece, likeness)));
     }
+    mentions.retain(|it| !target.is_place() || it.text.contains(char::is_alphabetic));
     mentions
 }
 

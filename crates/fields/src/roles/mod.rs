@@ -13,6 +13,7 @@ pub(crate) use target::{Role, Target};
 
 use crate::{
     Candidate, Field,
+    answer::FITTING,
     kinds::{self, Kind, Mention},
     view::View,
     vocabulary::{bare, group},
@@ -26,7 +27,7 @@ const EARLIER: f32 = 0.03;
 const UNLABELLED_DATE: f32 = 0.5;
 const REPEATED: f32 = 0.02;
 /// Text is taken for a value of another kind only under a good label, and at this loss.
-const WRONG_KIND: f32 = 0.3;
+const WRONG_KIND: f32 = 0.35;
 /// The most candidates that are kept for a field.
 const KEPT: usize = 12;
 
@@ -68,11 +69,13 @@ impl<'a> Ranker<'a> {
         let mut merited: Vec<_> = mentions.iter().zip(self.merits(field, &mentions)).collect();
 
         // A value may be printed in a way that its kind does not foresee.
-        let is_open =
-            matches!(field.kind, Kind::Identifier | Kind::Name | Kind::Address(_) | Kind::Time);
-        let is_found = merited.iter().any(|(_, merit)| merit.is_grounded);
+        let is_open = matches!(field.kind, Kind::Identifier | Kind::Name | Kind::Address(_));
+        let is_found = merited.iter().any(|(_, merit)| merit.score >= FITTING);
         let texts = if is_open && !is_found { kinds::labelled(view, target) } else { Vec::new() };
-        merited.extend(texts.iter().map(|text| {
+        let is_named = |text: &&Mention| {
+            !matches!(field.kind, Kind::Address(_)) || text.labels.say(group("kind address"))
+        };
+        merited.extend(texts.iter().filter(is_named).map(|text| {
             let score = target.own_fit(&text.labels, view) + text.likeness - WRONG_KIND;
             (text, Merit { score, is_grounded: false })
         }));
@@ -105,7 +108,7 @@ impl<'a> Ranker<'a> {
     fn merits(&mut self, field: &Field, mentions: &[Mention]) -> Vec<Merit> {
         let (view, target) = (self.view, &field.target);
         let by_label = |it: &Mention| Merit::of_label(target.fit(&it.labels, view), it);
-        match (field.kind, target.role) {
+        match (field.kind, target.role_in(view)) {
             (Kind::Amount, Some(role)) => {
                 let sums = self.sums.get_or_init(|| Sums::new(view, mentions));
                 let merit = |(at, mention)| sums.merit(role, at, by_label(mention));
@@ -137,7 +140,8 @@ fn issue_dates(view: &View, mentions: &[Mention], target: &Target) -> Vec<Merit>
         let fit = target.fit(&mention.labels, view);
         let is_other = mention.labels.say(group("other dates"));
         let repeats = counts.get(&bare(&mention.text)).map_or(0, |count| (*count).min(4) - 1);
-        let by_place = if is_other { UNLABELLED_DATE / 2.0 } else { UNLABELLED_DATE };
+        let by_place =
+            if is_other && counts.len() > 1 { UNLABELLED_DATE / 2.0 } else { UNLABELLED_DATE };
         let is_sole = !is_other && (counts.len() == 1 || mention.likeness > 0.0);
         Merit {
             score: fit.max(by_place) + mention.likeness + REPEATED * f32::from(repeats),

@@ -54,19 +54,22 @@ enum Side {
 }
 
 impl Side {
-    fn of(party: &str) -> Option<Self> {
-        let sides = [(Self::Issuer, "issuers"), (Self::Addressee, "addressees")];
-        sides.into_iter().find(|(_, parties)| group(parties).contains(&party)).map(|(side, _)| side)
+    fn of(party: &str, view: &View) -> Option<Self> {
+        let is_reversed = view.is_purchase && matches!(party, "supplier" | "customer");
+        match party {
+            "from" => Some(Self::Issuer),
+            "to" => Some(Self::Addressee),
+            _ if group("issuers").contains(&party) != is_reversed => Some(Self::Issuer),
+            _ if group("addressees").contains(&party) != is_reversed => Some(Self::Addressee),
+            _ => None,
+        }
     }
 
     /// The side that a label or a heading names.
-    fn named(label: &Meaning) -> Option<Self> {
+    fn named(label: &Meaning, view: &View) -> Option<Self> {
         let rest = label.without(&["name", "address", "description", "invoice"]);
-        let sides = [(Self::Addressee, "addressee headings"), (Self::Issuer, "issuer headings")];
-        let is_named = |(_, headings): &(Self, &str)| {
-            !rest.is_empty() && rest.without(group(headings)).is_empty()
-        };
-        sides.into_iter().find(is_named).map(|(side, _)| side)
+        let party = rest.first_of(group("headings"));
+        Self::of(party.filter(|_| rest.without(group("headings")).is_empty())?, view)
     }
 }
 
@@ -78,7 +81,8 @@ struct Name {
     /// The side that its label or heading names, and how surely.
     side: Option<(Side, f32)>,
     as_issuer: Merit,
-    has_address: bool,
+    /// The cell in which the address after it starts.
+    address: Option<usize>,
     is_legal: bool,
 }
 
@@ -139,14 +143,15 @@ impl Parties {
         let by_layout = match side {
             Side::Issuer => name.as_issuer,
             Side::Addressee => {
-                let is_issuer = self
-                    .issuer
-                    .is_some_and(|issuer| is_within(&self.names[issuer].bare, &name.bare));
-                let score = if name.has_address { 2.0 * HAS_ADDRESS } else { 0.0 }
+                let is_issuer = self.issuer.map(|at| &self.names[at]).is_some_and(|issuer| {
+                    is_within(&issuer.bare, &name.bare)
+                        || (issuer.address.is_some() && issuer.address == name.address)
+                });
+                let score = if name.address.is_some() { 2.0 * HAS_ADDRESS } else { 0.0 }
                     + if name.is_legal { TRADE } else { 0.0 };
                 Merit {
                     score: if is_issuer { SOMEONE_ELSE } else { score },
-                    is_grounded: name.has_address,
+                    is_grounded: name.address.is_some(),
                 }
             }
         };
@@ -169,7 +174,7 @@ impl Parties {
         let shape = mention.likeness + if name.is_legal && is_person { -LEGAL_FORM } else { 0.0 };
         let by_label = Merit { score: BY_LABEL * fit + shape, is_grounded: fit >= LABELLED };
         // A bare `name` is that of whom the document is about, or else of who wrote it.
-        let Some(side) = target.party.map_or(Some(Side::Addressee), Side::of) else {
+        let Some(side) = target.party.map_or(Some(Side::Addressee), |it| Side::of(it, view)) else {
             return Merit { score: fit + shape, ..by_label };
         };
         let mut by_side = self.by_side(at, side);
@@ -190,8 +195,10 @@ impl Parties {
         let is_grounded = by_side.is_grounded
             && (is_usual
                 || is_plain
+                || (side == Side::Addressee && target.party != Some("consignee"))
                 || name.side.is_some()
-                || self.issuer == Some(at) && name.is_legal && target.party != Some("bank"));
+                || self.issuer == Some(at)
+                    && (target.party != Some("bank") || view.title.has("statement")));
         let by_side = Merit {
             score: by_side.score + if side == Side::Issuer { 0.0 } else { shape },
             is_grounded,
@@ -213,7 +220,7 @@ impl Parties {
             return Merit { score: fit / 2.0, is_grounded: false };
         }
         let owner = self.owner(view, mention);
-        let by_owner = match (target.party.map(Side::of), owner) {
+        let by_owner = match (target.party.map(|it| Side::of(it, view)), owner) {
             _ if is_named => OWNED + UNOWNED,
             (Some(Some(side)), Some(owner)) => {
                 if side == owner {
@@ -231,7 +238,7 @@ impl Parties {
         let is_high = mention.cell() < 3 * BLOCK / 2;
         Merit {
             score: fit / 2.0 + mention.likeness + by_owner + if is_high { 0.08 } else { 0.0 },
-            is_grounded: by_owner > 0.0 && (fit >= LABELLED || mention.likeness > 0.2),
+            is_grounded: by_owner > 0.0 && (fit >= LABELLED || mention.likeness > 0.25),
         }
     }
 
@@ -242,7 +249,7 @@ impl Parties {
                 let party = label
                     .meaning
                     .first_of(&[group("addressees"), &["supplier", "sender"]].concat());
-                party.and_then(Side::of)
+                Side::of(party?, view)
             });
         let cell = mention.cell();
         let beside = view.walk(cell, |it| it.left).take(3).take_while(|it| {
@@ -255,7 +262,7 @@ impl Parties {
         let mut near = [cell].into_iter().chain(beside).chain(block.take(BLOCK));
         labelled
             .or_else(|| near.find_map(|at| self.owners.get(&at).copied()))
-            .or_else(|| Side::named(&mention.labels.context))
+            .or_else(|| Side::named(&mention.labels.context, view))
     }
 }
 
@@ -304,25 +311,24 @@ fn names(view: &View, mentions: &[Mention], addresses: &[Mention]) -> Vec<Name> 
             *earlier += usize::from(is_name);
             (labels::label_part(&view.cells[at]), if is_first { FIRST_UNDER } else { LATER_UNDER })
         });
-        let labelled = mention
-            .labels
-            .all
-            .iter()
-            .filter(|it| it.weight > LABELLED)
-            .find_map(|it| Some((Side::named(&it.meaning)?, it.weight)));
-        let side = labelled.or_else(|| {
-            heading.as_ref().and_then(|(it, weight)| Some((Side::named(it)?, *weight)))
-        });
-
         let block = || std::iter::successors(view.line_below(last), |at| view.line_below(*at));
         let next_lines =
             view.walk(last, |it| it.below).take(3).take_while(|it| view.pitch(last, *it) < 6.0);
         let beside = view.cells[last].right.filter(|right| view.gap(last, *right) < 3.0);
-        let distance = [last]
-            .into_iter()
-            .chain(beside)
-            .chain(next_lines)
-            .position(|at| address_cells.get(&at) == Some(&true));
+        let mut following = [last].into_iter().chain(beside).chain(next_lines).enumerate();
+        let (distance, address) =
+            following.find(|(_, at)| address_cells.get(at) == Some(&true)).unzip();
+        let side_of = |label: &Meaning, weight: f32| {
+            // `From` and `To` may be places.
+            let is_party = !label.has_any(&["from", "to"]) || distance.is_some() || has("legal");
+            Some((Side::named(label, view).filter(|_| is_party)?, weight))
+        };
+        let mut believed = mention.labels.all.iter().filter(|it| it.weight > LABELLED);
+        let side = believed
+            .find_map(|it| side_of(&it.meaning, it.weight))
+            .or_else(|| heading.as_ref().and_then(|(it, weight)| side_of(it, *weight)));
+        let is_registered =
+            block().take(BLOCK).any(|at| view.cells[at].meaning().has("registration"));
         let has_numbers = [last].into_iter().chain(block().take(BLOCK)).any(|at| {
             view.cells[at].meaning().has_any(&["phone", "registration", "tax", "email", "website"])
         });
@@ -334,7 +340,10 @@ fn names(view: &View, mentions: &[Mention], addresses: &[Mention]) -> Vec<Name> 
                 domain.starts_with(&first_word)
                     || own.starts_with(domain.get(..6).unwrap_or(domain))
             });
-        let is_labelled_else = (is_inline || cell.left.is_some())
+        let is_labelled_else = (is_inline
+            || cell
+                .left
+                .is_some_and(|left| !view.cells[left].meaning().has_any(group("documents"))))
             && own_label.is_some_and(|it| {
                 !it.meaning.has_any(&["company", "shop", "supplier", "greeting", "holder"])
             })
@@ -346,13 +355,19 @@ fn names(view: &View, mentions: &[Mention], addresses: &[Mention]) -> Vec<Name> 
             && !is_labelled_else
             && side.is_none_or(|(it, _)| it == Side::Issuer);
         let size = (cell.frame.height / view.text_height).log2().clamp(-0.5, 1.0);
+        // An envelope's window may be on the right, and shows a bare address in ordinary type.
+        let is_right =
+            view.place(&mention.pieces).bounds.is_some_and(|it| it.left > 0.5 && it.top > 0.08);
+        let is_in_window =
+            is_right && distance.is_some() && !has_numbers && size < 0.2 && counts[&own] == 1;
         let findings = [
-            (is_top, FIRST * FADING.powi(rank)),
+            (is_top, FIRST * FADING.powi(rank + if is_in_window { 2 } else { 0 })),
             (has("legal"), LEGAL_FORM),
             (has("trade"), TRADE),
             (true, LARGE * size),
             (distance.is_some(), HAS_ADDRESS - 0.03 * distance.unwrap_or(0) as f32),
             (has_numbers, HAS_NUMBERS),
+            (is_registered, HAS_NUMBERS),
             (has_domain, HAS_DOMAIN),
             (counts[&own] > 1, REPEATED),
             (has("honorific") || is_labelled_else || is_in_address, SOMEONE_ELSE),
@@ -361,13 +376,13 @@ fn names(view: &View, mentions: &[Mention], addresses: &[Mention]) -> Vec<Name> 
         rank += i32::from(is_top && own.len() > 3);
         let score = findings.iter().filter(|(holds, _)| *holds).map(|(_, score)| score).sum();
         let is_grounded = has("legal") || has_domain || (distance.is_some() && rank < 3);
-        let has_address = distance.is_some() && !is_in_address && !is_labelled_else;
+        let address = address.filter(|_| !is_in_address && !is_labelled_else);
         Name {
             bare: own,
             heading,
             side,
             as_issuer: Merit { score, is_grounded },
-            has_address,
+            address,
             is_legal: has("legal"),
         }
     };

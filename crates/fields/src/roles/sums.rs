@@ -10,7 +10,9 @@ use crate::{kinds::Mention, view::View};
 // What each finding adds to an amount's merit as the total.
 
 /// It is what was handed over, less the change.
-const SETTLED: f32 = 0.4;
+const SETTLED: f32 = 0.45;
+/// Another amount is that, and differs by more than rounding.
+const UNSETTLED: f32 = -0.2;
 /// It is what a payment with no change comes to.
 const PAID: f32 = 0.15;
 /// It is the sum of amounts before it.
@@ -123,6 +125,7 @@ fn as_totals(amounts: &[&Amount]) -> Vec<Merit> {
             _ => {}
         }
     }
+    let settlement = amounts.iter().map(|it| it.cents).find(|it| *it > 0 && settled.contains(it));
     let totals = amounts.iter().filter(|it| it.fit >= LABELLED && !it.is_payment);
     let greatest_total = totals.map(|it| it.cents.abs()).max().unwrap_or(0);
     let largest = amounts.iter().filter(|it| !it.is_payment).map(|it| it.cents).max();
@@ -141,6 +144,7 @@ fn as_totals(amounts: &[&Amount]) -> Vec<Merit> {
         });
         let findings = [
             (is_settled, SETTLED),
+            (settlement.is_some_and(|it| (it - amount.cents).abs() > ROUNDING), UNSETTLED),
             (paid.contains(&amount.cents), PAID),
             (is_sum, SUM),
             (is_superseded, SUPERSEDED),

@@ -28,9 +28,14 @@ const KIND_WORD: f32 = 0.25;
 const MODIFIER: f32 = 0.7;
 
 // How far a word that a label lacks is made up for, if it stands elsewhere.
+const BY_AKIN: f32 = 0.82;
 const IN_CONTEXT: f32 = 0.85;
 const IN_TITLE: f32 = 0.75;
 
+/// The name of a field that has a role counts too, but less than the role's usual labels.
+const BESIDE_ROLE: f32 = 0.68;
+/// A role's label that is weaker than this says little, and a word more makes it say another thing.
+const VAGUE: f32 = 0.63;
 /// A description is believed a little less than a name.
 const DESCRIBED: f32 = 0.92;
 /// What is left of a role whose field is described as something narrower.
@@ -115,9 +120,10 @@ impl Role {
                 let is_spare = |term: &&Term| {
                     !term.is_among(concepts)
                         && !term.is_among(allowed)
-                        && !(is_titled && view.title.has_like(term))
+                        && !(view.title.has_like(term) && (is_titled || term.is_among(&["salary"])))
                 };
-                strength * left_after(label.0.iter().filter(is_spare), OTHER_ROLE)
+                let left = left_after(label.0.iter().filter(is_spare), OTHER_ROLE);
+                strength * if *strength < VAGUE { left * left } else { left }
             });
             fits.fold(0.0, f32::max)
         };
@@ -127,7 +133,7 @@ impl Role {
 
 /// What a field asks for.
 pub(crate) struct Target {
-    pub role: Option<Role>,
+    role: Option<Role>,
     /// The concept of the party that it names, or whose address or number it is.
     pub party: Option<&'static str>,
     /// What its name and its description say, each with how far it is believed.
@@ -140,6 +146,12 @@ pub(crate) struct Target {
 
 impl Target {
     pub fn new(kind: Kind, name: Meaning, described: Meaning, parents: Meaning) -> Self {
+        // `ordered_on` asks for what `order_date` does.
+        let name = if kind == Kind::Date && name.is_known() {
+            name.and(&Meaning(vec![Term::Concept("date")]))
+        } else {
+            name
+        };
         let is_vague = name.without(group("generic")).without(&["total"]).is_empty();
         let (by_name, both) = (Role::named(kind, &name, false), name.and(&described));
         let by_both = Role::named(kind, &both, true);
@@ -159,7 +171,8 @@ impl Target {
             .or((kind == Kind::Name && is_open && described.has("issue")).then_some("supplier"));
         let wordings = match (role, is_vague) {
             (Some(Role::Number), false) => vec![(name, 1.0)],
-            (Some(_), _) if !is_narrowed => Vec::new(),
+            (Some(_), _) if name.has_any(&["gross", "subtotal"]) => vec![(name, 1.0)],
+            (Some(_), _) if !is_narrowed => vec![(name, BESIDE_ROLE)],
             (_, true) if !described.without(&parties).without(group("generic")).is_empty() => {
                 vec![(both, 1.0), (name, if role.is_some() { 0.0 } else { NARROWED })]
             }
@@ -175,9 +188,28 @@ impl Target {
         }
     }
 
+    /// Its role in this document: on a statement, `statement_date` is the document's own date.
+    pub fn role_in(&self, view: &View) -> Option<Role> {
+        let name = self.wordings.first()?.0.without(group("generic"));
+        let is_titled = name.has_any(group("documents"))
+            && !name.has("delivery")
+            && name.0.iter().all(|term| view.title.has_like(term));
+        self.role.or(match self.kind {
+            Kind::Date | Kind::DateTime if is_titled => Some(Role::Issued),
+            Kind::Identifier if is_titled => Some(Role::Number),
+            _ => None,
+        })
+    }
+
+    /// Whether its value is the name of a place.
+    pub fn is_place(&self) -> bool {
+        self.wordings.iter().any(|(it, _)| it.has_any(&["city", "country", "place"]))
+    }
+
     /// From 0 to 1, how well any of these labels names the field.
     pub fn fit(&self, labels: &Labels, view: &View) -> f32 {
-        let by_role = self.role.map_or(0.0, |role| self.role_weight * role.fit(labels, view));
+        let by_role =
+            self.role_in(view).map_or(0.0, |role| self.role_weight * role.fit(labels, view));
         by_role.max(self.own_fit(labels, view))
     }
 
@@ -216,7 +248,7 @@ impl Target {
     }
 
     fn has(&self, term: &Term) -> bool {
-        self.wordings.iter().any(|(wording, _)| wording.has_like(term))
+        self.wordings.iter().any(|(wording, _)| wording.has_like(term) || wording.has_akin(term))
     }
 
     fn likeness(
@@ -227,7 +259,8 @@ impl Target {
         title: &Meaning,
     ) -> f32 {
         let kind_words = self.kind.concepts();
-        let is_slight = |term: &Term| term.is_among(kind_words) || term.is_among(&["total"]);
+        let is_slight =
+            |term: &Term| term.is_among(kind_words) || term.is_among(&["total", "measure"]);
         let head = wording.0.iter().rposition(|term| !is_slight(term));
         let (mut covered, mut all, mut is_said) = (0.0, 0.0, false);
         for (at, term) in wording.0.iter().enumerate() {
@@ -240,27 +273,28 @@ impl Target {
             let share = match () {
                 _ if label.has_like(term) => 1.0,
                 _ if context.has_like(term) || is_implied => IN_CONTEXT,
-                _ if title.has_like(term) => IN_TITLE,
+                _ if label.has_akin(term) => BY_AKIN,
+                _ if title.has_like(term) || title.has_akin(term) => IN_TITLE,
                 // The value itself shows its kind.
                 _ if is_slight(term) && head.is_some() => IN_TITLE,
                 _ => 0.0,
             };
-            is_said |= label.has_like(term);
+            is_said |= label.has_like(term) || label.has_akin(term);
             (covered, all) = (covered + weight * share, all + weight);
         }
         if !is_said {
             return 0.0;
         }
-        let (slight, spare): (Vec<&Term>, _) = (label
+        let (slight, spare): (Vec<&Term>, Vec<_>) = (label
             .0
             .iter()
             .filter(|term| !wording.has_like(term)))
         .partition(|term| {
             is_slight(term) || self.has(term) || title.has_like(term) || self.parents.has_like(term)
         });
-        (covered / all).powf(1.5)
-            * HARMLESS.powi(slight.len() as i32)
-            * left_after(spare.into_iter(), OTHER_CONCEPT)
+        // A label that says less than the field may mean it, but hardly if it says something else too.
+        let share = (covered / all).powf(if spare.is_empty() { 1.0 } else { 1.5 });
+        share * HARMLESS.powi(slight.len() as i32) * left_after(spare.into_iter(), OTHER_CONCEPT)
     }
 }
 

@@ -12,7 +12,7 @@ use std::{cell::OnceCell, ops::Range};
 pub(crate) use conventions::Conventions;
 use medialens_document::{Bounds, Document, Word, printed::Order};
 
-use crate::vocabulary::{self, Mark, Meaning, group};
+use crate::vocabulary::{self, Mark, Meaning, bare, group};
 
 /// Lines that are at most this many heights apart belong to one block.
 const BLOCK_PITCH: f32 = 2.1;
@@ -26,6 +26,8 @@ pub(crate) struct View<'a> {
     pub conventions: Conventions,
     /// What the document calls itself.
     pub title: Meaning,
+    /// Whether that is an order, which a buyer writes to a supplier.
+    pub is_purchase: bool,
     /// The height of ordinary text on the first page.
     pub text_height: f32,
 }
@@ -88,7 +90,17 @@ impl<'a> View<'a> {
         heights.sort_by(f32::total_cmp);
         let text_height = heights.get(heights.len() / 2).copied().unwrap_or(1.0);
         let title = title(first_page().take(TITLE_CELLS), text_height);
-        Self { conventions: Conventions::of(&cells, date_order), cells, title, text_height }
+        let is_purchase = title.is_some_and(|title| {
+            group("titles purchase").iter().any(|it| bare(it) == bare(&title.text))
+        });
+        let title = title.map(|it| it.meaning().without(group("generic"))).unwrap_or_default();
+        Self {
+            conventions: Conventions::of(&cells, date_order),
+            cells,
+            title,
+            is_purchase,
+            text_height,
+        }
     }
 
     pub fn text(&self, piece: &Piece) -> &str {
@@ -158,12 +170,18 @@ impl Cell<'_> {
     /// Whether it reads as a label and nothing else.
     pub fn is_label(&self) -> bool {
         let is_plain = !self.text.contains(|c: char| c.is_numeric() || c == ':');
-        self.text.ends_with([':', '#']) || (is_plain && self.meaning().is_known())
+        self.text.ends_with([':', '#'])
+            || (is_plain
+                && (self.meaning().is_known()
+                    || (self.words.len() < 4 && self.meaning().has_any(group("generic")))))
     }
 }
 
 /// The largest short cell that names a kind of document, or else one that stands out.
-fn title<'c>(cells: impl Iterator<Item = &'c Cell<'c>>, text_height: f32) -> Meaning {
+fn title<'c, 'a>(
+    cells: impl Iterator<Item = &'c Cell<'a>>,
+    text_height: f32,
+) -> Option<&'c Cell<'a>> {
     let prominence = |cell: &Cell| {
         let meaning = cell.meaning();
         let is_label =
@@ -175,7 +193,7 @@ fn title<'c>(cells: impl Iterator<Item = &'c Cell<'c>>, text_height: f32) -> Mea
     };
     let titles = cells.filter_map(|cell| Some((prominence(cell)?, cell)));
     let first = titles.reduce(|best, next| if next.0 > best.0 * 1.05 { next } else { best });
-    first.map(|(_, cell)| cell.meaning().without(group("generic"))).unwrap_or_default()
+    first.map(|(_, cell)| cell)
 }
 
 pub(crate) fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {

@@ -67,6 +67,13 @@ impl Lexicon {
             .copied()
     }
 
+    /// The key of a Spanish or Italian word in another gender or number.
+    pub fn declined(&self, word: &str) -> Option<&'static str> {
+        let stem = word.trim_end_matches('s').strip_suffix(['a', 'e', 'i', 'o'])?;
+        let mut forms = ['o', 'a', 'e'].into_iter().filter(|_| stem.len() > 3);
+        forms.find_map(|vowel| self.0.get(&format!("{stem}{vowel}"))).copied()
+    }
+
     /// The keys of the fewest parts that make up a word, such as `Rechnungsdatum` or `TOTALDUE`.
     pub fn parts(&self, word: &str) -> Option<Vec<&'static str>> {
         if word.len() > MAX_COMPOUND {

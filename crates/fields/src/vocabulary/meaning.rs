@@ -39,6 +39,14 @@ impl Term {
         self.concept().is_some_and(|concept| concepts.contains(&concept))
     }
 
+    /// Whether they are two concepts that often stand for each other.
+    pub fn is_akin(&self, other: &Self) -> bool {
+        let (Some(a), Some(b)) = (self.concept(), other.concept()) else { return false };
+        group("akin")
+            .iter()
+            .any(|pair| [Some((a, b)), Some((b, a))].contains(&pair.split_once(' ')))
+    }
+
     pub fn is_like(&self, other: &Self) -> bool {
         let (Self::Word(a), Self::Word(b)) = (self, other) else { return self == other };
         let shared = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
@@ -78,6 +86,10 @@ impl Meaning {
         self.0.iter().any(|own| own.is_like(term))
     }
 
+    pub fn has_akin(&self, term: &Term) -> bool {
+        self.0.iter().any(|own| own.is_akin(term))
+    }
+
     /// The first of its concepts that is among these.
     pub fn first_of(&self, concepts: &[&str]) -> Option<&'static str> {
         self.0.iter().find(|term| term.is_among(concepts))?.concept()
@@ -103,7 +115,8 @@ impl Meaning {
 
     /// `Total incl. VAT` is gross and `excl. VAT` is net, but `incl. VAT` alone labels the tax.
     fn join_tax(&mut self) {
-        let is_about_more = self.0.first().is_some_and(|it| !it.is_among(&["tax", "including"]));
+        let mut before = self.0.iter().take_while(|term| !term.is_among(&["tax", "including"]));
+        let is_about_more = before.any(|term| term.is_among(group("kind amount")));
         let (word, joined) = match self.first_of(&["including", "excluding"]) {
             Some("including") if is_about_more => ("including", "gross"),
             Some("excluding") => ("excluding", "net"),
@@ -120,7 +133,11 @@ fn terms(Phrase { text, key, .. }: Phrase) -> Vec<Term> {
         let concepts = keys.iter().flat_map(|key| key.split(' '));
         concepts.filter(|concept| *concept != "-").map(Term::Concept).collect()
     };
-    if let Some(keys) = key.map(|key| vec![key]).or_else(|| LABELS.parts(&text)) {
+    if let Some(keys) = key
+        .map(|key| vec![key])
+        .or_else(|| LABELS.parts(&text))
+        .or_else(|| LABELS.declined(&text).map(|key| vec![key]))
+    {
         return concepts(&keys);
     }
     let is_misread = |(spelling, _): &&(&str, &str)| {

@@ -49,7 +49,10 @@ pub(crate) fn marks(text: &str) -> Vec<Mark> {
             phrase.text.len() > ending.len() + 2 && phrase.text.ends_with(ending.as_str())
         };
         let sort = phrase.key.or_else(|| STREET_ENDINGS.iter().any(is_street).then_some("street"));
-        Some(Mark { sort: sort?, range: phrase.range })
+        // The `AB` of `LS2 7AB` is no legal form.
+        let is_word =
+            !text[..phrase.range.start].ends_with(char::is_numeric) || phrase.range.len() > 3;
+        Some(Mark { sort: sort.filter(|_| is_word)?, range: phrase.range })
     };
     MARKS.phrases(text).into_iter().filter_map(mark).collect()
 }
@@ -102,7 +105,8 @@ mod tests {
     #[test]
     fn roles_name_only_concepts_that_have_spellings() {
         let known: HashSet<_> = entries(WORDS).flat_map(|(key, _)| key.split(' ')).collect();
-        let lists = entries(ROLES).filter(|(key, _)| !key.starts_with("home"));
+        let lists = entries(ROLES)
+            .filter(|(key, _)| !key.starts_with("home") && !key.starts_with("titles"));
         let used = lists.flat_map(|(_, list)| list).flat_map(|item| item.split(' '));
         assert_eq!(used.filter(|it| !known.contains(it)).collect::<Vec<_>>(), [""; 0]);
     }

@@ -1,134 +1,109 @@
-//! Extraction one field at a time, over a document that the model has read once.
-//!
-//! A small model writes poor JSON, but points at a printed value fairly well. So each field is one
-//! short question, and its answer is held to what the document prints: the model only ranks the
-//! dates, numbers or spans of text. Lists and choices are generated under their schema's grammar.
+//! Extraction. The layout fills in what it can, and the model is loaded only for what is left.
 
-mod choose;
-mod dates;
-mod field;
-mod numbers;
-mod page;
-mod spans;
+mod questions;
 
-use std::collections::HashSet;
+use std::{collections::BTreeMap, sync::Arc};
 
-use choose::{Choice, Source};
-pub use field::Form;
-use field::{Field, Kind};
-use medialens_plugin_api::{Request, Value};
-use page::Page;
+use medialens_document::{Document, Page, ReadBy, printed::Order};
+use medialens_fields::{Answer, Chooser, Form};
+use medialens_plugin_api::{Citation, ErrorKind, Host, Part, Reply, Request, Result, Value};
+use questions::Interview;
 
-use crate::{failure::Outcome, smolvlm::Conversation};
+use crate::{
+    failure::{Failure, Outcome},
+    smolvlm::SmolVlm,
+};
 
-/// The log odds of "yes" under which the model is sure that a document does not show a field.
-const SURELY_ABSENT: f32 = -1.2;
+/// Part of the fingerprint of extractions. Raise it whenever they may come out differently.
+pub const REVISION: u32 = 2;
 
-/// Fills in a form from `text`, which the conversation has read.
-pub fn fill(
-    form: &Form,
-    text: &str,
+/// The most text that the model reads at once, in characters.
+pub const MAX_TEXT: usize = 12_000;
+
+/// Answers a request. `model` loads the model, which may mean downloading it.
+pub fn answer(
     request: &Request,
-    conversation: &mut Conversation,
-) -> Outcome<Value> {
-    let (page, fields) = (Page::new(text), form.fields());
-    let dates = dates::Reader::new(&page, request.date_order.as_deref());
-    let mut choices = Vec::new();
-    for (done, field) in fields.iter().enumerate() {
-        conversation.host().progress("reading fields", done as u64, fields.len() as u64);
-        let is_absent = field.may_be_absent()
-            && !page.has_label(&field.words)
-            && conversation
-                .log_odds_of_yes(&format!("Does the document show the {}?", field.phrase))?
-                < SURELY_ABSENT;
-        choices.push(if is_absent {
-            None
-        } else {
-            Some(choose::rank(field, &page, conversation)?)
-        });
-    }
+    host: &Host,
+    model: impl FnOnce() -> Result<Arc<SmolVlm>>,
+) -> Outcome<Reply> {
+    let document = match &request.document {
+        Some(json) => serde_json::from_str(json.get()).map_err(Failure::new)?,
+        None => from_text(request),
+    };
+    let Some(form) = request.schema.as_ref().and_then(|schema| Form::of(&schema.value)) else {
+        return questions::write_whole(&*model()?, request, &document, host);
+    };
+    let chooser = Chooser::new(&document, date_order(request));
+    let (fields, mut answers) = (form.fields(), chooser.answer(&form));
 
-    let printed = settle(&fields, &choices, &page, conversation)?;
-    let mut values = Vec::new();
-    for ((field, choice), printed) in fields.iter().zip(&choices).zip(printed) {
-        let is_judged = field.kind == Kind::Other || page.is_blank();
-        let value = match (choice, printed) {
-            (_, Some(printed)) => typed(field, &printed, &page, &dates),
-            (Some(_), None) if is_judged || !field.may_be_absent() => {
-                in_own_words(field, &page, &dates, conversation)?
-            }
-            _ => None,
-        };
-        values.push(match value {
-            Some(value) if conversation.allows(&field.schema, &value)? => Some(value),
-            None if field.may_be_absent() && (choice.is_none() || field.kind != Kind::Other) => {
-                None
-            }
-            _ => Some(conversation.write_json(&field.json_question(), &field.schema)?),
-        });
-    }
-    Ok(form.assemble(&mut values.into_iter()))
-}
-
-/// The printed text of each field that has one. The surest fields choose first, and no two take
-/// the same words.
-fn settle(
-    fields: &[&Field],
-    choices: &[Option<Choice>],
-    page: &Page,
-    conversation: &mut Conversation,
-) -> Outcome<Vec<Option<String>>> {
-    let mut order: Vec<(usize, &Choice)> = choices
-        .iter()
-        .enumerate()
-        .filter_map(|(index, choice)| Some((index, choice.as_ref()?)))
-        .collect();
-    order.sort_by(|a, b| b.1.confidence().total_cmp(&a.1.confidence()));
-
-    let (mut printed, mut taken, mut spans) =
-        (vec![None; fields.len()], HashSet::new(), Vec::new());
-    for (index, choice) in order {
-        match choice.best(&taken, fields[index].may_be_absent()) {
-            Some(Source::Typed(text)) => printed[index] = Some(text.clone()),
-            Some(&Source::From(first)) => {
-                let span = spans::from(first, fields[index], page, conversation)?;
-                taken.extend(span.clone());
-                spans.push((index, choice, span));
-            }
-            None => {}
+    let mut reply = Reply::default();
+    let open = || answers.iter().filter(|answer| answer.question.is_some());
+    if open().next().is_some() {
+        match model() {
+            Ok(model) => Interview::new(&model, request, &document, &answers, host)?.settle(
+                &chooser,
+                &fields,
+                &mut answers,
+                &mut reply,
+            )?,
+            // A tie has a value already, and a doubt that names the other.
+            Err(error)
+                if error.kind == ErrorKind::Unavailable && open().all(|it| it.value.is_some()) => {}
+            Err(error) => return Err(error.into()),
         }
     }
-    // Only now, so that no field grows over another's first choice.
-    spans.sort_by(|a, b| a.1.confidence().total_cmp(&b.1.confidence()));
-    for (index, choice, span) in spans {
-        let span = spans::grown(span, choice, page, &taken);
-        taken.extend(span.clone());
-        printed[index] = Some(page.text(span));
+    for (field, answer) in fields.iter().zip(&answers) {
+        cite(&field.pointer, answer, request.document.is_some(), &mut reply.citations);
     }
-    Ok(printed)
+    reply.text = form.assemble(&mut answers.into_iter().map(|answer| answer.value)).to_string();
+    Ok(reply)
 }
 
-/// What the model says when it is free to, for a value that is not printed or was not read.
-fn in_own_words(
-    field: &Field,
-    page: &Page,
-    dates: &dates::Reader,
-    conversation: &mut Conversation,
-) -> Outcome<Option<Value>> {
-    if field.kind == Kind::Other {
-        return Ok(None);
-    }
-    let answer = conversation.reply(&field.question())?;
-    Ok(typed(field, answer.trim_end_matches('.'), page, dates))
+/// What stands in for the document when the host sends none.
+fn from_text(request: &Request) -> Document {
+    let texts = request.parts.iter().filter_map(|part| match part {
+        Part::Text(text) => Some((ReadBy::Text, &**text)),
+        Part::Media(_) => None,
+    });
+    let texts = texts.chain(request.ocr_text.as_deref().map(|text| (ReadBy::Ocr, text)));
+    Document::new((1..).zip(texts).map(|(at, (by, text))| Page::from_text(at, by, text)).collect())
 }
 
-fn typed(field: &Field, text: &str, page: &Page, dates: &dates::Reader) -> Option<Value> {
-    match field.kind {
-        Kind::Number | Kind::Integer => {
-            numbers::value(numbers::find(text).next()?.1, page.has_decimal_comma)
+fn date_order(request: &Request) -> Option<Order> {
+    match request.date_order.as_deref()? {
+        "dmy" => Some(Order::Dmy),
+        "mdy" => Some(Order::Mdy),
+        "ymd" => Some(Order::Ymd),
+        _ => None,
+    }
+}
+
+/// Adds an answer's place and doubt. A place means something only in the host's own document.
+fn cite(pointer: &str, answer: &Answer, has_places: bool, all: &mut BTreeMap<String, Citation>) {
+    let mut citation = Citation::default();
+    if let Some(place) = answer.place.filter(|_| has_places) {
+        citation.page_index = u32::try_from(place.page_index).ok();
+        citation.line = Some(place.line);
+        citation.bounds = place.bounds.map(Into::into);
+    }
+    citation.review = answer.doubt.map(|doubt| doubt.to_string());
+    citation.runner_up = answer.doubt.and(answer.runner_up.clone());
+    if citation != Citation::default() {
+        let value = answer.value.as_ref().unwrap_or(&Value::Null);
+        all.extend(leaves(pointer.into(), value).into_iter().map(|it| (it, citation.clone())));
+    }
+}
+
+/// The pointers of the single values in a value.
+fn leaves(pointer: String, value: &Value) -> Vec<String> {
+    let under = |key: &str, inner| {
+        leaves(format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1")), inner)
+    };
+    match value {
+        Value::Array(items) => {
+            items.iter().enumerate().flat_map(|(at, it)| under(&at.to_string(), it)).collect()
         }
-        Kind::IsoDate => dates.iso(dates::find(text).next()?.1).map(Value::from),
-        Kind::PrintedDate => Some(dates::find(text).next().map_or(text, |(_, date)| date).into()),
-        Kind::Text | Kind::Other => Some(text.into()),
+        Value::Object(members) => members.iter().flat_map(|(key, it)| under(key, it)).collect(),
+        _ => vec![pointer],
     }
 }

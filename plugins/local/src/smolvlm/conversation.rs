@@ -12,8 +12,10 @@ use crate::{
 pub struct Conversation<'a> {
     pub(super) model: &'a SmolVlm,
     pub(super) context: Context<'a>,
-    /// The length of the input.
+    /// The length of the input, and that with the passages after it.
+    base_tokens: usize,
     input_tokens: usize,
+    passages: String,
     /// For one turn.
     max_tokens: usize,
     pub usage: Usage,
@@ -29,7 +31,9 @@ impl<'a> Conversation<'a> {
     pub(super) fn new(model: &'a SmolVlm, context: Context<'a>, max_tokens: usize) -> Self {
         Self {
             model,
+            base_tokens: context.len(),
             input_tokens: context.len(),
+            passages: String::new(),
             usage: Usage::new(context.len() as u64, 0),
             context,
             max_tokens,
@@ -38,6 +42,19 @@ impl<'a> Conversation<'a> {
 
     pub fn host(&self) -> &'a Host<'a> {
         self.context.host
+    }
+
+    /// Puts these passages after the input, in place of any earlier ones.
+    pub fn turn_to(&mut self, passages: &str) -> Outcome<()> {
+        if self.passages != passages {
+            let text = format!("The text of the document:\n{passages}\n");
+            let tokens = self.model.vocabulary.encode(&text);
+            self.context.rewind(self.base_tokens);
+            self.context.read_tokens(&tokens)?;
+            self.usage.input_tokens += tokens.len() as u64;
+            (self.input_tokens, self.passages) = (self.context.len(), passages.into());
+        }
+        Ok(())
     }
 
     /// A brief answer.
@@ -49,20 +66,6 @@ impl<'a> Conversation<'a> {
     pub fn write_json(&mut self, question: &str, schema: &Value) -> Outcome<Value> {
         let grammar = grammar::matcher(self.model.grammars()?, schema)?;
         serde_json::from_str(&self.write(question, Some(grammar))?.whole()?).map_err(Failure::new)
-    }
-
-    /// Whether a single value meets the constraints of its schema.
-    pub fn allows(&self, schema: &Value, value: &Value) -> Outcome<bool> {
-        const UNCONSTRAINING: [&str; 5] = ["type", "description", "title", "$defs", "definitions"];
-        let is_unconstrained = schema.as_object().is_some_and(|keywords| {
-            keywords.keys().all(|key| UNCONSTRAINING.contains(&key.as_str()))
-        });
-        if is_unconstrained && !(value.is_f64() && schema["type"] != "number") {
-            return Ok(true);
-        }
-        let mut grammar = grammar::matcher(self.model.grammars()?, schema)?;
-        let tokens = self.model.vocabulary.encode(&value.to_string());
-        Ok(grammar.consume_tokens(&tokens).and_then(|()| grammar.is_accepting()).unwrap_or(false))
     }
 
     pub fn log_odds_of_yes(&mut self, question: &str) -> Outcome<f32> {

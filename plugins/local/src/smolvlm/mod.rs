@@ -1,4 +1,4 @@
-//! SmolVLM: describing pictures, and extracting from them.
+//! SmolVLM: describing pictures, and answering questions about them.
 
 mod conversation;
 mod grammar;
@@ -15,24 +15,18 @@ use language::Language;
 use llguidance::{Matcher, ParserFactory, toktrie::TokEnv};
 use medialens_plugin_api::{Finish, Host, Output, Part, Reply, Request, Task, json};
 use prompt::Prompt;
-pub use ranking::{Belief, Depth};
 use serde::Deserialize;
 use vision::Vision;
 use vocabulary::Vocabulary;
 
 use crate::{
     catalog::{Files, WEIGHTS},
-    extract::{self, Form},
     failure::{Failure, Outcome},
     net::Weights,
 };
 
 /// The budget when the user sets none.
 const MAX_TOKENS: u32 = 1024;
-
-/// Close-up tiles for all the pictures of an extraction that has no OCR text to go by. Each costs
-/// as much as a whole picture.
-const CLOSE_UPS: u32 = 4;
 
 const BRIEFLY: &str = " Use one or two sentences.";
 
@@ -66,80 +60,51 @@ impl SmolVlm {
         })
     }
 
-    pub fn answer(&self, request: &Request, host: &Host) -> Outcome<Reply> {
-        let form = request.schema.as_ref().and_then(|schema| Form::of(&schema.value));
-        let mut conversation = self.read(request, form.is_some(), host)?;
-        let mut reply = Reply::default();
-        let is_complete;
-        (reply.text, is_complete) = match (&form, request.output) {
-            (Some(form), _) => {
-                let json = extract::fill(form, &own_text(request), request, &mut conversation)?
-                    .to_string();
-                conversation.usage.output_tokens = self.vocabulary.encode(&json).len() as u64;
-                (
-                    json,
-                    request
-                        .max_tokens
-                        .is_none_or(|limit| conversation.usage.output_tokens <= limit.into()),
-                )
-            }
-            (None, Output::Json) => {
-                let turn = conversation
-                    .write(&request.prompt, Some(self.grammar(request, &mut reply.notes)?))?;
-                (turn.text, turn.is_complete)
-            }
-            (None, _) => {
-                // Left to itself the model goes on for paragraphs, and invents more with each.
-                let is_open_ended =
-                    request.task == Task::Describe && request.instructions.is_empty();
-                let turn = conversation.write(
-                    &format!("{}{}", request.prompt, if is_open_ended { BRIEFLY } else { "" }),
-                    None,
-                )?;
-                (turn.text, turn.is_complete)
-            }
-        };
-        // With OCR, the host says this itself.
-        let is_unread = request.task == Task::Extract
-            && request.ocr_text.is_none()
-            && own_text(request).is_empty();
-        if is_unread
-            && conversation.log_odds_of_yes("Is there any written text in this image?")? < 0.0
-        {
-            reply.notes.push("the model saw no text in it, so any value that should be printed there is invented".into());
-        }
-        reply.finish = if is_complete { Finish::Complete } else { Finish::Truncated };
-        reply.usage = Some(conversation.usage);
-        Ok(reply)
+    pub fn describe(&self, request: &Request, host: &Host) -> Outcome<Reply> {
+        self.write(request, &mut self.read(request, request.parts.iter(), 0, "", host)?)
     }
 
-    /// Reads the input. Questions about single fields do not repeat the user's instructions, so
-    /// `with_instructions` puts them here.
-    fn read<'a>(
+    /// Reads some of a request's parts, with so many close-ups for all of their pictures, and then
+    /// the instructions that hold for every question.
+    pub fn read<'a, 'p>(
         &'a self,
         request: &Request,
-        with_instructions: bool,
+        parts: impl Iterator<Item = &'p Part<'p>>,
+        close_ups: u32,
+        instructions: &str,
         host: &'a Host,
     ) -> Outcome<Conversation<'a>> {
-        let needs_close_ups = request.task == Task::Extract && request.ocr_text.is_none();
-        let close_ups =
-            if needs_close_ups { CLOSE_UPS / request.media().count().max(1) as u32 } else { 0 };
+        let close_ups = close_ups / request.media().count().max(1) as u32;
         let mut prompt = Prompt::new(self)?;
-        for part in &request.parts {
+        for part in parts {
             match part {
                 Part::Media(media) => prompt.image(media, close_ups, host)?,
                 Part::Text(text) => prompt.text(&format!("{text}\n")),
             }
         }
-        if let Some(text) = request.ocr_text.as_ref().filter(|text| !text.is_empty()) {
-            prompt.text(&format!("The text of the document:\n{text}\n"));
-        }
-        if with_instructions && !request.instructions.is_empty() {
-            prompt.text(&format!("{}\n", request.instructions));
+        if !instructions.is_empty() {
+            prompt.text(&format!("{instructions}\n"));
         }
         let mut context = self.language.start(host);
         context.read(prompt.finish()?)?;
         Ok(Conversation::new(self, context, request.max_tokens.unwrap_or(MAX_TOKENS) as usize))
+    }
+
+    /// Writes the answer to a request's prompt.
+    pub fn write(&self, request: &Request, conversation: &mut Conversation) -> Outcome<Reply> {
+        let mut reply = Reply::default();
+        let turn = if request.output == Output::Json {
+            conversation.write(&request.prompt, Some(self.grammar(request, &mut reply.notes)?))?
+        } else {
+            // Left to itself the model goes on for paragraphs, and invents more with each.
+            let is_open_ended = request.task == Task::Describe && request.instructions.is_empty();
+            let briefly = if is_open_ended { BRIEFLY } else { "" };
+            conversation.write(&format!("{}{briefly}", request.prompt), None)?
+        };
+        reply.text = turn.text;
+        reply.finish = if turn.is_complete { Finish::Complete } else { Finish::Truncated };
+        reply.usage = Some(conversation.usage);
+        Ok(reply)
     }
 
     /// The grammar of the request's schema, or else of any JSON.
@@ -162,16 +127,4 @@ impl SmolVlm {
         factory.quiet();
         Ok(self.grammars.get_or_init(|| factory))
     }
-}
-
-/// What the input prints, without the host's labels such as `[Page 2]`.
-fn own_text(request: &Request) -> String {
-    let parts = request.parts.iter().filter_map(|part| match part {
-        Part::Text(text) => {
-            let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
-            Some(if first.starts_with('[') && first.ends_with(']') { rest } else { text })
-        }
-        Part::Media(_) => None,
-    });
-    parts.chain(request.ocr_text.as_deref()).collect::<Vec<_>>().join("\n").trim().into()
 }

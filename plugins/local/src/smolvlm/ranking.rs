@@ -17,21 +17,6 @@ const MAX_READS: usize = 40;
 /// One token may be the start of a word that is not among the answers.
 const FEWEST_TOKENS: usize = 3;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
-    Whole,
-    /// Only as far as tells an answer from the others, so that a long one is at no loss.
-    UntilDistinct,
-}
-
-/// Log probabilities.
-#[derive(Clone, Copy)]
-pub struct Belief {
-    /// Of the answer's first token.
-    pub opening: f32,
-    pub whole: f32,
-}
-
 /// A walk down the tree that the answers' tokens form, the likeliest branch first.
 struct Walk<'c, 'a> {
     conversation: &'c mut Conversation<'a>,
@@ -42,22 +27,14 @@ struct Walk<'c, 'a> {
 }
 
 impl Conversation<'_> {
-    pub fn rank(
-        &mut self,
-        question: &str,
-        answers: &[String],
-        depth: Depth,
-    ) -> Outcome<Vec<Belief>> {
-        if answers.is_empty() {
-            return Ok(Vec::new());
-        }
+    /// The log probability of each answer, read only as far as tells it from the others, so that a
+    /// long one is at no loss.
+    pub fn rank(&mut self, question: &str, answers: &[&str]) -> Outcome<Vec<f32>> {
         let mut answers: Vec<Vec<u32>> = answers
             .iter()
             .map(|answer| self.model.vocabulary.encode(&format!(" {answer}")))
             .collect();
-        if depth == Depth::UntilDistinct {
-            cut_to_distinct(&mut answers);
-        }
+        cut_to_distinct(&mut answers);
         let (first, everyone) = (self.ask(question)?, Vec::from_iter(0..answers.len()));
         let mut walk = Walk {
             conversation: self,
@@ -67,38 +44,7 @@ impl Conversation<'_> {
             reads: 0,
         };
         walk.descend(&everyone, 0, 0.0, &first)?;
-        let belief = |(tokens, whole): (&Vec<u32>, f32)| Belief {
-            opening: first[tokens[0] as usize],
-            whole,
-        };
-        Ok(walk.answers.iter().zip(walk.totals).map(belief).collect())
-    }
-
-    /// How many of these words the model copies before it is `odds` times likelier to stop.
-    pub fn words_before_stop(
-        &mut self,
-        question: &str,
-        words: &[&str],
-        odds: f32,
-    ) -> Outcome<usize> {
-        let vocabulary = &self.model.vocabulary;
-        let words: Vec<Vec<u32>> =
-            words.iter().map(|word| vocabulary.encode(&format!(" {word}"))).collect();
-        let Some((_, inner @ [_, ..])) = words.split_last() else { return Ok(words.len()) };
-        let stops = [vocabulary.encode("."), vec![vocabulary.end]].concat();
-        let asked = self.begin(question);
-        let scores =
-            self.context.read_each(&[asked, inner.concat()].concat(), inner.concat().len())?;
-
-        let mut read = 0;
-        for (copied, pair) in (1..).zip(words.windows(2)) {
-            read += pair[0].len();
-            let chance = |token: &u32| scores[read - 1][*token as usize].exp();
-            if stops.iter().map(chance).sum::<f32>() > f32::max(odds * chance(&pair[1][0]), 0.5) {
-                return Ok(copied);
-            }
-        }
-        Ok(words.len())
+        Ok(walk.totals)
     }
 }
 
