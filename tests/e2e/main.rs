@@ -24,6 +24,7 @@ mod ppocr;
 mod providers;
 mod recordings;
 mod released;
+mod schema_cases;
 mod schemas;
 mod support;
 mod videos;

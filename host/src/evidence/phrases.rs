@@ -114,7 +114,9 @@ impl Phrases {
                 _ => {}
             }
         }
-        let Some(left) = self.allowance.get().checked_sub(starts.len()) else { return best };
+        // What is not in a part is soon sought in the whole, so only that is worth the allowance.
+        let left = self.allowance.get().checked_sub(starts.len());
+        let Some(left) = left.filter(|_| starts.len() == self.units.len()) else { return best };
         self.allowance.set(left);
         self.search(phrase, starts)
     }

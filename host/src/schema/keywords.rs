@@ -73,6 +73,6 @@ pub(super) fn applied_inside<'a>(
     to_members.chain(to_items)
 }
 
-pub(super) fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> + Clone {
+pub(super) fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     value.as_object().into_iter().flatten()
 }

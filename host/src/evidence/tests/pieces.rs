@@ -88,6 +88,13 @@ fn an_item_with_a_list_goes_on_in_the_next_piece() {
         {"title": "Nuts", "lines": ["almond"]},
     ]);
     assert_eq!(merged("[title, lines [str]]", &pieces).unwrap().data, expected);
+
+    let pieces = [
+        ("Bill A7\ntea", json!([{"id": "A7", "lines": ["tea"]}])),
+        ("jam\nTotal 9", json!([{"id": null, "lines": ["jam"], "total": 9}])),
+    ];
+    let expected = json!([{"id": "A7", "lines": ["tea", "jam"], "total": 9}]);
+    assert_eq!(merged("[id, lines [str], total int]", &pieces).unwrap().data, expected);
 }
 
 /// The model reads the header as a row too, and at times says the last piece's last row again.

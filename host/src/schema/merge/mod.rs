@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 
 use super::{
     Schema, child_pointer, leaves,
-    shape::{Id, Kind, Shapes, Variant, alike},
+    shape::{Id, Kind, Shape, Shapes, Variant, alike},
 };
 use crate::error::Result;
 
@@ -126,8 +126,10 @@ impl<'a> Merger<'a> {
 
     /// What stands for nothing, where no piece has anything.
     fn blank(&mut self, place: &Place, offers: Vec<Offer<'a>>) -> Option<Value> {
-        let Some(shape) = place.shape.map(|id| &self.shapes[id]) else {
-            return offers.first().map(|offer| offer.value.clone());
+        let is_open = |shape: &&Shape| shape.variants.iter().any(|it| matches!(it.kind, Kind::Any));
+        let Some(shape) = place.shape.map(|id| &self.shapes[id]).filter(|it| !is_open(it)) else {
+            let first = offers.first().map(|offer| offer.value.clone());
+            return first.or(place.is_required.then_some(Value::Null));
         };
         let is_empty = |offer: &&Offer<'_>| offer.value.is_array() || offer.value.is_string();
         if let Some(empty) = offers.iter().find(is_empty) {
@@ -141,9 +143,7 @@ impl<'a> Merger<'a> {
         let variant = shape.substantial().next().filter(|_| place.is_required)?;
         match variant.kind {
             Kind::Array { .. } => Some(Value::Array(Vec::new())),
-            Kind::Object { .. } | Kind::Any
-                if place.pointer.matches('/').count() < MAX_BLANK_DEPTH =>
-            {
+            Kind::Object { .. } if place.pointer.matches('/').count() < MAX_BLANK_DEPTH => {
                 Some(self.object(place, Some(variant), &offers))
             }
             _ => None,

@@ -115,14 +115,19 @@ impl Print {
         }
     }
 
-    /// Whether an item only brings more rows for the lists of the one before the seam.
+    /// Whether an item with a list is the rest of the one before the seam: it lacks what that has
+    /// and says nothing else of it, or only repeats its heading.
     fn continues(&self, item: &Offer<'_>, last: &Offer<'_>, answers: &[Answer<'_>]) -> bool {
-        let mut single = members(item.value).filter(|(_, it)| !it.is_array() && !is_blank(it));
-        let has_no_own = single.clone().next().is_none();
-        let agrees =
-            single.all(|(key, it)| is_blank(&last.value[key]) || alike(it, &last.value[key]));
-        let repeat = || self.against(&Self::of(last, answers), self.row.is_some());
-        let is_unnamed = || has_no_own || matches!(repeat(), Repeat::Doubled);
-        holds_list(item.value) && last.value.is_object() && agrees && is_unnamed()
+        let is_single = |(_, value): &(&String, &Value)| !value.is_array() && !is_blank(value);
+        let own = || members(item.value).filter(is_single);
+        let shared = || own().filter(|(key, _)| !is_blank(&last.value[key]));
+        let is_rest = if shared().next().is_some() {
+            let repeat = self.against(&Self::of(last, answers), self.row.is_some());
+            shared().all(|(key, it)| alike(it, &last.value[key]))
+                && matches!(repeat, Repeat::Doubled)
+        } else {
+            own().next().is_none() || members(last.value).any(|it| is_single(&it))
+        };
+        is_rest && holds_list(item.value) && last.value.is_object()
     }
 }

@@ -54,13 +54,12 @@ fn unions_that_multiply_inside_a_value_are_not_written_out() {
 }
 
 #[test]
-fn a_long_chain_of_references_loads_or_is_refused() {
+fn a_long_chain_of_references_through_lists_loads() {
     let link = |at: usize| {
         (at.to_string(), json!({"items": {"$ref": format!("#/$defs/{}", (at + 1) % 5_000)}}))
     };
     let chain = json!({"$ref": "#/$defs/0", "$defs": (0..5_000).map(link).collect::<Value>()});
-    match Schema::new(chain) {
-        Ok(schema) => schema.validate(&json!([[]])).unwrap(),
-        Err(error) => assert_eq!(error.kind, ErrorKind::Config),
-    }
+    let chain = schema(chain);
+    chain.validate(&json!([[]])).unwrap();
+    chain.for_piece().unwrap().validate(&json!([[]])).unwrap();
 }
