@@ -3,20 +3,20 @@
 use std::{env, process::Command};
 
 use crate::support::{
-    Home, Run,
+    Home, Run, library,
     server::{Server, response},
 };
 
-fn home() -> Home {
-    let home = Home::new();
-    home.install("medialens_plugin_ppocr");
-    home
+fn check(home: &Home, flags: &[&str]) -> Command {
+    let mut command = home.command(&["plugin", "check"]);
+    command.arg(library("medialens_plugin_ppocr")).args(flags);
+    command
 }
 
-fn check_live(home: &Home, hub: &Server) -> Command {
-    let mut command = home.command(&["plugin", "check", "ppocr", "--live"]);
-    command.env("HF_ENDPOINT", hub.url("/mirror/")).env_remove("HF_HUB_OFFLINE");
-    command
+fn check_live(hub: &Server) -> Run {
+    let home = Home::new();
+    let mut command = check(&home, &["--live"]);
+    Run::of(command.env("HF_ENDPOINT", hub.url("/mirror/")).env_remove("HF_HUB_OFFLINE"))
 }
 
 fn output(run: &Run) -> String {
@@ -25,13 +25,13 @@ fn output(run: &Run) -> String {
 
 #[test]
 fn passes_the_check_without_a_model() {
-    home().run(&["plugin", "check", "ppocr"]).ok();
+    Run::of(&mut check(&Home::new(), &[])).ok();
 }
 
 #[test]
 fn asks_the_hub_for_a_pinned_commit_and_says_what_to_do_when_that_fails() {
     let hub = Server::start(|_| response(403, &[], ""));
-    let said = output(&Run::of(&mut check_live(&home(), &hub)).exits(1));
+    let said = output(&check_live(&hub).exits(1));
     assert!(said.contains("403") && said.contains("HF_ENDPOINT"), "{said}");
     assert_eq!(
         hub.requests()[0].path,
@@ -43,24 +43,24 @@ fn asks_the_hub_for_a_pinned_commit_and_says_what_to_do_when_that_fails() {
 #[test]
 fn other_bytes_than_the_makers_are_never_loaded() {
     let hub = Server::start(|_| response(200, &[], vec![0; 9_880_512]));
-    let said = output(&Run::of(&mut check_live(&home(), &hub)).exits(1));
+    let said = output(&check_live(&hub).exits(1));
     assert!(said.contains("SHA-256 is not d73e0058"), "{said}");
 }
 
 #[test]
 fn names_what_is_wrong_with_a_model_folder() {
-    let home = home();
-    let check = || output(&home.run(&["plugin", "check", "ppocr", "--model", "half"]).exits(1));
-    assert!(check().contains("neither PP-OCRv6-small nor a folder"));
+    let home = Home::new();
+    let said = || output(&Run::of(&mut check(&home, &["--model", "half"])).exits(1));
+    assert!(said().contains("neither PP-OCRv6-small nor a folder"));
     home.write("half/det.onnx", "junk");
-    assert!(check().contains("has no rec.onnx"));
+    assert!(said().contains("has no rec.onnx"));
     home.write("half/rec.onnx", "junk");
-    assert!(check().contains("cannot be used: its detector"));
+    assert!(said().contains("cannot be used: its detector"));
 }
 
 #[test]
 #[ignore = "needs PP-OCR"]
 fn passes_the_check_with_a_model() {
     let model = env::var("MEDIALENS_TEST_OCR_MODEL").unwrap();
-    home().run(&["plugin", "check", "ppocr", "--model", &model]).ok();
+    Run::of(&mut check(&Home::new(), &["--model", &model])).ok();
 }
