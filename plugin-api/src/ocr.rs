@@ -29,11 +29,14 @@ pub struct OcrWord {
     pub bounds: [f32; 4],
     /// How sure the least sure of its characters is, from 0 to 1.
     pub confidence: f32,
+    /// The quarter turns, clockwise, from level to its line on the upright page. With 1, that runs
+    /// down the page.
+    pub turns: u8,
 }
 
 impl OcrWord {
     /// Describes a word.
     pub fn new(text: impl Into<String>, bounds: [f32; 4], confidence: f32) -> Self {
-        Self { text: text.into(), bounds, confidence }
+        Self { text: text.into(), bounds, confidence, turns: 0 }
     }
 }

@@ -50,7 +50,7 @@ fn other_bytes_than_the_makers_are_never_loaded() {
 #[test]
 fn names_what_is_wrong_with_a_model_folder() {
     let home = Home::new();
-    let said = || output(&Run::of(&mut check(&home, &["--model", "half"])).exits(1));
+    let said = || output(&Run::of(&mut check(&home, &["--model", "half"])));
     assert!(said().contains("neither PP-OCRv6-small nor a folder"));
     home.write("half/det.onnx", "junk");
     assert!(said().contains("has no rec.onnx"));

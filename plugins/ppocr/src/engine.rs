@@ -139,5 +139,8 @@ fn note_on_illegible(lines: &[Line]) -> Option<String> {
 }
 
 fn on_page(word: Word, picture_size: [f32; 2], turns: u8) -> OcrWord {
-    OcrWord::new(word.text, word.rect.bounds(picture_size, turns), word.confidence.min(1.0))
+    let mut placed =
+        OcrWord::new(word.text, word.rect.bounds(picture_size, turns), word.confidence);
+    placed.turns = (word.rect.quarters() + turns) % 4;
+    placed
 }

@@ -68,6 +68,11 @@ impl Rect {
         Self { width, height, angle: self.angle - f32::from(quarters) * FRAC_PI_2, ..self }
     }
 
+    /// Its angle, to the nearest quarter turn clockwise.
+    pub fn quarters(self) -> u8 {
+        (self.angle / FRAC_PI_2).round().rem_euclid(4.0) as u8
+    }
+
     /// The point at these fractions of the width and the height.
     pub fn at(self, along: f32, across: f32) -> Point {
         let (sin, cos) = self.angle.sin_cos();
@@ -78,9 +83,7 @@ impl Rect {
     /// A level box of its size around its centre: left, top, right and bottom, as fractions of a
     /// picture that has been given these quarter turns clockwise.
     pub fn bounds(self, [picture_width, picture_height]: [f32; 2], turns: u8) -> [f32; 4] {
-        let (sin, cos) = self.angle.sin_cos();
-        let Self { centre: [x, y], width, height, .. } =
-            self.turned((sin.abs() > cos.abs()).into());
+        let Self { centre: [x, y], width, height, .. } = self.turned(self.quarters());
         let [left, right] = [x - width / 2.0, x + width / 2.0].map(|x| x / picture_width);
         let [top, bottom] = [y - height / 2.0, y + height / 2.0].map(|y| y / picture_height);
         let turn = |[left, top, right, bottom]: [f32; 4], _| [1.0 - bottom, left, 1.0 - top, right];

@@ -105,6 +105,18 @@ fn reads_a_skewed_page_under_a_hard_shadow() {
 
 #[test]
 #[ignore = "needs PP-OCR"]
+fn reads_lines_that_run_down_a_margin() {
+    let (bill, mut page) = (fixture("bill.png"), GrayImage::from_pixel(660, 480, Luma([255])));
+    imageops::replace(&mut page, &bill, 0, 0);
+    imageops::replace(&mut page, &bill, 0, 200);
+    imageops::replace(&mut page, &imageops::rotate90(&bill), 480, 0);
+    for word in read_bills(&page, 3).words {
+        assert_eq!(word.turns, u8::from(word.bounds[0] > 480.0 / 660.0), "{word:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs PP-OCR"]
 fn reads_a_long_roll_with_no_line_lost_or_doubled() {
     let mut roll = GrayImage::new(480, 180 * 18);
     imageops::tile(&mut roll, &fixture("bill.png"));
