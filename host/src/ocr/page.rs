@@ -44,3 +44,39 @@ fn full_height_near<'a>(word: &'a Word, line: &AgreedLine<'a>) -> &'a Word {
     let full = words.filter(|other| other.height >= FULL_HEIGHT * line.height);
     full.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(word)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{io::Cursor, time::Duration};
+
+    use image::{GrayImage, ImageFormat, Luma, imageops};
+
+    use crate::{ocr::Tesseract, run::Deadline};
+
+    #[test]
+    #[ignore = "needs tesseract"]
+    fn a_word_is_placed_on_the_upright_picture_with_its_skew() {
+        let bill = include_bytes!("../../../tests/fixtures/ocr/bill.png");
+        let (bill, angle) = (image::load_from_memory(bill).unwrap().into_luma8(), 0.1_f32);
+        let (sin, cos) = angle.sin_cos();
+        let askew = GrayImage::from_fn(500, 240, |x, y| {
+            let (x, y) = (x as f32, y as f32);
+            imageops::interpolate_bilinear(&bill, x * cos + y * sin, y * cos - x * sin)
+                .unwrap_or(Luma([255]))
+        });
+        let mut png = Cursor::new(Vec::new());
+        imageops::rotate270(&askew).write_to(&mut png, ImageFormat::Png).unwrap();
+
+        let deadline = Deadline::start(Duration::from_secs(600), &Default::default());
+        let tesseract = Tesseract::find(None).unwrap();
+        let page = tesseract.read_words(png.get_ref(), "image/png", &deadline).unwrap();
+        assert!(page.turns == 1 && (page.skew - angle).abs() < 0.01, "{page:?}");
+        let total = page.words.iter().find(|word| word.text == "1,280.95").unwrap();
+        let [left, top, right, bottom] = total.bounds;
+        let (x, y) = (388.0 * cos - 136.0 * sin, 388.0 * sin + 136.0 * cos);
+        assert!((left.midpoint(right) * 500.0 - x).abs() < 5.0, "{total:?}");
+        assert!((top.midpoint(bottom) * 240.0 - y).abs() < 5.0, "{total:?}");
+        assert!(total.confidence > 0.8, "{total:?}");
+        assert!(tesseract.identity(&deadline).unwrap().contains("tesseract"));
+    }
+}
