@@ -1,12 +1,11 @@
 //! Where the model comes from: its makers' files, pinned by commit and hash, or a folder.
 
 use std::{
-    env, fmt, fs,
+    env, fmt,
     path::{Path, PathBuf},
 };
 
 use medialens_plugin_api::{Download, Error, ErrorKind, Host, Result};
-use sha2::{Digest, Sha256};
 
 pub const PUBLISHED: &str = "PP-OCRv6-small";
 
@@ -83,8 +82,7 @@ impl<'a> Source<'a> {
     pub fn identity(&self) -> String {
         let Self::Folder(folder) = self else { return PINS.map(|pin| pin.sha256).concat() };
         let files = [DETECTOR, RECOGNIZER, DICTIONARY].into_iter();
-        let contents = files.filter_map(|file| fs::read(folder.join(file)).ok());
-        contents.flat_map(Sha256::digest).map(|byte| format!("{byte:02x}")).collect()
+        files.filter_map(|file| medialens_fingerprint::of_file(&folder.join(file))).collect()
     }
 
     /// How much the first call will have to download.

@@ -5,9 +5,8 @@ use std::{ops::Range, path::Path};
 use medialens_plugin_api::Result;
 
 use crate::{
-    engine::Check,
     geometry::{Point, Rect, quantile},
-    network::{Network, failed},
+    network::{Check, Network, failed},
     picture::Picture,
     regions,
 };

@@ -1,13 +1,13 @@
 //! From a picture to its words.
 
 use medialens_plugin_api::{OcrPage, OcrWord, Reply, Result};
-use rayon::prelude::*;
 
 use crate::{
     catalog::Files,
     detect::{Detector, Lines},
     geometry::Rect,
-    network::{failed, in_pool},
+    language,
+    network::{Check, each, failed},
     picture::Picture,
     recognize::{Line, Recognizer},
     repair::Repertoire,
@@ -31,8 +31,8 @@ const MIN_DENSITY: f32 = 0.6;
 const PROBES: usize = 5;
 const PROBE_LENGTH: f32 = 6.0;
 
-/// Gives the error that ends a call, once there is one.
-pub type Check<'a> = &'a (dyn Fn() -> Result<()> + Sync);
+/// The merit for each height of a line that text on its head never reaches.
+const PLAIN_MERIT: f32 = 0.8;
 
 pub struct Engine {
     detector: Detector,
@@ -43,15 +43,11 @@ impl Engine {
     /// Other exports of the networks may expect other input, and then read nonsense without
     /// failing. So a model must first read a line whose text is known.
     pub fn load(files: &Files) -> Result<Self> {
-        let (detector, recognizer) = in_pool(|| {
-            rayon::join(
-                || Detector::load(&files.detector),
-                || Recognizer::load(&files.recognizer, files.dictionary.as_deref()),
-            )
-        });
+        let Files { detector, recognizer, dictionary } = files;
         let engine = Self {
-            detector: detector.map_err(|error| error.context("its detector"))?,
-            recognizer: recognizer.map_err(|error| error.context("its recognizer"))?,
+            detector: Detector::load(detector).map_err(|error| error.context("its detector"))?,
+            recognizer: Recognizer::load(recognizer, dictionary.as_deref())
+                .map_err(|error| error.context("its recognizer"))?,
         };
         let words =
             engine.read(&Picture::decode(SAMPLE)?, &|| Ok(()))?.ocr.unwrap_or_default().words;
@@ -63,46 +59,45 @@ impl Engine {
     }
 
     pub fn read(&self, picture: &Picture, check: Check) -> Result<Reply> {
-        in_pool(|| {
-            let found = self.detector.find(picture, check)?;
-            let turns = self.turns(picture, &found)?;
-            let read =
-                |rect: &Rect| check().and_then(|()| self.read_line(picture, rect.turned(turns)));
-            let mut lines: Vec<Line> =
-                found.rects.par_iter().with_max_len(1).map(read).collect::<Result<_>>()?;
-            let mut reply = Reply::default();
-            reply.notes.extend(note_on_illegible(&lines));
-            lines.retain(|line| line.confidence() >= MIN_CONFIDENCE);
-            let repertoire = Repertoire::of(lines.iter().map(|line| &line.glyphs[..]));
-            lines.iter_mut().for_each(|line| repertoire.repair(&mut line.glyphs));
+        let found = self.detector.find(picture, check)?;
+        let turns = self.turns(picture, &found, check)?;
+        let mut lines =
+            each(&found.rects, check, |rect| self.read_line(picture, rect.turned(turns)))?;
 
-            let mut page = OcrPage::default();
-            if lines.iter().any(|line| line.merit() > 0.0) {
-                let words = lines.iter().flat_map(words::split);
-                page.words = words.map(|word| on_page(word, picture.size(), turns)).collect();
-                (page.turns, page.skew) = (turns, found.skew);
-            }
-            reply.ocr = Some(page);
-            Ok(reply)
-        })
+        let mut reply = Reply::default();
+        reply.notes.extend(note_on_illegible(&lines));
+        lines.retain(|line| line.confidence() >= MIN_CONFIDENCE);
+        let repertoire = Repertoire::of(lines.iter().map(|line| &line.glyphs[..]));
+        lines.iter_mut().for_each(|line| repertoire.repair(&mut line.glyphs));
+
+        let page = reply.ocr.insert(OcrPage::default());
+        if lines.iter().any(|line| line.merit() > 0.0) {
+            let words = lines.iter().flat_map(words::split);
+            page.words = words.map(|word| on_page(word, picture.size(), turns)).collect();
+            (page.turns, page.skew) = (turns, found.skew);
+        }
+        let words = page.words.iter().map(|word| word.text.as_str());
+        reply.notes.extend(language::note_on_missing_letters(words));
+        Ok(reply)
     }
 
     /// The quarter turns that make a picture upright. The shapes of its lines leave two choices.
-    fn turns(&self, picture: &Picture, found: &Lines) -> Result<u8> {
+    fn turns(&self, picture: &Picture, found: &Lines, check: Check) -> Result<u8> {
         let likely = u8::from(found.are_sideways());
         let mut probes: Vec<Rect> = found.rects.iter().map(|rect| rect.turned(likely)).collect();
-        probes.sort_by(|a, b| b.area().total_cmp(&a.area()));
         probes.retain(|rect| rect.width > rect.height);
+        probes.sort_by(|a, b| b.area().total_cmp(&a.area()));
         probes.truncate(PROBES);
+        probes.iter_mut().for_each(|rect| rect.width = rect.width.min(PROBE_LENGTH * rect.height));
         let merit = |quarters| -> Result<f32> {
-            let read = |rect: &Rect| {
-                let probe = Rect { width: rect.width.min(PROBE_LENGTH * rect.height), ..*rect };
-                Ok(self.recognizer.read(picture, probe.turned(quarters))?.merit())
-            };
-            Ok(probes.par_iter().map(read).collect::<Result<Vec<_>>>()?.iter().sum())
+            let read = |probe: &Rect| self.recognizer.read(picture, probe.turned(quarters));
+            Ok(each(&probes, check, read)?.iter().map(Line::merit).sum())
         };
-        let (kept, flipped) = (merit(0)?, merit(2)?);
-        Ok(if flipped > kept.max(0.0) + 1.0 { likely + 2 } else { likely })
+        let kept = merit(0)?;
+        let is_plain =
+            kept >= probes.iter().map(|rect| PLAIN_MERIT * rect.width / rect.height).sum();
+        // One stray letter is no reason to turn a picture over.
+        Ok(if is_plain || merit(2)? <= kept.max(0.0) + 1.0 { likely } else { likely + 2 })
     }
 
     /// A high rectangle is a lone figure, or a line that runs up or down a margin.

@@ -23,9 +23,33 @@ pub fn check(languages: &str) -> Result<()> {
     }
 }
 
+/// Warns of a language that shows in what was read, since the letters that the recognizer lacks are
+/// skipped without a sign of doubt.
+pub fn note_on_missing_letters<'a>(words: impl Iterator<Item = &'a str> + Clone) -> Option<String> {
+    // A formula has Greek letters too, but not so many in one word.
+    let is_greek = |word: &str| word.matches(|c| ('Α'..='ω').contains(&c)).count() >= 4;
+    let is_vietnamese = |word: &str| word.contains(['ơ', 'ư', 'Ơ', 'Ư']);
+    let shows =
+        |is_typical: &dyn Fn(&str) -> bool| words.clone().filter(|it| is_typical(it)).count() > 1;
+    let (name, code) = match (shows(&is_greek), shows(&is_vietnamese)) {
+        (true, _) => ("Greek", "ell"),
+        (_, true) => ("Vietnamese", "vie"),
+        _ => return None,
+    };
+    Some(format!("OCR skipped the letters of {name} that it lacks; try --ocr-language {code}"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn notices_a_language_that_it_half_reads() {
+        let note = |text: &str| note_on_missing_letters(text.split(' ')).unwrap_or_default();
+        assert!(note("ιλγι πληση αγαν").ends_with("ell"));
+        assert!(note("Cm ơn, chưa thanh toán").ends_with("vie"));
+        assert_eq!(note("α = 2πλ, 5 μm, Größe"), "");
+    }
 
     #[test]
     fn one_missing_script_is_enough_to_decline() {

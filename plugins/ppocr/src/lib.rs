@@ -115,3 +115,22 @@ impl PpOcr {
         engine
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn the_fingerprint_follows_the_files_content_and_not_their_place() {
+        let of = |recognizer: &str| {
+            let folder = tempfile::tempdir().unwrap();
+            fs::write(folder.path().join("det.onnx"), "detector").unwrap();
+            fs::write(folder.path().join("rec.onnx"), recognizer).unwrap();
+            PpOcr::default().fingerprint(Task::Ocr, folder.path().to_str())
+        };
+        assert_eq!(of("one"), of("one"));
+        assert_ne!(of("one"), of("two"));
+    }
+}

@@ -10,9 +10,13 @@ use std::{
 };
 
 use medialens_plugin_api::{Error, ErrorKind, Result};
+use rayon::prelude::*;
 use rten::{Model, ModelOptions, RunOptions, ThreadPool, Value};
 
 use crate::picture::Planes;
+
+/// Gives the error that ends a call, once there is one.
+pub type Check<'a> = &'a dyn Fn() -> Result<()>;
 
 /// All pictures share these, so that there are never more busy threads than cores.
 static POOL: LazyLock<Arc<ThreadPool>> =
@@ -23,9 +27,21 @@ pub fn threads() -> usize {
     thread::available_parallelism().map_or(1, NonZero::get).min(16)
 }
 
-/// Runs `work` on the networks' threads, from where handing out parts of it costs little.
-pub fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    POOL.run(work)
+/// Does `work` on several items at once, which wastes less than splitting one small network run.
+///
+/// A few go at a time: a thread that waits takes up other pictures' work, and if that were a whole
+/// page, this call could not stop when it is told to.
+pub fn each<T: Sync, U: Send>(
+    items: &[T],
+    check: Check,
+    work: impl Fn(&T) -> Result<U> + Sync,
+) -> Result<Vec<U>> {
+    let mut done = Vec::with_capacity(items.len());
+    for few in items.chunks(3 * threads()) {
+        check()?;
+        done.extend(POOL.run(|| few.par_iter().map(&work).collect::<Result<Vec<_>>>())?);
+    }
+    Ok(done)
 }
 
 pub struct Network(Model);
