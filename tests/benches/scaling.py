@@ -23,6 +23,7 @@ RUNS = 3
 PATIENCE_S = 15
 
 ECHO = ["--provider", "echo", "--no-cache"]
+SUCCESS = '"status":"ok"'
 LINE = {"name": {"type": "string"}, "price": {"type": "number"}}
 LIST = {"items": {"type": "array", "items": {"type": "object", "properties": LINE}}}
 
@@ -35,6 +36,7 @@ class Job:
     mark: str
     marks: int
     status: int = 0
+    output: str | None = None
 
 
 def extraction(home: Home, text: str, properties: object, reply: object) -> list[str]:
@@ -58,7 +60,8 @@ def evidence(home: Home, count: int) -> Job:
 
 
 def doubtful_rows(home: Home, count: int) -> Job:
-    return Job([*bill(home, count, 0.5), "--rows", "items", "--format", "csv"], "Article", count)
+    arguments = [*bill(home, count, 0.5), "--rows", "items", "--output", "rows.csv"]
+    return Job(arguments, "Article", count, output="rows.csv")
 
 
 def missing_names(home: Home, count: int) -> Job:
@@ -105,12 +108,12 @@ def tiff_pages(home: Home, count: int) -> Job:
 
 
 def each_page(name: str, count: int) -> Job:
-    return Job(["describe", name, "--per-page", "--pages", "all", "--json", *ECHO], '"ok"', count)
+    return Job(["describe", name, "--per-page", "--pages", "all", "--json", *ECHO], SUCCESS, count)
 
 
 def properties(home: Home, count: int) -> Job:
     fields = {f"field_{number}": {"type": "string"} for number in range(count)}
-    return Job([*extraction(home, "text", fields, {"field_0": "text"}), "--json"], '"ok"', 1)
+    return Job([*extraction(home, "text", fields, {"field_0": "text"}), "--json"], SUCCESS, 1)
 
 
 CASES: list[tuple[str, Callable[[Home, int], Job], int]] = [
@@ -136,8 +139,10 @@ def cpu_s(binary: Path, home: Home, job: Job) -> float:
         check=False,
     )
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    if (done.returncode, done.stdout.count(job.mark)) != (job.status, job.marks):
-        sys.exit(f"{' '.join(job.arguments)} went wrong:\n{done.stdout[:500]}\n{done.stderr[-500:]}")
+    is_written = job.output and done.returncode == job.status
+    results = (home.path / str(job.output)).read_text() if is_written else done.stdout
+    if (done.returncode, results.count(job.mark)) != (job.status, job.marks):
+        sys.exit(f"{' '.join(job.arguments)} went wrong:\n{results[:500]}\n{done.stderr[-500:]}")
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
