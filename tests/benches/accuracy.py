@@ -1,178 +1,195 @@
-"""Scores a provider on a labelled folder, field by field.
+"""How many values `local` gets right, how well it flags the rest, and what that takes.
 
-Usage: accuracy.py FOLDER [--binary PATH] [--show] [FLAGS FOR extract, such as --provider NAME]
-
-Beside each input lies a JSON file of its right values: a.jpg, a.json. The schema is --schema, else
-the folder's schema.json, else the labels' keys, as numbers where every label is one. Values are
-equal if they are without case and punctuation, or as numbers or as dates. Nothing is cached.
+Each set is scored under three schemas that give its fields different names. Numbers must be equal,
+and text must be equal without case, accents and punctuation. A missing value is a wrong one.
+Drawing needs reportlab, pypdfium2 and Pillow. Exits with 1 if a figure misses its bound.
 """
 
-import argparse
 import json
-import re
+import os
+import resource
+import statistics
 import subprocess
+import sys
 import tempfile
-import time
+import unicodedata
 from collections import Counter
-from datetime import date, datetime
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import harness
+
 Values = dict[str, Any]
 
-PROJECT = Path(__file__).resolve().parents[2]
-DATE_FORMATS = [
-    f"{day} {month} {year}"
-    for day, month in [("%d", "%m"), ("%d", "%b"), ("%m", "%d")]
-    for year in ("%Y", "%y")
-]
+SAMPLES = Path(__file__).resolve().parents[1] / "samples"
+DRAWN_SCHEMAS = ["schema.json", "schema-2.json", "schema-3.json"]
+# Other names for the labelled fields, in their order. Only the first schema has descriptions.
+RENAMED = {
+    "receipts": ["seller issued seller_address amount_due", "storeName purchaseDate storeAddress sum"],
+    "invoices": [
+        "vendor_name invoice_id issued_on currency_code grand_total",
+        "seller number invoice_date ccy total_amount",
+    ],
+}
+# The least share of wrong values, and the greatest of right ones, that are flagged.
+WRONG_FLAGGED, RIGHT_FLAGGED = 0.65, 0.20
+
+
+@dataclass(frozen=True)
+class Set:
+    folder: str
+    least_right: float = 0
+    # Nothing is tuned on it, so its values are never shown.
+    is_held_out: bool = False
+    uses_tesseract: bool = False
+
+
+SETS = {
+    "receipts-test": Set("receipts-test", 0.82, is_held_out=True),
+    "receipts-test-tesseract": Set("receipts-test", 0.62, is_held_out=True, uses_tesseract=True),
+    "invoices": Set("invoices", 0.85),
+    "drawn-set-aside": Set("set-aside", 0.80, is_held_out=True),
+    "receipts": Set("receipts"),
+    "receipts-tesseract": Set("receipts", uses_tesseract=True),
+    "drawn-tuning": Set("tuning"),
+}
 
 
 def plain(value: object) -> str:
-    return "".join(character for character in str(value).casefold() if character.isalnum())
-
-
-def as_number(value: object) -> float | None:
-    found = re.fullmatch(r"\D{0,3}?(-?[\d,]*\.?\d+)", str(value).strip())
-    return float(found[1].replace(",", "")) if found else None
-
-
-def as_date(label: object) -> date | None:
-    """A printed date, read day first where it can be."""
-    for pattern in DATE_FORMATS:
-        try:
-            return datetime.strptime(re.sub(r"\W+", " ", str(label)), pattern).date()
-        except ValueError:
-            continue
-    return None
+    return "".join(c for c in unicodedata.normalize("NFKD", str(value)).casefold() if c.isalnum())
 
 
 def is_right(value: object, label: object) -> bool:
     if value is None or label is None:
-        return value is None and label is None
-    if isinstance(value, int | float):
-        return value == as_number(label)
-    return plain(value) == plain(label) or value == str(as_date(label))
+        return value is label
+    return value == label if isinstance(label, int | float) else plain(value) == plain(label)
 
 
-def schema_of(folder: Path, labels: list[Values]) -> str:
-    if (folder / "schema.json").exists():
-        return str(folder / "schema.json")
-    numeric = [
-        name
-        for name in labels[0]
-        if all(as_number(values.get(name)) is not None for values in labels)
-    ]
-    return ", ".join(f"{name} float" if name in numeric else name for name in labels[0])
+def schemas_of(folder: Path) -> list[Values]:
+    """The properties of three schemas, of which the first has the labels' names."""
+    if (folder / DRAWN_SCHEMAS[-1]).exists():
+        return [json.loads((folder / name).read_bytes())["properties"] for name in DRAWN_SCHEMAS]
+    own: Values = json.loads((folder / "schema.json").read_bytes())["properties"]
+    own.pop("items", None)
+    bare = [{key: it[key] for key in it if key != "description"} for it in own.values()]
+    renamed = RENAMED[folder.name.removesuffix("-test")]
+    return [own, *(dict(zip(names.split(), bare, strict=True)) for names in renamed)]
 
 
-def extract(binary: Path, inputs: list[Path], flags: list[str]) -> list[Values]:
-    command: list[str | Path] = [
-        binary,
-        "extract",
-        "--json",
-        "--evidence",
-        "--no-cache",
-        "-q",
-        *flags,
-        *inputs,
-    ]
-    return [
-        json.loads(line)
-        for line in subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout.splitlines()
-    ]
+def cpu_s() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-def foreign_values(binary: Path, labels: dict[Path, Values], flags: list[str]) -> Counter[str]:
-    """The evidence for values that belong to the other inputs, given by `echo` as if a model had.
+class Trial:
+    """Runs on one set. Its cache starts empty, so only the first schema pays for OCR."""
 
-    A few do occur by chance, so the share that is `not_found` is a lower bound.
-    """
-    statuses: Counter[str] = Counter()
-    for path, own in labels.items():
-        others = {
-            str(value)
-            for values in labels.values()
-            for value in values.values()
-            if value is not None
-        }
-        foreign = sorted(others - {str(value) for value in own.values()})
-        with tempfile.NamedTemporaryFile("w", suffix=".toml") as config:
-            config.write(f"providers.echo.options.replies = [{json.dumps(json.dumps(foreign))}]")
-            config.flush()
-            [record] = extract(
-                binary,
-                [path],
-                [*flags, "--config", config.name, "--provider", "echo", "--prompt", "list"],
-            )
-        statuses.update(evidence["status"] for evidence in record["evidence"].values())
-    return statuses
+    def __init__(self, binary: Path, home: Path, config: str) -> None:
+        cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+        (cache / "medialens/models").mkdir(parents=True, exist_ok=True)
+        (home / "medialens").mkdir(parents=True)
+        (home / "medialens/models").symlink_to(cache / "medialens/models")
+        (home / "config.toml").write_text(config)
+        self.command: list[str | Path] = [binary, "extract", "--json", "--evidence", "-q"]
+        self.command += ["--provider", "local", "--config", home / "config.toml"]
+        self.environment = {**os.environ, "XDG_CACHE_HOME": str(home)}
+        self.counts: list[Counter[str]] = [Counter() for _ in DRAWN_SCHEMAS]
+        self.cold_s: list[float] = []
+        self.mistakes: list[str] = []
+
+    def extract(self, properties: Values, inputs: list[Path]) -> list[Values]:
+        schema = json.dumps({"type": "object", "properties": properties, "required": [*properties]})
+        command = [*self.command, "--schema", schema, *inputs]
+        done = subprocess.run(command, env=self.environment, stdout=subprocess.PIPE, check=False)
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def score(self, folder: Path) -> None:
+        inputs = sorted(path for path in folder.iterdir() if path.suffix != ".json")
+        first, *others = schemas = schemas_of(folder)
+        cold = []
+        for path in inputs:
+            before = cpu_s()
+            cold += self.extract(first, [path])
+            self.cold_s.append(cpu_s() - before)
+        runs = [cold, *(self.extract(properties, inputs) for properties in others)]
+        for count, properties, records in zip(self.counts, schemas, runs, strict=True):
+            for path, record in zip(inputs, records, strict=True):
+                self.tally(count, path, record, dict(zip(first, properties, strict=True)))
+
+    def tally(self, count: Counter[str], path: Path, record: Values, names: dict[str, str]) -> None:
+        count.update(inputs=1, failed=record["status"] != "ok", by_model="usage" in record)
+        labels: Values = json.loads(path.with_suffix(".json").read_bytes())
+        for key in names.keys() & labels.keys():
+            value = record.get("data", {}).get(names[key])
+            evidence = record.get("evidence", {}).get(f"/{names[key]}", {})
+            is_flagged = evidence.get("status") == "not_found" or "review" in evidence
+            count["values"] += 1
+            if record["status"] == "ok" and is_right(value, labels[key]):
+                count.update(right=1, right_flagged=is_flagged)
+            else:
+                count.update(wrong=value is not None, wrong_flagged=value is not None and is_flagged)
+                self.mistakes.append(f"{path.name} {names[key]}: {value!r}, not {labels[key]!r}")
 
 
-def is_doubtful(evidence: Values) -> bool:
-    return evidence["status"] == "not_found" or "review" in evidence
+def share(count: Counter[str], part: str, whole: str) -> str:
+    return f"{count[part]} of {count[whole]} ({count[part] / max(count[whole], 1):.0%})"
 
 
-def report(title: str, part: int, whole: int) -> None:
-    print(f"{title:24} {part}/{whole} ({part / max(whole, 1):.0%})")
+def main() -> int:
+    parser = harness.parser(__doc__)
+    corpus = os.environ.get("MEDIALENS_TEST_CORPUS", "../shared/corpus")
+    parser.add_argument("--corpus", type=Path, default=corpus, help="holds labelled/")
+    ocr_model = os.environ.get("MEDIALENS_TEST_OCR_MODEL")
+    parser.add_argument("--ocr-model", default=ocr_model, help="a folder for ppocr")
+    parser.add_argument("--set", action="append", choices=SETS, help="else those with a bound")
+    parser.add_argument("--show", action="store_true", help="print the mistakes on tuning sets")
+    args = parser.parse_args()
+    ppocr = f"providers.ppocr.model = {json.dumps(args.ocr_model)}" if args.ocr_model else ""
 
+    print("| Set | Right, under each schema | Wrong, flagged | Right, flagged ", end="")
+    print("| Used the model | Failed | CPU s, mean; median |\n|---|---|---|---|---|---|---|")
+    pooled: Counter[str] = Counter()
+    misses = []
+    with tempfile.TemporaryDirectory() as scratch:
+        drawn = Path(scratch, "drawn")
+        for name in args.set or [name for name, it in SETS.items() if it.least_right]:
+            own = SETS[name]
+            folders = [args.corpus / "labelled" / own.folder]
+            if name.startswith("drawn"):
+                subprocess.run([sys.executable, "-B", SAMPLES / "documents.py", drawn], check=True)
+                folders = sorted((drawn / own.folder).iterdir())
+            config = "routes.ocr = []" if own.uses_tesseract else ppocr
+            trial = Trial(args.binary, Path(scratch, name), config)
+            for folder in folders:
+                trial.score(folder)
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
-    )
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--binary", type=Path, default=PROJECT / "target/release/medialens")
-    parser.add_argument("--schema")
-    parser.add_argument("--ocr", default="auto")
-    parser.add_argument("--show", action="store_true", help="print each wrong value")
-    parser.add_argument(
-        "--no-foreign", action="store_true", help="skip the check of values that occur nowhere"
-    )
-    options, flags = parser.parse_known_args()
+            total = sum(trial.counts, Counter[str]())
+            cells = [
+                name,
+                "; ".join(share(count, "right", "values") for count in trial.counts),
+                share(total, "wrong_flagged", "wrong"),
+                share(total, "right_flagged", "right"),
+                share(total, "by_model", "inputs"),
+                str(total["failed"]),
+                f"{statistics.mean(trial.cold_s):.2f}; {statistics.median(trial.cold_s):.2f}",
+            ]
+            print(f"| {' | '.join(cells)} |", flush=True)
+            if args.show and not own.is_held_out:
+                print(*trial.mistakes, sep="\n", file=sys.stderr)
+            if any(it["right"] < own.least_right * it["values"] for it in trial.counts):
+                misses.append(f"{name} has under {own.least_right:.0%} right")
+            pooled += total
 
-    inputs = sorted(
-        path
-        for path in options.folder.iterdir()
-        if path.suffix != ".json" and path.with_suffix(".json").exists()
-    )
-    labels: dict[Path, Values] = {
-        path: json.loads(path.with_suffix(".json").read_bytes()) for path in inputs
-    }
-    schema = options.schema or schema_of(options.folder, list(labels.values()))
-    started = time.monotonic()
-    records = extract(options.binary, inputs, [*flags, "--schema", schema, "--ocr", options.ocr])
-    seconds = (time.monotonic() - started) / len(inputs)
-
-    asked: Counter[str] = Counter()
-    right: Counter[str] = Counter()
-    # The evidence for each value given, by whether it is right.
-    given: dict[bool, list[Values]] = {True: [], False: []}
-    for path, record in zip(inputs, records, strict=True):
-        for name, label in labels[path].items():
-            value = record.get("data", {}).get(name)
-            good = record["status"] == "ok" and is_right(value, label)
-            asked[name] += 1
-            right[name] += good
-            if value is not None:
-                given[good].append(record["evidence"].get(f"/{name}", {"status": "unchecked"}))
-            if options.show and not good:
-                print(f"{path.name} {name}: {value!r}, not {label!r}")
-
-    print(f"{seconds:.1f} s for each input")
-    for name in asked:
-        report(name, right[name], asked[name])
-    report("all values right", right.total(), asked.total())
-    found = sum(evidence["status"] == "found" for evidence in given[True])
-    report("right values found", found, len(given[True]))
-    report("right values doubted", sum(map(is_doubtful, given[True])), len(given[True]))
-    report("wrong values doubted", sum(map(is_doubtful, given[False])), len(given[False]))
-    if not options.no_foreign:
-        foreign = foreign_values(options.binary, labels, ["--ocr", options.ocr])
-        report("foreign values not_found", foreign["not_found"], foreign.total())
+    flagged = [share(pooled, f"{it}_flagged", it) for it in ("wrong", "right")]
+    print(f"| all | | {' | '.join(flagged)} | | | |")
+    if pooled["wrong_flagged"] < WRONG_FLAGGED * pooled["wrong"]:
+        misses.append(f"under {WRONG_FLAGGED:.0%} of the wrong values are flagged")
+    if pooled["right_flagged"] > RIGHT_FLAGGED * pooled["right"]:
+        misses.append(f"over {RIGHT_FLAGGED:.0%} of the right values are flagged")
+    for miss in misses:
+        print(miss, file=sys.stderr)
+    return int(bool(misses))
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -108,6 +108,9 @@ impl Labels {
                 weight = if is_value { weight.min(FARTHER) * 0.98 } else { weight };
                 continue;
             }
+            if left.has_mark("street") && left.text.contains(char::is_numeric) {
+                return None;
+            }
             let own_value = left.text.rsplit_once(':').map_or("", |(_, value)| value);
             let has_value =
                 own_value.contains(char::is_numeric) || !Meaning::of(own_value).is_empty();

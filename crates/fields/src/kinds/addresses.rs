@@ -69,7 +69,9 @@ impl AddressPart {
             Some("postcode") => Self::Postcode,
             Some("city") => Self::City,
             Some("country") => Self::Country,
-            Some(_) if !name.has("address") => Self::Street,
+            Some(_) if name.0.last().is_some_and(|last| !last.is_among(&["address"])) => {
+                Self::Street
+            }
             _ => Self::Whole,
         }
     }

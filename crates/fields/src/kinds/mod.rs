@@ -76,8 +76,9 @@ impl Mention {
 impl Kind {
     /// The kind that a field asks for: by its shape, else by its name, else by its description.
     pub fn of(words: &str, name: &Meaning, described: &Meaning, shape: &Shape) -> Self {
-        let by_name = Self::named(name);
-        let is_vague = name.without(&["name"]).is_empty() || !name.is_known();
+        let is_location = name.has("place") && described.has("address");
+        let by_name = Self::named(name).filter(|_| !is_location);
+        let is_vague = name.without(&["name", "place"]).is_empty() || !name.is_known();
         let said =
             by_name.or_else(|| Self::named(described).filter(|_| is_vague || !is_party(name)));
         let is_moment = words.ends_with(" on") || words.ends_with(" at");

@@ -15,6 +15,8 @@ const MAX_LINES: usize = 6;
 /// For text that reads as a label itself, and for a value that no colon parts from its label.
 const LABEL_LIKE: f32 = -0.4;
 const UNPARTED: f32 = -0.22;
+/// How far a label is believed that is not printed.
+const IMPLIED: f32 = 0.75;
 /// For text in another size than its label, as values are more often than labels.
 const OTHER_SIZE: f32 = 0.06;
 /// A value goes on in the next line only if it is this long, in bytes, or ends in a comma.
@@ -45,8 +47,27 @@ pub(crate) fn labelled(view: &View, target: &Target) -> Vec<Mention> {
         }
         mentions.extend(pieces.into_iter().map(|(piece, likeness)| wrapped(view, piece, likeness)));
     }
+    if target.is_payment_method() {
+        mentions.extend(payments(view));
+    }
     mentions.retain(|it| !target.is_place() || it.text.contains(char::is_alphabetic));
     mentions
+}
+
+/// A receipt says how it was paid by the label of an amount, such as `VISA`.
+fn payments(view: &View) -> impl Iterator<Item = Mention> {
+    view.cells.iter().enumerate().filter_map(|(at, cell)| {
+        let terms = Meaning::placed(&cell.text);
+        let (range, _) = terms.iter().find(|(_, term)| term.is_among(&["cash", "card"]))?;
+        let amount = cell.right.map_or(&cell.text[range.end..], |right| &view.cells[right].text);
+        let is_payment = cell
+            .meaning()
+            .without(&["cash", "card", "paid", "payment", "debit", "credit"])
+            .is_empty();
+        let mut mention = Mention::new(view, Piece { cell: at, range: range.clone() }, 0.0);
+        mention.labels.add(Meaning::of("payment method"), IMPLIED);
+        (is_payment && amount.contains(|c: char| ('1'..='9').contains(&c))).then_some(mention)
+    })
 }
 
 /// The bytes of the value after each colon in a cell, or else of the whole cell.
@@ -108,11 +129,14 @@ fn wrapped(view: &View, piece: Piece, likeness: f32) -> Mention {
     while mention.pieces.len() < MAX_LINES {
         let (cell, line) = (&view.cells[last.cell], view.text(&last));
         let is_open = last.range.end + 1 >= cell.text.len()
+            && cell.right.is_none()
             && (cell.text.len() > WRAPPED || cell.text.ends_with(','))
             && !line.ends_with('.');
         let is_more = |next: &usize| {
             let below = &view.cells[*next];
             let has_label = below.text.contains(':')
+                || below.text.contains("..")
+                || below.right.is_some()
                 || below.is_label()
                 || below.left.is_some_and(|left| {
                     cell.left.is_some_and(|own| view.cells[own].below == Some(left))

@@ -320,7 +320,8 @@ fn names(view: &View, mentions: &[Mention], addresses: &[Mention]) -> Vec<Name> 
             following.find(|(_, at)| address_cells.get(at) == Some(&true)).unzip();
         let side_of = |label: &Meaning, weight: f32| {
             // `From` and `To` may be places.
-            let is_party = !label.has_any(&["from", "to"]) || distance.is_some() || has("legal");
+            let is_party =
+                !label.without(&["from", "to"]).is_empty() || distance.is_some() || has("legal");
             Some((Side::named(label, view).filter(|_| is_party)?, weight))
         };
         let mut believed = mention.labels.all.iter().filter(|it| it.weight > LABELLED);

@@ -27,7 +27,7 @@ const ZERO: f32 = -0.6;
 /// For the largest amount, which is the total if nothing has a label.
 const LARGEST: f32 = 0.08;
 
-/// For a net amount and a tax that make the total.
+/// For a net amount and a tax that make the total, and for what is left to pay of it.
 const BALANCED: f32 = 0.3;
 
 /// Sums are looked for among so many amounts in a row.
@@ -52,6 +52,9 @@ pub(super) struct Sums {
     /// The net amounts and the taxes that make the likeliest total.
     nets: HashSet<i64>,
     taxes: HashSet<i64>,
+    /// The payments of part of a total, and what they leave to pay.
+    instalments: HashSet<i64>,
+    remainders: HashSet<i64>,
 }
 
 impl Sums {
@@ -85,7 +88,23 @@ impl Sums {
         let printed: HashSet<i64> = listed.iter().map(|amount| amount.cents).collect();
         let is_tax = |tax: &i64| tax.abs() * 3 < total.abs() && printed.contains(&(total - tax));
         let taxes: HashSet<i64> = printed.iter().copied().filter(is_tax).collect();
-        Self { nets: taxes.iter().map(|tax| total - tax).collect(), taxes, amounts, as_total }
+        let is_instalment = |[total, paid, left]: &[&Amount; 3]| {
+            total.fit >= LABELLED
+                && paid.is_payment
+                && left.cents > 0
+                && total.cents - paid.cents.abs() == left.cents
+        };
+        let paid_in_part = listed.array_windows().filter(|it| is_instalment(it));
+        let (instalments, remainders) =
+            paid_in_part.map(|[_, paid, left]| (paid.cents, left.cents)).unzip();
+        Self {
+            instalments,
+            remainders,
+            nets: taxes.iter().map(|tax| total - tax).collect(),
+            taxes,
+            amounts,
+            as_total,
+        }
     }
 
     /// The merit of an amount that has this much by its label.
@@ -98,6 +117,8 @@ impl Sums {
         let by_sums = match role {
             Role::Net => balanced(&self.nets),
             Role::Tax => balanced(&self.taxes),
+            Role::Due if self.remainders.contains(&cents) => balanced(&self.remainders),
+            Role::Paid if self.instalments.contains(&cents) => balanced(&self.instalments),
             _ => self.as_total[at],
         };
         Merit {

@@ -94,7 +94,7 @@ impl Role {
 
     /// The role that some words ask for. A description may have words of no account.
     fn named(kind: Kind, words: &Meaning, is_loose: bool) -> Option<Self> {
-        let kind = if kind == Kind::DateTime { Kind::Date } else { kind };
+        let kind = if matches!(kind, Kind::DateTime | Kind::Time) { Kind::Date } else { kind };
         let is_named = |role: &Self| {
             let Lists { names, allowed, .. } = &LISTS[role];
             let rest = words.without(allowed).without(group("weak"));
@@ -152,7 +152,7 @@ impl Target {
         } else {
             name
         };
-        let is_vague = name.without(group("generic")).without(&["total"]).is_empty();
+        let is_vague = name.without(group("generic")).without(&["total", "place"]).is_empty();
         let (by_name, both) = (Role::named(kind, &name, false), name.and(&described));
         let by_both = Role::named(kind, &both, true);
         let by_description = Role::named(kind, &described, true).filter(|_| !name.is_known());
@@ -199,6 +199,10 @@ impl Target {
             Kind::Identifier if is_titled => Some(Role::Number),
             _ => None,
         })
+    }
+
+    pub fn is_payment_method(&self) -> bool {
+        self.wordings.iter().any(|(it, _)| it.has("payment") && it.has_any(&["method", "type"]))
     }
 
     /// Whether its value is the name of a place.

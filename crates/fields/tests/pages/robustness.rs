@@ -1,0 +1,31 @@
+//! Any page and any names get an answer that the schema allows.
+
+use serde_json::{Map, Value, json};
+
+use crate::{answers, text};
+
+const PIECES: &str = "Total|Date|Tel|No|Lot|Bill to|Sold by|Straße|Jalan|GmbH|Co.|Sdn Bhd|(|)|&|:|:|,|.|-|#|n°|%|€|\
+    $|@x.de|12|0|50667|Köln|NY|LS2 7AB|1.234,50|9.90|3 May 25|10:30|DE89 3704 0044 0532|合計|é|٣|ﬃ|·|\n|\n|\n|  |  ";
+const NAMES: &str = "supplier customer name address city street zip country date due_date time \
+    timestamp total tax currency invoice_number vat_id iban phone email website note";
+
+#[test]
+fn jumbled_pages_give_values_of_the_right_type() {
+    let pieces: Vec<&str> = PIECES.split('|').collect();
+    let typed = |(of, names): (&'static str, &'static str)| {
+        names.split(' ').map(move |name| (name.to_string(), json!({"type": of})))
+    };
+    let fields = [("string", NAMES), ("number", "net amount_due rate weight")];
+    let properties: Map<String, Value> = fields.into_iter().flat_map(typed).collect();
+    let mut random = fastrand::Rng::with_seed(15);
+    for _ in 0..300 {
+        let piece = |_| [pieces[random.usize(..pieces.len())], ["", " ", " "][random.usize(..3)]];
+        let page: String = (0..60).flat_map(piece).collect();
+        let all = answers(&text(&page), properties.clone().into(), true);
+        for (answer, schema) in all.iter().zip(properties.values()) {
+            assert!(answer.value.is_some() || answer.question.is_some(), "{page}");
+            let is_right = |value: &Value| value.is_number() == (schema["type"] == "number");
+            assert!(answer.value.iter().all(is_right), "{page}");
+        }
+    }
+}
