@@ -12,6 +12,8 @@ const WORTH_NAMING: f32 = 0.3;
 /// Scores that are this close cast doubt, and those that are this close are a toss-up.
 const CLOSE: f32 = 0.12;
 const TIED: f32 = 0.005;
+/// A shop's brand and its owner both head a receipt, so names cast doubt from further off.
+const CLOSE_NAMES: f32 = 0.3;
 /// The confidence under which OCR may well have misread a word.
 const LEGIBLE: f32 = 0.75;
 
@@ -85,7 +87,15 @@ impl Answer {
         if let Some(best) = candidates.first().filter(|best| best.score >= FITTING) {
             let tied = candidates.iter().take_while(|it| best.score - it.score < TIED).count();
             let question = (tied > 1).then(|| ask(&candidates[..tied])).flatten();
-            return Self { question, ..Self::taking(best, candidates.get(1)) };
+            let mut answer = Self { question, ..Self::taking(best, candidates.get(1)) };
+            let is_rival = |second: &Candidate| best.score - second.score < CLOSE_NAMES;
+            if field.kind == Kind::Name
+                && candidates.get(1).is_some_and(is_rival)
+                && answer.runner_up.is_some()
+            {
+                answer.doubt = Some(Doubt::NearTie);
+            }
+            return answer;
         }
         let near = candidates.first().filter(|best| best.score >= WORTH_NAMING);
         let is_worded = matches!(field.kind, Kind::Text | Kind::Choice | Kind::Other);

@@ -7,7 +7,7 @@ use crate::{
     kinds::Kind,
     roles::Target,
     shape::Shape,
-    vocabulary::{Meaning, group},
+    vocabulary::{Meaning, group, parties},
 };
 
 /// Where a description stops saying what the field is, and starts to explain.
@@ -39,9 +39,7 @@ impl Field {
 
         let (mut name, parents) = (Meaning::of(own), Meaning::of(&parents.join(" ")));
         // `customer.name` is the customer's name, but `summary.total` is just the total.
-        if parents.has_any(&[group("issuers"), group("addressees"), group("others")].concat())
-            || name.without(group("generic")).is_empty()
-        {
+        if parents.has_any(parties()) || name.without(group("generic")).is_empty() {
             name = parents.without(&["description", "summary", "item"]).and(&name);
         }
         let described = Meaning::of(gist(description.or(text("title")).unwrap_or_default()));

@@ -2,7 +2,7 @@
 
 use crate::{
     view::{Cell, Piece, View},
-    vocabulary::{Meaning, Term, group},
+    vocabulary::{Meaning, Term, group, parties},
 };
 
 // How far a label is to be believed, by where it stands.
@@ -213,10 +213,8 @@ pub(crate) fn heading(view: &View, cell: usize) -> Option<usize> {
 
 /// Whether a cell starts with the likes of `Customer:` or `Bill to address`.
 pub(crate) fn names_party(cell: &Cell) -> bool {
-    let rest = label_part(cell).without(&["name", "address", "description", "invoice"]);
-    let parties =
-        [group("issuers"), group("addressees"), group("others"), &["from", "to"]].concat();
+    let rest = label_part(cell).without(group("in headings"));
     !rest.is_empty()
-        && rest.without(&parties).is_empty()
+        && rest.without(parties()).without(&["from", "to"]).is_empty()
         && (cell.text.contains(':') || !cell.has_mark("legal"))
 }

@@ -14,7 +14,7 @@ use crate::{
     labels::Labels,
     shape::{Shape, Type},
     view::{Piece, View},
-    vocabulary::{Meaning, group, groups},
+    vocabulary::{Meaning, group, groups, parties},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,6 +65,24 @@ impl Mention {
         self.pieces[0].cell
     }
 
+    pub fn last_cell(&self) -> usize {
+        self.pieces[self.pieces.len() - 1].cell
+    }
+
+    /// Puts back the capitals that OCR took for signs or zeros, as in `$TREET` and `HAI-0`.
+    fn mend_letters(&mut self, view: &View) {
+        let mend = |word: &str| {
+            let is_lettered = word.matches(char::is_uppercase).count() > 2
+                && !word.contains(|c: char| c.is_lowercase() || ('1'..='9').contains(&c));
+            let word = if word.len() > 1 { word.replace(['$', '§'], "S") } else { word.into() };
+            if is_lettered { word.replace('0', "O") } else { word }
+        };
+        if self.pieces.iter().flat_map(|piece| view.words(piece)).any(|word| word.confidence < 1.0)
+        {
+            self.text = self.text.split(' ').map(mend).collect::<Vec<_>>().join(" ");
+        }
+    }
+
     /// Goes on with another line.
     fn push(&mut self, view: &View, piece: Piece, joint: &str) {
         self.text.push_str(if self.text.ends_with(',') { " " } else { joint });
@@ -76,15 +94,16 @@ impl Mention {
 impl Kind {
     /// The kind that a field asks for: by its shape, else by its name, else by its description.
     pub fn of(words: &str, name: &Meaning, described: &Meaning, shape: &Shape) -> Self {
-        let is_location = name.has("place") && described.has("address");
-        let by_name = Self::named(name).filter(|_| !is_location);
+        let is_location =
+            name.has("place") && (described.has("address") || name.has_any(parties()));
+        let by_name =
+            if is_location { Some(Self::Address(AddressPart::Whole)) } else { Self::named(name) };
         let is_vague = name.without(&["name", "place"]).is_empty() || !name.is_known();
         let said =
             by_name.or_else(|| Self::named(described).filter(|_| is_vague || !is_party(name)));
         let is_moment = words.ends_with(" on") || words.ends_with(" at");
-        let parties = [group("issuers"), group("addressees"), group("kind address")].concat();
-        let is_address =
-            name.without(&parties).without(&["name", "shipping", "delivery"]).is_empty();
+        let rest = name.without(parties()).without(group("kind address"));
+        let is_address = rest.without(&["name", "shipping", "delivery"]).is_empty();
         match (shape.of, shape.format.as_deref(), said) {
             (_, _, Some(Self::Currency)) if shape.of == Type::Text => Self::Currency,
             _ if shape.choices.is_some() || shape.of == Type::Boolean => Self::Choice,
@@ -180,10 +199,9 @@ impl Kind {
 }
 
 fn is_party(meaning: &Meaning) -> bool {
-    let parties = [group("issuers"), group("addressees"), group("others")].concat();
     let last = meaning.without(&["name", "issue"]).without(group("documents")).0.pop();
-    last.is_some_and(|term| term.is_among(&parties))
-        || (meaning.has_any(&parties) && !meaning.is_known() && meaning.has("name"))
+    last.is_some_and(|term| term.is_among(parties()))
+        || (meaning.has_any(parties()) && !meaning.is_known() && meaning.has("name"))
 }
 
 /// Whether a name speaks of money alone, as `total_due` does and `payment_plan` does not.

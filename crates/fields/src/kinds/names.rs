@@ -46,11 +46,7 @@ pub(super) fn mentions(view: &View) -> Vec<Mention> {
                 .into_iter()
                 .chain(cell.left.filter(|it| view.gap(*it, at) < 2.0));
             let started = before.filter_map(|before| {
-                mentions
-                    .iter()
-                    .rev()
-                    .take(8)
-                    .position(|it| it.pieces.last().is_some_and(|last| last.cell == before))
+                mentions.iter().rev().take(8).position(|it| it.last_cell() == before)
             });
             let is_start = |started: &usize| {
                 let first = &mentions[*started];
@@ -68,22 +64,11 @@ pub(super) fn mentions(view: &View) -> Vec<Mention> {
             }
         }
     }
-    for mention in &mut mentions {
-        if mention.pieces.iter().flat_map(|it| view.words(it)).any(|word| word.confidence < 1.0) {
-            mention.text = mention.text.split(' ').map(without_zeros).collect::<Vec<_>>().join(" ");
-        }
-    }
+    mentions.iter_mut().for_each(|mention| mention.mend_letters(view));
     mentions.retain(|it| {
         marks(&it.text).first().is_none_or(|mark| mark.range.len() + 1 < it.text.len())
     });
     mentions
-}
-
-/// A word whose only digits are zeros among capitals, with the letter that OCR took them for.
-fn without_zeros(word: &str) -> String {
-    let is_lettered = word.contains(char::is_uppercase)
-        && !word.contains(|c: char| c.is_lowercase() || ('1'..='9').contains(&c));
-    if is_lettered { word.replace('0', "O") } else { word.into() }
 }
 
 /// Whether the second line is the rest of a name: it starts with a joint, or says only what kind of
@@ -136,7 +121,7 @@ fn name(cell: &Cell, mut range: Range<usize>) -> Option<(Range<usize>, f32)> {
         }
         _ => {
             let parts = [", ", " - "].iter().filter_map(|it| text[range.clone()].find(it));
-            let is_address = Line::of(cell).is_some_and(|line| line.is_evident(cell));
+            let is_address = Line::of(cell).is_some_and(|line| line.is_evident);
             let end = parts.min().filter(|_| is_address).map(|at| range.start + at);
             range.end = end.unwrap_or(range.end);
             let own = marks(&text[range.clone()]);
@@ -154,6 +139,10 @@ fn name(cell: &Cell, mut range: Range<usize>) -> Option<(Range<usize>, f32)> {
     let own = &text[range.clone()];
     let words = || own.split_whitespace();
     let small = words().filter(|it| it.starts_with(char::is_lowercase) && !PARTICLES.contains(it));
+    let is_code =
+        |word: &str| word.contains(char::is_numeric) && word.contains(char::is_alphabetic);
+    let is_coded = legal.is_empty() && own.split(' ').all(|word| is_code(word) || word.len() < 3);
+    likeness += if is_coded { 2.0 * IN_PROSE } else { 0.0 };
     likeness += if small.count() * 2 >= words().count() { IN_PROSE } else { 0.0 };
     (is_name(own, !legal.is_empty(), range.start > 0) && words().count() <= MAX_WORDS)
         .then_some((range, likeness))
@@ -169,8 +158,9 @@ fn is_name(text: &str, is_legal: bool, has_label: bool) -> bool {
         return false;
     }
     let meaning = Meaning::of(text);
-    let is_trade =
-        marks(text).iter().any(|mark| mark.sort == "trade") && !meaning.has_any(group("generic"));
+    let is_trade = marks(text).iter().any(|mark| mark.sort == "trade")
+        && !meaning.has_any(group("generic"))
+        && !meaning.has("description");
     let is_label = meaning.has_any(&[
         "invoice",
         "receipt",

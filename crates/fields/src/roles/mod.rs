@@ -2,21 +2,23 @@
 
 mod currency;
 mod parties;
+mod role;
 mod sums;
 mod target;
 
 use std::{cell::OnceCell, collections::HashMap, rc::Rc};
 
 use parties::Parties;
+pub(crate) use role::Role;
 use sums::Sums;
-pub(crate) use target::{Role, Target};
+pub(crate) use target::Target;
 
 use crate::{
     Candidate, Field,
     answer::FITTING,
     kinds::{self, Kind, Mention},
     view::View,
-    vocabulary::{bare, group},
+    vocabulary::{Term, bare, group},
 };
 
 /// A label that fits this well says what a value is.
@@ -28,6 +30,14 @@ const UNLABELLED_DATE: f32 = 0.5;
 const REPEATED: f32 = 0.02;
 /// Text is taken for a value of another kind only under a good label, and at this loss.
 const WRONG_KIND: f32 = 0.35;
+/// What is left of a label's fit for a spare word that is not in the vocabulary, for any number of
+/// them, and for a concept that is too common to matter.
+const OTHER_WORD: f32 = 0.88;
+const OTHER_WORDS: f32 = 0.55;
+const WEAK_CONCEPT: f32 = 0.95;
+/// For a value that OCR can hardly read, which is often noise.
+const ILLEGIBLE: f32 = -0.12;
+const HARDLY_READ: f32 = 0.4;
 /// The most candidates that are kept for a field.
 const KEPT: usize = 12;
 
@@ -40,6 +50,18 @@ struct Merit {
 }
 
 impl Merit {
+    fn grounded(score: f32) -> Self {
+        Self { score, is_grounded: true }
+    }
+
+    fn guessed(score: f32) -> Self {
+        Self { score, is_grounded: false }
+    }
+
+    fn plus(self, score: f32) -> Self {
+        Self { score: self.score + score, ..self }
+    }
+
     fn of_label(fit: f32, mention: &Mention) -> Self {
         Self { score: fit + mention.likeness, is_grounded: fit >= LABELLED }
     }
@@ -66,23 +88,33 @@ impl<'a> Ranker<'a> {
             Kind::Text | Kind::Choice => kinds::labelled(view, target).into(),
             kind => self.mentions(kind),
         };
-        let mut merited: Vec<_> = mentions.iter().zip(self.merits(field, &mentions)).collect();
+        let is_fitting = |merits: &[Merit]| merits.iter().any(|merit| merit.score >= FITTING);
+        let mut merits = self.merits(field, target.role_in(view), &mentions);
+        if let Some(role) = target.stand_in().filter(|_| !is_fitting(&merits)) {
+            let standing_in = self.merits(field, Some(role), &mentions);
+            merits = standing_in.into_iter().map(|merit| Merit::guessed(merit.score)).collect();
+        }
+        let is_found = is_fitting(&merits);
+        let mut merited: Vec<_> = mentions.iter().zip(merits).collect();
 
         // A value may be printed in a way that its kind does not foresee.
         let is_open = matches!(field.kind, Kind::Identifier | Kind::Name | Kind::Address(_));
-        let is_found = merited.iter().any(|(_, merit)| merit.score >= FITTING);
+
         let texts = if is_open && !is_found { kinds::labelled(view, target) } else { Vec::new() };
         let is_named = |text: &&Mention| {
             !matches!(field.kind, Kind::Address(_)) || text.labels.say(group("kind address"))
         };
         merited.extend(texts.iter().filter(is_named).map(|text| {
             let score = target.own_fit(&text.labels, view) + text.likeness - WRONG_KIND;
-            (text, Merit { score, is_grounded: false })
+            (text, Merit::guessed(score))
         }));
 
         let count = view.cells.len() as f32;
         for (mention, merit) in &mut merited {
-            merit.score -= EARLIER * mention.cell() as f32 / count;
+            let mut words = mention.pieces.iter().flat_map(|piece| view.words(piece));
+            let is_noise = words.all(|word| word.confidence < HARDLY_READ);
+            merit.score +=
+                weigh(&[(true, -EARLIER * mention.cell() as f32 / count), (is_noise, ILLEGIBLE)]);
         }
         merited.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
         let mut candidates: Vec<Candidate> = Vec::new();
@@ -105,16 +137,20 @@ impl<'a> Ranker<'a> {
         self.mentions.entry(kind).or_insert_with(|| kind.mentions(self.view).into()).clone()
     }
 
-    fn merits(&mut self, field: &Field, mentions: &[Mention]) -> Vec<Merit> {
+    fn merits(&mut self, field: &Field, role: Option<Role>, mentions: &[Mention]) -> Vec<Merit> {
         let (view, target) = (self.view, &field.target);
-        let by_label = |it: &Mention| Merit::of_label(target.fit(&it.labels, view), it);
-        match (field.kind, target.role_in(view)) {
+        let fit = |it: &Mention| match role {
+            Some(role) if target.role_in(view).is_none() => role.fit(&it.labels, view),
+            _ => target.fit(&it.labels, view),
+        };
+        let by_label = |it: &Mention| Merit::of_label(fit(it), it);
+        match (field.kind, role) {
             (Kind::Amount, Some(role)) => {
                 let sums = self.sums.get_or_init(|| Sums::new(view, mentions));
                 let merit = |(at, mention)| sums.merit(role, at, by_label(mention));
                 mentions.iter().enumerate().map(merit).collect()
             }
-            (_, Some(Role::Issued)) => issue_dates(view, mentions, target),
+            (_, Some(Role::Issued)) => issue_dates(mentions, fit),
             (Kind::Currency, _) => currency::merits(view, mentions, target),
             (kind, _) if Parties::own(kind) => {
                 let (names, addresses) = (
@@ -130,14 +166,14 @@ impl<'a> Ranker<'a> {
 }
 
 /// A document's own date needs no label, as long as it has none that says something else.
-fn issue_dates(view: &View, mentions: &[Mention], target: &Target) -> Vec<Merit> {
+fn issue_dates(mentions: &[Mention], fit: impl Fn(&Mention) -> f32) -> Vec<Merit> {
     let mut counts = HashMap::<String, u8>::new();
     for mention in mentions.iter().filter(|mention| mention.likeness >= 0.0) {
         let count = counts.entry(bare(&mention.text)).or_default();
         *count = count.saturating_add(1);
     }
     let merit = |mention: &Mention| {
-        let fit = target.fit(&mention.labels, view);
+        let fit = fit(mention);
         let is_other = mention.labels.say(group("other dates"));
         let repeats = counts.get(&bare(&mention.text)).map_or(0, |count| (*count).min(4) - 1);
         let by_place =
@@ -149,4 +185,22 @@ fn issue_dates(view: &View, mentions: &[Mention], target: &Target) -> Vec<Merit>
         }
     };
     mentions.iter().map(merit).collect()
+}
+
+/// The sum of the findings that hold.
+fn weigh(findings: &[(bool, f32)]) -> f32 {
+    findings.iter().filter(|(holds, _)| *holds).map(|(_, score)| score).sum()
+}
+
+/// What is left of a fit after a label's spare terms, of which each concept leaves `concept`.
+fn left_after<'a>(spare: impl Iterator<Item = &'a Term>, concept: f32) -> f32 {
+    let (mut by_words, mut by_concepts) = (1.0_f32, 1.0);
+    for term in spare {
+        match term.concept() {
+            Some(_) if term.is_among(group("weak")) => by_concepts *= WEAK_CONCEPT,
+            Some(_) => by_concepts *= concept,
+            None => by_words *= OTHER_WORD,
+        }
+    }
+    by_words.max(OTHER_WORDS) * by_concepts
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use medialens_document::printed;
 
-use super::{LABELLED, Merit, Role};
+use super::{LABELLED, Merit, Role, weigh};
 use crate::{kinds::Mention, view::View};
 
 // What each finding adds to an amount's merit as the total.
@@ -76,7 +76,7 @@ impl Sums {
         let amounts: Vec<Amount> = mentions.iter().map(amount).collect();
         let money: Vec<usize> =
             (0..amounts.len()).filter(|at| mentions[*at].likeness >= 0.0).collect();
-        let mut as_total = vec![Merit { score: 0.0, is_grounded: false }; amounts.len()];
+        let mut as_total = vec![Merit::guessed(0.0); amounts.len()];
         let listed: Vec<&Amount> = money.iter().map(|at| &amounts[*at]).collect();
         money.iter().zip(as_totals(&listed)).for_each(|(at, merit)| as_total[*at] = merit);
 
@@ -123,7 +123,8 @@ impl Sums {
         };
         Merit {
             score: by_label.score + by_sums.score,
-            is_grounded: by_label.is_grounded || by_sums.is_grounded,
+            is_grounded: (by_label.is_grounded || by_sums.is_grounded)
+                && (cents != 0 || role == Role::Tax),
         }
     }
 }
@@ -160,7 +161,7 @@ fn as_totals(amounts: &[&Amount]) -> Vec<Merit> {
                 && later.cents % 5 == 0
                 && amount.cents % 5 != 0;
             let is_total = later.fit >= LABELLED && later.cents != amount.cents;
-            (is_rounded && (later.fit > 0.3 || later.is_payment))
+            (is_rounded && (later.fit > LABELLED / 2.0 || later.is_payment))
                 || (is_total && makes(&amounts[at..=at + between], later.cents))
         });
         let findings = [
@@ -174,8 +175,7 @@ fn as_totals(amounts: &[&Amount]) -> Vec<Merit> {
             (Some(amount.cents) == largest, LARGEST),
             (true, REPEATED * f32::from(counts[&amount.cents].min(4) - 1)),
         ];
-        let score = findings.iter().filter(|(holds, _)| *holds).map(|(_, score)| score).sum();
-        Merit { score, is_grounded: is_settled }
+        Merit { score: weigh(&findings), is_grounded: is_settled }
     };
     amounts.iter().enumerate().map(merit).collect()
 }

@@ -1,23 +1,16 @@
 //! What a field asks for, and how well a label says that.
 
-use std::{collections::HashMap, sync::LazyLock};
-
+use super::{Role, left_after};
 use crate::{
     kinds::Kind,
     labels::Labels,
     view::View,
-    vocabulary::{Meaning, Term, group, groups},
+    vocabulary::{Meaning, Term, group, parties},
 };
 
-// What is left of a label's fit for each word that it has too many.
-
-/// A concept that the field lacks: `Total tax` is not the total.
-const OTHER_ROLE: f32 = 0.4;
+/// What is left of a label's fit for each concept that the field lacks.
 const OTHER_CONCEPT: f32 = 0.62;
-/// A word that is not in the vocabulary, and the least that any number of them leave.
-const OTHER_WORD: f32 = 0.88;
-const OTHER_WORDS: f32 = 0.55;
-/// A concept that adds little, such as `total` to `deductions`.
+/// The same for one that adds little, such as `total` to `deductions`.
 const HARMLESS: f32 = 0.95;
 
 // What a word of a field's name counts for. Others count 1.
@@ -34,102 +27,10 @@ const IN_TITLE: f32 = 0.75;
 
 /// The name of a field that has a role counts too, but less than the role's usual labels.
 const BESIDE_ROLE: f32 = 0.68;
-/// A role's label that is weaker than this says little, and a word more makes it say another thing.
-const VAGUE: f32 = 0.63;
 /// A description is believed a little less than a name.
 const DESCRIBED: f32 = 0.92;
 /// What is left of a role whose field is described as something narrower.
 const NARROWED: f32 = 0.75;
-
-/// What many documents state, under many labels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Role {
-    Total,
-    Due,
-    Paid,
-    Net,
-    Tax,
-    /// The document's own date.
-    Issued,
-    Deadline,
-    /// The document's own number.
-    Number,
-}
-
-/// A role's lists in roles.txt. Each item is the concepts of one name or label.
-struct Lists {
-    names: Vec<Vec<&'static str>>,
-    labels: Vec<(f32, Vec<&'static str>)>,
-    allowed: Vec<&'static str>,
-}
-
-static LISTS: LazyLock<HashMap<Role, Lists>> = LazyLock::new(|| {
-    let lists = |key| {
-        let mut lists = Lists { names: Vec::new(), labels: Vec::new(), allowed: Vec::new() };
-        for (name, items) in groups(key) {
-            let phrases = items.iter().map(|item| item.split(' ').collect());
-            match name.parse::<f32>() {
-                Ok(percent) => lists.labels.extend(phrases.map(|it| (percent / 100.0, it))),
-                Err(_) if name == "named" => lists.names.extend(phrases),
-                Err(_) => lists.allowed.extend(items),
-            }
-        }
-        lists
-    };
-    Role::ALL.into_iter().map(|(role, _, key)| (role, lists(key))).collect()
-});
-
-impl Role {
-    /// Each with its kind and its key. The first that a name asks for is the field's.
-    const ALL: [(Self, Kind, &str); 8] = [
-        (Self::Tax, Kind::Amount, "tax"),
-        (Self::Net, Kind::Amount, "net"),
-        (Self::Paid, Kind::Amount, "paid"),
-        (Self::Due, Kind::Amount, "due"),
-        (Self::Total, Kind::Amount, "total"),
-        (Self::Deadline, Kind::Date, "deadline"),
-        (Self::Issued, Kind::Date, "issued"),
-        (Self::Number, Kind::Identifier, "number"),
-    ];
-
-    /// The role that some words ask for. A description may have words of no account.
-    fn named(kind: Kind, words: &Meaning, is_loose: bool) -> Option<Self> {
-        let kind = if matches!(kind, Kind::DateTime | Kind::Time) { Kind::Date } else { kind };
-        let is_named = |role: &Self| {
-            let Lists { names, allowed, .. } = &LISTS[role];
-            let rest = words.without(allowed).without(group("weak"));
-            names.iter().any(|name| name.iter().all(|concept| words.has(concept)))
-                && rest.0.iter().all(|term| is_loose && term.concept().is_none())
-        };
-        Self::ALL.iter().filter(|(_, own, _)| *own == kind).map(|(role, ..)| *role).find(is_named)
-    }
-
-    /// From 0 to 1, how well any of these labels names this role.
-    pub fn fit(self, labels: &Labels, view: &View) -> f32 {
-        let Lists { labels: known, allowed, .. } = &LISTS[&self];
-        let fit = |label: &Meaning| {
-            // `Statement date` is the date of a statement.
-            let is_titled = matches!(self, Self::Issued | Self::Number)
-                && label
-                    .0
-                    .iter()
-                    .any(|term| term.is_among(group("documents")) && view.title.has_like(term));
-            let has = |concept: &&str| label.has(concept) || (is_titled && *concept == "document");
-            let said = known.iter().filter(|(_, concepts)| concepts.iter().all(has));
-            let fits = said.map(|(strength, concepts)| {
-                let is_spare = |term: &&Term| {
-                    !term.is_among(concepts)
-                        && !term.is_among(allowed)
-                        && !(view.title.has_like(term) && (is_titled || term.is_among(&["salary"])))
-                };
-                let left = left_after(label.0.iter().filter(is_spare), OTHER_ROLE);
-                strength * if *strength < VAGUE { left * left } else { left }
-            });
-            fits.fold(0.0, f32::max)
-        };
-        labels.all.iter().map(|label| label.weight * fit(&label.meaning)).fold(0.0, f32::max)
-    }
-}
 
 /// What a field asks for.
 pub(crate) struct Target {
@@ -155,17 +56,14 @@ impl Target {
         let is_vague = name.without(group("generic")).without(&["total", "place"]).is_empty();
         let (by_name, both) = (Role::named(kind, &name, false), name.and(&described));
         let by_both = Role::named(kind, &both, true);
-        let by_description = Role::named(kind, &described, true).filter(|_| !name.is_known());
-        let by_description = by_description.filter(|_| {
-            described.is_known()
-                || !described.without(group("generic")).0.iter().all(|it| it.concept().is_none())
-        });
+        let is_telling = described.is_known()
+            || described.without(group("generic")).0.iter().any(|it| it.concept().is_some());
+        let by_description =
+            Role::named(kind, &described, true).filter(|_| is_telling && !name.is_known());
         let role = if is_vague { by_both.or(by_name) } else { by_name.or(by_description) };
         let is_narrowed = is_vague && by_both.is_none();
-
-        let parties = [group("issuers"), group("addressees"), group("others")].concat();
         let is_open = is_vague || !name.is_known();
-        let party = name.first_of(&parties).or(described.first_of(&parties).filter(|_| is_open));
+        let party = name.first_of(parties()).or(described.first_of(parties()).filter(|_| is_open));
         // Many a description calls the supplier the one who issued something.
         let party = party
             .or((kind == Kind::Name && is_open && described.has("issue")).then_some("supplier"));
@@ -173,7 +71,7 @@ impl Target {
             (Some(Role::Number), false) => vec![(name, 1.0)],
             (Some(_), _) if name.has_any(&["gross", "subtotal"]) => vec![(name, 1.0)],
             (Some(_), _) if !is_narrowed => vec![(name, BESIDE_ROLE)],
-            (_, true) if !described.without(&parties).without(group("generic")).is_empty() => {
+            (_, true) if !described.without(parties()).without(group("generic")).is_empty() => {
                 vec![(both, 1.0), (name, if role.is_some() { 0.0 } else { NARROWED })]
             }
             _ => vec![(name, 1.0), (described, DESCRIBED)],
@@ -199,6 +97,23 @@ impl Target {
             Kind::Identifier if is_titled => Some(Role::Number),
             _ => None,
         })
+    }
+
+    /// The role whose value may stand in when no label names the field, as a receipt's date does
+    /// for `visit_date`.
+    pub fn stand_in(&self) -> Option<Role> {
+        let name = &self.wordings.first()?.0;
+        let is_total = name.has("total")
+            && name.without(&["total", "amount"]).0.iter().all(|it| it.concept().is_none());
+        match self.kind {
+            Kind::Date | Kind::DateTime
+                if !name.without(&["order"]).has_any(group("other dates")) =>
+            {
+                Some(Role::Issued)
+            }
+            Kind::Amount if is_total => Some(Role::Total),
+            _ => None,
+        }
     }
 
     pub fn is_payment_method(&self) -> bool {
@@ -300,17 +215,4 @@ impl Target {
         let share = (covered / all).powf(if spare.is_empty() { 1.0 } else { 1.5 });
         share * HARMLESS.powi(slight.len() as i32) * left_after(spare.into_iter(), OTHER_CONCEPT)
     }
-}
-
-/// What is left of a fit after a label's spare terms, of which each concept leaves `concept`.
-fn left_after<'a>(spare: impl Iterator<Item = &'a Term>, concept: f32) -> f32 {
-    let (mut by_words, mut by_concepts) = (1.0_f32, 1.0);
-    for term in spare {
-        match term.concept() {
-            Some(_) if term.is_among(group("weak")) => by_concepts *= HARMLESS,
-            Some(_) => by_concepts *= concept,
-            None => by_words *= OTHER_WORD,
-        }
-    }
-    by_words.max(OTHER_WORDS) * by_concepts
 }

@@ -10,29 +10,42 @@ use super::{Cell, Frame};
 const SEPARATORS: [&str; 7] = ["|", "•", "·", "●", "▪", "∙", "■"];
 /// Running text is cut at the first end of a sentence after so many words, and at twice as many.
 const LONG: usize = 30;
-/// A gap of so many heights parts cells, and a little less if the line says that it is one.
+/// The gaps, in heights, that part cells: any, one that the layout marks as a gap or as the edge of a
+/// column, and one after a comma.
 const GAP: f32 = 1.2;
-const MARKED_GAP: f32 = 0.7;
+const MARKED_GAP: f32 = 0.95;
+const COLUMN_GAP: f32 = 0.7;
+const COMMA_GAP: f32 = 2.0;
 
 // The measures of text that has no boxes, whose height is 1.
 const CHARACTER: f32 = 0.5;
 const LINE: f32 = 1.2;
 const COLUMN: f32 = 1000.0;
 
+struct Framed<'a> {
+    word: &'a Word,
+    frame: Frame,
+    starts_column: bool,
+}
+
 /// The cells of a page, from the top.
 pub(super) fn of(page: &Page, index: usize) -> Vec<Cell<'_>> {
     let mut cells = Vec::new();
-    for (line, column, part) in parts(page) {
-        let framed = framed(page, part, line, column);
+    let mut parts = parts(page);
+    parts.sort_by_key(|(line, ..)| *line);
+    for parts in parts.chunk_by(|a, b| a.0 == b.0) {
+        let line = parts[0].0;
+        let framed: Vec<_> =
+            parts.iter().flat_map(|(_, column, part)| framed(page, part, line, *column)).collect();
         let mut length = 0;
         let runs = framed.chunk_by(|a, b| {
             length += 1;
-            let is_long = length >= if a.1.text.ends_with('.') { LONG } else { 2 * LONG };
+            let is_long = length >= if a.word.text.ends_with('.') { LONG } else { 2 * LONG };
             let goes_on = !is_long && !is_parted(a, b);
             length *= usize::from(goes_on);
             goes_on
         });
-        let runs = runs.flat_map(|run| run.split(|(_, it)| SEPARATORS.contains(&it.text.as_str())));
+        let runs = runs.flat_map(|run| run.split(|it| SEPARATORS.contains(&it.word.text.as_str())));
         cells.extend(runs.filter_map(|run| cell(run, index, line)));
     }
     cells.sort_by(|a, b| a.frame.middle.total_cmp(&b.frame.middle));
@@ -68,9 +81,9 @@ fn parts(page: &Page) -> Vec<(u32, usize, &Line)> {
     parts
 }
 
-fn framed<'a>(page: &Page, part: &'a Line, line: u32, column: usize) -> Vec<(Frame, &'a Word)> {
+fn framed<'a>(page: &Page, part: &'a Line, line: u32, column: usize) -> Vec<Framed<'a>> {
     let mut right = column as f32 * COLUMN;
-    let frame = |word: &'a Word| {
+    let frame = |(at, word): (usize, &'a Word)| {
         let frame = match (word.bounds, page.size) {
             (Some(at), Some([width, height])) => {
                 let x = (at.left + at.right) / 2.0 * width;
@@ -87,26 +100,35 @@ fn framed<'a>(page: &Page, part: &'a Line, line: u32, column: usize) -> Vec<(Fra
                 Frame { left, right, middle: line as f32 * LINE, height: 1.0 }
             }
         };
-        (frame, word)
+        Framed { word, frame, starts_column: at == 0 }
     };
-    part.words.iter().map(frame).collect()
+    part.words.iter().enumerate().map(frame).collect()
 }
 
-fn is_parted((a, _): &(Frame, &Word), (b, word): &(Frame, &Word)) -> bool {
-    let gap = (b.left - a.right).max(a.left - b.right) / a.height.max(b.height);
-    // Forms line their colons up, far from the labels.
-    !word.text.starts_with(':') && gap > if word.spaces > 1 { MARKED_GAP } else { GAP }
+fn is_parted(before: &Framed, next: &Framed) -> bool {
+    let (a, b) = (before.frame, next.frame);
+    let height = a.height.max(b.height);
+    let least = match () {
+        _ if next.starts_column && (a.middle - b.middle).abs() > height / 2.0 => return true,
+        // Forms line their colons up, far from the labels.
+        _ if next.word.text.starts_with(':') => return false,
+        _ if before.word.text.ends_with(',') => COMMA_GAP,
+        _ if next.starts_column => COLUMN_GAP,
+        _ if next.word.spaces > 1 => MARKED_GAP,
+        _ => GAP,
+    };
+    (b.left - a.right).max(a.left - b.right) > least * height
 }
 
-fn cell<'a>(run: &[(Frame, &'a Word)], page: usize, line: u32) -> Option<Cell<'a>> {
+fn cell<'a>(run: &[Framed<'a>], page: usize, line: u32) -> Option<Cell<'a>> {
     let (mut text, mut words) = (String::new(), Vec::new());
-    for (_, word) in run {
-        text.extend((!text.is_empty() && word.spaces > 0).then_some(' '));
+    for Framed { word, starts_column, .. } in run {
+        text.extend((!text.is_empty() && (word.spaces > 0 || *starts_column)).then_some(' '));
         let start = text.len();
         text.push_str(&plain(&word.text));
         words.push((start..text.len(), *word));
     }
-    let frames = || run.iter().map(|(frame, _)| frame);
+    let frames = || run.iter().map(|it| &it.frame);
     let mean = |of: fn(&Frame) -> f32| frames().map(of).sum::<f32>() / run.len() as f32;
     let frame = Frame {
         left: frames().map(|frame| frame.left).reduce(f32::min)?,

@@ -173,7 +173,7 @@ impl Cell<'_> {
         self.text.ends_with([':', '#'])
             || (is_plain
                 && (self.meaning().is_known()
-                    || (self.words.len() < 4 && self.meaning().has_any(group("generic")))))
+                    || (self.words.len() < 3 && self.meaning().has_any(group("generic")))))
     }
 }
 

@@ -29,6 +29,13 @@ pub(crate) fn group(name: &str) -> &'static [&'static str] {
     GROUPS.get(name).map_or(&[], Vec::as_slice)
 }
 
+/// The concepts of all who may be named in a document.
+pub(crate) fn parties() -> &'static [&'static str] {
+    static ALL: LazyLock<Vec<&str>> =
+        LazyLock::new(|| ["issuers", "addressees", "others"].map(group).concat());
+    &ALL
+}
+
 /// The lists of roles.txt whose names start with this word, in order, by the rest of their names.
 pub(crate) fn groups(first: &str) -> impl Iterator<Item = (&'static str, Vec<&'static str>)> {
     entries(ROLES)

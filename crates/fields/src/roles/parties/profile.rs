@@ -1,0 +1,231 @@
+//! What the page shows about each name on it.
+
+use std::{collections::HashMap, iter};
+
+use medialens_document::printed;
+
+use super::{SOMEONE_ELSE, Side};
+use crate::{
+    kinds::Mention,
+    labels::{self, Label},
+    roles::{LABELLED, Merit, weigh},
+    view::View,
+    vocabulary::{Meaning, bare, group, marks},
+};
+
+/// What is left of a heading for the first name under it, and for a later one.
+const FIRST_UNDER: f32 = 0.85;
+const LATER_UNDER: f32 = 0.45;
+
+// What speaks for a name as the issuer's.
+
+/// For the first name on the page, and what is left of that for each name further down.
+const FIRST: f32 = 0.42;
+const FADING: f32 = 0.72;
+const LEGAL_FORM: f32 = 0.33;
+const TRADE: f32 = 0.14;
+/// For type that is twice as large as the rest, or larger.
+const LARGE: f32 = 0.2;
+/// An address follows it, less so much for each line between.
+const HAS_ADDRESS: f32 = 0.24;
+const FURTHER: f32 = -0.03;
+/// The address is on its own line, as in a footer or over an envelope's window.
+const SENDERS_LINE: f32 = 0.2;
+/// A tax or telephone number stands in its block. A registration counts twice.
+const HAS_NUMBERS: f32 = 0.12;
+/// An e-mail or web address spells it.
+const HAS_DOMAIN: f32 = 0.22;
+const REPEATED: f32 = 0.12;
+
+/// The most lines of a party's block, and the most heights from a name to its address.
+const BLOCK: usize = 9;
+const ADDRESS_BELOW: f32 = 6.0;
+const ADDRESS_BESIDE: f32 = 3.0;
+/// So many first names are a letterhead.
+const LETTERHEAD: i32 = 2;
+/// The weight of a label that is surely a name's own.
+const OWN_LABEL: f32 = 0.9;
+/// The most web and e-mail addresses that are looked at, and the letters that must agree.
+const DOMAINS: usize = 16;
+const DOMAIN_LETTERS: usize = 6;
+
+pub(super) struct Profile {
+    pub bare: String,
+    /// Whether it has a legal form.
+    pub is_firm: bool,
+    /// Whether its label is just `Name`.
+    pub is_labelled_name: bool,
+    /// The heading of its block, and what is left of that for this name.
+    pub heading: Option<(Meaning, f32)>,
+    /// The side that its label or heading names, and how surely.
+    pub side: Option<(Side, f32)>,
+    /// The cell in which the address after it starts.
+    pub address: Option<usize>,
+    pub as_issuer: Merit,
+}
+
+impl Profile {
+    /// Whether both name one party: one spells the other, or they share an address.
+    pub fn goes_with(&self, other: &Self) -> bool {
+        let is_spelled = self.bare.contains(&other.bare) || other.bare.contains(&self.bare);
+        is_spelled || (self.address.is_some() && self.address == other.address)
+    }
+}
+
+/// Goes down a document's names.
+struct Survey<'a> {
+    view: &'a View<'a>,
+    /// The cells of addresses, and whether each is the first of its own.
+    addresses: HashMap<usize, bool>,
+    domains: Vec<String>,
+    counts: HashMap<String, usize>,
+    /// How many names have been seen under each heading.
+    headed: HashMap<usize, usize>,
+    /// How many names have been seen that might be the letterhead's.
+    rank: i32,
+}
+
+pub(super) fn all(view: &View, names: &[Mention], addresses: &[Mention]) -> Vec<Profile> {
+    let lines = addresses.iter().flat_map(|address| address.pieces.iter().enumerate());
+    let words = view.cells.iter().flat_map(|cell| &cell.words).map(|(_, word)| &word.text);
+    let domains = words.filter_map(|word| word.split_once('@').or(word.split_once("www.")));
+    let mut survey = Survey {
+        view,
+        addresses: lines.map(|(at, piece)| (piece.cell, at == 0)).collect(),
+        domains: domains.map(|(_, it)| bare(it)).filter(|it| it.len() > 4).take(DOMAINS).collect(),
+        counts: HashMap::new(),
+        headed: HashMap::new(),
+        rank: 0,
+    };
+    names.iter().for_each(|name| *survey.counts.entry(bare(&name.text)).or_default() += 1);
+    names.iter().map(|name| survey.profile(name)).collect()
+}
+
+impl Survey<'_> {
+    fn profile(&mut self, name: &Mention) -> Profile {
+        let (view, cell, marks) = (self.view, &self.view.cells[name.cell()], marks(&name.text));
+        let has = |sort| marks.iter().any(|mark| mark.sort == sort);
+        let is_firm = marks.iter().any(|mark| mark.sort == "legal" && mark.range.start > 0);
+        let is_whole_cell = cell.text.len() < name.text.len() + 3;
+        let is_in_address = self.addresses.contains_key(&name.cell()) && is_whole_cell && !is_firm;
+
+        let heading = if is_in_address { None } else { self.heading(name) };
+        let (lines_between, address) = self.address_after(name).unzip();
+        let side = side(view, name, heading.as_ref(), is_firm || address.is_some());
+        let is_others = is_in_address || is_item(view, name) || is_labelled_otherwise(view, name, heading.as_ref());
+        let is_in_letterhead = cell.page == view.cells[0].page
+            && !is_others
+            && side.is_none_or(|(side, _)| side == Side::Issuer);
+
+        let own = bare(&name.text);
+        let (is_repeated, has_domain) = (self.counts[&own] > 1, self.has_domain(name, &own));
+        let has_numbers = self.block_says(name, group("letterhead"));
+        let size = (cell.frame.height / view.text_height).log2().clamp(-0.5, 1.0);
+        // An envelope's window may be on the right, and shows a bare address in ordinary type.
+        let is_right =
+            view.place(&name.pieces).bounds.is_some_and(|it| it.left > 0.5 && it.top > 0.08);
+        let is_in_window =
+            is_right && address.is_some() && !has_numbers && !is_repeated && size < 0.2;
+        let score = weigh(&[
+            (
+                is_in_letterhead,
+                FIRST * FADING.powi(self.rank + i32::from(is_in_window) * LETTERHEAD),
+            ),
+            (is_firm, LEGAL_FORM),
+            (has("trade"), TRADE),
+            (true, LARGE * size + name.likeness),
+            (address.is_some(), HAS_ADDRESS + FURTHER * lines_between.unwrap_or(0) as f32),
+            (address.is_some_and(|at| at == name.cell() || cell.right == Some(at)), SENDERS_LINE),
+            (has_numbers, HAS_NUMBERS),
+            (self.block_says(name, &["registration"]), HAS_NUMBERS),
+            (has_domain, HAS_DOMAIN),
+            (is_repeated, REPEATED),
+            (is_others || has("honorific"), SOMEONE_ELSE),
+        ]);
+        let is_grounded = is_firm || has_domain || (address.is_some() && self.rank < LETTERHEAD);
+        self.rank += i32::from(is_in_letterhead && name.likeness >= 0.0);
+        Profile {
+            bare: own,
+            is_firm,
+            is_labelled_name: own_label(name)
+                .is_some_and(|it| it.meaning.without(&["name"]).is_empty()),
+            heading,
+            side,
+            address: address.filter(|_| !is_others),
+            as_issuer: Merit { score, is_grounded },
+        }
+    }
+
+    fn heading(&mut self, name: &Mention) -> Option<(Meaning, f32)> {
+        let at = labels::heading(self.view, name.cell())?;
+        let (heading, earlier) = (&self.view.cells[at], self.headed.entry(at).or_default());
+        let is_name = name.pieces[0].range.start == 0
+            || own_label(name)
+                .is_some_and(|it| it.meaning.has_any(&["name", "company", "recipient"]));
+        let is_first = *earlier == 0 && is_name && heading.is_label();
+        *earlier += usize::from(is_name);
+        Some((labels::label_part(heading), if is_first { FIRST_UNDER } else { LATER_UNDER }))
+    }
+
+    /// The first cell of the address that follows a name, and how many cells lie between.
+    fn address_after(&self, name: &Mention) -> Option<(usize, usize)> {
+        let (view, last) = (self.view, name.last_cell());
+        let beside = view.cells[last].right.filter(|right| view.gap(last, *right) < ADDRESS_BESIDE);
+        let below = view.walk(last, |cell| cell.below).take(3);
+        // Under a brand may stand its owner, whose address it is then.
+        let is_firm = |at: usize| view.cells[at].has_mark("legal") && !self.addresses.contains_key(&at);
+        let below = below.take_while(|at| view.pitch(last, *at) < ADDRESS_BELOW && !is_firm(*at));
+        let mut following = iter::once(last).chain(beside).chain(below).enumerate();
+        let (steps, at) = following.find(|(_, at)| self.addresses.get(at) == Some(&true))?;
+        Some((steps.saturating_sub(1), at))
+    }
+
+    fn block_says(&self, name: &Mention, concepts: &[&str]) -> bool {
+        let block = iter::successors(Some(name.last_cell()), |at| self.view.line_below(*at));
+        block.take(BLOCK).any(|at| self.view.cells[at].meaning().has_any(concepts))
+    }
+
+    fn has_domain(&self, name: &Mention, own: &str) -> bool {
+        let word = name.text.split(' ').map(bare).find(|word| word.len() > 3);
+        self.domains.iter().any(|domain| {
+            word.as_ref().is_some_and(|word| domain.starts_with(word))
+                || own.starts_with(domain.get(..DOMAIN_LETTERS).unwrap_or(domain))
+        })
+    }
+}
+
+fn own_label(name: &Mention) -> Option<&Label> {
+    name.labels.all.iter().find(|label| label.weight > OWN_LABEL && label.meaning.is_known())
+}
+
+/// The side that a name's label or heading gives it. `From` and `To` may label places, so they
+/// count only for what `is_party` anyway.
+fn side(
+    view: &View,
+    name: &Mention,
+    heading: Option<&(Meaning, f32)>,
+    is_party: bool,
+) -> Option<(Side, f32)> {
+    let believed = name.labels.all.iter().filter(|label| label.weight > LABELLED);
+    let all = believed.map(|it| (&it.meaning, it.weight)).chain(heading.map(|it| (&it.0, it.1)));
+    all.filter(|(label, _)| is_party || !label.without(&["from", "to"]).is_empty())
+        .find_map(|(label, weight)| Some((Side::named(label, view)?, weight)))
+}
+
+/// Whether a price stands beside it.
+fn is_item(view: &View, name: &Mention) -> bool {
+    view.walk(name.cell(), |cell| cell.right).take(BLOCK).any(|at| {
+        let (cell, mark) = (&view.cells[at], view.conventions.decimal_mark);
+        cell.words.len() < 3 && printed::numbers(&cell.text).iter().any(|it| it.read(mark).decimals == 2)
+    })
+}
+
+/// Whether a label or a heading makes it anyone's but the issuer's. A title beside it does not.
+fn is_labelled_otherwise(view: &View, name: &Mention, heading: Option<&(Meaning, f32)>) -> bool {
+    let is_title = |left: usize| view.cells[left].meaning().has_any(group("documents"));
+    let is_after_label = name.pieces[0].range.start > 0
+        || view.cells[name.cell()].left.is_some_and(|it| !is_title(it));
+    let is_issuers = |label: &Label| label.meaning.has_any(group("issuer labels"));
+    (is_after_label && own_label(name).is_some_and(|label| !is_issuers(label)))
+        || heading.is_some_and(|(it, _)| it.has("bank") || it.has_any(group("others")))
+}

@@ -1,0 +1,106 @@
+//! The roles that many documents have, and how well a label names one.
+
+use std::{collections::HashMap, sync::LazyLock};
+
+use super::left_after;
+use crate::{
+    kinds::Kind,
+    labels::Labels,
+    view::View,
+    vocabulary::{Meaning, Term, group, groups},
+};
+
+/// What is left of a fit for each concept that the role does not allow: `Total tax` is no total.
+const OTHER_ROLE: f32 = 0.4;
+/// A label that is weaker than this says little, and a word more makes it say another thing.
+const VAGUE: f32 = 0.63;
+
+/// What many documents state, under many labels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Role {
+    Total,
+    Due,
+    Paid,
+    Net,
+    Tax,
+    /// The document's own date.
+    Issued,
+    Deadline,
+    /// The document's own number.
+    Number,
+}
+
+/// A role's lists in roles.txt. Each item is the concepts of one name or label.
+struct Lists {
+    names: Vec<Vec<&'static str>>,
+    labels: Vec<(f32, Vec<&'static str>)>,
+    allowed: Vec<&'static str>,
+}
+
+static LISTS: LazyLock<HashMap<Role, Lists>> = LazyLock::new(|| {
+    let lists = |key| {
+        let mut lists = Lists { names: Vec::new(), labels: Vec::new(), allowed: Vec::new() };
+        for (name, items) in groups(key) {
+            let phrases = items.iter().map(|item| item.split(' ').collect());
+            match name.parse::<f32>() {
+                Ok(percent) => lists.labels.extend(phrases.map(|it| (percent / 100.0, it))),
+                Err(_) if name == "named" => lists.names.extend(phrases),
+                Err(_) => lists.allowed.extend(items),
+            }
+        }
+        lists
+    };
+    Role::ALL.into_iter().map(|(role, _, key)| (role, lists(key))).collect()
+});
+
+impl Role {
+    /// Each with its kind and its key. The first that a name asks for is the field's.
+    const ALL: [(Self, Kind, &str); 8] = [
+        (Self::Tax, Kind::Amount, "tax"),
+        (Self::Net, Kind::Amount, "net"),
+        (Self::Paid, Kind::Amount, "paid"),
+        (Self::Due, Kind::Amount, "due"),
+        (Self::Total, Kind::Amount, "total"),
+        (Self::Deadline, Kind::Date, "deadline"),
+        (Self::Issued, Kind::Date, "issued"),
+        (Self::Number, Kind::Identifier, "number"),
+    ];
+
+    /// The role that some words ask for. A description may have words of no account.
+    pub(super) fn named(kind: Kind, words: &Meaning, is_loose: bool) -> Option<Self> {
+        let kind = if matches!(kind, Kind::DateTime | Kind::Time) { Kind::Date } else { kind };
+        let is_named = |role: &Self| {
+            let Lists { names, allowed, .. } = &LISTS[role];
+            let rest = words.without(allowed).without(group("weak"));
+            names.iter().any(|name| name.iter().all(|concept| words.has(concept)))
+                && rest.0.iter().all(|term| is_loose && term.concept().is_none())
+        };
+        Self::ALL.iter().filter(|(_, own, _)| *own == kind).map(|(role, ..)| *role).find(is_named)
+    }
+
+    /// From 0 to 1, how well any of these labels names this role.
+    pub fn fit(self, labels: &Labels, view: &View) -> f32 {
+        let Lists { labels: known, allowed, .. } = &LISTS[&self];
+        let fit = |label: &Meaning| {
+            // `Statement date` is the date of a statement.
+            let is_titled = matches!(self, Self::Issued | Self::Number)
+                && label
+                    .0
+                    .iter()
+                    .any(|term| term.is_among(group("documents")) && view.title.has_like(term));
+            let has = |concept: &&str| label.has(concept) || (is_titled && *concept == "document");
+            let said = known.iter().filter(|(_, concepts)| concepts.iter().all(has));
+            let fits = said.map(|(strength, concepts)| {
+                let is_spare = |term: &&Term| {
+                    !term.is_among(concepts)
+                        && !term.is_among(allowed)
+                        && !(view.title.has_like(term) && (is_titled || term.is_among(&["salary"])))
+                };
+                let left = left_after(label.0.iter().filter(is_spare), OTHER_ROLE);
+                strength * if *strength < VAGUE { left * left } else { left }
+            });
+            fits.fold(0.0, f32::max)
+        };
+        labels.all.iter().map(|label| label.weight * fit(&label.meaning)).fold(0.0, f32::max)
+    }
+}

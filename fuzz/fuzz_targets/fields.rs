@@ -1,0 +1,28 @@
+//! The chooser: with the first line as the names of fields and the rest as a page, every field gets
+//! a value of its type or a question.
+#![no_main]
+
+use medialens_document::{Document, Page, ReadBy};
+use medialens_fields::{Chooser, Form};
+use serde_json::{Map, Value, json};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let (names, page) = text.split_once('\n').unwrap_or((text, text));
+    let names = names.split(',').chain(["total", "date", "supplier", "city", "tax", "address"]);
+    let typed = names.zip(["number", "string", "string"].into_iter().cycle());
+    let properties: Map<String, Value> =
+        typed.map(|(name, of)| (name.into(), json!({"type": of}))).collect();
+    let required: Vec<_> = properties.keys().collect();
+    let Some(form) = Form::of(&json!({"properties": properties, "required": required})) else {
+        return;
+    };
+    let document = Document::new(vec![Page::from_text(1, ReadBy::Text, page)]);
+    for (answer, schema) in
+        Chooser::new(&document, None).answer(&form).iter().zip(properties.values())
+    {
+        match &answer.value {
+            Some(value) => assert_eq!(value.is_number(), schema["type"] == "number", "{answer:?}"),
+            None => assert!(answer.question.is_some(), "{answer:?}"),
+        }
+    }
+});
