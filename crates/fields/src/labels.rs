@@ -18,6 +18,8 @@ const DOUBTFUL: f32 = 0.5;
 /// Above a value, a label is at most this many heights away, and has at most this many words.
 const MAX_PITCH: f32 = 3.2;
 const MAX_WORDS: usize = 8;
+/// The most bytes of a label before a value.
+const MAX_BYTES: usize = 100;
 /// A value that is this many heights from a label's colon answers it.
 const NEAR: f32 = 8.0;
 /// The most cells between a value and its label, the head of its column or that of its block.
@@ -79,6 +81,7 @@ impl Labels {
 
     /// Adds the label at the end of some text, and says whether there is one.
     fn add_before(&mut self, text: &str, weight: f32) -> bool {
+        let text = &text[text.ceil_char_boundary(text.len().saturating_sub(MAX_BYTES))..];
         let near = Meaning::of(last_clause(text));
         let (meaning, weight) = match near.without(group("weak")).is_empty() {
             // As in `Invoice 17 of` and `Total 2 x`.
@@ -92,6 +95,9 @@ impl Labels {
         if meaning.0.len() > TAIL {
             let tail = |terms| Meaning(meaning.0[meaning.0.len() - terms..].to_vec());
             (2..=TAIL).for_each(|terms| self.add(tail(terms), weight * IN_PROSE));
+            if text.split(' ').filter(|word| word.starts_with(char::is_lowercase)).count() > TAIL {
+                self.add(tail(1), weight * IN_PROSE * FARTHER);
+            }
         }
         let is_label = !meaning.is_empty();
         self.add(meaning, weight);
@@ -103,7 +109,7 @@ impl Labels {
         let mut weight = BESIDE;
         for at in view.walk(cell, |cell| cell.left).take(REACH) {
             let left = &view.cells[at];
-            if left.meaning().is_empty() {
+            if left.meaning().without(&["measure"]).is_empty() && !left.is_label() {
                 let is_value = left.text.contains(char::is_numeric) && !left.text.ends_with('%');
                 weight = if is_value { weight.min(FARTHER) * 0.98 } else { weight };
                 continue;

@@ -17,7 +17,7 @@ static EMAIL: LazyLock<Regex> =
 static WEBSITE: LazyLock<Regex> =
     LazyLock::new(|| regex(r"(?i-u:https?://|www\.)[A-Za-z0-9./_~%?=&#-]*[A-Za-z0-9/]"));
 static PHONE: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"[+(]{0,2}[0-9](?:[ ./()-]{0,3}[0-9]){6,14}"));
+    LazyLock::new(|| regex(r"(?:[+(]{1,2} ?)?[0-9](?:[ ./()-]{0,3}[0-9]){6,14}"));
 static IBAN: LazyLock<Regex> = LazyLock::new(|| regex(r"[A-Z]{2} ?[0-9]{2}(?: ?[A-Z0-9]){11,30}"));
 static CENTS: LazyLock<Regex> = LazyLock::new(|| regex(r"^[^A-Za-z/-]*[0-9][.,][0-9]{2}$|%$"));
 
@@ -69,7 +69,9 @@ fn codes(cell: &Cell) -> Vec<Range<usize>> {
     };
     let words: Vec<_> = words.filter(is_code).collect();
     let goes_on = |a: &Range<usize>, b: &Range<usize>| {
-        let is_group = !text[b.clone()].contains(char::is_lowercase) && has_digit(b);
+        // A number plate may end in letters.
+let is_plate = a.len() < 5 && b.len() < 4 && text[a.clone()].starts_with(char::is_uppercase);
+let is_group = !text[b.clone()].contains(char::is_lowercase) && (has_digit(b) || is_plate);
         matches!(&text[a.end..b.start], " " | " / ") && is_group && (has_digit(a) || a.len() < 4)
     };
     let codes = words.chunk_by(goes_on).map(|groups| groups[0].start..groups[groups.len() - 1].end);
@@ -112,7 +114,8 @@ fn phone(text: &str, range: Range<usize>) -> Option<(Range<usize>, f32)> {
         .any(|date| date.range.len() == number.len() && number.len() != 8);
     let is_tied = text[..range.start].ends_with(|c: char| c.is_ascii_uppercase() || c.is_numeric())
         && !Meaning::of(&text[..range.start]).has("phone");
-    let is_evident = number.starts_with(['+', '(']) && number.len() > 10;
+    let is_american = number.split(['-', '.']).map(str::len).eq([3, 3, 4]);
+    let is_evident = is_american || (number.starts_with(['+', '(']) && number.len() > 10);
     (!is_date && !is_tied).then_some((range, if is_evident { EVIDENT } else { 0.0 }))
 }
 

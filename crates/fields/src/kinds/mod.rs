@@ -116,6 +116,7 @@ impl Kind {
             (_, Some("email"), _) => Self::Email,
             (_, Some("uri"), _) => Self::Website,
             (_, _, None | Some(Self::Amount)) if is_moment => Self::Date,
+            (_, _, Some(Self::Amount)) if words.ends_with(" by") => Self::Text,
             (_, _, Some(Self::Amount)) if !is_all_money(name) && by_name.is_some() => Self::Text,
             // A `departure_city` is no part of anyone's address.
             (_, _, Some(Self::Address(AddressPart::City | AddressPart::Country)))

@@ -177,11 +177,12 @@ fn is_name(text: &str, is_legal: bool, has_label: bool) -> bool {
 /// The bytes of the words before a name that say whose it is, such as `Sold by` and `Welcome to`.
 fn lead(text: &str) -> usize {
     let terms = Meaning::placed(text);
-    let leads = ["supplier", "customer", "consignee", "recipient", "cashier", "greeting", "to"];
+    let leads =
+        ["supplier", "customer", "consignee", "recipient", "cashier", "manager", "greeting", "to"];
     let lead: Vec<_> = terms.iter().take_while(|(_, term)| term.is_among(&leads)).collect();
-    let Some((last, _)) = lead.last() else { return 0 };
+    let Some((last, term)) = lead.last() else { return 0 };
     // One such word may start a name, as in `Lieferant GmbH`.
-    let is_phrase = text[..last.end].contains([' ', '.']);
+    let is_phrase = text[..last.end].contains([' ', '.']) || term.is_among(group("people"));
     if is_phrase && lead.len() < terms.len() { last.end } else { 0 }
 }
 

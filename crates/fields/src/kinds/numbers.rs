@@ -1,11 +1,14 @@
 //! Amounts, rates and quantities.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, ops::Range};
 
 use medialens_document::printed::{self, Number, Sign};
 
 use super::{Kind, Mention};
-use crate::view::{Piece, View, overlap};
+use crate::{
+    view::{Piece, View, overlap},
+    vocabulary::Meaning,
+};
 
 /// For a number that is printed as another kind is: `20%` as an amount, or `$5.00` as a quantity.
 const OTHER_KIND: f32 = -0.45;
@@ -13,6 +16,9 @@ const OTHER_KIND: f32 = -0.45;
 const NO_CENTS: f32 = -0.3;
 /// For the less likely way to read `2 150.00`.
 const OTHER_SPACING: f32 = -0.25;
+/// How far a number among these is taken for a year.
+const LIKELY_YEAR: f32 = 0.55;
+const YEARS: Range<&str> = "1900".."2100";
 /// More digits than this without any mark are a code.
 const MAX_DIGITS: usize = 9;
 
@@ -51,6 +57,12 @@ pub(super) fn mentions(view: &View, kind: Kind) -> Vec<Mention> {
             let mut mention = Mention::new(view, piece.clone(), likeness);
             mention.text.insert_str(0, if number.sign == Sign::Minus { "-" } else { "" });
             match kind {
+                Kind::Quantity
+                    if mention.text.len() == 4 && YEARS.contains(&mention.text.as_str()) =>
+                {
+                    mention.labels.add(Meaning::of("year"), LIKELY_YEAR);
+                    mention.labels.add_after(view, &piece);
+                }
                 Kind::Quantity => mention.labels.add_after(view, &piece),
                 Kind::Rate if number.is_percentage => {
                     mention

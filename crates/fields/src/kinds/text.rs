@@ -33,7 +33,9 @@ pub(crate) fn labelled(view: &View, target: &Target) -> Vec<Mention> {
         let inline = inline.chain(after_words(cell, target).map(|range| (range, UNPARTED)));
         let mut pieces: Vec<_> =
             inline.map(|(range, likeness)| (Piece { cell: at, range }, likeness)).collect();
-        for other in cell.right.into_iter().chain(cell.below) {
+        let is_answered =
+            pieces.iter().any(|(piece, _)| view.text(piece).contains(char::is_numeric));
+        for other in cell.right.into_iter().chain(cell.below).filter(|_| !is_answered) {
             let value = &view.cells[other];
             let is_other_size = (value.frame.height / cell.frame.height).ln().abs() > 0.08;
             let is_label = value.is_label() || values(value).first().is_none_or(|it| it.start > 0);
@@ -58,7 +60,8 @@ pub(crate) fn labelled(view: &View, target: &Target) -> Vec<Mention> {
 fn payments(view: &View) -> impl Iterator<Item = Mention> {
     view.cells.iter().enumerate().filter_map(|(at, cell)| {
         let terms = Meaning::placed(&cell.text);
-        let (range, _) = terms.iter().find(|(_, term)| term.is_among(&["cash", "card"]))?;
+        let (range, _) =
+            terms.iter().find(|(_, term)| term.is_among(&["cash", "card", "debit"]))?;
         let amount = cell.right.map_or(&cell.text[range.end..], |right| &view.cells[right].text);
         let is_payment = cell
             .meaning()

@@ -107,7 +107,9 @@ impl Target {
             && name.without(&["total", "amount"]).0.iter().all(|it| it.concept().is_none());
         match self.kind {
             Kind::Date | Kind::DateTime
-                if !name.without(&["order"]).has_any(group("other dates")) =>
+                if !name
+                    .without(&["order", "departure", "service"])
+                    .has_any(group("other dates")) =>
             {
                 Some(Role::Issued)
             }

@@ -8,8 +8,9 @@ use super::{Cell, Frame};
 
 /// What parts the items of a line, as in `Acme · 1 Mill Road · Leeds`.
 const SEPARATORS: [&str; 7] = ["|", "•", "·", "●", "▪", "∙", "■"];
-/// Running text is cut at the first end of a sentence after so many words, and at twice as many.
-const LONG: usize = 30;
+/// Running text is cut at the first end of a sentence after so many bytes, and at twice as many.
+/// A word that is longer than that is data, and neither a label nor a value.
+const LONG: usize = 200;
 /// The gaps, in heights, that part cells: any, one that the layout marks as a gap or as the edge of a
 /// column, and one after a comma.
 const GAP: f32 = 1.2;
@@ -39,13 +40,17 @@ pub(super) fn of(page: &Page, index: usize) -> Vec<Cell<'_>> {
             parts.iter().flat_map(|(_, column, part)| framed(page, part, line, *column)).collect();
         let mut length = 0;
         let runs = framed.chunk_by(|a, b| {
-            length += 1;
+            length += a.word.text.len() + 1;
             let is_long = length >= if a.word.text.ends_with('.') { LONG } else { 2 * LONG };
             let goes_on = !is_long && !is_parted(a, b);
             length *= usize::from(goes_on);
             goes_on
         });
-        let runs = runs.flat_map(|run| run.split(|it| SEPARATORS.contains(&it.word.text.as_str())));
+        let runs = runs.flat_map(|run| {
+            run.split(|it| {
+                it.word.text.len() > 2 * LONG || SEPARATORS.contains(&it.word.text.as_str())
+            })
+        });
         cells.extend(runs.filter_map(|run| cell(run, index, line)));
     }
     cells.sort_by(|a, b| a.frame.middle.total_cmp(&b.frame.middle));

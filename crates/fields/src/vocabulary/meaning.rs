@@ -5,6 +5,7 @@ use std::{ops::Range, sync::LazyLock};
 use super::{LABELS, group, lexicon::Phrase};
 
 /// Words that share this many first letters are taken for one, as `temperature` and `Temperatur`.
+/// So are longer ones that differ by a letter in so many, as `glucose` and `Glukose`.
 const STEM: usize = 6;
 /// The fewest letters of an abbreviation.
 const ABBREVIATION: usize = 4;
@@ -50,7 +51,11 @@ impl Term {
     pub fn is_like(&self, other: &Self) -> bool {
         let (Self::Word(a), Self::Word(b)) = (self, other) else { return self == other };
         let shared = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
-        a == b || shared >= STEM || (shared >= ABBREVIATION && shared == a.len().min(b.len()))
+        let is_cognate = a.len().min(b.len()) > STEM && strsim::levenshtein(a, b) <= a.len() / STEM;
+        a == b
+            || is_cognate
+            || shared >= STEM
+            || (shared >= ABBREVIATION && shared == a.len().min(b.len()))
     }
 }
 

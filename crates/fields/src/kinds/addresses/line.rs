@@ -31,6 +31,8 @@ static HOUSE: LazyLock<Regex> = LazyLock::new(|| {
         r"|^[^0-9]{3,} [0-9]{1,4} ?[A-Za-z]?$",
     ))
 });
+/// The number of a house after the small words of a sentence.
+static IN_SENTENCE: LazyLock<Regex> = LazyLock::new(|| regex(r"[a-z] [a-z]+ ([0-9]+)[^0-9]*$"));
 /// What is no part of an address: one on the web, a telephone, a registration or an amount.
 static FOREIGN: LazyLock<Regex> = LazyLock::new(|| {
     regex(concat!(
@@ -43,6 +45,8 @@ static FOREIGN: LazyLock<Regex> = LazyLock::new(|| {
 
 /// A longer line is a sentence.
 const MAX_WORDS: usize = 18;
+/// A word this short may be anything, such as the start of a postcode.
+const ABBREVIATION: usize = 3;
 /// A label's value starts within so many bytes.
 const VALUE_FOLLOWS: usize = 12;
 
@@ -130,9 +134,11 @@ fn extent(cell: &Cell) -> Option<Range<usize>> {
     let is_legal =
         |mark: &&Mark| mark.sort == "legal" && mark.range.start > 0 && mark.range.len() > 2;
     let firm = cell.marks().iter().rfind(is_legal).map(|mark| mark.range.end);
-    let extent = value.max(firm).unwrap_or(0).min(end)..end;
+    let street = cell.marks().iter().find(|mark| mark.sort == "street");
+    let prose = street.and_then(|street| IN_SENTENCE.captures(&text[..street.range.start])?.get(1));
+    let extent = value.max(firm).max(prose.map(|house| house.start())).unwrap_or(0).min(end)..end;
     let is_other =
-        terms.iter().any(|(at, term)| overlap(at, &extent) && term.is_among(group("no address")));
+        terms.iter().any(|(at, term)| overlap(at, &extent) && at.len() > ABBREVIATION && term.is_among(group("no address")));
     (!is_other && !text.ends_with(':')).then_some(extent)
 }
 

@@ -88,15 +88,19 @@ impl Parties {
     fn by_side(&self, at: usize, side: Side) -> Merit {
         let name = &self.profiles[at];
         let issuer = self.issuer.map(|at| &self.profiles[at]);
-let by_layout = match side {
+        let by_layout = match side {
             Side::Issuer => name.as_issuer,
-            Side::Addressee if issuer.is_some_and(|it| it.goes_with(name)) => Merit::guessed(SOMEONE_ELSE),
+            Side::Addressee if issuer.is_some_and(|it| it.goes_with(name)) => {
+                Merit::guessed(SOMEONE_ELSE)
+            }
             Side::Addressee if name.is_labelled_name => Merit::grounded(LABELLED_NAME),
+            Side::Addressee if name.has_mailbox => Merit::guessed(ADDRESSED + IS_FIRM),
             Side::Addressee if name.address.is_none() => Merit::guessed(0.0),
             Side::Addressee => Merit {
                 score: ADDRESSED + f32::from(name.is_firm) * IS_FIRM,
                 // If it is nearly as likely the issuer, the two may be the other way round.
-                is_grounded: issuer.is_some_and(|it| it.as_issuer.score - name.as_issuer.score > CLEAR),
+                is_grounded: issuer
+                    .is_some_and(|it| it.as_issuer.score - name.as_issuer.score > CLEAR),
             },
         };
         match name.side {

@@ -39,8 +39,10 @@ const REPEATED: f32 = 0.12;
 
 /// The most lines of a party's block, and the most heights from a name to its address.
 const BLOCK: usize = 9;
-const ADDRESS_BELOW: f32 = 6.0;
+const ADDRESS_BELOW: f32 = 7.0;
 const ADDRESS_BESIDE: f32 = 3.0;
+/// It starts within so many lines.
+const ADDRESS_LINES: usize = 4;
 /// So many first names are a letterhead.
 const LETTERHEAD: i32 = 2;
 /// The weight of a label that is surely a name's own.
@@ -53,6 +55,8 @@ pub(super) struct Profile {
     pub bare: String,
     /// Whether it has a legal form.
     pub is_firm: bool,
+    /// Whether it is a person's whose e-mail address is printed, as on a business card.
+    pub has_mailbox: bool,
     /// Whether its label is just `Name`.
     pub is_labelled_name: bool,
     /// The heading of its block, and what is left of that for this name.
@@ -77,6 +81,8 @@ struct Survey<'a> {
     view: &'a View<'a>,
     /// The cells of addresses, and whether each is the first of its own.
     addresses: HashMap<usize, bool>,
+    /// What e-mail addresses have before their `@`, and what they and web addresses have after.
+    mailboxes: Vec<String>,
     domains: Vec<String>,
     counts: HashMap<String, usize>,
     /// How many names have been seen under each heading.
@@ -88,11 +94,17 @@ struct Survey<'a> {
 pub(super) fn all(view: &View, names: &[Mention], addresses: &[Mention]) -> Vec<Profile> {
     let lines = addresses.iter().flat_map(|address| address.pieces.iter().enumerate());
     let words = view.cells.iter().flat_map(|cell| &cell.words).map(|(_, word)| &word.text);
-    let domains = words.filter_map(|word| word.split_once('@').or(word.split_once("www.")));
+    let (mailboxes, domains): (Vec<_>, Vec<_>) = words
+        .filter_map(|word| word.split_once('@').or(word.split_once("www.")))
+        .map(|(mailbox, domain)| (bare(mailbox), bare(domain)))
+        .filter(|(_, domain)| domain.len() > 4)
+        .take(DOMAINS)
+        .unzip();
     let mut survey = Survey {
         view,
         addresses: lines.map(|(at, piece)| (piece.cell, at == 0)).collect(),
-        domains: domains.map(|(_, it)| bare(it)).filter(|it| it.len() > 4).take(DOMAINS).collect(),
+        mailboxes,
+        domains,
         counts: HashMap::new(),
         headed: HashMap::new(),
         rank: 0,
@@ -112,13 +124,21 @@ impl Survey<'_> {
         let heading = if is_in_address { None } else { self.heading(name) };
         let (lines_between, address) = self.address_after(name).unzip();
         let side = side(view, name, heading.as_ref(), is_firm || address.is_some());
-        let is_others = is_in_address || is_item(view, name) || is_labelled_otherwise(view, name, heading.as_ref());
+        let is_others = is_in_address
+            || is_item(view, name)
+            || is_labelled_otherwise(view, name, heading.as_ref());
         let is_in_letterhead = cell.page == view.cells[0].page
             && !is_others
             && side.is_none_or(|(side, _)| side == Side::Issuer);
 
         let own = bare(&name.text);
         let (is_repeated, has_domain) = (self.counts[&own] > 1, self.has_domain(name, &own));
+        let is_mailbox =
+            |word: String| word.len() > 3 && self.mailboxes.iter().any(|it| it.contains(&word));
+        let is_personal =
+            marks.is_empty() && !has_domain && (2..4).contains(&name.text.split(' ').count());
+        let has_mailbox =
+            is_personal && address.is_none() && name.text.split(' ').map(bare).any(is_mailbox);
         let has_numbers = self.block_says(name, group("letterhead"));
         let size = (cell.frame.height / view.text_height).log2().clamp(-0.5, 1.0);
         // An envelope's window may be on the right, and shows a bare address in ordinary type.
@@ -140,6 +160,7 @@ impl Survey<'_> {
             (self.block_says(name, &["registration"]), HAS_NUMBERS),
             (has_domain, HAS_DOMAIN),
             (is_repeated, REPEATED),
+            (has_mailbox, -HAS_DOMAIN),
             (is_others || has("honorific"), SOMEONE_ELSE),
         ]);
         let is_grounded = is_firm || has_domain || (address.is_some() && self.rank < LETTERHEAD);
@@ -147,6 +168,7 @@ impl Survey<'_> {
         Profile {
             bare: own,
             is_firm,
+            has_mailbox,
             is_labelled_name: own_label(name)
                 .is_some_and(|it| it.meaning.without(&["name"]).is_empty()),
             heading,
@@ -171,9 +193,10 @@ impl Survey<'_> {
     fn address_after(&self, name: &Mention) -> Option<(usize, usize)> {
         let (view, last) = (self.view, name.last_cell());
         let beside = view.cells[last].right.filter(|right| view.gap(last, *right) < ADDRESS_BESIDE);
-        let below = view.walk(last, |cell| cell.below).take(3);
+        let below = view.walk(last, |cell| cell.below).take(ADDRESS_LINES);
         // Under a brand may stand its owner, whose address it is then.
-        let is_firm = |at: usize| view.cells[at].has_mark("legal") && !self.addresses.contains_key(&at);
+        let is_firm =
+            |at: usize| view.cells[at].has_mark("legal") && !self.addresses.contains_key(&at);
         let below = below.take_while(|at| view.pitch(last, *at) < ADDRESS_BELOW && !is_firm(*at));
         let mut following = iter::once(last).chain(beside).chain(below).enumerate();
         let (steps, at) = following.find(|(_, at)| self.addresses.get(at) == Some(&true))?;
@@ -216,7 +239,8 @@ fn side(
 fn is_item(view: &View, name: &Mention) -> bool {
     view.walk(name.cell(), |cell| cell.right).take(BLOCK).any(|at| {
         let (cell, mark) = (&view.cells[at], view.conventions.decimal_mark);
-        cell.words.len() < 3 && printed::numbers(&cell.text).iter().any(|it| it.read(mark).decimals == 2)
+        cell.words.len() < 3
+            && printed::numbers(&cell.text).iter().any(|it| it.read(mark).decimals == 2)
     })
 }
 
