@@ -1,5 +1,8 @@
 //! Turns media into text or schema-valid JSON.
 //!
+//! A [`Medialens`] holds the providers and the cache. A [`Job`] says what to do, an [`Input`] to
+//! what, and a [`Call`] for whom; what comes of it is a [`Record`].
+//!
 //! ```
 //! use medialens::{Input, Job, Medialens};
 //!
@@ -10,15 +13,9 @@
 //! println!("{:?} {:?}", record.text, record.error);
 //! # Ok(()) }
 //! ```
-// Parts of the stages exist for commands alone.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-#[cfg(feature = "cli")]
-mod batch;
 mod cache;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
+mod call;
 mod config;
 mod dispatch;
 mod error;
@@ -27,32 +24,42 @@ mod fetch;
 mod folders;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod host;
+mod inputs;
 mod job;
 mod normalize;
 mod note;
-mod ocr;
 mod parse;
 mod pipeline;
 mod plugin;
+mod plugins;
+mod read;
 mod record;
 mod run;
 mod schema;
-mod text;
-mod understand;
+pub mod text;
 mod worker;
 
+pub use cache::AnswerCache;
+pub use call::{
+    Batch, Call, Cost, Estimate, Inspection, OptionalProgram, PrepareOptions, PreparedInput,
+    PreparedPart, Readiness, UnderstandOptions, Understanding,
+};
 pub use config::Config;
+pub use dispatch::Attempt;
 pub use error::{Error, ErrorKind, Result};
 pub use evidence::{DateOrder, Evidence, EvidenceStatus, Region};
 pub use fetch::Input;
-pub use job::Job;
+pub use host::{Builder, Medialens};
+pub use inputs::Inputs;
+pub use job::{Job, Ocr, TextFormat};
+pub use medialens_document::ReadBy;
+pub use medialens_imaging::Format as ImageFormat;
 pub use medialens_plugin_api::{MediaKind, Usage};
 pub use normalize::Pages;
-pub use ocr::Ocr;
 pub use parse::{Message, parse};
-pub use pipeline::{Builder, Medialens};
-pub use record::{Attempt, Record, Status};
+pub use plugins::{CheckOptions, Finding, Installed, PluginInfo, Plugins};
+pub use record::{PageDetail, Record, Status, Word};
 pub use run::Progress;
 pub use schema::{Check, CheckStatus, Columns, Schema};
-pub use understand::{UnderstandOptions, Understanding};
 pub use worker::serve_as_worker;

@@ -2,13 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use medialens_document::{Page, ReadBy};
 use medialens_plugin_api::{MediaKind, Usage};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::{
-    Evidence,
-    error::{self, Error, ErrorKind},
+    dispatch::{Answer, Attempt, Body, Failure, Trail},
+    error::{self, Error},
+    evidence::Evidence,
+    note::NoteKind,
+    schema::Check,
 };
 
 /// Whether an input succeeded.
@@ -57,6 +61,12 @@ pub struct Record {
     /// By JSON pointer, whether each value of `data` occurs in the input's own text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<BTreeMap<String, Evidence>>,
+    /// How `data` fared under each of the schema's [rules](crate::Schema::check).
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<Check>,
+    /// The pages that `text` was read from.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub page_details: Vec<PageDetail>,
     /// Why there is no answer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Error>,
@@ -68,6 +78,9 @@ pub struct Record {
     pub usage: Option<Usage>,
     /// What was dropped, changed or ignored on the way.
     pub notes: Vec<String>,
+    /// Those of the notes that say that the answer does not cover the whole input.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<String>,
     /// Every try, in order.
     pub attempts: Vec<Attempt>,
     /// Whether it came from the cache. Its usage and attempts are then those of the first time.
@@ -75,17 +88,30 @@ pub struct Record {
     pub cached: bool,
 }
 
-/// One try on one provider.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// One page that [`Job::read`](crate::Job::read) has read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Attempt {
-    /// The provider's name.
-    pub provider: String,
-    /// `ok`, or the kind of error.
-    pub outcome: String,
-    /// The cause of the error.
+pub struct PageDetail {
+    /// Its number, from 1.
+    pub page: u32,
+    /// Where its words came from.
+    pub read_by: ReadBy,
+    /// Its words in reading order, if the job [asked](crate::Job::words) for them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub message: Option<String>,
+    pub words: Option<Vec<Word>>,
+}
+
+/// A run of characters without a space.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Word {
+    /// What it reads.
+    pub text: String,
+    /// Its left, top, right and bottom, as fractions of the upright page, if that has geometry.
+    #[serde(rename = "box", default, skip_serializing_if = "Option::is_none")]
+    pub bounds: Option<[f64; 4]>,
+    /// From 0 to 1. A text layer's words have 1.
+    pub confidence: f64,
 }
 
 impl Record {
@@ -96,60 +122,60 @@ impl Record {
             .map(|(pointer, evidence)| (pointer.as_str(), evidence))
     }
 
-    /// Turns this into the record of a failure, whose message names the input.
-    #[must_use]
-    pub(crate) fn failed(self, error: Error) -> Self {
-        let error = error::settled(error);
-        let error = if self.source.is_empty() { error } else { error.context(self.name()) };
-        Self {
-            status: Status::Error,
-            error: Some(error),
-            provider: None,
-            model: None,
-            text: None,
-            data: None,
-            ..self
-        }
+    /// Why there is no answer, without the input's name that the error's message starts with.
+    pub fn cause(&self) -> Option<&str> {
+        let message = &self.error.as_ref()?.message;
+        Some(message.strip_prefix(&format!("{}: ", name_of(&self.source))).unwrap_or(message))
     }
 
-    /// The source as messages give it: they end up in logs, so a URL loses its query.
-    pub(crate) fn name(&self) -> &str {
-        let url = self.source.split_once('?').filter(|(start, _)| start.contains("://"));
-        url.map_or(&self.source, |(start, _)| start)
-    }
-
-    pub(crate) fn note(&mut self, notes: impl IntoIterator<Item: Into<crate::note::Note>>) {
-        for note in notes {
-            let note = note.into().text;
-            if !self.notes.contains(&note) {
-                self.notes.push(note);
-            }
-        }
-    }
-
-    pub(crate) fn spend(&mut self, usage: Option<Usage>) {
-        if let Some(usage) = usage {
-            *self.usage.get_or_insert_default() += usage;
-        }
-    }
-
-    pub(crate) fn attempt(&mut self, provider: &str, error: Option<&Error>) {
-        self.attempts.push(Attempt {
-            provider: provider.into(),
-            outcome: error.map_or("ok".into(), |error| error.kind.to_string()),
-            message: error.map(|error| error.message.clone()),
-        });
-    }
-
-    /// Whether every provider that was tried ended on `auth` or `quota`.
-    pub(crate) fn route_is_out(&self) -> bool {
-        let is_out = |kind: &str| {
-            [ErrorKind::Auth, ErrorKind::Quota].iter().any(|out| out.to_string() == kind)
+    pub(crate) fn of_answer(answer: Answer) -> Self {
+        let (text, data) = match answer.body {
+            Body::Text(text) => (Some(text), None),
+            Body::Data(data) => (None, Some(data)),
+            Body::Words(_) => (None, None),
         };
-        let mut by_provider = self.attempts.chunk_by(|a, b| a.provider == b.provider);
-        !self.attempts.is_empty()
-            && by_provider.all(|tries| tries.iter().any(|tried| is_out(&tried.outcome)))
+        let (provider, model, cached) = (Some(answer.provider), answer.model, answer.is_cached);
+        Self { provider, model, text, data, cached, ..Self::of_trail(answer.trail) }
     }
+
+    pub(crate) fn of_failure(Failure { error, trail, raw_reply, .. }: Failure) -> Self {
+        let error = Some(error::settled(error));
+        Self { status: Status::Error, error, raw_reply, ..Self::of_trail(trail) }
+    }
+
+    pub(crate) fn of_trail(Trail { notes, attempts, usage }: Trail) -> Self {
+        let left_out = notes.iter().filter(|note| note.kind == NoteKind::LeftOut);
+        let left_out = left_out.map(|note| note.text.clone()).collect();
+        let notes = notes.into_iter().map(|note| note.text).collect();
+        Self { notes, left_out, attempts, usage, ..Self::default() }
+    }
+
+    /// Says which input this is about, in its error too.
+    #[must_use]
+    pub(crate) fn about(self, source: String, kind: Option<MediaKind>) -> Self {
+        let name = Some(name_of(&source)).filter(|name| !name.is_empty());
+        let error = self.error.map(|error| name.into_iter().fold(error, Error::context));
+        Self { source, kind, error, ..self }
+    }
+}
+
+impl PageDetail {
+    pub(crate) fn of(page: &Page, with_words: bool) -> Self {
+        let rounded = |number: f32| (f64::from(number) * 1e4).round() / 1e4;
+        let word = |word: &medialens_document::Word| Word {
+            text: word.text.clone(),
+            bounds: word.bounds.map(|bounds| <[f32; 4]>::from(bounds).map(rounded)),
+            confidence: rounded(word.confidence),
+        };
+        let words = with_words.then(|| page.words().map(word).collect());
+        Self { page: page.number, read_by: page.read_by, words }
+    }
+}
+
+/// A source as messages give it: they end up in logs, so a URL loses its query.
+fn name_of(source: &str) -> &str {
+    let url = source.split_once('?').filter(|(start, _)| start.contains("://"));
+    url.map_or(source, |(start, _)| start)
 }
 
 fn even_if_null<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Value>, D::Error> {

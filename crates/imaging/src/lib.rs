@@ -68,6 +68,13 @@ pub struct Info {
     header: Header,
 }
 
+impl Info {
+    /// False for a picture that is stretched to its true shape, such as a fax.
+    pub fn has_square_pixels(&self) -> bool {
+        self.header.has_square_pixels()
+    }
+}
+
 /// What decoding a file calls for.
 #[derive(Clone, Copy, Default)]
 pub struct Demands {

@@ -2,24 +2,33 @@
 //!
 //! A cache that cannot be used costs a warning, never the run.
 
+mod journal;
+mod key;
 mod store;
+mod upkeep;
 
 use std::{
     collections::HashMap,
     sync::{Arc, Mutex, Once, PoisonError, Weak},
 };
 
-pub(crate) use store::Store;
-use tokio::sync::{Mutex as Turn, OwnedMutexGuard};
+pub(crate) use key::Key;
+use serde::{Serialize, de::DeserializeOwned};
+use store::Store;
+use tokio::{
+    sync::{Mutex as Turn, OwnedMutexGuard},
+    task::spawn_blocking,
+};
+pub use upkeep::AnswerCache;
 
-use crate::Record;
+/// Clones share it. The file is opened when it is first needed.
+#[derive(Clone)]
+pub(crate) struct Cache(Arc<Shared>);
 
-pub(crate) type Key = blake3::Hash;
-
-pub(crate) struct Cache {
+struct Shared {
     max_bytes: u64,
     store: Mutex<Connection>,
-    claims: Mutex<HashMap<Key, Weak<Turn<()>>>>,
+    claims: Mutex<HashMap<blake3::Hash, Weak<Turn<()>>>>,
     warned: Once,
 }
 
@@ -30,38 +39,38 @@ enum Connection {
 }
 
 impl Cache {
-    /// The file is opened when it is first needed.
     pub fn new(max_bytes: u64) -> Self {
-        Self {
-            max_bytes,
-            store: Mutex::new(Connection::NotYet),
-            claims: Mutex::default(),
-            warned: Once::new(),
-        }
+        let (store, claims) = (Mutex::new(Connection::NotYet), Mutex::default());
+        Self(Arc::new(Shared { max_bytes, store, claims, warned: Once::new() }))
     }
 
-    /// Waits until nobody else in this process is working on `key`.
-    pub async fn claim(&self, key: Key) -> OwnedMutexGuard<()> {
+    /// Waits until nobody else in this process is working on `question`.
+    pub async fn claim(&self, question: blake3::Hash) -> OwnedMutexGuard<()> {
         let turn = {
-            let mut claims = self.claims.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut claims = self.0.claims.lock().unwrap_or_else(PoisonError::into_inner);
             claims.retain(|_, turn| turn.strong_count() > 0);
-            let turn = claims.get(&key).and_then(Weak::upgrade).unwrap_or_default();
-            claims.insert(key, Arc::downgrade(&turn));
+            let turn = claims.get(&question).and_then(Weak::upgrade).unwrap_or_default();
+            claims.insert(question, Arc::downgrade(&turn));
             turn
         };
         turn.lock_owned().await
     }
 
-    pub fn get(&self, key: &Key) -> Option<Record> {
-        serde_json::from_str(&self.with_store(|store| store.get(key))??).ok()
+    /// What is kept under the first of these keys that has anything.
+    pub async fn get<T: DeserializeOwned>(&self, keys: Vec<Key>) -> Option<T> {
+        let shared = self.0.clone();
+        let find = move || keys.iter().find_map(|key| shared.with_store(|store| store.get(key))?);
+        serde_json::from_str(&spawn_blocking(find).await.ok()??).ok()
     }
 
-    pub fn put(&self, key: &Key, record: &Record) {
-        if let Ok(json) = serde_json::to_string(record) {
-            self.with_store(|store| store.put(key, &json, self.max_bytes));
-        }
+    pub async fn put(&self, key: Key, value: &impl Serialize) {
+        let (Ok(json), shared) = (serde_json::to_string(value), self.0.clone()) else { return };
+        let put = move || shared.with_store(|store| store.put(&key, &json, shared.max_bytes));
+        let _ = spawn_blocking(put).await;
     }
+}
 
+impl Shared {
     fn with_store<T>(&self, work: impl Fn(&Store) -> rusqlite::Result<T>) -> Option<T> {
         let mut connection = self.store.lock().unwrap_or_else(PoisonError::into_inner);
         // The second round is for a fresh file, after a damaged one was set aside.

@@ -2,14 +2,17 @@
 
 use std::{
     fs::{self, File},
+    ops::Range,
     os::unix::fs::{MetadataExt, OpenOptionsExt},
     path::{Path, PathBuf},
     time::{Duration, SystemTime},
 };
 
-use rusqlite::{Connection, ErrorCode, OptionalExtension, params};
+use rusqlite::{
+    Connection, ErrorCode, OpenFlags, OptionalExtension, Transaction, TransactionBehavior, params,
+};
 
-use super::Key;
+use super::{Key, journal::Journal};
 use crate::{
     error::{self, Error, ErrorKind, Result},
     folders,
@@ -21,7 +24,9 @@ const FORMAT: u32 = 1;
 /// An answer's time of last use is this coarse, so that a rerun does not write.
 const TOUCH_INTERVAL_S: i64 = 24 * 3600;
 
-pub(crate) struct Store {
+const COUNT_ANSWERS: &str = "SELECT count(*) FROM answers WHERE length(key) = 32";
+
+pub(super) struct Store {
     db: Connection,
     path: PathBuf,
     inode: Option<u64>,
@@ -55,12 +60,12 @@ impl Store {
         let mut select =
             self.db.prepare_cached("SELECT record, used_at FROM answers WHERE key = ?1")?;
         let found: Option<(String, i64)> =
-            select.query_row([key.as_bytes()], |row| row.try_into()).optional()?;
+            select.query_row([key.bytes()], |row| row.try_into()).optional()?;
         if found.as_ref().is_some_and(|(_, used_at)| now() - used_at > TOUCH_INTERVAL_S) {
             // The answer is worth having even if the disk is too full to note its use.
             let _ = self.db.execute(
                 "UPDATE answers SET used_at = ?2 WHERE key = ?1",
-                params![key.as_bytes(), now()],
+                params![key.bytes(), now()],
             );
         }
         Ok(found.map(|(record, _)| record))
@@ -68,9 +73,14 @@ impl Store {
 
     /// Commits an answer, then drops the least recently used ones until the file is within its cap.
     pub fn put(&self, key: &Key, record: &str, max_bytes: u64) -> rusqlite::Result<()> {
-        let mut insert =
-            self.db.prepare_cached("INSERT OR REPLACE INTO answers VALUES (?1, ?2, ?3)")?;
-        insert.execute(params![key.as_bytes(), record, now()])?;
+        let change = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
+        let insert = "INSERT OR REPLACE INTO answers VALUES (?1, ?2, ?3)";
+        self.db.prepare_cached(insert)?.execute(params![key.bytes(), record, now()])?;
+        if let Some(Range { start, end }) = key.supersedes() {
+            let delete = "DELETE FROM answers WHERE key BETWEEN ?1 AND ?2";
+            self.db.prepare_cached(delete)?.execute([start, end])?;
+        }
+        change.commit()?;
         let drop_oldest = "DELETE FROM answers WHERE rowid IN (SELECT rowid FROM answers \
             ORDER BY used_at, rowid LIMIT 1 + (SELECT count(*) FROM answers) / 20)";
         while self.bytes()? > max_bytes && self.db.execute(drop_oldest, [])? > 0 {}
@@ -78,7 +88,7 @@ impl Store {
     }
 
     pub fn answers(&self) -> rusqlite::Result<u64> {
-        self.number("SELECT count(*) FROM answers")
+        self.number(COUNT_ANSWERS)
     }
 
     /// The bytes in use. Freed pages stay in the file and are used again.
@@ -87,15 +97,23 @@ impl Store {
             * self.number("PRAGMA page_size")?)
     }
 
-    /// Empties the file in place, which is safe while another process has it open. Returns how
-    /// many answers it held.
-    pub fn clear(&self) -> rusqlite::Result<u64> {
-        let answers = self.answers()?;
-        self.db.execute_batch("DELETE FROM answers; VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")?;
+    /// Empties the cache, and says how many answers it held.
+    pub fn clear() -> Result<u64> {
+        let path = Self::path()?;
         for set_aside in ["damaged", "damaged-wal", "damaged-shm"] {
-            let _ = fs::remove_file(self.path.with_extension(set_aside));
+            let _ = fs::remove_file(path.with_extension(set_aside));
         }
-        Ok(answers)
+        // In place is safe while another process has the file open.
+        let cleared = Self::with(|store| {
+            let answers = store.answers()?;
+            store
+                .db
+                .execute_batch("DELETE FROM answers; VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")?;
+            let _ = fs::remove_file(path.with_extension("damaged"));
+            Ok(answers)
+        });
+        // But that takes room, and a full disk is just when people clear a cache.
+        cleared.or_else(|cause| remove(&path).ok_or(cause))
     }
 
     /// Sets the file aside, unless another process has done so and started a new one.
@@ -129,6 +147,21 @@ pub(super) fn is_damage(error: &rusqlite::Error) -> bool {
     matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
 }
 
+/// Deletes the file if it is in this version's format, and says how many answers it held.
+fn remove(path: &Path) -> Option<u64> {
+    let unchanging = format!("{}?immutable=1", url::Url::from_file_path(path).ok()?);
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    let db = Connection::open_with_flags(unchanging, flags).ok()?;
+    db.pragma_query_value(None, "user_version", |row| row.get(0))
+        .ok()
+        .filter(|it: &u32| *it <= FORMAT)?;
+    let answers = db.query_row(COUNT_ANSWERS, [], |row| row.get(0)).map_or(0, i64::unsigned_abs);
+    for side in ["sqlite-wal", "sqlite-shm", "sqlite-journal"] {
+        let _ = fs::remove_file(path.with_extension(side));
+    }
+    fs::remove_file(path).ok().map(|()| answers)
+}
+
 fn inode(path: &Path) -> Option<u64> {
     fs::metadata(path).ok().map(|file| file.ino())
 }
@@ -146,15 +179,14 @@ fn connect(path: &Path) -> rusqlite::Result<(Connection, u32)> {
     let _ = File::options().write(true).create_new(true).mode(0o600).open(path);
     let db = Connection::open(path)?;
     db.busy_timeout(Duration::from_secs(30))?;
-    // With a write-ahead log, a commit survives the process without waiting for the disk.
+    Journal::for_folder(path.parent().unwrap_or(path)).apply(&db)?;
     db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -512;")?;
     let format = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
     if format != 0 {
         return Ok((db, format));
     }
     db.execute_batch(&format!(
-        "PRAGMA journal_mode = WAL;
-         BEGIN;
+        "BEGIN;
          CREATE TABLE answers (key BLOB PRIMARY KEY, record TEXT NOT NULL, used_at INTEGER NOT NULL);
          CREATE INDEX answers_by_use ON answers (used_at);
          PRAGMA user_version = {FORMAT};

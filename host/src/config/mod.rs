@@ -55,7 +55,8 @@ impl Config {
         Ok(Self { settings: source.deserialize()?, source, base_dir: base_dir.into() })
     }
 
-    pub(crate) fn path(&self) -> Option<&Path> {
+    /// The file that it was read from.
+    pub fn path(&self) -> Option<&Path> {
         self.source.path()
     }
 
@@ -82,7 +83,11 @@ impl Config {
     /// the file.
     pub(crate) fn model(&self, name: &str) -> String {
         let is_path = |path: &PathBuf| {
-            name.starts_with(['.', '~', '$']) || path.join("config.json").is_file()
+            let mut files = path.read_dir().into_iter().flatten().flatten().map(|file| file.path());
+            name.starts_with(['.', '~', '$'])
+                || files.any(|it| {
+                    it.ends_with("config.json") || it.extension() == Some("onnx".as_ref())
+                })
         };
         self.expand(name)
             .ok()

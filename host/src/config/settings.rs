@@ -36,6 +36,8 @@ pub(crate) struct Routes {
     audio: Vec<String>,
     #[serde(deserialize_with = "one_or_more")]
     video: Vec<String>,
+    #[serde(deserialize_with = "one_or_more")]
+    ocr: Vec<String>,
 }
 
 impl Routes {
@@ -56,6 +58,14 @@ impl Routes {
         }
     }
 
+    pub fn ocr(&self) -> Vec<&str> {
+        if self.ocr.is_empty() {
+            vec!["ppocr"]
+        } else {
+            self.ocr.iter().map(String::as_str).collect()
+        }
+    }
+
     /// Every provider named, with the key of its route.
     pub fn entries(&self) -> impl Iterator<Item = (&'static str, &str)> {
         [
@@ -63,6 +73,7 @@ impl Routes {
             ("document", &self.document),
             ("audio", &self.audio),
             ("video", &self.video),
+            ("ocr", &self.ocr),
         ]
         .into_iter()
         .flat_map(|(key, route)| route.iter().map(move |name| (key, name.as_str())))

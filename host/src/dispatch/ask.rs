@@ -3,122 +3,134 @@
 use std::sync::Arc;
 
 use medialens_plugin_api::{Finish, Output, Reply, Task, abi::wire::method};
-use serde_json::Value;
 
-use super::{Model, Question, pace, prompt};
+use super::{Answer, Body, Failure, Model, Outcome, Question, Trail, pace, prompt, provider::Slot};
 use crate::{
-    Record,
-    error::{self, Error, ErrorKind, Result},
-    run::Deadline,
+    error::{Error, ErrorKind, Result},
+    run::{Deadline, Scope},
     schema,
 };
 
-/// A reply that has passed validation.
-pub(crate) enum Answer {
-    Text(String),
-    Data(Value),
-}
-
 impl Model {
-    /// Asks until the answer is valid or there is no point. Each try goes into `record`.
-    pub async fn ask(&self, question: &Question<'_>, record: &mut Record) -> Result<Answer> {
+    /// Asks until the answer is valid or there is no point.
+    pub async fn ask(&self, question: &Question<'_>, slot: &Slot, scope: &Scope) -> Outcome {
         let provider = &self.provider;
-        let _slot = provider.slots.acquire().await.map_err(error::plugin_failed)?;
-        let deadline = Arc::new(provider.deadline(question.job.timeout));
-        record.note(question.wire.as_ref().and_then(|wire| wire.note()).map(String::from));
+        let deadline = Arc::new(provider.deadline(scope));
+        let mut trail = Trail::default();
+        trail.note(question.wire.as_ref().and_then(|wire| wire.note()));
 
         let (mut prompt, mut retries, mut repairs) = (question.prompt.clone(), 0, 0);
-        loop {
-            let outcome = self.try_once(question, &prompt, &deadline, record).await;
-            record.attempt(&provider.name, outcome.as_ref().err());
-            let Err(error) = outcome else {
-                record.raw_reply = None;
-                return outcome;
+        let mut raw_reply = None;
+        let error = loop {
+            let outcome =
+                self.try_once(question, &prompt, slot, &deadline).await.and_then(|reply| {
+                    trail.spend(reply.usage);
+                    trail.note(reply.notes.iter().cloned());
+                    raw_reply = Some(reply.text.clone());
+                    Ok((validate(&reply, question)?, reply))
+                });
+            trail.attempt(&provider.name, outcome.as_ref().err());
+            let error = match outcome {
+                Ok((body, Reply { model, citations, .. })) => {
+                    let (provider, model) = (provider.name.clone(), model.or(self.name.clone()));
+                    return Ok(Answer {
+                        provider,
+                        model,
+                        body,
+                        citations,
+                        trail,
+                        is_cached: false,
+                    });
+                }
+                Err(error) => error,
             };
             tracing::debug!("{}: {}: {error}", provider.name, error.kind);
             match error.kind {
-                ErrorKind::Auth | ErrorKind::Quota => {
-                    return Err(provider.outage.begin(error));
-                }
-                _ if error.permanent => return Err(error),
+                _ if error.permanent => break error,
                 ErrorKind::InvalidReply | ErrorKind::SchemaMismatch
                     if repairs < provider.settings.repairs =>
                 {
-                    prompt = prompt::repair(
-                        &question.prompt,
-                        record.raw_reply.as_deref().unwrap_or(""),
-                        &error,
-                    );
+                    let reply = raw_reply.as_deref().unwrap_or("");
+                    prompt = prompt::repair(&question.prompt, reply, &error);
                     repairs += 1;
                 }
                 ErrorKind::RateLimited | ErrorKind::Unavailable => {
-                    let wait = pace::backoff(&error, retries);
-                    if error.kind == ErrorKind::RateLimited {
-                        provider.pace.hold(wait);
+                    match self.wait_to_retry(error, retries, &deadline).await {
+                        Ok(()) => retries += 1,
+                        Err(error) => break error,
                     }
-                    if retries == provider.settings.retries {
-                        return Err(error);
-                    }
-                    if wait >= deadline.check()? {
-                        let seconds = wait.as_secs_f64();
-                        return Err(error.with_hint(format!(
-                            "the next try was due in {seconds:.0} s, which is past the deadline (`timeout_s`)"
-                        )));
-                    }
-                    deadline.sleep(wait).await?;
-                    retries += 1;
                 }
-                _ => return Err(error),
+                _ => break error,
             }
-        }
+        };
+        let is_outage = matches!(error.kind, ErrorKind::Auth | ErrorKind::Quota)
+            && self.check_in_service().is_err();
+        Err(Box::new(Failure { error, trail, raw_reply, is_outage }))
     }
 
-    /// The error that took the provider out, if it is out.
-    pub fn check_in_service(&self) -> Result<()> {
-        self.provider.outage.check()
+    /// Fails with what took the provider out, if it is out.
+    pub fn check_in_service(&self) -> Outcome<()> {
+        self.provider.outage.check().map_err(|error| {
+            Box::new(Failure { error, trail: Trail::default(), raw_reply: None, is_outage: true })
+        })
     }
 
     async fn try_once(
         &self,
         question: &Question<'_>,
         prompt: &str,
+        slot: &Slot,
         deadline: &Arc<Deadline>,
-        record: &mut Record,
-    ) -> Result<Answer> {
+    ) -> Result<Reply> {
         let provider = &self.provider;
-        self.check_in_service()?;
+        provider.outage.check()?;
         provider.pace.turn(deadline).await?;
-        self.check_in_service()?;
+        provider.outage.check()?;
 
         let (json, media) = question.encode(self, prompt)?;
-        let reply = provider
-            .shared
-            .secrets
-            .redact_reply(provider.call(method::RUN, json, media, deadline).await?);
-        record.spend(reply.usage);
-        record.note(reply.notes.iter().cloned());
-        record.model = reply.model.clone().or(self.name.clone());
-        record.raw_reply = Some(reply.text.clone());
-        validate(&reply, question)
+        let reply = provider.call(method::RUN, json, media, slot, deadline).await?;
+        Ok(provider.shared.secrets.redact_reply(reply))
+    }
+
+    /// Gives the error back if there is to be no other try.
+    async fn wait_to_retry(&self, error: Error, retries: u32, deadline: &Deadline) -> Result<()> {
+        let wait = pace::backoff(&error, retries);
+        if error.kind == ErrorKind::RateLimited {
+            self.provider.pace.hold(wait);
+        }
+        if retries == self.provider.settings.retries {
+            return Err(error);
+        }
+        if wait >= deadline.check()? {
+            let seconds = wait.as_secs_f64();
+            return Err(error.with_hint(format!(
+                "the next try was due in {seconds:.0} s, which is past the deadline (`timeout_s`)"
+            )));
+        }
+        deadline.sleep(wait).await
     }
 }
 
-fn validate(reply: &Reply, question: &Question) -> Result<Answer> {
+fn validate(reply: &Reply, question: &Question) -> Result<Body> {
     let text = reply.text.trim();
     match reply.finish {
+        Finish::Complete if question.job.task == Task::Ocr => {
+            let missing = || Error::new(ErrorKind::InvalidReply, "the reply has no `ocr`");
+            reply.ocr.clone().map(Body::Words).ok_or_else(|| missing().permanent())
+        }
         Finish::Complete if question.job.output == Output::Json => {
             let value = match &question.wire {
                 Some(wire) => wire.read(text),
                 None => schema::read_json(text),
             };
-            schema::check_exact(value?, text).map(Answer::Data)
+            schema::check_exact(value?, text).map(Body::Data)
         }
         Finish::Complete => match schema::after_reasoning(text)?.trim() {
             // Silence has an empty transcript.
             "" if question.job.task != Task::Transcribe => {
                 Err(Error::new(ErrorKind::InvalidReply, "the reply is empty"))
             }
-            answer => Ok(Answer::Text(answer.into())),
+            answer => Ok(Body::Text(answer.into())),
         },
         Finish::Refused if text.is_empty() => {
             Err(Error::new(ErrorKind::Refused, "the model refused"))

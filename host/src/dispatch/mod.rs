@@ -1,7 +1,7 @@
 //! Chooses providers by what they can do, and asks them.
 
+mod answer;
 mod ask;
-mod group;
 mod model;
 mod outage;
 mod pace;
@@ -9,11 +9,11 @@ mod prompt;
 mod provider;
 mod providers;
 mod quick;
+mod remembered;
 mod request;
 
-pub(crate) use ask::Answer;
-pub(crate) use group::{excess, group};
+pub use answer::Attempt;
+pub(crate) use answer::{Answer, Body, Failure, Outcome, Trail};
 pub(crate) use model::Model;
-pub(crate) use provider::Provider;
 pub(crate) use providers::{Candidate, Providers};
 pub(crate) use request::Question;

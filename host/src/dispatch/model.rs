@@ -1,22 +1,26 @@
 //! One model of one provider, for one task: what media must be fitted to.
 
-use std::sync::{Arc, PoisonError};
+use std::{fs::File, path::PathBuf, sync::Arc};
 
 use medialens_plugin_api::{
     Limits, MediaKind, Task,
-    abi::wire::{Subject, method},
+    abi::wire::{self, Subject, method},
 };
 use serde_json::{Map, Value, json};
 
-use super::Provider;
+use super::{provider::Provider, quick};
 use crate::{
-    Job,
     error::{self, Error, ErrorKind, Result},
+    job::Job,
     normalize::{Preparation, Target},
-    run::program,
+    run::Scope,
     text,
 };
 
+/// The limits that serve estimates, and shape no request.
+const ESTIMATES: [&str; 3] = ["image_tokens", "audio_tokens_per_s", "typical_call_s"];
+
+#[derive(Clone)]
 pub(crate) struct Model {
     pub provider: Arc<Provider>,
     pub task: Task,
@@ -29,28 +33,33 @@ pub(super) struct Profile {
     limits: Limits,
     takes_text: bool,
     identity: String,
+    former_fingerprint: String,
 }
 
 impl Model {
     /// The job's model, else the configured one, else the plugin's default.
-    pub fn of(provider: &Arc<Provider>, job: &Job) -> Result<Arc<Self>> {
+    pub async fn of(provider: Arc<Provider>, job: &Job) -> Result<Self> {
         let (task, settings) = (job.task, &provider.settings);
         let for_speech = settings.transcribe_model.as_ref().filter(|_| task == Task::Transcribe);
-        let default =
-            provider.manifest.capability(task).and_then(|offer| offer.default_model.as_ref());
-        let named = |name: Option<&String>| {
-            let profile = profile(provider, task, name.cloned())?;
-            Ok(Arc::new(Self { provider: provider.clone(), task, name: name.cloned(), profile }))
-        };
         let chosen = job.model.as_ref().filter(|_| !job.model_is_shared);
         if let Some(name) = chosen.or(for_speech) {
-            return named(Some(name));
+            return Self::named(&provider, task, Some(name)).await;
         }
         // One name cannot be right for both pictures and speech.
-        let mut shared = job.model.iter().chain(&settings.model).map(|name| named(Some(name)));
-        shared
-            .find(|model| !matches!(model, Err(Error { kind: ErrorKind::Unsupported, .. })))
-            .unwrap_or_else(|| named(default))
+        for name in job.model.iter().chain(&settings.model) {
+            match Self::named(&provider, task, Some(name)).await {
+                Err(Error { kind: ErrorKind::Unsupported, .. }) => {}
+                model => return model,
+            }
+        }
+        let offer = provider.manifest.capability(task);
+        Self::named(&provider, task, offer.and_then(|offer| offer.default_model.as_ref())).await
+    }
+
+    async fn named(provider: &Arc<Provider>, task: Task, name: Option<&String>) -> Result<Self> {
+        let ask = Box::pin(Profile::ask(provider, Subject { task, model: name.cloned() }));
+        let profile = provider.models.get((task, name.cloned()), ask).await?;
+        Ok(Self { provider: provider.clone(), task, name: name.cloned(), profile })
     }
 
     pub fn limits(&self) -> &Limits {
@@ -61,56 +70,92 @@ impl Model {
         self.profile.takes_text
     }
 
-    pub fn target(&self, preparation: Preparation) -> Target {
-        Target {
-            limits: self.limits().clone(),
-            takes_text: self.takes_text(),
-            threads: 1,
-            preparation,
-        }
+    /// Whether it is given what the host has read in the input, beside the input itself.
+    pub fn is_shown_reading(&self) -> bool {
+        self.task == Task::Extract && (self.limits().wants_ocr || self.limits().wants_document)
     }
 
-    /// Everything about this model that shapes its answers.
+    pub fn target(&self, preparation: Preparation) -> Target {
+        let (limits, takes_text) = (self.limits().clone(), self.takes_text());
+        Target { limits, takes_text, ..Target::general(preparation) }
+    }
+
+    /// Everything about this model that shapes its answers. It is the same on any machine.
     pub fn identity(&self) -> &str {
         &self.profile.identity
     }
-}
 
-/// A failure is remembered too, or a plugin that hangs here would do so for every input.
-fn profile(provider: &Provider, task: Task, model: Option<String>) -> Result<Arc<Profile>> {
-    let mut known = provider.models.lock().unwrap_or_else(PoisonError::into_inner);
-    let ask = || ask_for_profile(provider, task, model.clone()).map(Arc::new);
-    known.entry((task, model.clone())).or_insert_with(ask).clone()
-}
-
-fn ask_for_profile(provider: &Provider, task: Task, model: Option<String>) -> Result<Profile> {
-    let subject = Subject { task, model: model.clone() };
-    let mut declared: Map<String, Value> = provider.query(method::LIMITS, &subject)?;
-    declared.extend(provider.settings.limits.clone());
-    let mut limits: Limits =
-        serde_json::from_value(declared.into()).map_err(error::plugin_failed)?;
-    if limits.max_side == 0 {
-        return Err(error::plugin_failed("its limits allow no image at all"));
+    /// The plugin's fingerprint, as it was in the version whose answers it still gives.
+    pub fn former_fingerprint(&self) -> &str {
+        &self.profile.former_fingerprint
     }
 
-    // The manifest has the last word on kinds.
-    let kinds = provider.manifest.capability(task).map_or(&[][..], |offer| &offer.kinds);
-    limits.accepts.retain(|mime| kinds.contains(&kind_of(mime)));
-    let fingerprint: String = provider.query(method::FINGERPRINT, &subject)?;
-    let (manifest, library) =
-        (&provider.manifest, provider.origin.path.as_deref().map(program::stamp));
-    let identity = json!([
-        provider.name,
-        manifest.id,
-        manifest.version,
-        library,
-        provider.settings.options,
-        model,
-        limits,
-        fingerprint
-    ]);
-    let takes_text = kinds.contains(&MediaKind::Text) && limits.max_text_chars != Some(0);
-    Ok(Profile { limits, takes_text, identity: identity.to_string() })
+    /// Asks the plugin whether a call could succeed.
+    pub async fn ready(&self, scope: &Scope) -> Result<String> {
+        let subject = wire::encode(&Subject { task: self.task, model: self.name.clone() })?;
+        let slot = self.provider.slot(scope).await?;
+        let deadline = Arc::new(self.provider.deadline(scope));
+        self.provider.call(method::READY, subject, Vec::new(), &slot, &deadline).await
+    }
+}
+
+impl Profile {
+    async fn ask(provider: &Provider, subject: Subject) -> Result<Arc<Self>> {
+        let mut declared: Map<String, Value> = provider.query(method::LIMITS, &subject).await?;
+        declared.extend(provider.settings.limits.clone());
+        let mut limits: Limits =
+            serde_json::from_value(declared.into()).map_err(error::plugin_failed)?;
+        if limits.max_side == 0 {
+            return Err(error::plugin_failed("its limits allow no image at all"));
+        }
+
+        // The manifest has the last word on kinds.
+        let manifest = &provider.manifest;
+        let kinds = manifest.capability(subject.task).map_or(&[][..], |offer| &offer.kinds);
+        limits.accepts.retain(|mime| kinds.contains(&kind_of(mime)));
+        let takes_text = kinds.contains(&MediaKind::Text) && limits.max_text_chars != Some(0);
+
+        let fingerprint: String = provider.query(method::FINGERPRINT, &subject).await?;
+        let (version, former) = match &manifest.answers_as {
+            Some(version) => {
+                (json!(version), provider.query(method::FORMER_FINGERPRINT, &subject).await?)
+            }
+            // An author who rebuilds a plugin seldom raises its version.
+            None if manifest.cacheable => {
+                (json!([manifest.version, digest(provider.origin.path.clone()).await?]), None)
+            }
+            None => (Value::Null, None),
+        };
+        let mut identity = json!({
+            "provider": provider.name,
+            "plugin": manifest.id,
+            "version": version,
+            "options": provider.settings.options,
+            "model": subject.model,
+            "limits": shaping(&limits),
+            "fingerprint": fingerprint,
+        });
+        identity.sort_all_objects();
+        let (identity, former_fingerprint) = (identity.to_string(), former.unwrap_or(fingerprint));
+        Ok(Arc::new(Self { limits, takes_text, identity, former_fingerprint }))
+    }
+}
+
+/// The limits that shape a request and are set, so that a limit added later changes no key.
+fn shaping(limits: &Limits) -> Value {
+    let Value::Object(mut set) = json!(limits) else { return Value::Null };
+    set.retain(|name, value| !value.is_null() && *value != false && !ESTIMATES.contains(&&**name));
+    set.into()
+}
+
+async fn digest(library: Option<PathBuf>) -> Result<Option<String>> {
+    let Some(path) = library else { return Ok(None) };
+    let hash = move |_| {
+        let hash =
+            File::open(path).and_then(|it| Ok(blake3::Hasher::new().update_reader(it)?.finalize()));
+        Ok(Some(hash.map_err(error::io)?.to_string()))
+    };
+    quick::call("load", hash).await
 }
 
 fn kind_of(mime: &str) -> MediaKind {

@@ -1,8 +1,9 @@
 //! Everything that the host says to a model.
 
 use medialens_plugin_api::{MediaKind, Output, Task};
+use serde_json::Value;
 
-use crate::{DateOrder, Job, error::Error, schema::Wire};
+use crate::{error::Error, evidence::DateOrder, job::Job, schema::Wire};
 
 /// How much of a bad reply is shown to the model again.
 const QUOTED_REPLY_CHARS: usize = 4000;
@@ -20,6 +21,7 @@ pub(super) fn compose(
         (None, Task::Transcribe, _) => {
             "Transcribe the speech word for word. Return only the transcript.".into()
         }
+        (None, Task::Ocr, _) => "Read the printed words.".into(),
         (None, Task::Describe, 1) => format!("Describe the {noun}."),
         (None, Task::Describe, _) => format!("Describe the {noun}s."),
         (None, ..) => "Extract the data that the schema describes.".into(),
@@ -55,6 +57,16 @@ pub(super) fn compose(
         _ => {}
     }
     lines.join("\n\n")
+}
+
+/// The prompt again, with the checks that its answer failed.
+pub(super) fn recheck(prompt: &str, answer: &Value, failures: &[String]) -> String {
+    format!(
+        "{prompt}\n\nYour last reply was:\n{answer}\n\nThese checks failed on it:\n{}\n\nLook at the \
+         input again, and correct any value that you misread or left out. Never work a value out to \
+         make a check pass: if the input itself does not add up, give the same reply.",
+        failures.join("\n")
+    )
 }
 
 /// The prompt again, with what was wrong with the last reply.

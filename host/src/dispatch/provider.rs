@@ -1,41 +1,46 @@
 //! One configured instance of a plugin, and calls into it that the host can abandon.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, PoisonError},
-    thread,
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use medialens_plugin_api::{
     Manifest, Options, Task,
     abi::{
         Plugin,
-        wire::{self, Subject, method},
+        wire::{self, Subject},
     },
 };
 use serde::de::DeserializeOwned;
 use tokio::{
     runtime::Handle,
-    sync::{Semaphore, oneshot},
+    sync::{Mutex, OwnedSemaphorePermit, Semaphore, oneshot},
+    time::timeout,
 };
 
-use super::{Model, Providers, model, outage::Outage, pace::Pace, quick};
+use super::{
+    Providers,
+    model::{self, Profile},
+    outage::Outage,
+    pace::Pace,
+    quick,
+    remembered::Remembered,
+};
 use crate::{
     config::ProviderSettings,
     error::{self, ErrorKind, Result},
     plugin::{CallServices, Connection, Origin, SharedServices},
-    run::Deadline,
-    run::worker::Pool,
+    run::{
+        Deadline, Scope,
+        worker::{Pool, Role},
+    },
     schema,
 };
 
 /// How long a call that is overdue gets to notice, and to clean up.
 const GRACE: Duration = Duration::from_secs(3);
 
-/// The models that have been asked about, by task and name.
-type Models = HashMap<(Task, Option<String>), Result<Arc<model::Profile>>>;
+/// How many models' limits are remembered. Callers can name any number.
+const KNOWN_MODELS: usize = 256;
 
 pub(crate) struct Provider {
     pub name: String,
@@ -43,14 +48,20 @@ pub(crate) struct Provider {
     pub manifest: Manifest,
     pub settings: ProviderSettings,
     pub(super) shared: Arc<SharedServices>,
-    pub(super) cancelled: crate::run::Scope,
-    pub(super) models: Mutex<Models>,
-    pub(super) slots: Semaphore,
+    pub(super) models: Remembered<(Task, Option<String>), Arc<Profile>>,
     pub(super) pace: Pace,
     pub(super) outage: Outage,
+    /// The calls that may overlap on this provider, and on all of them.
+    slots: [Arc<Semaphore>; 2],
     options: Options,
     runner: Runner,
-    connection: Mutex<Option<Arc<Connection>>>,
+    connection: Arc<Mutex<Option<Arc<Connection>>>>,
+}
+
+/// Leave to call a provider. It is free again when its last clone is dropped.
+#[derive(Clone)]
+pub(crate) struct Slot {
+    _permits: Arc<Vec<OwnedSemaphorePermit>>,
 }
 
 #[derive(Clone)]
@@ -60,7 +71,7 @@ enum Runner {
 }
 
 impl Provider {
-    pub(super) fn open(
+    pub(super) async fn open(
         name: &str,
         origin: &Origin,
         settings: ProviderSettings,
@@ -69,23 +80,19 @@ impl Provider {
         let locate =
             |keys: &[&str], error| all.config.locate(&[&["providers", name], keys].concat(), error);
         let loaded = match (settings.isolate, &all.worker) {
-            (false, _) => origin
-                .load(&all.registry.linked)
-                .map(|(plugin, manifest)| (Runner::InProcess(plugin), manifest)),
+            (false, _) => {
+                let loaded = all.load(origin).await;
+                loaded.map(|(plugin, manifest)| (Runner::InProcess(plugin), manifest))
+            }
             (true, Some(program)) => {
-                let pool = Arc::new(Pool::new(
-                    program.clone(),
-                    crate::run::worker::Role::Plugin,
-                    settings.max_memory_bytes,
-                ));
-                all.manifest_from(pool.clone(), origin)
-                    .map(|manifest| (Runner::Isolated(pool), manifest))
+                let pool = Pool::new(program.clone(), Role::Plugin, settings.max_memory_bytes);
+                let pool = Arc::new(pool);
+                let manifest = Providers::manifest_from(pool.clone(), origin).await;
+                manifest.map(|manifest| (Runner::Isolated(pool), manifest))
             }
             (true, None) => {
-                return Err(locate(
-                    &["isolate"],
-                    error::config("`isolate` needs a worker program"),
-                ));
+                let error = error::config("`isolate` needs a worker program");
+                return Err(locate(&["isolate"], error));
             }
         };
         let (runner, manifest) = loaded.map_err(|cause| cause.context(origin.place()))?;
@@ -101,26 +108,23 @@ impl Provider {
         model::check_overrides(&settings.limits)
             .map_err(|(key, error)| locate(&["limits", key], error))?;
 
-        let slots = settings
-            .max_concurrency
-            .map_or(u32::MAX, u32::from)
-            .min(manifest.max_concurrency.max(1));
+        let declared = manifest.max_concurrency.max(1);
+        let slots = settings.max_concurrency.map_or(declared, |set| declared.min(set.get()));
         let provider = Self {
             name: name.into(),
             origin: origin.clone(),
             manifest,
             shared: all.shared.clone(),
-            cancelled: all.cancelled.clone(),
-            models: Mutex::default(),
-            slots: Semaphore::new(slots as usize),
+            models: Remembered::new(KNOWN_MODELS, all.failure_memory),
             pace: Pace::new(settings.requests_per_minute),
-            outage: Outage::lasting(all.outage),
+            outage: Outage::lasting(all.failure_memory),
+            slots: [Arc::new(Semaphore::new(slots as usize)), all.slots.clone()],
             options: Options::new(options, all.config.base_dir()),
             runner,
-            connection: Mutex::default(),
+            connection: Arc::default(),
             settings,
         };
-        match provider.connection() {
+        match provider.connection().await {
             Ok(_) => Ok(provider),
             Err(cause) if cause.kind == ErrorKind::Config => {
                 Err(locate(&["options"], cause.context(format!("provider `{name}`"))))
@@ -129,28 +133,39 @@ impl Provider {
         }
     }
 
-    /// Asks the plugin whether a call could succeed.
-    pub async fn ready(&self, model: &Model) -> Result<String> {
-        let subject = wire::encode(&Subject { task: model.task, model: model.name.clone() })?;
-        self.call(method::READY, subject, Vec::new(), &Arc::new(self.deadline(None))).await
+    /// Waits for leave to call. The provider's own comes first, so that a queue for a busy provider
+    /// holds up no other.
+    pub(crate) async fn slot(&self, scope: &Scope) -> Result<Slot> {
+        let mut permits = Vec::new();
+        for slots in self.slots.clone() {
+            let permit = async { slots.acquire_owned().await.map_err(error::plugin_failed) };
+            permits.push(scope.within(permit).await?);
+        }
+        Ok(Slot { _permits: Arc::new(permits) })
     }
 
-    pub(super) fn deadline(&self, timeout: Option<Duration>) -> Deadline {
+    /// Counts an answer from the cache as a sign that the provider takes this user's requests.
+    pub(crate) fn has_answered(&self) {
+        self.outage.answered();
+    }
+
+    pub(super) fn deadline(&self, scope: &Scope) -> Deadline {
         let declared = Duration::from_secs(self.manifest.timeout_s.into());
-        Deadline::start(timeout.or(self.settings.timeout).unwrap_or(declared), &self.cancelled)
+        Deadline::start(scope.step_timeout.or(self.settings.timeout).unwrap_or(declared), scope)
     }
 
-    /// Calls a method that must start nothing, and blocks until it answers.
-    pub(super) fn query<T: DeserializeOwned>(
+    /// Calls a method that must start nothing.
+    pub(super) async fn query<T: DeserializeOwned>(
         &self,
         method: &'static str,
         subject: &Subject,
     ) -> Result<T> {
-        let (connection, json) = (self.connection()?, wire::encode(subject)?);
+        let (connection, json) = (self.connection().await?, wire::encode(subject)?);
         let (shared, name) = (self.shared.clone(), self.name.clone());
-        wire::decode(&quick::call(method, &self.cancelled, move |deadline| {
+        let ask = move |deadline| {
             connection.call(method, &json, &[], &CallServices::new(shared, &name, deadline, None))
-        })?)
+        };
+        wire::decode(&quick::call(method, ask).await?)
     }
 
     /// Calls a method on a thread that owns all it needs, and so can be left behind.
@@ -159,71 +174,80 @@ impl Provider {
         method: &'static str,
         json: String,
         media: Vec<Bytes>,
+        slot: &Slot,
         deadline: &Arc<Deadline>,
     ) -> Result<T> {
-        let connection = self.connection()?;
-        let services = CallServices::new(
-            self.shared.clone(),
-            &self.name,
-            deadline.clone(),
-            Some(Handle::current()),
-        );
-        let (sender, mut answer) = oneshot::channel();
-        let call = move || {
+        let connection = deadline.within(self.connection()).await?;
+        let (shared, runtime) = (self.shared.clone(), Some(Handle::current()));
+        let services = CallServices::new(shared, &self.name, deadline.clone(), runtime);
+        let (sender, mut returned) = oneshot::channel();
+        quick::spawn(&self.origin.id, move || {
             let media: Vec<&[u8]> = media.iter().map(AsRef::as_ref).collect();
             let result = connection.call(method, &json, &media, &services);
+            let was_forbidden = services.was_forbidden();
             // Whoever takes the answer may exit at once, and must be the one to close the provider.
             drop((connection, services));
-            drop(sender.send(result));
-        };
-        thread::Builder::new()
-            .name(self.origin.id.clone())
-            .stack_size(8 << 20)
-            .spawn(call)
-            .map_err(error::plugin_failed)?;
+            drop(sender.send((result, was_forbidden)));
+        })?;
 
         let overdue = tokio::select! {
             biased;
-            result = &mut answer => return wire::decode(&result.map_err(error::plugin_failed)??),
+            result = &mut returned => {
+                let (result, was_forbidden) = result.map_err(error::plugin_failed)?;
+                let json = result.map_err(|error| self.outage.failed(error, was_forbidden))?;
+                self.outage.answered();
+                return wire::decode(&json);
+            }
             overdue = deadline.expired() => overdue,
         };
-        match tokio::time::timeout(GRACE, answer).await {
-            // An answer that arrives as the run is interrupted has been paid for.
-            Ok(Ok(Ok(json))) if overdue.kind == ErrorKind::Cancelled => return wire::decode(&json),
-            Ok(_) => {}
-            Err(_) => {
-                tracing::warn!("{}: abandoning a call that ignores its deadline", self.name);
+        let is_callers_choice = deadline.scope().check().is_err();
+        let Ok(result) = timeout(GRACE, &mut returned).await else {
+            let (name, instance) = (self.name.clone(), Arc::downgrade(&self.connection));
+            let abandon = async move {
+                tracing::warn!("{name}: abandoning a call that ignores its deadline");
                 // That instance is still busy, so later calls get a fresh one.
-                self.connection.lock().unwrap_or_else(PoisonError::into_inner).take();
+                if let Some(instance) = instance.upgrade() {
+                    instance.lock().await.take();
+                }
+            };
+            if !is_callers_choice {
+                abandon.await;
+                return Err(overdue);
             }
+            // The caller may go, but the plugin is still at work, and keeps its slot meanwhile.
+            let (slot, deadline) = (slot.clone(), deadline.clone());
+            tokio::spawn(async move {
+                tokio::select! { _ = returned => {}, _ = deadline.spent() => abandon.await }
+                drop(slot);
+            });
+            return Err(overdue);
+        };
+        match result {
+            // An answer that arrives as the caller gives up has been paid for.
+            Ok((Ok(json), _)) if is_callers_choice => wire::decode(&json),
+            _ => Err(overdue),
         }
-        Err(overdue)
     }
 
-    fn connection(&self) -> Result<Arc<Connection>> {
-        let mut current = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+    async fn connection(&self) -> Result<Arc<Connection>> {
+        let mut current = self.connection.lock().await;
         if let Some(connection) = &*current {
             return Ok(connection.clone());
         }
         let (runner, origin, options) =
             (self.runner.clone(), self.origin.clone(), self.options.clone());
-        let connection = quick::call("open", &self.cancelled, move |deadline| match runner {
+        let open = move |deadline: Arc<Deadline>| match runner {
             Runner::InProcess(plugin) => plugin.open(&options).map(Connection::InProcess),
             Runner::Isolated(pool) => Connection::isolated(pool, origin, options, &deadline),
-        })?;
-        Ok(current.insert(Arc::new(connection)).clone())
+        };
+        Ok(current.insert(Arc::new(quick::call("open", open).await?)).clone())
     }
 }
 
 impl Drop for Provider {
     /// Closing is waited for even after Ctrl-C, but not for ever.
     fn drop(&mut self) {
-        let connection = self.connection.get_mut().unwrap_or_else(PoisonError::into_inner).take();
-        let close = move |_| {
-            drop(connection);
-            Ok(())
-        };
-        if let Err(cause) = quick::call("close", &Default::default(), close) {
+        if let Err(cause) = quick::close(std::mem::take(&mut self.connection)) {
             tracing::warn!("{}: {cause}", self.name);
         }
     }

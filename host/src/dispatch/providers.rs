@@ -1,22 +1,20 @@
 //! All providers, opened when first needed, and the route that a job takes through them.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    path::PathBuf,
-    sync::{Arc, Mutex, OnceLock, PoisonError},
-    time::Duration,
+use std::{collections::BTreeSet, path::PathBuf, sync::Arc, time::Duration};
+
+use medialens_plugin_api::{
+    Manifest, MediaKind, Task,
+    abi::{Plugin, wire},
 };
+use tokio::sync::{OnceCell, Semaphore};
 
-use medialens_plugin_api::{Manifest, MediaKind, Task, abi::wire};
-
-use super::{Model, Provider, quick};
+use super::{Model, provider::Provider, quick, remembered::Remembered};
 use crate::{
-    Config, Job,
-    config::{ProviderSettings, Routes},
-    error::{self, ErrorKind, Result},
-    plugin::Order,
-    plugin::{Origin, Registry, SharedServices},
-    run::worker::Pool,
+    config::{Config, ProviderSettings, Routes},
+    error::{self, Error, ErrorKind, Result},
+    job::Job,
+    plugin::{Order, Origin, Registry, SharedServices},
+    run::worker::{Pool, Role},
     text,
 };
 
@@ -25,30 +23,39 @@ pub(crate) struct Providers {
     pub registry: Registry,
     pub shared: Arc<SharedServices>,
     pub worker: Option<PathBuf>,
-    pub cancelled: crate::run::Scope,
-    /// How long a provider is left out after `auth` or `quota`.
-    pub(super) outage: Duration,
-    opened: Mutex<HashMap<String, Result<Arc<Provider>>>>,
-    manifests: OnceLock<Vec<(String, Manifest)>>,
+    /// How long a provider is left out that cannot be opened, or after `auth` or `quota`.
+    pub(super) failure_memory: Duration,
+    /// The calls that may be in flight.
+    pub(super) slots: Arc<Semaphore>,
+    opened: Remembered<String, Arc<Provider>>,
+    manifests: OnceCell<Vec<(String, Manifest)>>,
 }
 
 /// One step of a route. A provider that is broken stays in it, so that the record can say why.
 pub(crate) struct Candidate {
     pub name: String,
-    pub model: Result<Arc<Model>>,
+    pub model: Result<Model>,
 }
 
 impl Providers {
     pub fn new(
         config: Config,
         registry: Registry,
-        shared: SharedServices,
         worker: Option<PathBuf>,
-        cancelled: crate::run::Scope,
-        outage: Duration,
+        jobs: usize,
+        failure_memory: Duration,
     ) -> Self {
-        let (shared, opened, manifests) = (Arc::new(shared), Mutex::default(), OnceLock::new());
-        Self { config, registry, shared, worker, cancelled, outage, opened, manifests }
+        Self {
+            config,
+            registry,
+            shared: Arc::default(),
+            worker,
+            failure_memory,
+            slots: Arc::new(Semaphore::new(jobs)),
+            // Only names that exist get in.
+            opened: Remembered::new(usize::MAX, failure_memory),
+            manifests: OnceCell::new(),
+        }
     }
 
     /// The configured providers, and every plugin under its own id.
@@ -59,7 +66,7 @@ impl Providers {
 
     /// Finds the mistakes in the configuration before anything is called. A plugin is loaded for
     /// this only if the user has named it and the job may come to it.
-    pub fn check(&self, job: &Job) -> Result<()> {
+    pub async fn check(&self, job: &Job) -> Result<()> {
         let settings = &self.config.settings;
         for name in settings.providers.keys() {
             self.origin(name)?;
@@ -69,80 +76,102 @@ impl Providers {
                 .map_err(|cause| self.config.locate(&["routes", route, name], cause))?;
         }
         if let Some(name) = &job.provider {
-            return refuse_mistake(self.get_after(name, |_| Ok(())), job);
+            return refuse_mistake(self.open(name, false).await, job).await;
         }
         // The job's own model may suit one route and be unknown on another.
         let job = Job { model: None, ..job.clone() };
-        let default = Some(Routes::DEFAULT).filter(|name| settings.providers.contains_key(*name));
-        let mut reachable = settings.routes.entries().map(|(_, name)| name).chain(default);
-        reachable.try_for_each(|name| refuse_mistake(self.get(name), &job))
+        let mut reachable = Vec::from_iter(settings.routes.entries().map(|(_, name)| name));
+        reachable
+            .extend(settings.providers.contains_key(Routes::DEFAULT).then_some(Routes::DEFAULT));
+        for name in reachable {
+            refuse_mistake(self.get(name).await, &job).await?;
+        }
+        Ok(())
     }
 
     /// A job may never need a provider that is only on a route, and must not die of loading it. So
     /// its library is tried in a worker first.
-    pub fn get(&self, name: &str) -> Result<Arc<Provider>> {
-        self.get_after(name, |origin| self.survey(origin).map(drop))
+    pub async fn get(&self, name: &str) -> Result<Arc<Provider>> {
+        self.open(name, true).await
     }
 
-    /// Opens a provider once. `trial` runs before a library is loaded into this process.
-    fn get_after(
-        &self,
-        name: &str,
-        trial: impl FnOnce(&Origin) -> Result<()>,
-    ) -> Result<Arc<Provider>> {
-        let mut opened = self.opened.lock().unwrap_or_else(PoisonError::into_inner);
-        let open = || {
-            let (origin, settings) = (self.origin(name)?, self.settings(name));
-            if origin.path.is_some() && !settings.isolate {
-                trial(origin).map_err(|cause| cause.context(origin.place()))?;
+    async fn open(&self, name: &str, tries_in_worker: bool) -> Result<Arc<Provider>> {
+        let origin = self.origin(name)?;
+        let open = async {
+            let settings = self.settings(name);
+            if tries_in_worker && origin.path.is_some() && !settings.isolate {
+                self.survey(origin).await.map_err(|cause| cause.context(origin.place()))?;
             }
-            Provider::open(name, origin, settings, self).map(Arc::new)
+            Provider::open(name, origin, settings, self).await.map(Arc::new)
         };
-        opened.entry(name.into()).or_insert_with(open).clone()
+        self.opened.get(name.into(), Box::pin(open)).await
     }
 
     /// The providers that can do `job` on these kinds of media, in the order to try them.
-    pub fn route(&self, job: &Job, kinds: &[MediaKind]) -> Result<Vec<Candidate>> {
+    pub async fn route(&self, job: &Job, kinds: &[MediaKind]) -> Result<Vec<Candidate>> {
         let routes = &self.config.settings.routes;
         let leading =
             kinds.iter().find(|kind| **kind != MediaKind::Text).unwrap_or(&MediaKind::Text);
         let names = job.provider.as_deref().map_or_else(|| routes.of(*leading), |name| vec![name]);
-        let mut route = self.capable(&names, job, kinds);
-        if route.is_empty() && job.provider.is_none() {
-            // A route of transcribers cannot extract, and a video's route may not transcribe.
-            match (job.task, leading) {
-                (Task::Transcribe, _) => {
-                    route = self.capable(&routes.of(MediaKind::Audio), job, kinds)
-                }
-                (_, MediaKind::Audio) => {
-                    route = self.capable(&routes.of(MediaKind::Text), job, kinds)
-                }
-                _ => {}
-            }
+        let mut route = self.capable(&names, job, kinds).await;
+        // A route of transcribers cannot extract, and a video's route may not transcribe.
+        let second_choice = match (job.task, leading) {
+            _ if !route.is_empty() || job.provider.is_some() => None,
+            (Task::Transcribe, _) => Some(MediaKind::Audio),
+            (_, MediaKind::Audio) => Some(MediaKind::Text),
+            _ => None,
+        };
+        if let Some(kind) = second_choice {
+            route = self.capable(&routes.of(kind), job, kinds).await;
         }
-        if route.is_empty() { Err(self.nobody_can(&names, job.task, kinds)) } else { Ok(route) }
+        if route.is_empty() {
+            return Err(self.nobody_can(&names, job.task, kinds).await);
+        }
+        Ok(route)
+    }
+
+    /// The providers to try for OCR. A build without the default one has none.
+    pub async fn ocr_route(&self, job: &Job) -> Vec<Candidate> {
+        let mut route = Vec::new();
+        for name in self.config.settings.routes.ocr().into_iter().filter(|it| self.has(it)) {
+            let model = async {
+                let provider = self.get(name).await?;
+                let offer = provider.manifest.capability(Task::Ocr);
+                offer.ok_or_else(|| error::unsupported("it does no OCR"))?;
+                Model::of(provider, job).await
+            };
+            route.push(Candidate { name: name.into(), model: model.await });
+        }
+        route
     }
 
     /// A plugin's manifest, read in a worker if there is one, so that a crash is only an error.
-    pub fn survey(&self, origin: &Origin) -> Result<Manifest> {
+    pub async fn survey(&self, origin: &Origin) -> Result<Manifest> {
         match (&self.worker, &origin.path) {
-            (Some(program), Some(_)) => self.manifest_from(
-                Arc::new(Pool::new(
-                    program.clone(),
-                    crate::run::worker::Role::Plugin,
-                    ProviderSettings::default().max_memory_bytes,
-                )),
-                origin,
-            ),
-            _ => origin.load(&self.registry.linked).map(|(_, manifest)| manifest),
+            (Some(program), Some(_)) => {
+                let memory = ProviderSettings::default().max_memory_bytes;
+                let pool = Arc::new(Pool::new(program.clone(), Role::Plugin, memory));
+                Self::manifest_from(pool, origin).await
+            }
+            _ => self.load(origin).await.map(|(_, manifest)| manifest),
         }
     }
 
-    pub(super) fn manifest_from(&self, pool: Arc<Pool>, origin: &Origin) -> Result<Manifest> {
+    pub(super) async fn load(&self, origin: &Origin) -> Result<(Plugin, Manifest)> {
+        let (origin, linked) = (origin.clone(), self.registry.linked.clone());
+        quick::call("load", move |_| origin.load(&linked)).await
+    }
+
+    pub(super) async fn manifest_from(pool: Arc<Pool>, origin: &Origin) -> Result<Manifest> {
         let order = Order::Manifest(origin.clone());
-        quick::call("load", &self.cancelled, move |deadline| {
+        quick::call("load", move |deadline| {
             wire::decode(&pool.fill(&order, &[], &deadline, None)?.0)
         })
+        .await
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.config.settings.providers.contains_key(name) || self.registry.find(name).is_some()
     }
 
     pub fn origin(&self, name: &str) -> Result<&Origin> {
@@ -154,13 +183,10 @@ impl Providers {
                 text::suggest(name, self.names())
             )),
             Some(settings) => {
-                let nearest = text::suggest(
-                    id,
-                    self.registry.plugins.iter().map(|origin| origin.id.as_str()),
-                );
+                let ids = self.registry.plugins.iter().map(|origin| origin.id.as_str());
                 let how = settings.plugin.as_ref().map_or("set `plugin`; ", |_| "");
                 let error = error::config(format!("unknown plugin `{id}`"))
-                    .with_hint(format!("{how}{nearest}"));
+                    .with_hint(format!("{how}{}", text::suggest(id, ids)));
                 self.config.locate(&["providers", name, "plugin"], error)
             }
         })
@@ -174,25 +200,34 @@ impl Providers {
         settings
     }
 
-    fn capable(&self, names: &[&str], job: &Job, kinds: &[MediaKind]) -> Vec<Candidate> {
-        let candidate = |name: &&str| {
-            let model = match self.get(name) {
-                Ok(provider) if !serves(&provider.manifest, job.task, kinds) => return None,
-                provider => provider.and_then(|provider| Model::of(&provider, job)),
+    async fn capable(&self, names: &[&str], job: &Job, kinds: &[MediaKind]) -> Vec<Candidate> {
+        let mut route = Vec::new();
+        for name in names {
+            let model = match self.get(name).await {
+                Ok(provider) if !serves(&provider.manifest, job.task, kinds) => continue,
+                Ok(provider) => Model::of(provider, job).await,
+                Err(error) => Err(error),
             };
             let declined = model.as_ref().is_err_and(|error| error.kind == ErrorKind::Unsupported);
             // A provider that was named gets to say why it declines.
-            (!declined || job.provider.is_some()).then(|| Candidate { name: (*name).into(), model })
-        };
-        names.iter().filter_map(candidate).collect()
+            if !declined || job.provider.is_some() {
+                route.push(Candidate { name: (*name).into(), model });
+            }
+        }
+        route
     }
 
-    fn nobody_can(&self, tried: &[&str], task: Task, kinds: &[MediaKind]) -> crate::Error {
-        let manifests = self.manifests.get_or_init(|| {
-            let survey =
-                |name: &str| Some((name.to_owned(), self.survey(self.origin(name).ok()?).ok()?));
-            self.names().into_iter().filter_map(survey).collect()
-        });
+    async fn nobody_can(&self, tried: &[&str], task: Task, kinds: &[MediaKind]) -> Error {
+        let survey_all = async {
+            let mut manifests = Vec::new();
+            for name in self.names() {
+                if let Ok(manifest) = async { self.survey(self.origin(name)?).await }.await {
+                    manifests.push((name.to_owned(), manifest));
+                }
+            }
+            manifests
+        };
+        let manifests = self.manifests.get_or_init(|| survey_all).await;
         let able = manifests.iter().filter(|(name, manifest)| {
             !tried.contains(&name.as_str()) && serves(manifest, task, kinds)
         });
@@ -208,15 +243,15 @@ impl Providers {
 }
 
 /// Fails for a mistake of the user's. A plugin that is broken is for the records to report.
-fn refuse_mistake(opened: Result<Arc<Provider>>, job: &Job) -> Result<()> {
-    let try_model = |provider: Arc<Provider>| {
-        let model = provider.manifest.capability(job.task).map(|_| Model::of(&provider, job));
-        model.transpose().map_err(|cause| cause.context(format!("provider `{}`", provider.name)))
+async fn refuse_mistake(opened: Result<Arc<Provider>>, job: &Job) -> Result<()> {
+    let outcome = match opened {
+        Ok(provider) if provider.manifest.capability(job.task).is_some() => {
+            let context = format!("provider `{}`", provider.name);
+            Model::of(provider, job).await.map(drop).map_err(|cause| cause.context(context))
+        }
+        opened => opened.map(drop),
     };
-    match opened.and_then(try_model) {
-        Err(mistake) if mistake.kind == ErrorKind::Config => Err(mistake),
-        _ => Ok(()),
-    }
+    outcome.or_else(|error| if error.kind == ErrorKind::Config { Err(error) } else { Ok(()) })
 }
 
 /// Whether the host can turn each of these kinds into something that the plugin takes.

@@ -2,16 +2,24 @@
 
 use bytes::Bytes;
 use medialens_plugin_api::{self as api, MediaKind, Request, abi::wire};
+use serde_json::{Value, value::RawValue};
 
 use super::{Model, prompt};
-use crate::{Job, error::Result, fetch, normalize::Part, schema::Wire};
+use crate::{
+    error::Result,
+    fetch,
+    job::Job,
+    normalize::Part,
+    schema::{Schema, Wire},
+};
 
 /// What is asked in one request.
 pub(crate) struct Question<'a> {
     pub job: &'a Job,
     pub parts: &'a [Part],
     pub prompt: String,
-    pub ocr_text: Option<String>,
+    /// The whole input as the host has read it, for a provider that wants that.
+    pub document: Option<&'a RawValue>,
     pub(super) wire: Option<Wire>,
     labels_are_parts: bool,
 }
@@ -33,22 +41,36 @@ impl<'a> Question<'a> {
             guidance.push(format!("In order, the parts are: {}.", labels.join("; ")));
         }
         let prompt = prompt::compose(job, kinds, &guidance, wire.as_ref());
-        Self { job, parts, prompt, ocr_text: None, wire, labels_are_parts }
+        Self { job, parts, prompt, document: None, wire, labels_are_parts }
+    }
+
+    /// The same again, with the answer that broke some checks, and how it broke them.
+    #[must_use]
+    pub fn after_failed_checks(self, answer: &Value, explanations: &[String]) -> Self {
+        Self { prompt: prompt::recheck(&self.prompt, answer, explanations), ..self }
+    }
+
+    /// The hash of the prompt and the parts.
+    pub fn digest(&self) -> blake3::Hash {
+        let mut all = blake3::Hasher::new();
+        all.update(self.prompt.as_bytes());
+        for part in self.parts {
+            let label = part.label.as_deref().unwrap_or("");
+            all.update(blake3::hash(label.as_bytes()).as_bytes());
+            all.update(blake3::hash(&part.bytes).as_bytes());
+        }
+        all.finalize()
     }
 
     /// The request as JSON, and the bytes of its media.
     pub(super) fn encode(&self, model: &Model, prompt: &str) -> Result<(String, Vec<Bytes>)> {
         let (mut parts, mut media) = (Vec::new(), Vec::new());
         for part in self.parts {
-            let label = part
-                .label
-                .as_ref()
-                .filter(|_| self.labels_are_parts)
-                .map(|label| format!("[{label}]"));
+            let label = part.label.as_ref().filter(|_| self.labels_are_parts);
+            let label = label.map(|label| format!("[{label}]"));
             if let Some(text) = part.as_text() {
-                parts.push(api::Part::Text(
-                    label.map_or(text.into(), |label| format!("{label}\n{text}")),
-                ));
+                let text = label.map_or(text.into(), |label| format!("{label}\n{text}"));
+                parts.push(api::Part::Text(text));
                 continue;
             }
             media.push(part.bytes.clone());
@@ -57,15 +79,18 @@ impl<'a> Question<'a> {
             parts.push(api::Part::Media(api::Media::new(part.kind, &part.mime, &file_name, &[])));
         }
         let job = self.job;
+        let ocr_text = Vec::from_iter(self.parts.iter().filter_map(|it| it.ocr_text.as_deref()));
         let mut request = Request::new(job.task, prompt, parts);
         request.model.clone_from(&model.name);
         request.instructions = job.prompt.clone().unwrap_or_default();
         request.output = job.output;
         request.schema = self.wire.as_ref().and_then(Wire::request_schema);
+        request.checks = job.schema.as_ref().map(Schema::rules).unwrap_or_default();
         request.max_tokens = job.max_tokens;
         request.language.clone_from(&job.language);
         request.date_order = job.date_order.map(|order| order.to_string());
-        request.ocr_text.clone_from(&self.ocr_text);
+        request.ocr_text = (!ocr_text.is_empty()).then(|| ocr_text.join("\n"));
+        request.document = self.document.map(RawValue::to_owned);
         Ok((wire::encode(&request)?, media))
     }
 }

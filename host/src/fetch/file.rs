@@ -1,24 +1,22 @@
 //! Reads the files and pipes that the user named.
 
 use std::{
-    ffi::{OsStr, OsString},
-    fs::{self, File},
+    fs::File,
     io::{self, Read, Write},
     path::Path,
     sync::Arc,
 };
 
 use bytes::Bytes;
-use unicode_normalization::UnicodeNormalization;
 
-use super::{Content, InputLimits, Media, failed};
+use super::{Content, InputLimits, LookAlikes, Media, failed};
 use crate::error::{self, Result};
 
 /// How much of a stream is held in memory before the rest goes to a temporary file.
 const SPOOL_AFTER: u64 = 16 << 20;
 
-pub(super) fn read(path: &Path, limits: InputLimits) -> Result<Media> {
-    let file = open(path).map_err(error::io)?;
+pub(super) fn read(path: &Path, limits: InputLimits, look_alikes: &LookAlikes) -> Result<Media> {
+    let file = open(path, look_alikes).map_err(error::io)?;
     let metadata = file.metadata().map_err(error::io)?;
     if metadata.is_dir() {
         return Err(error::unsupported("it is a folder, not a file"));
@@ -66,35 +64,11 @@ pub(super) fn file_name(path: &Path) -> Option<String> {
     path.file_name().map(|name| name.to_string_lossy().into_owned())
 }
 
-fn open(path: &Path) -> io::Result<File> {
+fn open(path: &Path, look_alikes: &LookAlikes) -> io::Result<File> {
     File::open(path).or_else(|cause| {
-        let twin = || {
-            let folder = fs::read_dir(Path::new(".").join(path.parent()?)).ok()?;
-            look_alike(path.file_name()?, folder.flatten().map(|entry| entry.file_name()))
-        };
-        match (cause.kind() == io::ErrorKind::NotFound).then(twin).flatten() {
-            Some(name) => File::open(path.with_file_name(name)),
-            None => Err(cause),
-        }
+        let twin = (cause.kind() == io::ErrorKind::NotFound).then(|| look_alikes.find(path));
+        twin.flatten().map_or(Err(cause), File::open)
     })
-}
-
-/// The one name that a person could not tell from `typed`.
-///
-/// macOS names screenshots with a narrow no-break space and a curly apostrophe, and stores
-/// accents apart from their letters. Nobody types them that way.
-pub(super) fn look_alike(typed: &OsStr, names: impl Iterator<Item = OsString>) -> Option<OsString> {
-    fn appearance(name: &str) -> impl Iterator<Item = char> {
-        name.nfc().map(|c| match c {
-            '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' => ' ',
-            '’' => '\'',
-            _ => c,
-        })
-    }
-    let typed = typed.to_str()?;
-    let mut alike = names
-        .filter(|name| name.to_str().is_some_and(|name| appearance(name).eq(appearance(typed))));
-    alike.next().filter(|_| alike.next().is_none())
 }
 
 #[cfg(test)]
@@ -118,15 +92,5 @@ mod tests {
         let error = drain(WAV.chain(io::repeat(1)), None, limits).unwrap_err();
         assert!(error.message.contains("`limits.max_recording_bytes`"), "{error}");
         assert_eq!(drain(io::repeat(0), None, limits).unwrap_err().kind, ErrorKind::Unsupported);
-    }
-
-    #[test]
-    fn a_look_alike_counts_only_if_it_is_the_only_one() {
-        let find = |typed: &str, names: &[&str]| {
-            look_alike(typed.as_ref(), names.iter().map(OsString::from))
-        };
-        let saved = "Capture d’e\u{301}cran 9\u{202f}PM.png";
-        assert_eq!(find("Capture d'écran 9 PM.png", &["b.png", saved]), Some(saved.into()));
-        assert_eq!(find("a b", &["a\u{202f}b", "a\u{a0}b"]), None);
     }
 }

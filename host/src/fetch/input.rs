@@ -9,14 +9,17 @@ use std::{
 
 use bytes::Bytes;
 
+use crate::error::{Error, ErrorKind};
+
 /// Parts of the names of query parameters whose values grant access.
 const SECRET_PARAMETERS: [&str; 10] =
     ["auth", "credential", "hmac", "jwt", "key", "pass", "pwd", "secret", "sig", "token"];
 
 /// A file, a URL or some bytes to work on.
 ///
-/// An input is trusted: it may be any path or address. Give text from a stranger to
-/// [`Medialens::understand`](crate::Medialens::understand), which checks what the text names.
+/// An input is trusted: it may be any path or address. Give what a stranger names to an
+/// [untrusted call](crate::Call::untrusted), and their messages to
+/// [`understand`](crate::Call::understand).
 #[derive(Clone)]
 pub struct Input(Source);
 
@@ -25,10 +28,15 @@ pub(super) enum Source {
     Path(PathBuf),
     Url(String),
     DataUrl(Arc<str>),
-    Bytes { name: String, bytes: Bytes },
+    Bytes {
+        name: String,
+        bytes: Bytes,
+    },
     Stdin,
     MessagePath(String),
     MessageUrl(String),
+    /// It is known already why this one will not be fetched.
+    Failing(Arc<(Input, Error)>),
 }
 
 impl Input {
@@ -71,6 +79,27 @@ impl Input {
         }
     }
 
+    /// The same input, as a stranger's. Bytes name nothing, and so need no trust.
+    pub(crate) fn distrusted(&self) -> Self {
+        let denied = |why| self.clone().failing(Error::new(ErrorKind::Denied, why));
+        match &self.0 {
+            Source::Path(path) => Self(Source::MessagePath(path.to_string_lossy().into())),
+            Source::Url(url) => match Self::from_message(url) {
+                web @ Self(Source::MessageUrl(_)) => web,
+                _ => denied("only http and https URLs are fetched for this caller"),
+            },
+            Source::Stdin => denied("standard input is not this caller's"),
+            _ => self.clone(),
+        }
+    }
+
+    pub(crate) fn failing(self, error: Error) -> Self {
+        match self.0 {
+            Source::Failing(_) => self,
+            _ => Self(Source::Failing(Arc::new((self, error)))),
+        }
+    }
+
     /// The input as typed, fit for logs and errors: a URL loses its credentials and its query.
     pub(crate) fn name(&self) -> String {
         match &self.0 {
@@ -82,13 +111,18 @@ impl Input {
             }
             Source::Bytes { name, .. } | Source::MessagePath(name) => name.clone(),
             Source::Stdin => "-".into(),
+            Source::Failing(failing) => failing.0.name(),
         }
     }
 
-    /// The input as a record names it. Unlike [`name`](Self::name) it keeps a URL's query, which
-    /// may be all that tells two inputs apart, and masks only the values that look like secrets.
-    pub(crate) fn source(&self) -> String {
-        let (Source::Url(url) | Source::MessageUrl(url)) = &self.0 else { return self.name() };
+    /// The input as a record names it. A URL loses its credentials, and the values in its query
+    /// that look like secrets; the rest may be all that tells two inputs apart.
+    pub fn source(&self) -> String {
+        let url = match &self.0 {
+            Source::Url(url) | Source::MessageUrl(url) => url,
+            Source::Failing(failing) => return failing.0.source(),
+            _ => return self.name(),
+        };
         let Some((_, query)) = url.split('#').next().and_then(|url| url.split_once('?')) else {
             return self.name();
         };

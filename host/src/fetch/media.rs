@@ -2,25 +2,34 @@
 
 use std::{
     fs::File,
-    io::{self, Cursor, Read, Seek, SeekFrom},
-    os::unix::fs::FileExt,
+    io::{self, BufReader, Cursor, Read, Seek, SeekFrom},
+    os::unix::fs::{FileExt, MetadataExt},
     sync::Arc,
 };
 
 use bytes::Bytes;
 use medialens_plugin_api::MediaKind;
+use tokio::{sync::OnceCell, task::spawn_blocking};
 
 use crate::error::{self, Result};
 
 /// One input, of a type that its bytes have shown.
 #[derive(Clone, Debug)]
 pub(crate) struct Media {
+    /// As a record names it.
+    pub source: String,
     /// The last part of its path, or the name that its server gave.
     pub file_name: Option<String>,
     pub kind: MediaKind,
     pub mime: &'static str,
     pub content: Content,
+    /// What a file that is still on disk was like when it was opened.
+    pub opened_as: Option<Stamp>,
+    pub digest: Arc<OnceCell<blake3::Hash>>,
 }
+
+/// A file's length, and when it was last written.
+pub(crate) type Stamp = (u64, i64, i64);
 
 impl Media {
     /// Finds the type of `content`. The name and the declared type are only hints.
@@ -29,14 +38,40 @@ impl Media {
         file_name: Option<String>,
         content_type: Option<&str>,
     ) -> Result<Self> {
+        let opened_as = content.stamp()?.map(|(_, seconds, nanos)| (content.len(), seconds, nanos));
         let (kind, mime) = super::sniff(&content, file_name.as_deref(), content_type)?;
-        Ok(Self { file_name, kind, mime, content })
+        let (source, digest) = Default::default();
+        Ok(Self { source, file_name, kind, mime, content, opened_as, digest })
+    }
+
+    /// The hash of its bytes. Clones share it, so the pages of a file hash it once.
+    pub async fn digest(&self) -> Result<blake3::Hash> {
+        let content = self.content.clone();
+        let hash = move || match &content {
+            Content::Memory(bytes) => Ok(blake3::hash(bytes)),
+            file => {
+                Ok(blake3::Hasher::new().update_reader(BufReader::new(file.reader()))?.finalize())
+            }
+        };
+        let hash = async || spawn_blocking(hash).await.map_err(super::failed)?.map_err(error::io);
+        self.digest.get_or_try_init(hash).await.copied()
+    }
+
+    /// Fails if it is read from a file that has been written to since it was opened.
+    pub fn check_unchanged(&self) -> Result<()> {
+        if self.content.stamp()? == self.opened_as {
+            return Ok(());
+        }
+        Err(super::failed("it changed while it was being read")
+            .with_hint("try again once it is written"))
     }
 
     /// Moves into memory what its decoder will want whole: everything but a recording.
     pub(super) fn loaded(mut self) -> Result<Self> {
         if !matches!(self.kind, MediaKind::Audio | MediaKind::Video) {
-            self.content = Content::Memory(self.content.bytes()?);
+            let bytes = self.content.bytes()?;
+            self.check_unchanged()?;
+            (self.content, self.opened_as) = (Content::Memory(bytes), None);
         }
         Ok(self)
     }
@@ -60,6 +95,12 @@ impl Content {
             Self::Memory(bytes) => bytes.len() as u64,
             Self::File { len, .. } => *len,
         }
+    }
+
+    fn stamp(&self) -> Result<Option<Stamp>> {
+        let Self::File { file, .. } = self else { return Ok(None) };
+        let now = file.metadata().map_err(error::io)?;
+        Ok(Some((now.len(), now.mtime(), now.mtime_nsec())))
     }
 
     /// An unbuffered reader with a position of its own.

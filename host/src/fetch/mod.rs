@@ -8,6 +8,7 @@ mod download;
 mod file;
 mod guard;
 mod input;
+mod look_alike;
 mod media;
 mod sandbox;
 mod settings;
@@ -29,6 +30,7 @@ pub(crate) use sniff::{extension, mime_of_extension, sniff};
 use self::{
     download::{Downloader, Reach},
     input::Source,
+    look_alike::LookAlikes,
     sandbox::Sandbox,
 };
 use crate::error::{self, Error, ErrorKind, Result};
@@ -37,6 +39,7 @@ use crate::error::{self, Error, ErrorKind, Result};
 pub(crate) struct Fetcher {
     downloader: Downloader,
     sandbox: Arc<Sandbox>,
+    look_alikes: Arc<LookAlikes>,
     limits: InputLimits,
 }
 
@@ -49,14 +52,23 @@ impl Fetcher {
         base_dir: &Path,
     ) -> Result<Self> {
         let sandbox = Arc::new(Sandbox::new(sandbox, base_dir)?);
-        Ok(Self { downloader: Downloader::new(fetch), sandbox, limits })
+        Ok(Self {
+            downloader: Downloader::new(fetch),
+            sandbox,
+            look_alikes: Arc::default(),
+            limits,
+        })
     }
 
     /// The bytes of an input and their true type. Errors leave it to the caller to name the input.
     pub async fn fetch(&self, input: &Input) -> Result<Media> {
-        let limits = self.limits;
+        Ok(Media { source: input.source(), ..self.read(input).await? })
+    }
+
+    async fn read(&self, input: &Input) -> Result<Media> {
+        let (limits, look_alikes) = (self.limits, self.look_alikes.clone());
         match input.origin().clone() {
-            Source::Path(path) => blocking(move || file::read(&path, limits)).await,
+            Source::Path(path) => blocking(move || file::read(&path, limits, &look_alikes)).await,
             Source::Stdin => blocking(move || file::drain(io::stdin().lock(), None, limits)).await,
             Source::Bytes { name, bytes } => {
                 limits.admit(Media::identify(Content::Memory(bytes), Some(name), None)?)
@@ -67,10 +79,11 @@ impl Fetcher {
                     let path = url
                         .to_file_path()
                         .map_err(|()| error::unsupported("the file URL names another machine"))?;
-                    blocking(move || file::read(&path, limits)).await
+                    blocking(move || file::read(&path, limits, &look_alikes)).await
                 }
                 url => self.downloader.get(url, Reach::Anywhere).await,
             },
+            Source::Failing(failing) => Err(failing.1.clone()),
             Source::MessageUrl(url) => self.downloader.get(parse_url(&url)?, Reach::Guarded).await,
             Source::MessagePath(path) => {
                 let sandbox = self.sandbox.clone();

@@ -22,7 +22,7 @@ use rustix::{
     io::Errno,
 };
 
-use super::{Content, Media, SandboxSettings, denied, file};
+use super::{Content, Media, SandboxSettings, denied, file, look_alike::Names};
 use crate::error::{self, Error, ErrorKind, Result};
 
 /// Where keys and credentials are usually kept.
@@ -155,7 +155,7 @@ impl Root {
         self.dir.canonicalize(&path).or_else(|cause| {
             let twin = || {
                 let folder = self.dir.read_dir(path.parent()?).ok()?;
-                file::look_alike(path.file_name()?, folder.flatten().map(|entry| entry.file_name()))
+                Names::of(folder.flatten().map(|entry| entry.file_name())).find(path.file_name()?)
             };
             match (cause.kind() == io::ErrorKind::NotFound).then(twin).flatten() {
                 Some(name) => self.dir.canonicalize(path.with_file_name(name)),

@@ -15,6 +15,7 @@ use super::{
     document::{pdf, plain},
     image,
     open_file::OpenFile,
+    survey::Run,
 };
 use crate::{
     error::{self, ErrorKind, Result},
@@ -28,6 +29,8 @@ pub(crate) enum Goal {
     Prepare(Box<Target>),
     /// Gives `Facts`.
     Inspect(Preparation),
+    /// Of a PDF. Gives a `Surveyed` and a picture for each page.
+    Survey(Box<Run>),
 }
 
 /// One piece of work for a decoder.
@@ -126,6 +129,11 @@ impl FileOrder {
                 };
                 let json = wire::encode(&prepared)?;
                 Ok((json, prepared.parts.into_iter().map(|part| part.bytes).collect()))
+            }
+            Goal::Survey(run) => {
+                let pages =
+                    pdf::survey(file.pdf(run.target.preparation.password.as_deref())?, run)?;
+                Ok((wire::encode(&pages)?, pages.into_iter().map(|page| page.picture).collect()))
             }
             Goal::Inspect(preparation) => {
                 let facts = match self.kind {

@@ -9,6 +9,7 @@ mod image;
 mod open_file;
 mod pages;
 mod part;
+pub(crate) mod survey;
 mod target;
 #[cfg(test)]
 mod tests;
@@ -17,13 +18,15 @@ mod video;
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
 pub(crate) use decoding::{DecoderWorker, Decoding, Goal};
-pub(crate) use document::plain::split as split_text;
+pub(crate) use document::plain::{first_piece, split as split_text};
 use futures_util::{Stream, stream};
 pub(crate) use image::Backend;
 use medialens_plugin_api::{MediaKind, abi::guard};
 use open_file::OpenFiles;
+pub(crate) use pages::PageNotes;
 pub use pages::Pages;
 pub(crate) use part::{Facts, Part, Prepared};
+use survey::{Run, Surveyed};
 pub(crate) use target::{Preparation, Target};
 use tokio::sync::Semaphore;
 #[cfg(fuzzing)]
@@ -113,6 +116,17 @@ impl Normalizer {
             MediaKind::Audio => audio::inspect(&media, context),
             MediaKind::Video => video::inspect(&media, &context.deadline),
             _ => Ok(Decoding::new(&media, Goal::Inspect(preparation))?.run(context)?.0),
+        })
+        .await
+    }
+
+    /// Reads the first pages of a run of a PDF's, at least one.
+    pub async fn survey(&self, media: &Media, run: Run, scope: &Scope) -> Result<Vec<Surveyed>> {
+        let decoding = Decoding::new(media, Goal::Survey(run.into()))?;
+        self.run(decoding.demands.working_bytes, scope, move |context| {
+            let (mut pages, pictures): (Vec<Surveyed>, _) = decoding.run(context)?;
+            pages.iter_mut().zip(pictures).for_each(|(page, picture)| page.picture = picture);
+            Ok(pages)
         })
         .await
     }

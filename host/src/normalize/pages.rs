@@ -1,6 +1,6 @@
 //! Which pages of a document to read.
 
-use std::{ops::RangeInclusive, str::FromStr};
+use std::{collections::HashMap, ops::RangeInclusive, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
@@ -18,37 +18,89 @@ const DEFAULT_PAGES: u32 = 50;
 pub struct Pages(Vec<RangeInclusive<u32>>);
 
 impl Pages {
-    /// How the note about the pages that were not read starts.
-    pub(crate) const LEFT_OUT: &str = "left out page";
-
     pub(crate) fn only(page: u32) -> Self {
         Self(vec![page..=page])
     }
 
+    pub(crate) fn all() -> Self {
+        Self(vec![1..=u32::MAX])
+    }
+
+    /// These, or all if none were chosen.
+    pub(crate) fn or_all(self) -> Self {
+        if self.0.is_empty() { Self::all() } else { self }
+    }
+
+    pub(crate) fn ranges(&self) -> &[RangeInclusive<u32>] {
+        &self.0
+    }
+
+    /// As it could have been typed. The default is empty.
+    pub(crate) fn spelled(&self) -> String {
+        Vec::from_iter(self.0.iter().map(spell)).join(",")
+    }
+
     /// The chosen pages that exist, in order, and a note that names the pages left out.
     pub(crate) fn select(&self, total: u32) -> Result<(Vec<u32>, Option<Note>)> {
-        let is_chosen = |page: &u32| match self.0.as_slice() {
-            [] => *page <= DEFAULT_PAGES,
-            ranges => ranges.iter().any(|range| range.contains(page)),
-        };
-        let (chosen, left_out): (Vec<u32>, Vec<u32>) = (1..=total).partition(is_chosen);
+        let mut ranges = if self.0.is_empty() { vec![1..=DEFAULT_PAGES] } else { self.0.clone() };
+        ranges.sort_by_key(|range| *range.start());
+        let (mut chosen, mut gaps, mut next) = (Vec::new(), Vec::new(), 1);
+        for range in ranges.iter().filter(|range| *range.start() <= total && !range.is_empty()) {
+            gaps.extend((next < *range.start()).then(|| next..=range.start() - 1));
+            chosen.extend(next.max(*range.start())..=total.min(*range.end()));
+            next = chosen.last().map_or(next, |last| last.saturating_add(1));
+        }
+        gaps.extend((next <= total).then_some(next..=total));
         if chosen.is_empty() {
             let has = text::count(total as usize, "page");
             return Err(error::unsupported(format!("it has {has}, and none of those asked for")));
         }
         let why = if self.0.is_empty() { "; --pages reads more than the first 50" } else { "" };
-        let note = || Note::left_out(format!("left out {} of {total}{why}", Self::name(&left_out)));
-        Ok((chosen, (!left_out.is_empty()).then(note)))
+        let note = || Note::left_out(format!("left out {} of {total}{why}", name(&gaps)));
+        Ok((chosen, (!gaps.is_empty()).then(note)))
     }
 
     /// `page 4`, or `pages 1-3, 7`.
     pub(crate) fn name(pages: &[u32]) -> String {
-        let run = |run: &[u32]| match run {
-            [first, .., last] => format!("{first}-{last}"),
-            _ => run.iter().map(u32::to_string).collect(),
-        };
-        let runs: Vec<String> = pages.chunk_by(|a, b| a + 1 == *b).map(run).collect();
-        format!("page{} {}", if pages.len() == 1 { "" } else { "s" }, runs.join(", "))
+        let runs = pages.chunk_by(|a, b| a + 1 == *b);
+        name(&Vec::from_iter(runs.map(|run| run[0]..=run[run.len() - 1])))
+    }
+}
+
+fn name(runs: &[RangeInclusive<u32>]) -> String {
+    let is_one = matches!(runs, [only] if only.start() == only.end());
+    format!(
+        "page{} {}",
+        if is_one { "" } else { "s" },
+        Vec::from_iter(runs.iter().map(spell)).join(", ")
+    )
+}
+
+fn spell(range: &RangeInclusive<u32>) -> String {
+    match (range.start(), range.end()) {
+        (first, &u32::MAX) => format!("{first}-"),
+        (first, last) if first == last => first.to_string(),
+        (first, last) => format!("{first}-{last}"),
+    }
+}
+
+/// The notes of many pages: each once, with the pages that it is about.
+#[derive(Default)]
+pub(crate) struct PageNotes(HashMap<Note, Vec<u32>>);
+
+impl PageNotes {
+    pub fn add(&mut self, page: u32, notes: impl IntoIterator<Item = Note>) {
+        for note in notes {
+            let pages = self.0.entry(note).or_default();
+            pages.extend((pages.last() != Some(&page)).then_some(page));
+        }
+    }
+
+    /// In the order of their pages.
+    pub fn gathered(self) -> impl Iterator<Item = Note> {
+        let mut notes = Vec::from_iter(self.0);
+        notes.sort_by(|a, b| (&a.1, &a.0.text).cmp(&(&b.1, &b.0.text)));
+        notes.into_iter().map(|(note, pages)| note.about(&Pages::name(&pages)))
     }
 }
 

@@ -1,5 +1,7 @@
 //! What normalizing yields.
 
+use std::collections::HashMap;
+
 use bytes::Bytes;
 use medialens_plugin_api::MediaKind;
 use serde::{Deserialize, Serialize};
@@ -32,8 +34,16 @@ impl Prepared {
         Self { notes: vec![note.into()], ..Self::default() }
     }
 
-    pub fn may_be_kept(&self) -> bool {
-        !self.protected && !self.provisional
+    /// Gives the text of each page, by its number, to the first picture of that page.
+    pub fn add_ocr_text(&mut self, pages: impl Iterator<Item = (u32, String)>) {
+        let mut texts = HashMap::<u32, Vec<String>>::new();
+        pages.for_each(|(page, text)| texts.entry(page).or_default().push(text));
+        for part in self.parts.iter_mut().filter(|part| part.kind != MediaKind::Text) {
+            let pages =
+                part.pages.map_or(part.page.unwrap_or(1)..=part.page.unwrap_or(1), |all| 1..=all);
+            let text = Vec::from_iter(pages.filter_map(|page| texts.remove(&page)).flatten());
+            part.ocr_text = (!text.is_empty()).then(|| text.join("\n"));
+        }
     }
 
     pub fn append(&mut self, other: Self) {
@@ -87,6 +97,8 @@ pub(crate) struct Part {
     pub duration_s: Option<f64>,
     /// The pages of a PDF that is sent whole.
     pub pages: Option<u32>,
+    /// What OCR read on its page, for a model that wants that.
+    pub ocr_text: Option<String>,
     /// UTF-8, for text. They travel from a worker beside the JSON.
     #[serde(skip)]
     pub bytes: Bytes,
@@ -104,6 +116,7 @@ impl Part {
             size: None,
             duration_s: None,
             pages: None,
+            ocr_text: None,
         }
     }
 

@@ -5,13 +5,15 @@ use medialens_plugin_api::Limits;
 use serde::{Deserialize, Serialize};
 
 use super::Pages;
-use crate::fetch::Media;
+use crate::{error::Result, fetch::Media, note::Note};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Target {
     pub limits: Limits,
     /// Whether text parts can be sent.
     pub takes_text: bool,
+    /// Whether text that one request cannot hold is cut into numbered parts.
+    pub splits_text: bool,
     /// The threads that one decoder may use.
     pub threads: usize,
     pub preparation: Preparation,
@@ -20,7 +22,13 @@ pub(crate) struct Target {
 impl Target {
     /// For `prepare` without a provider.
     pub fn general(preparation: Preparation) -> Self {
-        Self { limits: Limits::default(), takes_text: true, threads: 1, preparation }
+        Self {
+            limits: Limits::default(),
+            takes_text: true,
+            splits_text: true,
+            threads: 1,
+            preparation,
+        }
     }
 
     /// For a recording in `prepare` without a provider.
@@ -91,13 +99,23 @@ pub(crate) struct Preparation {
     pub quality: Option<u8>,
     pub no_tiles: bool,
     pub pages: Pages,
+    /// The other pages are seen to elsewhere, so they are not noted as left out.
+    pub is_one_of_many: bool,
     pub password: Option<String>,
 }
 
-/// Leaves out the password, so that it reaches neither a log nor a cache key.
+impl Preparation {
+    /// The chosen pages that exist, in order, and a note that names the pages left out.
+    pub fn select_pages(&self, total: u32) -> Result<(Vec<u32>, Option<Note>)> {
+        let (chosen, left_out) = self.pages.select(total)?;
+        Ok((chosen, left_out.filter(|_| !self.is_one_of_many)))
+    }
+}
+
+/// Leaves out the password, so that it reaches no log.
 impl std::fmt::Debug for Preparation {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { format, quality, no_tiles, pages, password: _ } = self;
+        let Self { format, quality, no_tiles, pages, .. } = self;
         (format, quality, no_tiles, pages).fmt(f)
     }
 }

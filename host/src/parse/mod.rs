@@ -20,7 +20,6 @@ use crate::{
     text,
 };
 
-pub(crate) const MAX_MESSAGE_BYTES: usize = 4 << 20;
 const MAX_REFERENCES: usize = 64;
 
 const PREFIX: &str = "MEDIA:";
@@ -44,6 +43,11 @@ pub struct Message {
     pub audio_as_voice: bool,
 }
 
+impl Message {
+    /// The longest that is parsed.
+    pub const MAX_BYTES: usize = 4 << 20;
+}
+
 /// Finds the `MEDIA:` tokens of a message. It opens no file and no connection.
 ///
 /// ```
@@ -57,7 +61,7 @@ pub struct Message {
 ///
 /// `TooLarge`, for a message of over 4 MiB or with over 64 references.
 pub fn parse(message: &str) -> Result<Message> {
-    if message.len() > MAX_MESSAGE_BYTES {
+    if message.len() > Message::MAX_BYTES {
         return Err(too_long(&format!("{} bytes", message.len())));
     }
     let mut parsed = Message::default();
@@ -91,8 +95,8 @@ pub fn parse(message: &str) -> Result<Message> {
     Ok(parsed)
 }
 
-pub(crate) fn too_long(size: &str) -> Error {
-    let limit = text::size(MAX_MESSAGE_BYTES as u64);
+fn too_long(size: &str) -> Error {
+    let limit = text::size(Message::MAX_BYTES as u64);
     error::too_large(format!("the message is {size}, over the limit of {limit}"))
         .with_hint("split the message")
 }

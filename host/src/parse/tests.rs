@@ -224,8 +224,8 @@ fn the_voice_tag_counts_in_any_case_and_spacing() {
 fn the_limits_are_exact() {
     let path = |chars: usize| format!("/{}.png", "é".repeat(chars - 5));
     check(&format!("MEDIA:{}", path(4096)), &[&path(4096)], "");
-    check_unchanged(&[&format!("MEDIA:{}", path(4097)), &"a".repeat(MAX_MESSAGE_BYTES)]);
-    assert_eq!(parse(&"a".repeat(MAX_MESSAGE_BYTES + 1)).unwrap_err().kind, ErrorKind::TooLarge);
+    check_unchanged(&[&format!("MEDIA:{}", path(4097)), &"a".repeat(Message::MAX_BYTES)]);
+    assert_eq!(parse(&"a".repeat(Message::MAX_BYTES + 1)).unwrap_err().kind, ErrorKind::TooLarge);
 
     assert_eq!(parse(&"MEDIA:a.png\n".repeat(64)).unwrap().media.len(), 64);
     let error = parse(&format!("MEDIA:{}", "a.png ".repeat(65))).unwrap_err();

@@ -1,126 +1,113 @@
-//! One provider's turn at an input: normalize for its model, ask it, and keep the answer.
+//! One provider's turn at an input: read and normalize it for the model, and ask.
 
 use std::time::Duration;
 
-use medialens_plugin_api::{MediaKind, Task};
+use blake3::Hash;
+use medialens_plugin_api::{Output, Task};
+use serde_json::value::RawValue;
 
-use super::{Medialens, kinds, memo::Memo, own_text::OwnText};
+use super::{
+    Context, extract, kept::Entry, kinds, parts, pieces, reading, request::Requests, speech,
+};
 use crate::{
-    Job, Pages, Record,
-    dispatch::{self, Answer, Model, Question},
-    error::{self, Result},
+    dispatch::{Answer, Body, Model, Outcome, Trail},
+    error::Result,
     fetch::Media,
-    normalize::{Part, Prepared, Target},
+    normalize::{Pages, Part},
+    read::Reading,
+    run::Progress,
 };
 
-impl Medialens {
-    pub(super) async fn consult(
-        &self,
-        model: &Model,
-        job: &Job,
-        media: &[Media],
-        memo: &Memo,
-        record: &mut Record,
-    ) -> Result<()> {
-        model.check_in_service()?;
-        if let Some(seconds) = model.limits().typical_call_s {
-            let _ = self
-                .0
-                .first_slow_call
-                .set((model.provider.name.clone(), Duration::from_secs(seconds.into())));
-        }
-        if job.task == Task::Transcribe {
-            return self.transcribe(model, job, media, memo, record).await;
-        }
-        let target = model.target(job.preparation.clone());
-        let prepared = self.prepare(job, media, &target, Some(record)).await?;
-        record.note(prepared.notes.iter().cloned());
-        let groups = requests(job, media, &prepared, &target)?;
-        let is_answered = memo.recall_unchecked(&model.provider.name, record).await;
-        let own_text = self.own_text(model, job, media, &prepared, record).await?;
-
-        // Held until the answer is stored, so that a kill loses at most `jobs` answers.
-        let _call = self.0.calls.acquire().await;
-        if !is_answered {
-            let ocr_text = own_text.as_ref().and_then(OwnText::for_model).map(|ocr| &ocr.text);
-            let question = |parts| {
-                let mut question =
-                    Question::new(job, model, &kinds(media), parts, &prepared.guidance);
-                question.ocr_text = ocr_text.cloned();
-                question
-            };
-            ask_each(model, &Vec::from_iter(groups.into_iter().map(question)), record).await?;
-        }
-        own_text.iter().for_each(|text| text.vouch(job, record));
-        if prepared.may_be_kept() && !own_text.is_some_and(|text| text.has_failed) {
-            memo.keep(record).await;
-        }
-        Ok(())
-    }
-
-    /// The parts of all the media, in order, each within its share of one request. Without a
-    /// `record` to account for it, no transcript is made.
-    pub(super) async fn prepare(
-        &self,
-        job: &Job,
-        media: &[Media],
-        target: &Target,
-        mut record: Option<&mut Record>,
-    ) -> Result<Prepared> {
-        let share =
-            target.share(media.iter().filter(|media| media.kind != MediaKind::Text).count());
-        let mut all = Prepared::default();
-        for (index, one) in media.iter().enumerate() {
-            let mut prepared = self.prepare_one(job, one, &share, record.as_deref_mut()).await;
-            if media.len() > 1 {
-                let name = one.file_name.clone().unwrap_or_else(|| format!("input {}", index + 1));
-                prepared = prepared
-                    .map(|prepared| prepared.among_others(index + 1, &name))
-                    .map_err(|cause| cause.context(name));
-            }
-            all.append(prepared?);
-        }
-        Ok(all)
-    }
+pub(super) struct Consulted {
+    pub answer: Answer,
+    /// What the provider was shown beside the input itself.
+    pub shown: Option<Reading>,
+    /// What to keep the answer under, if it is new and may be kept.
+    pub key: Option<Hash>,
 }
 
-/// Puts the answer into the record. Those to several questions go under headings.
-async fn ask_each(model: &Model, questions: &[Question<'_>], record: &mut Record) -> Result<()> {
-    let mut sections = Vec::new();
-    for question in questions {
-        match model.ask(question, record).await? {
-            Answer::Data(data) => record.data = Some(data),
-            Answer::Text(text) if questions.len() == 1 => sections.push(text),
-            Answer::Text(text) => sections.push(format!("[{}]\n{text}", heading(question.parts))),
-        }
-    }
-    record.text = (!sections.is_empty()).then(|| sections.join("\n\n"));
-    record.provider = Some(model.provider.name.clone());
-    Ok(())
-}
-
-/// The parts of each request. Only the description of one input can be made piece by piece.
-pub(super) fn requests<'a>(
-    job: &Job,
+pub(super) async fn consult(
+    cx: Context<'_>,
+    model: &Model,
     media: &[Media],
-    prepared: &'a Prepared,
-    target: &Target,
-) -> Result<Vec<&'a [Part]>> {
-    let Some(excess) = dispatch::excess(&prepared.parts, target) else {
-        return Ok(vec![&prepared.parts]);
-    };
-    let hint = match (job.task, media) {
-        (Task::Describe, [_]) => return dispatch::group(&prepared.parts, target),
-        (_, [_]) if prepared.parts.iter().any(|part| part.page.is_some()) => {
-            "choose pages with --pages, or get a record for each with --per-page"
-        }
-        (_, [_]) => "use a provider that takes more",
-        _ => "give fewer inputs, or leave out --together",
-    };
-    Err(error::too_large(excess).with_hint(hint))
+    entry: &Entry<'_>,
+) -> Outcome<Consulted> {
+    model.check_in_service()?;
+    let shown = reading::for_model(cx, model, media).await?;
+    let document = shown.as_ref().map(Reading::to_json).transpose()?;
+    let key = entry.key(model, document.as_deref());
+    let key = key.filter(|_| shown.as_ref().is_none_or(|reading| !reading.is_protected));
+    if shown.is_some()
+        && let Some(answer) = entry.recall(model, key).await
+    {
+        return Ok(Consulted { answer, shown, key: None });
+    }
+
+    if let Some(seconds) = model.limits().typical_call_s {
+        let each = Duration::from_secs(seconds.into());
+        cx.scope.report(Progress::SlowCall { provider: &model.provider.name, each });
+    }
+    let requests =
+        Requests { cx, model, kinds: kinds(media), guidance: Vec::new(), key, document: None };
+    if cx.job.task == Task::Transcribe {
+        return Ok(Consulted { answer: speech::transcribe(&requests, media).await?, shown, key });
+    }
+
+    let (prepared, trail) = parts::prepare(cx, model, media, shown.as_ref()).await?;
+    let document = document.as_deref().filter(|_| parts::has_whole(model, shown.as_ref()));
+    let key = key.filter(|_| !prepared.protected);
+    let requests = Requests { guidance: prepared.guidance, key, document, ..requests };
+    let asked = ask(&requests, media, prepared.parts, document).await;
+    let answer = asked.map_err(|failure| failure.after(trail.clone()))?.after(trail);
+    Ok(Consulted { answer, shown, key: key.filter(|_| !prepared.provisional) })
 }
 
-/// What a group of parts covers, such as `Pages 1-4`.
+async fn ask(
+    requests: &Requests<'_>,
+    media: &[Media],
+    parts: Vec<Part>,
+    document: Option<&RawValue>,
+) -> Outcome {
+    let pieces = cut(requests.cx, requests.model, media, parts, document.is_some())?;
+    if requests.cx.job.output == Output::Json {
+        return extract::extract(requests, media, pieces).await;
+    }
+    let ask_one = async |piece: Vec<Part>| {
+        Ok((requests.ask(&requests.question(requests.cx.job, &piece)).await?, heading(&piece)))
+    };
+    let mut sections = requests.each(pieces, ask_one, |(answer, _)| answer.step()).await?;
+    if sections.len() == 1 {
+        return Ok(sections.remove(0).0);
+    }
+    let section = |(answer, heading): &(Answer, String)| format!("[{heading}]\n{}", answer.text());
+    let text = Vec::from_iter(sections.iter().map(section)).join("\n\n");
+    let answers = sections.iter().map(|(answer, _)| answer);
+    Ok(requests.joined(answers, Body::Text(text), Trail::default()))
+}
+
+/// The parts of each request. A provider that gets the whole document gets only the first.
+pub(super) fn cut(
+    cx: Context<'_>,
+    model: &Model,
+    media: &[Media],
+    parts: Vec<Part>,
+    has_document: bool,
+) -> Result<Vec<Vec<Part>>> {
+    let room = pieces::Room::of(&model.target(cx.job.preparation.clone()));
+    let Err(excess) = room.check(&parts) else { return Ok(vec![parts]) };
+    if has_document {
+        let first = pieces::cut(&parts, room).into_iter().next().unwrap_or_default();
+        return Ok(vec![if room.check(&first).is_ok() { first } else { Vec::new() }]);
+    }
+    if media.len() > 1 {
+        return Err(excess.with_hint("give fewer inputs, or leave out --together"));
+    }
+    let pieces = pieces::cut(&parts, room);
+    let fit = pieces.iter().try_for_each(|piece| room.check(piece));
+    fit.map(|()| pieces).map_err(|excess| excess.with_hint("use a provider that takes more"))
+}
+
+/// What a piece covers, such as `Pages 1-4`.
 fn heading(parts: &[Part]) -> String {
     let mut pages: Vec<u32> = parts.iter().filter_map(|part| part.page).collect();
     pages.dedup();

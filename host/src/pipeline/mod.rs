@@ -1,157 +1,136 @@
-//! The host: the stages, and the one way through them.
+//! The one way through the stages, from fetched media to a record.
 
-mod builder;
 mod consult;
-mod memo;
-mod own_text;
+mod extract;
+mod former_keys;
+mod kept;
+mod parts;
+mod pieces;
 mod plan;
+mod reading;
+mod request;
 mod speech;
+mod verify;
 
-use std::{sync::Arc, time::Duration};
+use std::path::Path;
 
-pub use builder::Builder;
-use futures_util::{StreamExt, future::try_join_all, stream};
-use medialens_plugin_api::MediaKind;
-pub(crate) use plan::Plan;
-use tokio::sync::{Semaphore, SetOnce};
+use medialens_plugin_api::{MediaKind, Task};
 
+use self::{consult::Consulted, kept::Entry};
+pub(crate) use self::{
+    parts::prepare_one,
+    plan::{Plan, plan},
+    reading::read,
+    speech::Transcripts,
+};
 use crate::{
-    Input, Job, Pages, Record,
     cache::Cache,
-    dispatch::{Candidate, Providers},
-    error::{self, ErrorKind, Result},
+    dispatch::{Answer, Candidate, Failure, Model, Outcome, Providers, Trail},
+    error::{self, Error, ErrorKind, Result},
     fetch::{Fetcher, Media},
+    job::Job,
     normalize::Normalizer,
-    run::Deadline,
+    read::{OcrFallback, Reading},
+    record::Record,
+    run::Scope,
 };
 
-/// The plugin host. Clones share their providers, which stay open until the last is dropped.
-///
-/// Its methods need a multi-threaded Tokio runtime.
-#[derive(Clone)]
-pub struct Medialens(pub(crate) Arc<Stages>);
-
+/// What all calls share.
 pub(crate) struct Stages {
     pub fetcher: Fetcher,
     pub normalizer: Normalizer,
     pub providers: Providers,
-    pub cache: Option<Arc<Cache>>,
+    pub ocr_fallback: OcrFallback,
+    pub cache: Option<Cache>,
     /// How many calls may be in flight.
     pub jobs: usize,
-    /// The first provider to be called that declares itself slow, and how long its calls take.
-    pub first_slow_call: Arc<SetOnce<(String, Duration)>>,
-    calls: Semaphore,
 }
 
-impl Medialens {
-    /// Starts with the default configuration, no linked plugin, no worker and no cache.
-    pub fn builder() -> Builder {
-        Builder::default()
-    }
+/// One job, on behalf of one call.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub stages: &'a Stages,
+    pub job: &'a Job,
+    pub scope: &'a Scope,
+    pub transcripts: Option<&'a Transcripts>,
+}
 
-    /// Does a job on one input. A failure is a record too.
-    pub async fn run(&self, job: &Job, input: &Input) -> Record {
-        let record = Record { source: input.source(), ..Record::default() };
-        match self.fetch(input).await {
-            Ok(media) => self.run_on(job, &[media], record).await,
-            Err(error) => record.failed(error),
-        }
+/// Does the job on media that go together. The record does not name them yet.
+pub(crate) async fn record(cx: Context<'_>, media: &[Media]) -> Outcome<Record> {
+    if cx.job.task == Task::Ocr {
+        return reading::record(cx, media).await;
     }
+    let transcripts = Transcripts::default();
+    let cx = Context { transcripts: Some(&transcripts), ..cx };
+    let (answer, shown) = answer(cx, media).await?;
+    let verdict = verify::verify(cx, media, &answer, shown).await;
+    let verdict = verdict.map_err(|failure| failure.after(answer.trail.clone()))?;
+    let answer = Answer { trail: answer.trail.then(verdict.trail), ..answer };
+    Ok(Record { evidence: verdict.evidence, checks: verdict.checks, ..Record::of_answer(answer) })
+}
 
-    /// Does a job on several inputs in one request, in their order.
-    pub async fn run_together(&self, job: &Job, inputs: &[Input]) -> Record {
-        let record =
-            Record { sources: inputs.iter().map(Input::source).collect(), ..Record::default() };
-        let fetch = async |input: &Input| {
-            self.fetch(input).await.map_err(|cause| cause.context(input.name()))
-        };
-        match try_join_all(inputs.iter().map(fetch)).await {
-            Ok(media) => self.run_on(job, &media, record).await,
-            Err(error) => record.failed(error),
-        }
+/// The answer from the cache, or else from the first provider on the route that gives one, and the
+/// reading that the provider was shown.
+async fn answer(cx: Context<'_>, media: &[Media]) -> Outcome<(Answer, Option<Reading>)> {
+    let route = route(cx, media).await?;
+    let entry = Entry::claim(cx, media, &route).await?;
+    if let Some(kept) = entry.recall_any(&route).await {
+        return Ok((kept, None));
     }
-
-    /// Ends the work that is running with `cancelled`, and all later work.
-    pub fn cancel(&self) {
-        self.0.providers.cancelled.cancellation.cancel();
-    }
-
-    /// Gives a record for each chosen page, or one record for an input that has no pages.
-    pub(crate) async fn run_per_page(&self, job: &Job, input: &Input) -> Vec<Record> {
-        let record = Record { source: input.source(), ..Record::default() };
-        let choose = async {
-            let media = self.fetch(input).await?;
-            let facts =
-                self.0.normalizer.inspect(&media, &job.preparation, &self.scope(job)).await?;
-            Ok(([media], facts.pages.map(|total| job.preparation.pages.select(total)).transpose()?))
-        };
-        let (media, pages, left_out) = match choose.await {
-            Ok((media, Some((pages, left_out)))) => (media, pages, left_out),
-            Ok((media, None)) => return vec![self.run_on(job, &media, record).await],
-            Err(error) => return vec![record.failed(error)],
-        };
-        let (media, record, left_out) = (&media, &record, &left_out);
-        let run_page = |page: u32| async move {
-            let record = Record { page: Some(page), ..record.clone() };
-            let mut record =
-                self.run_on(&job.clone().pages(Pages::only(page)), media, record).await;
-            // The other pages have records of their own.
-            record.notes.retain(|note| !note.starts_with(Pages::LEFT_OUT));
-            record.note(left_out.clone());
-            record
-        };
-        stream::iter(pages).map(run_page).buffered(self.0.jobs).collect().await
-    }
-
-    pub(crate) fn scope(&self, job: &Job) -> crate::run::Scope {
-        crate::run::Scope { step_timeout: job.timeout, ..self.0.providers.cancelled.child() }
-    }
-
-    pub(crate) async fn fetch(&self, input: &Input) -> Result<Media> {
-        let until_cancelled = Deadline::start(Duration::MAX, &self.0.providers.cancelled);
-        until_cancelled.within(self.0.fetcher.fetch(input)).await
-    }
-
-    /// Does a job on fetched media, filling in a record that already names it.
-    pub(crate) async fn run_on(&self, job: &Job, media: &[Media], mut record: Record) -> Record {
-        record.kind = media.first().filter(|_| record.sources.is_empty()).map(|media| media.kind);
-        match self.answer(job, media, &mut record).await {
-            Ok(()) => record,
-            Err(error) => record.failed(error),
-        }
-    }
-
-    /// Takes the answer from the cache, or else from the first provider on the route that gives one.
-    async fn answer(&self, job: &Job, media: &[Media], record: &mut Record) -> Result<()> {
-        let route = self.route(job, media)?;
-        let memo = self.memo(job, media, &route).await?;
-        if memo.recall(record).await {
-            return Ok(());
-        }
-        let mut failure = error::config("the route is empty");
-        for Candidate { name, model } in route {
-            let tries = record.attempts.len();
-            record.notes.clear();
-            failure = match async { self.consult(&*model?, job, media, &memo, record).await }.await
-            {
-                Ok(()) => return Ok(()),
-                Err(error) if no_provider_can_help(error.kind) => return Err(error),
-                Err(error) => error,
-            };
-            if record.attempts.len() == tries {
-                record.attempt(&name, Some(&failure));
+    let mut failures = Vec::new();
+    for Candidate { name, model } in route {
+        let consulted = async { consult::consult(cx, &model?, media, &entry).await }.await;
+        // Whatever came of it may be about other bytes than those that were hashed.
+        let intact = media.iter().try_for_each(Media::check_unchanged);
+        match consulted {
+            Ok(Consulted { answer, shown, key }) => {
+                let answer = answer.after(tries(&failures));
+                intact.map_err(|changed| answer.trail.ending_in(changed))?;
+                entry.keep(key, &answer).await;
+                return Ok((answer, shown));
             }
-            failure = failure.context(name);
+            Err(failure) if intact.is_err() || no_provider_can_help(&failure.error, cx.scope) => {
+                let error = intact.err().unwrap_or(failure.error);
+                return Err(Failure { error, ..*failure }.after(tries(&failures)));
+            }
+            Err(mut failure) => {
+                if failure.trail.attempts.is_empty() {
+                    failure.trail.attempt(&name, Some(&failure.error));
+                }
+                failures.push(*failure.context(&name));
+            }
         }
-        Err(failure)
     }
+    Err(last_of(failures))
+}
 
-    fn route(&self, job: &Job, media: &[Media]) -> Result<Vec<Candidate>> {
-        job.check()?;
-        if media.is_empty() {
-            return Err(error::config("there is no input"));
-        }
-        self.0.providers.route(job, &kinds(media))
+async fn route(cx: Context<'_>, media: &[Media]) -> Result<Vec<Candidate>> {
+    check_job(cx)?;
+    if media.is_empty() {
+        return Err(error::config("there is no input"));
+    }
+    cx.scope.within(cx.stages.providers.route(cx.job, &kinds(media))).await
+}
+
+/// The first model that the job would go to.
+pub(crate) async fn first_model(cx: Context<'_>, media: &[Media]) -> Result<Model> {
+    route(cx, media).await?.into_iter().next().ok_or_else(empty_route)?.model
+}
+
+/// Finds the mistakes in a job and in the configuration, before any input is read.
+pub(crate) async fn check(cx: Context<'_>) -> Result<()> {
+    check_job(cx)?;
+    cx.scope.within(cx.stages.providers.check(cx.job)).await?;
+    reading::reader(cx).check().await
+}
+
+fn check_job(Context { job, scope, .. }: Context<'_>) -> Result<()> {
+    let is_path = |name: &&String| {
+        name.starts_with(['/', '.', '~', '$']) || name.contains("..") || Path::new(name).exists()
+    };
+    match job.model.as_ref().filter(|name| scope.is_untrusted && is_path(name)) {
+        Some(_) => Err(Error::new(ErrorKind::Denied, "the model may not be a file or a folder")),
+        None => job.check(),
     }
 }
 
@@ -159,6 +138,27 @@ fn kinds(media: &[Media]) -> Vec<MediaKind> {
     media.iter().map(|media| media.kind).collect()
 }
 
-fn no_provider_can_help(kind: ErrorKind) -> bool {
-    matches!(kind, ErrorKind::Corrupt | ErrorKind::PasswordRequired | ErrorKind::Cancelled)
+fn no_provider_can_help(error: &Error, scope: &Scope) -> bool {
+    use ErrorKind::{Cancelled, Corrupt, PasswordRequired};
+    matches!(error.kind, Corrupt | PasswordRequired | Cancelled) || scope.check().is_err()
+}
+
+/// What failed providers cost. Their notes were about what they were sent, and go.
+fn tries(failures: &[Failure]) -> Trail {
+    let tries = failures.iter().map(|failure| Trail { notes: Vec::new(), ..failure.trail.clone() });
+    tries.fold(Trail::default(), Trail::then)
+}
+
+/// The failure of a whole route.
+fn last_of(mut failures: Vec<Failure>) -> Box<Failure> {
+    let is_outage = failures.iter().all(|failure| failure.is_outage);
+    let raw_reply = failures.iter().rev().find_map(|failure| failure.raw_reply.clone());
+    match failures.pop() {
+        Some(last) => Failure { is_outage, raw_reply, ..last }.after(tries(&failures)),
+        None => empty_route().into(),
+    }
+}
+
+fn empty_route() -> Error {
+    error::config("the route is empty")
 }

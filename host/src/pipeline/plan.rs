@@ -1,16 +1,18 @@
-//! The way through, stopped just before the call: for `prepare` and `--dry-run`.
+//! The way through, stopped just before the call.
 
-use std::sync::Arc;
+use std::pin::pin;
 
-use medialens_plugin_api::{ImageTokens, Limits, MediaKind, Task};
+use bytes::Bytes;
+use futures_util::TryStreamExt;
+use medialens_plugin_api::{ImageTokens, Limits, MediaKind, Output, Task};
 
-use super::{Medialens, consult::requests, kinds};
+use super::{Context, consult, empty_route, extract, kept::Entry, kinds, parts, route};
 use crate::{
-    Job, Record,
     dispatch::{Model, Question},
-    error::{self, Result},
+    error::Result,
     fetch::Media,
     normalize::{Part, Prepared},
+    note::Note,
 };
 
 /// A usual figure for English and for JSON.
@@ -18,51 +20,62 @@ const BYTES_PER_TOKEN: u64 = 4;
 
 /// What a job would send to the first provider on its route.
 pub(crate) struct Plan {
-    pub model: Arc<Model>,
-    pub prepared: Prepared,
+    pub model: Model,
     /// The answer is in the cache, so nothing would be sent.
-    pub cached: bool,
-    pub requests: usize,
+    pub is_cached: bool,
+    /// The parts of each request.
+    pub pieces: Vec<Vec<Part>>,
+    pub notes: Vec<Note>,
     pub input_tokens: u64,
 }
 
-impl Medialens {
-    /// The first model that the job would go to.
-    pub(crate) fn first_model(&self, job: &Job, media: &[Media]) -> Result<Arc<Model>> {
-        let first = self.route(job, media)?.into_iter().next();
-        first.ok_or_else(|| error::config("the route is empty"))?.model
+pub(crate) async fn plan(cx: Context<'_>, media: &[Media]) -> Result<Plan> {
+    let route = route(cx, media).await?;
+    let model = route.first().ok_or_else(empty_route)?.model.clone()?;
+    if Entry::claim(cx, media, &route).await?.recall_any(&route).await.is_some() {
+        let (pieces, notes) = (Vec::new(), Vec::new());
+        return Ok(Plan { model, is_cached: true, pieces, notes, input_tokens: 0 });
     }
+    let is_speech = cx.job.task == Task::Transcribe;
+    let Prepared { parts, notes, mut guidance, .. } = match is_speech {
+        true => outline_speech(cx, &model, media).await?,
+        false => parts::outline(cx, &model, media).await?,
+    };
+    let pieces = match is_speech {
+        true => parts.into_iter().map(|part| vec![part]).collect(),
+        false => consult::cut(cx, &model, media, parts, model.limits().wants_document)?,
+    };
+    let mut job = cx.job.clone();
+    if pieces.len() > 1 && job.output == Output::Json {
+        job = extract::job_for_piece(&job)?;
+        guidance.push(extract::PIECE_GUIDANCE.into());
+    }
+    let piece_tokens = |parts: &Vec<Part>| {
+        let prompt = Question::new(&job, &model, &kinds(media), parts, &guidance).prompt;
+        let parts = parts.iter().map(|part| tokens(part, model.limits()));
+        (prompt.len() as u64).div_ceil(BYTES_PER_TOKEN) + parts.sum::<u64>()
+    };
+    let input_tokens = pieces.iter().map(piece_tokens).sum();
+    Ok(Plan { model, is_cached: false, pieces, notes, input_tokens })
+}
 
-    pub(crate) async fn plan(&self, job: &Job, media: &[Media]) -> Result<Plan> {
-        let model = self.first_model(job, media)?;
-        let (memo, kept) =
-            (self.memo(job, media, &self.route(job, media)?).await?, &mut Record::default());
-        if memo.recall(kept).await || memo.recall_unchecked(&model.provider.name, kept).await {
-            return Ok(Plan {
-                model,
-                prepared: Prepared::default(),
-                cached: true,
-                requests: 0,
-                input_tokens: 0,
-            });
+/// What `transcribe` would send. The parts have their true sizes, but not their sound.
+async fn outline_speech(cx: Context<'_>, model: &Model, media: &[Media]) -> Result<Prepared> {
+    let target = model.target(cx.job.preparation.clone());
+    let (mut all, mut longest) = (Prepared::default(), Bytes::new());
+    for one in media {
+        let mut pieces = pin!(cx.stages.normalizer.segments(one, &target, cx.scope));
+        while let Some(mut piece) = pieces.try_next().await? {
+            for part in &mut piece.parts {
+                if part.bytes.len() > longest.len() {
+                    longest = part.bytes.clone();
+                }
+                part.bytes = longest.slice(..part.bytes.len());
+            }
+            all.append(piece);
         }
-        let target = model.target(job.preparation.clone());
-        let prepared;
-        let groups = if job.task == Task::Transcribe {
-            prepared = self.outline_pieces(job, media, &target).await?;
-            prepared.parts.chunks(1).collect()
-        } else {
-            prepared = self.prepare(job, media, &target, None).await?;
-            requests(job, media, &prepared, &target)?
-        };
-        let prompts = groups.iter().map(|parts| {
-            Question::new(job, &model, &kinds(media), parts, &prepared.guidance).prompt
-        });
-        let input_tokens =
-            prompts.map(|prompt| (prompt.len() as u64).div_ceil(BYTES_PER_TOKEN)).sum::<u64>()
-                + prepared.parts.iter().map(|part| tokens(part, model.limits())).sum::<u64>();
-        Ok(Plan { requests: groups.len(), model, prepared, cached: false, input_tokens })
     }
+    Ok(all)
 }
 
 /// A part's tokens by the model's own rule, or else by a figure that is usual among models.

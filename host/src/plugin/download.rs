@@ -9,14 +9,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use medialens_plugin_api::Download;
 use reqwest::{Client, StatusCode, header};
 use sha2::{Digest, Sha256};
 
 use crate::{
     error::{self, Error, ErrorKind, Result},
-    fetch, folders, text,
+    fetch, folders,
+    run::{Meter, Scope},
+    text,
 };
 
 /// A connection that is silent for this long is given up and resumed.
@@ -40,13 +41,13 @@ pub(super) fn find(file: &Download) -> Result<Option<PathBuf>> {
 pub(super) struct Downloads(Mutex<HashMap<String, (Instant, Error)>>);
 
 impl Downloads {
-    pub async fn fetch(&self, file: &Download, progress: &MultiProgress) -> Result<PathBuf> {
+    pub async fn fetch(&self, file: &Download, scope: &Scope) -> Result<PathBuf> {
         let failures = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        match failures().get(&file.url) {
-            Some((when, error)) if when.elapsed() < FAILURE_MEMORY => return Err(error.clone()),
-            _ => {}
+        failures().retain(|_, (when, _)| when.elapsed() < FAILURE_MEMORY);
+        if let Some((_, error)) = failures().get(&file.url) {
+            return Err(error.clone());
         }
-        fetch_into(&folders::cache()?.join("models"), file, progress).await.map_err(|cause| {
+        fetch_into(&folders::cache()?.join("models"), file, scope).await.map_err(|cause| {
             let error = cause.context(format!("downloading {}", file.label)).permanent();
             failures().insert(file.url.clone(), (Instant::now(), error.clone()));
             error
@@ -54,10 +55,14 @@ impl Downloads {
     }
 }
 
-async fn fetch_into(folder: &Path, file: &Download, progress: &MultiProgress) -> Result<PathBuf> {
+async fn fetch_into(folder: &Path, file: &Download, scope: &Scope) -> Result<PathBuf> {
     let path = destination(folder, file)?;
     if is_whole(&path, file) {
         return Ok(path);
+    }
+    let offline = std::env::var("HF_HUB_OFFLINE").unwrap_or_default().to_ascii_lowercase();
+    if matches!(offline.as_str(), "1" | "true" | "yes" | "on") {
+        return Err(unavailable("HF_HUB_OFFLINE is set".into()));
     }
     folders::create_private(folder).map_err(disk)?;
     let _lock = lock(&path.with_extension("lock"), file).await?;
@@ -74,14 +79,10 @@ async fn fetch_into(folder: &Path, file: &Download, progress: &MultiProgress) ->
     let partial_path = path.with_extension("part");
     let mut partial =
         File::options().create(true).read(true).append(true).open(&partial_path).map_err(disk)?;
-    let style =
-        ProgressStyle::with_template("{bar:30} {bytes}/{total_bytes} {bytes_per_sec}, {eta} left");
-    let bar =
-        ProgressBar::new(file.bytes).with_style(style.unwrap_or(ProgressStyle::default_bar()));
-    let bar = progress.add(bar.with_finish(ProgressFinish::AndClear));
+    let meter = Meter::of_bytes(scope);
     loop {
         let is_resumed = partial.metadata().map_err(disk)?.len() > 0;
-        complete(&mut partial, file, &bar).await?;
+        complete(&mut partial, file, &meter).await?;
         if sha256(&mut partial).map_err(disk)?.eq_ignore_ascii_case(&file.sha256) {
             partial.sync_all().and_then(|()| fs::rename(&partial_path, &path)).map_err(disk)?;
             return Ok(path);
@@ -124,7 +125,7 @@ async fn lock(path: &Path, file: &Download) -> Result<File> {
 }
 
 /// Appends what is missing, resuming for as long as each try gets further.
-async fn complete(partial: &mut File, file: &Download, bar: &ProgressBar) -> Result<()> {
+async fn complete(partial: &mut File, file: &Download, meter: &Meter) -> Result<()> {
     let client = fetch::client_builder()
         .connect_timeout(STALL)
         .read_timeout(STALL)
@@ -132,7 +133,7 @@ async fn complete(partial: &mut File, file: &Download, bar: &ProgressBar) -> Res
         .map_err(network)?;
     let (mut furthest, mut fruitless) = (0, 0);
     loop {
-        let outcome = append(&client, partial, file, bar).await;
+        let outcome = append(&client, partial, file, meter).await;
         let length = partial.metadata().map_err(disk)?.len();
         fruitless = if length > furthest { 0 } else { fruitless + 1 };
         furthest = furthest.max(length);
@@ -145,12 +146,7 @@ async fn complete(partial: &mut File, file: &Download, bar: &ProgressBar) -> Res
     }
 }
 
-async fn append(
-    client: &Client,
-    partial: &mut File,
-    file: &Download,
-    bar: &ProgressBar,
-) -> Result<()> {
+async fn append(client: &Client, partial: &mut File, file: &Download, meter: &Meter) -> Result<()> {
     let mut length = partial.metadata().map_err(disk)?.len();
     if length >= file.bytes {
         return Ok(());
@@ -169,9 +165,6 @@ async fn append(
         }
         status => return Err(unavailable(format!("HTTP {status}")).permanent()),
     }
-    // What was there already says nothing about the rate.
-    bar.set_position(length);
-    bar.reset_eta();
     while let Some(chunk) = response.chunk().await.map_err(network)? {
         length += chunk.len() as u64;
         if length > file.bytes {
@@ -179,7 +172,7 @@ async fn append(
             return Err(unavailable(format!("it is longer than {} bytes", file.bytes)).permanent());
         }
         partial.write_all(&chunk).map_err(disk)?;
-        bar.set_position(length);
+        meter.report(&file.label, length, file.bytes);
     }
     if length < file.bytes {
         return Err(unavailable(format!("it ended after {length} of {} bytes", file.bytes)));

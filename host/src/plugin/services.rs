@@ -1,8 +1,10 @@
 //! The host's side of the services that plugins call.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{
+    Arc, OnceLock,
+    atomic::{AtomicBool, Ordering},
+};
 
-use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use medialens_plugin_api::{
     HttpRequest, LogLevel,
     abi::{
@@ -17,25 +19,17 @@ use super::{
     http::Http,
     secrets::Secrets,
 };
-use crate::{error::Result, run::Deadline, text};
+use crate::{
+    error::Result,
+    run::{Deadline, Meter},
+};
 
 /// What all calls share.
+#[derive(Default)]
 pub(crate) struct SharedServices {
     pub secrets: Secrets,
-    pub progress: MultiProgress,
     pub(super) http: Http,
     downloads: Downloads,
-}
-
-impl SharedServices {
-    pub fn new(progress: MultiProgress) -> Self {
-        Self {
-            secrets: Secrets::default(),
-            progress,
-            http: Http::default(),
-            downloads: Downloads::default(),
-        }
-    }
 }
 
 /// The services of one call.
@@ -45,7 +39,8 @@ pub(crate) struct CallServices {
     provider: String,
     /// `None` for the methods that must start nothing and download nothing.
     runtime: Option<Handle>,
-    bar: OnceLock<ProgressBar>,
+    meter: OnceLock<Meter>,
+    was_forbidden: AtomicBool,
 }
 
 impl CallServices {
@@ -55,7 +50,19 @@ impl CallServices {
         deadline: Arc<Deadline>,
         runtime: Option<Handle>,
     ) -> Self {
-        Self { shared, deadline, provider: provider.into(), runtime, bar: OnceLock::new() }
+        Self {
+            shared,
+            deadline,
+            provider: provider.into(),
+            runtime,
+            meter: OnceLock::new(),
+            was_forbidden: AtomicBool::new(false),
+        }
+    }
+
+    /// Whether the last HTTP request was answered with 403.
+    pub fn was_forbidden(&self) -> bool {
+        self.was_forbidden.load(Ordering::Relaxed)
     }
 
     fn log(&self, Log { level, message }: Log) {
@@ -68,15 +75,8 @@ impl CallServices {
     }
 
     fn progress(&self, Progress { step, done, total }: Progress) {
-        let bar = self.bar.get_or_init(|| {
-            let style = ProgressStyle::with_template("{msg} {bar:20} {pos}/{len}");
-            let bar =
-                ProgressBar::new(total).with_style(style.unwrap_or(ProgressStyle::default_bar()));
-            self.shared.progress.add(bar)
-        });
-        bar.set_message(format!("{}: {}", self.provider, text::printable(&step)));
-        bar.set_length(total);
-        bar.set_position(done);
+        let meter = self.meter.get_or_init(|| Meter::of_steps(self.deadline.scope()));
+        meter.report(&format!("{}: {step}", self.provider), done, total);
     }
 }
 
@@ -98,25 +98,17 @@ impl Services for CallServices {
                 let request: HttpRequest = wire::decode(json)?;
                 let response =
                     runtime.block_on(deadline.within(shared.http.send(&request, bytes)))?;
+                self.was_forbidden.store(response.status == 403, Ordering::Relaxed);
                 return Ok((wire::encode(&response)?, response.body));
             }
             (service::DOWNLOAD, Some(runtime)) => {
                 let (file, _pause) = (wire::decode(json)?, deadline.pause());
-                let download = shared.downloads.fetch(&file, &shared.progress);
+                let download = shared.downloads.fetch(&file, deadline.scope());
                 wire::encode(&runtime.block_on(deadline.within(download))?)
             }
             (service::DOWNLOADED, _) => wire::encode(&download::find(&wire::decode(json)?)?),
             _ => Err(wire::unknown(name)),
         };
         Ok((answer?, Vec::new()))
-    }
-}
-
-impl Drop for CallServices {
-    fn drop(&mut self) {
-        if let Some(bar) = self.bar.get() {
-            bar.finish_and_clear();
-            self.shared.progress.remove(bar);
-        }
     }
 }

@@ -9,6 +9,7 @@ pub(crate) mod worker;
 
 pub(crate) use deadline::Deadline;
 
+pub(crate) use progress::Meter;
 pub use progress::Progress;
 pub(crate) use scope::Scope;
-pub(crate) use stdio::{take_stdin, take_stdout};
+pub(crate) use stdio::take_stdin;

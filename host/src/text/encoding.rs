@@ -14,7 +14,7 @@ use crate::{
 pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// Decodes text as people save it: UTF-8, UTF-16 or a legacy code page, with or without a BOM.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     decode_noting(bytes).0
 }
 

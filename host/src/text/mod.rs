@@ -1,10 +1,11 @@
-//! Small helpers for text that people typed or will read.
+//! Text that people typed or will read, treated as the host itself treats it.
 
 mod encoding;
 
 use std::{borrow::Cow, error::Error, sync::LazyLock};
 
-pub(crate) use encoding::{decode, decode_noting, encoding_of, read};
+pub use encoding::decode;
+pub(crate) use encoding::{decode_noting, encoding_of, read};
 use regex::Regex;
 
 /// Turns each CRLF and each lone CR into a line feed.
@@ -13,7 +14,7 @@ pub(crate) fn with_line_feeds(text: &str) -> String {
 }
 
 /// Removes what a terminal would obey instead of show. Tabs stay, and lines end in a line feed.
-pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+pub fn printable(text: &str) -> Cow<'_, str> {
     /// A colour or a move of the cursor, which would be debris without its escape.
     static SEQUENCE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\x1b\[[0-9;?]*[A-Za-z]").expect("the pattern is valid"));
@@ -50,7 +51,7 @@ pub(crate) fn suggest<'a>(typed: &str, valid: impl IntoIterator<Item = &'a str>)
 }
 
 /// A byte count as people read it, such as `25 MiB` or `1.4 GiB`.
-pub(crate) fn size(bytes: u64) -> String {
+pub fn size(bytes: u64) -> String {
     let units = [(1 << 30, "GiB"), (1 << 20, "MiB"), (1 << 10, "KiB")];
     match units.into_iter().find(|(unit, _)| bytes >= *unit) {
         Some((unit, name)) if bytes.is_multiple_of(unit) => format!("{} {name}", bytes / unit),
@@ -71,7 +72,7 @@ pub(crate) fn clock(seconds: f64) -> String {
 }
 
 /// `1 page`, `2 pages`.
-pub(crate) fn count(number: usize, noun: &str) -> String {
+pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 

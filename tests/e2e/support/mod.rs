@@ -89,6 +89,8 @@ impl Home {
         let mut command = Command::new(env!("CARGO_BIN_EXE_medialens"));
         command.args(args).current_dir(self.path("")).stdin(Stdio::null()).env_clear();
         command.env("HOME", self.root()).env("PATH", env::var_os("PATH").unwrap_or_default());
+        // No test may reach the real hub by accident.
+        command.env("HF_HUB_OFFLINE", "1");
         command
     }
 

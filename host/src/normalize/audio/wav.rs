@@ -44,7 +44,7 @@ impl Encoding {
         let mut bytes = wav(samples);
         if let Some(options) = self.options {
             let content = Content::Memory(bytes.into());
-            let wav = Media { file_name: None, kind: MediaKind::Audio, mime: WAV, content };
+            let wav = Media::identify(content, None, None)?;
             let output: Vec<&str> = options.split(' ').chain(["pipe:1"]).collect();
             bytes = ffmpeg::Input::new(&wav)?.convert(0.0, &output, deadline)?;
         }

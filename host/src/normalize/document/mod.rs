@@ -10,7 +10,10 @@ pub(super) mod pdf {
 
     use crate::{
         error::{self, Result},
-        normalize::{Facts, Prepared, Target},
+        normalize::{
+            Facts, Prepared, Target,
+            survey::{Run, Surveyed},
+        },
     };
 
     pub enum File {}
@@ -20,6 +23,10 @@ pub(super) mod pdf {
     }
 
     pub fn prepare(file: &File, _: &Bytes, _: &Target) -> Result<Prepared> {
+        match *file {}
+    }
+
+    pub fn survey(file: &File, _: &Run) -> Result<Vec<Surveyed>> {
         match *file {}
     }
 

@@ -8,20 +8,21 @@ use crate::{
 
 /// A text file, in whatever encoding and with whatever line ends it was saved.
 pub(crate) fn prepare(bytes: &[u8], target: &Target) -> Result<Prepared> {
-    let text = text::with_line_feeds(&text::decode(bytes));
+    let (text, guess) = text::decode_noting(bytes);
+    let text = text::with_line_feeds(&text);
     if text.trim().is_empty() {
         return Err(error::corrupt("it is empty but for white space"));
     }
-    Ok(split(&text, target))
+    Ok(Prepared { notes: Vec::from_iter(guess), ..split(&text, target) })
 }
 
 /// One part if the text fits in a request, and otherwise numbered ones.
 pub(crate) fn split(text: &str, target: &Target) -> Prepared {
-    let max_chars = target.limits.max_text_chars.map_or(usize::MAX, |chars| chars as usize);
-    let max_bytes = target.request_bytes().map_or(usize::MAX, |bytes| bytes as usize);
+    let max_chars = target.limits.max_text_chars.filter(|_| target.splits_text).unwrap_or(u64::MAX);
+    let max_bytes = target.request_bytes().filter(|_| target.splits_text).unwrap_or(u64::MAX);
     let (mut parts, mut rest) = (Vec::new(), text);
     while !rest.is_empty() {
-        let (piece, after) = rest.split_at(cut(rest, max_chars, max_bytes));
+        let (piece, after) = rest.split_at(first_piece(rest, max_chars, max_bytes));
         parts.push(Part::text(piece));
         rest = after;
     }
@@ -34,7 +35,9 @@ pub(crate) fn split(text: &str, target: &Target) -> Prepared {
 }
 
 /// The length of the first piece: up to the strongest break in the later half of what fits.
-fn cut(text: &str, max_chars: usize, max_bytes: usize) -> usize {
+pub(crate) fn first_piece(text: &str, max_chars: u64, max_bytes: u64) -> usize {
+    let [max_chars, max_bytes] =
+        [max_chars, max_bytes].map(|it| it.try_into().unwrap_or(usize::MAX));
     let fits = &text[..text.floor_char_boundary(max_bytes)];
     let fits = fits.char_indices().nth(max_chars).map_or(fits, |(end, _)| &fits[..end]);
     if fits.len() == text.len() {

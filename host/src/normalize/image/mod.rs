@@ -79,7 +79,7 @@ fn each_page(
     if total == 1 {
         return fit(0, &spec(target)).map(parts);
     }
-    let (pages, left_out) = target.preparation.pages.select(total)?;
+    let (pages, left_out) = target.preparation.select_pages(total)?;
     let share = target.share(pages.len().min(target.limits.max_images as usize));
     let mut all = Prepared { notes: Vec::from_iter(left_out), ..Prepared::default() };
     for page in pages {

@@ -1,5 +1,7 @@
 //! PDFs: whole where a model takes them, and otherwise each page as text, as an image or as both.
 
+mod run;
+
 use std::{
     iter, panic,
     sync::atomic::{AtomicUsize, Ordering},
@@ -12,10 +14,11 @@ pub(crate) use medialens_pdf::File;
 use medialens_pdf::{Reader, Reading, Renderer, STACK_BYTES};
 use medialens_plugin_api::MediaKind;
 
+pub(crate) use self::run::survey;
 use super::plain;
 use crate::{
     error::{self, Error, ErrorKind, Result},
-    normalize::{Facts, Pages, Part, Prepared, Target, image},
+    normalize::{Facts, PageNotes, Part, Prepared, Target, image},
     note::Note,
 };
 
@@ -43,9 +46,9 @@ pub(crate) fn inspect(file: &File) -> Facts {
 
 pub(crate) fn prepare(file: &File, bytes: &Bytes, target: &Target) -> Result<Prepared> {
     let (total, limits) = (file.page_count(), &target.limits);
-    let (chosen, left_out) = target.preparation.pages.select(total)?;
+    let (chosen, left_out) = target.preparation.select_pages(total)?;
     if limits.takes(PDF)
-        && left_out.is_none()
+        && chosen.len() == total as usize
         && limits.max_pages.is_none_or(|max| total <= max)
         && bytes.len() as u64 <= target.file_bytes()
         && !file.is_encrypted()
@@ -70,7 +73,9 @@ pub(crate) fn prepare(file: &File, bytes: &Bytes, target: &Target) -> Result<Pre
     )?;
 
     let mut all = Prepared { protected: file.took_password(), ..Prepared::default() };
-    all.notes.extend(left_out.into_iter().chain(gather_notes(&chosen, &pages)));
+    let mut notes = PageNotes::default();
+    chosen.iter().zip(&pages).for_each(|(number, page)| notes.add(*number, page.notes.clone()));
+    all.notes.extend(left_out.into_iter().chain(notes.gathered()));
     pages.into_iter().for_each(|page| all.append(Prepared { notes: Vec::new(), ..page }));
     if all.parts.is_empty() {
         return Err(error::unsupported("it has no text layer, and the model takes no images")
@@ -155,20 +160,6 @@ fn image_share(target: &Target, count: usize) -> Target {
     share.limits.max_images = target.limits.max_images;
     share.threads = (target.threads / count.clamp(1, MAX_LANES)).max(1);
     share
-}
-
-/// Each note once, with the pages that it is about.
-fn gather_notes(numbers: &[u32], pages: &[Prepared]) -> Vec<Note> {
-    let mut gathered: Vec<(&Note, Vec<u32>)> = Vec::new();
-    for (number, page) in numbers.iter().zip(pages) {
-        for note in &page.notes {
-            match gathered.iter_mut().find(|(known, _)| *known == note) {
-                Some((_, numbers)) => numbers.push(*number),
-                None => gathered.push((note, vec![*number])),
-            }
-        }
-    }
-    gathered.into_iter().map(|(note, numbers)| note.clone().about(&Pages::name(&numbers))).collect()
 }
 
 /// Maps on several threads, keeping the order. Each has its own cache, which cannot be shared.

@@ -1,0 +1,65 @@
+//! `--dry-run`: what would be sent, and what it would cost.
+
+use medialens::{Call, Cost, Estimate, Input, Inputs, Job, text};
+
+use crate::{
+    exit::{Exit, Result},
+    report::{self, Reports},
+    session::Session,
+};
+
+/// `together` has all the inputs, if they go in one request.
+pub async fn run(
+    call: &Call,
+    job: &Job,
+    inputs: &Inputs,
+    together: Option<Vec<Input>>,
+    session: &Session,
+) -> Result<Exit> {
+    let (mut reports, mut total) = (Reports::new(session), Cost::default());
+    let mut print =
+        |reports: &mut Reports<'_>, source: &str, outcome: medialens::Result<Estimate>| {
+            outcome.iter().for_each(|estimate| total += estimate.cost);
+            reports.print(source, outcome, show)
+        };
+    if let Some(all) = together {
+        let sources = Vec::from_iter(all.iter().map(Input::source)).join("; ");
+        print(&mut reports, &sources, call.estimate(job, &all).await)?;
+    } else {
+        let job = job.clone();
+        let work = move |call: Call, input| {
+            let job = job.clone();
+            async move { call.estimate(&job, &[input]).await }
+        };
+        reports.each(call, inputs, work, print).await?;
+    }
+    let (count, failures) = (text::count(reports.count, "input"), reports.failures);
+    let line = format!("total: {count}, {failures} failing; {}", summary(total));
+    if session.json {
+        tracing::info!("{line}");
+    } else {
+        session.console.print(&line)?;
+    }
+    Ok(Exit::after(failures))
+}
+
+fn show(source: &str, estimate: &Estimate) -> String {
+    if estimate.cached {
+        return format!("{source}: cached, so nothing is sent");
+    }
+    let model = estimate.model.as_ref().map(|model| format!(", {model}")).unwrap_or_default();
+    let notes = estimate.notes.iter().map(|note| format!("note: {note}"));
+    let head = format!("{source}: to {}{model}; {}", estimate.provider, summary(estimate.cost));
+    estimate
+        .parts
+        .iter()
+        .map(report::summary)
+        .chain(notes)
+        .fold(head, |all, line| all + "\n  " + &line)
+}
+
+fn summary(Cost { requests, bytes, input_tokens, output_tokens, price, .. }: Cost) -> String {
+    let price = price.map(|price| format!(", cost about {price:.4}")).unwrap_or_default();
+    let (requests, bytes) = (text::count(requests, "request"), text::size(bytes));
+    format!("{requests}, {bytes}, about {input_tokens} tokens in and {output_tokens} out{price}")
+}

@@ -1,0 +1,49 @@
+//! `inspect`.
+
+use clap::Args;
+use medialens::{Call, Inspection, Job, text};
+
+use crate::{
+    args::Sources,
+    exit::{Exit, Result},
+    report::Reports,
+    session::Session,
+};
+
+#[derive(Args)]
+pub struct Inspect {
+    #[command(flatten)]
+    sources: Sources,
+    /// The password of encrypted PDFs
+    #[arg(long, env = "MEDIALENS_PASSWORD", hide_env_values = true)]
+    password: Option<String>,
+}
+
+impl Inspect {
+    pub async fn run(self, session: &Session) -> Result<Exit> {
+        let job = self.password.into_iter().fold(Job::describe(), Job::password);
+        let call = session.call(session.builder()?, &job, None).await?;
+        let work = move |call: Call, input| {
+            let job = job.clone();
+            async move { call.inspect(&job, &input).await }
+        };
+        let (inputs, mut reports) = (session.inputs(&self.sources, None)?, Reports::new(session));
+        reports.each(&call, &inputs, work, |all, source, it| all.print(source, it, show)).await?;
+        Ok(Exit::after(reports.failures))
+    }
+}
+
+fn show(source: &str, facts: &Inspection) -> String {
+    let facts = [
+        Some(facts.mime.clone()),
+        facts.width.zip(facts.height).map(|(width, height)| format!("{width}x{height}")),
+        facts
+            .frames
+            .filter(|frames| *frames > 1)
+            .map(|frames| text::count(frames as usize, "frame")),
+        facts.pages.map(|pages| text::count(pages as usize, "page")),
+        facts.duration_s.map(|seconds| format!("{seconds:.1} s")),
+        Some(text::size(facts.bytes)),
+    ];
+    format!("{source}: {}", facts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+}

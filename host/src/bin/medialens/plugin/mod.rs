@@ -1,0 +1,42 @@
+//! `plugin`.
+
+mod check;
+mod list;
+mod new;
+
+use clap::Subcommand;
+
+use crate::{
+    exit::{Exit, Result},
+    session::Session,
+};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show the folders searched, the plugins found, and why a file failed
+    List,
+    /// Show a plugin's tasks, limits and options
+    Inspect {
+        /// A plugin's id, a provider's name or a library file
+        #[arg(value_name = "ID|FILE")]
+        plugin: String,
+    },
+    /// Test a library against the plugin contract. Without --live it reaches no service
+    Check(check::Checking),
+    /// Write a crate that holds a working plugin and its test
+    New(new::New),
+    /// Check a library, and put it into your plugin folder
+    Install(check::Checking),
+}
+
+impl Command {
+    pub async fn run(self, session: &Session) -> Result<Exit> {
+        match self {
+            Self::List => list::list(session).await,
+            Self::Inspect { plugin } => list::inspect(&plugin, session).await,
+            Self::Check(checking) => checking.check(session).await,
+            Self::New(new) => new.run(session),
+            Self::Install(checking) => checking.install(session).await,
+        }
+    }
+}

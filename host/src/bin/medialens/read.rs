@@ -1,0 +1,162 @@
+//! `read`.
+
+use std::{
+    ops::ControlFlow,
+    path::{Path, PathBuf},
+    pin::pin,
+    sync::Arc,
+    time::Duration,
+};
+
+use clap::Args;
+use futures_util::StreamExt;
+use medialens::{Batch, Call, Input, Inputs, Job, Ocr, Pages, Record, Status, TextFormat};
+use serde::Serialize;
+
+use crate::{
+    args::{self, Sources},
+    exit::{Exit, Result},
+    forecast::Forecast,
+    output::Folder,
+    results::Results,
+    session::{Session, no_inputs},
+};
+
+#[derive(Args)]
+pub struct Read {
+    /// The form of the text
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    format: TextFormat,
+    /// Give records, and in them each word with its box
+    #[arg(long)]
+    words: bool,
+    /// Write a file for each input into this folder. No file in it is ever overwritten
+    #[arg(long, value_name = "DIR")]
+    out_dir: Option<PathBuf>,
+    /// The pages to read, such as 1-3,7 or 10- [default: all]
+    #[arg(long)]
+    pages: Option<Pages>,
+    /// The password of encrypted PDFs
+    #[arg(long, env = "MEDIALENS_PASSWORD", hide_env_values = true)]
+    password: Option<String>,
+    /// When to read pictures with OCR
+    #[arg(long, value_enum, ignore_case = true, default_value_t, value_name = "WHEN")]
+    ocr: Ocr,
+    /// Tesseract's names of the printed languages, such as rus+eng, for a script that ppocr lacks
+    #[arg(long, value_name = "NAMES")]
+    ocr_language: Option<String>,
+    /// The language spoken in recordings, such as en or de [default: detected]
+    #[arg(long, value_name = "CODE")]
+    language: Option<String>,
+    /// The time for one page's OCR, and for decoding some pages
+    #[arg(long, value_name = "SECONDS", value_parser = args::seconds)]
+    timeout: Option<Duration>,
+    /// Neither use nor keep what OCR has read
+    #[arg(long)]
+    no_cache: bool,
+    #[command(flatten)]
+    sources: Sources,
+}
+
+/// A record whose text went into a file.
+#[derive(Serialize)]
+struct Written<'a> {
+    #[serde(flatten)]
+    record: &'a Record,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<&'a str>,
+}
+
+impl Read {
+    pub async fn run(self, session: &Session) -> Result<Exit> {
+        let job =
+            Job::read().format(self.format).ocr(self.ocr).pages(self.pages.unwrap_or_default());
+        let job = self.password.into_iter().filter(|it| !it.is_empty()).fold(job, Job::password);
+        let job = self.ocr_language.into_iter().fold(job, Job::ocr_language);
+        let job = self.language.into_iter().fold(job, Job::language);
+        let job = self.timeout.into_iter().fold(job, Job::timeout);
+        let job = if self.words { job.words() } else { job };
+
+        let folder = self.out_dir.as_deref().map(Folder::create).transpose()?;
+        let inputs = session.inputs(&self.sources, self.out_dir.as_deref())?;
+        let builder = session.builder()?.cache(!self.no_cache).failure_memory(Duration::MAX);
+        let forecast = Arc::new(Forecast::new(&inputs));
+        let call = session.call(builder, &job, Some(forecast.clone())).await?;
+
+        let as_records = session.json || self.words;
+        let mut results = Results::new(session, None, inputs.is_single(), as_records);
+        let outcome = match folder {
+            Some(folder) => {
+                let extension = if self.format == TextFormat::Markdown { "md" } else { "txt" };
+                let files = Files { folder, extension, as_records, session };
+                files.write_each(&call, &job, &inputs, &mut results, &forecast).await
+            }
+            None if inputs.is_single() && !as_records => {
+                let input = inputs.list()?.next().ok_or_else(no_inputs)?;
+                stream(&call, &job, &input, &mut results, session).await
+            }
+            None => results.answer_each(&call, &job, &inputs, &forecast).await,
+        };
+        results.finish(outcome, !self.no_cache)
+    }
+}
+
+/// Prints each page as soon as it is read.
+async fn stream(
+    call: &Call,
+    job: &Job,
+    input: &Input,
+    results: &mut Results<'_>,
+    session: &Session,
+) -> Result<()> {
+    let (mut stretches, mut last) = (pin!(call.read(job, input)), Record::default());
+    while let Some(stretch) = stretches.next().await {
+        session.check_not_interrupted()?;
+        session.console.print_more(stretch.text.as_deref().unwrap_or(""))?;
+        last = stretch;
+    }
+    results.account_for(&last, true);
+    results.show_remarks(&last);
+    Ok(())
+}
+
+struct Files<'a> {
+    folder: Folder,
+    extension: &'static str,
+    as_records: bool,
+    session: &'a Session,
+}
+
+impl Files<'_> {
+    async fn write_each(
+        mut self,
+        call: &Call,
+        job: &Job,
+        inputs: &Inputs,
+        results: &mut Results<'_>,
+        forecast: &Forecast,
+    ) -> Result<()> {
+        let session = self.session;
+        let sink = |mut record: Record, _: &Batch<Record>| {
+            let name = Path::new(record.source.split('?').next().unwrap_or(""));
+            let written = record.text.take().map(|text| {
+                let text = medialens::text::printable(&text);
+                self.folder.write(Folder::stem(name), self.extension, text.as_bytes())
+            });
+            let path = written.transpose().unwrap_or_else(|cause| {
+                (record.status, record.error) = (Status::Error, Some(cause));
+                None
+            });
+            results.account_for(&record, true);
+            results.forecast(forecast);
+            if self.as_records {
+                session.console.print_json(&Written { record: &record, path: path.as_deref() })?;
+            } else if let Some(path) = path {
+                results.show_remarks(&record);
+                session.console.print(&path)?;
+            }
+            Ok(ControlFlow::Continue(()))
+        };
+        session.drain(call, inputs, &mut call.run_each(job, inputs.list()?), sink).await
+    }
+}

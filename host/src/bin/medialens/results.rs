@@ -1,0 +1,168 @@
+//! Delivering the records of a run.
+
+use std::ops::ControlFlow;
+
+use medialens::{Batch, Call, Error, ErrorKind, Inputs, Job, Record};
+
+use crate::{
+    exit::{self, Exit, Halt, Result},
+    forecast::Forecast,
+    output::OutputFile,
+    session::Session,
+    tally::Tally,
+};
+
+/// Where the records go.
+pub struct Results<'a> {
+    session: &'a Session,
+    file: Option<OutputFile>,
+    is_single: bool,
+    as_records: bool,
+    tally: Tally,
+    /// Why the file was given up.
+    unwritten: Option<Error>,
+}
+
+impl<'a> Results<'a> {
+    pub fn new(
+        session: &'a Session,
+        file: Option<OutputFile>,
+        is_single: bool,
+        as_records: bool,
+    ) -> Self {
+        Self { session, file, is_single, as_records, tally: Tally::default(), unwritten: None }
+    }
+
+    /// Answers every input, unless a whole route runs out of credentials or credit.
+    pub async fn answer_each(
+        &mut self,
+        call: &Call,
+        job: &Job,
+        inputs: &Inputs,
+        forecast: &Forecast,
+    ) -> Result<()> {
+        let (session, mut batch) = (self.session, call.run_each(job, inputs.list()?));
+        let sink = |record: Record, batch: &Batch<Record>| {
+            let kinds =
+                record.error.as_ref().zip(batch.stopped_by()).map(|(a, b)| (a.kind, b.kind));
+            // What stops a run is said once, at its end.
+            let is_stopped = !self.is_single && kinds.is_some_and(|(a, b)| a == b);
+            self.deliver(&record, !is_stopped)?;
+            self.forecast(forecast);
+            // The cache may be on the same full disk.
+            self.unwritten.iter().for_each(|cause| batch.stop(cause.clone()));
+            // Only a stream of records has to go on to the last input.
+            let is_over = is_stopped && !(self.as_records && self.file.is_none());
+            Ok(if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        };
+        session.drain(call, inputs, &mut batch, sink).await?;
+        let is_out = !self.is_single && self.unwritten.is_none();
+        let Some(cause) = batch.stopped_by().filter(|_| is_out) else { return Ok(()) };
+        let remedy = cause.hint.as_deref();
+        let remedy =
+            remedy.unwrap_or("mend the provider's key or credit, or name another with --provider");
+        let message = format!(
+            "stopped, because every provider on the route is out ({}): {cause}",
+            cause.kind
+        );
+        let hint = format!("{remedy}; then run the same command again to go on");
+        Err(Error::new(cause.kind, message).with_hint(hint).into())
+    }
+
+    pub fn forecast(&self, forecast: &Forecast) {
+        forecast.count(self.tally.succeeded, self.tally.cached);
+    }
+
+    pub fn push(&mut self, record: &Record) -> Result<()> {
+        self.deliver(record, true)
+    }
+
+    /// Counts a record and tells a person what is amiss with it, but does not print its answer.
+    pub fn account_for(&mut self, record: &Record, shows_error: bool) {
+        self.tally.add(record);
+        // Records carry their own errors, but a person watches stderr.
+        record
+            .error
+            .iter()
+            .filter(|_| shows_error)
+            .for_each(|error| self.session.console.error(error));
+        if !self.session.json {
+            record.left_out.iter().for_each(|note| tracing::warn!("{}{note}", self.prefix(record)));
+        }
+    }
+
+    pub fn show_remarks(&self, record: &Record) {
+        for note in record.notes.iter().filter(|note| !record.left_out.contains(note)) {
+            tracing::info!("note: {}{note}", self.prefix(record));
+        }
+    }
+
+    fn deliver(&mut self, record: &Record, shows_error: bool) -> Result<()> {
+        let console = &self.session.console;
+        self.account_for(record, shows_error);
+        if let Some(file) = &mut self.file {
+            let Err(cause) = file.push(record) else { return Ok(()) };
+            self.rescue(cause)?;
+        }
+        if self.as_records {
+            return console.print_json(record);
+        }
+        self.show_remarks(record);
+        for (pointer, evidence) in record.doubts() {
+            let why = evidence.review.as_deref().unwrap_or("not found in the input's text");
+            tracing::warn!("{pointer}: {why}");
+        }
+        match (&record.data, &record.text) {
+            (Some(data), _) => console.print_pretty_json(data),
+            (_, Some(text)) if self.is_single => console.print(text),
+            (_, Some(text)) => {
+                console.print(&format!("==> {} <==\n{text}", name(record))).and(console.print(""))
+            }
+            (None, None) => Ok(()),
+        }
+    }
+
+    fn prefix(&self, record: &Record) -> String {
+        if self.is_single { String::new() } else { format!("{}: ", name(record)) }
+    }
+
+    /// Gives up the file for stdout.
+    fn rescue(&mut self, cause: Error) -> Result<()> {
+        (self.as_records, self.unwritten) = (true, Some(cause));
+        let Some(file) = self.file.take() else { return Ok(()) };
+        let mut records = file.records().map_err(exit::io)?;
+        records.try_for_each(|record| self.session.console.print_json(&record.map_err(exit::io)?))
+    }
+
+    pub fn finish(mut self, outcome: Result<()>, is_cached: bool) -> Result<Exit> {
+        let interrupted = self.session.check_not_interrupted().is_err();
+        let is_silent = match &outcome {
+            Err(Halt::ClosedPipe) => true,
+            Err(Halt::Failed(error)) => !interrupted && error.kind == ErrorKind::Config,
+            Ok(()) => false,
+        };
+        if !is_silent && (!self.is_single || self.file.is_some()) {
+            tracing::info!("{}", self.tally);
+        }
+        if interrupted && !self.is_single && is_cached {
+            tracing::info!("interrupted; run the same command again to go on from here");
+        }
+        // A slip in a name must not cost the results of an earlier run.
+        if let (Ok(()), 0) = (&outcome, self.tally.succeeded)
+            && let Some(earlier) = self.file.as_ref().and_then(OutputFile::earlier)
+        {
+            tracing::warn!("nothing succeeded, so {} was left as it is", earlier.display());
+            return Ok(Exit::SomeFailed);
+        }
+        let outcome = outcome.and_then(|()| match self.file.as_ref().map(OutputFile::commit) {
+            Some(Err(cause)) => self.rescue(cause),
+            _ => Ok(()),
+        });
+        let outcome = self.unwritten.map_or(outcome, |cause| Err(cause.into()));
+        outcome.map(|()| Exit::after(self.tally.failures()))
+    }
+}
+
+fn name(record: &Record) -> String {
+    record.page.map_or(record.source.clone(), |page| format!("{}, page {page}", record.source))
+}

@@ -1,0 +1,105 @@
+//! What a job would send, and what that would cost.
+
+use std::ops::AddAssign;
+
+use serde::Serialize;
+
+use super::{Call, PreparedPart};
+use crate::{
+    error::Result,
+    fetch::{Input, Media},
+    job::Job,
+    pipeline::{self, Plan},
+};
+
+/// What an answer is taken to cost when the job sets no limit.
+const USUAL_OUTPUT_TOKENS: u32 = 250;
+
+/// What a job would send to the first provider on its route.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// Who would be asked.
+    pub provider: String,
+    /// With which model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// The answer is in the cache, so nothing would be sent.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub cached: bool,
+    /// What would be dropped or changed on the way.
+    pub notes: Vec<String>,
+    /// The parts of all the requests, without their content.
+    pub parts: Vec<PreparedPart>,
+    /// What they come to.
+    #[serde(rename = "estimate")]
+    pub cost: Cost,
+}
+
+/// What some requests come to, without retries, transcripts and OCR.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Cost {
+    /// How many there are.
+    pub requests: usize,
+    /// The size of their parts.
+    pub bytes: u64,
+    /// By the model's own rule for images, and a quarter of the bytes for text.
+    pub input_tokens: u64,
+    /// The job's limit for each request, or else a usual figure.
+    pub output_tokens: u64,
+    /// By the provider's configured prices, if it has any.
+    #[serde(rename = "cost", skip_serializing_if = "Option::is_none")]
+    pub price: Option<f64>,
+}
+
+impl Call {
+    /// Prepares one input, or several that go together, and calls nobody.
+    pub async fn estimate(&self, job: &Job, inputs: &[Input]) -> Result<Estimate> {
+        let inputs = inputs.to_vec();
+        let estimate = |call: Self, job: Job| async move {
+            let media = call.fetch_all(&inputs).await?;
+            let name = inputs.first().filter(|_| inputs.len() == 1).map(Input::name);
+            let estimate = call.estimate_media(&job, &media).await;
+            estimate.map_err(|cause| name.into_iter().fold(cause, |it, name| it.context(name)))
+        };
+        self.spawn(job, estimate).await
+    }
+
+    async fn estimate_media(&self, job: &Job, media: &[Media]) -> Result<Estimate> {
+        let (jobs, left_out) = match media {
+            [one] if job.per_page => self.job_for_each_page(job, one).await?,
+            _ => (vec![(None, job.clone())], None),
+        };
+        let notes = Vec::from_iter(left_out.map(|note| note.text));
+        let mut all = Estimate { cached: true, notes, ..Estimate::default() };
+        for (_, job) in &jobs {
+            let Plan { model, is_cached, pieces, notes, input_tokens } =
+                pipeline::plan(self.context(job), media).await?;
+            let requests = pieces.len();
+            let output_tokens =
+                requests as u64 * u64::from(job.max_tokens.unwrap_or(USUAL_OUTPUT_TOKENS));
+            let price = model.provider.settings.prices.map(|prices| {
+                let input = input_tokens as f64 * prices.input_per_million;
+                (input + output_tokens as f64 * prices.output_per_million) / 1e6
+            });
+            let bytes = pieces.iter().flatten().map(|part| part.bytes.len() as u64).sum();
+            all.cost += Cost { requests, bytes, input_tokens, output_tokens, price };
+            all.parts.extend(pieces.iter().flatten().map(PreparedPart::without_content));
+            all.notes.extend(notes.into_iter().map(|note| note.text));
+            (all.provider, all.model) = (model.provider.name.clone(), model.name);
+            all.cached &= is_cached;
+        }
+        Ok(all)
+    }
+}
+
+impl AddAssign for Cost {
+    fn add_assign(&mut self, other: Self) {
+        self.requests += other.requests;
+        self.bytes += other.bytes;
+        self.input_tokens += other.input_tokens;
+        self.output_tokens += other.output_tokens;
+        self.price = self.price.into_iter().chain(other.price).reduce(|a, b| a + b);
+    }
+}

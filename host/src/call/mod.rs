@@ -1,0 +1,138 @@
+//! One caller's use of the host.
+
+mod batch;
+mod estimate;
+mod inspect;
+mod prepare;
+mod readiness;
+mod records;
+mod understand;
+
+use std::{
+    panic,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+pub use batch::Batch;
+pub use estimate::{Cost, Estimate};
+use futures_util::future::try_join_all;
+pub use inspect::Inspection;
+pub use prepare::{PrepareOptions, PreparedInput, PreparedPart};
+pub use readiness::{OptionalProgram, Readiness};
+pub use understand::{UnderstandOptions, Understanding};
+
+use crate::{
+    error::Result,
+    fetch::{Input, Media},
+    job::Job,
+    pipeline::{self, Context, Stages},
+    run::{Progress, Scope},
+};
+
+/// Work on the host that has its own cancellation, deadline, progress and trust.
+///
+/// Dropping one of its futures or streams cancels that piece of work, and no other. Clones share
+/// their cancellation.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use medialens::{ErrorKind, Input, Job, Medialens};
+///
+/// # #[tokio::main] async fn main() -> medialens::Result<()> {
+/// let host = Medialens::builder().plugin(&medialens_plugin_echo::ENTRY).build()?;
+/// let call = host.call().deadline(Duration::from_secs(30)).untrusted();
+/// let record = call.run(&Job::describe().provider("echo"), &Input::path("/etc/passwd")).await;
+/// assert_eq!(record.error.map(|error| error.kind), Some(ErrorKind::Denied));
+/// # Ok(()) }
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Call {
+    stages: Arc<Stages>,
+    scope: Scope,
+}
+
+impl Call {
+    pub(crate) fn new(stages: Arc<Stages>, scope: Scope) -> Self {
+        Self { stages, scope }
+    }
+
+    /// Ends all of its work with `timeout` this long from now, queueing and downloads included.
+    pub fn deadline(mut self, from_now: Duration) -> Self {
+        self.scope.ends_at = Instant::now().checked_add(from_now);
+        self
+    }
+
+    /// Has `listener` told how slow steps get on. It is called from any thread, and must not block.
+    pub fn on_progress(mut self, listener: impl Fn(Progress<'_>) + Send + Sync + 'static) -> Self {
+        self.scope.listener = Some(Arc::new(listener));
+        self
+    }
+
+    /// Treats its inputs and jobs as a stranger's: a path must lie in the sandbox, a URL must lead
+    /// to a public address, and a model may not name a file.
+    pub fn untrusted(mut self) -> Self {
+        self.scope.is_untrusted = true;
+        self
+    }
+
+    /// Ends its running work with `cancelled`, and all its later work. Other calls go on.
+    pub fn cancel(&self) {
+        self.scope.cancellation.cancel();
+    }
+
+    /// Finds the mistakes in a job and in the configuration, before any input is read or paid for.
+    pub async fn check(&self, job: &Job) -> Result<()> {
+        self.spawn(job, async |call, job| pipeline::check(call.context(&job)).await).await
+    }
+
+    /// Runs `work` as a task. If the caller goes away the task is cancelled and not dropped, so it
+    /// still stores a reply that arrives, and keeps its slot until the plugin has returned.
+    fn spawn<F, W>(&self, job: &Job, work: W) -> impl Future<Output = F::Output> + use<F, W>
+    where
+        W: FnOnce(Self, Job) -> F,
+        F: Future<Output: Send> + Send + 'static,
+    {
+        let call = self.for_job(job);
+        let cancel_on_drop = call.scope.cancellation.clone().drop_guard();
+        let task = tokio::spawn(work(call, job.clone()));
+        async move {
+            let _guard = cancel_on_drop;
+            joined(task.await).await
+        }
+    }
+
+    /// A call that ends with this one, and can be cancelled by itself.
+    fn for_job(&self, job: &Job) -> Self {
+        Self::new(self.stages.clone(), Scope { step_timeout: job.timeout, ..self.scope.child() })
+    }
+
+    fn context<'a>(&'a self, job: &'a Job) -> Context<'a> {
+        Context { stages: &self.stages, job, scope: &self.scope, transcripts: None }
+    }
+
+    async fn fetch(&self, input: &Input) -> Result<Media> {
+        let distrusted = self.scope.is_untrusted.then(|| input.distrusted());
+        self.scope.within(self.stages.fetcher.fetch(distrusted.as_ref().unwrap_or(input))).await
+    }
+
+    /// An error names its input.
+    async fn fetch_all(&self, inputs: &[Input]) -> Result<Vec<Media>> {
+        let mut fetches = Vec::new();
+        for input in inputs {
+            fetches.push(async { self.fetch(input).await.map_err(|it| it.context(input.name())) });
+        }
+        try_join_all(fetches).await
+    }
+}
+
+/// A task's output. Its panic is the caller's, and a runtime that is shutting down wants none.
+async fn joined<T>(task: Result<T, tokio::task::JoinError>) -> T {
+    match task.map_err(tokio::task::JoinError::try_into_panic) {
+        Ok(output) => output,
+        Err(Ok(payload)) => panic::resume_unwind(payload),
+        Err(Err(_)) => std::future::pending().await,
+    }
+}

@@ -1,0 +1,268 @@
+//! What to do with an input.
+
+mod fields;
+
+use std::time::Duration;
+
+use medialens_plugin_api::{Output, Task};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    error::{self, Result},
+    evidence::DateOrder,
+    normalize::{Pages, Preparation},
+    schema::Schema,
+};
+
+/// When pictures are read with OCR: by [`Job::read`], for evidence, and for a provider that asks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Ocr {
+    /// Pictures, scans, and the parts of a page that have no sound text
+    #[default]
+    Auto,
+    /// Pages that have a text layer too
+    Always,
+    /// Never; pictures are then unchecked
+    Never,
+}
+
+/// The form of the text that [`Job::read`] gives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum TextFormat {
+    /// Headings, paragraphs, lists and tables, without running headers and page numbers
+    #[default]
+    Markdown,
+    /// Every line as it is printed, in reading order
+    Text,
+}
+
+/// A task and its settings. One job serves any number of inputs.
+///
+/// It serializes with its settings under the names of their flags. A password is read, but never
+/// written.
+///
+/// ```
+/// let json = r#"{"task": "extract", "prompt": "Who signed it?", "pages": "1-3"}"#;
+/// let job: medialens::Job = serde_json::from_str(json)?;
+/// assert_eq!(serde_json::to_value(&job)?["pages"], "1-3");
+/// # Ok::<(), serde_json::Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(into = "fields::Fields", try_from = "fields::Fields")]
+#[must_use]
+pub struct Job {
+    /// `Ocr` stands for reading, with OCR or without.
+    pub(crate) task: Task,
+    pub(crate) prompt: Option<String>,
+    pub(crate) schema: Option<Schema>,
+    pub(crate) output: Output,
+    pub(crate) provider: Option<String>,
+    pub(crate) model: Option<String>,
+    /// The model was named for other tasks too, and may not do this one.
+    pub(crate) model_is_shared: bool,
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) max_tokens: Option<u32>,
+    pub(crate) language: Option<String>,
+    pub(crate) preparation: Preparation,
+    pub(crate) evidence: bool,
+    pub(crate) ocr: Ocr,
+    pub(crate) ocr_language: Option<String>,
+    pub(crate) date_order: Option<DateOrder>,
+    pub(crate) per_page: bool,
+    pub(crate) format: TextFormat,
+    pub(crate) words: bool,
+}
+
+impl Job {
+    pub(crate) fn new(task: Task, output: Output) -> Self {
+        Self {
+            task,
+            output,
+            prompt: None,
+            schema: None,
+            provider: None,
+            model: None,
+            model_is_shared: false,
+            timeout: None,
+            max_tokens: None,
+            language: None,
+            preparation: Preparation::default(),
+            evidence: false,
+            ocr: Ocr::Auto,
+            ocr_language: None,
+            date_order: None,
+            per_page: false,
+            format: TextFormat::Markdown,
+            words: false,
+        }
+    }
+
+    /// Put the input into words.
+    pub fn describe() -> Self {
+        Self::new(Task::Describe, Output::Text)
+    }
+
+    /// Read JSON out of the input that is valid under `schema`.
+    pub fn extract(schema: Schema) -> Self {
+        Self { schema: Some(schema), ..Self::new(Task::Extract, Output::Json) }
+    }
+
+    /// Read what `instructions` ask for, as JSON of any shape.
+    pub fn extract_json(instructions: impl Into<String>) -> Self {
+        Self::new(Task::Extract, Output::Json).prompt(instructions)
+    }
+
+    /// Read what `instructions` ask for, as concise text.
+    pub fn extract_text(instructions: impl Into<String>) -> Self {
+        Self::new(Task::Extract, Output::Text).prompt(instructions)
+    }
+
+    /// Write down the speech in a recording or a video.
+    pub fn transcribe() -> Self {
+        Self::new(Task::Transcribe, Output::Text)
+    }
+
+    /// Give the input's own text, from its text layer, OCR or its speech. No chat model is asked,
+    /// and all pages are read unless some are [chosen](Self::pages).
+    pub fn read() -> Self {
+        Self::new(Task::Ocr, Output::Text)
+    }
+
+    /// What to ask, in place of the default.
+    pub fn prompt(mut self, prompt: impl Into<String>) -> Self {
+        self.prompt = Some(prompt.into().trim().to_owned()).filter(|prompt| !prompt.is_empty());
+        self
+    }
+
+    /// Use this provider in place of the routes. A transcript that it needs still comes from the
+    /// audio route.
+    pub fn provider(mut self, name: impl Into<String>) -> Self {
+        self.provider = Some(name.into());
+        self
+    }
+
+    /// Use this model, in place of the provider's.
+    pub fn model(mut self, name: impl Into<String>) -> Self {
+        self.model = Some(name.into().trim().into());
+        self
+    }
+
+    /// The time that one provider has for one request, with its retries.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = Some(timeout);
+        self
+    }
+
+    /// The most tokens that the model may write.
+    pub fn max_tokens(mut self, tokens: u32) -> Self {
+        self.max_tokens = Some(tokens);
+        self
+    }
+
+    /// The spoken language, as an ISO 639-1 code. Without it the model detects the language.
+    pub fn language(mut self, code: impl Into<String>) -> Self {
+        let code = code.into().trim().to_lowercase();
+        self.language = Some(code).filter(|code| !matches!(code.as_str(), "" | "auto"));
+        self
+    }
+
+    /// The pages of a document to read.
+    pub fn pages(mut self, pages: Pages) -> Self {
+        self.preparation.pages = pages;
+        self
+    }
+
+    /// Has [`Call::run_each`](crate::Call::run_each) give a record for each page, and
+    /// [`Call::estimate`](crate::Call::estimate) count them.
+    pub fn per_page(mut self) -> Self {
+        self.per_page = true;
+        self
+    }
+
+    /// The password of an encrypted PDF.
+    pub fn password(mut self, password: impl Into<String>) -> Self {
+        self.preparation.password = Some(password.into());
+        self
+    }
+
+    /// Shrink a very long image whole, instead of cutting it into legible tiles.
+    pub fn no_tiles(mut self) -> Self {
+        self.preparation.no_tiles = true;
+        self
+    }
+
+    /// Look for each extracted value in the input's own text: see [`Record::evidence`](crate::Record::evidence).
+    pub fn evidence(mut self) -> Self {
+        self.evidence = true;
+        self
+    }
+
+    /// When to read pictures with OCR.
+    pub fn ocr(mut self, ocr: Ocr) -> Self {
+        self.ocr = ocr;
+        self
+    }
+
+    /// Tesseract's names of the languages that are printed, such as `deu+eng`.
+    pub fn ocr_language(mut self, languages: impl Into<String>) -> Self {
+        self.ocr_language = Some(languages.into().trim().replace(',', "+"));
+        self
+    }
+
+    /// How the model and the evidence are to read a date such as 03/06/18.
+    pub fn date_order(mut self, order: DateOrder) -> Self {
+        self.date_order = Some(order);
+        self
+    }
+
+    /// The form of the text that [`read`](Self::read) gives.
+    pub fn format(mut self, format: TextFormat) -> Self {
+        self.format = format;
+        self
+    }
+
+    /// Has [`read`](Self::read) list each word with its box, in
+    /// [`Record::page_details`](crate::Record::page_details).
+    pub fn words(mut self) -> Self {
+        self.words = true;
+        self
+    }
+
+    /// Refuses a job that no provider could do.
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.task == Task::Extract && self.prompt.is_none() && self.schema.is_none() {
+            let message = "nothing to extract: the instructions are blank and there is no schema";
+            return Err(error::config(message).with_hint("give --schema, --prompt or both"));
+        }
+        if self.model.as_ref().is_some_and(String::is_empty) {
+            return Err(error::config("the model's name is blank"));
+        }
+        let is_code =
+            |code: &&String| matches!(code.split(['-', '_']).next().map(str::len), Some(2 | 3));
+        if let Some(name) = self.language.as_ref().filter(|code| !is_code(code)) {
+            return Err(error::config(format!("`{name}` is not the code of a language"))
+                .with_hint("--language takes a code such as en or de"));
+        }
+        if self.max_tokens == Some(0) {
+            return Err(error::config("the model is allowed no token at all")
+                .with_hint("--max-tokens must be above zero"));
+        }
+        Ok(())
+    }
+
+    /// Whether its values are to be looked for in the input, whoever answers.
+    pub(crate) fn wants_evidence(&self) -> bool {
+        self.output == Output::Json && (self.evidence || self.ocr == Ocr::Always)
+    }
+
+    /// The job that gets a transcript for this one, whose provider, model and prompt are not its.
+    pub(crate) fn transcription(&self) -> Self {
+        Self { language: self.language.clone(), timeout: self.timeout, ..Self::transcribe() }
+    }
+}

@@ -1,0 +1,53 @@
+//! A run of a PDF's pages, for the read stage.
+
+use bytes::Bytes;
+use medialens_document::{Page, Unread};
+use medialens_pdf::{File, Reader, Renderer};
+
+use super::{explain, on_page};
+use crate::{
+    error::Result,
+    normalize::{
+        image,
+        survey::{Found, Pictures, Run, Surveyed},
+    },
+    note::Note,
+};
+
+/// After this many pictures a run ends, so that OCR can start and memory stays level.
+const MAX_PICTURES: usize = 4;
+
+pub(crate) fn survey(file: &File, run: &Run) -> Result<Vec<Surveyed>> {
+    let (mut reader, renderer) = (Reader::new(file), Renderer::new(file));
+    let mut survey = |number| {
+        let mut page = reader.read(number).map_err(explain)?;
+        if run.pictures == Pictures::OfAll {
+            page.sheet.words.clear();
+            page.unread = Unread::Page;
+        }
+        let mut notes = Vec::from_iter(page.notes.iter().map(|it| Note::left_out(it.to_string())));
+        let mut picture = Bytes::new();
+        if run.pictures != Pictures::None
+            && let Some(drawn) = renderer.unread(&page).map_err(explain)?
+        {
+            notes.extend(drawn.lacks_image.then(|| Note::left_out("a damaged image is missing")));
+            let fitted = image::prepare_rgb(drawn.width, drawn.height, drawn.rgb, &run.target)?;
+            picture = fitted.parts.into_iter().next().map(|part| part.bytes).unwrap_or_default();
+        }
+        let content = match page.unread {
+            Unread::Nothing => Found::Whole(Page::lay_out(page.sheet)),
+            unread => Found::Partial { sheet: page.sheet, unread },
+        };
+        Result::Ok(Surveyed { content, notes, is_protected: file.took_password(), picture })
+    };
+    let (mut pages, mut pictures) = (Vec::new(), 0);
+    for &number in &run.pages {
+        let page = survey(number).map_err(|cause| on_page(number, cause))?;
+        pictures += usize::from(!page.picture.is_empty());
+        pages.push(page);
+        if pictures == MAX_PICTURES {
+            break;
+        }
+    }
+    Ok(pages)
+}

@@ -1,0 +1,46 @@
+//! What the read stage gets from a PDF's decoder: a run of pages, with pictures of what they lack.
+
+use bytes::Bytes;
+use medialens_document::{Page, Sheet, Unread};
+use serde::{Deserialize, Serialize};
+
+use super::Target;
+use crate::note::Note;
+
+/// Which pages to read. The decoder may stop early, to keep its answer small.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Run {
+    pub pages: Vec<u32>,
+    pub pictures: Pictures,
+    /// What the pictures are fitted to.
+    pub target: Target,
+}
+
+/// What is drawn for OCR.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Pictures {
+    None,
+    OfUnread,
+    OfAll,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Surveyed {
+    pub content: Found,
+    pub notes: Vec<Note>,
+    /// It took a password to read, so nothing about it may be kept.
+    pub is_protected: bool,
+    /// A picture of what is unread. It travels from a worker beside the JSON.
+    #[serde(skip)]
+    pub picture: Bytes,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Found {
+    /// Its text layer says all that it shows.
+    Whole(Page),
+    Partial {
+        sheet: Sheet,
+        unread: Unread,
+    },
+}

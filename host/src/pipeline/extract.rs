@@ -1,0 +1,241 @@
+//! Data from an input of any length: its pieces asked, split where they prove too long, and merged.
+
+use std::collections::BTreeMap;
+
+use futures_util::future::BoxFuture;
+use medialens_document::{Document, Page, ReadBy};
+use medialens_plugin_api::MediaKind;
+
+use super::{
+    pieces::{self, Room},
+    reading,
+    request::{Known, Requests},
+    verify,
+};
+use crate::{
+    dispatch::{Answer, Body, Failure, Outcome, Trail},
+    error::{ErrorKind, Result},
+    evidence,
+    fetch::{Content, Media},
+    job::Job,
+    normalize::{Pages, Part, Preparation, Target},
+    schema::Schema,
+};
+
+pub(super) const PIECE_GUIDANCE: &str = "This is one piece of a longer input. Give what this piece \
+    shows and nothing else, with every row of a list. The header of a table may be repeated at its top.";
+
+/// A server that finds this little text too much has another complaint.
+const LEAST_BYTES_TO_SPLIT: usize = 1000;
+
+/// The most pieces that one is split into at a time.
+const MAX_SPLIT: usize = 64;
+
+/// A piece, and what it was answered.
+struct Answered {
+    parts: Vec<Part>,
+    answer: Answer,
+}
+
+pub(super) async fn extract(
+    requests: &Requests<'_>,
+    media: &[Media],
+    mut pieces: Vec<Vec<Part>>,
+) -> Outcome {
+    let mut trail = Trail::default();
+    if let [whole] = &pieces[..] {
+        match ask_or_split(requests, requests.cx.job, whole).await? {
+            Step::Answered(answer) => {
+                return verify::ask_again_if_checks_fail(requests, media, whole, *answer).await;
+            }
+            Step::Split(smaller, spent) => (pieces, trail) = (smaller, spent),
+        }
+    }
+    let job = job_for_piece(requests.cx.job)?;
+    let guidance = [&requests.guidance[..], &[PIECE_GUIDANCE.into()]].concat();
+    let answered = ask_all(&Requests { guidance, ..requests.clone() }, &job, pieces).await;
+    let answered = answered.map_err(|failure| failure.after(trail.clone()))?;
+
+    let answers = answered.iter().map(|piece| &piece.answer);
+    let mut whole = requests.joined(answers, Body::Data(Default::default()), trail);
+    whole
+        .trail
+        .note([format!("it was asked in {} pieces, and their answers merged", answered.len())]);
+    let merged = merge(requests, media, answered)
+        .await
+        .map_err(|failure| failure.after(whole.trail.clone()))?;
+    Ok(Answer { body: Body::Data(merged.data), citations: merged.citations, ..whole })
+}
+
+/// A piece may lack any value, and no check is about it alone.
+pub(super) fn job_for_piece(job: &Job) -> Result<Job> {
+    Ok(Job { schema: job.schema.as_ref().map(Schema::for_piece).transpose()?, ..job.clone() })
+}
+
+/// Boxed, because a piece that is split is asked in the same way.
+fn ask_all<'a>(
+    requests: &'a Requests<'a>,
+    job: &'a Job,
+    pieces: Vec<Vec<Part>>,
+) -> BoxFuture<'a, Outcome<Vec<Answered>>> {
+    let ask = move |parts: Vec<Part>| async move {
+        match ask_or_split(requests, job, &parts).await? {
+            Step::Answered(answer) => Ok(vec![Answered { parts, answer: *answer }]),
+            Step::Split(smaller, spent) => {
+                let answered = ask_all(requests, job, smaller).await;
+                let mut answered = answered.map_err(|failure| failure.after(spent.clone()))?;
+                if let Some(Answered { answer, .. }) = answered.first_mut() {
+                    answer.trail = spent.then(std::mem::take(&mut answer.trail));
+                }
+                Ok(answered)
+            }
+        }
+    };
+    let trail_of = |answered: &Vec<Answered>| {
+        answered.iter().map(|piece| piece.answer.step()).fold(Trail::default(), Trail::then)
+    };
+    Box::pin(async move {
+        Ok(requests.each(pieces, ask, trail_of).await?.into_iter().flatten().collect())
+    })
+}
+
+enum Step {
+    Answered(Box<Answer>),
+    /// Into these, at this cost.
+    Split(Vec<Vec<Part>>, Trail),
+}
+
+async fn ask_or_split(requests: &Requests<'_>, job: &Job, parts: &[Part]) -> Outcome<Step> {
+    let question = requests.question(job, parts);
+    let failure = match requests.recall(&question).await {
+        Some(Known::Answer(answer)) => return Ok(Step::Answered(answer)),
+        Some(Known::Split(count)) => {
+            let (smaller, trail) = split(requests, parts, count).await?;
+            return Ok(Step::Split(smaller, trail));
+        }
+        None => match requests.ask_anew(&question).await {
+            Ok(answer) => return Ok(Step::Answered(Box::new(answer))),
+            Err(failure) => failure,
+        },
+    };
+    let can_split = requests.kinds.len() == 1 && requests.document.is_none();
+    let Some(count) = pieces_called_for(&failure, parts).filter(|_| can_split) else {
+        return Err(failure);
+    };
+    match split(requests, parts, count).await {
+        Ok((smaller, trail)) if smaller.len() > 1 => {
+            requests.keep(&question, &Known::Split(count)).await;
+            Ok(Step::Split(smaller, failure.trail.then(trail)))
+        }
+        _ => Err(failure),
+    }
+}
+
+/// Into how many pieces these parts should go, if their length is why they failed.
+fn pieces_called_for(failure: &Failure, parts: &[Part]) -> Option<usize> {
+    let bytes = |is_text: bool| parts.iter().filter(move |it| it.as_text().is_some() == is_text);
+    let text_bytes: usize = bytes(true).map(|part| part.bytes.len()).sum();
+    match (failure.error.kind, &failure.raw_reply) {
+        (ErrorKind::TooLarge, _)
+            if text_bytes >= LEAST_BYTES_TO_SPLIT || bytes(false).count() > 0 =>
+        {
+            Some(2)
+        }
+        // Rows take about twice the room as JSON, and the reply shows how much of that there is.
+        (ErrorKind::Truncated, Some(reply)) if ends_inside_list(reply) => {
+            Some((2 * text_bytes).div_ceil(reply.len()).clamp(2, MAX_SPLIT))
+        }
+        _ => None,
+    }
+}
+
+/// Whether JSON breaks off in a list that has had at least one whole element.
+fn ends_inside_list(json: &str) -> bool {
+    let (mut open, mut is_in_string, mut bytes) = (Vec::new(), false, json.bytes());
+    while let Some(byte) = bytes.next() {
+        match (byte, is_in_string) {
+            (b'\\', true) => drop(bytes.next()),
+            (b'"', _) => is_in_string = !is_in_string,
+            (b'[' | b'{', false) => open.push((byte, false)),
+            (b']' | b'}', false) => drop(open.pop()),
+            (b',', false) => {
+                open.last_mut().into_iter().for_each(|(_, has_element)| *has_element = true)
+            }
+            _ => {}
+        }
+    }
+    open.contains(&(b'[', true))
+}
+
+/// A PDF that went whole now goes by its pages.
+async fn split(
+    requests: &Requests<'_>,
+    parts: &[Part],
+    count: usize,
+) -> Result<(Vec<Vec<Part>>, Trail)> {
+    let (cx, mut parts, mut trail) = (requests.cx, parts.to_vec(), Trail::default());
+    let preparation = Preparation { pages: Pages::all(), ..cx.job.preparation.clone() };
+    let mut target = Target { splits_text: false, ..requests.model.target(preparation) };
+    if let [whole @ Part { kind: MediaKind::Document, .. }] = &parts[..] {
+        target.limits.accepts.retain(|mime| *mime != whole.mime);
+        let file = Media::identify(Content::Memory(whole.bytes.clone()), None, None)?;
+        let pages = cx.stages.normalizer.prepare(&file, &target, cx.scope).await?;
+        (parts, trail) = (pages.parts, Trail::noting(pages.notes));
+    }
+    Ok((pieces::cut(&parts, Room::of(&target).for_share_of(&parts, count)), trail))
+}
+
+/// Single values go by their evidence, so each piece comes with what is known of its text.
+async fn merge(
+    requests: &Requests<'_>,
+    media: &[Media],
+    answered: Vec<Answered>,
+) -> Outcome<evidence::Merged> {
+    let cx = requests.cx;
+    let is_unread = |part: &Part| part.kind == MediaKind::Image && part.ocr_text.is_none();
+    let mut read = BTreeMap::new();
+    if cx.job.wants_evidence() && answered.iter().flat_map(|piece| &piece.parts).any(is_unread) {
+        let pages = reading::of_all(cx, cx.job.preparation.pages.clone(), media).await?.documents;
+        read.extend(pages.into_iter().flat_map(|it| it.pages).map(|page| (page.number, page)));
+    }
+    let (job, scope) = (cx.job.clone(), cx.scope.clone());
+    let source = media.first().map(|one| one.source.clone()).unwrap_or_default();
+    let merge = move || {
+        let page = |parts: &[Part]| {
+            let number = parts[0].page.unwrap_or(1);
+            let text = parts.iter().filter_map(|part| part.as_text().or(part.ocr_text.as_deref()));
+            let own = || Page::from_text(number, ReadBy::Text, &Vec::from_iter(text).join("\n"));
+            read.get(&number).filter(|_| parts.iter().all(is_unread)).cloned().unwrap_or_else(own)
+        };
+        let document = |piece: &Answered| {
+            Document::new(piece.parts.chunk_by(|a, b| a.page == b.page).map(page).collect())
+        };
+        let documents = Vec::from_iter(answered.iter().map(document));
+        let named = Vec::from_iter(documents.iter().map(|document| [(&*source, document)]));
+        let pieces =
+            answered.into_iter().zip(&named).map(|(Answered { answer, .. }, documents)| {
+                let data =
+                    if let Body::Data(data) = answer.body { data } else { Default::default() };
+                evidence::Piece { data, documents, citations: answer.citations }
+            });
+        evidence::merge(job.schema.as_ref(), pieces.collect(), job.date_order, &|| {
+            scope.check().is_err()
+        })
+    };
+    Ok(verify::off_thread(cx.scope, merge).await?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_reply_that_ends_among_the_elements_of_a_list_calls_for_pieces() {
+        for json in [r#"{"rows": [{"a": 1}, {"a": "#, r#"[1, 2"#, r#"{"a": [["x\"]"], ["#] {
+            assert!(ends_inside_list(json), "{json}");
+        }
+        for json in ["", r#"{"a": [1, 2], "b": "#, r#"{"rows": [{"a": 1, "b"#, r#"{"a": "[1, 2"#] {
+            assert!(!ends_inside_list(json), "{json}");
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! The answers that version 0.1.0 cached, found by the keys that it made.
+//!
+//! Those keys held file times and the output of `Debug`, which are spelled out here as they were.
+
+use blake3::Hash;
+use medialens_plugin_api::{MediaKind, Task, Usage, abi::guard};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Context;
+use crate::{
+    cache::{Cache, Key},
+    dispatch::{Answer, Attempt, Body, Model, Trail},
+    fetch::{Content, Media},
+    note::Note,
+    run::program,
+};
+
+/// The part of a stored record that was paid for.
+#[derive(Deserialize)]
+struct Stored {
+    provider: String,
+    model: Option<String>,
+    text: Option<String>,
+    data: Option<Value>,
+    usage: Option<Usage>,
+    notes: Vec<String>,
+    attempts: Vec<Attempt>,
+}
+
+pub(super) async fn recall(
+    cx: Context<'_>,
+    cache: &Cache,
+    contents: &[(&Media, Hash)],
+    transcribers: &[Model],
+    model: &Model,
+) -> Option<Answer> {
+    let has_rules = cx.job.schema.as_ref().is_some_and(|schema| !schema.rules().is_empty());
+    if has_rules {
+        return None;
+    }
+    let settings = settings(cx) + &transcribers.iter().map(identity).collect::<String>();
+    let mut questions = vec![
+        question(&settings, contents, stamps),
+        question(&settings, contents, |_| String::new()),
+    ];
+    questions.dedup();
+    let (identity, variants) = (identity(model), evidence_variants(cx));
+    let keys = questions.iter().flat_map(|question| {
+        let key = |variant| {
+            blake3::keyed_hash(question.as_bytes(), [&*identity, variant].concat().as_bytes())
+        };
+        variants.iter().map(move |variant| Key::Answer(key(variant.as_str())))
+    });
+    let keys = keys.collect();
+    let Stored { provider, model: name, text, data, usage, notes, attempts } =
+        cache.get(keys).await?;
+    if contents.iter().any(|(media, _)| is_now_sent_otherwise(media, model)) {
+        return None;
+    }
+    let body = text.map_or(Body::Data(data.unwrap_or_default()), Body::Text);
+    let trail = Trail { notes: notes.into_iter().filter_map(note).collect(), attempts, usage };
+    Some(Answer {
+        provider,
+        model: name,
+        body,
+        citations: Default::default(),
+        trail,
+        is_cached: true,
+    })
+}
+
+/// Whether a correction has changed what the model would be sent, so that the old answer may be
+/// wrong: a PDF's pages, text in a legacy encoding, or a picture whose pixels are not square.
+fn is_now_sent_otherwise(media: &Media, model: &Model) -> bool {
+    let Content::Memory(bytes) = &media.content else { return false };
+    match media.kind {
+        MediaKind::Document => !model.limits().takes(media.mime),
+        MediaKind::Text => {
+            str::from_utf8(bytes).is_err() && encoding_rs::Encoding::for_bom(bytes).is_none()
+        }
+        _ if !matches!(media.mime, "image/tiff" | "image/jpeg" | "image/png") => false,
+        _ => guard(|| medialens_imaging::probe(bytes, media.mime))
+            .is_ok_and(|it| !it.has_square_pixels()),
+    }
+}
+
+fn settings(Context { job, stages, .. }: Context<'_>) -> String {
+    let ranges = job.preparation.pages.ranges().iter();
+    let ranges = Vec::from_iter(ranges.map(|range| format!("{}..={}", range.start(), range.end())));
+    let preparation = format!(
+        "(Auto, None, {}, Pages([{}])) {} {}",
+        job.preparation.no_tiles,
+        ranges.join(", "),
+        variant(json!(stages.normalizer.backend).as_str().unwrap_or("")),
+        job.date_order
+            .map_or("None".into(), |order| format!("Some({})", variant(&order.to_string()))),
+    );
+    let schema = job.schema.as_ref().map(|schema| (schema.name(), schema.value()));
+    json!([
+        "0.1.0",
+        job.task,
+        job.prompt,
+        schema,
+        job.output,
+        job.max_tokens,
+        job.language,
+        preparation
+    ])
+    .to_string()
+}
+
+fn question(
+    settings: &str,
+    contents: &[(&Media, Hash)],
+    programs: fn(MediaKind) -> String,
+) -> Hash {
+    let mut all = blake3::Hasher::new();
+    all.update(settings.as_bytes());
+    if contents.len() > 1 {
+        let names = Vec::from_iter(contents.iter().map(|(media, _)| &media.file_name));
+        all.update(json!(names).to_string().as_bytes());
+    }
+    for (media, digest) in contents {
+        all.update(digest.as_bytes()).update(media.mime.as_bytes());
+        all.update(programs(media.kind).as_bytes());
+    }
+    all.finalize()
+}
+
+/// The sizes and times of the programs that might take part in reading this kind.
+fn stamps(kind: MediaKind) -> String {
+    let names: &[&str] = match kind {
+        MediaKind::Image => &["vips", "sips"],
+        MediaKind::Audio | MediaKind::Video => &["ffmpeg"],
+        _ => &[],
+    };
+    names.iter().filter_map(|name| program::find(name)).map(|path| program::stamp(&path)).collect()
+}
+
+fn identity(model: &Model) -> String {
+    let (provider, manifest) = (&model.provider, &model.provider.manifest);
+    json!([
+        provider.name,
+        manifest.id,
+        manifest.answers_as.as_ref().unwrap_or(&manifest.version),
+        provider.origin.path.as_deref().map(program::stamp),
+        provider.settings.options,
+        model.name,
+        model.limits(),
+        model.former_fingerprint(),
+    ])
+    .to_string()
+}
+
+/// An answer with evidence had a key of its own, though it was the same answer.
+fn evidence_variants(Context { job, .. }: Context<'_>) -> Vec<String> {
+    let mut variants = vec![String::new()];
+    if job.task != Task::Extract {
+        return variants;
+    }
+    let quoted =
+        |text: Option<String>| text.map_or("None".into(), |it| format!("Some({})", json!(it)));
+    let language = quoted(job.ocr_language.clone());
+    let mut tesseracts = vec![program::find("tesseract").as_deref().map(program::stamp), None];
+    tesseracts.dedup();
+    for tesseract in tesseracts.into_iter().map(quoted) {
+        variants
+            .extend(["Auto", "Always", "Never"].map(|ocr| format!("{ocr} {language} {tesseract}")));
+    }
+    variants
+}
+
+/// `dmy` as `Dmy`.
+fn variant(name: &str) -> String {
+    name.split_at_checked(1).map_or(String::new(), |(first, rest)| first.to_uppercase() + rest)
+}
+
+/// Notes had no type, so only their wording tells it. One was about evidence, which is made anew.
+fn note(text: String) -> Option<Note> {
+    const LEFT_OUT: [&str; 5] = ["left out", "not read", "damaged", "used only", "skipped"];
+    match text {
+        _ if text.starts_with("no text was found") => None,
+        _ if LEFT_OUT.iter().any(|words| text.contains(words)) => Some(Note::left_out(text)),
+        _ => Some(text.into()),
+    }
+}

@@ -1,0 +1,204 @@
+//! Cuts the parts of an input into pieces that each fit one request.
+//!
+//! A cut falls between pages if it can, else between blocks, else between lines or a table's rows.
+//! A piece that starts inside a table gets that table's header.
+
+mod rows;
+#[cfg(test)]
+mod tests;
+
+use std::ops::{Add, Range};
+
+use medialens_plugin_api::MediaKind;
+
+use self::rows::{Place, Row, Tables};
+use crate::{
+    error::{self, Result},
+    normalize::{Part, Target, first_piece},
+    text,
+};
+
+/// How far down a page a table that goes on from the last one may start, below its running header.
+const RUNNING_LINES: usize = 4;
+
+/// What a request holds, or what parts take of that.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Room {
+    images: u64,
+    chars: u64,
+    bytes: u64,
+}
+
+/// The least that a piece can hold: a part, or a row of one that is too long.
+struct Unit<'a> {
+    part: usize,
+    /// `None` for all of the part.
+    range: Option<Range<usize>>,
+    size: Room,
+    seam: Seam,
+    /// What a piece that starts here needs above it.
+    header: Option<&'a str>,
+}
+
+/// How well a cut before a unit suits, from worst to best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Seam {
+    BelowHeader,
+    Line,
+    Block,
+    Page,
+}
+
+/// The parts of each piece. One that cannot be made to fit is left too large.
+pub(super) fn cut(parts: &[Part], room: Room) -> Vec<Vec<Part>> {
+    let units = units(parts, room);
+    let (mut pieces, mut rest) = (Vec::new(), &units[..]);
+    while let [first, ..] = rest {
+        let with_header = |header: &&str| room.holds(Room::of_text(header) + NEWLINE + first.size);
+        let header = first.header.filter(with_header);
+        let taken = header.map_or(Room::default(), |header| Room::of_text(header) + NEWLINE);
+        let sums =
+            rest.iter().scan(taken, |sum, unit| Some(*sum + unit.size).inspect(|new| *sum = *new));
+        let fitting = sums.take_while(|sum| room.holds(*sum)).count().max(1);
+        // A page's end is worth a piece that is less than half full.
+        let suits = |at: &usize| rest[*at].seam == Seam::Page || *at * 2 >= fitting;
+        let best = || (1..=fitting).filter(suits).max_by_key(|at| rest[*at].seam);
+        let end = if fitting == rest.len() { fitting } else { best().unwrap_or(fitting) };
+        pieces.push(assemble(parts, &rest[..end], header));
+        rest = &rest[end..];
+    }
+    pieces
+}
+
+fn units(parts: &[Part], room: Room) -> Vec<Unit<'_>> {
+    let (mut units, mut tables) = (Vec::new(), Tables::default());
+    for (index, part) in parts.iter().enumerate() {
+        let shares_page = index > 0 && part.page.is_some() && parts[index - 1].page == part.page;
+        let seam = if shares_page { Seam::Block } else { Seam::Page };
+        let (text, size) = (part.as_text().unwrap_or(""), Room::of_part(part, room));
+        let rows = tables.rows(text);
+        let mut at_top = rows.iter().take(RUNNING_LINES).filter(|row| row.place != Place::Prose);
+        let header = at_top.next().and_then(header_of);
+        let with_header = size + header.map_or(Room::default(), |it| Room::of_text(it) + NEWLINE);
+        if rows.is_empty() || room.holds(with_header) {
+            units.push(Unit { part: index, range: None, size, seam, header });
+            continue;
+        }
+        let mut above = None;
+        for row in &rows {
+            let (seam, header) = match above.replace(row.place) {
+                None => (seam, header),
+                Some(Place::Header) => (Seam::BelowHeader, header_of(row)),
+                Some(_) if row.starts_block => (Seam::Block, header_of(row)),
+                Some(_) => (Seam::Line, header_of(row)),
+            };
+            let mut rest = row.range.clone();
+            while !rest.is_empty() {
+                // Only a paragraph that is too long by itself is cut inside.
+                let length = match row.place {
+                    Place::Prose => first_piece(&text[rest.clone()], room.chars, room.bytes),
+                    _ => rest.len(),
+                };
+                let range = rest.start..rest.start + length;
+                let seam = if rest.start == row.range.start { seam } else { Seam::Line };
+                let size = Room::of_text(&text[range.clone()]);
+                units.push(Unit { part: index, range: Some(range), size, seam, header });
+                rest.start += length;
+            }
+        }
+    }
+    units
+}
+
+fn header_of<'a>(row: &Row<'a>) -> Option<&'a str> {
+    if let Place::Under(header) = row.place { Some(header) } else { None }
+}
+
+fn assemble(parts: &[Part], units: &[Unit<'_>], mut header: Option<&str>) -> Vec<Part> {
+    let part_of = |units: &[Unit<'_>]| {
+        let (part, header) = (&parts[units[0].part], header.take());
+        let (first, last) = (&units[0].range, &units[units.len() - 1].range);
+        let range = first.as_ref().zip(last.as_ref()).map(|(first, last)| first.start..last.end);
+        let bytes = range.map_or(part.bytes.clone(), |range| part.bytes.slice(range));
+        let with_header = |header: &str| [header.as_bytes(), b"\n", &bytes].concat().into();
+        Part { bytes: header.map(with_header).unwrap_or(bytes), ..part.clone() }
+    };
+    units.chunk_by(|a, b| a.part == b.part).map(part_of).collect()
+}
+
+const NEWLINE: Room = Room { images: 0, chars: 1, bytes: 1 };
+
+impl Room {
+    pub fn of(target: &Target) -> Self {
+        Self {
+            images: target.limits.max_images.into(),
+            chars: target.limits.max_text_chars.unwrap_or(u64::MAX),
+            bytes: target.request_bytes().unwrap_or(u64::MAX),
+        }
+    }
+
+    /// As much of this room as makes about `count` pieces of these parts.
+    #[must_use]
+    pub fn for_share_of(self, parts: &[Part], count: usize) -> Self {
+        let (size, count) = (self.taken_by(parts), count as u64);
+        // With some to spare for the headers, or the last piece would be a few rows.
+        let chars = (size.chars + size.chars / 8).div_ceil(count).max(1);
+        Self {
+            images: size.images.div_ceil(count).min(self.images),
+            chars: chars.min(self.chars),
+            ..self
+        }
+    }
+
+    /// Fails with `too_large` unless these parts fit.
+    pub fn check(self, parts: &[Part]) -> Result<()> {
+        let size = self.taken_by(parts);
+        let count = |noun| move |number| text::count(number as usize, noun);
+        let measures: [(u64, u64, &str, &dyn Fn(u64) -> String); 3] = [
+            (size.images, self.images, "max_images", &count("image")),
+            (size.chars, self.chars, "max_text_chars", &count("character")),
+            (size.bytes, self.bytes, "max_request_bytes", &text::size),
+        ];
+        match measures.into_iter().find(|(actual, limit, ..)| actual > limit) {
+            Some((actual, limit, setting, show)) => Err(error::too_large(format!(
+                "{} are more than the {} that one request holds (`limits.{setting}`)",
+                show(actual),
+                show(limit)
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn taken_by(self, parts: &[Part]) -> Self {
+        parts.iter().map(|part| Self::of_part(part, self)).fold(Self::default(), Self::add)
+    }
+
+    fn holds(self, size: Self) -> bool {
+        size.images <= self.images && size.chars <= self.chars && size.bytes <= self.bytes
+    }
+
+    fn of_text(text: &str) -> Self {
+        Self { images: 0, chars: text.chars().count() as u64, bytes: text.len() as u64 }
+    }
+
+    /// A model that takes no text parts has stated no limit for OCR's text.
+    fn of_part(part: &Part, room: Self) -> Self {
+        let images = u64::from(part.kind == MediaKind::Image);
+        let own = part
+            .as_text()
+            .map_or(Self { images, chars: 0, bytes: part.bytes.len() as u64 }, Self::of_text);
+        own + Self::of_text(part.ocr_text.as_deref().filter(|_| room.chars > 0).unwrap_or(""))
+    }
+}
+
+impl Add for Room {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            images: self.images + other.images,
+            chars: self.chars + other.chars,
+            bytes: self.bytes + other.bytes,
+        }
+    }
+}

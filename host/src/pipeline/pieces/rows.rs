@@ -1,0 +1,183 @@
+//! Where text may be cut: between lines, but never inside the row of a table.
+
+use std::ops::Range;
+
+/// A row's wrapped cells take at most this many more lines; in a quoted field of CSV, many more.
+const WRAPPED_LINES: usize = 5;
+const QUOTED_LINES: usize = 200;
+
+/// Longer than any column's name.
+const MAX_NAME_CHARS: usize = 48;
+
+/// Lines that stay together, with the blank ones after them.
+pub(super) struct Row<'a> {
+    pub range: Range<usize>,
+    pub starts_block: bool,
+    pub place: Place<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Place<'a> {
+    Prose,
+    Header,
+    /// In a table, under these lines.
+    Under(&'a str),
+}
+
+/// Reads text after text, since a table may go on over a page without its header.
+#[derive(Default)]
+pub(super) struct Tables<'a> {
+    current: Option<Header<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct Header<'a> {
+    text: &'a str,
+    separator: Separator,
+    columns: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Separator {
+    Mark(char),
+    Gap,
+    Space,
+}
+
+impl<'a> Tables<'a> {
+    /// The rows cover all of `text`, in order.
+    pub fn rows(&mut self, text: &'a str) -> Vec<Row<'a>> {
+        let lines: Vec<&str> = text.split_inclusive('\n').collect();
+        let length = |lines: &[&str]| lines.iter().map(|line| line.len()).sum::<usize>();
+        let (mut rows, mut rest, mut start) = (Vec::<Row>::new(), &lines[..], 0);
+        let mut starts_block = true;
+        while let [line, after @ ..] = rest {
+            let is_in_table =
+                !starts_block && rows.last().is_some_and(|it| it.place != Place::Prose);
+            let row_of = self.current.filter(|header| header.has_row(rest));
+            let new_header = Header::above(line, after).filter(|_| match row_of {
+                // Without numbers, a row looks like a header.
+                Some(_) => !is_in_table && after.first().is_some_and(|next| has_digit(next)),
+                None => true,
+            });
+            let is_repeat =
+                self.current.filter(|it| it.text.lines().next() == Some(line.trim_end()));
+            let (count, place) = match (is_repeat.or(new_header), row_of) {
+                (Some(header), _) => {
+                    let count = 1 + usize::from(after.first().is_some_and(|next| is_rule(next)));
+                    let text = text[start..start + length(&rest[..count])].trim_end();
+                    self.current = Some(Header { text, ..header });
+                    (count, Place::Header)
+                }
+                (None, Some(header)) => (header.lines_of_row(rest), Place::Under(header.text)),
+                (None, None) => (1, Place::Prose),
+            };
+            let blanks = rest[count..].iter().take_while(|line| is_blank(line)).count();
+            let end = start + length(&rest[..count + blanks]);
+            rows.push(Row { range: start..end, starts_block, place });
+            (rest, start, starts_block) = (&rest[count + blanks..], end, blanks > 0);
+        }
+        rows
+    }
+}
+
+impl<'a> Header<'a> {
+    /// The line as a header, if it reads like one and rows follow.
+    fn above(line: &'a str, after: &[&str]) -> Option<Self> {
+        use Separator::{Gap, Mark, Space};
+        let after = &after[usize::from(after.first().is_some_and(|next| is_rule(next)))..];
+        let after = &after[after.iter().take(2).take_while(|line| is_blank(line)).count()..];
+        [Mark('\t'), Mark('|'), Mark(';'), Mark(','), Gap, Space].into_iter().find_map(
+            |separator| {
+                let names = separator.cells(line);
+                let is_name = |name: &&str| {
+                    name.chars().count() <= MAX_NAME_CHARS && (!is_figure(name) || is_year(name))
+                };
+                let header = Self { text: line, separator, columns: names.len() };
+                let is_borne_out = || match separator {
+                    // Prose has commas and spaces too.
+                    Mark(',') if line.contains(", ") => false,
+                    Space => (0..3).all(|at| after.get(at..).is_some_and(|it| header.has_row(it))),
+                    _ => header.has_row(after),
+                };
+                (names.len() > 1 && names.iter().all(is_name) && is_borne_out()).then_some(header)
+            },
+        )
+    }
+
+    /// Whether these lines start with one of its rows.
+    fn has_row(&self, lines: &[&str]) -> bool {
+        let Some(line) = lines.first() else { return false };
+        let cells = self.separator.cells(line);
+        match self.separator {
+            Separator::Mark(_) if has_open_quote(line) && cells.len() > 1 => true,
+            Separator::Mark(_) => cells.len() == self.columns,
+            // An empty cell leaves no trace.
+            Separator::Gap => cells.len() * 2 > self.columns && cells.len() <= self.columns + 1,
+            Separator::Space => {
+                let ends = cells.first().into_iter().chain(cells.last());
+                cells.len() >= self.columns && ends.into_iter().any(|cell| is_figure(cell))
+            }
+        }
+    }
+
+    fn lines_of_row(&self, lines: &[&str]) -> usize {
+        let after = &lines[1..];
+        if let Separator::Mark(_) = self.separator {
+            let closing = || after.iter().take(QUOTED_LINES).position(|line| has_open_quote(line));
+            return has_open_quote(lines[0]).then(closing).flatten().map_or(1, |at| at + 2);
+        }
+        let goes_on = |at: &usize| {
+            after.get(*at).is_some_and(|line| {
+                let starts_row =
+                    self.has_row(&after[*at..]) && (has_digit(line) || !has_digit(lines[0]));
+                !is_blank(line) && !starts_row && !self.text.starts_with(line.trim_end())
+            })
+        };
+        1 + (0..WRAPPED_LINES).take_while(goes_on).count()
+    }
+}
+
+impl Separator {
+    fn cells(self, line: &str) -> Vec<&str> {
+        let mut is_quoted = false;
+        match self {
+            Self::Mark(mark) => {
+                let parts = move |c| {
+                    is_quoted ^= c == '"';
+                    c == mark && !is_quoted
+                };
+                line.split(parts).map(str::trim).collect()
+            }
+            Self::Gap => line.split("  ").map(str::trim).filter(|cell| !cell.is_empty()).collect(),
+            Self::Space => line.split_whitespace().collect(),
+        }
+    }
+}
+
+fn is_blank(line: &str) -> bool {
+    line.trim().is_empty()
+}
+
+/// Such as `|---|---|`, under a header.
+fn is_rule(line: &str) -> bool {
+    line.contains(['-', '=']) && line.chars().all(|c| c.is_whitespace() || "-=|:+".contains(c))
+}
+
+fn has_digit(text: &str) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+/// A number, an amount or a date.
+fn is_figure(cell: &str) -> bool {
+    cell.bytes().filter(u8::is_ascii_digit).count()
+        > cell.chars().filter(|c| c.is_alphabetic()).count()
+}
+
+fn is_year(cell: &str) -> bool {
+    matches!(cell.parse(), Ok(1900..2100))
+}
+
+fn has_open_quote(line: &str) -> bool {
+    line.matches('"').count() % 2 == 1
+}

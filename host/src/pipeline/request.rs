@@ -1,0 +1,150 @@
+//! The requests of one provider's turn. Each reply is stored as it arrives.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use blake3::Hash;
+use futures_util::{StreamExt, stream};
+use medialens_plugin_api::MediaKind;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::Context;
+use crate::{
+    cache::{Cache, Key},
+    dispatch::{Answer, Body, Model, Outcome, Question, Trail},
+    job::Job,
+    normalize::Part,
+    run::Meter,
+};
+
+#[derive(Clone)]
+pub(super) struct Requests<'a> {
+    pub cx: Context<'a>,
+    pub model: &'a Model,
+    pub kinds: Vec<MediaKind>,
+    /// How the parts belong together.
+    pub guidance: Vec<String>,
+    pub document: Option<&'a RawValue>,
+    /// That of the whole answer, if anything may be kept.
+    pub key: Option<Hash>,
+}
+
+/// What is known of a request that has been made before.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Known {
+    Answer(Box<Answer>),
+    /// It held too much, and was cut into this many.
+    Split(usize),
+}
+
+impl Requests<'_> {
+    pub fn question<'a>(&'a self, job: &'a Job, parts: &'a [Part]) -> Question<'a> {
+        let mut question = Question::new(job, self.model, &self.kinds, parts, &self.guidance);
+        question.document = self.document;
+        question
+    }
+
+    pub async fn ask(&self, question: &Question<'_>) -> Outcome {
+        match self.recall(question).await {
+            Some(Known::Answer(answer)) => Ok(*answer),
+            _ => self.ask_anew(question).await,
+        }
+    }
+
+    pub async fn ask_anew(&self, question: &Question<'_>) -> Outcome {
+        // Held until the reply is stored, so that a kill loses at most `jobs` replies.
+        let slot = self.model.provider.slot(self.cx.scope).await?;
+        let answer = self.model.ask(question, &slot, self.cx.scope).await?;
+        self.keep(question, &Known::Answer(Box::new(answer.clone()))).await;
+        Ok(answer)
+    }
+
+    pub async fn recall(&self, question: &Question<'_>) -> Option<Known> {
+        let (cache, key) = self.place(question)?;
+        Some(match cache.get(vec![key]).await? {
+            Known::Answer(answer) => Known::Answer(Box::new(Answer { is_cached: true, ..*answer })),
+            split => split,
+        })
+    }
+
+    pub async fn keep(&self, question: &Question<'_>, known: &Known) {
+        if let Some((cache, key)) = self.place(question) {
+            cache.put(key, known).await;
+        }
+    }
+
+    /// Works on several pieces at once, and gives their results in order. After a failure no other
+    /// is started, but those under way are paid for, and so are waited for.
+    pub async fn each<T, F: Future<Output = Outcome<T>>>(
+        &self,
+        pieces: Vec<Vec<Part>>,
+        work: impl Fn(Vec<Part>) -> F,
+        trail_of: impl Fn(&T) -> Trail,
+    ) -> Outcome<Vec<T>> {
+        let (total, has_failed) = (pieces.len(), &AtomicBool::new(false));
+        let meter = (total > 1).then(|| Meter::of_steps(self.cx.scope));
+        let started = pieces.into_iter().enumerate().map(|(at, piece)| {
+            let (page, work) = (piece.first().and_then(|part| part.page), work(piece));
+            async move {
+                let outcome =
+                    if has_failed.load(Ordering::Relaxed) { None } else { Some(work.await) };
+                has_failed.fetch_or(matches!(outcome, Some(Err(_))), Ordering::Relaxed);
+                (at, page, outcome)
+            }
+        });
+        let started: Vec<_> = started.collect();
+        let mut running = stream::iter(started).buffer_unordered(self.cx.stages.jobs);
+        let mut done = Vec::new();
+        while let Some(one) = running.next().await {
+            done.push(one);
+            meter.iter().for_each(|meter| meter.report("pieces", done.len() as u64, total as u64));
+        }
+        done.sort_by_key(|(at, ..)| *at);
+
+        let (mut results, mut first_failure, mut others) = (Vec::new(), None, Trail::default());
+        for (at, page, outcome) in done {
+            match outcome {
+                Some(Ok(result)) => results.push(result),
+                Some(Err(failure)) if first_failure.is_some() => {
+                    others = others.then(failure.trail)
+                }
+                Some(Err(failure)) if total == 1 => first_failure = Some(failure),
+                Some(Err(failure)) => {
+                    let page = page.map(|page| format!(" (from page {page})")).unwrap_or_default();
+                    first_failure =
+                        Some(failure.context(&format!("piece {} of {total}{page}", at + 1)));
+                }
+                None => {}
+            }
+        }
+        match first_failure {
+            Some(failure) => {
+                Err(failure.after(results.iter().map(trail_of).fold(others, Trail::then)))
+            }
+            None => Ok(results),
+        }
+    }
+
+    /// One answer made of several. It counts as cached only if they all were.
+    pub fn joined<'b>(
+        &self,
+        answers: impl IntoIterator<Item = &'b Answer>,
+        body: Body,
+        mut trail: Trail,
+    ) -> Answer {
+        let (mut model, mut is_cached) = (None, None);
+        for answer in answers {
+            trail = trail.then(answer.step());
+            model.clone_from(&answer.model);
+            *is_cached.get_or_insert(true) &= answer.is_cached;
+        }
+        let (provider, is_cached) = (self.model.provider.name.clone(), is_cached == Some(true));
+        Answer { provider, model, body, citations: Default::default(), trail, is_cached }
+    }
+
+    fn place(&self, question: &Question<'_>) -> Option<(&Cache, Key)> {
+        let (cache, answer) = self.cx.stages.cache.as_ref().zip(self.key)?;
+        Some((cache, Key::Reply { answer, request: question.digest() }))
+    }
+}

@@ -1,0 +1,235 @@
+//! Turns media into the pages of a [`Document`], from a text layer where that is sound and by OCR
+//! where it is not. No chat model takes part.
+
+mod ocr;
+mod tesseract;
+
+use bytes::Bytes;
+use futures_util::{StreamExt, TryStreamExt, stream, stream::BoxStream};
+use medialens_document::{Document, Page, ReadBy, Sheet, Unread};
+use medialens_plugin_api::{MediaKind, Usage};
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+pub(crate) use self::ocr::OcrFallback;
+use crate::{
+    cache::Cache,
+    dispatch::{Providers, Trail},
+    error::{self, Error, Result},
+    fetch::{Content, Media},
+    job::{Job, Ocr},
+    normalize::{
+        Normalizer, Pages, Preparation, Target,
+        survey::{Found, Pictures, Run, Surveyed},
+    },
+    note::Note,
+    run::Scope,
+};
+
+/// How many pages of a PDF are read in one go. They share their fonts, and are all in memory.
+const RUN_PAGES: usize = 32;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Reader<'a> {
+    pub normalizer: &'a Normalizer,
+    pub providers: &'a Providers,
+    pub fallback: &'a OcrFallback,
+    pub cache: Option<&'a Cache>,
+    pub job: &'a Job,
+    pub scope: &'a Scope,
+}
+
+/// An input's pages, which are read as they are asked for.
+pub(crate) struct Opened<'a> {
+    pub pages: BoxStream<'a, Result<PageRead>>,
+    /// How many there are.
+    pub count: usize,
+    /// There is speech beside the pages, or in their place.
+    pub has_speech: bool,
+    /// About the input as a whole.
+    pub notes: Vec<Note>,
+}
+
+#[derive(Default)]
+pub(crate) struct PageRead {
+    pub page: Page,
+    pub notes: Vec<Note>,
+    pub ocr: Option<OcrUse>,
+    /// What OCR should have read, and why it did not.
+    pub gap: Option<(Gap, Error)>,
+    pub is_protected: bool,
+}
+
+/// Who did a page's OCR, and what that cost.
+#[derive(Clone)]
+pub(crate) struct OcrUse {
+    pub provider: String,
+    pub usage: Option<Usage>,
+    /// What it said that it could not read.
+    pub notes: Vec<String>,
+    pub is_cached: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Gap {
+    Regions,
+    Page,
+}
+
+/// All that was read in the inputs of one job.
+#[derive(Default)]
+pub(crate) struct Reading {
+    /// One for each input.
+    pub documents: Vec<Document>,
+    /// What it cost, and what the user should know of it whoever answers.
+    pub trail: Trail,
+    /// What an answer lacks that is made from this alone.
+    pub omissions: Vec<Note>,
+    /// Something was not read, so a value that is missing may be there.
+    pub is_partial: bool,
+    pub lacks_a_page: bool,
+    pub is_protected: bool,
+}
+
+impl<'a> Reader<'a> {
+    /// A recording has no pages, and a video's are its frames.
+    pub async fn open(self, media: &'a Media, pages: &Pages) -> Result<Opened<'a>> {
+        let preparation = Preparation { pages: pages.clone(), ..self.job.preparation.clone() };
+        let mut has_speech = media.kind == MediaKind::Audio;
+        let (pages, count, notes) = match media.kind {
+            MediaKind::Audio => (stream::empty().boxed(), 0, Vec::new()),
+            MediaKind::Image | MediaKind::Document => {
+                let total = self.normalizer.inspect(media, &preparation, self.scope).await?.pages;
+                let (numbers, left_out) =
+                    total.map_or(Ok((vec![1], None)), |it| preparation.select_pages(it))?;
+                let count = numbers.len();
+                let pages = match media.kind {
+                    MediaKind::Document => self.pdf(media, numbers),
+                    _ => self.pictures(numbers.into_iter().map(|it| (it, media.clone())).collect()),
+                };
+                (pages, count, Vec::from_iter(left_out))
+            }
+            kind => {
+                let target = Target { splits_text: false, ..ocr::target(preparation) };
+                let prepared = self.normalizer.prepare(media, &target, self.scope).await?;
+                let (count, parts) = (prepared.parts.len(), prepared.parts.iter());
+                has_speech = prepared.wants_transcript;
+                if kind == MediaKind::Video {
+                    let frames = parts.map(|frame| Ok((1, picture(frame.bytes.clone())?)));
+                    (self.pictures(frames.collect::<Result<_>>()?), count, prepared.notes)
+                } else {
+                    let text = String::from_iter(parts.filter_map(|part| part.as_text()));
+                    let read = PageRead {
+                        page: Page::from_text(1, ReadBy::Text, &text),
+                        ..Default::default()
+                    };
+                    (stream::iter([Ok(read)]).boxed(), 1, prepared.notes)
+                }
+            }
+        };
+        Ok(Opened { pages, count, has_speech, notes })
+    }
+
+    fn pictures(self, pictures: Vec<(u32, Media)>) -> BoxStream<'a, Result<PageRead>> {
+        let read = move |(number, picture): (u32, Media)| async move {
+            let sheet = Sheet { number, ..Sheet::default() };
+            self.complete(sheet, Unread::Page, Some((&picture, number)), PageRead::default()).await
+        };
+        stream::iter(pictures).map(read).buffered(self.normalizer.threads).boxed()
+    }
+
+    fn pdf(self, media: &'a Media, numbers: Vec<u32>) -> BoxStream<'a, Result<PageRead>> {
+        let pictures = match self.job.ocr {
+            Ocr::Auto => Pictures::OfUnread,
+            Ocr::Always => Pictures::OfAll,
+            Ocr::Never => Pictures::None,
+        };
+        let runs = stream::try_unfold((numbers, 0), move |(numbers, done)| async move {
+            let pages = Vec::from_iter(numbers.iter().copied().skip(done).take(RUN_PAGES));
+            if pages.is_empty() {
+                return Result::Ok(None);
+            }
+            let run = Run { pages, pictures, target: ocr::target(self.job.preparation.clone()) };
+            let surveyed = self.normalizer.survey(media, run, self.scope).await?;
+            let done = done + surveyed.len().max(1);
+            Ok(Some((stream::iter(surveyed).map(Ok), (numbers, done))))
+        });
+        let finish = move |Surveyed { content, notes, is_protected, picture: drawn }| async move {
+            let read = PageRead { notes, is_protected, ..PageRead::default() };
+            match content {
+                Found::Whole(page) => Ok(PageRead { page, ..read }),
+                Found::Partial { sheet, unread } => {
+                    let drawn = (!drawn.is_empty()).then(|| picture(drawn)).transpose()?;
+                    self.complete(sheet, unread, drawn.as_ref().map(|it| (it, 1)), read).await
+                }
+            }
+        };
+        runs.try_flatten().map_ok(finish).try_buffered(self.normalizer.threads).boxed()
+    }
+
+    /// Adds what OCR reads on one page of a picture of `unread`. A page that OCR fails on has a gap.
+    async fn complete(
+        self,
+        mut sheet: Sheet,
+        unread: Unread,
+        picture: Option<(&Media, u32)>,
+        mut read: PageRead,
+    ) -> Result<PageRead> {
+        let recognized = match picture.filter(|_| self.job.ocr != Ocr::Never) {
+            Some((picture, page)) => self.recognize(picture, page, !read.is_protected).await?,
+            None => Err(error::unsupported("OCR is turned off")),
+        };
+        match recognized {
+            // A picture has no sheet of its own to add to.
+            Ok((found, used)) if sheet.size == [0.0; 2] => {
+                (sheet, read.ocr) = (Sheet { number: sheet.number, ..found }, Some(used));
+            }
+            Ok((found, used)) => {
+                sheet.merge(&unread, found);
+                read.ocr = Some(used);
+            }
+            Err(cause) => {
+                read.gap =
+                    Some((if unread == Unread::Page { Gap::Page } else { Gap::Regions }, cause));
+            }
+        }
+        let page = self.normalizer.run(0, self.scope, |_| Ok(Page::lay_out(sheet))).await?;
+        Ok(PageRead { page, ..read })
+    }
+}
+
+fn picture(bytes: Bytes) -> Result<Media> {
+    Media::identify(Content::Memory(bytes), None, None)
+}
+
+impl PageRead {
+    /// Its notes, with one for its gap.
+    pub fn all_notes(&self) -> impl Iterator<Item = Note> {
+        let note = |(gap, cause): &(Gap, Error)| match gap {
+            Gap::Page => Note::left_out(format!("not read: it has no text layer, and {cause}")),
+            Gap::Regions => Note::left_out(format!(
+                "not all read: it shows more than its text layer has, and {cause}"
+            )),
+        };
+        let unread = self.ocr.iter().flat_map(|used| &used.notes).map(Note::left_out);
+        self.notes.iter().cloned().chain(unread).chain(self.gap.as_ref().map(note))
+    }
+}
+
+impl Reading {
+    /// The pages of all the inputs, as a plugin gets them.
+    pub fn to_json(&self) -> Result<Box<RawValue>> {
+        #[derive(Serialize)]
+        struct Whole<'a> {
+            pages: Vec<&'a Page>,
+        }
+        let whole = Whole { pages: self.documents.iter().flat_map(|it| &it.pages).collect() };
+        serde_json::value::to_raw_value(&whole).map_err(error::plugin_failed)
+    }
+
+    /// Whether all was read, and not a word found.
+    pub fn is_blank(&self) -> bool {
+        let mut pages = self.documents.iter().flat_map(|document| &document.pages);
+        !self.is_partial && pages.all(|page| page.words().next().is_none())
+    }
+}

@@ -1,0 +1,268 @@
+//! Who does OCR: the providers on its route, and after them an installed tesseract.
+
+use std::sync::Once;
+
+use medialens_document::{ReadBy, Sheet, Word};
+use medialens_plugin_api::{MediaKind, OcrPage, Output, Task};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tokio::sync::OnceCell;
+
+use super::{OcrUse, Reader, picture, tesseract::Tesseract};
+use crate::{
+    cache::Key,
+    dispatch::{Body, Model, Question},
+    error::{self, Error, ErrorKind, Result},
+    fetch::Media,
+    job::{Job, Ocr},
+    normalize::{Pages, Part, Preparation, Target},
+};
+
+/// What tesseract takes for a large page, three readings included.
+const TESSERACT_MEMORY_BYTES: u64 = 256 << 20;
+
+/// A white pixel, to find out whether OCR can be had.
+const BLANK: &[u8] =
+    b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\0\0\0\0\x3a\x7e\x9b\x55\
+    \0\0\0\nIDATx\x9cc\xf8\x0f\0\x01\x01\x01\0\xb1\x38\xf6\x14\0\0\0\0IEND\xae\x42\x60\x82";
+
+/// What a host remembers about falling back.
+pub(crate) struct OcrFallback {
+    tesseract_version: OnceCell<String>,
+    has_said_who: Once,
+    has_said_nobody: Once,
+}
+
+/// What the cache keeps of a page.
+#[derive(Serialize, Deserialize)]
+struct Recognized {
+    /// Of the picture as it was sent.
+    size: (u32, u32),
+    page: OcrPage,
+    /// What the engine said that it could not read.
+    notes: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+enum Engine<'a> {
+    Provider(&'a Model),
+    Tesseract(&'a Tesseract),
+}
+
+/// A failure of the engine, inside one of the picture or of the call.
+type Attempted<T> = Result<Result<T>>;
+
+/// Whole pages, as large as OCR has any use for.
+pub(super) fn target(preparation: Preparation) -> Target {
+    let mut target =
+        Target::general(Preparation { no_tiles: true, quality: Some(92), ..preparation });
+    (target.limits.max_side, target.limits.max_pixels) = (30_000, Some(12_000_000));
+    target
+}
+
+impl Reader<'_> {
+    /// Refuses a job that insists on OCR, or on a language, that nobody can give it.
+    pub async fn check(self) -> Result<()> {
+        let tesseract = Tesseract::find(self.job.ocr_language.as_deref());
+        let is_in_doubt = match (self.job.ocr, &tesseract) {
+            (Ocr::Never, _) => false,
+            (_, Some(_)) => self.job.ocr_language.is_some(),
+            (ocr, None) => ocr == Ocr::Always,
+        };
+        if !is_in_doubt {
+            return Ok(());
+        }
+        let Err(cause) = self.by_route(&picture(BLANK.into())?, 1, false).await? else {
+            return Ok(());
+        };
+        match tesseract {
+            Some(it) => {
+                self.normalizer.run(0, self.scope, move |cx| it.check_languages(&cx.deadline)).await
+            }
+            None => Err(error::config(format!(
+                "OCR needs tesseract, which is not installed, since {cause}"
+            ))),
+        }
+    }
+
+    /// The words on one page of a picture.
+    pub(super) async fn recognize(
+        self,
+        picture: &Media,
+        page: u32,
+        may_keep: bool,
+    ) -> Attempted<(Sheet, OcrUse)> {
+        let cause = match self.by_route(picture, page, may_keep).await? {
+            Ok(found) => return Ok(Ok(found)),
+            Err(cause) => cause,
+        };
+        let Some(tesseract) = Tesseract::find(self.job.ocr_language.as_deref()) else {
+            self.fallback.has_said_nobody.call_once(|| {
+                tracing::warn!("there is no OCR, so print in pictures is neither read nor checked: {cause}; tesseract would do, but is not installed");
+            });
+            let hint =
+                "let `ppocr` download its model, name a folder that holds it, or install tesseract";
+            return Ok(Err(Error::new(cause.kind, "there is no OCR").with_hint(hint)));
+        };
+        self.fallback
+            .has_said_who
+            .call_once(|| tracing::warn!("OCR is by tesseract, since {cause}"));
+        self.by(Engine::Tesseract(&tesseract), picture, page, may_keep).await
+    }
+
+    async fn by_route(
+        self,
+        picture: &Media,
+        page: u32,
+        may_keep: bool,
+    ) -> Attempted<(Sheet, OcrUse)> {
+        let job = self.ocr_job();
+        let route = self.scope.within(async { Ok(self.providers.ocr_route(&job).await) }).await?;
+        let mut outcome = Err(error::unsupported("no provider is on the route for OCR"));
+        for candidate in route {
+            let attempt = match &candidate.model {
+                Ok(model) => self.by(Engine::Provider(model), picture, page, may_keep).await?,
+                Err(cause) => Err(cause.clone()),
+            };
+            outcome = attempt
+                .map_err(|cause| cause.context(format!("`{}` cannot be used", candidate.name)));
+            if outcome.is_ok() {
+                break;
+            }
+        }
+        Ok(outcome)
+    }
+
+    async fn by(
+        self,
+        engine: Engine<'_>,
+        picture: &Media,
+        page: u32,
+        may_keep: bool,
+    ) -> Attempted<(Sheet, OcrUse)> {
+        let provider = match engine {
+            Engine::Provider(model) => model.provider.name.clone(),
+            Engine::Tesseract(_) => Tesseract::PROGRAM.into(),
+        };
+        let mut used = OcrUse { provider, usage: None, notes: Vec::new(), is_cached: true };
+        let place = match self.cache.filter(|_| may_keep) {
+            Some(cache) => self.key(engine, picture, page).await?.map(|key| (cache, key)),
+            None => None,
+        };
+        if let Some((cache, key)) = place
+            && let Some(kept) = cache.get::<Recognized>(vec![key]).await
+        {
+            used.notes.clone_from(&kept.notes);
+            return Ok(Ok((kept.into_sheet(), used)));
+        }
+
+        let part = self.fit(engine, picture, page).await?;
+        let size = part.size.unwrap_or((1, 1));
+        let found = match engine {
+            Engine::Provider(model) => self.ask(model, part, &mut used).await,
+            Engine::Tesseract(tesseract) => {
+                let tesseract = tesseract.clone();
+                let read = move |cx: &crate::normalize::DecoderContext| {
+                    tesseract.read_words(&part.bytes, &part.mime, &cx.deadline)
+                };
+                self.normalizer.run(TESSERACT_MEMORY_BYTES, self.scope, read).await
+            }
+        };
+        let found = match found {
+            Ok(page) => Recognized { size, page, notes: used.notes.clone() },
+            Err(cause) => return self.scope.check().map(|_| Err(cause)),
+        };
+        if let Some((cache, key)) = place {
+            cache.put(key, &found).await;
+        }
+        Ok(Ok((found.into_sheet(), OcrUse { is_cached: false, ..used })))
+    }
+
+    async fn fit(self, engine: Engine<'_>, picture: &Media, page: u32) -> Result<Part> {
+        let mut target = target(Preparation { pages: Pages::only(page), ..Preparation::default() });
+        if let Engine::Provider(model) = engine {
+            target = model.target(target.preparation);
+        }
+        let prepared = self.normalizer.prepare(picture, &target, self.scope).await?;
+        let part =
+            prepared.parts.into_iter().next().ok_or_else(|| error::corrupt("it has no picture"))?;
+        Ok(Part { label: None, ..part })
+    }
+
+    async fn ask(self, model: &Model, part: Part, used: &mut OcrUse) -> Result<OcrPage> {
+        let (job, parts) = (self.ocr_job(), [part]);
+        let question = Question::new(&job, model, &[MediaKind::Image], &parts, &[]);
+        let slot = model.provider.slot(self.scope).await?;
+        let answer =
+            model.ask(&question, &slot, self.scope).await.map_err(|failure| failure.error)?;
+        used.usage = answer.trail.usage;
+        used.notes.extend(answer.trail.notes.into_iter().map(|note| note.text));
+        match answer.body {
+            Body::Words(page) => Ok(page),
+            _ => Err(Error::new(ErrorKind::InvalidReply, "the reply has no words")),
+        }
+    }
+
+    async fn key(self, engine: Engine<'_>, picture: &Media, page: u32) -> Result<Option<Key>> {
+        let identity = match engine {
+            Engine::Provider(model) if !model.provider.manifest.cacheable => return Ok(None),
+            Engine::Provider(model) => model.identity(),
+            Engine::Tesseract(tesseract) => {
+                let tesseract = tesseract.clone();
+                let ask = || {
+                    self.normalizer.run(0, self.scope, move |cx| tesseract.identity(&cx.deadline))
+                };
+                let Ok(version) = self.fallback.tesseract_version.get_or_try_init(ask).await else {
+                    return Ok(None);
+                };
+                version
+            }
+        };
+        let key = json!([
+            picture.digest().await?.to_hex().as_str(),
+            page,
+            identity,
+            self.job.ocr_language
+        ]);
+        Ok(Some(Key::Words(blake3::hash(key.to_string().as_bytes()))))
+    }
+
+    fn ocr_job(self) -> Job {
+        Job { language: self.job.ocr_language.clone(), ..Job::new(Task::Ocr, Output::Text) }
+    }
+}
+
+impl Recognized {
+    /// A plugin's numbers are not trusted to be numbers.
+    fn into_sheet(self) -> Sheet {
+        let Self { size: (width, height), page: OcrPage { turns, skew, words, .. }, .. } = self;
+        let fraction = |number: f32| if number.is_nan() { 0.0 } else { number.clamp(0.0, 1.0) };
+        let words = words.into_iter().filter(|word| !word.text.trim().is_empty()).map(|word| {
+            let bounds = Some(word.bounds.map(fraction).into());
+            let mut read = Word::new(word.text, bounds, fraction(word.confidence));
+            read.turns = word.turns % 4;
+            read
+        });
+        let mut size = [width as f32, height as f32];
+        size.rotate_left(usize::from(turns % 2));
+        let skew = if skew.abs() < 1.0 { skew } else { 0.0 };
+        Sheet {
+            read_by: ReadBy::Ocr,
+            size,
+            turns: turns % 4,
+            skew,
+            words: words.collect(),
+            ..Sheet::default()
+        }
+    }
+}
+
+impl Default for OcrFallback {
+    fn default() -> Self {
+        Self {
+            tesseract_version: OnceCell::new(),
+            has_said_who: Once::new(),
+            has_said_nobody: Once::new(),
+        }
+    }
+}
