@@ -53,7 +53,7 @@ fn check_passes_every_bundled_plugin() {
         let passed = with_status(&Run::of(command.env("PATH", "")).ok(), "ok");
         assert_eq!(passed[..3], ["abi", "manifest", "options"], "{id}");
         let can_act = ["codex", "command"].contains(&&*id);
-        assert_eq!(passed.contains(&"describe".into()), !can_act, "{id}");
+        assert_eq!(passed.iter().any(|it| it == "describe" || it == "ocr"), !can_act, "{id}");
         assert!(!home.root().join(".cache").exists(), "{id} downloaded something");
     }
 }

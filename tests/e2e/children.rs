@@ -17,7 +17,7 @@ use crate::support::{
 
 /// Stands in for any program. It and a child of its own hold a pipe open for as long as they live.
 const STUCK: &str = r#"#!/bin/sh
-case $1 in --list-langs) printf 'List of available languages (1):\neng\n'; exit; esac
+case $1 in --list-langs) printf 'List of available languages (1):\neng\n'; exit ;; --version) exit; esac
 trap '' HUP INT TERM
 exec 3>"$HOME/fifo"
 (echo started >&3; sleep 100; echo alive >&3) &
@@ -31,7 +31,7 @@ const PROVIDERS: &str = "[providers.command]\noptions.command = ['reader', '{fil
 const CASES: [(&str, &str, bool); 5] = [
     ("reader", "describe a.png -p command", true),
     ("reader", "describe a.png -p apart", true),
-    ("tesseract", "extract a.png -p echo --schema total --ocr always", false),
+    ("tesseract", "extract a.png -p echo --prompt total --ocr always", false),
     ("vips", "prepare a.png", true),
     ("ffprobe", "inspect a.mp4", false),
 ];

@@ -137,14 +137,15 @@ fn a_pdf_goes_whole_only_if_it_fits_and_all_of_it_is_wanted() {
 }
 
 #[test]
-fn what_exceeds_a_request_is_described_in_groups_and_never_extracted_from_a_part() {
+fn what_exceeds_a_request_is_asked_in_pieces() {
     let home = Home::new();
     home.config(PAGEWISE).write("a.pdf", scans(3));
     let text = home.run(&["describe", "a.pdf", "-p", "pagewise"]).ok().stdout;
     assert!(text.starts_with("[Pages 1-2]\n") && text.contains("\n[Page 3]\n"), "{text}");
 
     let extract = ["extract", "a.pdf", "-p", "pagewise", "--prompt", "totals", "--json"];
-    home.run(&extract).exits(1).says(&["3 images", "--pages", "--per-page"]);
+    assert_eq!(home.run(&extract).ok().json()["attempts"].as_array().unwrap().len(), 2);
+    home.run(&[&extract[..], &["a.pdf", "--together"]].concat()).exits(1).says(&["6 images"]);
     let records = home.run(&[&extract[..], &["--per-page"]].concat()).ok().records();
     assert_eq!(Vec::from_iter(records.iter().map(|record| &record["page"])), [1, 2, 3]);
 

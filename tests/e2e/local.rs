@@ -20,6 +20,7 @@ fn with_model(home: &Home, model: &str, args: &[&str]) -> Command {
     let cache = env::var_os("MEDIALENS_TEST_CACHE")
         .map_or(PathBuf::from(env!("CARGO_TARGET_TMPDIR")), PathBuf::from);
     let mut command = home.command(args);
+    command.env_remove("HF_HUB_OFFLINE");
     command.args(["--model", model, "--no-cache", "--json"]).env("XDG_CACHE_HOME", cache);
     let reaches_the_hub = |name: &str| {
         ["HF_", "SSL_CERT_"].iter().any(|start| name.starts_with(start))
@@ -33,7 +34,11 @@ fn with_model(home: &Home, model: &str, args: &[&str]) -> Command {
 fn downloads_from_hf_endpoint_and_says_what_to_do_when_that_fails() {
     let (home, hub) = (home(), Server::start(|_| response(404, &[], "")));
     home.write("a.png", pictures::png(8, 8));
-    let run = Run::of(home.command(&["describe", "a.png"]).env("HF_ENDPOINT", hub.url("/mirror/")));
+    let run = Run::of(
+        home.command(&["describe", "a.png"])
+            .env_remove("HF_HUB_OFFLINE")
+            .env("HF_ENDPOINT", hub.url("/mirror/")),
+    );
     run.exits(1).says(&["404", "HF_ENDPOINT", "folder"]);
     assert_eq!(
         hub.requests()[0].path,

@@ -24,7 +24,7 @@ type Source = Box<dyn BufRead + Send>;
 
 /// The names in a list, read as they are needed. A failure to read ends it.
 pub(super) fn names(list: &Path) -> Result<impl Iterator<Item = Result<OsString>> + use<>> {
-    let refuse = |cause| error::config(cause).context(format!("the list {}", list.display()));
+    let refuse = |cause| error::config(cause).context(list.display());
     let source: Source = match list.metadata() {
         _ if list == "-" => Box::new(BufReader::new(io::stdin())),
         Ok(folder) if folder.is_dir() => {

@@ -44,7 +44,7 @@ pub(super) async fn prepare(
         let (mut prepared, spent) = prepared.await.map_err(|failure| {
             name.iter().fold(failure, |failure, name| failure.context(name)).after(trail.clone())
         })?;
-        if model.limits().wants_ocr {
+        if model.limits().wants_ocr && !is_read {
             let read =
                 pages.iter().filter(|page| matches!(page.read_by, ReadBy::Ocr | ReadBy::Mixed));
             prepared.add_ocr_text(read.map(|page| (page.number, page.text())));

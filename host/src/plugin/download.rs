@@ -60,8 +60,7 @@ async fn fetch_into(folder: &Path, file: &Download, scope: &Scope) -> Result<Pat
     if is_whole(&path, file) {
         return Ok(path);
     }
-    let offline = std::env::var("HF_HUB_OFFLINE").unwrap_or_default().to_ascii_lowercase();
-    if matches!(offline.as_str(), "1" | "true" | "yes" | "on") {
+    if is_forbidden_offline(&file.url) {
         return Err(unavailable("HF_HUB_OFFLINE is set".into()));
     }
     folders::create_private(folder).map_err(disk)?;
@@ -94,6 +93,12 @@ async fn fetch_into(folder: &Path, file: &Download, scope: &Scope) -> Result<Pat
             return Err(unavailable(message).with_hint("run the command again"));
         }
     }
+}
+
+/// The hub and its mirrors are known by the form of their URLs.
+fn is_forbidden_offline(url: &str) -> bool {
+    let offline = std::env::var("HF_HUB_OFFLINE").unwrap_or_default().to_ascii_lowercase();
+    url.contains("/resolve/") && matches!(offline.as_str(), "1" | "true" | "yes" | "on")
 }
 
 fn destination(folder: &Path, file: &Download) -> Result<PathBuf> {

@@ -5,6 +5,7 @@ pub mod pdf;
 pub mod pictures;
 pub mod running;
 pub mod server;
+pub mod stand_in;
 
 use std::{
     env, fs,

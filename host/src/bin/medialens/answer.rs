@@ -13,7 +13,7 @@ use crate::{
     forecast::Forecast,
     output::{Content, OutputFile, Table},
     results::Results,
-    session::{Session, no_inputs},
+    session::{self, Session, no_inputs},
 };
 
 #[derive(Args)]
@@ -233,5 +233,5 @@ impl Common {
 }
 
 fn all_of(inputs: &Inputs) -> medialens::Result<Vec<Input>> {
-    Some(Vec::from_iter(inputs.list()?)).filter(|all| !all.is_empty()).ok_or_else(no_inputs)
+    Some(Vec::from_iter(session::list(inputs)?)).filter(|all| !all.is_empty()).ok_or_else(no_inputs)
 }

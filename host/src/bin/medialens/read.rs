@@ -19,7 +19,7 @@ use crate::{
     forecast::Forecast,
     output::Folder,
     results::Results,
-    session::{Session, no_inputs},
+    session::{self, Session, no_inputs},
 };
 
 #[derive(Args)]
@@ -92,7 +92,7 @@ impl Read {
                 files.write_each(&call, &job, &inputs, &mut results, &forecast).await
             }
             None if inputs.is_single() && !as_records => {
-                let input = inputs.list()?.next().ok_or_else(no_inputs)?;
+                let input = session::list(&inputs)?.next().ok_or_else(no_inputs)?;
                 stream(&call, &job, &input, &mut results, session).await
             }
             None => results.answer_each(&call, &job, &inputs, &forecast).await,
@@ -157,6 +157,6 @@ impl Files<'_> {
             }
             Ok(ControlFlow::Continue(()))
         };
-        session.drain(call, inputs, &mut call.run_each(job, inputs.list()?), sink).await
+        session.drain(call, inputs, &mut call.run_each(job, session::list(inputs)?), sink).await
     }
 }

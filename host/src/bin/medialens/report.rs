@@ -6,7 +6,10 @@ use medialens::{Batch, Call, Input, Inputs, PreparedPart, Status, text};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::{exit::Result, session::Session};
+use crate::{
+    exit::Result,
+    session::{self, Session},
+};
 
 /// Prints what was found out about each input, or why nothing was.
 pub struct Reports<'a> {
@@ -31,7 +34,7 @@ impl<'a> Reports<'a> {
     where
         F: Future<Output = medialens::Result<T>> + Send + 'static,
     {
-        let mut batch = call.each(inputs.list()?, move |call, input| {
+        let mut batch = call.each(session::list(inputs)?, move |call, input| {
             let (source, work) = (input.source(), work(call, input));
             async move { (source, work.await) }
         });

@@ -8,7 +8,7 @@ use crate::{
     exit::{self, Exit, Halt, Result},
     forecast::Forecast,
     output::OutputFile,
-    session::Session,
+    session::{self, Session},
     tally::Tally,
 };
 
@@ -41,7 +41,7 @@ impl<'a> Results<'a> {
         inputs: &Inputs,
         forecast: &Forecast,
     ) -> Result<()> {
-        let (session, mut batch) = (self.session, call.run_each(job, inputs.list()?));
+        let (session, mut batch) = (self.session, call.run_each(job, session::list(inputs)?));
         let sink = |record: Record, batch: &Batch<Record>| {
             let kinds =
                 record.error.as_ref().zip(batch.stopped_by()).map(|(a, b)| (a.kind, b.kind));

@@ -7,7 +7,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use medialens::{Batch, Builder, Call, Config, Error, ErrorKind, Inputs, Job, Medialens};
+use medialens::{Batch, Builder, Call, Config, Error, ErrorKind, Input, Inputs, Job, Medialens};
 use medialens_plugin_api::abi::Entry;
 use tokio_util::sync::CancellationToken;
 
@@ -155,6 +155,14 @@ impl Session {
         self.check_not_interrupted()?;
         outcome.ok_or_else(no_inputs)?.map(drop)
     }
+}
+
+/// The inputs, one by one. Only the list of `--from` can fail to open.
+pub fn list(inputs: &Inputs) -> medialens::Result<impl Iterator<Item = Input> + Send + use<>> {
+    inputs.list().map_err(|mut cause| {
+        cause.message.insert_str(0, "--from ");
+        cause
+    })
 }
 
 pub fn no_inputs() -> Error {

@@ -51,12 +51,12 @@ mod tests {
 
     use image::{GrayImage, ImageFormat, Luma, imageops};
 
-    use crate::{ocr::Tesseract, run::Deadline};
+    use crate::{read::tesseract::Tesseract, run::Deadline};
 
     #[test]
     #[ignore = "needs tesseract"]
     fn a_word_is_placed_on_the_upright_picture_with_its_skew() {
-        let bill = include_bytes!("../../../tests/fixtures/ocr/bill.png");
+        let bill = include_bytes!("../../../../tests/fixtures/ocr/bill.png");
         let (bill, angle) = (image::load_from_memory(bill).unwrap().into_luma8(), 0.1_f32);
         let (sin, cos) = angle.sin_cos();
         let askew = GrayImage::from_fn(500, 240, |x, y| {
