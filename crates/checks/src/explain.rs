@@ -51,9 +51,9 @@ fn reason<'a>(expr: &'a Expr, scope: &mut Scope<'a>) -> String {
     };
     let (parts, joint): (Vec<_>, _) = match expr {
         Expr::Binary(Binary::Or | Binary::And, both) => {
-            let reasons = both.iter().filter_map(|side| {
-                matches!(scope.evaluate(side), Ok(Operand::Truth(false)))
-                    .then(|| reason(side, scope))
+            let reasons = both.iter().filter_map(|side| match scope.evaluate(side) {
+                Ok(Operand::Truth(false)) => Some(reason(side, scope)),
+                _ => None,
             });
             (reasons.collect(), "; ")
         }

@@ -76,7 +76,8 @@ impl Hit {
     }
 }
 
-/// The evidence for each string, number and boolean in `data`, by JSON pointer and in order.
+/// The evidence for each string, number and boolean in `data`, by JSON pointer and in order, and
+/// then for each null that the provider doubts.
 pub(crate) fn gather(data: &Value, grounds: &Grounds<'_>) -> Result<Vec<(String, Evidence)>> {
     let index = Index::new(grounds)?;
     let leaves = leaves(data, grounds.schema);
@@ -88,7 +89,22 @@ pub(crate) fn gather(data: &Value, grounds: &Grounds<'_>) -> Result<Vec<(String,
         let evidence = judge(&leaf, hit.as_ref(), &index, grounds, doubts_ocr);
         (leaf.pointer, evidence)
     };
-    Ok(leaves.into_iter().zip(hits).map(entry).collect())
+    let nulls = doubted_nulls(data, grounds.citations).map(|(pointer, citation)| {
+        let mut evidence = Evidence::bare(EvidenceStatus::Unchecked);
+        adopt(citation, None, &index, &mut evidence);
+        (pointer.clone(), evidence)
+    });
+    Ok(leaves.into_iter().zip(hits).map(entry).chain(nulls).collect())
+}
+
+/// The citations that ask for a review of a null.
+fn doubted_nulls<'a>(
+    data: &Value,
+    citations: &'a BTreeMap<String, Citation>,
+) -> impl Iterator<Item = (&'a String, &'a Citation)> {
+    citations.iter().filter(|(pointer, citation)| {
+        citation.review.is_some() && data.pointer(pointer).is_some_and(Value::is_null)
+    })
 }
 
 /// Gives the value at `pointer` one more reason for a review.

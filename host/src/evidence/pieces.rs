@@ -7,11 +7,12 @@ use medialens_plugin_api::Citation;
 use serde_json::{Value, json};
 
 use super::{
-    DateOrder, Evidence, EvidenceStatus, Grounds, add_review, index::Index, judge, locate,
+    DateOrder, Evidence, EvidenceStatus, Grounds, add_review, doubted_nulls, index::Index, judge,
+    locate,
 };
 use crate::{
     error::Result,
-    schema::{Answer, Backing, Origin, Printing, Schema, leaves, shorten},
+    schema::{Answer, Backing, Origin, Printing, Schema, leaves, pointer_steps, shorten},
 };
 
 /// How a line says that it repeats one of the page before.
@@ -82,9 +83,7 @@ pub(crate) fn merge(
     let mut citations = BTreeMap::new();
     for (pointer, choice) in whole.choices {
         let own = pieces[choice.origin.piece].citations.get(&choice.origin.pointer);
-        let mut citation = Citation::default();
-        citation.review = own.and_then(|own| own.review.clone());
-        citation.runner_up = own.and_then(|own| own.runner_up.clone());
+        let mut citation = own.map(without_place).unwrap_or_default();
         if let Some(rival) = &choice.rival {
             let review = format!("{}, but {}", stated(&choice.origin), stated(rival));
             add_review(&mut citation.review, &review);
@@ -98,7 +97,21 @@ pub(crate) fn merge(
             citations.insert(pointer, citation);
         }
     }
+    for (pointer, own) in pieces.iter().flat_map(|it| doubted_nulls(&it.data, &it.citations)) {
+        // By keys alone, since an index into a piece's list is none into the whole's.
+        let mut keys = pointer_steps(pointer);
+        if keys.try_fold(&whole.data, |value, key| value.get(key)).is_some_and(Value::is_null) {
+            citations.entry(pointer.clone()).or_insert_with(|| without_place(own));
+        }
+    }
     Ok(Merged { data: whole.data, citations })
+}
+
+/// A piece counts its pages and lines from its own start.
+fn without_place(citation: &Citation) -> Citation {
+    let mut citation = citation.clone();
+    (citation.page_index, citation.line, citation.bounds) = (None, None, None);
+    citation
 }
 
 /// A piece's answer with what its text says of each value.

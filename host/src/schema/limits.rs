@@ -1,22 +1,30 @@
 //! How large a schema may be. A few lines of references can stand for billions of alternatives,
 //! all of which the validator would try.
 
-use std::{collections::HashMap, ptr};
+use std::{
+    collections::{HashMap, HashSet},
+    ptr,
+};
 
 use serde_json::Value;
 
 use super::keywords::{applied_in_place, applied_inside};
-use crate::error::{self, Error, Result};
+use crate::{
+    error::{self, Error, Result},
+    text,
+};
 
 /// Of its text, with all the files that it names.
-pub(super) const MAX_BYTES: u64 = 16 << 20;
+pub(super) const MAX_BYTES: u64 = text::MAX_FILE_BYTES;
 const MAX_VALUES: usize = 1_000_000;
 const MAX_DEPTH: usize = 128;
+/// The validator takes the square of their number to compile a chain of them.
+const MAX_TARGETS: usize = 10_000;
 /// The parts of a schema that apply to one and the same value, each as often as it is reached.
 const MAX_APPLIED: usize = 100_000;
 
 pub(super) fn too_many_bytes() -> Error {
-    error::config(format_args!("it is larger than {}", crate::text::size(MAX_BYTES)))
+    error::config(format_args!("it is larger than {}", text::size(MAX_BYTES)))
 }
 
 /// Refuses JSON that is too large to be walked as a schema.
@@ -35,10 +43,14 @@ pub(super) fn check_size(schema: &Value) -> Result<()> {
 }
 
 /// Refuses a folded schema whose unions and references multiply out to too much.
-pub(super) fn check_unions(root: &Value) -> Result<()> {
+pub(super) fn check_references(root: &Value) -> Result<()> {
     let mut weigher = Weigher { root, known: HashMap::new(), path: Vec::new(), loops: 0 };
-    let mut pending = vec![root];
+    let (mut targets, mut pending) = (HashSet::new(), vec![root]);
     while let Some(value) = pending.pop() {
+        targets.extend(value["$ref"].as_str());
+        if targets.len() > MAX_TARGETS {
+            return Err(error::config(format_args!("it refers to more than {MAX_TARGETS} places")));
+        }
         if value.is_object() {
             weigher.weigh(value).map_err(|cause| {
                 cause.with_hint("put fewer `anyOf`, `oneOf`, `allOf` and `$ref` inside each other")

@@ -149,7 +149,7 @@ impl Schema {
     }
 
     fn assemble(written: Written, value: Value) -> Result<Self, Mistake> {
-        limits::check_unions(&value)?;
+        limits::check_references(&value)?;
         // Released schemas may name a file as only folding does: with a space in its path, or from
         // under a `urn:`. For a malformed one, this also finds the mistake.
         let validator = written.validator().map_or_else(|| validate::compile(&value), Ok)?;

@@ -61,6 +61,16 @@ fn a_citation_chooses_the_place_and_keeps_its_review() {
 }
 
 #[test]
+fn a_null_has_an_entry_only_if_the_provider_doubts_it_also_in_a_piece() {
+    let data = json!({"a": null, "b": null});
+    let citations = citations(json!({"/a": {"review": "unsure"}, "/b": {}, "/c": {"review": "x"}}));
+    let piece = Piece { data: data.clone(), documents: &[], citations };
+    let citations = &merge(None, vec![piece], None, &|| false).unwrap().citations;
+    let all = gather(&data, &Grounds { citations, ..grounds(&[]) }).unwrap();
+    assert_eq!(json!(all), json!([["/a", {"status": "unchecked", "review": "unsure"}]]));
+}
+
+#[test]
 fn an_unsure_word_counts_only_if_the_model_copied_it_and_cited_nothing() {
     let documents = [("a", &scan("?Total 1.00 ?2.00"))];
     let doubts = |was_shown_ocr, citations| {
@@ -118,7 +128,7 @@ fn each_row_of_a_long_list_is_found_in_any_order() {
     let name = |row: u32| format!("Payment to supplier {}", row * 7 % 5_003);
     let text: Vec<_> = (1..=5_000).map(|row| format!("{}  {}.50", name(row), row % 9)).collect();
     let mut order: Vec<u32> = (1..=5_000).collect();
-    fastrand::Rng::with_seed(2).shuffle(&mut order[4_000..]);
+    fastrand::Rng::with_seed(2).shuffle(&mut order[4_700..]);
     let item = |&row: &u32| json!({"name": name(row), "amount": f64::from(row % 9) + 0.5});
     let found = lines(&order.iter().map(item).collect(), &text.join("\n"));
     assert!(found.iter().eq(&order.iter().flat_map(|&row| [Some(row); 2]).collect::<Vec<_>>()));

@@ -54,12 +54,13 @@ fn unions_that_multiply_inside_a_value_are_not_written_out() {
 }
 
 #[test]
-fn a_long_chain_of_references_through_lists_loads() {
-    let link = |at: usize| {
-        (at.to_string(), json!({"items": {"$ref": format!("#/$defs/{}", (at + 1) % 5_000)}}))
+fn a_ring_of_references_loads_up_to_the_limit() {
+    let ring = |length: usize| {
+        let link = |at: usize| {
+            (at.to_string(), json!({"items": {"$ref": format!("#/$defs/{}", (at + 1) % length)}}))
+        };
+        Schema::new(json!({"$ref": "#/$defs/0", "$defs": (0..length).map(link).collect::<Value>()}))
     };
-    let chain = json!({"$ref": "#/$defs/0", "$defs": (0..5_000).map(link).collect::<Value>()});
-    let chain = schema(chain);
-    chain.validate(&json!([[]])).unwrap();
-    chain.for_piece().unwrap().validate(&json!([[]])).unwrap();
+    ring(3_000).unwrap().for_piece().unwrap().validate(&json!([[]])).unwrap();
+    assert_has(&complaint(ring(10_001)), &["more than 10000 places"]);
 }
