@@ -18,6 +18,10 @@ pub(crate) fn is_currency(word: &str) -> bool {
     word.parse().is_ok_and(|sign: char| CURRENCIES.contains(sign))
 }
 
+pub(crate) fn has_currency(word: &str) -> bool {
+    word.contains(|c| CURRENCIES.contains(c)) || ["EUR", "USD", "GBP", "CHF"].contains(&word)
+}
+
 pub(crate) fn is_bullet(word: &str) -> bool {
     word.parse().is_ok_and(|sign: char| BULLETS.contains(sign))
 }
@@ -32,6 +36,10 @@ pub(crate) fn is_item_number(word: &str) -> bool {
         let is_letter = inner.len() == 1 && inner.starts_with(|c: char| c.is_ascii_lowercase());
         is_letter || is_roman(inner) || (inner.len() <= 3 && is_digits(inner))
     })
+}
+
+pub(crate) fn is_item_mark(word: &str) -> bool {
+    is_bullet(word) || is_item_number(word)
 }
 
 /// `2.1` or `3.4.1.`.

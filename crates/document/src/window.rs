@@ -10,6 +10,12 @@ const REACH: usize = 2;
 /// The share of the page's height, at each end, in which repeated text is furniture.
 const MARGIN: f32 = 0.16;
 
+/// The share from which the body of most pages starts.
+const BODY: f32 = 0.1;
+
+/// How far it may be from its place on another page, as scans are.
+const DRIFT: f32 = 0.015;
+
 /// Finishes the pages of one input as they come, and holds only a few of them.
 #[derive(Debug, Default)]
 pub struct PageWindow {
@@ -28,7 +34,7 @@ struct Marginal {
     /// Its letters, and the numbers between them.
     letters: String,
     numbers: Vec<u64>,
-    /// Whether it is a title or a letterhead, which is kept the first time.
+    /// Whether it may be a title, a letterhead or a sum. That is kept the first time, and wherever its numbers differ.
     is_prominent: bool,
 }
 
@@ -49,16 +55,13 @@ impl PageWindow {
     fn pop(&mut self) -> Option<Page> {
         let own = self.margins.len() - self.waiting.len();
         let mut page = self.waiting.pop_front()?;
-        for marginal in &self.margins[own] {
-            let pages = self.margins.iter().enumerate().filter(|(at, _)| *at != own);
-            let mut pages = pages.filter(|(at, _)| *at < own || !marginal.is_prominent);
-            if pages.any(|(_, others)| others.iter().any(|other| marginal.repeats(other)))
-                && let block = &mut page.blocks[marginal.block]
-                && let Block::Paragraph(lines) | Block::Heading { lines, .. } = block
-            {
-                *block = Block::Furniture(mem::take(lines));
-            }
-        }
+        let is_repeated = |marginal: &&Marginal| {
+            let pages = self.margins.iter().enumerate();
+            let mut pages =
+                pages.filter(|(at, _)| *at < own || (*at > own && !marginal.is_prominent));
+            pages.any(|(_, others)| others.iter().any(|other| marginal.repeats(other)))
+        };
+        mark(&mut page, &Vec::from_iter(self.margins[own].iter().filter(is_repeated)));
         if own == REACH {
             self.margins.pop_front();
         }
@@ -74,6 +77,24 @@ impl Document {
         let mut finished = Vec::from_iter(pages.into_iter().filter_map(|page| window.push(page)));
         finished.extend(window.finish());
         Self::new(finished)
+    }
+}
+
+/// Makes furniture of the repeated blocks that lie around the page's own text.
+fn mark(page: &mut Page, repeated: &[&Marginal]) {
+    let is_own = |(at, block): &(usize, &Block)| {
+        !matches!(block, Block::Furniture(_)) && repeated.iter().all(|it| it.block != *at)
+    };
+    let lines = page.blocks.iter().enumerate().filter(is_own).flat_map(|(_, block)| block.lines());
+    let words = lines.flat_map(|line| line.parts).flat_map(|line| &line.words);
+    let Some(own) = Bounds::around(words.filter_map(|word| word.bounds)) else { return };
+    for Marginal { block, at, .. } in repeated {
+        let is_around =
+            if at.top < 0.5 { at.top < own.top + DRIFT } else { at.bottom > own.bottom - DRIFT };
+        let block = &mut page.blocks[*block];
+        if is_around && let Block::Paragraph(lines) | Block::Heading { lines, .. } = block {
+            *block = Block::Furniture(mem::take(lines));
+        }
     }
 }
 
@@ -103,7 +124,10 @@ fn marginals(page: &Page) -> Vec<Marginal> {
                 .flat_map(char::to_lowercase)
                 .collect(),
             numbers: numbers.map(|number| number.parse().unwrap_or(u64::MAX)).collect(),
-            is_prominent: is_heading || lines.len() > 2,
+            is_prominent: is_heading
+                || lines.len() > 2
+                || (at.top > BODY && at.top < MARGIN)
+                || text.split(' ').any(spelling::has_currency),
         })
     };
     page.blocks.iter().enumerate().filter_map(marginal).take(MAX_BLOCKS).collect()
@@ -118,7 +142,7 @@ impl Marginal {
                 && !self.is_prominent
         };
         self.letters == other.letters
-            && self.at.shared_height(other.at) > 0.3 * self.at.height().max(other.at.height())
+            && (self.at.mid_y() - other.at.mid_y()).abs() < DRIFT
             && self.numbers.len() == other.numbers.len()
             && iter::zip(&self.numbers, &other.numbers).all(|(a, b)| a == b || counts_pages(*a, *b))
     }

@@ -1,12 +1,13 @@
 //! Tables whose columns are ruled.
 
-use std::{collections::BTreeMap, mem};
+use std::collections::BTreeMap;
 
 use super::{
     Area, Piece, Row, Setting,
     records::{self, Entry},
-    rows, share,
+    rows,
 };
+use crate::Table;
 
 /// A page with more rules than this in one direction is a drawing.
 const MAX_RULES: usize = 1500;
@@ -14,34 +15,42 @@ const MAX_RULES: usize = 1500;
 /// A frame that holds more lines of prose than this is a part of the page, not a cell.
 const MAX_CELL_LINES: usize = 30;
 
+/// A cell with more wide gaps than this holds columns that have no rules, and is read as such.
+const MAX_CELL_GAPS: usize = 7;
+
 /// Rules that cross each other.
 #[derive(Default)]
-struct Grid {
+struct Mesh {
     level: Vec<Area>,
     upright: Vec<Area>,
+}
+
+/// A part of a mesh whose rows have the same columns.
+struct Grid<'m> {
+    mesh: &'m Mesh,
+    at: Area,
+    /// The places of the rules inside it.
+    xs: Vec<f32>,
+    ys: Vec<f32>,
 }
 
 /// Takes the words of the ruled tables out of `pieces`.
 pub(super) fn take<'a>(pieces: &mut Vec<Piece<'a>>, setting: &Setting) -> Vec<Row<'a>> {
     let mut tables = Vec::new();
-    for grid in grids(setting) {
-        let Some(at) = Area::around(grid.level.iter().chain(&grid.upright).copied()) else {
-            continue;
-        };
+    for grid in meshes(setting).iter().flat_map(|mesh| mesh.grids(setting.size)) {
         let is_inside = |piece: &Piece| {
-            (at.left..at.right).contains(&piece.at.mid_x())
-                && (at.top..at.bottom).contains(&piece.at.mid_y())
+            (grid.at.left..grid.at.right).contains(&piece.at.mid_x())
+                && (grid.at.top..grid.at.bottom).contains(&piece.at.mid_y())
         };
-        let inside = pieces.iter().copied().filter(is_inside).collect();
-        if let Some(table) = grid.table(at, inside, setting) {
+        if let Some(table) = grid.table(pieces.iter().copied().filter(is_inside), setting) {
             pieces.retain(|piece| !is_inside(piece));
-            tables.push(Row::of_table(at, table));
+            tables.push(Row::of_table(grid.at, table));
         }
     }
     tables
 }
 
-fn grids(setting: &Setting) -> Vec<Grid> {
+fn meshes(setting: &Setting) -> Vec<Mesh> {
     let (level, upright) = (&setting.rules.level, &setting.rules.upright);
     if level.len().max(upright.len()) > MAX_RULES {
         return Vec::new();
@@ -62,15 +71,15 @@ fn grids(setting: &Setting) -> Vec<Grid> {
             parents[a] = b;
         }
     }
-    let mut grids: BTreeMap<usize, Grid> = BTreeMap::new();
+    let mut meshes: BTreeMap<usize, Mesh> = BTreeMap::new();
     for (at, rule) in level.iter().chain(upright).enumerate() {
-        let grid = grids.entry(root(&mut parents, at)).or_default();
-        if at < level.len() { &mut grid.level } else { &mut grid.upright }.push(*rule);
+        let mesh = meshes.entry(root(&mut parents, at)).or_default();
+        if at < level.len() { &mut mesh.level } else { &mut mesh.upright }.push(*rule);
     }
-    grids.into_values().filter(|grid| !grid.level.is_empty() && !grid.upright.is_empty()).collect()
+    meshes.into_values().filter(|mesh| !mesh.level.is_empty() && !mesh.upright.is_empty()).collect()
 }
 
-/// The places of the rules that lie between two edges.
+/// Those of some places, given in order, that lie well between two edges.
 fn inner(places: impl Iterator<Item = f32>, from: f32, to: f32, size: f32) -> Vec<f32> {
     let mut places =
         Vec::from_iter(places.filter(|it| (from + size / 2.0..to - size / 2.0).contains(it)));
@@ -78,62 +87,109 @@ fn inner(places: impl Iterator<Item = f32>, from: f32, to: f32, size: f32) -> Ve
     places
 }
 
-impl Grid {
-    fn table(&self, at: Area, pieces: Vec<Piece>, setting: &Setting) -> Option<crate::Table> {
-        let xs = inner(self.upright.iter().map(|rule| rule.left), at.left, at.right, setting.size);
-        let ys = inner(self.level.iter().map(|rule| rule.top), at.top, at.bottom, setting.size);
-        if xs.is_empty() || ys.is_empty() {
-            return None;
+impl Mesh {
+    /// A form is one mesh, with other columns in each of its parts.
+    fn grids(&self, size: f32) -> Vec<Grid<'_>> {
+        let at = Area::around(self.level.iter().chain(&self.upright).copied()).unwrap_or_default();
+        let ys = inner(self.level.iter().map(|rule| rule.top), at.top, at.bottom, size);
+        let edges = Vec::from_iter([at.top].into_iter().chain(ys).chain([at.bottom]));
+        let mut grids: Vec<Grid> = Vec::new();
+        for &[top, bottom] in edges.array_windows() {
+            let crossing = self
+                .upright
+                .iter()
+                .filter(|it| (it.top..it.bottom).contains(&top.midpoint(bottom)));
+            let xs = inner(crossing.map(|rule| rule.left), at.left, at.right, size);
+            let holds = |all: &[f32], some: &[f32]| {
+                some.iter().all(|x| all.binary_search_by(|it| it.total_cmp(x)).is_ok())
+            };
+            match grids.last_mut().filter(|it| holds(&it.xs, &xs) || holds(&xs, &it.xs)) {
+                Some(grid) => {
+                    grid.ys.push(top);
+                    grid.at.bottom = bottom;
+                    if xs.len() > grid.xs.len() {
+                        grid.xs = xs;
+                    }
+                }
+                None => grids.push(Grid {
+                    mesh: self,
+                    at: Area { top, bottom, ..at },
+                    xs,
+                    ys: Vec::new(),
+                }),
+            }
         }
+        grids.retain(|grid| !grid.xs.is_empty() && !grid.ys.is_empty());
+        grids
+    }
+}
+
+impl Grid<'_> {
+    fn table<'a>(
+        &self,
+        pieces: impl Iterator<Item = Piece<'a>>,
+        setting: &Setting,
+    ) -> Option<Table> {
         let mut cells: BTreeMap<(usize, usize), Vec<Piece>> = BTreeMap::new();
         for piece in pieces {
-            cells.entry(self.cell_of(piece.at, &xs, &ys)).or_default().push(piece);
+            cells.entry(self.cell_of(piece.at)).or_default().push(piece);
         }
-        let cells =
-            Vec::from_iter(cells.into_iter().map(|(at, words)| (at, rows::of(words, setting))));
-        // The gaps in a cell are columns that have no rule, which are found without rules.
-        let has_columns = |lines: &[Row]| {
-            lines.iter().any(|line| line.runs().len() > 2)
-                || lines.iter().filter(|it| it.has_gaps()).count() > 2
-        };
-        let is_frame = |lines: &[Row]| {
-            lines.len() > MAX_CELL_LINES && cells.len() < 6
-                || lines.iter().filter(|it| it.runs().len() > 2).count() > 2
-        };
-        if cells.len() < 4
-            || cells.len() * 8 < (xs.len() + 1) * (ys.len() + 1)
-            || cells.iter().any(|(_, lines)| is_frame(lines))
-            || share(&cells, |(_, lines)| has_columns(lines)) > 0.2
-        {
+        let is_chart = cells.len() * 8 < (self.xs.len() + 1) * (self.ys.len() + 1);
+        if cells.len() < 3 || is_chart {
             return None;
         }
 
-        let bands = cells.chunk_by(|a, b| a.0.0 == b.0.0);
-        let are_ruled = bands.clone().count() > 4;
-        let mut all = Vec::new();
-        for band in bands {
-            let lines = band.iter().flat_map(|((_, column), lines)| {
-                lines.iter().map(|line| Entry { column: *column, pieces: line.pieces.clone() })
-            });
-            let mut entries = Vec::from_iter(lines);
-            match records::stacked_amounts(&entries) {
-                stacked if stacked >= if are_ruled { 4 } else { 2 } => {
-                    all.extend(records::split(records::lines(entries), setting));
+        let (count, mut with_columns) = (cells.len(), 0);
+        let mut bands: BTreeMap<usize, Vec<Entry>> = BTreeMap::new();
+        for ((row, column), words) in cells {
+            let lines = rows::of(words, setting);
+            // Runs that stand under different columns of the header are cells without rules.
+            let column_of = |run: &[Piece]| self.xs.partition_point(|x| *x < run[0].at.mid_x());
+            let is_open = lines
+                .iter()
+                .any(|line| line.runs().map(column_of).any(|it| it != column_of(&line.pieces)));
+            let inner_gaps = |line: &Row| {
+                let columns = Vec::from_iter(line.runs().map(column_of));
+                columns.array_windows().filter(|[a, b]| a == b).count()
+            };
+            let gaps: usize = lines.iter().map(inner_gaps).sum();
+            if gaps > MAX_CELL_GAPS || (lines.len() > MAX_CELL_LINES && count < 6) {
+                return None;
+            }
+            with_columns += usize::from(gaps > 1);
+            let band = bands.entry(row).or_default();
+            for line in &lines {
+                let entry = |column, run: &[Piece<'a>]| Entry { column, pieces: run.to_vec() };
+                match is_open {
+                    true => band.extend(line.runs().map(|run| entry(column_of(run), run))),
+                    false => band.push(entry(column, &line.pieces)),
                 }
-                _ => all.push(mem::take(&mut entries)),
             }
         }
-        records::table(all, xs.len() + 1, setting)
+        if with_columns * 5 > count {
+            return None;
+        }
+
+        // Where most rows are ruled, it takes more to believe that some are not.
+        let least_stacked = if bands.len() > 4 { 4 } else { 2 };
+        let records = bands.into_values().flat_map(|mut band| {
+            band.sort_by_key(|entry| entry.column);
+            match records::stacked_amounts(&band) >= least_stacked {
+                true => records::split(records::lines(band), setting),
+                false => vec![band],
+            }
+        });
+        records::table(records.collect(), self.xs.len() + 1, setting)
     }
 
     /// The row and column of a word. A cell that spans others counts as the first of them.
-    fn cell_of(&self, word: Area, xs: &[f32], ys: &[f32]) -> (usize, usize) {
-        let (x, y) = (word.mid_x(), word.mid_y());
-        let before = &self.upright[..self.upright.partition_point(|rule| rule.left < x)];
+    fn cell_of(&self, word: Area) -> (usize, usize) {
+        let (Mesh { level, upright }, x, y) = (self.mesh, word.mid_x(), word.mid_y());
+        let before = &upright[..upright.partition_point(|rule| rule.left < x)];
         let left = before.iter().rfind(|rule| (rule.top..rule.bottom).contains(&y));
-        let above = &self.level[..self.level.partition_point(|rule| rule.top < y)];
+        let above = &level[..level.partition_point(|rule| rule.top < y)];
         let top = above.iter().rfind(|rule| (rule.left..rule.right).contains(&x));
-        let row = top.map_or(0, |rule| ys.partition_point(|y| *y <= rule.top));
-        (row, left.map_or(0, |rule| xs.partition_point(|x| *x <= rule.left)))
+        let row = top.map_or(0, |rule| self.ys.partition_point(|y| *y <= rule.top));
+        (row, left.map_or(0, |rule| self.xs.partition_point(|x| *x <= rule.left)))
     }
 }

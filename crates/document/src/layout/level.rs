@@ -1,7 +1,7 @@
 //! Puts words on a page whose lines are level and are read from the left.
 
 use super::{Area, Setting, median, rules::Rules, share};
-use crate::{Bounds, Sheet, Word, spelling};
+use crate::{Bounds, ReadBy, Sheet, Word, spelling};
 
 /// A word, where it lies on the levelled page.
 #[derive(Clone, Copy)]
@@ -69,15 +69,31 @@ pub(super) fn level<'a>(words: &[&'a Word], turns: u8, sheet: &Sheet) -> (Vec<Pi
         Area::from([x - across, y - down, x + across, y + down])
     };
     let pieces = words.iter().filter_map(|word| Some(Piece { at: level(word.bounds?), word }));
-    let pieces = Vec::from_iter(pieces);
-    let size = median(pieces.iter().map(|piece| piece.at.height())).unwrap_or(0.0).max(1e-3);
+    let mut pieces = Vec::from_iter(pieces);
+    let mut size = median(pieces.iter().map(|piece| piece.at.height())).unwrap_or(0.0).max(1e-3);
+    let pitch = median(pieces.iter().map(|piece| piece.pitch())).unwrap_or(0.0);
+    let is_rough = is_rough(sheet);
+    if is_rough {
+        // OCR's boxes have a margin. A font's size is about twice the width of its characters.
+        let scale = (2.1 * pitch / size).clamp(0.7, 1.0);
+        for Piece { at, .. } in &mut pieces {
+            let margin = at.height() * (1.0 - scale) / 2.0;
+            (at.top, at.bottom) = (at.top + margin, at.bottom - margin);
+        }
+        size *= scale;
+    }
     let setting = Setting {
         page: [0.0, 0.0, width, height].into(),
         rules: Rules::new(sheet.rules.iter().copied().map(level), size),
         size,
-        pitch: median(pieces.iter().map(|piece| piece.pitch())).unwrap_or(0.0),
-        is_rough: Setting::is_rough(sheet),
+        pitch,
+        is_rough,
         is_mirrored,
     };
     (pieces, setting)
+}
+
+fn is_rough(sheet: &Sheet) -> bool {
+    let is_read = |word: &Word| word.confidence > 0.0 && word.confidence < 1.0;
+    sheet.read_by == ReadBy::Ocr || share(&sheet.words, is_read) > 0.5
 }

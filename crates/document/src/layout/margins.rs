@@ -2,11 +2,18 @@
 //!
 //! An invoice has its facts in the margins, and a paper has none. So a page of prose gives up more.
 
-use super::{Area, Piece, Row, Setting, share};
-use crate::{Block, spelling};
+use std::mem;
+
+use super::{Piece, Row, Setting, share};
+use crate::{Block, Line, spelling};
 
 /// The share of the page's height, at each end, that a margin may take.
 const MARGIN: f32 = 0.13;
+
+/// The share in which few pages have any of their body.
+const OUTER_MARGIN: f32 = 0.085;
+
+const CAPTION_WORDS: [&str; 6] = ["table", "tab.", "figure", "fig.", "tabelle", "abbildung"];
 
 const MAX_ROWS: usize = 3;
 
@@ -21,17 +28,10 @@ pub(super) fn take(rows: &mut Vec<Row>, setting: &Setting) -> [Option<Block>; 2]
     {
         return [None, None];
     }
-    let is_sentence = |run: &&[Piece]| {
-        run.len() >= 5 && share(*run, |piece| spelling::may_continue(piece.text())) >= 0.5
-    };
-    let prose: usize = rows.iter().flat_map(Row::runs).filter(is_sentence).map(<[_]>::len).sum();
-    let all: usize = rows.iter().map(|row| row.pieces.len()).sum();
-    let is_prose = prose >= 80 && prose * 2 > all;
-
-    let from_top = Vec::from_iter(rows.iter().take(MAX_ROWS + 1));
-    let header = count(&from_top, |at| at.bottom / page.height(), is_prose, setting);
+    let margin = Margin { setting, is_publication: is_publication(rows), is_top: true };
+    let header = margin.count(&Vec::from_iter(rows.iter().take(MAX_ROWS + 1)));
     let from_bottom = Vec::from_iter(rows[header..].iter().rev().take(MAX_ROWS + 1));
-    let footer = count(&from_bottom, |at| 1.0 - at.top / page.height(), is_prose, setting);
+    let footer = Margin { is_top: false, ..margin }.count(&from_bottom);
     let footer = rows.split_off(rows.len() - footer);
     [rows.drain(..header).collect(), footer].map(|rows: Vec<Row>| {
         (!rows.is_empty())
@@ -39,67 +39,132 @@ pub(super) fn take(rows: &mut Vec<Row>, setting: &Setting) -> [Option<Block>; 2]
     })
 }
 
-/// How many of the rows, given from an edge of the page, are furniture.
-fn count(rows: &[&Row], depth: impl Fn(Area) -> f32, is_prose: bool, setting: &Setting) -> usize {
-    let gap = |at: usize| -rows[at].at.shared_height(rows[at - 1].at) / setting.size;
-    let mut taken = 0;
-    for end in 1..rows.len() {
-        let (group, last) = (&rows[taken..end], rows[end - 1]);
-        let is_number = group.len() == 1 && is_page_number(&last.pieces);
-        let limit = if is_number && taken == 0 { 1.5 * MARGIN } else { MARGIN };
-        if last.table.is_some() || depth(last.at) > limit {
-            break;
-        }
-        if gap(end) < if is_number { 0.4 } else { 0.8 } {
-            continue;
-        }
-        let largest = if setting.is_rough { 1.2 } else { 1.05 } * setting.size;
-        let has_number = group.iter().any(|row| is_numbered(row));
-        let is_small = group.iter().all(|row| row.size() < largest);
-        let words = || group.iter().flat_map(|row| &row.pieces).map(|piece| piece.text());
-        let has_facts = words()
-            .any(|word| word.bytes().filter(u8::is_ascii_digit).count() > 4 || word.contains('@'));
-        let is_smaller = group.iter().all(|row| row.size() < 0.93 * setting.size);
-        // The first or last lines of the text, or a footnote, may stand apart too.
-        let first = group
-            .iter()
-            .min_by(|a, b| a.at.top.total_cmp(&b.at.top))
-            .map_or("", |it| it.first_word());
-        let is_footnote = depth(last.at) > 0.07
-            && last.at.top > setting.page.mid_y()
-            && first.starts_with(|c: char| c.is_ascii_digit() || "*†‡".contains(c))
-            && words().count() > 3
-            && !has_number;
-        let is_text = is_footnote
-            || (!is_smaller
-                && (spelling::may_continue(first) && !first.contains('.')
-                    || group
-                        .iter()
-                        .any(|row| row.last_word().ends_with(['.', ':']) && row.pieces.len() > 3)
-                    || group.len() > 1 && words().count() > 16));
-        let is_outer = depth(last.at) < 0.085;
-        let is_title = group.iter().any(|row| row.is_bold() && !row.has_gaps());
-        let is_furniture = is_number
-            || is_small
-                && match is_prose {
-                    true => {
-                        has_number
-                            || (!is_text
-                                && (is_outer || (taken == 0 && gap(end) > 1.5))
-                                && (is_smaller || !is_title))
-                    }
-                    false => {
-                        !has_facts
-                            && group.len() == 1
-                            && (has_number && is_outer || (is_smaller && is_outer && !is_text))
-                    }
-                };
-        if !is_furniture {
-            break;
-        }
-        taken = end;
+/// Whether the page is mostly prose, or is full and names no sums of money.
+fn is_publication(rows: &[Row]) -> bool {
+    let is_sentence = |run: &&[Piece]| {
+        run.len() >= 3 && share(*run, |piece| spelling::may_continue(piece.text())) >= 0.5
+    };
+    let prose: usize = rows.iter().flat_map(Row::runs).filter(is_sentence).map(<[_]>::len).sum();
+    let mut words = rows.iter().flat_map(|row| &row.pieces);
+    let all = words.clone().count();
+    (prose >= 80 && prose * 2 > all)
+        || (all >= 250 && !words.any(|it| spelling::has_currency(it.text())))
+}
+
+struct Margin<'a> {
+    setting: &'a Setting,
+    is_publication: bool,
+    is_top: bool,
+}
+
+impl Margin<'_> {
+    /// How far a row reaches into the page, as a share of its height.
+    fn depth(&self, row: &Row) -> f32 {
+        let height = self.setting.page.height();
+        if self.is_top { row.at.bottom / height } else { 1.0 - row.at.top / height }
     }
-    taken
+
+    /// How many of the rows, given from the edge, are furniture.
+    fn count(&self, rows: &[&Row]) -> usize {
+        let mut taken = 0;
+        for (end, [last, next]) in (1..).zip(rows.array_windows()) {
+            let gap = -next.at.shared_height(last.at) / self.setting.size;
+            let is_number = end == taken + 1 && is_page_number(&last.pieces);
+            let limit = if is_number && taken == 0 { 1.5 * MARGIN } else { MARGIN };
+            if last.table.is_some() || self.depth(last) > limit {
+                break;
+            }
+            if gap < if is_number { 0.4 } else { 0.8 } {
+                continue;
+            }
+            let is_apart =
+                self.depth(last) < OUTER_MARGIN || (self.is_publication && taken == 0 && gap > 1.5);
+            // Under a header, the columns may start with headings.
+            let is_heading = self.is_top && taken > 0 && (last.is_bold() || last.has_gaps());
+            if !is_number && (is_heading || !self.is_furniture(&rows[taken..end], is_apart)) {
+                break;
+            }
+            taken = end;
+        }
+        taken
+    }
+
+    fn is_furniture(&self, rows: &[&Row], is_apart: bool) -> bool {
+        let slack = if self.setting.is_rough { 0.15 } else { 0.0 };
+        let scale = rows.iter().map(|row| row.size()).fold(0.0, f32::max) / self.setting.size;
+        let (is_smaller, is_larger) = (scale < 0.93, scale > 1.05 + slack);
+        let has_number = rows.iter().any(|row| is_numbered(row));
+        let is_title =
+            is_larger || (!is_smaller && rows.iter().any(|it| it.is_bold() && !it.has_gaps()));
+        let is_aside = is_apart && !is_title && !self.is_body(rows, is_smaller);
+        if rows.iter().flat_map(|row| row.runs()).any(is_caption) {
+            false
+        } else if self.is_publication {
+            (has_number && scale < 1.4) || is_aside
+        } else {
+            let is_plain = rows.len() == 1 && !rows[0].pieces.iter().any(|it| is_fact(it.text()));
+            is_plain
+                && ((has_number && is_apart && !is_larger)
+                    || (is_aside && (is_smaller || !self.is_top)))
+        }
+    }
+
+    /// The first or last lines of the text may stand apart too, and so may a footnote.
+    fn is_body(&self, rows: &[&Row], is_smaller: bool) -> bool {
+        let top = if self.is_top { rows[0] } else { rows[rows.len() - 1] };
+        let (first, words) =
+            (top.first_word(), rows.iter().map(|it| it.pieces.len()).sum::<usize>());
+        let is_marked = first.starts_with(|c: char| c.is_ascii_digit() || "*∗†‡".contains(c));
+        let is_footnote = !self.is_top && is_marked && words > 3 && self.depth(top) > 0.07;
+        let is_sentence =
+            |row: &&Row| row.last_word().ends_with(['.', ':']) && row.pieces.len() > 3;
+        let is_prose = (spelling::may_continue(first) && !first.contains('.'))
+            || rows.iter().any(is_sentence)
+            || (rows.len() > 1 && words > 16);
+        is_footnote || (is_prose && !is_smaller)
+    }
+}
+
+/// An amount, an account, a telephone number or an address for mail.
+fn is_fact(word: &str) -> bool {
+    let digits = word.bytes().filter(u8::is_ascii_digit).count();
+    let is_amount = spelling::is_number(word) && word.contains(['.', ',']);
+    (digits > 4 && !word.contains(['/', ':'])) || is_amount || word.contains('@')
+}
+
+fn is_caption(run: &[Piece]) -> bool {
+    let names = |word: &Piece| CAPTION_WORDS.iter().any(|it| it.eq_ignore_ascii_case(word.text()));
+    run.len() > 1 && names(&run[0])
+}
+
+/// Takes out the numbers that count a manuscript's lines.
+pub(super) fn take_line_numbers(rows: &mut Vec<Row>, setting: &Setting) -> Option<Block> {
+    const MIN_LINES: usize = 8;
+
+    let number = |row: &Row| match &row.pieces[..] {
+        [first, rest @ ..]
+            if rest.first().is_none_or(|it| it.at.left - first.at.right > 0.7 * row.size()) =>
+        {
+            first.text().parse::<u16>().ok().filter(|_| first.at.right < 0.2 * setting.page.width())
+        }
+        _ => None,
+    };
+    let numbered = Vec::from_iter(rows.iter().filter_map(|row| Some((number(row)?, row))));
+    let goes_on = |row: &Row| row.pieces.len() > 5 && spelling::may_continue(row.pieces[1].text());
+    if numbered.len() < MIN_LINES
+        || share(numbered.array_windows(), |[a, b]| b.0.wrapping_sub(a.0) == 1) < 0.8
+        || share(&numbered, |(_, row)| goes_on(row) && row.runs().len() <= 3) < 0.35
+    {
+        return None;
+    }
+    let mut lines = Vec::new();
+    for row in rows.iter_mut().filter(|row| number(row).is_some()) {
+        let mut pieces = mem::take(&mut row.pieces);
+        lines.push(Line { words: vec![pieces.remove(0).word.clone()] });
+        *row = Row::new(pieces, setting);
+    }
+    rows.retain(|row| !row.pieces.is_empty() || row.table.is_some());
+    Some(Block::Furniture(lines))
 }
 
 /// Whether a page's number stands at one end of a row.

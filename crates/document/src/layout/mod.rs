@@ -6,6 +6,7 @@
 
 mod columns;
 mod grids;
+mod gutters;
 mod level;
 mod margins;
 mod order;
@@ -13,12 +14,15 @@ mod prose;
 mod records;
 mod rows;
 mod rules;
+mod runs;
+mod stretches;
+mod strips;
 mod tables;
 
 use std::cmp::Reverse;
 
 use self::{level::Piece, rows::Row, rules::Rules};
-use crate::{Block, Bounds, Page, ReadBy, Sheet, Word, headings::Levels};
+use crate::{Block, Bounds, Page, Sheet, Word, headings::Levels};
 
 /// A box on the levelled page, in points or pixels. A page that is read from the right is mirrored.
 type Area = Bounds;
@@ -71,8 +75,9 @@ fn lay_out_body(mut pieces: Vec<Piece>, setting: &Setting) -> Vec<Block> {
     let tables = grids::take(&mut pieces, setting);
     let mut rows = rows::with_tables(rows::of(pieces, setting), tables);
     let [header, footer] = margins::take(&mut rows, setting);
+    let numbers = margins::take_line_numbers(&mut rows, setting);
     let body = columns::split(rows, setting).into_iter().flat_map(|it| lay_out_column(it, setting));
-    header.into_iter().chain(body).chain(footer).collect()
+    header.into_iter().chain(body).chain(numbers).chain(footer).collect()
 }
 
 fn lay_out_column(rows: Vec<Row>, setting: &Setting) -> Vec<Block> {
@@ -84,14 +89,6 @@ fn lay_out_column(rows: Vec<Row>, setting: &Setting) -> Vec<Block> {
         None => prose::blocks(rows, column, setting),
     };
     stretches.flat_map(blocks).collect()
-}
-
-impl Setting {
-    fn is_rough(sheet: &Sheet) -> bool {
-        let is_read = |word: &&Word| word.confidence > 0.0 && word.confidence < 1.0;
-        sheet.read_by == ReadBy::Ocr
-            || sheet.words.iter().filter(is_read).count() * 2 > sheet.words.len()
-    }
 }
 
 /// The value that `share` of the values do not exceed.

@@ -68,15 +68,19 @@ impl Text<'_> {
         a.max(b) < a.min(b) * if self.setting.is_rough { 1.25 } else { 1.1 }
     }
 
-    /// Whether `next`'s first word would not have fitted on `row`, in text that reaches `right`.
-    fn is_full(&self, row: &Row, next: Option<&Row>, right: f32) -> bool {
+    /// Whether `next`'s first word would have fitted on `row`, in text that reaches `right`.
+    fn has_room(row: &Row, next: Option<&Row>, right: f32) -> bool {
         let word = next.and_then(|next| next.pieces.first());
-        let is_spaced = |text: &str| !text.starts_with(spelling::is_unspaced);
-        let word =
-            word.filter(|it| is_spaced(it.text())).map_or(2.0 * row.size(), |it| it.at.width());
-        let is_long = row.at.width() > 9.0 * row.size()
-            && (row.pieces.len() > 2 || !is_spaced(row.first_word()));
-        is_long && row.at.right + word + 1.2 * row.size() > right
+        let word = word.filter(|word| !word.text().starts_with(spelling::is_unspaced));
+        row.at.right + word.map_or(2.0 * row.size(), |it| it.at.width()) + 1.2 * row.size() < right
+    }
+
+    /// Whether it is a line of prose that has no more room.
+    fn is_full(&self, row: &Row, next: Option<&Row>, right: f32) -> bool {
+        let has_words = row.pieces.len() > 2 || row.first_word().starts_with(spelling::is_unspaced);
+        has_words
+            && row.at.width() > 9.0 * row.size().min(self.setting.size)
+            && !Self::has_room(row, next, right)
     }
 
     /// Whether a block of the rows `before` ends there.
@@ -128,33 +132,37 @@ impl Text<'_> {
 
     fn lines(&self, rows: &[Row]) -> Vec<Line> {
         let right = rows.iter().map(|row| row.at.right).fold(0.0, f32::max);
-        // An address is as wide as its longest line, but does not fill its column.
-        let fills_column = right > self.column.right - 0.2 * self.column.width();
+        // An address is as wide as its longest line too, but each of its lines starts anew.
+        let goes_on = |[row, next]: &[Row; 2]| {
+            spelling::may_continue(next.first_word()) && self.is_full(row, Some(next), right)
+        };
+        let is_prose = rows.array_windows().any(goes_on);
+        let wraps = |row: &Row, next: Option<&Row>| match next {
+            _ if row.last_word().ends_with('-') && row.last_word().len() > 2 => true,
+            Some(next) if next.has_gaps() && !is_prose => false,
+            Some(next) if spelling::may_continue(next.first_word()) => {
+                let is_long =
+                    row.pieces.len() > 2 || rows.len() > 4 || row.at.width() > 9.0 * row.size();
+                is_long && !Self::has_room(row, Some(next), right - 0.15 * row.at.width())
+            }
+            Some(next) => {
+                let is_wide =
+                    row.pieces.len() > 7 && row.at.width() > 0.4 * self.setting.page.width();
+                let is_labelled = next.pieces.iter().take(3).any(|it| it.text().ends_with(':'));
+                (is_prose || (is_wide && !is_labelled && !row.has_gaps()))
+                    && self.is_full(row, Some(next), right)
+            }
+            None => {
+                !(spelling::ends_sentence(row.last_word()) || row.has_gaps())
+                    && self.is_full(row, None, self.column.right - 3.0 * row.size())
+            }
+        };
         let line = |(at, row): (usize, &Row)| {
-            let (mut line, next) = (row.line(self.setting), rows.get(at + 1));
-            let is_broken = row.last_word().ends_with('-') && row.last_word().len() > 2;
-            let wraps = match next {
-                Some(next) if spelling::may_continue(next.first_word()) => {
-                    is_broken
-                        || (!next.has_gaps()
-                            && self.is_full(row, Some(next), right - 0.15 * row.at.width()))
-                }
-                Some(next) => {
-                    let is_wide = row.at.width() > 16.0 * row.size() || rows.len() > 4;
-                    fills_column
-                        && is_wide
-                        && !row.has_gaps()
-                        && !next.has_gaps()
-                        && !next.first_word().ends_with(':')
-                        && self.is_full(row, Some(next), right)
-                }
-                None => {
-                    !spelling::ends_sentence(row.last_word())
-                        && !row.has_gaps()
-                        && self.is_full(row, None, self.column.right - 3.0 * row.size())
-                }
-            };
-            line.words.last_mut().into_iter().for_each(|word| word.wraps = wraps);
+            let mut line = row.line(self.setting);
+            line.words
+                .last_mut()
+                .into_iter()
+                .for_each(|it| it.wraps = wraps(row, rows.get(at + 1)));
             line
         };
         rows.iter().enumerate().map(line).collect()
@@ -183,15 +191,16 @@ impl Text<'_> {
             !next.has_gaps() && self.is_full(next, None, self.column.right - 4.0 * next.size())
         });
         let is_marked = is_capitals
-            || (is_numbered && !is_item(first))
+            || (is_numbered && (!is_item(first) || words().count() <= 8))
             || (self.setting.is_rough && !is_item(first) && words().count() <= 8);
-        let is_labelled = words().take(words().count() - 1).any(|word| word.ends_with(':'))
-            && words().any(spelling::is_number);
-        (is_large && (is_phrase || rows.len() == 1))
-            || (is_phrase
-                && !is_labelled
-                && self.scale(first) > 0.92
-                && (rows.iter().all(Row::is_bold) && rows.len() < 3
-                    || (rows.len() == 1 && is_marked && leads_prose)))
+        let has_value =
+            words().skip(1).any(|it| spelling::is_number(it) && !spelling::is_digits(it))
+                || rows[1..].iter().any(|row| spelling::is_number(row.first_word()));
+        let is_fact = has_value
+            && (rows.len() > 1 || words().any(|it| it.ends_with(':') || spelling::is_currency(it)));
+        let is_bold = rows.iter().all(Row::is_bold) && rows.len() < 3;
+        let stands_out =
+            self.scale(first) > 0.8 && (is_bold || (rows.len() == 1 && is_marked && leads_prose));
+        !is_fact && ((is_large && (is_phrase || rows.len() == 1)) || (is_phrase && stands_out))
     }
 }

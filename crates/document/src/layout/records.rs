@@ -3,6 +3,11 @@
 use super::{Area, Piece, Setting, order, quantile, rows, share};
 use crate::{Line, Table, spelling};
 
+/// How many of a row's entries a line is compared with.
+const RECENT: usize = 64;
+
+const MAX_HEADER_ROWS: usize = 4;
+
 /// One line of one cell.
 pub(super) struct Entry<'a> {
     pub column: usize,
@@ -12,19 +17,27 @@ pub(super) struct Entry<'a> {
 /// The entries of a printed line, or of a row.
 pub(super) type Record<'a> = Vec<Entry<'a>>;
 
-impl Entry<'_> {
-    /// A number, perhaps with its unit.
-    pub fn is_amount(&self) -> bool {
-        let is_value = |it: &Piece| spelling::is_number(it.text()) && !it.text().ends_with(',');
-        let is_unit =
-            |piece: &Piece| piece.text().chars().filter(|c| c.is_alphabetic()).count() <= 3;
-        self.pieces.len() <= 3
-            && self.pieces.iter().any(is_value)
-            && self.pieces.iter().all(is_unit)
-    }
+/// A number, perhaps with its unit.
+fn is_amount(words: &[Piece]) -> bool {
+    let is_value = |it: &Piece| spelling::is_number(it.text()) && !it.text().ends_with(',');
+    let is_unit = |it: &Piece| it.text().chars().filter(|c| c.is_alphabetic()).count() <= 3;
+    words.len() <= 3 && words.iter().any(is_value) && words.iter().all(is_unit)
+}
 
-    fn is_year(&self) -> bool {
-        self.pieces.iter().any(|piece| spelling::is_year(piece.text()))
+/// An amount that would not name a column, as a year may.
+pub(super) fn is_quantity(words: &[Piece]) -> bool {
+    is_amount(words) && !words.iter().any(|piece| spelling::is_year(piece.text()))
+}
+
+/// Whether it is a row of values, and not of names.
+fn has_values(record: &[Entry]) -> bool {
+    let is_value = |entry: &Entry| is_quantity(&entry.pieces);
+    share(record, is_value) > 0.2 || record.last().is_some_and(is_value)
+}
+
+impl Entry<'_> {
+    fn is_amount(&self) -> bool {
+        is_amount(&self.pieces)
     }
 
     fn continues(&self) -> bool {
@@ -40,13 +53,13 @@ fn area(record: &[Entry]) -> Area {
     Area::around(record.iter().map(Entry::area)).unwrap_or_default()
 }
 
-/// The most amounts that stand under each other, if another column is as long. They are several
+/// The most amounts that stand under each other, if another column has several lines too. They are several
 /// rows, though no rule parts them.
 pub(super) fn stacked_amounts(cells: &[Entry]) -> usize {
     let columns = || cells.chunk_by(|a, b| a.column == b.column);
     let amounts = columns().filter(|lines| lines.iter().all(Entry::is_amount)).map(<[_]>::len);
     let most = amounts.max().unwrap_or(0);
-    if columns().filter(|lines| lines.len() >= most).count() > 1 { most } else { 0 }
+    if columns().filter(|lines| lines.len() >= most.min(2)).count() > 1 { most } else { 0 }
 }
 
 /// Sorts entries into printed lines.
@@ -79,30 +92,27 @@ pub(super) fn split<'a>(lines: Vec<Record<'a>>, setting: &Setting) -> Vec<Record
     let row_step = quantile(row_steps.map(|(step, _)| *step), 0.7).unwrap_or(0.0);
     let slack = if setting.is_rough { 0.22 } else { 0.15 };
 
+    let has_body = lines.iter().take(MAX_HEADER_ROWS + 2).any(|line| has_values(line));
     let mut records: Vec<Record> = Vec::new();
     for (at, mut line) in lines.into_iter().enumerate() {
-        let is_header = records.len() == 1;
+        let is_first = records.len() == 1;
         let goes_on = |record: &Record| {
             let step = steps[at - 1];
-            let recent = &record[record.len().saturating_sub(64)..];
-            let above = |entry: &Entry| recent.iter().rfind(|it| it.column == entry.column);
-            let stacks = |it: &Entry| it.is_amount() && above(it).is_some_and(Entry::is_amount);
-            let is_tight = step < row_step - slack && step < 1.5;
-            let has_amount = line.iter().any(Entry::is_amount);
-            let fills_first = line[0].column == 0 && above(&line[0]).is_some();
-            let is_words_only = !has_amount && line.iter().all(|entry| above(entry).is_some());
-            let spans = is_header && record.len() < line.len() && record.len() > 1;
-            if ruled[at - 1] || line.iter().any(stacks) {
-                return false;
-            }
-            step < 0.75
-                || (!spans
-                    && (is_tight || (are_ruled && step < 1.6))
-                    && !(has_amount && fills_first && record.len() > 1))
-                || (step < row_step.max(1.3) + slack
-                    && ((is_words_only
-                        && (!fills_first || (line.len() < record.len() && line[0].continues())))
-                        || (record.len() == 1 && fills_first && line[0].continues())))
+            let spacing = match step {
+                _ if ruled[at - 1] => Spacing::Apart,
+                ..0.75 => Spacing::Overlapping,
+                ..1.6 if are_ruled || step < (row_step - slack).min(1.5) => Spacing::Tight,
+                _ if step < row_step.max(1.3) + slack => Spacing::Even,
+                _ => Spacing::Apart,
+            };
+            let is_header = is_first && has_body && !matches!(spacing, Spacing::Apart);
+            (is_header && wraps_header(record, &line))
+                || continues(
+                    &record[record.len().saturating_sub(RECENT)..],
+                    &line,
+                    spacing,
+                    is_first,
+                )
         };
         match records.last_mut().filter(|record| goes_on(record)) {
             Some(record) => record.append(&mut line),
@@ -110,6 +120,56 @@ pub(super) fn split<'a>(lines: Vec<Record<'a>>, setting: &Setting) -> Vec<Record
         }
     }
     records
+}
+
+/// How a line is set below the one before, next to how the table's rows are.
+enum Spacing {
+    /// As cells that are centred on a taller one.
+    Overlapping,
+    Tight,
+    Even,
+    Apart,
+}
+
+/// Whether a line goes on with the columns' names. A name over several columns is a row of its own.
+fn wraps_header(header: &[Entry], line: &[Entry]) -> bool {
+    let names_one = |name: &Entry| {
+        let at = name.area();
+        let mut below = line.iter().map(Entry::area).filter(|it| it.shared_width(at) > 0.0);
+        let is_flush = |it: Area| {
+            let offsets = [it.left - at.left, it.mid_x() - at.mid_x(), it.right - at.right];
+            offsets.iter().any(|offset| offset.abs() < at.height() / 2.0)
+        };
+        below.next().is_none_or(is_flush) && below.next().is_none()
+    };
+    !has_values(header)
+        && !has_values(line)
+        && line.iter().any(|entry| entry.column > 0)
+        && (header.len() * 2 >= line.len())
+        && header.iter().all(names_one)
+}
+
+fn continues(row: &[Entry], line: &[Entry], spacing: Spacing, is_first_row: bool) -> bool {
+    let above = |entry: &Entry| row.iter().rfind(|it| it.column == entry.column);
+    if line.iter().any(|it| it.is_amount() && above(it).is_some_and(Entry::is_amount)) {
+        return false;
+    }
+    let has_amount = line.iter().any(Entry::is_amount);
+    let refills_first = line[0].column == 0 && above(&line[0]).is_some();
+    match spacing {
+        Spacing::Overlapping => true,
+        Spacing::Tight => {
+            let is_under_header = is_first_row && has_values(line) && !has_values(row);
+            let is_under_groups = is_first_row && row.len() < line.len();
+            row.len() == 1 || !(is_under_header || is_under_groups || (has_amount && refills_first))
+        }
+        Spacing::Even if row.len() == 1 && refills_first => line[0].continues(),
+        Spacing::Even => {
+            let is_partial = !refills_first || (line.len() < row.len() && line[0].continues());
+            is_partial && !has_amount && line.iter().all(|entry| above(entry).is_some())
+        }
+        Spacing::Apart => false,
+    }
 }
 
 /// The table of these rows, without its empty columns, if two rows and two columns are left.
@@ -132,18 +192,12 @@ pub(super) fn table(records: Vec<Record>, columns: usize, setting: &Setting) -> 
 
 /// The rows without amounts that come before those with them, or else a row that looks like names.
 fn header_rows(records: &[Record], columns: usize) -> usize {
-    const MAX_ROWS: usize = 4;
-
-    let has_amount = |record: &Record| {
-        share(record, |it| it.is_amount() && !it.is_year()) > 0.2
-            || record.last().is_some_and(|it| it.is_amount() && !it.is_year())
-    };
     let is_bold =
         |record: &Record| share(record.iter().flat_map(|it| &it.pieces), |it| it.word.bold) > 0.7;
     let is_caption = |record: &Record| record.iter().all(|entry| entry.column == 0);
-    match records.iter().position(has_amount) {
+    match records.iter().position(|record| has_values(record)) {
         Some(0) => usize::from(is_bold(&records[0]) && !is_bold(&records[1])),
-        Some(first) if first <= MAX_ROWS && (columns > 2 || first == 1) => {
+        Some(first) if first <= MAX_HEADER_ROWS && (columns > 2 || first == 1) => {
             1 + records[1..first].iter().take_while(|it| !is_caption(it)).count()
         }
         _ => usize::from(columns > 2 || is_bold(&records[0])),

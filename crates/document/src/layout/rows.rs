@@ -1,9 +1,9 @@
-//! Words that stand side by side, and the runs that wide gaps part them into.
+//! Words that stand side by side.
 
 use std::{collections::BTreeSet, ops::Range};
 
-use super::{Area, Piece, Setting, median, order, share};
-use crate::{Line, Table, spelling};
+use super::{Area, Piece, Setting, median, order, runs, share};
+use crate::{Line, Table};
 
 /// A printed line, or a table that has been found and stands in the place of its lines.
 pub(super) struct Row<'a> {
@@ -98,10 +98,10 @@ fn chains<'a>(mut pieces: Vec<Piece<'a>>, setting: &Setting) -> Vec<Vec<Piece<'a
 }
 
 impl<'a> Row<'a> {
-    fn new(mut pieces: Vec<Piece<'a>>, setting: &Setting) -> Self {
+    pub fn new(mut pieces: Vec<Piece<'a>>, setting: &Setting) -> Self {
         pieces.sort_by(|a, b| a.at.left.total_cmp(&b.at.left));
         let at = body(&pieces);
-        Self { runs: runs(&pieces, at.height(), setting), at, pieces, table: None }
+        Self { runs: runs::of(&pieces, at.height(), setting), at, pieces, table: None }
     }
 
     pub fn of_table(at: Area, table: Table) -> Self {
@@ -147,40 +147,4 @@ impl<'a> Row<'a> {
         }
         line
     }
-}
-
-fn runs(pieces: &[Piece], size: f32, setting: &Setting) -> Vec<Range<usize>> {
-    let gaps = || pieces.array_windows().map(|[a, b]| b.at.left - a.at.right);
-    let (usual, widest) = (median(gaps()).unwrap_or(0.0), gaps().fold(0.0, f32::max));
-    let is_justified = pieces.len() >= 4
-        && widest < (1.7 * usual).min(2.0 * size)
-        && share(pieces, |piece| spelling::is_number(piece.text())) < 0.4;
-    let pitch =
-        median(pieces.iter().map(|it| it.pitch())).unwrap_or(0.0).clamp(0.0, 0.62 * size.max(0.0));
-    let parts = |a: Piece, b: Piece| {
-        let gap = b.at.left - a.at.right;
-        let are_numbers = spelling::is_number(a.text()) && spelling::is_number(b.text());
-        let space = if are_numbers && !setting.is_rough { 1.15 } else { 1.7 } * pitch;
-        let space = if spelling::ends_sentence(a.text()) { 1.5 * space } else { space };
-        (gap > space.max(0.5 * size) && !is_justified) || setting.rules.part_sideways(a.at, b.at)
-    };
-    let starts = (1..pieces.len()).filter(|at| parts(pieces[at - 1], pieces[*at]));
-    let mut starts = Vec::from_iter(starts);
-    // Accounts set the currency at the left of its cell, apart from its amount.
-    starts.retain(|&at| {
-        let is_lone = at == 1
-            || parts(pieces[at - 2], pieces[at - 1])
-            || spelling::is_number(pieces[at].text()) && pieces[at - 1].text() == "$";
-        let is_sign = is_lone && spelling::is_currency(pieces[at - 1].text());
-        !(is_sign && !pieces[at].text().contains(char::is_alphabetic)) && pieces[at].text() != ":"
-    });
-    let first = pieces.first().map_or("", |piece| piece.text());
-    if starts == [1]
-        && (spelling::is_bullet(first) || spelling::is_item_number(first))
-        && widest < 4.0 * size
-    {
-        starts.clear();
-    }
-    let ends = starts.iter().copied().chain([pieces.len()]);
-    [0].into_iter().chain(starts.iter().copied()).zip(ends).map(|(from, to)| from..to).collect()
 }

@@ -28,6 +28,13 @@ impl Rules {
         between.any(|rule| (rule.top..rule.bottom).contains(&left.mid_y()))
     }
 
+    /// How many run right across an area.
+    pub fn across(&self, area: Area) -> usize {
+        let from = self.level.partition_point(|rule| rule.top < area.top);
+        let inside = self.level[from..].iter().take_while(|rule| rule.top < area.bottom);
+        inside.filter(|rule| rule.left < area.left && rule.right > area.right).count()
+    }
+
     /// Whether one passes between two things, along most of the lower one.
     pub fn part_downward(&self, upper: Area, lower: Area) -> bool {
         let from = self.level.partition_point(|rule| rule.top < upper.mid_y());

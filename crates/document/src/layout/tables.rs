@@ -5,24 +5,17 @@ use std::{cmp::Reverse, ops::Range};
 use super::{
     Area, Piece, Row, Setting,
     records::{self, Entry, Record},
-    rows, share,
+    rows, share, stretches,
 };
 use crate::{Table, spelling};
 
-/// In heights of the text: a gap that may end a table, and one that does.
-const BLANK_LINE: f32 = 0.9;
-const MAX_GAP: f32 = 3.0;
-
-/// How many lines without gaps a table may hold in a row: a wrapped cell, or subheadings.
-const MAX_PLAIN_LINES: usize = 6;
-
 /// Where the cells of some rows lie, from the left.
 #[derive(Clone, Default)]
-struct Columns(Vec<Area>);
+pub(super) struct Columns(pub Vec<Area>);
 
 /// Puts a table in the place of each stretch of rows that is one.
 pub(super) fn gather<'a>(rows: Vec<Row<'a>>, setting: &Setting) -> Vec<Row<'a>> {
-    let found = stretches(&rows).into_iter().filter_map(|stretch| {
+    let found = stretches::of(&rows, setting).into_iter().filter_map(|stretch| {
         let at = Area::around(rows[stretch.clone()].iter().map(|row| row.at))?;
         Some((stretch.clone(), Row::of_table(at, table(&rows[stretch], setting)?)))
     });
@@ -37,84 +30,9 @@ pub(super) fn gather<'a>(rows: Vec<Row<'a>>, setting: &Setting) -> Vec<Row<'a>> 
     all
 }
 
-/// The stretches of rows whose gaps line up.
-fn stretches(rows: &[Row]) -> Vec<Range<usize>> {
-    let gap =
-        |at: usize| rows[at].gap_below(&rows[at - 1]) / rows[at].size().min(rows[at - 1].size());
-    let gapped = Vec::from_iter((0..rows.len()).filter(|at| rows[*at].has_gaps()));
-    let mut stretches: Vec<(Range<usize>, Columns, usize)> = Vec::new();
-    for chunk in gapped.chunk_by(|a, b| a + 1 == *b && gap(*b) < BLANK_LINE) {
-        let chunk = chunk[0]..chunk[0] + chunk.len();
-        let columns = Columns::of(&rows[chunk.clone()]);
-        let joins = |(known, known_columns, count): &(Range<usize>, Columns, usize)| {
-            let between = &rows[known.end..chunk.start];
-            let (finer, other) = match known_columns.0.len() >= columns.0.len() {
-                true => (known_columns, &columns),
-                false => (&columns, known_columns),
-            };
-            let is_header = *count <= 2 && known_columns.0.len() < columns.0.len();
-            let is_wide = |row: &Row| row.table.is_some() || finer.is_crossed_by(row.at);
-            let is_apart = (known.end..=chunk.start).any(|at| gap(at) > 1.6);
-            between.len() <= MAX_PLAIN_LINES
-                && (known.end..=chunk.start).all(|at| gap(at) < MAX_GAP)
-                && !between.iter().any(is_wide)
-                && !(is_apart
-                    && (!between.is_empty()
-                        && !rows[chunk.start]
-                            .pieces
-                            .iter()
-                            .any(|it| spelling::is_number(it.text()))
-                        || finer.0.len() > other.0.len() && !is_header))
-                && (finer.misfits(other) * 4 <= other.0.len().saturating_sub(1)
-                    || (is_header && !is_apart && other.0[0].left > finer.0[0].right))
-        };
-        match stretches.last_mut().filter(|known| joins(known)) {
-            Some((known, known_columns, count)) => {
-                (known.end, *count) = (chunk.end, *count + chunk.len());
-                *known_columns = known_columns.joined(&columns);
-            }
-            None => stretches.push((chunk.clone(), columns, chunk.len())),
-        }
-    }
-
-    // The cells of the last row may wrap, and those of the header.
-    let mut taken = 0;
-    let grow = |(stretch, columns, _): (Range<usize>, Columns, _)| {
-        let Range { mut start, mut end } = stretch;
-        let is_plain = |at: usize| !rows[at].has_gaps() && rows[at].table.is_none();
-        let is_indented = |at: usize| rows[at].at.left > columns.0[0].right;
-        while start > taken
-            && is_plain(start - 1)
-            && is_indented(start - 1)
-            && gap(start) < 0.6
-            && stretch.start - start < 3
-        {
-            start -= 1;
-        }
-        let is_in_cell = |at: usize| columns.touched(rows[at].at).len() == 1;
-        let wraps = |at: usize| {
-            is_indented(at)
-                || spelling::may_continue(rows[at].first_word())
-                || gap(at) + 0.2 < gap(stretch.end - 1)
-        };
-        while end < rows.len()
-            && stretch.len() > 1
-            && is_plain(end)
-            && is_in_cell(end)
-            && gap(end) < 0.5
-            && wraps(end)
-        {
-            end += 1;
-        }
-        taken = end;
-        start..end
-    };
-    stretches.into_iter().map(grow).collect()
-}
-
 impl Columns {
     /// The rows with the most cells are asked first, since the cells of others may span columns.
-    fn of(rows: &[Row]) -> Self {
+    pub fn of(rows: &[Row]) -> Self {
         let mut rows = Vec::from_iter(rows.iter().filter(|row| row.has_gaps()));
         rows.sort_by_key(|row| Reverse(row.runs().len()));
         let mut columns = Self::default();
@@ -130,7 +48,7 @@ impl Columns {
         }
     }
 
-    fn joined(&self, other: &Self) -> Self {
+    pub fn joined(&self, other: &Self) -> Self {
         let (finer, other) =
             if self.0.len() >= other.0.len() { (self, other) } else { (other, self) };
         let mut joined = finer.clone();
@@ -138,20 +56,31 @@ impl Columns {
         joined
     }
 
-    fn touched(&self, at: Area) -> Range<usize> {
+    pub fn touched(&self, at: Area) -> Range<usize> {
         let from = self.0.partition_point(|column| column.right <= at.left);
         from..self.0.partition_point(|column| column.left < at.right).max(from)
     }
 
     /// Whether a line runs on through most of them, as prose does.
-    fn is_crossed_by(&self, line: Area) -> bool {
+    pub fn is_crossed_by(&self, line: Area) -> bool {
         let touched = self.touched(line).len();
         touched > 1 && touched * 2 > self.0.len()
     }
 
-    /// How many of the other's columns span several of these.
-    fn misfits(&self, other: &Self) -> usize {
-        other.0.iter().filter(|column| self.touched(**column).len() > 1).count()
+    /// How many of the other's columns span several of these, and start where none does.
+    pub fn misfits(&self, other: &Self, size: f32) -> usize {
+        let misfits = |column: &&Area| match &self.0[self.touched(**column)] {
+            [first, _] => (first.left - column.left).abs() > size / 2.0 || other.0.len() < 3,
+            touched => touched.len() > 2,
+        };
+        other.0.iter().filter(misfits).count()
+    }
+
+    /// Whether a line whose gaps are all alike has a name over each of them.
+    pub fn are_named_by(&self, row: &Row) -> bool {
+        let names = row.pieces.chunk_by(|a, b| b.at.left - a.at.right < 0.6 * row.size());
+        names.clone().count() >= self.0.len().max(4) - 1
+            && share(names, |it| self.touched(rows::area(it)).len() == 1) > 0.8
     }
 
     /// The column that has most of a cell, or else the nearest.
@@ -170,15 +99,20 @@ impl Columns {
 
     /// The cells of a row. Words of different columns that stand close are parted.
     fn entries<'a>(&self, row: &Row<'a>) -> Record<'a> {
+        let is_header =
+            row.has_gaps() && !row.pieces.iter().any(|it| spelling::is_number(it.text()));
         let is_one_cell = |a: &Piece, b: &Piece| {
             let are_numbers = spelling::is_number(a.text()) && spelling::is_number(b.text());
-            let is_wide = b.at.left - a.at.right > 0.4 * row.size();
-            let starts_column = |at: usize| (self.0[at].left - b.at.left).abs() < 0.3 * row.size();
             let (left, right) = (self.place(a.at), self.place(b.at));
-            let is_apart = self.touched(a.at).len() == 1 && self.touched(b.at).len() == 1;
-            left == right
-                || !row.has_gaps()
-                || !(are_numbers || is_wide || (is_apart && starts_column(right)))
+            let is_wide =
+                b.at.left - a.at.right > (0.4 * row.size()).max(1.2 * a.pitch().min(b.pitch()));
+            let is_flush = |a: f32, b: f32| (a - b).abs() < 0.3 * row.size();
+            let are_names = is_header
+                && self.touched(a.at).len() == 1
+                && self.touched(b.at).len() == 1
+                && (is_flush(self.0[right].left, b.at.left)
+                    || is_flush(self.0[left].right, a.at.right));
+            left == right || !(is_wide || are_names || (are_numbers && row.has_gaps()))
         };
         let mut entries: Record = Vec::new();
         for cell in row.runs().flat_map(|run| run.chunk_by(is_one_cell)) {
@@ -203,8 +137,11 @@ fn table(rows: &[Row], setting: &Setting) -> Option<Table> {
     cells().for_each(|entry| filled[entry.column] += 1);
     let is_label = |line: &Record| line[0].pieces.iter().any(|piece| piece.text().ends_with(':'));
     let is_form = share(lines.iter().filter(|line| line.len() > 1), is_label) > 0.5;
+    let overlaps = |[a, b]: &[Row; 2]| b.gap_below(a) < -0.1 * b.size();
+    let is_formula = share(rows.array_windows(), overlaps) > 0.4
+        && rows.iter().flat_map(|row| &row.pieces).any(|it| it.text().contains('='));
     let is_table = (gapped >= 3 || (gapped == 2 && count >= 3))
-        && !is_form
+        && !(is_form || is_formula)
         && share(cells(), spans) < 0.25
         && filled.iter().filter(|cells| **cells * 2 >= gapped && **cells > 1).count() >= 2
         && share(&filled, |cells| *cells > 1) >= 0.6;

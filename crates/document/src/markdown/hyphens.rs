@@ -31,7 +31,7 @@ impl<'a> Vocabulary<'a> {
         match head {
             Some(_) if CONJUNCTIONS.contains(&&*tail) => text.push(' '),
             Some(head)
-                if next.starts_with(char::is_lowercase) && self.is_one_word(&bare(head), &tail) =>
+                if self.is_one_word(&bare(head), &tail, next.starts_with(char::is_lowercase)) =>
             {
                 text.pop();
             }
@@ -44,7 +44,7 @@ impl<'a> Vocabulary<'a> {
         text.push_str(next);
     }
 
-    fn is_one_word(&self, head: &str, tail: &str) -> bool {
+    fn is_one_word(&self, head: &str, tail: &str, is_small: bool) -> bool {
         let words = self.words.get_or_init(|| {
             let mut is_tail = false;
             let whole = self.page.words().filter(|word| {
@@ -54,11 +54,13 @@ impl<'a> Vocabulary<'a> {
             whole.map(|word| bare(&word.text)).collect()
         });
         let is_word = |part: &str| part.len() > 3 && words.contains(part);
-        words.contains(&format!("{head}{tail}"))
-            || !(words.contains(&format!("{head}-{tail}"))
-                || PREFIXES.contains(&head)
-                || head.contains(|c: char| c == '-' || c.is_ascii_digit())
-                || (is_word(head) && is_word(tail)))
+        let is_compound = !is_small
+            || words.contains(&format!("{head}-{tail}"))
+            || PREFIXES.contains(&head)
+            || head.contains(|c: char| c == '-' || c.is_ascii_digit())
+            || (is_word(head) && is_word(tail));
+        !is_compound
+            || (tail.starts_with(char::is_alphabetic) && words.contains(&format!("{head}{tail}")))
     }
 }
 

@@ -36,8 +36,8 @@ impl Markdown {
             return text;
         }
         let vocabulary = Vocabulary::of(page);
-        let body = page.blocks.iter().filter(|block| !matches!(block, Block::Furniture(_)));
-        for (at, block) in body.enumerate() {
+        let mut top = 1.0;
+        for block in &page.blocks {
             match (block, mem::take(&mut self.open)) {
                 (Block::Paragraph(lines), open) => {
                     let rest = paragraph(lines, &vocabulary, "");
@@ -62,10 +62,19 @@ impl Markdown {
                     self.open = items.last().map_or(Open::Nothing, |lines| open_after(lines));
                 }
                 (Block::Table(table), open) => {
-                    let open = if at == 0 { open } else { Open::Nothing };
+                    // It goes on only at the top of a new column or page.
+                    let start = table
+                        .rows
+                        .iter()
+                        .flatten()
+                        .flatten()
+                        .flat_map(|line| &line.words)
+                        .find_map(|it| it.bounds);
+                    let before = mem::replace(&mut top, start.map_or(0.0, |at| at.top));
+                    let open = if top < before { open } else { Open::Nothing };
                     self.table(&mut text, table, open, &vocabulary);
                 }
-                (Block::Furniture(_), _) => {}
+                (Block::Furniture(_), open) => self.open = open,
             }
         }
         // All but the last word is settled, so memory stays level in a paragraph without end.
@@ -150,7 +159,7 @@ fn open_after(lines: &[Line]) -> Open {
 fn joined(words: &[Word]) -> String {
     let mut text = String::new();
     for word in words {
-        text += if text.is_empty() { "" } else { " " };
+        text += &"  "[..if text.is_empty() { 0 } else { word.spaces.clamp(1, 2).into() }];
         escape::push_word(&mut text, &word.text);
     }
     text

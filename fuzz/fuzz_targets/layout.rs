@@ -1,0 +1,22 @@
+//! Laying out words and rules, wherever they lie: each word comes out once.
+#![no_main]
+
+use medialens_document::{Bounds, Page, Sheet, Word};
+
+const TEXTS: [&str; 10] = ["the", "Total:", "12.50", "7", "•", "1.", "$", "exam-", "שלום", "合計"];
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let mut sheet = Sheet { size: [600.0, 800.0], ..Sheet::default() };
+    for &[kind, left, top, width, height] in bytes.as_chunks().0 {
+        let [left, top, width, height] = [left, top, width, height].map(|it| f32::from(it) / 255.0);
+        let at = Bounds::from([left, top, left + width * width, top + height.powi(4)]);
+        match TEXTS.get(usize::from(kind % 12)) {
+            Some(text) => sheet.words.push(Word::new(*text, Some(at), f32::from(kind / 128))),
+            None => sheet.rules.push(at),
+        }
+    }
+    let count = sheet.words.len();
+    let page = Page::lay_out(sheet);
+    assert_eq!(page.words().count(), count);
+    page.markdown();
+});
