@@ -32,4 +32,5 @@ mod released;
 mod schema_cases;
 mod schemas;
 mod support;
+mod text_layers;
 mod videos;

@@ -85,7 +85,7 @@ impl Drawing {
             || self.bars.values().any(|lengths| lengths.len() >= 3)
     }
 
-    pub fn outlined_words(&self) -> Vec<Rect> {
+    pub fn outlined_words(&self) -> Vec<(Rect, u64)> {
         outlines::words(&self.blots)
     }
 

@@ -40,10 +40,13 @@ pub(crate) struct Letters {
     font_by_key: HashMap<u128, usize>,
 }
 
+/// The character that a glyph is said to be, its shape and its advance.
+type Claim = (char, Shape, f64);
+
 #[derive(Default)]
 struct Font {
     /// Those of its glyphs that claim to be ASCII.
-    claims: Vec<(char, Shape, f64)>,
+    claims: Vec<Claim>,
     /// How many of them the verdicts below are from.
     judged: usize,
     is_wrong: bool,
@@ -101,6 +104,10 @@ impl Letters {
         let text = match (single(claimed.as_ref()), shape) {
             // A soft hyphen that takes no room was not needed where it stands.
             (Some('\u{ad}'), None) if advance == 0.0 && !is_missing => String::new(),
+            // An ideograph fills a square.
+            (Some('\u{3400}'..='\u{9fff}'), Some(_)) if (1.0..800.0).contains(&advance) => {
+                UNKNOWN.into()
+            }
             (Some(character), Some(_)) => {
                 text(symbols::shown(&name, character).map(BfString::Char).or(claimed))
             }
@@ -125,21 +132,28 @@ impl Letters {
         self[id].font.is_some_and(|font| self.fonts[font].is_wrong)
     }
 
-    /// Whether it is a ligature that its font takes for one character.
+    /// Whether it has the shape of a ligature, though its font takes it for one character.
     pub fn is_lost_ligature(&self, id: LetterId) -> bool {
-        let Letter { text, advance, shape: Some(shape), font: Some(font) } = &self[id] else {
-            return false;
+        self.claim(id).is_some_and(|((character, shape, advance), _)| {
+            shape.is_ligature_for(character, advance)
+        })
+    }
+
+    /// Whether another glyph of its font has a better claim: digits are all as wide, and a capital
+    /// has one glyph.
+    pub fn has_rival(&self, id: LetterId) -> bool {
+        let Some(((character, _, advance), font)) = self.claim(id) else { return false };
+        let is_rival = |other: char| match character {
+            '0' | '2'..='9' => matches!(other, '0' | '2'..='9'),
+            _ => other == character && character.is_ascii_uppercase(),
         };
-        let (&[byte], font) = (text.as_bytes(), &self.fonts[*font]) else { return false };
-        // Digits are all as wide, and a font has one glyph for a capital.
-        let is_rival = |other: &char| match byte {
-            b'0'..=b'9' => other.is_ascii_digit() && *other != '1',
-            _ => *other == char::from(byte) && byte.is_ascii_uppercase(),
-        };
-        let mut rivals = font.claims.iter().filter(|claim| is_rival(&claim.0));
-        font.is_ordinary
-            && (shape.is_ligature_for(byte.into(), *advance)
-                || (byte != b'1' && rivals.any(|claim| (claim.2 - advance).abs() > 60.0)))
+        font.claims.iter().any(|claim| is_rival(claim.0) && (claim.2 - advance).abs() > 60.0)
+    }
+
+    fn claim(&self, id: LetterId) -> Option<(Claim, &Font)> {
+        let Letter { text, advance, shape, font } = &self[id];
+        let (character, font) = (text.parse().ok().filter(char::is_ascii)?, &self.fonts[(*font)?]);
+        font.is_ordinary.then_some(((character, (*shape)?, *advance), font))
     }
 }
 
@@ -163,7 +177,10 @@ impl Font {
         let has_capitals_only = small().count() > 1 && spread(small().map(|it| it.1.top())) < 60.0;
         let fits = self.claims.iter().filter_map(|it| it.1.fits(it.0, has_capitals_only));
         let (all, misfits) = (fits.clone().count(), fits.filter(|fits| !fits).count());
-        self.is_wrong = misfits >= MIN_MISFITS && misfits as f64 >= MISFIT_SHARE * all as f64;
+        let digits = self.claims.iter().filter(|claim| claim.0.is_ascii_digit());
+        let wrong_digits = digits.filter(|it| it.1.fits(it.0, false) == Some(false)).count();
+        self.is_wrong = wrong_digits > 1
+            || (misfits >= MIN_MISFITS && misfits as f64 >= MISFIT_SHARE * all as f64);
         self.is_ordinary = !has_capitals_only && spread(small().map(|claim| claim.2)) > 60.0;
         self.judged = self.claims.len();
     }

@@ -4,6 +4,7 @@
 //! nested forms, so a thread that reads or draws pages needs a stack of [`STACK_BYTES`].
 
 mod annotations;
+mod doubts;
 mod drawing;
 mod error;
 mod file;

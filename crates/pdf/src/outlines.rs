@@ -1,6 +1,9 @@
 //! Words that were turned into curves, and so are in no font.
 
-use std::ops::Range;
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    ops::Range,
+};
 
 use hayro::kurbo::{BezPath, PathEl, Point, Rect, Shape};
 
@@ -12,6 +15,8 @@ pub(crate) struct Blot {
     area: Rect,
     /// How many points it has. A dot, a bar or an arrow's head, which have no dents, count none.
     detail: usize,
+    /// The same for the same shape in the same place.
+    key: u64,
 }
 
 /// The closed shapes of a path.
@@ -32,34 +37,44 @@ impl Blot {
         let noise = area.area() / 200.0;
         let is_dented = turns().any(|turn| turn > noise) && turns().any(|turn| turn < -noise);
         let is_letter = is_dented && points.len() >= 6 && HEIGHTS.contains(&area.height());
-        Some(Self { area, detail: if is_letter { points.len() } else { 0 } })
+        let is_rule = !is_letter && area.size().max_side() > 15.0 * area.size().min_side();
+        let key = points.iter().fold(0, |key, at| mixed(key, (at.x * 8.0 + at.y * 8192.0) as u64));
+        (!is_rule).then_some(Self { area, key, detail: if is_letter { points.len() } else { 0 } })
     }
 }
 
-/// The rows of blots that look like writing: a chart's markers are all alike, and letters are not.
-pub(crate) fn words(blots: &[Blot]) -> Vec<Rect> {
+/// The rows of blots that look like writing, with their keys. A chart's markers are all alike, and
+/// letters are not.
+pub(crate) fn words(blots: &[Blot]) -> Vec<(Rect, u64)> {
     /// An outlined digit on its own has at least this many points.
     const LONE_DETAIL: usize = 11;
 
-    let mut rows: Vec<(Rect, Vec<usize>)> = Vec::new();
+    let mut rows: Vec<(Rect, Vec<&Blot>)> = Vec::new();
     for blot in blots {
         let is_beside = |row: &Rect| {
             let reach = row.height().max(blot.area.height());
             row.inflate(1.5 * reach, reach / 4.0).overlaps(blot.area)
+                && row.union(blot.area).height() < HEIGHTS.end
         };
         match rows.last_mut().filter(|(row, _)| is_beside(row)) {
-            Some((row, details)) => {
+            Some((row, members)) => {
                 *row = row.union(blot.area);
-                details.push(blot.detail);
+                members.push(blot);
             }
-            None => rows.push((blot.area, vec![blot.detail])),
+            None => rows.push((blot.area, vec![blot])),
         }
     }
-    let is_writing = |details: &[usize]| {
-        let most = details.iter().copied().max().unwrap_or(0);
-        let are_unlike = details.iter().any(|detail| *detail != most);
-        (most > 0 && are_unlike) || (most >= LONE_DETAIL && details.len() <= 3)
+    let is_writing = |row: &[&Blot]| {
+        let most = row.iter().map(|blot| blot.detail).max().unwrap_or(0);
+        let are_unlike = row.iter().any(|blot| blot.detail != most);
+        (most > 0 && are_unlike) || (most >= LONE_DETAIL && row.len() <= 3)
     };
-    let rows = rows.into_iter().filter(|(_, details)| is_writing(details));
-    rows.map(|(row, _)| row.inflate(3.0, 3.0)).collect()
+    let key = |row: &[&Blot]| row.iter().fold(0, |key, blot| mixed(key, blot.key));
+    let rows = rows.iter().filter(|(_, members)| is_writing(members));
+    rows.map(|(row, members)| (row.inflate(3.0, 3.0), key(members))).collect()
+}
+
+/// A key for two things together.
+pub(crate) fn mixed(first: u64, second: u64) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one((first, second))
 }

@@ -52,6 +52,8 @@ pub struct Reading {
     pub comments: Vec<String>,
     /// What was left out.
     pub notes: Vec<Note>,
+    /// The pixels to a point of its largest image, or 0.
+    pub(crate) resolution: f32,
 }
 
 /// Something of a page that was left out.
@@ -124,6 +126,7 @@ impl<'a> Reader<'a> {
             fields: annotations.field_lines(),
             comments: annotations.comments.into_iter().map(|comment| comment.text).collect(),
             notes: Vec::new(),
+            resolution: Some(survey.resolution.0 as f32).filter(|it| it.is_finite()).unwrap_or(0.0),
         };
         reading.notes.extend(survey.has_damaged_image.then_some(Note::DamagedImage));
         reading.notes.extend(has_covered_text.then_some(Note::CoveredText));

@@ -26,6 +26,12 @@ const POINTS_PER_INCH: f32 = 72.0;
 /// Enough for small print.
 const DPI: f32 = 200.0;
 
+/// OCR gains nothing from more.
+const MAX_OCR_DPI: f32 = 300.0;
+
+/// In points.
+const A4_HEIGHT: f32 = 842.0;
+
 /// A scan is sometimes put on a page of a few points, so the page's size is no guide to its detail.
 const MIN_LONG_SIDE: f32 = 1600.0;
 
@@ -65,14 +71,14 @@ impl<'a> Renderer<'a> {
     /// The page, upright. `fit` is given the size at which small print is legible, and returns
     /// the size to draw at.
     pub fn page(&self, page: &Reading, fit: impl FnOnce([u32; 2]) -> [u32; 2]) -> Result<Picture> {
-        self.draw(page, Bounds::PAGE, fit(legible_size(page)))
+        self.draw(page, Bounds::PAGE, fit(pixels(page, DPI / POINTS_PER_INCH)))
     }
 
     /// What needs OCR, if anything does: the [`area`](Unread::area) of the unread regions, and
     /// white between them. [`Sheet::merge`](medialens_document::Sheet::merge) takes its words.
     pub fn unread(&self, page: &Reading) -> Result<Option<Picture>> {
         let Some(area) = page.unread.area() else { return Ok(None) };
-        let [width, height] = legible_size(page).map(|side| side as f32);
+        let [width, height] = pixels(page, ocr_scale(page)).map(|side| side as f32);
         let size = [width * area.width(), height * area.height()].map(|side| side.ceil() as u32);
         let mut picture = self.draw(page, area, size)?;
         if let Unread::Regions(regions) = &page.unread {
@@ -140,9 +146,22 @@ impl Picture {
     }
 }
 
-fn legible_size(page: &Reading) -> [u32; 2] {
+/// A scan keeps its detail, and is not enlarged because its page claims to be a poster.
+fn ocr_scale(page: &Reading) -> f32 {
+    let (usual, long_side) = (DPI / POINTS_PER_INCH, page.sheet.size[0].max(page.sheet.size[1]));
+    match page.unread {
+        Unread::Page if page.resolution > 0.0 => page
+            .resolution
+            .max(usual * (A4_HEIGHT / long_side).min(1.0))
+            .min(MAX_OCR_DPI / POINTS_PER_INCH),
+        _ => usual,
+    }
+}
+
+/// The page's size at `wanted` pixels to a point, within limits.
+fn pixels(page: &Reading, wanted: f32) -> [u32; 2] {
     let [width, height] = page.sheet.size;
-    let wanted = (DPI / POINTS_PER_INCH).max(MIN_LONG_SIDE / width.max(height));
+    let wanted = wanted.max(MIN_LONG_SIDE / width.max(height));
     let scale =
         wanted.min(MAX_SIDE / width.max(height)).min((MAX_PIXELS / (width * height)).sqrt());
     [width, height].map(|side| ((side * scale).round() as u32).max(1))

@@ -36,15 +36,18 @@ pub(crate) struct Survey {
     /// The opaque boxes, which hide what was drawn before them.
     pub covers: Vec<Layer>,
     pub has_damaged_image: bool,
+    /// The pixels to a point of the image that has the most pixels, and how many those are.
+    pub resolution: (f64, f64),
 }
 
 /// An image or a filled box.
+#[derive(Clone, Copy)]
 pub(crate) struct Layer {
     pub area: Rect,
     /// How many glyphs were drawn before it.
     pub above: usize,
     /// The same for an image wherever it is drawn.
-    pub key: u128,
+    pub key: u64,
 }
 
 struct Surveyor<'l> {
@@ -93,7 +96,7 @@ impl Surveyor<'_> {
         self.clips.last().copied().unwrap_or((self.survey.page, true))
     }
 
-    fn layer(&self, area: Rect, key: u128) -> Layer {
+    fn layer(&self, area: Rect, key: u64) -> Layer {
         Layer { area: area.intersect(self.clip().0), above: self.survey.glyphs.len(), key }
     }
 
@@ -171,7 +174,12 @@ impl<'a> Device<'a> for Surveyor<'_> {
             Image::Stencil(image) => streams::is_damaged(image.stream()),
         };
         let pixels = Rect::new(0.0, 0.0, image.width().into(), image.height().into());
-        let layer = self.layer(props.transform.transform_rect_bbox(pixels), image.cache_key());
+        let layer =
+            self.layer(props.transform.transform_rect_bbox(pixels), image.cache_key() as u64);
+        if pixels.area() > self.survey.resolution.1 {
+            self.survey.resolution =
+                (props.transform.determinant().abs().sqrt().recip(), pixels.area());
+        }
         // Some programs draw a rule as one stretched pixel.
         if pixels.area() <= 1.0 {
             self.survey.drawing.rule(layer.area);

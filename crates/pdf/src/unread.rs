@@ -1,15 +1,13 @@
 //! Which parts of a page show something for which it has no sound text.
 
-use std::{
-    collections::HashSet,
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
-};
+use std::collections::HashSet;
 
 use hayro::kurbo::Rect;
 
 use crate::{
     glyphs::Glyph,
-    letters::UNKNOWN,
+    letters::{LetterId, UNKNOWN},
+    outlines,
     survey::{Layer, Survey},
     words::Word,
 };
@@ -37,16 +35,15 @@ pub(crate) struct Verdict {
 
 /// The logos, backgrounds and bullets of the pages so far. Each is read only once.
 #[derive(Default)]
-pub(crate) struct Decorations(HashSet<u64>);
+pub(crate) struct Decorations {
+    pictures: HashSet<(u64, [i32; 4])>,
+    ornaments: HashSet<LetterId>,
+}
 
 impl Decorations {
-    fn key(what: impl Hash, area: Rect) -> u64 {
-        let place = [area.x0, area.y0, area.x1, area.y1].map(|edge| edge.round() as i32);
-        BuildHasherDefault::<DefaultHasher>::new().hash_one((what, place))
-    }
-
-    fn is_new(&mut self, what: impl Hash, area: Rect) -> bool {
-        self.0.insert(Self::key(what, area))
+    fn is_new(&mut self, key: u64, area: Rect) -> bool {
+        self.pictures
+            .insert((key, [area.x0, area.y0, area.x1, area.y1].map(|it| it.round() as i32)))
     }
 }
 
@@ -60,26 +57,30 @@ pub(crate) fn judge(survey: &Survey, words: &[Word], seen: &mut Decorations) -> 
     // A page without text is all picture, however often that has been seen.
     let is_bare = sound < STAMP_GLYPHS;
     let is_large = |image: &Layer| cover(&[image.area]) > SCAN_COVER;
-    let mut images = Vec::from_iter(&survey.images);
+    let mut images = pieces_joined(&survey.images);
     images.retain(|it| seen.is_new(it.key, it.area) || sound == 0 || (is_bare && is_large(it)));
     let is_figure = cover(&Vec::from_iter(images.iter().map(|it| it.area))) >= FIGURE_COVER;
-    let mut regions = strips_joined(&images);
-    regions.retain(|(area, _)| area.height() >= MIN_HEIGHT && area.width() >= MIN_WIDTH);
-    let regions = regions.into_iter().filter(|(area, above)| !has_ocr_layer(*area, *above, survey));
-    let mut regions = Vec::from_iter(regions.map(|(area, _)| area));
+    images.retain(|it| it.area.height() >= MIN_HEIGHT && it.area.width() >= MIN_WIDTH);
+    let images = images.iter().filter(|image| !has_ocr_layer(image, survey));
+    let mut regions = Vec::from_iter(images.map(|image| image.area));
     let is_scan = cover(&regions) > SCAN_COVER;
 
-    regions.extend(survey.drawing.outlined_words().into_iter().filter(|it| seen.is_new((), *it)));
+    let outlined = survey.drawing.outlined_words().into_iter();
+    regions.extend(outlined.filter(|(area, key)| seen.is_new(*key, *area)).map(|(area, _)| area));
     for (at, word) in words.iter().enumerate().filter(|(_, word)| word.is_doubtful) {
-        // On its own it is a bullet or an icon, unless it is the sign of a number.
+        // On its own it is a bullet, an icon or a formula's sign, unless it is the sign of a number.
         let is_number = |next: &Word| next.text.starts_with(|c: char| c.is_ascii_digit());
-        let is_ornament = word.text == UNKNOWN && !words.get(at + 1).is_some_and(is_number);
-        if !is_ornament || seen.is_new(word.extent.letter, Rect::ZERO) {
+        let is_ornament = word.glyphs.len() < 3
+            && word.text.contains(UNKNOWN)
+            && !word.text.contains(char::is_alphanumeric)
+            && !words.get(at + 1).is_some_and(is_number);
+        if !is_ornament || seen.ornaments.insert(word.extent.letter) {
             regions.push(word.area().inflate(word.extent.size / 8.0, word.extent.size / 5.0));
         }
     }
 
-    let has_text = sound > doubtful && !(is_scan && is_bare);
+    let is_stamp = is_scan && is_bare && !survey.glyphs.iter().any(|glyph| glyph.is_hidden);
+    let has_text = sound > doubtful && !is_stamp;
     let has_pictures_only =
         sound == 0 && (!survey.images.is_empty() || survey.drawing.must_be_seen());
     Verdict {
@@ -94,25 +95,31 @@ pub(crate) fn judge(survey: &Survey, words: &[Word], seen: &mut Decorations) -> 
     }
 }
 
-/// Printers cut a picture into strips. Each comes with the number of glyphs that were drawn before.
-fn strips_joined(images: &[&Layer]) -> Vec<(Rect, usize)> {
-    let mut joined = Vec::from_iter(images.iter().map(|image| (image.area, image.above)));
-    joined.dedup_by(|(next, _), (area, _)| {
-        let touches = area.inflate(1.0, 1.0).overlaps(*next);
-        *area = if touches { area.union(*next) } else { *area };
-        touches
+/// Printers cut a picture into strips, and some draw each letter as an image.
+fn pieces_joined(images: &[Layer]) -> Vec<Layer> {
+    let mut joined = images.to_vec();
+    joined.dedup_by(|next, image| {
+        let (a, b, is_same) = (image.area, next.area, |a: f64, b: f64| (a - b).abs() < 1.0);
+        let is_flush = (is_same(a.x0, b.x0) && is_same(a.x1, b.x1))
+            || (is_same(a.y0, b.y0) && is_same(a.y1, b.y1));
+        let are_letters = a.height().max(b.size().max_side()) < MIN_WIDTH;
+        let is_piece = (is_flush && a.inflate(1.0, 1.0).overlaps(b))
+            || (are_letters && a.inflate(a.height(), 0.0).overlaps(b));
+        if is_piece {
+            (image.area, image.key) = (a.union(b), outlines::mixed(image.key, next.key));
+        }
+        is_piece
     });
     joined
 }
 
 /// An OCR layer is invisible, or lies under its scan. A few such words are a stamp on a larger one.
-fn has_ocr_layer(image: Rect, above: usize, survey: &Survey) -> bool {
+fn has_ocr_layer(image: &Layer, survey: &Survey) -> bool {
     let is_unseen = |(at, glyph): &(usize, &Glyph)| {
-        (glyph.is_hidden || *at < above) && image.contains(glyph.middle())
+        (glyph.is_hidden || *at < image.above) && image.area.contains(glyph.middle())
     };
-    let mut unseen = survey.glyphs.iter().enumerate().filter(is_unseen);
-    let is_hidden = unseen.clone().any(|(_, glyph)| glyph.is_hidden);
-    is_hidden || unseen.nth(STAMP_GLYPHS).is_some()
+    let unseen = survey.glyphs.iter().enumerate().filter(is_unseen);
+    unseen.take(STAMP_GLYPHS).count() == STAMP_GLYPHS
 }
 
 /// Takes out the glyphs that an opaque box was painted over. Returns whether there were any.

@@ -7,8 +7,9 @@ use unicode_bidi::{BidiClass, Level, ParagraphBidiInfo, bidi_class};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{
+    doubts,
     glyphs::{ASCENT, Glyph},
-    letters::{Letters, UNKNOWN},
+    letters::Letters,
 };
 
 /// In font sizes: a gap wider than kerning is a space.
@@ -30,6 +31,7 @@ pub(crate) struct Word {
     strokes: (f64, f64),
     /// Whether a space was drawn before and after it.
     spaced: (bool, bool),
+    ends_raised: bool,
 }
 
 impl Word {
@@ -63,7 +65,10 @@ impl Word {
             && gap.abs() > 0.1 * size;
         let steps_back = (glyph.origin - last.origin).dot(last.along) < -size / 5.0;
         let overlaps = glyph.starts_run && gap < -0.3 * size && !has_accent(&self.text, text);
+        let is_footnote =
+            drop > size / 6.0 && self.extent.size < 0.85 * size && self.text.chars().all(is_digit);
         glyph.along.dot(self.extent.along) > 0.95
+            && !is_footnote
             && drop.abs() < SAME_LINE * size
             && gap <= SPACE * size
             && !(parts_numbers || overlaps || (steps_back && !has_accent(&self.text, text)))
@@ -84,9 +89,10 @@ impl Word {
             // Or the mark of a footnote would be one more digit of the number before it.
             let is_raised = -drop > size / 5.0 && glyph.size < size * 0.9;
             let is_digit = |c: char| c.is_ascii_digit();
-            let follows_mark = self.text.trim_end_matches(is_digit).ends_with('^');
-            if is_raised && text.starts_with(is_digit) && self.text.ends_with(is_digit) {
-                self.text.extend((!follows_mark).then_some('^'));
+            let starts_mark = is_raised && !self.ends_raised;
+            self.ends_raised = is_raised;
+            if starts_mark && text.starts_with(is_digit) && self.text.ends_with(is_digit) {
+                self.text.push('^');
             }
             self.text.push_str(text);
         }
@@ -104,7 +110,7 @@ pub(crate) fn join(glyphs: &[Glyph], letters: &Letters, rules: &[Rect]) -> Vec<W
     let mut after_blank = false;
     for (at, glyph) in glyphs.iter().enumerate() {
         let letter = &letters[glyph.letter];
-        let is_wrong = !glyph.is_hidden && letters.is_of_wrong_font(glyph.letter);
+
         if letter.is_blank() {
             after_blank = true;
             words.last_mut().into_iter().for_each(|word| word.spaced.1 = true);
@@ -121,39 +127,23 @@ pub(crate) fn join(glyphs: &[Glyph], letters: &Letters, rules: &[Rect]) -> Vec<W
                 is_doubtful: false,
                 strokes: (0.0, 0.0),
                 spaced: (after_blank, false),
+                ends_raised: false,
             });
         }
         let Some(word) = words.last_mut() else { continue };
         word.push(glyph, &letter.text);
         word.glyphs.end = at + 1;
-        word.is_doubtful |= is_wrong || letter.text == UNKNOWN;
+
         if let Some(shape) = letter.shape.filter(|_| !glyph.is_hidden) {
             word.strokes = (word.strokes.0 + shape.weight, word.strokes.1 + 1.0);
         }
         after_blank = false;
     }
-    for word in &mut words {
-        word.is_doubtful |= has_lost_ligature(&glyphs[word.glyphs.clone()], letters);
-    }
+    doubts::mark(&mut words, glyphs, letters);
     words.retain(|word| !word.text.trim().is_empty());
     let mut words = join_pieces(words, rules);
     words.iter_mut().for_each(|word| word.text = reordered(std::mem::take(&mut word.text)));
     words
-}
-
-/// Ligatures stand among small letters, which a formula's large brackets do not.
-fn has_lost_ligature(word: &[Glyph], letters: &Letters) -> bool {
-    let is_small = |glyph: &Glyph| letters[glyph.letter].text.starts_with(char::is_lowercase);
-    word.iter().enumerate().any(|(at, glyph)| {
-        let is_before_small = word.get(at + 1).is_some_and(is_small);
-        let is_after_small = word[..at].last().is_some_and(is_small);
-        let is_alphanumeric = letters[glyph.letter].text.starts_with(char::is_alphanumeric);
-        let is_placed = match is_alphanumeric && !is_small(glyph) {
-            true => is_before_small && is_after_small,
-            false => is_before_small || is_after_small,
-        };
-        word.len() > 2 && is_placed && !glyph.is_hidden && letters.is_lost_ligature(glyph.letter)
-    })
 }
 
 /// Joins the pieces of a level word that were not drawn from left to right.
