@@ -70,8 +70,9 @@ fn codes(cell: &Cell) -> Vec<Range<usize>> {
     let words: Vec<_> = words.filter(is_code).collect();
     let goes_on = |a: &Range<usize>, b: &Range<usize>| {
         // A number plate may end in letters.
-let is_plate = a.len() < 5 && b.len() < 4 && text[a.clone()].starts_with(char::is_uppercase);
-let is_group = !text[b.clone()].contains(char::is_lowercase) && (has_digit(b) || is_plate);
+        let is_plate =
+            a.len() < 5 && b.len() < 4 && text[a.clone()].starts_with(char::is_uppercase);
+        let is_group = !text[b.clone()].contains(char::is_lowercase) && (has_digit(b) || is_plate);
         matches!(&text[a.end..b.start], " " | " / ") && is_group && (has_digit(a) || a.len() < 4)
     };
     let codes = words.chunk_by(goes_on).map(|groups| groups[0].start..groups[groups.len() - 1].end);

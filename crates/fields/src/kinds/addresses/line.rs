@@ -137,8 +137,9 @@ fn extent(cell: &Cell) -> Option<Range<usize>> {
     let street = cell.marks().iter().find(|mark| mark.sort == "street");
     let prose = street.and_then(|street| IN_SENTENCE.captures(&text[..street.range.start])?.get(1));
     let extent = value.max(firm).max(prose.map(|house| house.start())).unwrap_or(0).min(end)..end;
-    let is_other =
-        terms.iter().any(|(at, term)| overlap(at, &extent) && at.len() > ABBREVIATION && term.is_among(group("no address")));
+    let is_other = terms.iter().any(|(at, term)| {
+        overlap(at, &extent) && at.len() > ABBREVIATION && term.is_among(group("no address"))
+    });
     (!is_other && !text.ends_with(':')).then_some(extent)
 }
 
