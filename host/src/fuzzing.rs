@@ -39,6 +39,11 @@ pub fn read_json(reply: &str) -> Result<Value> {
     schema::read_json(reply)
 }
 
+/// Text in pieces of at most this many characters, where its rows allow.
+pub fn pieces(text: &str, max_chars: u64) -> Vec<String> {
+    crate::pipeline::cut_text(text, max_chars)
+}
+
 /// Holds a value to the user's own schema.
 pub fn validate(schema: &Schema, value: &Value) -> Result<()> {
     schema.validate(value)

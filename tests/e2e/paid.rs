@@ -74,7 +74,10 @@ fn a_recording_that_changes_while_it_is_read_fails_and_leaves_nothing_under_its_
     let meeting = Arc::new(Barrier::new(2));
     let theirs = meeting.clone();
     let server = Server::start(move |request| {
-        (0..2 * usize::from(request.index == 0)).for_each(|_| drop(theirs.wait()));
+        if request.index == 0 {
+            theirs.wait();
+            theirs.wait();
+        }
         mock::answer(request, &format!("take {}", request.index))
     });
     let user = User::of("openai", &server);

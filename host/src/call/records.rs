@@ -3,6 +3,7 @@
 use std::slice;
 
 use futures_util::{Stream, StreamExt, stream};
+use medialens_plugin_api::Task;
 use tokio::sync::mpsc;
 
 use super::{Batch, Call, batch::Stop};
@@ -135,7 +136,9 @@ impl Call {
     ) -> Result<(Vec<(Option<u32>, Job)>, Option<Note>)> {
         let facts = self.stages.normalizer.inspect(media, &job.preparation, &self.scope).await?;
         let Some(total) = facts.pages else { return Ok((vec![(None, job.clone())], None)) };
-        let (pages, left_out) = job.preparation.pages.select(total)?;
+        let pages = job.preparation.pages.clone();
+        let (pages, left_out) =
+            if job.task == Task::Ocr { pages.or_all() } else { pages }.select(total)?;
         let for_page = |page| {
             let mut job = job.clone().pages(Pages::only(page));
             job.preparation.is_one_of_many = true;

@@ -188,6 +188,10 @@ fn adopt(citation: &Citation, hit: Option<&Hit>, index: &Index<'_>, evidence: &m
     }
     if let Some(review) = &citation.review {
         add_review(&mut evidence.review, review);
+        let unnamed = citation.runner_up.as_ref().map(Value::to_string);
+        if let Some(value) = unnamed.filter(|value| !review.contains(value.trim_matches('"'))) {
+            add_review(&mut evidence.review, &format!("the runner-up is {value}"));
+        }
     }
     evidence.runner_up.clone_from(&citation.runner_up);
 }

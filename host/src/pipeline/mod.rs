@@ -16,6 +16,8 @@ use std::path::Path;
 
 use medialens_plugin_api::{MediaKind, Task};
 
+#[cfg(fuzzing)]
+pub(crate) use self::pieces::cut_text;
 use self::{consult::Consulted, kept::Entry};
 pub(crate) use self::{
     parts::prepare_one,
@@ -128,8 +130,9 @@ fn check_job(Context { job, scope, .. }: Context<'_>) -> Result<()> {
     let is_path = |name: &&String| {
         name.starts_with(['/', '.', '~', '$']) || name.contains("..") || Path::new(name).exists()
     };
-    match job.model.as_ref().filter(|name| scope.is_untrusted && is_path(name)) {
-        Some(_) => Err(Error::new(ErrorKind::Denied, "the model may not be a file or a folder")),
+    let mut names = job.model.iter().chain(&job.ocr_language);
+    match names.find(|name| scope.is_untrusted && is_path(name)) {
+        Some(_) => Err(Error::new(ErrorKind::Denied, "a model may not be a file or a folder")),
         None => job.check(),
     }
 }

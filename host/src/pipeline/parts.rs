@@ -32,9 +32,7 @@ pub(super) async fn prepare(
             shown.and_then(|reading| reading.documents.get(index)).map_or(&[][..], |it| &it.pages);
         let is_read = has_whole(model, shown);
         if let Some(first) = pages.first().filter(|_| is_read) {
-            // The document has the other pages, and its own notes on them.
-            (target.preparation.pages, target.preparation.is_one_of_many) =
-                (Pages::only(first.number), true);
+            target = beside_document(target, first.number);
         }
         let name = name_among(media, index);
         let prepared = async {
@@ -61,7 +59,11 @@ pub(super) async fn prepare(
 
 /// What [`prepare`] would give, but for transcripts and OCR, so that nobody is called.
 pub(super) async fn outline(cx: Context<'_>, model: &Model, media: &[Media]) -> Result<Prepared> {
-    let (mut all, target) = (Prepared::default(), target(cx, model, media));
+    let (mut all, mut target) = (Prepared::default(), target(cx, model, media));
+    if model.limits().wants_document {
+        let first = cx.job.preparation.pages.ranges().iter().map(|range| *range.start()).min();
+        target = beside_document(target, first.unwrap_or(1));
+    }
     for (index, one) in media.iter().enumerate() {
         all.append(match (prepare_one(cx, one, &target).await, name_among(media, index)) {
             (prepared, None) => prepared?,
@@ -94,6 +96,12 @@ fn target(cx: Context<'_>, model: &Model, media: &[Media]) -> Target {
     // Data is cut later, between the rows of its tables.
     let target = Target { splits_text: cx.job.output != Output::Json, ..target };
     target.share(media.iter().filter(|media| media.kind != MediaKind::Text).count())
+}
+
+/// The document has the other pages, and its own notes on them.
+fn beside_document(mut target: Target, first_page: u32) -> Target {
+    (target.preparation.pages, target.preparation.is_one_of_many) = (Pages::only(first_page), true);
+    target
 }
 
 /// What to call an input, if there are several.

@@ -116,6 +116,7 @@ pub(crate) fn read<'a>(
     media: &'a Media,
 ) -> impl Stream<Item = Outcome<Record>> + Send + 'a {
     let start = async move {
+        super::check_job(cx)?;
         if matches!(media.kind, MediaKind::Audio | MediaKind::Video) {
             return Outcome::Ok(stream::iter([transcript(cx, media).await]).boxed());
         }

@@ -70,6 +70,12 @@ pub(super) fn cut(parts: &[Part], room: Room) -> Vec<Vec<Part>> {
     pieces
 }
 
+#[cfg(fuzzing)]
+pub(crate) fn cut_text(text: &str, max_chars: u64) -> Vec<String> {
+    let pieces = cut(&[Part::text(text)], Room { images: 0, chars: max_chars, bytes: u64::MAX });
+    pieces.iter().map(|piece| piece.iter().filter_map(Part::as_text).collect()).collect()
+}
+
 fn units(parts: &[Part], room: Room) -> Vec<Unit<'_>> {
     let (mut units, mut tables) = (Vec::new(), Tables::default());
     for (index, part) in parts.iter().enumerate() {
@@ -153,20 +159,18 @@ impl Room {
     /// Fails with `too_large` unless these parts fit.
     pub fn check(self, parts: &[Part]) -> Result<()> {
         let size = self.taken_by(parts);
-        let count = |noun| move |number| text::count(number as usize, noun);
-        let measures: [(u64, u64, &str, &dyn Fn(u64) -> String); 3] = [
-            (size.images, self.images, "max_images", &count("image")),
-            (size.chars, self.chars, "max_text_chars", &count("character")),
-            (size.bytes, self.bytes, "max_request_bytes", &text::size),
-        ];
-        match measures.into_iter().find(|(actual, limit, ..)| actual > limit) {
-            Some((actual, limit, setting, show)) => Err(error::too_large(format!(
-                "{} are more than the {} that one request holds (`limits.{setting}`)",
-                show(actual),
-                show(limit)
-            ))),
-            None => Ok(()),
-        }
+        let within = |actual: u64, limit: u64, setting: &str, show: fn(u64) -> String| {
+            if actual <= limit {
+                return Ok(());
+            }
+            let (actual, limit) = (show(actual), show(limit));
+            Err(error::too_large(format!(
+                "{actual} are more than the {limit} that one request holds (`limits.{setting}`)"
+            )))
+        };
+        within(size.images, self.images, "max_images", |n| text::count(n as usize, "image"))?;
+        within(size.chars, self.chars, "max_text_chars", |n| text::count(n as usize, "character"))?;
+        within(size.bytes, self.bytes, "max_request_bytes", text::size)
     }
 
     fn taken_by(self, parts: &[Part]) -> Self {

@@ -1,4 +1,8 @@
+use medialens_document::{Document, Page, ReadBy};
+use serde_json::json;
+
 use super::*;
+use crate::{evidence, schema::Schema};
 
 fn room(chars: u64) -> Room {
     Room { images: 2, chars, bytes: u64::MAX }
@@ -96,4 +100,36 @@ fn a_page_keeps_its_text_and_its_picture_together_and_ocr_text_counts() {
 
     let read = Part { ocr_text: Some("seven !".into()), ..picture() };
     assert_eq!(cut(&[read.clone(), read], room(10)).len(), 2);
+}
+
+/// A model that copies every row that it is shown, some of which repeat the one before.
+#[test]
+fn a_list_that_is_cut_and_merged_has_each_row_once_and_its_true_repeats() {
+    let schema: Schema = "rows [item, amount float]".parse().unwrap();
+    let read = |text: &str| {
+        let rows = text.lines().filter_map(|line| {
+            let (item, amount) = line.split_once(';')?;
+            Some(json!({"item": item, "amount": amount.parse::<f64>().ok()?}))
+        });
+        json!({"rows": Vec::from_iter(rows)})
+    };
+    for seed in 0..100 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let kinds = random.usize(1..5);
+        let row =
+            |_| ["Tea;2.50\n", "Cake;3.75\n", "Tea;4.25\n", "Soup;2.50\n"][random.usize(..kinds)];
+        let ledger = format!("Item;Amount\n{}", String::from_iter((0..60).map(row)));
+        let texts = texts(&cut(&[Part::text(ledger.clone())], room(random.u64(25..200))));
+
+        let document = |text: &String| Document::new(vec![Page::from_text(1, ReadBy::Text, text)]);
+        let documents = Vec::from_iter(texts.iter().map(document));
+        let named = Vec::from_iter(documents.iter().map(|document| [("ledger", document)]));
+        let pieces = texts.iter().zip(&named).map(|(text, documents)| evidence::Piece {
+            data: read(text),
+            documents,
+            citations: Default::default(),
+        });
+        let merged = evidence::merge(Some(&schema), pieces.collect(), None, &|| false).unwrap();
+        assert_eq!(merged.data, read(&ledger), "seed {seed}");
+    }
 }
