@@ -15,7 +15,7 @@ const TIED: f32 = 0.005;
 /// A shop's brand and its owner both head a receipt, so names cast doubt from further off.
 const CLOSE_NAMES: f32 = 0.3;
 /// The confidence under which OCR may well have misread a word.
-const LEGIBLE: f32 = 0.75;
+pub(crate) const LEGIBLE: f32 = 0.75;
 
 /// What the layout says about one field.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +30,8 @@ pub struct Answer {
     pub runner_up: Option<Value>,
     /// What to ask a model, if the layout cannot tell.
     pub question: Option<Question>,
+    /// The cells of a list, each under its JSON pointer within the list.
+    pub inner: Vec<(String, Answer)>,
 }
 
 /// Why a value may be wrong.
@@ -47,6 +49,33 @@ pub enum Doubt {
     ModelsPick,
     /// A model wrote it.
     ModelsWords,
+    /// A model wrote this list, and was stopped before its end.
+    CutShort,
+    /// There is no value, and the model's time was used up on other fields.
+    Unasked,
+    /// Another fitted better, but broke a rule.
+    ByRule,
+    /// Its column has no head that names the field.
+    GuessedColumn,
+    /// Its cell holds nothing that the schema allows.
+    Unreadable,
+    /// It is not printed, but the schema demands one.
+    StandIn,
+    /// Its row's quantity and price do not make its amount.
+    Unmultiplied,
+    /// The amounts of this list make none of the sums under it.
+    Unsummed,
+    /// A line among the rows of this list was not taken.
+    PassedOver {
+        /// An index into the document's pages.
+        page_index: usize,
+        /// From 1.
+        line: u32,
+    },
+    /// Another table may hold this list, or a part of it.
+    OtherTable,
+    /// This list is empty, since nothing fits its items.
+    NoRows,
 }
 
 /// What the layout leaves to a model.
@@ -69,6 +98,20 @@ impl fmt::Display for Doubt {
             Self::NothingFits => "nothing fits well enough",
             Self::ModelsPick => "the layout could not tell, so a small model picked this value",
             Self::ModelsWords => "these are a small model's own words",
+            Self::CutShort => "a small model wrote this list, and was stopped: it may lack items",
+            Self::Unasked => "nothing fits, and the model's time was used up on other fields",
+            Self::ByRule => "another value fitted better, but failed a check",
+            Self::GuessedColumn => "no head plainly names this column",
+            Self::Unreadable => "this cell holds nothing that the schema allows",
+            Self::StandIn => "this value is not printed, but the schema demands one",
+            Self::Unmultiplied => "the quantity and the price of this row do not make its amount",
+            Self::Unsummed => "the amounts of this list make none of the sums printed under it",
+            Self::PassedOver { page_index, line } => {
+                let page = page_index + 1;
+                return write!(f, "line {line} on page {page} of those read may be a missing row");
+            }
+            Self::OtherTable => "another table may hold this list, or a part of it",
+            Self::NoRows => "no table and no repeated lines fit this list",
         })
     }
 }
@@ -129,7 +172,7 @@ impl Answer {
             place: Some(best.place),
             doubt: doubts.into_iter().find(|(holds, _)| *holds).map(|(_, doubt)| doubt),
             runner_up: second.map(|second| second.value.clone()),
-            question: None,
+            ..Self::default()
         }
     }
 }

@@ -63,6 +63,16 @@ impl Field {
         }
     }
 
+    /// Whether its value is a list.
+    pub fn is_list(&self) -> bool {
+        self.items().is_some()
+    }
+
+    /// The schema of its items, if it is a list.
+    pub(crate) fn items(&self) -> Option<&Value> {
+        Some(&resolve(&self.schema, &self.schema).0["items"]).filter(|items| items.is_object())
+    }
+
     /// Whether its value is one that a page prints, and not a list, a choice or a judgement.
     pub fn is_printed(&self) -> bool {
         !matches!(self.kind, Kind::Choice | Kind::Other)

@@ -38,8 +38,12 @@ enum Absence {
 }
 
 impl Form {
-    /// `None` unless the schema is such an object.
+    /// `None` unless the schema is such an object, or a list, which is then its only field.
     pub fn of(root: &Value) -> Option<Self> {
+        if resolve(root, root).0["items"].is_object() {
+            let list = Entry::Field(Field::new(&[], root, root, false).into());
+            return Some(Self(vec![(String::new(), Absence::Forbidden, list)]));
+        }
         Self::within(resolve(root, root).0, root, &[])
     }
 
@@ -87,6 +91,9 @@ impl Form {
 
     /// The object, from a value or none for each of [`fields`](Self::fields).
     pub fn assemble(&self, values: &mut dyn Iterator<Item = Option<Value>>) -> Value {
+        if matches!(&self.0[..], [(.., Entry::Field(root))] if root.pointer.is_empty()) {
+            return values.next().flatten().unwrap_or_default();
+        }
         let mut object = Map::new();
         for (name, absence, entry) in &self.0 {
             let value = match entry {

@@ -16,18 +16,26 @@ mod field;
 mod form;
 mod kinds;
 mod labels;
+mod lists;
 mod passages;
+mod prose;
 mod roles;
+mod rules;
 mod shape;
 mod view;
 mod vocabulary;
+mod wording;
 
 pub use answer::{Answer, Doubt, Question};
 pub use candidate::Candidate;
 pub use field::Field;
 pub use form::Form;
+use lists::Lists;
+use medialens_checks::Rule;
 use medialens_document::{Document, printed::Order};
+use prose::Prose;
 use roles::Ranker;
+use rules::Alternative;
 use serde_json::Value;
 pub use view::Place;
 use view::View;
@@ -37,22 +45,48 @@ const OUTRANKED: f32 = 0.15;
 
 /// Answers forms from one document.
 pub struct Chooser<'a> {
+    document: &'a Document,
     view: View<'a>,
+    rules: &'a [Rule],
 }
 
 impl<'a> Chooser<'a> {
     /// Without a `date_order`, the document's other dates and its addresses tell how to read one.
     pub fn new(document: &'a Document, date_order: Option<Order>) -> Self {
-        Self { view: View::new(document, date_order) }
+        Self { document, view: View::new(document, date_order), rules: &[] }
+    }
+
+    /// Prefers the candidates with which these rules hold.
+    #[must_use]
+    pub fn with_rules(self, rules: &'a [Rule]) -> Self {
+        Self { rules, ..self }
     }
 
     /// An answer for each of the form's [`fields`](Form::fields).
     pub fn answer(&self, form: &Form) -> Vec<Answer> {
         let (fields, mut ranker) = (form.fields(), Ranker::new(&self.view));
-        let mut rankings: Vec<_> = fields.iter().map(|field| ranker.rank(field)).collect();
+        let prose = Prose::of(&self.view);
+        let rank = |field: &&Field| match &prose {
+            Some(prose) => prose.rank(field, ranker.rank(field)),
+            None => ranker.rank(field),
+        };
+        let mut rankings: Vec<_> = fields.iter().map(rank).collect();
         give_way(&fields, &mut rankings);
-        let answer = |(field, ranking): (&&Field, &Vec<_>)| Answer::new(&self.view, field, ranking);
-        fields.iter().zip(&rankings).map(answer).collect()
+
+        let lists = Lists::new(self.document, &self.view);
+        let answer = |(field, ranking): (&&Field, &Vec<_>)| {
+            if let Some(ways) = lists.answer(field) {
+                return ways;
+            }
+            let mut answer = Answer::new(&self.view, field, ranking);
+            prose.iter().for_each(|prose| prose.narrow(field, &mut answer));
+            let others = Alternative::among(ranking, &answer);
+            (answer, others)
+        };
+        let (mut answers, others): (Vec<_>, Vec<_>) =
+            fields.iter().zip(&rankings).map(answer).unzip();
+        rules::keep(self.rules, form, &mut answers, &others);
+        answers
     }
 
     /// The value that some words spell for a field, if its schema allows it.

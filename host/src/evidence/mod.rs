@@ -97,13 +97,14 @@ pub(crate) fn gather(data: &Value, grounds: &Grounds<'_>) -> Result<Vec<(String,
     Ok(leaves.into_iter().zip(hits).map(entry).chain(nulls).collect())
 }
 
-/// The citations that ask for a review of a null.
+/// The citations that ask for a review of a null or of an empty list.
 fn doubted_nulls<'a>(
     data: &Value,
     citations: &'a BTreeMap<String, Citation>,
 ) -> impl Iterator<Item = (&'a String, &'a Citation)> {
-    citations.iter().filter(|(pointer, citation)| {
-        citation.review.is_some() && data.pointer(pointer).is_some_and(Value::is_null)
+    let is_nothing = |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
+    citations.iter().filter(move |(pointer, citation)| {
+        citation.review.is_some() && data.pointer(pointer).is_some_and(is_nothing)
     })
 }
 

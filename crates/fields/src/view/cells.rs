@@ -1,6 +1,6 @@
 //! Cutting a page into cells.
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, ops::Range};
 
 use medialens_document::{Block, Line, Page, Word, printed::plain};
 
@@ -53,6 +53,10 @@ pub(super) fn of(page: &Page, index: usize) -> Vec<Cell<'_>> {
         });
         cells.extend(runs.filter_map(|run| cell(run, index, line)));
     }
+    let furniture = furniture(page);
+    for cell in &mut cells {
+        cell.is_furniture = furniture.iter().any(|lines| lines.contains(&cell.line));
+    }
     cells.sort_by(|a, b| a.frame.middle.total_cmp(&b.frame.middle));
     let mut top = f32::MIN;
     let rows = cells.chunk_by_mut(|a, b| {
@@ -63,6 +67,17 @@ pub(super) fn of(page: &Page, index: usize) -> Vec<Cell<'_>> {
     });
     rows.for_each(|row| row.sort_by(|a, b| a.frame.left.total_cmp(&b.frame.left)));
     cells
+}
+
+/// The numbers of the lines of a page's running headers and footers.
+fn furniture(page: &Page) -> Vec<Range<u32>> {
+    let mut end = 1;
+    let lines = |block: &Block| {
+        let start = end;
+        end += block.lines().len() as u32;
+        matches!(block, Block::Furniture(_)).then_some(start..end)
+    };
+    page.blocks.iter().filter_map(lines).collect()
 }
 
 /// Each line of a block or of a table's cell, with the number of its printed line and its column.
@@ -145,6 +160,7 @@ fn cell<'a>(run: &[Framed<'a>], page: usize, line: u32) -> Option<Cell<'a>> {
     text.contains(|c: char| !"-=_*~.:+ ".contains(c)).then(|| Cell {
         page,
         line,
+        is_furniture: false,
         text,
         words,
         frame,

@@ -38,6 +38,8 @@ pub(crate) struct Cell<'a> {
     pub page: usize,
     /// Of the page's printed lines, from 1.
     pub line: u32,
+    /// Whether it is part of a running header or footer.
+    pub is_furniture: bool,
     pub text: String,
     /// Each with its bytes in `text`.
     pub words: Vec<(Range<usize>, &'a Word)>,

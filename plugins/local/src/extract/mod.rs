@@ -4,6 +4,7 @@ mod questions;
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use medialens_checks::Rule;
 use medialens_document::{Document, Page, ReadBy, printed::Order};
 use medialens_fields::{Answer, Chooser, Form};
 use medialens_plugin_api::{Citation, ErrorKind, Host, Part, Reply, Request, Result, Value};
@@ -33,7 +34,9 @@ pub fn answer(
     let Some(form) = request.schema.as_ref().and_then(|schema| Form::of(&schema.value)) else {
         return questions::write_whole(&*model()?, request, &document, host);
     };
-    let chooser = Chooser::new(&document, date_order(request));
+    // The host has refused any rule that is mistaken.
+    let rules: Vec<_> = request.checks.iter().flat_map(|rule| Rule::parse(rule)).collect();
+    let chooser = Chooser::new(&document, date_order(request)).with_rules(&rules);
     let (fields, mut answers) = (form.fields(), chooser.answer(&form));
 
     let mut reply = Reply::default();
@@ -88,7 +91,17 @@ fn cite(pointer: &str, answer: &Answer, has_places: bool, all: &mut BTreeMap<Str
     }
     citation.review = answer.doubt.map(|doubt| doubt.to_string());
     citation.runner_up = answer.doubt.and(answer.runner_up.clone());
-    if citation != Citation::default() {
+    for (inner, cell) in &answer.inner {
+        cite(&format!("{pointer}{inner}"), cell, has_places, all);
+    }
+    if citation == Citation::default() {
+        return;
+    }
+    if let Some((first, _)) = answer.inner.first() {
+        // A doubt about a list as a whole stands once, at its first cell.
+        let own = &mut all.entry(format!("{pointer}{first}")).or_default().review;
+        *own = Some(Vec::from_iter(citation.review.into_iter().chain(own.take())).join("; "));
+    } else {
         let value = answer.value.as_ref().unwrap_or(&Value::Null);
         all.extend(leaves(pointer.into(), value).into_iter().map(|it| (it, citation.clone())));
     }
@@ -100,7 +113,7 @@ fn leaves(pointer: String, value: &Value) -> Vec<String> {
         leaves(format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1")), inner)
     };
     match value {
-        Value::Array(items) => {
+        Value::Array(items) if !items.is_empty() => {
             items.iter().enumerate().flat_map(|(at, it)| under(&at.to_string(), it)).collect()
         }
         Value::Object(members) => members.iter().flat_map(|(key, it)| under(key, it)).collect(),

@@ -5,7 +5,7 @@
 
 use medialens_document::{Document, ReadBy};
 use medialens_fields::{Answer, Candidate, Chooser, Doubt, Field, Question};
-use medialens_plugin_api::{Error, ErrorKind, Host, Part, Reply, Request, Value};
+use medialens_plugin_api::{Error, ErrorKind, Host, Part, Reply, Request, Usage, Value};
 
 use super::MAX_TEXT;
 use crate::{
@@ -23,6 +23,11 @@ const CLOSE_UPS: u32 = 4;
 /// An input with fewer words than this is a picture first, and is shown to the model.
 const FEW_WORDS: usize = 20;
 
+/// The tokens after which only what the schema demands is asked. They are counted, and not timed,
+/// so that every machine gives the same answer. Writing one costs as much as reading `WRITING`.
+const BUDGET: u64 = 4_000;
+const WRITING: u64 = 6;
+
 const NO_TEXT: &str =
     "the model saw no text in it, so any value that should be printed there is invented";
 
@@ -30,6 +35,8 @@ const NO_TEXT: &str =
 pub struct Interview<'a> {
     conversation: Conversation<'a>,
     is_unread: bool,
+    /// Those of the pictures and the instructions.
+    tokens_before: u64,
 }
 
 impl<'a> Interview<'a> {
@@ -48,7 +55,7 @@ impl<'a> Interview<'a> {
         let close_ups = if is_unread { CLOSE_UPS } else { 0 };
         // Questions about single fields do not repeat the user's instructions.
         let conversation = model.read(request, pictures, close_ups, &request.instructions, host)?;
-        Ok(Self { conversation, is_unread })
+        Ok(Self { tokens_before: conversation.usage.input_tokens, conversation, is_unread })
     }
 
     /// Replaces each answer that has a question, and notes in the reply what that took.
@@ -64,8 +71,12 @@ impl<'a> Interview<'a> {
             .collect();
         for (done, (at, question)) in (0..).zip(&open) {
             self.conversation.host().progress("reading fields", done, open.len() as u64);
-            self.conversation.turn_to(&question.passages)?;
             let (field, is_tie) = (fields[*at], answers[*at].value.is_some());
+            if self.is_spent() && (is_tie || field.may_be_absent) {
+                answers[*at].doubt.get_or_insert(Doubt::Unasked);
+                continue;
+            }
+            self.conversation.turn_to(&question.passages)?;
             let mut answer = match () {
                 _ if !is_tie && self.is_absent(field)? => Answer::default(),
                 _ if question.options.is_empty() => self.write(chooser, field, question)?,
@@ -90,6 +101,12 @@ impl<'a> Interview<'a> {
         Ok(())
     }
 
+    /// Whether the questions so far have taken all the time that one input may.
+    fn is_spent(&self) -> bool {
+        let Usage { input_tokens, output_tokens, .. } = self.conversation.usage;
+        input_tokens - self.tokens_before + WRITING * output_tokens > BUDGET
+    }
+
     fn is_absent(&mut self, field: &Field) -> Outcome<bool> {
         let question = format!("Does the document show the {}?", field.phrase);
         Ok(field.may_be_absent && self.conversation.log_odds_of_yes(&question)? < SURELY_ABSENT)
@@ -109,14 +126,18 @@ impl<'a> Interview<'a> {
     }
 
     fn write(&mut self, chooser: &Chooser, field: &Field, question: &Question) -> Outcome<Answer> {
+        let ask = format!("Give the {} as JSON, by this schema: {}", field.phrase, field.schema);
+        if field.is_list() {
+            let (items, is_whole) = self.conversation.write_list(&ask, &field.schema)?;
+            let doubt = Some(if is_whole { Doubt::ModelsWords } else { Doubt::CutShort });
+            return Ok(Answer { value: Some(items.into()), doubt, ..Answer::default() });
+        }
         let mut value = None;
         if field.is_printed() {
             let words = self.conversation.reply(&brief_question(field))?;
             value = chooser.read(field, words.trim_end_matches('.'));
         }
         if value.is_none() && (question.is_judgement || !field.may_be_absent) {
-            let ask =
-                format!("Give the {} as JSON, by this schema: {}", field.phrase, field.schema);
             value = Some(self.conversation.write_json(&ask, &field.schema)?)
                 .filter(|it| *it != Value::Null);
         }

@@ -9,6 +9,9 @@ use crate::{
     net::{forbid_loops, log_softmax, most_likely},
 };
 
+/// The most tokens of a list that the model writes.
+const LIST_TOKENS: usize = 256;
+
 pub struct Conversation<'a> {
     pub(super) model: &'a SmolVlm,
     pub(super) context: Context<'a>,
@@ -68,6 +71,19 @@ impl<'a> Conversation<'a> {
         serde_json::from_str(&self.write(question, Some(grammar))?.whole()?).map_err(Failure::new)
     }
 
+    /// The items of a list, and whether it came to its end. Left alone a small model lists on and
+    /// on, so it is stopped when it repeats an item or has written `LIST_TOKENS`.
+    pub fn write_list(&mut self, question: &str, schema: &Value) -> Outcome<(Vec<Value>, bool)> {
+        let grammar = grammar::matcher(self.model.grammars()?, schema)?;
+        let vocabulary = &self.model.vocabulary;
+        let is_enough = |written: &[u32]| {
+            written.len() >= LIST_TOKENS || distinct_items(&vocabulary.decode(written)).1
+        };
+        let turn = self.write_until(question, Some(grammar), &is_enough)?;
+        let (items, repeats) = distinct_items(&turn.text);
+        Ok((items, turn.is_complete && !repeats))
+    }
+
     pub fn log_odds_of_yes(&mut self, question: &str) -> Outcome<f32> {
         let scores = self.ask(&format!("{question}\nAnswer yes or no."))?;
         let of = |answer| {
@@ -100,7 +116,16 @@ impl<'a> Conversation<'a> {
     }
 
     /// Writes greedily until the turn or the grammar ends.
-    pub(super) fn write(&mut self, question: &str, mut grammar: Option<Matcher>) -> Outcome<Turn> {
+    pub(super) fn write(&mut self, question: &str, grammar: Option<Matcher>) -> Outcome<Turn> {
+        self.write_until(question, grammar, &|_| false)
+    }
+
+    fn write_until(
+        &mut self,
+        question: &str,
+        mut grammar: Option<Matcher>,
+        is_enough: &dyn Fn(&[u32]) -> bool,
+    ) -> Outcome<Turn> {
         let vocabulary = &self.model.vocabulary;
         let (mut unread, mut written) = (self.begin(question), Vec::new());
         // JSON has no leading space, but the model's turn does.
@@ -117,7 +142,7 @@ impl<'a> Conversation<'a> {
                         .map_or(Ok(true), |cause| Err(Failure::new(cause)))?;
                 }
             }
-            if written.len() >= self.max_tokens {
+            if written.len() >= self.max_tokens || is_enough(&written) {
                 break false;
             }
             let mut scores = self.context.read_tokens(&unread)?;
@@ -148,5 +173,31 @@ impl Turn {
         let cut_off = Error::new(ErrorKind::Truncated, "a value was cut off at the token limit")
             .with_hint("raise --max-tokens");
         if self.is_complete { Ok(self.text) } else { Err(cut_off.into()) }
+    }
+}
+
+/// The whole items of a JSON list that may be unfinished, up to any that repeats, and whether one does.
+fn distinct_items(text: &str) -> (Vec<Value>, bool) {
+    let closed = text.rmatch_indices(',').map(|(at, _)| format!("{}]", &text[..at]));
+    let mut lists = std::iter::once(text.into()).chain(closed);
+    let mut items: Vec<Value> =
+        lists.find_map(|list| serde_json::from_str(&list).ok()).unwrap_or_default();
+    let repeat = (0..items.len()).find(|at| items[..*at].contains(&items[*at]));
+    items.truncate(repeat.unwrap_or(items.len()));
+    (items, repeat.is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use medialens_plugin_api::json;
+
+    use super::*;
+
+    #[test]
+    fn a_list_keeps_its_whole_items_up_to_a_repeat() {
+        let cut_off = distinct_items(r#"[{"a": "x, y", "b": 1}, {"a": "z", "b"#);
+        assert_eq!(cut_off, (vec![json!({"a": "x, y", "b": 1})], false));
+        let repeated = distinct_items(r#"["cat", "dog", "cat", "d"#);
+        assert_eq!(repeated, (vec![json!("cat"), json!("dog")], true));
     }
 }

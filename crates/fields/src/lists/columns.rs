@@ -1,0 +1,247 @@
+//! Which column holds which of an item's fields: by its head, by arithmetic, and by what it holds.
+
+use super::{
+    content::{Sort, multiplies},
+    table::{self, Entry, Table},
+};
+use crate::{
+    Field,
+    kinds::Kind,
+    shape::Type,
+    view::Conventions,
+    vocabulary::{Meaning, group, groups},
+    wording::Wording,
+};
+
+/// The fit from which a head names a field, and that from which it may.
+pub(super) const NAMED: f32 = 0.55;
+const POSSIBLE: f32 = 0.4;
+/// For a column that arithmetic gives a field's part, and for one that only holds its kind.
+const MULTIPLIED: f32 = 0.7;
+const GUESSED: f32 = 0.25;
+/// What is left of a part's fit for each other word of a head.
+const SPARE_WORD: f32 = 0.9;
+const SPARE_CONCEPT: f32 = 0.55;
+/// The rows by which a column is judged.
+const SAMPLE: usize = 200;
+
+/// The parts of a line item, by their keys in roles.txt. The first that a name fits is the field's.
+const PARTS: [&str; 5] = [QUANTITY, AMOUNT, PRICE, DESCRIPTION, "code"];
+const DESCRIPTION: &str = "description";
+pub(super) const QUANTITY: &str = "quantity";
+pub(super) const PRICE: &str = "price";
+pub(super) const AMOUNT: &str = "amount";
+
+/// One field of an item.
+pub(super) struct Wanted<'a> {
+    pub field: &'a Field,
+    wording: Wording,
+    pub part: Option<&'static str>,
+}
+
+/// The column that a field takes.
+#[derive(Clone, Copy)]
+pub(super) struct Match {
+    pub column: usize,
+    /// The column of debits, if `column` has only the credits.
+    pub debits: Option<usize>,
+    pub fit: f32,
+}
+
+impl<'a> Wanted<'a> {
+    pub fn all(fields: &[&'a Field]) -> Vec<Self> {
+        let wanted = |field: &&'a Field| {
+            let wording = Wording::of(field);
+            let is_number = matches!(field.shape.of, Type::Number | Type::Integer);
+            let best = |said: &Meaning| {
+                let parts = PARTS.into_iter().filter(|part| !is_number || *part != DESCRIPTION);
+                let fits = parts.rev().map(|part| (part_fit(part, said), part));
+                fits.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(fit, _)| *fit >= NAMED)
+            };
+            let described = || best(&wording.described).filter(|_| !wording.name.is_known());
+            let part = best(&wording.name).or_else(described).map(|(_, part)| part);
+            Self { field, part: part.filter(|_| field.is_printed()), wording }
+        };
+        let mut all: Vec<Self> = fields.iter().map(wanted).collect();
+        // A lone `price` is what the line costs, unless it is said to be that of a unit.
+        let has = |part| all.iter().any(|it| it.part == Some(part));
+        if !has(AMOUNT) {
+            let is_lone = |it: &&mut Self| {
+                it.part == Some(PRICE)
+                    && !it.wording.name.and(&it.wording.described).has_any(&["unit", "rate"])
+            };
+            all.iter_mut().filter(is_lone).for_each(|it| it.part = Some(AMOUNT));
+        }
+        all
+    }
+
+    /// From 0 to 1, how well a head names it.
+    pub fn fit(&self, head: &str, said: &Meaning) -> f32 {
+        let own = self.wording.fit(head, said);
+        // `Name` heads whatever is named.
+        let is_text = matches!(self.field.kind, Kind::Name | Kind::Text);
+        let is_name = is_text && said.has("name") && said.0.len() == 1;
+        let as_name = if self.field.kind == Kind::Name { NAMED } else { POSSIBLE };
+        let by_part = self.part.map_or(0.0, |part| 0.95 * part_fit(part, said));
+        // And a field `name` takes whoever a column lists.
+        let is_party =
+            || ["issuers", "addressees", "others"].iter().any(|it| said.has_any(group(it)));
+        let wants_name =
+            self.wording.name == Meaning::of("name") && said.0.len() == 1 && is_party();
+        let by_name = if wants_name { NAMED + 0.1 } else { as_name * f32::from(is_name) };
+        own.max(by_part).max(by_name)
+    }
+
+    /// From 0 to 1, how many of these entries are of its kind.
+    fn suits(&self, entries: &[&Entry], conventions: Conventions) -> f32 {
+        let Field { shape, kind, .. } = self.field;
+        let is_number = matches!(shape.of, Type::Number | Type::Integer);
+        let suits = |entry: &&&Entry| match kind {
+            _ if is_number => entry.sort == Sort::Number,
+            Kind::Amount | Kind::Quantity | Kind::Rate => entry.sort == Sort::Number,
+            Kind::Date | Kind::DateTime => entry.sort == Sort::Date,
+            Kind::Identifier | Kind::Time | Kind::Phone => entry.sort.is_value(),
+            Kind::Email => entry.text.contains('@'),
+            Kind::Choice => shape.read(&entry.text, *kind, conventions).is_some(),
+            Kind::Name | Kind::Text | Kind::Address(_) => entry.sort == Sort::Words,
+            _ => false,
+        };
+        entries.iter().filter(suits).count() as f32 / entries.len().max(1) as f32
+    }
+}
+
+/// How well some words name a part of a line item.
+fn part_fit(part: &str, said: &Meaning) -> f32 {
+    let allowed = group(&format!("column {part} allows"));
+    let fit = |concepts: &str| {
+        let concepts = Vec::from_iter(concepts.split(' '));
+        let spare = said.without(&concepts).without(allowed);
+        let left = spare.0.iter().map(|it| it.concept().map_or(SPARE_WORD, |_| SPARE_CONCEPT));
+        if concepts.iter().all(|concept| said.has(concept)) { left.product() } else { 0.0 }
+    };
+    static LISTS: std::sync::LazyLock<Vec<(&str, f32, Vec<&str>)>> =
+        std::sync::LazyLock::new(|| {
+            let list = |(key, heads): (&'static str, _)| {
+                let (part, percent) = key.split_once(' ')?;
+                Some((part, percent.parse::<f32>().ok()? / 100.0, heads))
+            };
+            groups("column").filter_map(list).collect()
+        });
+    let own = LISTS.iter().filter(|(own, ..)| *own == part);
+    own.flat_map(|(_, strength, heads)| heads.iter().map(move |it| strength * fit(it)))
+        .fold(0.0, f32::max)
+}
+
+/// A column or none for each field.
+pub(super) fn matches(
+    table: &Table,
+    wanted: &[Wanted],
+    conventions: Conventions,
+) -> Vec<Option<Match>> {
+    let said = Vec::from_iter(table.heads.iter().map(|head| Meaning::of(head)));
+    let is_filled = |entry: &&Entry| entry.sort != Sort::Blank;
+    let sample = |at| Vec::from_iter(table.column(at).filter(is_filled).take(SAMPLE));
+    let entries = Vec::from_iter((0..said.len()).map(sample));
+    let product = product(table, &said, conventions);
+
+    let mut fits = Vec::new();
+    for (field, own) in wanted.iter().enumerate() {
+        for column in 0..said.len() {
+            let (suits, is_empty) =
+                (own.suits(&entries[column], conventions), entries[column].is_empty());
+            let mut fit = own.fit(&table.heads[column], &said[column]);
+            let parts = [QUANTITY, PRICE, AMOUNT].into_iter().zip(product.into_iter().flatten());
+            for (part, _) in parts.filter(|(_, at)| *at == column && own.part.is_some()) {
+                fit = if own.part == Some(part) { fit.max(MULTIPLIED) + 0.2 } else { fit * 0.85 };
+            }
+            // Text may be anything under a head that names it, but a number must be one.
+            let least = if own.field.shape.of == Type::Text || is_empty { 0.75 } else { 0.35 };
+            let least = if own.part == Some(DESCRIPTION) && !is_empty { 0.6 } else { least };
+            // Of two columns of amounts the later is the line's own, and otherwise the first counts.
+            let lean = if own.part == Some(AMOUNT) { 0.002 } else { -0.002 } * column as f32;
+            fits.push((
+                fit * (least + (1.0 - least) * (2.0 * suits).min(1.0)) + lean,
+                field,
+                column,
+            ));
+        }
+    }
+    fits.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let (mut matches, mut is_taken) = (vec![None; wanted.len()], vec![false; said.len()]);
+    for (fit, field, column) in fits.into_iter().take_while(|(fit, ..)| *fit >= POSSIBLE - 0.03) {
+        if matches[field].is_none() && !is_taken[column] {
+            (matches[field], is_taken[column]) = (Some(Match { column, debits: None, fit }), true);
+        }
+    }
+
+    for (own, found) in wanted.iter().zip(&mut matches).filter(|(_, found)| found.is_none()) {
+        let headed = |concept| (0..said.len()).find(|at| !is_taken[*at] && said[*at].has(concept));
+        if let (Some(AMOUNT), Some(column), Some(debits)) =
+            (own.part, headed("credit"), headed("debit"))
+        {
+            *found = Some(Match { column, debits: Some(debits), fit: NAMED });
+            continue;
+        }
+        // A head that is understood and does not name the field is another's.
+        let is_free = |at: &usize| {
+            let is_understood = said[*at].is_known() && own.wording.name.is_known();
+            !is_taken[*at]
+                && !is_understood
+                && !table.is_inferred
+                && own.suits(&entries[*at], conventions) > 0.6
+        };
+        let mut free = (0..said.len()).filter(is_free);
+        let length = |at: &usize| entries[*at].iter().map(|entry| entry.text.len()).sum::<usize>();
+        let is_whole =
+            |at: &usize| entries[*at].iter().all(|it| !it.text.contains(['.', ',', '%']));
+        let column = match own.part {
+            Some(DESCRIPTION) => free.max_by_key(length),
+            Some(AMOUNT) => free.next_back(),
+            Some(QUANTITY) => free.find(|at| is_whole(at) && !counts_rows(&entries[*at])),
+            _ if own.field.shape.of == Type::Integer => free.find(is_whole),
+            _ => free.next(),
+        };
+        column.inspect(|at| is_taken[*at] = true);
+        *found = column.map(|column| Match { column, debits: None, fit: GUESSED });
+    }
+    matches
+}
+
+/// Whether a column only numbers the rows.
+fn counts_rows(entries: &[&Entry]) -> bool {
+    entries.len() > 1 && entries.iter().zip(1..).all(|(entry, at)| entry.text.parse() == Ok(at))
+}
+
+/// The columns of the quantity, the price and the amount, if most rows multiply out.
+fn product(table: &Table, said: &[Meaning], conventions: Conventions) -> Option<[usize; 3]> {
+    const MAX_COLUMNS: usize = 10;
+
+    let rows = &table.rows[..table.rows.len().min(SAMPLE)];
+    let is_numeric = |at: &usize| table::usual_sort(rows.iter(), *at) == Some(Sort::Number);
+    let numbers = |at: usize| {
+        (at, Vec::from_iter(rows.iter().map(|row| row[at].as_ref()?.number(conventions))))
+    };
+    let columns =
+        Vec::from_iter((0..said.len()).rev().filter(is_numeric).take(MAX_COLUMNS).map(numbers));
+    let mut best = (0.0, None);
+    for (last, (amount, amounts)) in columns.iter().enumerate() {
+        for (quantity, quantities) in &columns[last + 1..] {
+            for (price, prices) in columns[last + 1..].iter().filter(|(at, _)| at != quantity) {
+                let holds = |at: &usize| {
+                    let all = quantities[*at].zip(prices[*at]).zip(amounts[*at]);
+                    all.is_some_and(|((a, b), all)| all != 0.0 && multiplies(a, b, all))
+                };
+                let share = (0..rows.len()).filter(holds).count() as f32 / rows.len() as f32;
+                let wholes = quantities.iter().flatten().filter(|it| it.fract() == 0.0).count();
+                let merit = share
+                    + 0.3 * (part_fit(QUANTITY, &said[*quantity]) + part_fit(PRICE, &said[*price]))
+                    + 0.1 * wholes as f32 / rows.len() as f32
+                    + 0.01 * f32::from(quantity < price);
+                if share > 0.5 && merit > best.0 {
+                    best = (merit, Some([*quantity, *price, *amount]));
+                }
+            }
+        }
+    }
+    best.1
+}

@@ -1,0 +1,146 @@
+//! What the text of a cell is, and which lines only sum others up.
+
+use std::sync::LazyLock;
+
+use medialens_document::printed::{self, Sign};
+use regex::Regex;
+
+use crate::{
+    regex,
+    view::Conventions,
+    vocabulary::{Meaning, group},
+};
+
+/// One number, with its sign, its currency and its unit.
+static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+    regex(
+        r"(?x)^[(+-]?\ ?(?:[A-Z]{0,2}\p{Sc}\ ?|[A-Z][A-Za-z]{1,2}(?:\.?\ |\.)|RM|Rp)?[(+-]?\ ?
+        [.,]?[0-9]+(?:[.,'\ \u{a0}\u{202f}][0-9]+)*[.,]?\ ?[)-]{0,2}
+        (?:\ ?[^\s0-9:/-][^\s0-9]{0,7})?(?:\ [^\s0-9]{1,3}){0,2}$",
+    )
+});
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sort {
+    Number,
+    Date,
+    /// Any other one word with a digit, such as `A-17` or `1:03.28`.
+    Code,
+    Words,
+    /// A dash, or another mark for nothing.
+    Blank,
+}
+
+impl Sort {
+    pub fn of(text: &str) -> Self {
+        let is_date = |date: &printed::Date| {
+            let own = &text[date.range.clone()];
+            own.len() * 2 > text.len() && own.contains(|c: char| !c.is_ascii_digit())
+        };
+        match () {
+            _ if !text.contains(char::is_alphanumeric) => Self::Blank,
+            _ if !text.contains(|c: char| c.is_ascii_digit()) => Self::Words,
+            _ if (6..40).contains(&text.len()) && printed::dates(text).iter().any(is_date) => {
+                Self::Date
+            }
+            _ if NUMBER.is_match(text) => Self::Number,
+            _ if !text.contains(' ') || !text.contains(char::is_alphabetic) => Self::Code,
+            _ => Self::Words,
+        }
+    }
+
+    pub fn is_value(self) -> bool {
+        matches!(self, Self::Number | Self::Date | Self::Code)
+    }
+}
+
+/// The first number in a cell, as decimal text. Brackets or a dash after it make it negative.
+pub(super) fn decimal(text: &str, conventions: Conventions) -> Option<String> {
+    let number = printed::numbers(text).into_iter().next()?;
+    let after = text[number.range.end..].trim_start_matches([' ', '$', '€', '£']);
+    let is_negative = number.sign == Sign::Perhaps
+        && ((after.starts_with([')', '-']) && !text[..number.range.end].ends_with([',', '.']))
+            || text.starts_with('-'));
+    let decimal = conventions.number(&number);
+    Some(if is_negative && decimal != "0" { format!("-{decimal}") } else { decimal })
+}
+
+/// Whether a quantity and a price make an amount, though the price may be rounded to the cent.
+pub(super) fn multiplies(quantity: f64, price: f64, amount: f64) -> bool {
+    let slack = 0.0101 + (0.005 * quantity.abs()).min(amount.abs() / 200.0);
+    ((quantity * price).abs() - amount.abs()).abs() < slack
+}
+
+/// A line that is no row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Summary {
+    /// What is carried over, or a balance before or after the rows.
+    Carried,
+    /// A total or a subtotal.
+    Sum,
+    /// What follows a total, such as the tax or the change.
+    Settlement,
+}
+
+impl Summary {
+    /// What a line with these words is. One that has all a row's values must say so plainly.
+    pub fn of(words: &str, is_full: bool) -> Option<Self> {
+        let said = Meaning::of(words);
+        let unknown = said.0.iter().filter(|term| term.concept().is_none()).count();
+        let is_sum = |at: Option<&_>| {
+            at.is_some_and(|term: &crate::vocabulary::Term| term.is_among(group("sums")))
+        };
+        let is_carried = said.has("carried")
+            || (said.has_any(&["opening", "closing"])
+                && (said.has("balance") || is_forwarded(words)));
+        match () {
+            _ if is_carried && unknown <= usize::from(!is_full) * 2 => Some(Self::Carried),
+            _ if said.has_any(group("sums")) && unknown == 0 => Some(Self::Sum),
+            _ if is_full => None,
+            _ if is_sum(said.0.first()) || is_sum(said.0.last()) => Some(Self::Sum),
+            _ if said.has_any(group("sums")) && unknown * 2 < said.0.len() => Some(Self::Sum),
+            _ if said.has_any(group("settlements")) && unknown == 0 => Some(Self::Settlement),
+            _ => None,
+        }
+    }
+}
+
+/// The vocabulary takes `brought forward` for an opening, which alone would be a row's name.
+fn is_forwarded(words: &str) -> bool {
+    let words = words.to_lowercase();
+    words.contains("forward") || words.contains("vortrag")
+}
+
+/// Whether a line adds a charge to a sum or takes a discount off it.
+pub(super) fn is_adjustment(words: &str) -> bool {
+    let said = Meaning::of(words);
+    said.has_any(group("adjustments")) && !said.has_any(group("sums")) && !said.has("tax")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tells_what_a_cell_holds() {
+        for (sort, texts) in [
+            (
+                Sort::Number,
+                &["1 234,50 €", "($5.00)", "3 m²", "19 % VAT (S)", "RM8.60", "5.00-"][..],
+            ),
+            (Sort::Date, &["03.05.2024", "5 May 2024"]),
+            (Sort::Code, &["MA197", "1:03.28", "1/4"]),
+            (Sort::Words, &["Bolt", "12 x 1,0l PET", "12 High Street"]),
+        ] {
+            texts.iter().for_each(|text| assert_eq!(Sort::of(text), sort, "{text}"));
+        }
+    }
+
+    #[test]
+    fn a_row_may_have_a_sum_in_its_name() {
+        assert_eq!(Summary::of("Total Care toothpaste", true), None);
+        assert_eq!(Summary::of("Total hardware", false), Some(Summary::Sum));
+        assert_eq!(Summary::of("Card payment", true), None);
+        assert_eq!(Summary::of("Übertrag", false), Some(Summary::Carried));
+    }
+}

@@ -1,0 +1,117 @@
+//! Tables whose cells are given: those of office files, of Markdown, and of CSV.
+
+use medialens_document::{Block, Document, Page, printed::plain};
+
+use super::{
+    content::{Sort, Summary},
+    heads::Names,
+    table::{self, Entry, Row, Table},
+};
+use crate::{Place, view::Conventions};
+
+const DELIMITERS: [u8; 3] = *b"|;,";
+
+pub(super) fn tables(document: &Document, names: Names, conventions: Conventions) -> Vec<Table> {
+    let pages = document.pages.iter().enumerate().filter(|(_, page)| page.size.is_none());
+    let grids = pages.flat_map(|(index, page)| grids(page, index));
+    grids.filter_map(|(caption, rows)| table(caption, rows, names, conventions)).collect()
+}
+
+/// The rows of each table on a page, with the line before it.
+fn grids(page: &Page, page_index: usize) -> Vec<(String, Vec<Row>)> {
+    let (mut grids, mut number, mut caption) = (Vec::new(), 1, String::new());
+    let entry = |text: &str, line| {
+        let text = plain(text.trim().trim_matches('*')).to_string();
+        (!text.is_empty()).then(|| Entry::new(text, Place { page_index, line, bounds: None }, 1.0))
+    };
+    for block in &page.blocks {
+        if let Block::Table(table) = block {
+            let mut rows = Vec::new();
+            for row in &table.rows {
+                let text = |cell: &Vec<_>| Vec::from_iter(cell.iter().map(ToString::to_string));
+                rows.push(row.iter().map(|cell| entry(&text(cell).join(" "), number)).collect());
+                number += row.iter().map(Vec::len).max().unwrap_or(0) as u32;
+            }
+            grids.push((std::mem::take(&mut caption), rows));
+            continue;
+        }
+        let lines = Vec::from_iter(block.lines().iter().map(ToString::to_string));
+        let parsed = DELIMITERS.iter().find_map(|delimiter| records(&lines, *delimiter));
+        let before = parsed.as_ref().map_or(lines.len(), |records| records[0].0);
+        if let Some(line) = lines[..before].iter().rfind(|line| !line.is_empty()) {
+            caption.clone_from(line);
+        }
+        if let Some(records) = parsed {
+            let row = |(line, cells): &(usize, Vec<String>)| {
+                cells.iter().map(|text| entry(text, number + *line as u32)).collect()
+            };
+            grids.push((std::mem::take(&mut caption), records.iter().map(row).collect()));
+        }
+        number += lines.len() as u32;
+    }
+    grids
+}
+
+/// The cells of some lines, each record with the index of its line, if most have as many.
+fn records(lines: &[String], delimiter: u8) -> Option<Vec<(usize, Vec<String>)>> {
+    let is_markdown = delimiter == b'|';
+    let first = lines.iter().position(|line| line.as_bytes().contains(&delimiter))?;
+    // An escaped bar must outlast the split, so it stands in as a character that no text has.
+    let text = lines[first..].join("\n").replace("\\|", "\0");
+    let mut reader = csv::ReaderBuilder::new();
+    reader.delimiter(delimiter).has_headers(false).flexible(true).quoting(!is_markdown);
+    let record = |record: csv::StringRecord| {
+        let line = first + record.position().map_or(1, csv::Position::line) as usize - 1;
+        let cell = |it: &str| it.replace('\0', "|").replace("<br>", " ").replace('\n', " ");
+        (line, Vec::from_iter(record.iter().map(cell)))
+    };
+    let mut records =
+        Vec::from_iter(reader.from_reader(text.as_bytes()).records().flatten().map(record));
+    let is_rule = |cell: &String| cell.chars().all(|c| "-:=+ ".contains(c));
+    records.retain(|(_, cells)| !cells.iter().all(is_rule));
+    let width = records.first()?.1.len();
+    let even = records.iter().filter(|(_, cells)| cells.len() == width).count();
+    // Prose has a space after its commas, and aligned text has wide gaps.
+    let is_prose = |(_, cells): &&(usize, Vec<String>)| {
+        cells.iter().any(|cell| cell.trim().contains("  "))
+            || (cells.iter().skip(1).all(|it| it.starts_with(' ')) && (width < 3 || even < 3))
+    };
+    let prose = if is_markdown { 0 } else { records.iter().filter(is_prose).count() };
+    (width > 1 && even > 1 && even * 5 >= records.len() * 4 && prose * 2 < even).then_some(records)
+}
+
+fn table(caption: String, rows: Vec<Row>, names: Names, conventions: Conventions) -> Option<Table> {
+    let filled = |row: &Row| row.iter().flatten().count();
+    let width = rows.first()?.len();
+    let texts = |row: &Row| {
+        let text = |at| row.get(at).and_then(Option::as_ref).map(|it: &Entry| it.text.clone());
+        Vec::from_iter((0..width).map(|at| text(at).unwrap_or_default()))
+    };
+    // A sheet may have a title above its header.
+    let most = rows.iter().map(filled).max()?;
+    let top = rows.iter().position(|row| filled(row) * 2 > most)?;
+    let is_head = |entry: &Entry| !matches!(entry.sort, Sort::Number | Sort::Date);
+    let has_header = rows[top].iter().flatten().all(is_head)
+        || rows[top].iter().flatten().filter(|entry| names(&entry.text)).count() > 1;
+    let heads = if has_header { texts(&rows[top]) } else { vec![String::new(); width] };
+
+    let mut table = Table { heads, caption, ..Table::default() };
+    for mut row in rows.into_iter().skip(top + usize::from(has_header)) {
+        let Some(first) = row.iter().flatten().next() else { continue };
+        let is_section = most > 2 && filled(&row) == 1 && first.sort == Sort::Words;
+        if row.iter().skip(width).any(Option::is_some) {
+            table.passed_over.push(first.place);
+        } else if Summary::of(
+            &table::words(&row),
+            filled(&row) + 1 >= most.max(4) || filled(&row) == most,
+        )
+        .is_some()
+        {
+            table.note_sums(&texts(&row).join(" ; "), conventions);
+        } else if !is_section && texts(&row) != table.heads {
+            row.resize(width, None);
+            table.rows.push(row);
+        }
+    }
+    (!table.rows.is_empty()).then_some(table)
+}

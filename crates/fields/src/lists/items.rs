@@ -1,0 +1,178 @@
+//! From a table's rows to a list's items, each cell with its place and its doubt.
+
+use serde_json::Value;
+
+use super::{
+    columns::{AMOUNT, Match, NAMED, PRICE, QUANTITY, Wanted},
+    content::{Sort, decimal, multiplies},
+    table::{Entry, Row, Table},
+};
+use crate::{
+    Answer, Doubt, Field, Form, answer::LEGIBLE, kinds::Kind, shape::Type, view::Conventions,
+    vocabulary::Meaning,
+};
+
+/// Reads the rows of one table.
+pub(super) struct Items<'a> {
+    /// `None` for a list of plain values, which has one field.
+    pub form: Option<&'a Form>,
+    pub wanted: &'a [Wanted<'a>],
+    pub matches: &'a [Option<Match>],
+    pub conventions: Conventions,
+}
+
+impl Items<'_> {
+    /// The list of a table's rows, and perhaps of the charges and discounts among its sums.
+    pub fn answer(&self, table: &Table, is_adjusted: bool) -> Answer {
+        let adjustments = table.adjustments.iter().filter(|_| is_adjusted);
+        let rows =
+            table.rows.iter().map(|row| (row, false)).chain(adjustments.map(|it| (it, true)));
+        let (mut items, mut inner) = (Vec::new(), Vec::new());
+        let mut passed_over = table.passed_over.first().copied();
+        for (row, is_adjustment) in rows {
+            let mut cells = Vec::from_iter((0..self.wanted.len()).map(|at| self.cell(row, at)));
+            if cells.iter().all(|cell| cell.place.is_none()) {
+                continue;
+            }
+            if is_adjustment {
+                self.take_off_discount(row, &mut cells);
+            }
+            self.check_product(row, &mut cells);
+            let fields = || self.wanted.iter().map(|wanted| wanted.field);
+            if fields().zip(&cells).any(|(field, it)| it.value.is_none() && !field.may_be_absent) {
+                passed_over = passed_over.or(cells.iter().find_map(|cell| cell.place));
+                continue;
+            }
+            let index = items.len();
+            let mut values = cells.iter().map(|cell| cell.value.clone());
+            items.push(match self.form {
+                Some(form) => form.assemble(&mut values),
+                None => values.next().flatten().unwrap_or_default(),
+            });
+            let pointer = |field: &Field| match self.form {
+                Some(_) => format!("/{index}{}", field.pointer),
+                None => format!("/{index}"),
+            };
+            let cells = fields().map(pointer).zip(cells);
+            inner.extend(cells.filter(|(_, cell)| cell.place.is_some() || cell.doubt.is_some()));
+        }
+        let doubt = match passed_over {
+            Some(place) => {
+                Some(Doubt::PassedOver { page_index: place.page_index, line: place.line })
+            }
+            None => (!is_adjusted && self.adds_up(table) == Some(false)).then_some(Doubt::Unsummed),
+        };
+        Answer { value: Some(items.into()), doubt, inner, ..Answer::default() }
+    }
+
+    /// Whether the amounts make one of the table's sums, if it has both.
+    pub fn adds_up(&self, table: &Table) -> Option<bool> {
+        let found =
+            self.found(AMOUNT).filter(|it| it.debits.is_none() && !table.sums.is_empty())?;
+        let amounts = table.column(found.column).filter_map(|it| it.number(self.conventions));
+        // Sections have sums of their own, and a balance goes from one sum to another.
+        let is_sum = |sum: f64| table.sums.iter().any(|own| (own.abs() - sum.abs()).abs() < 0.035);
+        let (all, section) = amounts.fold((0.0, 0.0), |(all, section), amount| {
+            (all + amount, if is_sum(section + amount) { 0.0 } else { section + amount })
+        });
+        Some(is_sum(all) || is_sum(table.sums[0] + all) || (section == 0.0 && !table.is_inferred))
+    }
+
+    fn found(&self, part: &str) -> Option<Match> {
+        self.matches[self.wanted.iter().position(|it| it.part == Some(part))?]
+    }
+
+    fn cell(&self, row: &Row, at: usize) -> Answer {
+        let (wanted, found) = (&self.wanted[at], self.matches[at]);
+        let filled = |column: usize| row[column].as_ref().filter(|it| it.sort != Sort::Blank);
+        let debit = found.and_then(|found| filled(found.debits?));
+        let entry = debit.or(found.and_then(|found| filled(found.column)));
+        let value = entry.and_then(|entry| self.read(wanted.field, entry));
+        let value = value.map(|value| if debit.is_some() { negated(value) } else { value });
+        let doubts = [
+            (entry.is_some() && value.is_none(), Doubt::Unreadable),
+            (value.is_none() && !wanted.field.may_be_absent, Doubt::StandIn),
+            (
+                entry.is_some() && found.is_some_and(|it| it.fit < NAMED - 0.05),
+                Doubt::GuessedColumn,
+            ),
+            (entry.is_some_and(|entry| entry.confidence < LEGIBLE), Doubt::Illegible),
+        ];
+        Answer {
+            value: value.or_else(|| stand_in(wanted).filter(|_| !wanted.field.may_be_absent)),
+            place: entry.map(|entry| entry.place),
+            doubt: doubts.into_iter().find(|(holds, _)| *holds).map(|(_, doubt)| doubt),
+            ..Answer::default()
+        }
+    }
+
+    fn read(&self, field: &Field, entry: &Entry) -> Option<Value> {
+        let Field { shape, kind, .. } = field;
+        if matches!(shape.of, Type::Number | Type::Integer) && *kind != Kind::Choice {
+            let number =
+                decimal(&entry.text, self.conventions).filter(|_| entry.sort != Sort::Date)?;
+            let number: serde_json::Number = number.parse().ok()?;
+            let is_whole = shape.of == Type::Number || !number.is_f64();
+            return Some(number.into()).filter(|value| is_whole && shape.allows(value));
+        }
+        shape.read(&entry.text, *kind, self.conventions)
+    }
+
+    /// Among the sums, a discount is often printed without its sign.
+    fn take_off_discount(&self, row: &Row, cells: &mut [Answer]) {
+        let amount = self.wanted.iter().position(|it| it.part == Some(AMOUNT));
+        if let Some(at) = amount.filter(|_| Meaning::of(&super::table::words(row)).has("discount"))
+        {
+            cells[at].value = cells[at].value.take().map(negated);
+        }
+    }
+
+    /// Doubts the amount of a row that does not multiply out, unless another of its numbers may be
+    /// a discount, a tax or the size of a unit.
+    fn check_product(&self, row: &Row, cells: &mut [Answer]) {
+        let number = |part| row[self.found(part)?.column].as_ref()?.number(self.conventions);
+        let (Some(quantity), Some(price), Some(amount)) =
+            (number(QUANTITY), number(PRICE), number(AMOUNT))
+        else {
+            return;
+        };
+        let others = row.iter().flatten().filter_map(|entry| entry.number(self.conventions));
+        let explains = |other: f64| {
+            let other = other.abs();
+            [1.0 - other / 100.0, 1.0 + other / 100.0]
+                .iter()
+                .any(|it| multiplies(quantity * it, price, amount))
+                || [other, -other].iter().any(|it| multiplies(quantity, price, amount + it))
+        };
+        if !others.chain([0.0]).any(explains) {
+            let parts = self.wanted.iter().map(|wanted| wanted.part).zip(cells);
+            for (_, cell) in
+                parts.filter(|(part, _)| matches!(*part, Some(QUANTITY | PRICE | AMOUNT)))
+            {
+                cell.doubt.get_or_insert(Doubt::Unmultiplied);
+            }
+        }
+    }
+}
+
+/// What stands for a value that the schema demands and the row lacks.
+fn stand_in(wanted: &Wanted) -> Option<Value> {
+    let shape = &wanted.field.shape;
+    let value = match shape.of {
+        _ if shape.choices.is_some() => shape.choices.as_ref()?.first()?.clone(),
+        Type::Number | Type::Integer => u8::from(wanted.part == Some(QUANTITY)).into(),
+        Type::Text if shape.format.is_none() => "".into(),
+        Type::Boolean => false.into(),
+        Type::Other if wanted.field.schema["type"] == "array" => Value::Array(Vec::new()),
+        Type::Text | Type::Other => return None,
+    };
+    shape.allows(&value).then_some(value)
+}
+
+fn negated(value: Value) -> Value {
+    match (value.as_i64(), value.as_f64()) {
+        (Some(whole), _) => (-whole.saturating_abs()).into(),
+        (_, Some(number)) => (-number.abs()).into(),
+        _ => value,
+    }
+}

@@ -1,0 +1,106 @@
+//! Rows and columns, however they were found.
+
+use medialens_document::Bounds;
+
+use super::content::{Sort, decimal};
+use crate::{Place, view::Conventions};
+
+/// The text of one cell.
+#[derive(Clone, Debug)]
+pub(super) struct Entry {
+    pub text: String,
+    pub place: Place,
+    /// That of its least sure word.
+    pub confidence: f32,
+    /// That of its first line.
+    pub sort: Sort,
+}
+
+/// An entry or none for each column.
+pub(super) type Row = Vec<Option<Entry>>;
+
+#[derive(Default)]
+pub(super) struct Table {
+    /// Empty for a column that has none.
+    pub heads: Vec<String>,
+    /// The line above it.
+    pub caption: String,
+    pub rows: Vec<Row>,
+    /// The charges and discounts among its sums.
+    pub adjustments: Vec<Row>,
+    /// The numbers on the lines that sum it up.
+    pub sums: Vec<f64>,
+    /// Lines among its rows that have values, and that were not taken.
+    pub passed_over: Vec<Place>,
+    /// Whether its heads are not printed, but follow from what its lines hold.
+    pub is_inferred: bool,
+}
+
+impl Entry {
+    pub fn new(text: String, place: Place, confidence: f32) -> Self {
+        Self { sort: Sort::of(&text), text, place, confidence }
+    }
+
+    pub fn number(&self, conventions: Conventions) -> Option<f64> {
+        decimal(&self.text, conventions).filter(|_| self.sort == Sort::Number)?.parse().ok()
+    }
+
+    /// Goes on with another line. An article's number gives way to its name.
+    pub fn push(&mut self, next: Self) {
+        let is_number =
+            |it: &Self| it.text.len() > 2 && it.text.bytes().all(|c| c.is_ascii_digit());
+        if is_number(self) && next.sort == Sort::Words {
+            *self = next;
+            return;
+        }
+        if is_number(&next) && next.text.len() > 6 {
+            return;
+        }
+        let is_hyphenated = self.text.ends_with('-') && !self.text.ends_with(" -");
+        self.text.extend((!is_hyphenated).then_some(' '));
+        self.text.push_str(&next.text);
+        self.confidence = self.confidence.min(next.confidence);
+        if self.place.page_index == next.place.page_index {
+            let boxes = self.place.bounds.into_iter().chain(next.place.bounds);
+            self.place.bounds = Bounds::around(boxes);
+        }
+    }
+}
+
+/// The words of a row, without its values.
+pub(super) fn words(row: &Row) -> String {
+    let worded = row.iter().flatten().filter(|entry| entry.sort == Sort::Words);
+    worded.map(|entry| entry.text.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+/// The sort of most of a column's entries, if it has any.
+pub(super) fn usual_sort<'a>(rows: impl Iterator<Item = &'a Row>, column: usize) -> Option<Sort> {
+    let sorts: Vec<Sort> = rows.filter_map(|row| Some(row[column].as_ref()?.sort)).collect();
+    let count = |sort: &Sort| sorts.iter().filter(|own| *own == sort).count();
+    let values = sorts.iter().filter(|sort| sort.is_value()).count();
+    match values >= count(&Sort::Words).max(1) {
+        true => [Sort::Code, Sort::Date, Sort::Number].into_iter().max_by_key(count),
+        false => (count(&Sort::Words) > 0).then_some(Sort::Words),
+    }
+}
+
+impl Table {
+    pub fn column(&self, column: usize) -> impl Iterator<Item = &Entry> {
+        self.rows.iter().filter_map(move |row| row[column].as_ref())
+    }
+
+    /// Takes note of the numbers on a line that sums rows up.
+    pub fn note_sums(&mut self, text: &str, conventions: Conventions) {
+        let numbers = medialens_document::printed::numbers(text);
+        let all = numbers.iter().flat_map(|number| number.parts.iter().chain([number]));
+        self.sums.extend(all.filter_map(|it| conventions.number(it).parse::<f64>().ok()));
+    }
+
+    /// Goes on with a table that has the same columns.
+    pub fn append(&mut self, mut other: Self) {
+        self.rows.append(&mut other.rows);
+        self.adjustments.append(&mut other.adjustments);
+        self.sums.append(&mut other.sums);
+        self.passed_over.append(&mut other.passed_over);
+    }
+}

@@ -1,0 +1,218 @@
+//! The ways in which a sentence says what a value is.
+
+use std::{ops::Range, sync::LazyLock};
+
+use regex::Regex;
+
+use super::values::Printed;
+use crate::{
+    kinds::Kind,
+    regex,
+    view::overlap,
+    vocabulary::{Meaning, Term, group},
+    wording::{Wording, coverage, is_slight},
+};
+
+/// `(the "Borrower")`, `(hereinafter "Tenant")`, `(nachfolgend „Mieter“ genannt)`, `(the borrower)`.
+static ALIAS: LazyLock<Regex> = LazyLock::new(|| {
+    regex(
+        r#"(?x)\([^()"“„«]{0,70}["“„«]\ ?(?<a>[^"”“»()]{2,40}?)\ ?["”“»][^()]{0,90}\)
+        |\((?:the|as|hereinafter(?:\ the)?)\ (?<b>[A-Za-z][A-Za-z\ ]{2,30})\)
+        |(?:herein(?:after)?|nachfolgend|ci-après|hierna|en\ adelante|di\ seguito)[a-zé\ ]{0,30}["“„«]\ ?(?<c>[^"”“»()]{2,40}?)\ ?["”“»]"#,
+    )
+});
+/// `, as Administrative Agent`.
+static ROLE: LazyLock<Regex> = LazyLock::new(|| {
+    regex(
+        r"[ \n](?:as|als|en qualité de) (?:the )?(?<a>[A-Za-z]+(?: \p{Lu}[a-z]+){0,2}|[a-z]+ [a-z]+)",
+    )
+});
+/// `"Maturity Date" means`, and `Maturity Date:`.
+static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
+    regex(
+        r#"(?x)^(?:\(?[0-9a-z.]{1,5}\)?\ )?(?:The\ )?["“]?(?<a>\p{Lu}[^"”:,.]{2,40}?)["”]?
+        (?::|\ (?:means|shall\ mean|bedeutet|désigne)(?-u:\b))"#,
+    )
+});
+/// What introduces the date of a document itself.
+static DATED: LazyLock<Regex> = LazyLock::new(|| {
+    regex(
+        r"(?i-u:\b(?:dated?|made|entered into|executed|signed|concluded|issued|published|geschlossen|vom|fait)\b[a-z :]{0,32}$)",
+    )
+});
+/// What follows a party's name and describes it.
+static APPOSITION: LazyLock<Regex> = LazyLock::new(|| {
+    regex(
+        r"^(?:,? (?:an?|of|whose|residing|having|with|incorporated|registered|eine?|mit|wohnhaft|société) | \((?:company|reg|no))",
+    )
+});
+
+// How far each is believed.
+const DEFINED: f32 = 1.05;
+const IN_ROLE: f32 = 1.0;
+const OWN_DATE: f32 = 0.95;
+const STATED: f32 = 0.86;
+const UNDER_HEADING: f32 = 0.72;
+/// What is lost over this many bytes between the field's words and a value, and for their order.
+const FAR: f32 = 0.3;
+const REACH: usize = 160;
+const REVERSED: f32 = 0.1;
+/// What is lost for each value between, for a word that narrows the field's, and for a condition.
+const SKIPPED: f32 = 0.18;
+const NARROWED: f32 = 0.2;
+const CONDITIONAL: f32 = 0.28;
+/// What is gained if the description's words are there too.
+const DESCRIBED: f32 = 0.15;
+/// The most bytes from the start of a party's name to its role.
+const PARTY: usize = 320;
+
+/// One sentence, as it bears on one field.
+pub(super) struct Reading<'a> {
+    pub text: &'a str,
+    pub values: &'a [Printed],
+    pub wording: &'a Wording,
+    pub kind: Kind,
+}
+
+/// An index into the values, with its merit.
+pub(super) type Vote = (usize, f32);
+
+impl Reading<'_> {
+    /// The values that are given the field's name, before or after them.
+    pub fn named(&self) -> Vec<Vote> {
+        let fit = |found: &regex::Captures| {
+            let term =
+                ["a", "b", "c"].iter().find_map(|it| found.name(it)).map_or("", |it| it.as_str());
+            self.wording.fit(term, &Meaning::of(term))
+        };
+        let aliases = ALIAS.captures_iter(self.text).map(|it| (it, DEFINED));
+        let roles = ROLE.captures_iter(self.text).map(|it| (it, IN_ROLE));
+        let mut cues = Vec::from_iter(aliases.chain(roles.filter(|_| self.kind == Kind::Name)));
+        cues.sort_by_key(|(found, _)| found.get_match().start());
+        let (mut votes, mut from, mut last) = (Vec::new(), 0, None);
+        for (found, belief) in &cues {
+            let cue = found.get_match().range();
+            // In `X, as agent (the "Agent")`, both name one party.
+            let is_chained = cue.start <= from + 3;
+            let value = self.before(from.max(cue.start.saturating_sub(PARTY))..cue.start);
+            last = value.or(last.filter(|_| is_chained));
+            votes.extend(last.map(|at| (at, belief * fit(found))));
+            from = cue.end;
+        }
+        if let Some(found) = DEFINITION.captures(self.text) {
+            let end = found.get_match().end();
+            let first = self.values.iter().position(|value| value.range.start >= end);
+            let distance = |at: usize| self.loss(self.values[at].range.start - end);
+            votes.extend(first.map(|at| (at, DEFINED * fit(&found) - 1.5 * distance(at))));
+        }
+        votes
+    }
+
+    /// The value that a clause ends with, or the party that it starts with.
+    fn before(&self, clause: Range<usize>) -> Option<usize> {
+        let is_inside = |at: &usize| {
+            let own = &self.values[*at].range;
+            clause.start <= own.start && own.end <= clause.end
+        };
+        let inside = || (0..self.values.len()).filter(is_inside);
+        let is_near = |at: &usize| clause.end - self.values[*at].range.end < 40;
+        if self.kind != Kind::Name {
+            return inside().rfind(is_near);
+        }
+        let is_described = |at: &usize| {
+            self.values[*at].likeness >= 0.0
+                && APPOSITION.is_match(&self.text[self.values[*at].range.end..])
+        };
+        let is_legal = |at: &usize| self.values[*at].likeness > 0.0;
+        let is_next = |at: &usize| clause.end - self.values[*at].range.end < 4;
+        (inside().rfind(|at| is_legal(at) && (is_next(at) || is_described(at))))
+            .or_else(|| inside().find(is_described))
+            .or_else(|| inside().rfind(is_next))
+    }
+
+    /// The values that stand near the field's words, as in `The monthly rent is $900`.
+    pub fn stated(&self, terms: &[(Range<usize>, Term)]) -> Vec<Vote> {
+        let Wording { name, described, .. } = self.wording;
+        let is_vague = name.0.iter().all(is_slight);
+        let vote = |(at, value): (usize, &Printed)| {
+            let gap = |own: &Range<usize>| match own.end <= value.range.start {
+                true => own.end..value.range.start,
+                false => value.range.end.min(own.start)..own.start,
+            };
+            let is_near =
+                |own: &Range<usize>| gap(own).len() < REACH && !overlap(own, &value.range);
+            let near = Vec::from_iter(terms.iter().filter(|(own, _)| is_near(own)));
+            let is_said = |term: &Term| {
+                near.iter().any(|(_, own)| own.is_like(term)) || (!is_vague && is_slight(term))
+            };
+            let is_cue = |term: &Term| name.has_like(term) && (is_vague || !is_slight(term));
+            let cues = near.iter().filter(|(_, term)| is_cue(term));
+            let losses = cues.map(|(own, _)| {
+                let between = gap(own);
+                let skipped = self
+                    .values
+                    .iter()
+                    .filter(|it| it.likeness >= value.likeness && overlap(&it.range, &between));
+                let is_unit = between.len() < 3 && self.kind == Kind::Quantity;
+                self.loss(between.len())
+                    + SKIPPED * skipped.count() as f32
+                    + REVERSED * f32::from(own.start > value.range.start && !is_unit)
+                    + NARROWED * f32::from(self.is_narrowed(own, terms))
+                    + CONDITIONAL * f32::from(self.is_bound(own, value, terms))
+            });
+            let loss = losses.min_by(f32::total_cmp)?;
+            let is_told = |term: &Term| near.iter().any(|(_, own)| own.is_like(term));
+            Some((
+                at,
+                STATED * coverage(name, is_said) + DESCRIBED * coverage(described, is_told) - loss,
+            ))
+        };
+        self.values.iter().enumerate().filter_map(vote).collect()
+    }
+
+    /// The first value of a clause whose heading fits the field this well.
+    pub fn headed(&self, fit: f32) -> Option<Vote> {
+        let best = self.values.iter().map(|value| value.likeness).max_by(f32::total_cmp)?;
+        let is_best = |at: &usize| self.values[*at].likeness == best;
+        let first =
+            (0..self.values.len()).filter(is_best).min_by_key(|at| self.values[*at].range.start)?;
+        Some((first, UNDER_HEADING * fit))
+    }
+
+    /// The date on which the document says that it was made.
+    pub fn own_date(&self) -> Option<Vote> {
+        let is_dated = |value: &Printed| DATED.is_match(&self.text[..value.range.start]);
+        Some((self.values.iter().position(is_dated)?, OWN_DATE))
+    }
+
+    /// Whether a value is a limit, a case or another thing, as in `the lesser of the rent and $90`.
+    fn is_bound(
+        &self,
+        cue: &Range<usize>,
+        value: &Printed,
+        terms: &[(Range<usize>, Term)],
+    ) -> bool {
+        let start = cue.start.min(value.range.start);
+        let stretch = start.saturating_sub(24)..cue.end.max(value.range.end);
+        let bounds = |(own, term): &(Range<usize>, Term)| {
+            overlap(own, &stretch) && term.is_among(group("bounds")) && !self.wording.has(term)
+        };
+        let between = self.text.get(cue.end..value.range.start).unwrap_or_default();
+        terms.iter().any(bounds) || between.trim_start().starts_with("and ")
+    }
+
+    /// Whether a word before the field's makes another term of it, as in `Additional Rent`.
+    fn is_narrowed(&self, cue: &Range<usize>, terms: &[(Range<usize>, Term)]) -> bool {
+        let is_joined = |(own, term): &(Range<usize>, Term)| {
+            let is_next = own.end + 1 == cue.start || cue.end + 1 == own.start;
+            let is_capital = self.text[own.clone()].starts_with(char::is_uppercase)
+                && self.text[own.clone()].ends_with(char::is_lowercase);
+            is_next && is_capital && !self.wording.has(term) && !is_slight(term)
+        };
+        terms.iter().any(is_joined)
+    }
+
+    fn loss(&self, bytes: usize) -> f32 {
+        FAR * bytes.min(2 * REACH) as f32 / REACH as f32
+    }
+}

@@ -1,0 +1,210 @@
+//! The values of one kind in a sentence.
+
+use std::{ops::Range, sync::LazyLock};
+
+use medialens_document::printed;
+use regex::Regex;
+
+use crate::{
+    kinds::Kind,
+    regex,
+    view::{Conventions, overlap},
+    vocabulary::{Meaning, group, marks},
+};
+
+/// Capitalized words, with the small words and the legal forms that a name may have.
+static NAME: LazyLock<Regex> = LazyLock::new(|| {
+    regex(
+        r"(?x)(?:[0-9]\p{Lu}|\p{Lu})[\p{L}0-9.'’&-]*
+        (?:(?:\ (?:of|de|del|della|du|van|van\ der|von|&)\ |\ )\p{Lu}[\p{L}0-9.'’&-]*|\ (?:plc|mbH|e\.V\.))*
+        (?:,\ (?i-u:inc|ltd|llc|llp|l\.?p|n\.a|s\.a|s\.l|plc|national\ association)(?-u:\b)\.?)?",
+    )
+});
+/// What follows a place that is named by its kind first, as in `State of New York`.
+static POLITY: LazyLock<Regex> = LazyLock::new(|| {
+    regex(
+        r"^(?i-u:(?:the )?(?:laws? of )?(?:the )?(?:(?:state|commonwealth|province) of )?(?:the )?)",
+    )
+});
+static DURATION: LazyLock<Regex> = LazyLock::new(|| {
+    regex(
+        r"(?i-u:\b(?:[a-z]+(?:-[a-z]+)? \([0-9]+\)|[0-9]+|one|two|three|four|five|six|ten|twelve) (?:[a-z]+ )?(?:day|week|month|year|tage|wochen|monate|jahre|jours|mois|ans)[sn]?\b)",
+    )
+});
+static CODE: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"(?-u:\b)[A-Z0-9]+(?:[-/.][A-Z0-9]+)*(?-u:\b)"));
+/// A street with its number, up to where the sentence goes on.
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+    regex(
+        r"[\p{Lu}0-9][\p{L}0-9.'/-]*(?:,? (?:(?:de|du|la|des|rue|am|an der) )*[\p{Lu}0-9#][\p{L}0-9.'/-]*){2,14}",
+    )
+});
+static SCALE: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"^ ?(?i-u:(?:(million|mio|m)|(billion|bn|mrd|milliard))(?:s|en)?\b)"));
+/// The words after which a number only says where to look.
+const POINTERS: [&str; 9] =
+    ["section", "clause", "article", "schedule", "exhibit", "page", "paragraph", "note", "§"];
+
+/// For plain text of a sort that the field does not speak of.
+const UNASKED: f32 = -0.25;
+
+pub(super) struct Printed {
+    pub range: Range<usize>,
+    /// As a schema's shape is to read it.
+    pub text: String,
+    /// How much more, or less, it looks like one of its kind than most.
+    pub likeness: f32,
+}
+
+/// `asked` is what the field's name and description say, which tells what plain text it wants.
+pub(super) fn of(
+    kind: Kind,
+    asked: &Meaning,
+    text: &str,
+    conventions: Conventions,
+) -> Vec<Printed> {
+    let plain = |range: Range<usize>| Printed {
+        text: text[range.clone()].replace('\n', " "),
+        range,
+        likeness: 0.0,
+    };
+    let found = |pattern: &Regex| Vec::from_iter(pattern.find_iter(text).map(|it| it.range()));
+    match kind {
+        Kind::Amount | Kind::Rate | Kind::Quantity => numbers(kind, text, conventions),
+        Kind::Date | Kind::DateTime => {
+            printed::dates(text).into_iter().map(|it| plain(it.range)).collect()
+        }
+        Kind::Name => names(text),
+        Kind::Identifier | Kind::TaxNumber => {
+            let dates = printed::dates(text);
+            let is_code = |range: &Range<usize>| {
+                let digits = text[range.clone()].matches(char::is_numeric).count();
+                digits > 2 && range.len() > 4 && !dates.iter().any(|it| overlap(&it.range, range))
+            };
+            found(&CODE).into_iter().filter(is_code).map(plain).collect()
+        }
+        Kind::Address(crate::kinds::AddressPart::Whole) => addresses(text).map(plain).collect(),
+        Kind::Text | Kind::Address(_) => {
+            let unless = |key| if asked.has_any(group(key)) { 0.0 } else { UNASKED };
+            let spans = found(&DURATION).into_iter().map(|it| (it, unless("texts of time")));
+            let longer = addresses(text).map(|it| (it, unless("texts of address"))).chain(spans);
+            let mut all =
+                Vec::from_iter(longer.map(|(it, likeness)| Printed { likeness, ..plain(it) }));
+            let mut names = names(text);
+            names.retain(|name| !all.iter().any(|it| overlap(&it.range, &name.range)));
+            for mut name in names {
+                let skipped = POLITY.find(&name.text).map_or(0, |it| it.len());
+                let before = &text[..name.range.start];
+                let is_place = name.text[..skipped].len() > "the ".len()
+                    || before.ends_with("law of ")
+                    || before.ends_with("laws of ")
+                    || marks(&name.text).iter().any(|it| matches!(it.sort, "country" | "region"));
+                name.range.start += skipped;
+                name.text.replace_range(..skipped, "");
+                name.likeness = match is_place {
+                    true => unless("texts of place"),
+                    false => name.likeness.min(0.0) + UNASKED,
+                };
+                all.extend((!name.text.is_empty()).then_some(name));
+            }
+            all.sort_by_key(|value| value.range.start);
+            all
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn addresses(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let is_address = |it: &regex::Match| {
+        it.as_str().contains(char::is_numeric)
+            && marks(it.as_str()).iter().any(|it| it.sort == "street")
+    };
+    let trimmed =
+        |it: regex::Match| it.start()..it.start() + it.as_str().trim_end_matches('.').len();
+    ADDRESS.find_iter(text).filter(is_address).map(trimmed)
+}
+
+fn numbers(kind: Kind, text: &str, conventions: Conventions) -> Vec<Printed> {
+    let (dates, currencies) = (printed::dates(text), printed::currencies(text));
+    let read = |number: printed::Number| {
+        let scale = SCALE.captures(&text[number.range.end..]);
+        let end = number.range.end + scale.as_ref().map_or(0, |it| it[0].len());
+        let near = number.range.start.saturating_sub(2)..end + 2;
+        let is_money = currencies.iter().any(|it| overlap(&it.range, &near));
+        let before = text[..number.range.start].split_whitespace().next_back().unwrap_or_default();
+        let after = text[end..].trim_start().to_lowercase();
+        let is_rate =
+            number.is_percentage || after.starts_with("per cent") || after.starts_with("percent");
+        let is_own = match kind {
+            Kind::Amount => is_money,
+            Kind::Rate => is_rate,
+            _ => {
+                !is_rate
+                    && number.range.start > 0
+                    && !(before.ends_with('(') && after.starts_with(')') && number.range.start < 3)
+            }
+        };
+        let is_other = dates.iter().any(|date| overlap(&date.range, &number.range))
+            || POINTERS.iter().any(|it| it.eq_ignore_ascii_case(before));
+        let mut value: f64 = conventions.number(&number).parse().ok()?;
+        if let Some(scale) = scale {
+            value = (value * if scale.get(1).is_some() { 1e6 } else { 1e9 }).round();
+        }
+        let text = match end > number.range.end {
+            true => value.to_string(),
+            false => text[number.range.clone()].into(),
+        };
+        let likeness = if kind == Kind::Quantity && is_money { -0.15 } else { 0.0 };
+        (is_own && !is_other).then(|| Printed { range: number.range.start..end, text, likeness })
+    };
+    printed::numbers(text).into_iter().filter_map(read).collect()
+}
+
+/// The names of parties. A defined term, such as `the Borrower`, is none.
+fn names(text: &str) -> Vec<Printed> {
+    let name = |found: regex::Match| {
+        let mut own = found.as_str();
+        // In capitals, the words before a name are not told from it by their case.
+        for joint in [" BETWEEN ", " AMONG ", "AND ", "LAW OF ", "LAWS OF "] {
+            let is_inner = joint == "AND " && !own.starts_with(joint);
+            own = own.rsplit_once(joint).filter(|_| !is_inner).map_or(own, |(_, name)| name);
+        }
+        let start = found.end() - own.len();
+        let is_legal = marks(own)
+            .iter()
+            .any(|it| it.sort == "legal" && it.range.start > 0 && it.range.end + 2 > own.len());
+        let last = own.rsplit(' ').next().unwrap_or_default();
+        if !is_legal
+            || (last.len() > 5 && last.matches('.').count() == 1)
+            || last.eq_ignore_ascii_case("llc.")
+        {
+            own = own.trim_end_matches('.');
+        }
+        let before = text[..start].trim_end().to_lowercase();
+        let is_quoted = text[..start].ends_with(['"', '“', '„', '«']);
+        let is_term =
+            ["the", "a", "an", "this", "such", "each", "any", "as", "der", "die", "le", "la"]
+                .iter()
+                .any(|it| before.rsplit([' ', '\n', '(']).next() == Some(it));
+        let said = Meaning::of(own);
+        let is_role =
+            said.is_known() || said.0.last().is_some_and(|it| it.is_among(group("documents")));
+        let is_polity =
+            POLITY.find(own).is_some_and(|it| it.as_str().to_lowercase().contains(" of "));
+        let is_date = printed::dates(&text[start..text.ceil_char_boundary(found.end() + 10)])
+            .iter()
+            .any(|it| it.range.start < own.len());
+        let likeness = match () {
+            _ if is_legal && !is_quoted && !own.starts_with("The Company") => 0.08,
+            _ if is_polity => -0.3,
+            _ if is_quoted || is_role || is_date || (start == 0 && !own.contains(' ')) => {
+                return None;
+            }
+            _ if is_term || own.starts_with("The ") => -0.3,
+            _ if !own.contains(' ') => -0.15,
+            _ => 0.0,
+        };
+        Some(Printed { range: start..start + own.len(), text: own.into(), likeness })
+    };
+    NAME.find_iter(text).filter_map(name).collect()
+}

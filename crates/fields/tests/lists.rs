@@ -1,0 +1,252 @@
+//! Lists, rules and running text, on small made-up pages.
+
+use medialens_checks::Rule;
+use medialens_document::{Document, Page, ReadBy};
+use medialens_fields::{Answer, Chooser, Doubt, Form};
+use serde_json::{Map, Value, json};
+
+/// An object of nullable fields, from the likes of `name, total:number`.
+fn object(fields: &str) -> Value {
+    let field = |field: &str| {
+        let (name, of) = field.split_once(':').unwrap_or((field, "string"));
+        let schema = match of {
+            "date" => json!({"type": ["string", "null"], "format": "date"}),
+            _ => json!({"type": [of, "null"]}),
+        };
+        (name.to_string(), schema)
+    };
+    json!({"type": "object", "properties": Map::from_iter(fields.split(", ").map(field))})
+}
+
+fn list(fields: &str) -> Value {
+    json!({"type": "array", "items": object(fields)})
+}
+
+/// The value and the answers for a text whose pages are parted by form feeds.
+fn extract(schema: &Value, text: &str, rules: &[&str]) -> (Value, Vec<Answer>) {
+    let page = |(number, text)| Page::from_text(number, ReadBy::Text, text);
+    let document = Document::new((1..).zip(text.split('\x0c')).map(page).collect());
+    let rules = Vec::from_iter(rules.iter().map(|rule| Rule::parse(rule).unwrap()));
+    let form = Form::of(schema).unwrap();
+    let answers = Chooser::new(&document, None).with_rules(&rules).answer(&form);
+    (form.assemble(&mut answers.iter().map(|answer| answer.value.clone())), answers)
+}
+
+/// Each row of a list at the schema's root, as its values between bars.
+fn rows(fields: &str, text: &str) -> Vec<String> {
+    let (items, _) = extract(&list(fields), text, &[]);
+    let row = |item: &Value| {
+        let names = fields.split(", ").map(|field| field.split(':').next().unwrap());
+        Vec::from_iter(names.map(|name| item[name].to_string().replace('"', ""))).join("|")
+    };
+    items.as_array().expect("a list").iter().map(row).collect()
+}
+
+const ITEM: &str = "description, quantity:number, unit_price:number, amount:number";
+
+#[test]
+fn follows_a_table_across_pages_and_leaves_out_what_is_no_row() {
+    let text = "\
+Pos  Bezeichnung                     Menge  Einzelpreis   Betrag
+     Werkstatt
+1    Regal aus Eiche, geölt und mit      2        50,00   100,00
+     fünf Böden
+2    Schraube                          100         0,10    10,00
+     Übertrag                                             110,00
+\x0c\
+Pos  Bezeichnung                     Menge  Einzelpreis   Betrag
+     Übertrag                                             110,00
+3    Total Care Seife                    1         2,50     2,50
+     Zwischensumme                                        112,50
+     Lager
+\x0c\
+4    Schraube                          100         0,10    10,00
+     Summe                                                122,50
+     MwSt. 19 %                                            23,28";
+    assert_eq!(
+        rows(ITEM, text),
+        [
+            "Regal aus Eiche, geölt und mit fünf Böden|2|50|100",
+            "Schraube|100|0.1|10",
+            "Total Care Seife|1|2.5|2.5",
+            "Schraube|100|0.1|10",
+        ]
+    );
+    let (_, answers) = extract(&list(ITEM), text, &[]);
+    let (_, cell) = answers[0].inner.iter().find(|(pointer, _)| pointer == "/2/amount").unwrap();
+    assert_eq!(cell.place.map(|place| (place.page_index, place.line)), Some((1, 3)));
+    assert_eq!(answers[0].doubt, None);
+}
+
+#[test]
+fn arithmetic_tells_columns_that_have_no_heads() {
+    let text = "Bolt    4.00    3   12.00\nNut     0.50   10    5.00\nWasher  0.25    8    2.00";
+    assert_eq!(rows(ITEM, text), ["Bolt|3|4|12", "Nut|10|0.5|5", "Washer|8|0.25|2"]);
+}
+
+#[test]
+fn reads_the_lines_of_a_receipt() {
+    let text = "\
+CORNER SHOP
+Date: 03.05.2025
+Milk              2.40 A
+  2 x 1.20
+3 Rolls           1.50 A
+Espresso beans
+  2 @ 6.00       12.00 B
+TOTAL            15.90
+CASH             20.00
+CHANGE            4.10";
+    assert_eq!(rows(ITEM, text), ["Milk|2|1.2|2.4", "Rolls|3|null|1.5", "Espresso beans|2|6|12"]);
+}
+
+#[test]
+fn reads_csv_markdown_tabs_and_repeated_labels() {
+    for text in [
+        "City,Name,Age\nLeeds,\"Okafor, Ana\",31\n,Bo,7",
+        "City;Name;Age\nLeeds;Okafor, Ana;31\n;Bo;7",
+        "# People\n\n| City | Name | Age |\n|---|---|--:|\n| Leeds | Okafor, Ana | 31 |\n| | Bo | 7 |",
+        "Name\tAge\tCity\nOkafor, Ana\t31\tLeeds\nBo\t7\t-",
+        "Name: Okafor, Ana\nAge: 31\nCity: Leeds\n\nName: Bo\nAge: 7",
+    ] {
+        assert_eq!(
+            rows("name, age:integer, city", text),
+            ["Okafor, Ana|31|Leeds", "Bo|7|null"],
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn each_list_takes_the_table_that_its_name_calls() {
+    let text = "\
+Earnings
+Description      Amount
+Base           3,000.00
+Overtime         120.00
+
+Deductions
+Description      Amount
+Union dues        15.00";
+    let lines = list("description, amount:number");
+    let pay = json!({"type": "object", "properties": {"deductions": lines, "earnings": lines}});
+    let (value, _) = extract(&json!({"properties": {"pay": pay}}), text, &[]);
+    assert_eq!(value["pay"]["deductions"], json!([{"description": "Union dues", "amount": 15}]));
+    assert_eq!(value["pay"]["earnings"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn finds_lists_of_plain_values() {
+    let text = "\
+Attendees: Ana Okafor, Bo Lind and Cy Tanaka
+
+Decisions
+- Buy a second van, if the bank
+  agrees
+- Close on Mondays
+
+Write to ana@example.org or bo@example.org.";
+    let texts = json!({"type": "array", "items": {"type": "string"}});
+    let schema = json!({"properties": {"attendees": texts, "decisions": texts, "emails": texts}});
+    assert_eq!(
+        extract(&schema, text, &[]).0,
+        json!({
+            "attendees": ["Ana Okafor", "Bo Lind", "Cy Tanaka"],
+            "decisions": ["Buy a second van, if the bank agrees", "Close on Mondays"],
+            "emails": ["ana@example.org", "bo@example.org"],
+        })
+    );
+}
+
+#[test]
+fn doubts_rows_and_lists_that_do_not_add_up_and_invents_none() {
+    let text = "\
+Item    Qty   Price   Amount
+Bolt      3    4.00    12.00
+Nut      10    0.50     6.00
+Total                  25.00";
+    let (_, answers) = extract(&list(ITEM), text, &[]);
+    let doubt = |at| answers[0].inner.iter().find(|(pointer, _)| pointer == at).unwrap().1.doubt;
+    assert_eq!((doubt("/0/amount"), doubt("/1/amount")), (None, Some(Doubt::Unmultiplied)));
+    assert_eq!(answers[0].doubt, Some(Doubt::Unsummed));
+
+    let (items, answers) = extract(&list(ITEM), "Thank you for your visit.\nTotal  9.50", &[]);
+    assert_eq!((items, answers[0].doubt), (json!([]), Some(Doubt::NoRows)));
+}
+
+#[test]
+fn a_rule_takes_in_printed_charges_and_computes_nothing() {
+    let text = |total: &str| {
+        format!(
+            "Item       Qty   Price   Amount\nBolt         3    4.00    12.00\n\
+             Nut         10    0.50     5.00\nSubtotal                  17.00\n\
+             Discount                   2.00\nShipping                   4.50\n\
+             Total                     {total}"
+        )
+    };
+    let mut schema = object("total:number");
+    schema["properties"]["items"] = list("description, amount:number");
+    let amounts = |total| {
+        let (value, _) = extract(&schema, &text(total), &["sum(items.amount) == total"]);
+        let items = value["items"].as_array().unwrap().iter();
+        json!([Vec::from_iter(items.map(|item| &item["amount"])), value["total"]])
+    };
+    assert_eq!(amounts("19.50"), json!([[12, 5, -2, 4.5], 19.5]));
+    assert_eq!(amounts("29.50"), json!([[12, 5], 29.5]));
+}
+
+#[test]
+fn a_rule_chooses_between_candidates() {
+    let (schema, text) =
+        (object("fee:number, deposit:number"), "Fee: 30.00\nFee: 8.00\nDeposit: 20.00");
+    assert_eq!(extract(&schema, text, &[]).0["fee"], 30);
+    assert_eq!(extract(&schema, text, &["fee < deposit"]).0["fee"], 8);
+    assert_eq!(extract(&schema, text, &["fee == deposit + 1"]).0["fee"], 30);
+}
+
+#[test]
+fn goes_to_the_passages_of_a_long_document() {
+    let filler = "Any notice to the Licensee about the fee shall be in writing, and costs of more\n\
+                  than $500 need the consent of the Licensor, who may ask Vale Audit LLC to check.\n\n";
+    let text = format!(
+        "This Agreement is made on 3 May 2024 between Alder Quay, Inc., a Delaware\n\
+         corporation (the \"Licensor\"), and Ana Okafor, as Licensee.\n\n{filler}\x0c\
+         \"Renewal Date\" means 1 June 2027, or the next business day after that.\n\n{filler}\
+         7. Royalty. The Licensee shall pay $1.5 million within a month of signing.\n\n{filler}\x0c\
+         9. This Agreement is governed by the laws of the State of North Carolina.\n\n{filler}",
+        filler = filler.repeat(3)
+    );
+    let fields =
+        "licensor, licensee, agreement_date:date, renewal_date:date, royalty:number, governing_law";
+    let (value, answers) = extract(&object(fields), &text, &[]);
+    assert_eq!(
+        value,
+        json!({
+            "licensor": "Alder Quay, Inc.",
+            "licensee": "Ana Okafor",
+            "agreement_date": "2024-05-03",
+            "renewal_date": "2027-06-01",
+            "royalty": 1_500_000,
+            "governing_law": "North Carolina",
+        })
+    );
+    assert!(answers.iter().all(|answer| answer.question.is_none()));
+}
+
+#[test]
+fn any_text_gives_only_cells_that_it_holds() {
+    let words = [
+        "Qty", "Amount", "Total", "Größe", "1,50", "2", "x", "€", "-", "|", ",", ":", "(a)", "“",
+        ".", "  ", "    ", "\n", "\n", "\x0c",
+    ];
+    let mut chance = fastrand::Rng::with_seed(7);
+    for _ in 0..300 {
+        let text = Vec::from_iter((0..120).map(|_| words[chance.usize(..words.len())])).join(" ");
+        let (items, _) = extract(&list(ITEM), &text, &[]);
+        for item in items.as_array().into_iter().flatten() {
+            let description = item["description"].as_str().unwrap_or_default();
+            let mut letters = description.split(|c: char| !c.is_alphabetic());
+            assert!(letters.all(|word| text.contains(word)), "{description} in {text}");
+        }
+    }
+}
