@@ -133,3 +133,24 @@ fn rows_come_from_a_nested_list_under_names_that_never_collide() {
     ];
     assert_eq!(Vec::from_iter(fs::read_to_string(home.path("out.csv")).unwrap().lines()), expected);
 }
+
+#[test]
+fn a_date_is_not_made_up_to_pass_and_a_row_that_goes_is_doubted() {
+    let extract = |schema, rule, replies: [&str; 2]| {
+        let server = mock::answering(&replies);
+        let user = User::of("openai", &server);
+        user.0.write("a.txt", "2024-03-09, due 2024-03-01\n4.00\n5.00\n1.00\nNet 9.00");
+        user.record(&["extract", "a.txt", "--schema", schema, "--check", rule])
+    };
+    let dates = [
+        r#"{"date": "2024-03-09", "due": "2024-03-01"}"#,
+        r#"{"date": "2024-03-09", "due": "2024-04-09"}"#,
+    ];
+    assert_eq!(extract("date date, due date", "due >= date", dates)["data"]["due"], "2024-03-01");
+    let rows = [r#"{"items": [4, 5, 1], "net": 9}"#, r#"{"items": [4, 5], "net": 9}"#];
+    let record = extract("items [float], net float", "sum(items) == net", rows);
+    assert!(
+        record["evidence"]["/net"]["review"].as_str().unwrap().contains("left values out"),
+        "{record}"
+    );
+}

@@ -18,7 +18,7 @@ use tokio::{task::spawn_blocking, time::timeout};
 use self::gate::Gate;
 use crate::support::{
     pdf::{Pdf, text_at},
-    pictures,
+    pictures, project,
     running::wait_until,
 };
 
@@ -291,4 +291,16 @@ fn a_job_comes_back_from_json_whole_but_for_its_password() {
 
     let mistake = serde_json::from_value::<Job>(json!({"task": "read", "page": 1})).unwrap_err();
     assert!(mistake.to_string().contains("unknown field `page`"), "{mistake}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn recordings_of_the_same_name_each_get_their_own_transcript() {
+    let config = "routes.audio = 'ear'\nproviders.ear = { plugin = 'echo', options.replies = ['one', 'two'] }\n\
+        providers.echo.limits.accepts = []";
+    let sound = std::fs::read(project().join("tests/fixtures/released/a.wav")).unwrap();
+    let other = [&sound[..999], &vec![0; sound.len() - 999]].concat();
+    let (host, inputs) =
+        (builder(config).build().unwrap(), [sound, other].map(|it| Input::bytes("a.wav", it)));
+    let sent = host.run_together(&Job::describe().provider("echo"), &inputs).await.text.unwrap();
+    assert!(sent.contains("\\none") && sent.contains("\\ntwo"), "{sent}");
 }

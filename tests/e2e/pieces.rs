@@ -176,3 +176,46 @@ fn pieces_that_disagree_name_both_pages_and_the_whole_must_fit_the_schema() {
         "schema_mismatch"
     );
 }
+
+#[test]
+fn a_first_row_that_was_taken_for_a_header_stands_once() {
+    let names = Vec::from_iter((b'a'..=b'z').map(|letter| format!("Ann {}x", char::from(letter))));
+    let server = Server::start(|request| {
+        let text = texts(request);
+        let names = text.lines().filter_map(|line| line.strip_suffix(",Leeds"));
+        mock::answer(request, &json!({"names": Vec::from_iter(names)}).to_string())
+    });
+    let user = user(&server, "max_text_chars = 100");
+    user.0.write("a.csv", names.join(",Leeds\n") + ",Leeds\n");
+    assert_eq!(
+        user.record(&["extract", "a.csv", "--schema", "names [str]"])["data"]["names"],
+        json!(names)
+    );
+}
+
+#[test]
+fn a_model_that_goes_round_in_circles_is_not_asked_again() {
+    let endless = format!(r#"{{"rows": [{}"#, r#"{"id": 1, "amount": 1},"#.repeat(200));
+    let server = Server::start(move |request| mock::reply(request, &endless, Ending::CutOff));
+    let user = user(&server, "");
+    user.0.write("ledger.csv", ledger(20));
+    assert_eq!(user.run(&LEDGER).exits(1).json()["error"]["kind"], "truncated");
+    assert_eq!(server.requests().len(), 1);
+}
+
+#[test]
+fn a_new_check_asks_for_no_piece_again() {
+    let server = Server::start(|request| mock::answer(request, &reading(request).to_string()));
+    let user = user(&server, "max_text_chars = 1000");
+    user.0.write("ledger.csv", ledger(200));
+    user.run(&LEDGER).ok();
+    let calls = server.requests().len();
+    let record = user
+        .run(&[&LEDGER[..], &["--check", "rows.amount > 0", "--pages", "all"]].concat())
+        .ok()
+        .json();
+    assert_eq!(
+        (&record["checks"][0]["status"], server.requests().len()),
+        (&json!("passed"), calls)
+    );
+}

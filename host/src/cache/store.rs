@@ -2,15 +2,12 @@
 
 use std::{
     fs::{self, File},
-    ops::Range,
     os::unix::fs::{MetadataExt, OpenOptionsExt},
     path::{Path, PathBuf},
     time::{Duration, SystemTime},
 };
 
-use rusqlite::{
-    Connection, ErrorCode, OpenFlags, OptionalExtension, Transaction, TransactionBehavior, params,
-};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, params};
 
 use super::{Key, journal::Journal};
 use crate::{
@@ -73,14 +70,8 @@ impl Store {
 
     /// Commits an answer, then drops the least recently used ones until the file is within its cap.
     pub fn put(&self, key: &Key, record: &str, max_bytes: u64) -> rusqlite::Result<()> {
-        let change = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
         let insert = "INSERT OR REPLACE INTO answers VALUES (?1, ?2, ?3)";
         self.db.prepare_cached(insert)?.execute(params![key.bytes(), record, now()])?;
-        if let Some(Range { start, end }) = key.supersedes() {
-            let delete = "DELETE FROM answers WHERE key BETWEEN ?1 AND ?2";
-            self.db.prepare_cached(delete)?.execute([start, end])?;
-        }
-        change.commit()?;
         let drop_oldest = "DELETE FROM answers WHERE rowid IN (SELECT rowid FROM answers \
             ORDER BY used_at, rowid LIMIT 1 + (SELECT count(*) FROM answers) / 20)";
         while self.bytes()? > max_bytes && self.db.execute(drop_oldest, [])? > 0 {}

@@ -15,7 +15,7 @@ pub struct AnswerCache {
     pub path: PathBuf,
     /// How many answers it holds.
     pub answers: u64,
-    /// The bytes in use, with what OCR has read and the pieces of unfinished jobs.
+    /// The bytes in use, with what OCR has read and the replies that answers were made from.
     pub bytes: u64,
     /// Beyond this, what was used least recently goes.
     pub max_bytes: u64,

@@ -122,10 +122,16 @@ impl Call {
         let record = |(page, job): (Option<u32>, Job)| async move {
             let mut record = Record { page, ..self.record_of(&job, media, stop).await };
             record.notes.extend_from_slice(&about_all.notes);
-            record.left_out.extend_from_slice(&about_all.left_out);
             record
         };
-        stream::iter(jobs).map(record).buffered(self.stages.jobs).collect().await
+        let mut records: Vec<_> =
+            stream::iter(jobs).map(record).buffered(self.stages.jobs).collect().await;
+        // A person is told once.
+        records
+            .iter_mut()
+            .take(1)
+            .for_each(|first| first.left_out.extend_from_slice(&about_all.left_out));
+        records
     }
 
     /// The chosen pages with their jobs, and a note on those that are left out.

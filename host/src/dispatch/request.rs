@@ -85,7 +85,8 @@ impl<'a> Question<'a> {
         request.instructions = job.prompt.clone().unwrap_or_default();
         request.output = job.output;
         request.schema = self.wire.as_ref().and_then(Wire::request_schema);
-        request.checks = job.schema.as_ref().map(Schema::rules).unwrap_or_default();
+        request.checks =
+            self.document.and(job.schema.as_ref()).map(Schema::rules).unwrap_or_default();
         request.max_tokens = job.max_tokens;
         request.language.clone_from(&job.language);
         request.date_order = job.date_order.map(|order| order.to_string());

@@ -42,6 +42,8 @@ pub(crate) struct Merged {
     pub data: Value,
     /// Reviews and runners-up: the pieces' own, and where they disagree. None has a place.
     pub citations: BTreeMap<String, Citation>,
+    /// How many items of lists were taken to be doubled.
+    pub dropped: usize,
 }
 
 /// Merges the answers to an input's pieces, which are in order.
@@ -73,10 +75,8 @@ pub(crate) fn merge(
         place(found, pieces[origin.piece].documents, names.len() > 1)
     };
     let value = |origin: &Origin| pieces[origin.piece].data.pointer(&origin.pointer);
-    let stated = |origin: &Origin| {
-        let value = value(origin).map(Value::to_string).unwrap_or_default();
-        format!("{} gives {}", place(origin), shorten(&value, 60))
-    };
+    let stated =
+        |origin: &Origin| shorten(&value(origin).map(Value::to_string).unwrap_or_default(), 60);
 
     let whole =
         schema.map_or_else(|| Schema::new(json!({})), |it| Ok(it.clone()))?.merge(&answers)?;
@@ -85,7 +85,13 @@ pub(crate) fn merge(
         let own = pieces[choice.origin.piece].citations.get(&choice.origin.pointer);
         let mut citation = own.map(without_place).unwrap_or_default();
         if let Some(rival) = &choice.rival {
-            let review = format!("{}, but {}", stated(&choice.origin), stated(rival));
+            let (ours, theirs) = (place(&choice.origin), place(rival));
+            let theirs = if theirs == ours { "another part of it".into() } else { theirs };
+            let review = format!(
+                "{ours} gives {}, but {theirs} gives {}",
+                stated(&choice.origin),
+                stated(rival)
+            );
             add_review(&mut citation.review, &review);
             citation.runner_up = value(rival).cloned();
         }
@@ -104,7 +110,7 @@ pub(crate) fn merge(
             citations.entry(pointer.clone()).or_insert_with(|| without_place(own));
         }
     }
-    Ok(Merged { data: whole.data, citations })
+    Ok(Merged { data: whole.data, citations, dropped: whole.dropped })
 }
 
 /// A piece counts its pages and lines from its own start.
@@ -122,19 +128,29 @@ fn weigh<'a>(
     let index = Index::new(grounds)?;
     let leaves = leaves(data, grounds.schema);
     let hits = locate(&leaves, &index, grounds)?;
-    let (mut backing, mut all) = (HashMap::new(), HashMap::new());
+    let (mut backing, mut all, mut counted) = (HashMap::new(), HashMap::new(), HashMap::new());
     for (leaf, hit) in leaves.into_iter().zip(hits) {
         let evidence = judge(&leaf, hit.as_ref(), &index, grounds, false);
         let backed = match hit {
             Some(hit) => {
                 let row = index.text.row_at(hit.range.start);
                 let words = &index.text.plain[index.text.rows[row].bytes.clone()];
-                let words = shorten(words, 200).to_lowercase();
+                let (words, printed) =
+                    (shorten(words, 200).to_lowercase(), &index.text.plain[hit.range]);
+                let is_sentence = words.split(' ').count() > 7
+                    && !words.contains("  ")
+                    && !words.contains(['|', ';', '\t']);
                 Backing::Printed(Printing {
                     is_sure: evidence.review.is_none(),
                     row,
                     is_running: index.text.rows[row].is_running,
                     is_carried_over: CARRIED_OVER.iter().any(|it| words.contains(it)),
+                    is_mention: is_sentence
+                        && !printed.contains(char::is_numeric)
+                        && 2 * printed.len() < words.len(),
+                    times: *counted
+                        .entry(printed)
+                        .or_insert_with(|| index.text.plain.matches(printed).count()),
                 })
             }
             None if evidence.status == EvidenceStatus::Unchecked => Backing::Unknown,

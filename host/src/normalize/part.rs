@@ -97,6 +97,8 @@ pub(crate) struct Part {
     pub duration_s: Option<f64>,
     /// The pages of a PDF that is sent whole.
     pub pages: Option<u32>,
+    /// How many bytes at the start of a text repeat a header from an earlier piece.
+    pub repeated: usize,
     /// What OCR read on its page, for a model that wants that.
     pub ocr_text: Option<String>,
     /// UTF-8, for text. They travel from a worker beside the JSON.
@@ -116,6 +118,7 @@ impl Part {
             size: None,
             duration_s: None,
             pages: None,
+            repeated: 0,
             ocr_text: None,
         }
     }

@@ -1,6 +1,6 @@
 //! One provider's turn at an input: read and normalize it for the model, and ask.
 
-use std::time::Duration;
+use std::{sync::atomic::AtomicBool, time::Duration};
 
 use blake3::Hash;
 use medialens_plugin_api::{Output, Task};
@@ -35,8 +35,9 @@ pub(super) async fn consult(
     model.check_in_service()?;
     let shown = reading::for_model(cx, model, media).await?;
     let document = shown.as_ref().map(Reading::to_json).transpose()?;
-    let key = entry.key(model, document.as_deref());
-    let key = key.filter(|_| shown.as_ref().is_none_or(|reading| !reading.is_protected));
+    let keys = entry.keys(model, document.as_deref());
+    let keys = keys.filter(|_| shown.as_ref().is_none_or(|reading| !reading.is_protected));
+    let key = keys.map(|keys| keys.answer);
     if shown.is_some()
         && let Some(answer) = entry.recall(model, key).await
     {
@@ -47,16 +48,23 @@ pub(super) async fn consult(
         let each = Duration::from_secs(seconds.into());
         cx.scope.report(Progress::SlowCall { provider: &model.provider.name, each });
     }
-    let requests =
-        Requests { cx, model, kinds: kinds(media), guidance: Vec::new(), key, document: None };
+    let requests = Requests {
+        cx,
+        model,
+        kinds: kinds(media),
+        guidance: Vec::new(),
+        key: keys.map(|keys| keys.replies),
+        document: None,
+        has_failed: &AtomicBool::new(false),
+    };
     if cx.job.task == Task::Transcribe {
         return Ok(Consulted { answer: speech::transcribe(&requests, media).await?, shown, key });
     }
 
     let (prepared, trail) = parts::prepare(cx, model, media, shown.as_ref()).await?;
     let document = document.as_deref().filter(|_| parts::has_whole(model, shown.as_ref()));
-    let key = key.filter(|_| !prepared.protected);
-    let requests = Requests { guidance: prepared.guidance, key, document, ..requests };
+    let [key, replies] = [key, requests.key].map(|key| key.filter(|_| !prepared.protected));
+    let requests = Requests { guidance: prepared.guidance, key: replies, document, ..requests };
     let asked = ask(&requests, media, prepared.parts, document).await;
     let answer = asked.map_err(|failure| failure.after(trail.clone()))?.after(trail);
     Ok(Consulted { answer, shown, key: key.filter(|_| !prepared.provisional) })

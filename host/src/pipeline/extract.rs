@@ -14,19 +14,23 @@ use super::{
 };
 use crate::{
     dispatch::{Answer, Body, Failure, Outcome, Trail},
-    error::{ErrorKind, Result},
+    error::{Error, ErrorKind, Result},
     evidence,
     fetch::{Content, Media},
     job::Job,
     normalize::{Pages, Part, Preparation, Target},
     schema::Schema,
+    text,
 };
 
 pub(super) const PIECE_GUIDANCE: &str = "This is one piece of a longer input. Give what this piece \
     shows and nothing else, with every row of a list. The header of a table may be repeated at its top.";
 
 /// A server that finds this little text too much has another complaint.
-const LEAST_BYTES_TO_SPLIT: usize = 1000;
+const LEAST_BYTES_TOO_LARGE: usize = 1000;
+
+/// A reply that has no room for a few rows needs more tokens, and not smaller pieces.
+const LEAST_BYTES_CUT_OFF: usize = 120;
 
 /// The most pieces that one is split into at a time.
 const MAX_SPLIT: usize = 64;
@@ -64,6 +68,10 @@ pub(super) async fn extract(
     let merged = merge(requests, media, answered)
         .await
         .map_err(|failure| failure.after(whole.trail.clone()))?;
+    let doubled = text::count(merged.dropped, "list item");
+    whole.trail.note(
+        (merged.dropped > 0).then(|| format!("dropped {doubled} that an earlier piece gave too")),
+    );
     Ok(Answer { body: Body::Data(merged.data), citations: merged.citations, ..whole })
 }
 
@@ -133,38 +141,37 @@ async fn ask_or_split(requests: &Requests<'_>, job: &Job, parts: &[Part]) -> Out
 
 /// Into how many pieces these parts should go, if their length is why they failed.
 fn pieces_called_for(failure: &Failure, parts: &[Part]) -> Option<usize> {
-    let bytes = |is_text: bool| parts.iter().filter(move |it| it.as_text().is_some() == is_text);
-    let text_bytes: usize = bytes(true).map(|part| part.bytes.len()).sum();
-    match (failure.error.kind, &failure.raw_reply) {
-        (ErrorKind::TooLarge, _)
-            if text_bytes >= LEAST_BYTES_TO_SPLIT || bytes(false).count() > 0 =>
-        {
-            Some(2)
-        }
-        // Rows take about twice the room as JSON, and the reply shows how much of that there is.
-        (ErrorKind::Truncated, Some(reply)) if ends_inside_list(reply) => {
-            Some((2 * text_bytes).div_ceil(reply.len()).clamp(2, MAX_SPLIT))
-        }
-        _ => None,
+    let texts = || parts.iter().filter_map(Part::as_text);
+    let (bytes, is_all_text) =
+        (texts().map(str::len).sum::<usize>(), texts().count() == parts.len());
+    if failure.error.kind == ErrorKind::TooLarge {
+        return (!is_all_text || bytes >= LEAST_BYTES_TOO_LARGE).then_some(2);
     }
+    let reply =
+        failure.raw_reply.as_ref().filter(|_| failure.error.kind == ErrorKind::Truncated)?;
+    let elements = Some(open_elements(reply)).filter(|count| *count > 0)?;
+    // With more elements than the text has words, the model is going round in circles.
+    let words = texts().flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
+    let is_long =
+        bytes >= LEAST_BYTES_CUT_OFF && words.filter(|it| !it.is_empty()).count() > elements;
+    // Rows take about twice the room as JSON, and the reply shows how much of that there is.
+    (!is_all_text || is_long).then(|| (2 * bytes).div_ceil(reply.len()).clamp(2, MAX_SPLIT))
 }
 
-/// Whether JSON breaks off in a list that has had at least one whole element.
-fn ends_inside_list(json: &str) -> bool {
+/// How many whole elements the lists have had in which JSON breaks off.
+fn open_elements(json: &str) -> usize {
     let (mut open, mut is_in_string, mut bytes) = (Vec::new(), false, json.bytes());
     while let Some(byte) = bytes.next() {
         match (byte, is_in_string) {
             (b'\\', true) => drop(bytes.next()),
             (b'"', _) => is_in_string = !is_in_string,
-            (b'[' | b'{', false) => open.push((byte, false)),
+            (b'[' | b'{', false) => open.push((byte, 0)),
             (b']' | b'}', false) => drop(open.pop()),
-            (b',', false) => {
-                open.last_mut().into_iter().for_each(|(_, has_element)| *has_element = true)
-            }
+            (b',', false) => open.last_mut().into_iter().for_each(|(_, commas)| *commas += 1),
             _ => {}
         }
     }
-    open.contains(&(b'[', true))
+    open.iter().filter(|(bracket, _)| *bracket == b'[').map(|(_, commas)| commas).sum()
 }
 
 /// A PDF that went whole now goes by its pages.
@@ -203,7 +210,12 @@ async fn merge(
     let merge = move || {
         let page = |parts: &[Part]| {
             let number = parts[0].page.unwrap_or(1);
-            let text = parts.iter().filter_map(|part| part.as_text().or(part.ocr_text.as_deref()));
+            // What is printed only in a repeated header belongs to an earlier piece.
+            let text = parts.iter().filter_map(|part| {
+                part.as_text()
+                    .and_then(|text| text.get(part.repeated..))
+                    .or(part.ocr_text.as_deref())
+            });
             let own = || Page::from_text(number, ReadBy::Text, &Vec::from_iter(text).join("\n"));
             read.get(&number).filter(|_| parts.iter().all(is_unread)).cloned().unwrap_or_else(own)
         };
@@ -222,7 +234,11 @@ async fn merge(
             scope.check().is_err()
         })
     };
-    Ok(verify::off_thread(cx.scope, merge).await?)
+    let hint =
+        "if the input may lack a value, let the schema allow null; --no-cache asks the pieces anew";
+    let advise =
+        |it: Error| if it.kind == ErrorKind::SchemaMismatch { it.with_hint(hint) } else { it };
+    Ok(verify::off_thread(cx.scope, merge).await.map_err(advise)?)
 }
 
 #[cfg(test)]
@@ -232,10 +248,10 @@ mod tests {
     #[test]
     fn only_a_reply_that_ends_among_the_elements_of_a_list_calls_for_pieces() {
         for json in [r#"{"rows": [{"a": 1}, {"a": "#, r#"[1, 2"#, r#"{"a": [["x\"]"], ["#] {
-            assert!(ends_inside_list(json), "{json}");
+            assert_eq!(open_elements(json), 1, "{json}");
         }
         for json in ["", r#"{"a": [1, 2], "b": "#, r#"{"rows": [{"a": 1, "b"#, r#"{"a": "[1, 2"#] {
-            assert!(!ends_inside_list(json), "{json}");
+            assert_eq!(open_elements(json), 0, "{json}");
         }
     }
 }

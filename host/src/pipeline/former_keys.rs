@@ -55,8 +55,10 @@ pub(super) async fn recall(
     let keys = keys.collect();
     let Stored { provider, model: name, text, data, usage, notes, attempts } =
         cache.get(keys).await?;
-    if contents.iter().any(|(media, _)| is_now_sent_otherwise(media, model)) {
-        return None;
+    for (media, _) in contents {
+        if is_now_sent_otherwise(cx, media, model).await {
+            return None;
+        }
     }
     let body = text.map_or(Body::Data(data.unwrap_or_default()), Body::Text);
     let trail = Trail { notes: notes.into_iter().filter_map(note).collect(), attempts, usage };
@@ -72,10 +74,15 @@ pub(super) async fn recall(
 
 /// Whether a correction has changed what the model would be sent, so that the old answer may be
 /// wrong: a PDF's pages, text in a legacy encoding, or a picture whose pixels are not square.
-fn is_now_sent_otherwise(media: &Media, model: &Model) -> bool {
+async fn is_now_sent_otherwise(cx: Context<'_>, media: &Media, model: &Model) -> bool {
     let Content::Memory(bytes) = &media.content else { return false };
     match media.kind {
-        MediaKind::Document => !model.limits().takes(media.mime),
+        MediaKind::Document if !model.limits().takes(media.mime) => true,
+        MediaKind::Document => {
+            let target = model.target(cx.job.preparation.clone());
+            let sent = cx.stages.normalizer.prepare(media, &target, cx.scope).await;
+            !sent.is_ok_and(|sent| sent.parts.iter().all(|part| part.kind == MediaKind::Document))
+        }
         MediaKind::Text => {
             str::from_utf8(bytes).is_err() && encoding_rs::Encoding::for_bom(bytes).is_none()
         }

@@ -13,10 +13,22 @@ use crate::{
     fetch::Media,
     job::Job,
     normalize::Preparation,
+    schema::Schema,
 };
 
 /// Raised when a correction to what providers are sent makes all earlier answers doubtful.
 const REVISION: u32 = 2;
+
+/// Raised when answers should be made anew from their replies, which costs no call.
+const MERGE_REVISION: u32 = 1;
+
+/// Where one model's work on a job is kept.
+#[derive(Clone, Copy)]
+pub(super) struct Keys {
+    pub answer: Hash,
+    /// Shared by jobs that differ only in their pages or checks, and so may make the same requests.
+    pub replies: Hash,
+}
 
 /// While one exists, the same job on the same content waits for it, and so is asked only once. It
 /// is empty if nothing may be kept.
@@ -53,18 +65,30 @@ impl<'a> Entry<'a> {
         cx.scope.within(claim).await.map(Self)
     }
 
-    /// The key of this model's answer. `shown` is what it is given beside the input itself.
-    pub fn key(&self, model: &Model, shown: Option<&RawValue>) -> Option<Hash> {
+    /// `shown` is what the model is given beside the input itself.
+    pub fn keys(&self, model: &Model, shown: Option<&RawValue>) -> Option<Keys> {
         let claimed = self.0.as_ref().filter(|_| model.provider.manifest.cacheable)?;
+        let job = claimed.cx.job;
+        let rules = json!(job.schema.as_ref().map(Schema::rules).unwrap_or_default()).to_string();
         let mut key = blake3::Hasher::new_keyed(claimed.question.as_bytes());
-        key.update(model.identity().as_bytes()).update(shown.map_or("", RawValue::get).as_bytes());
-        Some(key.finalize())
+        key.update(model.identity().as_bytes());
+        if let Some(document) = shown {
+            key.update(document.get().as_bytes()).update(rules.as_bytes());
+        }
+        let replies = key.finalize();
+        let rest = json!([
+            MERGE_REVISION,
+            job.preparation.pages.spelled(),
+            job.preparation.is_one_of_many,
+            rules
+        ]);
+        Some(Keys { answer: key.update(rest.to_string().as_bytes()).finalize(), replies })
     }
 
     /// The answer of the first provider that has one and needs no reading to say so.
     pub async fn recall_any(&self, route: &[Candidate]) -> Option<Answer> {
         for model in models(route).filter(|model| !model.is_shown_reading()) {
-            let key = self.key(model, None);
+            let key = self.keys(model, None).map(|keys| keys.answer);
             if let Some(answer) = self.recall(model, key).await {
                 return Some(answer);
             }
@@ -114,7 +138,7 @@ async fn transcribers(cx: Context<'_>, media: &[Media]) -> Vec<Model> {
     models(&route.unwrap_or_default()).cloned().collect()
 }
 
-/// All that shapes the requests on the host's side.
+/// All that shapes the requests on the host's side, but for the pages and checks.
 fn question(cx: Context<'_>, contents: &[(&Media, Hash)], transcribers: &[Model]) -> Hash {
     // Spelled out, so that a new setting cannot be forgotten here.
     let Job {
@@ -125,7 +149,7 @@ fn question(cx: Context<'_>, contents: &[(&Media, Hash)], transcribers: &[Model]
         max_tokens,
         language,
         preparation:
-            Preparation { format, quality, no_tiles, pages, is_one_of_many: _, password: _ },
+            Preparation { format, quality, no_tiles, pages: _, is_one_of_many: _, password: _ },
         date_order,
         // These are in the model's identity, or in what it is shown.
         provider: _,
@@ -149,9 +173,9 @@ fn question(cx: Context<'_>, contents: &[(&Media, Hash)], transcribers: &[Model]
         "revision": REVISION,
         "inputs": Vec::from_iter(contents.iter().map(input)),
         "task": [task, prompt, output, max_tokens, language],
-        "schema": schema.as_ref().map(|it| json!([it.name(), it.value(), it.rules()])),
+        "schema": schema.as_ref().map(|it| json!([it.name(), it.value()])),
         "date_order": date_order.map(|order| order.to_string()),
-        "preparation": [format, quality, no_tiles, pages.spelled(), cx.stages.normalizer.backend],
+        "preparation": [format, quality, no_tiles, cx.stages.normalizer.backend],
         "transcribers": Vec::from_iter(transcribers.iter().map(Model::identity)),
     });
     blake3::hash(question.to_string().as_bytes())

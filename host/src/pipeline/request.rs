@@ -12,6 +12,7 @@ use super::Context;
 use crate::{
     cache::{Cache, Key},
     dispatch::{Answer, Body, Model, Outcome, Question, Trail},
+    error::{Error, ErrorKind},
     job::Job,
     normalize::Part,
     run::Meter,
@@ -25,8 +26,10 @@ pub(super) struct Requests<'a> {
     /// How the parts belong together.
     pub guidance: Vec<String>,
     pub document: Option<&'a RawValue>,
-    /// That of the whole answer, if anything may be kept.
+    /// What shapes every request besides its prompt and parts, if replies may be kept.
     pub key: Option<Hash>,
+    /// One piece has failed, so no other is worth paying for.
+    pub has_failed: &'a AtomicBool,
 }
 
 /// What is known of a request that has been made before.
@@ -55,6 +58,9 @@ impl Requests<'_> {
     pub async fn ask_anew(&self, question: &Question<'_>) -> Outcome {
         // Held until the reply is stored, so that a kill loses at most `jobs` replies.
         let slot = self.model.provider.slot(self.cx.scope).await?;
+        if self.has_failed.load(Ordering::Relaxed) {
+            return Err(Error::new(ErrorKind::Cancelled, "another piece failed").into());
+        }
         let answer = self.model.ask(question, &slot, self.cx.scope).await?;
         self.keep(question, &Known::Answer(Box::new(answer.clone()))).await;
         Ok(answer)
@@ -62,7 +68,9 @@ impl Requests<'_> {
 
     pub async fn recall(&self, question: &Question<'_>) -> Option<Known> {
         let (cache, key) = self.place(question)?;
-        Some(match cache.get(vec![key]).await? {
+        let known = cache.get(vec![key]).await?;
+        self.model.provider.has_answered();
+        Some(match known {
             Known::Answer(answer) => Known::Answer(Box::new(Answer { is_cached: true, ..*answer })),
             split => split,
         })
@@ -82,7 +90,7 @@ impl Requests<'_> {
         work: impl Fn(Vec<Part>) -> F,
         trail_of: impl Fn(&T) -> Trail,
     ) -> Outcome<Vec<T>> {
-        let (total, has_failed) = (pieces.len(), &AtomicBool::new(false));
+        let (total, has_failed) = (pieces.len(), self.has_failed);
         let meter = (total > 1).then(|| Meter::of_steps(self.cx.scope));
         let started = pieces.into_iter().enumerate().map(|(at, piece)| {
             let (page, work) = (piece.first().and_then(|part| part.page), work(piece));
@@ -100,7 +108,9 @@ impl Requests<'_> {
             done.push(one);
             meter.iter().for_each(|meter| meter.report("pieces", done.len() as u64, total as u64));
         }
-        done.sort_by_key(|(at, ..)| *at);
+        // The failure to report is the first of those that did not just give way to another.
+        let gave_way = |it: &Option<Outcome<T>>| matches!(it, Some(Err(it)) if it.error.kind == ErrorKind::Cancelled);
+        done.sort_by_key(|(at, _, outcome)| (gave_way(outcome), *at));
 
         let (mut results, mut first_failure, mut others) = (Vec::new(), None, Trail::default());
         for (at, page, outcome) in done {
@@ -144,7 +154,7 @@ impl Requests<'_> {
     }
 
     fn place(&self, question: &Question<'_>) -> Option<(&Cache, Key)> {
-        let (cache, answer) = self.cx.stages.cache.as_ref().zip(self.key)?;
-        Some((cache, Key::Reply { answer, request: question.digest() }))
+        let (cache, key) = self.cx.stages.cache.as_ref().zip(self.key)?;
+        Some((cache, Key::Reply(blake3::keyed_hash(key.as_bytes(), question.digest().as_bytes()))))
     }
 }

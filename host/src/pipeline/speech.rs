@@ -13,9 +13,9 @@ use crate::{
     normalize::Prepared,
 };
 
-/// The transcripts that one job has had made, by source. Its evidence needs them again, and so does
+/// The transcripts that one job has had made, by content. Its evidence needs them again, and so does
 /// the next provider on its route, also when there is no cache.
-pub(crate) type Transcripts = Mutex<HashMap<String, Answer>>;
+pub(crate) type Transcripts = Mutex<HashMap<blake3::Hash, Answer>>;
 
 /// One provider's turn at `transcribe`. Only one piece of a recording is in memory at a time.
 pub(super) async fn transcribe(requests: &Requests<'_>, media: &[Media]) -> Outcome {
@@ -55,16 +55,16 @@ pub(super) fn transcript<'a>(
         // A video's sound takes the audio route too.
         let (job, sound) =
             (cx.job.transcription(), [Media { kind: MediaKind::Audio, ..media.clone() }]);
-        let own = Transcripts::default();
+        let (own, content) = (Transcripts::default(), media.digest().await?);
         let mut made = cx.transcripts.unwrap_or(&own).lock().await;
-        let heard = match made.get(&media.source) {
+        let heard = match made.get(&content) {
             Some(answer) => Ok(answer.clone()),
             None => super::answer(Context { job: &job, ..cx }, &sound).await.map(|(it, _)| it),
         };
         // The attempts were at another job, and that its route is out says nothing of this one's.
         match heard {
             Ok(answer) => {
-                made.insert(media.source.clone(), Answer { is_cached: true, ..answer.clone() });
+                made.insert(content, Answer { is_cached: true, ..answer.clone() });
                 let trail = Trail { attempts: Vec::new(), ..answer.step() };
                 Ok((answer, trail))
             }

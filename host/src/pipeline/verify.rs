@@ -1,6 +1,9 @@
 //! What is derived from an answer and never stored with it: its evidence and its checks.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+};
 
 use medialens_plugin_api::Citation;
 use serde_json::Value;
@@ -14,7 +17,7 @@ use crate::{
     normalize::Part,
     read::Reading,
     run::Scope,
-    schema::{Check, CheckStatus},
+    schema::{Check, CheckStatus, leaves},
 };
 
 #[derive(Default)]
@@ -108,21 +111,29 @@ pub(super) async fn ask_again_if_checks_fail(
 
     let reading = Arc::new(reading::of_all(cx, cx.job.preparation.pages.clone(), media).await?);
     let mut changed = gather(cx, media, reading, &new, &BTreeMap::new(), false).await?;
-    changed.retain(|pointer, _| new.pointer(pointer) != data.pointer(pointer));
-    let is_invented = |(pointer, evidence): (&String, &Evidence)| {
-        evidence.status == EvidenceStatus::NotFound
-            && new.pointer(pointer).is_some_and(Value::is_number)
+    let (before, after) = (leaves(data, None), leaves(&new, None));
+    let known: HashSet<&Value> = before.iter().map(|leaf| leaf.value).collect();
+    let is_figure = |value: &Value| {
+        value.is_number() || value.as_str().is_some_and(|it| it.contains(char::is_numeric))
     };
-    if changed.iter().any(is_invented) {
-        trail.note(["asked again about a failed check, the model gave a value that is not printed, so its first answer stands"]);
+    changed.retain(|pointer, _| {
+        new.pointer(pointer).is_some_and(|it| is_figure(it) && !known.contains(it))
+    });
+    if changed.values().any(|evidence| evidence.status == EvidenceStatus::NotFound) {
+        trail.note(["after a failed check the model gave a value that is not printed, so its first answer stands"]);
         return Ok(Answer { trail, is_cached, ..first });
     }
-    changed.retain(|pointer, it| {
-        it.status != EvidenceStatus::Found && new.pointer(pointer).is_some_and(Value::is_number)
-    });
-    for pointer in changed.into_keys() {
-        let review = "the model changed it after a check failed, and it could not be looked up";
+    let mut doubt = |pointer: String, review: &str| {
         second.citations.entry(pointer).or_default().review = Some(review.into());
+    };
+    for (pointer, _) in changed.into_iter().filter(|(_, it)| it.status != EvidenceStatus::Found) {
+        doubt(pointer, "the model changed it after a check failed, and it could not be looked up");
+    }
+    if after.len() < before.len() {
+        let concerned = schema.run_checks(data).into_iter().filter_map(|(_, failure)| failure);
+        for pointer in concerned.flat_map(|it| it.pointers).filter(|it| new.pointer(it).is_some()) {
+            doubt(pointer, "its check passed only after the model left values out");
+        }
     }
     Ok(Answer { trail, is_cached, ..second })
 }

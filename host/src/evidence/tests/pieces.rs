@@ -36,7 +36,7 @@ fn single_values_go_by_their_evidence_and_a_dispute_names_both_pages() {
             ),
         ],
     );
-    let Merged { data, citations } = whole.unwrap();
+    let Merged { data, citations, .. } = whole.unwrap();
     let to = json!({"city": "Leeds", "zip": "LS1"});
     assert_eq!(data, json!({"vendor": "Acme", "total": 9, "paid": true, "to": to, "tags": []}));
     assert_eq!(citations.keys().collect::<Vec<_>>(), ["/paid", "/total"]);
@@ -72,6 +72,41 @@ fn a_repeat_at_a_seam_stays_only_if_it_is_printed() {
     assert_eq!(rows("T3a  2.50", 1), (2, 2), "a misread row is kept for review");
     assert_eq!(rows("Brought forward: Tea  2.50", 1), (1, 0));
     assert_eq!(rows("", 1), (2, 2), "without text, it is kept for review");
+}
+
+#[test]
+fn rows_that_share_a_line_or_speak_of_a_transfer_are_true_repeats() {
+    let (tea, cake) = (json!({"name": "Tea", "price": 2.5}), json!({"name": "Cake", "price": 4.1}));
+    let line = ("Tea 2.50, Tea 2.50, Cake 4.10, Tea 2.50", json!([tea, tea, cake, tea]));
+    let transfer =
+        ("Übertrag auf Sparkonto  2.50", json!([{"name": "Übertrag auf Sparkonto", "price": 2.5}]));
+    for (piece, count) in [(line, 8), (transfer, 2)] {
+        let whole = merged("[name, price float]", &[piece.clone(), piece]).unwrap();
+        assert_eq!((whole.data.as_array().unwrap().len(), whole.dropped), (count, 0));
+    }
+}
+
+#[test]
+fn names_that_every_piece_mentions_stand_once() {
+    let piece = (
+        "From this day on, Acme Ltd shall pay Beta GmbH as is said here.",
+        json!(["Acme Ltd", "Beta GmbH"]),
+    );
+    let whole = merged("[str]", &[piece.clone(), piece.clone()]).unwrap();
+    assert_eq!((whole.data, whole.dropped), (piece.1, 2));
+}
+
+#[test]
+fn whole_rows_are_not_fused_because_they_have_a_list() {
+    for tags in [json!([]), json!(["x"])] {
+        let (debit, credit) = (
+            json!({"debit": 1, "credit": null, "tags": tags}),
+            json!({"debit": null, "credit": 2, "tags": tags}),
+        );
+        let pieces = [("1 x", json!([debit])), ("2 x\n1 x\n2 x", json!([credit, debit, credit]))];
+        let whole = merged("[debit? int, credit? int, tags [str]]", &pieces).unwrap();
+        assert_eq!(whole.data, json!([debit, credit, debit, credit]));
+    }
 }
 
 #[test]

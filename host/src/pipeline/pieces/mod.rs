@@ -125,9 +125,12 @@ fn assemble(parts: &[Part], units: &[Unit<'_>], mut header: Option<&str>) -> Vec
         let (part, header) = (&parts[units[0].part], header.take());
         let (first, last) = (&units[0].range, &units[units.len() - 1].range);
         let range = first.as_ref().zip(last.as_ref()).map(|(first, last)| first.start..last.end);
-        let bytes = range.map_or(part.bytes.clone(), |range| part.bytes.slice(range));
-        let with_header = |header: &str| [header.as_bytes(), b"\n", &bytes].concat().into();
-        Part { bytes: header.map(with_header).unwrap_or(bytes), ..part.clone() }
+        let (start, end) = range.map_or((0, part.bytes.len()), |range| (range.start, range.end));
+        let (own, repeated) =
+            (part.bytes.slice(start..end), part.repeated.clamp(start, end) - start);
+        let above = header.map_or(String::new(), |header| format!("{header}\n"));
+        let bytes = if above.is_empty() { own } else { [above.as_bytes(), &own].concat().into() };
+        Part { bytes, repeated: above.len() + repeated, ..part.clone() }
     };
     units.chunk_by(|a, b| a.part == b.part).map(part_of).collect()
 }

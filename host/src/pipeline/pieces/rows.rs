@@ -35,6 +35,8 @@ struct Header<'a> {
     text: &'a str,
     separator: Separator,
     columns: usize,
+    /// How many of its names are words that stand above figures, which is how a header shows.
+    figure_columns: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,9 +57,10 @@ impl<'a> Tables<'a> {
             let is_in_table =
                 !starts_block && rows.last().is_some_and(|it| it.place != Place::Prose);
             let row_of = self.current.filter(|header| header.has_row(rest));
-            let new_header = Header::above(line, after).filter(|_| match row_of {
+            let new_header = Header::above(line, after).filter(|new| match row_of {
+                Some(old) if is_in_table => new.follows_at_once(&old),
                 // Without numbers, a row looks like a header.
-                Some(_) => !is_in_table && after.first().is_some_and(|next| has_digit(next)),
+                Some(_) => new.figure_columns > 0,
                 None => true,
             });
             let is_repeat =
@@ -85,24 +88,51 @@ impl<'a> Header<'a> {
     /// The line as a header, if it reads like one and rows follow.
     fn above(line: &'a str, after: &[&str]) -> Option<Self> {
         use Separator::{Gap, Mark, Space};
-        let after = &after[usize::from(after.first().is_some_and(|next| is_rule(next)))..];
+        let is_ruled = after.first().is_some_and(|next| is_rule(next));
+        let after = &after[usize::from(is_ruled)..];
         let after = &after[after.iter().take(2).take_while(|line| is_blank(line)).count()..];
-        [Mark('\t'), Mark('|'), Mark(';'), Mark(','), Gap, Space].into_iter().find_map(
-            |separator| {
-                let names = separator.cells(line);
-                let is_name = |name: &&str| {
-                    name.chars().count() <= MAX_NAME_CHARS && (!is_figure(name) || is_year(name))
-                };
-                let header = Self { text: line, separator, columns: names.len() };
-                let is_borne_out = || match separator {
-                    // Prose has commas and spaces too.
-                    Mark(',') if line.contains(", ") => false,
-                    Space => (0..3).all(|at| after.get(at..).is_some_and(|it| header.has_row(it))),
-                    _ => header.has_row(after),
-                };
-                (names.len() > 1 && names.iter().all(is_name) && is_borne_out()).then_some(header)
-            },
-        )
+        let with = |separator: Separator| {
+            let names = Some(separator.cells(line)).filter(|names| names.len() > 1)?;
+            let cells = separator.cells(after.first()?);
+            // Spaces leave no trace of an empty cell, and figures are mostly on the right.
+            let columns = names.iter().rev().zip(cells.iter().rev());
+            let figure_columns =
+                columns.filter(|(name, cell)| is_word(name) && is_figure(cell)).count();
+            let first_column =
+                usize::from(figure_columns == 0 && is_word(names[0]) && is_figure(cells.first()?));
+            let figure_columns = figure_columns + first_column;
+            let header = Self { text: line, separator, columns: names.len(), figure_columns };
+
+            let is_name = |name: &&str| name.chars().count() <= MAX_NAME_CHARS && !is_number(name);
+            let reads_so = names.iter().all(is_name) && (figure_columns > 0 || !has_digit(line));
+            let is_borne_out = match separator {
+                // Prose has commas and spaces too.
+                Mark(',')
+                    if figure_columns == 0 && line.contains(", ") && !line.starts_with('"') =>
+                {
+                    false
+                }
+                Space => {
+                    !has_digit(line)
+                        && (0..3).all(|at| after.get(at..).is_some_and(|it| header.has_row(it)))
+                }
+                // Only a corner may lack a name. Otherwise this is a title, or a running header.
+                Gap if cells.len() > names.len() && !line.starts_with(' ') => false,
+                _ => header.has_row(after),
+            };
+            ((is_ruled || reads_so) && is_borne_out).then_some(header)
+        };
+        [Mark('\t'), Mark('|'), Mark(';'), Mark(','), Gap, Space].into_iter().find_map(with)
+    }
+
+    /// Whether this starts a new table right below a row of `old`, though it could be one too.
+    fn follows_at_once(&self, old: &Self) -> bool {
+        let (names, old_names) = (self.separator.cells(self.text), old.separator.cells(old.text));
+        let shares_a_name = names.iter().any(|name| is_word(name) && old_names.contains(name));
+        let is_like_old = self.separator == old.separator && self.columns >= old.columns;
+        self.figure_columns > 0
+            && (old.figure_columns == 0
+                || (is_like_old && (shares_a_name || self.figure_columns > 1)))
     }
 
     /// Whether these lines start with one of its rows.
@@ -110,7 +140,7 @@ impl<'a> Header<'a> {
         let Some(line) = lines.first() else { return false };
         let cells = self.separator.cells(line);
         match self.separator {
-            Separator::Mark(_) if has_open_quote(line) && cells.len() > 1 => true,
+            Separator::Mark(mark) if fields(line, mark).1 && cells.len() > 1 => true,
             Separator::Mark(_) => cells.len() == self.columns,
             // An empty cell leaves no trace.
             Separator::Gap => cells.len() * 2 > self.columns && cells.len() <= self.columns + 1,
@@ -123,9 +153,10 @@ impl<'a> Header<'a> {
 
     fn lines_of_row(&self, lines: &[&str]) -> usize {
         let after = &lines[1..];
-        if let Separator::Mark(_) = self.separator {
-            let closing = || after.iter().take(QUOTED_LINES).position(|line| has_open_quote(line));
-            return has_open_quote(lines[0]).then(closing).flatten().map_or(1, |at| at + 2);
+        if let Separator::Mark(mark) = self.separator {
+            let closes = |line: &&str| line.matches('"').count() % 2 == 1;
+            let closing = || after.iter().take(QUOTED_LINES).position(closes);
+            return fields(lines[0], mark).1.then(closing).flatten().map_or(1, |at| at + 2);
         }
         let goes_on = |at: &usize| {
             after.get(*at).is_some_and(|line| {
@@ -140,19 +171,26 @@ impl<'a> Header<'a> {
 
 impl Separator {
     fn cells(self, line: &str) -> Vec<&str> {
-        let mut is_quoted = false;
         match self {
-            Self::Mark(mark) => {
-                let parts = move |c| {
-                    is_quoted ^= c == '"';
-                    c == mark && !is_quoted
-                };
-                line.split(parts).map(str::trim).collect()
-            }
+            Self::Mark(mark) => fields(line, mark).0,
             Self::Gap => line.split("  ").map(str::trim).filter(|cell| !cell.is_empty()).collect(),
             Self::Space => line.split_whitespace().collect(),
         }
     }
+}
+
+/// The fields of a line of CSV or its like, and whether the last one's quote is still open. Only a
+/// quote at a field's start opens one: elsewhere it means inches.
+fn fields(line: &str, mark: char) -> (Vec<&str>, bool) {
+    let (mut is_at_start, mut is_quoted, mut is_open) = (true, false, false);
+    let parts = |c| {
+        is_quoted = if is_at_start { c == '"' && mark != '|' } else { is_quoted };
+        is_open ^= is_quoted && c == '"';
+        is_at_start = c == mark && !is_open;
+        is_at_start
+    };
+    let fields = line.split(parts).map(|field| field.trim().trim_matches('"')).collect();
+    (fields, is_open)
 }
 
 fn is_blank(line: &str) -> bool {
@@ -174,10 +212,15 @@ fn is_figure(cell: &str) -> bool {
         > cell.chars().filter(|c| c.is_alphabetic()).count()
 }
 
-fn is_year(cell: &str) -> bool {
-    matches!(cell.parse(), Ok(1900..2100))
+fn is_word(cell: &str) -> bool {
+    cell.contains(char::is_alphabetic) && !has_digit(cell)
 }
 
-fn has_open_quote(line: &str) -> bool {
-    line.matches('"').count() % 2 == 1
+/// A count or an amount, which names no column as a year or a date can.
+fn is_number(cell: &str) -> bool {
+    let is_date = ['.', '-', '/'].into_iter().any(|mark| cell.matches(mark).count() == 2);
+    has_digit(cell)
+        && !cell.contains(char::is_alphabetic)
+        && !is_date
+        && !matches!(cell.parse(), Ok(1900..2100))
 }

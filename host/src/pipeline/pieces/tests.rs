@@ -133,3 +133,29 @@ fn a_list_that_is_cut_and_merged_has_each_row_once_and_its_true_repeats() {
         assert_eq!(merged.data, read(&ledger), "seed {seed}");
     }
 }
+
+/// The header that the last piece of a text gets.
+fn last_header(text: &str) -> String {
+    let last = cut(&[Part::text(text)], room(200)).pop().unwrap().remove(0);
+    last.as_text().unwrap()[..last.repeated].trim_end().into()
+}
+
+#[test]
+fn a_header_may_name_years_and_dates_and_gives_way_to_that_of_the_next_table() {
+    for (above, header, row) in [
+        ("", "Id;Item;Jan 2024;Feb 2024", "7;Tea;2.50;3.00"),
+        ("", "Id     Item     Q1 2024", "7      Tea      2.50"),
+        ("", r#""Id","Item","Amount, EUR""#, "\"7\",\"Tea,\nhot\",\"2.50\""),
+        ("", "Id, Item, Amount", "7, Tea, 2.50"),
+        ("", "| Item | 31.12.2024 |\n|--|--|", r#"| Monitor 24" | 2.50 |"#),
+        ("Acme Bank    Statement\n", "Date  Text  Amount", "1.2.2024  Tea  2.50"),
+        ("Id;Item;Charge\n1;Tea;2.50\n", "Id;Item;Refund", "7;Tea;2.50"),
+        ("Id;Item;Charge\n1;Tea;2.50\n\nRefunds\n", "Id;Item;Refund 31.12.2024", "7;Tea;2.50"),
+    ] {
+        assert_eq!(
+            last_header(&format!("{above}{header}\n{}", format!("{row}\n").repeat(40))),
+            header
+        );
+    }
+    assert_eq!(last_header(&"order-a;Green tea;EUR 1.50\n".repeat(40)), "");
+}

@@ -43,6 +43,10 @@ pub(crate) struct Printing {
     pub is_running: bool,
     /// Whether that says that it repeats one of the page before.
     pub is_carried_over: bool,
+    /// Whether that is a sentence that only mentions the value.
+    pub is_mention: bool,
+    /// How often the piece prints the value.
+    pub times: usize,
 }
 
 /// A place in one piece's answer.
@@ -65,12 +69,14 @@ pub(crate) struct Whole {
     pub data: Value,
     /// By pointer into `data`.
     pub choices: Vec<(String, Choice)>,
+    /// How many items of lists were taken to be doubled.
+    pub dropped: usize,
 }
 
 impl Schema {
     /// Fails with `schema_mismatch` if the whole is not valid.
     pub(crate) fn merge(&self, answers: &[Answer<'_>]) -> Result<Whole> {
-        let mut merger = Merger { shapes: self.shapes(), answers, choices: Vec::new() };
+        let mut merger = Merger { shapes: self.shapes(), answers, choices: Vec::new(), dropped: 0 };
         let offers = answers.iter().enumerate().map(|(piece, answer)| Offer {
             value: answer.data,
             origin: Origin { piece, pointer: String::new() },
@@ -80,7 +86,7 @@ impl Schema {
             Place { shape: Some(self.shapes().root), pointer: String::new(), is_required: true };
         let data = merger.merge(&root, offers.collect()).unwrap_or_default();
         self.validate(&data).map_err(|error| error.context("its pieces, put together"))?;
-        Ok(Whole { data, choices: merger.choices })
+        Ok(Whole { data, choices: merger.choices, dropped: merger.dropped })
     }
 }
 
@@ -103,6 +109,7 @@ struct Merger<'a> {
     shapes: &'a Shapes,
     answers: &'a [Answer<'a>],
     choices: Vec<(String, Choice)>,
+    dropped: usize,
 }
 
 impl<'a> Merger<'a> {
@@ -177,7 +184,9 @@ impl<'a> Merger<'a> {
         let is_set =
             variant.and_then(|it| it.constraint("uniqueItems")).is_some_and(|it| it == true);
         let (mut seen, mut items) = (HashSet::new(), Vec::new());
-        for parts in seams::join(offers, self.answers) {
+        let (joined, dropped) = seams::join(offers, self.answers);
+        self.dropped += dropped;
+        for parts in joined {
             if is_set && parts.len() == 1 && !seen.insert(parts[0].value) {
                 continue;
             }

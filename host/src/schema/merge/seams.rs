@@ -1,8 +1,8 @@
 //! What happens to a list where one piece ends and the next begins.
 //!
 //! Pieces do not overlap, so an item that an earlier piece gave too is a true repeat if its piece
-//! prints it in a row of its own. It is doubled if that row is a repeated header, says that it is
-//! carried over, or is not there. In doubt it is kept, for review.
+//! prints it as often as it gives it. It is doubled if it is only in a repeated header, says that
+//! it is carried over, or is not there. In doubt it is kept, for review.
 
 use std::collections::HashMap;
 
@@ -11,37 +11,72 @@ use serde_json::Value;
 use super::{Answer, Backing, Offer, Printing, is_blank};
 use crate::schema::{Leaf, keywords::members, leaves, shape::alike};
 
-/// The items of all the lists in order, each as the parts that it was given in.
-pub(super) fn join<'a>(lists: &[Offer<'a>], answers: &[Answer<'_>]) -> Vec<Vec<Offer<'a>>> {
-    let mut joined: Vec<Vec<Offer<'a>>> = Vec::new();
+/// The items of all the lists in order, each as the parts that it was given in, and how many were
+/// dropped.
+pub(super) fn join<'a>(
+    lists: &[Offer<'a>],
+    answers: &[Answer<'_>],
+) -> (Vec<Vec<Offer<'a>>>, usize) {
+    let (mut joined, mut dropped) = (Vec::<Vec<Offer<'a>>>::new(), 0);
     let mut earlier: HashMap<&Value, Print> = HashMap::new();
+    // Such as a contract's parties, which each piece names once however often it speaks of them.
+    let is_set = lists.iter().all(|list| counts(list.value).values().all(|count| *count == 1));
     for list in lists {
         let items = list.value.as_array().into_iter().flatten().enumerate();
         let items = items.map(|(at, item)| list.inner(&at.to_string(), item));
         let items: Vec<_> = items.map(|item| (Print::of(&item, answers), item)).collect();
-        let owners = owners(&items);
+        let (owners, mut given) = (owners(&items), counts(list.value));
+        let may_continue = items.first().is_some_and(|(_, first)| is_unlike_others(first, list));
         let (mut is_at_seam, mut kept) = (!joined.is_empty(), Vec::new());
         for (at, (print, mut item)) in items.into_iter().enumerate() {
-            if let Some(last) = joined.last_mut().filter(|_| is_at_seam) {
-                if at == 0 && print.continues(&item, &last[0], answers) {
+            let (twin, given) = (earlier.get(item.value), given.entry(item.value).or_default());
+            let has_own_row = print.row.is_some_and(|it| owners.get(&it.row) == Some(&at));
+            let repeat = match joined.last_mut().filter(|_| is_at_seam) {
+                Some(last)
+                    if at == 0 && may_continue && print.continues(&item, &last[0], answers) =>
+                {
                     last.push(item);
                     continue;
                 }
-                let twin = earlier.get(item.value);
-                let has_own_row = print.row.is_some_and(|it| owners.get(&it.row) == Some(&at));
-                match twin.map(|twin| print.against(twin, has_own_row)) {
-                    Some(Repeat::Doubled) => continue,
-                    Some(Repeat::Unclear) => item.may_be_doubled = last[0].value == item.value,
-                    Some(Repeat::True) => {}
-                    None => is_at_seam = false,
+                _ if is_set && twin.is_some() && print.is_mention => Some(Repeat::Doubled),
+                Some(_) => twin.map(|twin| print.against(twin, has_own_row, *given)),
+                None => None,
+            };
+            match repeat {
+                Some(Repeat::Doubled) => {
+                    (*given, dropped) = (*given - 1, dropped + 1);
+                    continue;
                 }
+                Some(Repeat::Unclear) => {
+                    item.may_be_doubled = joined.last().is_some_and(|it| it[0].value == item.value)
+                }
+                Some(Repeat::True) => {}
+                None => is_at_seam = false,
             }
             kept.push((item.value, print));
             joined.push(vec![item]);
         }
         earlier.extend(kept);
     }
-    joined
+    (joined, dropped)
+}
+
+/// How often a list has each item.
+fn counts(list: &Value) -> HashMap<&Value, usize> {
+    let mut counts = HashMap::new();
+    list.as_array().into_iter().flatten().for_each(|item| *counts.entry(item).or_default() += 1);
+    counts
+}
+
+/// An item that lacks just what later ones of its list lack too is whole. One with all their values
+/// may be a heading that is repeated.
+fn is_unlike_others(first: &Offer<'_>, list: &Offer<'_>) -> bool {
+    fn lacking(item: &Value) -> Vec<&String> {
+        members(item).filter(|(_, it)| !it.is_array() && is_blank(it)).map(|(key, _)| key).collect()
+    }
+    let (lacks, mut others) =
+        (lacking(first.value), list.value.as_array().into_iter().flatten().skip(1));
+    lacks.is_empty() || others.all(|other| lacking(other) != lacks)
 }
 
 pub(super) fn holds_list(item: &Value) -> bool {
@@ -75,6 +110,10 @@ struct Print {
     together: usize,
     /// How many are printed or should be.
     expected: usize,
+    /// The most often that it can be printed, going by its rarest value.
+    times: usize,
+    /// It is only words, which sentences mention.
+    is_mention: bool,
 }
 
 impl Print {
@@ -92,13 +131,24 @@ impl Print {
         printed.sort_by_key(|it| it.row);
         let most = printed.chunk_by(|a, b| a.row == b.row).max_by_key(|row| row.len());
         let most = most.unwrap_or_default();
-        Self { row: most.first().copied(), together: most.len(), expected: printed.len() + missing }
+        Self {
+            row: most.first().copied(),
+            together: most.len(),
+            expected: printed.len() + missing,
+            times: printed.iter().map(|it| it.times).min().unwrap_or(0),
+            is_mention: !printed.is_empty()
+                && printed.iter().all(|it| it.is_mention)
+                && !holds_list(item.value),
+        }
     }
 
-    /// What it means that an earlier piece had the same item, printed as `twin`.
-    fn against(&self, twin: &Self, has_own_row: bool) -> Repeat {
+    /// What it means that an earlier piece had the same item, printed as `twin`. This one's
+    /// piece has `given` it so many times.
+    fn against(&self, twin: &Self, has_own_row: bool, given: usize) -> Repeat {
         let is_running = |print: &Self| print.row.is_some_and(|it| it.is_running);
-        let is_carried_over = self.row.is_some_and(|it| it.is_carried_over);
+        let says_so = |print: &Self| print.row.is_some_and(|it| it.is_carried_over);
+        // A booking can have such words in its own text.
+        let is_carried_over = says_so(self) && !says_so(twin);
         let is_worse = self.together < twin.together;
         if self.expected == 0 || twin.row.is_none() {
             Repeat::Unclear
@@ -107,10 +157,12 @@ impl Print {
         } else if has_own_row {
             // It may be misread, or be another row that the model left out.
             if is_worse { Repeat::Unclear } else { Repeat::True }
-        } else if is_worse || (self.together == self.expected && self.expected > 1) {
+        } else if is_worse || given > self.times {
             Repeat::Doubled
+        } else if self.together == self.expected {
+            // Several short items share a line.
+            Repeat::True
         } else {
-            // Several short items may share a line.
             Repeat::Unclear
         }
     }
@@ -122,12 +174,13 @@ impl Print {
         let own = || members(item.value).filter(is_single);
         let shared = || own().filter(|(key, _)| !is_blank(&last.value[key]));
         let is_rest = if shared().next().is_some() {
-            let repeat = self.against(&Self::of(last, answers), self.row.is_some());
+            let repeat = self.against(&Self::of(last, answers), self.row.is_some(), 1);
             shared().all(|(key, it)| alike(it, &last.value[key]))
                 && matches!(repeat, Repeat::Doubled)
         } else {
             own().next().is_none() || members(last.value).any(|it| is_single(&it))
         };
-        is_rest && holds_list(item.value) && last.value.is_object()
+        let has_items = |item: &Value| members(item).any(|(_, it)| it.is_array() && !is_blank(it));
+        is_rest && holds_list(item.value) && (has_items(item.value) || has_items(last.value))
     }
 }
