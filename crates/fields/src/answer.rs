@@ -59,6 +59,8 @@ pub enum Doubt {
     GuessedColumn,
     /// Its cell holds nothing that the schema allows.
     Unreadable,
+    /// Its year is the document's, and is not printed in its cell.
+    YearImplied,
     /// It is not printed, but the schema demands one.
     StandIn,
     /// Its row's quantity and price do not make its amount.
@@ -103,6 +105,7 @@ impl fmt::Display for Doubt {
             Self::ByRule => "another value fitted better, but failed a check",
             Self::GuessedColumn => "no head plainly names this column",
             Self::Unreadable => "this cell holds nothing that the schema allows",
+            Self::YearImplied => "this date has no year, so it was given the document's",
             Self::StandIn => "this value is not printed, but the schema demands one",
             Self::Unmultiplied => "the quantity and the price of this row do not make its amount",
             Self::Unsummed => "the amounts of this list make none of the sums printed under it",

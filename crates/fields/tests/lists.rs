@@ -85,6 +85,31 @@ fn arithmetic_tells_columns_that_have_no_heads() {
 }
 
 #[test]
+fn arithmetic_tells_a_sum_in_an_unknown_language() {
+    let text = "\
+Artikel      Antal   À-pris   Summa
+Skruv M8        10     2,50   25,00
+Mutter           4     1,25    5,00
+Att betala                    30,00";
+    assert_eq!(rows(ITEM, text), ["Skruv M8|10|2.5|25", "Mutter|4|1.25|5"]);
+}
+
+#[test]
+fn a_statement_has_signed_amounts_and_dates_without_a_year() {
+    let text = "\
+Statement of 31 Jan 2025
+
+Date     Description        Withdrawals   Deposits    Balance
+01 Jan   Opening balance                               100.00
+03 Jan   Card payment             12.00                 88.00
+05 Jan   Refund                               2.00      90.00";
+    assert_eq!(
+        rows("date:date, description, amount:number", text),
+        ["2025-01-03|Card payment|-12", "2025-01-05|Refund|2"]
+    );
+}
+
+#[test]
 fn reads_the_lines_of_a_receipt() {
     let text = "\
 CORNER SHOP

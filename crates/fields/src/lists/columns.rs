@@ -1,5 +1,7 @@
 //! Which column holds which of an item's fields: by its head, by arithmetic, and by what it holds.
 
+use std::sync::LazyLock;
+
 use super::{
     content::{Sort, multiplies},
     table::{self, Entry, Table},
@@ -31,6 +33,15 @@ const DESCRIPTION: &str = "description";
 pub(super) const QUANTITY: &str = "quantity";
 pub(super) const PRICE: &str = "price";
 pub(super) const AMOUNT: &str = "amount";
+
+/// The heads of each part, with their strength.
+static HEADS: LazyLock<Vec<(&str, f32, Vec<&str>)>> = LazyLock::new(|| {
+    let list = |(key, heads): (&'static str, _)| {
+        let (part, percent) = key.split_once(' ')?;
+        Some((part, percent.parse::<f32>().ok()? / 100.0, heads))
+    };
+    groups("column").filter_map(list).collect()
+});
 
 /// One field of an item.
 pub(super) struct Wanted<'a> {
@@ -119,15 +130,7 @@ fn part_fit(part: &str, said: &Meaning) -> f32 {
         let left = spare.0.iter().map(|it| it.concept().map_or(SPARE_WORD, |_| SPARE_CONCEPT));
         if concepts.iter().all(|concept| said.has(concept)) { left.product() } else { 0.0 }
     };
-    static LISTS: std::sync::LazyLock<Vec<(&str, f32, Vec<&str>)>> =
-        std::sync::LazyLock::new(|| {
-            let list = |(key, heads): (&'static str, _)| {
-                let (part, percent) = key.split_once(' ')?;
-                Some((part, percent.parse::<f32>().ok()? / 100.0, heads))
-            };
-            groups("column").filter_map(list).collect()
-        });
-    let own = LISTS.iter().filter(|(own, ..)| *own == part);
+    let own = HEADS.iter().filter(|(own, ..)| *own == part);
     own.flat_map(|(_, strength, heads)| heads.iter().map(move |it| strength * fit(it)))
         .fold(0.0, f32::max)
 }
@@ -177,7 +180,7 @@ pub(super) fn matches(
     for (own, found) in wanted.iter().zip(&mut matches).filter(|(_, found)| found.is_none()) {
         let headed = |concept| (0..said.len()).find(|at| !is_taken[*at] && said[*at].has(concept));
         if let (Some(AMOUNT), Some(column), Some(debits)) =
-            (own.part, headed("credit"), headed("debit"))
+            (own.part, headed("credit").or_else(|| headed("deposit")), headed("debit"))
         {
             *found = Some(Match { column, debits: Some(debits), fit: NAMED });
             continue;

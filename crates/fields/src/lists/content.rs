@@ -8,7 +8,7 @@ use regex::Regex;
 use crate::{
     regex,
     view::Conventions,
-    vocabulary::{Meaning, group},
+    vocabulary::{Meaning, Term, group},
 };
 
 /// One number, with its sign, its currency and its unit.
@@ -87,9 +87,7 @@ impl Summary {
     pub fn of(words: &str, is_full: bool) -> Option<Self> {
         let said = Meaning::of(words);
         let unknown = said.0.iter().filter(|term| term.concept().is_none()).count();
-        let is_sum = |at: Option<&_>| {
-            at.is_some_and(|term: &crate::vocabulary::Term| term.is_among(group("sums")))
-        };
+        let is_sum = |term: Option<&Term>| term.is_some_and(|it| it.is_among(group("sums")));
         let is_carried = said.has("carried")
             || (said.has_any(&["opening", "closing"])
                 && (said.has("balance") || is_forwarded(words)));
@@ -99,6 +97,7 @@ impl Summary {
             _ if is_full => None,
             _ if is_sum(said.0.first()) || is_sum(said.0.last()) => Some(Self::Sum),
             _ if said.has_any(group("sums")) && unknown * 2 < said.0.len() => Some(Self::Sum),
+            _ if said.has_any(group("adjustments")) && !said.has("tax") => None,
             _ if said.has_any(group("settlements")) && unknown == 0 => Some(Self::Settlement),
             _ => None,
         }

@@ -167,8 +167,9 @@ fn heads(line: &Line, row: Option<&Line>) -> Vec<Head> {
     for run in &line.runs {
         let is_own = |cell: &&Span| {
             let shared = |run| line.span(run).shared(**cell);
+            // The last figure may be set far to the right of its head.
             let is_last = line.runs.last() == Some(run) && cells.len() > line.runs.len();
-            let reach = if is_last && ends_in_figure { -3.0 * line.height } else { 0.0 };
+            let reach = if is_last && ends_in_figure { f32::MIN } else { 0.0 };
             shared(run) > reach
                 && line.runs.iter().all(|other| other == run || shared(other) <= 0.0)
         };

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{
     columns::{AMOUNT, Match, NAMED, PRICE, QUANTITY, Wanted},
     content::{Sort, decimal, multiplies},
-    table::{Entry, Row, Table},
+    table::{self, Entry, Row, Table},
 };
 use crate::{
     Answer, Doubt, Field, Form, answer::LEGIBLE, kinds::Kind, shape::Type, view::Conventions,
@@ -19,6 +19,8 @@ pub(super) struct Items<'a> {
     pub wanted: &'a [Wanted<'a>],
     pub matches: &'a [Option<Match>],
     pub conventions: Conventions,
+    /// For dates that are printed without one.
+    pub year: Option<i16>,
 }
 
 impl Items<'_> {
@@ -88,8 +90,11 @@ impl Items<'_> {
         let debit = found.and_then(|found| filled(found.debits?));
         let entry = debit.or(found.and_then(|found| filled(found.column)));
         let value = entry.and_then(|entry| self.read(wanted.field, entry));
+        let dated = entry.filter(|_| value.is_none()).and_then(|it| self.in_year(wanted.field, it));
+        let (is_dated, value) = (dated.is_some(), value.or(dated));
         let value = value.map(|value| if debit.is_some() { negated(value) } else { value });
         let doubts = [
+            (is_dated, Doubt::YearImplied),
             (entry.is_some() && value.is_none(), Doubt::Unreadable),
             (value.is_none() && !wanted.field.may_be_absent, Doubt::StandIn),
             (
@@ -118,11 +123,18 @@ impl Items<'_> {
         shape.read(&entry.text, *kind, self.conventions)
     }
 
+    /// The date of `3 Jan`, `03.01.` or `01/03`.
+    fn in_year(&self, field: &Field, entry: &Entry) -> Option<Value> {
+        let (day, year) = (entry.text.trim_end_matches('.'), self.year?);
+        let joint = day.chars().rfind(|c| "./-".contains(*c) && !day.contains(' ')).unwrap_or(' ');
+        let text = format!("{day}{joint}{year}");
+        field.shape.read(&text, field.kind, self.conventions).filter(|_| field.kind == Kind::Date)
+    }
+
     /// Among the sums, a discount is often printed without its sign.
     fn take_off_discount(&self, row: &Row, cells: &mut [Answer]) {
         let amount = self.wanted.iter().position(|it| it.part == Some(AMOUNT));
-        if let Some(at) = amount.filter(|_| Meaning::of(&super::table::words(row)).has("discount"))
-        {
+        if let Some(at) = amount.filter(|_| Meaning::of(&table::words(row)).has("discount")) {
             cells[at].value = cells[at].value.take().map(negated);
         }
     }

@@ -51,7 +51,7 @@ fn inline(lines: &[Line], mut start: usize) -> Vec<Entry> {
         if at > 0 && !is_more(&lines[at - 1]) {
             break;
         }
-        for end in start..line.tokens.len() {
+        for end in line.all().skip(start) {
             let text = line.tokens[end].text;
             let rest = &line.tokens[end..];
             let is_joint = CONJUNCTIONS.contains(&text)

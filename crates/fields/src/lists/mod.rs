@@ -19,20 +19,21 @@ mod lines;
 mod pattern;
 mod priced;
 mod table;
+mod till;
 mod wrapping;
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, collections::HashSet};
 
 use columns::{AMOUNT, Match, NAMED, Wanted};
 use items::Items;
-use medialens_document::Document;
+use medialens_document::{Document, printed};
 use serde_json::Value;
 use table::{Entry, Table};
 
 use crate::{
     Answer, Doubt, Field, Form,
     form::resolve,
-    kinds::Kind,
+    kinds::{Kind, Mention},
     rules::Alternative,
     view::View,
     vocabulary::{Meaning, bare, group},
@@ -50,6 +51,9 @@ const ADDS_UP: f32 = 0.2;
 const LONGER: f32 = 0.03;
 /// What is left of the merit of a receipt's lines, whose heads are made to fit.
 const INFERRED: f32 = 0.7;
+
+/// The cells that are the top of a document.
+const TOP: usize = 60;
 
 /// Finds the lists of one document.
 pub(crate) struct Lists<'a> {
@@ -81,9 +85,11 @@ impl<'a> Lists<'a> {
         let fields = form.as_ref().map_or(vec![&plain], Form::fields);
         let (wanted, wording) = (Wanted::all(&fields), Wording::of(list));
         let conventions = self.view.conventions;
-        let items = |matches| Items { form: form.as_ref(), wanted: &wanted, matches, conventions };
+        let (form, year) = (form.as_ref(), self.year());
+        let items = |matches| Items { form, wanted: &wanted, matches, conventions, year };
 
-        let rate = |table: Table| {
+        let rate = |mut table: Table| {
+            table.take_out_sums(conventions);
             let matches = columns::matches(&table, &wanted, conventions);
             let is_summed = Items { matches: &matches, ..items(&[]) }.adds_up(&table) == Some(true);
             Rated::new(table, matches, &wording, is_summed)
@@ -109,6 +115,12 @@ impl<'a> Lists<'a> {
         };
         let adjusted = || Alternative { answer: answer(true), loss: 0.0 };
         Some((answer(false), Vec::from_iter((!best.table.adjustments.is_empty()).then(adjusted))))
+    }
+
+    /// The year of the dates at the top of the document, which those of its rows may lack.
+    fn year(&self) -> Option<i16> {
+        let dates = self.view.cells.iter().take(TOP).flat_map(|cell| printed::dates(&cell.text));
+        dates.filter(|date| date.has_century).map(|date| date.readings[0].1.year()).next()
     }
 
     /// All that may be a list of these fields, in the document's order for each way to find it.
@@ -146,12 +158,10 @@ impl<'a> Lists<'a> {
         if !is_plain || !Wording::of(field).name.without(group("generic")).is_empty() {
             return None;
         }
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         let mut mentions = field.kind.mentions(self.view);
         mentions.retain(|mention| mention.likeness >= 0.0 && seen.insert(bare(&mention.text)));
-        let row = |it: crate::kinds::Mention| {
-            vec![Some(Entry::new(it.text, self.view.place(&it.pieces), 1.0))]
-        };
+        let row = |it: Mention| vec![Some(Entry::new(it.text, self.view.place(&it.pieces), 1.0))];
         let rows = Vec::from_iter(mentions.into_iter().map(row));
         (!rows.is_empty()).then(|| Table {
             heads: vec![field.phrase.clone()],

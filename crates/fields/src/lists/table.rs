@@ -96,6 +96,26 @@ impl Table {
         self.sums.extend(all.filter_map(|it| conventions.number(it).parse::<f64>().ok()));
     }
 
+    /// Takes out the rows that only sum up those above, whatever they call that.
+    pub fn take_out_sums(&mut self, conventions: Conventions) {
+        let is_numeric = |at: &usize| usual_sort(self.rows.iter(), *at) == Some(Sort::Number);
+        let Some(column) = (0..self.heads.len()).rfind(is_numeric) else { return };
+        let (mut summed, mut sum, mut all, mut above) = (0, 0.0, 0.0, 0);
+        self.rows.retain(|row| {
+            let amount = row[column].as_ref().and_then(|it| it.number(conventions)).unwrap_or(0.0);
+            let values = row.iter().flatten().filter(|entry| entry.sort.is_value()).count();
+            let makes = |sum: f64| amount != 0.0 && (amount - sum).abs() < 0.005;
+            let is_sum = values == 1 && above > 1 && (makes(all) || makes(sum)) && summed > 1;
+            if is_sum {
+                self.sums.push(amount);
+                sum = 0.0;
+            } else {
+                (summed, sum, all, above) = (summed + 1, sum + amount, all + amount, values);
+            }
+            !is_sum
+        });
+    }
+
     /// Goes on with a table that has the same columns.
     pub fn append(&mut self, mut other: Self) {
         self.rows.append(&mut other.rows);

@@ -127,6 +127,14 @@ impl Reading<'_> {
         let is_next = |at: &usize| clause.end - self.values[*at].range.end < 4;
         (inside().rfind(|at| is_legal(at) && (is_next(at) || is_described(at))))
             .or_else(|| inside().find(is_described))
+            // An address may stand between a company and its role.
+            .or_else(|| {
+                inside().rfind(|at| {
+                    is_legal(at)
+                        && self.text[self.values[*at].range.end..clause.end]
+                            .contains(char::is_numeric)
+                })
+            })
             .or_else(|| inside().rfind(is_next))
     }
 
@@ -146,7 +154,9 @@ impl Reading<'_> {
                 near.iter().any(|(_, own)| own.is_like(term)) || (!is_vague && is_slight(term))
             };
             let is_cue = |term: &Term| name.has_like(term) && (is_vague || !is_slight(term));
-            let cues = near.iter().filter(|(_, term)| is_cue(term));
+            // In `notice_period`, the first word tells which period is meant.
+            let is_bland = |term: &Term| term.is_among(&["period"]) && name.0.len() > 1;
+            let cues = near.iter().filter(|(_, term)| is_cue(term) && !is_bland(term));
             let losses = cues.map(|(own, _)| {
                 let between = gap(own);
                 let skipped = self

@@ -6,7 +6,7 @@ use medialens_document::printed;
 use regex::Regex;
 
 use crate::{
-    kinds::Kind,
+    kinds::{AddressPart, Kind},
     regex,
     view::{Conventions, overlap},
     vocabulary::{Meaning, group, marks},
@@ -16,7 +16,7 @@ use crate::{
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
     regex(
         r"(?x)(?:[0-9]\p{Lu}|\p{Lu})[\p{L}0-9.'’&-]*
-        (?:(?:\ (?:of|de|del|della|du|van|van\ der|von|&)\ |\ )\p{Lu}[\p{L}0-9.'’&-]*|\ (?:plc|mbH|e\.V\.))*
+        (?:(?:\ (?:of|de|del|della|du|van|van\ der|von|&)\ |\ )\p{Lu}[\p{L}0-9.'’&-]*|\ (?:plc|mbH|e\.V\.|and\ Wales))*
         (?:,\ (?i-u:inc|ltd|llc|llp|l\.?p|n\.a|s\.a|s\.l|plc|national\ association)(?-u:\b)\.?)?",
     )
 });
@@ -83,7 +83,7 @@ pub(super) fn of(
             };
             found(&CODE).into_iter().filter(is_code).map(plain).collect()
         }
-        Kind::Address(crate::kinds::AddressPart::Whole) => addresses(text).map(plain).collect(),
+        Kind::Address(AddressPart::Whole) => addresses(text).map(plain).collect(),
         Kind::Text | Kind::Address(_) => {
             let unless = |key| if asked.has_any(group(key)) { 0.0 } else { UNASKED };
             let spans = found(&DURATION).into_iter().map(|it| (it, unless("texts of time")));
@@ -155,7 +155,7 @@ fn numbers(kind: Kind, text: &str, conventions: Conventions) -> Vec<Printed> {
             false => text[number.range.clone()].into(),
         };
         let likeness = if kind == Kind::Quantity && is_money { -0.15 } else { 0.0 };
-        (is_own && !is_other).then(|| Printed { range: number.range.start..end, text, likeness })
+        (is_own && !is_other).then_some(Printed { range: number.range.start..end, text, likeness })
     };
     printed::numbers(text).into_iter().filter_map(read).collect()
 }

@@ -1,0 +1,215 @@
+//! One line of a receipt. Its columns are seldom straight, so arithmetic tells its numbers apart.
+
+use std::sync::LazyLock;
+
+use medialens_document::printed;
+use regex::Regex;
+
+use super::{
+    content::{Summary, multiplies},
+    lines::Line,
+    table::{Entry, Row},
+};
+use crate::{
+    regex,
+    view::Conventions,
+    vocabulary::{Meaning, group},
+};
+
+/// A word that is a number, with the sign of a product or a currency before it and a mark after.
+static FIGURE: LazyLock<Regex> = LazyLock::new(|| {
+    regex(
+        r"(?x)^(?:[xX×*@]|-?\(?(?:RM|Rp|\p{Sc})?)
+        (?<first>-?[0-9]+(?:[.,][0-9]+)*)(?:[xX×*@]\p{Sc}?(?<second>[0-9]+(?:[.,][0-9]+)*))?
+        (?<after>[)-]?(?:[xX×*@\#]|\p{Sc}|[A-Z]{1,2}|kg|/[a-zA-Z]{1,3})?)$",
+    )
+});
+
+// The cells of its row.
+pub(super) const NAME: usize = 0;
+pub(super) const QUANTITY: usize = 1;
+pub(super) const PRICE: usize = 2;
+pub(super) const AMOUNT: usize = 3;
+
+/// The signs of a product.
+const TIMES: [char; 5] = ['x', 'X', '×', '*', '@'];
+/// A whole number with more digits is a code, and no quantity.
+const MAX_DIGITS: usize = 3;
+/// In heights: a quantity and its price stand closer than a quantity and its amount.
+const CLOSE: f32 = 9.0;
+
+pub(super) struct TillLine<'a> {
+    pub line: &'a Line<'a>,
+    pub row: Row,
+    pub summary: Option<Summary>,
+    /// Whether it is a header, or says something about the sale as a whole.
+    pub is_foreign: bool,
+}
+
+struct Figure {
+    token: usize,
+    entry: Entry,
+    value: f64,
+    is_money: bool,
+}
+
+impl<'a> TillLine<'a> {
+    /// `has_cents` says whether the document's amounts do.
+    pub fn new(line: &'a Line, has_cents: bool, conventions: Conventions) -> Self {
+        let mut figures = figures(line, has_cents, conventions);
+        // Only the mark of a tax, a currency or a unit may follow the amount.
+        let ends_line = |at: &usize| {
+            let after = &line.tokens[at + 1..];
+            after.len() <= 2 && after.iter().all(|token| token.text.chars().count() <= 3)
+        };
+        let last = figures.iter().rfind(|it| it.is_money).map(|it| it.token).filter(ends_line);
+        figures.retain(|it| last.is_none_or(|last| it.token <= last));
+        let is_word = |at: &usize| {
+            let letters = line.tokens[*at].text.chars().filter(|c| c.is_alphabetic());
+            letters.map(char::len_utf8).sum::<usize>() > 2
+                && figures.iter().all(|it| it.token != *at)
+        };
+        let words = Vec::from_iter((0..last.unwrap_or(line.tokens.len())).filter(is_word));
+
+        let numbers = match triple(&figures).filter(|_| last.is_some()) {
+            Some(triple) => triple.map(Some),
+            None if are_factors(line, &figures, &words) => [Some(0), Some(1), None],
+            None => {
+                let amount = last.map(|_| figures.len() - 1);
+                let count = figures.iter().rposition(|figure| is_count(line, figure));
+                [count.filter(|at| Some(*at) != amount), None, amount]
+            }
+        };
+        let [quantity, price, amount] = numbers.map(|at| at.map(|at| &figures[at]));
+        let taken = Vec::from_iter([quantity, price, amount].iter().flatten().map(|it| it.token));
+        let name = name(line, &words, &figures, &taken);
+
+        let label = name.as_ref().map_or("", |name| name.text.as_str());
+        let is_foreign = is_foreign(&line.text(&line.all()), label, amount.is_some());
+        let is_full = price.is_some() && amount.is_some();
+        let summary = Summary::of(label, is_full).filter(|_| !figures.is_empty());
+        let entries = [quantity, price, amount].map(|it| it.map(|it| it.entry.clone()));
+        Self { line, row: [name].into_iter().chain(entries).collect(), summary, is_foreign }
+    }
+
+    pub fn is_item(&self) -> bool {
+        let is_plain = self.summary.is_none() && !self.is_foreign && !self.line.is_furniture;
+        is_plain && self.row[AMOUNT].is_some()
+    }
+}
+
+/// Whether a word is an amount with cents.
+pub(super) fn is_money(word: &str) -> bool {
+    ends_in_cents(word.trim_end_matches(|c: char| !c.is_ascii_digit())) && FIGURE.is_match(word)
+}
+
+fn ends_in_cents(digits: &str) -> bool {
+    digits.rsplit_once(['.', ',']).is_some_and(|(_, cents)| cents.len() == 2)
+}
+
+fn is_times(word: &str) -> bool {
+    (word.ends_with(TIMES) && word.len() < 6) || (word.contains(TIMES) && FIGURE.is_match(word))
+}
+
+/// Whether a line gives only a quantity and a price, as `2 x 1.20` does.
+fn are_factors(line: &Line, figures: &[Figure], words: &[usize]) -> bool {
+    let [quantity, price] = figures else { return false };
+    let is_unit = |at: &usize| *at > quantity.token && line.tokens[*at].text.len() < 6;
+    let is_close = line.runs.len() == 1
+        || (words.is_empty() && line.span(&line.all()).width() < CLOSE * line.height);
+    price.is_money
+        && is_close
+        && words.len() < 2
+        && words.iter().all(is_unit)
+        && line.tokens.iter().any(|token| is_times(token.text))
+}
+
+/// Whether a figure is a small whole number that stands apart or starts its line.
+fn is_count(line: &Line, Figure { token, entry, value, is_money }: &Figure) -> bool {
+    let is_apart = line.runs.iter().any(|run| run.start == *token && run.len() <= 2);
+    let is_small = entry.text.len() <= MAX_DIGITS && !entry.text.starts_with(['0', '-']);
+    !is_money && is_small && (is_apart || (*token == 0 && *value < 100.0))
+}
+
+/// From the first word to the last, with the sizes and codes that stand close to those.
+fn name(line: &Line, words: &[usize], figures: &[Figure], taken: &[usize]) -> Option<Entry> {
+    let (first, last) = (*words.first()?, *words.last()?);
+    let run = |at: usize| line.runs.iter().find(|run| run.contains(&at));
+    let is_free = |at: &usize| {
+        let text = line.tokens[*at].text;
+        let is_barcode = text.len() > 5 && text.bytes().all(|c| c.is_ascii_digit());
+        let is_money = figures.iter().any(|it| it.token == *at && it.is_money);
+        let is_sign = (text.len() < 3 && is_times(text)) || !printed::currencies(text).is_empty();
+        let is_beside = taken.iter().any(|number| number.abs_diff(*at) == 1);
+        !(taken.contains(at) || is_barcode || is_money || (is_sign && is_beside))
+    };
+    let start = (run(first)?.start..first).rev().take_while(is_free).last().unwrap_or(first);
+    let end = (last..run(last)?.end).take_while(is_free).last().unwrap_or(last);
+    Some(line.entry(&(start..end + 1)))
+}
+
+fn is_foreign(text: &str, label: &str, has_amount: bool) -> bool {
+    let said = Meaning::of(label);
+    let is_label = said.is_known() || text.contains(':');
+    match has_amount {
+        true => {
+            (said.is_known() && said.has_any(group("measures")))
+                || (is_label && said.has_any(group("particulars")))
+        }
+        false => is_label || said.has_any(group("columns")) || !printed::dates(text).is_empty(),
+    }
+}
+
+fn figures(line: &Line, has_cents: bool, conventions: Conventions) -> Vec<Figure> {
+    let mut figures = Vec::new();
+    for (token, own) in line.tokens.iter().enumerate() {
+        let Some(found) = FIGURE.captures(own.text) else { continue };
+        let is_negative = own.text.starts_with(['-', '(']) || found["after"].starts_with('-');
+        for digits in found.name("first").into_iter().chain(found.name("second")) {
+            let digits = digits.as_str().trim_start_matches('-');
+            let Entry { place, confidence, .. } = line.entry(&(token..token + 1));
+            let sign = if is_negative { "-" } else { "" };
+            let entry = Entry::new(format!("{sign}{digits}"), place, confidence);
+            let is_money = match has_cents {
+                true => ends_in_cents(digits),
+                false => {
+                    token > 0
+                        && line
+                            .runs
+                            .last()
+                            .is_some_and(|run| run.len() <= 2 && run.contains(&token))
+                        && digits.len() < 9
+                }
+            };
+            let value = entry.number(conventions);
+            figures.extend(value.map(|value| Figure { token, entry, value, is_money }));
+        }
+    }
+    figures
+}
+
+/// The quantity, the price and the amount among a line's last figures, if some multiply out.
+fn triple(figures: &[Figure]) -> Option<[usize; 3]> {
+    const REACH: usize = 5;
+
+    let amount = figures.len().checked_sub(1)?;
+    let before = |end: usize| (amount.saturating_sub(REACH)..end).rev();
+    let pairs = before(amount).flat_map(|second| before(second).map(move |first| (first, second)));
+    let mut products = pairs.filter(|(a, b)| {
+        figures[amount].value != 0.0
+            && multiplies(figures[*a].value, figures[*b].value, figures[amount].value)
+    });
+    let (first, second) = products.next()?;
+    let is_count = |at: usize| {
+        (
+            !figures[at].is_money,
+            figures[at].value.fract() == 0.0
+                && figures[at].value < figures[first + second - at].value,
+        )
+    };
+    Some(if is_count(second) > is_count(first) {
+        [second, first, amount]
+    } else {
+        [first, second, amount]
+    })
+}

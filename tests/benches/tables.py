@@ -1,0 +1,134 @@
+"""How many rows of tables, and values of long documents, `local` gets right, and what that takes.
+
+A row is right if all its labelled cells are. Numbers must be equal, and text must be equal without
+case, accents and punctuation. Rows beyond the number of labelled ones count as invented.
+Drawing needs reportlab. Exits with 1 if a figure misses its bound.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import harness
+from accuracy import SAMPLES, Values, cpu_s, is_right, share
+
+MAX_CPU_S = 60
+
+
+@dataclass(frozen=True)
+class Set:
+    # A pattern of folders, under corpus/labelled or under what is drawn.
+    folders: str
+    counts: str
+    least_right: float = 0
+    may_invent: bool = True
+
+
+SETS = {
+    "tables": Set("tables", "rows", 0.9, may_invent=False),
+    "invoices": Set("invoices", "rows", 0.7),
+    "contracts": Set("contracts", "values", 0.6),
+    "drawn-tables-tuning": Set("tuning/table-*", "rows"),
+    "drawn-tables-set-aside": Set("set-aside/table-*", "rows", 0.9, may_invent=False),
+    "drawn-ledger": Set("ledger/*", "rows", 1, may_invent=False),
+    "drawn-prose-tuning": Set("tuning/prose-*", "values"),
+    "drawn-prose-set-aside": Set("set-aside/prose-*", "values", 0.6),
+}
+
+
+def extract(binary: Path, path: Path, keys: list[str]) -> Values:
+    """The record of one input, for these fields of its folder's schema."""
+    schema = json.loads((path.parent / "schema.json").read_bytes())
+    schema |= {"properties": {key: schema["properties"][key] for key in keys}, "required": keys}
+    command: list[str | Path] = [binary, "extract", "--json", "--evidence", "--no-cache", "-q"]
+    command += ["--provider", "local", "--pages", "all", "--schema", json.dumps(schema), path]
+    record: Values = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
+    return record
+
+
+def right_rows(given: list[Values], labels: list[Values]) -> int:
+    free = list(given)
+    for label in labels:
+        fits = (row for row in free if all(is_right(row[key], label[key]) for key in label))
+        if (row := next(fits, None)) is not None:
+            free.remove(row)
+    return len(given) - len(free)
+
+
+def tally(record: Values, key: str, label: object) -> Counter[str]:
+    value = record.get("data", {}).get(key)
+    own = (it for at, it in record.get("evidence", {}).items() if f"{at}/".startswith(f"/{key}/"))
+    is_flagged = any("review" in it or it["status"] == "not_found" for it in own)
+    if isinstance(label, list):
+        right, invented = right_rows(value or [], label), max(len(value or []) - len(label), 0)
+        count = Counter(all=len(label), right=right, invented=invented)
+    else:
+        count = Counter(all=1, right=int(is_right(value, label)))
+    outcome = "sound" if count["right"] == count["all"] and not count["invented"] else "faulty"
+    count.update({outcome: 1, f"{outcome}_flagged": int(is_flagged)})
+    return count
+
+
+def score(binary: Path, inputs: list[Path], counts: str) -> tuple[Counter[str], float]:
+    """The counts, and the most CPU time that one input took."""
+    total, most_s = Counter[str](), 0.0
+    for path in inputs:
+        labels: Values = json.loads(path.with_suffix(".json").read_bytes())
+        keys = [key for key, it in labels.items() if isinstance(it, list) == (counts == "rows")]
+        if not keys:
+            continue
+        before = cpu_s()
+        record = extract(binary, path, keys)
+        most_s = max(most_s, cpu_s() - before)
+        total.update(inputs=1, failed=record["status"] != "ok", by_model="usage" in record)
+        for key in keys:
+            total.update(tally(record, key, labels[key]))
+    return total, most_s
+
+
+def main() -> int:
+    parser = harness.parser(__doc__)
+    corpus = os.environ.get("MEDIALENS_TEST_CORPUS", "../shared/corpus")
+    parser.add_argument("--corpus", type=Path, default=corpus, help="holds labelled/")
+    parser.add_argument("--set", action="append", choices=SETS, help="else those with a bound")
+    args = parser.parse_args()
+
+    print("| Set | Right | Rows invented | Faulty, flagged | Sound, flagged ", end="")
+    print("| Used the model | Failed | Most CPU s |\n|---|---|---|---|---|---|---|---|")
+    misses = []
+    with tempfile.TemporaryDirectory() as scratch:
+        subprocess.run([sys.executable, "-B", SAMPLES / "long_documents.py", scratch], check=True)
+        for name in args.set or [name for name, it in SETS.items() if it.least_right]:
+            own = SETS[name]
+            root = Path(scratch) if name.startswith("drawn") else args.corpus / "labelled"
+            inputs = sorted(root.glob(f"{own.folders}/*.pdf")) or sys.exit(f"{root} has no {name}")
+            count, most_s = score(args.binary, inputs, own.counts)
+            cells = [
+                name,
+                f"{share(count, 'right', 'all')} {own.counts}",
+                str(count["invented"]) if own.counts == "rows" else "",
+                f"{count['faulty_flagged']} of {count['faulty']}",
+                f"{count['sound_flagged']} of {count['sound']}",
+                f"{count['by_model']} of {count['inputs']}",
+                str(count["failed"]),
+                f"{most_s:.1f}",
+            ]
+            print(f"| {' | '.join(cells)} |", flush=True)
+            if count["right"] < own.least_right * count["all"]:
+                misses.append(f"{name} has under {own.least_right:.0%} right")
+            if count["invented"] and not own.may_invent:
+                misses.append(f"{name} has invented rows")
+            if most_s > MAX_CPU_S:
+                misses.append(f"an input of {name} takes over {MAX_CPU_S} CPU seconds")
+    for miss in misses:
+        print(miss, file=sys.stderr)
+    return int(bool(misses))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
