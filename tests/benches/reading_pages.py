@@ -4,17 +4,87 @@ import random
 from dataclasses import dataclass, field
 from xml.sax.saxutils import escape
 
-NOUNS = """committee harbour reservoir instrument laboratory delegation manuscript railway orchard
-cooperative observatory expedition municipality workshop ferry archive foundry telescope
-contractor plantation university cathedral warehouse glacier pharmacy orchestra""".split()
-ADJECTIVES = """northern temporary independent neglected experimental provincial ordinary coastal
-international remarkable older agricultural modest underground neighbouring seasonal""".split()
-VERBS = """examined replaced financed described recommended abandoned measured reorganized
-supplied photographed questioned restored overlooked accommodated enlarged""".split()
-ENDINGS = """before the winter came|without much discussion|in the following year|at great expense
-|as the minutes show|despite repeated objections|for the third time|with considerable care
-|although nobody had asked for it|while the accounts were being checked""".split("|")
+NOUNS = [
+    "committee",
+    "harbour",
+    "reservoir",
+    "instrument",
+    "laboratory",
+    "delegation",
+    "manuscript",
+    "railway",
+    "orchard",
+    "cooperative",
+    "observatory",
+    "expedition",
+    "municipality",
+    "workshop",
+    "ferry",
+    "archive",
+    "foundry",
+    "telescope",
+    "contractor",
+    "plantation",
+    "university",
+    "cathedral",
+    "warehouse",
+    "glacier",
+    "pharmacy",
+    "orchestra",
+]
+ADJECTIVES = [
+    "northern",
+    "temporary",
+    "independent",
+    "neglected",
+    "experimental",
+    "provincial",
+    "ordinary",
+    "coastal",
+    "international",
+    "remarkable",
+    "older",
+    "agricultural",
+    "modest",
+    "underground",
+    "neighbouring",
+    "seasonal",
+]
+VERBS = [
+    "examined",
+    "replaced",
+    "financed",
+    "described",
+    "recommended",
+    "abandoned",
+    "measured",
+    "reorganized",
+    "supplied",
+    "photographed",
+    "questioned",
+    "restored",
+    "overlooked",
+    "accommodated",
+    "enlarged",
+]
+ENDINGS = [
+    "before the winter came",
+    "without much discussion",
+    "in the following year",
+    "at great expense\n",
+    "as the minutes show",
+    "despite repeated objections",
+    "for the third time",
+    "with considerable care\n",
+    "although nobody had asked for it",
+    "while the accounts were being checked",
+]
 FONTS = ["Liberation Serif", "Liberation Sans", "DejaVu Serif", "DejaVu Sans"]
+BULLETS = (
+    '<text:list-style style:name="Bullets"><text:list-level-style-bullet text:level="1" '
+    'text:bullet-char="•"><style:list-level-properties text:min-label-width="0.4cm"/>'
+    "</text:list-level-style-bullet></text:list-style>"
+)
 NAMESPACES = {
     "office": "office",
     "style": "style",
@@ -143,9 +213,7 @@ def styles(chance: random.Random, columns: int) -> str:
             style("Medium", "table-column", 'style:rel-column-width="3000*"'),
             style("Wide", "table-column", 'style:rel-column-width="7000*"'),
             style("Columns", "section", "", inner=gutter if columns > 1 else ""),
-            '<text:list-style style:name="Bullets"><text:list-level-style-bullet text:level="1" '
-            'text:bullet-char="•"><style:list-level-properties text:min-label-width="0.4cm"/>'
-            "</text:list-level-style-bullet></text:list-style>",
+            BULLETS,
         ]
     )
 

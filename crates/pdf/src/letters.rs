@@ -1,11 +1,12 @@
 //! The different glyphs of a file, each judged once, however often it is drawn.
 
-use std::{collections::HashMap, ops::Index};
+use std::ops::Index;
 
 use hayro::hayro_interpret::{
     font::{self, GlyphIdentifier, GlyphRun, OutlineGlyph},
     hayro_cmap::BfString,
 };
+use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{shapes::Shape, symbols, words};
@@ -34,10 +35,10 @@ pub(crate) struct LetterId(usize);
 pub(crate) struct Letters {
     all: Vec<Letter>,
     /// One font program can be used with several maps to characters.
-    outlined: HashMap<(GlyphIdentifier, u32, Option<char>), LetterId>,
-    plain: HashMap<(String, u64), LetterId>,
+    outlined: FxHashMap<(GlyphIdentifier, u32, Option<char>), LetterId>,
+    plain: FxHashMap<(String, u64), LetterId>,
     fonts: Vec<Font>,
-    font_by_key: HashMap<u128, usize>,
+    font_by_key: FxHashMap<u128, usize>,
 }
 
 /// The character that a glyph is said to be, its shape and its advance.

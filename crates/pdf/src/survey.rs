@@ -1,6 +1,6 @@
 //! Runs a page's drawing instructions without drawing, to learn its text and what else it shows.
 
-use std::{collections::HashMap, ops::Range};
+use std::ops::Range;
 
 use hayro::{
     hayro_interpret::{
@@ -15,6 +15,7 @@ use hayro::{
     },
     kurbo::{BezPath, Rect, Shape},
 };
+use rustc_hash::FxHashMap;
 
 use crate::{
     Result, annotations,
@@ -58,7 +59,7 @@ struct Surveyor<'l> {
     /// Whether each open group lets what is under it show.
     groups: Vec<bool>,
     /// The runs, by their first letter, their length and the square that they start in.
-    drawn: HashMap<(LetterId, usize, [i32; 2]), Range<usize>>,
+    drawn: FxHashMap<(LetterId, usize, [i32; 2]), Range<usize>>,
     /// For each open stretch of marked content, the text that it stands for and its first glyph.
     marked: Vec<Option<(String, usize)>>,
 }
@@ -77,7 +78,7 @@ impl Survey {
             letters,
             clips: Vec::new(),
             groups: Vec::new(),
-            drawn: HashMap::new(),
+            drawn: FxHashMap::default(),
             marked: Vec::new(),
         };
         let render_content = RenderContent::ANNOTATIONS;

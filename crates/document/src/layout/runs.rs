@@ -12,9 +12,12 @@ pub(super) fn of(line: &[Piece], size: f32, setting: &Setting) -> Vec<Range<usiz
     let is_gap = |at: usize| {
         let (a, b) = (line[at - 1], line[at]);
         let are_numbers = spelling::is_number(a.text()) && spelling::is_number(b.text());
+        // A typewriter's space is as wide as its digits.
+        let is_typed =
+            pitch >= 0.58 * size || (b.at.left - a.at.right - pitch).abs() < 0.03 * pitch;
         let widest_space = match are_numbers && !setting.is_rough {
-            true if pitch < 0.58 * size => 0.42 * size,
-            true => 1.15 * pitch,
+            true if is_typed => 1.15 * pitch,
+            true => 0.42 * size,
             false if spelling::ends_sentence(a.text()) => 2.5 * pitch,
             false => (1.7 * pitch).max(0.5 * size),
         };
