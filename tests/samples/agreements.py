@@ -1,11 +1,11 @@
 """Draws long documents of running text, in which a few passages state the values asked for."""
 
 import random
+import tomllib
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
-import tomllib
 from layouts import HEIGHT, LEFT, MIDDLE, RIGHT, WIDTH, Pen
 from listings import FIRST, LAST
 from reportlab.lib.utils import simpleSplit

@@ -126,6 +126,17 @@ CHANGE            4.10";
 }
 
 #[test]
+fn a_name_may_have_a_line_of_its_own_above_or_below_its_numbers() {
+    let (head, total) = ("Item      Qty  Price  Amount", "Total                  14.00");
+    let names = ["WALL PAINT WHITE MATT 7 LITRES", "TAPE"];
+    let numbers = ["1618        2   6.00   12.00", "2430        1   2.00    2.00"];
+    for [first, second] in [[names, numbers], [numbers, names]] {
+        let text = [head, first[0], second[0], first[1], second[1], total].join("\n");
+        assert_eq!(rows(ITEM, &text), ["WALL PAINT WHITE MATT 7 LITRES|2|6|12", "TAPE|1|2|2"]);
+    }
+}
+
+#[test]
 fn reads_csv_markdown_tabs_and_repeated_labels() {
     for text in [
         "City,Name,Age\nLeeds,\"Okafor, Ana\",31\n,Bo,7",

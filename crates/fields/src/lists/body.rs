@@ -167,7 +167,7 @@ impl<'a> Reader<'a> {
             if pattern.starts_row(&placed) && values * 2 > pattern.usual && !words.is_empty() {
                 since.doubtful.push(line.entry(&line.all()).place);
             }
-            let is_note = placed.is_spanning || line.is_furniture || is_labelled(line);
+            let is_note = line.is_furniture || is_labelled(line);
             self.parts.push(if is_note { Part::Break } else { Part::Loose(placed) });
         }
     }

@@ -29,7 +29,7 @@ const SAMPLE: usize = 200;
 
 /// The parts of a line item, by their keys in roles.txt. The first that a name fits is the field's.
 const PARTS: [&str; 5] = [QUANTITY, AMOUNT, PRICE, DESCRIPTION, "code"];
-const DESCRIPTION: &str = "description";
+pub(super) const DESCRIPTION: &str = "description";
 pub(super) const QUANTITY: &str = "quantity";
 pub(super) const PRICE: &str = "price";
 pub(super) const AMOUNT: &str = "amount";
@@ -174,6 +174,18 @@ pub(super) fn matches(
     for (fit, field, column) in fits.into_iter().take_while(|(fit, ..)| *fit >= POSSIBLE - 0.03) {
         if matches[field].is_none() && !is_taken[column] {
             (matches[field], is_taken[column]) = (Some(Match { column, debits: None, fit }), true);
+        }
+    }
+
+    // The only prices are the lines' own if nothing multiplies them, or if they make a sum.
+    let at = |part| wanted.iter().position(|own| own.part == Some(part));
+    if let (Some(price), Some(amount)) = (at(PRICE), at(AMOUNT))
+        && let (Some(Match { column, .. }), None) = (matches[price], matches[amount])
+    {
+        let sum: f64 = table.column(column).filter_map(|entry| entry.number(conventions)).sum();
+        let is_single = at(QUANTITY).is_some_and(|quantity| matches[quantity].is_none());
+        if is_single || table.sums.iter().any(|own| (own - sum).abs() < 0.005) {
+            matches.swap(price, amount);
         }
     }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{
-    columns::{AMOUNT, Match, NAMED, PRICE, QUANTITY, Wanted},
+    columns::{AMOUNT, DESCRIPTION, Match, NAMED, PRICE, QUANTITY, Wanted},
     content::{Sort, decimal, multiplies},
     table::{self, Entry, Row, Table},
 };
@@ -78,6 +78,14 @@ impl Items<'_> {
             (all + amount, if is_sum(section + amount) { 0.0 } else { section + amount })
         });
         Some(is_sum(all) || is_sum(table.sums[0] + all) || (section == 0.0 && !table.is_inferred))
+    }
+
+    /// The share of a table's rows that lack words for the items' description, if they have one.
+    pub fn nameless(&self, table: &Table) -> f32 {
+        let is_wanted = self.wanted.iter().any(|wanted| wanted.part == Some(DESCRIPTION));
+        let entries = self.found(DESCRIPTION).into_iter().flat_map(|it| table.column(it.column));
+        let named = entries.filter(|entry| entry.sort == Sort::Words).count();
+        f32::from(is_wanted) * (1.0 - named as f32 / table.rows.len() as f32)
     }
 
     fn found(&self, part: &str) -> Option<Match> {

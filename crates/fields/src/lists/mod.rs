@@ -49,6 +49,8 @@ const REST: f32 = 0.7;
 const CALLED: f32 = 0.25;
 const ADDS_UP: f32 = 0.2;
 const LONGER: f32 = 0.03;
+/// What a table loses if its items have no description.
+const NAMELESS: f32 = 0.2;
 /// What is left of the merit of a receipt's lines, whose heads are made to fit.
 const INFERRED: f32 = 0.7;
 
@@ -91,8 +93,10 @@ impl<'a> Lists<'a> {
         let rate = |mut table: Table| {
             table.take_out_sums(conventions);
             let matches = columns::matches(&table, &wanted, conventions);
-            let is_summed = Items { matches: &matches, ..items(&[]) }.adds_up(&table) == Some(true);
-            Rated::new(table, matches, &wording, is_summed)
+            let items = Items { matches: &matches, ..items(&[]) };
+            let is_summed = items.adds_up(&table) == Some(true);
+            let gain = ADDS_UP * f32::from(is_summed) - NAMELESS * items.nameless(&table);
+            Rated::new(table, matches, &wording, gain)
         };
         let mut rated = Vec::from_iter(self.tables(&wanted, form.is_none()).into_iter().map(rate));
         rated.retain(|it| {
@@ -172,7 +176,7 @@ impl<'a> Lists<'a> {
 }
 
 impl Rated {
-    fn new(table: Table, matches: Vec<Option<Match>>, list: &Wording, is_summed: bool) -> Self {
+    fn new(table: Table, matches: Vec<Option<Match>>, list: &Wording, gain: f32) -> Self {
         let calls = |text: &String| {
             Meaning::of(text).0.iter().any(|it| !is_slight(it) && list.name.has_like(it))
         };
@@ -181,9 +185,7 @@ impl Rated {
         let empty = if table.is_inferred { 0.0 } else { 0.5 };
         let fit = |found: &Match| found.fit.min(1.0) * if is_filled(&found) { 1.0 } else { empty };
         let fit = matches.iter().flatten().map(fit).sum::<f32>() / matches.len() as f32;
-        let extras = CALLED * f32::from(is_called)
-            + ADDS_UP * f32::from(is_summed)
-            + LONGER * (table.rows.len() as f32).ln();
+        let extras = CALLED * f32::from(is_called) + gain + LONGER * (table.rows.len() as f32).ln();
         let merit =
             fit * if table.is_inferred { INFERRED } else { 1.0 } + extras * (2.0 * fit).min(1.0);
         Self { table, matches, merit, is_called }

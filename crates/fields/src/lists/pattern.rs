@@ -9,6 +9,7 @@ use super::{
     heads::Head,
     lines::{Line, Span},
     table::{self, Row},
+    till,
     wrapping::{Part, Placed},
 };
 use crate::vocabulary::{Meaning, group};
@@ -73,7 +74,15 @@ impl Pattern {
             [first, last] => (is_prose(first) || is_prose(last)) && !is_amount(last),
             _ => false,
         };
-        let cells = align::cells(line, &self.columns);
+        let mut cells = align::cells(line, &self.columns);
+        // On a receipt, a name has a line of its own and runs on under the other heads.
+        let first =
+            cells.iter().position(Option::is_some).filter(|at| !self.columns[*at].has_values);
+        let ends_in_money = line.tokens.iter().rev().take(2).any(|it| till::is_money(it.text));
+        if let Some(first) = first.filter(|_| line.runs.len() == 1 && !ends_in_money) {
+            cells.fill(None);
+            cells[first] = Some(line.all());
+        }
         let row = cells.iter().map(|cell| cell.as_ref().map(|it| line.entry(it))).collect();
         Placed { line, cells, row, is_spanning }
     }

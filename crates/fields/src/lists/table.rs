@@ -45,17 +45,8 @@ impl Entry {
         decimal(&self.text, conventions).filter(|_| self.sort == Sort::Number)?.parse().ok()
     }
 
-    /// Goes on with another line. An article's number gives way to its name.
+    /// Goes on with another line.
     pub fn push(&mut self, next: Self) {
-        let is_number =
-            |it: &Self| it.text.len() > 2 && it.text.bytes().all(|c| c.is_ascii_digit());
-        if is_number(self) && next.sort == Sort::Words {
-            *self = next;
-            return;
-        }
-        if is_number(&next) && next.text.len() > 6 {
-            return;
-        }
         let is_hyphenated = self.text.ends_with('-') && !self.text.ends_with(" -");
         self.text.extend((!is_hyphenated).then_some(' '));
         self.text.push_str(&next.text);

@@ -164,6 +164,9 @@ fn figures(line: &Line, has_cents: bool, conventions: Conventions) -> Vec<Figure
     let mut figures = Vec::new();
     for (token, own) in line.tokens.iter().enumerate() {
         let Some(found) = FIGURE.captures(own.text) else { continue };
+        if own.text.starts_with('(') && !own.text.contains(')') {
+            continue;
+        }
         let is_negative = own.text.starts_with(['-', '(']) || found["after"].starts_with('-');
         for digits in found.name("first").into_iter().chain(found.name("second")) {
             let digits = digits.as_str().trim_start_matches('-');

@@ -6,7 +6,7 @@ use super::{
     align::Column,
     content::Sort,
     lines::{Line, Span},
-    table::Row,
+    table::{Entry, Row},
 };
 
 /// The most heights between the lines of one cell, and between those that fill a row's other cells.
@@ -109,11 +109,14 @@ impl Setting {
         let last = parts.iter().rposition(|part| part.anchor().is_some()).unwrap_or(0);
         let all = || parts.iter().take(last + 2).filter_map(|it| it.anchor().or(it.loose()));
         let length = |at: &usize| -> usize {
-            let worded = all().filter(|placed| placed.has_words(*at));
+            let worded = all().filter(|placed| placed.has_words(*at) && !columns[*at].has_values);
             worded.flat_map(|placed| &placed.row[*at]).map(|entry| entry.text.len()).sum()
         };
         let main = (0..columns.len()).max_by_key(length).unwrap_or(0);
-        let reach = all().filter_map(|placed| placed.span(main)).reduce(Span::with);
+        let reach = all()
+            .filter(|it| !it.is_spanning)
+            .filter_map(|placed| placed.span(main))
+            .reduce(Span::with);
         let is_filled = reach.is_some_and(|reach| {
             let next = columns.get(main + 1).map_or(reach.right, |next| next.span.left);
             reach.width() > FILLED * (next - reach.left)
@@ -154,12 +157,13 @@ impl Setting {
         let is_outdented =
             row.span(self.main).is_some_and(|it| left < it.left - row.line.height / 2.0)
                 && placed.span(self.main).is_some();
-        is_alone
-            && ((placed.line.is_bold() && !row.line.tokens.iter().any(|it| it.word.bold))
-                || is_outdented && row.has_words(self.main)
-                || placed.line.height > row.line.height * 1.3
-                || text.ends_with(':')
-                || text.starts_with("--"))
+        (placed.is_spanning && row.has_words(self.main))
+            || is_alone
+                && ((placed.line.is_bold() && !row.line.tokens.iter().any(|it| it.word.bold))
+                    || is_outdented && row.has_words(self.main)
+                    || placed.line.height > row.line.height * 1.3
+                    || text.ends_with(':')
+                    || text.starts_with("--"))
     }
 
     /// How many of the loose lines before an anchor are its own.
@@ -172,23 +176,23 @@ impl Setting {
         let tight = gaps.iter().rev().take_while(is_tight).count();
         let is_parted = tight < gaps.len() || last.is_none();
         let above = loose[loose.len() - 1];
-        let is_own = self.leads
-            || nearest < CENTRED
-            || (is_parted
-                && (self.wraps(above, next) || !next.has_words(self.main))
-                && above.has_words(self.main))
-            || (!next.has_words(self.main)
-                && last.is_some_and(|it| {
-                    it.has_words(self.main) && it.row.iter().flatten().count() > 1
-                })
-                && above.has_words(self.main)
-                && self.wraps(above, next));
+        let is_named = next.has_words(self.main);
+        let is_start = above.has_words(self.main) && (!is_named || self.wraps(above, next));
         let count = match () {
-            _ if !is_own => 0,
             // Between rows whose values are centred, half of the lines are the upper one's.
             _ if nearest < CENTRED && !is_parted => 1,
-            _ => tight.min(loose.len()),
+            _ if self.leads && !is_named && nearest <= LOOSE_PITCH => tight.max(1),
+            _ if self.leads
+                || nearest < CENTRED
+                || (is_parted
+                    && is_start
+                    && last.is_none_or(|it| is_named || it.has_words(self.main))) =>
+            {
+                tight
+            }
+            _ => 0,
         };
+        let count = count.min(loose.len());
         loose.iter().rev().take(count).take_while(|placed| !self.stands_out(placed, next)).count()
     }
 
@@ -196,8 +200,9 @@ impl Setting {
     fn goes_on(&self, row: &[&Placed], placed: &Placed) -> bool {
         let last = row[row.len() - 1];
         let gap = placed.line.pitch(last.line);
-        if completes(row, placed) && placed.row[0].is_none() {
-            return true;
+        let is_name = placed.has_words(self.main) && !row.iter().any(|it| it.has_words(self.main));
+        if (is_name && gap <= LOOSE_PITCH) || (completes(row, placed) && placed.row[0].is_none()) {
+            return is_name || !placed.is_spanning;
         }
         let worded = row.iter().rfind(|it| it.cells[self.main].is_some()).unwrap_or(&last);
         let is_alone = placed.row.iter().flatten().count() == 1;
@@ -206,7 +211,11 @@ impl Setting {
         let is_wrapped = self.wraps(worded, placed)
             || placed.line.tokens[0].text.starts_with(char::is_lowercase);
         let may_be_section = self.has_sections && is_alone && !is_tight && !is_wrapped;
-        gap <= PITCH && !is_wide && !may_be_section && !self.stands_out(placed, worded)
+        gap <= PITCH
+            && !placed.is_spanning
+            && !is_wide
+            && !may_be_section
+            && !self.stands_out(placed, worded)
     }
 }
 
@@ -219,11 +228,18 @@ fn completes(row: &[&Placed], placed: &Placed) -> bool {
 /// Words run on from line to line, but a cell has only one value.
 fn joined(lines: &[&Placed], columns: &[Column]) -> Row {
     let cell = |(at, column): (usize, &Column)| {
-        let mut entries = lines.iter().filter_map(|placed| placed.row[at].clone());
         if column.has_values {
-            let entries = Vec::from_iter(entries);
-            return entries.iter().find(|entry| entry.sort.is_value()).or(entries.first()).cloned();
+            let entries = lines.iter().flat_map(|placed| &placed.row[at]);
+            return entries.min_by_key(|entry| !entry.sort.is_value()).cloned();
         }
+        // An article's number, beside the values, gives way to its name on another line.
+        let is_named = lines.iter().any(|placed| placed.has_words(at));
+        let is_number = |placed: &&&Placed| {
+            let is_digits = |it: &Entry| it.text.bytes().all(|c| c.is_ascii_digit());
+            placed.line.runs.len() > 1 && placed.row[at].as_ref().is_some_and(is_digits)
+        };
+        let worded = lines.iter().filter(|placed| !(is_named && is_number(placed)));
+        let mut entries = worded.filter_map(|placed| placed.row[at].clone());
         let mut first = entries.next()?;
         entries.for_each(|next| first.push(next));
         Some(first)
