@@ -7,8 +7,6 @@ use std::ops::Range;
 
 use super::lines::{Line, Span};
 
-/// A line with more words is prose.
-const MAX_TOKENS: usize = 160;
 /// The most words that are tried as one cell, unless they are one run.
 const MAX_CELL: usize = 24;
 
@@ -46,9 +44,6 @@ pub(super) fn cells(line: &Line, columns: &[Column]) -> Vec<Option<Range<usize>>
     // Tabs part the cells of a text file without aligning them.
     if line.tokens[0].word.bounds.is_none() && line.runs.len() == columns.len() {
         return line.runs.iter().cloned().map(Some).collect();
-    }
-    if count > MAX_TOKENS {
-        return cells;
     }
     let mut run_ends = vec![None; count + 1];
     line.runs.iter().for_each(|run| run_ends[run.start] = Some(run.end));

@@ -160,7 +160,7 @@ pub(super) fn matches(
             // Text may be anything under a head that names it, but a number must be one.
             let least = if own.field.shape.of == Type::Text || is_empty { 0.75 } else { 0.35 };
             let least = if own.part == Some(DESCRIPTION) && !is_empty { 0.6 } else { least };
-            // Of two columns of amounts the later is the line's own, and otherwise the first counts.
+            // Of two columns of amounts the later is the line's own. Else the first counts.
             let lean = if own.part == Some(AMOUNT) { 0.002 } else { -0.002 } * column as f32;
             fits.push((
                 fit * (least + (1.0 - least) * (2.0 * suits).min(1.0)) + lean,

@@ -15,6 +15,8 @@ const GAP_CHARACTERS: f32 = 1.4;
 const GAP_HEIGHTS: f32 = 0.9;
 /// Cells whose middles are within this many heights are on one line.
 const LEVEL: f32 = 0.5;
+/// A line with more words is prose. Leaving it out bounds the work on any one line.
+const MAX_WORDS: usize = 200;
 
 pub(super) struct Line<'a> {
     pub page: usize,
@@ -78,6 +80,7 @@ pub(super) fn of<'a>(view: &'a View) -> Vec<Line<'a>> {
             None => rows.push(vec![cell]),
         }
     }
+    rows.retain(|cells| cells.iter().map(|cell| cell.words.len()).sum::<usize>() <= MAX_WORDS);
     rows.iter().map(|cells| Line::new(cells)).collect()
 }
 

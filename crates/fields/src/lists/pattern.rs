@@ -160,7 +160,7 @@ impl Pattern {
             && placed.row.iter().zip(&above.row).all(is_under)
     }
 
-    /// A line among the sums as a row: its label in the widest column of words, and its last number.
+    /// A line among the sums as a row: its label under the widest words, and its last number.
     pub fn adjustment(&self, mut line: Row) -> Row {
         let mut row = vec![None; line.len()];
         let label = line.iter().flatten().find(|entry| entry.sort == Sort::Words).cloned();

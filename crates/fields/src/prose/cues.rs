@@ -13,7 +13,7 @@ use crate::{
     wording::{Wording, coverage, is_slight},
 };
 
-/// `(the "Borrower")`, `(hereinafter "Tenant")`, `(nachfolgend „Mieter“ genannt)`, `(the borrower)`.
+/// `(the "Borrower")`, `(nachfolgend „Mieter“ genannt)`, `(the borrower)`.
 static ALIAS: LazyLock<Regex> = LazyLock::new(|| {
     regex(
         r#"(?x)\([^()"“„«]{0,70}["“„«]\ ?(?<a>[^"”“»()]{2,40}?)\ ?["”“»][^()]{0,90}\)
