@@ -44,7 +44,9 @@ pub(crate) fn first_piece(text: &str, max_chars: u64, max_bytes: u64) -> usize {
         return text.len();
     }
     let after = |mark: &str| Some(fits.rfind(mark)? + mark.len());
-    let mut breaks = ["\n\n", "\n", ". ", "。", " "].into_iter().filter_map(after);
+    // One long line may be a table in HTML or JSON, or a list with commas.
+    let marks = ["\n\n", "\n", "</tr>", "},", "],", ". ", "。", "; ", ", ", " "];
+    let mut breaks = marks.into_iter().filter_map(after);
     breaks.find(|end| *end > fits.len() / 2).unwrap_or(fits.len()).max(text.ceil_char_boundary(1))
 }
 
@@ -62,6 +64,8 @@ mod tests {
     fn cuts_at_the_strongest_break_and_loses_nothing() {
         assert_eq!(pieces("one two\nx y z", 11), ["one two\n", "x y z"]);
         assert_eq!(pieces("a\nbcd efg hij", 11), ["a\nbcd efg ", "hij"]);
+        assert_eq!(pieces("tea 2, jam 4", 11), ["tea 2, ", "jam 4"]);
+        assert_eq!(pieces("<tr>a</tr><tr>b c</tr>", 17)[0], "<tr>a</tr>");
         assert_eq!(pieces("ééééé", 2), ["éé", "éé", "é"]);
         assert_eq!(pieces("ééééé", 5), ["ééééé"]);
     }

@@ -73,7 +73,7 @@ impl<'a> Tables<'a> {
                     (count, Place::Header)
                 }
                 (None, Some(header)) => (header.lines_of_row(rest), Place::Under(header.text)),
-                (None, None) => (1, Place::Prose),
+                (None, None) => (lines_of_html_row(rest), Place::Prose),
             };
             let blanks = rest[count..].iter().take_while(|line| is_blank(line)).count();
             let end = start + length(&rest[..count + blanks]);
@@ -191,6 +191,12 @@ fn fields(line: &str, mark: char) -> (Vec<&str>, bool) {
     };
     let fields = line.split(parts).map(|field| field.trim().trim_matches('"')).collect();
     (fields, is_open)
+}
+
+/// One, unless a row of an HTML table starts here and ends further down.
+fn lines_of_html_row(lines: &[&str]) -> usize {
+    let end = || lines.iter().take(QUOTED_LINES).position(|line| line.contains("</tr>"));
+    lines[0].contains("<tr").then(end).flatten().map_or(1, |at| at + 1)
 }
 
 fn is_blank(line: &str) -> bool {

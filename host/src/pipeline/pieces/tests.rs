@@ -159,3 +159,10 @@ fn a_header_may_name_years_and_dates_and_gives_way_to_that_of_the_next_table() {
     }
     assert_eq!(last_header(&"order-a;Green tea;EUR 1.50\n".repeat(40)), "");
 }
+
+#[test]
+fn a_row_of_html_stays_whole() {
+    let html = "<tr>\n<td>Tea</td>\n<td>2.50</td>\n</tr>\n".repeat(9);
+    let texts = texts(&cut(&[Part::text(html)], room(100)));
+    assert!(texts.len() > 1 && texts.iter().all(|text| text.ends_with("</tr>\n")), "{texts:?}");
+}

@@ -48,7 +48,8 @@ pub(super) fn join<'a>(
                     continue;
                 }
                 Some(Repeat::Unclear) => {
-                    item.may_be_doubled = joined.last().is_some_and(|it| it[0].value == item.value)
+                    item.may_be_doubled =
+                        kept.is_empty() && joined.last().is_some_and(|it| it[0].value == item.value)
                 }
                 Some(Repeat::True) => {}
                 None => is_at_seam = false,
