@@ -26,7 +26,10 @@ SAMPLES = Path(__file__).resolve().parents[1] / "samples"
 DRAWN_SCHEMAS = ["schema.json", "schema-2.json", "schema-3.json"]
 # Other names for the labelled fields, in their order. Only the first schema has descriptions.
 RENAMED = {
-    "receipts": ["seller issued seller_address amount_due", "storeName purchaseDate storeAddress sum"],
+    "receipts": [
+        "seller issued seller_address amount_due",
+        "storeName purchaseDate storeAddress sum",
+    ],
     "invoices": [
         "vendor_name invoice_id issued_on currency_code grand_total",
         "seller number invoice_date ccy total_amount",
@@ -127,7 +130,9 @@ class Trial:
             if record["status"] == "ok" and is_right(value, labels[key]):
                 count.update(right=1, right_flagged=is_flagged)
             else:
-                count.update(wrong=value is not None, wrong_flagged=value is not None and is_flagged)
+                count.update(
+                    wrong=value is not None, wrong_flagged=value is not None and is_flagged
+                )
                 self.mistakes.append(f"{path.name} {names[key]}: {value!r}, not {labels[key]!r}")
 
 

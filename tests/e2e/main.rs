@@ -20,6 +20,7 @@ mod fetching;
 mod images;
 mod library;
 mod local;
+mod local_fields;
 mod messages;
 mod paid;
 mod pieces;

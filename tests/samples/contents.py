@@ -42,12 +42,18 @@ COLUMNS = [
     "Amount|Total / Gesamt|Betrag / Total HT|Montant / Totaal|Bedrag / Importe|Total / Importo",
 ]
 SUMS = [
-    "Subtotal|Net total / Nettobetrag|Zwischensumme / Total HT / Subtotaal|Totaal excl. btw"
-    " / Base imponible / Imponibile",
-    "VAT 20%|Tax (20%) / zzgl. 19 % MwSt.|Umsatzsteuer 19 % / TVA 20 % / Btw 21%"
-    " / IVA (21%) / IVA 22%",
-    "Total|Amount due|Total to pay / Gesamtbetrag|Rechnungsbetrag / Total TTC|Net à payer"
-    " / Totaal|Te betalen / Total|Total a pagar / Totale|Totale documento",
+    (
+        "Subtotal|Net total / Nettobetrag|Zwischensumme / Total HT / Subtotaal|Totaal excl. btw"
+        " / Base imponible / Imponibile"
+    ),
+    (
+        "VAT 20%|Tax (20%) / zzgl. 19 % MwSt.|Umsatzsteuer 19 % / TVA 20 % / Btw 21%"
+        " / IVA (21%) / IVA 22%"
+    ),
+    (
+        "Total|Amount due|Total to pay / Gesamtbetrag|Rechnungsbetrag / Total TTC|Net à payer"
+        " / Totaal|Te betalen / Total|Total a pagar / Totale|Totale documento"
+    ),
 ]
 RATES = [20, 19, 20, 21, 21, 22]
 GOODS = "Oak panel 18 mm|Hinge set 4 x 35|Design work|Toner TN-2420|Cable 3 m|Linen 140 cm"
@@ -157,7 +163,9 @@ class Writer:
             expect(fact.get("names"), schema, value)
         if kind.get("has_entries"):
             entries = [self.word(FIRMS) for _ in range(4)]
-            content.table = [[f"{self.value('date')[0]} {it}", self.value("amount")[0]] for it in entries]
+            content.table = [
+                [f"{self.value('date')[0]} {it}", self.value("amount")[0]] for it in entries
+            ]
         if "sums" in kind:
             net = self.add_items(content)
             tax = round(net * RATES[self.language] / 100)

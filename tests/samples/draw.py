@@ -22,7 +22,9 @@ def render(lines: list[Line], width: int, face: str) -> Image.Image:
     pen, top, margin = ImageDraw.Draw(page), 50, width // 14
     for size, *texts in lines:
         font = ImageFont.truetype(face, size)
-        places = [(width / 2, "ma")] if len(texts) == 1 else [(margin, "la"), (width - margin, "ra")]
+        places = (
+            [(width / 2, "ma")] if len(texts) == 1 else [(margin, "la"), (width - margin, "ra")]
+        )
         for text, (left, anchor) in zip(texts, places, strict=True):
             pen.text((left, top), text, fill=(30, 30, 36), font=font, anchor=anchor)
         top += int(size * 1.6)

@@ -75,7 +75,9 @@ def two_party_head(pen: Pen, content: Content) -> None:
 
 
 def footer_head(pen: Pen, content: Content) -> None:
-    pen.at(790).lines(MIDDLE, [" - ".join(block(content.issuer)), " - ".join(content.contact)], 8, "^")
+    pen.at(790).lines(
+        MIDDLE, [" - ".join(block(content.issuer)), " - ".join(content.contact)], 8, "^"
+    )
     pen.at(90).put(LEFT, content.title, 18)
     pen.at(140).lines(330, addressee(content, is_headed=not content.contact))
 

@@ -41,6 +41,8 @@ pub enum Doubt {
     NearTie,
     /// Only its place speaks for it, or a label that does not quite fit.
     Unlabelled,
+    /// Its sign is that of several currencies.
+    SharedSign,
     /// OCR is unsure of it.
     Illegible,
     /// There is no value, though one nearly fitted.
@@ -96,6 +98,7 @@ impl fmt::Display for Doubt {
         f.write_str(match self {
             Self::NearTie => "another value fits nearly as well",
             Self::Unlabelled => "no label plainly names this value",
+            Self::SharedSign => "several currencies have this sign",
             Self::Illegible => "OCR is unsure of these characters",
             Self::NothingFits => "nothing fits well enough",
             Self::ModelsPick => "the layout could not tell, so a small model picked this value",
@@ -140,6 +143,9 @@ impl Answer {
                 && answer.runner_up.is_some()
             {
                 answer.doubt = Some(Doubt::NearTie);
+            }
+            if field.kind == Kind::Currency && !best.is_grounded {
+                answer.doubt = Some(Doubt::SharedSign);
             }
             return answer;
         }

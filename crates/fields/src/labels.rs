@@ -24,6 +24,8 @@ const MAX_BYTES: usize = 100;
 const NEAR: f32 = 8.0;
 /// The most cells between a value and its label, the head of its column or that of its block.
 const REACH: usize = 7;
+/// In bytes.
+const SCRAP: usize = 2;
 /// The terms at the end of a sentence that may be a label by themselves.
 const TAIL: usize = 3;
 
@@ -99,7 +101,7 @@ impl Labels {
                 self.add(tail(1), weight * IN_PROSE * FARTHER);
             }
         }
-        let is_label = !meaning.is_empty();
+        let is_label = !meaning.is_empty() && !is_scrap(last_clause(text), &meaning);
         self.add(meaning, weight);
         is_label
     }
@@ -114,12 +116,16 @@ impl Labels {
                 weight = if is_value { weight.min(FARTHER) * 0.98 } else { weight };
                 continue;
             }
+            if is_scrap(&left.text, left.meaning()) {
+                self.add(left.meaning().clone(), weight);
+                continue;
+            }
             if left.has_mark("street") && left.text.contains(char::is_numeric) {
                 return None;
             }
             let own_value = left.text.rsplit_once(':').map_or("", |(_, value)| value);
-            let has_value =
-                own_value.contains(char::is_numeric) || !Meaning::of(own_value).is_empty();
+            let has_value = own_value.contains(char::is_numeric)
+                || !is_scrap(own_value, &Meaning::of(own_value));
             // In a row of labels, the one to the left is another value's.
             let is_in_row = view.cells[cell].is_label() && !left.text.ends_with(':');
             weight *=
@@ -154,6 +160,11 @@ impl Labels {
         let is_doubtful = is_labelled || is_answered || has_digits || heads_items(view, at);
         self.add(above.meaning().clone(), if is_doubtful { DOUBTFUL } else { ABOVE });
     }
+}
+
+/// Whether some text is no more than a few unknown letters, such as a misread currency or a tax code.
+fn is_scrap(text: &str, meaning: &Meaning) -> bool {
+    meaning.is_empty() || (text.trim().len() <= SCRAP && !meaning.is_known())
 }
 
 /// The words after the last value or sentence in a text.

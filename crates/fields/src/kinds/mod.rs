@@ -75,7 +75,7 @@ impl Mention {
             let is_lettered = word.matches(char::is_uppercase).count() > 2
                 && !word.contains(|c: char| c.is_lowercase() || ('1'..='9').contains(&c));
             let word = if word.len() > 1 { word.replace(['$', '§'], "S") } else { word.into() };
-            if is_lettered { word.replace('0', "O") } else { word }
+            if is_lettered { word.replace('0', "O").replace('|', "I") } else { word }
         };
         if self.pieces.iter().flat_map(|piece| view.words(piece)).any(|word| word.confidence < 1.0)
         {

@@ -16,18 +16,32 @@ use crate::{
     vocabulary::{Mark, Meaning, group, marks},
 };
 
-/// A registration number after a name, with its label or its bracket.
+/// A registration number after a name, with its bracket or its label.
 static REGISTRATION: LazyLock<Regex> = LazyLock::new(|| {
-    regex(
-        r"[(\[{<][^()]*[0-9]{4}|(?i-u:\(?\b(?:co|company|reg)[. ]*(?:reg[. ]*)?no\b)|[A-Z]{0,3}[0-9]{5}",
-    )
+    regex(concat!(
+        r"[(\[{<][^()]*[0-9]{4}",
+        r"|(?i-u:\(?\b(?:co|company|reg)[. ]*(?:reg[. ]*)?no\b)",
+        r"|[A-Z]{0,3}[0-9]{5}",
+    ))
 });
 
 const MAX_WORDS: usize = 10;
-/// The widest space inside a name, in heights.
+/// So many words before a legal form may be a sentence.
+const SENTENCE: usize = 5;
+/// The most bytes between the words of a legal form, as in `GmbH & Co. KG`.
+const LEGAL_GAP: usize = 5;
+/// A legal form this short, such as `Co` or `AG`, may be any other word.
+const SHORT_FORM: usize = 2;
+/// The widest space inside a name, in heights, and how much its lines may differ in size.
 const WORD_GAP: f32 = 1.8;
-/// For a name inside a sentence, and for one that starts with a small letter.
+const SIZES: Range<f32> = 0.7..1.42;
+/// A name's start is among so many names before its rest.
+const RECENT: usize = 8;
+
+/// For a name inside a sentence or in small letters, and for one that reads as a code.
 const IN_PROSE: f32 = -0.2;
+const CODED: f32 = -0.4;
+
 /// The small words inside names.
 const PARTICLES: [&str; 16] = [
     "of", "and", "the", "und", "von", "van", "der", "den", "de", "du", "des", "et", "la", "y",
@@ -37,149 +51,135 @@ const PARTICLES: [&str; 16] = [
 pub(super) fn mentions(view: &View) -> Vec<Mention> {
     let mut mentions: Vec<Mention> = Vec::new();
     for (at, cell) in view.cells.iter().enumerate() {
-        for value in values(cell) {
-            let Some((range, likeness)) = name(cell, value) else { continue };
+        for (range, likeness) in values(cell).into_iter().filter_map(|value| name(cell, value)) {
             let piece = Piece { cell: at, range };
-            // A long name is wrapped, and one in capitals may be spaced widely.
-            let before = view
-                .line_above(at)
-                .into_iter()
-                .chain(cell.left.filter(|it| view.gap(*it, at) < 2.0));
-            let started = before.filter_map(|before| {
-                mentions.iter().rev().take(8).position(|it| it.last_cell() == before)
-            });
-            let is_start = |started: &usize| {
-                let first = &mentions[*started];
-                let size = view.cells[first.cell()].frame.height / cell.frame.height;
-                let is_beside =
-                    cell.left == Some(first.cell()) && view.gap(first.cell(), at) < WORD_GAP;
-                let is_alone = is_beside && view.cells[first.cell()].left.or(cell.right).is_none();
-                piece.range.start == 0
-                    && size.ln().abs() < 0.35
-                    && goes_on(&first.text, view.text(&piece), is_alone)
-            };
-            match started.map(|back| mentions.len() - 1 - back).find(is_start) {
-                Some(started) => mentions[started].push(view, piece, " "),
+            match mentions.iter_mut().rev().take(RECENT).find(|it| goes_on(view, it, &piece)) {
+                Some(started) => started.push(view, piece, " "),
                 None => mentions.push(Mention::new(view, piece, likeness)),
             }
         }
     }
+    // A legal form or a trade is no name by itself.
+    mentions.retain(|it| marks(&it.text).iter().all(|mark| mark.range.len() + 1 < it.text.len()));
     mentions.iter_mut().for_each(|mention| mention.mend_letters(view));
-    mentions.retain(|it| {
-        marks(&it.text).first().is_none_or(|mark| mark.range.len() + 1 < it.text.len())
-    });
     mentions
 }
 
-/// Whether the second line is the rest of a name: it starts with a joint, or says only what kind of
-/// business it is.
-fn goes_on(first: &str, second: &str, is_beside: bool) -> bool {
-    let is_closed = marks(first).last().is_some_and(|it| {
-        it.sort == "legal" && it.range.len() > 2 && it.range.end + 2 > first.len()
-    });
-    let own = marks(second);
-    let is_marked = |at: usize| {
-        own.iter().any(|it| it.range.contains(&at) && matches!(it.sort, "legal" | "trade"))
+/// Whether a piece is the rest of a name: it stands close beside it, or stands under it and starts
+/// with a joint or says only what kind of business it is.
+fn goes_on(view: &View, start: &Mention, rest: &Piece) -> bool {
+    let (last, cell, text) = (start.last_cell(), &view.cells[rest.cell], view.text(rest));
+    let is_close = cell.left == Some(last) && view.gap(last, rest.cell) < WORD_GAP;
+    let is_like = SIZES.contains(&(view.cells[last].frame.height / cell.frame.height));
+    if rest.range.start > 0 || !is_like || !(is_close || view.line_above(rest.cell) == Some(last)) {
+        return false;
+    }
+    let is_end = |it: &Mark| {
+        it.sort == "legal" && it.range.len() > SHORT_FORM && it.range.end + 1 >= start.text.len()
     };
-    let unmarked =
-        second.char_indices().filter(|(at, c)| c.is_alphabetic() && !is_marked(*at)).count();
-    !is_closed && (is_beside || first.ends_with('&') || second.starts_with('&') || unmarked < 2)
+    let trades: Vec<Mark> =
+        marks(text).into_iter().filter(|it| matches!(it.sort, "legal" | "trade")).collect();
+    let is_own = |(at, c): &(usize, char)| {
+        c.is_alphabetic() && !trades.iter().any(|it| it.range.contains(at))
+    };
+    let is_alone = is_close && view.cells[last].left.or(cell.right).is_none();
+    let is_joined = start.text.ends_with('&') || text.starts_with('&');
+    !marks(&start.text).iter().any(is_end)
+        && (is_alone || is_joined || text.char_indices().filter(is_own).count() < 2)
 }
 
-/// The name in some bytes of a cell, without what is printed around it.
+/// The name in some bytes of a cell, without what is printed around it, and its likeness.
 fn name(cell: &Cell, mut range: Range<usize>) -> Option<(Range<usize>, f32)> {
     let text = cell.text.as_str();
     range.start += lead(&text[range.clone()]);
     if let Some(number) = REGISTRATION.find(&text[range.clone()]) {
         range.end = range.start + number.start();
     }
-    let is_legal = |mark: &&Mark| {
-        let is_inside = range.start <= mark.range.start && mark.range.end <= range.end;
-        let is_capital = text[mark.range.clone()].contains(char::is_uppercase);
-        mark.sort == "legal"
-            && is_inside
-            && is_capital
-            && (mark.range.len() > 2
-                || !text[mark.range.end..range.end].trim_start().starts_with(char::is_alphanumeric))
-    };
-    let legal: Vec<&Mark> = cell.marks().iter().filter(is_legal).collect();
-    let mut likeness = 0.0;
-    match legal.chunk_by(|a, b| b.range.start - a.range.end < 6).next() {
-        Some([first, .., last] | [first @ last])
-            if first.range.start > range.start || first.range.len() < 8 =>
-        {
-            let start = range.start + capitalized_end(&text[range.start..first.range.start]);
-            let end = last.range.end + usize::from(text[last.range.end..].starts_with('.'));
-            // `Co.` may stand inside a name.
-            let is_inner = text[end..]
-                .split_whitespace()
-                .next()
-                .is_some_and(|it| it.starts_with(char::is_uppercase))
-                && last.range.len() == 2;
-            likeness = if start > range.start { IN_PROSE } else { 0.0 };
-            range = start..if is_inner { range.end } else { end };
-        }
-        _ => {
-            let parts = [", ", " - "].iter().filter_map(|it| text[range.clone()].find(it));
-            let is_address = Line::of(cell).is_some_and(|line| line.is_evident);
-            let end = parts.min().filter(|_| is_address).map(|at| range.start + at);
-            range.end = end.unwrap_or(range.end);
-            let own = marks(&text[range.clone()]);
-            let is_place = own.iter().any(|it| matches!(it.sort, "street" | "premises"))
-                || text[range.clone()].contains(char::is_numeric);
-            let is_area = own.iter().any(|it| {
-                matches!(it.sort, "country" | "region") && it.range.len() * 2 > range.len()
-            });
-            if is_area || (is_address && (end.is_none() || is_place)) {
-                return None;
-            }
-        }
-    }
-    let range = trimmed(text, range);
+    let firm = firm(cell, &range);
+    let is_in_sentence = firm.as_ref().is_some_and(|firm| firm.start > range.start);
+    let is_firm = firm.is_some();
+    let range = trimmed(text, firm.or_else(|| before_address(cell, range))?);
+
     let own = &text[range.clone()];
-    let words = || own.split_whitespace();
-    let small = words().filter(|it| it.starts_with(char::is_lowercase) && !PARTICLES.contains(it));
-    let is_code =
-        |word: &str| word.contains(char::is_numeric) && word.contains(char::is_alphabetic);
-    let is_coded = legal.is_empty() && own.split(' ').all(|word| is_code(word) || word.len() < 3);
-    likeness += if is_coded { 2.0 * IN_PROSE } else { 0.0 };
-    likeness += if small.count() * 2 >= words().count() { IN_PROSE } else { 0.0 };
-    (is_name(own, !legal.is_empty(), range.start > 0) && words().count() <= MAX_WORDS)
-        .then_some((range, likeness))
+    let words: Vec<&str> = own.split_whitespace().collect();
+    let is_small = |word: &&&str| word.starts_with(char::is_lowercase) && !PARTICLES.contains(word);
+    let is_code = |word: &&str| {
+        word.len() < 3 || (word.contains(char::is_numeric) && word.contains(char::is_alphabetic))
+    };
+    let likeness = match () {
+        _ if !is_firm && words.iter().all(is_code) => CODED,
+        _ if is_in_sentence || words.iter().filter(is_small).count() * 2 >= words.len() => IN_PROSE,
+        _ => 0.0,
+    };
+    let is_name = is_lettered(own) && (is_firm || !is_label(own, range.start > 0));
+    (is_name && words.len() <= MAX_WORDS).then_some((range, likeness))
 }
 
-fn is_name(text: &str, is_legal: bool, has_label: bool) -> bool {
-    let count = |is: fn(char) -> bool| text.chars().filter(|c| is(*c)).count();
-    let is_lettered = count(char::is_alphabetic) > count(char::is_numeric).max(1);
-    let is_address = text.contains('@') && text.contains('.')
-        || text.to_lowercase().contains("www.")
-        || text.contains("://");
-    if !is_lettered || is_address || !printed::dates(text).is_empty() {
-        return false;
+/// The name that ends in the first legal form among these bytes.
+fn firm(cell: &Cell, within: &Range<usize>) -> Option<Range<usize>> {
+    let text = cell.text.as_str();
+    let is_form = |mark: &&Mark| {
+        let Some(after) = text.get(mark.range.end..within.end) else { return false };
+        let is_word =
+            mark.range.len() <= SHORT_FORM && after.trim_start().starts_with(char::is_alphanumeric);
+        mark.sort == "legal"
+            && mark.range.start >= within.start
+            && !is_word
+            && text[mark.range.clone()].contains(char::is_uppercase)
+    };
+    let forms: Vec<&Mark> = cell.marks().iter().filter(is_form).collect();
+    let form = forms.chunk_by(|a, b| b.range.start - a.range.end <= LEGAL_GAP).next()?;
+    let (first, last) = (&form.first()?.range, &form.last()?.range);
+    let end = last.end + usize::from(text[last.end..].starts_with('.'));
+    // `Co.` may stand inside a name.
+    let is_inner =
+        last.len() == SHORT_FORM && text[end..].trim_start().starts_with(char::is_uppercase);
+    let start = within.start + capitalized_end(&text[within.start..first.start]);
+    Some(start..if is_inner { within.end } else { end })
+}
+
+/// These bytes, or what they have before an address. `None` if they are just a place.
+fn before_address(cell: &Cell, mut range: Range<usize>) -> Option<Range<usize>> {
+    let is_address = Line::of(cell).is_some_and(|line| line.is_evident);
+    if is_address {
+        let own = &cell.text[range.clone()];
+        range.end = range.start + [", ", " - "].iter().filter_map(|it| own.find(it)).min()?;
     }
+    let own = &cell.text[range.clone()];
+    let is_place = |mark: &Mark| match mark.sort {
+        "street" | "premises" => is_address,
+        "country" | "region" => mark.range.len() * 2 > own.len(),
+        _ => false,
+    };
+    let is_numbered = is_address && own.contains(char::is_numeric);
+    (!is_numbered && !marks(own).iter().any(is_place)).then_some(range)
+}
+
+/// Whether it is mostly letters, and neither a date nor an address on the web.
+fn is_lettered(text: &str) -> bool {
+    let count = |is: fn(char) -> bool| text.chars().filter(|c| is(*c)).count();
+    let is_web = (text.contains('@') && text.contains('.'))
+        || text.contains("://")
+        || text.to_lowercase().contains("www.");
+    count(char::is_alphabetic) > count(char::is_numeric).max(1)
+        && !is_web
+        && printed::dates(text).is_empty()
+}
+
+/// Whether it reads as a title or a label. After a label of its own, any words may be a name.
+fn is_label(text: &str, has_label: bool) -> bool {
     let meaning = Meaning::of(text);
     let is_trade = marks(text).iter().any(|mark| mark.sort == "trade")
         && !meaning.has_any(group("generic"))
         && !meaning.has("description");
-    let is_label = meaning.has_any(&[
-        "invoice",
-        "receipt",
-        "greeting",
-        "phone",
-        "fax",
-        "tax",
-        "registration",
-        "page",
-    ]) || (meaning.is_known() && !is_trade && !has_label);
-    is_legal || !is_label
+    meaning.has_any(group("no name")) || (meaning.is_known() && !is_trade && !has_label)
 }
 
 /// The bytes of the words before a name that say whose it is, such as `Sold by` and `Welcome to`.
 fn lead(text: &str) -> usize {
     let terms = Meaning::placed(text);
-    let leads =
-        ["supplier", "customer", "consignee", "recipient", "cashier", "manager", "greeting", "to"];
-    let lead: Vec<_> = terms.iter().take_while(|(_, term)| term.is_among(&leads)).collect();
+    let lead: Vec<_> =
+        terms.iter().take_while(|(_, term)| term.is_among(group("before names"))).collect();
     let Some((last, term)) = lead.last() else { return 0 };
     // One such word may start a name, as in `Lieferant GmbH`.
     let is_phrase = text[..last.end].contains([' ', '.']) || term.is_among(group("people"));
@@ -190,7 +190,7 @@ fn lead(text: &str) -> usize {
 fn capitalized_end(text: &str) -> usize {
     let is_small =
         |word: &str| word.starts_with(char::is_lowercase) && !word.contains(char::is_uppercase);
-    if text.split_whitespace().count() < 5 {
+    if text.split_whitespace().count() < SENTENCE {
         return 0;
     }
     let words = text.split_inclusive(' ').rev();

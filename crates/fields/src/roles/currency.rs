@@ -2,66 +2,70 @@
 
 use std::collections::HashMap;
 
-use medialens_document::printed;
+use medialens_document::printed::{self, Currency};
 
 use super::{Merit, Target};
 use crate::{
     kinds::Mention,
-    view::{Piece, View},
-    vocabulary::{bare, groups},
+    view::{Cell, Piece, View},
+    vocabulary::{Meaning, bare, groups},
 };
 
-/// For a currency that stands at an amount, and for one that is only named.
+// The likeness of a currency that stands at an amount, of one that is only named, and of a sign that
+// several share when nothing shows which is meant.
 const AT_AMOUNT: f32 = 0.6;
-const NAMED: f32 = 0.48;
+const NAMED: f32 = 0.5;
+const GUESSED: f32 = 0.45;
 /// For the currency that is printed most often.
 const COMMONEST: f32 = 0.25;
-/// For a sign that several currencies share, when nothing shows which is meant.
-const GUESSED: f32 = -0.02;
 
 /// Each currency that is printed. A sign that the page shows to mean another code than the usual one
 /// is given as that code.
 pub(super) fn mentions(view: &View) -> Vec<Mention> {
-    let in_cell = |(cell, own): (usize, &crate::view::Cell)| {
-        printed::currencies(&own.text).into_iter().map(move |currency| (cell, currency))
-    };
-    let found: Vec<_> = view.cells.iter().enumerate().flat_map(in_cell).collect();
-    let mut shown: Vec<&str> =
-        found.iter().filter(|(_, it)| it.codes.len() == 1).map(|(_, it)| it.codes[0]).collect();
-    shown.sort_unstable();
-    shown.dedup();
-    shown.extend(view.conventions.is_american.then_some("USD"));
-    let is_printed = |place: &&str| {
-        let is_word = |word: &str| bare(word) == *place;
-        view.cells.iter().any(|cell| {
-            cell.text.split(' ').any(is_word)
-                || (place.contains(' ') && cell.text.to_lowercase().contains(place))
-        })
-    };
-    shown.extend(
-        groups("home").filter(|(_, places)| places.iter().any(is_printed)).map(|(code, _)| code),
-    );
-
-    let mention = |(cell, currency): (usize, printed::Currency)| {
-        let own = &view.cells[cell];
-        let (before, after) = (&own.text[..currency.range.start], &own.text[currency.range.end..]);
-        let next = own.right.filter(|_| after.is_empty()).map_or(after, |it| &view.cells[it].text);
-        let is_at_amount = before.trim_end().ends_with(char::is_numeric)
-            || next.trim_start_matches([' ', '.', '-', ':', ')']).starts_with(char::is_numeric);
+    let mut found = Vec::new();
+    for (at, cell) in view.cells.iter().enumerate() {
+        let own = printed::currencies(&cell.text).into_iter();
+        found.extend(own.filter_map(|it| Some((at, likeness(view, cell, &it)?, it))));
+    }
+    let shown = shown(view, found.iter().map(|(.., currency)| currency));
+    let mention = |(cell, likeness, currency): (usize, f32, Currency)| {
         let meant = shown.iter().find(|code| currency.codes.contains(code));
-        let is_guessed = meant.is_none() && currency.codes.len() > 2 && currency.codes[0] != "INR";
-        let likeness = if is_at_amount { AT_AMOUNT } else { NAMED };
-        let mut mention = Mention::new(
-            view,
-            Piece { cell, range: currency.range },
-            likeness + if is_guessed { GUESSED } else { 0.0 },
-        );
+        let is_guessed = meant.is_none() && currency.codes.len() > 2;
+        let piece = Piece { cell, range: currency.range };
+        let mut mention = Mention::new(view, piece, if is_guessed { GUESSED } else { likeness });
         if let Some(code) = meant.filter(|code| **code != currency.codes[0]) {
             mention.text = code.to_string();
         }
         mention
     };
     found.into_iter().map(mention).collect()
+}
+
+/// `None` for a code that is more likely a word here, as in `BALLPOINT PEN`.
+fn likeness(view: &View, cell: &Cell, currency: &Currency) -> Option<f32> {
+    let (before, after) = (&cell.text[..currency.range.start], &cell.text[currency.range.end..]);
+    let is_among_labels = Meaning::of(before).0.last().is_none_or(|term| term.concept().is_some());
+    let next = cell.right.filter(|_| after.is_empty() && is_among_labels);
+    let next = next.map_or(after, |right| &view.cells[right].text);
+    let is_at_amount = before.trim_end().ends_with(char::is_numeric)
+        || next.trim_start_matches([' ', '.', '-', ':', ')']).starts_with(char::is_numeric);
+    let is_named = is_among_labels || before.ends_with('(') || before.ends_with(" in ");
+    if is_at_amount { Some(AT_AMOUNT) } else { is_named.then_some(NAMED) }
+}
+
+/// The codes that the document's unshared signs and its places speak for.
+fn shown<'a>(view: &View, printed: impl Iterator<Item = &'a Currency>) -> Vec<&'static str> {
+    let mut codes: Vec<_> =
+        printed.filter(|it| it.codes.len() == 1).map(|it| it.codes[0]).collect();
+    codes.sort_unstable();
+    codes.dedup();
+    codes.extend(view.conventions.is_american.then_some("USD"));
+    let words =
+        view.cells.iter().flat_map(|cell| &cell.words).map(|(_, word)| bare(&word.text) + " ");
+    let text: String = std::iter::once(" ".into()).chain(words).collect();
+    let is_printed = |place: &&str| text.contains(&format!(" {place} "));
+    codes.extend(groups("home").filter(|(_, it)| it.iter().any(is_printed)).map(|(code, _)| code));
+    codes
 }
 
 pub(super) fn merits(view: &View, mentions: &[Mention], target: &Target) -> Vec<Merit> {
@@ -73,7 +77,7 @@ pub(super) fn merits(view: &View, mentions: &[Mention], target: &Target) -> Vec<
         let fit = target.fit(&mention.labels, view);
         Merit {
             score: fit + mention.likeness + COMMONEST * share,
-            is_grounded: [AT_AMOUNT, NAMED].contains(&mention.likeness),
+            is_grounded: mention.likeness > GUESSED,
         }
     };
     mentions.iter().map(merit).collect()
