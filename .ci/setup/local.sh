@@ -8,6 +8,9 @@ if ! hub_has "$MEDIALENS_TEST_VISION_MODEL"; then
     skip_tests local::vision "$MEDIALENS_TEST_VISION_MODEL cannot be downloaded"
     MEDIALENS_TEST_VISION_MODEL=
 fi
+if ! hub_has HuggingFaceTB/SmolVLM-500M-Instruct; then
+    skip_tests local::vision::the_default_model "the default model cannot be downloaded"
+fi
 if ! hub_has openai/whisper-tiny; then
     skip_tests local::speech "openai/whisper-tiny cannot be downloaded"
 fi

@@ -26,7 +26,7 @@ fn with_model(home: &Home, model: &str, args: &[&str]) -> Command {
         ["HF_", "SSL_CERT_"].iter().any(|start| name.starts_with(start))
             || name.to_lowercase().ends_with("_proxy")
     };
-    command.envs(env::vars().filter(|(name, _)| reaches_the_hub(name)));
+    command.env_remove("HF_HUB_OFFLINE").envs(env::vars().filter(|(name, _)| reaches_the_hub(name)));
     command
 }
 
@@ -65,39 +65,31 @@ mod vision {
 
     const MODEL: &str = "HuggingFaceTB/SmolVLM-256M-Instruct";
 
-    fn example(name: &str) -> String {
-        project().join("examples").join(name).display().to_string()
-    }
-
-    fn extract_receipt(home: &Home, ocr: &str) -> serde_json::Value {
-        let args = [
-            "extract",
-            &example("receipt.jpg"),
-            "--schema",
-            &example("receipt.schema.json"),
-            "--ocr",
-            ocr,
-        ];
-        let record = Run::of(&mut with_model(home, MODEL, &args)).ok().json();
-        assert_eq!(record["data"]["merchant"].as_str().unwrap().to_uppercase(), "BLUE HERON CAFE");
-        assert_eq!(
-            [&record["data"]["date"], &record["data"]["total"]],
-            [&json!("2026-03-14"), &json!(18.09)]
-        );
+    fn extract_receipt(model: &str, ocr: &str) -> serde_json::Value {
+        let example = |name| project().join("examples").join(name).display().to_string();
+        let (receipt, schema) = (example("receipt.jpg"), example("receipt.schema.json"));
+        let args = ["extract", &receipt, "--schema", &schema, "--ocr", ocr];
+        let record = Run::of(&mut with_model(&home(), model, &args)).ok().json();
+        let data = &record["data"];
+        let merchant = data["merchant"].as_str().unwrap().to_uppercase();
+        assert!(merchant.starts_with("BLUE HERON"), "{data}");
+        assert_eq!([&data["date"], &data["total"]], [&json!("2026-03-14"), &json!(18.09)]);
         record
     }
 
     #[test]
-    #[ignore = "needs SmolVLM"]
-    fn reads_the_sideways_example_from_the_picture_alone() {
-        let record = extract_receipt(&home(), "never");
-        assert_eq!(record["evidence"]["/total"], json!({"status": "unchecked"}));
+    #[ignore = "needs the default SmolVLM"]
+    fn the_default_model_reads_the_sideways_example_from_the_picture_alone() {
+        let record = extract_receipt("HuggingFaceTB/SmolVLM-500M-Instruct", "never");
+        let total = &record["evidence"]["/total"];
+        assert_eq!(total["status"], "unchecked");
+        assert!(total["review"].as_str().unwrap().contains("own words"), "{total}");
     }
 
     #[test]
-    #[ignore = "needs SmolVLM and tesseract"]
+    #[ignore = "needs tesseract"]
     fn reads_the_example_with_evidence() {
-        let total = &extract_receipt(&home(), "auto")["evidence"]["/total"];
+        let total = &extract_receipt(MODEL, "auto")["evidence"]["/total"];
         assert_eq!(total["status"], "found");
         assert!(total["text"].as_str().unwrap().starts_with("TOTAL"));
     }

@@ -34,7 +34,8 @@ fn the_model_is_downloaded_only_for_what_the_layout_leaves_open() {
         Run::of(command.env("HF_ENDPOINT", hub.url("/")).env_remove("HF_HUB_OFFLINE"))
     };
     let record = extract("supplier, date date, total float, tip? float").ok().json();
-    let data = json!({"supplier": "Velmora GmbH", "date": "2025-06-25", "total": 1190, "tip": null});
+    let data =
+        json!({"supplier": "Velmora GmbH", "date": "2025-06-25", "total": 1190, "tip": null});
     assert_eq!(record["data"], data);
     let total = &record["evidence"]["/total"];
     assert!(total["line"] == 10 && total.get("review").is_none(), "{total}");

@@ -18,6 +18,8 @@ const DOUBTFUL: f32 = 0.5;
 /// Above a value, a label is at most this many heights away, and has at most this many words.
 const MAX_PITCH: f32 = 3.2;
 const MAX_WORDS: usize = 8;
+/// The widest space inside a label, in heights.
+const SPREAD: f32 = 2.5;
 /// The most bytes of a label before a value.
 const MAX_BYTES: usize = 100;
 /// A value that is this many heights from a label's colon answers it.
@@ -50,6 +52,13 @@ impl Labels {
         let is_inline = labels.add_before(&cell.text[..piece.range.start], BESIDE);
         let left = if is_inline { None } else { labels.add_left(view, piece.cell) };
         let is_labelled = is_inline || left.is_some_and(|left| view.cells[left].is_label());
+        match left {
+            Some(left) => labels.add_spread(view, left, &view.cells[left].text),
+            None if is_inline => {
+                labels.add_spread(view, piece.cell, &cell.text[..piece.range.start])
+            }
+            None => {}
+        }
         labels.add_above(view, piece.cell, is_labelled);
         if let Some(heading) = heading(view, left.filter(|_| is_labelled).unwrap_or(piece.cell)) {
             labels.context = labels.context.and(&label_part(&view.cells[heading]));
@@ -135,6 +144,18 @@ impl Labels {
             return Some(at);
         }
         None
+    }
+
+    /// Adds a label with the word before its cell, since a wide font may have parted them.
+    fn add_spread(&mut self, view: &View, cell: usize, label: &str) {
+        let is_start =
+            |left: &usize| view.gap(*left, cell) < SPREAD && view.cells[*left].words.len() == 1;
+        if let Some(start) = view.cells[cell].left.filter(is_start).map(|left| &view.cells[left])
+            && start.is_label()
+            && label.len() < MAX_BYTES
+        {
+            self.add(Meaning::of(&format!("{} {label}", start.text)), IN_PROSE);
+        }
     }
 
     fn add_above(&mut self, view: &View, cell: usize, is_labelled: bool) {

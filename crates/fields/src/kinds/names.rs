@@ -28,8 +28,8 @@ static REGISTRATION: LazyLock<Regex> = LazyLock::new(|| {
 const MAX_WORDS: usize = 10;
 /// So many words before a legal form may be a sentence.
 const SENTENCE: usize = 5;
-/// The most bytes between the words of a legal form, as in `GmbH & Co. KG`.
-const LEGAL_GAP: usize = 5;
+/// The most bytes between the words of a legal form, as in `Co. (Europe) Ltd`.
+const LEGAL_GAP: usize = 14;
 /// A legal form this short, such as `Co` or `AG`, may be any other word.
 const SHORT_FORM: usize = 2;
 /// The widest space inside a name, in heights, and how much its lines may differ in size.

@@ -47,5 +47,5 @@ fn down(upper: &Frame, lower: &Frame) -> Option<f32> {
     let offset = (upper.left - lower.left).abs().min((upper.right - lower.right).abs());
     let misalignment = (offset / lower.height).min(8.0) / 20.0;
     (shared > 0.0 && STACKED.contains(&rise(upper, lower)))
-        .then(|| lower.middle - upper.middle + misalignment * lower.height)
+        .then_some(lower.middle - upper.middle + misalignment * lower.height)
 }

@@ -84,13 +84,13 @@ impl Lexicon {
         best[0] = Some(Vec::new());
         for start in 0..word.len() {
             let Some(before) = best[start].clone() else { continue };
-            for end in start + 2..=word.len() {
+            for (end, best) in best.iter_mut().enumerate().skip(start + 2) {
                 let Some(part) = word.get(start..end) else { continue };
                 let is_number = matches!(part, "no" | "nr" | "id") && start > 2;
                 let key = self.inflected(part).filter(|key| *key != "-");
-                let is_better = best[end].as_ref().is_none_or(|it| it.len() > before.len() + 1);
+                let is_better = best.as_ref().is_none_or(|it| it.len() > before.len() + 1);
                 if let Some(key) = key.filter(|_| is_better && (part.len() > 2 || is_number)) {
-                    best[end] = Some([&before[..], &[key]].concat());
+                    *best = Some([&before[..], &[key]].concat());
                 }
             }
         }

@@ -74,7 +74,10 @@ impl Line {
         let (text, extent) = (cell.text.as_str(), extent(cell)?);
         let range = trimmed(text, extent.clone());
         let own = &text[range.clone()];
-        if own.len() < 2 || own.split(' ').count() > MAX_WORDS || !printed::dates(own).is_empty() {
+        // A unit may be numbered like a short date.
+        let is_dated =
+            printed::dates(own).iter().any(|date| date.has_century || !cell.has_mark("street"));
+        if own.len() < 2 || own.split(' ').count() > MAX_WORDS || is_dated {
             return None;
         }
         let has =

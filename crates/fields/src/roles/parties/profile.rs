@@ -161,7 +161,7 @@ impl Survey<'_> {
             (has_domain, HAS_DOMAIN),
             (is_repeated, REPEATED),
             (has_mailbox, -HAS_DOMAIN),
-            (is_others || has("honorific"), SOMEONE_ELSE),
+            (is_others || (has("honorific") && !is_firm && !has("trade")), SOMEONE_ELSE),
         ]);
         let is_grounded = is_firm || has_domain || (address.is_some() && self.rank < LETTERHEAD);
         self.rank += i32::from(is_in_letterhead && name.likeness >= 0.0);
