@@ -26,7 +26,9 @@ fn with_model(home: &Home, model: &str, args: &[&str]) -> Command {
         ["HF_", "SSL_CERT_"].iter().any(|start| name.starts_with(start))
             || name.to_lowercase().ends_with("_proxy")
     };
-    command.env_remove("HF_HUB_OFFLINE").envs(env::vars().filter(|(name, _)| reaches_the_hub(name)));
+    command
+        .env_remove("HF_HUB_OFFLINE")
+        .envs(env::vars().filter(|(name, _)| reaches_the_hub(name)));
     command
 }
 

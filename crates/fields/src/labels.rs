@@ -18,6 +18,8 @@ const DOUBTFUL: f32 = 0.5;
 /// Above a value, a label is at most this many heights away, and has at most this many words.
 const MAX_PITCH: f32 = 3.2;
 const MAX_WORDS: usize = 8;
+/// So many heights are most of a page's width.
+const ACROSS: f32 = 36.0;
 /// The widest space inside a label, in heights.
 const SPREAD: f32 = 2.5;
 /// The most bytes of a label before a value.
@@ -139,6 +141,10 @@ impl Labels {
             let is_in_row = view.cells[cell].is_label() && !left.text.ends_with(':');
             weight *=
                 if has_value && !own_value.ends_with('%') || is_in_row { DOUBTFUL } else { 1.0 };
+            // Numbers are set flush right, but words across the page belong to another block.
+            let is_across =
+                view.gap(at, cell) > ACROSS && !view.cells[cell].text.contains(char::is_numeric);
+            weight *= if is_across && !left.text.ends_with(':') { DOUBTFUL } else { 1.0 };
             self.add(left.meaning().clone(), weight);
             self.add_before(&left.text, weight * 0.95);
             return Some(at);
