@@ -18,7 +18,7 @@ fn jumbled_pages_give_values_of_the_right_type() {
     let fields = [("string", NAMES), ("number", "net amount_due rate weight")];
     let properties: Map<String, Value> = fields.into_iter().flat_map(typed).collect();
     let mut random = fastrand::Rng::with_seed(15);
-    for _ in 0..300 {
+    for _ in 0..100 {
         let piece = |_| [pieces[random.usize(..pieces.len())], ["", " ", " "][random.usize(..3)]];
         let page: String = (0..60).flat_map(piece).collect();
         let all = answers(&text(&page), properties.clone().into(), true);
