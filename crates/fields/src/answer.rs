@@ -47,6 +47,8 @@ pub enum Doubt {
     Illegible,
     /// There is no value, though one nearly fitted.
     NothingFits,
+    /// There is no value, and no model could be asked.
+    Unasked,
     /// A model picked it from what is printed.
     ModelsPick,
     /// A model wrote it.
@@ -101,6 +103,7 @@ impl fmt::Display for Doubt {
             Self::SharedSign => "several currencies have this sign",
             Self::Illegible => "OCR is unsure of these characters",
             Self::NothingFits => "nothing fits well enough",
+            Self::Unasked => "the layout could not tell, and the model could not be had",
             Self::ModelsPick => "the layout could not tell, so a small model picked this value",
             Self::ModelsWords => "these are a small model's own words",
             Self::CutShort => "a small model wrote this list, and was stopped: it may lack items",
@@ -152,7 +155,9 @@ impl Answer {
         let near = candidates.first().filter(|best| best.score >= WORTH_NAMING);
         let is_worded = matches!(field.kind, Kind::Text | Kind::Choice | Kind::Other);
         // Where its label would have been known, a field that has none is not there.
-        let is_absent = field.target.is_understood() && !is_worded && !view.cells.is_empty();
+        let is_absent = field.target.is_understood()
+            && (!is_worded || field.target.is_payment_method())
+            && !view.cells.is_empty();
         match near {
             _ if is_absent && field.may_be_absent => Self {
                 doubt: near.map(|_| Doubt::NothingFits),

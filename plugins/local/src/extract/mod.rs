@@ -6,7 +6,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use medialens_checks::Rule;
 use medialens_document::{Document, Page, ReadBy, printed::Order};
-use medialens_fields::{Answer, Chooser, Form};
+use medialens_fields::{Answer, Chooser, Doubt, Field, Form};
 use medialens_plugin_api::{Citation, ErrorKind, Host, Part, Reply, Request, Result, Value};
 use questions::Interview;
 
@@ -40,8 +40,7 @@ pub fn answer(
     let (fields, mut answers) = (form.fields(), chooser.answer(&form));
 
     let mut reply = Reply::default();
-    let open = || answers.iter().filter(|answer| answer.question.is_some());
-    if open().next().is_some() {
+    if answers.iter().any(|answer| answer.question.is_some()) {
         match model() {
             Ok(model) => Interview::new(&model, request, &document, &answers, host)?.settle(
                 &chooser,
@@ -49,9 +48,17 @@ pub fn answer(
                 &mut answers,
                 &mut reply,
             )?,
-            // A tie has a value already, and a doubt that names the other.
             Err(error)
-                if error.kind == ErrorKind::Unavailable && open().all(|it| it.value.is_some()) => {}
+                if error.kind == ErrorKind::Unavailable && can_do_without(&fields, &answers) =>
+            {
+                let open =
+                    answers.iter_mut().filter(|it| it.question.is_some() && it.value.is_none());
+                open.for_each(|answer| answer.doubt = Some(Doubt::Unasked));
+                reply.notes.push(format!(
+                    "the model was not asked what the layout left open: {}",
+                    error.message
+                ));
+            }
             Err(error) => return Err(error.into()),
         }
     }
@@ -60,6 +67,14 @@ pub fn answer(
     }
     reply.text = form.assemble(&mut answers.into_iter().map(|answer| answer.value)).to_string();
     Ok(reply)
+}
+
+/// Whether the layout gave anything, and each field that it left open has a value or may lack one.
+fn can_do_without(fields: &[&Field], answers: &[Answer]) -> bool {
+    let is_settled =
+        |(field, answer): (&&Field, &Answer)| answer.value.is_some() || field.may_be_absent;
+    answers.iter().any(|answer| answer.value.is_some())
+        && fields.iter().zip(answers).all(is_settled)
 }
 
 /// What stands in for the document when the host sends none.
