@@ -47,8 +47,8 @@ pub enum Doubt {
     Illegible,
     /// There is no value, though one nearly fitted.
     NothingFits,
-    /// There is no value, and no model could be asked.
-    Unasked,
+    /// There is no value, and no model could be had.
+    NoModel,
     /// A model picked it from what is printed.
     ModelsPick,
     /// A model wrote it.
@@ -103,7 +103,7 @@ impl fmt::Display for Doubt {
             Self::SharedSign => "several currencies have this sign",
             Self::Illegible => "OCR is unsure of these characters",
             Self::NothingFits => "nothing fits well enough",
-            Self::Unasked => "the layout could not tell, and the model could not be had",
+            Self::NoModel => "the layout could not tell, and the model could not be had",
             Self::ModelsPick => "the layout could not tell, so a small model picked this value",
             Self::ModelsWords => "these are a small model's own words",
             Self::CutShort => "a small model wrote this list, and was stopped: it may lack items",

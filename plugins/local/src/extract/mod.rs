@@ -53,7 +53,7 @@ pub fn answer(
             {
                 let open =
                     answers.iter_mut().filter(|it| it.question.is_some() && it.value.is_none());
-                open.for_each(|answer| answer.doubt = Some(Doubt::Unasked));
+                open.for_each(|answer| answer.doubt = Some(Doubt::NoModel));
                 reply.notes.push(format!(
                     "the model was not asked what the layout left open: {}",
                     error.message
