@@ -80,6 +80,17 @@ def schemas_of(folder: Path) -> list[Values]:
     return [own, *(dict(zip(names.split(), bare, strict=True)) for names in renamed)]
 
 
+def configuration(ocr_model: str | None) -> str:
+    return f"providers.ppocr.model = {json.dumps(ocr_model)}" if ocr_model else ""
+
+
+def unusable_model(scratch: str) -> str:
+    """A folder that ppocr declines, so that tesseract takes over."""
+    for name in ("det.onnx", "rec.onnx", "inference.yml"):
+        Path(scratch, name).touch()
+    return scratch
+
+
 def cpu_s() -> float:
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
@@ -149,7 +160,6 @@ def main() -> int:
     parser.add_argument("--set", action="append", choices=SETS, help="else those with a bound")
     parser.add_argument("--show", action="store_true", help="print the mistakes on tuning sets")
     args = parser.parse_args()
-    ppocr = f"providers.ppocr.model = {json.dumps(args.ocr_model)}" if args.ocr_model else ""
 
     print("| Set | Right, under each schema | Wrong, flagged | Right, flagged ", end="")
     print("| Used the model | Failed | CPU s, mean; median |\n|---|---|---|---|---|---|---|")
@@ -163,7 +173,9 @@ def main() -> int:
             if name.startswith("drawn"):
                 subprocess.run([sys.executable, "-B", SAMPLES / "documents.py", drawn], check=True)
                 folders = sorted((drawn / own.folder).iterdir())
-            config = "routes.ocr = []" if own.uses_tesseract else ppocr
+            config = configuration(
+                unusable_model(scratch) if own.uses_tesseract else args.ocr_model
+            )
             trial = Trial(args.binary, Path(scratch, name), config)
             for folder in folders:
                 trial.score(folder)
