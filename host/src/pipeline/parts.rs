@@ -15,7 +15,12 @@ use crate::{
 
 /// Whether the provider works from the document, and that holds all of the input.
 pub(super) fn has_whole(model: &Model, shown: Option<&Reading>) -> bool {
-    model.limits().wants_document && shown.is_some_and(|reading| !reading.lacks_a_page)
+    // Pages without a word, such as photos, are only in their pictures.
+    let is_only_pictures = |reading: &Reading| {
+        reading.is_blank() && reading.documents.iter().any(|document| document.pages.len() > 1)
+    };
+    model.limits().wants_document
+        && shown.is_some_and(|it| !it.lacks_a_page && !is_only_pictures(it))
 }
 
 /// The parts of all the media, in order, each within its share of one request.
