@@ -1,4 +1,5 @@
 //! Lists, rules and running text, on small made-up pages.
+#![allow(clippy::unwrap_used)]
 
 use medialens_checks::Rule;
 use medialens_document::{Document, Page, ReadBy};
