@@ -287,3 +287,30 @@ fn any_text_gives_only_cells_that_it_holds() {
         }
     }
 }
+
+#[test]
+fn a_column_whose_head_says_part_of_a_name_is_taken_with_a_doubt() {
+    let text = "\
+SKU      Product            Shelf    Quantity
+AB-17    Hinge              North           4
+CD-20    Total Shine wax    South           9
+EF-31    Bracket            North           2";
+    assert_eq!(
+        rows("product_code, product_name, count:integer", text),
+        ["AB-17|Hinge|4", "CD-20|Total Shine wax|9", "EF-31|Bracket|2"]
+    );
+    let text =
+        "Test      Result   Reference\nSodium       139   135 - 145\nUrea          31   17 - 43";
+    let fields = "test, result:number, reference_range";
+    assert_eq!(rows(fields, text), ["Sodium|139|135 - 145", "Urea|31|17 - 43"]);
+    let (_, answers) = extract(&list(fields), text, &[]);
+    assert!(answers[0].inner.iter().any(|(_, it)| it.doubt == Some(Doubt::GuessedColumn)));
+}
+
+#[test]
+fn a_field_without_a_column_is_doubted_beside_a_column_without_a_field() {
+    let doubt = |text| extract(&list("test, result:number, method"), text, &[]).1[0].doubt;
+    let strange = "Test      Result   Verf.\nSodium       139   M-12\nUrea          31   M-40";
+    assert_eq!(doubt(strange), Some(Doubt::NoColumn));
+    assert_eq!(doubt("Test      Result\nSodium       139\nUrea          31"), None);
+}

@@ -80,7 +80,11 @@ pub(crate) fn judge(survey: &Survey, words: &[Word], seen: &mut Decorations) -> 
     }
 
     let is_stamp = is_scan && is_bare && !survey.glyphs.iter().any(|glyph| glyph.is_hidden);
-    let has_text = sound > doubtful && !is_stamp;
+    // A word with an unknown letter still tells its others, which one in a wrong font does not.
+    let partial = words.iter().filter(|word| word.text.contains(UNKNOWN));
+    let known = |word: &Word| word.glyphs.len().saturating_sub(word.text.matches(UNKNOWN).count());
+    let known: usize = partial.map(known).sum();
+    let has_text = sound + known > doubtful.saturating_sub(known) && !is_stamp;
     let has_pictures_only =
         sound == 0 && (!survey.images.is_empty() || survey.drawing.must_be_seen());
     Verdict {

@@ -182,7 +182,11 @@ pub(crate) fn reordered(text: String) -> String {
     if text.is_ascii() || !text.contains(is_backward) {
         return text;
     }
-    ParagraphBidiInfo::new(&text, Some(Level::rtl())).reorder_line(0..text.len()).into_owned()
+    // One glyph may stand for several words, and those are in the order of reading already.
+    let turned = |word: &str| {
+        ParagraphBidiInfo::new(word, Some(Level::rtl())).reorder_line(0..word.len()).into_owned()
+    };
+    Vec::from_iter(text.split(' ').map(turned)).join(" ")
 }
 
 fn has_accent(before: &str, after: &str) -> bool {

@@ -134,7 +134,10 @@ impl<'a> Reader<'a> {
         let is_full = pattern.is_full(&placed);
         let has_figure = line.tokens.iter().any(|token| token.is_figure());
         let is_dated = placed.row.iter().flatten().any(|entry| entry.sort == Sort::Date);
-        let is_complete = values > 1 && (is_dated || (is_full && values >= pattern.usual));
+        // A sum may have as many values as a row that has only one, but not as many words.
+        let is_filled = placed.row.len() > 2 && placed.row.iter().all(Option::is_some);
+        let is_complete =
+            is_filled || (values > 1 && (is_dated || (is_full && values >= pattern.usual)));
         let is_bare = words.is_empty() && !is_full && pattern.is_under_rows(&placed, &self.parts);
         let summary = Summary::of(&words, is_complete).filter(|_| has_figure && !line.is_furniture);
         let summary = summary.or(is_bare.then_some(Summary::Sum));

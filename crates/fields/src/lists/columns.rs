@@ -28,7 +28,8 @@ const SPARE_CONCEPT: f32 = 0.55;
 const SAMPLE: usize = 200;
 
 /// The parts of a line item, by their keys in roles.txt. The first that a name fits is the field's.
-const PARTS: [&str; 5] = [QUANTITY, AMOUNT, PRICE, DESCRIPTION, "code"];
+const PARTS: [&str; 5] = [QUANTITY, AMOUNT, PRICE, DESCRIPTION, CODE];
+const CODE: &str = "code";
 pub(super) const DESCRIPTION: &str = "description";
 pub(super) const QUANTITY: &str = "quantity";
 pub(super) const PRICE: &str = "price";
@@ -205,7 +206,20 @@ pub(super) fn matches(
                 && !table.is_inferred
                 && own.suits(&entries[*at], conventions) > 0.6
         };
-        let mut free = (0..said.len()).filter(is_free);
+        // `Reference` may be a `reference_range`, and `SKU` a `product_code`.
+        let is_related = |at: &usize| {
+            let is_code = |it: &&Entry| it.sort != Sort::Words && it.sort != Sort::Date;
+            let holds_codes = !entries[*at].is_empty() && entries[*at].iter().all(is_code);
+            let is_said = said[*at].0.iter().any(|term| own.wording.name.has_like(term));
+            let is_open = own.field.shape.of == Type::Text && !is_taken[*at] && !table.is_inferred;
+            let is_numbering = counts_rows(&entries[*at]);
+            match own.part {
+                Some(CODE) => is_open && holds_codes && !is_numbering && !is_of_values(&said[*at]),
+                Some(_) => false,
+                None => is_open && is_said && said[*at].0.len() == 1,
+            }
+        };
+        let mut free = (0..said.len()).filter(|at| is_free(at) || is_related(at));
         let length = |at: &usize| entries[*at].iter().map(|entry| entry.text.len()).sum::<usize>();
         let is_whole =
             |at: &usize| entries[*at].iter().all(|it| !it.text.contains(['.', ',', '%']));
@@ -220,6 +234,23 @@ pub(super) fn matches(
         *found = column.map(|column| Match { column, debits: None, fit: GUESSED });
     }
     matches
+}
+
+fn is_of_values(head: &Meaning) -> bool {
+    head.has_any(group("column values"))
+}
+
+/// Whether a field that has no column may be in one whose head is not understood.
+pub(super) fn may_be_missed(table: &Table, wanted: &[Wanted], matches: &[Option<Match>]) -> bool {
+    let is_taken = |at| matches.iter().flatten().any(|it| it.column == at || it.debits == Some(at));
+    let is_unexplained = |(at, head): (usize, &String)| {
+        let entries = Vec::from_iter(table.column(at).take(SAMPLE));
+        let is_strange = !is_taken(at) && !Meaning::of(head).is_known();
+        is_strange && !entries.is_empty() && !counts_rows(&entries)
+    };
+    let is_lacking =
+        wanted.iter().zip(matches).any(|(own, it)| it.is_none() && own.field.is_printed());
+    is_lacking && !table.is_inferred && table.heads.iter().enumerate().any(is_unexplained)
 }
 
 /// Whether a column only numbers the rows.

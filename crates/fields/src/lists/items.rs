@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{
-    columns::{AMOUNT, DESCRIPTION, Match, NAMED, PRICE, QUANTITY, Wanted},
+    columns::{AMOUNT, DESCRIPTION, Match, NAMED, PRICE, QUANTITY, Wanted, may_be_missed},
     content::{Sort, decimal, multiplies},
     table::{self, Entry, Row, Table},
 };
@@ -62,7 +62,8 @@ impl Items<'_> {
             Some(place) => {
                 Some(Doubt::PassedOver { page_index: place.page_index, line: place.line })
             }
-            None => (!is_adjusted && self.adds_up(table) == Some(false)).then_some(Doubt::Unsummed),
+            None if !is_adjusted && self.adds_up(table) == Some(false) => Some(Doubt::Unsummed),
+            None => may_be_missed(table, self.wanted, self.matches).then_some(Doubt::NoColumn),
         };
         Answer { value: Some(items.into()), doubt, inner, ..Answer::default() }
     }
