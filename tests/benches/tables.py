@@ -85,7 +85,9 @@ def score(binary: Path, inputs: list[Path], counts: str) -> tuple[Counter[str], 
         before = cpu_s()
         record = extract(binary, path, keys)
         most_s = max(most_s, cpu_s() - before)
-        total.update(inputs=1, failed=record["status"] != "ok", by_model="usage" in record)
+        total.update(
+            inputs=1, failed=int(record["status"] != "ok"), by_model=int("usage" in record)
+        )
         for key in keys:
             total.update(tally(record, key, labels[key]))
     return total, most_s

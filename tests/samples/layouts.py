@@ -158,6 +158,25 @@ def boxes(pen: Pen, pairs: Pairs) -> None:
     pen.top += 24
 
 
+def filled_in(pen: Pen, pairs: Pairs) -> None:
+    for label, value in pairs:
+        start = LEFT + pen.width(label, 9) + 6
+        pen.put(LEFT, label, 9)
+        pen.canvas.line(start, HEIGHT - pen.top - 1, 420, HEIGHT - pen.top - 1)
+        pen.at(pen.top - 3).put((start + 420) / 2, value, 11, "^")
+        pen.top += 24
+
+
+def captions_below(pen: Pen, pairs: Pairs) -> None:
+    top = pen.top
+    for at, (label, value) in enumerate(pairs):
+        left, own = LEFT + at % 2 * 250, top + at // 2 * 38
+        pen.at(own).put(left, value, 11)
+        pen.canvas.line(left, HEIGHT - own - 3, left + 220, HEIGHT - own - 3)
+        pen.at(own + 11).put(left, label, 7)
+    pen.top += 14
+
+
 def run_in(pen: Pen, pairs: Pairs) -> None:
     texts = [f"{label} {value}" for label, value in pairs]
     pen.lines(LEFT, [" – ".join(texts[at : at + 2]) for at in range(0, len(texts), 2)])
@@ -193,12 +212,13 @@ TUNING = [
     Layout(left_head, two_to_a_line, colons, "Times-Roman"),
     Layout(window_head, head_row, columns, "Courier"),
     Layout(two_party_head, stacked, stacked, "Helvetica"),
+    Layout(left_head, boxes, boxes, "Helvetica"),
 ]
 
 # Nothing may be tuned on these, or the figures that they give mean nothing.
 SET_ASIDE = [
     Layout(margin_head, leaders, leaders, "Courier"),
-    Layout(right_head, boxes, boxes, "Helvetica"),
+    Layout(right_head, filled_in, filled_in, "Helvetica"),
     Layout(right_head, run_in, two_to_a_line, "Times-Roman"),
-    Layout(footer_head, boxes, flush_right, "Times-Roman"),
+    Layout(footer_head, captions_below, flush_right, "Times-Roman"),
 ]

@@ -83,8 +83,20 @@ KINDS = {
         Column("Warehouse|Lager|Dépôt|Almacén", 1.7),
         Column("Quantity|Anzahl|Quantité|Cantidad", 1.4, "count", "integer"),
     ],
+    "expenses": [
+        Column("Date|Belegdatum|Date|Fecha", 1.6, "spent_on", "date"),
+        Column("Claimant|Antragsteller|Demandeur|Solicitante", 2.6, "claimant"),
+        Column("Cost centre|Kostenstelle|Centre de coût|Centro de coste", 2.2, "cost_centre"),
+        Column("Amount|Betrag|Montant|Importe", 1.5, "cost", "number"),
+    ],
+    "parcels": [
+        Column("Tracking no.|Sendungsnr.|N° de suivi|Nº de envío", 2, "tracking_number"),
+        Column("Recipient|Empfänger|Destinataire|Destinatario", 2.8, "recipient"),
+        Column("Destination|Zielort|Destination|Destino", 1.8, "destination"),
+        Column("Weight|Gewicht|Poids|Peso", 1.3, "weight_kg", "number"),
+    ],
 }
-SET_ASIDE_KINDS = ["laboratory", "stock"]
+SET_ASIDE_KINDS = ["expenses", "parcels"]
 
 
 @dataclass(frozen=True)
@@ -137,6 +149,8 @@ def values(kind: str, count: int, chance: random.Random) -> list[list[Any]]:
             "timesheet": [person, day, chance.choice(PLACES), quantity / 2],
             "laboratory": [chance.choice(TESTS), price, "mg/dL", f"{quantity} - {quantity * 9}"],
             "stock": [f"K-{1000 + at}", chance.choice(GOODS), chance.choice(PLACES), quantity],
+            "expenses": [day, person, chance.choice(TEAMS), price],
+            "parcels": [f"RX{48200 + at * 7}DE", person, chance.choice(PLACES), quantity / 4],
         }
         rows.append(options[kind])
     return rows

@@ -10,6 +10,10 @@ const LEVEL: f32 = 0.45;
 const ASKEW: f32 = 0.8;
 /// The least and the most heights between a cell and the one above it.
 const STACKED: std::ops::Range<f32> = 0.5..6.0;
+/// In heights of a box's value: its caption's height, how far that is above it, and to its left.
+const SMALL_PRINT: f32 = 0.85;
+const BOXED: std::ops::Range<f32> = 0.8..2.4;
+const WIDEST_BOX: f32 = 24.0;
 
 /// Links the cells of one page, the first of which has this index in the document.
 pub(super) fn link(cells: &mut [Cell], first: usize) {
@@ -30,6 +34,34 @@ pub(super) fn link(cells: &mut [Cell], first: usize) {
         cell.above = nearest(&|other| down(other, own));
         cell.below = nearest(&|other| down(own, other));
     }
+    for value in 0..cells.len() {
+        let mut near = value.saturating_sub(REACH)..cells.len().min(value + REACH);
+        let Some(caption) = near.rfind(|it| is_caption(cells, first, *it, value)) else { continue };
+        (cells[caption].below, cells[value].above) = (Some(first + value), Some(first + caption));
+        // What stands beside it is in another box.
+        cells[value].left.take().inspect(|left| cells[left - first].right = None);
+        cells[value].right.take().inspect(|right| cells[right - first].left = None);
+    }
+}
+
+/// Whether a cell is the small print in the corner of a form's box, and another is that box's
+/// value, set so far in that it is not under it.
+fn is_caption(cells: &[Cell], first: usize, caption: usize, value: usize) -> bool {
+    let (caption, value) = (&cells[caption], &cells[value]);
+    let (upper, lower) = (&caption.frame, &value.frame);
+    let frame = |link: Option<usize>| link.map(|at| &cells[at - first].frame);
+    let is_small = |it: &Frame| it.height < SMALL_PRINT * lower.height;
+    let is_in_row = |it: &Frame, row: &Frame| rise(it, row).abs() < LEVEL;
+    is_small(upper)
+        && BOXED.contains(&rise(upper, lower))
+        && (0.0..WIDEST_BOX * lower.height).contains(&(lower.left - upper.right))
+        && !caption.text.trim_end_matches(':').contains(':')
+        && frame(caption.right).is_none_or(|next| is_small(next) && lower.right < next.left)
+        && frame(caption.below).is_none_or(|it| rise(lower, it) > LEVEL)
+        && frame(value.above).is_none_or(|it| rise(it, upper) > LEVEL)
+        && value.left.is_none_or(|left| {
+            frame(cells[left - first].above).is_some_and(|it| is_in_row(it, upper))
+        })
 }
 
 fn rise(upper: &Frame, lower: &Frame) -> f32 {
