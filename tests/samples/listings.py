@@ -95,8 +95,20 @@ KINDS = {
         Column("Destination|Zielort|Destination|Destino", 1.8, "destination"),
         Column("Weight|Gewicht|Poids|Peso", 1.3, "weight_kg", "number"),
     ],
+    "meters": [
+        Column("Meter|Zähler|Compteur|Contador", 1.8, "meter_id"),
+        Column("Read on|Ablesedatum|Date du relevé|Fecha de lectura", 2, "reading_date", "date"),
+        Column("Location|Standort|Emplacement|Ubicación", 2.2, "site"),
+        Column("Consumption|Verbrauch|Consommation|Consumo", 1.8, "usage_kwh", "number"),
+    ],
+    "payroll": [
+        Column("Staff no.|Pers.-Nr.|Matricule|Nº empleado", 1.4, "employee_number"),
+        Column("Name|Name|Nom|Nombre", 3, "full_name"),
+        Column("Gross pay|Brutto|Salaire brut|Bruto", 1.6, "gross_salary", "number"),
+        Column("Net pay|Netto|Net à payer|Neto", 1.6, "net_salary", "number"),
+    ],
 }
-SET_ASIDE_KINDS = ["expenses", "parcels"]
+SET_ASIDE_KINDS = ["meters", "payroll"]
 
 
 @dataclass(frozen=True)
@@ -151,6 +163,8 @@ def values(kind: str, count: int, chance: random.Random) -> list[list[Any]]:
             "stock": [f"K-{1000 + at}", chance.choice(GOODS), chance.choice(PLACES), quantity],
             "expenses": [day, person, chance.choice(TEAMS), price],
             "parcels": [f"RX{48200 + at * 7}DE", person, chance.choice(PLACES), quantity / 4],
+            "meters": [f"M{7300 + at * 3}", day, chance.choice(PLACES), price],
+            "payroll": [f"E-{210 + at}", person, round(price * 10, 2), round(price * 7, 2)],
         }
         rows.append(options[kind])
     return rows

@@ -112,7 +112,7 @@ impl fmt::Display for Doubt {
             Self::Unasked => "nothing fits, and the model's time was used up on other fields",
             Self::ByRule => "another value fitted better, but failed a check",
             Self::GuessedColumn => "no head plainly names this column",
-            Self::NoColumn => "a field has no column, and one column's head was not understood",
+            Self::NoColumn => "a field has no column, and a column has no field",
             Self::Unreadable => "this cell holds nothing that the schema allows",
             Self::YearImplied => "this date has no year, so it was given the document's",
             Self::StandIn => "this value is not printed, but the schema demands one",

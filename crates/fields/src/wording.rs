@@ -92,5 +92,5 @@ pub(crate) fn coverage(wanted: &Meaning, is_said: impl Fn(&Term) -> bool) -> f32
 }
 
 pub(crate) fn is_slight(term: &Term) -> bool {
-    term.is_among(group("generic")) || term.is_among(&["total", "item"])
+    term.is_among(group("generic")) || term.is_among(&["total", "item", "measure"])
 }

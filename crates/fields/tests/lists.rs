@@ -314,3 +314,15 @@ fn a_field_without_a_column_is_doubted_beside_a_column_without_a_field() {
     assert_eq!(doubt(strange), Some(Doubt::NoColumn));
     assert_eq!(doubt("Test      Result\nSodium       139\nUrea          31"), None);
 }
+
+#[test]
+fn a_name_may_have_a_unit_or_a_word_for_money_in_it() {
+    let text = "\
+Date         Price band   Weight   Amount
+2025-03-04   Economy        1.50    12.00
+2025-03-05   Express        0.25     7.50";
+    assert_eq!(
+        rows("paid_on:date, price_band, weight_kg:number, cost:number", text),
+        ["2025-03-04|Economy|1.5|12", "2025-03-05|Express|0.25|7.5"]
+    );
+}

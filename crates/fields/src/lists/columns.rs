@@ -12,7 +12,7 @@ use crate::{
     shape::Type,
     view::Conventions,
     vocabulary::{Meaning, group, groups},
-    wording::Wording,
+    wording::{Wording, is_slight},
 };
 
 /// The fit from which a head names a field, and that from which it may.
@@ -24,6 +24,8 @@ const GUESSED: f32 = 0.25;
 /// What is left of a part's fit for each other word of a head.
 const SPARE_WORD: f32 = 0.9;
 const SPARE_CONCEPT: f32 = 0.55;
+/// The share of a column's entries from which it is of a field's kind.
+const SUITED: f32 = 0.6;
 /// The rows by which a column is judged.
 const SAMPLE: usize = 200;
 
@@ -66,7 +68,12 @@ impl<'a> Wanted<'a> {
             let wording = Wording::of(field);
             let is_number = matches!(field.shape.of, Type::Number | Type::Integer);
             let best = |said: &Meaning| {
-                let parts = PARTS.into_iter().filter(|part| !is_number || *part != DESCRIPTION);
+                let parts = PARTS.into_iter().filter(|part| match *part {
+                    DESCRIPTION => !is_number,
+                    // A `cost_centre` is no cost.
+                    PRICE | AMOUNT => is_number || said.is_known(),
+                    _ => true,
+                });
                 let fits = parts.rev().map(|part| (part_fit(part, said), part));
                 fits.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(fit, _)| *fit >= NAMED)
             };
@@ -102,6 +109,23 @@ impl<'a> Wanted<'a> {
             self.wording.name == Meaning::of("name") && said.0.len() == 1 && is_party();
         let by_name = if wants_name { NAMED + 0.1 } else { as_name * f32::from(is_name) };
         own.max(by_part).max(by_name)
+    }
+
+    /// Whether a column may be its own, though the head does not name it.
+    fn may_be_in(&self, head: &Meaning, entries: &[&Entry], conventions: Conventions) -> bool {
+        let (is_text, kind) = (self.field.shape.of == Type::Text, self.field.kind);
+        let mut shared = head.0.iter().filter(|term| self.wording.name.has_like(term));
+        let suits = self.suits(entries, conventions) > SUITED;
+        match self.part {
+            // `SKU` for a `product_code`.
+            Some(CODE) => suits && !counts_rows(entries) && !head.has_any(group("column values")),
+            Some(_) => false,
+            // `Date` for a `spent_on`.
+            None if kind == Kind::Date && *head == Meaning::of("date") => suits,
+            // `Reference` for a `reference_range`.
+            None if is_text && head.0.len() == 1 => shared.next().is_some(),
+            None => suits && shared.any(|term| kind == Kind::Identifier || !is_slight(term)),
+        }
     }
 
     /// From 0 to 1, how many of these entries are of its kind.
@@ -204,20 +228,12 @@ pub(super) fn matches(
             !is_taken[*at]
                 && !is_understood
                 && !table.is_inferred
-                && own.suits(&entries[*at], conventions) > 0.6
+                && own.suits(&entries[*at], conventions) > SUITED
         };
-        // `Reference` may be a `reference_range`, and `SKU` a `product_code`.
         let is_related = |at: &usize| {
-            let is_code = |it: &&Entry| it.sort != Sort::Words && it.sort != Sort::Date;
-            let holds_codes = !entries[*at].is_empty() && entries[*at].iter().all(is_code);
-            let is_said = said[*at].0.iter().any(|term| own.wording.name.has_like(term));
-            let is_open = own.field.shape.of == Type::Text && !is_taken[*at] && !table.is_inferred;
-            let is_numbering = counts_rows(&entries[*at]);
-            match own.part {
-                Some(CODE) => is_open && holds_codes && !is_numbering && !is_of_values(&said[*at]),
-                Some(_) => false,
-                None => is_open && is_said && said[*at].0.len() == 1,
-            }
+            !is_taken[*at]
+                && !table.is_inferred
+                && own.may_be_in(&said[*at], &entries[*at], conventions)
         };
         let mut free = (0..said.len()).filter(|at| is_free(at) || is_related(at));
         let length = |at: &usize| entries[*at].iter().map(|entry| entry.text.len()).sum::<usize>();
@@ -236,21 +252,27 @@ pub(super) fn matches(
     matches
 }
 
-fn is_of_values(head: &Meaning) -> bool {
-    head.has_any(group("column values"))
-}
-
-/// Whether a field that has no column may be in one whose head is not understood.
-pub(super) fn may_be_missed(table: &Table, wanted: &[Wanted], matches: &[Option<Match>]) -> bool {
+/// Whether a field that has no column may be in one that has no field.
+pub(super) fn may_be_missed(
+    table: &Table,
+    wanted: &[Wanted],
+    matches: &[Option<Match>],
+    conventions: Conventions,
+) -> bool {
     let is_taken = |at| matches.iter().flatten().any(|it| it.column == at || it.debits == Some(at));
-    let is_unexplained = |(at, head): (usize, &String)| {
+    let lacking =
+        wanted.iter().zip(matches).filter(|(own, it)| it.is_none() && own.field.is_printed());
+    let may_hold_one = |(at, head): (usize, &String)| {
         let entries = Vec::from_iter(table.column(at).take(SAMPLE));
-        let is_strange = !is_taken(at) && !Meaning::of(head).is_known();
-        is_strange && !entries.is_empty() && !counts_rows(&entries)
+        let is_strange = !Meaning::of(head).is_known();
+        !is_taken(at)
+            && !entries.is_empty()
+            && !counts_rows(&entries)
+            && lacking
+                .clone()
+                .any(|(own, _)| is_strange || own.suits(&entries, conventions) > SUITED)
     };
-    let is_lacking =
-        wanted.iter().zip(matches).any(|(own, it)| it.is_none() && own.field.is_printed());
-    is_lacking && !table.is_inferred && table.heads.iter().enumerate().any(is_unexplained)
+    !table.is_inferred && table.heads.iter().enumerate().any(may_hold_one)
 }
 
 /// Whether a column only numbers the rows.

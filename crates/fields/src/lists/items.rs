@@ -63,7 +63,8 @@ impl Items<'_> {
                 Some(Doubt::PassedOver { page_index: place.page_index, line: place.line })
             }
             None if !is_adjusted && self.adds_up(table) == Some(false) => Some(Doubt::Unsummed),
-            None => may_be_missed(table, self.wanted, self.matches).then_some(Doubt::NoColumn),
+            None => may_be_missed(table, self.wanted, self.matches, self.conventions)
+                .then_some(Doubt::NoColumn),
         };
         Answer { value: Some(items.into()), doubt, inner, ..Answer::default() }
     }
@@ -129,7 +130,9 @@ impl Items<'_> {
             let is_whole = shape.of == Type::Number || !number.is_f64();
             return Some(number.into()).filter(|value| is_whole && shape.allows(value));
         }
-        shape.read(&entry.text, *kind, self.conventions)
+        // A `price_band` is named like an amount, and its column holds words.
+        let is_worded = *kind == Kind::Amount && !entry.text.contains(char::is_numeric);
+        shape.read(&entry.text, if is_worded { Kind::Text } else { *kind }, self.conventions)
     }
 
     /// The date of `3 Jan`, `03.01.` or `01/03`.
