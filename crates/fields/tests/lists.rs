@@ -326,3 +326,15 @@ Date         Price band   Weight   Amount
         ["2025-03-04|Economy|1.5|12", "2025-03-05|Express|0.25|7.5"]
     );
 }
+
+#[test]
+fn a_csv_goes_on_after_an_empty_line_and_a_cell_in_error_is_no_number() {
+    let text = "sep=,\nitem,amount\nBolt,12.50\n\nNut,#DIV/0!\n  \nWasher,7.10\nScrew,0.20";
+    assert_eq!(
+        rows("item, amount:number", text),
+        ["Bolt|12.5", "Nut|null", "Washer|7.1", "Screw|0.2"]
+    );
+    let (_, answers) = extract(&list("item, amount:number"), text, &[]);
+    let (_, cell) = answers[0].inner.iter().find(|(pointer, _)| pointer == "/1/amount").unwrap();
+    assert_eq!((cell.doubt, cell.place.unwrap().line), (Some(Doubt::Unreadable), 5));
+}

@@ -264,13 +264,16 @@ pub(super) fn may_be_missed(
         wanted.iter().zip(matches).filter(|(own, it)| it.is_none() && own.field.is_printed());
     let may_hold_one = |(at, head): (usize, &String)| {
         let entries = Vec::from_iter(table.column(at).take(SAMPLE));
-        let is_strange = !Meaning::of(head).is_known();
+        let said = Meaning::of(head);
+        let may_be_in = |(own, _): (&Wanted, _)| {
+            !said.is_known()
+                || own.fit(head, &said) >= NAMED
+                || own.suits(&entries, conventions) > SUITED
+        };
         !is_taken(at)
             && !entries.is_empty()
             && !counts_rows(&entries)
-            && lacking
-                .clone()
-                .any(|(own, _)| is_strange || own.suits(&entries, conventions) > SUITED)
+            && lacking.clone().any(may_be_in)
     };
     !table.is_inferred && table.heads.iter().enumerate().any(may_hold_one)
 }

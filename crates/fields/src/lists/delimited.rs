@@ -24,7 +24,9 @@ fn grids(page: &Page, page_index: usize) -> Vec<(String, Vec<Row>)> {
         let text = plain(text.trim().trim_matches('*')).to_string();
         (!text.is_empty()).then(|| Entry::new(text, Place { page_index, line, bounds: None }, 1.0))
     };
-    for block in &page.blocks {
+    let lines_of = |block: &Block| Vec::from_iter(block.lines().iter().map(ToString::to_string));
+    let mut blocks = page.blocks.iter().peekable();
+    while let Some(block) = blocks.next() {
         if let Block::Table(table) = block {
             let mut rows = Vec::new();
             for row in &table.rows {
@@ -35,7 +37,10 @@ fn grids(page: &Page, page_index: usize) -> Vec<(String, Vec<Row>)> {
             grids.push((std::mem::take(&mut caption), rows));
             continue;
         }
-        let lines = Vec::from_iter(block.lines().iter().map(ToString::to_string));
+        let mut lines = lines_of(block);
+        while let Some(next) = blocks.next_if(|next| goes_on(&lines, &lines_of(next))) {
+            lines.extend(lines_of(next));
+        }
         let parsed = DELIMITERS.iter().find_map(|delimiter| records(&lines, *delimiter));
         let before = parsed.as_ref().map_or(lines.len(), |records| records[0].0);
         if let Some(line) = lines[..before].iter().rfind(|line| !line.is_empty()) {
@@ -52,16 +57,29 @@ fn grids(page: &Page, page_index: usize) -> Vec<(String, Vec<Row>)> {
     grids
 }
 
+/// Whether the lines after an empty one are more rows of a CSV, and no new header.
+fn goes_on(before: &[String], after: &[String]) -> bool {
+    let last = before.iter().rfind(|line| !line.is_empty());
+    let (Some(last), Some(next)) = (last, after.first()) else { return false };
+    let has_digits = |line: &str| line.contains(char::is_numeric);
+    let both = [last.clone(), next.clone()];
+    (has_digits(next) || !has_digits(last)) && b";,".iter().any(|it| records(&both, *it).is_some())
+}
+
 /// The cells of some lines, each record with the index of its line, if most have as many.
 fn records(lines: &[String], delimiter: u8) -> Option<Vec<(usize, Vec<String>)>> {
     let is_markdown = delimiter == b'|';
-    let first = lines.iter().position(|line| line.as_bytes().contains(&delimiter))?;
+    // Excel names the delimiter on a line of its own.
+    let is_row = |line: &String| line.as_bytes().contains(&delimiter) && !line.starts_with("sep=");
+    let first = lines.iter().position(is_row)?;
     // An escaped bar must outlast the split, so it stands in as a character that no text has.
     let text = lines[first..].join("\n").replace("\\|", "\0");
     let mut reader = csv::ReaderBuilder::new();
     reader.delimiter(delimiter).has_headers(false).flexible(true).quoting(!is_markdown);
     let record = |record: csv::StringRecord| {
         let line = first + record.position().map_or(1, csv::Position::line) as usize - 1;
+        // A record's position is before the empty lines that the reader passed.
+        let line = line + lines.iter().skip(line).take_while(|it| it.is_empty()).count();
         let cell = |it: &str| it.replace('\0', "|").replace("<br>", " ").replace('\n', " ");
         (line, Vec::from_iter(record.iter().map(cell)))
     };

@@ -124,8 +124,9 @@ impl Items<'_> {
     fn read(&self, field: &Field, entry: &Entry) -> Option<Value> {
         let Field { shape, kind, .. } = field;
         if matches!(shape.of, Type::Number | Type::Integer) && *kind != Kind::Choice {
-            let number =
-                decimal(&entry.text, self.conventions).filter(|_| entry.sort != Sort::Date)?;
+            // The digits of a date, of `#DIV/0!` or of `1.2E+03` are not its value.
+            let is_other = matches!(entry.sort, Sort::Date | Sort::Code);
+            let number = decimal(&entry.text, self.conventions).filter(|_| !is_other)?;
             let number: serde_json::Number = number.parse().ok()?;
             let is_whole = shape.of == Type::Number || !number.is_f64();
             return Some(number.into()).filter(|value| is_whole && shape.allows(value));

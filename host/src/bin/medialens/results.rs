@@ -110,7 +110,7 @@ impl<'a> Results<'a> {
         self.show_remarks(record);
         for (pointer, evidence) in record.doubts() {
             let why = evidence.review.as_deref().unwrap_or("not found in the input's text");
-            tracing::warn!("{pointer}: {why}");
+            tracing::warn!("{}: {why}", if pointer.is_empty() { "(root)" } else { pointer });
         }
         match (&record.data, &record.text) {
             (Some(data), _) => console.print_pretty_json(data),
