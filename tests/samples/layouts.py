@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from contents import Content, Party
+from reportlab.lib.utils import simpleSplit
 from reportlab.pdfgen.canvas import Canvas
 
 WIDTH, HEIGHT, LEFT, RIGHT = 595, 842, 56, 539
@@ -177,6 +178,18 @@ def captions_below(pen: Pen, pairs: Pairs) -> None:
     pen.top += 14
 
 
+def narrow_cells(pen: Pen, pairs: Pairs) -> None:
+    top = pen.top
+    for at, (label, value) in enumerate(pairs):
+        left, own = LEFT + at % 2 * 245, top + at // 2 * 28
+        for start, width in ((left, 80), (left + 80, 165)):
+            pen.canvas.rect(start, HEIGHT - own - 18, width, 28)
+        lines = simpleSplit(label, pen.face, 9, 72)
+        pen.at(own + 13 - 6 * len(lines)).lines(left + 4, lines, 9)
+        pen.at(own + 7).put(left + 84, value)
+    pen.top += 18
+
+
 def run_in(pen: Pen, pairs: Pairs) -> None:
     texts = [f"{label} {value}" for label, value in pairs]
     pen.lines(LEFT, [" – ".join(texts[at : at + 2]) for at in range(0, len(texts), 2)])
@@ -213,6 +226,7 @@ TUNING = [
     Layout(window_head, head_row, columns, "Courier"),
     Layout(two_party_head, stacked, stacked, "Helvetica"),
     Layout(left_head, boxes, boxes, "Helvetica"),
+    Layout(left_head, captions_below, flush_right, "Times-Roman"),
 ]
 
 # Nothing may be tuned on these, or the figures that they give mean nothing.
@@ -220,5 +234,5 @@ SET_ASIDE = [
     Layout(margin_head, leaders, leaders, "Courier"),
     Layout(right_head, filled_in, filled_in, "Helvetica"),
     Layout(right_head, run_in, two_to_a_line, "Times-Roman"),
-    Layout(footer_head, captions_below, flush_right, "Times-Roman"),
+    Layout(footer_head, narrow_cells, flush_right, "Times-Roman"),
 ]

@@ -52,6 +52,10 @@ impl Labels {
         let mut labels = Self::default();
         let cell = &view.cells[piece.cell];
         let is_inline = labels.add_before(&cell.text[..piece.range.start], BESIDE);
+        if let Some(caption) = cell.caption {
+            labels.add(view.cells[caption].meaning().clone(), ABOVE);
+            return labels;
+        }
         let left = if is_inline { None } else { labels.add_left(view, piece.cell) };
         let is_labelled = is_inline || left.is_some_and(|left| view.cells[left].is_label());
         match left {
@@ -170,7 +174,11 @@ impl Labels {
             return;
         };
         let above = &view.cells[at];
-        if above.words.len() > MAX_WORDS || above.text.trim_end_matches(':').contains(':') {
+        let is_caption = view.captioned(at).is_some();
+        if is_caption
+            || above.words.len() > MAX_WORDS
+            || above.text.trim_end_matches(':').contains(':')
+        {
             return;
         }
         let is_next = view.cells[cell].above == Some(at) && view.pitch(at, cell) <= MAX_PITCH;

@@ -35,7 +35,8 @@ pub(crate) fn labelled(view: &View, target: &Target) -> Vec<Mention> {
             inline.map(|(range, likeness)| (Piece { cell: at, range }, likeness)).collect();
         let is_answered =
             pieces.iter().any(|(piece, _)| view.text(piece).contains(char::is_numeric));
-        for other in cell.right.into_iter().chain(cell.below).filter(|_| !is_answered) {
+        let others = view.captioned(at).map_or([cell.right, cell.below], |it| [Some(it), None]);
+        for other in others.into_iter().flatten().filter(|_| !is_answered) {
             let value = &view.cells[other];
             let is_other_size = (value.frame.height / cell.frame.height).ln().abs() > 0.08;
             let is_label = value.is_label() || values(value).first().is_none_or(|it| it.start > 0);

@@ -168,6 +168,7 @@ fn cell<'a>(run: &[Framed<'a>], page: usize, line: u32) -> Option<Cell<'a>> {
         right: None,
         above: None,
         below: None,
+        caption: None,
         meaning: OnceCell::new(),
         marks: OnceCell::new(),
     })

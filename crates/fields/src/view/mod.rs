@@ -48,6 +48,8 @@ pub(crate) struct Cell<'a> {
     pub right: Option<usize>,
     pub above: Option<usize>,
     pub below: Option<usize>,
+    /// The cell below, if that is its label.
+    pub caption: Option<usize>,
     meaning: OnceCell<Meaning>,
     marks: OnceCell<Vec<Mark>>,
 }
@@ -121,6 +123,11 @@ impl<'a> View<'a> {
     /// The cell below this one, if they are lines of one block.
     pub fn line_below(&self, cell: usize) -> Option<usize> {
         self.cells[cell].below.filter(|below| self.pitch(cell, *below) <= BLOCK_PITCH)
+    }
+
+    /// The value above this cell, if this is its caption.
+    pub fn captioned(&self, cell: usize) -> Option<usize> {
+        self.cells[cell].above.filter(|value| self.cells[*value].caption == Some(cell))
     }
 
     /// How far one cell lies above another, in heights of their text.

@@ -14,6 +14,8 @@ const STACKED: std::ops::Range<f32> = 0.5..6.0;
 const SMALL_PRINT: f32 = 0.85;
 const BOXED: std::ops::Range<f32> = 0.8..2.4;
 const WIDEST_BOX: f32 = 24.0;
+/// Other lines are this many times as far from a value and its caption as those are from each other.
+const CAPTIONS_APART: f32 = 1.3;
 
 /// Links the cells of one page, the first of which has this index in the document.
 pub(super) fn link(cells: &mut [Cell], first: usize) {
@@ -42,6 +44,24 @@ pub(super) fn link(cells: &mut [Cell], first: usize) {
         cells[value].left.take().inspect(|left| cells[left - first].right = None);
         cells[value].right.take().inspect(|right| cells[right - first].left = None);
     }
+    let captioned = Vec::from_iter((0..cells.len()).filter(|at| is_captioned(cells, first, *at)));
+    // One or two may be a name over its trade, as in a letterhead.
+    for at in captioned.iter().filter(|_| captioned.len() > 2) {
+        cells[*at].caption = cells[*at].below;
+    }
+}
+
+/// Whether a cell has small print close under it, as a form has under the line to write on.
+fn is_captioned(cells: &[Cell], first: usize, value: usize) -> bool {
+    let (value, cell) = (&cells[value], |link: Option<usize>| link.map(|at| &cells[at - first]));
+    let Some(caption) = cell(value.below) else { return false };
+    let drop = |upper: &Cell, lower: &Cell| lower.frame.middle - upper.frame.middle;
+    let apart = CAPTIONS_APART * drop(value, caption);
+    caption.frame.height < SMALL_PRINT * value.frame.height
+        && rise(&value.frame, &caption.frame) < BOXED.end
+        && !caption.text.contains(':')
+        && cell(value.above).is_none_or(|above| drop(above, value) > apart)
+        && cell(caption.below).is_none_or(|below| drop(caption, below) > apart)
 }
 
 /// Whether a cell is the small print in the corner of a form's box, and another is that box's

@@ -172,23 +172,14 @@ fn an_inner_object_names_whose_values_it_holds() {
     assert_eq!(json!(values), json!([seller, buyer].concat()));
 }
 
-#[test]
-fn small_print_in_the_corner_of_a_box_labels_the_value_in_its_middle() {
+/// Reads a ticket whose words each have a left edge, a top and a size.
+#[track_caller]
+fn assert_reads_ticket(words: [(&str, f32, f32, f32); 8]) {
     let word = |(text, left, top, size): (&str, f32, f32, f32)| {
         let right = left + text.len() as f32 * size / 2.0;
         let bounds = [left / 600.0, top / 800.0, right / 600.0, (top + size) / 800.0];
         Word::new(text, Some(bounds.into()), 1.0)
     };
-    let words = [
-        ("Passenger", 54.0, 200.0, 7.0),
-        ("Seat", 294.0, 200.0, 7.0),
-        ("Lindqvist", 145.0, 214.0, 11.0),
-        ("17B", 400.0, 214.0, 11.0),
-        ("Fare", 54.0, 234.0, 7.0),
-        ("Tax", 294.0, 234.0, 7.0),
-        ("84.00", 155.0, 248.0, 11.0),
-        ("5.88", 400.0, 248.0, 11.0),
-    ];
     let words = words.map(word).into();
     let sheet = Sheet { number: 1, size: [600.0, 800.0], words, ..Sheet::default() };
     let document = Document::new(vec![Page::lay_out(sheet)]);
@@ -200,4 +191,32 @@ fn small_print_in_the_corner_of_a_box_labels_the_value_in_its_middle() {
         let answer = answers(&document, json!({name: {"type": of}}), false).remove(0);
         assert_eq!(answer.value, Some(value), "{name}");
     }
+}
+
+#[test]
+fn small_print_in_the_corner_of_a_box_labels_the_value_in_its_middle() {
+    assert_reads_ticket([
+        ("Passenger", 54.0, 200.0, 7.0),
+        ("Seat", 294.0, 200.0, 7.0),
+        ("Lindqvist", 145.0, 214.0, 11.0),
+        ("17B", 400.0, 214.0, 11.0),
+        ("Fare", 54.0, 234.0, 7.0),
+        ("Tax", 294.0, 234.0, 7.0),
+        ("84.00", 155.0, 248.0, 11.0),
+        ("5.88", 400.0, 248.0, 11.0),
+    ]);
+}
+
+#[test]
+fn small_print_close_under_values_labels_them_and_not_the_next_ones() {
+    assert_reads_ticket([
+        ("Lindqvist", 54.0, 200.0, 11.0),
+        ("17B", 294.0, 200.0, 11.0),
+        ("Passenger", 54.0, 213.0, 7.0),
+        ("Seat", 294.0, 213.0, 7.0),
+        ("84.00", 54.0, 234.0, 11.0),
+        ("5.88", 294.0, 234.0, 11.0),
+        ("Fare", 54.0, 247.0, 7.0),
+        ("Tax", 294.0, 247.0, 7.0),
+    ]);
 }

@@ -8,7 +8,9 @@ mod serve;
 
 use std::ffi::OsString;
 
-pub(crate) use pool::{Pool, Worker, is_same_file};
+#[cfg(feature = "audio")]
+pub(crate) use pool::Worker;
+pub(crate) use pool::{Pool, is_same_file};
 use serde::{Deserialize, Serialize};
 pub(crate) use serve::serve;
 
