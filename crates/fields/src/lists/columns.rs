@@ -116,7 +116,10 @@ impl<'a> Wanted<'a> {
         let (is_text, kind) = (self.field.shape.of == Type::Text, self.field.kind);
         let mut shared = head.0.iter().filter(|term| self.wording.name.has_like(term));
         let suits = self.suits(entries, conventions) > SUITED;
+        // A head that is understood and does not name the field is as a rule another's.
+        let is_understood = head.is_known() && self.wording.name.is_known();
         match self.part {
+            _ if suits && !is_understood => true,
             // `SKU` for a `product_code`.
             Some(CODE) => suits && !counts_rows(entries) && !head.has_any(group("column values")),
             Some(_) => false,
@@ -222,20 +225,9 @@ pub(super) fn matches(
             *found = Some(Match { column, debits: Some(debits), fit: NAMED });
             continue;
         }
-        // A head that is understood and does not name the field is another's.
-        let is_free = |at: &usize| {
-            let is_understood = said[*at].is_known() && own.wording.name.is_known();
-            !is_taken[*at]
-                && !is_understood
-                && !table.is_inferred
-                && own.suits(&entries[*at], conventions) > SUITED
-        };
-        let is_related = |at: &usize| {
-            !is_taken[*at]
-                && !table.is_inferred
-                && own.may_be_in(&said[*at], &entries[*at], conventions)
-        };
-        let mut free = (0..said.len()).filter(|at| is_free(at) || is_related(at));
+        let is_open = |at: &usize| !is_taken[*at] && !table.is_inferred;
+        let mut free = (0..said.len())
+            .filter(|at| is_open(at) && own.may_be_in(&said[*at], &entries[*at], conventions));
         let length = |at: &usize| entries[*at].iter().map(|entry| entry.text.len()).sum::<usize>();
         let is_whole =
             |at: &usize| entries[*at].iter().all(|it| !it.text.contains(['.', ',', '%']));
@@ -265,7 +257,7 @@ pub(super) fn may_be_missed(
     let may_hold_one = |(at, head): (usize, &String)| {
         let entries = Vec::from_iter(table.column(at).take(SAMPLE));
         let said = Meaning::of(head);
-        let may_be_in = |(own, _): (&Wanted, _)| {
+        let could_be_its = |(own, _): (&Wanted, _)| {
             !said.is_known()
                 || own.fit(head, &said) >= NAMED
                 || own.suits(&entries, conventions) > SUITED
@@ -273,7 +265,7 @@ pub(super) fn may_be_missed(
         !is_taken(at)
             && !entries.is_empty()
             && !counts_rows(&entries)
-            && lacking.clone().any(may_be_in)
+            && lacking.clone().any(could_be_its)
     };
     !table.is_inferred && table.heads.iter().enumerate().any(may_hold_one)
 }

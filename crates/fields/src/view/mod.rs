@@ -3,6 +3,7 @@
 //! It rests on the boxes of words, or on columns of characters where there are none, and not on
 //! how the document was cut into blocks.
 
+mod captions;
 mod cells;
 mod conventions;
 mod neighbours;
@@ -87,6 +88,8 @@ impl<'a> View<'a> {
         for (index, page) in document.pages.iter().enumerate() {
             let mut own = cells::of(page, index);
             neighbours::link(&mut own, cells.len());
+            captions::link_boxes(&mut own, cells.len());
+            captions::link_below(&mut own, cells.len());
             cells.append(&mut own);
         }
         let first_page = || cells.iter().take_while(|cell| cell.page == cells[0].page);
