@@ -88,7 +88,15 @@ def occurs(value: Any, text: str) -> bool:
     return any(float(amount.replace(",", "")) == abs(value) for amount in amounts)
 
 
-def receipts(home: Home, binary: Path, folder: Path) -> bool:
+def receipts(home: Home, binary: Path, labelled: Path) -> bool:
+    """The goal is set for `receipts`. The docs give the other, on which nothing is tuned."""
+    share, each = read_values(home, binary, labelled / "receipts")
+    read_values(home, binary, labelled / "receipts-test")
+    return share >= MIN_VALUES and each <= MAX_RECEIPT_CPU_S
+
+
+def read_values(home: Home, binary: Path, folder: Path) -> tuple[float, float]:
+    """The share of the labelled values that occur, and the CPU time for each receipt."""
     pictures = sorted(folder.glob("*.jpg"))
     texts, cpu_s = read(home, binary, pictures)
     found = [
@@ -97,8 +105,8 @@ def receipts(home: Home, binary: Path, folder: Path) -> bool:
         for value in json.loads(picture.with_suffix(".json").read_bytes()).values()
     ]
     share, each = sum(found) / len(found), cpu_s / len(pictures)
-    print(f"Receipts: {sum(found)} of {len(found)} values ({share:.0%}), {each:.1f} CPU s each\n")
-    return share >= MIN_VALUES and each <= MAX_RECEIPT_CPU_S
+    print(f"{folder.name}: {sum(found)} of {len(found)} ({share:.0%}), {each:.1f} CPU s each\n")
+    return share, each
 
 
 def scan(pdf: Path) -> None:
@@ -217,7 +225,7 @@ def main() -> int:
         home = Home(Path(folder))
         use_ocr_model(home)
         parts: dict[str, Callable[[], bool]] = {
-            "receipts": lambda: receipts(home, args.binary, labelled / "receipts"),
+            "receipts": lambda: receipts(home, args.binary, labelled),
             "quality": lambda: quality(home, args.binary, args.seed, args.pages),
             "speed": lambda: speed(home, args.binary, labelled / "contracts"),
         }
