@@ -1,0 +1,1 @@
+//! What archives and mail hold, for medialens: their members, within limits.
