@@ -9,6 +9,7 @@ use std::{
 };
 
 use rustix::process::{Pid, Signal, kill_process};
+use tokio::signal::unix::{SignalKind, signal};
 
 use crate::support::{
     Home, Run, pictures,
@@ -70,8 +71,10 @@ fn leaves_nothing_after(signal: Signal) {
     }
 }
 
-#[test]
-fn a_hang_up_leaves_nothing() {
+#[tokio::test]
+async fn a_hang_up_leaves_nothing() {
+    // Under `nohup` the program would inherit that the signal is ignored. A handler is not inherited.
+    let _handler = signal(SignalKind::hangup()).unwrap();
     leaves_nothing_after(Signal::HUP);
 }
 
