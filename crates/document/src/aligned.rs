@@ -4,14 +4,17 @@ use std::iter;
 
 use crate::{Block, Bounds, Line, Page, Table};
 
+/// One longer cell would otherwise pad all the rows of a table.
+const MAX_WIDTH: usize = 200;
+
 impl Page {
     /// All its lines, with a blank one where blocks stand apart and with tables' columns aligned,
     /// so that an empty cell shows.
     pub fn aligned_text(&self) -> String {
-        if self.size.is_none() {
+        if self.size.is_none() && !self.is_authored {
             return self.markdown().trim_end().into();
         }
-        let (mut text, mut above) = (String::new(), None::<Bounds>);
+        let (mut text, mut above) = (self.name.clone().unwrap_or_default(), None::<Bounds>);
         for block in &self.blocks {
             let lines = block.lines();
             let mut boxes =
@@ -26,6 +29,7 @@ impl Page {
             above = last.or(first);
             let lines = match block {
                 Block::Table(table) => aligned(table),
+                Block::Code(lines) => lines.iter().map(indented).collect(),
                 _ => lines.iter().map(ToString::to_string).collect(),
             };
             text += &lines.join("\n");
@@ -34,16 +38,23 @@ impl Page {
     }
 }
 
+fn indented(line: &Line) -> String {
+    " ".repeat(line.words.first().map_or(0, |word| word.spaces.into())) + &line.to_string()
+}
+
 fn aligned(table: &Table) -> Vec<String> {
     let mut widths = vec![0; table.rows.first().map_or(0, Vec::len)];
     for (width, cell) in table.rows.iter().flat_map(|row| row.iter().enumerate()) {
         let longest = cell.iter().map(|line| line.to_string().chars().count()).max();
-        widths.get_mut(width).into_iter().for_each(|it| *it = longest.unwrap_or(0).max(*it));
+        widths
+            .get_mut(width)
+            .into_iter()
+            .for_each(|it| *it = longest.unwrap_or(0).clamp(*it, MAX_WIDTH));
     }
     let line = |row: &[Vec<Line>], at: usize| {
         let cell = |(cell, width): (&Vec<Line>, &usize)| {
             let text = cell.get(at).map_or(String::new(), Line::to_string);
-            let padding = width - text.chars().count() + 2;
+            let padding = width.saturating_sub(text.chars().count()) + 2;
             text + &" ".repeat(padding)
         };
         String::from_iter(iter::zip(row, &widths).map(cell)).trim_end().to_owned()

@@ -29,6 +29,16 @@ pub struct Page {
     pub turns: u8,
     /// The slope of its lines, in radians. It is positive if they fall to the right.
     pub skew: f32,
+    /// A sheet's name, which is printed on no line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// Its blocks are those that its author made, as in an Office file, and were not found by
+    /// looking at it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_authored: bool,
+    /// It is the text of a mail, which may only accompany the other pages.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_cover: bool,
     /// In reading order.
     pub blocks: Vec<Block>,
 }
@@ -62,10 +72,13 @@ pub enum Block {
     },
     /// Running text, an address, or labels with their values.
     Paragraph(Vec<Line>),
-    /// The lines of each item, with its bullet or number as the first word.
+    /// The lines of each item, with its bullet or number as the first word. Where there are no
+    /// boxes, the spaces before that show how deeply it is nested.
     List(Vec<Vec<Line>>),
     /// Rows and columns, ruled or not.
     Table(Table),
+    /// Lines whose indentation counts.
+    Code(Vec<Line>),
     /// A running header or footer, or a page number.
     Furniture(Vec<Line>),
 }
@@ -133,6 +146,39 @@ impl Document {
 }
 
 impl Page {
+    /// A page of the blocks that its author made.
+    pub fn authored(number: u32, blocks: Vec<Block>) -> Self {
+        Self { number, is_authored: true, blocks, ..Self::default() }
+    }
+
+    /// Adds what OCR has read in one of its pictures. The boxes stay only if that is all it has,
+    /// since they are places in the picture.
+    pub fn add_picture(&mut self, picture: Self) {
+        if picture.words().next().is_none() {
+            return;
+        }
+        if self.words().next().is_none() {
+            *self = Self { number: self.number, name: self.name.take(), ..picture };
+            return;
+        }
+        self.blocks.extend(picture.blocks);
+        for block in &mut self.blocks {
+            let lines: Vec<&mut Line> = match block {
+                Block::Heading { lines, .. }
+                | Block::Paragraph(lines)
+                | Block::Code(lines)
+                | Block::Furniture(lines) => lines.iter_mut().collect(),
+                Block::List(items) => items.iter_mut().flatten().collect(),
+                Block::Table(table) => table.rows.iter_mut().flatten().flatten().collect(),
+            };
+            lines.into_iter().flat_map(|line| &mut line.words).for_each(|word| word.bounds = None);
+        }
+        (self.size, self.turns, self.skew, self.is_authored) = (None, 0, 0.0, true);
+        if self.read_by == ReadBy::Text {
+            self.read_by = ReadBy::Mixed;
+        }
+    }
+
     /// Its lines in reading order, furniture included. Evidence counts these from 1.
     pub fn lines(&self) -> impl Iterator<Item = PrintedLine<'_>> {
         self.blocks.iter().flat_map(Block::lines)
@@ -154,9 +200,10 @@ impl Block {
     pub fn lines(&self) -> Vec<PrintedLine<'_>> {
         let alone = |line| PrintedLine { parts: vec![line] };
         match self {
-            Self::Heading { lines, .. } | Self::Paragraph(lines) | Self::Furniture(lines) => {
-                lines.iter().map(alone).collect()
-            }
+            Self::Heading { lines, .. }
+            | Self::Paragraph(lines)
+            | Self::Code(lines)
+            | Self::Furniture(lines) => lines.iter().map(alone).collect(),
             Self::List(items) => items.iter().flatten().map(alone).collect(),
             Self::Table(table) => table.rows.iter().flat_map(|row| lines_across(row)).collect(),
         }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use hayro::hayro_syntax::{DecryptionError, LoadPdfError, Pdf, page::Page};
+use hayro::hayro_syntax::{DecryptionError, LoadPdfError, Pdf, object::Dict, page::Page};
 use regex::bytes::Regex;
 
-use crate::{Error, Result, xfa};
+use crate::{Embedded, Error, Result, embedded, xfa};
 
 const LOCKED: LoadPdfError = LoadPdfError::Decryption(DecryptionError::PasswordProtected);
 
@@ -50,6 +50,17 @@ impl File {
     /// Whether it is an XFA form, whose pages are only a notice for programs that cannot show one.
     pub fn is_xfa_form(&self) -> bool {
         xfa::packets(self.pdf.xref()).is_some()
+    }
+
+    /// Its attachments, or the members of a portfolio.
+    pub fn embedded(&self) -> Vec<Embedded<'_>> {
+        embedded::files(&self.pdf)
+    }
+
+    /// Whether its pages are only a cover for its embedded files.
+    pub fn is_portfolio(&self) -> bool {
+        let catalog = self.pdf.xref().get::<Dict>(self.pdf.xref().root_id());
+        catalog.is_some_and(|catalog| catalog.contains_key("Collection"))
     }
 
     /// One of its pages, counted from 1.

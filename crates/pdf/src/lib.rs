@@ -6,6 +6,7 @@
 mod annotations;
 mod doubts;
 mod drawing;
+mod embedded;
 mod error;
 mod file;
 mod glyphs;
@@ -21,6 +22,7 @@ mod unread;
 mod words;
 mod xfa;
 
+pub use embedded::{Embedded, may_embed_files};
 pub use error::Error;
 pub use file::File;
 pub use reader::{Note, Reader, Reading};

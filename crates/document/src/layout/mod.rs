@@ -63,7 +63,8 @@ impl Page {
         }
         let Sheet { number, read_by, size, turns, skew, asides, .. } = sheet;
         blocks.extend(asides.into_iter().map(|line| Block::Paragraph(vec![line])));
-        let mut page = Self { number, read_by, size: Some(size), turns, skew, blocks };
+        let mut page =
+            Self { number, read_by, size: Some(size), turns, skew, blocks, ..Self::default() };
         let mut levels = Levels::default();
         levels.learn(&page);
         levels.apply(&mut page);

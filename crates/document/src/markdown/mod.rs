@@ -6,7 +6,7 @@ mod hyphens;
 use std::{fmt::Write, mem};
 
 use self::hyphens::Vocabulary;
-use crate::{Block, Cell, Document, Line, Page, Table, Word, spelling};
+use crate::{Block, Bounds, Cell, Document, Line, Page, PrintedLine, Table, Word, spelling};
 
 /// Writes the pages of one input as they come. It leaves out their furniture, and joins a
 /// paragraph or a table that goes on in the next column or on the next page.
@@ -31,9 +31,12 @@ impl Markdown {
     /// The text that is settled once this page is known.
     pub fn push(&mut self, page: &Page) -> String {
         let mut text = String::new();
-        if page.size.is_none() {
-            self.start(&mut text, verbatim(page));
+        if page.size.is_none() && !page.is_authored {
+            self.start(&mut text, verbatim(page.lines()).trim_matches('\n').into());
             return text;
+        }
+        if let Some(name) = &page.name {
+            self.start(&mut text, format!("## {}", escape::heading(joined(&Line::of(name).words))));
         }
         let vocabulary = Vocabulary::of(page);
         let mut top = 1.0;
@@ -71,8 +74,14 @@ impl Markdown {
                         .flat_map(|line| &line.words)
                         .find_map(|it| it.bounds);
                     let before = mem::replace(&mut top, start.map_or(0.0, |at| at.top));
-                    let open = if top < before { open } else { Open::Nothing };
+                    let open = if top < before && !page.is_authored { open } else { Open::Nothing };
                     self.table(&mut text, table, open, &vocabulary);
+                }
+                (Block::Code(_), _) => {
+                    let code = verbatim(block.lines());
+                    let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+                    let fence = "`".repeat(longest.max(2) + 1);
+                    self.start(&mut text, format!("{fence}\n{code}{fence}"));
                 }
                 (Block::Furniture(_), open) => self.open = open,
             }
@@ -138,14 +147,14 @@ impl Document {
 }
 
 /// Text without geometry has the form that its author gave it, which may be Markdown already.
-fn verbatim(page: &Page) -> String {
+fn verbatim<'a>(lines: impl IntoIterator<Item = PrintedLine<'a>>) -> String {
     let mut text = String::new();
-    for line in page.lines() {
+    for line in lines {
         let indent = line.words().next().map_or(0, |(_, word)| word.spaces.into());
         // Writing to a string cannot fail.
         let _ = writeln!(text, "{:indent$}{line}", "");
     }
-    text.trim_matches('\n').into()
+    text
 }
 
 fn wraps(line: &Line) -> bool {
@@ -190,11 +199,12 @@ fn list(items: &[Vec<Line>], [width, height]: [f32; 2], vocabulary: &Vocabulary)
         {
             lines[0].words.remove(0);
         }
-        let (at, sign) =
-            (mark.bounds.unwrap_or_default(), if is_ordinal { &mark.text } else { "-" });
-        open.retain(|(left, _)| *left < at.left * width - at.height() * height);
+        let sign = if is_ordinal { &mark.text } else { "-" };
+        let placed = |at: Bounds| (at.left * width, at.height() * height);
+        let (left, slack) = mark.bounds.map_or((mark.spaces.into(), 0.0), placed);
+        open.retain(|(outer, _)| *outer < left - slack);
         let indent = open.last().map_or(0, |(_, indent)| *indent);
-        open.push((at.left * width, indent + sign.len() + 1));
+        open.push((left, indent + sign.len() + 1));
         let text = paragraph(&lines, vocabulary, &" ".repeat(indent + sign.len() + 1));
         Some(format!("{:indent$}{sign} {text}", ""))
     };

@@ -1,0 +1,93 @@
+//! Grids of cells as tables, and a sheet as the tables and notes that are laid out on it.
+
+use std::mem;
+
+use medialens_document::{Block, Cell, Line, Table};
+use medialens_plugin_api::Result;
+
+use crate::too_large;
+
+/// A table's rows are all made as long as its longest.
+const MAX_CELLS: usize = 8_000_000;
+
+pub(crate) type Row = Vec<Cell>;
+
+/// A table without its empty rows and columns. With one column left, it is lines of text.
+pub(crate) fn table(mut rows: Vec<Row>, header_rows: usize) -> Result<Option<Block>> {
+    let header_rows = rows.iter().take(header_rows).filter(|row| !is_blank(row)).count();
+    rows.retain(|row| !is_blank(row));
+    let mut is_used = vec![false; rows.iter().map(Vec::len).max().unwrap_or(0)];
+    rows.iter().flat_map(filled).for_each(|column| is_used[column] = true);
+    let columns = Vec::from_iter((0..is_used.len()).filter(|column| is_used[*column]));
+    if rows.len().saturating_mul(columns.len()) > MAX_CELLS {
+        return Err(too_large(format!("a table has over {MAX_CELLS} cells")));
+    }
+    let narrow = |mut row: Row| {
+        Row::from_iter(columns.iter().map(|at| row.get_mut(*at).map(mem::take).unwrap_or_default()))
+    };
+    let rows = Vec::from_iter(rows.into_iter().map(narrow));
+    Ok(match columns.len() {
+        0 => None,
+        1 => Some(Block::Paragraph(rows.into_iter().flatten().flatten().collect())),
+        _ => {
+            let header_rows = header_rows.max(has_header(&rows).into());
+            Some(Block::Table(Table { header_rows, rows }))
+        }
+    })
+}
+
+/// People lay an address, a list of items and its totals out on one sheet, with blank rows between.
+pub(crate) fn sheet(rows: Vec<Row>, mut header_rows: usize) -> Result<Vec<Block>> {
+    let (mut stretches, mut is_after_gap) = (Vec::<Vec<Row>>::new(), false);
+    for row in rows {
+        if is_blank(&row) {
+            is_after_gap = true;
+            continue;
+        }
+        let is_apart = mem::take(&mut is_after_gap);
+        match stretches.last_mut() {
+            Some(above) if !is_apart || goes_on(above, &row) => above.push(row),
+            _ => stretches.push(vec![row]),
+        }
+    }
+    let mut blocks = Vec::new();
+    for mut rows in stretches {
+        // A title stands right above its table.
+        let titles = rows.iter().take_while(|row| filled(row).count() == 1).count();
+        let body = rows.split_off(if has_header(&rows[titles..]) { titles } else { 0 });
+        let titles = Vec::<Line>::from_iter(rows.into_iter().flatten().flatten());
+        let header_rows = if titles.is_empty() { mem::take(&mut header_rows) } else { 0 };
+        blocks.extend((!titles.is_empty()).then_some(Block::Paragraph(titles)));
+        blocks.extend(table(body, header_rows)?);
+    }
+    Ok(blocks)
+}
+
+/// Whether a row after a gap belongs to the table above: it has that table's columns, and figures.
+fn goes_on(above: &[Row], row: &Row) -> bool {
+    let is_alike = |other: &Row| filled(other).eq(filled(row));
+    let has_same_columns = [above.first(), above.last()].into_iter().flatten().any(is_alike);
+    has_same_columns && filled(row).count() > 1 && row.iter().any(is_figure)
+}
+
+/// Whether the first row has three or more names, and figures stand below them.
+fn has_header(rows: &[Row]) -> bool {
+    let [first, below @ ..] = rows else { return false };
+    filled(first).count() >= 3
+        && !first.iter().any(is_figure)
+        && below.iter().take(3).flatten().any(is_figure)
+}
+
+fn is_figure(cell: &Cell) -> bool {
+    let characters = || cell.iter().flat_map(|line| &line.words).flat_map(|word| word.text.chars());
+    characters().filter(|c| c.is_numeric()).count() * 2
+        > characters().filter(|c| c.is_alphanumeric()).count()
+}
+
+fn filled(row: &Row) -> impl Iterator<Item = usize> {
+    (0..row.len()).filter(|column| !row[*column].is_empty())
+}
+
+fn is_blank(row: &Row) -> bool {
+    filled(row).next().is_none()
+}
