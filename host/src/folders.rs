@@ -1,8 +1,9 @@
-//! Where medialens keeps things: the XDG folders, on macOS too.
+//! Where medialens keeps things: the XDG folders, on macOS too. And what others leave in folders.
 
 use std::{
+    ffi::OsStr,
     fs, io,
-    os::unix::fs::DirBuilderExt,
+    os::unix::{ffi::OsStrExt, fs::DirBuilderExt},
     path::{Path, PathBuf},
 };
 
@@ -35,4 +36,25 @@ pub(crate) fn create_private(folder: &Path) -> io::Result<()> {
 
 fn xdg() -> Result<Xdg> {
     Xdg::new().map_err(|_| error::config("there is no home folder").with_hint("set HOME"))
+}
+
+/// What operating systems and file servers leave in folders, besides names that start with a dot.
+const SYSTEM_NAMES: &[&str] = &[
+    "thumbs.db",
+    "ehthumbs.db",
+    "desktop.ini",
+    "icon\r",
+    "__macosx",
+    "$recycle.bin",
+    "system volume information",
+    "lost+found",
+    "@eadir",
+];
+
+/// Whether a file or folder of this name is no input, unless the user names it.
+pub(crate) fn is_hidden(name: &OsStr) -> bool {
+    // `~$` starts the lock files of office programs.
+    name.as_bytes().starts_with(b".")
+        || name.as_bytes().starts_with(b"~$")
+        || SYSTEM_NAMES.iter().any(|system| name.eq_ignore_ascii_case(system))
 }

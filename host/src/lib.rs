@@ -20,6 +20,7 @@ mod config;
 mod dispatch;
 mod error;
 mod evidence;
+mod expand;
 mod fetch;
 mod folders;
 #[cfg(fuzzing)]

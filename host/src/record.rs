@@ -11,7 +11,7 @@ use crate::{
     dispatch::{Answer, Attempt, Body, Failure, Trail},
     error::{self, Error},
     evidence::Evidence,
-    note::NoteKind,
+    note::{Note, NoteKind},
     schema::Check,
 };
 
@@ -92,6 +92,9 @@ pub struct Record {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PageDetail {
+    /// The attachment that it is a page of, if it is not one of the input's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
     /// Its number, from 1.
     pub page: u32,
     /// Where its words came from.
@@ -150,6 +153,15 @@ impl Record {
         Self { notes, left_out, attempts, usage, ..Self::default() }
     }
 
+    /// With these notes before its own.
+    #[must_use]
+    pub(crate) fn after(mut self, notes: Vec<Note>) -> Self {
+        let earlier = Self::of_trail(Trail::noting(notes));
+        self.notes.splice(..0, earlier.notes);
+        self.left_out.splice(..0, earlier.left_out);
+        self
+    }
+
     /// Says which input this is about, in its error too.
     #[must_use]
     pub(crate) fn about(self, source: String, kind: Option<MediaKind>) -> Self {
@@ -168,7 +180,7 @@ impl PageDetail {
             confidence: rounded(word.confidence),
         };
         let words = with_words.then(|| page.words().map(word).collect());
-        Self { page: page.number, read_by: page.read_by, words }
+        Self { source: None, page: page.number, read_by: page.read_by, words }
     }
 }
 

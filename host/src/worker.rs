@@ -16,8 +16,9 @@ pub fn serve_as_worker(linked: &[&'static Entry]) -> Option<ExitCode> {
     let (role, max_memory_bytes) = Role::from_arguments(env::args_os().skip(1))?;
     let served = match role {
         Role::Decoder => {
+            medialens_office::heed_warnings();
             let mut decoder = DecoderWorker::default();
-            worker::serve(max_memory_bytes, |order, blobs, _| decoder.fill(order, blobs))
+            worker::serve(max_memory_bytes, |order, blobs, host| decoder.fill(order, blobs, host))
         }
         Role::Plugin => {
             let mut hosting = Hosting::new(linked);

@@ -10,6 +10,7 @@ mod children;
 mod codex;
 mod codex_mock;
 mod config;
+mod containers;
 mod containment;
 mod decoders;
 mod dispatch;

@@ -57,6 +57,8 @@ pub enum Doubt {
     CutShort,
     /// There is no value, and the model's time was used up on other fields.
     Unasked,
+    /// It is from a mail and the other values from its attachments, or the reverse.
+    Elsewhere,
     /// Another fitted better, but broke a rule.
     ByRule,
     /// Its column has no head that names the field.
@@ -105,6 +107,7 @@ impl fmt::Display for Doubt {
             Self::SharedSign => "several currencies have this sign",
             Self::Illegible => "OCR is unsure of these characters",
             Self::NothingFits => "nothing fits well enough",
+            Self::Elsewhere => "it is not from the same file as the other values",
             Self::NoModel => "the layout could not tell, and the model could not be had",
             Self::ModelsPick => "the layout could not tell, so a small model picked this value",
             Self::ModelsWords => "these are a small model's own words",

@@ -10,16 +10,25 @@ use std::{
 
 use futures_util::{Stream, StreamExt, stream, stream::BoxStream};
 use tokio::{
-    sync::{Semaphore, mpsc},
+    sync::{AcquireError, OwnedSemaphorePermit, Semaphore, mpsc},
     task::JoinHandle,
 };
 use tokio_util::sync::DropGuard;
 
-use super::{Call, joined};
-use crate::{error::Error, fetch::Input};
+use super::{
+    Call, joined,
+    split::{Fetched, Split},
+};
+use crate::{error::Error, fetch::Input, job::Job};
 
 /// How many finished results may wait behind one slow input before the work pauses.
 const REORDER_BUFFER: usize = 512;
+
+/// The same for the members of one archive.
+const MEMBERS_AHEAD: usize = 64;
+
+/// The semaphores are never closed.
+type Seat = Result<OwnedSemaphorePermit, AcquireError>;
 
 /// The results for many inputs, in their order.
 ///
@@ -72,22 +81,28 @@ impl<T> Stream for Batch<T> {
 
 impl Call {
     /// Does `work` on each input, several at once. The iterator may block: it gets its own thread.
+    ///
+    /// An archive gives way to its members, and so does a mail if the job is
+    /// [per attachment](Job::per_attachment). The inputs that `work` is given can be kept, and are
+    /// then fetched again.
     pub fn each<F>(
         &self,
+        job: &Job,
         inputs: impl IntoIterator<Item = Input, IntoIter: Send + 'static>,
-        work: impl Fn(Self, Input) -> F + Send + 'static,
+        work: impl Fn(Self, Job, Input) -> F + Send + Sync + 'static,
     ) -> Batch<F::Output>
     where
         F: Future<Output: Send> + Send + 'static,
     {
-        self.batch(Stop::default(), inputs.into_iter(), work)
+        self.batch(job, Stop::default(), inputs.into_iter(), work)
     }
 
     pub(super) fn batch<F>(
         &self,
+        job: &Job,
         stop: Stop,
         mut inputs: impl Iterator<Item = Input> + Send + 'static,
-        work: impl Fn(Self, Input) -> F + Send + 'static,
+        work: impl Fn(Self, Job, Input) -> F + Send + Sync + 'static,
     ) -> Batch<F::Output>
     where
         F: Future<Output: Send> + Send + 'static,
@@ -98,17 +113,16 @@ impl Call {
         let (listed, waiting) = mpsc::channel(window);
         thread::spawn(move || inputs.try_for_each(|input| listed.blocking_send(input).ok()));
 
-        let call = Self::new(self.stages.clone(), self.scope.child());
+        let call = self.for_job(job);
         let _cancel_on_drop = call.scope.cancellation.clone().drop_guard();
-        let (seats, waiting) = (Arc::new(Semaphore::new(window)), Some(waiting));
+        let [seats, member_seats] = [(); 2].map(|()| Arc::new(Semaphore::new(window)));
+        let shop = Shop { call, job: job.clone(), work, stop: stop.clone(), window, member_seats };
         let queue = Queue {
-            call,
-            work,
-            stop: stop.clone(),
-            window,
+            shop: Arc::new(shop),
             seats,
-            waiting,
+            waiting: Some(waiting),
             running: VecDeque::new(),
+            members: None,
         };
         let results =
             stream::unfold(queue, |mut queue| async { Some((queue.next().await?, queue)) });
@@ -116,30 +130,100 @@ impl Call {
     }
 }
 
-struct Queue<W, T> {
+/// What the tasks of one batch share.
+struct Shop<W> {
     call: Call,
+    job: Job,
     work: W,
     stop: Stop,
     window: usize,
+    /// One for each member of an archive that is being worked on.
+    member_seats: Arc<Semaphore>,
+}
+
+/// What becomes of an input.
+enum Outcome<T> {
+    One(T),
+    /// The work on its members, in their order.
+    Many(mpsc::Receiver<JoinHandle<T>>),
+}
+
+impl<W, F> Shop<W>
+where
+    W: Fn(Call, Job, Input) -> F + Send + Sync + 'static,
+    F: Future<Output: Send> + Send + 'static,
+{
+    /// An archive keeps its seat until all its members have one.
+    async fn start(self: Arc<Self>, input: Input, seat: Seat) -> Outcome<F::Output> {
+        let mut members = match self.call.split(&self.job, self.unless_stopped(input)).await {
+            Split::One(one) => return Outcome::One(self.work_on(one, seat).await),
+            Split::Many(members) => members,
+        };
+        let (started, results) = mpsc::channel(self.window.max(MEMBERS_AHEAD));
+        tokio::spawn(async move {
+            let _held = seat;
+            while let Ok(place) = started.reserve().await {
+                let seat = self.member_seats.clone().acquire_owned().await;
+                let Some(member) = members.next().await else { break };
+                if let Err(cause) = self.call.scope.check() {
+                    self.stop.get_or_init(|| cause);
+                    break;
+                }
+                place.send(tokio::spawn(self.clone().work_on(member, seat)));
+            }
+        });
+        Outcome::Many(results)
+    }
+
+    async fn work_on(self: Arc<Self>, one: Fetched, _seat: Seat) -> F::Output {
+        let input = self.unless_stopped(one.input.clone());
+        (self.work)(self.call.clone(), self.job.clone(), input).await
+    }
+
+    fn unless_stopped(&self, input: Input) -> Input {
+        let not_tried =
+            |stop: &Error| Error::new(stop.kind, "not tried, because the run was stopped");
+        self.stop.get().map(not_tried).into_iter().fold(input, Input::failing)
+    }
+}
+
+struct Queue<W, T> {
+    shop: Arc<Shop<W>>,
     /// One for each input that is being worked on.
     seats: Arc<Semaphore>,
     /// `None` once no more are taken.
     waiting: Option<mpsc::Receiver<Input>>,
-    running: VecDeque<JoinHandle<T>>,
+    running: VecDeque<JoinHandle<Outcome<T>>>,
+    /// The rest of the archive whose results are being given.
+    members: Option<mpsc::Receiver<JoinHandle<T>>>,
 }
 
 impl<W, F> Queue<W, F::Output>
 where
-    W: Fn(Call, Input) -> F,
+    W: Fn(Call, Job, Input) -> F + Send + Sync + 'static,
     F: Future<Output: Send> + Send + 'static,
 {
     async fn next(&mut self) -> Option<F::Output> {
         loop {
-            let Self { call, stop, seats, waiting, running, .. } = self;
+            if let Some(members) = &mut self.members
+                && let Some(member) = members.recv().await
+            {
+                return Some(joined(member.await).await);
+            }
+            match self.next_outcome().await? {
+                Outcome::One(result) => return Some(result),
+                Outcome::Many(members) => self.members = Some(members),
+            }
+        }
+    }
+
+    async fn next_outcome(&mut self) -> Option<Outcome<F::Output>> {
+        loop {
+            let Self { shop, seats, waiting, running, .. } = self;
             // Work runs far ahead of a slow input, but not of a slow reader.
             let is_held_up = running.front().is_some_and(|first| !first.is_finished());
             let has_room =
-                running.len() < self.window || (is_held_up && running.len() < REORDER_BUFFER);
+                running.len() < shop.window || (is_held_up && running.len() < REORDER_BUFFER);
             let (is_open, is_idle) = (waiting.is_some(), running.is_empty());
             let take = async {
                 Some((seats.clone().acquire_owned().await, waiting.as_mut()?.recv().await?))
@@ -147,23 +231,20 @@ where
             let first = async { Some(joined(running.front_mut()?.await).await) };
             let taken = tokio::select! {
                 biased;
-                cause = call.scope.ended(), if is_open => {
-                    stop.get_or_init(|| cause);
+                cause = shop.call.scope.ended(), if is_open => {
+                    shop.stop.get_or_init(|| cause);
                     None
                 }
                 taken = take, if is_open && has_room => taken,
                 result = first, if !is_idle => return self.running.pop_front().and(result),
                 else => return None,
             };
-            let Some((seat, input)) = taken else {
-                self.waiting = None;
-                continue;
-            };
-            let not_tried =
-                |stop: &Error| Error::new(stop.kind, "not tried, because the run was stopped");
-            let input = self.stop.get().map(not_tried).into_iter().fold(input, Input::failing);
-            let work = (self.work)(self.call.clone(), input);
-            self.running.push_back(tokio::spawn(async move { (work.await, drop(seat)).0 }));
+            match taken {
+                Some((seat, input)) => {
+                    self.running.push_back(tokio::spawn(self.shop.clone().start(input, seat)))
+                }
+                None => self.waiting = None,
+            }
         }
     }
 }

@@ -19,7 +19,7 @@ const USUAL_OUTPUT_TOKENS: u32 = 250;
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Estimate {
-    /// Who would be asked.
+    /// Who would be asked. It is empty if nobody would be.
     pub provider: String,
     /// With which model.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -67,15 +67,22 @@ impl Call {
     }
 
     async fn estimate_media(&self, job: &Job, media: &[Media]) -> Result<Estimate> {
-        let (jobs, left_out) = match media {
-            [one] if job.per_page => self.job_for_each_page(job, one).await?,
-            _ => (vec![(None, job.clone())], None),
+        let (turns, notes) = match media {
+            [one] if job.per_page => {
+                let (pages, notes) = self.pages_of(job, one).await?;
+                (Vec::from_iter(pages.into_iter().map(|page| (page.job, vec![page.media]))), notes)
+            }
+            _ => (vec![(job.clone(), media.to_vec())], Vec::new()),
         };
-        let notes = Vec::from_iter(left_out.map(|note| note.text));
+        let notes = Vec::from_iter(notes.into_iter().map(|note| note.text));
         let mut all = Estimate { cached: true, notes, ..Estimate::default() };
-        for (_, job) in &jobs {
-            let Plan { model, is_cached, pieces, notes, input_tokens } =
-                pipeline::plan(self.context(job), media).await?;
+        for (job, media) in &turns {
+            let (plan, notes) = pipeline::plan(self.context(job), media).await?;
+            all.notes.extend(notes.into_iter().map(|note| note.text));
+            let Some(Plan { model, is_cached, pieces, notes, input_tokens }) = plan else {
+                all.cached = false;
+                continue;
+            };
             let requests = pieces.len();
             let output_tokens =
                 requests as u64 * u64::from(job.max_tokens.unwrap_or(USUAL_OUTPUT_TOKENS));

@@ -6,6 +6,7 @@ mod inspect;
 mod prepare;
 mod readiness;
 mod records;
+mod split;
 mod understand;
 
 use std::{
@@ -114,6 +115,14 @@ impl Call {
     }
 
     async fn fetch(&self, input: &Input) -> Result<Media> {
+        if let Some(media) = input.fetched() {
+            return Ok(media);
+        }
+        if let Some(member) = input.as_member() {
+            return self
+                .fetch_member(&member.container, &member.path, member.password.as_deref())
+                .await;
+        }
         let distrusted = self.scope.is_untrusted.then(|| input.distrusted());
         self.scope.within(self.stages.fetcher.fetch(distrusted.as_ref().unwrap_or(input))).await
     }

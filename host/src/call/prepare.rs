@@ -17,6 +17,7 @@ use super::Call;
 use crate::{
     dispatch::Trail,
     error::{self, Error, Result},
+    expand::Expanded,
     fetch::{self, Input, Media},
     job::Job,
     normalize::{Part, Target},
@@ -118,19 +119,24 @@ type Parts = (Vec<PreparedPart>, Trail, Option<File>);
 
 async fn fit(cx: Context<'_>, media: &Media, options: PrepareOptions) -> Result<Parts> {
     let preparation = cx.job.preparation.clone();
+    let Expanded { media, notes } = pipeline::expand(cx, slice::from_ref(media)).await?;
     let mut target = match cx.job.provider {
-        Some(_) => pipeline::first_model(cx, slice::from_ref(media)).await?.target(preparation),
+        Some(_) => pipeline::first_model(cx, &media).await?.target(preparation),
         None => Target::general(preparation),
     };
     let limits = &mut target.limits;
     limits.max_side = options.max_side.map_or(limits.max_side, u32::from);
     limits.max_image_bytes = options.max_bytes.map(u64::from).or(limits.max_image_bytes);
-    let prepared = pipeline::prepare_one(cx, media, &target).await?;
+    let prepared = pipeline::prepare_all(cx, &media, &target).await?;
     let whole = |part: Part| {
         let facts = PreparedPart::without_content(&part);
         PreparedPart { content: part.bytes.into(), ..facts }
     };
-    Ok((prepared.parts.into_iter().map(whole).collect(), Trail::noting(prepared.notes), None))
+    Ok((
+        prepared.parts.into_iter().map(whole).collect(),
+        Trail::noting([notes, prepared.notes].concat()),
+        None,
+    ))
 }
 
 /// A recording is prepared as for `transcribe`, unless the provider does not offer that.

@@ -10,6 +10,7 @@ use super::{Batch, Call, batch::Stop};
 use crate::{
     dispatch::{Failure, Outcome, Trail},
     error::{Error, Result},
+    expand::Expanded,
     fetch::{Input, Media},
     job::Job,
     normalize::Pages,
@@ -36,7 +37,7 @@ impl Call {
         Record { sources, ..settle(self.spawn(job, run).await) }
     }
 
-    /// Does a job on each input, or on [each page](Job::per_page).
+    /// Does a job on each input, or on [each page](Job::per_page). An archive is a folder of inputs.
     ///
     /// When every provider on a route is out on `auth` or `quota`, the batch [stops](Batch::stop).
     pub fn run_each(
@@ -44,17 +45,16 @@ impl Call {
         job: &Job,
         inputs: impl IntoIterator<Item = Input, IntoIter: Send + 'static>,
     ) -> Batch<Record> {
-        let (stop, shared) = (Stop::default(), job.clone());
-        let batch =
-            self.for_job(job).batch(stop.clone(), inputs.into_iter(), move |call, input| {
-                let (job, stop) = (shared.clone(), stop.clone());
-                async move {
-                    match job.per_page {
-                        true => call.record_each_page(&job, &input, &stop).await,
-                        false => vec![call.record(&job, &input, &stop).await],
-                    }
+        let stop = Stop::default();
+        let batch = self.batch(job, stop.clone(), inputs.into_iter(), move |call, job, input| {
+            let stop = stop.clone();
+            async move {
+                match job.per_page {
+                    true => call.record_each_page(&job, &input, &stop).await,
+                    false => vec![call.record(&job, &input, &stop).await],
                 }
-            });
+            }
+        });
         batch.flattened()
     }
 
@@ -66,13 +66,17 @@ impl Call {
         let ((sender, records), input) = (mpsc::channel(1), input.clone());
         let read = |call: Self, job: Job| async move {
             let send = |record: Record, kind| sender.send(record.about(input.source(), kind));
-            let media = match call.fetch(&input).await {
-                Ok(media) => media,
+            let opened = async {
+                let media = call.fetch(&input).await?;
+                Result::<_>::Ok((media.kind, pipeline::expand(call.context(&job), &[media]).await?))
+            };
+            let (kind, expanded) = match opened.await {
+                Ok(opened) => opened,
                 Err(error) => return drop(send(settle(Err(error.into())), None).await),
             };
-            let mut stretches = pipeline::read(call.context(&job), &media).boxed();
+            let mut stretches = pipeline::read(call.context(&job), &expanded).boxed();
             while let Some(stretch) = stretches.next().await {
-                if send(settle(stretch), Some(media.kind)).await.is_err() {
+                if send(settle(stretch), Some(kind)).await.is_err() {
                     return;
                 }
             }
@@ -109,23 +113,19 @@ impl Call {
 
     /// An input that has no pages gives one record.
     async fn record_each_page(&self, job: &Job, input: &Input, stop: &Stop) -> Vec<Record> {
-        let listed = async {
-            let media = self.fetch(input).await?;
-            Ok((self.job_for_each_page(job, &media).await?, media))
-        };
-        let ((jobs, left_out), media) = match listed.await {
+        let listed = async { self.pages_of(job, &self.fetch(input).await?).await };
+        let (pages, notes) = match listed.await {
             Ok(listed) => listed,
             Err(error) => return vec![failed(input, error)],
         };
-        let (media, about_all) =
-            (&media, &Record::of_trail(Trail::noting(Vec::from_iter(left_out))));
-        let record = |(page, job): (Option<u32>, Job)| async move {
-            let mut record = Record { page, ..self.record_of(&job, media, stop).await };
+        let about_all = &Record::of_trail(Trail::noting(notes));
+        let record = |OnePage { number, job, media }| async move {
+            let mut record = Record { page: number, ..self.record_of(&job, &media, stop).await };
             record.notes.extend_from_slice(&about_all.notes);
             record
         };
         let mut records: Vec<_> =
-            stream::iter(jobs).map(record).buffered(self.stages.jobs).collect().await;
+            stream::iter(pages).map(record).buffered(self.stages.jobs).collect().await;
         // A person is told once.
         records
             .iter_mut()
@@ -134,24 +134,41 @@ impl Call {
         records
     }
 
-    /// The chosen pages with their jobs, and a note on those that are left out.
-    pub(super) async fn job_for_each_page(
+    /// The chosen pages of an input and of its attachments, and notes on what is left out.
+    pub(super) async fn pages_of(
         &self,
         job: &Job,
-        media: &Media,
-    ) -> Result<(Vec<(Option<u32>, Job)>, Option<Note>)> {
-        let facts = self.stages.normalizer.inspect(media, &job.preparation, &self.scope).await?;
-        let Some(total) = facts.pages else { return Ok((vec![(None, job.clone())], None)) };
-        let pages = job.preparation.pages.clone();
-        let (pages, left_out) =
-            if job.task == Task::Ocr { pages.or_all() } else { pages }.select(total)?;
-        let for_page = |page| {
-            let mut job = job.clone().pages(Pages::only(page));
-            job.preparation.is_one_of_many = true;
-            (Some(page), job)
-        };
-        Ok((pages.into_iter().map(for_page).collect(), left_out))
+        input: &Media,
+    ) -> Result<(Vec<OnePage>, Vec<Note>)> {
+        let Expanded { media, mut notes } =
+            pipeline::expand(self.context(job), slice::from_ref(input)).await?;
+        let mut all = Vec::new();
+        for media in media.into_iter().map(|one| Media { is_attached: false, ..one }) {
+            let facts =
+                self.stages.normalizer.inspect(&media, &job.preparation, &self.scope).await?;
+            let Some(total) = facts.pages else {
+                all.push(OnePage { number: None, job: job.clone(), media });
+                continue;
+            };
+            let pages = job.preparation.pages.clone();
+            let (pages, left_out) =
+                if job.task == Task::Ocr { pages.or_all() } else { pages }.select(total)?;
+            notes.extend(left_out);
+            all.extend(pages.into_iter().map(|page| {
+                let mut job = job.clone().pages(Pages::only(page));
+                job.preparation.is_one_of_many = true;
+                OnePage { number: Some(page), job, media: media.clone() }
+            }));
+        }
+        Ok((all, notes))
     }
+}
+
+/// A page with its own job, or all of something that has no pages.
+pub(super) struct OnePage {
+    number: Option<u32>,
+    pub job: Job,
+    pub media: Media,
 }
 
 fn settle(outcome: Outcome<Record>) -> Record {

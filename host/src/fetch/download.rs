@@ -12,7 +12,7 @@ use reqwest::{
 use url::Url;
 
 use super::{
-    Content, FetchSettings, Media, client_builder, denied, failed,
+    Content, Door, FetchSettings, Media, client_builder, denied, failed,
     guard::{Guard, SystemResolver},
     input::url_for_logs,
 };
@@ -59,7 +59,12 @@ impl Downloader {
             Error::new(ErrorKind::Timeout, message)
                 .with_hint("raise `fetch.timeout_s` in the configuration")
         })??;
+        self.admit(media)
+    }
 
+    /// Holds a download, or a file in one, to the types that are allowed.
+    pub fn admit(&self, mut media: Media) -> Result<Media> {
+        media.nesting.door = Door::Download;
         let allowed = &self.settings.allowed_types;
         if !allowed.is_empty() && !allowed.iter().any(|pattern| pattern.matches(media.mime)) {
             return Err(denied(format!(

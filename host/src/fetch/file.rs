@@ -8,12 +8,25 @@ use std::{
 };
 
 use bytes::Bytes;
+use medialens_containers::types::ARCHIVES;
 
 use super::{Content, InputLimits, LookAlikes, Media, failed};
-use crate::error::{self, Result};
+use crate::error::{self, ErrorKind, Result};
 
 /// How much of a stream is held in memory before the rest goes to a temporary file.
 const SPOOL_AFTER: u64 = 16 << 20;
+
+const EMPTY_ZIP: &[u8] = b"PK\x05\x06\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
+
+/// Whether the regular file at this path stands for a folder.
+pub(crate) fn is_archive_at(path: &Path) -> bool {
+    let identify = || {
+        let file = File::open(path).ok()?;
+        let content = Content::File { len: file.metadata().ok()?.len(), file: Arc::new(file) };
+        Media::identify(content, file_name(path), None).ok()
+    };
+    identify().is_some_and(|media| ARCHIVES.contains(&media.mime))
+}
 
 pub(super) fn read(path: &Path, limits: InputLimits, look_alikes: &LookAlikes) -> Result<Media> {
     let file = open(path, look_alikes).map_err(error::io)?;
@@ -37,12 +50,18 @@ pub(super) fn drain(
     let mut start = Vec::new();
     stream.by_ref().take(SPOOL_AFTER).read_to_end(&mut start).map_err(error::io)?;
     let start = Bytes::from(start);
-    let media = Media::identify(Content::Memory(start.clone()), name, None)?;
-    if media.content.len() < SPOOL_AFTER {
-        return limits.admit(media);
+    if (start.len() as u64) < SPOOL_AFTER {
+        return limits.admit(Media::identify(Content::Memory(start), name, None)?);
     }
+    let media = match Media::identify(Content::Memory(start.clone()), name.clone(), None) {
+        // The list of a zip file's parts comes last. Until then it counts as an empty archive.
+        Err(cause) if cause.kind == ErrorKind::Corrupt => {
+            Media::identify(Content::Memory(EMPTY_ZIP.into()), name, None)?
+        }
+        media => media?,
+    };
 
-    let (limit, setting) = limits.of(media.kind);
+    let (limit, setting) = limits.of(&media);
     let mut rest = stream.take((limit.0 + 1).saturating_sub(SPOOL_AFTER));
     let mut spool = || -> io::Result<_> {
         let mut file = tempfile::tempfile()?;
@@ -74,7 +93,6 @@ fn open(path: &Path, look_alikes: &LookAlikes) -> io::Result<File> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::error::ErrorKind;
 
     const WAV: &[u8] = b"RIFF\0\0\0\0WAVEfmt ";
 

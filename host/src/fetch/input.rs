@@ -4,11 +4,12 @@ use std::{
     ffi::OsStr,
     fmt,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, Weak},
 };
 
 use bytes::Bytes;
 
+use super::{Media, Selection};
 use crate::error::{Error, ErrorKind};
 
 /// Parts of the names of query parameters whose values grant access.
@@ -21,7 +22,12 @@ const SECRET_PARAMETERS: [&str; 10] =
 /// [untrusted call](crate::Call::untrusted), and their messages to
 /// [`understand`](crate::Call::understand).
 #[derive(Clone)]
-pub struct Input(Source);
+pub struct Input {
+    origin: Source,
+    selection: Option<Arc<Selection>>,
+    /// What a batch has fetched for it, while that batch works on it.
+    fetched: Weak<Media>,
+}
 
 #[derive(Clone)]
 pub(super) enum Source {
@@ -35,30 +41,42 @@ pub(super) enum Source {
     Stdin,
     MessagePath(String),
     MessageUrl(String),
+    Member(Arc<Member>),
     /// It is known already why this one will not be fetched.
     Failing(Arc<(Input, Error)>),
 }
 
+/// A file in another.
+pub(crate) struct Member {
+    pub container: Input,
+    pub path: String,
+    pub password: Option<String>,
+}
+
 impl Input {
+    fn of(origin: Source) -> Self {
+        Self { origin, selection: None, fetched: Weak::new() }
+    }
+
     /// A file on this machine.
     pub fn path(path: impl Into<PathBuf>) -> Self {
-        Self(Source::Path(path.into()))
+        Self::of(Source::Path(path.into()))
     }
 
     /// An `http`, `https`, `file` or `data` URL. An invalid one fails when it is fetched.
     pub fn url(url: &str) -> Self {
         let url = url.trim();
         let is_data = has_prefix(url, "data:");
-        Self(if is_data { Source::DataUrl(url.into()) } else { Source::Url(url.into()) })
+        Self::of(if is_data { Source::DataUrl(url.into()) } else { Source::Url(url.into()) })
     }
 
     /// Bytes in memory. The name labels the result; the bytes decide the type.
     pub fn bytes(name: &str, bytes: impl Into<Vec<u8>>) -> Self {
-        Self(Source::Bytes { name: name.into(), bytes: bytes.into().into() })
+        Self::of(Source::Bytes { name: name.into(), bytes: bytes.into().into() })
     }
 
     pub(crate) fn stdin() -> Self {
-        Self(Source::Stdin)
+        Self::of(Source::Stdin)
     }
 
     /// An INPUT of the command line: `-`, a URL or a path.
@@ -73,19 +91,19 @@ impl Input {
     /// A reference that [`parse`](crate::parse()) found, which is not trusted.
     pub(crate) fn from_message(reference: &str) -> Self {
         if has_prefix(reference, "http://") || has_prefix(reference, "https://") {
-            Self(Source::MessageUrl(reference.into()))
+            Self::of(Source::MessageUrl(reference.into()))
         } else {
-            Self(Source::MessagePath(reference.into()))
+            Self::of(Source::MessagePath(reference.into()))
         }
     }
 
     /// The same input, as a stranger's. Bytes name nothing, and so need no trust.
     pub(crate) fn distrusted(&self) -> Self {
         let denied = |why| self.clone().failing(Error::new(ErrorKind::Denied, why));
-        match &self.0 {
-            Source::Path(path) => Self(Source::MessagePath(path.to_string_lossy().into())),
+        match &self.origin {
+            Source::Path(path) => Self::of(Source::MessagePath(path.to_string_lossy().into())),
             Source::Url(url) => match Self::from_message(url) {
-                web @ Self(Source::MessageUrl(_)) => web,
+                web @ Self { origin: Source::MessageUrl(_), .. } => web,
                 _ => denied("only http and https URLs are fetched for this caller"),
             },
             Source::Stdin => denied("standard input is not this caller's"),
@@ -94,15 +112,48 @@ impl Input {
     }
 
     pub(crate) fn failing(self, error: Error) -> Self {
-        match self.0 {
+        match self.origin {
             Source::Failing(_) => self,
-            _ => Self(Source::Failing(Arc::new((self, error)))),
+            _ => Self::of(Source::Failing(Arc::new((self, error)))),
         }
+    }
+
+    /// The file at `path` in this container. An empty path is the container itself.
+    pub(crate) fn member(&self, path: &str, password: Option<&str>) -> Self {
+        if path.is_empty() {
+            return self.clone();
+        }
+        let member = Member {
+            container: self.clone(),
+            path: path.into(),
+            password: password.map(Into::into),
+        };
+        Self::of(Source::Member(member.into()))
+    }
+
+    pub(crate) fn as_member(&self) -> Option<&Member> {
+        if let Source::Member(member) = &self.origin { Some(member) } else { None }
+    }
+
+    pub(crate) fn selecting(self, selection: Option<Selection>) -> Self {
+        Self { selection: selection.map(Arc::new), ..self }
+    }
+
+    pub(super) fn selection(&self) -> Option<&Arc<Selection>> {
+        self.selection.as_ref()
+    }
+
+    pub(crate) fn fetched_as(self, media: &Arc<Media>) -> Self {
+        Self { fetched: Arc::downgrade(media), ..self }
+    }
+
+    pub(crate) fn fetched(&self) -> Option<Media> {
+        self.fetched.upgrade().as_deref().cloned()
     }
 
     /// The input as typed, fit for logs and errors: a URL loses its credentials and its query.
     pub(crate) fn name(&self) -> String {
-        match &self.0 {
+        match &self.origin {
             Source::Path(path) => path.to_string_lossy().into_owned(),
             Source::Url(url) | Source::MessageUrl(url) => url_for_logs(url),
             Source::DataUrl(url) => {
@@ -111,6 +162,7 @@ impl Input {
             }
             Source::Bytes { name, .. } | Source::MessagePath(name) => name.clone(),
             Source::Stdin => "-".into(),
+            Source::Member(member) => format!("{}/{}", member.container.name(), member.path),
             Source::Failing(failing) => failing.0.name(),
         }
     }
@@ -118,8 +170,11 @@ impl Input {
     /// The input as a record names it. A URL loses its credentials, and the values in its query
     /// that look like secrets; the rest may be all that tells two inputs apart.
     pub fn source(&self) -> String {
-        let url = match &self.0 {
+        let url = match &self.origin {
             Source::Url(url) | Source::MessageUrl(url) => url,
+            Source::Member(member) => {
+                return format!("{}/{}", member.container.source(), member.path);
+            }
             Source::Failing(failing) => return failing.0.source(),
             _ => return self.name(),
         };
@@ -132,14 +187,14 @@ impl Input {
 
     /// The path, if this is one that the user named.
     pub(crate) fn as_path(&self) -> Option<&Path> {
-        match &self.0 {
+        match &self.origin {
             Source::Path(path) => Some(path),
             _ => None,
         }
     }
 
     pub(super) fn origin(&self) -> &Source {
-        &self.0
+        &self.origin
     }
 }
 

@@ -8,10 +8,15 @@ use std::{
 };
 
 use bytes::Bytes;
+use medialens_containers::types::ARCHIVES;
 use medialens_plugin_api::MediaKind;
 use tokio::{sync::OnceCell, task::spawn_blocking};
 
-use crate::error::{self, Result};
+use super::Nesting;
+use crate::{
+    error::{self, Result},
+    text,
+};
 
 /// One input, of a type that its bytes have shown.
 #[derive(Clone, Debug)]
@@ -26,6 +31,11 @@ pub(crate) struct Media {
     /// What a file that is still on disk was like when it was opened.
     pub opened_as: Option<Stamp>,
     pub digest: Arc<OnceCell<blake3::Hash>>,
+    pub nesting: Nesting,
+    /// It was found in another input, with which it goes into one answer.
+    pub is_attached: bool,
+    /// What goes with it, once that has been settled.
+    pub attachments: Option<Arc<[Media]>>,
 }
 
 /// A file's length, and when it was last written.
@@ -40,8 +50,45 @@ impl Media {
     ) -> Result<Self> {
         let opened_as = content.stamp()?.map(|(_, seconds, nanos)| (content.len(), seconds, nanos));
         let (kind, mime) = super::sniff(&content, file_name.as_deref(), content_type)?;
-        let (source, digest) = Default::default();
-        Ok(Self { source, file_name, kind, mime, content, opened_as, digest })
+        let (source, digest, nesting, is_attached, attachments) = Default::default();
+        Ok(Self {
+            source,
+            file_name,
+            kind,
+            mime,
+            content,
+            opened_as,
+            digest,
+            nesting,
+            is_attached,
+            attachments,
+        })
+    }
+
+    /// What notes call it.
+    pub fn name(&self) -> &str {
+        self.file_name.as_deref().unwrap_or("the input")
+    }
+
+    pub fn is_pdf(&self) -> bool {
+        self.mime == "application/pdf"
+    }
+
+    pub fn is_e_invoice(&self) -> bool {
+        let start = || self.content.read_at(0, 16 << 10).unwrap_or_default();
+        self.kind == MediaKind::Text
+            && medialens_office::invoice::is_invoice(&text::decode(&start()))
+    }
+
+    #[must_use]
+    pub fn attached(self) -> Self {
+        Self { is_attached: true, ..self }
+    }
+
+    /// Without whatever it holds.
+    #[must_use]
+    pub fn alone(self) -> Self {
+        Self { attachments: Some(Arc::default()), ..self }
     }
 
     /// The hash of its bytes. Clones share it, so the pages of a file hash it once.
@@ -66,9 +113,11 @@ impl Media {
             .with_hint("try again once it is written"))
     }
 
-    /// Moves into memory what its decoder will want whole: everything but a recording.
+    /// Moves into memory what its decoder will want whole: everything but recordings and archives.
     pub(super) fn loaded(mut self) -> Result<Self> {
-        if !matches!(self.kind, MediaKind::Audio | MediaKind::Video) {
+        if !matches!(self.kind, MediaKind::Audio | MediaKind::Video)
+            && !ARCHIVES.contains(&self.mime)
+        {
             let bytes = self.content.bytes()?;
             self.check_unchanged()?;
             (self.content, self.opened_as) = (Content::Memory(bytes), None);
@@ -151,12 +200,17 @@ impl Read for FileReader {
 
 impl Seek for FileReader {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let at = match to {
-            SeekFrom::Start(offset) => Some(offset),
-            SeekFrom::End(offset) => self.len.checked_add_signed(offset),
-            SeekFrom::Current(offset) => self.at.checked_add_signed(offset),
-        };
-        self.at = at.ok_or(io::ErrorKind::InvalidInput)?;
+        self.at = sought(to, self.at, self.len)?;
         Ok(self.at)
     }
+}
+
+/// Where a seek from `at` leads, in a file of this length.
+pub(crate) fn sought(to: SeekFrom, at: u64, len: u64) -> io::Result<u64> {
+    let at = match to {
+        SeekFrom::Start(offset) => Some(offset),
+        SeekFrom::End(offset) => len.checked_add_signed(offset),
+        SeekFrom::Current(offset) => at.checked_add_signed(offset),
+    };
+    Ok(at.ok_or(io::ErrorKind::InvalidInput)?)
 }

@@ -10,20 +10,31 @@ mod guard;
 mod input;
 mod look_alike;
 mod media;
+mod nesting;
 mod sandbox;
+mod selection;
 mod settings;
 mod sniff;
 
-use std::{io, path::Path, sync::Arc};
+use std::{
+    io::{self, Read, Seek, SeekFrom},
+    ops::Range,
+    path::Path,
+    sync::Arc,
+};
 
 use data_url::DataUrl;
 use url::Url;
 
 pub(crate) use client::client_builder;
+pub(crate) use file::is_archive_at;
 pub use input::Input;
 #[cfg(feature = "audio")]
 pub(crate) use media::ReadSeek;
-pub(crate) use media::{Content, Media};
+pub(crate) use media::{Content, Media, sought};
+pub(crate) use nesting::{Allowance, Door, Nesting};
+pub(crate) use sandbox::text_is_denied;
+pub(crate) use selection::Selection;
 pub(crate) use settings::{FetchSettings, InputLimits, SandboxSettings};
 pub(crate) use sniff::{extension, mime_of_extension, sniff};
 
@@ -62,7 +73,40 @@ impl Fetcher {
 
     /// The bytes of an input and their true type. Errors leave it to the caller to name the input.
     pub async fn fetch(&self, input: &Input) -> Result<Media> {
-        Ok(Media { source: input.source(), ..self.read(input).await? })
+        let mut media = self.read(input).await?;
+        (media.source, media.nesting.selection) = (input.source(), input.selection().cloned());
+        Ok(media)
+    }
+
+    /// The bytes at `place` in a container's spool, under the rules that admitted the container.
+    pub async fn member(
+        &self,
+        path: &str,
+        spool: Content,
+        place: Range<u64>,
+        nesting: Nesting,
+    ) -> Result<Media> {
+        let (limits, name, len) =
+            (self.limits, file::file_name(path.as_ref()), place.end.saturating_sub(place.start));
+        if nesting.door == Door::Sandbox {
+            self.sandbox.check_member(path, len)?;
+        }
+        let read = move || {
+            let mut spool = spool.reader();
+            spool.seek(SeekFrom::Start(place.start)).map_err(error::io)?;
+            file::drain(spool.take(len), name, limits)
+        };
+        let media = Media { nesting, ..blocking(read).await? };
+        match media.nesting.door {
+            Door::Open => Ok(media),
+            Door::Sandbox => self.sandbox.admit(media),
+            Door::Download => self.downloader.admit(media),
+        }
+    }
+
+    /// Whether a text file would be admitted where this was.
+    pub fn admits_text(&self, media: &Media) -> bool {
+        media.nesting.door != Door::Sandbox || self.sandbox.allows_text()
     }
 
     async fn read(&self, input: &Input) -> Result<Media> {
@@ -83,6 +127,7 @@ impl Fetcher {
                 }
                 url => self.downloader.get(url, Reach::Anywhere).await,
             },
+            Source::Member(_) => Err(failed("its container has not been unpacked")),
             Source::Failing(failing) => Err(failing.1.clone()),
             Source::MessageUrl(url) => self.downloader.get(parse_url(&url)?, Reach::Guarded).await,
             Source::MessagePath(path) => {

@@ -22,7 +22,7 @@ use rustix::{
     io::Errno,
 };
 
-use super::{Content, Media, SandboxSettings, denied, file, look_alike::Names};
+use super::{Content, Door, Media, SandboxSettings, denied, file, look_alike::Names};
 use crate::error::{self, Error, ErrorKind, Result};
 
 /// Where keys and credentials are usually kept.
@@ -76,11 +76,26 @@ impl Sandbox {
         self.settings.max_bytes.check(metadata.len(), "sandbox.max_bytes")?;
         let content = Content::File { file: Arc::new(file), len: metadata.len() };
         let media = Media::identify(content, file::file_name(&path), None)?;
-        if media.kind == MediaKind::Text && !self.settings.allow_text {
-            return Err(denied("a message may name a text file only with `sandbox.allow_text`")
-                .with_hint("set `sandbox.allow_text = true` in the configuration"));
+        self.admit(media)?.loaded()
+    }
+
+    /// Holds a file in an archive or a mail to the rules for one in a folder.
+    pub fn check_member(&self, path: &str, len: u64) -> Result<()> {
+        self.check_patterns(&Path::new("/-").join(path))?;
+        self.settings.max_bytes.check(len, "sandbox.max_bytes")
+    }
+
+    pub fn admit(&self, mut media: Media) -> Result<Media> {
+        media.nesting.door = Door::Sandbox;
+        if media.kind == MediaKind::Text && !self.allows_text() {
+            Err(text_is_denied())
+        } else {
+            Ok(media)
         }
-        media.loaded()
+    }
+
+    pub fn allows_text(&self) -> bool {
+        self.settings.allow_text
     }
 
     /// A relative path starts at the working directory, or else at one of the allowed folders.
@@ -198,6 +213,11 @@ fn without_dots(path: &Path) -> PathBuf {
         }
     }
     plain
+}
+
+pub(crate) fn text_is_denied() -> Error {
+    denied("a message may name a text file only with `sandbox.allow_text`")
+        .with_hint("set `sandbox.allow_text = true` in the configuration")
 }
 
 fn not_regular() -> Error {

@@ -4,6 +4,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
+use medialens_containers::types::ARCHIVES;
 use medialens_plugin_api::MediaKind;
 use regex::bytes::Regex;
 use reqwest::header::HeaderValue;
@@ -70,6 +71,7 @@ pub(crate) struct InputLimits {
     max_image_bytes: ByteLimit,
     max_document_bytes: ByteLimit,
     max_recording_bytes: ByteLimit,
+    max_archive_bytes: ByteLimit,
 }
 
 impl Default for InputLimits {
@@ -78,14 +80,18 @@ impl Default for InputLimits {
             max_image_bytes: ByteLimit(100 * MIB),
             max_document_bytes: ByteLimit(100 * MIB),
             max_recording_bytes: ByteLimit(2048 * MIB),
+            max_archive_bytes: ByteLimit(8192 * MIB),
         }
     }
 }
 
 impl InputLimits {
-    /// The limit for a kind, and the name of its setting.
-    pub(super) fn of(self, kind: MediaKind) -> (ByteLimit, &'static str) {
-        match kind {
+    /// The limit for media of this type, and the name of its setting.
+    pub(super) fn of(self, media: &Media) -> (ByteLimit, &'static str) {
+        match media.kind {
+            _ if ARCHIVES.contains(&media.mime) => {
+                (self.max_archive_bytes, "limits.max_archive_bytes")
+            }
             MediaKind::Image => (self.max_image_bytes, "limits.max_image_bytes"),
             MediaKind::Audio | MediaKind::Video => {
                 (self.max_recording_bytes, "limits.max_recording_bytes")
@@ -96,7 +102,7 @@ impl InputLimits {
 
     /// Checks the size before anything is loaded.
     pub(super) fn admit(self, media: Media) -> Result<Media> {
-        let (limit, setting) = self.of(media.kind);
+        let (limit, setting) = self.of(&media);
         limit.check(media.content.len(), setting)?;
         media.loaded()
     }

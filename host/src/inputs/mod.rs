@@ -12,7 +12,10 @@ use std::{
 };
 
 use self::walk::{Filter, Walk};
-use crate::{error::Result, fetch::Input};
+use crate::{
+    error::Result,
+    fetch::{self, Input},
+};
 
 /// Files, folders and URLs, as a command line names them.
 ///
@@ -51,15 +54,15 @@ impl Inputs {
         self
     }
 
-    /// In folders, takes only the files that match one of these globs, in any letter case.
+    /// In folders and archives, takes only the files that match one of these globs, in any letter case.
     pub fn include(mut self, globs: impl IntoIterator<Item: AsRef<str>>) -> Result<Self> {
-        self.filter.include = walk::globs(globs)?;
+        self.filter.include = walk::globs(globs)?.into();
         Ok(self)
     }
 
-    /// In folders, leaves out the files and folders that match one of these globs.
+    /// In folders and archives, leaves out the files and folders that match one of these globs.
     pub fn exclude(mut self, globs: impl IntoIterator<Item: AsRef<str>>) -> Result<Self> {
-        self.filter.exclude = walk::globs(globs)?;
+        self.filter.exclude = walk::globs(globs)?.into();
         Ok(self)
     }
 
@@ -69,9 +72,10 @@ impl Inputs {
         self
     }
 
-    /// Whether exactly one thing was named, and that is not a folder.
+    /// Whether exactly one thing was named, and that is neither a folder nor an archive on disk.
     pub fn is_single(&self) -> bool {
-        matches!((self.arguments.as_slice(), &self.list), ([only], None) if !Path::new(only).is_dir())
+        let is_many = |path: &Path| path.is_dir() || (path.is_file() && fetch::is_archive_at(path));
+        matches!((self.arguments.as_slice(), &self.list), ([only], None) if !is_many(only.as_ref()))
     }
 
     /// Lists them all to count them, unless the list is a stream that can be read only once.
@@ -97,6 +101,9 @@ fn expand(name: &OsStr, filter: &Arc<Filter>) -> Box<dyn Iterator<Item = Input> 
     match input.as_path() {
         Some(path) if path.is_dir() => Box::new(Walk::new(path, filter.clone())),
         Some(path) if filter.is_output(path) => Box::new(iter::empty()),
-        _ => Box::new(iter::once(input)),
+        _ => {
+            let selection = filter.selection(name.as_ref(), name.as_ref());
+            Box::new(iter::once(input.selecting(selection)))
+        }
     }
 }

@@ -5,8 +5,8 @@ use std::{
     ffi::OsStr,
     fs::{self, Metadata},
     io,
-    os::unix::{ffi::OsStrExt, fs::MetadataExt},
-    path::{self, Path, PathBuf},
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
     sync::Arc,
 };
 
@@ -14,21 +14,9 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::{
     error::{self, Result},
-    fetch::Input,
+    fetch::{self, Input, Selection},
+    folders::is_hidden,
 };
-
-/// What operating systems and file servers leave in folders, besides names that start with a dot.
-const SYSTEM_NAMES: &[&str] = &[
-    "thumbs.db",
-    "ehthumbs.db",
-    "desktop.ini",
-    "icon\r",
-    "__macosx",
-    "$recycle.bin",
-    "system volume information",
-    "lost+found",
-    "@eadir",
-];
 
 /// A device and an inode.
 type Identity = (u64, u64);
@@ -36,8 +24,8 @@ type Identity = (u64, u64);
 /// Which of the files in a folder are inputs.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Filter {
-    pub include: GlobSet,
-    pub exclude: GlobSet,
+    pub include: Arc<GlobSet>,
+    pub exclude: Arc<GlobSet>,
     /// What the run itself writes.
     pub outputs: Vec<Identity>,
 }
@@ -47,17 +35,11 @@ impl Filter {
         !self.outputs.is_empty() && identity_at(path).is_some_and(|it| self.outputs.contains(&it))
     }
 
-    /// A pattern may start at the folder that was named, where the user is, or at the root.
-    fn admits(&self, path: &Path, is_folder: bool, root: &Path) -> bool {
-        let forms = [root, Path::new(".")].map(|start| path.strip_prefix(start).unwrap_or(path));
-        let matches = |globs: &GlobSet| {
-            forms.iter().any(|form| globs.is_match(form))
-                || (!globs.is_empty() && path::absolute(path).is_ok_and(|it| globs.is_match(it)))
-        };
-        (is_folder || self.include.is_empty() || matches(&self.include))
-            && !path.file_name().is_some_and(is_hidden)
-            && !matches(&self.exclude)
-            && !self.is_output(path)
+    /// What goes for the files at or in `path`, which was found under `root`.
+    pub fn selection(&self, path: &Path, root: &Path) -> Option<Selection> {
+        let (include, exclude) = (self.include.clone(), self.exclude.clone());
+        (!include.is_empty() || !exclude.is_empty())
+            .then(|| Selection::new(include, exclude, path, root))
     }
 }
 
@@ -94,11 +76,19 @@ impl Walk {
 
     fn visit(&mut self, path: PathBuf) -> Option<Input> {
         let found = fs::metadata(&path);
-        if !self.filter.admits(&path, found.as_ref().is_ok_and(Metadata::is_dir), &self.root) {
+        let selection = self.filter.selection(&path, &self.root);
+        // An archive is entered as a folder is, whatever its own name.
+        let is_folder = || {
+            found
+                .as_ref()
+                .is_ok_and(|it| it.is_dir() || (it.is_file() && fetch::is_archive_at(&path)))
+        };
+        let is_chosen = selection.as_ref().is_none_or(|it| it.admits(is_folder));
+        if !is_chosen || path.file_name().is_some_and(is_hidden) || self.filter.is_output(&path) {
             return None;
         }
         match found {
-            Ok(file) if file.is_file() => Some(Input::path(path)),
+            Ok(file) if file.is_file() => Some(Input::path(path).selecting(selection)),
             Ok(folder) if folder.is_dir() && self.seen.insert(identity(&folder)) => {
                 self.enter(&path).err().map(|cause| unreadable(&path, cause))
             }
@@ -127,13 +117,6 @@ impl Iterator for Walk {
 
 fn unreadable(path: &Path, cause: io::Error) -> Input {
     Input::path(path).failing(error::io(cause))
-}
-
-fn is_hidden(name: &OsStr) -> bool {
-    // `~$` starts the lock files of office programs.
-    name.as_bytes().starts_with(b".")
-        || name.as_bytes().starts_with(b"~$")
-        || SYSTEM_NAMES.iter().any(|system| name.eq_ignore_ascii_case(system))
 }
 
 pub(super) fn identity(file: &Metadata) -> Identity {

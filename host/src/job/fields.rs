@@ -36,6 +36,7 @@ pub(super) struct Fields {
     language: Option<String>,
     pages: Option<String>,
     per_page: bool,
+    per_attachment: bool,
     #[serde(skip_serializing)]
     password: Option<String>,
     no_tiles: bool,
@@ -67,6 +68,7 @@ impl From<Job> for Fields {
             language: job.language,
             pages: (pages != Pages::default()).then(|| pages.spelled()),
             per_page: job.per_page,
+            per_attachment: job.per_attachment,
             password: None,
             no_tiles: job.preparation.no_tiles,
             evidence: job.evidence,
@@ -107,6 +109,7 @@ impl TryFrom<Fields> for Job {
             timeout: fields.timeout.map(seconds).transpose()?,
             max_tokens: fields.max_tokens,
             per_page: fields.per_page,
+            per_attachment: fields.per_attachment,
             evidence: fields.evidence,
             ocr: fields.ocr,
             date_order: fields.date_order.map(|order| order.parse()).transpose()?,

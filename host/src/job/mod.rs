@@ -75,6 +75,7 @@ pub struct Job {
     pub(crate) ocr_language: Option<String>,
     pub(crate) date_order: Option<DateOrder>,
     pub(crate) per_page: bool,
+    pub(crate) per_attachment: bool,
     pub(crate) format: TextFormat,
     pub(crate) words: bool,
 }
@@ -98,6 +99,7 @@ impl Job {
             ocr_language: None,
             date_order: None,
             per_page: false,
+            per_attachment: false,
             format: TextFormat::Markdown,
             words: false,
         }
@@ -185,7 +187,14 @@ impl Job {
         self
     }
 
-    /// The password of an encrypted PDF.
+    /// Has [`Call::run_each`](crate::Call::run_each) give a record for each attachment of a mail or
+    /// a PDF, and not one for them all.
+    pub fn per_attachment(mut self) -> Self {
+        self.per_attachment = true;
+        self
+    }
+
+    /// The password of an encrypted PDF or zip file.
     pub fn password(mut self, password: impl Into<String>) -> Self {
         self.preparation.password = Some(password.into());
         self

@@ -2,9 +2,10 @@
 
 use bytes::Bytes;
 use medialens_imaging::{self as imaging, Demands};
+use medialens_office::invoice;
 use medialens_plugin_api::{
     MediaKind,
-    abi::{guard, wire},
+    abi::{Services, guard, wire},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -12,14 +13,16 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use super::audio::opus;
 use super::{
     DecoderContext, Facts, Preparation, Target,
-    document::{pdf, plain},
+    document::{authored, pdf, plain},
     image,
     open_file::OpenFile,
-    survey::Run,
+    survey::{Pictures, Run},
+    unpack::Unpacking,
 };
 use crate::{
     error::{self, ErrorKind, Result},
     fetch::Media,
+    text,
 };
 
 /// What is wanted of a picture, a document or a text.
@@ -31,6 +34,10 @@ pub(crate) enum Goal {
     Inspect(Preparation),
     /// Of a PDF. Gives a `Surveyed` and a picture for each page.
     Survey(Box<Run>),
+    /// Gives `Authored`, and the pictures that OCR is to read.
+    Authored(Preparation, Pictures),
+    /// Gives an `Invoice`, and whether it is a credit note.
+    Invoice,
 }
 
 /// One piece of work for a decoder.
@@ -45,6 +52,7 @@ impl Decoding {
         let bytes = media.content.bytes()?;
         let demands = match media.kind {
             MediaKind::Document => Demands::UNKNOWN,
+            _ if matches!(goal, Goal::Authored(..) | Goal::Invoice) => Demands::UNKNOWN,
             MediaKind::Image => {
                 guard(|| Ok(imaging::demands(&bytes, media.mime))).unwrap_or(Demands::UNKNOWN)
             }
@@ -88,6 +96,8 @@ impl Decoding {
 pub(crate) enum Order {
     /// It comes with the file, unless that is the one that the worker holds.
     File(FileOrder),
+    /// The container is read through the host.
+    Unpack(Unpacking),
     /// It comes with the next packets of a track, or with the first of a new one.
     #[cfg(feature = "audio")]
     Opus { is_new: bool },
@@ -124,7 +134,8 @@ impl FileOrder {
                     MediaKind::Image => {
                         image::prepare(&bytes, mime, file.picture_pages(mime)?, target)?
                     }
-                    MediaKind::Document => pdf::prepare(file.pdf(password)?, &bytes, target)?,
+                    _ if mime == pdf::PDF => pdf::prepare(file.pdf(password)?, &bytes, target)?,
+                    MediaKind::Document => authored::prepare(file.contents(mime)?, target)?,
                     _ => plain::prepare(&bytes, target)?,
                 };
                 let json = wire::encode(&prepared)?;
@@ -135,10 +146,21 @@ impl FileOrder {
                     pdf::survey(file.pdf(run.target.preparation.password.as_deref())?, run)?;
                 Ok((wire::encode(&pages)?, pages.into_iter().map(|page| page.picture).collect()))
             }
+            Goal::Authored(preparation, pictures) => {
+                let (pages, pictures) =
+                    authored::read(file.contents(mime)?, preparation, *pictures)?;
+                Ok((wire::encode(&pages)?, pictures))
+            }
+            Goal::Invoice => {
+                Ok((wire::encode(&invoice::read(&text::decode(&bytes))?)?, Vec::new()))
+            }
             Goal::Inspect(preparation) => {
                 let facts = match self.kind {
                     MediaKind::Image => image::inspect(&bytes, mime)?,
-                    MediaKind::Document => pdf::inspect(file.pdf(preparation.password.as_deref())?),
+                    _ if mime == pdf::PDF => {
+                        pdf::inspect(file.pdf(preparation.password.as_deref())?)
+                    }
+                    MediaKind::Document => authored::inspect(file.contents(mime)?),
                     _ => Facts::default(),
                 };
                 Ok((wire::encode(&facts)?, Vec::new()))
@@ -156,7 +178,12 @@ pub(crate) struct DecoderWorker {
 }
 
 impl DecoderWorker {
-    pub fn fill(&mut self, order: Order, mut blobs: Vec<Vec<u8>>) -> Result<(String, Vec<Bytes>)> {
+    pub fn fill(
+        &mut self,
+        order: Order,
+        mut blobs: Vec<Vec<u8>>,
+        host: &dyn Services,
+    ) -> Result<(String, Vec<Bytes>)> {
         match order {
             Order::File(order) => {
                 let sent = blobs.pop().map(|bytes| OpenFile::new(bytes.into()));
@@ -166,6 +193,7 @@ impl DecoderWorker {
                 self.file = order.is_paged().then_some(file);
                 filled
             }
+            Order::Unpack(order) => Ok((order.fill(host)?, Vec::new())),
             #[cfg(feature = "audio")]
             Order::Opus { is_new } => guard(|| self.opus.fill(is_new, &blobs)),
         }

@@ -13,22 +13,30 @@ pub(crate) mod survey;
 mod target;
 #[cfg(test)]
 mod tests;
+mod unpack;
 mod video;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
+use bytes::Bytes;
 pub(crate) use decoding::{DecoderWorker, Decoding, Goal};
-pub(crate) use document::plain::{first_piece, split as split_text};
+pub(crate) use document::{
+    authored::Authored,
+    plain::{first_piece, split as split_text},
+};
 use futures_util::{Stream, stream};
 pub(crate) use image::Backend;
+use medialens_containers::types::ARCHIVES;
+use medialens_office::invoice::Invoice;
 use medialens_plugin_api::{MediaKind, abi::guard};
 use open_file::OpenFiles;
 pub(crate) use pages::PageNotes;
 pub use pages::Pages;
 pub(crate) use part::{Facts, Part, Prepared};
-use survey::{Run, Surveyed};
+use survey::{Pictures, Run, Surveyed};
 pub(crate) use target::{Preparation, Target};
 use tokio::sync::Semaphore;
+pub(crate) use unpack::{Entry, Unpacked, may_hold_files};
 #[cfg(fuzzing)]
 pub(crate) use {container::check_whole, video::blank_places};
 
@@ -115,6 +123,7 @@ impl Normalizer {
         self.run(0, scope, move |context| match media.kind {
             MediaKind::Audio => audio::inspect(&media, context),
             MediaKind::Video => video::inspect(&media, &context.deadline),
+            _ if ARCHIVES.contains(&media.mime) => Ok(Facts::default()),
             _ => Ok(Decoding::new(&media, Goal::Inspect(preparation))?.run(context)?.0),
         })
         .await
@@ -129,6 +138,24 @@ impl Normalizer {
             Ok(pages)
         })
         .await
+    }
+
+    /// The chosen pages of an Office file, a mail, HTML or CSV, and their pictures that need OCR.
+    pub async fn authored(
+        &self,
+        media: &Media,
+        preparation: Preparation,
+        pictures: Pictures,
+        scope: &Scope,
+    ) -> Result<(Authored, Vec<Bytes>)> {
+        let decoding = Decoding::new(media, Goal::Authored(preparation, pictures))?;
+        self.run(decoding.demands.working_bytes, scope, |context| decoding.run(context)).await
+    }
+
+    /// An e-invoice, and whether it is a credit note.
+    pub async fn e_invoice(&self, xml: &Media, scope: &Scope) -> Result<(Invoice, bool)> {
+        let decoding = Decoding::new(xml, Goal::Invoice)?;
+        Ok(self.run(0, scope, |context| decoding.run(context)).await?.0)
     }
 
     /// The sound of a recording or a video, as one part for each request. A piece is decoded when

@@ -5,9 +5,10 @@ use std::sync::{Mutex, PoisonError};
 
 use bytes::Bytes;
 use medialens_imaging::{self as imaging, Page};
+use medialens_office::Contents;
 
 use super::document::pdf;
-use crate::{error::Result, run::worker::is_same_file};
+use crate::{error::Result, run::worker::is_same_file, text};
 
 /// A file, and what has been learnt of it by reading all through it.
 pub(crate) struct OpenFile {
@@ -15,11 +16,12 @@ pub(crate) struct OpenFile {
     /// With the password that was given, since the next caller may not know it.
     pdf: Option<(Option<String>, pdf::File)>,
     picture_pages: Option<Vec<Page>>,
+    contents: Option<Contents>,
 }
 
 impl OpenFile {
     pub fn new(bytes: Bytes) -> Self {
-        Self { bytes, pdf: None, picture_pages: None }
+        Self { bytes, pdf: None, picture_pages: None, contents: None }
     }
 
     pub fn pdf(&mut self, password: Option<&str>) -> Result<&pdf::File> {
@@ -28,6 +30,12 @@ impl OpenFile {
             None => (password.map(Into::into), pdf::open(&self.bytes, password)?),
         };
         Ok(&self.pdf.insert(opened).1)
+    }
+
+    pub fn contents(&mut self, mime: &str) -> Result<&Contents> {
+        let read = || medialens_office::read(&self.bytes, mime, text::decode);
+        let contents = self.contents.take().map_or_else(read, Ok)?;
+        Ok(self.contents.insert(contents))
     }
 
     pub fn picture_pages(&mut self, mime: &str) -> Result<&[Page]> {

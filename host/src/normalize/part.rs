@@ -65,6 +65,17 @@ impl Prepared {
         self
     }
 
+    /// Says in the labels and notes that this is an attachment, and which.
+    #[must_use]
+    pub fn attached_as(mut self, name: &str) -> Self {
+        for part in &mut self.parts {
+            let which = part.label.take().map(|label| format!(", {}", label.to_lowercase()));
+            part.label = Some(format!("Attachment {name}{}", which.unwrap_or_default()));
+        }
+        self.notes = self.notes.into_iter().map(|note| note.about(name)).collect();
+        self
+    }
+
     /// Marks every part as coming from this page.
     #[must_use]
     pub fn on_page(mut self, page: u32) -> Self {
@@ -92,6 +103,8 @@ pub(crate) struct Part {
     /// What the model is told just before the part, such as `Page 2`.
     pub label: Option<String>,
     pub page: Option<u32>,
+    /// Which of the media that go together it comes from.
+    pub input: usize,
     /// An image's width and height.
     pub size: Option<(u32, u32)>,
     pub duration_s: Option<f64>,
@@ -115,6 +128,7 @@ impl Part {
             bytes,
             label: None,
             page: None,
+            input: 0,
             size: None,
             duration_s: None,
             pages: None,

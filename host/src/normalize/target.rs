@@ -83,6 +83,20 @@ impl Target {
         share
     }
 
+    /// The target for one of `count` images, so that as many as may go in one request do fit in it.
+    #[must_use]
+    pub fn image_share(&self, count: usize) -> Self {
+        /// What an image is left, however many share a request: with less it would not be legible.
+        const MIN_IMAGE_BYTES: u64 = 200 << 10;
+
+        let affordable = self.request_bytes().map_or(u64::MAX, |bytes| bytes / MIN_IMAGE_BYTES);
+        let mut share =
+            self.share(count.min(affordable.min(self.limits.max_images.into()) as usize));
+        // A long page is better in several requests than shrunk.
+        share.limits.max_images = self.limits.max_images;
+        share
+    }
+
     fn part_bytes(&self, limit: Option<u64>) -> u64 {
         /// What the plugin ABI promises.
         const MAX_PART_BYTES: u64 = 100 << 20;

@@ -7,7 +7,8 @@ use medialens_plugin_api::{Output, Task};
 use serde_json::value::RawValue;
 
 use super::{
-    Context, extract, kept::Entry, kinds, parts, pieces, reading, request::Requests, speech,
+    Context, are_several, extract, kept::Entry, kinds, parts, pieces, reading, request::Requests,
+    speech,
 };
 use crate::{
     dispatch::{Answer, Body, Model, Outcome, Trail},
@@ -52,6 +53,7 @@ pub(super) async fn consult(
         cx,
         model,
         kinds: kinds(media),
+        are_several: are_several(media),
         guidance: Vec::new(),
         key: keys.map(|keys| keys.replies),
         document: None,
@@ -107,7 +109,7 @@ pub(super) fn cut(
         let first = pieces::cut(&parts, room).into_iter().next().unwrap_or_default();
         return Ok(vec![if room.check(&first).is_ok() { first } else { Vec::new() }]);
     }
-    if media.len() > 1 {
+    if are_several(media) {
         return Err(excess.with_hint("give fewer inputs, or leave out --together"));
     }
     let pieces = pieces::cut(&parts, room);
@@ -119,7 +121,7 @@ pub(super) fn cut(
 fn heading(parts: &[Part]) -> String {
     let mut pages: Vec<u32> = parts.iter().filter_map(|part| part.page).collect();
     pages.dedup();
-    if !pages.is_empty() {
+    if !pages.is_empty() && parts.iter().all(|part| part.input == 0) {
         return Pages::name(&pages).replacen('p', "P", 1);
     }
     let mut labels = parts.iter().filter_map(|part| part.label.as_deref());

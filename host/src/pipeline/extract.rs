@@ -126,7 +126,7 @@ async fn ask_or_split(requests: &Requests<'_>, job: &Job, parts: &[Part]) -> Out
             Err(failure) => failure,
         },
     };
-    let can_split = requests.kinds.len() == 1 && requests.document.is_none();
+    let can_split = !requests.are_several && requests.document.is_none();
     let Some(count) = pieces_called_for(&failure, parts).filter(|_| can_split) else {
         return Err(failure);
     };
@@ -180,16 +180,22 @@ async fn split(
     parts: &[Part],
     count: usize,
 ) -> Result<(Vec<Vec<Part>>, Trail)> {
-    let (cx, mut parts, mut trail) = (requests.cx, parts.to_vec(), Trail::default());
+    let (cx, mut trail) = (requests.cx, Trail::default());
     let preparation = Preparation { pages: Pages::all(), ..cx.job.preparation.clone() };
     let mut target = Target { splits_text: false, ..requests.model.target(preparation) };
-    if let [whole @ Part { kind: MediaKind::Document, .. }] = &parts[..] {
-        target.limits.accepts.retain(|mime| *mime != whole.mime);
-        let file = Media::identify(Content::Memory(whole.bytes.clone()), None, None)?;
+    target.limits.accepts.retain(|mime| mime != "application/pdf");
+    let mut smaller = Vec::new();
+    for part in parts {
+        if part.kind != MediaKind::Document {
+            smaller.push(part.clone());
+            continue;
+        }
+        let file = Media::identify(Content::Memory(part.bytes.clone()), None, None)?;
         let pages = cx.stages.normalizer.prepare(&file, &target, cx.scope).await?;
-        (parts, trail) = (pages.parts, Trail::noting(pages.notes));
+        smaller.extend(pages.parts.into_iter().map(|page| Part { input: part.input, ..page }));
+        trail.note(pages.notes);
     }
-    Ok((pieces::cut(&parts, Room::of(&target).for_share_of(&parts, count)), trail))
+    Ok((pieces::cut(&smaller, Room::of(&target).for_share_of(&smaller, count)), trail))
 }
 
 /// Single values go by their evidence, so each piece comes with what is known of its text.
@@ -203,7 +209,9 @@ async fn merge(
     let mut read = BTreeMap::new();
     if cx.job.wants_evidence() && answered.iter().flat_map(|piece| &piece.parts).any(is_unread) {
         let pages = reading::of_all(cx, cx.job.preparation.pages.clone(), media).await?.documents;
-        read.extend(pages.into_iter().flat_map(|it| it.pages).map(|page| (page.number, page)));
+        for (input, document) in pages.into_iter().enumerate() {
+            read.extend(document.pages.into_iter().map(|page| ((input, page.number), page)));
+        }
     }
     let (job, scope) = (cx.job.clone(), cx.scope.clone());
     let source = media.first().map(|one| one.source.clone()).unwrap_or_default();
@@ -217,10 +225,19 @@ async fn merge(
                     .or(part.ocr_text.as_deref())
             });
             let own = || Page::from_text(number, ReadBy::Text, &Vec::from_iter(text).join("\n"));
-            read.get(&number).filter(|_| parts.iter().all(is_unread)).cloned().unwrap_or_else(own)
+            read.get(&(parts[0].input, number))
+                .filter(|_| parts.iter().all(is_unread))
+                .cloned()
+                .unwrap_or_else(own)
         };
         let document = |piece: &Answered| {
-            Document::new(piece.parts.chunk_by(|a, b| a.page == b.page).map(page).collect())
+            Document::new(
+                piece
+                    .parts
+                    .chunk_by(|a, b| (a.input, a.page) == (b.input, b.page))
+                    .map(page)
+                    .collect(),
+            )
         };
         let documents = Vec::from_iter(answered.iter().map(document));
         let named = Vec::from_iter(documents.iter().map(|document| [(&*source, document)]));

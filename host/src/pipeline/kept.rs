@@ -48,6 +48,7 @@ impl<'a> Entry<'a> {
     pub async fn claim(cx: Context<'a>, media: &'a [Media], route: &[Candidate]) -> Result<Self> {
         let is_cacheable = |model: &Model| model.provider.manifest.cacheable;
         let cache = cx.stages.cache.as_ref().filter(|_| models(route).any(is_cacheable));
+        let cache = cache.filter(|_| media.iter().all(|one| !one.nesting.is_protected));
         let Some(cache) = cache else { return Ok(Self(None)) };
         let claim = async {
             let transcribers = transcribers(cx, media).await;
@@ -161,12 +162,14 @@ fn question(cx: Context<'_>, contents: &[(&Media, Hash)], transcribers: &[Model]
         evidence: _,
         timeout: _,
         per_page: _,
+        per_attachment: _,
         format: _,
         words: _,
     } = cx.job;
+    let are_several = contents.iter().filter(|(media, _)| !media.is_attached).count() > 1;
     // Inputs that go together are labelled with their names, which the answer may repeat.
     let input = |(media, digest): &(&Media, Hash)| {
-        let name = media.file_name.as_ref().filter(|_| contents.len() > 1);
+        let name = media.file_name.as_ref().filter(|_| media.is_attached || are_several);
         json!([digest.to_hex().as_str(), media.mime, name])
     };
     let question = json!({

@@ -1,6 +1,7 @@
 //! The one way through the stages, from fetched media to a record.
 
 mod consult;
+mod e_invoice;
 mod extract;
 mod former_keys;
 mod kept;
@@ -9,6 +10,7 @@ mod pieces;
 mod plan;
 mod reading;
 mod request;
+mod sections;
 mod speech;
 mod verify;
 
@@ -20,15 +22,16 @@ use medialens_plugin_api::{MediaKind, Task};
 pub(crate) use self::pieces::cut_text;
 use self::{consult::Consulted, kept::Entry};
 pub(crate) use self::{
-    parts::prepare_one,
+    parts::prepare_all,
     plan::{Plan, plan},
-    reading::read,
+    sections::read,
     speech::Transcripts,
 };
 use crate::{
     cache::Cache,
     dispatch::{Answer, Candidate, Failure, Model, Outcome, Providers, Trail},
     error::{self, Error, ErrorKind, Result},
+    expand::{Expanded, Expander},
     fetch::{Fetcher, Media},
     job::Job,
     normalize::Normalizer,
@@ -59,13 +62,39 @@ pub(crate) struct Context<'a> {
 
 /// Does the job on media that go together. The record does not name them yet.
 pub(crate) async fn record(cx: Context<'_>, media: &[Media]) -> Outcome<Record> {
+    let expanded = expand(cx, media).await?;
     if cx.job.task == Task::Ocr {
-        return reading::record(cx, media).await;
+        return sections::record(cx, &expanded).await;
     }
+    let Expanded { media, notes } = expanded;
+    let record = match e_invoice::find(cx, &media).await? {
+        Some(invoice) => e_invoice::record(cx, invoice).await,
+        None => ask(cx, &media).await,
+    };
+    Ok(record.map_err(|failure| failure.after(Trail::noting(notes.clone())))?.after(notes))
+}
+
+/// The media with their attachments. A transcript is of those that have sound.
+pub(crate) async fn expand(cx: Context<'_>, media: &[Media]) -> Result<Expanded> {
+    let Stages { fetcher, normalizer, .. } = cx.stages;
+    let password = cx.job.preparation.password.as_deref();
+    let mut expanded =
+        Expander { fetcher, normalizer, password, scope: cx.scope }.expand(media).await?;
+    let has_sound = |one: &Media| matches!(one.kind, MediaKind::Audio | MediaKind::Video);
+    if cx.job.task == Task::Transcribe
+        && expanded.media.iter().any(|one| one.is_attached && has_sound(one))
+    {
+        expanded.media.retain(has_sound);
+    }
+    Ok(expanded)
+}
+
+async fn ask(cx: Context<'_>, media: &[Media]) -> Outcome<Record> {
     let transcripts = Transcripts::default();
     let cx = Context { transcripts: Some(&transcripts), ..cx };
     let (answer, shown) = answer(cx, media).await?;
-    let verdict = verify::verify(cx, media, &answer, shown).await;
+    let Some(data) = answer.data() else { return Ok(Record::of_answer(answer)) };
+    let verdict = verify::verify(cx, media, data, &answer.citations, shown).await;
     let verdict = verdict.map_err(|failure| failure.after(answer.trail.clone()))?;
     let answer = Answer { trail: answer.trail.then(verdict.trail), ..answer };
     Ok(Record { evidence: verdict.evidence, checks: verdict.checks, ..Record::of_answer(answer) })
@@ -135,6 +164,11 @@ fn check_job(Context { job, scope, .. }: Context<'_>) -> Result<()> {
         Some(_) => Err(Error::new(ErrorKind::Denied, "a model may not be a file or a folder")),
         None => job.check(),
     }
+}
+
+/// Whether the user has named more than one of them. A mail and its attachments are one input.
+fn are_several(media: &[Media]) -> bool {
+    media.iter().filter(|one| !one.is_attached).count() > 1
 }
 
 fn kinds(media: &[Media]) -> Vec<MediaKind> {

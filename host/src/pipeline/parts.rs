@@ -3,10 +3,11 @@
 use medialens_document::ReadBy;
 use medialens_plugin_api::{MediaKind, Output};
 
-use super::{Context, speech};
+use super::{Context, are_several, speech};
 use crate::{
     dispatch::{Model, Outcome, Trail},
-    error::Result,
+    error::{Error, Result},
+    expand::is_mail,
     fetch::Media,
     normalize::{Pages, Prepared, Target, split_text},
     note::Note,
@@ -53,7 +54,7 @@ pub(super) async fn prepare(
             prepared.add_ocr_text(read.map(|page| (page.number, page.text())));
         }
         trail = trail.then(spent);
-        all.append(name.iter().fold(prepared, |it, name| it.among_others(index + 1, name)));
+        all.append(among(prepared, media, index));
     }
     trail.note(all.notes.drain(..));
     if let Some(reading) = shown.filter(|_| has_whole(model, shown)) {
@@ -64,27 +65,30 @@ pub(super) async fn prepare(
 
 /// What [`prepare`] would give, but for transcripts and OCR, so that nobody is called.
 pub(super) async fn outline(cx: Context<'_>, model: &Model, media: &[Media]) -> Result<Prepared> {
-    let (mut all, mut target) = (Prepared::default(), target(cx, model, media));
+    let mut target = target(cx, model, media);
     if model.limits().wants_document {
         let first = cx.job.preparation.pages.ranges().iter().map(|range| *range.start()).min();
         target = beside_document(target, first.unwrap_or(1));
     }
+    prepare_all(cx, media, &target).await
+}
+
+/// Normalizes media that go together. A note stands in for a transcript.
+pub(crate) async fn prepare_all(
+    cx: Context<'_>,
+    media: &[Media],
+    target: &Target,
+) -> Result<Prepared> {
+    let mut all = Prepared::default();
     for (index, one) in media.iter().enumerate() {
-        all.append(match (prepare_one(cx, one, &target).await, name_among(media, index)) {
-            (prepared, None) => prepared?,
-            (Ok(prepared), Some(name)) => prepared.among_others(index + 1, &name),
-            (Err(cause), Some(name)) => return Err(cause.context(name)),
-        });
+        let prepared = prepare_one(cx, one, target).await;
+        let named = |cause| name_among(media, index).into_iter().fold(cause, Error::context);
+        all.append(among(prepared.map_err(named)?, media, index));
     }
     Ok(all)
 }
 
-/// Normalizes one input. A note stands in for a transcript.
-pub(crate) async fn prepare_one(
-    cx: Context<'_>,
-    media: &Media,
-    target: &Target,
-) -> Result<Prepared> {
+async fn prepare_one(cx: Context<'_>, media: &Media, target: &Target) -> Result<Prepared> {
     let mut prepared = cx.stages.normalizer.prepare(media, target, cx.scope).await?;
     if prepared.wants_transcript {
         let route = cx.stages.providers.config.settings.routes.of(MediaKind::Audio).join("` or `");
@@ -100,7 +104,9 @@ fn target(cx: Context<'_>, model: &Model, media: &[Media]) -> Target {
     let target = model.target(cx.job.preparation.clone());
     // Data is cut later, between the rows of its tables.
     let target = Target { splits_text: cx.job.output != Output::Json, ..target };
-    target.share(media.iter().filter(|media| media.kind != MediaKind::Text).count())
+    target.share(
+        media.iter().filter(|media| media.kind != MediaKind::Text && !is_mail(media)).count(),
+    )
 }
 
 /// The document has the other pages, and its own notes on them.
@@ -112,7 +118,16 @@ fn beside_document(mut target: Target, first_page: u32) -> Target {
 /// What to call an input, if there are several.
 fn name_among(media: &[Media], index: usize) -> Option<String> {
     let name = || media[index].file_name.clone().unwrap_or_else(|| format!("input {}", index + 1));
-    (media.len() > 1).then(name)
+    (media[index].is_attached || are_several(media)).then(name)
+}
+
+fn among(mut prepared: Prepared, media: &[Media], index: usize) -> Prepared {
+    prepared.parts.iter_mut().for_each(|part| part.input = index);
+    match name_among(media, index) {
+        Some(name) if media[index].is_attached => prepared.attached_as(&name),
+        Some(name) => prepared.among_others(index + 1, &name),
+        None => prepared,
+    }
 }
 
 /// Adds the transcript of any sound that the model cannot take, and gives what that cost.

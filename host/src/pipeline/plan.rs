@@ -6,10 +6,13 @@ use bytes::Bytes;
 use futures_util::TryStreamExt;
 use medialens_plugin_api::{ImageTokens, Limits, MediaKind, Output, Task};
 
-use super::{Context, consult, empty_route, extract, kept::Entry, kinds, parts, route};
+use super::{
+    Context, consult, e_invoice, empty_route, expand, extract, kept::Entry, kinds, parts, route,
+};
 use crate::{
     dispatch::{Model, Question},
     error::Result,
+    expand::Expanded,
     fetch::Media,
     normalize::{Part, Prepared},
     note::Note,
@@ -29,7 +32,17 @@ pub(crate) struct Plan {
     pub input_tokens: u64,
 }
 
-pub(crate) async fn plan(cx: Context<'_>, media: &[Media]) -> Result<Plan> {
+/// There is none for an e-invoice that answers the job itself.
+pub(crate) async fn plan(cx: Context<'_>, media: &[Media]) -> Result<(Option<Plan>, Vec<Note>)> {
+    let Expanded { media, mut notes } = expand(cx, media).await?;
+    if e_invoice::find(cx, &media).await?.is_some() {
+        notes.push(e_invoice::NOTE.into());
+        return Ok((None, notes));
+    }
+    Ok((Some(for_model(cx, &media).await?), notes))
+}
+
+async fn for_model(cx: Context<'_>, media: &[Media]) -> Result<Plan> {
     let route = route(cx, media).await?;
     let model = route.first().ok_or_else(empty_route)?.model.clone()?;
     if Entry::claim(cx, media, &route).await?.recall_any(&route).await.is_some() {

@@ -26,6 +26,7 @@ pub(super) fn reader(Context { stages, job, scope, .. }: Context<'_>) -> Reader<
         cache: stages.cache.as_ref(),
         job,
         scope,
+        rendered: &[],
     }
 }
 
@@ -40,17 +41,29 @@ pub(super) async fn for_model(
         return Ok(None);
     }
     let pages = cx.job.preparation.pages.clone();
-    of_all(cx, if model.limits().wants_document { pages.or_all() } else { pages }, media)
-        .await
-        .map(Some)
+    match model.limits().wants_document {
+        true => by(Reader { rendered: &["text/html"], ..reader(cx) }, cx, pages.or_all(), media)
+            .await
+            .map(Some),
+        false => of_all(cx, pages, media).await.map(Some),
+    }
 }
 
 /// The documents of these inputs. What cannot be read is left unchecked, and costs no answer.
 pub(super) async fn of_all(cx: Context<'_>, pages: Pages, media: &[Media]) -> Outcome<Reading> {
+    by(reader(cx), cx, pages, media).await
+}
+
+async fn by(
+    reader: Reader<'_>,
+    cx: Context<'_>,
+    pages: Pages,
+    media: &[Media],
+) -> Outcome<Reading> {
     let mut reading = Reading::default();
     for one in media {
         let mut read = Vec::new();
-        let outcome = add(cx, one, &pages, &mut read, &mut reading).await;
+        let outcome = add(reader, cx, one, &pages, &mut read, &mut reading).await;
         reading.documents.push(Document::from_pages(read));
         if let Err(failure) = outcome {
             cx.scope.check().map_err(|ended| reading.trail.ending_in(ended))?;
@@ -65,6 +78,7 @@ pub(super) async fn of_all(cx: Context<'_>, pages: Pages, media: &[Media]) -> Ou
 }
 
 async fn add(
+    reader: Reader<'_>,
     cx: Context<'_>,
     media: &Media,
     chosen: &Pages,
@@ -72,7 +86,7 @@ async fn add(
     reading: &mut Reading,
 ) -> Outcome<()> {
     let (Opened { mut pages, count, has_speech, notes }, mut page_notes) =
-        (reader(cx).open(media, chosen).await?, PageNotes::default());
+        (reader.open(media, chosen).await?, PageNotes::default());
     let meter = (count > 1).then(|| Meter::of_steps(cx.scope));
     while let Some(one) = pages.try_next().await? {
         page_notes.add(one.page.number, one.all_notes());
@@ -83,7 +97,8 @@ async fn add(
         read.push(one.page);
         meter.iter().for_each(|meter| meter.report("reading", read.len() as u64, count as u64));
     }
-    reading.omissions.extend(notes.into_iter().chain(page_notes.gathered()));
+    let named = |note: Note| if media.is_attached { note.about(media.name()) } else { note };
+    reading.omissions.extend(notes.into_iter().chain(page_notes.gathered()).map(named));
     if has_speech {
         let (answer, trail) = speech::transcript(cx, media).await?;
         reading.trail.spend(trail.usage);
@@ -92,26 +107,8 @@ async fn add(
     Ok(())
 }
 
-/// The record of `read`. The texts of several inputs follow each other.
-pub(super) async fn record(cx: Context<'_>, media: &[Media]) -> Outcome<Record> {
-    let (mut whole, mut text) = (Record::default(), String::new());
-    for one in media {
-        text += if text.is_empty() { "" } else { "\n" };
-        let mut stretches = read(cx, one).boxed();
-        while let Some(mut stretch) = stretches.try_next().await? {
-            text += stretch.text.as_deref().unwrap_or("");
-            whole.page_details.append(&mut stretch.page_details);
-            whole.notes.append(&mut stretch.notes);
-            whole.left_out.append(&mut stretch.left_out);
-            (whole.provider, whole.usage, whole.cached) =
-                (stretch.provider, stretch.usage, stretch.cached);
-        }
-    }
-    Ok(Record { text: Some(text), ..whole })
-}
-
 /// The text of an input in stretches, of which the last has the notes.
-pub(crate) fn read<'a>(
+pub(super) fn read<'a>(
     cx: Context<'a>,
     media: &'a Media,
 ) -> impl Stream<Item = Outcome<Record>> + Send + 'a {
@@ -120,8 +117,11 @@ pub(crate) fn read<'a>(
         if matches!(media.kind, MediaKind::Audio | MediaKind::Video) {
             return Outcome::Ok(stream::iter([transcript(cx, media).await]).boxed());
         }
-        let Opened { pages, count, notes, .. } =
-            reader(cx).open(media, &cx.job.preparation.pages.clone().or_all()).await?;
+        let rendered: &[&str] =
+            if cx.job.format == TextFormat::Markdown { &["text/html", "text/csv"] } else { &[] };
+        let Opened { pages, count, notes, .. } = Reader { rendered, ..reader(cx) }
+            .open(media, &cx.job.preparation.pages.clone().or_all())
+            .await?;
         let meter = (count > 1).then(|| Meter::of_steps(cx.scope));
         let writer = Writer { trail: Trail::noting(notes), count, meter, ..Writer::default() };
         let stretches = stream::try_unfold(Some((pages, writer)), move |state| async move {

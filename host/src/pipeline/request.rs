@@ -23,6 +23,8 @@ pub(super) struct Requests<'a> {
     pub cx: Context<'a>,
     pub model: &'a Model,
     pub kinds: Vec<MediaKind>,
+    /// The user wants one request about several inputs, which is therefore never split.
+    pub are_several: bool,
     /// How the parts belong together.
     pub guidance: Vec<String>,
     pub document: Option<&'a RawValue>,

@@ -14,6 +14,7 @@ use crate::{
     error::{self, Result},
     evidence::{self, Evidence, EvidenceStatus, Grounds},
     fetch::Media,
+    job::Job,
     normalize::Part,
     read::Reading,
     run::Scope,
@@ -31,10 +32,10 @@ pub(super) struct Verdict {
 pub(super) async fn verify(
     cx: Context<'_>,
     media: &[Media],
-    answer: &Answer,
+    data: &Value,
+    citations: &BTreeMap<String, Citation>,
     shown: Option<Reading>,
 ) -> Outcome<Verdict> {
-    let Some(data) = answer.data() else { return Ok(Verdict::default()) };
     let (was_shown, mut verdict) = (shown.is_some(), Verdict::default());
     let reading = match shown {
         None if cx.job.wants_evidence() => {
@@ -42,7 +43,6 @@ pub(super) async fn verify(
         }
         shown => shown,
     };
-    let mut doubts = Vec::new();
     match reading {
         Some(reading) => {
             verdict.trail = reading.trail.clone();
@@ -51,26 +51,32 @@ pub(super) async fn verify(
                 verdict.trail.note([note]);
             }
             let reading = Arc::new(reading);
-            verdict.evidence =
-                Some(gather(cx, media, reading, data, &answer.citations, was_shown).await?);
+            verdict.evidence = Some(gather(cx, media, reading, data, citations, was_shown).await?);
         }
         None => {
-            let reviews =
-                answer.citations.iter().map(|(at, it)| Some((at.clone(), it.review.clone()?)));
-            doubts.extend(reviews.flatten());
+            let reviews = citations.iter().map(|(at, it)| Some((at.clone(), it.review.clone()?)));
+            reviews.flatten().for_each(|(pointer, review)| verdict.doubt(&pointer, &review));
         }
     }
-    for (check, failure) in cx.job.schema.iter().flat_map(|schema| schema.run_checks(data)) {
-        if let Some(failure) = failure {
-            let review = format!("the check `{}` failed: {}", check.rule, failure.explanation);
-            doubts.extend(failure.pointers.into_iter().map(|pointer| (pointer, review.clone())));
-        }
-        verdict.checks.push(check);
-    }
-    for (pointer, review) in doubts {
-        evidence::doubt(verdict.evidence.get_or_insert_default(), &pointer, &review);
-    }
+    verdict.check(cx.job, data);
     Ok(verdict)
+}
+
+impl Verdict {
+    /// Runs the schema's rules, and doubts the values of those that fail.
+    pub fn check(&mut self, job: &Job, data: &Value) {
+        for (check, failure) in job.schema.iter().flat_map(|schema| schema.run_checks(data)) {
+            if let Some(failure) = failure {
+                let review = format!("the check `{}` failed: {}", check.rule, failure.explanation);
+                failure.pointers.iter().for_each(|pointer| self.doubt(pointer, &review));
+            }
+            self.checks.push(check);
+        }
+    }
+
+    pub fn doubt(&mut self, pointer: &str, review: &str) {
+        evidence::doubt(self.evidence.get_or_insert_default(), pointer, review);
+    }
 }
 
 /// Puts failed checks to the model, once. Its second answer stands only if more checks pass, and
@@ -138,7 +144,7 @@ pub(super) async fn ask_again_if_checks_fail(
     Ok(Answer { trail, is_cached, ..second })
 }
 
-async fn gather(
+pub(super) async fn gather(
     cx: Context<'_>,
     media: &[Media],
     reading: Arc<Reading>,

@@ -1,6 +1,7 @@
 //! Turns media into the pages of a [`Document`], from a text layer where that is sound and by OCR
 //! where it is not. No chat model takes part.
 
+mod authored;
 mod ocr;
 mod tesseract;
 
@@ -37,6 +38,8 @@ pub(crate) struct Reader<'a> {
     pub cache: Option<&'a Cache>,
     pub job: &'a Job,
     pub scope: &'a Scope,
+    /// The types of text that are read as a browser or a spreadsheet would show them.
+    pub rendered: &'a [&'a str],
 }
 
 /// An input's pages, which are read as they are asked for.
@@ -98,6 +101,7 @@ impl<'a> Reader<'a> {
         let mut has_speech = media.kind == MediaKind::Audio;
         let (pages, count, notes) = match media.kind {
             MediaKind::Audio => (stream::empty().boxed(), 0, Vec::new()),
+            _ if self.is_authored(media) => self.authored(media, preparation).await?,
             MediaKind::Image | MediaKind::Document => {
                 let total = self.normalizer.inspect(media, &preparation, self.scope).await?.pages;
                 let (numbers, left_out) =
@@ -130,20 +134,25 @@ impl<'a> Reader<'a> {
         Ok(Opened { pages, count, has_speech, notes })
     }
 
+    fn pictures_to_read(self) -> Pictures {
+        match self.job.ocr {
+            Ocr::Auto => Pictures::OfUnread,
+            Ocr::Always => Pictures::OfAll,
+            Ocr::Never => Pictures::None,
+        }
+    }
+
     fn pictures(self, pictures: Vec<(u32, Media)>) -> BoxStream<'a, Result<PageRead>> {
         let read = move |(number, picture): (u32, Media)| async move {
             let sheet = Sheet { number, ..Sheet::default() };
-            self.complete(sheet, Unread::Page, Some((&picture, number)), PageRead::default()).await
+            self.complete(sheet, Unread::Page, Some((&picture, number)), PageRead::of(&picture))
+                .await
         };
         stream::iter(pictures).map(read).buffered(self.normalizer.threads).boxed()
     }
 
     fn pdf(self, media: &'a Media, numbers: Vec<u32>) -> BoxStream<'a, Result<PageRead>> {
-        let pictures = match self.job.ocr {
-            Ocr::Auto => Pictures::OfUnread,
-            Ocr::Always => Pictures::OfAll,
-            Ocr::Never => Pictures::None,
-        };
+        let pictures = self.pictures_to_read();
         let runs = stream::try_unfold((numbers, 0), move |(numbers, done)| async move {
             let pages = Vec::from_iter(numbers.iter().copied().skip(done).take(RUN_PAGES));
             if pages.is_empty() {
@@ -155,6 +164,7 @@ impl<'a> Reader<'a> {
             Ok(Some((stream::iter(surveyed).map(Ok), (numbers, done))))
         });
         let finish = move |Surveyed { content, notes, is_protected, picture: drawn }| async move {
+            let is_protected = is_protected || media.nesting.is_protected;
             let read = PageRead { notes, is_protected, ..PageRead::default() };
             match content {
                 Found::Whole(page) => Ok(PageRead { page, ..read }),
@@ -203,6 +213,10 @@ fn picture(bytes: Bytes) -> Result<Media> {
 }
 
 impl PageRead {
+    fn of(media: &Media) -> Self {
+        Self { is_protected: media.nesting.is_protected, ..Self::default() }
+    }
+
     /// Its notes, with one for its gap.
     pub fn all_notes(&self) -> impl Iterator<Item = Note> {
         let note = |(gap, cause): &(Gap, Error)| match gap {

@@ -15,6 +15,8 @@ pub struct Pdf {
     /// From object 3 on.
     objects: Vec<Vec<u8>>,
     pages: String,
+    /// The names and specifications of its embedded files.
+    files: String,
 }
 
 impl Default for Pdf {
@@ -31,7 +33,7 @@ impl Default for Pdf {
             stream(picture, &super::pictures::quadrants(16, 16)),
             stream(&format!("/Subtype /Form /BBox [0 0 9 9] {RESOURCES}"), b"/Itself Do"),
         ];
-        Self { objects, pages: String::new() }
+        Self { objects, pages: String::new(), files: String::new() }
     }
 }
 
@@ -52,9 +54,17 @@ impl Pdf {
         self.add_page(&format!("/Contents [{}]", content.repeat(times)))
     }
 
+    pub fn embedding(mut self, name: &str, bytes: &[u8]) -> Self {
+        let file = self.add(stream("/Type /EmbeddedFile", bytes));
+        self.files += &format!("({name}) << /F ({name}) /EF << /F {file} >> >> ");
+        self
+    }
+
     pub fn bytes(self) -> Vec<u8> {
         let (kids, count) = (&self.pages, self.pages.matches('R').count());
-        let catalog = b"<< /Type /Catalog /Pages 2 0 R >>".to_vec();
+        let names = format!("/Names << /EmbeddedFiles << /Names [{}] >> >> ", self.files);
+        let names = if self.files.is_empty() { "" } else { &names };
+        let catalog = Vec::from(format!("<< /Type /Catalog /Pages 2 0 R {names}>>"));
         let tree =
             format!("<< /Type /Pages /Kids [{kids}] /Count {count} /MediaBox [0 0 612 792] >>");
         let (mut file, mut index) = (b"%PDF-1.7\n".to_vec(), String::new());

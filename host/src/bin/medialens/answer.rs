@@ -93,7 +93,7 @@ struct Checking {
 #[command(next_help_heading = "Results")]
 struct Grouping {
     /// Send all the inputs in one request, for one answer
-    #[arg(long)]
+    #[arg(long, conflicts_with = "per_attachment")]
     together: bool,
     /// Give an answer for each page
     #[arg(long, conflicts_with = "together")]
@@ -184,6 +184,7 @@ impl Common {
         shape: Shape<'_>,
         session: &Session,
     ) -> Result<Exit> {
+        let job = self.sources.apply(job);
         let job = self.asking.apply(if grouping.per_page { job.per_page() } else { job });
         // Before the inputs and the host, which make /dev/stdout lead to stderr.
         let file = self.output_file(shape, grouping)?;
@@ -198,7 +199,8 @@ impl Common {
             return dry_run::run(&call, &job, &inputs, together, session).await;
         }
 
-        let is_single = grouping.together || (inputs.is_single() && !grouping.per_page);
+        let is_single = grouping.together
+            || (inputs.is_single() && !grouping.per_page && !self.sources.per_attachment);
         let as_records = session.json || (shape.is_extraction && !is_single);
         let mut results = Results::new(session, file, is_single, as_records);
         let outcome = match together {

@@ -31,18 +31,21 @@ pub struct Global {
 #[derive(Args)]
 #[command(next_help_heading = "Inputs")]
 pub struct Sources {
-    /// Files, folders, URLs, or - for stdin
+    /// Files, folders, archives, URLs, or - for stdin
     #[arg(value_name = "INPUT", required_unless_present = "from")]
     pub inputs: Vec<OsString>,
     /// Also read a path or URL from each line of this file, or of stdin for -
     #[arg(long, value_name = "FILE")]
     pub from: Option<PathBuf>,
-    /// In folders, take only the files that match, such as '*.pdf'
+    /// In folders and archives, take only the files that match, such as '*.pdf'
     #[arg(long, value_name = "GLOB")]
     pub include: Vec<String>,
-    /// In folders, leave out the files and folders that match
+    /// In folders and archives, leave out the files and folders that match
     #[arg(long, value_name = "GLOB")]
     pub exclude: Vec<String>,
+    /// Take each attachment of a mail or a PDF as an input of its own
+    #[arg(long)]
+    pub per_attachment: bool,
 }
 
 /// How to read it.
@@ -52,7 +55,7 @@ pub struct Reading {
     /// The pages to read, such as 1-3,7 or 10- or all [default: the first 50; all for extraction by local]
     #[arg(long)]
     pub pages: Option<Pages>,
-    /// The password of encrypted PDFs
+    /// The password of encrypted PDFs and zip files
     #[arg(long, env = "MEDIALENS_PASSWORD", hide_env_values = true)]
     pub password: Option<String>,
     /// Shrink a very long image whole, instead of cutting it into legible tiles
@@ -86,6 +89,10 @@ pub struct Asking {
 }
 
 impl Sources {
+    pub fn apply(&self, job: Job) -> Job {
+        if self.per_attachment { job.per_attachment() } else { job }
+    }
+
     /// The arguments and the list.
     pub fn named(&self) -> impl Iterator<Item = &Path> {
         self.inputs.iter().map(Path::new).chain(self.from.as_deref())

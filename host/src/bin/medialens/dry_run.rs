@@ -26,12 +26,8 @@ pub async fn run(
         let sources = Vec::from_iter(all.iter().map(Input::source)).join("; ");
         print(&mut reports, &sources, call.estimate(job, &all).await)?;
     } else {
-        let job = job.clone();
-        let work = move |call: Call, input| {
-            let job = job.clone();
-            async move { call.estimate(&job, &[input]).await }
-        };
-        reports.each(call, inputs, work, print).await?;
+        let work = async |call: Call, job, input| call.estimate(&job, &[input]).await;
+        reports.each(call, job, inputs, work, print).await?;
     }
     let (count, failures) = (text::count(reports.count, "input"), reports.failures);
     let line = format!("total: {count}, {failures} failing; {}", summary(total));
@@ -46,6 +42,9 @@ pub async fn run(
 fn show(source: &str, estimate: &Estimate) -> String {
     if estimate.cached {
         return format!("{source}: cached, so nothing is sent");
+    }
+    if estimate.provider.is_empty() {
+        return format!("{source}: nothing is sent: {}", estimate.notes.join("; "));
     }
     let model = estimate.model.as_ref().map(|model| format!(", {model}")).unwrap_or_default();
     let notes = estimate.notes.iter().map(|note| format!("note: {note}"));

@@ -14,21 +14,21 @@ use crate::{
 pub struct Inspect {
     #[command(flatten)]
     sources: Sources,
-    /// The password of encrypted PDFs
+    /// The password of encrypted PDFs and zip files
     #[arg(long, env = "MEDIALENS_PASSWORD", hide_env_values = true)]
     password: Option<String>,
 }
 
 impl Inspect {
     pub async fn run(self, session: &Session) -> Result<Exit> {
-        let job = self.password.into_iter().fold(Job::describe(), Job::password);
+        let job =
+            self.sources.apply(self.password.into_iter().fold(Job::describe(), Job::password));
         let call = session.call(session.builder()?, &job, None).await?;
-        let work = move |call: Call, input| {
-            let job = job.clone();
-            async move { call.inspect(&job, &input).await }
-        };
+        let work = async |call: Call, job, input| call.inspect(&job, &input).await;
         let (inputs, mut reports) = (session.inputs(&self.sources, None)?, Reports::new(session));
-        reports.each(&call, &inputs, work, |all, source, it| all.print(source, it, show)).await?;
+        reports
+            .each(&call, &job, &inputs, work, |all, source, it| all.print(source, it, show))
+            .await?;
         Ok(Exit::after(reports.failures))
     }
 }

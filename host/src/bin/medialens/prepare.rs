@@ -94,7 +94,10 @@ enum Place {
 
 impl Prepare {
     pub async fn run(self, session: &Session) -> Result<Exit> {
-        let job = self.provider.iter().fold(self.reading.apply(Job::describe()), Job::provider);
+        let job = self
+            .provider
+            .iter()
+            .fold(self.sources.apply(self.reading.apply(Job::describe())), Job::provider);
         let job =
             self.timeout.into_iter().fold(self.model.iter().fold(job, Job::model), Job::timeout);
         let mut options = PrepareOptions::default();
@@ -110,15 +113,13 @@ impl Prepare {
 
         let out_dir = (!self.data_url).then_some(self.out_dir.as_path());
         let mut folder = out_dir.map(Folder::create).transpose()?;
-        let work = move |call: Call, input| {
-            let job = job.clone();
-            async move { call.prepare(&job, &input, options).await }
-        };
+        let work =
+            move |call: Call, job, input| async move { call.prepare(&job, &input, options).await };
         let print = |reports: &mut Reports<'_>, source: &str, outcome: medialens::Result<_>| {
             reports.print(source, outcome.and_then(|it| deliver(it, folder.as_mut())), show)
         };
         let mut reports = Reports::new(session);
-        reports.each(&call, &session.inputs(&self.sources, out_dir)?, work, print).await?;
+        reports.each(&call, &job, &session.inputs(&self.sources, out_dir)?, work, print).await?;
         Ok(Exit::after(reports.failures))
     }
 }

@@ -36,7 +36,7 @@ pub struct Read {
     /// The pages to read, such as 1-3,7 or 10- [default: all]
     #[arg(long)]
     pages: Option<Pages>,
-    /// The password of encrypted PDFs
+    /// The password of encrypted PDFs and zip files
     #[arg(long, env = "MEDIALENS_PASSWORD", hide_env_values = true)]
     password: Option<String>,
     /// When to read pictures with OCR
@@ -75,7 +75,7 @@ impl Read {
         let job = self.ocr_language.into_iter().fold(job, Job::ocr_language);
         let job = self.language.into_iter().fold(job, Job::language);
         let job = self.timeout.into_iter().fold(job, Job::timeout);
-        let job = if self.words { job.words() } else { job };
+        let job = self.sources.apply(if self.words { job.words() } else { job });
 
         let folder = self.out_dir.as_deref().map(Folder::create).transpose()?;
         let inputs = session.inputs(&self.sources, self.out_dir.as_deref())?;
@@ -84,14 +84,15 @@ impl Read {
         let call = session.call(builder, &job, Some(forecast.clone())).await?;
 
         let as_records = session.json || self.words;
-        let mut results = Results::new(session, None, inputs.is_single(), as_records);
+        let is_single = inputs.is_single() && !self.sources.per_attachment;
+        let mut results = Results::new(session, None, is_single, as_records);
         let outcome = match folder {
             Some(folder) => {
                 let extension = if self.format == TextFormat::Markdown { "md" } else { "txt" };
                 let files = Files { folder, extension, as_records, session };
                 files.write_each(&call, &job, &inputs, &mut results, &forecast).await
             }
-            None if inputs.is_single() && !as_records => {
+            None if is_single && !as_records => {
                 let input = session::list(&inputs)?.next().ok_or_else(no_inputs)?;
                 stream(&call, &job, &input, &mut results, session).await
             }

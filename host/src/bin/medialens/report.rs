@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use medialens::{Batch, Call, Input, Inputs, PreparedPart, Status, text};
+use medialens::{Batch, Call, Input, Inputs, Job, PreparedPart, Status, text};
 use serde::Serialize;
 use serde_json::json;
 
@@ -27,15 +27,16 @@ impl<'a> Reports<'a> {
     pub async fn each<T: Send + 'static, F>(
         &mut self,
         call: &Call,
+        job: &Job,
         inputs: &Inputs,
-        work: impl Fn(Call, Input) -> F + Send + 'static,
+        work: impl Fn(Call, Job, Input) -> F + Send + Sync + 'static,
         mut report: impl FnMut(&mut Self, &str, medialens::Result<T>) -> Result<()>,
     ) -> Result<()>
     where
         F: Future<Output = medialens::Result<T>> + Send + 'static,
     {
-        let mut batch = call.each(session::list(inputs)?, move |call, input| {
-            let (source, work) = (input.source(), work(call, input));
+        let mut batch = call.each(job, session::list(inputs)?, move |call, job, input| {
+            let (source, work) = (input.source(), work(call, job, input));
             async move { (source, work.await) }
         });
         let session = self.session;

@@ -8,7 +8,7 @@ use futures_util::{StreamExt, stream};
 use medialens_plugin_api::{MediaKind, Task};
 use serde::Serialize;
 
-use super::{Call, batch::Stop, records};
+use super::{Call, batch::Stop, records, split::Split};
 use crate::{
     error::{self, Result},
     fetch::Input,
@@ -19,6 +19,9 @@ use crate::{
 
 /// How much of a message is shown to the model with each of its media.
 const GUIDING_CHARS: usize = 2000;
+
+/// How many files of one archive are put into words.
+const MAX_MEMBERS: usize = 32;
 
 /// How [`Call::understand`] treats the media of a message.
 #[derive(Clone, Debug)]
@@ -78,7 +81,7 @@ pub struct Understanding {
     pub text: String,
     /// Whether the message held the tag `[[audio_as_voice]]`.
     pub audio_as_voice: bool,
-    /// One for each distinct reference, in the order of the message.
+    /// One for each distinct reference and each file in an archive, in the order of the message.
     pub records: Vec<Record>,
 }
 
@@ -119,24 +122,46 @@ impl Call {
         let distinct = message.media.iter().filter(|reference| seen.insert(*reference));
         let items: Vec<_> =
             distinct.map(|reference| self.read_item(reference, &message.text, options)).collect();
-        let records: Vec<Record> = stream::iter(items).buffered(self.stages.jobs).collect().await;
+        let records: Vec<Record> = stream::iter(items).buffered(self.stages.jobs).concat().await;
         let text = sections::render(&message.text, &records);
         Ok(Understanding { text, audio_as_voice: message.audio_as_voice, records })
     }
 
-    async fn read_item(&self, reference: &str, words: &str, options: &UnderstandOptions) -> Record {
-        let (input, words, for_kind) =
+    /// An archive gives a record for each of its members.
+    async fn read_item(
+        &self,
+        reference: &str,
+        words: &str,
+        options: &UnderstandOptions,
+    ) -> Vec<Record> {
+        let (input, words, own) =
             (Input::from_message(reference), words.to_owned(), options.clone());
-        let read = |call: Self, _| async move {
-            match call.fetch(&input).await {
-                Ok(media) => {
-                    call.record_of(&for_kind.job_for(media.kind, &words), &media, &Stop::default())
-                        .await
+        let read = |call: Self, job: Job| async move {
+            let mut members = match call.split(&job, input.clone()).await {
+                Split::One(one) => return vec![call.read_one(&one.input, &words, &own).await],
+                Split::Many(members) => members,
+            };
+            let mut records = Vec::new();
+            while let Some(member) = members.next().await {
+                if records.len() == MAX_MEMBERS {
+                    let rest = format!("only the first {MAX_MEMBERS} files of an archive are read");
+                    records.push(records::failed(&input, error::too_large(rest)));
+                    break;
                 }
-                Err(error) => records::failed(&input, error),
+                records.push(call.read_one(&member.input, &words, &own).await);
             }
+            records
         };
-        let mut record = self.spawn(&options.job, read).await;
+        self.spawn(&options.job, read).await
+    }
+
+    async fn read_one(&self, input: &Input, words: &str, options: &UnderstandOptions) -> Record {
+        let mut record = match self.fetch(input).await {
+            Ok(media) => {
+                self.record_of(&options.job_for(media.kind, words), &media, &Stop::default()).await
+            }
+            Err(error) => records::failed(input, error),
+        };
         if let (Some(text), Some(limit)) = (&record.text, options.max_chars)
             && let Some(short) = shorten(text, limit.get())
         {

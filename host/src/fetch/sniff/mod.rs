@@ -10,10 +10,13 @@ mod tests;
 mod text;
 mod types;
 
+use std::io::BufReader;
+
+use medialens_containers::types as holders;
 use medialens_plugin_api::MediaKind;
 
-use self::types::kind_of;
 pub(crate) use self::types::{extension, mime_of_extension};
+use self::types::{is_holder, kind_of};
 use super::Content;
 use crate::error::{self, Error, Result};
 
@@ -33,13 +36,15 @@ pub(crate) fn sniff(
     if head.is_empty() {
         return Err(error::corrupt("it is empty (0 bytes)"));
     }
-    let mime = if is_pdf(&head, content)? {
+    let declared = content_type.and_then(|value| value.split(';').next());
+    let declared = declared.map(|mime| mime.trim().to_ascii_lowercase());
+    let named = name.and_then(|name| mime_of_extension(name.rsplit_once('.')?.1));
+    let hints: Vec<&str> = named.into_iter().chain(declared.as_deref()).collect();
+    let mime = if let Some(mime) = container_mime(&head, content, &hints)? {
+        mime
+    } else if is_pdf(&head, content)? {
         "application/pdf"
     } else if let Some(start) = text::decode(&head) {
-        let declared = content_type.and_then(|value| value.split(';').next());
-        let declared = declared.map(|mime| mime.trim().to_ascii_lowercase());
-        let named = name.and_then(|name| mime_of_extension(name.rsplit_once('.')?.1));
-        let hints: Vec<&str> = named.into_iter().chain(declared.as_deref()).collect();
         let is_whole = content.len() == head.len() as u64;
         let mime = text::mime(&start, is_whole, &hints).ok_or_else(|| unsupported(&head))?;
         check_promises(mime, &hints)?;
@@ -48,6 +53,14 @@ pub(crate) fn sniff(
         binary_mime(&head, content)?.ok_or_else(|| unsupported(&head))?
     };
     Ok((kind_of(mime), mime))
+}
+
+/// An archive, a mail or an Office file. They come first, since they may hold any other.
+fn container_mime(head: &[u8], content: &Content, hints: &[&str]) -> Result<Option<&'static str>> {
+    let binary = holders::of_binary(head, BufReader::new(content.reader()))?;
+    // What follows the headers of a mail need not be text.
+    let start = || text::decode(head).or_else(|| text::decode(&head[..head.len().min(512)]));
+    Ok(binary.or_else(|| holders::of_text(&start()?, hints.contains(&holders::EML))))
 }
 
 /// Readers accept a PDF after some junk, but text that merely quotes the header is not one.
@@ -126,7 +139,8 @@ fn stream_mime(bytes: &[u8]) -> Option<&'static str> {
 
 /// Refuses text whose name or declared type promises media.
 fn check_promises(mime: &str, hints: &[&str]) -> Result<()> {
-    let is_media = |mime: &str| kind_of(mime) != MediaKind::Text;
+    // Programs export HTML and CSV under the name of an Office file, and Office opens them.
+    let is_media = |mime: &str| kind_of(mime) != MediaKind::Text && !is_holder(mime);
     let Some(promise) = hints.iter().find(|hint| is_media(hint) && !is_media(mime)) else {
         return Ok(());
     };
@@ -149,24 +163,15 @@ fn unsupported(head: &[u8]) -> Error {
     let Some(known) =
         infer::get(head).filter(|known| mime_of_extension(known.extension()).is_none())
     else {
-        return error::unsupported("it is not a known type of image, audio, video, PDF or text");
+        return error::unsupported(
+            "it is not a known type of image, audio, video, document, archive or text",
+        );
     };
-    // `infer` knows an Office file only if its entries come in one of two orders.
-    let office =
-        [("word/", "docx"), ("xl/", "xlsx"), ("ppt/", "pptx")].into_iter().find(|(folder, _)| {
-            known.extension() == "zip"
-                && head.windows(64).any(|entry| {
-                    entry.starts_with(b"PK\x03\x04") && entry[30..].starts_with(folder.as_bytes())
-                })
-        });
-    let extension = office.map_or(known.extension(), |(_, extension)| extension);
+    let extension = known.extension();
     let (what, hint) = match extension {
         "elf" | "exe" | "dll" | "mach" | "wasm" => ("executable", None),
-        "zip" | "tar" | "gz" | "bz2" | "xz" | "zst" | "7z" | "rar" => {
-            ("archive", Some("unpack it first"))
-        }
-        "doc" | "docx" | "xls" | "xlsx" | "ppt" | "pptx" | "odt" | "ods" | "odp" | "rtf"
-        | "epub" | "ps" => ("document", Some("export it as a PDF")),
+        "bz2" | "xz" | "zst" | "7z" | "rar" => ("archive", Some("unpack it first")),
+        "ps" => ("document", Some("export it as a PDF")),
         _ => ("file", None),
     };
     let error = error::unsupported(format!("{extension} {what}s are not supported"));

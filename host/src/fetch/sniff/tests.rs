@@ -109,11 +109,9 @@ fn a_pdf_may_follow_junk() {
 
 #[test]
 fn other_known_types_are_refused_by_name() {
-    let zip = b"PK\x03\x04\x14\0\0\0\0\0 %PDF-1.4 startxref %%EOF";
-    let docx = [&zip[..], b"PK\x03\x04", &[0; 26], b"word/document.xml", &[0; 40]].concat();
     let elf = [&b"\x7fELF"[..], &[0; 60]].concat();
-    for (bytes, name) in
-        [(&zip[..], "zip archives"), (&docx, "docx"), (&elf, "executables"), (b"{\\rtf1 a}", "rtf")]
+    let rar = b"Rar!\x1a\x07\0 %PDF-1.4 startxref %%EOF";
+    for (bytes, name) in [(&rar[..], "rar archives"), (&elf, "executables"), (b"%!PS-Adobe", "ps")]
     {
         let error = sniff_bytes(bytes, "a.png", None).unwrap_err();
         assert_eq!(error.kind, ErrorKind::Unsupported);

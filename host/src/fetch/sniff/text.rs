@@ -31,7 +31,7 @@ pub(super) fn decode(head: &[u8]) -> Option<Cow<'_, str>> {
 /// The type of some text, or `None` for a format that is only written as text.
 pub(super) fn mime(start: &str, is_whole: bool, hints: &[&str]) -> Option<&'static str> {
     let start = start.trim_start();
-    if start.starts_with("{\\rtf") || start.starts_with("%!PS") {
+    if start.starts_with("%!PS") {
         return None;
     }
     let hinted = |mime: &str| hints.contains(&mime);

@@ -1,5 +1,6 @@
 //! The types that can be handled, with their file name extensions.
 
+use medialens_containers::types as holders;
 use medialens_plugin_api::MediaKind;
 
 /// Each type with its extensions, the usual one first.
@@ -16,6 +17,23 @@ const TYPES: &[(&str, &[&str])] = &[
     ("image/jxl", &["jxl"]),
     ("image/svg+xml", &["svg"]),
     ("application/pdf", &["pdf"]),
+    (holders::DOCX, &["docx", "docm", "dotx"]),
+    (holders::XLSX, &["xlsx", "xlsm", "xlsb"]),
+    (holders::PPTX, &["pptx", "pptm", "ppsx"]),
+    (holders::DOC, &["doc"]),
+    (holders::XLS, &["xls"]),
+    (holders::PPT, &["ppt", "pps"]),
+    (holders::ODT, &["odt"]),
+    (holders::ODS, &["ods"]),
+    (holders::ODP, &["odp"]),
+    (holders::RTF, &["rtf"]),
+    (holders::EPUB, &["epub"]),
+    (holders::EML, &["eml"]),
+    (holders::MSG, &["msg"]),
+    (holders::MBOX, &["mbox"]),
+    (holders::ZIP, &["zip"]),
+    (holders::TAR, &["tar"]),
+    (holders::GZIP, &["gz", "tgz"]),
     ("audio/wav", &["wav"]),
     ("audio/mpeg", &["mp3", "mpga"]),
     ("audio/flac", &["flac"]),
@@ -54,13 +72,21 @@ pub(crate) fn mime_of_extension(extension: &str) -> Option<&'static str> {
     TYPES.iter().find(|(_, extensions)| extensions.iter().any(is_it)).map(|(mime, _)| *mime)
 }
 
-/// Whatever is not a picture, a recording or a PDF counts as text.
+/// Whether it is the type of an archive, a mail or an Office file.
+pub(super) fn is_holder(mime: &str) -> bool {
+    [&holders::ARCHIVES[..], &holders::MAILS, &holders::OFFICE]
+        .iter()
+        .any(|all| all.contains(&mime))
+}
+
+/// Whatever is not a picture, a recording or a document counts as text.
 pub(super) fn kind_of(mime: &str) -> MediaKind {
     match mime.split_once('/') {
         Some(("image", _)) => MediaKind::Image,
         Some(("audio", _)) => MediaKind::Audio,
         Some(("video", _)) => MediaKind::Video,
         Some(("application", "pdf")) => MediaKind::Document,
+        _ if is_holder(mime) => MediaKind::Document,
         _ => MediaKind::Text,
     }
 }

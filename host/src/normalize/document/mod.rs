@@ -1,5 +1,6 @@
-//! PDFs and text files.
+//! PDFs, Office files, mail and text files.
 
+pub(super) mod authored;
 #[cfg(feature = "pdf")]
 pub(super) mod pdf;
 pub(super) mod plain;
@@ -16,7 +17,17 @@ pub(super) mod pdf {
         },
     };
 
+    pub const PDF: &str = "application/pdf";
+
     pub enum File {}
+
+    pub fn may_embed_files(_: &[u8]) -> bool {
+        false
+    }
+
+    pub fn unpack(file: &File, _: &mut medialens_containers::Visit<'_>) -> Result<bool> {
+        match *file {}
+    }
 
     pub fn open(_: &Bytes, _: Option<&str>) -> Result<File> {
         Err(error::unsupported("this build reads no PDF: it lacks the Cargo feature `pdf`"))

@@ -79,7 +79,9 @@ pub(crate) fn cut_text(text: &str, max_chars: u64) -> Vec<String> {
 fn units(parts: &[Part], room: Room) -> Vec<Unit<'_>> {
     let (mut units, mut tables) = (Vec::new(), Tables::default());
     for (index, part) in parts.iter().enumerate() {
-        let shares_page = index > 0 && part.page.is_some() && parts[index - 1].page == part.page;
+        let shares_page = index > 0
+            && part.page.is_some()
+            && (parts[index - 1].input, parts[index - 1].page) == (part.input, part.page);
         let seam = if shares_page { Seam::Block } else { Seam::Page };
         let (text, size) = (part.as_text().unwrap_or(""), Room::of_part(part, room));
         let rows = tables.rows(text);

@@ -28,6 +28,14 @@ impl Schema {
         })
     }
 
+    /// Whether it asks for just what this preset does, whatever its checks.
+    pub(crate) fn is_preset(&self, name: &str) -> bool {
+        let is_alike = |preset: Self| {
+            ["properties", "required"].iter().all(|key| preset.value()[key] == self.value()[key])
+        };
+        self.value()["title"] == name && Self::preset(name).is_ok_and(is_alike)
+    }
+
     /// A hint, if this is one field of text that has a preset's name.
     pub(super) fn meant_as_preset(&self) -> Option<String> {
         let properties = self.value()["properties"].as_object().filter(|all| all.len() == 1)?;

@@ -1,5 +1,6 @@
 //! Extraction. The layout fills in what it can, and the model is loaded only for what is left.
 
+mod covers;
 mod questions;
 
 use std::{collections::BTreeMap, sync::Arc};
@@ -36,8 +37,12 @@ pub fn answer(
     };
     // The host has refused any rule that is mistaken.
     let rules: Vec<_> = request.checks.iter().flat_map(|rule| Rule::parse(rule)).collect();
+    let answer =
+        |part: &Document| Chooser::new(part, date_order(request)).with_rules(&rules).answer(&form);
+    let (document, others) = covers::lead(document, answer);
     let chooser = Chooser::new(&document, date_order(request)).with_rules(&rules);
     let (fields, mut answers) = (form.fields(), chooser.answer(&form));
+    covers::fill(&mut answers, others);
 
     let mut reply = Reply::default();
     if answers.iter().any(|answer| answer.question.is_some()) {

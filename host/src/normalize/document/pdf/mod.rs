@@ -9,8 +9,9 @@ use std::{
 };
 
 use bytes::Bytes;
+use medialens_containers::{Member, Visit};
 use medialens_document::Page;
-pub(crate) use medialens_pdf::File;
+pub(crate) use medialens_pdf::{File, may_embed_files};
 use medialens_pdf::{Reader, Reading, Renderer, STACK_BYTES};
 use medialens_plugin_api::MediaKind;
 
@@ -22,7 +23,7 @@ use crate::{
     note::Note,
 };
 
-const PDF: &str = "application/pdf";
+pub(crate) const PDF: &str = "application/pdf";
 
 /// How many pages are drawn at once. Each may hold a large scan.
 const MAX_LANES: usize = 4;
@@ -33,15 +34,24 @@ const LEGIBLE_DPI: f32 = 140.0;
 /// A page this many times longer than wide, such as a till roll, is left to be cut into tiles.
 const LONG: f32 = 2.5;
 
-/// What a page's image is left, however many share a request: with less it would not be legible.
-const MIN_IMAGE_BYTES: u64 = 200 << 10;
-
 pub(crate) fn open(bytes: &Bytes, password: Option<&str>) -> Result<File> {
     File::open(bytes.clone(), password).map_err(explain)
 }
 
 pub(crate) fn inspect(file: &File) -> Facts {
     Facts { pages: Some(file.page_count()), ..Facts::default() }
+}
+
+/// Visits its embedded files, and tells whether it is a portfolio.
+pub(crate) fn unpack(file: &File, visit: &mut Visit<'_>) -> Result<bool> {
+    for embedded in file.embedded() {
+        let (name, is_protected) = (embedded.name.clone(), file.took_password());
+        match embedded.bytes() {
+            Some(bytes) => visit(Member { is_protected, ..Member::of(name, &mut &*bytes) })?,
+            None => visit(Member::failing(name, error::corrupt("it is damaged")))?,
+        }
+    }
+    Ok(file.is_portfolio())
 }
 
 pub(crate) fn prepare(file: &File, bytes: &Bytes, target: &Target) -> Result<Prepared> {
@@ -61,7 +71,9 @@ pub(crate) fn prepare(file: &File, bytes: &Bytes, target: &Target) -> Result<Pre
     let mut reader = Reader::new(file);
     let read = |&number: &u32| reader.read(number).map_err(|it| on_page(number, explain(it)));
     let readings = chosen.iter().map(read).collect::<Result<Vec<_>>>()?;
-    let share = image_share(target, readings.iter().filter(|it| needs_image(it, target)).count());
+    let images = readings.iter().filter(|it| needs_image(it, target)).count();
+    let threads = (target.threads / images.clamp(1, MAX_LANES)).max(1);
+    let share = Target { threads, ..target.image_share(images) };
     let pages = in_lanes(
         &readings,
         target.threads,
@@ -149,17 +161,6 @@ fn picture(
         prepared.notes.push(format!("rendered at {:.0} dpi, to fit the model", picture.dpi).into());
     }
     Ok(prepared)
-}
-
-/// The target for one of `count` images, so that as many as may go in one request do fit in it.
-fn image_share(target: &Target, count: usize) -> Target {
-    let affordable = target.request_bytes().map_or(u64::MAX, |bytes| bytes / MIN_IMAGE_BYTES);
-    let mut share =
-        target.share(count.min(affordable.min(target.limits.max_images.into()) as usize));
-    // A long page is better in several requests than shrunk.
-    share.limits.max_images = target.limits.max_images;
-    share.threads = (target.threads / count.clamp(1, MAX_LANES)).max(1);
-    share
 }
 
 /// Maps on several threads, keeping the order. Each has its own cache, which cannot be shared.

@@ -1,0 +1,152 @@
+//! The files in a container: their names, and their bytes until they are wanted.
+
+use std::{collections::HashSet, path::Path, sync::Arc};
+
+use medialens_containers::types::ARCHIVES;
+
+use super::Expander;
+use crate::{
+    error::{self, Result},
+    fetch::{self, Content, Fetcher, Media, Nesting, Selection},
+    folders,
+    normalize::{Entry, Unpacked},
+    text,
+};
+
+/// Far more than a mail that is forwarded in a zip in a mail.
+const MAX_DEPTH: u8 = 8;
+
+pub(crate) struct Members {
+    pub files: Vec<Member>,
+    /// The container is a PDF whose pages are only a cover for them.
+    pub is_portfolio: bool,
+}
+
+/// A file in a container.
+#[derive(Clone)]
+pub(crate) struct Member {
+    /// Relative, and unlike that of any other member. It is empty for the container itself.
+    pub path: String,
+    /// It is shown within a mail's body.
+    pub is_inline: bool,
+    selection: Option<Arc<Selection>>,
+    state: State,
+}
+
+#[derive(Clone)]
+enum State {
+    Spooled { entry: Entry, holder: Arc<Holder> },
+    Open(Media),
+}
+
+/// What the members of one container share. The container's own bytes are not kept.
+struct Holder {
+    source: String,
+    nesting: Nesting,
+    spool: Content,
+}
+
+impl Expander<'_> {
+    /// The files in an archive, without its hidden and system files, or the attachments of a mail
+    /// or a PDF.
+    pub async fn unpack(self, container: &Media) -> Result<Members> {
+        if container.nesting.depth >= MAX_DEPTH {
+            return Err(error::too_large(format!("it lies over {MAX_DEPTH} containers deep")));
+        }
+        let nesting = container.nesting.within(container);
+        let unpacking =
+            self.normalizer.unpack(container, self.password, &nesting.allowance, self.scope);
+        let (Unpacked { entries, is_portfolio }, spool) = unpacking.await?;
+        let holder = Arc::new(Holder { source: container.source.clone(), nesting, spool });
+
+        let (mut files, mut taken) = (Vec::new(), HashSet::new());
+        for (entry, number) in entries.into_iter().zip(1..) {
+            let mut path = clean(&entry.name).unwrap_or_else(|| unnamed(container, number));
+            if super::is_archive(container) && Path::new(&path).iter().any(folders::is_hidden) {
+                continue;
+            }
+            if !taken.insert(path.clone()) {
+                let (stem, extension) = path.split_at(path.rfind('.').unwrap_or(path.len()));
+                path = format!("{stem} ({number}){extension}");
+            }
+            let selection =
+                container.nesting.selection.as_ref().map(|it| Arc::new(it.within(&path)));
+            let (is_inline, holder) = (entry.is_inline, holder.clone());
+            files.push(Member {
+                path,
+                is_inline,
+                selection,
+                state: State::Spooled { entry, holder },
+            });
+        }
+        Ok(Members { files, is_portfolio })
+    }
+}
+
+impl Member {
+    /// Like [`open`](Self::open), unless the user's globs leave it out.
+    pub async fn open_if_chosen(&self, fetcher: &Fetcher) -> Option<Result<Media>> {
+        let admits = |is_folder| self.selection.as_ref().is_none_or(|it| it.admits(|| is_folder));
+        let opened = if admits(true) { self.open(fetcher).await } else { return None };
+        // An archive that is damaged may have held anything.
+        let may_be_archive = || {
+            let mime =
+                self.path.rsplit_once('.').and_then(|(_, end)| fetch::mime_of_extension(end));
+            self.path == Entry::REST || mime.is_some_and(|mime| ARCHIVES.contains(&mime))
+        };
+        admits(opened.as_ref().map_or_else(|_| may_be_archive(), super::is_archive))
+            .then_some(opened)
+    }
+
+    pub(super) fn itself(container: Media) -> Self {
+        Self {
+            path: String::new(),
+            is_inline: false,
+            selection: None,
+            state: State::Open(container),
+        }
+    }
+
+    /// Its bytes and their type, if it would be admitted as a file beside its container.
+    pub async fn open(&self, fetcher: &Fetcher) -> Result<Media> {
+        let (entry, Holder { source, nesting, spool }) = match &self.state {
+            State::Spooled { entry, holder } => (entry, &**holder),
+            State::Open(media) => return Ok(media.clone()),
+        };
+        let (source, place) = (format!("{source}/{}", self.path), entry.place.clone()?);
+        let is_protected = nesting.is_protected || entry.is_protected;
+        let nesting =
+            Nesting { is_protected, selection: self.selection.clone(), ..nesting.clone() };
+        let media = fetcher.member(&self.path, spool.clone(), place, nesting).await?;
+        Ok(Media { source, ..media })
+    }
+}
+
+/// A name is only ever shown, but must not look like a way out of its container.
+fn clean(name: &str) -> Option<String> {
+    let name = text::printable(name).replace(['\n', '\t'], " ");
+    let steps =
+        name.split(['/', '\\']).map(str::trim).filter(|step| !matches!(*step, "" | "." | ".."));
+    Some(Vec::from_iter(steps).join("/")).filter(|path| !path.is_empty())
+}
+
+fn unnamed(container: &Media, number: usize) -> String {
+    let packed = container.file_name.as_deref().and_then(|name| name.rsplit_once('.'));
+    match packed
+        .filter(|(_, extension)| fetch::mime_of_extension(extension) == Some(container.mime))
+    {
+        Some((stem, _)) if super::is_archive(container) && !stem.is_empty() => stem.into(),
+        _ => format!("file-{number}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_stays_inside_its_container() {
+        assert_eq!(clean("/../..\\etc/./a\x1b[2J\n.pdf").as_deref(), Some("etc/a .pdf"));
+        assert_eq!(clean("../"), None);
+    }
+}

@@ -1,0 +1,62 @@
+//! What the files in a container inherit from it.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering},
+};
+
+use super::{Media, Selection};
+
+/// An input may unpack to this much, and to so many times its own size on top, up to the most.
+const LEAST_ALLOWANCE: u64 = 256 << 20;
+const ALLOWANCE_PER_BYTE: u64 = 100;
+const MOST_ALLOWANCE: u64 = 16 << 30;
+
+/// Where media came from, and how deep in it they lie.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Nesting {
+    pub door: Door,
+    /// How many containers it is in.
+    pub depth: u8,
+    /// It took a password to get at, so nothing about it may be kept.
+    pub is_protected: bool,
+    pub allowance: Allowance,
+    /// The globs that choose among its members.
+    pub selection: Option<Arc<Selection>>,
+}
+
+/// Whose rules admitted the outermost file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Door {
+    /// The user named it.
+    #[default]
+    Open,
+    Sandbox,
+    Download,
+}
+
+/// The bytes that may still be unpacked from one input, at all its depths together.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Allowance(Arc<AtomicU64>);
+
+impl Nesting {
+    /// That of the members of `container`, which has this one.
+    pub fn within(&self, container: &Media) -> Self {
+        let whole = LEAST_ALLOWANCE + container.content.len().saturating_mul(ALLOWANCE_PER_BYTE);
+        let allowance = match self.depth {
+            0 => Allowance(Arc::new(whole.min(MOST_ALLOWANCE).into())),
+            _ => self.allowance.clone(),
+        };
+        Self { depth: self.depth + 1, allowance, ..self.clone() }
+    }
+}
+
+impl Allowance {
+    pub fn left(&self) -> u64 {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    pub fn spend(&self, bytes: u64) {
+        self.0.update(Ordering::Relaxed, Ordering::Relaxed, |left| left.saturating_sub(bytes));
+    }
+}

@@ -1,0 +1,228 @@
+//! Unpacks a container, in a worker if there is one.
+//!
+//! An archive may be larger than memory. So the worker reads it and writes its members through the
+//! host, which keeps them one after another in a spool. No member's name is ever that of a file.
+
+mod files;
+
+use std::{
+    io::{self, BufReader, BufWriter, Read, Write},
+    ops::Range,
+    time::Duration,
+};
+
+use medialens_containers::{Member, Visit, types};
+use medialens_plugin_api::abi::{Services, guard, wire};
+use serde::{Deserialize, Serialize};
+
+use self::files::{Files, Remote};
+use super::{DEFAULT_TIMEOUT, DecoderContext, Normalizer, decoding::Order, document::pdf};
+use crate::{
+    error::{self, Error, Result},
+    fetch::{Allowance, Content, Media},
+    run::Scope,
+    text,
+};
+
+/// What a member and a container count for beside their bytes, so that millions of empty ones are
+/// refused too.
+const MEMBER_COST: u64 = 4 << 10;
+const CONTAINER_COST: u64 = 128 << 10;
+
+const MAX_MEMBERS: usize = 200_000;
+
+/// Longer than any file system allows.
+const MAX_NAME_BYTES: usize = 1024;
+
+/// Unpacking gets a second more for each so many bytes.
+const BYTES_PER_SECOND: u64 = 2 << 20;
+
+const BUFFER_BYTES: usize = 128 << 10;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Unpacking {
+    mime: String,
+    len: u64,
+    password: Option<String>,
+    allowance: u64,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Unpacked {
+    pub entries: Vec<Entry>,
+    /// The container is a PDF whose pages are only a cover for them.
+    pub is_portfolio: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    /// As the container has it.
+    pub name: String,
+    pub is_inline: bool,
+    pub is_protected: bool,
+    /// Its bytes in the spool, or why it has none.
+    pub place: Result<Range<u64>>,
+}
+
+impl Entry {
+    /// The name of all that follows the damage in a container.
+    pub const REST: &str = "(the rest)";
+}
+
+/// Whether it is worth unpacking.
+pub(crate) fn may_hold_files(media: &Media) -> bool {
+    match media.mime {
+        pdf::PDF => media.content.bytes().is_ok_and(|bytes| pdf::may_embed_files(&bytes)),
+        mime => types::ARCHIVES.contains(&mime) || types::MAILS.contains(&mime),
+    }
+}
+
+impl Normalizer {
+    /// The members of a container, and the spool that holds their bytes.
+    pub async fn unpack(
+        &self,
+        container: &Media,
+        password: Option<&str>,
+        allowance: &Allowance,
+        scope: &Scope,
+    ) -> Result<(Unpacked, Content)> {
+        let (container, allowance, len) =
+            (container.clone(), allowance.clone(), container.content.len());
+        let password = password.map(String::from);
+        let usual = DEFAULT_TIMEOUT + Duration::from_secs(len / BYTES_PER_SECOND);
+        let scope = Scope { step_timeout: scope.step_timeout.or(Some(usual)), ..scope.clone() };
+        let unpack = move |cx: &DecoderContext| {
+            let order = Unpacking {
+                mime: container.mime.into(),
+                len,
+                password,
+                allowance: allowance.left(),
+            };
+            let files = Files::new(container.content.clone(), &cx.deadline);
+            let filled = match &cx.workers {
+                Some(workers) => workers
+                    .fill(&Order::Unpack(order), &[], &cx.deadline, Some(&files))
+                    .map(|it| it.0),
+                None => order.fill(&files),
+            };
+            let spool = files.into_spool()?;
+            allowance.spend(CONTAINER_COST + spool.len());
+            cx.deadline.check()?;
+            container.check_unchanged()?;
+            let (unpacked, beside): (Unpacked, u64) = wire::decode(&filled?)?;
+            allowance.spend(beside);
+            Ok((unpacked, spool))
+        };
+        self.run(0, &scope, unpack).await
+    }
+}
+
+impl Unpacking {
+    /// Gives [`Unpacked`], and what it has cost besides the spool.
+    pub fn fill(&self, host: &dyn Services) -> Result<String> {
+        if self.allowance < CONTAINER_COST {
+            return Err(exhausted());
+        }
+        let spool = BufWriter::with_capacity(BUFFER_BYTES, Remote::new(host, 0));
+        let mut shelf =
+            Shelf { spool, len: 0, left: self.allowance, unpacked: Unpacked::default() };
+        let is_solid = self.mime == types::GZIP;
+        match guard(|| self.visit_members(host, &mut |member| shelf.add(member, is_solid))) {
+            Ok(is_portfolio) => shelf.unpacked.is_portfolio = is_portfolio,
+            Err(cause) if shelf.unpacked.entries.is_empty() => return Err(cause),
+            // What came before the damage is still good.
+            Err(cause) => shelf.fail(cause),
+        }
+        shelf.spool.flush().map_err(unwritten)?;
+        wire::encode(&(&shelf.unpacked, (self.allowance - shelf.left).saturating_sub(shelf.len)))
+    }
+
+    /// Tells whether it is a portfolio.
+    fn visit_members(&self, host: &dyn Services, visit: &mut Visit<'_>) -> Result<bool> {
+        let mut file = BufReader::with_capacity(BUFFER_BYTES, Remote::new(host, self.len));
+        let password = self.password.as_deref();
+        if self.mime != pdf::PDF {
+            return medialens_containers::unpack(file, &self.mime, password, text::decode, visit)
+                .map(|()| false);
+        }
+        let mut bytes = Vec::with_capacity(self.len as usize);
+        file.read_to_end(&mut bytes).map_err(error::io)?;
+        pdf::unpack(&pdf::open(&bytes.into(), password)?, visit)
+    }
+}
+
+/// The spool, as the worker sees it.
+struct Shelf<W> {
+    spool: W,
+    len: u64,
+    /// Of the allowance.
+    left: u64,
+    unpacked: Unpacked,
+}
+
+impl<W: Write> Shelf<W> {
+    /// In a solid archive, no member can be reached without unpacking all before it.
+    fn add(&mut self, member: Member<'_>, is_solid: bool) -> Result<()> {
+        let Member { name, size, is_inline, is_protected, content } = member;
+        if self.unpacked.entries.len() == MAX_MEMBERS {
+            return Err(error::too_large(format!("it holds over {MAX_MEMBERS} files")));
+        }
+        self.left = self.left.checked_sub(MEMBER_COST).ok_or_else(exhausted)?;
+        let place = match (content, size) {
+            (Ok(_), Some(size)) if size > self.left && is_solid => {
+                return Err(oversized(size).context(name));
+            }
+            (Ok(_), Some(size)) if size > self.left => Err(oversized(size)),
+            (Ok(content), _) => self.copy(content, size)?,
+            (Err(cause), _) => Err(cause),
+        };
+        let name = name[..name.floor_char_boundary(MAX_NAME_BYTES)].into();
+        self.unpacked.entries.push(Entry { name, is_inline, is_protected, place });
+        Ok(())
+    }
+
+    /// Fails itself if the spool does, and gives the member's failure if that does.
+    fn copy(&mut self, content: &mut dyn Read, size: Option<u64>) -> Result<Result<Range<u64>>> {
+        let (start, most) = (self.len, size.unwrap_or(self.left));
+        let (mut content, mut buffer) = (content.take(most + 1), [0; 16 << 10]);
+        loop {
+            let read = match content.read(&mut buffer) {
+                Ok(0) => break,
+                Ok(read) => read,
+                Err(cause) => return Ok(Err(error::corrupt(format!("it is damaged: {cause}")))),
+            };
+            self.spool.write_all(&buffer[..read]).map_err(unwritten)?;
+            (self.len, self.left) = (self.len + read as u64, self.left.saturating_sub(read as u64));
+        }
+        Ok(match (self.len - start, size) {
+            (len, Some(size)) if len != size => {
+                Err(error::corrupt("it is not as long as its archive says"))
+            }
+            (len, None) if len > most => Err(exhausted()),
+            _ => Ok(start..self.len),
+        })
+    }
+
+    fn fail(&mut self, cause: Error) {
+        let entry = Entry {
+            name: Entry::REST.into(),
+            is_inline: false,
+            is_protected: false,
+            place: Err(cause),
+        };
+        self.unpacked.entries.push(entry);
+    }
+}
+
+fn exhausted() -> Error {
+    error::too_large("the input unpacks to far more than its size allows")
+        .with_hint("if it is what it should be, unpack it yourself")
+}
+
+fn oversized(size: u64) -> Error {
+    exhausted().context(format!("it would be {}", text::size(size)))
+}
+
+fn unwritten(cause: io::Error) -> Error {
+    error::io(cause).context("cannot unpack it into a temporary file")
+}
