@@ -50,6 +50,13 @@ impl Download {
     pub fn new(url: &str, label: &str, sha256: &str, bytes: u64) -> Self {
         Self { url: url.into(), label: label.into(), sha256: sha256.into(), bytes }
     }
+
+    /// Describes a file of one commit on Hugging Face's hub, or on the mirror that `HF_ENDPOINT`
+    /// names. Where that commit is not to be had, the host takes the same bytes from `main`.
+    pub fn from_hub(repository: &str, commit: &str, file: &str, sha256: &str, bytes: u64) -> Self {
+        let url = format!("{}/{repository}/resolve/{commit}/{file}", wire::hub());
+        Self::new(&url, &format!("{repository}/{file}"), sha256, bytes)
+    }
 }
 
 impl<'a> Host<'a> {
@@ -81,6 +88,8 @@ impl<'a> Host<'a> {
     }
 
     /// Sends one request, within the deadline. Any status is `Ok`; redirects are not followed.
+    ///
+    /// A `DELETE` has two seconds more, so that a call that is given up can remove its uploads.
     pub fn http(&self, request: &HttpRequest) -> Result<HttpResponse> {
         let (head, body) =
             self.services.serve(service::HTTP, &wire::encode(request)?, &request.body)?;

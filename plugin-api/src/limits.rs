@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub struct Limits {
     /// The MIME types of the media parts that it takes. Text parts are not listed.
     pub accepts: Vec<String>,
-    /// Whether the three byte limits count base64 text instead of raw bytes.
+    /// Whether the byte limits count base64 text instead of raw bytes.
     pub base64: bool,
     /// Bytes in one image.
     pub max_image_bytes: Option<u64>,
@@ -17,6 +17,9 @@ pub struct Limits {
     pub max_file_bytes: Option<u64>,
     /// Bytes in all the parts of one request.
     pub max_request_bytes: Option<u64>,
+    /// Stands for the last two when the input is a video, which the plugin can upload by itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_upload_bytes: Option<u64>,
     /// An image's longer side, in pixels.
     pub max_side: u32,
     /// An image's shorter side, in pixels.
@@ -31,6 +34,12 @@ pub struct Limits {
     pub whole_patches: bool,
     /// Images in one request.
     pub max_images: u32,
+    /// Images in one request if none is over [`max_small_side`](Self::max_small_side).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_small_images: Option<u32>,
+    /// The longer side when more than [`max_images`](Self::max_images) inputs go together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_small_side: Option<u32>,
     /// Pages in a PDF that is sent whole.
     pub max_pages: Option<u32>,
     /// Characters in all the text parts of one request. Zero says that the model takes no text, so
@@ -66,6 +75,7 @@ impl Default for Limits {
             max_image_bytes: None,
             max_file_bytes: None,
             max_request_bytes: None,
+            max_upload_bytes: None,
             max_side: 2048,
             max_short_side: None,
             max_pixels: None,
@@ -73,6 +83,8 @@ impl Default for Limits {
             max_patches: None,
             whole_patches: false,
             max_images: 20,
+            max_small_images: None,
+            max_small_side: None,
             max_pages: None,
             max_text_chars: None,
             max_duration_s: None,

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 /// A job that a provider can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -68,6 +68,27 @@ pub struct Capability {
     pub default_model: Option<String>,
 }
 
+/// A provider that a plugin offers under another name than its id, with settings filled in.
+///
+/// The user's own settings win over these, and a plugin whose id is the name wins over the alias.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Alias {
+    /// What `--provider` takes.
+    pub name: String,
+    /// The plugin's options.
+    pub options: Map<String, Value>,
+    /// The model, in place of the manifest's.
+    pub model: Option<String>,
+    /// The model for speech.
+    pub transcribe_model: Option<String>,
+    /// The deadline, in place of the manifest's.
+    pub timeout_s: Option<u32>,
+    /// How many calls may overlap, if fewer than the manifest says.
+    pub max_concurrency: Option<u32>,
+}
+
 /// A plugin's identity and abilities.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -95,6 +116,9 @@ pub struct Manifest {
     pub hermetic: bool,
     /// A JSON Schema for `[providers.NAME.options]`.
     pub options_schema: Value,
+    /// The other names that it answers to.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<Alias>,
 }
 
 impl Default for Manifest {
@@ -110,6 +134,7 @@ impl Default for Manifest {
             cacheable: true,
             hermetic: false,
             options_schema: json!({"type": "object", "additionalProperties": false}),
+            aliases: Vec::new(),
         }
     }
 }
@@ -174,6 +199,13 @@ impl Manifest {
     #[must_use]
     pub fn options_schema(mut self, schema: Value) -> Self {
         self.options_schema = schema;
+        self
+    }
+
+    /// Offers providers under other names.
+    #[must_use]
+    pub fn aliases(mut self, aliases: impl IntoIterator<Item = Alias>) -> Self {
+        self.aliases.extend(aliases);
         self
     }
 

@@ -13,12 +13,22 @@ pub struct Options {
     values: Value,
     #[serde(default)]
     base_dir: String,
+    /// Set by the test harness, so that a developer's variables change no test.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) ignores_environment: bool,
 }
 
 impl Options {
     /// Options whose relative paths start from `base_dir`.
     pub fn new(values: Value, base_dir: &Path) -> Self {
-        Self { values, base_dir: base_dir.to_string_lossy().into_owned() }
+        let base_dir = base_dir.to_string_lossy().into_owned();
+        Self { values, base_dir, ignores_environment: false }
+    }
+
+    /// An environment variable that is no secret. A blank one counts as unset.
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
+        let value = std::env::var(name).ok().filter(|_| !self.ignores_environment)?;
+        Some(value.trim().to_owned()).filter(|value| !value.is_empty())
     }
 
     /// Reads the options into a type of the plugin's own.

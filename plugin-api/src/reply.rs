@@ -11,7 +11,7 @@ use crate::OcrPage;
 #[serde(default)]
 #[non_exhaustive]
 pub struct Reply {
-    /// The answer, or the reason given for a refusal.
+    /// The answer, or the reason given for a refusal or a failure.
     pub text: String,
     /// How it ended.
     pub finish: Finish,
@@ -84,11 +84,15 @@ impl Segment {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Finish {
-    /// The model said all that it had to say.
+    /// The model said all that it had to say. An empty transcript then means silence.
     #[default]
     Complete,
     /// The model or a filter declined.
     Refused,
+    /// The model broke down or wrote nothing, and the text says how. The host asks again.
+    Failed,
+    /// The input and the answer together filled the model's context.
+    ContextFull,
     /// A token limit cut it off. An ending from a later version counts as this.
     #[serde(other)]
     Truncated,

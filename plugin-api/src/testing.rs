@@ -44,9 +44,11 @@ impl Harness {
     /// Opens `P` with these options.
     pub fn open<P: Provider>(options: Value) -> Result<Self> {
         let plugin = Plugin::linked(const { &Entry::of::<P>() });
+        let mut options = Options::new(options, Path::new(""));
+        options.ignores_environment = true;
         Ok(Self {
             manifest: plugin.manifest()?,
-            instance: plugin.open(&Options::new(options, Path::new("")))?,
+            instance: plugin.open(&options)?,
             secrets: HashMap::new(),
             server: None,
             timeout: Duration::from_secs(60),

@@ -64,7 +64,7 @@ fn the_names_in_messages() {
     pin_names::<Task>("describe extract transcribe", "unknown");
     pin_names::<MediaKind>("image document audio video text", "unknown");
     pin_names::<Output>("json text", "text");
-    pin_names::<Finish>("complete refused truncated", "truncated");
+    pin_names::<Finish>("complete refused failed context_full truncated", "truncated");
     pin_names::<LogLevel>("warn info debug", "debug");
     pin_names::<SchemaDialect>("full openai_strict anthropic gemini prompt_only", "prompt_only");
     pin_names::<ErrorKind>(
@@ -81,6 +81,10 @@ fn what_a_plugin_declares() {
         "id": "a", "version": "1", "description": "b", "max_concurrency": 2, "timeout_s": 3,
         "cacheable": false, "hermetic": true, "options_schema": {"type": "object"},
         "tasks": [{"task": "extract", "kinds": ["image"], "default_model": "m"}],
+        "aliases": [{
+            "name": "c", "options": {"d": 1}, "model": "m", "transcribe_model": "t",
+            "timeout_s": 4, "max_concurrency": 1,
+        }],
     });
     pin::<Manifest>(&[], manifest);
     let limits = json!({
@@ -90,6 +94,7 @@ fn what_a_plugin_declares() {
         "max_text_chars": 11, "max_duration_s": 12, "pcm_audio_only": true,
         "schema_dialect": "gemini", "wants_ocr": true, "audio_tokens_per_s": 13,
         "typical_call_s": 14, "image_tokens": {"rule": "fixed", "tokens": 15},
+        "max_upload_bytes": 16, "max_small_images": 17, "max_small_side": 18,
     });
     pin::<Limits>(&[], limits);
     pin::<ImageTokens>(&["rule", "each"], json!({"rule": "patches", "each": 1.5}));

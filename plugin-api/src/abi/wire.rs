@@ -59,6 +59,13 @@ pub struct Progress {
     pub total: u64,
 }
 
+/// The URL of the model hub, by which the host knows the downloads that come from there.
+pub fn hub() -> String {
+    let mirror = std::env::var("HF_ENDPOINT").unwrap_or_default();
+    let mirror = Some(mirror.trim().trim_end_matches('/')).filter(|url| !url.is_empty());
+    mirror.unwrap_or("https://huggingface.co").into()
+}
+
 pub fn encode(message: &impl Serialize) -> Result<String> {
     serde_json::to_string(message).map_err(malformed)
 }

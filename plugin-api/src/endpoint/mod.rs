@@ -1,33 +1,37 @@
 //! The options that every provider behind an HTTP API has: where it is, and how to sign in.
 
+mod checks;
+mod service;
+#[cfg(test)]
+mod tests;
+
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use self::checks::{check_header, check_url, check_variable};
+pub use self::service::{Conventions, Service};
 use crate::{Error, ErrorKind, Host, HttpRequest, HttpResponse, Options, Result};
-
-/// A maker's own service, which a plugin talks to unless its options name another server.
-#[derive(Clone, Copy, Debug)]
-pub struct Service {
-    /// The default `base_url`.
-    pub base_url: &'static str,
-    /// The default `api_key_env`. No other server is sent its value unless the user asks.
-    pub api_key_env: &'static str,
-    /// The header that carries the key. In `authorization` it is a bearer token.
-    pub key_header: &'static str,
-}
 
 /// A server and its credentials, from the options `base_url`, `api_key_env`, `headers` and
 /// `headers_env`.
 #[derive(Clone, Debug)]
 pub struct Endpoint {
     service: Service,
+    conventions: Conventions,
     base_url: String,
+    is_from_environment: bool,
     query: Option<String>,
     api_key_env: Option<String>,
     headers: BTreeMap<String, String>,
     headers_env: BTreeMap<String, String>,
+}
+
+struct Key<'a> {
+    header: &'a str,
+    variable: &'a str,
+    value: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -70,23 +74,61 @@ impl Endpoint {
 
     /// Reads and checks the four options.
     pub fn open(service: Service, options: &Options) -> Result<Self> {
+        Self::open_with(service, Conventions::default(), options)
+    }
+
+    /// Reads and checks the four options, and the variables that stand in for them.
+    pub fn open_with(
+        service: Service,
+        conventions: Conventions,
+        options: &Options,
+    ) -> Result<Self> {
         let Settings { base_url, api_key_env, headers, headers_env } = options.parse()?;
-        let url = base_url.as_deref().unwrap_or(service.base_url).trim();
+        let url_env = conventions.url_env.filter(|_| base_url.is_none());
+        let inherited = url_env.and_then(|name| options.variable(name));
+        let url = base_url.as_deref().or(inherited.as_deref()).unwrap_or(service.base_url).trim();
+        if let Some(name) = url_env.filter(|_| url.is_empty()) {
+            return Err(unset(ErrorKind::Config, name, "URL"));
+        }
         let (url, query) = url.split_once('?').map_or((url, None), |(url, q)| (url, Some(q)));
-        check_url(url)?;
-        for variable in api_key_env.iter().chain(headers_env.values()) {
+        // Guides often give the whole URL of a call.
+        let url = url.trim_end_matches('/').trim_end_matches("/chat/completions");
+        let base_url = conventions.complete_url.map_or_else(|| url.into(), |it| it(url));
+        let source = url_env.filter(|_| inherited.is_some());
+        check_url(&base_url).map_err(|error| source.into_iter().fold(error, Error::context))?;
+
+        let mut endpoint = Self {
+            service,
+            conventions,
+            base_url,
+            is_from_environment: source.is_some(),
+            query: query.map(String::from),
+            api_key_env,
+            headers,
+            headers_env,
+        };
+        for (name, variable) in conventions.headers_env {
+            if let Some(value) = options.variable(variable).filter(|_| endpoint.is_default()) {
+                let is_set = endpoint.headers.keys().any(|set| set.eq_ignore_ascii_case(name));
+                endpoint.headers.extend((!is_set).then(|| ((*name).into(), value)));
+            }
+        }
+        endpoint.check().map(|()| endpoint)
+    }
+
+    fn check(&self) -> Result<()> {
+        for variable in self.api_key_env.iter().chain(self.headers_env.values()) {
             check_variable(variable)?;
         }
-        let secret_headers = headers_env.keys().map(|name| (name, ""));
-        for (name, value) in
-            headers.iter().map(|(name, value)| (name, &**value)).chain(secret_headers)
-        {
-            check_header(name, value)?;
-        }
-        // Guides often give the whole URL of a call.
-        let base_url = url.trim_end_matches('/').trim_end_matches("/chat/completions").into();
-        let query = query.map(String::from);
-        Ok(Self { service, base_url, query, api_key_env, headers, headers_env })
+        self.headers_env.keys().try_for_each(|name| check_header(name, ""))?;
+        self.headers.iter().try_for_each(|(name, value)| check_header(name, value))
+    }
+
+    /// For [`Provider::fingerprint`](crate::Provider::fingerprint): the URL if a variable gave it,
+    /// since the options then do not show whose answers these are.
+    pub fn fingerprint(&self) -> String {
+        let is_elsewhere = self.is_from_environment && !self.is_default();
+        if is_elsewhere { self.url("") } else { String::new() }
     }
 
     /// Whether this is the maker's own server.
@@ -123,6 +165,9 @@ impl Endpoint {
             (ErrorKind::Auth, None) => {
                 error.with_hint("set `api_key_env` to the variable that holds this server's key")
             }
+            (ErrorKind::TooLarge, _) => error.with_hint(
+                "a lower `limits.max_text_chars` or `limits.max_images` sends it in smaller pieces",
+            ),
             (ErrorKind::Quota, _) => error.with_hint("check the account's credit and limits"),
             (ErrorKind::Config, _) => error.with_hint(format!(
                 "check the model's name, and that the API is at {} (`base_url`, which mostly ends in /v1)",
@@ -137,8 +182,9 @@ impl Endpoint {
     /// is no sign that the user wants it called.
     pub fn ready(&self, probe: HttpRequest, host: &Host) -> Result<String> {
         let probe = self.sign(probe, host)?;
-        if let Some(name) = self.key_variable().filter(|_| self.is_default()) {
-            return Ok(format!("{name} is set"));
+        let is_makers = self.is_default() && !self.conventions.is_self_hosted;
+        if let Some(Key { variable, .. }) = self.key(host)?.filter(|_| is_makers) {
+            return Ok(format!("{variable} is set"));
         }
         let response = host.http(&probe).map_err(|error| match error.hint {
             Some(_) => error,
@@ -148,6 +194,10 @@ impl Endpoint {
         match response.status {
             200 if response.body.trim_ascii_start().starts_with(b"<") => {
                 Err(self.explain(Error::new(ErrorKind::Config, format!("{url} is a web page"))))
+            }
+            // LM Studio answers every path that it does not have in this way.
+            200 if response.json().is_ok_and(|body: Value| !body["error"].is_null()) => {
+                Err(self.explain(Error::new(ErrorKind::Config, response.error())))
             }
             200..300 => Ok(format!("{url} answers")),
             // Not every server that can answer has the route that is probed.
@@ -159,14 +209,27 @@ impl Endpoint {
     }
 
     fn key_variable(&self) -> Option<&str> {
-        self.api_key_env.as_deref().or(self.is_default().then_some(self.service.api_key_env))
+        let is_its_own = self.is_default() || self.conventions.is_self_hosted;
+        self.api_key_env.as_deref().or(is_its_own.then_some(self.service.api_key_env))
+    }
+
+    fn key(&self, host: &Host) -> Result<Option<Key<'_>>> {
+        let Some(first) = self.key_variable() else { return Ok(None) };
+        let usual = if self.api_key_env.is_none() { self.conventions } else { Default::default() };
+        for (header, variable) in
+            [(self.service.key_header, first)].into_iter().chain(usual.other_key)
+        {
+            if let Some(value) = host.secret(variable)? {
+                return Ok(Some(Key { header, variable, value: value.trim().into() }));
+            }
+        }
+        if usual.is_key_optional { Ok(None) } else { Err(unset(ErrorKind::Auth, first, "KEY")) }
     }
 
     fn sign(&self, mut request: HttpRequest, host: &Host) -> Result<HttpRequest> {
-        if let Some(variable) = self.key_variable() {
-            let (name, key) = (self.service.key_header, secret(variable, host)?);
-            let value = if name == "authorization" { format!("Bearer {key}") } else { key };
-            request = request.header(name, &value);
+        if let Some(Key { header, value, .. }) = self.key(host)? {
+            let value = if header == "authorization" { format!("Bearer {value}") } else { value };
+            request = request.header(header, &value);
         }
         for (name, value) in &self.headers {
             request = request.header(name, value);
@@ -179,11 +242,13 @@ impl Endpoint {
 }
 
 fn secret(variable: &str, host: &Host) -> Result<String> {
-    let value = host.secret(variable)?.ok_or_else(|| {
-        Error::new(ErrorKind::Auth, format!("{variable} is not set"))
-            .with_hint(format!("put the key into the environment variable {variable}"))
-    })?;
+    let value = host.secret(variable)?.ok_or_else(|| unset(ErrorKind::Auth, variable, "KEY"))?;
     Ok(value.trim().into())
+}
+
+fn unset(kind: ErrorKind, variable: &str, what: &str) -> Error {
+    Error::new(kind, format!("{variable} is not set"))
+        .with_hint(format!("run `export {variable}=YOUR_{what}`"))
 }
 
 /// The scheme, host and port.
@@ -193,103 +258,4 @@ fn origin(url: &str) -> &str {
 
 fn is_version(segment: &str) -> bool {
     segment.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-}
-
-// The checks never quote a value, which may be a secret in the wrong place.
-
-fn check_header(name: &str, value: &str) -> Result<()> {
-    let is_token = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
-    let fault = if name.is_empty() || !name.chars().all(is_token) {
-        "is not a valid name"
-    } else if value.contains(|c: char| c.is_ascii_control() && c != '\t') {
-        "has a line break or another control character in its value"
-    } else {
-        return Ok(());
-    };
-    Err(Error::new(ErrorKind::Config, format!("the header {name:?} {fault}")))
-}
-
-fn check_url(url: &str) -> Result<()> {
-    let origin = origin(url).to_ascii_lowercase();
-    match origin.split_once("://") {
-        Some((_, server)) if server.contains('@') => {
-            Err(Error::new(ErrorKind::Config, "`base_url` holds a user name or password")
-                .with_hint("name a variable in `api_key_env` or `headers_env` instead"))
-        }
-        Some(("http" | "https", server)) if !server.is_empty() => Ok(()),
-        _ => Err(Error::new(ErrorKind::Config, "`base_url` is not an http or https URL")
-            .with_hint("write it in full, as in http://127.0.0.1:8080/v1")),
-    }
-}
-
-fn check_variable(name: &str) -> Result<()> {
-    let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    let looks_like_a_key = name.len() >= 32 && name.contains(|c: char| c.is_ascii_lowercase());
-    if is_name && !looks_like_a_key {
-        return Ok(());
-    }
-    let message = "`api_key_env` and `headers_env` take the name of an environment variable";
-    Err(Error::new(ErrorKind::Config, message)
-        .with_hint("put the key into a variable, and write its name alone, as in \"WORK_KEY\""))
-}
-
-#[cfg(test)]
-mod tests {
-    use std::path::Path;
-
-    use super::*;
-
-    const SERVICE: Service = Service {
-        base_url: "https://api.example.com/v1",
-        api_key_env: "EXAMPLE_KEY",
-        key_header: "authorization",
-    };
-
-    fn open(options: Value) -> Result<Endpoint> {
-        Endpoint::open(SERVICE, &Options::new(options, Path::new("")))
-    }
-
-    #[test]
-    fn only_the_makers_origin_gets_the_default_key() {
-        for (url, expected) in [
-            ("https://api.example.com/v1/", Some("EXAMPLE_KEY")),
-            ("https://API.example.com/v2", Some("EXAMPLE_KEY")),
-            ("http://api.example.com/v1", None),
-            ("https://api.example.com:8443/v1", None),
-            ("https://api.example.com.test/v1", None),
-            ("https://other.test/https://api.example.com/v1", None),
-        ] {
-            assert_eq!(open(json!({"base_url": url})).unwrap().key_variable(), expected, "{url}");
-        }
-    }
-
-    #[test]
-    fn joins_a_path_to_the_url_as_people_write_it() {
-        for (base_url, path, expected) in [
-            ("http://a/v1/", "/chat", "http://a/v1/chat"),
-            ("http://a/v1/chat/completions", "/models", "http://a/v1/models"),
-            ("http://a", "/v1/chat", "http://a/v1/chat"),
-            ("http://v1", "/v1/chat", "http://v1/v1/chat"),
-            ("http://a/v1beta", "/v1/chat", "http://a/v1beta/chat"),
-            ("http://a/vision", "/v1/chat", "http://a/vision/v1/chat"),
-            ("http://a/b?api-version=7", "/chat", "http://a/b/chat?api-version=7"),
-        ] {
-            assert_eq!(open(json!({"base_url": base_url})).unwrap().url(path), expected);
-        }
-    }
-
-    #[test]
-    fn refuses_a_misplaced_secret_without_repeating_it() {
-        for options in [
-            json!({"api_key_env": "sk-hunter2"}),
-            json!({"api_key_env": "AIzahunter2hunter2hunter2hunter2hunter2"}),
-            json!({"headers_env": {"api-key": "hunter2=="}}),
-            json!({"base_url": "https://me:hunter2@a/v1"}),
-            json!({"base_url": "hunter2:8080/v1"}),
-        ] {
-            let error = open(options).unwrap_err();
-            assert_eq!(error.kind, ErrorKind::Config);
-            assert!(!format!("{error:?}").contains("hunter2"), "{error:?}");
-        }
-    }
 }
