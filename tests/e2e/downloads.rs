@@ -29,13 +29,16 @@ fn sha256() -> String {
 }
 
 fn home(server: &Server, settings: &str) -> Home {
+    home_for(&server.url("/weights"), settings)
+}
+
+fn home_for(url: &str, settings: &str) -> Home {
     let home = Home::new();
     home.install("fixture_downloader");
     home.write("a.png", pictures::png(8, 8));
     home.config(format!(
         "[providers.downloader]\n{settings}\n[providers.downloader.options]\n\
-         url = '{}'\nlabel = 'the weights'\nsha256 = '{}'\nbytes = {LENGTH}",
-        server.url("/weights"),
+         url = '{url}'\nlabel = 'the weights'\nsha256 = '{}'\nbytes = {LENGTH}",
         sha256(),
     ));
     home
@@ -174,4 +177,51 @@ fn ctrl_c_ends_a_download() {
     let running = Running::start(&mut home.command(&ASK));
     wait_until(|| server.requests().len() == 1);
     assert!(!running.interrupt().exits(130).stderr.contains("abandoning"));
+}
+
+const COMMIT: &str = "/team/model/resolve/0123456789012345678901234567890123456789/weights";
+const MAIN: &str = "/team/model/resolve/main/weights";
+
+/// Asks `server` for a pinned file, as a user who has a token for `hub`.
+fn from_hub(server: &Server, hub: &str) -> Run {
+    let home = home_for(&server.url(COMMIT), "");
+    let mut command = home.command(&ASK);
+    Run::of(command.env_remove("HF_HUB_OFFLINE").env("HF_ENDPOINT", hub).env("HF_TOKEN", "hf_abc"))
+}
+
+#[test]
+fn main_stands_in_for_a_missing_commit_only_while_its_hash_is_the_same() {
+    for (on_main, status) in [(weights(), 0), (vec![0; LENGTH], 1)] {
+        let hub = Server::start(move |request| match &*request.path {
+            MAIN => response(200, &[], &on_main),
+            _ => response(404, &[], ""),
+        });
+        let run = from_hub(&hub, &hub.url("")).exits(status);
+        assert_eq!(run.stderr.contains("on `main`: its SHA-256 is not"), status == 1, "{run:?}");
+        assert_eq!(Vec::from_iter(hub.requests().into_iter().map(|it| it.path)), [COMMIT, MAIN]);
+    }
+}
+
+#[test]
+fn the_token_goes_to_the_hub_and_nowhere_else() {
+    let cdn = Server::start(serve);
+    let location = cdn.url("/signed");
+    let hub = Server::start(move |_| response(302, &[("location", &location)], ""));
+    from_hub(&hub, &hub.url("/")).ok();
+    from_hub(&cdn, &hub.url("/")).ok();
+    assert_eq!(hub.requests()[0].header("authorization"), Some("Bearer hf_abc"));
+    assert!(cdn.requests().iter().all(|request| request.header("authorization").is_none()));
+}
+
+#[test]
+fn the_hubs_rate_limit_is_waited_for_unless_that_would_take_too_long() {
+    let limited = |header: (&'static str, &'static str)| {
+        let hub = Server::start(move |request| match request.index {
+            0 => response(429, &[header], ""),
+            _ => serve(request),
+        });
+        from_hub(&hub, &hub.url(""))
+    };
+    limited(("ratelimit", "\"resolvers\";r=0;t=1")).ok().says(&["waiting 1 s"]);
+    limited(("retry-after", "3600")).exits(1).says(&["429", "try again in 3600 s"]);
 }

@@ -44,7 +44,8 @@ fn downloads_from_hf_endpoint_and_says_what_to_do_when_that_fails() {
     run.exits(1).says(&["404", "HF_ENDPOINT", "folder"]);
     assert_eq!(
         hub.requests()[0].path,
-        "/mirror/HuggingFaceTB/SmolVLM-500M-Instruct/resolve/main/config.json"
+        "/mirror/HuggingFaceTB/SmolVLM-500M-Instruct/resolve/\
+         753c1752602b5e739af7a7fa6947a635051897a3/config.json"
     );
 }
 

@@ -10,9 +10,10 @@ use std::{
 };
 
 use medialens_plugin_api::Download;
-use reqwest::{Client, StatusCode, header};
+use reqwest::{Client, RequestBuilder, Response, StatusCode, header};
 use sha2::{Digest, Sha256};
 
+use super::hub;
 use crate::{
     error::{self, Error, ErrorKind, Result},
     fetch, folders,
@@ -25,6 +26,9 @@ const STALL: Duration = Duration::from_secs(60);
 
 /// Tries in a row that may bring no new byte.
 const FRUITLESS_TRIES: u32 = 3;
+
+/// The hub counts requests over five minutes, and asks for no longer wait.
+const LONGEST_WAIT: Duration = Duration::from_secs(310);
 
 /// How long a failed download is not tried again.
 const FAILURE_MEMORY: Duration = Duration::from_secs(300);
@@ -47,7 +51,11 @@ impl Downloads {
         if let Some((_, error)) = failures().get(&file.url) {
             return Err(error.clone());
         }
-        fetch_into(&folders::cache()?.join("models"), file, scope).await.map_err(|cause| {
+        fetch_pinned(&folders::cache()?.join("models"), file, scope).await.map_err(|mut cause| {
+            // It is not the user's input that is missing.
+            if cause.kind == ErrorKind::NotFound {
+                cause.kind = ErrorKind::Unavailable;
+            }
             let error = cause.context(format!("downloading {}", file.label)).permanent();
             failures().insert(file.url.clone(), (Instant::now(), error.clone()));
             error
@@ -60,7 +68,7 @@ async fn fetch_into(folder: &Path, file: &Download, scope: &Scope) -> Result<Pat
     if is_whole(&path, file) {
         return Ok(path);
     }
-    if is_forbidden_offline(&file.url) {
+    if hub::is_forbidden_offline(&file.url) {
         return Err(unavailable("HF_HUB_OFFLINE is set".into()));
     }
     folders::create_private(folder).map_err(disk)?;
@@ -95,10 +103,16 @@ async fn fetch_into(folder: &Path, file: &Download, scope: &Scope) -> Result<Pat
     }
 }
 
-/// The hub and its mirrors are known by the form of their URLs.
-fn is_forbidden_offline(url: &str) -> bool {
-    let offline = std::env::var("HF_HUB_OFFLINE").unwrap_or_default().to_ascii_lowercase();
-    url.contains("/resolve/") && matches!(offline.as_str(), "1" | "true" | "yes" | "on")
+/// Takes a file from `main` where its commit is not to be had. Its hash is checked all the same.
+async fn fetch_pinned(folder: &Path, file: &Download, scope: &Scope) -> Result<PathBuf> {
+    let missing = match fetch_into(folder, file, scope).await {
+        Err(error) if error.kind == ErrorKind::NotFound => error,
+        outcome => return outcome,
+    };
+    let mut on_main = file.clone();
+    on_main.url = hub::on_main(&file.url).ok_or(missing)?;
+    let outcome = fetch_into(folder, &on_main, scope).await;
+    outcome.map_err(|cause| cause.context("its commit is not there, and on `main`"))
 }
 
 fn destination(folder: &Path, file: &Download) -> Result<PathBuf> {
@@ -142,12 +156,17 @@ async fn complete(partial: &mut File, file: &Download, meter: &Meter) -> Result<
         let length = partial.metadata().map_err(disk)?.len();
         fruitless = if length > furthest { 0 } else { fruitless + 1 };
         furthest = furthest.max(length);
-        match outcome {
+        let cause = match outcome {
             Ok(()) => return Ok(()),
             Err(cause) if cause.permanent || fruitless == FRUITLESS_TRIES => return Err(cause),
-            Err(cause) => tracing::debug!("resuming {}: {cause}", file.label),
+            Err(cause) => cause,
+        };
+        tracing::debug!("resuming {}: {cause}", file.label);
+        let asked = cause.retry_after_ms.map(Duration::from_millis);
+        if let Some(wait) = asked {
+            tracing::info!("waiting {} s, as the server of {} asks", wait.as_secs(), file.label);
         }
-        tokio::time::sleep(Duration::from_millis(500) * fruitless).await;
+        tokio::time::sleep(asked.unwrap_or(Duration::from_millis(500) * fruitless)).await;
     }
 }
 
@@ -160,15 +179,14 @@ async fn append(client: &Client, partial: &mut File, file: &Download, meter: &Me
     if length > 0 {
         request = request.header(header::RANGE, format!("bytes={length}-"));
     }
+    // A redirect to another server drops it.
+    request = hub::token(&file.url).into_iter().fold(request, RequestBuilder::bearer_auth);
     let mut response = request.send().await.map_err(network)?;
     match response.status() {
         StatusCode::PARTIAL_CONTENT => {}
         // The server ignored the range and starts over.
         StatusCode::OK => length = partial.set_len(0).map(|()| 0).map_err(disk)?,
-        status if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
-            return Err(unavailable(format!("HTTP {status}")));
-        }
-        status => return Err(unavailable(format!("HTTP {status}")).permanent()),
+        _ => return Err(refusal(&response, file)),
     }
     while let Some(chunk) = response.chunk().await.map_err(network)? {
         length += chunk.len() as u64;
@@ -183,6 +201,27 @@ async fn append(client: &Client, partial: &mut File, file: &Download, meter: &Me
         return Err(unavailable(format!("it ended after {length} of {} bytes", file.bytes)));
     }
     Ok(())
+}
+
+fn refusal(response: &Response, file: &Download) -> Error {
+    let status = response.status();
+    let error = unavailable(format!("HTTP {status}"));
+    match (status, hub::wait(response.headers())) {
+        (StatusCode::NOT_FOUND | StatusCode::FORBIDDEN, _) => {
+            Error::new(ErrorKind::NotFound, error).permanent()
+        }
+        (StatusCode::UNAUTHORIZED, _) if hub::token(&file.url).is_some() => {
+            error.with_hint("check the token in HF_TOKEN").permanent()
+        }
+        (StatusCode::TOO_MANY_REQUESTS, Some(wait)) if wait > LONGEST_WAIT => {
+            error.with_hint(format!("try again in {} s", wait.as_secs())).permanent()
+        }
+        (StatusCode::TOO_MANY_REQUESTS, wait) => {
+            wait.into_iter().fold(error, Error::with_retry_after)
+        }
+        _ if status.is_server_error() => error,
+        _ => error.permanent(),
+    }
 }
 
 fn sha256(file: &mut File) -> io::Result<String> {

@@ -81,7 +81,8 @@ impl Http {
     }
 }
 
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+/// The wait that a response asks for.
+pub(super) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let header = |name: &str| headers.get(name)?.to_str().ok();
     let number = |name, unit: f64| {
         Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok()

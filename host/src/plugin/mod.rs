@@ -6,6 +6,7 @@ mod discover;
 mod download;
 mod hosting;
 mod http;
+mod hub;
 mod origin;
 mod secrets;
 mod services;

@@ -1,8 +1,8 @@
-//! The models that can be downloaded, pinned by hash, and folders that hold others like them.
+//! The models that can be downloaded, pinned by commit and hash, and folders that hold others like them.
 
 use std::{
     collections::HashMap,
-    env, fs,
+    fs,
     path::{Path, PathBuf},
 };
 
@@ -26,29 +26,30 @@ const SMOLVLM_TOKENIZER: Pin =
 const WHISPER_TOKENIZER: Pin =
     (TOKENIZER, 2_480_466, "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566");
 
+/// Each repository with its commit.
 #[rustfmt::skip]
-static PUBLISHED: &[(&str, Family, [Pin; 3])] = &[
-    (DEFAULT_VISION, Family::SmolVlm, [
+static PUBLISHED: &[(&str, &str, Family, [Pin; 3])] = &[
+    (DEFAULT_VISION, "753c1752602b5e739af7a7fa6947a635051897a3", Family::SmolVlm, [
         (CONFIG, 7_339, "daacbbca6af3c34e50466c72aed2df4553a08084f6a0551d4ae420a241cb66c6"),
         SMOLVLM_TOKENIZER,
         (WEIGHTS, 1_015_025_832, "d05b567eeaf534e83d375551f068ed57b5f52d37c657197f644af5ef9db091a2"),
     ]),
-    ("HuggingFaceTB/SmolVLM-256M-Instruct", Family::SmolVlm, [
+    ("HuggingFaceTB/SmolVLM-256M-Instruct", "d039ab0d4b9311b617e8ffec1d06c8464364aeb3", Family::SmolVlm, [
         (CONFIG, 7_353, "b70fb4bfde88df9eeebc9d8ff523733b8bf70d6c9b06c610325960e06ae9db52"),
         SMOLVLM_TOKENIZER,
         (WEIGHTS, 513_028_808, "74dea5904032e5ae99a2e0eef5179e6ac0f1dedc3ab0c7c2a5d4d387c843203e"),
     ]),
-    ("openai/whisper-tiny", Family::Whisper, [
+    ("openai/whisper-tiny", "169d4a4341b33bc18d8881c4b69c2e104e1cc0af", Family::Whisper, [
         (CONFIG, 1_983, "ffdccec4f3211f4c63310f2b7098f309fe70f3952cedc5e4d11e43f5b2379b98"),
         WHISPER_TOKENIZER,
         (WEIGHTS, 151_061_672, "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395"),
     ]),
-    (DEFAULT_SPEECH, Family::Whisper, [
+    (DEFAULT_SPEECH, "e37978b90ca9030d5170a5c07aadb050351a65bb", Family::Whisper, [
         (CONFIG, 1_983, "a153c53883a6799b6f056b4a8d1a515c9926d03994682ba88a7616618d7da0c1"),
         WHISPER_TOKENIZER,
         (WEIGHTS, 290_403_936, "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b"),
     ]),
-    ("openai/whisper-small", Family::Whisper, [
+    ("openai/whisper-small", "973afd24965f72e36ca33b3055d56a652f456b4d", Family::Whisper, [
         (CONFIG, 1_967, "e6a2b489da1b5aed65a8eb8d1e7466fa867ad5643a8bc138ba708bd56b2875c4"),
         WHISPER_TOKENIZER,
         (WEIGHTS, 966_995_080, "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b"),
@@ -65,8 +66,8 @@ pub enum Family {
 pub struct Source {
     pub name: String,
     pub family: Family,
-    /// `None` for a folder.
-    pins: Option<&'static [Pin; 3]>,
+    /// The commit and its files, or `None` for a folder.
+    pins: Option<(&'static str, &'static [Pin; 3])>,
 }
 
 /// A model's files, on disk.
@@ -95,7 +96,8 @@ impl Source {
         let is_named = |id: &str| {
             [id, id.rsplit('/').next().unwrap_or(id)].iter().any(|id| id.eq_ignore_ascii_case(name))
         };
-        let Some((id, family, pins)) = PUBLISHED.iter().find(|(id, ..)| is_named(id)) else {
+        let Some((id, commit, family, pins)) = PUBLISHED.iter().find(|(id, ..)| is_named(id))
+        else {
             let known: Vec<&str> = PUBLISHED.iter().map(|(id, ..)| *id).collect();
             let error = Error::new(
                 ErrorKind::Config,
@@ -103,7 +105,7 @@ impl Source {
             );
             return Err(error.with_hint(format!("the known models are {}", known.join(", "))));
         };
-        Ok(Self { name: (*id).into(), family: *family, pins: Some(pins) })
+        Ok(Self { name: (*id).into(), family: *family, pins: Some((commit, pins)) })
     }
 
     fn folder(name: &str) -> Result<Self> {
@@ -127,7 +129,7 @@ impl Source {
     pub fn fingerprint(&self) -> String {
         let content = |file| medialens_fingerprint::of_file(&Path::new(&self.name).join(file));
         match self.pins {
-            Some(pins) => pins.iter().map(|(.., sha256)| *sha256).collect(),
+            Some((_, pins)) => pins.iter().map(|(.., sha256)| *sha256).collect(),
             None => [CONFIG, TOKENIZER, WEIGHTS].into_iter().filter_map(content).collect(),
         }
     }
@@ -177,16 +179,10 @@ impl Source {
     }
 
     fn downloads(&self) -> impl Iterator<Item = (&'static str, Download)> {
-        let hub = env::var("HF_ENDPOINT").ok().filter(|hub| !hub.trim().is_empty());
-        let hub = hub
-            .as_deref()
-            .unwrap_or("https://huggingface.co")
-            .trim()
-            .trim_end_matches('/')
-            .to_owned();
-        self.pins.into_iter().flatten().map(move |&(file, bytes, sha256)| {
-            let url = format!("{hub}/{}/resolve/main/{file}", self.name);
-            (file, Download::new(&url, &format!("{}/{file}", self.name), sha256, bytes))
+        self.pins.into_iter().flat_map(move |(commit, pins)| {
+            pins.map(|(file, bytes, sha256)| {
+                (file, Download::from_hub(&self.name, commit, file, sha256, bytes))
+            })
         })
     }
 }

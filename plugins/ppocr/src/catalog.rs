@@ -1,7 +1,7 @@
 //! Where the model comes from: its makers' files, pinned by commit and hash, or a folder.
 
 use std::{
-    env, fmt,
+    fmt,
     path::{Path, PathBuf},
 };
 
@@ -130,10 +130,6 @@ impl fmt::Display for Source<'_> {
 impl Pin {
     fn download(&self) -> Download {
         let Self { repository, commit, file, bytes, sha256 } = *self;
-        let hub = env::var("HF_ENDPOINT").unwrap_or_default();
-        let hub = Some(hub.trim().trim_end_matches('/')).filter(|hub| !hub.is_empty());
-        let hub = hub.unwrap_or("https://huggingface.co");
-        let url = format!("{hub}/{repository}/resolve/{commit}/{file}");
-        Download::new(&url, &format!("{repository}/{file}"), sha256, bytes)
+        Download::from_hub(repository, commit, file, sha256, bytes)
     }
 }
