@@ -56,23 +56,29 @@ impl OptionalProgram {
 
 impl Call {
     /// Asks one provider, or all, whether it is ready. Fails only for a name that is unknown.
+    ///
+    /// The server behind a plugin's alias is called only if it is named here or in the
+    /// configuration. Otherwise an outcome that depends on that server is `denied`.
     pub async fn readiness(&self, provider: Option<&str>) -> Result<Vec<Readiness>> {
         let providers = &self.stages.providers;
-        provider.map(|name| providers.origin(name)).transpose()?;
+        let names = match provider {
+            Some(name) => providers.origin(name).await.map(|_| [name.to_owned()].into())?,
+            None => providers.names_with_aliases().await,
+        };
         let (settings, mut all) = (&providers.config.settings, Vec::new());
-        for name in provider.map_or_else(|| providers.names(), |name| [name].into()) {
-            let is_configured = settings.providers.contains_key(name)
+        for name in names {
+            let is_configured = settings.providers.contains_key(&name)
                 || settings.routes.entries().any(|(_, routed)| routed == name);
-            let provider = name.to_owned();
+            let may_call = is_configured || provider.is_some() || providers.has(&name);
             all.push(self.spawn(&Job::describe(), move |call, _| async move {
-                let outcome = call.ready(&provider).await.map_err(error::settled);
-                Readiness { provider, is_configured, outcome }
+                let outcome = call.ready(&name, may_call).await.map_err(error::settled);
+                Readiness { provider: name, is_configured, outcome }
             }));
         }
         Ok(join_all(all).await)
     }
 
-    async fn ready(&self, name: &str) -> Result<String> {
+    async fn ready(&self, name: &str, may_call: bool) -> Result<String> {
         let first_model = async {
             let provider = self.stages.providers.get(name).await?;
             let mut model = Err(error::plugin_failed("it offers no task"));
@@ -83,6 +89,7 @@ impl Call {
             }
             model
         };
-        self.scope.within(first_model).await?.ready(&self.scope).await
+        let model = self.scope.within(first_model).await?;
+        if may_call { model.ready(&self.scope).await } else { model.ready_offline().await }
     }
 }

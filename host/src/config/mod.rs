@@ -55,6 +55,16 @@ impl Config {
         Ok(Self { settings: source.deserialize()?, source, base_dir: base_dir.into() })
     }
 
+    /// Points a provider at another server, as its option `base_url` does.
+    ///
+    /// This is no setting of a [`Job`](crate::Job), since a job may come from a stranger.
+    #[must_use]
+    pub fn with_base_url(mut self, provider: &str, url: &str) -> Self {
+        let settings = self.settings.providers.entry(provider.into()).or_default();
+        settings.options.insert("base_url".into(), url.into());
+        self
+    }
+
     /// The file that it was read from.
     pub fn path(&self) -> Option<&Path> {
         self.source.path()

@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use medialens_plugin_api::{Finish, Output, Reply, Task, abi::wire::method};
 
-use super::{Answer, Body, Failure, Model, Outcome, Question, Trail, pace, prompt, provider::Slot};
+use super::{
+    Answer, Body, Failure, Model, Outcome, Question, Trail, dropped, pace, prompt, provider::Slot,
+};
 use crate::{
     error::{Error, ErrorKind, Result},
+    normalize::Part,
     run::{Deadline, Scope},
     schema,
 };
@@ -27,6 +30,7 @@ impl Model {
                     trail.spend(reply.usage);
                     trail.note(reply.notes.iter().cloned());
                     raw_reply = Some(reply.text.clone());
+                    self.check_all_was_read(question, &reply)?;
                     Ok((validate(&reply, question)?, reply))
                 });
             trail.attempt(&provider.name, outcome.as_ref().err());
@@ -92,6 +96,12 @@ impl Model {
         Ok(provider.shared.secrets.redact_reply(reply))
     }
 
+    /// A provider that is shown the host's reading chooses for itself what its model gets.
+    fn check_all_was_read(&self, question: &Question<'_>, reply: &Reply) -> Result<()> {
+        let usage = reply.usage.filter(|_| !self.is_shown_reading());
+        dropped::check_all_was_read(question.parts.iter().filter_map(Part::as_text), usage)
+    }
+
     /// Gives the error back if there is to be no other try.
     async fn wait_to_retry(&self, error: Error, retries: u32, deadline: &Deadline) -> Result<()> {
         let wait = pace::backoff(&error, retries);
@@ -112,7 +122,8 @@ impl Model {
 }
 
 fn validate(reply: &Reply, question: &Question) -> Result<Body> {
-    let text = reply.text.trim();
+    let unmarked = schema::without_marks(&reply.text);
+    let text = unmarked.trim();
     match reply.finish {
         Finish::Complete if question.job.task == Task::Ocr => {
             let missing = || Error::new(ErrorKind::InvalidReply, "the reply has no `ocr`");
@@ -138,6 +149,15 @@ fn validate(reply: &Reply, question: &Question) -> Result<Body> {
         Finish::Refused => {
             Err(Error::new(ErrorKind::Refused, format!("the model refused: {text:.300}")))
         }
+        Finish::Failed => Err(Error::new(
+            ErrorKind::InvalidReply,
+            format!("the model gave no answer: {text:.300}"),
+        )),
+        Finish::ContextFull => Err(Error::new(
+            ErrorKind::TooLarge,
+            "the input and the reply filled the model's context",
+        )
+        .with_hint("send fewer --pages, or use a model with a larger context")),
         _ => Err(Error::new(ErrorKind::Truncated, "the reply was cut off at the token limit")
             .with_hint("raise --max-tokens")),
     }

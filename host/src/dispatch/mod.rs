@@ -1,7 +1,9 @@
 //! Chooses providers by what they can do, and asks them.
 
+mod aliases;
 mod answer;
 mod ask;
+mod dropped;
 mod model;
 mod outage;
 mod pace;
@@ -14,6 +16,7 @@ mod request;
 
 pub use answer::Attempt;
 pub(crate) use answer::{Answer, Body, Failure, Outcome, Trail};
+pub(crate) use dropped::check_all_was_read;
 pub(crate) use model::Model;
 pub(crate) use providers::{Candidate, Providers};
 pub(crate) use request::Question;

@@ -20,17 +20,22 @@ use crate::{
 /// The limits that serve estimates, and shape no request.
 const ESTIMATES: [&str; 3] = ["image_tokens", "audio_tokens_per_s", "typical_call_s"];
 
+/// The limits that only let more through for some inputs. No earlier answer is wrong for them.
+const ALLOWANCES: [&str; 3] = ["max_upload_bytes", "max_small_images", "max_small_side"];
+
 #[derive(Clone)]
 pub(crate) struct Model {
     pub provider: Arc<Provider>,
     pub task: Task,
     pub name: Option<String>,
     profile: Arc<Profile>,
+    /// The profile's, with the allowances that the inputs call for.
+    limits: Arc<Limits>,
 }
 
 /// What a plugin says of a model, asked once.
 pub(super) struct Profile {
-    limits: Limits,
+    limits: Arc<Limits>,
     takes_text: bool,
     identity: String,
     former_fingerprint: String,
@@ -59,11 +64,42 @@ impl Model {
     async fn named(provider: &Arc<Provider>, task: Task, name: Option<&String>) -> Result<Self> {
         let ask = Box::pin(Profile::ask(provider, Subject { task, model: name.cloned() }));
         let profile = provider.models.get((task, name.cloned()), ask).await?;
-        Ok(Self { provider: provider.clone(), task, name: name.cloned(), profile })
+        let limits = profile.limits.clone();
+        Ok(Self { provider: provider.clone(), task, name: name.cloned(), profile, limits })
+    }
+
+    /// The model for inputs of these kinds that go together. A limit that the user has set stands.
+    #[must_use]
+    pub(super) fn for_inputs(mut self, kinds: &[MediaKind]) -> Self {
+        let is_set = |name| self.provider.settings.limits.contains_key(name);
+        let images = kinds.iter().filter(|kind| **kind == MediaKind::Image).count();
+        if let (Some(most), Some(side)) = (self.limits.max_small_images, self.limits.max_small_side)
+            && images > self.limits.max_images as usize
+            && !is_set("max_images")
+        {
+            let limits = Arc::make_mut(&mut self.limits);
+            (limits.max_images, limits.max_side) = (most, side.clamp(1, limits.max_side));
+        }
+        if let Some(bytes) = self.limits.max_upload_bytes
+            && kinds.contains(&MediaKind::Video)
+            && !(is_set("max_file_bytes") || is_set("max_request_bytes"))
+        {
+            let limits = Arc::make_mut(&mut self.limits);
+            (limits.max_file_bytes, limits.max_request_bytes) = (Some(bytes), Some(bytes));
+        }
+        self
     }
 
     pub fn limits(&self) -> &Limits {
-        &self.profile.limits
+        &self.limits
+    }
+
+    /// The limits as version 0.1.0 knew them.
+    pub fn former_limits(&self) -> Limits {
+        let mut limits = Limits::clone(&self.profile.limits);
+        (limits.max_upload_bytes, limits.max_small_images, limits.max_small_side) =
+            (None, None, None);
+        limits
     }
 
     pub fn takes_text(&self) -> bool {
@@ -96,6 +132,12 @@ impl Model {
         let slot = self.provider.slot(scope).await?;
         let deadline = Arc::new(self.provider.deadline(scope));
         self.provider.call(method::READY, subject, Vec::new(), &slot, &deadline).await
+    }
+
+    /// Asks the same with the network denied, so that no server is called.
+    pub async fn ready_offline(&self) -> Result<String> {
+        let subject = Subject { task: self.task, model: self.name.clone() };
+        self.provider.query(method::READY, &subject).await
     }
 }
 
@@ -137,14 +179,15 @@ impl Profile {
         });
         identity.sort_all_objects();
         let (identity, former_fingerprint) = (identity.to_string(), former.unwrap_or(fingerprint));
-        Ok(Arc::new(Self { limits, takes_text, identity, former_fingerprint }))
+        Ok(Arc::new(Self { limits: Arc::new(limits), takes_text, identity, former_fingerprint }))
     }
 }
 
 /// The limits that shape a request and are set, so that a limit added later changes no key.
 fn shaping(limits: &Limits) -> Value {
     let Value::Object(mut set) = json!(limits) else { return Value::Null };
-    set.retain(|name, value| !value.is_null() && *value != false && !ESTIMATES.contains(&&**name));
+    let shapes = |name: &str| !ESTIMATES.contains(&name) && !ALLOWANCES.contains(&name);
+    set.retain(|name, value| !value.is_null() && *value != false && shapes(name));
     set.into()
 }
 

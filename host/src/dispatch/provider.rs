@@ -77,8 +77,10 @@ impl Provider {
         settings: ProviderSettings,
         all: &Providers,
     ) -> Result<Self> {
-        let locate =
-            |keys: &[&str], error| all.config.locate(&[&["providers", name], keys].concat(), error);
+        let locate = |keys: &[&str], error| match all.config.settings.providers.contains_key(name) {
+            true => all.config.locate(&[&["providers", name], keys].concat(), error),
+            false => error,
+        };
         let loaded = match (settings.isolate, &all.worker) {
             (false, _) => {
                 let loaded = all.load(origin).await;

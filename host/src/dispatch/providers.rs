@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc, time::Duration};
 
 use medialens_plugin_api::{
-    Manifest, MediaKind, Task,
+    Alias, Manifest, MediaKind, Task,
     abi::{Plugin, wire},
 };
 use tokio::sync::{OnceCell, Semaphore};
@@ -15,7 +15,6 @@ use crate::{
     job::Job,
     plugin::{Order, Origin, Registry, SharedServices},
     run::worker::{Pool, Role},
-    text,
 };
 
 pub(crate) struct Providers {
@@ -28,6 +27,8 @@ pub(crate) struct Providers {
     /// The calls that may be in flight.
     pub(super) slots: Arc<Semaphore>,
     opened: Remembered<String, Arc<Provider>>,
+    /// By the plugin's id.
+    pub(super) aliases: Remembered<String, Arc<[Alias]>>,
     manifests: OnceCell<Vec<(String, Manifest)>>,
 }
 
@@ -54,6 +55,7 @@ impl Providers {
             slots: Arc::new(Semaphore::new(jobs)),
             // Only names that exist get in.
             opened: Remembered::new(usize::MAX, failure_memory),
+            aliases: Remembered::new(usize::MAX, failure_memory),
             manifests: OnceCell::new(),
         }
     }
@@ -69,10 +71,11 @@ impl Providers {
     pub async fn check(&self, job: &Job) -> Result<()> {
         let settings = &self.config.settings;
         for name in settings.providers.keys() {
-            self.origin(name)?;
+            self.origin(name).await?;
         }
         for (route, name) in settings.routes.entries() {
             self.origin(name)
+                .await
                 .map_err(|cause| self.config.locate(&["routes", route, name], cause))?;
         }
         if let Some(name) = &job.provider {
@@ -96,9 +99,8 @@ impl Providers {
     }
 
     async fn open(&self, name: &str, tries_in_worker: bool) -> Result<Arc<Provider>> {
-        let origin = self.origin(name)?;
+        let (origin, settings) = self.resolve(name).await?;
         let open = async {
-            let settings = self.settings(name);
             if tries_in_worker && origin.path.is_some() && !settings.isolate {
                 self.survey(origin).await.map_err(|cause| cause.context(origin.place()))?;
             }
@@ -174,38 +176,12 @@ impl Providers {
         self.config.settings.providers.contains_key(name) || self.registry.find(name).is_some()
     }
 
-    pub fn origin(&self, name: &str) -> Result<&Origin> {
-        let configured = self.config.settings.providers.get(name);
-        let id = configured.and_then(|settings| settings.plugin.as_deref()).unwrap_or(name);
-        self.registry.find(id).ok_or_else(|| match configured {
-            None => error::config(format!("unknown provider `{name}`")).with_hint(format!(
-                "add `[providers.{name}]` to the configuration, or {}",
-                text::suggest(name, self.names())
-            )),
-            Some(settings) => {
-                let ids = self.registry.plugins.iter().map(|origin| origin.id.as_str());
-                let how = settings.plugin.as_ref().map_or("set `plugin`; ", |_| "");
-                let error = error::config(format!("unknown plugin `{id}`"))
-                    .with_hint(format!("{how}{}", text::suggest(id, ids)));
-                self.config.locate(&["providers", name, "plugin"], error)
-            }
-        })
-    }
-
-    fn settings(&self, name: &str) -> ProviderSettings {
-        let mut settings = self.config.settings.providers.get(name).cloned().unwrap_or_default();
-        for model in [&mut settings.model, &mut settings.transcribe_model].into_iter().flatten() {
-            *model = self.config.model(model);
-        }
-        settings
-    }
-
     async fn capable(&self, names: &[&str], job: &Job, kinds: &[MediaKind]) -> Vec<Candidate> {
         let mut route = Vec::new();
         for name in names {
             let model = match self.get(name).await {
                 Ok(provider) if !serves(&provider.manifest, job.task, kinds) => continue,
-                Ok(provider) => Model::of(provider, job).await,
+                Ok(provider) => Model::of(provider, job).await.map(|it| it.for_inputs(kinds)),
                 Err(error) => Err(error),
             };
             let declined = model.as_ref().is_err_and(|error| error.kind == ErrorKind::Unsupported);
@@ -221,7 +197,7 @@ impl Providers {
         let survey_all = async {
             let mut manifests = Vec::new();
             for name in self.names() {
-                if let Ok(manifest) = async { self.survey(self.origin(name)?).await }.await {
+                if let Ok(manifest) = async { self.survey(self.origin(name).await?).await }.await {
                     manifests.push((name.to_owned(), manifest));
                 }
             }

@@ -144,7 +144,7 @@ fn pieces_called_for(failure: &Failure, parts: &[Part]) -> Option<usize> {
     let texts = || parts.iter().filter_map(Part::as_text);
     let (bytes, is_all_text) =
         (texts().map(str::len).sum::<usize>(), texts().count() == parts.len());
-    if failure.error.kind == ErrorKind::TooLarge {
+    if failure.error.kind == ErrorKind::TooLarge && !failure.error.permanent {
         return (!is_all_text || bytes >= LEAST_BYTES_TOO_LARGE).then_some(2);
     }
     let reply =

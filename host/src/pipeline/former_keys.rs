@@ -10,10 +10,11 @@ use serde_json::{Value, json};
 use super::Context;
 use crate::{
     cache::{Cache, Key},
-    dispatch::{Answer, Attempt, Body, Model, Trail},
+    dispatch::{Answer, Attempt, Body, Model, Trail, check_all_was_read},
     fetch::{Content, Media},
     note::Note,
     run::program,
+    schema,
 };
 
 /// The part of a stored record that was paid for.
@@ -53,8 +54,8 @@ pub(super) async fn recall(
         variants.iter().map(move |variant| Key::Answer(key(variant.as_str())))
     });
     let keys = keys.collect();
-    let Stored { provider, model: name, text, data, usage, notes, attempts } =
-        cache.get(keys).await?;
+    let stored = cache.get(keys).await.filter(|stored| is_sound(stored, contents, model))?;
+    let Stored { provider, model: name, text, data, usage, notes, attempts } = stored;
     for (media, _) in contents {
         if is_now_sent_otherwise(cx, media, model).await {
             return None;
@@ -70,6 +71,19 @@ pub(super) async fn recall(
         trail,
         is_cached: true,
     })
+}
+
+/// That version took any empty transcript for silence, left models' marks in, and did not notice
+/// when a server dropped the input.
+fn is_sound(stored: &Stored, contents: &[(&Media, Hash)], model: &Model) -> bool {
+    let said = stored.text.clone().unwrap_or_else(|| json!(stored.data).to_string());
+    let is_clean = schema::after_reasoning(&schema::without_marks(&said)) == Ok(&*said);
+    let texts = contents.iter().filter_map(|(media, _)| match (&media.content, media.kind) {
+        (Content::Memory(bytes), MediaKind::Text) => str::from_utf8(bytes).ok(),
+        _ => None,
+    });
+    let is_empty = model.task == Task::Transcribe && said.trim().is_empty();
+    is_clean && !is_empty && check_all_was_read(texts, stored.usage).is_ok()
 }
 
 /// Whether a correction has changed what the model would be sent, so that the old answer may be
@@ -154,7 +168,7 @@ fn identity(model: &Model) -> String {
         provider.origin.path.as_deref().map(program::stamp),
         provider.settings.options,
         model.name,
-        model.limits(),
+        model.former_limits(),
         model.former_fingerprint(),
     ])
     .to_string()

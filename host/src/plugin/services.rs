@@ -1,12 +1,15 @@
 //! The host's side of the services that plugins call.
 
-use std::sync::{
-    Arc, OnceLock,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
 };
 
 use medialens_plugin_api::{
-    HttpRequest, LogLevel,
+    HttpRequest, HttpResponse, LogLevel,
     abi::{
         Services,
         wire::{self, Log, Progress, service},
@@ -20,9 +23,13 @@ use super::{
     secrets::Secrets,
 };
 use crate::{
-    error::Result,
+    error::{Error, ErrorKind, Result},
     run::{Deadline, Meter},
 };
+
+/// How long a call that is given up may go on deleting what it has uploaded. It is less than the
+/// time that such a call is waited for.
+const CLEAN_UP: Duration = Duration::from_secs(2);
 
 /// What all calls share.
 #[derive(Default)]
@@ -65,6 +72,21 @@ impl CallServices {
         self.was_forbidden.load(Ordering::Relaxed)
     }
 
+    async fn http(&self, request: &HttpRequest, body: &[u8]) -> Result<HttpResponse> {
+        let send = self.shared.http.send(request, body);
+        if request.method != "DELETE" {
+            let response = self.deadline.within(send).await?;
+            self.was_forbidden.store(response.status == 403, Ordering::Relaxed);
+            return Ok(response);
+        }
+        let overdue = async {
+            let error = self.deadline.expired().await;
+            tokio::time::sleep(CLEAN_UP).await;
+            error
+        };
+        tokio::select! { response = send => response, error = overdue => Err(error) }
+    }
+
     fn log(&self, Log { level, message }: Log) {
         let (provider, message) = (&self.provider, self.shared.secrets.redact(&message));
         match level {
@@ -95,12 +117,10 @@ impl Services for CallServices {
                 wire::encode(&shared.secrets.read(&wire::decode::<String>(json)?))
             }
             (service::HTTP, Some(runtime)) => {
-                let request: HttpRequest = wire::decode(json)?;
-                let response =
-                    runtime.block_on(deadline.within(shared.http.send(&request, bytes)))?;
-                self.was_forbidden.store(response.status == 403, Ordering::Relaxed);
+                let response = runtime.block_on(self.http(&wire::decode(json)?, bytes))?;
                 return Ok((wire::encode(&response)?, response.body));
             }
+            (service::HTTP, None) => Err(Error::new(ErrorKind::Denied, "no server was called")),
             (service::DOWNLOAD, Some(runtime)) => {
                 let (file, _pause) = (wire::decode(json)?, deadline.pause());
                 let download = shared.downloads.fetch(&file, deadline.scope());

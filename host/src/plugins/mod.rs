@@ -65,7 +65,7 @@ impl<'a> Plugins<'a> {
             let id = exported_id(name.as_ref()).map_err(|cause| cause.context(name))?;
             return Ok(self.info(Origin { id, path: Some(name.into()) }).await);
         }
-        let mut info = self.info(self.0.origin(name)?.clone()).await;
+        let mut info = self.info(self.0.origin(name).await?.clone()).await;
         for offer in info.manifest.iter().flat_map(|manifest| &manifest.tasks) {
             let job = Job::new(offer.task, Output::Text);
             let model = async { Model::of(self.0.get(name).await?, &job).await }.await;

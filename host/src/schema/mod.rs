@@ -47,7 +47,7 @@ pub(crate) use self::{
     leaves::{Leaf, leaves},
     merge::{Answer, Backing, Origin, Printing},
     options::check_options,
-    reply::{after_reasoning, check_exact, read_json},
+    reply::{after_reasoning, check_exact, read_json, without_marks},
     wire::Wire,
 };
 use crate::error::{self, Error, Result};

@@ -69,6 +69,11 @@ pub(super) fn candidates(reply: &str) -> Result<Vec<Value>> {
     found.into_iter().filter(|(standing, _)| *standing == best).map(|(_, value)| value).collect()
 }
 
+/// The reply without the tokens that GLM's models put around their answer, also inside a string.
+pub(crate) fn without_marks(reply: &str) -> String {
+    reply.replace("<|begin_of_box|>", "").replace("<|end_of_box|>", "")
+}
+
 /// The reply without the thoughts that a model may write before it.
 pub(crate) fn after_reasoning(reply: &str) -> Result<&str> {
     let tags = [
@@ -77,6 +82,10 @@ pub(crate) fn after_reasoning(reply: &str) -> Result<&str> {
         ("<thought>", "</thought>"),
         ("<reasoning>", "</reasoning>"),
         ("[THINK]", "[/THINK]"),
+        ("◁think▷", "◁/think▷"),
+        ("<seed:think>", "</seed:think>"),
+        ("<|channel>thought", "<channel|>"),
+        ("<|channel|>analysis", "<|channel|>final<|message|>"),
     ];
     for (open, close) in tags {
         if reply.starts_with(open) {

@@ -20,8 +20,11 @@ pub enum Ending {
     Refused,
 }
 
-/// A reply for 10 tokens in and 2 out, in the shape of the API that was called.
+/// A reply in the shape of the API that was called, for 2 tokens out, and 10 in unless the request
+/// has so many words that the host would take them for dropped.
 pub fn reply(request: &Request, text: &str, ending: Ending) -> Vec<u8> {
+    let words = request.body.split(|byte| b" ;,\\".contains(byte)).count();
+    let read = if words < 500 { 10 } else { request.body.len() };
     let reason = |reasons: [&'static str; 3]| reasons[ending as usize];
     let body = match request.path.rsplit(['/', ':']).next().unwrap() {
         "completions" => json!({
@@ -29,7 +32,7 @@ pub fn reply(request: &Request, text: &str, ending: Ending) -> Vec<u8> {
                 "message": {"role": "assistant", "content": text},
                 "finish_reason": reason(["stop", "length", "content_filter"]),
             }],
-            "usage": {"prompt_tokens": 10, "completion_tokens": 2},
+            "usage": {"prompt_tokens": read, "completion_tokens": 2},
         }),
         "transcriptions" => {
             json!({"text": text, "usage": {"input_tokens": 10, "output_tokens": 2}})
@@ -37,17 +40,21 @@ pub fn reply(request: &Request, text: &str, ending: Ending) -> Vec<u8> {
         "messages" => json!({
             "content": [{"type": "text", "text": text}],
             "stop_reason": reason(["end_turn", "max_tokens", "refusal"]),
-            "usage": {"input_tokens": 10, "output_tokens": 2},
+            "usage": {"input_tokens": read, "output_tokens": 2},
         }),
         "generateContent" => json!({
             "candidates": [{
                 "content": {"parts": [{"text": text}]},
                 "finishReason": reason(["STOP", "MAX_TOKENS", "SAFETY"]),
             }],
-            "usageMetadata": {"promptTokenCount": 10, "candidatesTokenCount": 2},
+            "usageMetadata": {"promptTokenCount": read, "candidatesTokenCount": 2},
         }),
         _ => return failure(404, "no such route"),
     };
+    ok(&body)
+}
+
+pub fn ok(body: &Value) -> Vec<u8> {
     response(200, &[JSON], body.to_string())
 }
 
@@ -114,6 +121,11 @@ impl User {
         let record = run.json();
         run.exits(i32::from(record["status"] != "ok"));
         record
+    }
+
+    /// Runs with these further variables.
+    pub fn run_in(&self, variables: &[(&str, &str)], args: &[&str]) -> Run {
+        Run::of(self.command(args).envs(variables.iter().copied()))
     }
 
     #[track_caller]

@@ -94,3 +94,17 @@ fn answers_that_it_cached_are_served_without_a_call() {
     let stats = run(&home, &["cache", "stats", "--json"]).ok().json();
     assert!(stats["answers"].as_u64().unwrap() >= paid.len() as u64);
 }
+
+#[test]
+fn an_empty_transcript_or_a_models_marks_that_it_cached_are_asked_again() {
+    let transcribe = ["transcribe", "a.wav", "-p", "hosted", "--language", "de"];
+    let describe = ["describe", "a.png", "-p", "hosted"];
+    for (said, arguments) in [("", &transcribe[..]), ("<|begin_of_box|>a", &describe)] {
+        let home = home();
+        let cache = home.root().join(".cache/medialens/answers.sqlite");
+        let cache = home.write(cache, fs::read(fixture("answers.sqlite")).unwrap());
+        let rewrite = "UPDATE answers SET record = json_replace(record, '$.text', ?1)";
+        rusqlite::Connection::open(cache).unwrap().execute(rewrite, [said]).unwrap();
+        run(&home, arguments).exits(1).says(&["RELEASED_KEY is not set"]);
+    }
+}

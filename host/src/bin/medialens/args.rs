@@ -7,8 +7,8 @@ use std::{
     time::Duration,
 };
 
-use clap::{ArgAction, Args};
-use medialens::{Job, Pages};
+use clap::{ArgAction, Args, builder::ArgPredicate};
+use medialens::{Config, Job, Pages};
 
 #[derive(Args)]
 #[command(next_help_heading = "General")]
@@ -68,6 +68,8 @@ pub struct Asking {
     /// comes from the audio route [default: local]
     #[arg(short, long, value_name = "NAME")]
     pub provider: Option<String>,
+    #[command(flatten)]
+    pub address: Address,
     /// Use this model, in place of the provider's
     #[arg(short, long, value_name = "NAME")]
     pub model: Option<String>,
@@ -83,6 +85,24 @@ pub struct Asking {
     /// Neither use nor keep cached answers
     #[arg(long)]
     pub no_cache: bool,
+}
+
+/// Where the provider is. The command that has this must have `provider` too.
+#[derive(Args)]
+#[command(mut_arg("provider", |it| it.default_value_if("base_url", ArgPredicate::IsPresent, "openai")))]
+pub struct Address {
+    /// Call the provider at this URL. Without --provider, it is a server that speaks OpenAI's API
+    #[arg(long, value_name = "URL")]
+    base_url: Option<String>,
+}
+
+impl Address {
+    pub fn apply(&self, config: Config, provider: Option<&str>) -> Config {
+        match provider.zip(self.base_url.as_deref()) {
+            Some((provider, url)) => config.with_base_url(provider, url),
+            None => config,
+        }
+    }
 }
 
 impl Sources {

@@ -1,10 +1,11 @@
 //! `doctor`.
 
 use clap::Args;
-use medialens::{Job, OptionalProgram, Readiness};
+use medialens::{ErrorKind, Job, OptionalProgram, Readiness};
 use serde_json::json;
 
 use crate::{
+    args::Address,
     exit::{Exit, Result},
     session::Session,
 };
@@ -14,12 +15,14 @@ pub struct Doctor {
     /// Check only this provider
     #[arg(short, long, value_name = "NAME")]
     provider: Option<String>,
+    #[command(flatten)]
+    address: Address,
 }
 
 impl Doctor {
     /// Fails only for a provider that the user has named, by the flag or in the configuration.
     pub async fn run(self, session: &Session) -> Result<Exit> {
-        let config = session.config()?;
+        let config = self.address.apply(session.config()?, self.provider.as_deref());
         let file = config.path().map_or("none".into(), |path| path.display().to_string());
         // The job names no provider, so that every library is tried in a worker first.
         let call = session.call(session.builder_with(config)?, &Job::describe(), None).await?;
@@ -29,7 +32,8 @@ impl Doctor {
         heading(&format!("configuration: {file}\n\nproviders:"))?;
         let mut failures = 0;
         for Readiness { provider, is_configured, outcome, .. } in providers {
-            failures += usize::from(outcome.is_err() && (is_configured || self.provider.is_some()));
+            let is_named = is_configured || self.provider.is_some();
+            failures += usize::from(outcome.is_err() && is_named);
             let (record, state) = match outcome {
                 Ok(detail) => {
                     let record = json!({"provider": provider, "status": "ok", "detail": detail});
@@ -38,7 +42,13 @@ impl Doctor {
                 Err(error) => {
                     let hint = error.hint.as_ref().map(|hint| format!("\n{:26}{hint}", ""));
                     let record = json!({"provider": provider, "status": "error", "error": error});
-                    (record, format!("not ready  {error}{}", hint.unwrap_or_default()))
+                    let state = match error.kind {
+                        ErrorKind::Denied if !is_named => {
+                            format!("not asked  `medialens doctor -p {provider}` asks it")
+                        }
+                        _ => format!("not ready  {error}"),
+                    };
+                    (record, state + &hint.unwrap_or_default())
                 }
             };
             session.show(&record, format!("  {provider:12} {state}").trim_end())?;

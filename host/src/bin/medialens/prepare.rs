@@ -20,6 +20,7 @@ use crate::{
 };
 
 #[derive(Args)]
+#[command(group = clap::ArgGroup::new("whose").args(["provider", "base_url"]).multiple(true))]
 pub struct Prepare {
     /// The folder for the parts. No file in it is ever overwritten
     #[arg(long, value_name = "DIR", default_value = "prepared")]
@@ -30,8 +31,10 @@ pub struct Prepare {
     /// Fit to this provider's limits [default: 2048 px, as JPEG, PNG or text]
     #[arg(short, long, value_name = "NAME")]
     provider: Option<String>,
+    #[command(flatten)]
+    address: args::Address,
     /// Fit to this model of the provider
-    #[arg(short, long, value_name = "NAME", requires = "provider")]
+    #[arg(short, long, value_name = "NAME", requires = "whose")]
     model: Option<String>,
     /// The longer side of an image, in pixels
     #[arg(long, value_name = "N")]
@@ -105,7 +108,8 @@ impl Prepare {
             Format::Jpeg => ImageFormat::Jpeg,
             Format::Png => ImageFormat::Png,
         };
-        let builder = self.jobs.into_iter().fold(session.builder()?, Builder::decoders);
+        let config = self.address.apply(session.config()?, self.provider.as_deref());
+        let builder = self.jobs.into_iter().fold(session.builder_with(config)?, Builder::decoders);
         let call = session.call(builder.jobs(NonZeroUsize::MIN), &job, None).await?;
 
         let out_dir = (!self.data_url).then_some(self.out_dir.as_path());

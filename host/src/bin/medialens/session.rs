@@ -65,7 +65,8 @@ impl Session {
 
     /// The builder for a command that calls providers.
     pub fn asking_builder(&self, asking: &Asking) -> Result<Builder> {
-        let builder = self.builder()?.cache(!asking.no_cache);
+        let config = asking.address.apply(self.config()?, asking.provider.as_deref());
+        let builder = self.builder_with(config)?.cache(!asking.no_cache);
         Ok(asking.jobs.into_iter().fold(builder, Builder::jobs))
     }
 

@@ -66,6 +66,11 @@ impl Dialect {
         }
     }
 
+    /// Whether a property's name or a choice can be sent as it is.
+    pub fn takes_literal(self, text: &str) -> bool {
+        self != Self::Strict || !text.contains(|c: char| c == '"' || c.is_ascii_control())
+    }
+
     pub fn check(self, tally: &Tally) -> Result<(), Inexpressible> {
         let caps: &[(usize, usize, &str)] = match self {
             Self::Strict => &[

@@ -191,9 +191,11 @@ impl Writer<'_> {
             }
             _ => {}
         }
+        let mut literals = variant.choices.iter().flatten().filter_map(Value::as_str);
+        let can_list = literals.all(|text| self.dialect.takes_literal(text));
         match (&variant.choices, &variant.kind) {
             (None, _) => {}
-            (Some(choices), Kind::String | Kind::Integer | Kind::Number) => {
+            (Some(choices), Kind::String | Kind::Integer | Kind::Number) if can_list => {
                 self.choices(&mut schema, choices);
             }
             (Some(choices), Kind::Boolean) if self.dialect != Dialect::Gemini => {
@@ -236,6 +238,9 @@ impl Writer<'_> {
         for Property { name, shape, is_required } in properties {
             if !is_required && self.shapes[*shape].variants.is_empty() {
                 continue;
+            }
+            if !self.dialect.takes_literal(name) {
+                return Err("a name with a quote or a line break in it".into());
             }
             let can_be_optional = self.dialect != Dialect::Strict
                 && !(self.is_thrifty && self.tally.optional == ANTHROPIC_MAX_OPTIONAL);
