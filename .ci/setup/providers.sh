@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# What the providers are tested against: the makers' Python packages, and llama-server with SmolVLM.
+# What the providers are tested against: the makers' Python packages, and llama-server and Ollama
+# with SmolVLM.
 
 providers_python() {
   local venv="$TOOLS/providers/venv" pins=tests/peers/requirements.txt
@@ -19,12 +20,21 @@ providers_llama() {
   export MEDIALENS_TEST_LLAMA_SERVER="$prefix/bin/llama-server"
 }
 
+providers_ollama() {
+  local prefix="$TOOLS/providers/ollama-0.24.0"
+  if [[ ! -x $prefix/bin/ollama ]]; then
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge 'ollama=0.24.0=cpu*'
+  fi
+  export MEDIALENS_TEST_OLLAMA="$prefix/bin/ollama"
+}
+
 providers_model() {
   local id=HuggingFaceTB/SmolVLM-256M-Instruct gguf="$TOOLS/providers/smolvlm-256m" file
   local sha256=74dea5904032e5ae99a2e0eef5179e6ac0f1dedc3ab0c7c2a5d4d387c843203e
   if [[ ! -d $gguf ]]; then
     if ! hub_has "$id"; then
       skip_tests providers::llama "$id cannot be downloaded"
+      skip_tests providers::ollama_real "$id cannot be downloaded"
       return
     fi
     mkdir -p "$gguf.part/source"
@@ -42,4 +52,5 @@ providers_model() {
 
 providers_python
 providers_llama
+providers_ollama
 providers_model

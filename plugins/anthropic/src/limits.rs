@@ -36,6 +36,9 @@ pub(crate) fn of(model: &str) -> Limits {
     limits.max_pages = Some(100);
     limits.max_side = tier.max_side;
     limits.max_images = tier.max_images;
+    if tier.max_images < STANDARD.max_images {
+        (limits.max_small_images, limits.max_small_side) = (Some(STANDARD.max_images), Some(2000));
+    }
     limits.patch_side = Some(28);
     limits.max_patches = Some(tier.max_patches);
     limits.image_tokens = Some(ImageTokens::Patches { each: 1.0 });

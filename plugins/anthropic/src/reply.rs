@@ -77,8 +77,10 @@ pub(crate) fn message(response: &HttpResponse) -> Result<Reply> {
             let reason = message.stop_details.and_then(|why| why.explanation.or(why.category));
             reply.text = reason.unwrap_or(reply.text);
         }
-        // An empty reply keeps the usage, which an error would lose, and the host asks again.
-        Some("schema_enforcement_failed") => reply.text.clear(),
+        Some(reason @ "schema_enforcement_failed") => {
+            (reply.finish, reply.text) = (Finish::Failed, reason.into());
+        }
+        Some("model_context_window_exceeded") => reply.finish = Finish::ContextFull,
         // A token limit, or an ending that is not known to leave a whole answer.
         Some(_) => reply.finish = Finish::Truncated,
     }

@@ -1,6 +1,8 @@
 //! From the host's request to Anthropic's.
 
-use medialens_plugin_api::{Error, ErrorKind, MediaKind, Part, Request, Result, Value, json};
+use medialens_plugin_api::{
+    Error, ErrorKind, MediaKind, Part, Request, Result, Tuning, Value, json,
+};
 
 use crate::MODEL;
 
@@ -8,7 +10,7 @@ use crate::MODEL;
 const MAX_TOKENS: u32 = 16_000;
 
 /// The body for `/v1/messages`.
-pub(crate) fn message(request: &Request) -> Result<Value> {
+pub(crate) fn message(request: &Request, tuning: &Tuning) -> Result<Value> {
     let prompt = Part::Text(request.prompt.clone());
     // The API rejects a blank block, which an empty page would make.
     let says_something = |part: &&Part| !matches!(part, Part::Text(text) if text.trim().is_empty());
@@ -22,6 +24,10 @@ pub(crate) fn message(request: &Request) -> Result<Value> {
     if let Some(schema) = &request.schema {
         body["output_config"] = json!({"format": {"type": "json_schema", "schema": schema.value}});
     }
+    if let Some(effort) = tuning.effort() {
+        body["output_config"]["effort"] = effort.into();
+    }
+    tuning.merge_into(&mut body);
     Ok(body)
 }
 

@@ -52,10 +52,10 @@ fn reads_every_ending_and_counts_cached_tokens() {
     for (reason, finish, text) in [
         ("end_turn", Finish::Complete, "ab"),
         ("max_tokens", Finish::Truncated, "ab"),
-        ("model_context_window_exceeded", Finish::Truncated, "ab"),
+        ("model_context_window_exceeded", Finish::ContextFull, "ab"),
         ("pause_turn", Finish::Truncated, "ab"),
         ("refusal", Finish::Refused, "Not this."),
-        ("schema_enforcement_failed", Finish::Complete, ""),
+        ("schema_enforcement_failed", Finish::Failed, "schema_enforcement_failed"),
     ] {
         let body = json!({
             "content": [

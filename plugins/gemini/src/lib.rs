@@ -1,14 +1,22 @@
 //! Google's Gemini API, through `generateContent`.
 
+mod files;
 mod limits;
 mod reply;
 mod request;
+mod speech;
 #[cfg(test)]
 mod tests;
 
 use medialens_plugin_api::{
-    Endpoint, Host, HttpRequest, Limits, Manifest, MediaKind, Options, Provider, Reply, Request,
-    Result, Service, Task,
+    Conventions, Endpoint, Host, HttpRequest, Limits, Manifest, MediaKind, Options, Provider,
+    Reply, Request, Result, Service, Task, Tuning, Value, json,
+};
+use serde::Deserialize;
+
+use self::{
+    files::Uploads,
+    reply::{Answer, Ending},
 };
 
 medialens_plugin_api::export!("gemini", Gemini);
@@ -21,13 +29,33 @@ const SERVICE: Service = Service {
 const MODEL: &str = "gemini-4-hydrogen";
 const KINDS: &[MediaKind] =
     &[MediaKind::Image, MediaKind::Document, MediaKind::Audio, MediaKind::Video, MediaKind::Text];
+const EFFORTS: &[&str] = &["minimal", "low", "medium", "high", "xhigh"];
+
+/// An answer that is still not whole after so many requests counts as cut off.
+const MAX_REQUESTS: usize = 16;
+
+/// The filter for recited text often passes the same answer at another try.
+const RECITATION_TRIES: usize = 3;
 
 struct Gemini {
     endpoint: Endpoint,
+    tuning: Tuning,
+    may_upload: bool,
+}
+
+#[derive(Deserialize)]
+struct Settings {
+    upload: Option<bool>,
 }
 
 impl Provider for Gemini {
     fn manifest() -> Manifest {
+        let mut options = Tuning::add_to(Endpoint::options_schema(SERVICE), EFFORTS);
+        options["properties"]["upload"] = json!({
+            "description": "whether a large video goes through the Files API, or as frames",
+            "type": "boolean",
+            "default": true,
+        });
         Manifest::new("gemini", env!("CARGO_PKG_VERSION"))
             .answers_as("0.1.0")
             .description("Google's Gemini, for images, PDFs, audio and video")
@@ -37,15 +65,26 @@ impl Provider for Gemini {
             .task(Task::Transcribe, &[MediaKind::Audio], Some(MODEL))
             .max_concurrency(64)
             .timeout_s(180)
-            .options_schema(Endpoint::options_schema(SERVICE))
+            .options_schema(options)
     }
 
     fn open(options: &Options) -> Result<Self> {
-        Ok(Self { endpoint: Endpoint::open(SERVICE, options)? })
+        let mut usual = Conventions::default();
+        usual.url_env = Some("GOOGLE_GEMINI_BASE_URL");
+        usual.other_key = Some((SERVICE.key_header, "GOOGLE_API_KEY"));
+        Ok(Self {
+            endpoint: Endpoint::open_with(SERVICE, usual, options)?,
+            tuning: options.parse()?,
+            may_upload: options.parse::<Settings>()?.upload.unwrap_or(true),
+        })
     }
 
     fn limits(&self, task: Task, model: Option<&str>) -> Result<Limits> {
-        Ok(limits::of(task, request::model_name(model)?))
+        limits::of(task, request::model_name(model)?, self.may_upload)
+    }
+
+    fn fingerprint(&self, _: Task, _: Option<&str>) -> String {
+        self.endpoint.fingerprint()
     }
 
     fn ready(&self, _: Option<&str>, host: &Host) -> Result<String> {
@@ -53,10 +92,41 @@ impl Provider for Gemini {
     }
 
     fn run(&self, request: &Request, host: &Host) -> Result<Reply> {
+        self.answer(request, host).map_err(|error| self.endpoint.explain(error))
+    }
+}
+
+impl Gemini {
+    fn answer(&self, request: &Request, host: &Host) -> Result<Reply> {
         let model = request::model_name(request.model.as_deref())?;
+        let mut uploads = Uploads::new(&self.endpoint, host);
+        if self.may_upload {
+            uploads.make_room_in(request)?;
+        }
+        let body = request::generation(request, model, &self.tuning, &uploads);
+        let answer = self.generate(model, body, host)?;
+        Ok(match request.task {
+            Task::Transcribe => speech::transcript(answer, model),
+            _ => answer.into_reply(),
+        })
+    }
+
+    fn generate(&self, model: &str, mut body: Value, host: &Host) -> Result<Answer> {
         let url = self.endpoint.url(&format!("/v1/models/{model}:generateContent"));
-        let post = HttpRequest::post_json(url, &request::generation(request));
-        let response = self.endpoint.send(post, host)?;
-        reply::generation(&response).map_err(|error| self.endpoint.explain(error))
+        let (mut answer, mut recitations) = (Answer::default(), 0);
+        for _ in 0..MAX_REQUESTS {
+            let response = self.endpoint.send(HttpRequest::post_json(&url, &body), host)?;
+            answer.append(reply::generation(&response)?);
+            match &answer.ending {
+                Ending::Unfinished(token) => body["continuationToken"] = token.as_str().into(),
+                Ending::Recited(_) if recitations + 1 < RECITATION_TRIES => {
+                    recitations += 1;
+                    answer.pieces.clear();
+                    body.as_object_mut().map(|body| body.remove("continuationToken"));
+                }
+                _ => break,
+            }
+        }
+        Ok(answer)
     }
 }

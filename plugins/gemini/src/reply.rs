@@ -5,6 +5,30 @@ use std::time::Duration;
 use medialens_plugin_api::{Error, ErrorKind, Finish, HttpResponse, Reply, Result, Usage, Value};
 use serde::Deserialize;
 
+use crate::speech::Transcription;
+
+/// What the model has written, in one response or in several.
+#[derive(Default)]
+pub(crate) struct Answer {
+    pub pieces: Vec<Piece>,
+    pub ending: Ending,
+    model: Option<String>,
+    usage: Option<Usage>,
+}
+
+#[derive(Default, PartialEq)]
+pub(crate) enum Ending {
+    #[default]
+    Whole,
+    CutOff,
+    /// It goes on when the request is sent again with this token.
+    Unfinished(String),
+    /// These three hold the reason.
+    Recited(String),
+    Refused(String),
+    Failed(String),
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Generation {
@@ -27,6 +51,7 @@ struct Candidate {
     content: Content,
     finish_reason: Option<String>,
     finish_message: Option<String>,
+    continuation_token: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -36,9 +61,10 @@ struct Content {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
-struct Piece {
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Piece {
     text: String,
+    pub audio_transcription: Option<Transcription>,
     thought: bool,
 }
 
@@ -50,50 +76,84 @@ struct Tokens {
     thoughts_token_count: u64,
 }
 
-pub(crate) fn generation(response: &HttpResponse) -> Result<Reply> {
+pub(crate) fn generation(response: &HttpResponse) -> Result<Answer> {
     if !response.is_success() {
         return Err(error(response));
     }
-    let generation: Generation = response.json()?;
-    let Feedback { block_reason, block_reason_message } = generation.prompt_feedback;
-    let mut reply = match (block_reason, generation.candidates.into_iter().next()) {
-        (Some(reason), _) => refusal(&reason, block_reason_message),
-        (None, Some(candidate)) => answer(candidate),
-        (None, None) if generation.usage_metadata.is_some() => Reply::default(),
+    let Generation { candidates, prompt_feedback, usage_metadata, model_version } =
+        response.json()?;
+    let Feedback { block_reason, block_reason_message } = prompt_feedback;
+    let (ending, mut pieces) = match (block_reason, candidates.into_iter().next()) {
+        (Some(reason), _) => {
+            (Ending::Refused(explained(&reason, block_reason_message)), Vec::new())
+        }
+        (None, Some(candidate)) => (ending(&candidate), candidate.content.parts),
+        (None, None) if usage_metadata.is_some() => {
+            (Ending::Failed("no candidate".into()), Vec::new())
+        }
         (None, None) => {
             return Err(Error::new(ErrorKind::Unavailable, "the response has no candidates"));
         }
     };
-    reply.model = generation.model_version;
-    reply.usage = generation.usage_metadata.map(|tokens| {
+    pieces.retain(|piece| !piece.thought);
+    let usage = usage_metadata.map(|tokens| {
         let written = tokens.candidates_token_count.saturating_add(tokens.thoughts_token_count);
         Usage::new(tokens.prompt_token_count, written)
     });
-    Ok(reply)
+    Ok(Answer { pieces, ending, model: model_version, usage })
 }
 
-fn answer(candidate: Candidate) -> Reply {
-    let spoken = candidate.content.parts.into_iter().filter(|piece| !piece.thought);
-    let mut reply = Reply::new(spoken.map(|piece| piece.text).collect::<String>());
-    match candidate.finish_reason.as_deref() {
-        None | Some("STOP") => {}
-        Some("MAX_TOKENS" | "CONTINUATION") => reply.finish = Finish::Truncated,
-        // An empty reply keeps the usage, which an error would lose, and the host asks again.
-        Some("MALFORMED_RESPONSE") => reply.text.clear(),
+fn ending(candidate: &Candidate) -> Ending {
+    let why = |reason| explained(reason, candidate.finish_message.clone());
+    match (candidate.finish_reason.as_deref(), &candidate.continuation_token) {
+        (None, _) if candidate.content.parts.is_empty() => Ending::Failed("no content".into()),
+        (None | Some("STOP"), _) => Ending::Whole,
+        (Some("CONTINUATION"), Some(token)) => Ending::Unfinished(token.clone()),
+        (Some("MAX_TOKENS" | "CONTINUATION"), _) => Ending::CutOff,
+        (Some(reason @ "MALFORMED_RESPONSE"), _) => Ending::Failed(why(reason)),
+        (Some(reason @ "RECITATION"), _) => Ending::Recited(why(reason)),
         // The set is open, and nearly all of the rest are filters.
-        Some(reason) => return refusal(reason, candidate.finish_message),
+        (Some(reason), _) => Ending::Refused(why(reason)),
     }
-    reply
 }
 
-fn refusal(reason: &str, detail: Option<String>) -> Reply {
-    let mut reply =
-        Reply::new(detail.map_or(reason.into(), |detail| format!("{reason}: {detail}")));
-    reply.finish = Finish::Refused;
-    reply
+fn explained(reason: &str, detail: Option<String>) -> String {
+    detail.map_or(reason.into(), |detail| format!("{reason}: {detail}"))
 }
 
-fn error(response: &HttpResponse) -> Error {
+impl Answer {
+    pub fn append(&mut self, later: Self) {
+        self.pieces.extend(later.pieces);
+        (self.ending, self.model) = (later.ending, later.model);
+        if let Some(usage) = later.usage {
+            *self.usage.get_or_insert_default() += usage;
+        }
+    }
+
+    pub fn text(&self) -> String {
+        let heard = self.pieces.iter().filter_map(|piece| piece.audio_transcription.as_ref());
+        match Vec::from_iter(heard.map(|it| it.text.trim()).filter(|it| !it.is_empty())) {
+            passages if passages.is_empty() => self.pieces.iter().map(|it| &*it.text).collect(),
+            passages => passages.join(" "),
+        }
+    }
+
+    pub fn into_reply(self) -> Reply {
+        let mut reply = Reply::new(self.text());
+        match self.ending {
+            Ending::Whole => {}
+            Ending::CutOff | Ending::Unfinished(_) => reply.finish = Finish::Truncated,
+            Ending::Recited(why) | Ending::Refused(why) => {
+                (reply.finish, reply.text) = (Finish::Refused, why);
+            }
+            Ending::Failed(why) => (reply.finish, reply.text) = (Finish::Failed, why),
+        }
+        (reply.model, reply.usage) = (self.model, self.usage);
+        reply
+    }
+}
+
+pub(crate) fn error(response: &HttpResponse) -> Error {
     let mut error = response.error();
     let body: Value = response.json().unwrap_or_default();
     for detail in list(&body["error"]["details"]) {
@@ -128,6 +188,6 @@ fn list(value: &Value) -> &[Value] {
 }
 
 /// Reads a protobuf duration, such as `"1.5s"`.
-fn duration(value: &Value) -> Option<Duration> {
+pub(crate) fn duration(value: &Value) -> Option<Duration> {
     Duration::try_from_secs_f64(value.as_str()?.strip_suffix('s')?.parse().ok()?).ok()
 }

@@ -1,6 +1,6 @@
 use medialens_plugin_api::{
     ErrorKind::*,
-    Finish, HttpResponse, Media, Output, Part, Schema, Usage, Value, json,
+    Finish, HttpResponse, Media, Output, Part, Schema, Segment, Usage, Value, json,
     testing::{Harness, image},
 };
 
@@ -61,7 +61,7 @@ fn reads_every_ending_and_counts_thoughts_without_showing_them() {
         ("STOP", Finish::Complete, "ab"),
         ("MAX_TOKENS", Finish::Truncated, "ab"),
         ("CONTINUATION", Finish::Truncated, "ab"),
-        ("MALFORMED_RESPONSE", Finish::Complete, ""),
+        ("MALFORMED_RESPONSE", Finish::Failed, "MALFORMED_RESPONSE: why"),
         ("SAFETY", Finish::Refused, "SAFETY: why"),
         ("RECITATION", Finish::Refused, "RECITATION: why"),
         ("NEW_FILTER", Finish::Refused, "NEW_FILTER: why"),
@@ -71,7 +71,8 @@ fn reads_every_ending_and_counts_thoughts_without_showing_them() {
         let reply =
             answered(200, json!({"candidates": [candidate], "usageMetadata": usage})).unwrap();
         assert_eq!((reply.finish, reply.text.as_str()), (finish, text), "{reason}");
-        assert_eq!(reply.usage, Some(Usage::new(9, 32)));
+        let tries = if reason == "RECITATION" { 3 } else { 1 };
+        assert_eq!(reply.usage, Some(Usage::new(9 * tries, 32 * tries)));
     }
 }
 
@@ -109,4 +110,25 @@ fn sorts_every_error() {
         let error = answered(status, body).unwrap_err();
         assert_eq!((error.kind, error.retry_after_ms), (kind, wait), "{status} {message}");
     }
+}
+
+#[test]
+fn a_transcripts_words_are_grouped_at_sentences_and_pauses() {
+    let word = |word, start, end| json!({"word": word, "startOffset": start, "endOffset": end});
+    let words = [
+        json!({"word": "Hello", "endOffset": "0.4s"}),
+        word("there", "0.4s", "0.9s"),
+        word("Well", "1s", "1.5s"),
+        word("then", "4s", "4.5s"),
+    ];
+    let transcribe = |text: &str| {
+        let heard = json!({"audioTranscription": {"text": text, "words": words}});
+        let body = json!({"candidates": [{"content": {"parts": [heard]}}]}).to_string();
+        let harness = open().http(move |_| Ok(HttpResponse::new(200, body.clone())));
+        harness.run(&Request::new(Task::Transcribe, "", Vec::new())).unwrap().segments
+    };
+    let expected = [(0.0, 0.9, "Hello, there."), (1.0, 1.5, "“Well,"), (4.0, 4.5, "then”")];
+    let expected = expected.map(|(start_s, end_s, text)| Segment::new(start_s, end_s, text));
+    assert_eq!(transcribe("Hello, there. “Well, then”"), expected);
+    assert_eq!(transcribe("Other words."), []);
 }

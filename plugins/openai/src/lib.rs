@@ -1,41 +1,38 @@
-//! OpenAI's Chat Completions and transcription, and the many servers that speak the same API.
+//! OpenAI's Chat Completions and transcription, the many servers that speak the same API, and Ollama.
 
+mod chat;
 mod limits;
+mod ollama;
 mod reply;
 mod request;
+mod servers;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Once;
+
 use medialens_plugin_api::{
-    Endpoint, Host, HttpRequest, HttpResponse, Limits, Manifest, MediaKind, Options, Provider,
-    Reply, Request, Result, Service, Task, Value, json,
+    Endpoint, Error, ErrorKind, Host, HttpRequest, HttpResponse, Limits, LogLevel, Manifest,
+    MediaKind, Options, Provider, Reply, Request, Result, Task, Tuning, Value, json,
 };
 use serde::Deserialize;
+use servers::Server;
 
 medialens_plugin_api::export!("openai", OpenAi);
 
-const SERVICE: Service = Service {
-    base_url: "https://api.openai.com/v1",
-    api_key_env: "OPENAI_API_KEY",
-    key_header: "authorization",
-};
 const CHAT_MODEL: &str = "gpt-6.2-sol";
 const SPEECH_MODEL: &str = "gpt-transcribe";
 const KINDS: &[MediaKind] = &[MediaKind::Image, MediaKind::Document, MediaKind::Text];
+const EFFORTS: &[&str] = &["none", "minimal", "low", "medium", "high", "xhigh", "max"];
+
+const MAY_BE_DROPPED: &str = "this server is Ollama, whose /v1 drops the input that its context \
+    cannot hold; `options.server = \"ollama\"` makes the context fit";
 
 struct OpenAi {
     endpoint: Endpoint,
     server: Server,
-}
-
-/// Whose reading of the API is at the other end.
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Server {
-    /// OpenAI, or a proxy in front of it.
-    Openai,
-    /// Ollama, llama.cpp, vLLM and the like, which take no PDFs and know only the older fields.
-    Compatible,
+    tuning: Tuning,
+    warning: Once,
 }
 
 #[derive(Deserialize)]
@@ -45,10 +42,10 @@ struct Settings {
 
 impl Provider for OpenAi {
     fn manifest() -> Manifest {
-        let mut options = Endpoint::options_schema(SERVICE);
+        let mut options = Endpoint::options_schema(Server::Openai.service());
         options["properties"]["server"] = json!({
-            "description": "`openai` if `base_url` leads to OpenAI's own models, as a proxy does",
-            "enum": ["openai", "compatible"],
+            "description": "whose API is there; `openai` also for a proxy in front of OpenAI",
+            "enum": servers::names(),
         });
         Manifest::new("openai", env!("CARGO_PKG_VERSION"))
             .answers_as("0.1.0")
@@ -59,29 +56,47 @@ impl Provider for OpenAi {
             .task(Task::Transcribe, &[MediaKind::Audio], Some(SPEECH_MODEL))
             .max_concurrency(64)
             .timeout_s(180)
-            .options_schema(options)
+            .options_schema(Tuning::add_to(options, EFFORTS))
+            .aliases(servers::aliases())
     }
 
     fn open(options: &Options) -> Result<Self> {
-        let endpoint = Endpoint::open(SERVICE, options)?;
+        let Settings { server } = options.parse()?;
+        let endpoint = server.unwrap_or(Server::Openai).endpoint(options)?;
         let usual = if endpoint.is_default() { Server::Openai } else { Server::Compatible };
-        Ok(Self { endpoint, server: options.parse::<Settings>()?.server.unwrap_or(usual) })
+        let server = server.unwrap_or(usual);
+        Ok(Self { endpoint, server, tuning: options.parse()?, warning: Once::new() })
     }
 
     fn limits(&self, task: Task, model: Option<&str>) -> Result<Limits> {
         match task {
-            Task::Transcribe => limits::transcription(model.unwrap_or(SPEECH_MODEL)),
+            Task::Transcribe => limits::transcription(model.unwrap_or(SPEECH_MODEL), self.server),
             _ => Ok(limits::chat(model.unwrap_or(CHAT_MODEL), self.server)),
         }
     }
 
-    fn ready(&self, _: Option<&str>, host: &Host) -> Result<String> {
-        self.endpoint.ready(HttpRequest::get(self.endpoint.url("/models")), host)
+    fn fingerprint(&self, _: Task, _: Option<&str>) -> String {
+        self.endpoint.fingerprint()
+    }
+
+    fn ready(&self, model: Option<&str>, host: &Host) -> Result<String> {
+        let model = model.unwrap_or(CHAT_MODEL);
+        if self.server == Server::Ollama {
+            let sees =
+                self.ollama_model_sees(model, host).map_err(|it| self.endpoint.explain(it))?;
+            return Ok(format!(
+                "it has {model}{}",
+                if sees { "" } else { ", which takes no images" }
+            ));
+        }
+        let probe = HttpRequest::get(self.endpoint.url("/models"));
+        self.endpoint.ready(probe, host).map_err(|error| self.say_how_to_start(error, model))
     }
 
     fn run(&self, request: &Request, host: &Host) -> Result<Reply> {
-        let reply = match request.task {
-            Task::Transcribe => self.transcribe(request, host),
+        let reply = match (request.task, self.server) {
+            (Task::Transcribe, _) => self.transcribe(request, host),
+            (_, Server::Ollama) => self.ask_ollama(request, host),
             _ => self.chat(request, host),
         };
         reply.map_err(|error| self.endpoint.explain(error))
@@ -90,33 +105,47 @@ impl Provider for OpenAi {
 
 impl OpenAi {
     fn chat(&self, request: &Request, host: &Host) -> Result<Reply> {
-        let mut body = request::chat(request, self.server)?;
-        let response = self.complete(&body, host)?;
-        // The prompt spells out the form of the answer too, and the host validates either way.
-        let refused = reply::refuses_format(&response)
-            && body.as_object_mut().and_then(|body| body.remove("response_format")).is_some();
-        if !refused {
-            return reply::chat(&response);
-        }
-        let mut reply = reply::chat(&self.complete(&body, host)?)?;
-        reply.notes.push(format!(
-            "the server refused `response_format`, so only the prompt asked for JSON ({})",
-            response.error(),
-        ));
-        Ok(reply)
-    }
-
-    fn complete(&self, body: &Value, host: &Host) -> Result<HttpResponse> {
-        let url = self.endpoint.url("/chat/completions");
-        self.endpoint.send(HttpRequest::post_json(url, body), host)
+        let send =
+            |body: &Value| self.post("/chat/completions", body, request::model(request), host);
+        chat::ask(request::chat(request, self.server, &self.tuning)?, send, |response| {
+            let mut said = reply::chat(response)?;
+            // The host sees from the usage when most is dropped, but not when one image is.
+            let is_long =
+                ollama::input_tokens(request, ollama::USUAL_DENSITY) > ollama::USUAL_CONTEXT;
+            if is_long && reply::is_from_ollama(response) {
+                self.warning.call_once(|| host.log(LogLevel::Warn, MAY_BE_DROPPED));
+                said.reply.notes.push(MAY_BE_DROPPED.into());
+            }
+            Ok(said)
+        })
     }
 
     fn transcribe(&self, request: &Request, host: &Host) -> Result<Reply> {
-        let upload = request::transcription(self.endpoint.url("/audio/transcriptions"), request)?;
-        let mut reply = reply::transcription(&self.endpoint.send(upload, host)?)?;
+        let send = |times| {
+            let url = self.endpoint.url("/audio/transcriptions");
+            self.endpoint.send(request::transcription(url, request, times)?, host)
+        };
+        let times = request::field_for_times(request, self.server);
+        let mut response = send(times)?;
+        // Not every server gives the times that its model has.
+        if times.is_some() && matches!(response.status, 400 | 422 | 501) {
+            response = send(None)?;
+        }
+        let mut reply = reply::transcription(&response)?;
         if request.max_tokens.is_some() {
             reply.notes.push("transcription takes no --max-tokens, so it was ignored".into());
         }
         Ok(reply)
+    }
+
+    fn post(&self, path: &str, body: &Value, model: &str, host: &Host) -> Result<HttpResponse> {
+        let post = HttpRequest::post_json(self.endpoint.url(path), body);
+        self.endpoint.send(post, host).map_err(|error| self.say_how_to_start(error, model))
+    }
+
+    fn say_how_to_start(&self, error: Error, model: &str) -> Error {
+        let is_unreached = matches!(error.kind, ErrorKind::Unavailable | ErrorKind::Denied);
+        let how = self.server.how_to_start(model).filter(|_| is_unreached);
+        how.into_iter().fold(error, Error::with_hint)
     }
 }

@@ -45,11 +45,20 @@ pub(crate) fn chat(model: &str, server: Server) -> Limits {
     limits.base64 = true;
     // Compatible servers take more, but a router may pass the schema on to OpenAI.
     limits.schema_dialect = SchemaDialect::OpenaiStrict;
-    if server == Server::Openai {
-        limits.accepts.extend(["image/webp", "application/pdf"].map(String::from));
-        limits.max_file_bytes = Some(50_000_000);
-        limits.max_request_bytes = Some(500_000_000);
-        limits.max_images = 1500;
+    match server {
+        Server::Openai => {
+            limits.accepts.extend(["image/webp", "application/pdf"].map(String::from));
+            limits.max_file_bytes = Some(50_000_000);
+            limits.max_request_bytes = Some(500_000_000);
+            limits.max_images = 1500;
+        }
+        Server::Azure => limits.max_images = 10,
+        // The least that its guide has given for any model.
+        Server::Groq => (limits.max_images, limits.max_request_bytes) = (3, Some(4_000_000)),
+        Server::Mistral => (limits.max_images, limits.max_image_bytes) = (8, Some(10_000_000)),
+        // Not Ollama's figures: the context for so much still fits in a laptop's memory.
+        Server::Ollama => (limits.max_images, limits.max_text_chars) = (8, Some(40_000)),
+        Server::Compatible | Server::Lmstudio | Server::Openrouter => {}
     }
     match grid(model, server) {
         Some(Grid::Patches { max_side, budget, each }) => {
@@ -68,7 +77,11 @@ pub(crate) fn chat(model: &str, server: Server) -> Limits {
     limits
 }
 
-pub(crate) fn transcription(model: &str) -> Result<Limits> {
+pub(crate) fn transcription(model: &str, server: Server) -> Result<Limits> {
+    if !server.transcribes() {
+        return Err(Error::new(ErrorKind::Unsupported, "this server is not asked to transcribe")
+            .with_hint("`local`, `openai`, `gemini`, `groq` and `mistral` are"));
+    }
     let is_for_chat = grid(model, Server::Compatible).is_some() && !model.contains("transcribe");
     if is_for_chat {
         return Err(Error::new(ErrorKind::Unsupported, format!("`{model}` does not transcribe"))
@@ -82,6 +95,20 @@ pub(crate) fn transcription(model: &str) -> Result<Limits> {
     Ok(limits)
 }
 
+/// Whether a model takes a temperature of 0. The makers' reasoning models refuse it, or go round
+/// in circles with it.
+pub(crate) fn allows_zero(model: &str, server: Server) -> bool {
+    let name = model.rsplit('/').next().unwrap_or(model).trim_start_matches("ft:");
+    let generation = |family: &str| name.strip_prefix(family)?.chars().next()?.to_digit(10);
+    match (generation("gpt-"), generation("gemini-")) {
+        (Some(generation), _) => generation < 5,
+        (_, Some(generation)) => generation < 3,
+        _ => {
+            !server.has_openais_models() && generation("o").is_none() && !name.starts_with("claude")
+        }
+    }
+}
+
 fn grid(model: &str, server: Server) -> Option<Grid> {
     // Routers write `openai/gpt-4o`, and a fine-tuned model is `ft:gpt-4o:team:name:id`.
     let name = model.trim_start_matches("openai/").trim_start_matches("ft:");
@@ -90,5 +117,5 @@ fn grid(model: &str, server: Server) -> Option<Grid> {
             .is_some_and(|rest| rest.is_empty() || rest.starts_with(['-', ':']))
     };
     let listed = MODELS.iter().find(|(family, _)| covers(family)).map(|(_, grid)| *grid);
-    listed.or((server == Server::Openai || name.starts_with("gpt-")).then_some(CURRENT))
+    listed.or((server.has_openais_models() || name.starts_with("gpt-")).then_some(CURRENT))
 }

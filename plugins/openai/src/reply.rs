@@ -1,7 +1,11 @@
 //! From OpenAI's response to the host's reply or error.
 
-use medialens_plugin_api::{Error, ErrorKind, Finish, HttpResponse, Reply, Result, Usage, Value};
+use medialens_plugin_api::{
+    Error, ErrorKind, Finish, HttpResponse, Reply, Result, Segment, Usage, Value,
+};
 use serde::Deserialize;
+
+use crate::chat::Said;
 
 /// The values of `error.code` and `error.type` that say more than the status does.
 const ERRORS: &[(&str, ErrorKind)] = &[
@@ -15,6 +19,20 @@ const ERRORS: &[(&str, ErrorKind)] = &[
     ("exceed_context_size_error", ErrorKind::TooLarge),
     ("content_filter", ErrorKind::Refused),
     ("content_policy_violation", ErrorKind::Refused),
+];
+
+/// The words of servers that have no code for the cause.
+const PHRASES: &[(&str, ErrorKind)] = &[
+    // vLLM has both.
+    ("maximum context length", ErrorKind::TooLarge),
+    ("maximum model length", ErrorKind::TooLarge),
+    // Ollama.
+    ("exceeds the context length", ErrorKind::TooLarge),
+    // LM Studio.
+    ("context length of only", ErrorKind::TooLarge),
+    ("greater than the context length", ErrorKind::TooLarge),
+    ("exceeds the available context size", ErrorKind::TooLarge),
+    ("Unexpected endpoint or method", ErrorKind::Config),
 ];
 
 #[derive(Deserialize)]
@@ -37,12 +55,24 @@ struct Message {
     /// A string or null, but a list of parts on some compatible servers.
     content: Value,
     refusal: Option<String>,
+    /// Servers differ in what they call it.
+    reasoning_content: Value,
+    reasoning: Value,
 }
 
 #[derive(Deserialize)]
 struct Transcription {
     text: String,
     usage: Option<Tokens>,
+    #[serde(default)]
+    segments: Value,
+}
+
+#[derive(Deserialize)]
+struct Passage {
+    start: f64,
+    end: f64,
+    text: String,
 }
 
 /// Both are missing where audio is billed by the second.
@@ -61,7 +91,7 @@ impl Tokens {
     }
 }
 
-pub(crate) fn chat(response: &HttpResponse) -> Result<Reply> {
+pub(crate) fn chat(response: &HttpResponse) -> Result<Said> {
     check(response)?;
     let Completion { choices, model, usage } = response.json()?;
     let Some(Choice { message, finish_reason }) = choices.into_iter().next() else {
@@ -71,7 +101,8 @@ pub(crate) fn chat(response: &HttpResponse) -> Result<Reply> {
     let (finish, text) = match (refusal, finish_reason.as_deref()) {
         (Some(reason), _) => (Finish::Refused, reason),
         (_, Some("content_filter")) => (Finish::Refused, "a content filter stopped it".into()),
-        (_, Some("length" | "model_length")) => (Finish::Truncated, text(&message.content)),
+        (_, Some("length")) => (Finish::Truncated, text(&message.content)),
+        (_, Some("model_length")) => (Finish::ContextFull, text(&message.content)),
         (_, Some("error" | "abort")) => {
             return Err(Error::new(ErrorKind::Unavailable, "the server failed in mid-answer"));
         }
@@ -81,7 +112,15 @@ pub(crate) fn chat(response: &HttpResponse) -> Result<Reply> {
     reply.finish = finish;
     reply.model = model.filter(|model| !model.is_empty());
     reply.usage = usage.and_then(Tokens::usage);
-    Ok(reply)
+    let reasoning = [&message.reasoning_content, &message.reasoning].map(self::text);
+    Ok(Said {
+        reply,
+        reasoning: reasoning.into_iter().find(|it| !it.is_empty()).unwrap_or_default(),
+    })
+}
+
+pub(crate) fn is_from_ollama(response: &HttpResponse) -> bool {
+    response.json().is_ok_and(|body: Value| body["system_fingerprint"] == "fp_ollama")
 }
 
 fn text(content: &Value) -> String {
@@ -93,42 +132,36 @@ fn text(content: &Value) -> String {
 
 pub(crate) fn transcription(response: &HttpResponse) -> Result<Reply> {
     check(response)?;
-    let Transcription { text, usage } = response.json()?;
+    let Transcription { text, usage, segments } = response.json()?;
     let mut reply = Reply::new(text);
+    // Times in another shape are no reason to lose the words.
+    let passages: Vec<Passage> = serde_json::from_value(segments).unwrap_or_default();
+    let segment = |it: Passage| Segment::new(it.start, it.end, it.text.trim());
+    reply.segments = passages.into_iter().map(segment).collect();
     reply.usage = usage.and_then(Tokens::usage);
     Ok(reply)
 }
 
-/// Whether the server objects to `response_format`. Servers share no code for that, only words.
-pub(crate) fn refuses_format(response: &HttpResponse) -> bool {
-    matches!(response.status, 400 | 422 | 500 | 501) && {
-        let body = String::from_utf8_lossy(&response.body).to_lowercase();
-        let words = ["response_format", "schema", "grammar", "structured output"];
-        words.iter().any(|word| body.contains(word))
-    }
-}
-
-fn check(response: &HttpResponse) -> Result<()> {
+pub(crate) fn check(response: &HttpResponse) -> Result<()> {
     let body: Value = response.json().unwrap_or_default();
     let stated = &body["error"];
-    let mut error = match (response.is_success(), stated) {
-        (true, Value::Null) => return Ok(()),
+    let code = stated["code"].as_u64().and_then(|code| u16::try_from(code).ok());
+    let mut error = match (response.is_success(), code) {
+        (false, _) => response.error(),
+        (true, _) if stated.is_null() => return Ok(()),
         // A router has sent its 200 by the time that the model behind it fails.
-        (true, _) => {
+        (true, Some(status @ 400..600)) => {
             let mut meant = response.clone();
-            let status = stated["code"].as_u64().and_then(|code| u16::try_from(code).ok());
-            meant.status = status.filter(|status| (400..600).contains(status)).unwrap_or(502);
+            meant.status = status;
             meant.error()
         }
-        (false, _) => response.error(),
+        (true, _) => Error::new(ErrorKind::Unavailable, response.error()),
     };
     let known = ERRORS.iter().find(|(name, _)| stated["code"] == *name || stated["type"] == *name);
-    error.kind = match known {
+    error.kind = match known.or_else(|| PHRASES.iter().find(|it| error.message.contains(it.0))) {
         Some((_, kind)) => *kind,
         // OpenRouter's moderation, whose 403 is about one input and not about the key.
         None if stated["metadata"]["reasons"].is_array() => ErrorKind::Refused,
-        // vLLM has no code for it.
-        None if error.message.contains("maximum context length") => ErrorKind::TooLarge,
         None => error.kind,
     };
     Err(error)

@@ -1,27 +1,51 @@
 //! From the host's request to OpenAI's.
 
 use medialens_plugin_api::{
-    Error, ErrorKind, HttpRequest, Media, MediaKind, Output, Part, Request, Result, Value, json,
+    Error, ErrorKind, HttpRequest, Media, MediaKind, Output, Part, Request, Result, Tuning, Value,
+    json,
 };
 
-use crate::{CHAT_MODEL, SPEECH_MODEL, Server};
+use crate::{CHAT_MODEL, SPEECH_MODEL, Server, limits};
+
+/// A field of a form: its name and its value.
+type Field<'a> = (&'a str, &'a str);
+
+pub(crate) fn model<'a>(request: &'a Request) -> &'a str {
+    request.model.as_deref().unwrap_or(CHAT_MODEL)
+}
 
 /// The body for `/chat/completions`.
-pub(crate) fn chat(request: &Request, server: Server) -> Result<Value> {
-    let mut content = request.parts.iter().map(part).collect::<Result<Vec<_>>>()?;
+pub(crate) fn chat(request: &Request, server: Server, tuning: &Tuning) -> Result<Value> {
+    // A server that drops parts to make room then drops so much that the usage shows it.
+    let go_as_one = |a: &Part, b: &Part| {
+        server == Server::Compatible && matches!((a, b), (Part::Text(_), Part::Text(_)))
+    };
+    let mut content = request.parts.chunk_by(go_as_one).map(part).collect::<Result<Vec<_>>>()?;
     content.push(text(&request.prompt));
-    let mut body = json!({
-        "model": request.model.as_deref().unwrap_or(CHAT_MODEL),
-        "messages": [{"role": "user"}],
-    });
+    let mut body = json!({"model": model(request), "messages": [{"role": "user"}]});
     body["messages"][0]["content"] = content.into();
     if let Some(max_tokens) = request.max_tokens {
-        let field = if server == Server::Openai { "max_completion_tokens" } else { "max_tokens" };
+        let field =
+            if server.has_openais_models() { "max_completion_tokens" } else { "max_tokens" };
         body[field] = max_tokens.into();
     }
-    if server == Server::Openai {
+    let allows_zero = limits::allows_zero(model(request), server);
+    if let Some(temperature) = tuning.temperature(request.task, allows_zero) {
+        body["temperature"] = temperature.into();
+    }
+    match (tuning.effort(), server) {
+        (Some(effort), Server::Openrouter) => body["reasoning"] = json!({"effort": effort}),
+        (Some(effort), _) => body["reasoning_effort"] = effort.into(),
+        (None, _) => {}
+    }
+    match server {
         // Left out, it follows a project setting that may keep the user's media.
-        body["store"] = false.into();
+        Server::Openai => body["store"] = false.into(),
+        // It would cut out the middle of an input that is too long.
+        Server::Openrouter => {
+            body["plugins"] = json!([{"id": "context-compression", "enabled": false}]);
+        }
+        _ => {}
     }
     // With no schema, `json_object` is not asked for: it rules out an answer that is a list.
     if let (Output::Json, Some(schema)) = (request.output, &request.schema) {
@@ -30,13 +54,18 @@ pub(crate) fn chat(request: &Request, server: Server) -> Result<Value> {
             "json_schema": {"name": schema.name, "strict": true, "schema": schema.value},
         });
     }
+    tuning.merge_into(&mut body);
     Ok(body)
 }
 
-fn part(part: &Part) -> Result<Value> {
-    let media = match part {
-        Part::Text(words) => return Ok(text(words)),
-        Part::Media(media) => media,
+/// One piece of media, or a run of texts.
+fn part(run: &[Part]) -> Result<Value> {
+    let [Part::Media(media)] = run else {
+        let texts = run.iter().filter_map(|part| match part {
+            Part::Text(words) => Some(words.as_str()),
+            Part::Media(_) => None,
+        });
+        return Ok(text(&Vec::from_iter(texts).join("\n\n")));
     };
     match media.kind {
         MediaKind::Image => Ok(
@@ -54,13 +83,26 @@ fn text(words: &str) -> Value {
     json!({"type": "text", "text": words})
 }
 
+/// What asks for a transcript's times, if the model has any.
+pub(crate) fn field_for_times(request: &Request, server: Server) -> Option<Field<'static>> {
+    if server == Server::Mistral {
+        return Some(("timestamp_granularities", "segment"));
+    }
+    let is_whisper = request.model.as_deref()?.to_lowercase().contains("whisper");
+    is_whisper.then_some(("response_format", "verbose_json"))
+}
+
 /// The upload for `/audio/transcriptions`.
-pub(crate) fn transcription(url: String, request: &Request) -> Result<HttpRequest> {
+pub(crate) fn transcription(
+    url: String,
+    request: &Request,
+    times: Option<Field>,
+) -> Result<HttpRequest> {
     let [recording] = request.media().collect::<Vec<_>>()[..] else {
         return Err(Error::new(ErrorKind::Unsupported, "a transcription takes one recording"));
     };
     let model = request.model.as_deref().unwrap_or(SPEECH_MODEL);
-    let mut fields = vec![("model", model), ("response_format", "json")];
+    let mut fields = vec![("model", model), times.unwrap_or(("response_format", "json"))];
     if let Some(language) = &request.language {
         let takes_a_list = model.contains(SPEECH_MODEL);
         fields.push((if takes_a_list { "languages[]" } else { "language" }, language));
@@ -68,7 +110,7 @@ pub(crate) fn transcription(url: String, request: &Request) -> Result<HttpReques
     Ok(multipart(url, &fields, recording))
 }
 
-fn multipart(url: String, fields: &[(&str, &str)], file: &Media) -> HttpRequest {
+fn multipart(url: String, fields: &[Field], file: &Media) -> HttpRequest {
     // Random, so that no recording can be made to hold it.
     let boundary = format!("medialens-{:032x}", fastrand::u128(..));
     let start = format!("--{boundary}\r\nContent-Disposition: form-data; name=");

@@ -2,7 +2,7 @@ use std::sync::mpsc;
 
 use medialens_plugin_api::{
     ErrorKind::{self, *},
-    Finish, Media, Output, Part, Schema, Usage,
+    Finish, Media, Output, Part, Schema, Segment, Usage,
     testing::{Harness, image},
 };
 
@@ -194,7 +194,7 @@ fn uploads_a_recording_with_the_language_field_of_its_model() {
     let recording = Media::new(MediaKind::Audio, "audio/ogg", "part-1.ogg", b"OggS");
     let mut request = Request::new(Task::Transcribe, "", vec![Part::Media(recording)]);
     request.language = Some("de".into());
-    for (model, field) in [(SPEECH_MODEL, "languages[]"), ("whisper-1", "language")] {
+    for (model, field) in [(SPEECH_MODEL, "languages[]"), ("gpt-4o-transcribe", "language")] {
         request.model = Some(model.into());
         let post = sent(json!({}), &request);
         assert_eq!(post.url, "https://api.openai.com/v1/audio/transcriptions");
@@ -243,5 +243,42 @@ fn finds_a_models_grid_under_any_of_its_names() {
     ] {
         let limits = harness.limits(Task::Describe, Some(model)).unwrap();
         assert_eq!((limits.max_patches, limits.max_short_side), (patches, short_side), "{model}");
+    }
+}
+
+#[test]
+fn whisper_and_voxtral_are_asked_for_times_and_do_without_if_refused() {
+    let recording = Media::new(MediaKind::Audio, "audio/ogg", "part-1.ogg", b"OggS");
+    let mut request = Request::new(Task::Transcribe, "", vec![Part::Media(recording)]);
+    for (server, model, field) in
+        [("groq", "whisper-large-v3", "verbose_json"), ("mistral", "voxtral", "granularities")]
+    {
+        request.model = Some(model.into());
+        for (status, expected) in [(200, vec![Segment::new(0.5, 2.0, "Hi.")]), (400, vec![])] {
+            let harness = open(json!({"server": server, "api_key_env": "OTHER"})).http(move |post| {
+                let timed = json!({"text": "Hi.", "segments": [{"start": 0.5, "end": 2, "text": " Hi."}]});
+                Ok(match String::from_utf8_lossy(&post.body).contains(field) {
+                    true => HttpResponse::new(status, timed.to_string()),
+                    false => HttpResponse::new(200, r#"{"text": "Hi."}"#),
+                })
+            });
+            assert_eq!(harness.run(&request).unwrap().segments, expected, "{server} {status}");
+        }
+    }
+}
+
+#[test]
+fn each_maker_is_sent_its_own_key_at_its_own_address() {
+    for (server, variable, url) in [
+        ("groq", "GROQ_API_KEY", "https://api.groq.com/openai/v1"),
+        ("mistral", "MISTRAL_API_KEY", "https://api.mistral.ai/v1"),
+        ("openrouter", "OPENROUTER_API_KEY", "https://openrouter.ai/api/v1"),
+    ] {
+        let harness = open(json!({"server": server})).secret(variable, "own").http(move |post| {
+            assert_eq!(post.url, format!("{url}/chat/completions"));
+            assert_eq!(post.headers[1..], [("authorization".into(), "Bearer own".into())]);
+            Ok(HttpResponse::new(200, choice(json!({"content": "hi"}), "stop")))
+        });
+        assert_eq!(harness.run(&extraction()).unwrap().text, "hi");
     }
 }

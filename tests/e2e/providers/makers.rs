@@ -37,14 +37,20 @@ const EXTRACT: [&str; 6] = ["extract", "a.png", "--schema", "total int", "--max-
 #[ignore = "needs Python with the makers' packages"]
 fn requests_fit_the_makers_types() {
     for api in APIS {
-        check(&captured(api, "", &EXTRACT)).ok();
+        let temperature = if api == "anthropic" { "" } else { "temperature = 0.5" };
+        check(&captured(api, &format!("effort = 'low'\n{temperature}"), &EXTRACT)).ok();
     }
     for (api, options) in [("openai", "server = 'openai'"), ("anthropic", ""), ("gemini", "")] {
         let args = ["describe", "a.pdf", "a.png", "--together", "--max-tokens", "99"];
         check(&captured(api, options, &args)).ok();
     }
-    for api in ["openai", "gemini"] {
-        check(&captured(api, "", &["transcribe", "a.opus", "--language", "de"])).ok();
+    for (api, model) in [
+        ("openai", "gpt-transcribe"),
+        ("openai", "whisper-1"),
+        ("gemini", "gemini-4-hydrogen"),
+        ("gemini", "gemini-3.5-transcribe"),
+    ] {
+        check(&captured(api, "", &["transcribe", "a.opus", "--language", "de", "-m", model])).ok();
     }
 }
 

@@ -3,10 +3,16 @@
 mod command;
 mod failures;
 mod fitting;
+mod gemini;
 mod keys;
 mod llama;
 mod makers;
 mod media;
 pub mod mock;
+mod named;
+mod ollama;
+mod ollama_real;
+mod quirks;
 mod replies;
 mod samples;
+mod settings;

@@ -1,0 +1,124 @@
+//! The usual servers by name, `--base-url`, and the variables that the makers' clients read.
+
+use serde_json::json;
+
+use super::{
+    mock::{self, KEY, User, answering, provider},
+    samples,
+};
+use crate::support::server::Server;
+
+const DESCRIBE: [&str; 4] = ["describe", "a.png", "--max-tokens", "9"];
+
+#[test]
+fn each_name_has_its_own_path_model_and_fields() {
+    for (name, variable, path, limit, gets_the_key) in [
+        ("azure", "AZURE_OPENAI_API_KEY", "/openai/v1", "max_completion_tokens", true),
+        ("groq", "GROQ_API_KEY", "/openai/v1", "max_tokens", false),
+        ("lmstudio", "LM_API_TOKEN", "/v1", "max_tokens", true),
+        ("mistral", "MISTRAL_API_KEY", "/v1", "max_tokens", false),
+        ("openrouter", "OPENROUTER_API_KEY", "/api/v1", "max_tokens", false),
+    ] {
+        let server = answering(&["fine"]);
+        let url = server.url("");
+        let args = [&DESCRIBE[..], &["-p", name, "--base-url", &url, "--json"]].concat();
+        let keys = [(variable, KEY), ("OPENAI_API_KEY", "not-for-them")];
+        let record = User::with("").run_in(&keys, &args).ok().json();
+        assert_eq!((&record["provider"], &record["text"]), (&json!(name), &json!("fine")));
+        let request = &server.requests()[0];
+        assert_eq!(request.path, format!("{path}/chat/completions"));
+        assert_eq!(request.json()[limit], 9, "{name}");
+        assert_eq!(request.json()["plugins"][0]["enabled"] == false, name == "openrouter");
+        // The key of a maker with one address goes nowhere else.
+        let headers = format!("{:?}", request.headers);
+        assert_eq!(headers.contains(KEY), gets_the_key, "{name}");
+        assert!(!headers.contains("not-for-them"), "{name}");
+    }
+}
+
+#[test]
+fn a_name_can_be_routed_and_adjusted_and_a_configured_plugin_wins() {
+    let server = answering(&["fine"]);
+    let url = server.url("/v1");
+    let adjusted = format!("routes.image = 'groq'\nproviders.groq.options.base_url = '{url}'");
+    let derived = provider("work", "mistral", &server) + "[routes]\nimage = 'work'";
+    let replaced = provider("ollama", "openai", &server) + "[routes]\nimage = 'ollama'";
+    for (config, model) in [(adjusted, "qwen"), (derived, "mistral"), (replaced, "gpt")] {
+        User::with(&config).run(&DESCRIBE).ok();
+        let request = server.requests().pop().unwrap();
+        assert_eq!(request.path, "/v1/chat/completions");
+        assert!(request.json()["model"].as_str().unwrap().starts_with(model), "{config}");
+    }
+    let misspelt = ["describe", "a.png", "-p", "olama"];
+    User::with("").run(&misspelt).exits(2).says(&["did you mean `ollama`"]);
+}
+
+#[test]
+fn a_url_alone_is_a_server_that_speaks_openais_api() {
+    let server = Server::start(|request| match &*request.method {
+        "GET" => mock::ok(&json!({"data": []})),
+        _ => mock::answer(request, "fine"),
+    });
+    let (user, url) = (User::with(""), server.url("/v1"));
+    let run = |args: &[&str]| user.run(&[args, &["--base-url", &url]].concat());
+    assert_eq!(run(&["describe", "a.png", "-m", "mine"]).ok().stdout, "fine\n");
+    assert_eq!(server.requests()[0].json()["model"], "mine");
+    assert!(run(&["doctor"]).ok().stdout.contains(&format!("{url} answers")));
+    user.0.write("a.pdf", samples::pdf());
+    let prepared = run(&["prepare", "a.pdf", "-m", "mine", "--data-url"]).ok().stdout;
+    assert!(prepared.contains(samples::PDF_TEXT), "{prepared}");
+    run(&["describe", "a.png", "-p", "echo"]).exits(2).says(&["base_url"]);
+}
+
+#[test]
+fn a_variable_moves_a_provider_but_not_its_key_its_cache_or_a_configured_url() {
+    for (api, url_variable, key_variable) in [
+        ("openai", "OPENAI_BASE_URL", "OPENAI_API_KEY"),
+        ("anthropic", "ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN"),
+        ("gemini", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_API_KEY"),
+        ("groq", "GROQ_BASE_URL", "GROQ_API_KEY"),
+    ] {
+        let servers = ["first", "second", "configured"].map(|text| answering(&[text]));
+        let user = User::with(&provider("p", api, &servers[2]));
+        let ask = |name, server: &Server| {
+            let url = server.url("/v1");
+            let variables = [(url_variable, &*url), (key_variable, KEY), ("OPENAI_ORG_ID", KEY)];
+            user.run_in(&variables, &["describe", "a.png", "-p", name]).ok().stdout
+        };
+        assert_eq!([ask(api, &servers[0]), ask(api, &servers[1])], ["first\n", "second\n"]);
+        assert!(!format!("{:?}", servers[0].requests()[0].headers).contains(KEY), "{api}");
+        assert_eq!(ask("p", &servers[0]), "configured\n");
+    }
+}
+
+#[test]
+fn azure_is_found_by_its_two_variables() {
+    let server = answering(&["fine"]);
+    let url = server.url("/");
+    let variables = [("AZURE_OPENAI_ENDPOINT", &*url), ("AZURE_OPENAI_API_KEY", KEY)];
+    User::with("").run_in(&variables, &["describe", "a.png", "-p", "azure", "-m", "mine"]).ok();
+    let request = &server.requests()[0];
+    assert_eq!(request.path, "/openai/v1/chat/completions");
+    assert_eq!(request.header("api-key"), Some(KEY));
+}
+
+#[test]
+fn doctor_gives_the_line_for_each_and_calls_none_that_is_not_named() {
+    let server = answering(&["unasked"]);
+    let url = server.url("");
+    let variables = [("OLLAMA_HOST", &*url), ("MISTRAL_API_KEY", KEY), ("GOOGLE_API_KEY", KEY)];
+    let report = User::with("").run_in(&variables, &["doctor"]).ok().stdout;
+    for expected in [
+        "export AZURE_OPENAI_ENDPOINT=",
+        "export GROQ_API_KEY=",
+        "export OPENROUTER_API_KEY=",
+        "ready      MISTRAL_API_KEY is set",
+        "ready      GOOGLE_API_KEY is set",
+        "lms server start",
+        "not asked  `medialens doctor -p ollama`",
+        "ollama pull qwen3-vl",
+    ] {
+        assert!(report.contains(expected), "no {expected:?} in {report}");
+    }
+    assert!(server.requests().is_empty());
+}
