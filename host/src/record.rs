@@ -64,6 +64,12 @@ pub struct Record {
     /// How `data` fared under each of the schema's [rules](crate::Schema::check).
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub checks: Vec<Check>,
+    /// The JSON pointers to the values that a person has changed or accepted.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub corrected: Vec<String>,
+    /// In a [batch](crate::Call::run_each), the first input that has the same content.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duplicate_of: Option<String>,
     /// The pages that `text` was read from.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub page_details: Vec<PageDetail>,
@@ -86,6 +92,18 @@ pub struct Record {
     /// Whether it came from the cache. Its usage and attempts are then those of the first time.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub cached: bool,
+    #[serde(skip)]
+    pub(crate) digest: Digest,
+}
+
+/// The hash of a record's input. It is not compared, so that a record equals what its JSON gives.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Digest(pub Option<blake3::Hash>);
+
+impl PartialEq for Digest {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// One page that [`Job::read`](crate::Job::read) has read.
@@ -96,6 +114,9 @@ pub struct PageDetail {
     pub page: u32,
     /// Where its words came from.
     pub read_by: ReadBy,
+    /// The quarter turns, clockwise, that make its [picture](crate::Call::prepare) upright.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub turns: u8,
     /// Its words in reading order, if the job [asked](crate::Job::words) for them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub words: Option<Vec<Word>>,
@@ -126,6 +147,12 @@ impl Record {
     pub fn cause(&self) -> Option<&str> {
         let message = &self.error.as_ref()?.message;
         Some(message.strip_prefix(&format!("{}: ", name_of(&self.source))).unwrap_or(message))
+    }
+
+    /// The BLAKE3 hash of the input's bytes in hex, if they could be read as media. For inputs that
+    /// were answered together, it is the hash of their hashes. It is not serialized.
+    pub fn digest(&self) -> Option<String> {
+        self.digest.0.map(|digest| digest.to_string())
     }
 
     pub(crate) fn of_answer(answer: Answer) -> Self {
@@ -168,7 +195,7 @@ impl PageDetail {
             confidence: rounded(word.confidence),
         };
         let words = with_words.then(|| page.words().map(word).collect());
-        Self { page: page.number, read_by: page.read_by, words }
+        Self { page: page.number, read_by: page.read_by, turns: 0, words }
     }
 }
 
@@ -176,6 +203,10 @@ impl PageDetail {
 fn name_of(source: &str) -> &str {
     let url = source.split_once('?').filter(|(start, _)| start.contains("://"));
     url.map_or(source, |(start, _)| start)
+}
+
+fn is_zero(number: &u8) -> bool {
+    *number == 0
 }
 
 fn even_if_null<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Value>, D::Error> {

@@ -55,6 +55,12 @@ impl<T> Batch<T> {
     }
 }
 
+impl<T: Send + 'static> Batch<T> {
+    pub(super) fn changed(self, change: impl FnMut(T) -> T + Send + 'static) -> Self {
+        Self { results: self.results.map(change).boxed(), ..self }
+    }
+}
+
 impl<T: Send + 'static> Batch<Vec<T>> {
     pub(super) fn flattened(self) -> Batch<T> {
         let Self { results, stop, _cancel_on_drop } = self;

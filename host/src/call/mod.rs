@@ -1,6 +1,7 @@
 //! One caller's use of the host.
 
 mod batch;
+mod duplicates;
 mod estimate;
 mod inspect;
 mod prepare;

@@ -36,6 +36,9 @@ pub struct PrepareOptions {
     pub format: Format,
     /// The JPEG quality to start from, from 1 to 100.
     pub quality: Option<u8>,
+    /// With `Image`, a PDF's pages are drawn even if they have text. With `Audio`, a video gives
+    /// its sound.
+    pub prefer: Option<MediaKind>,
 }
 
 /// One input, ready to send. It yields its parts in order.
@@ -96,7 +99,10 @@ impl Call {
         let (name, input) = (input.name(), input.clone());
         let prepare = |call: Self, mut job: Job| async move {
             (job.preparation.format, job.preparation.quality) = (options.format, options.quality);
-            let (media, cx) = (call.fetch(&input).await?, call.context(&job));
+            let (mut media, cx) = (call.fetch(&input).await?, call.context(&job));
+            if (media.kind, options.prefer) == (MediaKind::Video, Some(MediaKind::Audio)) {
+                media.kind = MediaKind::Audio;
+            }
             let (parts, trail, spool) = match transcription_target(cx, &media).await {
                 Some(target) => spool_sound(cx, &media, &target).await?,
                 None => fit(cx, &media, options).await?,
@@ -122,6 +128,8 @@ async fn fit(cx: Context<'_>, media: &Media, options: PrepareOptions) -> Result<
         Some(_) => pipeline::first_model(cx, slice::from_ref(media)).await?.target(preparation),
         None => Target::general(preparation),
     };
+    target.takes_text &=
+        (media.mime, options.prefer) != ("application/pdf", Some(MediaKind::Image));
     let limits = &mut target.limits;
     limits.max_side = options.max_side.map_or(limits.max_side, u32::from);
     limits.max_image_bytes = options.max_bytes.map(u64::from).or(limits.max_image_bytes);

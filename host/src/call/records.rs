@@ -2,11 +2,11 @@
 
 use std::slice;
 
-use futures_util::{Stream, StreamExt, stream};
+use futures_util::{Stream, StreamExt, future::try_join_all, stream};
 use medialens_plugin_api::Task;
 use tokio::sync::mpsc;
 
-use super::{Batch, Call, batch::Stop};
+use super::{Batch, Call, batch::Stop, duplicates};
 use crate::{
     dispatch::{Failure, Outcome, Trail},
     error::{Error, Result},
@@ -15,7 +15,7 @@ use crate::{
     normalize::Pages,
     note::Note,
     pipeline,
-    record::Record,
+    record::{Digest, Record},
 };
 
 impl Call {
@@ -31,7 +31,9 @@ impl Call {
     pub async fn run_together(&self, job: &Job, inputs: &[Input]) -> Record {
         let (sources, inputs) = (inputs.iter().map(Input::source).collect(), inputs.to_vec());
         let run = |call: Self, job: Job| async move {
-            pipeline::record(call.context(&job), &call.fetch_all(&inputs).await?).await
+            let media = call.fetch_all(&inputs).await?;
+            let record = settle(pipeline::record(call.context(&job), &media).await);
+            Outcome::Ok(Record { digest: call.digest(&media).await, ..record })
         };
         Record { sources, ..settle(self.spawn(job, run).await) }
     }
@@ -55,7 +57,7 @@ impl Call {
                     }
                 }
             });
-        batch.flattened()
+        batch.flattened().changed(duplicates::marker())
     }
 
     /// [Reads](Job::read) an input page by page, so that a long one need not be held whole.
@@ -104,7 +106,16 @@ impl Call {
         if let Some(error) = record.error.as_ref().filter(|_| is_outage) {
             stop.get_or_init(|| error.clone());
         }
-        record
+        Record { digest: self.digest(slice::from_ref(media)).await, ..record }
+    }
+
+    /// Corrections are filed under this, so it can never change.
+    async fn digest(&self, media: &[Media]) -> Digest {
+        let hashes = self.scope.within(try_join_all(media.iter().map(Media::digest))).await;
+        Digest(hashes.ok().map(|hashes| match hashes[..] {
+            [only] => only,
+            _ => blake3::hash(&Vec::from_iter(hashes.iter().flat_map(|it| *it.as_bytes()))),
+        }))
     }
 
     /// An input that has no pages gives one record.

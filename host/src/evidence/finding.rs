@@ -65,6 +65,13 @@ impl Evidence {
     }
 }
 
+/// That of a value which has not been looked for.
+impl Default for Evidence {
+    fn default() -> Self {
+        Self::bare(EvidenceStatus::Unchecked)
+    }
+}
+
 /// A box on a page. It converts to and serializes as `[left, top, right, bottom]`, in fractions of
 /// the upright page to four decimals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -114,6 +114,14 @@ pub(crate) fn doubt(evidence: &mut BTreeMap<String, Evidence>, pointer: &str, re
     add_review(&mut entry.review, review);
 }
 
+/// Takes back a reason that [`doubt`] has given.
+pub(crate) fn undoubt(evidence: &mut BTreeMap<String, Evidence>, pointer: &str, review: &str) {
+    let Some(entry) = evidence.get_mut(pointer) else { return };
+    let review = format!("; {}", shorten(&printable(review), MAX_REVIEW_CHARACTERS));
+    let rest = entry.review.take().map(|all| format!("; {all}").replacen(&review, "", 1));
+    entry.review = rest.and_then(|rest| Some(rest.strip_prefix("; ")?.into()));
+}
+
 /// Where each value is printed.
 fn locate(
     leaves: &[Leaf<'_>],

@@ -1,5 +1,7 @@
 //! The read stage at work for a job: as its whole answer, for its evidence, or for its provider.
 
+use std::collections::VecDeque;
+
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use medialens_document::{Document, Markdown, Page, PageWindow, ReadBy};
 use medialens_plugin_api::MediaKind;
@@ -153,6 +155,8 @@ async fn transcript(cx: Context<'_>, media: &Media) -> Outcome<Record> {
 #[derive(Default)]
 struct Writer {
     window: PageWindow,
+    /// Those of each page in the window.
+    turns: VecDeque<u8>,
     markdown: Markdown,
     trail: Trail,
     page_notes: PageNotes,
@@ -180,6 +184,7 @@ impl Writer {
         }
         self.done += 1;
         self.meter.iter().for_each(|it| it.report("reading", self.done as u64, self.count as u64));
+        self.turns.push_back(read.turns);
         let ready = self.window.push(read.page);
         self.write(ready, job)
     }
@@ -215,7 +220,8 @@ impl Writer {
                 (TextFormat::Text, true) => format!("\n{}\n", page.aligned_text()),
                 (TextFormat::Text, false) => format!("{}\n", page.aligned_text()),
             };
-            page_details.push(PageDetail::of(&page, job.words));
+            let turns = self.turns.pop_front().unwrap_or(0);
+            page_details.push(PageDetail { turns, ..PageDetail::of(&page, job.words) });
         }
         Record { text: Some(text), page_details, ..Record::default() }
     }

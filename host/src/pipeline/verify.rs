@@ -60,13 +60,9 @@ pub(super) async fn verify(
             doubts.extend(reviews.flatten());
         }
     }
-    for (check, failure) in cx.job.schema.iter().flat_map(|schema| schema.run_checks(data)) {
-        if let Some(failure) = failure {
-            let review = format!("the check `{}` failed: {}", check.rule, failure.explanation);
-            doubts.extend(failure.pointers.into_iter().map(|pointer| (pointer, review.clone())));
-        }
-        verdict.checks.push(check);
-    }
+    let (checks, failed) = cx.job.schema.as_ref().map(|it| it.verdict(data)).unwrap_or_default();
+    verdict.checks = checks;
+    doubts.extend(failed);
     for (pointer, review) in doubts {
         evidence::doubt(verdict.evidence.get_or_insert_default(), &pointer, &review);
     }

@@ -55,6 +55,8 @@ pub(crate) struct PageRead {
     pub page: Page,
     pub notes: Vec<Note>,
     pub ocr: Option<OcrUse>,
+    /// The quarter turns that OCR gave the page's picture.
+    pub turns: u8,
     /// What OCR should have read, and why it did not.
     pub gap: Option<(Gap, Error)>,
     pub is_protected: bool,
@@ -179,6 +181,8 @@ impl<'a> Reader<'a> {
             Some((picture, page)) => self.recognize(picture, page, !read.is_protected).await?,
             None => Err(error::unsupported("OCR is turned off")),
         };
+        let whole = recognized.as_ref().ok().filter(|_| unread == Unread::Page);
+        read.turns = whole.map_or(0, |(found, _)| found.turns);
         match recognized {
             // A picture has no sheet of its own to add to.
             Ok((found, used)) if sheet.size == [0.0; 2] => {

@@ -86,6 +86,19 @@ impl Schema {
         self.rules.iter().map(run).collect()
     }
 
+    /// What each rule says of `data`, and by JSON pointer why to review what a failed one has read.
+    pub(crate) fn verdict(&self, data: &Value) -> (Vec<Check>, Vec<(String, String)>) {
+        let (mut checks, mut doubts) = (Vec::new(), Vec::new());
+        for (check, failure) in self.run_checks(data) {
+            if let Some(Failure { pointers, explanation, .. }) = failure {
+                let review = format!("the check `{}` failed: {explanation}", check.rule);
+                doubts.extend(pointers.into_iter().map(|pointer| (pointer, review.clone())));
+            }
+            checks.push(check);
+        }
+        (checks, doubts)
+    }
+
     /// Adds the rules that stood under [`KEYWORD`].
     pub(super) fn with_listed_checks(self, listed: Option<Value>) -> Result<Self, Mistake> {
         let Some(listed) = listed else { return Ok(self) };

@@ -8,6 +8,7 @@ mod bundle;
 mod checks;
 mod columns;
 mod disk;
+mod field;
 mod keywords;
 mod leaves;
 mod limits;
@@ -41,6 +42,7 @@ use serde_json::Value;
 pub use self::{
     checks::{Check, CheckStatus},
     columns::Columns,
+    field::{Field, FieldKind},
 };
 use self::{disk::Disk, shape::Shapes, wire::Rewrites, written::Written};
 pub(crate) use self::{
@@ -135,6 +137,11 @@ impl Schema {
     /// Fails with `schema_mismatch` unless the value is valid just as it is.
     pub(crate) fn validate(&self, value: &Value) -> Result<()> {
         validate::check(&self.compiled.validator, self.value(), value)
+    }
+
+    /// Each way in which a value is not valid: the JSON pointer to where, and the cause in words.
+    pub fn mismatches(&self, value: &Value) -> Vec<(String, String)> {
+        validate::mismatches(&self.compiled.validator, self.value(), value)
     }
 
     fn shapes(&self) -> &Shapes {

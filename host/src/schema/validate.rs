@@ -5,7 +5,7 @@ use jsonschema::{
 };
 use serde_json::Value;
 
-use super::{Mistake, limits, shorten};
+use super::{Mistake, child_pointer, limits, shorten};
 use crate::{
     error::{self, Error, ErrorKind, Result},
     text,
@@ -85,6 +85,30 @@ pub(super) fn check(validator: &Validator, folded: &Value, value: &Value) -> Res
     }
     let message = format!("the reply does not match the schema: {}", listed.join("; "));
     Err(Error::new(ErrorKind::SchemaMismatch, text::printable(&message).replace('\n', " ")))
+}
+
+/// Where and why `value` is not valid. A missing property is blamed on itself, not on its object.
+pub(super) fn mismatches(
+    validator: &Validator,
+    folded: &Value,
+    value: &Value,
+) -> Vec<(String, String)> {
+    if validator.is_valid(value) {
+        return Vec::new();
+    }
+    if !limits::can_list_causes(folded, value) {
+        return vec![(String::new(), "it does not match the schema".into())];
+    }
+    let locate = |cause: &ValidationError<'_>| {
+        let pointer = cause.instance_path().as_str();
+        let pointer = match cause.kind() {
+            Cause::Required { property: Value::String(name) } => child_pointer(pointer, name),
+            _ => pointer.into(),
+        };
+        (pointer, describe(cause))
+    };
+    let failures: Vec<_> = validator.iter_errors(value).collect();
+    failures.iter().flat_map(specific).map(locate).collect()
 }
 
 /// The causes behind a failure, at least one. "Matches no alternative" helps nobody, so a union is
