@@ -30,6 +30,7 @@ mod providers;
 mod read;
 mod recordings;
 mod released;
+mod review;
 mod schema_cases;
 mod schemas;
 mod support;

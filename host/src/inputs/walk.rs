@@ -55,7 +55,7 @@ impl Filter {
                 || (!globs.is_empty() && path::absolute(path).is_ok_and(|it| globs.is_match(it)))
         };
         (is_folder || self.include.is_empty() || matches(&self.include))
-            && !path.file_name().is_some_and(is_hidden)
+            && !path.file_name().is_some_and(|name| is_hidden(name) || is_persons_work(name))
             && !matches(&self.exclude)
             && !self.is_output(path)
     }
@@ -134,6 +134,17 @@ fn is_hidden(name: &OsStr) -> bool {
     name.as_bytes().starts_with(b".")
         || name.as_bytes().starts_with(b"~$")
         || SYSTEM_NAMES.iter().any(|system| name.eq_ignore_ascii_case(system))
+}
+
+/// Whether it is named as the program names corrections, or an output that was edited and kept.
+fn is_persons_work(name: &OsStr) -> bool {
+    let name = name.to_string_lossy();
+    let is_number = |text: &str| text.parse::<u32>().is_ok();
+    match Vec::from_iter(name.rsplitn(3, '.'))[..] {
+        ["jsonl", "corrections", _] => true,
+        [_, mark, _] => mark.strip_prefix("kept-").is_some_and(is_number),
+        _ => false,
+    }
 }
 
 pub(super) fn identity(file: &Metadata) -> Identity {

@@ -47,7 +47,8 @@ fn a_run_killed_at_random_moments_ends_like_one_that_was_not() {
                 server.requests().len() >= goal || running.0.try_wait().unwrap().is_some()
             });
             thread::sleep(Duration::from_micros(random.u64(..10_000)));
-            assert!(!running.kill().stderr.contains("warning"));
+            let stderr = running.kill().stderr;
+            assert!(stderr.lines().all(|it| !it.contains("warning") || it.contains("kept-1.csv")));
             let now = fs::read_to_string(&output).unwrap();
             assert!(now == "old" || now == expected, "seed {seed}: {now}");
         }

@@ -4,7 +4,9 @@ mod dry_run;
 mod flow;
 mod inputs;
 mod interruptions;
+mod kept;
 mod output;
+mod workbook;
 
 use serde_json::json;
 

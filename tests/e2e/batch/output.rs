@@ -83,6 +83,29 @@ fn rows_gives_each_element_a_row_in_which_formulas_stay_text() {
 }
 
 #[test]
+fn a_semicolon_as_the_delimiter_gives_numbers_a_decimal_comma() {
+    let home = home(&json!({"vendor": "A; 1.5", "items": [{"price": 1.5}], "total": -1234.5}));
+    let first_row = |delimiter| {
+        extract(&home, &["-o", "out.csv", "--delimiter", delimiter]).exits(1);
+        fs::read_to_string(home.path("out.csv")).unwrap().lines().nth(1).unwrap().to_owned()
+    };
+    assert_eq!(first_row(";"), r#"in/=a.png;ok;;"A; 1.5";;;"[{""price"":1.5}]";-1234,5"#);
+    assert_eq!(first_row("tab"), "in/=a.png\tok\t\tA; 1.5\t\t\t\"[{\"\"price\"\":1.5}]\"\t-1234.5");
+}
+
+#[test]
+fn a_file_that_repeats_an_earlier_one_names_it_but_csv_keeps_its_columns() {
+    let home = home(&json!({"vendor": "Shop"}));
+    let before = sheet(&home, &[]).header;
+    home.write("in/c.png", pictures::png(9, 9));
+    home.write("in/d.png", pictures::png(8, 8));
+    let records = extract(&home, &[]).exits(1).records();
+    let firsts = Value::from_iter(records.iter().map(|record| record["duplicate_of"].clone()));
+    assert_eq!(firsts, json!([null, null, null, "in/=a.png"]));
+    assert_eq!(sheet(&home, &[]).header, before);
+}
+
+#[test]
 fn json_lines_are_those_of_stdout_and_keep_the_files_link_and_mode() {
     let home = home(&json!({"vendor": "Shop"}));
     let real = home.write("real.jsonl", "old");
@@ -100,8 +123,10 @@ fn json_lines_are_those_of_stdout_and_keep_the_files_link_and_mode() {
 fn an_output_that_cannot_work_is_refused_at_the_start() {
     let home = home(&json!({}));
     fs::create_dir(home.path("folder.csv")).unwrap();
-    let refusals: [(&[&str], &str); 5] = [
-        (&["--output", "out.xlsx"], ".csv or .jsonl"),
+    let refusals: [(&[&str], &str); 7] = [
+        (&["--output", "out.xls"], ".xlsx, .csv or .jsonl"),
+        (&["--output", "out.xlsx", "--delimiter", ";"], "ends in .csv"),
+        (&["--output", "out.csv", "--delimiter", ";;"], "one character"),
         (&["--output", "gone/out.csv"], "does not exist"),
         (&["--output", "folder.csv"], "is a folder"),
         (&["--output", "out.csv", "--rows", "item"], "did you mean `items`"),

@@ -6,6 +6,7 @@ pub mod pictures;
 pub mod running;
 pub mod server;
 pub mod stand_in;
+pub mod workbook;
 
 use std::{
     env, fs,

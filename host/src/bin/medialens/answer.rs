@@ -1,6 +1,6 @@
 //! `describe`, `extract` and `transcribe`.
 
-use std::{ffi::OsString, path::PathBuf, sync::Arc, time::Duration};
+use std::{ffi::OsString, fs, path::PathBuf, sync::Arc, time::Duration};
 
 use clap::Args;
 use medialens::{DateOrder, Input, Inputs, Job, Ocr, Schema, Status};
@@ -8,11 +8,13 @@ use serde_json::json;
 
 use crate::{
     args::{Asking, Reading, Sources},
+    corrections::Corrections,
     dry_run,
-    exit::{self, Exit, Result},
+    exit::{Exit, Result},
     forecast::Forecast,
-    output::{Content, OutputFile, Table},
+    output::{self, Content, Format, Layout, OutputFile},
     results::Results,
+    review::{Correcting, Plan, Review},
     session::{self, Session, no_inputs},
 };
 
@@ -49,11 +51,13 @@ pub struct Extract {
     /// Answer in concise text instead of JSON
     #[arg(long, conflicts_with = "shape")]
     as_text: bool,
-    /// In CSV, give a row to each element of this list, such as items or orders.items
+    /// In CSV and XLSX, give a row to each element of this list, such as items or orders.items
     #[arg(long, value_name = "FIELD", requires = "output", help_heading = "Results")]
     rows: Option<String>,
     #[command(flatten)]
     checking: Checking,
+    #[command(flatten)]
+    correcting: Correcting,
     #[command(flatten)]
     grouping: Grouping,
     #[command(flatten)]
@@ -103,9 +107,12 @@ struct Grouping {
 #[derive(Args)]
 #[command(next_help_heading = "Results")]
 struct Common {
-    /// Write the records to this .csv or .jsonl file when the run completes
+    /// Write the records to this .xlsx, .csv or .jsonl file when the run completes
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// What parts the columns of CSV, such as ';' or tab. With ';', numbers have a decimal comma
+    #[arg(long, value_name = "CHAR", requires = "output", value_parser = output::delimiter)]
+    delimiter: Option<u8>,
     /// Call nobody; show what would be sent, and what it would cost
     #[arg(long)]
     dry_run: bool,
@@ -123,10 +130,17 @@ struct Shape<'a> {
     has_review: bool,
     /// Several inputs give records even without `--json`.
     is_extraction: bool,
+    /// For answers that a person can correct.
+    plan: Option<&'a Plan>,
 }
 
-const TEXT: Shape =
-    Shape { content: Content::Text, rows: None, has_review: false, is_extraction: false };
+const TEXT: Shape = Shape {
+    content: Content::Text,
+    rows: None,
+    has_review: false,
+    is_extraction: false,
+    plan: None,
+};
 
 impl Describe {
     pub async fn run(self, session: &Session) -> Result<Exit> {
@@ -148,12 +162,18 @@ impl Extract {
             (None, false) => (Job::extract_json(""), Content::Json),
         };
         let Checking { evidence, ocr, ocr_language, date_order } = self.checking;
+        let evidence = evidence || self.correcting.review;
         let has_review = evidence || ocr == Ocr::Always;
-        let job = self.reading.apply(job).prompt(self.prompt.unwrap_or_default()).ocr(ocr);
-        let job = ocr_language.into_iter().fold(job, Job::ocr_language);
+        let reading =
+            |job| ocr_language.iter().fold(self.reading.apply(job).ocr(ocr), Job::ocr_language);
+        let job = reading(job).prompt(self.prompt.unwrap_or_default());
         let job = date_order.into_iter().fold(job, Job::date_order);
         let job = if evidence { job.evidence() } else { job };
-        let shape = Shape { content, rows: self.rows.as_deref(), has_review, is_extraction: true };
+        let viewing =
+            self.common.asking.timeout.into_iter().fold(reading(Job::read()), Job::timeout);
+        let plan = Plan { flags: self.correcting, schema: schema.clone(), date_order, viewing };
+        let (rows, plan) = (self.rows.as_deref(), (!self.as_text).then_some(&plan));
+        let shape = Shape { content, rows, has_review, is_extraction: true, plan };
         self.common.run(job, self.grouping, shape, session).await
     }
 
@@ -187,7 +207,11 @@ impl Common {
         let job = self.asking.apply(if grouping.per_page { job.per_page() } else { job });
         // Before the inputs and the host, which make /dev/stdout lead to stderr.
         let file = self.output_file(shape, grouping)?;
-        let inputs = session.inputs(&self.sources, self.output.as_deref())?;
+        let (corrections, mut review) = match shape.plan {
+            Some(plan) => plan.start(self.output.as_deref(), file.as_ref(), &self.sources).await?,
+            None => (None, None),
+        };
+        let inputs = self.inputs(corrections.as_ref(), session)?;
         let forecast = Arc::new(Forecast::new(&inputs));
         // A provider that is out stays out for the whole run.
         let builder = session.asking_builder(&self.asking)?.failure_memory(Duration::MAX);
@@ -200,33 +224,36 @@ impl Common {
 
         let is_single = grouping.together || (inputs.is_single() && !grouping.per_page);
         let as_records = session.json || (shape.is_extraction && !is_single);
-        let mut results = Results::new(session, file, is_single, as_records);
+        let mut results = Results::new(session, file, is_single, as_records)
+            .checked(corrections.as_ref(), review.as_mut().map(Review::pile));
         let outcome = match together {
-            Some(all) => {
-                let record = call.run_together(&job, &all).await;
-                session.check_not_interrupted().and_then(|()| results.push(&record))
-            }
+            Some(all) => results.answer_together(&call, &job, &all).await,
             None => results.answer_each(&call, &job, &inputs, &forecast).await,
         };
-        results.finish(outcome, !self.asking.no_cache)
+        let exit = results.finish(outcome, !self.asking.no_cache)?;
+        match review.zip(corrections) {
+            Some((review, corrections)) => review.serve(corrections, call, session).await,
+            None => Ok(exit),
+        }
+    }
+
+    /// A shell's `*` also names what earlier runs have left beside the output.
+    fn inputs(&self, corrections: Option<&Corrections>, session: &Session) -> Result<Inputs> {
+        let inputs = session.inputs(&self.sources, self.output.as_deref())?;
+        let mut ours = self.output.as_deref().map(output::kept_copies).unwrap_or_default();
+        ours.extend(self.output.as_deref().map(Corrections::beside));
+        ours.extend(corrections.map(|corrections| corrections.path().into()));
+        Ok(ours.iter().flat_map(fs::metadata).fold(inputs, |inputs, file| inputs.without(&file)))
     }
 
     fn output_file(
         &self,
-        shape: Shape<'_>,
-        grouping: Grouping,
+        Shape { content, rows, has_review, .. }: Shape<'_>,
+        Grouping { per_page, .. }: Grouping,
     ) -> medialens::Result<Option<OutputFile>> {
         let Some(path) = &self.output else { return Ok(None) };
-        let table = match (OutputFile::is_csv(path)?, shape.rows) {
-            (true, rows) => {
-                Some(Table::new(shape.content, rows, grouping.per_page, shape.has_review)?)
-            }
-            (false, None) => None,
-            (false, Some(_)) => {
-                return Err(exit::usage("--rows needs an --output that ends in .csv"));
-            }
-        };
-        let file = OutputFile::create(path, table)?;
+        let layout = Layout { content, rows, per_page, has_review, delimiter: self.delimiter };
+        let file = OutputFile::create(path, Format::of(path, layout)?)?;
         file.check_spares(self.sources.named())?;
         Ok(Some(file))
     }

@@ -6,19 +6,24 @@ mod answer;
 mod args;
 mod cache;
 mod console;
+mod corrections;
 mod doctor;
+mod doubts;
 mod dry_run;
 mod exit;
 mod forecast;
+mod guard;
 mod inspect;
 mod output;
 mod parse;
 mod plugin;
+mod pointer;
 mod prepare;
 mod progress;
 mod read;
 mod report;
 mod results;
+mod review;
 mod session;
 mod signals;
 mod tally;
@@ -69,7 +74,7 @@ enum Command {
     /// Put media into words
     Describe(answer::Describe),
     /// Read data out of media, as JSON that is valid under your schema
-    Extract(answer::Extract),
+    Extract(Box<answer::Extract>),
     /// Write down the speech in recordings and videos
     Transcribe(answer::Transcribe),
     /// Give back a chat message with the media of its MEDIA: tokens put into words

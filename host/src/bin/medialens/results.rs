@@ -2,12 +2,15 @@
 
 use std::ops::ControlFlow;
 
-use medialens::{Batch, Call, Error, ErrorKind, Inputs, Job, Record};
+use medialens::{Batch, Call, Error, ErrorKind, Input, Inputs, Job, Record};
 
 use crate::{
+    corrections::Corrections,
+    doubts,
     exit::{self, Exit, Halt, Result},
     forecast::Forecast,
     output::OutputFile,
+    review::Pile,
     session::{self, Session},
     tally::Tally,
 };
@@ -16,6 +19,9 @@ use crate::{
 pub struct Results<'a> {
     session: &'a Session,
     file: Option<OutputFile>,
+    corrections: Option<&'a Corrections>,
+    /// The answers, for a review.
+    pile: Option<&'a mut Pile>,
     is_single: bool,
     as_records: bool,
     tally: Tally,
@@ -30,7 +36,25 @@ impl<'a> Results<'a> {
         is_single: bool,
         as_records: bool,
     ) -> Self {
-        Self { session, file, is_single, as_records, tally: Tally::default(), unwritten: None }
+        let (corrections, pile, tally, unwritten) = Default::default();
+        Self { session, file, corrections, pile, is_single, as_records, tally, unwritten }
+    }
+
+    /// Has each answer put on the pile, and then corrected.
+    pub fn checked(self, corrections: Option<&'a Corrections>, pile: Option<&'a mut Pile>) -> Self {
+        Self { corrections, pile, ..self }
+    }
+
+    /// Gives one answer for all the inputs.
+    pub async fn answer_together(
+        &mut self,
+        call: &Call,
+        job: &Job,
+        inputs: &[Input],
+    ) -> Result<()> {
+        inputs.iter().for_each(self.input_watcher());
+        let record = call.run_together(job, inputs).await;
+        self.session.check_not_interrupted().and_then(|()| self.push(&record))
     }
 
     /// Answers every input, unless a whole route runs out of credentials or credit.
@@ -41,7 +65,8 @@ impl<'a> Results<'a> {
         inputs: &Inputs,
         forecast: &Forecast,
     ) -> Result<()> {
-        let (session, mut batch) = (self.session, call.run_each(job, session::list(inputs)?));
+        let listed = session::list(inputs)?.inspect(self.input_watcher());
+        let (session, mut batch) = (self.session, call.run_each(job, listed));
         let sink = |record: Record, batch: &Batch<Record>| {
             let kinds =
                 record.error.as_ref().zip(batch.stopped_by()).map(|(a, b)| (a.kind, b.kind));
@@ -97,8 +122,16 @@ impl<'a> Results<'a> {
         }
     }
 
-    fn deliver(&mut self, record: &Record, shows_error: bool) -> Result<()> {
+    fn input_watcher(&self) -> impl Fn(&Input) + Send + use<> {
+        let watcher = self.pile.as_ref().map(|pile| pile.watcher());
+        move |input| watcher.iter().for_each(|watch| watch(input))
+    }
+
+    fn deliver(&mut self, answer: &Record, shows_error: bool) -> Result<()> {
         let console = &self.session.console;
+        self.pile.iter_mut().for_each(|pile| pile.add(answer));
+        let corrected = self.corrections.and_then(|corrections| corrections.apply(answer));
+        let record = corrected.as_ref().unwrap_or(answer);
         self.account_for(record, shows_error);
         if let Some(file) = &mut self.file {
             let Err(cause) = file.push(record) else { return Ok(()) };
@@ -109,7 +142,7 @@ impl<'a> Results<'a> {
         }
         self.show_remarks(record);
         for (pointer, evidence) in record.doubts() {
-            let why = evidence.review.as_deref().unwrap_or("not found in the input's text");
+            let why = doubts::reason(evidence).unwrap_or_default();
             tracing::warn!("{}: {why}", if pointer.is_empty() { "(root)" } else { pointer });
         }
         match (&record.data, &record.text) {
@@ -163,6 +196,12 @@ impl<'a> Results<'a> {
     }
 }
 
-fn name(record: &Record) -> String {
-    record.page.map_or(record.source.clone(), |page| format!("{}, page {page}", record.source))
+/// A record's input, or all those that it answers together.
+pub fn source(record: &Record) -> String {
+    if record.sources.is_empty() { record.source.clone() } else { record.sources.join("; ") }
+}
+
+/// The same with its page, if there is a record for each.
+pub fn name(record: &Record) -> String {
+    record.page.map_or(source(record), |page| format!("{}, page {page}", record.source))
 }

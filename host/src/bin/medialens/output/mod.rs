@@ -1,9 +1,19 @@
 //! Files that results are written to.
 
+mod delimited;
 mod file;
 mod folder;
+mod format;
+mod kept;
+mod rows;
 mod table;
+mod target;
+mod workbook;
 
+pub use delimited::delimiter;
 pub use file::OutputFile;
 pub use folder::Folder;
-pub use table::{Content, Table};
+pub use format::{Format, Layout};
+pub use kept::kept_copies;
+pub use table::Content;
+pub use target::Target;
