@@ -12,8 +12,8 @@ const MAX_ROWS: u32 = 1 << 20;
 const MAX_CELL_UNITS: usize = 32_767;
 const MAX_NAME_UNITS: usize = 31;
 
-/// Unlike rows, notes stay in memory until the end.
-const MAX_NOTES: usize = 50_000;
+/// Unlike rows, notes stay in memory until the end, at about 12 kB for each row that has any.
+const MAX_NOTES: usize = 10_000;
 const MAX_NOTE_UNITS: usize = 2_000;
 
 /// In characters. The margin leaves room for the filter's button.
