@@ -65,13 +65,9 @@ pub(super) async fn verify(
 impl Verdict {
     /// Runs the schema's rules, and doubts the values of those that fail.
     pub fn check(&mut self, job: &Job, data: &Value) {
-        for (check, failure) in job.schema.iter().flat_map(|schema| schema.run_checks(data)) {
-            if let Some(failure) = failure {
-                let review = format!("the check `{}` failed: {}", check.rule, failure.explanation);
-                failure.pointers.iter().for_each(|pointer| self.doubt(pointer, &review));
-            }
-            self.checks.push(check);
-        }
+        let (checks, failed) = job.schema.as_ref().map(|it| it.verdict(data)).unwrap_or_default();
+        self.checks = checks;
+        failed.iter().for_each(|(pointer, review)| self.doubt(pointer, review));
     }
 
     pub fn doubt(&mut self, pointer: &str, review: &str) {
