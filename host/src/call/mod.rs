@@ -54,11 +54,13 @@ use crate::{
 pub struct Call {
     stages: Arc<Stages>,
     scope: Scope,
+    /// That of its job, for the containers of its inputs.
+    password: Option<Arc<str>>,
 }
 
 impl Call {
     pub(crate) fn new(stages: Arc<Stages>, scope: Scope) -> Self {
-        Self { stages, scope }
+        Self { stages, scope, password: None }
     }
 
     /// Ends all of its work with `timeout` this long from now, queueing and downloads included.
@@ -108,7 +110,9 @@ impl Call {
 
     /// A call that ends with this one, and can be cancelled by itself.
     fn for_job(&self, job: &Job) -> Self {
-        Self::new(self.stages.clone(), Scope { step_timeout: job.timeout, ..self.scope.child() })
+        let scope = Scope { step_timeout: job.timeout, ..self.scope.child() };
+        let password = job.preparation.password.as_deref().map(Arc::from);
+        Self { stages: self.stages.clone(), scope, password }
     }
 
     fn context<'a>(&'a self, job: &'a Job) -> Context<'a> {
@@ -120,9 +124,7 @@ impl Call {
             return Ok(media);
         }
         if let Some(member) = input.as_member() {
-            return self
-                .fetch_member(&member.container, &member.path, member.password.as_deref())
-                .await;
+            return self.fetch_member(&member.container, &member.path).await;
         }
         let distrusted = self.scope.is_untrusted.then(|| input.distrusted());
         self.scope.within(self.stages.fetcher.fetch(distrusted.as_ref().unwrap_or(input))).await

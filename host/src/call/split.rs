@@ -26,40 +26,49 @@ pub(super) enum Split {
 /// The members of a container, and of those within it, depth first.
 pub(super) struct Members {
     call: Call,
-    job: Job,
+    per_attachment: bool,
     open: Vec<(Input, vec::IntoIter<Member>)>,
 }
 
 impl Call {
     pub(super) async fn split(&self, job: &Job, input: Input) -> Split {
         let media = self.fetch(&input).await;
-        let mut members = Members { call: self.clone(), job: job.clone(), open: Vec::new() };
+        let mut members =
+            Members { call: self.clone(), per_attachment: job.per_attachment, open: Vec::new() };
         match members.enter(input, media).await {
             Some(one) => Split::One(one),
             None => Split::Many(members.into()),
         }
     }
 
-    pub(super) fn expander<'a>(&'a self, password: Option<&'a str>) -> Expander<'a> {
+    fn expander(&self) -> Expander<'_> {
         let (fetcher, normalizer) = (&self.stages.fetcher, &self.stages.normalizer);
-        Expander { fetcher, normalizer, password, scope: &self.scope }
+        Expander { fetcher, normalizer, password: self.password.as_deref(), scope: &self.scope }
     }
 
-    /// Unpacks a member again, for a caller who has kept its input.
+    /// Unpacks a member again, for a caller who has kept or named it.
     pub(super) fn fetch_member<'a>(
         &'a self,
         container: &'a Input,
-        path: &'a str,
-        password: Option<&'a str>,
+        mut path: &'a str,
     ) -> BoxFuture<'a, Result<Media>> {
         Box::pin(async move {
-            let container = self.fetch(container).await?;
-            let members = self.expander(password).unpack(&container).await?.files;
-            let member = members.into_iter().find(|member| member.path == path);
-            member
-                .ok_or_else(|| error::io(io::ErrorKind::NotFound.into()))?
-                .open(&self.stages.fetcher)
-                .await
+            let mut media = self.fetch(container).await?;
+            while !path.is_empty() {
+                let members = self.expander().unpack(&media).await?.files;
+                let rest = |member: &Member| match path.strip_prefix(&member.path)? {
+                    "" => Some(""),
+                    rest => rest.strip_prefix('/'),
+                };
+                let found = members
+                    .iter()
+                    .filter_map(|it| Some((it, rest(it)?)))
+                    .min_by_key(|it| it.1.len());
+                let (member, rest) =
+                    found.ok_or_else(|| error::io(io::ErrorKind::NotFound.into()))?;
+                (media, path) = (member.open(&self.stages.fetcher).await?, rest);
+            }
+            Ok(media)
         })
     }
 }
@@ -72,7 +81,7 @@ impl Members {
                 self.open.pop();
                 continue;
             };
-            let input = container.member(&member.path, self.job.preparation.password.as_deref());
+            let input = container.member(&member.path);
             let Some(media) = member.open_if_chosen(&self.call.stages.fetcher).await else {
                 continue;
             };
@@ -84,10 +93,10 @@ impl Members {
 
     /// Gives the input back, unless its members take its place.
     async fn enter(&mut self, input: Input, media: Result<Media>) -> Option<Fetched> {
-        let expander = self.call.expander(self.job.preparation.password.as_deref());
+        let expander = self.call.expander();
         let split = async {
             let media = media?;
-            Result::<_>::Ok((expander.split(&media, self.job.per_attachment).await?, media))
+            Result::<_>::Ok((expander.split(&media, self.per_attachment).await?, media))
         };
         match split.await {
             Ok((Some(members), _)) => self.open.push((input, members.into_iter())),

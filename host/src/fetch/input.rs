@@ -50,7 +50,6 @@ pub(super) enum Source {
 pub(crate) struct Member {
     pub container: Input,
     pub path: String,
-    pub password: Option<String>,
 }
 
 impl Input {
@@ -118,17 +117,21 @@ impl Input {
         }
     }
 
+    /// What the `source` of a record or of its evidence names, if that is this input, or a member or
+    /// an attachment of it at any depth.
+    pub fn within(&self, source: &str) -> Option<Self> {
+        match source.strip_prefix(&self.source())? {
+            "" => Some(self.clone()),
+            rest => Some(self.member(rest.strip_prefix('/')?)),
+        }
+    }
+
     /// The file at `path` in this container. An empty path is the container itself.
-    pub(crate) fn member(&self, path: &str, password: Option<&str>) -> Self {
+    pub(crate) fn member(&self, path: &str) -> Self {
         if path.is_empty() {
             return self.clone();
         }
-        let member = Member {
-            container: self.clone(),
-            path: path.into(),
-            password: password.map(Into::into),
-        };
-        Self::of(Source::Member(member.into()))
+        Self::of(Source::Member(Member { container: self.clone(), path: path.into() }.into()))
     }
 
     pub(crate) fn as_member(&self) -> Option<&Member> {

@@ -84,7 +84,10 @@ impl Walk {
                 .is_ok_and(|it| it.is_dir() || (it.is_file() && fetch::is_archive_at(&path)))
         };
         let is_chosen = selection.as_ref().is_none_or(|it| it.admits(is_folder));
-        if !is_chosen || path.file_name().is_some_and(|name| is_hidden(name) || is_persons_work(name)) || self.filter.is_output(&path) {
+        if !is_chosen
+            || path.file_name().is_some_and(|name| is_hidden(name) || is_persons_work(name))
+            || self.filter.is_output(&path)
+        {
             return None;
         }
         match found {

@@ -7,6 +7,7 @@ use std::{
 };
 
 use flate2::{Compression, write::GzEncoder};
+use futures_util::StreamExt;
 use medialens::{Input, Job, Medialens};
 use zip::{ZipWriter, unstable::write::FileOptionsExt, write::SimpleFileOptions};
 
@@ -73,6 +74,9 @@ fn each_member_is_a_record_and_a_bad_one_fails_alone() {
         outcomes(&home.run_with_stdin(&["inspect", "-", "--json"], march()))[0],
         "-/invoices/a.txt"
     );
+    home.install("medialens_plugin_echo");
+    let piped = home.run_with_stdin(&["describe", "-", "-p", "echo"], march());
+    assert!(piped.stdout.starts_with("==> -/invoices/a.txt <=="), "{piped:?}");
     assert!(
         home.run(&["read", "in/march.zip"])
             .stdout
@@ -221,17 +225,15 @@ fn in_a_message_members_obey_the_sandbox() {
 }
 
 #[tokio::test]
-async fn the_input_of_a_member_can_be_kept_and_fetched_again() {
+async fn the_input_of_a_member_can_be_kept_or_named_and_fetched_again() {
     let (call, job) = (Medialens::builder().cache(false).build().unwrap().call(), Job::read());
     let archive = Input::bytes("march.zip", march());
-    let mut members = call.each(&job, [archive], async |_, _, input| input);
-    let mut kept = Vec::new();
-    while let Some(input) = members.next().await {
-        kept.push(input);
+    let kept =
+        call.each(&job, [archive.clone()], async |_, _, input| input).collect::<Vec<_>>().await;
+    let source = "march.zip/old/more.tgz/b.txt";
+    for input in [&kept[2], &archive.within(source).unwrap()] {
+        let record = call.run(&job, input).await;
+        assert_eq!((&*record.source, record.text.as_deref()), (source, Some("second\n")));
     }
-    let record = call.run(&job, &kept[2]).await;
-    assert_eq!(
-        (&*record.source, record.text.as_deref()),
-        ("march.zip/old/more.tgz/b.txt", Some("second\n"))
-    );
+    assert!(archive.within("march.zip2").is_none());
 }

@@ -67,7 +67,13 @@ impl<'a> Results<'a> {
     ) -> Result<()> {
         let listed = session::list(inputs)?.inspect(self.input_watcher());
         let (session, mut batch) = (self.session, call.run_each(job, listed));
+        let only = self.is_single.then(|| session::list(inputs).ok()?.next()).flatten();
         let sink = |record: Record, batch: &Batch<Record>| {
+            // A download or a pipe has turned out to be an archive.
+            if only.as_ref().is_some_and(|input| input.source() != record.source) {
+                (self.is_single, self.as_records) =
+                    (false, self.as_records || record.data.is_some());
+            }
             let kinds =
                 record.error.as_ref().zip(batch.stopped_by()).map(|(a, b)| (a.kind, b.kind));
             // What stops a run is said once, at its end.

@@ -9,12 +9,14 @@ pub struct Pile {
     pub answers: Vec<(Record, Vec<Input>)>,
     started: Sender<Input>,
     unanswered: Receiver<Input>,
+    /// The input of the last answer, which may have more pages or members.
+    current: Option<Input>,
 }
 
 impl Pile {
     pub fn new() -> Self {
         let (started, unanswered) = mpsc::channel();
-        Self { answers: Vec::new(), started, unanswered }
+        Self { answers: Vec::new(), started, unanswered, current: None }
     }
 
     /// To be shown each input, in order.
@@ -24,17 +26,36 @@ impl Pile {
     }
 
     pub fn add(&mut self, answer: &Record) {
-        let is_earlier_page = |last: &Record| {
+        let mut inputs = match &answer.sources[..] {
+            [] => Vec::from_iter(self.input_of(answer)),
+            all => all.iter().filter_map(|source| self.next_holding(source)).collect(),
+        };
+        // The attachments that its values are in.
+        for source in answer.evidence.iter().flatten().filter_map(|(_, it)| it.source.as_deref()) {
+            if inputs.iter().all(|input| input.source() != source) {
+                inputs.extend(inputs.iter().find_map(|input| input.within(source)));
+            }
+        }
+        self.answers.push((answer.clone(), inputs));
+    }
+
+    fn input_of(&mut self, answer: &Record) -> Option<Input> {
+        let is_earlier_page = |(last, _): &(Record, _)| {
             last.page.is_some()
                 && last.page < answer.page
                 && (&last.source, last.digest()) == (&answer.source, answer.digest())
         };
-        let next = |source: &String| self.unanswered.try_iter().find(|it| it.source() == *source);
-        let inputs = match self.answers.last() {
-            Some((last, inputs)) if is_earlier_page(last) => inputs.clone(),
-            _ if answer.sources.is_empty() => Vec::from_iter(next(&answer.source)),
-            _ => answer.sources.iter().filter_map(next).collect(),
-        };
-        self.answers.push((answer.clone(), inputs));
+        let is_later_page = self.answers.last().is_some_and(is_earlier_page);
+        let current =
+            self.current.as_ref().filter(|it| is_later_page || it.source() != answer.source);
+        if let Some(input) = current.and_then(|it| it.within(&answer.source)) {
+            return Some(input);
+        }
+        self.current = self.next_holding(&answer.source);
+        self.current.as_ref()?.within(&answer.source)
+    }
+
+    fn next_holding(&self, source: &str) -> Option<Input> {
+        self.unanswered.try_iter().find(|input| input.within(source).is_some())
     }
 }
