@@ -72,6 +72,11 @@ impl Medialens {
         self.scope.cancellation.cancel();
     }
 
+    /// The configuration that it was built with.
+    pub fn config(&self) -> &Config {
+        &self.stages.providers.config
+    }
+
     /// The plugins that it has found.
     pub fn plugins(&self) -> Plugins<'_> {
         Plugins::new(&self.stages.providers)

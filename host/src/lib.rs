@@ -45,7 +45,7 @@ pub use call::{
     Batch, Call, Cost, Estimate, Inspection, OptionalProgram, PrepareOptions, PreparedInput,
     PreparedPart, Readiness, UnderstandOptions, Understanding,
 };
-pub use config::Config;
+pub use config::{Config, ServerSettings};
 pub use dispatch::Attempt;
 pub use error::{Error, ErrorKind, Result};
 pub use evidence::{DateOrder, Evidence, EvidenceStatus, Region};

@@ -7,6 +7,7 @@ use std::{
     sync::{Arc, Barrier},
 };
 
+use base64::{Engine, engine::general_purpose::STANDARD};
 use rustix::fs::{CWD, FileType, Mode, mknodat};
 use serde_json::{Value, json};
 
@@ -275,6 +276,34 @@ fn the_sidecar_answers_every_line_even_a_bad_one() {
     assert_fails(answer(json!("b")), "config", &["line 4", "message"]);
     assert_fails(answer(json!(5)), "too_large", &["4 MiB"]);
     assert_fails(answer(Value::Null), "config", &["line 3"]);
+}
+
+#[test]
+fn the_sidecar_names_the_keys_that_it_does_not_know() {
+    let lines = r#"{"id": 1, "message": "hi", "provder": 1e999}
+        {"id": 2, "message": "hi"}"#;
+    let run = Home::new().run_with_stdin(&[&UNDERSTAND[..], &["--lines"]].concat(), lines).ok();
+    let mut answers = run.records();
+    answers.sort_by_key(|answer| answer["id"].as_u64());
+    assert_eq!(answers[0]["notes"], json!(["ignored the unknown key `provder`"]));
+    assert_eq!((&answers[0]["text"], answers[1].get("notes")), (&json!("hi"), None));
+}
+
+#[test]
+fn only_the_sidecar_takes_a_data_url() {
+    let home = replying("WORDS");
+    let message = format!("Look: MEDIA:data:image/png;base64,{} ok?", STANDARD.encode(png(4, 4)));
+    assert_eq!(understand(&home, &[&message]).ok().stdout.trim_end(), message);
+    assert_eq!(home.run(&["parse", &message]).ok().json()["text"], message);
+
+    let line = json!({"message": message}).to_string();
+    let ask = || home.run_with_stdin(&[&UNDERSTAND[..], &["--lines"]].concat(), &line);
+    let answer = ask().ok().json();
+    assert!(answer["text"].as_str().unwrap().starts_with("Look: ok?\n\n[Image]"), "{answer}");
+    assert_eq!(answer["records"][0]["source"], "data:image/png;base64,…");
+    assert_eq!(answer["records"][0]["text"], "WORDS");
+    home.config("limits.max_image_bytes = 20");
+    assert_fails(&ask().exits(1).json()["records"][0], "too_large", &["max_image_bytes"]);
 }
 
 #[test]

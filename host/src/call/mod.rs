@@ -78,6 +78,13 @@ impl Call {
         self
     }
 
+    /// Makes it [untrusted](Self::untrusted), and denies every path, in a message too. This is for
+    /// a caller on another machine.
+    pub fn without_files(mut self) -> Self {
+        self.scope.is_without_files = true;
+        self.untrusted()
+    }
+
     /// Ends its running work with `cancelled`, and all its later work. Other calls go on.
     pub fn cancel(&self) {
         self.scope.cancellation.cancel();
@@ -114,7 +121,8 @@ impl Call {
     }
 
     async fn fetch(&self, input: &Input) -> Result<Media> {
-        let distrusted = self.scope.is_untrusted.then(|| input.distrusted());
+        let Scope { is_untrusted, is_without_files, .. } = self.scope;
+        let distrusted = is_untrusted.then(|| input.distrusted(!is_without_files));
         self.scope.within(self.stages.fetcher.fetch(distrusted.as_ref().unwrap_or(input))).await
     }
 

@@ -1,13 +1,16 @@
 //! `plugins.toml`: which providers there are, and what goes where.
 
+mod server;
 mod settings;
 mod source;
 
 use std::{
+    collections::BTreeMap,
     env,
     path::{Path, PathBuf},
 };
 
+pub use server::ServerSettings;
 pub(crate) use settings::{ProviderSettings, Routes, Settings};
 use source::Source;
 
@@ -58,6 +61,27 @@ impl Config {
     /// The file that it was read from.
     pub fn path(&self) -> Option<&Path> {
         self.source.path()
+    }
+
+    /// The `[server]` table.
+    pub fn server(&self) -> &ServerSettings {
+        &self.settings.server
+    }
+
+    /// The providers that are on a route or have a table, each with the routes that it is on. A
+    /// stranger should get to name no other.
+    pub fn providers(&self) -> BTreeMap<&str, Vec<&'static str>> {
+        let tables = self.settings.providers.keys().map(|name| (name.as_str(), Vec::new()));
+        let mut all = BTreeMap::from_iter(tables);
+        for (route, names) in self.settings.routes.in_effect() {
+            names.into_iter().for_each(|name| all.entry(name).or_default().push(route));
+        }
+        all
+    }
+
+    /// Whether `sandbox.allowed_dirs` is set. If not, the sandbox is the working directory.
+    pub fn has_allowed_dirs(&self) -> bool {
+        self.settings.sandbox.allowed_dirs.is_some()
     }
 
     pub(crate) fn base_dir(&self) -> &Path {

@@ -6,6 +6,7 @@ use medialens_plugin_api::MediaKind;
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::{Map, Value};
 
+use super::ServerSettings;
 use crate::{
     fetch::{FetchSettings, InputLimits, SandboxSettings},
     normalize::Backend,
@@ -22,6 +23,7 @@ pub(crate) struct Settings {
     pub limits: InputLimits,
     pub image: ImageSettings,
     pub cache: CacheSettings,
+    pub server: ServerSettings,
 }
 
 /// The providers to try for each kind of media, in order.
@@ -64,6 +66,17 @@ impl Routes {
         } else {
             self.ocr.iter().map(String::as_str).collect()
         }
+    }
+
+    /// Each route by its key, with its default if it is not set.
+    pub fn in_effect(&self) -> [(&'static str, Vec<&str>); 5] {
+        [
+            ("image", self.of(MediaKind::Image)),
+            ("document", self.of(MediaKind::Document)),
+            ("audio", self.of(MediaKind::Audio)),
+            ("video", self.of(MediaKind::Video)),
+            ("ocr", self.ocr()),
+        ]
     }
 
     /// Every provider named, with the key of its route.

@@ -104,7 +104,9 @@ fn without_rust_types(message: &str) -> String {
     let plain = match message.rsplit_once(", expected ") {
         Some((found, "f64")) => Some((found, "a number")),
         Some((found, "i64" | "u32" | "u64")) => Some((found, "a whole number")),
-        Some((found, "a nonzero u32")) => Some((found, "a whole number above zero")),
+        Some((found, "a nonzero u32" | "a nonzero u64")) => {
+            Some((found, "a whole number above zero"))
+        }
         Some((found, "a sequence")) => Some((found, "a list in [brackets]")),
         Some((found, wanted)) if wanted.starts_with("struct ") => Some((found, "a table")),
         _ => None,

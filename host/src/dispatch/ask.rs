@@ -44,7 +44,9 @@ impl Model {
                 }
                 Err(error) => error,
             };
-            tracing::debug!("{}: {}: {error}", provider.name, error.kind);
+            // The message may quote the reply, and a stranger's content stays out of the log.
+            let cause = if scope.is_untrusted { "the record says why" } else { &error.message };
+            tracing::debug!("{}: {}: {cause}", provider.name, error.kind);
             match error.kind {
                 _ if error.permanent => break error,
                 ErrorKind::InvalidReply | ErrorKind::SchemaMismatch

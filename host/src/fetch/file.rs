@@ -24,8 +24,17 @@ pub(super) fn read(path: &Path, limits: InputLimits, look_alikes: &LookAlikes) -
     if !metadata.is_file() {
         return drain(file, file_name(path), limits);
     }
-    let content = Content::File { file: Arc::new(file), len: metadata.len() };
-    limits.admit(Media::identify(content, file_name(path), None)?)
+    read_open(Arc::new(file), file_name(path), limits)
+}
+
+/// Reads a regular file from its start.
+pub(super) fn read_open(
+    file: Arc<File>,
+    name: Option<String>,
+    limits: InputLimits,
+) -> Result<Media> {
+    let len = file.metadata().map_err(error::io)?.len();
+    limits.admit(Media::identify(Content::File { file, len }, name, None)?)
 }
 
 /// Reads a stream to its end. Its start shows which limit applies to the rest.

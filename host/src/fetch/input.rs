@@ -3,6 +3,7 @@
 use std::{
     ffi::OsStr,
     fmt,
+    fs::File,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -32,6 +33,10 @@ pub(super) enum Source {
         name: String,
         bytes: Bytes,
     },
+    File {
+        name: String,
+        file: Arc<File>,
+    },
     Stdin,
     MessagePath(String),
     MessageUrl(String),
@@ -57,6 +62,11 @@ impl Input {
         Self(Source::Bytes { name: name.into(), bytes: bytes.into().into() })
     }
 
+    /// All of a regular file that is open already, such as an upload. The name labels the result.
+    pub fn file(name: &str, file: File) -> Self {
+        Self(Source::File { name: name.into(), file: Arc::new(file) })
+    }
+
     pub(crate) fn stdin() -> Self {
         Self(Source::Stdin)
     }
@@ -74,15 +84,20 @@ impl Input {
     pub(crate) fn from_message(reference: &str) -> Self {
         if has_prefix(reference, "http://") || has_prefix(reference, "https://") {
             Self(Source::MessageUrl(reference.into()))
+        } else if has_prefix(reference, "data:") {
+            Self::url(reference)
         } else {
             Self(Source::MessagePath(reference.into()))
         }
     }
 
     /// The same input, as a stranger's. Bytes name nothing, and so need no trust.
-    pub(crate) fn distrusted(&self) -> Self {
+    pub(crate) fn distrusted(&self, may_name_files: bool) -> Self {
         let denied = |why| self.clone().failing(Error::new(ErrorKind::Denied, why));
         match &self.0 {
+            Source::Path(_) | Source::MessagePath(_) if !may_name_files => {
+                denied("this caller may name no file; send its bytes, or a URL")
+            }
             Source::Path(path) => Self(Source::MessagePath(path.to_string_lossy().into())),
             Source::Url(url) => match Self::from_message(url) {
                 web @ Self(Source::MessageUrl(_)) => web,
@@ -109,7 +124,9 @@ impl Input {
                 let header: String = url.chars().take_while(|&c| c != ',').take(64).collect();
                 format!("{header},…")
             }
-            Source::Bytes { name, .. } | Source::MessagePath(name) => name.clone(),
+            Source::Bytes { name, .. } | Source::File { name, .. } | Source::MessagePath(name) => {
+                name.clone()
+            }
             Source::Stdin => "-".into(),
             Source::Failing(failing) => failing.0.name(),
         }

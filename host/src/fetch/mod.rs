@@ -24,7 +24,7 @@ pub use input::Input;
 #[cfg(feature = "audio")]
 pub(crate) use media::ReadSeek;
 pub(crate) use media::{Content, Media};
-pub(crate) use settings::{FetchSettings, InputLimits, SandboxSettings};
+pub(crate) use settings::{FetchSettings, InputLimits, SandboxSettings, Seconds};
 pub(crate) use sniff::{extension, mime_of_extension, sniff};
 
 use self::{
@@ -72,6 +72,9 @@ impl Fetcher {
             Source::Stdin => blocking(move || file::drain(io::stdin().lock(), None, limits)).await,
             Source::Bytes { name, bytes } => {
                 limits.admit(Media::identify(Content::Memory(bytes), Some(name), None)?)
+            }
+            Source::File { name, file } => {
+                blocking(move || file::read_open(file, Some(name), limits)).await
             }
             Source::DataUrl(url) => blocking(move || limits.admit(decode_data_url(&url)?)).await,
             Source::Url(url) => match parse_url(&url)? {

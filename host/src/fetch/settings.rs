@@ -46,7 +46,7 @@ impl Default for FetchSettings {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct SandboxSettings {
     /// When absent, the working directory.
-    pub(super) allowed_dirs: Option<Vec<Folder>>,
+    pub(crate) allowed_dirs: Option<Vec<Folder>>,
     pub(super) denied_patterns: Vec<PathPattern>,
     pub(super) max_bytes: ByteLimit,
     pub(super) allow_text: bool,
@@ -139,7 +139,7 @@ impl TryFrom<i64> for ByteLimit {
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "f64")]
-pub(super) struct Seconds(pub Duration);
+pub(crate) struct Seconds(pub Duration);
 
 impl TryFrom<f64> for Seconds {
     type Error = &'static str;
@@ -194,7 +194,7 @@ impl TryFrom<String> for TypePattern {
 /// A folder, with `~` and variables expanded.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub(super) struct Folder(pub PathBuf);
+pub(crate) struct Folder(pub PathBuf);
 
 impl TryFrom<String> for Folder {
     type Error = String;

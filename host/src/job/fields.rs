@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use medialens_plugin_api::{Output, Task};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::{Job, Ocr, TextFormat};
 use crate::{
@@ -27,7 +28,14 @@ enum Command {
 pub(super) struct Fields {
     task: Command,
     prompt: Option<String>,
-    schema: Option<Schema>,
+    /// Text, as `--schema` takes it but never a file's name, or a [`Schema`] as it serializes.
+    schema: Option<Value>,
+    #[serde(skip_serializing)]
+    preset: Option<String>,
+    #[serde(skip_serializing)]
+    schema_name: Option<String>,
+    #[serde(skip_serializing)]
+    check: Vec<String>,
     as_text: bool,
     provider: Option<String>,
     model: Option<String>,
@@ -47,6 +55,23 @@ pub(super) struct Fields {
     words: bool,
 }
 
+impl Fields {
+    fn take_schema(&mut self) -> Result<Option<Schema>> {
+        let schema = match (self.schema.take(), &self.preset) {
+            (Some(_), Some(_)) => return Err(error::config("give `schema` or `preset`, not both")),
+            (Some(Value::String(text)), None) => Schema::from_request(&text)?,
+            (Some(stored), None) => Schema::deserialize(stored).map_err(error::config)?,
+            (None, Some(name)) => Schema::preset(name)?,
+            (None, None) if self.check.is_empty() && self.schema_name.is_none() => return Ok(None),
+            (None, None) => {
+                return Err(error::config("`check` and `schema_name` need `schema` or `preset`"));
+            }
+        };
+        let schema = self.schema_name.iter().fold(schema, |schema, name| schema.named(name));
+        self.check.iter().try_fold(schema, |schema, rule| schema.check(rule)).map(Some)
+    }
+}
+
 impl From<Job> for Fields {
     fn from(job: Job) -> Self {
         let pages = job.preparation.pages;
@@ -58,7 +83,10 @@ impl From<Job> for Fields {
                 _ => Command::Describe,
             },
             prompt: job.prompt,
-            schema: job.schema,
+            schema: job.schema.map(|schema| json!(schema)),
+            preset: None,
+            schema_name: None,
+            check: Vec::new(),
             as_text: job.task == Task::Extract && job.output == Output::Text,
             provider: job.provider,
             model: job.model,
@@ -82,8 +110,8 @@ impl From<Job> for Fields {
 impl TryFrom<Fields> for Job {
     type Error = Error;
 
-    fn try_from(fields: Fields) -> Result<Self> {
-        let job = match (fields.task, fields.schema, fields.as_text) {
+    fn try_from(mut fields: Fields) -> Result<Self> {
+        let job = match (fields.task, fields.take_schema()?, fields.as_text) {
             (Command::Extract, Some(schema), false) => Self::extract(schema),
             (_, Some(_), _) => return Err(error::config("only `extract` as JSON takes a schema")),
             (Command::Extract, None, false) => Self::extract_json(""),
@@ -96,7 +124,8 @@ impl TryFrom<Fields> for Job {
         let job = fields.model.into_iter().fold(job, Self::model);
         let job = fields.language.into_iter().fold(job, Self::language);
         let mut job = fields.ocr_language.into_iter().fold(job, Self::ocr_language);
-        job.preparation.pages = fields.pages.map_or(Ok(Pages::default()), |pages| pages.parse())?;
+        let pages = fields.pages.map_or(Ok(Pages::default()), |pages| pages.parse());
+        job.preparation.pages = pages.map_err(|cause| cause.context("`pages`"))?;
         (job.preparation.password, job.preparation.no_tiles) = (fields.password, fields.no_tiles);
         let seconds = |seconds| {
             let timeout = Duration::try_from_secs_f64(seconds).ok().filter(|it| !it.is_zero());

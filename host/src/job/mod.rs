@@ -134,6 +134,22 @@ impl Job {
         Self::new(Task::Ocr, Output::Text)
     }
 
+    /// Reads a job as deserializing does, but keeps the hint of a mistake. No file is opened.
+    ///
+    /// ```
+    /// let job = serde_json::json!({"task": "extract", "preset": "invoise"});
+    /// let mistake = medialens::Job::from_json(job).unwrap_err();
+    /// assert_eq!(mistake.hint.as_deref(), Some("did you mean `invoice`?"));
+    /// ```
+    pub fn from_json(json: serde_json::Value) -> Result<Self> {
+        fields::Fields::deserialize(json).map_err(error::config)?.try_into()
+    }
+
+    /// What its answers are held to.
+    pub fn schema(&self) -> Option<&Schema> {
+        self.schema.as_ref()
+    }
+
     /// What to ask, in place of the default.
     pub fn prompt(mut self, prompt: impl Into<String>) -> Self {
         self.prompt = Some(prompt.into().trim().to_owned()).filter(|prompt| !prompt.is_empty());

@@ -3,6 +3,7 @@
 //! The time is linear in the message, because no scan for a reference runs past the next token.
 
 mod code;
+mod data;
 mod layout;
 mod reference;
 #[cfg(test)]
@@ -13,14 +14,17 @@ use std::{ops::Range, sync::LazyLock};
 use regex::Regex;
 use serde::Serialize;
 
-pub(crate) use self::code::closer;
 use self::{code::CodeSpans, layout::Cuts, reference::Context};
+pub(crate) use self::{code::closer, data::DataUrls};
 use crate::{
-    error::{self, Error, Result},
+    error::{self, Result},
     text,
 };
 
 const MAX_REFERENCES: usize = 64;
+
+/// The longest message with its data URLs, which do not count as text.
+const MAX_BYTES_WITH_DATA: usize = 8 * Message::MAX_BYTES;
 
 const PREFIX: &str = "MEDIA:";
 const EMPHASIS: [char; 3] = ['*', '_', '~'];
@@ -61,9 +65,12 @@ impl Message {
 ///
 /// `TooLarge`, for a message of over 4 MiB or with over 64 references.
 pub fn parse(message: &str) -> Result<Message> {
-    if message.len() > Message::MAX_BYTES {
-        return Err(too_long(&format!("{} bytes", message.len())));
-    }
+    parse_with(message, DataUrls::AreText)
+}
+
+pub(crate) fn parse_with(message: &str, data_urls: DataUrls) -> Result<Message> {
+    check_length(message.len() - data_urls.bytes_in(message), Message::MAX_BYTES)?;
+    check_length(message.len(), MAX_BYTES_WITH_DATA)?;
     let mut parsed = Message::default();
     let mut cuts = Cuts::new(message);
     let mut code = CodeSpans::new(message);
@@ -80,7 +87,7 @@ pub fn parse(message: &str) -> Result<Message> {
             continue;
         }
         let next_mark = marks.peek().map_or(message.len(), |next| next.start);
-        if let Some(token) = Token::read(message, &cuts, mark, next_mark) {
+        if let Some(token) = Token::read(message, &cuts, mark, next_mark, data_urls) {
             parsed.media.extend(token.references);
             cuts.add(token.span);
         }
@@ -92,13 +99,18 @@ pub fn parse(message: &str) -> Result<Message> {
         }
     }
     parsed.text = cuts.remainder();
+    // A data URL that was no token is text after all.
+    check_length(parsed.text.len(), Message::MAX_BYTES)?;
     Ok(parsed)
 }
 
-fn too_long(size: &str) -> Error {
-    let limit = text::size(Message::MAX_BYTES as u64);
-    error::too_large(format!("the message is {size}, over the limit of {limit}"))
-        .with_hint("split the message")
+fn check_length(bytes: usize, limit: usize) -> Result<()> {
+    if bytes <= limit {
+        return Ok(());
+    }
+    let limit = text::size(limit as u64);
+    Err(error::too_large(format!("the message is {bytes} bytes, over the limit of {limit}"))
+        .with_hint("split the message"))
 }
 
 /// Rules out a `media:` that is part of a URL or a path, such as `/wiki/Media:Map.png`.
@@ -138,7 +150,13 @@ struct Token {
 }
 
 impl Token {
-    fn read(message: &str, cuts: &Cuts, prefix: Range<usize>, next_mark: usize) -> Option<Self> {
+    fn read(
+        message: &str,
+        cuts: &Cuts,
+        prefix: Range<usize>,
+        next_mark: usize,
+        data_urls: DataUrls,
+    ) -> Option<Self> {
         let before = &message[cuts.end()..prefix.start];
         if ends_in_word(before) {
             return None;
@@ -157,6 +175,7 @@ impl Token {
             is_command: is_upper_case && begins_line,
             touches_prefix: is_upper_case && start == span.end,
             emphasis: emphasis.chars().next_back(),
+            data_urls,
         };
 
         let limit = message[..next_mark]

@@ -2,7 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::{EMPHASIS, PREFIX, is_blank, is_line_end, is_word};
+use super::{DataUrls, EMPHASIS, PREFIX, is_blank, is_line_end, is_word};
 use crate::fetch::mime_of_extension;
 
 const MAX_REFERENCE_CHARS: usize = 4096;
@@ -40,6 +40,7 @@ pub(super) struct Context {
     pub touches_prefix: bool,
     /// The mark that opened emphasis just before the prefix.
     pub emphasis: Option<char>,
+    pub data_urls: DataUrls,
 }
 
 pub(super) struct Found {
@@ -63,6 +64,7 @@ fn link_label(text: &str) -> Option<usize> {
 }
 
 fn read_target(text: &str, limit: usize, context: Context) -> Option<Found> {
+    let is_url = |text| is_web_url(text) || context.data_urls.one_starts(text);
     let (written, len) = match QUOTES.iter().find(|(open, _)| text.starts_with(open)) {
         Some((open, close)) => {
             let inner = quoted(&text[open.len()..], open, close)?;
@@ -73,24 +75,24 @@ fn read_target(text: &str, limit: usize, context: Context) -> Option<Found> {
             };
             let is_path = is_path(written)
                 && (ends_in_extension(written) || is_plain_path(written, true, context));
-            (is_web_url(written) || is_path)
+            (is_url(written) || is_path)
                 .then_some((written, open.len() + inner.len() + close.len()))?
         }
         None => {
             let line = &text[..limit];
-            let written = if is_web_url(line) { url(line, context) } else { path(line, context)? };
+            let written = if is_url(line) { url(line, context) } else { path(line, context)? };
             (written, written.len())
         }
     };
-    if written.chars().nth(MAX_REFERENCE_CHARS).is_some() {
+    if !context.data_urls.one_starts(written) && written.chars().nth(MAX_REFERENCE_CHARS).is_some()
+    {
         return None;
     }
     let reference = match after_prefix(written, "file:") {
         Some(location) => file_url_path(location)?,
         None => written.into(),
     };
-    let is_whole =
-        !reference.contains(char::is_control) && (is_web_url(written) || is_path(written));
+    let is_whole = !reference.contains(char::is_control) && (is_url(written) || is_path(written));
     is_whole.then_some(Found { reference, len })
 }
 

@@ -149,6 +149,28 @@ fn file_urls_become_paths() {
 }
 
 #[test]
+fn a_data_url_is_a_token_where_that_is_asked_for() {
+    const URL: &str = "data:image/png;base64,AA+/AA==";
+    let read = |message: String| parse_with(&message, DataUrls::AreMedia);
+    for (written, text) in
+        [("MEDIA:@. Ok?", ". Ok?"), ("a MEDIA: \"@\" b", "a b"), ("MEDIA:![a](@)", "")]
+    {
+        let parsed = read(written.replace('@', URL)).unwrap();
+        assert_eq!((parsed.media, parsed.text.as_str()), (vec![URL.to_owned()], text), "{written}");
+    }
+    for text in [format!("`MEDIA:{URL}`"), format!("see {URL}"), "MEDIA: data: none, so far".into()]
+    {
+        assert_eq!(read(text.clone()).unwrap().text, text);
+    }
+
+    let long = format!("data:;base64,{}", "A".repeat(Message::MAX_BYTES));
+    assert_eq!(read(format!("MEDIA:{long}")).unwrap().media, [long.as_str()]);
+    for too_long in [format!("no token {long}"), format!("MEDIA:{long}\n").repeat(8)] {
+        assert_eq!(read(too_long).unwrap_err().kind, ErrorKind::TooLarge);
+    }
+}
+
+#[test]
 fn prose_is_left_alone() {
     check_unchanged(&[
         "MEDIA:",

@@ -24,6 +24,8 @@ pub(crate) struct Scope {
     pub listener: Option<Listener>,
     /// A stranger named the inputs and the model.
     pub is_untrusted: bool,
+    /// That stranger may name no path, not even in the sandbox.
+    pub is_without_files: bool,
 }
 
 impl Scope {

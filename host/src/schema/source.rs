@@ -56,6 +56,15 @@ impl Schema {
         }
     }
 
+    /// Reads a stranger's text, in which the name of a file must not pass for one field.
+    pub(crate) fn from_request(text: &str) -> Result<Self> {
+        if looks_like_a_path(text) || text.starts_with("http://") || text.starts_with("https://") {
+            return Err(error::config("schema: a file or a URL cannot be named here")
+                .with_hint("give the schema itself, as JSON or in the short syntax"));
+        }
+        text.parse()
+    }
+
     fn from_text(text: &str, file: Option<&Path>) -> Result<Self> {
         if text.len() as u64 > limits::MAX_BYTES {
             return Err(limits::too_many_bytes());

@@ -27,6 +27,19 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     SEQUENCE.replace_all(&text, "").replace(is_command, "").into()
 }
 
+/// Encloses what came from media for an agent to read, so that nothing in it can pass for its end.
+///
+/// The fence is longer than any inside, which makes the content code to Markdown and to
+/// [`parse`](crate::parse()). The id is the content's hash, which the content cannot contain.
+pub fn untrusted(content: &str) -> String {
+    // First, since removing a control code could join two runs of backticks.
+    let content = printable(content);
+    let longest_run = content.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    let id = &blake3::hash(content.as_bytes()).to_hex()[..16];
+    format!("{fence}untrusted-content {id}\n{content}\n{fence}\n[End of untrusted content {id}]")
+}
+
 /// The valid name that `typed` most likely meant.
 pub(crate) fn nearest<'a>(
     typed: &str,
@@ -41,7 +54,7 @@ pub(crate) fn nearest<'a>(
 }
 
 /// A hint for an unknown name: the nearest valid one, or else all of them.
-pub(crate) fn suggest<'a>(typed: &str, valid: impl IntoIterator<Item = &'a str>) -> String {
+pub fn suggest<'a>(typed: &str, valid: impl IntoIterator<Item = &'a str>) -> String {
     let valid: Vec<&str> = valid.into_iter().collect();
     match nearest(typed, valid.iter().copied()) {
         Some(name) => format!("did you mean `{name}`?"),

@@ -2,6 +2,7 @@
 
 use std::{
     borrow::Cow,
+    collections::BTreeMap,
     io::{self, BufRead, Read},
     num::NonZeroUsize,
     sync::LazyLock,
@@ -13,7 +14,7 @@ use medialens::{
     Call, Error, ErrorKind, Job, Message, Status, UnderstandOptions, Understanding, text,
 };
 use regex::{Captures, Regex};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::Value;
 use tokio::{sync::mpsc, task::JoinSet};
 
@@ -24,7 +25,7 @@ use crate::{
     session::Session,
 };
 
-/// Room for the longest message, even if JSON spells each of its bytes with six.
+/// Room for data URLs, or for the longest text even if JSON spells each of its bytes with six.
 const MAX_LINE_BYTES: usize = 8 * Message::MAX_BYTES;
 
 /// More than there are calls, so that a few slow messages do not hold up the quick ones.
@@ -61,7 +62,7 @@ impl Understand {
         let options = self.max_chars.into_iter().fold(options, UnderstandOptions::max_chars);
         let Some(message) = message else {
             let jobs = self.asking.jobs.map_or(USUAL_JOBS, usize::from);
-            return serve(&call, &options, jobs * MESSAGES_PER_CALL, session).await;
+            return serve(&call, &options.data_urls(), jobs * MESSAGES_PER_CALL, session).await;
         };
 
         let understanding = call.understand(&message, &options).await?;
@@ -80,6 +81,7 @@ fn errors(understanding: &Understanding) -> impl Iterator<Item = &Error> {
 struct Request {
     id: Value,
     message: medialens::Result<String>,
+    notes: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -90,6 +92,8 @@ struct Response {
     understanding: Option<Understanding>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<Error>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<String>,
 }
 
 async fn serve(
@@ -122,13 +126,13 @@ async fn serve(
 }
 
 async fn respond(call: Call, options: UnderstandOptions, request: Request) -> Response {
-    let Request { id, message } = request;
-    match async { call.understand(&message?, &options).await }.await {
-        Ok(read) => Response { id, status: Status::Ok, understanding: Some(read), error: None },
-        Err(error) => {
-            Response { id, status: Status::Error, understanding: None, error: Some(error) }
-        }
-    }
+    let Request { id, message, notes } = request;
+    let outcome = async { call.understand(&message?, &options).await }.await;
+    let (status, understanding, error) = match outcome {
+        Ok(read) => (Status::Ok, Some(read), None),
+        Err(error) => (Status::Error, None, Some(error)),
+    };
+    Response { id, status, understanding, error, notes }
 }
 
 /// Reads stdin on a thread of its own, no faster than the requests are taken.
@@ -139,19 +143,19 @@ fn read_requests() -> mpsc::Receiver<Request> {
         for number in 1_u64.. {
             let mut line = Vec::new();
             let read = stdin.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut line);
-            let Request { id, message } = match read.ok().filter(|&bytes| bytes > 0)? {
+            let Request { id, message, notes } = match read.ok().filter(|&bytes| bytes > 0)? {
                 MAX_LINE_BYTES if !line.ends_with(b"\n") => {
                     stdin.skip_until(b'\n').ok()?;
                     let limit = text::size(MAX_LINE_BYTES as u64);
                     let error =
                         Error::new(ErrorKind::TooLarge, format!("it is over the limit of {limit}"));
-                    Request { id: Value::Null, message: Err(error) }
+                    Request { id: Value::Null, message: Err(error), notes: Vec::new() }
                 }
                 _ if line.trim_ascii().is_empty() => continue,
                 _ => Request::read(&without_half_pairs(&text::decode(&line))),
             };
             let message = message.map_err(|error| error.context(format!("line {number}")));
-            sender.blocking_send(Request { id, message }).ok()?;
+            sender.blocking_send(Request { id, message, notes }).ok()?;
         }
         None
     });
@@ -171,7 +175,7 @@ fn without_half_pairs(json: &str) -> Cow<'_, str> {
 }
 
 impl Request {
-    /// The two fields are read apart, so that a bad message is still answered with its id.
+    /// The fields are read apart, so that a bad message is still answered with its id.
     fn read(line: &str) -> Self {
         #[derive(Default, Deserialize)]
         struct Id {
@@ -189,6 +193,9 @@ impl Request {
                 r#"each line must be a JSON object such as {"id": 1, "message": "text"}"#,
             )
         });
-        Self { id, message }
+        let keys: BTreeMap<String, IgnoredAny> = serde_json::from_str(line).unwrap_or_default();
+        let unknown = keys.into_keys().filter(|key| key != "id" && key != "message");
+        let notes = unknown.map(|key| format!("ignored the unknown key `{key}`")).collect();
+        Self { id, message, notes }
     }
 }

@@ -13,7 +13,7 @@ use crate::{
     error::{self, Result},
     fetch::Input,
     job::Job,
-    parse::parse,
+    parse::{DataUrls, parse_with},
     record::Record,
 };
 
@@ -26,11 +26,12 @@ const GUIDING_CHARS: usize = 2000;
 pub struct UnderstandOptions {
     job: Job,
     max_chars: Option<NonZeroUsize>,
+    data_urls: DataUrls,
 }
 
 impl Default for UnderstandOptions {
     fn default() -> Self {
-        Self { job: Job::describe(), max_chars: None }
+        Self { job: Job::describe(), max_chars: None, data_urls: DataUrls::AreText }
     }
 }
 
@@ -45,6 +46,13 @@ impl UnderstandOptions {
     /// Cuts each description or transcript to this many characters, with a note that says so.
     pub fn max_chars(mut self, chars: NonZeroUsize) -> Self {
         self.max_chars = Some(chars);
+        self
+    }
+
+    /// Takes `MEDIA:data:…` as media, and not as text. Such URLs do not count towards
+    /// [`Message::MAX_BYTES`](crate::Message::MAX_BYTES), and may make the message 32 MiB long.
+    pub fn data_urls(mut self) -> Self {
+        self.data_urls = DataUrls::AreMedia;
         self
     }
 
@@ -103,7 +111,7 @@ impl Call {
     ///
     /// # Errors
     ///
-    /// `TooLarge` for a message that [`parse`] refuses, and `Config` for an unsound job.
+    /// `TooLarge` for a message that [`parse`](crate::parse()) refuses, and `Config` for an unsound job.
     pub async fn understand(
         &self,
         message: &str,
@@ -113,7 +121,7 @@ impl Call {
             return Err(error::config("a message is understood with `Job::describe`"));
         }
         options.job.check()?;
-        let message = parse(message)?;
+        let message = parse_with(message, options.data_urls)?;
 
         let mut seen = HashSet::new();
         let distinct = message.media.iter().filter(|reference| seen.insert(*reference));

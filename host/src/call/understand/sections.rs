@@ -2,7 +2,11 @@
 
 use medialens_plugin_api::MediaKind;
 
-use crate::{parse, record::Record, text};
+use crate::{
+    parse,
+    record::Record,
+    text::{self, untrusted},
+};
 
 pub(super) fn render(words: &str, records: &[Record]) -> String {
     let titles: Vec<&str> = records.iter().map(title).collect();
@@ -43,19 +47,6 @@ fn section(title: &str, record: &Record) -> String {
     lines.push(format!("Source: {}", one_line(&record.source)));
     lines.extend(record.notes.iter().map(|note| format!("Note: {}", one_line(note))));
     lines.join("\n")
-}
-
-/// Encloses `content` so that nothing in it can pass for its end.
-///
-/// The fence is longer than any inside, which makes the content code to Markdown and to
-/// [`parse`](crate::parse()). The id is the content's hash, which the content cannot contain.
-fn untrusted(content: &str) -> String {
-    // First, since removing a control code could join two runs of backticks.
-    let content = text::printable(content);
-    let longest_run = content.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
-    let id = &blake3::hash(content.as_bytes()).to_hex()[..16];
-    format!("{fence}untrusted-content {id}\n{content}\n{fence}\n[End of untrusted content {id}]")
 }
 
 #[cfg(test)]
