@@ -61,7 +61,7 @@ pub struct Reading {
 }
 
 /// Whom to ask.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Provider")]
 pub struct Asking {
     /// Use this provider, in place of the configured routes. A transcript that it needs still

@@ -10,7 +10,9 @@ mod doctor;
 mod dry_run;
 mod exit;
 mod forecast;
+mod guard;
 mod inspect;
+mod mcp;
 mod output;
 mod parse;
 mod plugin;
@@ -19,6 +21,8 @@ mod progress;
 mod read;
 mod report;
 mod results;
+mod serve;
+mod service;
 mod session;
 mod signals;
 mod tally;
@@ -74,6 +78,10 @@ enum Command {
     Transcribe(answer::Transcribe),
     /// Give back a chat message with the media of its MEDIA: tokens put into words
     Understand(understand::Understand),
+    /// Answer HTTP requests, and MCP at /mcp
+    Serve(serve::Serve),
+    /// Be an MCP server on stdin and stdout, for an agent
+    Mcp(mcp::Mcp),
     /// Split a chat message into its text and the references of its MEDIA: tokens
     Parse(parse::Parse),
     /// Write exactly what a provider would be sent
@@ -132,6 +140,8 @@ async fn run(command: Command, session: &Session) -> Result<Exit> {
         Command::Extract(extract) => extract.run(session).await,
         Command::Transcribe(transcribe) => transcribe.run(session).await,
         Command::Understand(understand) => understand.run(session).await,
+        Command::Serve(serve) => serve.run(session).await,
+        Command::Mcp(mcp) => mcp.run(session).await,
         Command::Parse(parse) => parse.run(session),
         Command::Prepare(prepare) => prepare.run(session).await,
         Command::Inspect(inspect) => inspect.run(session).await,

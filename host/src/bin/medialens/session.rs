@@ -77,10 +77,7 @@ impl Session {
         job: &Job,
         forecast: Option<Arc<Forecast>>,
     ) -> Result<Call> {
-        let host = builder.build()?;
-        for (path, cause) in host.plugins().rejected() {
-            tracing::warn!("{}: {cause}", path.display());
-        }
+        let host = build(builder)?;
         let (screen, bars) =
             (self.console.screen.clone(), StepBars::new(self.console.screen.clone()));
         let call = host.call().on_progress(move |progress| {
@@ -155,6 +152,15 @@ impl Session {
         self.check_not_interrupted()?;
         outcome.ok_or_else(no_inputs)?.map(drop)
     }
+}
+
+/// The host, with a warning for each plugin file that it cannot use.
+pub fn build(builder: Builder) -> Result<Medialens> {
+    let host = builder.build()?;
+    for (path, cause) in host.plugins().rejected() {
+        tracing::warn!("{}: {cause}", path.display());
+    }
+    Ok(host)
 }
 
 /// The inputs, one by one. Only the list of `--from` can fail to open.

@@ -21,6 +21,11 @@ const WIND_DOWN: Duration = Duration::from_secs(5);
 /// The first signal calls `wind_down`. A second one ends the process, and so does work that will
 /// not stop. This has a thread of its own, because a write to stdout can block the main one.
 pub fn watch(wind_down: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    watch_allowing(WIND_DOWN, wind_down)
+}
+
+/// As [`watch`], with this long to wind down.
+pub fn watch_allowing(time: Duration, wind_down: impl FnOnce() + Send + 'static) -> io::Result<()> {
     let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
     let hangup = (!is_under_nohup()).then(SignalKind::hangup);
     let kinds = [SignalKind::interrupt(), SignalKind::terminate()].into_iter().chain(hangup);
@@ -33,7 +38,7 @@ pub fn watch(wind_down: impl FnOnce() + Send + 'static) -> io::Result<()> {
             async || drop(select_all(signals.iter_mut().map(|it| Box::pin(it.recv()))).await);
         next().await;
         wind_down();
-        let _ = tokio::time::timeout(WIND_DOWN, next()).await;
+        let _ = tokio::time::timeout(time, next()).await;
         process::exit(Exit::Interrupted as i32)
     };
     thread::Builder::new().spawn(move || runtime.block_on(watch)).map(drop)

@@ -1,0 +1,119 @@
+//! `serve`: the library's jobs and records over HTTP.
+//!
+//! A request passes [`connections`], the [`gate`] and its route in [`routes`].
+
+mod body;
+mod connections;
+mod gate;
+mod openapi;
+mod reply;
+mod routes;
+mod upload;
+
+use std::{env, net::SocketAddr, num::NonZeroUsize, sync::Arc, time::Duration};
+
+use axum::serve::ListenerExt;
+use clap::Args;
+use medialens::{Error, ErrorKind, ServerSettings};
+use tokio::{
+    net::TcpListener,
+    sync::{OwnedSemaphorePermit, Semaphore},
+};
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    args::Asking,
+    exit::{self, Exit, Result},
+    service::Service,
+    session::Session,
+    signals,
+};
+
+const TOKEN_ENV: &str = "MEDIALENS_TOKEN";
+
+/// A call for each request that is in work by default.
+const JOBS: Option<NonZeroUsize> = NonZeroUsize::new(64);
+
+#[derive(Args)]
+#[command(mut_arg("jobs", |jobs| jobs.help("How many calls may be in flight [default: 64]")))]
+pub struct Serve {
+    /// Where to listen. Any address but loopback needs a token in MEDIALENS_TOKEN
+    #[arg(long, value_name = "ADDRESS", value_parser = address, default_value = "127.0.0.1:8787")]
+    listen: SocketAddr,
+    #[command(flatten)]
+    asking: Asking,
+}
+
+/// What all requests share.
+struct Server {
+    service: Arc<Service>,
+    token: Option<String>,
+    /// One for each request that may be in work, uploading or queued.
+    places: Arc<Semaphore>,
+}
+
+impl Serve {
+    pub async fn run(self, session: &Session) -> Result<Exit> {
+        let Self { listen, mut asking } = self;
+        asking.jobs = asking.jobs.or(JOBS);
+        let service = Service::start(session, asking).await?;
+        let settings = service.host.config().server().clone();
+        let token = token(&settings, listen)?;
+        let places = Arc::new(Semaphore::new(places(&settings)));
+        let router = routes::router(Arc::new(Server { service, token, places }));
+
+        let stop = CancellationToken::new();
+        let on_signal = stop.clone();
+        signals::watch_allowing(Duration::MAX, move || on_signal.cancel()).map_err(exit::io)?;
+        let cannot_listen = |cause| exit::io(cause).context(format!("cannot listen on {listen}"));
+        let listener = TcpListener::bind(listen).await.map_err(cannot_listen)?;
+        tracing::info!("listening on http://{}", listener.local_addr().map_err(cannot_listen)?);
+        let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
+        connections::serve(listener, router, &settings, stop).await;
+        Ok(Exit::Success)
+    }
+}
+
+impl Server {
+    fn settings(&self) -> &ServerSettings {
+        self.service.host.config().server()
+    }
+
+    /// Takes a place, before the body is read.
+    fn admit(&self) -> medialens::Result<OwnedSemaphorePermit> {
+        self.places.clone().try_acquire_owned().map_err(|_| {
+            Error::new(ErrorKind::Unavailable, "the server is busy, and its queue is full")
+                .with_hint("try again soon, or raise `server.max_queue` in the configuration")
+        })
+    }
+
+    /// How many requests have a place.
+    fn admitted(&self) -> usize {
+        places(self.settings()) - self.places.available_permits()
+    }
+}
+
+fn places(settings: &ServerSettings) -> usize {
+    settings.max_requests.get() as usize + settings.max_queue as usize
+}
+
+/// The token that requests must bear. Only loopback may go without one.
+fn token(settings: &ServerSettings, listen: SocketAddr) -> medialens::Result<Option<String>> {
+    let token = env::var_os(settings.token_env.as_deref().unwrap_or(TOKEN_ENV)).unwrap_or_default();
+    match token.to_string_lossy().trim() {
+        // The name is not repeated, since it may be the token in the wrong place.
+        "" if settings.token_env.is_some() => {
+            Err(exit::usage("the variable that `server.token_env` names is not set, or is empty"))
+        }
+        "" if listen.ip().to_canonical().is_loopback() => Ok(None),
+        "" => Err(exit::usage(format!("other machines can reach {listen}, so it needs a token"))
+            .with_hint(format!("set {TOKEN_ENV} to a long random text"))),
+        token if token.bytes().all(|byte| byte.is_ascii_graphic()) => Ok(Some(token.into())),
+        _ => Err(exit::usage("the token must be ASCII without spaces, to fit in a header")),
+    }
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let address = text.replacen("localhost:", "127.0.0.1:", 1).parse();
+    address.map_err(|_| "expected an address and a port, such as 127.0.0.1:8787 or [::1]:8787")
+}

@@ -1,0 +1,78 @@
+//! Records as responses. An error is a record too, and its kind decides the status.
+
+use std::{convert::Infallible, fmt};
+
+use axum::{
+    Json,
+    body::Body,
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use futures_util::{Stream, StreamExt};
+use medialens::{Error, ErrorKind};
+use serde_json::json;
+
+use crate::{console::inert_json, service::Answer};
+
+pub const JSON_LINES: &str = "application/x-ndjson";
+
+/// Why a whole request gets no other answer.
+#[derive(Clone, Debug)]
+pub struct Refusal(pub StatusCode, pub Error);
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.1.fmt(f)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self(status_of(error.kind), error)
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        respond(self.0, &self.1.into())
+    }
+}
+
+impl IntoResponse for Answer {
+    fn into_response(self) -> Response {
+        respond(self.error().map_or(StatusCode::OK, |error| status_of(error.kind)), &self)
+    }
+}
+
+/// Sends each answer as it comes. The status is sent before any, so it says nothing of them.
+pub fn lines(answers: impl Stream<Item = Answer> + Send + 'static) -> Response {
+    // A reader of lines may also break them at U+2028.
+    let line = |answer| Ok::<_, Infallible>(inert_json(&json!(answer).to_string()) + "\n");
+    ([(header::CONTENT_TYPE, JSON_LINES)], Body::from_stream(answers.map(line))).into_response()
+}
+
+fn respond(status: StatusCode, answer: &Answer) -> Response {
+    let will_pass =
+        matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);
+    (status, will_pass.then_some([(header::RETRY_AFTER, "1")]), Json(answer)).into_response()
+}
+
+/// 4xx is about the request or its input, and 5xx about this server or its provider.
+fn status_of(kind: ErrorKind) -> StatusCode {
+    use ErrorKind::*;
+    match kind {
+        Config => StatusCode::BAD_REQUEST,
+        Denied => StatusCode::FORBIDDEN,
+        NotFound => StatusCode::NOT_FOUND,
+        TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        Unsupported => StatusCode::UNSUPPORTED_MEDIA_TYPE,
+        Corrupt | PasswordRequired | FetchFailed | Refused => StatusCode::UNPROCESSABLE_ENTITY,
+        RateLimited => StatusCode::TOO_MANY_REQUESTS,
+        Auth | Quota | Truncated | InvalidReply | SchemaMismatch => StatusCode::BAD_GATEWAY,
+        Unavailable | Cancelled => StatusCode::SERVICE_UNAVAILABLE,
+        Timeout => StatusCode::GATEWAY_TIMEOUT,
+        _ => StatusCode::INTERNAL_SERVER_ERROR,
+    }
+}
