@@ -32,6 +32,7 @@ mod recordings;
 mod released;
 mod schema_cases;
 mod schemas;
+mod serve;
 mod support;
 mod text_layers;
 mod videos;

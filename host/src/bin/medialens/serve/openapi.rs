@@ -46,7 +46,12 @@ fn media(task: Task) -> Value {
         "description": "For several inputs or pages: a record on each line, in order, failed ones too.",
     }});
     let mut operation = operation(task.name(), task.about(), answer);
-    let form = json!({"multipart/form-data": {"schema": upload::form(task).schema()}});
+    let mut example = json!({"url": ["data:text/plain,Total%209.50"]});
+    if task == Task::Extract {
+        example["schema"] = "total float".into();
+    }
+    let form =
+        json!({"multipart/form-data": {"schema": upload::form(task).schema(), "example": example}});
     operation["requestBody"] = json!({"required": true, "content": form});
     operation
 }
