@@ -33,6 +33,7 @@ mod released;
 mod schema_cases;
 mod schemas;
 mod serve;
+mod sidecar;
 mod support;
 mod text_layers;
 mod videos;
