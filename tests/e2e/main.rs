@@ -34,6 +34,8 @@ mod released;
 mod review;
 mod schema_cases;
 mod schemas;
+mod serve;
+mod sidecar;
 mod support;
 mod text_layers;
 mod videos;

@@ -82,6 +82,13 @@ impl Call {
         self
     }
 
+    /// Makes it [untrusted](Self::untrusted), and denies every path, in a message too. This is for
+    /// a caller on another machine.
+    pub fn without_files(mut self) -> Self {
+        self.scope.is_without_files = true;
+        self.untrusted()
+    }
+
     /// Ends its running work with `cancelled`, and all its later work. Other calls go on.
     pub fn cancel(&self) {
         self.scope.cancellation.cancel();
@@ -126,7 +133,8 @@ impl Call {
         if let Some(member) = input.as_member() {
             return self.fetch_member(&member.container, &member.path).await;
         }
-        let distrusted = self.scope.is_untrusted.then(|| input.distrusted());
+        let Scope { is_untrusted, is_without_files, .. } = self.scope;
+        let distrusted = is_untrusted.then(|| input.distrusted(!is_without_files));
         self.scope.within(self.stages.fetcher.fetch(distrusted.as_ref().unwrap_or(input))).await
     }
 

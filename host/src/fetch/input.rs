@@ -3,6 +3,7 @@
 use std::{
     ffi::OsStr,
     fmt,
+    fs::File,
     path::{Path, PathBuf},
     sync::{Arc, Weak},
 };
@@ -37,6 +38,10 @@ pub(super) enum Source {
     Bytes {
         name: String,
         bytes: Bytes,
+    },
+    File {
+        name: String,
+        file: Arc<File>,
     },
     Stdin,
     MessagePath(String),
@@ -74,6 +79,11 @@ impl Input {
         Self::of(Source::Bytes { name: name.into(), bytes: bytes.into().into() })
     }
 
+    /// All of a regular file that is open already, such as an upload. The name labels the result.
+    pub fn file(name: &str, file: File) -> Self {
+        Self::of(Source::File { name: name.into(), file: Arc::new(file) })
+    }
+
     pub(crate) fn stdin() -> Self {
         Self::of(Source::Stdin)
     }
@@ -91,15 +101,20 @@ impl Input {
     pub(crate) fn from_message(reference: &str) -> Self {
         if has_prefix(reference, "http://") || has_prefix(reference, "https://") {
             Self::of(Source::MessageUrl(reference.into()))
+        } else if has_prefix(reference, "data:") {
+            Self::url(reference)
         } else {
             Self::of(Source::MessagePath(reference.into()))
         }
     }
 
     /// The same input, as a stranger's. Bytes name nothing, and so need no trust.
-    pub(crate) fn distrusted(&self) -> Self {
+    pub(crate) fn distrusted(&self, may_name_files: bool) -> Self {
         let denied = |why| self.clone().failing(Error::new(ErrorKind::Denied, why));
         match &self.origin {
+            Source::Path(_) | Source::MessagePath(_) if !may_name_files => {
+                denied("this caller may name no file; send its bytes, or a URL")
+            }
             Source::Path(path) => Self::of(Source::MessagePath(path.to_string_lossy().into())),
             Source::Url(url) => match Self::from_message(url) {
                 web @ Self { origin: Source::MessageUrl(_), .. } => web,
@@ -163,7 +178,9 @@ impl Input {
                 let header: String = url.chars().take_while(|&c| c != ',').take(64).collect();
                 format!("{header},…")
             }
-            Source::Bytes { name, .. } | Source::MessagePath(name) => name.clone(),
+            Source::Bytes { name, .. } | Source::File { name, .. } | Source::MessagePath(name) => {
+                name.clone()
+            }
             Source::Stdin => "-".into(),
             Source::Member(member) => format!("{}/{}", member.container.name(), member.path),
             Source::Failing(failing) => failing.0.name(),

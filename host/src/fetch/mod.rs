@@ -35,7 +35,7 @@ pub(crate) use media::{Content, Media, sought};
 pub(crate) use nesting::{Allowance, Door, Nesting};
 pub(crate) use sandbox::text_is_denied;
 pub(crate) use selection::Selection;
-pub(crate) use settings::{FetchSettings, InputLimits, SandboxSettings};
+pub(crate) use settings::{FetchSettings, InputLimits, SandboxSettings, Seconds};
 pub(crate) use sniff::{extension, mime_of_extension, sniff};
 
 use self::{
@@ -116,6 +116,9 @@ impl Fetcher {
             Source::Stdin => blocking(move || file::drain(io::stdin().lock(), None, limits)).await,
             Source::Bytes { name, bytes } => {
                 limits.admit(Media::identify(Content::Memory(bytes), Some(name), None)?)
+            }
+            Source::File { name, file } => {
+                blocking(move || file::read_open(file, Some(name), limits)).await
             }
             Source::DataUrl(url) => blocking(move || limits.admit(decode_data_url(&url)?)).await,
             Source::Url(url) => match parse_url(&url)? {
