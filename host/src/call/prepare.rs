@@ -125,13 +125,13 @@ type Parts = (Vec<PreparedPart>, Trail, Option<File>);
 
 async fn fit(cx: Context<'_>, media: &Media, options: PrepareOptions) -> Result<Parts> {
     let preparation = cx.job.preparation.clone();
+    let is_pdf = media.is_pdf();
     let Expanded { media, notes } = pipeline::expand(cx, slice::from_ref(media)).await?;
     let mut target = match cx.job.provider {
         Some(_) => pipeline::first_model(cx, &media).await?.target(preparation),
         None => Target::general(preparation),
     };
-    target.takes_text &=
-        (media.mime, options.prefer) != ("application/pdf", Some(MediaKind::Image));
+    target.takes_text &= !(is_pdf && options.prefer == Some(MediaKind::Image));
     let limits = &mut target.limits;
     limits.max_side = options.max_side.map_or(limits.max_side, u32::from);
     limits.max_image_bytes = options.max_bytes.map(u64::from).or(limits.max_image_bytes);

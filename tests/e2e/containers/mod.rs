@@ -22,7 +22,7 @@ fn saved(name: &str) -> Vec<u8> {
     bytes
 }
 
-fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in members {
         zip.start_file(*name, SimpleFileOptions::default()).unwrap();
@@ -32,7 +32,7 @@ fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
 }
 
 /// A mail whose parts each have these headers and bytes.
-fn mail(subject: &str, parts: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn mail(subject: &str, parts: &[(&str, &[u8])]) -> Vec<u8> {
     let mut mail = format!(
         "From: Sales <sales@example.com>\r\nTo: books@example.org\r\nSubject: {subject}\r\n\
          Date: Tue, 2 Apr 2024 09:30:00 +0000\r\nMIME-Version: 1.0\r\n\
@@ -46,9 +46,9 @@ fn mail(subject: &str, parts: &[(&str, &[u8])]) -> Vec<u8> {
     (mail + "--=_--\r\n").into()
 }
 
-const BODY: &str = "Content-Type: text/plain";
+pub const BODY: &str = "Content-Type: text/plain";
 
-fn attachment(name: &str) -> String {
+pub fn attachment(name: &str) -> String {
     format!(
         "Content-Type: application/octet-stream\nContent-Disposition: attachment; filename=\"{name}\""
     )

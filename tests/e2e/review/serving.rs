@@ -9,7 +9,10 @@ use std::{
 use serde_json::json;
 
 use super::{BILL, Review, SCHEMA, answer, extract, home};
-use crate::support::{Run, pdf, project, running::wait_until};
+use crate::{
+    containers::{BODY, attachment, mail, zip},
+    support::{Run, pdf, project, running::wait_until},
+};
 
 #[test]
 fn only_a_request_with_the_token_and_from_the_page_itself_is_answered() {
@@ -112,4 +115,18 @@ fn a_review_that_cannot_work_is_refused_before_the_run() {
         let run = Run::of(extract(&home, SCHEMA, more).arg("--review")).exits(2).says(&[cause]);
         assert!(!run.stderr.contains("succeeded"));
     }
+}
+
+#[test]
+fn a_member_is_shown_and_so_is_the_attachment_that_its_values_are_in() {
+    let home = home(&answer());
+    let bill = pdf::Pdf::default().page(&pdf::text_at(72, 700, "Kiosk")).bytes();
+    let letter = mail("Lunch", &[(BODY, b"Hello"), (&attachment("bill.pdf"), &bill)]);
+    home.write("in/b.zip", zip(&[("first.txt", b"First"), ("old/m.eml", &letter)]));
+    let review = Review::start(&home, SCHEMA, &[]);
+    assert_eq!(review.get("records/1/inputs/0/text"), "First\n");
+    let sources = json!(["in/b.zip/old/m.eml", "in/b.zip/old/m.eml/bill.pdf"]);
+    assert_eq!(review.get("records/2")["sources"], sources);
+    assert!(review.get("records/2/inputs/0/text").to_string().contains("Subject: Lunch"));
+    assert_eq!(review.get("records/2/inputs/1")["view"], "picture");
 }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{ECHO, Served, Upload, pdf, picture, picture_url};
 use crate::{
+    containers::zip,
     fetching::assert_fails,
     providers::mock,
     support::{
@@ -191,4 +192,11 @@ fn requests_share_one_cache_and_are_counted() {
     ] {
         assert!(metrics.contains(&format!("\nmedialens_{line}\n")), "no {line} in {metrics}");
     }
+}
+
+#[test]
+fn an_archive_gives_json_lines_even_with_one_member() {
+    let upload = Upload::default().file("a.zip", zip(&[("b.txt", b"words")]));
+    let records = Served::start(ECHO).post("read", upload).lines();
+    assert_eq!((records.len(), &records[0]["source"]), (1, &json!("a.zip/b.txt")));
 }

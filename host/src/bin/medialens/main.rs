@@ -60,7 +60,7 @@ static LINKED: &[&Entry] = &[
     &medialens_plugin_ppocr::ENTRY,
 ];
 
-/// Turns photos, screenshots, PDFs, voice notes and video into text or schema-valid JSON
+/// Turns photos, scans, PDFs, Office files, mail, voice notes and video into text or schema-valid JSON
 #[derive(Parser)]
 #[command(name = "medialens", version, max_term_width = 100)]
 struct Cli {
@@ -72,7 +72,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Give the text of PDFs, scans, photos and recordings, as Markdown
+    /// Give the text of PDFs, Office files, mail, scans, photos and recordings, as Markdown
     Read(read::Read),
     /// Put media into words
     Describe(answer::Describe),

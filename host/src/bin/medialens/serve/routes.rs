@@ -10,8 +10,8 @@ use axum::{
     response::{IntoResponse, Response},
     routing::{get, post},
 };
-use futures_util::StreamExt;
-use medialens::{Error, ErrorKind, Status, Understanding};
+use futures_util::{StreamExt, stream};
+use medialens::{Error, ErrorKind, Input, Status, Understanding};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -20,7 +20,7 @@ use super::{
     body::Incoming,
     gate, openapi,
     reply::{self, Refusal},
-    upload::{self, PER_PAGE, TOGETHER},
+    upload::{self, PER_ATTACHMENT, PER_PAGE, TOGETHER},
 };
 use crate::{
     exit::usage,
@@ -75,21 +75,28 @@ pub fn router(server: Arc<Server>) -> Router {
 async fn media(State(server): Shared, task: Task, request: Request) -> Result<Response, Refusal> {
     refuse_query(&request)?;
     let place = server.admit()?;
-    let (mut inputs, mut form) =
-        upload::read(request, upload::form(task), server.settings()).await?;
+    let (inputs, mut form) = upload::read(request, upload::form(task), server.settings()).await?;
     form.check_not_both(TOGETHER, PER_PAGE)?;
-    let (together, per_page) = (form.take(TOGETHER) == Some(true), form.is_on(PER_PAGE));
+    form.check_not_both(TOGETHER, PER_ATTACHMENT)?;
+    let together = form.take(TOGETHER) == Some(true);
+    let is_single = inputs.len() == 1 && !form.is_on(PER_PAGE) && !form.is_on(PER_ATTACHMENT);
     let service = &server.service;
     let order = service.order(service.host.call().without_files(), task, form).await?;
-    Ok(if together {
-        order.together(&inputs).await.into_response()
-    } else if inputs.len() == 1 && !per_page {
-        order.one(inputs.remove(0)).await.into_response()
-    } else {
-        reply::lines(order.each(inputs).inspect(move |_| {
-            let _held_to_the_end = &place;
-        }))
-    })
+    if together {
+        return Ok(order.together(&inputs).await.into_response());
+    }
+    let only = inputs.first().filter(|_| is_single).map(Input::source);
+    let (mut answers, mut first) = (order.each(inputs), None);
+    // Only its first answer shows whether one input is an archive.
+    if let Some(source) = only {
+        first = answers.next().await;
+        if let Some(answer) = first.take_if(|answer| answer.source() == source) {
+            return Ok(answer.into_response());
+        }
+    }
+    Ok(reply::lines(stream::iter(first).chain(answers).inspect(move |_| {
+        let _held_to_the_end = &place;
+    })))
 }
 
 async fn understand(State(server): Shared, request: Request) -> Result<Response, Refusal> {

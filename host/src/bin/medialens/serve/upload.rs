@@ -43,6 +43,11 @@ const URL: Field =
 const WORDS: Field = Field::new("words", Kind::Flag, "List each word with its box.");
 pub const TOGETHER: Field = Field::new("together", Kind::Flag, "Give one answer for all inputs.");
 pub const PER_PAGE: Field = Field::new("per_page", Kind::Flag, "Give a record for each page.");
+pub const PER_ATTACHMENT: Field = Field::new(
+    "per_attachment",
+    Kind::Flag,
+    "Give a record for each attachment of a mail or a PDF.",
+);
 
 /// The fields that a task's route takes.
 pub fn form(task: Task) -> Form {
@@ -51,7 +56,9 @@ pub fn form(task: Task) -> Form {
         Task::Describe | Task::Extract => &[TOGETHER, PER_PAGE],
         _ => &[],
     };
-    Form::new([FILE, URL].into_iter().chain(task.settings()).chain(own.iter().copied()))
+    Form::new(
+        [FILE, URL, PER_ATTACHMENT].into_iter().chain(task.settings()).chain(own.iter().copied()),
+    )
 }
 
 /// The inputs in the order of their parts, and the settings.

@@ -60,13 +60,10 @@ impl Order {
         self.deliver(self.call.run_together(&self.job, inputs).await.into())
     }
 
-    /// An answer for each input or page, in order.
+    /// An answer for each input, member or page, in order.
     pub fn each(self, inputs: Vec<Input>) -> BoxStream<'static, Answer> {
         let answers = match self.task {
-            Task::Inspect => {
-                let job = self.job.clone();
-                self.call.each(inputs, move |call, input| inspect(call, job.clone(), input)).boxed()
-            }
+            Task::Inspect => self.call.each(&self.job, inputs, inspect).boxed(),
             _ => self.call.run_each(&self.job, inputs).map(Answer::from).boxed(),
         };
         answers.map(move |answer| self.deliver(answer)).boxed()
@@ -106,6 +103,13 @@ async fn inspect(call: Call, job: Job, input: Input) -> Answer {
 }
 
 impl Answer {
+    pub fn source(&self) -> &str {
+        match self {
+            Self::Record(record) => &record.source,
+            Self::Inspected { source, .. } => source,
+        }
+    }
+
     pub fn error(&self) -> Option<&Error> {
         match self {
             Self::Record(record) => record.error.as_ref(),

@@ -32,9 +32,9 @@ impl Task {
     pub fn about(self) -> &'static str {
         match self {
             Self::Read => {
-                "Gives the exact text of a document, scan, photo or recording, as Markdown with \
-                 its headings and tables. It uses the text layer or OCR, and no chat model. \
-                 Choose it to quote, search or summarize."
+                "Gives the exact text of a PDF, Office file, mail, archive, scan, photo or \
+                 recording, as Markdown with its headings and tables. It uses the text layer or \
+                 OCR, and no chat model. Choose it to quote, search or summarize."
             }
             Self::Describe => {
                 "Has a model put a picture, document, recording or video into words, or answer a \
@@ -151,7 +151,8 @@ const OCR_LANGUAGE: Field = Field::new(
 );
 const PAGES: Field =
     Field::new("pages", Kind::Text, "The pages to read, such as `1-3,7` or `10-`. By default all.");
-const PASSWORD: Field = Field::new("password", Kind::Text, "The password of an encrypted PDF.");
+const PASSWORD: Field =
+    Field::new("password", Kind::Text, "The password of an encrypted PDF or zip file.");
 const PROMPT: Field = Field::new("prompt", Kind::Text, "A question or instructions for the model.");
 const TIMEOUT: Field = Field::new(
     "timeout",
