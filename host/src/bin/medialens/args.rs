@@ -91,7 +91,7 @@ pub struct Asking {
 }
 
 /// Where the provider is. The command that has this must have `provider` too.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(mut_arg("provider", |it| it.default_value_if("base_url", ArgPredicate::IsPresent, "openai")))]
 pub struct Address {
     /// Call the provider at this URL. Without --provider, it is a server that speaks OpenAI's API
