@@ -51,6 +51,6 @@ pub use manifest::{Capability, Manifest, MediaKind, Task};
 pub use ocr::{OcrPage, OcrWord};
 pub use options::Options;
 pub use provider::Provider;
-pub use reply::{Citation, Finish, Reply, Usage};
+pub use reply::{Citation, Finish, Reply, Segment, Usage};
 pub use request::{Media, Output, Part, Request, Schema};
 pub use serde_json::{Value, json};

@@ -27,6 +27,10 @@ pub struct Reply {
     /// By JSON pointer, where the values of an extraction were taken from, and which to doubt.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub citations: BTreeMap<String, Citation>,
+    /// A transcript's [`text`](Self::text) again, in order and whole, with the times at which it
+    /// is said. Without them the host goes by where it cut the recording.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub segments: Vec<Segment>,
 }
 
 impl Reply {
@@ -52,6 +56,27 @@ pub struct Citation {
     pub review: Option<String>,
     /// The value that came second.
     pub runner_up: Option<serde_json::Value>,
+}
+
+/// Some words of a transcript, and when they are said. In a [`Reply`], times count from the start
+/// of the audio part that was sent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Segment {
+    /// When the first word begins, in seconds.
+    pub start_s: f64,
+    /// When the last word ends, in seconds.
+    pub end_s: f64,
+    /// The words.
+    pub text: String,
+}
+
+impl Segment {
+    /// Words that are said from `start_s` to `end_s`.
+    pub fn new(start_s: f64, end_s: f64, text: impl Into<String>) -> Self {
+        Self { start_s, end_s, text: text.into() }
+    }
 }
 
 /// How a reply ended.

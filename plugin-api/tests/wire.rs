@@ -115,6 +115,7 @@ fn the_messages_of_methods() {
     let reply = json!({
         "text": "t", "finish": "refused", "model": "m", "notes": ["n"],
         "usage": {"input_tokens": 1, "output_tokens": 2},
+        "segments": [{"start_s": 0.5, "end_s": 2.5, "text": "t"}],
     });
     pin::<Reply>(&[], reply);
     let error = json!({
