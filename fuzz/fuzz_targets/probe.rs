@@ -10,6 +10,7 @@ const TYPES: &[&str] = &[
     "image/bmp",
     "image/x-icon",
     "image/heic",
+    "image/jp2",
 ];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -143,7 +143,7 @@ pub fn demands(bytes: &[u8], mime: &str) -> Demands {
         })
     };
     match mime {
-        "image/svg+xml" | "image/jxl" => Demands::UNKNOWN,
+        "image/svg+xml" | "image/jxl" | "image/jp2" => Demands::UNKNOWN,
         "image/heic" | "image/heif" | "image/avif" => {
             Demands { is_risky: true, ..of_header().unwrap_or_default() }
         }

@@ -4,7 +4,7 @@
 use std::{fs, path::Path};
 
 use image::RgbImage;
-use medialens_imaging::{Fitted, Format, Page, Size, Spec, prepare, prepare_rgb};
+use medialens_imaging::{Fitted, Format, Page, Size, Spec, prepare, prepare_rgb, probe};
 use medialens_plugin_api::{ErrorKind, Limits, Result};
 
 fn fixture(name: &str) -> Vec<u8> {
@@ -41,6 +41,9 @@ fn quadrants() -> impl Iterator<Item = (&'static str, &'static str, Vec<u8>)> {
         ("image/png", "sideways.png", true),
         ("image/webp", "sideways.webp", true),
         ("image/tiff", "sideways.tif palette.tif reversed-bits.tif", true),
+        ("image/tiff", "old-whole.tif old-strips.tif old-tags.tif", true),
+        ("image/tiff", "plain.raw pointed.raw strip.raw", true),
+        ("image/jp2", "deep.jp2 alpha.j2k", true),
         ("image/gif", "two-frames.gif", true),
         ("image/bmp", "palette.bmp", true),
         ("image/x-icon", "rgb-png.ico", true),
@@ -98,6 +101,23 @@ fn a_file_cut_anywhere_is_corrupt_or_still_has_its_whole_picture() {
 }
 
 #[test]
+fn no_damage_to_what_a_tiff_wraps_causes_a_panic() {
+    let mut outcomes = [0, 0];
+    for name in ["old-whole.tif", "old-strips.tif", "old-tags.tif", "pointed.raw", "strip.raw"] {
+        let whole = fixture(&format!("quadrants/{name}"));
+        for seed in 0..400 {
+            let (mut random, mut bytes) = (fastrand::Rng::with_seed(seed), whole.clone());
+            for _ in 0..random.usize(1..4) {
+                let byte = [0, 1, 255, random.u8(..)][random.usize(..4)];
+                bytes[random.usize(..whole.len())] = byte;
+            }
+            outcomes[usize::from(probe(&bytes, "image/tiff").is_ok())] += 1;
+        }
+    }
+    assert!(outcomes.iter().all(|count| *count > 100), "{outcomes:?}");
+}
+
+#[test]
 fn oddities_that_viewers_accept_still_open() {
     let (jpeg, png) = (fixture("quadrants/progressive.jpg"), fixture("quadrants/sideways.png"));
     let after_start = |extra: &[u8]| [&jpeg[..2], extra, &jpeg[2..]].concat();
@@ -139,6 +159,13 @@ fn tiles_in_separate_planes_are_refused_without_a_panic() {
 fn a_heic_keeps_an_alpha_plane_that_is_a_grid() {
     let picture = pixels(&fit(&fixture("alpha-grid.heic"), "image/heic").unwrap());
     assert!(picture[(20, 100)][1] < 10 && picture[(100, 100)][1] > 245);
+}
+
+#[test]
+#[cfg(feature = "avif")]
+fn an_avif_keeps_the_alpha_of_each_tile() {
+    let picture = pixels(&fit(&fixture("tile-alpha.avif"), "image/avif").unwrap());
+    assert!(picture[(20, 30)][1] < 10 && picture[(100, 30)][1] > 245);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 #[cfg(any(feature = "heic", feature = "avif"))]
 mod heif;
 mod jpeg;
+mod jpeg2000;
 #[cfg(feature = "jxl")]
 mod jxl;
 mod png;
@@ -107,7 +108,8 @@ pub fn open<'a>(bytes: &'a [u8], mime: &str, page: Page) -> Result<Box<dyn Sourc
     Ok(match mime {
         "image/jpeg" => Box::new(jpeg::Jpeg::open(bytes)?),
         "image/png" | "image/apng" => Box::new(Png::open(bytes)?),
-        "image/tiff" => Box::new(tiff::Tiff::open(bytes, page)?),
+        "image/tiff" => tiff::open(bytes, page)?,
+        "image/jp2" => Box::new(jpeg2000::Jpeg2000::open(bytes)?),
         "image/gif" => Box::new(raster::Raster::gif(bytes)?),
         "image/webp" => Box::new(raster::Raster::webp(bytes)?),
         "image/bmp" => Box::new(raster::Raster::bmp(bytes)?),

@@ -16,6 +16,13 @@ pub struct Container<'a> {
     primary_field: Range<usize>,
 }
 
+/// The items that hold a picture's transparency.
+pub enum Alpha {
+    Whole(u32),
+    /// One for each tile of its grid.
+    OfTiles(#[cfg_attr(not(feature = "avif"), allow(dead_code))] Vec<u32>),
+}
+
 #[derive(Default)]
 pub struct Item<'a> {
     pub kind: Name,
@@ -77,19 +84,24 @@ impl<'a> Container<'a> {
     }
 
     /// The primary picture's transparency, as against its depth or gain map.
-    pub fn alpha(&self) -> Option<u32> {
+    pub fn alpha(&self) -> Result<Option<Alpha>> {
         let is_alpha = |urn: Fields| {
             [&b":alpha\0"[..], b"hevc:2015:auxid:1\0"]
                 .iter()
                 .any(|end| memchr::memmem::find(urn.0, end).is_some())
         };
-        let mut auxiliaries = self
-            .items
-            .iter()
-            .filter(|(_, item)| item.referred(b"auxl").any(|id| id == self.primary));
-        auxiliaries
-            .find(|(_, item)| item.property(b"auxC").is_some_and(is_alpha))
-            .map(|(id, _)| *id)
+        let mut alpha_of = BTreeMap::new();
+        for (id, item) in self.items.iter().rev() {
+            if item.property(b"auxC").is_some_and(is_alpha) {
+                alpha_of.extend(item.referred(b"auxl").map(|picture| (picture, *id)));
+            }
+        }
+        if let Some(id) = alpha_of.get(&self.primary) {
+            return Ok(Some(Alpha::Whole(*id)));
+        }
+        let tiles = self.primary()?.referred(b"dimg");
+        let of_tiles = Vec::from_iter(tiles.filter_map(|tile| alpha_of.get(&tile).copied()));
+        Ok((!of_tiles.is_empty()).then_some(Alpha::OfTiles(of_tiles)))
     }
 
     /// A copy of the file in which another item is the primary one.

@@ -17,7 +17,12 @@ pub fn decode(container: &Container, item: &Item, threads: usize) -> Result<Fram
     if &item.kind != b"grid" {
         return av1::decode(&data(item)?, threads);
     }
-    let description = data(item)?;
+    join(container, item, item.referred(b"dimg").collect(), threads)
+}
+
+/// Lays out these tiles as the grid says. They are its own, or their transparency.
+pub fn join(container: &Container, grid: &Item, ids: Vec<u32>, threads: usize) -> Result<Frame> {
+    let description = data(grid)?;
     let mut fields = Fields(&description);
     let (is_wide, rows, columns) = (
         fields.either(false)? & 1 == 1,
@@ -26,7 +31,6 @@ pub fn decode(container: &Container, item: &Item, threads: usize) -> Result<Fram
     );
     let size = Size::new(fields.either(is_wide)?, fields.either(is_wide)?);
     size.check()?;
-    let ids: Vec<u32> = item.referred(b"dimg").collect();
     if ids.len() != rows * columns {
         return Err(error::corrupt(format!(
             "its grid of {columns}x{rows} has {} tiles",

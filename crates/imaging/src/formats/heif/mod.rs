@@ -13,7 +13,7 @@ mod grid;
 mod hevc;
 
 use boxes::Fields;
-use container::{Container, Item};
+use container::{Alpha, Container, Item};
 use frame::{Colour, Frame};
 use medialens_plugin_api::Result;
 
@@ -72,32 +72,36 @@ impl<'a> Heif<'a> {
     }
 
     fn decode_frame(&self, threads: usize) -> Result<(Frame, Option<Plane>)> {
-        let alpha = self.container.alpha();
+        let alpha = self.container.alpha()?;
         match &self.first_coded()?.kind {
             #[cfg(feature = "heic")]
             b"hvc1" => {
                 if self.container.has_hole() {
                     return Err(error::corrupt("a part of it is filled with zeros"));
                 }
-                // The decoder drops an alpha plane that is a grid, but reads it as a picture.
-                let alpha = alpha
-                    .map(|id| hevc::decode(&self.container.with_primary(id), threads))
-                    .transpose()?;
+                let decode = |alpha| match alpha {
+                    // The decoder drops an alpha plane that is a grid, but reads it as a picture.
+                    Alpha::Whole(id) => hevc::decode(&self.container.with_primary(id), threads),
+                    Alpha::OfTiles(_) => {
+                        Err(error::unsupported("a HEIC with alpha on each tile cannot be read"))
+                    }
+                };
+                let alpha = alpha.map(decode).transpose()?;
                 Ok((hevc::decode(self.bytes, threads)?, alpha.map(|alpha| alpha.luma)))
             }
             #[cfg(feature = "avif")]
             b"av01" => {
-                let mut alpha = alpha
-                    .map(|id| grid::decode(&self.container, self.container.item(id)?, threads))
-                    .transpose()?;
+                let (container, primary) = (&self.container, self.container.primary()?);
+                let decode = |alpha| match alpha {
+                    Alpha::Whole(id) => grid::decode(container, container.item(id)?, threads),
+                    Alpha::OfTiles(ids) => grid::join(container, primary, ids, threads),
+                };
+                let mut alpha = alpha.map(decode).transpose()?;
                 alpha
                     .iter_mut()
                     .filter(|alpha| !alpha.colour.is_full_range)
                     .for_each(|alpha| frame::widen_range(&mut alpha.luma));
-                Ok((
-                    grid::decode(&self.container, self.container.primary()?, threads)?,
-                    alpha.map(|alpha| alpha.luma),
-                ))
+                Ok((grid::decode(container, primary, threads)?, alpha.map(|alpha| alpha.luma)))
             }
             kind => Err(error::unsupported(format!(
                 "a HEIF picture of kind `{}` cannot be read",
@@ -144,7 +148,9 @@ impl Source for Heif<'_> {
             Profile::Coded { primaries: colour.primaries, transfer: colour.transfer },
             Profile::Icc,
         );
-        let is_premultiplied = self.container.primary()?.referred(b"prem").next().is_some();
+        let is_premultiplied = [self.container.primary()?, self.first_coded()?]
+            .iter()
+            .any(|item| item.referred(b"prem").next().is_some());
         let alpha = alpha.map(|plane| {
             (plane, if is_premultiplied { Channels::Premultiplied } else { Channels::Rgba })
         });

@@ -39,7 +39,7 @@ impl<'a> Jpeg<'a> {
     }
 
     /// Whether every decoder reads it.
-    fn is_ordinary(&self) -> bool {
+    pub fn is_ordinary(&self) -> bool {
         (BASELINE..=PROGRESSIVE).contains(&self.segments.frame.process)
             && self.segments.frame.precision == 8
             && !self.segments.is_sampled_in_thirds()

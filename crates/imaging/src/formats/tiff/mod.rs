@@ -1,9 +1,14 @@
 //! TIFF, page by page.
 
+mod directory;
 mod fax;
+mod old_jpeg;
 mod patched;
+mod raw;
 mod samples;
+mod wrapped;
 
+use directory::Directory;
 use medialens_plugin_api::{Error, Result};
 use patched::Patched;
 use tiff::{
@@ -25,19 +30,38 @@ const WHITE_IS_ZERO: u32 = 0;
 const BLACK_IS_ZERO: u64 = 1;
 const PALETTE: u32 = 3;
 
+const SEPARATE_PLANES: u32 = 2;
+const THUMBNAIL_OR_MASK: u32 = 0b101;
+
+const OLD_JPEG: u32 = 6;
 const JPEG: u32 = 7;
+
+/// Where a JPEG file lies within the TIFF.
+const INTERCHANGE: Tag = Tag::Unknown(513);
+const INTERCHANGE_LENGTH: Tag = Tag::Unknown(514);
 
 const MAX_PAGES: usize = 10_000;
 
-pub struct Tiff<'a> {
+pub fn open(bytes: &[u8], page: Page) -> Result<Box<dyn Source + '_>> {
+    if page == Page::FIRST && raw::is_raw(bytes) {
+        return raw::largest_preview(bytes);
+    }
+    let page = if page == Page::FIRST { pages(bytes, 1)?[0] } else { page };
+    let directory = page.directory.and_then(|at| Directory::at(bytes, at.try_into().ok()?));
+    Ok(match directory.filter(old_jpeg::is_used_by) {
+        Some(directory) => Box::new(old_jpeg::open(&directory)?),
+        None => Box::new(Tiff::open(bytes, page)?),
+    })
+}
+
+struct Tiff<'a> {
     bytes: &'a [u8],
     page: Page,
     header: Header,
 }
 
 impl<'a> Tiff<'a> {
-    pub fn open(bytes: &'a [u8], page: Page) -> Result<Self> {
-        let page = if page == Page::FIRST { pages(bytes, 1)?[0] } else { page };
+    fn open(bytes: &'a [u8], page: Page) -> Result<Self> {
         let mut decoder = decoder(bytes, page)?;
         let (width, height) = decoder.dimensions().map_err(damaged)?;
         let header = Header {
@@ -109,6 +133,12 @@ fn decoder(bytes: &[u8], page: Page) -> Result<Decoder<'_>> {
 
 /// The directories that are pages, and not thumbnails or masks: at least one, and at most `wanted`.
 pub fn pages(bytes: &[u8], wanted: usize) -> Result<Vec<Page>> {
+    if raw::is_raw(bytes) {
+        return Ok(vec![Page::FIRST]);
+    }
+    if let Some(first) = Directory::first(bytes).filter(old_jpeg::is_used_by) {
+        return pages_from(first, wanted);
+    }
     let here = |decoder: &mut Decoder| Page { directory: decoder.ifd_pointer().map(|at| at.0) };
     let (mut decoder, mut pages) = (decoder(bytes, Page::FIRST)?, Vec::new());
     let first = here(&mut decoder);
@@ -121,7 +151,26 @@ pub fn pages(bytes: &[u8], wanted: usize) -> Result<Vec<Page>> {
         }
         decoder.next_image().map_err(damaged)?;
     }
-    Err(error::too_large(format!("it has over {MAX_PAGES} pages")))
+    Err(too_many_pages())
+}
+
+/// The same, for directories that the `tiff` crate might refuse.
+fn pages_from(first: Directory, wanted: usize) -> Result<Vec<Page>> {
+    let (mut directory, mut pages) = (first, Vec::new());
+    for _ in 0..MAX_PAGES {
+        if directory.number(Tag::NewSubfileType).unwrap_or(0) & THUMBNAIL_OR_MASK == 0 {
+            pages.push(directory.page());
+        }
+        if pages.len() == wanted || directory.link() == Some(0) {
+            return Ok(if pages.is_empty() { vec![first.page()] } else { pages });
+        }
+        directory = directory.next().ok_or_else(error::cut_short)?;
+    }
+    Err(too_many_pages())
+}
+
+fn too_many_pages() -> Error {
+    error::too_large(format!("it has over {MAX_PAGES} pages"))
 }
 
 fn is_big_tiff(bytes: &[u8]) -> bool {
@@ -137,7 +186,7 @@ fn field(bytes: &[u8], number: u64, width: usize) -> Vec<u8> {
 }
 
 fn is_thumbnail_or_mask(page: &mut Decoder) -> bool {
-    number(page, Tag::NewSubfileType).unwrap_or(0) & 0b101 != 0
+    number(page, Tag::NewSubfileType).unwrap_or(0) & THUMBNAIL_OR_MASK != 0
 }
 
 /// Fax software stores the bits of each byte backwards, whatever the coding, and the `tiff` crate

@@ -3,7 +3,7 @@
 use medialens_plugin_api::Result;
 use tiff::{ColorType, decoder::DecodingResult, tags::Tag};
 
-use super::{Decoder, damaged, number};
+use super::{Decoder, SEPARATE_PLANES, damaged, number};
 use crate::{
     error,
     geometry::Size,
@@ -11,7 +11,6 @@ use crate::{
 };
 
 const ASSOCIATED_ALPHA: u32 = 1;
-const SEPARATE_PLANES: u32 = 2;
 
 /// `palette` has all the reds, then the greens, then the blues.
 pub fn decode(

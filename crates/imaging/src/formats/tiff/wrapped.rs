@@ -1,0 +1,26 @@
+//! A JPEG inside a TIFF.
+
+use std::borrow::Cow;
+
+use medialens_plugin_api::Result;
+
+use crate::{
+    formats::{Header, Scale, Source, jpeg::Jpeg},
+    pixels::Stored,
+};
+
+pub struct Wrapped<'a> {
+    pub jpeg: Cow<'a, [u8]>,
+    /// The JPEG's size, with what the TIFF says of it.
+    pub header: Header,
+}
+
+impl Source for Wrapped<'_> {
+    fn header(&self) -> Header {
+        self.header
+    }
+
+    fn decode(&mut self, scale: Scale) -> Result<Stored> {
+        Jpeg::open(&self.jpeg)?.decode(scale)
+    }
+}
