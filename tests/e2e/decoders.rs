@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     Home,
-    media::{ffmpeg, prepared, sent, without_ffmpeg},
+    media::{sent, without_ffmpeg},
     pdf::{Pdf, text_at},
     project,
 };
@@ -58,16 +58,4 @@ fn a_polish_name_survives_its_code_page() {
     home.write("a.txt", encoding_rs::WINDOWS_1250.encode("Paid by Łukasz Nowak").0);
     let parts = sent(&home, &["describe", "a.txt", "-p", "echo"]);
     assert_eq!(parts, json!([{"kind": "text", "text": "Paid by Łukasz Nowak"}]));
-}
-
-#[test]
-#[ignore = "needs ffmpeg"]
-fn a_second_sound_track_is_not_dropped_in_silence() {
-    let home = Home::new();
-    home.config("[providers.wav]\nplugin = 'echo'\nlimits = { accepts = ['audio/wav'] }");
-    for (codec, name) in [("aac", "a.m4a"), ("ac3", "a.mka")] {
-        ffmpeg(&home, &format!("-f lavfi -i sine=d=1 -map 0 -map 0 -c:a {codec} {name}"));
-        let record = prepared(&home, &[name, "-p", "wav"]);
-        assert_eq!(record["notes"], json!(["used only one of its 2 sound tracks"]), "{name}");
-    }
 }

@@ -201,3 +201,47 @@ fn a_screen_recording_gives_the_frame_that_shows_at_each_time() {
     assert_starts_with(&home, &record["parts"][0], RED);
     assert_starts_with(&home, &record["parts"][2], GREEN);
 }
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_key_frame_that_is_decoded_long_before_it_shows_does_not_stand_in_for_a_still_screen() {
+    let home = Home::new();
+    home.config(PROVIDERS);
+    film(&home, "whole.mp4");
+    let bursts = "-vf select=lt(mod(n\\,50)\\,8)+gt(n\\,144) -fps_mode vfr";
+    ffmpeg(&home, &format!("-i whole.mp4 -an {bursts} -bf 3 -force_key_frames 2,4 a.mp4"));
+    let record = prepared(&home, &["a.mp4", "-p", "eyes"]);
+    for (index, colour) in [RED, GREEN, BLUE].into_iter().enumerate() {
+        assert_starts_with(&home, &record["parts"][index], colour);
+    }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_browser_recording_lasts_as_long_as_its_longest_stream() {
+    let home = Home::new();
+    for (picture_s, sound_s) in [(20, 2), (2, 20)] {
+        let streams =
+            format!("-f lavfi -i color=s=32x32:r=5:d={picture_s} -f lavfi -i sine=d={sound_s}");
+        ffmpeg(&home, &format!("{streams} -c:v libvpx -live 1 a.webm"));
+        let found = home.run(&["inspect", "a.webm", "--json"]).ok().json();
+        assert!((found["duration_s"].as_f64().unwrap() - 20.0).abs() < 0.1, "{found}");
+        assert_eq!(kinds(&prepared(&home, &["a.webm"])), ["image"; 12]);
+    }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn what_only_ffmpeg_reads_gives_its_frames() {
+    let home = Home::new();
+    home.config(PROVIDERS);
+    film(&home, "in.mkv");
+    for output in ["a.wmv", "a.nut", "a.rm", "-ar 48000 a.mxf", "a.wtv", "a.ivf", "a.m2v", "a.h264"]
+    {
+        ffmpeg(&home, &format!("-i in.mkv {output}"));
+        let record = prepared(&home, &[output.rsplit(' ').next().unwrap(), "-p", "eyes"]);
+        for (index, colour) in [RED, GREEN, BLUE].into_iter().enumerate() {
+            assert_starts_with(&home, &record["parts"][index], colour);
+        }
+    }
+}

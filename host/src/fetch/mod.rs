@@ -25,7 +25,7 @@ pub use input::Input;
 pub(crate) use media::ReadSeek;
 pub(crate) use media::{Content, Media};
 pub(crate) use settings::{FetchSettings, InputLimits, SandboxSettings};
-pub(crate) use sniff::{extension, mime_of_extension, sniff};
+pub(crate) use sniff::{asf_header, demuxer, extension, mime_of_extension, sniff};
 
 use self::{
     download::{Downloader, Reach},

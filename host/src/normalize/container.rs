@@ -6,7 +6,7 @@ use medialens_imaging::BoxHeader;
 
 use crate::{
     error::{self, Error, Result},
-    fetch::{Content, Media},
+    fetch::{self, Content, Media},
     text,
 };
 
@@ -15,6 +15,8 @@ const PLACEHOLDER_LEN: u64 = 0x7f00_0000;
 
 /// Writers disagree on whether a length counts its own header and the padding.
 const SLACK_BYTES: u64 = 64;
+
+const ASF_FILE_PROPERTIES: &[u8] = b"\xa1\xdc\xab\x8c\x47\xa9\xcf\x11";
 
 /// Refuses a file that is shorter than it says it is.
 pub(crate) fn check_whole(Media { mime, content, .. }: &Media) -> Result<()> {
@@ -26,6 +28,8 @@ pub(crate) fn check_whole(Media { mime, content, .. }: &Media) -> Result<()> {
         (_, [0x1a, 0x45, 0xdf, 0xa3, ..]) => matroska_len(&head),
         (_, [b'c', b'a', b'f', b'f', ..]) => caf_len(content)?,
         (_, [b'O', b'g', b'g', b'S', ..]) => ogg_len(content)?,
+        (_, [b'.', b's', b'n', b'd', _, _, _, _, a, b, c, d, ..]) => chunk_len([*a, *b, *c, *d]),
+        ("audio/x-ms-wma" | "video/x-ms-wmv", _) => asf_len(&fetch::asf_header(content)?),
         _ => None,
     };
     match stated {
@@ -67,6 +71,13 @@ fn iso_len(content: &Content) -> Result<Option<u64>> {
 
 fn chunk_len(stated: [u8; 4]) -> Option<u64> {
     Some(big_endian(&stated)).filter(|len| *len < PLACEHOLDER_LEN)
+}
+
+/// The length among the file's properties. It means nothing in a broadcast.
+fn asf_len(header: &[u8]) -> Option<u64> {
+    let properties = &header[header.windows(8).position(|id| id == ASF_FILE_PROPERTIES)?..];
+    let is_broadcast = properties.get(88)? & 1 == 1;
+    Some(u64::from_le_bytes(*properties[40..].first_chunk()?)).filter(|_| !is_broadcast)
 }
 
 /// Where the sound ends. A live recording states a length of -1.
@@ -111,4 +122,22 @@ fn ogg_len(content: &Content) -> Result<Option<u64>> {
 
 fn big_endian(bytes: &[u8]) -> u64 {
     bytes.iter().fold(0, |number, &byte| number << 8 | u64::from(byte))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_asf_file_states_its_length_unless_it_is_a_broadcast_or_its_header_is_cut() {
+        for seed in 0..200 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let mut header = Vec::from_iter((0..random.usize(30..90)).map(|_| random.u8(..)));
+            let (start, len, flags) = (header.len(), random.u64(..), random.u8(..));
+            header.extend([ASF_FILE_PROPERTIES, &[0; 32], &len.to_le_bytes(), &[0; 40]].concat());
+            header.push(flags);
+            assert_eq!(asf_len(&header), flags.is_multiple_of(2).then_some(len));
+            assert_eq!(asf_len(&header[..random.usize(start..header.len())]), None);
+        }
+    }
 }

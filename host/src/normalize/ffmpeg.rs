@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use crate::{
     error::{self, Error, Result},
-    fetch::{Content, Media},
+    fetch::{self, Content, Media},
     run::{Deadline, program},
 };
 
@@ -32,6 +32,7 @@ pub(super) fn would_help(error: Error) -> Error {
 }
 
 /// One input, with the demuxer for the type that its bytes have shown.
+#[derive(Clone)]
 pub(super) struct Input {
     file: Arc<File>,
     pub format: &'static str,
@@ -74,11 +75,16 @@ impl Input {
         if let Some(stated) = probe.format.duration.as_deref().and_then(positive) {
             return Ok(stated);
         }
-        let count = ["-c", "copy", "-progress", "pipe:1", "-f", "null", "-"];
-        let progress = self.convert(0.0, &count, deadline)?;
-        let progress = String::from_utf8_lossy(&progress);
-        let last = progress.lines().rev().find_map(|line| line.strip_prefix("out_time_us="));
-        Ok(last.and_then(positive).unwrap_or(0.0) / 1e6)
+        // Not by what ffmpeg says that it has copied, which since version 7 is the shortest stream.
+        let list = ["-show_entries", "packet=pts_time,duration_time", "-of", "csv=p=0"];
+        let packets = self.run("ffprobe", &[], &list, deadline)?;
+        let end_s = String::from_utf8_lossy(&packets).lines().fold(0.0, |end_s: f64, packet| {
+            let mut fields = packet.split(',').map(number);
+            // A bare stream has no timestamps.
+            let at_s = fields.next().flatten().map_or(end_s, |it| it - probe.start_s());
+            end_s.max(at_s + fields.next().flatten().unwrap_or(0.0))
+        });
+        Ok(end_s)
     }
 
     /// Runs `ffmpeg` from `start_s` on, and returns its stdout.
@@ -145,12 +151,16 @@ fn format_of(mime: &str) -> Option<&'static str> {
         (_, "mpeg") => "mpeg",
         (_, "mp2t") => "mpegts",
         (_, "x-flv") => "flv",
-        _ => return None,
+        _ => return fetch::demuxer(mime),
     })
 }
 
-pub(super) fn positive(number: &str) -> Option<f64> {
-    number.trim().parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0)
+fn number(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+pub(super) fn positive(text: &str) -> Option<f64> {
+    number(text).filter(|number| *number > 0.0)
 }
 
 /// What `ffprobe` finds.
@@ -164,6 +174,7 @@ pub(super) struct Probe {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Format {
+    start_time: String,
     duration: Option<String>,
     pub tags: HashMap<String, String>,
 }
@@ -174,6 +185,9 @@ pub(super) struct Stream {
     pub codec_type: String,
     pub width: u32,
     pub height: u32,
+    pub channels: usize,
+    sample_fmt: Option<String>,
+    start_time: String,
     pub duration: Option<String>,
     pub sample_aspect_ratio: String,
     pub color_transfer: String,
@@ -194,6 +208,20 @@ impl Probe {
         self.streams.iter().find(|stream| stream.codec_type == "video" && !stream.is_cover())
     }
 
+    pub fn sounds(&self) -> impl Iterator<Item = &Stream> {
+        self.streams.iter().filter(|stream| stream.codec_type == "audio")
+    }
+
+    /// The timestamp that players show as zero.
+    fn start_s(&self) -> f64 {
+        number(&self.format.start_time).unwrap_or(0.0)
+    }
+
+    /// How long after the file's start a stream starts.
+    pub fn lead_s(&self, stream: &Stream) -> f64 {
+        number(&stream.start_time).map_or(0.0, |start_s| (start_s - self.start_s()).max(0.0))
+    }
+
     pub fn has_sound(&self) -> bool {
         self.count("audio") > 0
     }
@@ -205,6 +233,11 @@ impl Probe {
 }
 
 impl Stream {
+    /// Of sound. Only a decoder can tell the form of its samples.
+    pub fn is_decodable(&self) -> bool {
+        self.sample_fmt.is_some()
+    }
+
     fn is_cover(&self) -> bool {
         self.disposition.get("attached_pic") == Some(&1)
     }

@@ -17,6 +17,7 @@ mod video;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
+pub(crate) use audio::MAX_PHRASE_S;
 pub(crate) use decoding::{DecoderWorker, Decoding, Goal};
 pub(crate) use document::plain::{first_piece, split as split_text};
 use futures_util::{Stream, stream};
@@ -89,7 +90,7 @@ impl Normalizer {
         if let MediaKind::Audio | MediaKind::Video = media.kind {
             let prepare = move |context: &DecoderContext| match media.kind {
                 MediaKind::Audio => audio::prepare(&media, &target, context),
-                _ => video::prepare(&media, &target, &context.deadline),
+                _ => video::prepare(&media, &target, context),
             };
             return self.run(RECORDING_MEMORY_BYTES, scope, prepare).await;
         }
@@ -114,7 +115,7 @@ impl Normalizer {
         let (media, preparation) = (media.clone(), preparation.clone());
         self.run(0, scope, move |context| match media.kind {
             MediaKind::Audio => audio::inspect(&media, context),
-            MediaKind::Video => video::inspect(&media, &context.deadline),
+            MediaKind::Video => video::inspect(&media, context),
             _ => Ok(Decoding::new(&media, Goal::Inspect(preparation))?.run(context)?.0),
         })
         .await
@@ -142,6 +143,12 @@ impl Normalizer {
         stream::try_unfold(audio::Segments::new(media.clone(), target.clone()), move |rest| {
             self.run(RECORDING_MEMORY_BYTES, scope, |context| rest.next(context))
         })
+    }
+
+    /// Whether it has several sound tracks, or channels that cancel.
+    pub async fn needs_mixing(&self, media: &Media, scope: &Scope) -> Result<bool> {
+        let media = media.clone();
+        self.run(RECORDING_MEMORY_BYTES, scope, move |it| audio::needs_mixing(&media, it)).await
     }
 
     /// Runs blocking work that needs about `memory` bytes. Its deadline starts when it does, and a

@@ -1,6 +1,6 @@
 //! What normalizing yields.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::Range};
 
 use bytes::Bytes;
 use medialens_plugin_api::MediaKind;
@@ -95,6 +95,8 @@ pub(crate) struct Part {
     /// An image's width and height.
     pub size: Option<(u32, u32)>,
     pub duration_s: Option<f64>,
+    /// From the first sound of a recording to its last, if it has been decoded.
+    pub audible_s: Option<Range<f64>>,
     /// The pages of a PDF that is sent whole.
     pub pages: Option<u32>,
     /// How many bytes at the start of a text repeat a header from an earlier piece.
@@ -117,6 +119,7 @@ impl Part {
             page: None,
             size: None,
             duration_s: None,
+            audible_s: None,
             pages: None,
             repeated: 0,
             ocr_text: None,

@@ -14,6 +14,8 @@ pub(crate) struct Target {
     pub takes_text: bool,
     /// Whether text that one request cannot hold is cut into numbered parts.
     pub splits_text: bool,
+    /// Whether a recording is cut into single phrases, which then give subtitles their times.
+    pub cuts_phrases: bool,
     /// The threads that one decoder may use.
     pub threads: usize,
     pub preparation: Preparation,
@@ -26,6 +28,7 @@ impl Target {
             limits: Limits::default(),
             takes_text: true,
             splits_text: true,
+            cuts_phrases: false,
             threads: 1,
             preparation,
         }

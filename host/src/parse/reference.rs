@@ -9,9 +9,9 @@ const MAX_REFERENCE_CHARS: usize = 4096;
 
 /// Files that people attach although no provider reads them. Their tokens count, so that the
 /// reader is told why instead of being left with a path.
-const OTHER_EXTENSIONS: [&str; 24] = [
+const OTHER_EXTENSIONS: [&str; 22] = [
     "doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "ods", "odp", "rtf", "epub", "xml", "yaml",
-    "yml", "zip", "gz", "tgz", "7z", "rar", "psd", "dng", "cr2", "wma", "wmv",
+    "yml", "zip", "gz", "tgz", "7z", "rar", "psd", "dng", "cr2",
 ];
 
 /// What may enclose a reference. The second pair is a quote inside a JSON string.

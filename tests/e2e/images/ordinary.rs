@@ -48,6 +48,19 @@ fn other_formats_are_turned_once_whatever_their_name() {
 }
 
 #[test]
+fn jpeg_2000_old_style_jpeg_and_raw_photos_need_no_other_program() {
+    let home = Home::new();
+    home.config("image.backend = 'native'");
+    for name in
+        ["deep.jp2", "alpha.j2k", "old-whole.tif", "old-strips.tif", "plain.raw", "pointed.raw"]
+    {
+        let prepared = Prepared::at(&home, "input", fixture(&format!("quadrants/{name}")), &[]);
+        prepared.shows_quadrants(64, 48);
+        assert_eq!(prepared.has_note("only the preview"), name.ends_with(".raw"), "{name}");
+    }
+}
+
+#[test]
 fn four_inks_are_never_a_negative() {
     for name in ["cmyk", "cmyk-unmarked", "ycck", "ycck-unmarked"] {
         Prepared::of(fixture(&format!("quadrants/{name}.jpg")), &[]).shows_quadrants(64, 48);

@@ -5,6 +5,7 @@
 //! only puts a name to what is refused.
 
 mod containers;
+mod ffmpeg;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -12,6 +13,7 @@ mod types;
 
 use medialens_plugin_api::MediaKind;
 
+pub(crate) use self::ffmpeg::{asf_header, demuxer};
 use self::types::kind_of;
 pub(crate) use self::types::{extension, mime_of_extension};
 use super::Content;
@@ -80,10 +82,8 @@ fn binary_mime(head: &[u8], content: &Content) -> Result<Option<&'static str>> {
         _ if is_riff && at(8, b"WEBP") => "image/webp",
         _ if is_riff && at(8, b"WAVE") => "audio/wav",
         _ if is_riff && at(8, b"AVI ") => "video/x-msvideo",
-        // Canon's raw format is a TIFF only on the outside.
-        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] if !at(8, b"CR\x02") => {
-            "image/tiff"
-        }
+        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => "image/tiff",
+        _ if at(0, b"\0\0\0\x0cjP  ") || at(0, b"\xff\x4f\xff\x51") => "image/jp2",
         [b'B', b'M', ..] if matches!(head.get(14..18), Some([12..=124, 0, 0, 0])) => "image/bmp",
         _ if at(4, b"ftyp") => return containers::iso_mime(head, content),
         _ if [b"moov", b"mdat", b"wide", b"free"].iter().any(|name| at(4, *name)) => {
@@ -105,7 +105,7 @@ fn binary_mime(head: &[u8], content: &Content) -> Result<Option<&'static str>> {
             let footer = if flags & 0x10 == 0 { 0 } else { 10 };
             stream_mime(&content.read_at(10 + size + footer, 4096)?).unwrap_or("audio/mpeg")
         }
-        _ => return Ok(stream_mime(head)),
+        _ => return Ok(ffmpeg::mime(head, content)?.or(stream_mime(head))),
     }))
 }
 

@@ -1,8 +1,11 @@
 //! Recordings, and the sound of videos: as they are where a model takes them, and else as WAV.
+#![cfg_attr(not(feature = "audio"), allow(dead_code))]
 
+mod buffered;
 #[cfg(feature = "audio")]
 mod decoder;
 mod external;
+mod mix;
 #[cfg(feature = "audio")]
 mod native;
 #[cfg(feature = "audio")]
@@ -11,15 +14,20 @@ mod pause;
 #[cfg(feature = "audio")]
 mod resample;
 mod segments;
+#[cfg(feature = "audio")]
+mod track;
 mod wav;
 
+use buffered::Buffered;
 use medialens_plugin_api::MediaKind;
+pub(crate) use segments::MAX_PHRASE_S;
 pub(super) use segments::Segments;
 
 use super::{DecoderContext, Facts, Part, Prepared, Target, container, ffmpeg};
 use crate::{
     error::{self, Error, ErrorKind, Result},
     fetch::Media,
+    note::Note,
     run::Deadline,
     text,
 };
@@ -30,15 +38,21 @@ const RATE: usize = 16_000;
 /// Silence compresses to nothing, so a file's size does not bound the work that it makes.
 const MAX_HOURS: f64 = 48.0;
 
+/// Each is decoded by itself, and held in memory for some minutes.
+const MAX_TRACKS: usize = 16;
+
+/// How much of a file that would go as it is, is searched for channels that cancel.
+const PHASE_CHECK_S: usize = 300;
+
 /// The recording as one part, or no part and a call for its transcript.
 pub(super) fn prepare(
     media: &Media,
     target: &Target,
     context: &DecoderContext,
 ) -> Result<Prepared> {
-    let sound = Sound::open(media, context)?;
-    if let Some(part) = sound.as_it_is(media, target)? {
-        return Ok(Prepared::of(part));
+    let mut sound = Sound::open(media, context)?;
+    if let Some(whole) = sound.as_it_is(media, target, &context.deadline)? {
+        return Ok(whole);
     }
     let (length, room) = (text::clock(sound.duration_s), wav::capacity(target));
     match wav::Encoding::for_model(&target.limits) {
@@ -65,32 +79,77 @@ pub(super) fn inspect(media: &Media, context: &DecoderContext) -> Result<Facts> 
     Ok(Facts { duration_s, ..Facts::default() })
 }
 
-/// A sound track that has been found whole.
-struct Sound {
-    duration_s: f64,
-    /// How many the file has, with this one.
-    tracks: usize,
-    samples: Box<dyn Samples>,
+/// Whether a model that is sent the file itself may not hear all of it.
+pub(super) fn needs_mixing(media: &Media, context: &DecoderContext) -> Result<bool> {
+    match Sound::open(media, context) {
+        Ok(mut sound) => sound.needs_mixing(&context.deadline),
+        Err(_) => context.deadline.check().map(|_| false),
+    }
 }
 
-/// A source of mono samples at [`RATE`].
+/// All the sound of a file that has been found whole.
+struct Sound {
+    duration_s: f64,
+    /// How many tracks are in it, and how many the file has that could not be decoded.
+    tracks: usize,
+    unread_tracks: usize,
+    /// Whether there is more than one channel, so that they might cancel.
+    has_channels: bool,
+    samples: Buffered,
+}
+
+/// A source of mono samples at [`RATE`], each at its time from the start.
 trait Samples: Send {
     /// Appends some more. Returns whether any may follow.
     fn read(&mut self, samples: &mut Vec<i16>, deadline: &Deadline) -> Result<bool>;
 
     /// How much could not be decoded, once all has been read.
     fn lost_s(&self) -> Option<f64>;
+
+    /// For how long the channels would have cancelled, so far.
+    fn inverted_s(&self) -> f64;
 }
 
 impl Sound {
+    fn new(duration_s: f64, has_channels: bool, source: Box<dyn Samples>) -> Self {
+        Self {
+            duration_s,
+            tracks: 1,
+            unread_tracks: 0,
+            has_channels,
+            samples: Buffered::new(source),
+        }
+    }
+
+    /// Mixes the tracks that can be read, of the `count` that a file has.
+    fn of_tracks(mut tracks: Vec<Self>, count: usize) -> Result<Self> {
+        check_track_count(count)?;
+        let (mixed, unread_tracks) = (tracks.len(), count - tracks.len());
+        let sound = if mixed > 1 {
+            let duration_s = tracks.iter().map(|track| track.duration_s).fold(0.0, f64::max);
+            let sources = tracks.into_iter().map(|track| track.samples.source).collect();
+            Self::new(duration_s, true, Box::new(mix::Together::new(sources)))
+        } else {
+            tracks.pop().ok_or_else(no_track)?
+        };
+        Ok(Self { tracks: mixed, unread_tracks, ..sound })
+    }
+
     /// Uses the built-in decoders, and `ffmpeg` for what they cannot read.
     #[cfg(feature = "audio")]
     fn decode(media: &Media, context: &DecoderContext) -> Result<Self> {
         let deadline = &context.deadline;
-        let measured = match native::Track::open(media, context) {
+        // Some of these quote the header of the WAV that they were made from, which would mislead.
+        if crate::fetch::demuxer(media.mime).is_some() {
+            return external::open(media, deadline);
+        }
+        let measured = match native::Tracks::open(media, context) {
             // ffmpeg would play what is left of a stream that was cut short.
-            Ok(track) if native::is_bare(media.mime) => return track.measure(media, deadline),
-            track => track.and_then(|track| track.measure(media, deadline)),
+            Ok(tracks) if track::is_bare(media.mime) => return tracks.measure(media, deadline),
+            Ok(tracks) if tracks.are_several && external::is_needed(media, deadline) => {
+                return external::open(media, deadline);
+            }
+            tracks => tracks.and_then(|tracks| tracks.measure(media, deadline)),
         };
         match measured {
             Err(Error { kind: ErrorKind::Corrupt | ErrorKind::Unsupported, .. })
@@ -120,17 +179,58 @@ impl Sound {
         }
     }
 
-    /// The file itself, if the model takes it.
-    fn as_it_is(&self, media: &Media, target: &Target) -> Result<Option<Part>> {
-        let is_taken = media.mime.starts_with("audio/")
-            && !target.limits.pcm_audio_only
-            && target.takes_whole(media, Some(self.duration_s));
-        let part = |bytes| Part {
-            duration_s: Some(self.duration_s),
-            ..Part::new(MediaKind::Audio, media.mime, bytes)
-        };
-        is_taken.then(|| media.content.bytes().map(part)).transpose()
+    /// Models take one track, and the plain mean of its channels.
+    fn needs_mixing(&mut self, deadline: &Deadline) -> Result<bool> {
+        if self.tracks > 1 || !self.has_channels {
+            return Ok(self.tracks > 1);
+        }
+        match self.samples.fill(PHASE_CHECK_S * RATE, deadline) {
+            // The model's decoder may do better.
+            Err(Error { kind: ErrorKind::Corrupt, .. }) => Ok(false),
+            filled => filled.map(|()| self.samples.source.inverted_s() > 0.5),
+        }
     }
+
+    /// The file itself, if the model takes it and would hear all of it.
+    fn as_it_is(
+        &mut self,
+        media: &Media,
+        target: &Target,
+        deadline: &Deadline,
+    ) -> Result<Option<Prepared>> {
+        let is_taken = media.mime.starts_with("audio/")
+            && !(target.limits.pcm_audio_only || target.cuts_phrases)
+            && target.takes_whole(media, Some(self.duration_s));
+        if !is_taken || self.needs_mixing(deadline)? {
+            return Ok(None);
+        }
+        let part = Part::new(MediaKind::Audio, media.mime, media.content.bytes()?);
+        let whole = Prepared::of(Part { duration_s: Some(self.duration_s), ..part });
+        Ok(Some(Prepared { notes: self.notes_on_tracks().collect(), ..whole }))
+    }
+
+    fn notes_on_tracks(&self) -> impl Iterator<Item = Note> {
+        let (mixed, unread) = (self.tracks, self.unread_tracks);
+        let left_out = || {
+            let all = mixed + unread;
+            Note::left_out(format!(
+                "left out {unread} of its {all} sound tracks, for want of a decoder"
+            ))
+        };
+        let mixed = (mixed > 1).then(|| format!("mixed {mixed} sound tracks into one").into());
+        mixed.into_iter().chain((unread > 0).then(left_out))
+    }
+}
+
+fn check_track_count(count: usize) -> Result<()> {
+    if count <= MAX_TRACKS {
+        return Ok(());
+    }
+    Err(error::too_large(format!("it has {count} sound tracks, over the limit of {MAX_TRACKS}")))
+}
+
+fn quantize(sample: f32) -> i16 {
+    (sample * 32768.0).round() as i16
 }
 
 fn no_track() -> Error {

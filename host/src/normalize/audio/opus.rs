@@ -16,6 +16,10 @@ use crate::{
 };
 
 pub(super) const RATE: usize = 48_000;
+
+/// Asked for mono, the decoder would let channels in opposite phase cancel.
+pub(super) const CHANNELS: usize = 2;
+
 const MAX_PACKET_SAMPLES: usize = RATE * 120 / 1000;
 
 /// Decodes one track. Each packet builds on the last, so it keeps its worker to the end.
@@ -30,7 +34,7 @@ impl Decoder {
         Self { workers, worker: None, here: Stream::default() }
     }
 
-    /// The mono samples of each of the next packets, or none for one that is damaged.
+    /// The interleaved samples of each of the next packets, or none for one that is damaged.
     pub fn decode(
         &mut self,
         packets: &[&[u8]],
@@ -88,13 +92,12 @@ impl Stream {
         }
         let decoder = match &mut self.0 {
             Some(decoder) => decoder,
-            // A mono decoder mixes stereo down by itself.
-            none => {
-                none.insert(OpusDecoder::new(RATE as i32, 1).map_err(error::unsupported)?.into())
-            }
+            none => none.insert(
+                OpusDecoder::new(RATE as i32, CHANNELS).map_err(error::unsupported)?.into(),
+            ),
         };
-        let mut samples = vec![0.0; MAX_PACKET_SAMPLES];
+        let mut samples = vec![0.0; CHANNELS * MAX_PACKET_SAMPLES];
         let count = decoder.decode(packet, MAX_PACKET_SAMPLES, &mut samples).ok();
-        Ok(count.map(|count| samples[..count].to_vec()))
+        Ok(count.map(|count| samples[..CHANNELS * count].to_vec()))
     }
 }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use rubato::{Fft, FixedSync, Resampler as _, audioadapter_buffers::direct::InterleavedSlice};
 
-use super::RATE;
+use super::{RATE, quantize};
 use crate::error::{self, Result};
 
 /// The rate sizes the filter, so a damaged header must not set it freely.
@@ -65,10 +65,6 @@ impl Resampler {
         self.waiting.drain(..used);
         Ok(())
     }
-}
-
-fn quantize(sample: f32) -> i16 {
-    (sample * 32768.0).round() as i16
 }
 
 #[cfg(test)]

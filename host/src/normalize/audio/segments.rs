@@ -12,6 +12,9 @@ use crate::{
 /// The longest piece for a model that sets no limit. It bounds the memory.
 const MAX_PIECE: usize = 600 * RATE;
 
+/// The longest piece that will do for one subtitle.
+pub(crate) const MAX_PHRASE_S: usize = 10;
+
 /// The pieces of a recording, or of a video's sound, that are still to come.
 pub(crate) enum Segments {
     Unopened(Box<(Media, Target)>),
@@ -29,11 +32,13 @@ impl Segments {
         match self {
             Self::Unopened(input) => {
                 let (media, target) = *input;
-                let sound = Sound::open(&media, context)?;
-                if let Some(part) = sound.as_it_is(&media, &target)? {
-                    return Ok(Some((Prepared::of(part), Self::Finished)));
+                let mut sound = Sound::open(&media, context)?;
+                if let Some(whole) = sound.as_it_is(&media, &target, &context.deadline)? {
+                    return Ok(Some((whole, Self::Finished)));
                 }
-                let room = wav::capacity(&target).min(MAX_PIECE);
+                let cuts_phrases = target.cuts_phrases;
+                let longest = if cuts_phrases { MAX_PHRASE_S * RATE } else { MAX_PIECE };
+                let room = wav::capacity(&target).min(longest);
                 if room < RATE {
                     return Err(error::too_large(format!(
                         "not a second of sound fits in {} (`limits.max_file_bytes`)",
@@ -41,7 +46,8 @@ impl Segments {
                     )));
                 }
                 let encoding = wav::Encoding::for_model(&target.limits)?;
-                Self::Open(Cutter::new(sound, encoding, room)).next(context)
+                Self::Open(Cutter { cuts_phrases, ..Cutter::new(sound, encoding, room) })
+                    .next(context)
             }
             Self::Open(mut cutter) => {
                 let piece = cutter.next(&context.deadline)?;
@@ -59,15 +65,15 @@ pub(crate) struct Cutter {
     encoding: wav::Encoding,
     /// The most samples in a piece.
     room: usize,
-    decoded: Vec<i16>,
-    has_more: bool,
+    /// Whether a piece ends at its first pause, and not only when it must.
+    cuts_phrases: bool,
     /// The samples in the pieces so far.
     position: usize,
 }
 
 impl Cutter {
     pub(super) fn new(sound: Sound, encoding: wav::Encoding, room: usize) -> Self {
-        Self { sound, encoding, room, decoded: Vec::new(), has_more: true, position: 0 }
+        Self { sound, encoding, room, cuts_phrases: false, position: 0 }
     }
 
     /// The one piece of a recording that was measured to fit.
@@ -79,38 +85,38 @@ impl Cutter {
     }
 
     fn is_done(&self) -> bool {
-        !self.has_more && self.decoded.is_empty()
+        self.sound.samples.is_done()
     }
 
     fn next(&mut self, deadline: &Deadline) -> Result<Prepared> {
-        while self.has_more && self.decoded.len() <= self.room {
-            deadline.check()?;
-            self.has_more = self.sound.samples.read(&mut self.decoded, deadline)?;
-        }
-        let len = match self.decoded.len() {
-            0 => return Err(no_samples()),
-            len if len <= self.room => len,
-            _ => pause::find(&self.decoded[..self.room]),
+        self.sound.samples.fill(self.room, deadline)?;
+        let waiting = self.sound.samples.waiting();
+        let fitting = &waiting[..waiting.len().min(self.room)];
+        let len = match self.cuts_phrases.then(|| pause::after_phrase(fitting)).flatten() {
+            Some(len) => len,
+            None if waiting.is_empty() => return Err(no_samples()),
+            None if waiting.len() <= self.room => waiting.len(),
+            None => pause::find(fitting),
         };
-        let mut piece = Prepared::of(self.encoding.encode(&self.decoded[..len], deadline)?);
-        self.decoded.drain(..len);
-        let start = self.position;
+        let (samples, start) = (self.sound.samples.take(len), self.position);
         self.position += len;
 
+        let seconds = |samples: usize| samples as f64 / RATE as f64;
+        let (mut part, audible) =
+            (self.encoding.encode(&samples, deadline)?, pause::audible(&samples));
+        part.audible_s = Some(seconds(audible.start)..seconds(audible.end));
         if start > 0 || !self.is_done() {
-            let [from, to] = [start, self.position].map(|at| text::clock(at as f64 / RATE as f64));
-            piece.parts[0].label = Some(format!("{from} to {to}"));
+            let [from, to] = [start, self.position].map(|at| text::clock(seconds(at)));
+            part.label = Some(format!("{from} to {to}"));
         }
+        let mut piece = Prepared::of(part);
         if self.is_done() {
-            piece.notes.extend((start > 0).then(|| "split at pauses, to fit the model".into()));
+            let is_split = start > 0 && !self.cuts_phrases;
+            piece.notes.extend(is_split.then(|| "split at pauses, to fit the model".into()));
             let skipped =
                 |lost_s| format!("skipped about {lost_s:.1} s of damaged or missing sound");
-            piece.notes.extend(self.sound.samples.lost_s().map(skipped).map(Note::left_out));
-            if let tracks @ 2.. = self.sound.tracks {
-                piece
-                    .notes
-                    .push(Note::left_out(format!("used only one of its {tracks} sound tracks")));
-            }
+            piece.notes.extend(self.sound.samples.source.lost_s().map(skipped).map(Note::left_out));
+            piece.notes.extend(self.sound.notes_on_tracks());
         }
         Ok(piece)
     }

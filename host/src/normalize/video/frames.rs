@@ -25,7 +25,8 @@ pub(super) fn spread(video: &Video, target: &Target, deadline: &Deadline) -> Res
     // The sound may go on after the picture, whose own length only an index tells for sure.
     let stated = picture.duration.as_deref().filter(|_| !UNINDEXED.contains(&video.input.format));
     let length_s = stated.and_then(ffmpeg::positive);
-    let length_s = length_s.unwrap_or(video.duration_s).min(video.duration_s);
+    let start_s = video.probe.lead_s(picture);
+    let length_s = length_s.unwrap_or(f64::MAX).min(video.duration_s - start_s).max(0.0);
     let count = (length_s.round() as u32).clamp(1, MAX_FRAMES.min(target.limits.max_images.max(1)));
     let mut target = target.share(count as usize);
     target.preparation.no_tiles = true;
@@ -33,12 +34,8 @@ pub(super) fn spread(video: &Video, target: &Target, deadline: &Deadline) -> Res
     let (width, height) = image::fitted_size(width, height, &target.limits);
 
     let mut parts = Vec::new();
-    let middles = (0..count).map(|slice| length_s * (f64::from(slice) + 0.5) / f64::from(count));
-    for at_s in middles.chain([0.0]) {
-        // The start is the last resort, for a video that is one still picture.
-        if at_s == 0.0 && !parts.is_empty() {
-            break;
-        }
+    for slice in 0..count {
+        let at_s = start_s + length_s * (f64::from(slice) + 0.5) / f64::from(count);
         let rgb = frame(video, at_s, (width, height), deadline)?;
         if rgb.len() == width as usize * height as usize * 3 {
             let mut frame = image::prepare_rgb(width, height, rgb, &target)?.parts;
@@ -69,25 +66,46 @@ fn shown_size(picture: &Stream) -> (u32, u32) {
     picture.upright((width.ceil() as u32, picture.height))
 }
 
-/// The RGB pixels of the frame that shows at a time, or none if the picture has ended by then.
+/// The RGB pixels of the frame that shows at a time, or none if the picture has not begun by then.
 fn frame(video: &Video, at_s: f64, size: (u32, u32), deadline: &Deadline) -> Result<Vec<u8>> {
-    let run_up_s = if UNINDEXED.contains(&video.input.format) { at_s.min(RUN_UP_S) } else { 0.0 };
+    let mut run_up_s = if UNINDEXED.contains(&video.input.format) { RUN_UP_S } else { 0.0 };
+    // An index lists key frames by when they are decoded. After a still stretch that is long before
+    // they show, so a seek can land too late.
+    loop {
+        let rgb = frame_after(video, at_s, run_up_s.min(at_s), size, deadline)?;
+        if !rgb.is_empty() || run_up_s >= at_s {
+            return Ok(rgb);
+        }
+        run_up_s = (4.0 * run_up_s).max(2.0);
+    }
+}
+
+/// The same, decoding from `run_up_s` earlier. There is none if that lands after the time.
+fn frame_after(
+    video: &Video,
+    at_s: f64,
+    run_up_s: f64,
+    (width, height): (u32, u32),
+    deadline: &Deadline,
+) -> Result<Vec<u8>> {
     // A screen recorder writes a frame only when something changes. At a steady rate, the one that
-    // is on the screen is repeated.
-    let scale = format!("fps=30:start_time=0,scale={}:{}:flags=lanczos", size.0, size.1);
+    // is on the screen is repeated, also after the last.
+    let scaled = format!(
+        "setpts=PTS-{run_up_s:.3}/TB,fps=30,tpad=stop=-1:stop_mode=clone,\
+         trim=start_pts=0:end_pts=1,scale={width}:{height}:flags=lanczos"
+    );
     let decode = |filters: &str| {
-        let output = format!(
-            "-map 0:V:0 -ss {run_up_s:.3} -frames:v 1 -vf {filters} -pix_fmt rgb24 -f rawvideo pipe:1"
-        );
+        let output =
+            format!("-map 0:V:0 -frames:v 1 -vf {filters} -pix_fmt rgb24 -f rawvideo pipe:1");
         let output = Vec::from_iter(output.split(' '));
         video.input.convert_from_key_frame(at_s - run_up_s, &output, deadline)
     };
     if matches!(video.picture()?.color_transfer.as_str(), "smpte2084" | "arib-std-b67") {
-        match decode(&format!("{scale},format=yuv444p10le,{TONE_MAP}")) {
+        match decode(&format!("{scaled},format=yuv444p10le,{TONE_MAP}")) {
             // Not every build of ffmpeg has these filters.
             Err(Error { kind: ErrorKind::Corrupt, .. }) => {}
             mapped => return mapped,
         }
     }
-    decode(&scale)
+    decode(&scaled)
 }

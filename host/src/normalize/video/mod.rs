@@ -8,7 +8,7 @@ pub(crate) use location::blank_places;
 use medialens_plugin_api::MediaKind;
 
 use super::{
-    Facts, Part, Prepared, Target, container,
+    DecoderContext, Facts, Part, Prepared, Target, audio, container,
     ffmpeg::{self, Input, Probe, Stream},
 };
 use crate::{
@@ -18,15 +18,28 @@ use crate::{
     text,
 };
 
-pub(super) fn prepare(media: &Media, target: &Target, deadline: &Deadline) -> Result<Prepared> {
+pub(super) fn prepare(
+    media: &Media,
+    target: &Target,
+    context: &DecoderContext,
+) -> Result<Prepared> {
+    let deadline = &context.deadline;
     let video = Video::open(media, deadline)?;
+    if video.as_ref().is_some_and(Video::is_only_sound) {
+        return audio::prepare(media, target, context);
+    }
     let duration_s = video.as_ref().map(|video| video.duration_s);
     if target.takes_whole(media, duration_s) {
         let (bytes, note) = location::remove(media, video.as_ref(), deadline)?;
         // Taking the location out can add a few bytes.
         if bytes.len() as u64 <= target.file_bytes() {
             let part = Part { duration_s, ..Part::new(MediaKind::Video, media.mime, bytes) };
-            return Ok(Prepared { notes: Vec::from_iter(note), ..Prepared::of(part) });
+            let wants_transcript = audio::needs_mixing(media, context)?;
+            return Ok(Prepared {
+                notes: Vec::from_iter(note),
+                wants_transcript,
+                ..Prepared::of(part)
+            });
         }
     }
     let Some(video) = video else {
@@ -45,8 +58,11 @@ pub(super) fn prepare(media: &Media, target: &Target, deadline: &Deadline) -> Re
     Ok(Prepared { wants_transcript: video.probe.has_sound(), ..frames })
 }
 
-pub(super) fn inspect(media: &Media, deadline: &Deadline) -> Result<Facts> {
-    let Some(video) = Video::open(media, deadline)? else { return Ok(Facts::default()) };
+pub(super) fn inspect(media: &Media, context: &DecoderContext) -> Result<Facts> {
+    let Some(video) = Video::open(media, &context.deadline)? else { return Ok(Facts::default()) };
+    if video.is_only_sound() {
+        return audio::inspect(media, context);
+    }
     let picture = video.picture()?;
     let (width, height) = picture.upright((picture.width, picture.height));
     Ok(Facts {
@@ -73,8 +89,15 @@ impl Video {
         let input = Input::new(media)?;
         let probe = input.probe(deadline)?;
         let video = Self { duration_s: input.duration_s(&probe, deadline)?, input, probe };
-        video.picture()?;
+        if !video.is_only_sound() {
+            video.picture()?;
+        }
         Ok(Some(video))
+    }
+
+    /// The start of some formats does not tell.
+    fn is_only_sound(&self) -> bool {
+        self.probe.picture().is_none() && self.probe.has_sound()
     }
 
     fn picture(&self) -> Result<&Stream> {
