@@ -55,7 +55,7 @@ pub use inputs::Inputs;
 pub use job::{Job, Ocr, TextFormat};
 pub use medialens_document::ReadBy;
 pub use medialens_imaging::Format as ImageFormat;
-pub use medialens_plugin_api::{MediaKind, Usage};
+pub use medialens_plugin_api::{MediaKind, Segment, Usage};
 pub use normalize::Pages;
 pub use parse::{Message, parse};
 pub use plugins::{CheckOptions, Finding, Installed, PluginInfo, Plugins};

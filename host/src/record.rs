@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use medialens_document::{Page, ReadBy};
-use medialens_plugin_api::{MediaKind, Usage};
+use medialens_plugin_api::{MediaKind, Segment, Usage};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
@@ -55,6 +55,10 @@ pub struct Record {
     /// The description, transcript or extracted text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
+    /// A transcript again, in order, with the times at which it is said. One that version 0.1.0
+    /// cached has none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub segments: Vec<Segment>,
     /// The extracted value, valid under the schema.
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "even_if_null")]
     pub data: Option<Value>,
@@ -135,7 +139,8 @@ impl Record {
             Body::Words(_) => (None, None),
         };
         let (provider, model, cached) = (Some(answer.provider), answer.model, answer.is_cached);
-        Self { provider, model, text, data, cached, ..Self::of_trail(answer.trail) }
+        let segments = answer.segments;
+        Self { provider, model, text, segments, data, cached, ..Self::of_trail(answer.trail) }
     }
 
     pub(crate) fn of_failure(Failure { error, trail, raw_reply, .. }: Failure) -> Self {

@@ -5,7 +5,9 @@ use std::{env, path::PathBuf, process::Command};
 use serde_json::json;
 
 use crate::support::{
-    Home, Run, corpus, pictures, project,
+    Home, Run, corpus,
+    media::expected,
+    pictures, project,
     server::{Server, response},
 };
 
@@ -189,6 +191,50 @@ mod speech {
         let places = ["worth mention", "your country", "arts and crafts", "wood blocks"]
             .map(|words| text.find(words));
         assert!(places[0].is_some() && places.is_sorted(), "{text}");
+    }
+
+    #[test]
+    #[ignore = "needs Whisper, ffmpeg and the corpus"]
+    fn subtitles_start_and_end_within_half_a_second_of_each_clip() {
+        let words = |text: &str| {
+            let words = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+            Vec::from_iter(words.map(str::to_lowercase))
+        };
+        let (home, clips) = (home(), expected("audio"));
+        let (mut args, mut filter, mut truth) = (Vec::new(), String::new(), Vec::new());
+        let pauses_s = [1.5, 0.8, 3.0, 1.0, 2.2].into_iter().cycle();
+        for (at, ((path, facts), pause_s)) in clips.iter().zip(pauses_s).enumerate() {
+            args.extend(["-i", path]);
+            filter = format!("[{at}]adelay={}[{at}late];{filter}[{at}late]", pause_s * 1e3);
+            let start_s = truth.last().map_or(0.0, |(_, end_s, _)| *end_s) + pause_s;
+            let end_s = start_s + facts["duration_s"].as_f64().unwrap();
+            truth.push((start_s, end_s, words(facts["transcript"].as_str().unwrap())));
+        }
+        filter += &format!("concat=n={}:v=0:a=1", clips.len());
+        ffmpeg(&home, &[&args[..], &["-filter_complex", &filter, "talk.flac"]].concat());
+
+        let srt = transcribe(&home, &["talk.flac", "--format", "srt"]);
+        let seconds = |time: &str| {
+            let fields = time.split(':').map(|field| field.replace(',', ".").parse::<f64>());
+            fields.fold(0.0, |all, field| all * 60.0 + field.unwrap())
+        };
+        let cues = Vec::from_iter(srt.split_terminator("\n\n").map(|cue| {
+            let (times, text) = cue.split_once('\n').unwrap().1.split_once('\n').unwrap();
+            let (start, end) = times.split_once(" --> ").unwrap();
+            (seconds(start), seconds(end), words(text))
+        }));
+        assert!(cues.windows(2).all(|pair| pair[0].1 <= pair[1].0), "{srt}");
+        let mut errors_s = Vec::new();
+        for (start_s, end_s, said) in &truth {
+            let own = Vec::from_iter(cues.iter().filter(|cue| cue.1 > *start_s && cue.0 < *end_s));
+            let (first, last) = (own[0], own[own.len() - 1]);
+            // A cue may run on from one clip into the next, where a sentence does.
+            errors_s.extend((first.2.first() == said.first()).then(|| (first.0 - start_s).abs()));
+            errors_s.extend((last.2.last() == said.last()).then(|| (last.1 - end_s).abs()));
+        }
+        println!("{errors_s:.2?}");
+        assert!(errors_s.len() >= 2 * truth.len() - 2, "{srt}");
+        assert!(errors_s.iter().all(|error_s| *error_s <= 0.5), "{errors_s:.2?} in {srt}");
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use medialens_plugin_api::{Citation, OcrPage, Usage};
+use medialens_plugin_api::{Citation, OcrPage, Segment, Usage};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -18,6 +18,8 @@ pub(crate) struct Answer {
     pub body: Body,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub citations: BTreeMap<String, Citation>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub segments: Vec<Segment>,
     pub trail: Trail,
     #[serde(skip)]
     pub is_cached: bool,

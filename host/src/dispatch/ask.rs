@@ -31,13 +31,14 @@ impl Model {
                 });
             trail.attempt(&provider.name, outcome.as_ref().err());
             let error = match outcome {
-                Ok((body, Reply { model, citations, .. })) => {
+                Ok((body, Reply { model, citations, segments, .. })) => {
                     let (provider, model) = (provider.name.clone(), model.or(self.name.clone()));
                     return Ok(Answer {
                         provider,
                         model,
                         body,
                         citations,
+                        segments,
                         trail,
                         is_cached: false,
                     });

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// Whether an extracted value occurs in the document, and where.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Evidence {
     /// The outcome of the search.
@@ -18,12 +18,15 @@ pub struct Evidence {
     /// The line of that page's text, from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
-    /// That line as printed, cut to 200 characters.
+    /// That line as printed, or a transcript's segment, cut to 200 characters.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
     /// Where the value lies, if the page has geometry.
     #[serde(rename = "box", default, skip_serializing_if = "Option::is_none")]
     pub bounds: Option<Region>,
+    /// In a recording, the second at which the segment starts that says the value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time_s: Option<f64>,
     /// Why a person should look at the value, even if it was found.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub review: Option<String>,
@@ -31,6 +34,9 @@ pub struct Evidence {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub runner_up: Option<Value>,
 }
+
+// A time is never NaN.
+impl Eq for Evidence {}
 
 /// The outcome of looking for a value in the document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,6 +65,7 @@ impl Evidence {
             line: None,
             text: None,
             bounds: None,
+            time_s: None,
             review: None,
             runner_up: None,
         }

@@ -11,11 +11,13 @@ use super::{
     numbers::Numbers,
     phrases::Phrases,
     text::{Text, plain},
+    times::Times,
 };
 use crate::{error::Result, schema::Leaf};
 
 pub(super) struct Index<'a> {
     pub text: Text<'a>,
+    pub times: Times<'a>,
     phrases: Phrases,
     numbers: Numbers,
     dates: Dates,
@@ -31,6 +33,7 @@ impl<'a> Index<'a> {
             numbers: Numbers::new(next()?),
             dates: Dates::new(next()?, grounds.date_order),
             currencies: Currencies::new(next()?),
+            times: Times::new(&text, grounds.speech),
             text,
         })
     }

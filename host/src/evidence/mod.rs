@@ -14,12 +14,13 @@ mod rows;
 #[cfg(test)]
 mod tests;
 mod text;
+mod times;
 mod units;
 
 use std::{collections::BTreeMap, ops::Range};
 
 use medialens_document::Document;
-use medialens_plugin_api::Citation;
+use medialens_plugin_api::{Citation, Segment};
 use serde_json::Value;
 
 pub(crate) use self::pieces::{Merged, Piece, merge};
@@ -43,6 +44,8 @@ pub(crate) struct Grounds<'a> {
     pub schema: Option<&'a Schema>,
     /// Each input's name and text.
     pub documents: &'a [(&'a str, &'a Document)],
+    /// The segments of each transcript among them.
+    pub speech: &'a [Vec<Segment>],
     pub date_order: Option<DateOrder>,
     /// The provider's own. Their page indices count through all the documents.
     pub citations: &'a BTreeMap<String, Citation>,
@@ -159,6 +162,9 @@ fn judge(
     };
     if let Some(citation) = grounds.citations.get(&leaf.pointer) {
         adopt(citation, hit, index, &mut evidence);
+    }
+    if let Some(hit) = hit {
+        index.times.mark(hit, &mut evidence);
     }
     evidence
 }

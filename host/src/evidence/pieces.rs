@@ -59,6 +59,7 @@ pub(crate) fn merge(
         let grounds = Grounds {
             schema,
             documents,
+            speech: &[],
             date_order,
             citations,
             was_shown_ocr,

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, iter, ops::Range};
 
-use medialens_document::{Block, Bounds, Document, Line, Page, Word, printed};
+use medialens_document::{Block, Bounds, Document, Line, Page, ReadBy, Word, printed};
 use medialens_plugin_api::Citation;
 
 use super::{Evidence, Hit, Region};
@@ -67,7 +67,7 @@ impl<'a> Text<'a> {
     fn add_page(&mut self, source: &'a str, page: &'a Page) {
         let (first_line, first_word) = (self.lines.len(), self.words.len());
         let cited = page.lines().zip(1..).map(|(line, number)| {
-            let text = shorten(&printable(line.to_string().trim()), MAX_CITED_CHARACTERS);
+            let text = as_cited(&line.to_string());
             CitedLine { page: self.pages.len(), number, text }
         });
         self.lines.extend(cited);
@@ -127,6 +127,14 @@ impl<'a> Text<'a> {
         0..self.plain.len()
     }
 
+    /// The bytes of each page that is a transcript.
+    pub fn transcripts(&self) -> impl Iterator<Item = Range<usize>> {
+        self.pages.iter().filter(|it| it.page.read_by == ReadBy::Speech).map(|page| {
+            let words = &self.words[page.words.clone()];
+            words.first().zip(words.last()).map_or(0..0, |(a, b)| a.bytes.start..b.bytes.end)
+        })
+    }
+
     /// The index of the row that holds a byte.
     pub fn row_at(&self, byte: usize) -> usize {
         self.rows.partition_point(|row| row.bytes.end <= byte)
@@ -179,6 +187,10 @@ impl<'a> Text<'a> {
         let row = self.rows.get(self.row_at(placed.bytes.start))?;
         Some(Cited { line: placed.line, bytes: row.bytes.clone() })
     }
+}
+
+pub(super) fn as_cited(line: &str) -> String {
+    shorten(&printable(line.trim()), MAX_CITED_CHARACTERS)
 }
 
 /// Text as it is searched. A soft hyphen after a letter only allows a break; any other is drawn.

@@ -29,7 +29,7 @@ pub enum Ocr {
     Never,
 }
 
-/// The form of the text that [`Job::read`] gives.
+/// The form of the text that [`Job::read`] or [`Job::transcribe`] gives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "snake_case")]
@@ -40,6 +40,18 @@ pub enum TextFormat {
     Markdown,
     /// Every line as it is printed, in reading order
     Text,
+    /// SubRip subtitles, for `transcribe`
+    #[cfg_attr(feature = "cli", value(skip))]
+    Srt,
+    /// WebVTT subtitles, for `transcribe`
+    #[cfg_attr(feature = "cli", value(skip))]
+    Vtt,
+}
+
+impl TextFormat {
+    pub(crate) fn is_subtitles(self) -> bool {
+        matches!(self, Self::Srt | Self::Vtt)
+    }
 }
 
 /// A task and its settings. One job serves any number of inputs.
@@ -221,7 +233,7 @@ impl Job {
         self
     }
 
-    /// The form of the text that [`read`](Self::read) gives.
+    /// The form of the text that [`read`](Self::read) or [`transcribe`](Self::transcribe) gives.
     pub fn format(mut self, format: TextFormat) -> Self {
         self.format = format;
         self
@@ -248,6 +260,9 @@ impl Job {
         if let Some(name) = self.language.as_ref().filter(|code| !is_code(code)) {
             return Err(error::config(format!("`{name}` is not the code of a language"))
                 .with_hint("--language takes a code such as en or de"));
+        }
+        if self.format.is_subtitles() && self.task != Task::Transcribe {
+            return Err(error::config("only `transcribe` gives subtitles"));
         }
         if self.max_tokens == Some(0) {
             return Err(error::config("the model is allowed no token at all")

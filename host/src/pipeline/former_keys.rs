@@ -36,7 +36,8 @@ pub(super) async fn recall(
     model: &Model,
 ) -> Option<Answer> {
     let has_rules = cx.job.schema.as_ref().is_some_and(|schema| !schema.rules().is_empty());
-    if has_rules {
+    // Its transcripts had no times.
+    if has_rules || cx.job.format.is_subtitles() {
         return None;
     }
     let settings = settings(cx) + &transcribers.iter().map(identity).collect::<String>();
@@ -67,14 +68,19 @@ pub(super) async fn recall(
         model: name,
         body,
         citations: Default::default(),
+        segments: Vec::new(),
         trail,
         is_cached: true,
     })
 }
 
 /// Whether a correction has changed what the model would be sent, so that the old answer may be
-/// wrong: a PDF's pages, text in a legacy encoding, or a picture whose pixels are not square.
+/// wrong: a PDF's pages, text in a legacy encoding, a picture whose pixels are not square, or sound
+/// that needs mixing.
 async fn is_now_sent_otherwise(cx: Context<'_>, media: &Media, model: &Model) -> bool {
+    if matches!(media.kind, MediaKind::Audio | MediaKind::Video) {
+        return cx.stages.normalizer.needs_mixing(media, cx.scope).await.unwrap_or(false);
+    }
     let Content::Memory(bytes) = &media.content else { return false };
     match media.kind {
         MediaKind::Document if !model.limits().takes(media.mime) => true,

@@ -76,6 +76,9 @@ impl<'a> Entry<'a> {
             key.update(document.get().as_bytes()).update(rules.as_bytes());
         }
         let replies = key.finalize();
+        if job.format.is_subtitles() {
+            key.update(b"subtitles");
+        }
         let rest = json!([
             MERGE_REVISION,
             job.preparation.pages.spelled(),
@@ -157,11 +160,12 @@ fn question(cx: Context<'_>, contents: &[(&Media, Hash)], transcribers: &[Model]
         model_is_shared: _,
         ocr: _,
         ocr_language: _,
+        // Subtitles may take more requests, and so have an answer of their own.
+        format: _,
         // These shape no request.
         evidence: _,
         timeout: _,
         per_page: _,
-        format: _,
         words: _,
     } = cx.job;
     // Inputs that go together are labelled with their names, which the answer may repeat.

@@ -68,7 +68,9 @@ pub(crate) async fn record(cx: Context<'_>, media: &[Media]) -> Outcome<Record> 
     let verdict = verify::verify(cx, media, &answer, shown).await;
     let verdict = verdict.map_err(|failure| failure.after(answer.trail.clone()))?;
     let answer = Answer { trail: answer.trail.then(verdict.trail), ..answer };
-    Ok(Record { evidence: verdict.evidence, checks: verdict.checks, ..Record::of_answer(answer) })
+    let mut record = Record::of_answer(answer);
+    record.text = speech::subtitles(&record.segments, cx.job.format).or(record.text);
+    Ok(Record { evidence: verdict.evidence, checks: verdict.checks, ..record })
 }
 
 /// The answer from the cache, or else from the first provider on the route that gives one, and the

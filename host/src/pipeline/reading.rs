@@ -88,6 +88,7 @@ async fn add(
         let (answer, trail) = speech::transcript(cx, media).await?;
         reading.trail.spend(trail.usage);
         read.push(Page::from_text(1, ReadBy::Speech, answer.text()));
+        reading.speech.push(answer.segments);
     }
     Ok(())
 }
@@ -212,8 +213,8 @@ impl Writer {
         for page in pages {
             text += &match (job.format, std::mem::replace(&mut self.has_written, true)) {
                 (TextFormat::Markdown, _) => self.markdown.push(&page),
-                (TextFormat::Text, true) => format!("\n{}\n", page.aligned_text()),
-                (TextFormat::Text, false) => format!("{}\n", page.aligned_text()),
+                (_, true) => format!("\n{}\n", page.aligned_text()),
+                (_, false) => format!("{}\n", page.aligned_text()),
             };
             page_details.push(PageDetail::of(&page, job.words));
         }

@@ -150,7 +150,8 @@ impl Requests<'_> {
             *is_cached.get_or_insert(true) &= answer.is_cached;
         }
         let (provider, is_cached) = (self.model.provider.name.clone(), is_cached == Some(true));
-        Answer { provider, model, body, citations: Default::default(), trail, is_cached }
+        let (citations, segments) = Default::default();
+        Answer { provider, model, body, citations, segments, trail, is_cached }
     }
 
     fn place(&self, question: &Question<'_>) -> Option<(&Cache, Key)> {

@@ -153,6 +153,7 @@ async fn gather(
         let grounds = Grounds {
             schema: job.schema.as_ref(),
             documents: &Vec::from_iter(sources.iter().map(String::as_str).zip(&reading.documents)),
+            speech: &reading.speech,
             date_order: job.date_order,
             citations: &citations,
             was_shown_ocr,

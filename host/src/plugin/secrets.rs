@@ -58,6 +58,9 @@ impl Secrets {
     pub fn redact_reply(&self, mut reply: Reply) -> Reply {
         reply.text = self.mask(&reply.text, SHORTEST_IN_ANSWERS);
         reply.model = reply.model.map(|model| self.mask(&model, SHORTEST_IN_ANSWERS));
+        for segment in &mut reply.segments {
+            segment.text = self.mask(&segment.text, SHORTEST_IN_ANSWERS);
+        }
         reply.notes = reply.notes.iter().map(|note| self.redact(note)).collect();
         reply
     }

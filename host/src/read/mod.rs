@@ -7,7 +7,7 @@ mod tesseract;
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream, stream::BoxStream};
 use medialens_document::{Document, Page, ReadBy, Sheet, Unread};
-use medialens_plugin_api::{MediaKind, Usage};
+use medialens_plugin_api::{MediaKind, Segment, Usage};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
@@ -81,6 +81,8 @@ pub(crate) enum Gap {
 pub(crate) struct Reading {
     /// One for each input.
     pub documents: Vec<Document>,
+    /// The segments of each transcript among them.
+    pub speech: Vec<Vec<Segment>>,
     /// What it cost, and what the user should know of it whoever answers.
     pub trail: Trail,
     /// What an answer lacks that is made from this alone.

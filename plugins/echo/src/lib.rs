@@ -8,7 +8,7 @@ use std::{
 
 use medialens_plugin_api::{
     Error, ErrorKind, Host, Limits, Manifest, MediaKind, Options, Part, Provider, Reply, Request,
-    Result, Task, Value, json,
+    Result, Segment, Task, Value, json,
 };
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
@@ -29,6 +29,7 @@ const FAILURES: &str = "not_found denied too_large unsupported corrupt password_
 #[serde(default)]
 struct Echo {
     replies: Vec<String>,
+    segments: Vec<Segment>,
     delay_ms: u64,
     fail: Option<ErrorKind>,
     fail_times: Option<usize>,
@@ -54,6 +55,11 @@ impl Provider for Echo {
                         "description": "returned in turn; the last one repeats",
                         "type": "array",
                         "items": {"type": "string"},
+                    },
+                    "segments": {
+                        "description": "given with every reply, each with start_s, end_s and text",
+                        "type": "array",
+                        "items": {"type": "object", "required": ["start_s", "end_s", "text"]},
                     },
                     "delay_ms": {
                         "description": "how long each call takes",
@@ -94,6 +100,7 @@ impl Provider for Echo {
         let scripted = self.replies.get(call - failures).or(self.replies.last());
         let mut reply =
             Reply::new(scripted.cloned().unwrap_or_else(|| report(request).to_string()));
+        reply.segments.clone_from(&self.segments);
         if request.max_tokens.is_some() {
             reply.notes.push("echo has no tokens, so --max-tokens was ignored".into());
         }

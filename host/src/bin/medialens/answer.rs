@@ -2,8 +2,8 @@
 
 use std::{ffi::OsString, path::PathBuf, sync::Arc, time::Duration};
 
-use clap::Args;
-use medialens::{DateOrder, Input, Inputs, Job, Ocr, Schema, Status};
+use clap::{Args, ValueEnum};
+use medialens::{DateOrder, Input, Inputs, Job, Ocr, Schema, Status, TextFormat};
 use serde_json::json;
 
 use crate::{
@@ -11,7 +11,8 @@ use crate::{
     dry_run,
     exit::{self, Exit, Result},
     forecast::Forecast,
-    output::{Content, OutputFile, Table},
+    output::{Content, Folder, OutputFile, Table},
+    read::Files,
     results::Results,
     session::{self, Session, no_inputs},
 };
@@ -67,8 +68,25 @@ pub struct Transcribe {
     /// The spoken language, such as en or de [default: detected]
     #[arg(long, value_name = "CODE")]
     language: Option<String>,
+    /// The form of the transcript
+    #[arg(long, value_enum, ignore_case = true, default_value_t, help_heading = "Results")]
+    format: TranscriptFormat,
+    /// Write a file for each input into this folder. No file in it is ever overwritten
+    #[arg(long, value_name = "DIR", conflicts_with = "output", help_heading = "Results")]
+    out_dir: Option<PathBuf>,
     #[command(flatten)]
     common: Common,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum TranscriptFormat {
+    /// The words alone
+    #[default]
+    Text,
+    /// SubRip subtitles
+    Srt,
+    /// WebVTT subtitles
+    Vtt,
 }
 
 #[derive(Args)]
@@ -171,8 +189,26 @@ impl Extract {
 
 impl Transcribe {
     pub async fn run(self, session: &Session) -> Result<Exit> {
-        let job = self.language.into_iter().fold(Job::transcribe(), Job::language);
-        self.common.run(job, Grouping::default(), TEXT, session).await
+        let (format, extension) = match self.format {
+            TranscriptFormat::Text => (TextFormat::Text, "txt"),
+            TranscriptFormat::Srt => (TextFormat::Srt, "srt"),
+            TranscriptFormat::Vtt => (TextFormat::Vtt, "vtt"),
+        };
+        let job = self.language.into_iter().fold(Job::transcribe().format(format), Job::language);
+        let Some(out_dir) = self.out_dir.filter(|_| !self.common.dry_run) else {
+            return self.common.run(job, Grouping::default(), TEXT, session).await;
+        };
+        let Common { sources, asking, .. } = self.common;
+        let (job, folder) = (asking.apply(job), Folder::create(&out_dir)?);
+        let inputs = session.inputs(&sources, Some(&out_dir))?;
+        let forecast = Arc::new(Forecast::new(&inputs));
+        let builder = session.asking_builder(&asking)?.failure_memory(Duration::MAX);
+        let call = session.call(builder, &job, Some(forecast.clone())).await?;
+
+        let mut results = Results::new(session, None, inputs.is_single(), session.json);
+        let files = Files { folder, extension, as_records: session.json, session };
+        let outcome = files.write_each(&call, &job, &inputs, &mut results, &forecast).await;
+        results.finish(outcome, !asking.no_cache)
     }
 }
 

@@ -120,15 +120,16 @@ async fn stream(
     Ok(())
 }
 
-struct Files<'a> {
-    folder: Folder,
-    extension: &'static str,
-    as_records: bool,
-    session: &'a Session,
+/// `--out-dir`: the text of each record as a file.
+pub struct Files<'a> {
+    pub folder: Folder,
+    pub extension: &'static str,
+    pub as_records: bool,
+    pub session: &'a Session,
 }
 
 impl Files<'_> {
-    async fn write_each(
+    pub async fn write_each(
         mut self,
         call: &Call,
         job: &Job,

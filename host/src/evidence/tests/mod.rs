@@ -16,6 +16,7 @@ fn grounds<'a>(documents: &'a [(&'a str, &'a Document)]) -> Grounds<'a> {
     Grounds {
         schema: None,
         documents,
+        speech: &[],
         date_order: None,
         citations: &NO_CITATIONS,
         was_shown_ocr: false,

@@ -2,9 +2,13 @@
 
 mod mel;
 mod model;
+mod pauses;
 
-use medialens_plugin_api::{Error, ErrorKind, Finish, Host, Reply, Request, Usage};
+use std::ops::Range;
+
+use medialens_plugin_api::{Error, ErrorKind, Finish, Host, Reply, Request, Segment, Usage};
 use model::{Listener, Model};
+use pauses::Pauses;
 use tokenizers::Tokenizer;
 
 use crate::{
@@ -59,21 +63,34 @@ impl Whisper {
 
     pub fn transcribe(&self, request: &Request, host: &Host) -> Outcome<Reply> {
         let language = request.language.as_deref().map(|code| self.language(code)).transpose()?;
-        let (mut words, mut reply) = (Vec::new(), Reply::default());
+        let (mut words, mut reply, mut offset) = (Vec::new(), Reply::default(), 0);
         for media in request.media() {
             let pcm = media.bytes.get(WAV_HEADER_BYTES..).unwrap_or_default().as_chunks().0;
             let samples: Vec<f32> =
                 pcm.iter().map(|sample| f32::from(i16::from_le_bytes(*sample)) / 32768.0).collect();
             for window in samples.chunks(WINDOW_S as usize * SAMPLE_RATE) {
-                words.extend(self.window(window, language, host)?);
+                let phrases = self.window(window, language, host)?;
+                let spans = Vec::from_iter(phrases.iter().map(|phrase| phrase.samples.clone()));
+                let spans = Pauses::of(window).fit(&spans);
+                for (phrase, Range { start, end }) in phrases.into_iter().zip(spans) {
+                    let [start, end] =
+                        [start, end].map(|at| (offset + at) as f64 / SAMPLE_RATE as f64);
+                    reply.segments.push(Segment::new(start, end, self.spell(&phrase.words)?));
+                    words.extend(phrase.words);
+                }
+                offset += window.len();
             }
         }
         if request.max_tokens.is_some_and(|limit| words.len() > limit as usize) {
             reply.finish = Finish::Truncated;
         }
-        reply.text = self.tokenizer.decode(&words, true).map_err(Failure::new)?;
+        reply.text = self.spell(&words)?;
         reply.usage = Some(Usage::new(0, words.len() as u64));
         Ok(reply)
+    }
+
+    fn spell(&self, words: &[u32]) -> Outcome<String> {
+        self.tokenizer.decode(words, true).map_err(Failure::new)
     }
 
     /// The token of a code such as `de` or `pt-BR`.
@@ -88,11 +105,16 @@ impl Whisper {
         })
     }
 
-    /// The words of one window. The model may stop early, at a pause or a change of speaker, so it
+    /// The phrases of one window. The model may stop early, at a pause or a change of speaker, so it
     /// listens again from its last timestamp for as long as there is sound.
-    fn window(&self, samples: &[f32], mut language: Option<u32>, host: &Host) -> Outcome<Vec<u32>> {
+    fn window(
+        &self,
+        samples: &[f32],
+        mut language: Option<u32>,
+        host: &Host,
+    ) -> Outcome<Vec<Phrase>> {
         let quiet = SILENCE.max(loudness(samples) * BACKGROUND);
-        let (mut words, mut rest) = (Vec::new(), samples);
+        let (mut phrases, mut rest) = (Vec::new(), samples);
         while loudness(rest) > quiet {
             let mut listener = self.model.listen(rest, host)?;
             let mut opening = listener.read(&[self.start])?;
@@ -110,18 +132,22 @@ impl Whisper {
             if (unlikely && unsure) || (is_afterthought && (unlikely || unsure)) {
                 break;
             }
-            words.extend(pass.words);
-            match pass.heard_samples.and_then(|heard| rest.get(heard..)) {
+            let heard = pass.phrases.last().map(|last| last.samples.end);
+            let in_window = |at: usize| samples.len() - rest.len() + at.min(rest.len());
+            phrases.extend(pass.phrases.into_iter().map(|Phrase { words, samples }| Phrase {
+                words,
+                samples: in_window(samples.start)..in_window(samples.end),
+            }));
+            match heard.and_then(|heard| rest.get(heard..)) {
                 Some(unheard) if unheard.len() >= SHORTEST_SPEECH => rest = unheard,
                 _ => break,
             }
         }
-        Ok(words)
+        Ok(phrases)
     }
 
     /// Decodes greedily. Each phrase lies between two timestamps.
     fn write(&self, listener: &mut Listener, language: u32, host: &Host) -> Outcome<Pass> {
-        let first_timestamp = self.no_timestamps + 1;
         let (mut tokens, mut words, mut confidence) = (Vec::new(), Vec::new(), 0.0);
         let mut scores = listener.read(&[language, self.transcribe])?;
         while listener.len() < self.model.max_tokens() {
@@ -139,13 +165,26 @@ impl Whisper {
             tokens.push(token);
             scores = listener.read(&[token])?;
         }
-        let ends_phrase = tokens
-            .iter()
-            .rposition(|token| *token < self.end)
-            .and_then(|last_word| tokens.get(last_word + 1));
-        let heard_samples = ends_phrase
-            .map(|timestamp| (timestamp - first_timestamp) as usize * SAMPLES_PER_TIMESTAMP);
-        Ok(Pass { confidence: confidence / words.len().max(1) as f32, words, heard_samples })
+        let confidence = confidence / words.len().max(1) as f32;
+        Ok(Pass { phrases: self.phrases(&tokens), confidence })
+    }
+
+    /// One that the decoder did not close lasts as long as the sound.
+    fn phrases(&self, tokens: &[u32]) -> Vec<Phrase> {
+        let (mut phrases, mut start) = (Vec::new(), 0);
+        for run in tokens.split_inclusive(|token| *token > self.no_timestamps) {
+            let (words, end) = match run {
+                [words @ .., last] if *last > self.no_timestamps => {
+                    (words, (last - self.no_timestamps - 1) as usize * SAMPLES_PER_TIMESTAMP)
+                }
+                words => (words, usize::MAX),
+            };
+            if !words.is_empty() {
+                phrases.push(Phrase { words: words.into(), samples: start..end });
+            }
+            start = end;
+        }
+        phrases
     }
 
     /// Turns scores into log probabilities of what may follow `tokens`.
@@ -182,11 +221,15 @@ impl Whisper {
 
 /// What one run of the decoder wrote.
 struct Pass {
-    words: Vec<u32>,
+    phrases: Vec<Phrase>,
     /// The mean log probability of the words.
     confidence: f32,
-    /// Where its last phrase ended, if it did end.
-    heard_samples: Option<usize>,
+}
+
+/// The words between two timestamps.
+struct Phrase {
+    words: Vec<u32>,
+    samples: Range<usize>,
 }
 
 /// The root mean square of the loudest tenth of a second.

@@ -1,5 +1,8 @@
 //! Recordings: decoding, splitting and transcripts.
 
+mod sound;
+mod times;
+
 use std::{f64::consts::TAU, fs};
 
 use serde_json::{Value, json};
