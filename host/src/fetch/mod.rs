@@ -36,7 +36,7 @@ pub(crate) use nesting::{Allowance, Door, Nesting};
 pub(crate) use sandbox::text_is_denied;
 pub(crate) use selection::Selection;
 pub(crate) use settings::{FetchSettings, InputLimits, SandboxSettings, Seconds};
-pub(crate) use sniff::{extension, mime_of_extension, sniff};
+pub(crate) use sniff::{asf_header, demuxer, extension, mime_of_extension, sniff};
 
 use self::{
     download::{Downloader, Reach},

@@ -77,6 +77,9 @@ impl<'a> Entry<'a> {
             key.update(document.get().as_bytes()).update(rules.as_bytes());
         }
         let replies = key.finalize();
+        if job.format.is_subtitles() {
+            key.update(b"subtitles");
+        }
         let rest = json!([
             MERGE_REVISION,
             job.preparation.pages.spelled(),
@@ -158,12 +161,13 @@ fn question(cx: Context<'_>, contents: &[(&Media, Hash)], transcribers: &[Model]
         model_is_shared: _,
         ocr: _,
         ocr_language: _,
+        // Subtitles may take more requests, and so have an answer of their own.
+        format: _,
         // These shape no request.
         evidence: _,
         timeout: _,
         per_page: _,
         per_attachment: _,
-        format: _,
         words: _,
     } = cx.job;
     let are_several = contents.iter().filter(|(media, _)| !media.is_attached).count() > 1;

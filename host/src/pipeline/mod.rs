@@ -93,11 +93,15 @@ async fn ask(cx: Context<'_>, media: &[Media]) -> Outcome<Record> {
     let transcripts = Transcripts::default();
     let cx = Context { transcripts: Some(&transcripts), ..cx };
     let (answer, shown) = answer(cx, media).await?;
-    let Some(data) = answer.data() else { return Ok(Record::of_answer(answer)) };
-    let verdict = verify::verify(cx, media, data, &answer.citations, shown).await;
+    let verdict = match answer.data() {
+        Some(data) => verify::verify(cx, media, data, &answer.citations, shown).await,
+        None => Ok(Default::default()),
+    };
     let verdict = verdict.map_err(|failure| failure.after(answer.trail.clone()))?;
-    let answer = Answer { trail: answer.trail.then(verdict.trail), ..answer };
-    Ok(Record { evidence: verdict.evidence, checks: verdict.checks, ..Record::of_answer(answer) })
+    let mut record =
+        Record::of_answer(Answer { trail: answer.trail.then(verdict.trail), ..answer });
+    record.text = speech::subtitles(&record.segments, cx.job.format).or(record.text);
+    Ok(Record { evidence: verdict.evidence, checks: verdict.checks, ..record })
 }
 
 /// The answer from the cache, or else from the first provider on the route that gives one, and the

@@ -105,6 +105,7 @@ async fn add(
         let (answer, trail) = speech::transcript(cx, media).await?;
         reading.trail.spend(trail.usage);
         read.push(Page::from_text(1, ReadBy::Speech, answer.text()));
+        reading.speech.push(answer.segments);
     }
     Ok(())
 }
@@ -217,8 +218,8 @@ impl Writer {
         for page in pages {
             text += &match (job.format, std::mem::replace(&mut self.has_written, true)) {
                 (TextFormat::Markdown, _) => self.markdown.push(&page),
-                (TextFormat::Text, true) => format!("\n{}\n", page.aligned_text()),
-                (TextFormat::Text, false) => format!("{}\n", page.aligned_text()),
+                (_, true) => format!("\n{}\n", page.aligned_text()),
+                (_, false) => format!("{}\n", page.aligned_text()),
             };
             let turns = self.turns.pop_front().unwrap_or(0);
             page_details.push(PageDetail { turns, ..PageDetail::of(&page, job.words) });

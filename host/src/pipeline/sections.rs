@@ -59,7 +59,7 @@ fn opening(cx: Context<'_>, media: &Media, is_first: bool) -> String {
     let title = Page::authored(1, vec![Block::Heading { level: 1, lines }]);
     match cx.job.format {
         TextFormat::Markdown => format!("{gap}{}\n", title.markdown()),
-        TextFormat::Text => format!("{gap}{}\n\n", title.text()),
+        _ => format!("{gap}{}\n\n", title.text()),
     }
 }
 

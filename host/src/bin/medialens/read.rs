@@ -1,23 +1,16 @@
 //! `read`.
 
-use std::{
-    ops::ControlFlow,
-    path::{Path, PathBuf},
-    pin::pin,
-    sync::Arc,
-    time::Duration,
-};
+use std::{path::PathBuf, pin::pin, sync::Arc, time::Duration};
 
 use clap::Args;
 use futures_util::StreamExt;
-use medialens::{Batch, Call, Input, Inputs, Job, Ocr, Pages, Record, Status, TextFormat};
-use serde::Serialize;
+use medialens::{Call, Input, Job, Ocr, Pages, Record, TextFormat};
 
 use crate::{
     args::{self, Sources},
     exit::{Exit, Result},
     forecast::Forecast,
-    output::Folder,
+    output::{Files, Folder},
     results::Results,
     session::{self, Session, no_inputs},
 };
@@ -56,15 +49,6 @@ pub struct Read {
     no_cache: bool,
     #[command(flatten)]
     sources: Sources,
-}
-
-/// A record whose text went into a file.
-#[derive(Serialize)]
-struct Written<'a> {
-    #[serde(flatten)]
-    record: &'a Record,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    path: Option<&'a str>,
 }
 
 impl Read {
@@ -119,45 +103,4 @@ async fn stream(
     results.account_for(&last, true);
     results.show_remarks(&last);
     Ok(())
-}
-
-struct Files<'a> {
-    folder: Folder,
-    extension: &'static str,
-    as_records: bool,
-    session: &'a Session,
-}
-
-impl Files<'_> {
-    async fn write_each(
-        mut self,
-        call: &Call,
-        job: &Job,
-        inputs: &Inputs,
-        results: &mut Results<'_>,
-        forecast: &Forecast,
-    ) -> Result<()> {
-        let session = self.session;
-        let sink = |mut record: Record, _: &Batch<Record>| {
-            let name = Path::new(record.source.split('?').next().unwrap_or(""));
-            let written = record.text.take().map(|text| {
-                let text = medialens::text::printable(&text);
-                self.folder.write(Folder::stem(name), self.extension, text.as_bytes())
-            });
-            let path = written.transpose().unwrap_or_else(|cause| {
-                (record.status, record.error) = (Status::Error, Some(cause));
-                None
-            });
-            results.account_for(&record, true);
-            results.forecast(forecast);
-            if self.as_records {
-                session.console.print_json(&Written { record: &record, path: path.as_deref() })?;
-            } else if let Some(path) = path {
-                results.show_remarks(&record);
-                session.console.print(&path)?;
-            }
-            Ok(ControlFlow::Continue(()))
-        };
-        session.drain(call, inputs, &mut call.run_each(job, session::list(inputs)?), sink).await
-    }
 }

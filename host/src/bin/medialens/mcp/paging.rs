@@ -56,7 +56,7 @@ impl Shelf {
 
     /// The part at `cursor`, or else the first, of a record that has just been made.
     pub fn cut(&self, mut record: Record, cursor: Option<Cursor>) -> Result<Part> {
-        record.page_details = Vec::new();
+        (record.page_details, record.segments) = Default::default();
         let is_long = |text: &mut String| text.len() > PART_BYTES || cursor.is_some();
         let Some(text) = record.text.take_if(is_long) else {
             return Ok(Part { record, next: None });

@@ -2,6 +2,7 @@
 
 mod delimited;
 mod file;
+mod files;
 mod folder;
 mod format;
 mod kept;
@@ -12,6 +13,7 @@ mod workbook;
 
 pub use delimited::delimiter;
 pub use file::OutputFile;
+pub use files::Files;
 pub use folder::Folder;
 pub use format::{Format, Layout};
 pub use kept::kept_copies;

@@ -62,7 +62,7 @@ impl Task {
             Self::Read => &[&[FORMAT, PAGES, PASSWORD, OCR, OCR_LANGUAGE, LANGUAGE, TIMEOUT]],
             Self::Describe => &[&[PROMPT], READING],
             Self::Extract => &[EXTRACTING, &[PROMPT, OCR, OCR_LANGUAGE], READING],
-            Self::Transcribe => &[&[LANGUAGE]],
+            Self::Transcribe => &[&[LANGUAGE, SUBTITLES]],
             Self::Inspect => &[&[PASSWORD]],
             Self::Understand => &[&[LANGUAGE], READING],
         };
@@ -133,6 +133,11 @@ const FORMAT: Field = Field::new(
     "format",
     Kind::Choice(&["markdown", "text"]),
     "Markdown by default; `text` is every line as it is printed.",
+);
+const SUBTITLES: Field = Field::new(
+    "format",
+    Kind::Choice(&["text", "srt", "vtt"]),
+    "The words alone by default, or subtitles with their times.",
 );
 const LANGUAGE: Field = Field::new(
     "language",
