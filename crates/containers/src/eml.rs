@@ -64,13 +64,17 @@ pub(crate) fn attachments(bytes: &[u8], decode: Decode, visit: &mut Visit<'_>) -
     Ok(())
 }
 
-/// Without the byte order mark, blank lines and UTF-16 that an editor may have saved it with.
+/// Without the byte order mark, blank lines, UTF-16 and line ends that an editor may have given it.
 fn as_sent(bytes: &[u8], decode: Decode) -> Cow<'_, [u8]> {
     let is_utf16 = bytes.iter().take(4).any(|byte| *byte == 0);
     if is_utf16 {
         return decode(bytes).trim_start().as_bytes().to_vec().into();
     }
-    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start().into()
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start();
+    if bytes.contains(&b'\n') {
+        return bytes.into();
+    }
+    bytes.iter().map(|byte| if *byte == b'\r' { b'\n' } else { *byte }).collect()
 }
 
 fn parse(bytes: &[u8]) -> Result<Message<'_>> {

@@ -78,7 +78,9 @@ impl Converter {
                 }
             }
             model::Block::Table(table) => {
-                flat.extend(tables::table(self.rows(table)?, table.header_rows)?);
+                let mut rows = self.rows(table)?;
+                tables::fill_down(&mut rows, &table.grid);
+                flat.extend(tables::table(rows, table.header_rows)?);
             }
             model::Block::BlockQuote(blocks) => flat.append(&mut self.blocks(blocks)?),
             model::Block::CodeBlock { text, .. } => {

@@ -16,8 +16,7 @@ pub(crate) fn read(text: &str) -> Result<Contents> {
     };
     let rows = records(text, delimiter)
         .map(|record| Ok(record.map_err(damaged)?.iter().map(lines).collect()));
-    let table = tables::table(rows.collect::<Result<_>>()?, 1)?;
-    Ok(Contents::of(Vec::from_iter(table), Vec::new()))
+    Ok(Contents::of(tables::titled(rows.collect::<Result<_>>()?, 1)?, Vec::new()))
 }
 
 /// The one that cuts the most rows into the same number of cells. A comma, which numbers and names

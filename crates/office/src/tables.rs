@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use anydoc::model::CellSlot;
 use medialens_document::{Block, Cell, Line, Table};
 use medialens_plugin_api::Result;
 
@@ -51,16 +52,36 @@ pub(crate) fn sheet(rows: Vec<Row>, mut header_rows: usize) -> Result<Vec<Block>
         }
     }
     let mut blocks = Vec::new();
-    for mut rows in stretches {
-        // A title stands right above its table.
-        let titles = rows.iter().take_while(|row| filled(row).count() == 1).count();
-        let body = rows.split_off(if has_header(&rows[titles..]) { titles } else { 0 });
-        let titles = Vec::<Line>::from_iter(rows.into_iter().flatten().flatten());
-        let header_rows = if titles.is_empty() { mem::take(&mut header_rows) } else { 0 };
-        blocks.extend((!titles.is_empty()).then_some(Block::Paragraph(titles)));
-        blocks.extend(table(body, header_rows)?);
+    for rows in stretches {
+        blocks.extend(titled(rows, mem::take(&mut header_rows))?);
     }
     Ok(blocks)
+}
+
+/// A table, after the lines of any title that stands right above its header.
+pub(crate) fn titled(mut rows: Vec<Row>, header_rows: usize) -> Result<Vec<Block>> {
+    let titles = rows.iter().take_while(|row| filled(row).count() <= 1).count();
+    let body = rows.split_off(if has_header(&rows[titles..]) { titles } else { 0 });
+    let titles = Vec::<Line>::from_iter(rows.into_iter().flatten().flatten());
+    let table = table(body, if titles.is_empty() { header_rows } else { 0 })?;
+    Ok((!titles.is_empty()).then_some(Block::Paragraph(titles)).into_iter().chain(table).collect())
+}
+
+/// Repeats a name that spans several rows in each of them, so that a row can be read by itself. A
+/// figure is given once, or it would be added up twice.
+pub(crate) fn fill_down(rows: &mut [Row], grid: &[Vec<CellSlot>]) {
+    for (at, slots) in grid.iter().enumerate() {
+        let has_own = !is_blank(&rows[at]);
+        for (column, slot) in slots.iter().enumerate().filter(|_| has_own) {
+            let CellSlot::Covered { origin_row, origin_col } = *slot else { continue };
+            let above = rows.get(origin_row).and_then(|row| row.get(column));
+            if let Some(name) =
+                above.filter(|cell| origin_col == column && !is_figure(cell)).cloned()
+            {
+                rows[at][column] = name;
+            }
+        }
+    }
 }
 
 /// Whether a row after a gap belongs to the table above: it has that table's columns, and figures.

@@ -41,6 +41,10 @@ fn a_model_gets_the_body_and_then_the_attachment_as_what_it_is() {
         &["sales@example.com", "2024-04-02", "See attached", "Attachment a.txt", "Total 239.10"],
     );
     assert!(!run.stdout.contains("VG90YW"));
+
+    let saved = std::fs::read_to_string(home.path("a.eml")).unwrap().replace('\n', "");
+    home.write("a.eml", format!("\u{feff}{saved}"));
+    assert_eq!(home.run(&["prepare", "a.eml", "--data-url", "--json"]).ok().stdout, run.stdout);
 }
 
 #[test]

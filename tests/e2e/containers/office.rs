@@ -179,3 +179,19 @@ fn csv_becomes_a_table_however_it_was_saved() {
         assert_eq!(home.run(&["read", "a.CSV"]).ok().stdout, table);
     }
 }
+
+#[test]
+fn a_name_that_spans_rows_is_repeated_and_a_figure_is_not() {
+    let cell = |merge: &str, text: &str| {
+        format!("<w:tc><w:tcPr>{merge}</w:tcPr><w:p><w:r><w:t>{text}</w:t></w:r></w:p></w:tc>")
+    };
+    let (start, rest) = (r#"<w:vMerge w:val="restart"/>"#, "<w:vMerge/>");
+    let rows = [
+        [cell(start, "Wood"), cell("", "Oak"), cell(start, "9.50")],
+        [cell(rest, ""), cell("", "Ash"), cell(rest, "")],
+    ];
+    let rows = rows.map(|cells| format!("<w:tr>{}</w:tr>", cells.concat())).concat();
+    let home = Home::new();
+    home.write("a.docx", docx(&format!("<w:tbl>{rows}</w:tbl>"), b""));
+    assert!(home.run(&["read", "a.docx"]).ok().stdout.ends_with("| Wood | Ash |  |\n"));
+}
