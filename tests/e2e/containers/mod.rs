@@ -14,7 +14,7 @@ use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
 
 use crate::support::Run;
 
-/// One of the files that `tests/fixtures/office/make.py` has saved.
+/// One of the files that `tests/fixtures/office/save_documents.py` has saved.
 fn saved(name: &str) -> Vec<u8> {
     let all = include_bytes!("../../fixtures/office/saved.zip");
     let (mut all, mut bytes) = (ZipArchive::new(Cursor::new(all)).unwrap(), Vec::new());
