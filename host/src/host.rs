@@ -1,6 +1,12 @@
 //! The host, and putting it together.
 
-use std::{num::NonZeroUsize, path::PathBuf, sync::Arc, thread, time::Duration};
+use std::{
+    num::{NonZeroU32, NonZeroUsize},
+    path::PathBuf,
+    sync::Arc,
+    thread,
+    time::Duration,
+};
 
 use medialens_plugin_api::abi::Entry;
 use tokio::sync::Semaphore;
@@ -93,6 +99,7 @@ pub struct Builder {
     jobs: Option<NonZeroUsize>,
     decoders: Option<NonZeroUsize>,
     failure_memory: Option<Duration>,
+    sharers: Option<NonZeroU32>,
     cache: bool,
 }
 
@@ -141,14 +148,21 @@ impl Builder {
         self
     }
 
+    /// Keeps to an equal share of each provider's `requests_per_minute`, as one of this many hosts.
+    pub fn shared_among(mut self, hosts: NonZeroU32) -> Self {
+        self.sharers = Some(hosts);
+        self
+    }
+
     /// Finds the plugins. None is loaded until a job needs it.
     pub fn build(self) -> Result<Medialens> {
-        let Self { config, linked, worker, jobs, decoders, failure_memory, cache } = self;
+        let Self { config, linked, worker, jobs, decoders, failure_memory, sharers, cache } = self;
         let settings = config.settings.clone();
         let jobs = jobs.map_or(DEFAULT_JOBS, usize::from).min(Semaphore::MAX_PERMITS);
         let threads = decoders.or(thread::available_parallelism().ok()).map_or(1, usize::from);
         let registry = Registry::discover(config.plugin_dirs()?, linked);
         let failure_memory = failure_memory.unwrap_or(DEFAULT_FAILURE_MEMORY);
+        let sharers = sharers.unwrap_or(NonZeroU32::MIN);
         let backend = settings.image.backend.or_from_environment()?;
         let stages = Stages {
             fetcher: Fetcher::new(
@@ -158,7 +172,7 @@ impl Builder {
                 config.base_dir(),
             )?,
             normalizer: Normalizer::new(threads, backend, worker.clone()),
-            providers: Providers::new(config, registry, worker, jobs, failure_memory),
+            providers: Providers::new(config, registry, worker, jobs, failure_memory, sharers),
             ocr_fallback: Default::default(),
             cache: cache.then(|| Cache::new(settings.cache.max_bytes)),
             jobs,

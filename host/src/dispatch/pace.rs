@@ -30,9 +30,10 @@ struct State {
 }
 
 impl Pace {
-    pub fn new(requests_per_minute: Option<NonZeroU32>) -> Self {
-        let interval =
-            requests_per_minute.map_or(Duration::ZERO, |rate| Duration::from_secs(60) / rate.get());
+    /// The rate is that of all `sharers` together.
+    pub fn new(requests_per_minute: Option<NonZeroU32>, sharers: NonZeroU32) -> Self {
+        let minutes = Duration::from_secs(60) * sharers.get();
+        let interval = requests_per_minute.map_or(Duration::ZERO, |rate| minutes / rate.get());
         let now = Instant::now();
         Self { interval, state: Mutex::new(State { next_turn: now, held_until: now }) }
     }

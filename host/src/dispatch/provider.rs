@@ -118,7 +118,7 @@ impl Provider {
             manifest,
             shared: all.shared.clone(),
             models: Remembered::new(KNOWN_MODELS, all.failure_memory),
-            pace: Pace::new(settings.requests_per_minute),
+            pace: Pace::new(settings.requests_per_minute, all.sharers),
             outage: Outage::lasting(all.failure_memory),
             slots: [Arc::new(Semaphore::new(slots as usize)), all.slots.clone()],
             options: Options::new(options, all.config.base_dir()),

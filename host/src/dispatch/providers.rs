@@ -1,6 +1,6 @@
 //! All providers, opened when first needed, and the route that a job takes through them.
 
-use std::{collections::BTreeSet, path::PathBuf, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, num::NonZeroU32, path::PathBuf, sync::Arc, time::Duration};
 
 use medialens_plugin_api::{
     Alias, Manifest, MediaKind, Task,
@@ -24,6 +24,8 @@ pub(crate) struct Providers {
     pub worker: Option<PathBuf>,
     /// How long a provider is left out that cannot be opened, or after `auth` or `quota`.
     pub(super) failure_memory: Duration,
+    /// How many hosts share each `requests_per_minute`.
+    pub(super) sharers: NonZeroU32,
     /// The calls that may be in flight.
     pub(super) slots: Arc<Semaphore>,
     opened: Remembered<String, Arc<Provider>>,
@@ -45,6 +47,7 @@ impl Providers {
         worker: Option<PathBuf>,
         jobs: usize,
         failure_memory: Duration,
+        sharers: NonZeroU32,
     ) -> Self {
         Self {
             config,
@@ -52,6 +55,7 @@ impl Providers {
             shared: Arc::default(),
             worker,
             failure_memory,
+            sharers,
             slots: Arc::new(Semaphore::new(jobs)),
             // Only names that exist get in.
             opened: Remembered::new(usize::MAX, failure_memory),

@@ -5,6 +5,7 @@ mod guards;
 mod jobs;
 mod limits;
 mod peers;
+mod private;
 mod tools;
 
 use std::{

@@ -6,15 +6,22 @@ mod body;
 mod connections;
 mod gate;
 mod openapi;
+mod private;
 mod reply;
 mod routes;
 mod upload;
 
-use std::{env, net::SocketAddr, num::NonZeroUsize, sync::Arc, time::Duration};
+use std::{
+    env,
+    net::SocketAddr,
+    num::{NonZeroU32, NonZeroUsize},
+    sync::Arc,
+    time::Duration,
+};
 
 use axum::serve::ListenerExt;
 use clap::Args;
-use medialens::{Error, ErrorKind, ServerSettings};
+use medialens::{Call, Error, ErrorKind, ServerSettings};
 use tokio::{
     net::TcpListener,
     sync::{OwnedSemaphorePermit, Semaphore},
@@ -40,6 +47,9 @@ pub struct Serve {
     /// Where to listen. Any address but loopback needs a token in MEDIALENS_TOKEN
     #[arg(long, value_name = "ADDRESS", value_parser = address, default_value = "127.0.0.1:8787")]
     listen: SocketAddr,
+    /// Serve only the parent process, as one of N that share each `requests_per_minute`
+    #[arg(long, hide = true, value_name = "N", conflicts_with = "listen")]
+    private: Option<NonZeroU32>,
     #[command(flatten)]
     asking: Asking,
 }
@@ -54,13 +64,15 @@ struct Server {
 
 impl Serve {
     pub async fn run(self, session: &Session) -> Result<Exit> {
-        let Self { listen, mut asking } = self;
+        let Self { listen, private, mut asking } = self;
         asking.jobs = asking.jobs.or(JOBS);
+        if let Some(sharers) = private {
+            return private::run(session, asking, sharers).await;
+        }
         let service = Service::start(session, asking).await?;
-        let settings = service.host.config().server().clone();
+        let settings = service.settings.clone();
         let token = token(&settings, listen)?;
-        let places = Arc::new(Semaphore::new(places(&settings)));
-        let router = routes::router(Arc::new(Server { service, token, places }));
+        let router = routes::router(Server::new(service, token));
 
         let stop = CancellationToken::new();
         let on_signal = stop.clone();
@@ -75,8 +87,19 @@ impl Serve {
 }
 
 impl Server {
+    fn new(service: Arc<Service>, token: Option<String>) -> Arc<Self> {
+        let places = Arc::new(Semaphore::new(places(&service.settings)));
+        Arc::new(Self { service, token, places })
+    }
+
     fn settings(&self) -> &ServerSettings {
-        self.service.host.config().server()
+        &self.service.settings
+    }
+
+    /// A call that trusts its caller as far as is due.
+    fn call(&self) -> Call {
+        let call = self.service.host.call();
+        if self.service.is_private { call } else { call.without_files() }
     }
 
     /// Takes a place, before the body is read.

@@ -20,7 +20,7 @@ use super::{
     body::Incoming,
     gate, openapi,
     reply::{self, Refusal},
-    upload::{self, PER_ATTACHMENT, PER_PAGE, TOGETHER},
+    upload::{self, PATH, PER_ATTACHMENT, PER_PAGE, TOGETHER},
 };
 use crate::{
     exit::usage,
@@ -75,13 +75,13 @@ pub fn router(server: Arc<Server>) -> Router {
 async fn media(State(server): Shared, task: Task, request: Request) -> Result<Response, Refusal> {
     refuse_query(&request)?;
     let place = server.admit()?;
-    let (inputs, mut form) = upload::read(request, upload::form(task), server.settings()).await?;
+    let form = upload::form(task).and(server.service.is_private.then_some(PATH));
+    let (inputs, mut form) = upload::read(request, form, server.settings()).await?;
     form.check_not_both(TOGETHER, PER_PAGE)?;
     form.check_not_both(TOGETHER, PER_ATTACHMENT)?;
     let together = form.take(TOGETHER) == Some(true);
     let is_single = inputs.len() == 1 && !form.is_on(PER_PAGE) && !form.is_on(PER_ATTACHMENT);
-    let service = &server.service;
-    let order = service.order(service.host.call().without_files(), task, form).await?;
+    let order = server.service.order(server.call(), task, form).await?;
     if together {
         return Ok(order.together(&inputs).await.into_response());
     }
@@ -117,8 +117,7 @@ async fn understand(State(server): Shared, request: Request) -> Result<Response,
     let mut form = message_form().filled(object)?;
     let (message, max_chars) =
         (form.take::<String>(MESSAGE).unwrap_or_default(), form.take(MAX_CHARS));
-    let service = &server.service;
-    let order = service.order(service.host.call().without_files(), Task::Understand, form).await?;
+    let order = server.service.order(server.call(), Task::Understand, form).await?;
     let understanding = order.understand(&message, max_chars).await?;
     Ok(Json(Understood { status: Status::Ok, understanding }).into_response())
 }

@@ -2,7 +2,9 @@
 
 use std::{
     error::Error as StdError,
+    ffi::OsString,
     iter,
+    os::unix::ffi::OsStringExt,
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering},
@@ -40,6 +42,7 @@ const MAX_UNPARSED_BYTES: usize = 2 << 20;
 const FILE: Field = Field::new("file", Kind::Files, "The media. Its bytes decide its type.");
 const URL: Field =
     Field::new("url", Kind::List, "A public `http` or `https` URL, or a `data` URL.");
+pub const PATH: Field = Field::new("path", Kind::List, "A file, for a private server.");
 const WORDS: Field = Field::new("words", Kind::Flag, "List each word with its box.");
 pub const TOGETHER: Field = Field::new("together", Kind::Flag, "Give one answer for all inputs.");
 pub const PER_PAGE: Field = Field::new("per_page", Kind::Flag, "Give a record for each page.");
@@ -74,6 +77,7 @@ pub async fn read(
         match field.name {
             name if name == FILE.name => inputs.push(reader.file(part).await?),
             name if name == URL.name => inputs.push(Input::url(&reader.text(part).await?)),
+            name if name == PATH.name => inputs.push(reader.path(part).await?),
             _ => form.put(field, reader.text(part).await?.into())?,
         }
         if inputs.len() > MAX_INPUTS {
@@ -128,14 +132,22 @@ impl Reader {
         })
     }
 
-    async fn text(&mut self, mut part: Part<'_>) -> Result<String, Refusal> {
+    async fn text(&mut self, part: Part<'_>) -> Result<String, Refusal> {
+        Ok(text::decode(&self.bytes(part).await?).into_owned())
+    }
+
+    async fn path(&mut self, part: Part<'_>) -> Result<Input, Refusal> {
+        Ok(Input::path(OsString::from_vec(self.bytes(part).await?)))
+    }
+
+    async fn bytes(&mut self, mut part: Part<'_>) -> Result<Vec<u8>, Refusal> {
         let mut bytes = Vec::new();
         while let Some(chunk) = self.took(part.chunk().await)? {
             self.text_bytes += chunk.len();
             check_text_size(self.text_bytes)?;
             bytes.extend_from_slice(&chunk);
         }
-        Ok(text::decode(&bytes).into_owned())
+        Ok(bytes)
     }
 
     /// The one place where an upload becomes an input.

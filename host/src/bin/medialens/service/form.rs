@@ -52,6 +52,11 @@ impl Form {
         Self { fields: fields.into_iter().collect(), values: Map::new() }
     }
 
+    pub fn and(mut self, more: impl IntoIterator<Item = Field>) -> Self {
+        self.fields.extend(more);
+        self
+    }
+
     /// Fills it from JSON, in which null stands for a field that is not given.
     pub fn filled(mut self, object: Map<String, Value>) -> Result<Self> {
         for (name, value) in object {

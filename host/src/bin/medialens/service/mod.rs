@@ -5,10 +5,10 @@ mod metrics;
 mod order;
 mod task;
 
-use std::sync::Arc;
+use std::{num::NonZeroU32, sync::Arc};
 
 pub use form::{Field, Form, Kind};
-use medialens::{Call, Error, ErrorKind, Job, Medialens, Result, text};
+use medialens::{Call, Error, ErrorKind, Job, Medialens, Result, ServerSettings, text};
 pub use metrics::Metrics;
 pub use order::{Answer, Order};
 use serde_json::{Map, Value};
@@ -27,6 +27,9 @@ pub const MAX_TEXT_BYTES: usize = 32 << 20;
 pub struct Service {
     pub host: Medialens,
     pub metrics: Metrics,
+    pub settings: ServerSettings,
+    /// Whether only the user who started it can ask.
+    pub is_private: bool,
     /// What a request gets that does not say otherwise.
     flags: Asking,
     /// One for each request that may be in work.
@@ -38,8 +41,25 @@ impl Service {
     pub async fn start(session: &Session, flags: Asking) -> exit::Result<Arc<Self>> {
         let host = session::build(session.asking_builder(&flags)?)?;
         host.call().untrusted().check(&flags.apply(Job::describe())).await?;
-        let seats = Arc::new(Semaphore::new(host.config().server().max_requests.get() as usize));
-        Ok(Arc::new(Self { host, metrics: Metrics::default(), flags, seats }))
+        let settings = host.config().server().clone();
+        Ok(Arc::new(Self::new(host, flags, settings)))
+    }
+
+    /// One for the user alone, as one of `sharers` that call the same providers.
+    pub async fn start_private(
+        session: &Session,
+        flags: Asking,
+        settings: ServerSettings,
+        sharers: NonZeroU32,
+    ) -> exit::Result<Arc<Self>> {
+        let host = session::build(session.asking_builder(&flags)?.shared_among(sharers))?;
+        host.call().check(&flags.apply(Job::describe())).await?;
+        Ok(Arc::new(Self { is_private: true, ..Self::new(host, flags, settings) }))
+    }
+
+    fn new(host: Medialens, flags: Asking, settings: ServerSettings) -> Self {
+        let seats = Arc::new(Semaphore::new(settings.max_requests.get() as usize));
+        Self { host, metrics: Metrics::default(), settings, is_private: false, flags, seats }
     }
 
     /// The providers that a request may name, each with the routes that it is on.
@@ -53,7 +73,7 @@ impl Service {
 
     /// How many requests hold a seat.
     pub fn in_work(&self) -> usize {
-        self.host.config().server().max_requests.get() as usize - self.seats.available_permits()
+        self.settings.max_requests.get() as usize - self.seats.available_permits()
     }
 
     /// Waits for a seat, and makes a sound job of the settings. `call` says how far the caller is
@@ -90,7 +110,7 @@ impl Service {
     /// Any plugin works by its name, so a stranger could otherwise spend a key that is lying about.
     fn check_provider(&self, name: &str) -> Result<()> {
         let names = Vec::from_iter(self.providers().into_iter().map(|(name, _)| name));
-        if names.contains(&name) {
+        if self.is_private || names.contains(&name) {
             return Ok(());
         }
         let name = form::excerpt(name);
