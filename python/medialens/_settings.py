@@ -1,0 +1,79 @@
+"""The keywords of each task. The server checks them; these are for type checkers and editors."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Protocol, Self, TypedDict, TypeVar
+
+
+class Model(Protocol):
+    """What is used of a pydantic model, so that pydantic need not be installed."""
+
+    @classmethod
+    def model_json_schema(cls) -> dict[str, Any]: ...
+
+    @classmethod
+    def model_validate_json(cls, json_data: str, /) -> Self: ...
+
+
+M = TypeVar("M", bound=Model)
+
+PlainSchema = str | bytes | Mapping[str, Any] | os.PathLike[str]
+"""The short syntax, a JSON Schema, or the path of a file that holds either."""
+
+
+class _Media(TypedDict, total=False):
+    per_attachment: bool | None
+
+
+class _Pages(TypedDict, total=False):
+    pages: str | int | None
+    password: str | None
+
+
+class _Ocr(TypedDict, total=False):
+    ocr: Literal["auto", "always", "never"] | None
+    ocr_language: str | None
+
+
+class _Asking(TypedDict, total=False):
+    provider: str | None
+    model: str | None
+    max_tokens: int | None
+    timeout: float | None
+
+
+class Reading(_Media, _Pages, _Ocr, total=False):
+    format: Literal["markdown", "text"] | None
+    words: bool | None
+    language: str | None
+    timeout: float | None
+
+
+class Describing(_Media, _Pages, _Asking, total=False):
+    prompt: str | None
+    no_tiles: bool | None
+    together: bool | None
+    per_page: bool | None
+
+
+class Extracting(Describing, _Ocr, total=False):
+    preset: str | None
+    check: str | Sequence[str] | None
+    schema_name: str | None
+    as_text: bool | None
+    evidence: bool | None
+    date_order: Literal["dmy", "mdy", "ymd"] | None
+
+
+class Transcribing(_Media, _Asking, total=False):
+    language: str | None
+
+
+class Inspecting(_Media, total=False):
+    password: str | None
+
+
+class Messaging(_Pages, _Asking, total=False):
+    max_chars: int | None
+    language: str | None
+    no_tiles: bool | None
