@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the release archive for this machine, and prints its path.
+# Builds the release archive for this machine and prints its path. The Python wheel goes beside it.
 #
 # Usage: tools/release.sh [FOLDER]   (default: dist in Cargo's target folder)
 # MEDIALENS_PROFILE names another Cargo profile than `release`.
@@ -18,7 +18,8 @@ selection=(--package medialens --no-default-features --features "medialens/cli,m
 selection+=("${plugins[@]/#/--package=medialens-plugin-}")
 
 stage=$(mktemp -d)
-trap 'rm -rf "$stage"' EXIT
+wheel_notices=python/medialens/THIRD-PARTY-NOTICES.txt
+trap 'rm -rf "$stage" "$wheel_notices"' EXIT
 # First, because it fails quickly for a licence that cannot be shipped.
 PYTHONUTF8=1 python3 tools/notices.py "${selection[@]}" >"$stage/THIRD-PARTY-NOTICES.txt"
 cargo build --locked --profile "$profile" "${selection[@]}"
@@ -47,4 +48,9 @@ cp -R README.md LICENSE-* plugins.toml docs examples "$stage/THIRD-PARTY-NOTICES
 archive=${destination:-$target/dist}/$name.tar.gz
 mkdir -p "$(dirname "$archive")"
 tar -czf "$archive" -C "$stage" "$name"
+
+# As `pip install` builds it, but tagged with the oldest C library that it runs on.
+cp "$stage/THIRD-PARTY-NOTICES.txt" "$wheel_notices"
+MATURIN_PEP517_ARGS="--profile $profile --compatibility pypi" \
+    python3 -m pip wheel --verbose --no-deps --wheel-dir "$(dirname "$archive")" . >&2
 echo "$archive"

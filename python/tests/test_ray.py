@@ -1,0 +1,147 @@
+"""On a real cluster, whose head has one CPU."""
+
+import json
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import medialens.ray
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import ray
+import ray_cluster
+from medialens.ray import _files, _pool
+from medialens.ray.__main__ import main
+from pyarrow import fs
+from support import item, items, wait_until, zipped
+
+
+def run(config, *more):
+    return main(["describe", "in", "--output", "out", f"--config={config}", "--no-cache", *more])
+
+
+def answers():
+    rows = pq.read_table("out").to_pylist()
+    return sorted((Path(row["path"]).name, row["text"]) for row in rows)
+
+
+def expected(count):
+    return [(f"{number:03}.txt", f"item-{number}") for number in range(count)]
+
+
+def test_ray_is_not_started_without_its_settings(monkeypatch):
+    monkeypatch.delenv("RAY_DATA_USAGE_DISABLED", raising=False)
+    with pytest.raises(RuntimeError, match="may start only"), ray_cluster.cluster(cpus=1):
+        pass
+
+
+@pytest.mark.parametrize(
+    "batch_of",
+    [pa.table, pd.DataFrame, lambda it: {name: np.array(it[name], dtype=object) for name in it}],
+    ids=["pyarrow", "pandas", "numpy"],
+)
+def test_every_batch_gives_the_same_columns(batch_of):
+    Path("a.txt").write_text("Hello")
+    read = medialens.ray.Read(actors=1)
+    good, bad, empty = (read(batch_of({"path": it})) for it in (["a.txt"], ["b.txt", None], []))
+    assert good.schema == bad.schema == empty.schema == medialens.ray.SCHEMA
+    assert good["text"][0].as_py().strip() == "Hello"
+    assert bad["error_kind"].to_pylist() == ["not_found"] * 2
+
+
+def test_a_dataset_without_inputs_is_refused():
+    with pytest.raises(medialens.Error, match="neither"):
+        medialens.ray.Read(actors=1)({"item": ["a.txt"]})
+
+
+def test_actors_share_the_requests_of_a_minute(config, provider):
+    # Alone it may call every 10 ms, and as one of a million about every three hours.
+    config.write_text(provider.config("requests_per_minute = 6000"))
+    alone, sharing = (medialens.ray.Describe(config=config, actors=n) for n in (1, 1_000_000))
+    with ThreadPoolExecutor() as threads:
+        threads.submit(sharing, {"bytes": [item(100), item(101)]})
+        wait_until(lambda: provider.asked)
+        alone({"bytes": [item(number) for number in range(20)]})
+        sharing._blocking.close()
+    assert len(provider.asked) == 21
+
+
+def test_files_in_a_bucket_are_listed_and_fetched(tmp_path, monkeypatch):
+    storage = fs.SubTreeFileSystem(str(tmp_path), fs.LocalFileSystem())
+    monkeypatch.setattr(_files, "_bucket", lambda scheme, bucket: storage)
+    items(tmp_path / "bucket", 2)
+    names = sorted(_files.listed("cloud://bucket/", without="bucket/out"))
+    assert names == ["cloud://bucket/000.txt", "cloud://bucket/001.txt"]
+    assert _files.fetched(names[1]).content == item(1)
+    assert _files.fetched("cloud://bucket/gone.txt").error.kind == "not_found"
+
+
+def test_map_batches_gives_a_row_for_each_member_and_each_bad_file(cluster, config, provider):
+    provider.reply = '{"total": 3.5}'
+    items(Path("in"), 1)
+    Path("in/bad.pdf").write_bytes(b"%PDF-1.4 cut")
+    Path("in/two.zip").write_bytes(zipped({"a.txt": item(1), "b.txt": item(2)}))
+    files = ray.data.read_binary_files(os.path.abspath("in"), include_paths=True).materialize()
+    keywords = {"schema": "total float", "config": config, "cache": False}
+    rows = files.map_batches(medialens.ray.Extract, fn_constructor_kwargs=keywords).take_all()
+    names = ["000.txt", "bad.pdf", "two.zip/a.txt", "two.zip/b.txt"]
+    rows = {row["source"].split("/in/")[1]: row for row in rows}
+    assert sorted(rows) == names
+    assert rows.pop("bad.pdf")["error_kind"] == "corrupt"
+    assert [json.loads(row["data"]) for row in rows.values()] == [{"total": 3.5}] * 3
+
+
+def test_a_job_stops_without_credit_and_goes_on_from_there(cluster, config, provider, capsys):
+    items(Path("in"), 40)
+    provider.has_credit = lambda name: len(provider.asked) <= 16
+    assert run(config, "--batch-size=4") == 1
+    assert "spent" in capsys.readouterr().err and len(provider.asked) < 40
+    written = answers()
+    assert written and set(written) < set(expected(40))
+
+    provider.has_credit, provider.asked = lambda name: True, []
+    assert run(config) == 0
+    assert answers() == expected(40) and len(provider.asked) == 40 - len(written)
+    assert run(config) == 0 and len(provider.asked) == 40 - len(written)
+
+    assert run(config, "--prompt=Other") == 2
+    assert "another prompt" in capsys.readouterr().err
+
+
+def test_a_wrong_setting_is_refused_before_anything_is_written(config, capsys):
+    items(Path("in"), 1)
+    assert run(config, "--pages=first") == 2
+    assert "counted from 1" in capsys.readouterr().err and not Path("out").exists()
+
+
+def test_a_batch_that_keeps_killing_its_actor_is_given_up(cluster, tmp_path):
+    class Crashing:
+        def __call__(self, batch):
+            with open(tmp_path / "tries", "a") as tries:
+                tries.write("x")
+            os._exit(1)
+
+    with pytest.raises(ray.exceptions.RayError, match="lost 4 times"):
+        _pool.on_actors(ray.data.from_items([1]), Crashing, 1, 1, {}).take_all()
+    assert (tmp_path / "tries").read_text() == "xxxx"
+
+
+def test_each_row_comes_once_when_a_node_is_killed(cluster, config, provider):
+    items(Path("in"), 60)
+    node = cluster.add_node(num_cpus=1, **ray_cluster.NODE)
+    # After the first batches, each actor is held with its one call open.
+    provider.holds = lambda name: int(name[5:]) >= 20
+    with ThreadPoolExecutor() as threads:
+        job = threads.submit(run, config, "--actors=2", "--jobs=1", "--batch-size=5")
+        try:
+            wait_until(lambda: sum(map(provider.holds, provider.asked)) == 2 or job.done())
+            cluster.remove_node(node, allow_graceful=False)
+            wait_until(lambda: provider.abandoned or job.done())
+        finally:
+            provider.holds = lambda name: False
+    assert job.result() == 0
+    assert answers() == expected(60)
+    assert provider.asked.count(provider.abandoned[0]) == 2
