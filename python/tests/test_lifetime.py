@@ -83,6 +83,9 @@ def test_a_child_that_has_crashed_costs_only_its_calls(config, provider):
 
 def test_ctrl_c_cancels_the_call_and_leaves_the_client_usable(config, provider):
     script = """
+import signal
+# A shell has its background jobs ignore Ctrl-C, and these tests may be one.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 lens = medialens.Client(config=sys.argv[1])
 try:
     lens.describe(b"This is item-1.")
