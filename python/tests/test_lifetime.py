@@ -42,9 +42,14 @@ def test_a_client_that_is_forgotten_ends_its_child():
     assert not os.path.exists(path)
 
 
-@pytest.mark.parametrize("fork", ["", "os.fork() or print(end='')"], ids=["alone", "forked"])
-def test_the_child_ends_with_a_parent_that_is_killed(fork):
-    script = f"lens = medialens.Client()\n{fork}\nprint(lens._connection._child.socket)\ninput()"
+@pytest.mark.parametrize("is_parent", ["True", "os.fork()"], ids=["alone", "forked"])
+def test_the_child_ends_with_a_parent_that_is_killed(is_parent):
+    script = f"""
+lens = medialens.Client()
+if {is_parent}:
+    print(lens._connection._child.socket)
+sys.stdin.read()
+"""
     with python(script) as parent:
         path = parent.stdout.readline().strip()
         assert os.path.exists(path)
