@@ -58,6 +58,9 @@ impl Cache {
 
     /// What is kept under the first of these keys that has anything.
     pub async fn get<T: DeserializeOwned>(&self, keys: Vec<Key>) -> Option<T> {
+        if self.0.plainly_lacks(&keys) {
+            return None;
+        }
         let shared = self.0.clone();
         let find = move || keys.iter().find_map(|key| shared.with_store(|store| store.get(key))?);
         serde_json::from_str(&spawn_blocking(find).await.ok()??).ok()
@@ -71,6 +74,14 @@ impl Cache {
 }
 
 impl Shared {
+    /// Whether a look that waits for nobody finds none of the keys. New work misses several times,
+    /// and waking a thread takes longer than each look.
+    fn plainly_lacks(&self, keys: &[Key]) -> bool {
+        let Ok(connection) = self.store.try_lock() else { return false };
+        let Connection::Open(store) = &*connection else { return false };
+        store.reads_without_waiting() && keys.iter().all(|key| store.has(key) == Ok(false))
+    }
+
     fn with_store<T>(&self, work: impl Fn(&Store) -> rusqlite::Result<T>) -> Option<T> {
         let mut connection = self.store.lock().unwrap_or_else(PoisonError::into_inner);
         // The second round is for a fresh file, after a damaged one was set aside.

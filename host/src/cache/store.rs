@@ -27,6 +27,7 @@ pub(super) struct Store {
     db: Connection,
     path: PathBuf,
     inode: Option<u64>,
+    journal: Journal,
 }
 
 impl Store {
@@ -40,17 +41,27 @@ impl Store {
         let failed = |cause: &dyn std::fmt::Display| error::config(cause).context(path.display());
         // Two processes must not both make the tables, or both set a damaged file aside.
         let _lock = lock(&path).map_err(|cause| failed(&cause))?;
-        let opened = match connect(&path) {
+        let journal = Journal::for_folder(path.parent().unwrap_or(&path));
+        let opened = match connect(&path, journal) {
             Err(cause) if is_damage(&cause) => {
                 set_aside(&path, &cause);
-                connect(&path)
+                connect(&path, journal)
             }
             opened => opened,
         };
         match opened.map_err(|cause| failed(&cause))? {
-            (db, FORMAT) => Ok(Self { db, inode: inode(&path), path }),
+            (db, FORMAT) => Ok(Self { db, inode: inode(&path), path, journal }),
             (_, later) => Err(failed(&format!("it has format {later}, from a later medialens"))),
         }
+    }
+
+    /// Whether the file is local, and another process's write does not hold up a read.
+    pub fn reads_without_waiting(&self) -> bool {
+        self.journal == Journal::WriteAhead
+    }
+
+    pub fn has(&self, key: &Key) -> rusqlite::Result<bool> {
+        self.db.prepare_cached("SELECT 1 FROM answers WHERE key = ?1")?.exists([key.bytes()])
     }
 
     pub fn get(&self, key: &Key) -> rusqlite::Result<Option<String>> {
@@ -165,12 +176,12 @@ fn lock(path: &Path) -> std::io::Result<File> {
 }
 
 /// The connection, and the file's format.
-fn connect(path: &Path) -> rusqlite::Result<(Connection, u32)> {
+fn connect(path: &Path, journal: Journal) -> rusqlite::Result<(Connection, u32)> {
     // SQLite gives its side files the mode of this one. If this fails, so will opening.
     let _ = File::options().write(true).create_new(true).mode(0o600).open(path);
     let db = Connection::open(path)?;
     db.busy_timeout(Duration::from_secs(30))?;
-    Journal::for_folder(path.parent().unwrap_or(path)).apply(&db)?;
+    journal.apply(&db)?;
     db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -512;")?;
     let format = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
     if format != 0 {

@@ -10,6 +10,7 @@ use std::{
 
 use futures_util::{Stream, StreamExt, stream, stream::BoxStream};
 use tokio::{
+    runtime::Handle,
     sync::{AcquireError, OwnedSemaphorePermit, Semaphore, mpsc},
     task::JoinHandle,
 };
@@ -117,7 +118,13 @@ impl Call {
         let window =
             (self.stages.jobs + 2 * self.stages.normalizer.threads).min(Semaphore::MAX_PERMITS);
         let (listed, waiting) = mpsc::channel(window);
-        thread::spawn(move || inputs.try_for_each(|input| listed.blocking_send(input).ok()));
+        let is_short = inputs.size_hint().1.is_some_and(|most| most <= window);
+        let list = move || inputs.try_for_each(|input| listed.blocking_send(input).ok());
+        match Handle::try_current() {
+            Ok(runtime) if is_short => drop(runtime.spawn_blocking(list)),
+            // A runtime waits for its threads when it shuts down, and this list may never end.
+            _ => drop(thread::spawn(list)),
+        }
 
         let call = self.for_job(job);
         let _cancel_on_drop = call.scope.cancellation.clone().drop_guard();
@@ -183,7 +190,8 @@ where
 
     async fn work_on(self: Arc<Self>, one: Fetched, _seat: Seat) -> F::Output {
         let input = self.unless_stopped(one.input.clone());
-        (self.work)(self.call.clone(), self.job.clone(), input).await
+        // The future is large, and starting a task copies what it holds several times.
+        Box::pin((self.work)(self.call.clone(), self.job.clone(), input)).await
     }
 
     fn unless_stopped(&self, input: Input) -> Input {

@@ -93,6 +93,12 @@ impl Media {
 
     /// The hash of its bytes. Clones share it, so the pages of a file hash it once.
     pub async fn digest(&self) -> Result<blake3::Hash> {
+        // Hashing this much takes less time than waking a thread for it.
+        if let Content::Memory(bytes) = &self.content
+            && bytes.len() <= 64 << 10
+        {
+            return Ok(blake3::hash(bytes));
+        }
         let content = self.content.clone();
         let hash = move || match &content {
             Content::Memory(bytes) => Ok(blake3::hash(bytes)),

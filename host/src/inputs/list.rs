@@ -78,7 +78,7 @@ fn next_line(source: &mut Source) -> Result<Option<Vec<u8>>> {
 
 /// UTF-16, which PowerShell writes, becomes UTF-8.
 fn ascii_compatible(mut source: Source) -> Result<Source> {
-    if text::encoding_of(source.fill_buf().map_err(error::io)?).is_ascii_compatible() {
+    if text::utf16_of(source.fill_buf().map_err(error::io)?).is_none() {
         return Ok(source);
     }
     let mut utf16 = Vec::new();

@@ -2,6 +2,8 @@
 //!
 //! Those keys held file times and the output of `Debug`, which are spelled out here as they were.
 
+use std::sync::LazyLock;
+
 use blake3::Hash;
 use medialens_plugin_api::{MediaKind, Task, Usage, abi::guard};
 use serde::Deserialize;
@@ -157,12 +159,19 @@ fn question(
 
 /// The sizes and times of the programs that might take part in reading this kind.
 fn stamps(kind: MediaKind) -> String {
-    let names: &[&str] = match kind {
-        MediaKind::Image => &["vips", "sips"],
-        MediaKind::Audio | MediaKind::Video => &["ffmpeg"],
-        _ => &[],
-    };
-    names.iter().filter_map(|name| program::find(name)).map(|path| program::stamp(&path)).collect()
+    static IMAGE: LazyLock<String> =
+        LazyLock::new(|| ["vips", "sips"].into_iter().filter_map(stamp_of).collect());
+    static SOUND: LazyLock<String> = LazyLock::new(|| stamp_of("ffmpeg").unwrap_or_default());
+    match kind {
+        MediaKind::Image => IMAGE.clone(),
+        MediaKind::Audio | MediaKind::Video => SOUND.clone(),
+        _ => String::new(),
+    }
+}
+
+/// Searching `PATH` is too slow to do for every input, so callers keep the result.
+fn stamp_of(name: &str) -> Option<String> {
+    program::find(name).as_deref().map(program::stamp)
 }
 
 fn identity(model: &Model) -> String {
@@ -182,6 +191,7 @@ fn identity(model: &Model) -> String {
 
 /// An answer with evidence had a key of its own, though it was the same answer.
 fn evidence_variants(Context { job, .. }: Context<'_>) -> Vec<String> {
+    static TESSERACT: LazyLock<Option<String>> = LazyLock::new(|| stamp_of("tesseract"));
     let mut variants = vec![String::new()];
     if job.task != Task::Extract {
         return variants;
@@ -189,7 +199,7 @@ fn evidence_variants(Context { job, .. }: Context<'_>) -> Vec<String> {
     let quoted =
         |text: Option<String>| text.map_or("None".into(), |it| format!("Some({})", json!(it)));
     let language = quoted(job.ocr_language.clone());
-    let mut tesseracts = vec![program::find("tesseract").as_deref().map(program::stamp), None];
+    let mut tesseracts = vec![TESSERACT.clone(), None];
     tesseracts.dedup();
     for tesseract in tesseracts.into_iter().map(quoted) {
         variants

@@ -63,12 +63,12 @@ pub(super) fn target(preparation: Preparation) -> Target {
 impl Reader<'_> {
     /// Refuses a job that insists on OCR, or on a language, that nobody can give it.
     pub async fn check(self) -> Result<()> {
-        let tesseract = Tesseract::find(self.job.ocr_language.as_deref());
-        let is_in_doubt = match (self.job.ocr, &tesseract) {
-            (Ocr::Never, _) => false,
-            (_, Some(_)) => self.job.ocr_language.is_some(),
-            (ocr, None) => ocr == Ocr::Always,
-        };
+        let (ocr, language) = (self.job.ocr, self.job.ocr_language.as_deref());
+        if ocr == Ocr::Never || (ocr != Ocr::Always && language.is_none()) {
+            return Ok(());
+        }
+        let tesseract = Tesseract::find(language);
+        let is_in_doubt = if tesseract.is_some() { language.is_some() } else { ocr == Ocr::Always };
         if !is_in_doubt {
             return Ok(());
         }

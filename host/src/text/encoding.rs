@@ -25,24 +25,31 @@ pub(crate) fn decode_noting(bytes: &[u8]) -> (Cow<'_, str>, Option<Note>) {
     (text, is_guess.then(|| format!("guessed that its encoding is {}", encoding.name()).into()))
 }
 
-/// The encoding of some text, or of its start.
-pub(crate) fn encoding_of(bytes: &[u8]) -> &'static Encoding {
+fn encoding_of(bytes: &[u8]) -> &'static Encoding {
+    match utf16_of(bytes).or_else(|| Some(Encoding::for_bom(bytes)?.0)) {
+        Some(encoding) => encoding,
+        // The detector would say the same, but only after weighing every other encoding.
+        None if str::from_utf8(bytes).is_ok() => UTF_8,
+        None => {
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            detector.feed(bytes, true);
+            detector.guess(None, Utf8Detection::Allow)
+        }
+    }
+}
+
+/// The kind of UTF-16 that some text, or its start, is in. Every other encoding extends ASCII.
+pub(crate) fn utf16_of(bytes: &[u8]) -> Option<&'static Encoding> {
     if let Some((encoding, _)) = Encoding::for_bom(bytes) {
-        return encoding;
+        return (encoding != UTF_8).then_some(encoding);
     }
     // The detector knows no UTF-16, which shows in the zero half of its ASCII characters.
     let pairs = &bytes.as_chunks::<2>().0[..(bytes.len() / 2).min(512)];
     let zeros = |half: usize| pairs.iter().filter(|pair| pair[half] == 0).count();
     match (zeros(0), zeros(1)) {
-        (0, odd) if odd * 2 > pairs.len() => UTF_16LE,
-        (even, 0) if even * 2 > pairs.len() => UTF_16BE,
-        // It would say the same, but only after weighing every other encoding.
-        _ if str::from_utf8(bytes).is_ok() => UTF_8,
-        _ => {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(bytes, true);
-            detector.guess(None, Utf8Detection::Allow)
-        }
+        (0, odd) if odd * 2 > pairs.len() => Some(UTF_16LE),
+        (even, 0) if even * 2 > pairs.len() => Some(UTF_16BE),
+        _ => None,
     }
 }
 

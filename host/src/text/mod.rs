@@ -5,7 +5,7 @@ mod encoding;
 use std::{borrow::Cow, error::Error, sync::LazyLock};
 
 pub use encoding::decode;
-pub(crate) use encoding::{MAX_FILE_BYTES, decode_noting, encoding_of, read};
+pub(crate) use encoding::{MAX_FILE_BYTES, decode_noting, read, utf16_of};
 use regex::Regex;
 
 /// Turns each CRLF and each lone CR into a line feed.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::UTF_8;
 use serde::de::IgnoredAny;
 
 use crate::text;
@@ -11,13 +11,13 @@ use crate::text;
 ///
 /// Only its ASCII markup is looked at, so a legacy code page can pass as damaged UTF-8.
 pub(super) fn decode(head: &[u8]) -> Option<Cow<'_, str>> {
-    let guess = text::encoding_of(&head[..head.len().min(256)]);
-    let is_utf16 = guess == UTF_16LE || guess == UTF_16BE;
+    let utf16 = text::utf16_of(&head[..head.len().min(256)]);
+    let is_utf16 = utf16.is_some();
     // A JPEG XL picture can be so short that it has no control byte by chance.
     if (!is_utf16 && head.contains(&0)) || head.starts_with(b"\xff\x0a") {
         return None;
     }
-    let (start, ..) = if is_utf16 { guess } else { UTF_8 }.decode(head);
+    let (start, ..) = utf16.unwrap_or(UTF_8).decode(head);
     // Logs have colours and backspaces, and DOS ended its files with a control code.
     let is_binary = |c: &char| match c {
         '\u{7}'..='\r' | '\u{1a}' | '\u{1b}' => false,

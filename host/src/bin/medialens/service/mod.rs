@@ -86,8 +86,10 @@ impl Service {
 
         let seat = self.seats.clone().acquire_owned().await.map_err(internal)?;
         // A large schema takes a while to compile, and keeps the seat even if its caller is gone.
+        let has_schema = settings.contains_key("schema");
         let read = move || Job::from_json(settings.into()).map(|job| (job, seat));
-        let (job, seat) = spawn_blocking(read).await.map_err(internal)??;
+        let (job, seat) =
+            if has_schema { spawn_blocking(read).await.map_err(internal)? } else { read() }?;
         let job = flags.iter().fold(job, |job, flags| flags.apply(job));
         call.check(&job).await?;
         Ok(Order::new(self.clone(), call, task, job, seat))
