@@ -9,7 +9,7 @@ use std::{
 use medialens_plugin_api::{Download, Error, ErrorKind, Host, Result, Task, Value};
 use serde::de::DeserializeOwned;
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::failed;
 
 pub const DEFAULT_VISION: &str = "HuggingFaceTB/SmolVLM-500M-Instruct";
 pub const DEFAULT_SPEECH: &str = "openai/whisper-base";
@@ -116,8 +116,8 @@ impl Source {
         {
             return Err(wrong(&format!("has no {missing}")));
         }
-        let config: Value = read_json(&Path::new(name).join(CONFIG))
-            .map_err(|failure| wrong(&failure.0.message))?;
+        let config: Value =
+            read_json(&Path::new(name).join(CONFIG)).map_err(|failure| wrong(&failure.message))?;
         let family = match config["model_type"].as_str() {
             Some("idefics3" | "smolvlm") => Family::SmolVlm,
             Some("whisper") => Family::Whisper,
@@ -192,19 +192,18 @@ impl Files {
         &self.0[name]
     }
 
-    pub fn config<T: DeserializeOwned>(&self) -> Outcome<T> {
+    pub fn config<T: DeserializeOwned>(&self) -> Result<T> {
         read_json(self.path(CONFIG))
     }
 
-    pub fn tokenizer(&self) -> Outcome<tokenizers::Tokenizer> {
-        tokenizers::Tokenizer::from_file(self.path(TOKENIZER)).map_err(Failure::new)
+    pub fn tokenizer(&self) -> Result<tokenizers::Tokenizer> {
+        tokenizers::Tokenizer::from_file(self.path(TOKENIZER)).map_err(failed)
     }
 }
 
-fn read_json<T: DeserializeOwned>(path: &Path) -> Outcome<T> {
-    let unreadable = |cause: &dyn std::fmt::Display| {
-        Failure::new(format!("has an unreadable {CONFIG}: {cause}"))
-    };
+fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let unreadable =
+        |cause: &dyn std::fmt::Display| failed(format!("has an unreadable {CONFIG}: {cause}"));
     serde_json::from_slice(&fs::read(path).map_err(|cause| unreadable(&cause))?)
         .map_err(|cause| unreadable(&cause))
 }

@@ -14,7 +14,6 @@ use std::{
 };
 
 use catalog::{Files, Source};
-use failure::Outcome;
 use medialens_plugin_api::{
     Host, ImageTokens, Limits, Manifest, MediaKind, Options, Provider, Reply, Request, Result, Task,
 };
@@ -88,14 +87,12 @@ impl Provider for Local {
         let source = Source::for_task(request.task, request.model.as_deref())?;
         let vision = || self.vision.get(&source, host, SmolVlm::load);
         // From inside the thread pool, handing out work is far cheaper than from outside.
-        rayon::scope(|_| {
-            Ok(match request.task {
-                Task::Extract => extract::answer(request, host, vision)?,
-                Task::Transcribe => {
-                    self.speech.get(&source, host, Whisper::load)?.transcribe(request, host)?
-                }
-                _ => vision()?.describe(request, host)?,
-            })
+        rayon::scope(|_| match request.task {
+            Task::Extract => extract::answer(request, host, vision),
+            Task::Transcribe => {
+                self.speech.get(&source, host, Whisper::load)?.transcribe(request, host)
+            }
+            _ => vision()?.describe(request, host),
         })
     }
 }
@@ -110,13 +107,13 @@ impl<T> Default for Loaded<T> {
 }
 
 impl<T> Loaded<T> {
-    fn get(&self, source: &Source, host: &Host, load: fn(&Files) -> Outcome<T>) -> Result<Arc<T>> {
+    fn get(&self, source: &Source, host: &Host, load: fn(&Files) -> Result<T>) -> Result<Arc<T>> {
         let mut loaded = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(model) = loaded.get(&source.name) {
             return Ok(model.clone());
         }
         let model = load(&source.fetch(host)?)
-            .map_err(|failure| failure.0.context(format!("loading {}", source.name)))?;
+            .map_err(|error| error.context(format!("loading {}", source.name)))?;
         Ok(loaded.entry(source.name.clone()).or_insert(Arc::new(model)).clone())
     }
 }

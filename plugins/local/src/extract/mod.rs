@@ -11,10 +11,7 @@ use medialens_fields::{Answer, Chooser, Doubt, Field, Form};
 use medialens_plugin_api::{Citation, ErrorKind, Host, Part, Reply, Request, Result, Value};
 use questions::Interview;
 
-use crate::{
-    failure::{Failure, Outcome},
-    smolvlm::SmolVlm,
-};
+use crate::{failure::failed, smolvlm::SmolVlm};
 
 /// Part of the fingerprint of extractions. Raise it whenever they may come out differently.
 pub const REVISION: u32 = 2;
@@ -27,9 +24,9 @@ pub fn answer(
     request: &Request,
     host: &Host,
     model: impl FnOnce() -> Result<Arc<SmolVlm>>,
-) -> Outcome<Reply> {
+) -> Result<Reply> {
     let document = match &request.document {
-        Some(json) => serde_json::from_str(json.get()).map_err(Failure::new)?,
+        Some(json) => serde_json::from_str(json.get()).map_err(failed)?,
         None => from_text(request),
     };
     let Some(form) = request.schema.as_ref().and_then(|schema| Form::of(&schema.value)) else {
@@ -64,7 +61,7 @@ pub fn answer(
                     error.message
                 ));
             }
-            Err(error) => return Err(error.into()),
+            Err(error) => return Err(error),
         }
     }
     for (field, answer) in fields.iter().zip(&answers) {

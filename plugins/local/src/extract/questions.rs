@@ -5,13 +5,10 @@
 
 use medialens_document::{Document, ReadBy};
 use medialens_fields::{Answer, Candidate, Chooser, Doubt, Field, Question};
-use medialens_plugin_api::{Error, ErrorKind, Host, Part, Reply, Request, Usage, Value};
+use medialens_plugin_api::{Error, ErrorKind, Host, Part, Reply, Request, Result, Usage, Value};
 
 use super::MAX_TEXT;
-use crate::{
-    failure::Outcome,
-    smolvlm::{Conversation, SmolVlm},
-};
+use crate::smolvlm::{Conversation, SmolVlm};
 
 /// The log odds of "yes" under which the model is sure that a document does not show a field.
 const SURELY_ABSENT: f32 = -1.2;
@@ -46,7 +43,7 @@ impl<'a> Interview<'a> {
         document: &Document,
         answers: &[Answer],
         host: &'a Host,
-    ) -> Outcome<Self> {
+    ) -> Result<Self> {
         let mut questions = answers.iter().filter_map(|answer| answer.question.as_ref());
         let needs_pictures = words(document).nth(FEW_WORDS).is_none()
             || questions.any(|question| question.is_judgement);
@@ -65,7 +62,7 @@ impl<'a> Interview<'a> {
         fields: &[&Field],
         answers: &mut [Answer],
         reply: &mut Reply,
-    ) -> Outcome<()> {
+    ) -> Result<()> {
         let open: Vec<_> = (answers.iter_mut().enumerate())
             .filter_map(|(at, answer)| Some((at, answer.question.take()?)))
             .collect();
@@ -107,12 +104,12 @@ impl<'a> Interview<'a> {
         input_tokens - self.tokens_before + WRITING * output_tokens > BUDGET
     }
 
-    fn is_absent(&mut self, field: &Field) -> Outcome<bool> {
+    fn is_absent(&mut self, field: &Field) -> Result<bool> {
         let question = format!("Does the document show the {}?", field.phrase);
         Ok(field.may_be_absent && self.conversation.log_odds_of_yes(&question)? < SURELY_ABSENT)
     }
 
-    fn pick(&mut self, field: &Field, options: &[Candidate]) -> Outcome<Answer> {
+    fn pick(&mut self, field: &Field, options: &[Candidate]) -> Result<Answer> {
         let texts: Vec<&str> = options.iter().map(|option| option.text.as_str()).collect();
         let beliefs = self.conversation.rank(&brief_question(field), &texts)?;
         let mut ranked: Vec<_> = beliefs.into_iter().zip(options).collect();
@@ -125,7 +122,7 @@ impl<'a> Interview<'a> {
         })
     }
 
-    fn write(&mut self, chooser: &Chooser, field: &Field, question: &Question) -> Outcome<Answer> {
+    fn write(&mut self, chooser: &Chooser, field: &Field, question: &Question) -> Result<Answer> {
         let ask = format!("Give the {} as JSON, by this schema: {}", field.phrase, field.schema);
         if field.is_list() {
             let (items, is_whole) = self.conversation.write_list(&ask, &field.schema)?;
@@ -151,13 +148,13 @@ pub fn write_whole(
     request: &Request,
     document: &Document,
     host: &Host,
-) -> Outcome<Reply> {
+) -> Result<Reply> {
     let pages: Vec<String> = document.pages.iter().map(|page| page.text()).collect();
     let text = pages.join("\n");
     if text.chars().nth(MAX_TEXT).is_some() {
         let cause = format!("the model reads at most {MAX_TEXT} characters for such a schema");
         let hint = "make the schema an object with named fields, or choose pages with --pages";
-        return Err(Error::new(ErrorKind::TooLarge, cause).with_hint(hint).into());
+        return Err(Error::new(ErrorKind::TooLarge, cause).with_hint(hint));
     }
     let pictures = request.parts.iter().filter(|part| matches!(part, Part::Media(_)));
     let close_ups = if is_unread(document) { CLOSE_UPS } else { 0 };
@@ -184,6 +181,6 @@ fn is_unread(document: &Document) -> bool {
     words(document).next().is_none() && document.pages.iter().all(|it| it.read_by != ReadBy::Ocr)
 }
 
-fn sees_no_text(conversation: &mut Conversation) -> Outcome<bool> {
+fn sees_no_text(conversation: &mut Conversation) -> Result<bool> {
     Ok(conversation.log_odds_of_yes("Is there any written text in this image?")? < 0.0)
 }

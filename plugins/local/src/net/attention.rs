@@ -1,13 +1,15 @@
 //! Multi-head attention, and the keys and values that it looks at.
 
-use candle_core::{DType, Device, Tensor};
+use medialens_plugin_api::Result;
 use rayon::prelude::*;
 
-use super::{Linear, Weights, kernels, layers::edit, product::small_product};
-use crate::failure::Outcome;
+use super::{Linear, Rows, Weights, fits, kernels, product::Factor};
 
 /// Queries taken at once. Their scores then stay in the processor's cache.
-const QUERY_BLOCK: usize = 128;
+const QUERY_BLOCK: usize = 96;
+
+/// Up to this many queries, laying out the keys for a matrix product costs more than it saves.
+const FEW_QUERIES: usize = 4;
 
 pub struct Attention {
     query: Linear,
@@ -17,15 +19,22 @@ pub struct Attention {
     head_size: usize,
 }
 
-/// Keys and values as (heads, room, head size), of which the first `length` are in use.
+/// What has been read, for each head.
 #[derive(Default)]
 pub struct Memory {
-    stored: Option<[Tensor; 2]>,
+    heads: Vec<Head>,
     length: usize,
 }
 
+/// One row of each for every token.
+#[derive(Clone, Default)]
+struct Head {
+    keys: Vec<f32>,
+    values: Vec<f32>,
+}
+
 impl Attention {
-    pub fn load(weights: &Weights, head_size: usize) -> Outcome<Self> {
+    pub fn load(weights: &Weights, head_size: usize) -> Result<Self> {
         let output = if weights.has("o_proj.weight") { "o_proj" } else { "out_proj" };
         Ok(Self {
             query: Linear::load(weights, "q_proj")?,
@@ -37,74 +46,34 @@ impl Attention {
     }
 
     /// Lets every token look at all of them.
-    pub fn over_all(&self, input: &Tensor) -> Outcome<Tensor> {
+    pub fn over_all(&self, input: &Rows) -> Result<Rows> {
         self.across(input, &self.memorize(input)?)
     }
 
     /// What [`across`](Self::across) needs to look at `source`.
-    pub fn memorize(&self, source: &Tensor) -> Outcome<Memory> {
-        let stored = [self.heads(&self.key, source)?, self.heads(&self.value, source)?];
-        Ok(Memory { stored: Some(stored), length: source.dim(0)? })
+    pub fn memorize(&self, source: &Rows) -> Result<Memory> {
+        let mut memory = Memory::default();
+        memory.append(&self.key.forward(source)?, &self.value.forward(source)?, self.head_size)?;
+        Ok(memory)
     }
 
     /// Lets every token look at all that is in `memory`.
-    pub fn across(&self, input: &Tensor, memory: &Memory) -> Outcome<Tensor> {
-        self.attend(&self.heads(&self.query, input)?, memory, false)
+    pub fn across(&self, input: &Rows, memory: &Memory) -> Result<Rows> {
+        self.output.forward(&memory.attend(&self.query.forward(input)?, self.head_size, false)?)
     }
 
     /// Adds the tokens to `memory`, and lets each look at those up to itself. `position` is
     /// applied to queries and keys.
     pub fn causal(
         &self,
-        input: &Tensor,
+        input: &Rows,
         memory: &mut Memory,
-        position: impl Fn(Tensor) -> Outcome<Tensor>,
-    ) -> Outcome<Tensor> {
-        memory
-            .append([position(self.heads(&self.key, input)?)?, self.heads(&self.value, input)?])?;
-        self.attend(&position(self.heads(&self.query, input)?)?, memory, true)
-    }
-
-    /// Projects to (heads, tokens, head size).
-    fn heads(&self, projection: &Linear, input: &Tensor) -> Outcome<Tensor> {
-        let projected = projection.forward(input)?.reshape((input.dim(0)?, (), self.head_size))?;
-        Ok(projected.transpose(0, 1)?.contiguous()?)
-    }
-
-    fn attend(&self, queries: &Tensor, memory: &Memory, is_causal: bool) -> Outcome<Tensor> {
-        let Some([keys, values]) = &memory.stored else { return Ok(queries.clone()) };
-        let ((heads, tokens, size), shared_heads) = (queries.dims3()?, keys.dim(0)?);
-        // Several heads of queries may share one head of keys and values.
-        let group = heads / shared_heads;
-        let block = |head: usize, first: usize| -> Outcome<Tensor> {
-            let count = QUERY_BLOCK.min(tokens - first);
-            let visible = |row: usize| {
-                if is_causal {
-                    memory.length - tokens + first + row % count + 1
-                } else {
-                    memory.length
-                }
-            };
-            let seen = visible(count - 1);
-            let queries = queries
-                .narrow(0, head * group, group)?
-                .narrow(1, first, count)?
-                .reshape(((), size))?;
-            let scores = small_product(&queries, &keys.get(head)?.narrow(0, 0, seen)?.t()?)?;
-            edit(&scores, |scores| {
-                kernels::softmax(scores, seen, (size as f32).sqrt().recip(), visible)
-            })?;
-            let mixed = small_product(&scores, &values.get(head)?.narrow(0, 0, seen)?)?;
-            Ok(mixed.reshape((group, count, size))?.transpose(0, 1)?.reshape((count, ()))?)
-        };
-        let head = |head: usize| -> Outcome<Tensor> {
-            let blocks =
-                (0..tokens).into_par_iter().step_by(QUERY_BLOCK).map(|first| block(head, first));
-            Ok(Tensor::cat(&blocks.collect::<Outcome<Vec<_>>>()?, 0)?)
-        };
-        let mixed: Vec<Tensor> =
-            (0..shared_heads).into_par_iter().map(head).collect::<Outcome<_>>()?;
-        self.output.forward(&Tensor::cat(&mixed, 1)?)
+        position: impl Fn(Rows) -> Rows,
+    ) -> Result<Rows> {
+        let keys = position(self.key.forward(input)?);
+        memory.append(&keys, &self.value.forward(input)?, self.head_size)?;
+        let queries = position(self.query.forward(input)?);
+        self.output.forward(&memory.attend(&queries, self.head_size, true)?)
     }
 }
 
@@ -118,30 +87,116 @@ impl Memory {
         self.length = self.length.min(length);
     }
 
-    fn append(&mut self, new: [Tensor; 2]) -> Outcome<()> {
-        const SPARE_ROOM: usize = 256;
-        let (heads, tokens, size) = new[0].dims3()?;
-        let stored = match self.stored.take() {
-            Some(stored) if stored[0].dim(1)? >= self.length + tokens => stored,
-            old => {
-                let room = || {
-                    Tensor::zeros(
-                        (heads, self.length + tokens + SPARE_ROOM, size),
-                        DType::F32,
-                        &Device::Cpu,
-                    )
-                };
-                let grown = [room()?, room()?];
-                for (grown, old) in grown.iter().zip(old.iter().flatten()) {
-                    grown.slice_set(&old.narrow(1, 0, self.length)?.contiguous()?, 1, 0)?;
-                }
-                grown
+    fn append(&mut self, keys: &Rows, values: &Rows, size: usize) -> Result<()> {
+        fits(keys.width() == values.width() && keys.width().is_multiple_of(size))?;
+        self.heads.resize(keys.width() / size, Head::default());
+        for (index, head) in self.heads.iter_mut().enumerate() {
+            for (kept, new) in [(&mut head.keys, keys), (&mut head.values, values)] {
+                kept.truncate(self.length * size);
+                kept.reserve(new.count() * size);
+                new.iter().for_each(|row| kept.extend_from_slice(&row[index * size..][..size]));
             }
-        };
-        for (stored, new) in stored.iter().zip(&new) {
-            stored.slice_set(new, 1, self.length)?;
         }
-        (self.stored, self.length) = (Some(stored), self.length + tokens);
+        self.length += keys.count();
         Ok(())
+    }
+
+    /// Mixes the values for each query. If `is_causal`, the queries are those of the last tokens.
+    fn attend(&self, queries: &Rows, size: usize, is_causal: bool) -> Result<Rows> {
+        // Several heads of queries may share one head of keys and values.
+        fits(queries.width().is_multiple_of(size * self.heads.len()))?;
+        let (tokens, group) = (queries.count(), queries.width() / size / self.heads.len());
+        let visible = |token: usize| self.length - if is_causal { tokens - 1 - token } else { 0 };
+        let mix = |index: usize| {
+            let own = queries.iter().flat_map(|row| &row[index * size..][..size]);
+            self.heads[index / group].mix(&Rows::new(own.copied().collect(), size)?, visible)
+        };
+        let heads = (0..group * self.heads.len()).into_par_iter();
+        let mixed: Vec<Vec<f32>> = heads.map(mix).collect::<Result<_>>()?;
+        let mut joined = Vec::with_capacity(queries.values().len());
+        for token in 0..tokens {
+            mixed.iter().for_each(|head| joined.extend_from_slice(&head[token * size..][..size]));
+        }
+        Rows::new(joined, queries.width())
+    }
+}
+
+impl Head {
+    /// One row for each query, which looks at the first `visible(query)` tokens.
+    fn mix(&self, queries: &Rows, visible: impl Fn(usize) -> usize + Sync) -> Result<Vec<f32>> {
+        let (count, size) = (queries.count(), queries.width());
+        let first = |tokens: usize| (&self.keys[..tokens * size], &self.values[..tokens * size]);
+        let scale = (size as f32).sqrt().recip();
+        if count <= FEW_QUERIES {
+            let one = |(index, query)| {
+                let (keys, values) = first(visible(index));
+                kernels::attend(query, keys, values, scale)
+            };
+            return Ok(queries.iter().enumerate().flat_map(one).collect());
+        }
+        let factors = |tokens: usize| -> Result<[Factor; 2]> {
+            let (keys, values) = first(tokens);
+            Ok([Factor::of_columns(keys, size)?, Factor::of_rows(values, size)?])
+        };
+        let all = visible(count - 1);
+        let packed = factors(all)?.map(Factor::packed);
+        let mut mixed = Vec::with_capacity(count * size);
+        for (block, queries) in queries.values().chunks(QUERY_BLOCK * size).enumerate() {
+            let visible = |row: usize| visible(block * QUERY_BLOCK + row);
+            let seen = visible(queries.len() / size - 1);
+            let [keys, values] = if seen == all { &packed } else { &factors(seen)? };
+            let mut scores = keys.after(queries)?;
+            kernels::softmax(&mut scores, seen, scale, visible);
+            mixed.extend(values.after(&scores)?);
+        }
+        Ok(mixed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{
+        super::kernels::tests::{assert_close, wave},
+        *,
+    };
+
+    const SIZE: usize = 8;
+
+    fn rows(count: usize, heads: usize, skip: usize) -> Rows {
+        let values = wave(skip + count * heads * SIZE).into_iter().skip(skip);
+        Rows::new(values.map(|x| x / 4.0).collect(), heads * SIZE).unwrap()
+    }
+
+    /// From the definition, for two heads of queries to each head of keys.
+    fn defined(query: &[f32], keys: &Rows, values: &Rows, visible: usize) -> Vec<f32> {
+        let mut mixed = Vec::new();
+        for (head, query) in query.chunks(SIZE).enumerate() {
+            let at = head / 2 * SIZE;
+            let dot = |key: &[f32]| query.iter().zip(&key[at..]).map(|(q, k)| q * k).sum::<f32>();
+            let weight = |key| (dot(key) / (SIZE as f32).sqrt()).exp();
+            let weights: Vec<f32> = keys.iter().take(visible).map(weight).collect();
+            mixed.extend((at..at + SIZE).map(|feature| {
+                let weighted = weights.iter().zip(values.iter()).map(|(w, row)| w * row[feature]);
+                weighted.sum::<f32>() / weights.iter().sum::<f32>()
+            }));
+        }
+        mixed
+    }
+
+    #[test]
+    fn few_and_many_queries_mix_as_defined_after_a_rewind() {
+        let (keys, values) = (rows(250, 2, 1), rows(250, 2, 5));
+        let mut memory = Memory::default();
+        memory.append(&rows(9, 2, 0), &rows(9, 2, 0), SIZE).unwrap();
+        memory.truncate(0);
+        memory.append(&keys, &values, SIZE).unwrap();
+        for (count, is_causal) in [(1, true), (3, true), (3, false), (200, true), (200, false)] {
+            let queries = rows(count, 4, 3);
+            let expected = queries.iter().enumerate().flat_map(|(token, query)| {
+                defined(query, &keys, &values, if is_causal { 251 - count + token } else { 250 })
+            });
+            let mixed = memory.attend(&queries, SIZE, is_causal).unwrap();
+            assert_close(mixed.values(), &expected.collect::<Vec<_>>(), 1e-4);
+        }
     }
 }

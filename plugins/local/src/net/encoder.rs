@@ -1,9 +1,8 @@
 //! The encoder layer that SmolVLM's vision tower and Whisper have in common.
 
-use candle_core::Tensor;
+use medialens_plugin_api::Result;
 
-use super::{Activation, Attention, Linear, Norm, Weights};
-use crate::failure::Outcome;
+use super::{Activation, Attention, Linear, Norm, Rows, Weights};
 
 pub struct EncoderLayer {
     pub attention_norm: Norm,
@@ -19,14 +18,14 @@ pub struct FeedForward {
 }
 
 impl EncoderLayer {
-    pub fn forward(&self, input: &Tensor) -> Outcome<Tensor> {
+    pub fn forward(&self, input: &Rows) -> Result<Rows> {
         let attended = self.attention.over_all(&self.attention_norm.forward(input)?)?;
-        self.feed_forward.forward(&(input + attended)?)
+        self.feed_forward.forward(&attended.plus(input)?)
     }
 }
 
 impl FeedForward {
-    pub fn load(weights: &Weights, norm: Norm) -> Outcome<Self> {
+    pub fn load(weights: &Weights, norm: Norm) -> Result<Self> {
         Ok(Self {
             norm,
             expand: Linear::load(weights, "fc1")?,
@@ -34,8 +33,8 @@ impl FeedForward {
         })
     }
 
-    pub fn forward(&self, input: &Tensor) -> Outcome<Tensor> {
+    pub fn forward(&self, input: &Rows) -> Result<Rows> {
         let expanded = self.expand.activated(&self.norm.forward(input)?, Activation::Gelu)?;
-        Ok((input + self.contract.forward(&expanded)?)?)
+        self.contract.forward(&expanded)?.plus(input)
     }
 }

@@ -1,75 +1,36 @@
-//! The loops in which candle's own are too slow: it multiplies no `bf16` on the CPU, and its
-//! exponentials are scalar.
+//! The loops besides the large matrix products.
 //!
 //! They are plain Rust, written so that the compiler vectorizes them. `pulp` compiles each for
 //! every SIMD level and picks one at run time.
 
-use std::ops::Range;
-
 use pulp::Arch;
 use rayon::prelude::*;
 
+use super::Rows;
+
 /// Values that are worth a thread's while.
-const TASK: usize = 32 << 10;
+pub const TASK: usize = 32 << 10;
 
 /// Sums that run side by side: one AVX-512 register, or two of AVX2.
 const LANES: usize = 16;
 
-/// Weights as they lie in a file: little-endian, and perhaps unaligned.
-#[derive(Clone, Copy)]
-pub enum Stored<'a> {
-    Bf16(&'a [[u8; 2]]),
-    F32(&'a [[u8; 4]]),
-}
-
-trait Weight: Copy + Sync {
+/// A number as it is stored.
+pub trait Weight: Copy + Sync {
     fn value(self) -> f32;
 }
 
-impl Weight for [u8; 2] {
+impl Weight for f32 {
     #[inline(always)]
     fn value(self) -> f32 {
-        f32::from_bits(u32::from(u16::from_le_bytes(self)) << 16)
+        self
     }
 }
 
-impl Weight for [u8; 4] {
-    #[inline(always)]
-    fn value(self) -> f32 {
-        f32::from_le_bytes(self)
-    }
-}
-
-impl Stored<'_> {
-    pub fn get(self, range: Range<usize>) -> Option<Self> {
-        match self {
-            Self::Bf16(weights) => weights.get(range).map(Self::Bf16),
-            Self::F32(weights) => weights.get(range).map(Self::F32),
-        }
-    }
-
-    pub fn widen(self) -> Vec<f32> {
-        fn widen(weights: &[impl Weight]) -> Vec<f32> {
-            weights.par_iter().with_min_len(TASK).map(|weight| weight.value()).collect()
-        }
-        match self {
-            Self::Bf16(weights) => widen(weights),
-            Self::F32(weights) => widen(weights),
-        }
-    }
-
-    /// The dot product of each row of weights with each row of `inputs`, as (weight row, input).
-    /// The weights are read once, however many inputs there are.
-    pub fn dot_rows(self, inputs: &[f32], columns: usize) -> Vec<f32> {
-        match self {
-            Self::Bf16(weights) => dot_rows(weights, inputs, columns),
-            Self::F32(weights) => dot_rows(weights, inputs, columns),
-        }
-    }
-}
-
-fn dot_rows(weights: &[impl Weight], inputs: &[f32], columns: usize) -> Vec<f32> {
-    let (count, rows_per_task) = (inputs.len() / columns, (TASK / columns).max(1));
+/// The dot product of each row of `inputs` with each row of `weights`, as (input, weight row).
+/// The weights are read once, however many inputs there are.
+pub fn dot_rows(weights: &[impl Weight], inputs: &Rows) -> Vec<f32> {
+    let (count, columns, inputs) = (inputs.count(), inputs.width(), inputs.values());
+    let rows_per_task = (TASK / columns).max(1);
     let mut products = vec![0.0; weights.len() / columns * count];
     let tasks = products
         .par_chunks_mut(rows_per_task * count)
@@ -91,7 +52,28 @@ fn dot_rows(weights: &[impl Weight], inputs: &[f32], columns: usize) -> Vec<f32>
             },
         );
     });
-    products
+    if count == 1 {
+        return products;
+    }
+    (0..count).flat_map(|input| products.iter().skip(input).step_by(count)).copied().collect()
+}
+
+/// The rows of `values`, mixed by how well each row of `keys` matches `query`.
+pub fn attend(query: &[f32], keys: &[f32], values: &[f32], scale: f32) -> Vec<f32> {
+    let (mut scores, mut mixed) = (vec![0.0; keys.len() / query.len()], vec![0.0; query.len()]);
+    vectorized(
+        #[inline(always)]
+        || {
+            for (score, key) in scores.iter_mut().zip(keys.chunks_exact(query.len())) {
+                [*score] = dots(key, [query]);
+            }
+            softmax_row(&mut scores, scale);
+            for (share, value) in scores.iter().zip(values.chunks_exact(query.len())) {
+                mixed.iter_mut().zip(value).for_each(|(sum, value)| *sum += share * value);
+            }
+        },
+    );
+    mixed
 }
 
 #[inline(always)]
@@ -159,10 +141,35 @@ pub fn softmax(
         |index, row| {
             let (row, hidden) = row.split_at_mut(visible(index));
             hidden.fill(0.0);
-            let peak = reduce(row, f32::NEG_INFINITY, |a, b| if a > b { a } else { b });
-            row.iter_mut().for_each(|x| *x = exp((*x - peak) * scale));
-            let share = 1.0 / reduce(row, 0.0, |a, b| a + b);
-            row.iter_mut().for_each(|x| *x *= share);
+            softmax_row(row, scale);
+        },
+    );
+}
+
+#[inline(always)]
+fn softmax_row(row: &mut [f32], scale: f32) {
+    let peak = reduce(row, f32::NEG_INFINITY, |a, b| if a > b { a } else { b });
+    row.iter_mut().for_each(|x| *x = exp((*x - peak) * scale));
+    let share = 1.0 / reduce(row, 0.0, |a, b| a + b);
+    row.iter_mut().for_each(|x| *x *= share);
+}
+
+/// Brings each row to a root mean square of 1, and multiplies it by `weight`. With a `bias`, the
+/// row's mean is taken away first, and the bias is added last.
+pub fn normalize(values: &mut [f32], weight: &[f32], bias: Option<&[f32]>, epsilon: f32) {
+    each_row(
+        values,
+        weight.len(),
+        #[inline(always)]
+        |_, row| {
+            if bias.is_some() {
+                let mean = reduce(row, 0.0, |a, b| a + b) / row.len() as f32;
+                row.iter_mut().for_each(|x| *x -= mean);
+            }
+            let [squares] = dots(row, [row]);
+            let scale = (squares / row.len() as f32 + epsilon).sqrt().recip();
+            row.iter_mut().zip(weight).for_each(|(x, weight)| *x *= scale * weight);
+            row.iter_mut().zip(bias.unwrap_or_default()).for_each(|(x, bias)| *x += bias);
         },
     );
 }
@@ -207,12 +214,19 @@ fn reduce(values: &[f32], start: f32, combine: impl Fn(f32, f32) -> f32) -> f32 
     rest.iter().copied().fold(whole, combine)
 }
 
+/// Adding this rounds to an integer, and leaves it in the low bits.
+const ROUNDER: f32 = 12_582_912.0;
+
+/// The nearest integer to an `x` below 2²². Unlike `round`, it vectorizes at every SIMD level.
+#[inline(always)]
+pub fn nearest(x: f32) -> i32 {
+    (x + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()).cast_signed()
+}
+
 /// e^x as 2^n times a polynomial. The range is cut well short of subnormal numbers, which would
 /// slow every product that they took part in.
 #[inline(always)]
 fn exp(x: f32) -> f32 {
-    /// Adding this rounds to an integer, and leaves it in the low bits.
-    const ROUNDER: f32 = 12_582_912.0;
     let x = x.clamp(-50.0, 50.0);
     let rounded = x * std::f32::consts::LOG2_E + ROUNDER;
     let r = x - (rounded - ROUNDER) * std::f32::consts::LN_2;
@@ -222,66 +236,57 @@ fn exp(x: f32) -> f32 {
 }
 
 #[cfg(test)]
-mod tests {
-    use candle_core::{Device, Tensor};
-
+pub mod tests {
     use super::*;
 
-    fn wave(length: usize) -> Vec<f32> {
+    pub fn wave(length: usize) -> Vec<f32> {
         (0..length).map(|index| (index as f32 * 0.37).sin() * 6.0).collect()
     }
 
-    fn tensor(values: &[f32], columns: usize) -> Tensor {
-        Tensor::from_vec(values.to_vec(), ((), columns), &Device::Cpu).unwrap()
-    }
-
     #[track_caller]
-    fn assert_close(ours: &[f32], candles: &Tensor, tolerance: f32) {
-        let candles: Vec<f32> = candles.flatten_all().unwrap().to_vec1().unwrap();
-        assert_eq!(ours.len(), candles.len());
-        for (ours, theirs) in ours.iter().zip(candles) {
-            assert!((ours - theirs).abs() <= tolerance, "{ours} is not {theirs}");
+    pub fn assert_close(ours: &[f32], expected: &[f32], tolerance: f32) {
+        assert_eq!(ours.len(), expected.len());
+        for (ours, expected) in ours.iter().zip(expected) {
+            assert!((ours - expected).abs() <= tolerance, "{ours} is not {expected}");
         }
     }
 
     #[test]
-    fn products_match_candle() {
-        let (rows, columns) = (700, 75);
-        let halves: Vec<[u8; 2]> = wave(rows * columns)
-            .iter()
-            .map(|x| ((x.to_bits() >> 16) as u16).to_le_bytes())
-            .collect();
-        let weights = Stored::Bf16(&halves).widen();
-        let wholes: Vec<[u8; 4]> = weights.iter().map(|x| x.to_le_bytes()).collect();
-        for count in [1, 4, 7] {
-            let inputs = wave(count * columns);
-            let expected =
-                tensor(&weights, columns).matmul(&tensor(&inputs, columns).t().unwrap()).unwrap();
-            assert_close(&Stored::Bf16(&halves).dot_rows(&inputs, columns), &expected, 0.01);
-            assert_close(&Stored::F32(&wholes).dot_rows(&inputs, columns), &expected, 0.01);
-        }
-    }
-
-    #[test]
-    fn activations_match_candle() {
+    fn activations_match_their_definitions() {
+        let gelu = |x: f32| 0.5 * x * (1.0 + (0.797_884_6 * (x + 0.044_715 * x.powi(3))).tanh());
+        let silu = |x: f32| x / (1.0 + (-x).exp());
         let (input, bias) = (wave(2000 * 37), wave(37));
-        let biased = tensor(&input, 37).broadcast_add(&tensor(&bias, 37)).unwrap();
-        for (activation, expected) in
-            [(Activation::Gelu, biased.gelu()), (Activation::Silu, biased.silu())]
+        for (activation, defined) in
+            [(Activation::Gelu, gelu as fn(f32) -> f32), (Activation::Silu, silu)]
         {
+            let expected = input.iter().zip(bias.iter().cycle()).map(|(x, bias)| defined(x + bias));
             let mut values = input.clone();
             activate(&mut values, 37, &bias, activation);
-            assert_close(&values, &expected.unwrap(), 1e-4);
+            assert_close(&values, &expected.collect::<Vec<_>>(), 1e-4);
         }
     }
 
     #[test]
-    fn softmax_matches_candle_and_hides_the_rest() {
+    fn softmax_matches_its_definition_and_hides_the_rest() {
         let mut values = wave(2000 * 37);
-        let visible = (tensor(&values, 37).narrow(1, 0, 30).unwrap() * 5.0).unwrap();
-        let expected =
-            candle_nn::ops::softmax(&visible, 1).unwrap().pad_with_zeros(1, 0, 7).unwrap();
+        let defined = |row: &[f32]| {
+            let raised: Vec<f32> = row[..30].iter().map(|x| (x * 5.0).exp()).collect();
+            let total: f32 = raised.iter().sum();
+            raised.into_iter().map(move |x| x / total).chain([0.0; 7])
+        };
+        let expected: Vec<f32> = values.chunks(37).flat_map(defined).collect();
         softmax(&mut values, 37, 5.0, |_| 30);
         assert_close(&values, &expected, 1e-5);
+    }
+
+    #[test]
+    fn only_a_norm_with_a_bias_centres_its_rows() {
+        let normalized = |bias| {
+            let mut values = [1.0, 7.0, -2.0, 2.0];
+            normalize(&mut values, &[1.0, 10.0], bias, 0.0);
+            values
+        };
+        assert_close(&normalized(None), &[0.2, 14.0, -1.0, 10.0], 1e-5);
+        assert_close(&normalized(Some(&[0.5, 0.0])), &[-0.5, 10.0, -0.5, 10.0], 1e-5);
     }
 }

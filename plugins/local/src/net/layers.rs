@@ -1,92 +1,75 @@
 //! Linear layers and normalization.
 
-use candle_core::{CpuStorage, Device, InplaceOp1, Layout, Tensor};
+use std::sync::OnceLock;
 
-use super::{Activation, Matrix, Weights, kernels, product::product};
-use crate::failure::Outcome;
+use medialens_plugin_api::Result;
 
-/// Up to this many tokens, reading the weights as they are beats widening them for candle.
+use super::{
+    Activation, Matrix, Rows, Weights, fits, kernels,
+    product::Factor,
+    stored::{Halved, Stored},
+};
+
+/// Up to this many tokens, the time goes into reading the weights and not into multiplying them.
 const FEW_TOKENS: usize = 16;
 
 pub struct Linear {
     weight: Matrix,
+    /// Made when `f32` weights are first read for a few tokens, as a decoder's are for each word.
+    halved: OnceLock<Halved>,
     /// Empty if there is none.
     bias: Vec<f32>,
 }
 
 impl Linear {
-    pub fn load(weights: &Weights, name: &str) -> Outcome<Self> {
+    pub fn load(weights: &Weights, name: &str) -> Result<Self> {
         let weights = weights.under(name);
         let bias = if weights.has("bias") { weights.vector("bias")? } else { Vec::new() };
-        Ok(Self { weight: weights.matrix("weight")?, bias })
+        Ok(Self { weight: weights.matrix("weight")?, halved: OnceLock::new(), bias })
     }
 
-    pub fn forward(&self, input: &Tensor) -> Outcome<Tensor> {
+    pub fn forward(&self, input: &Rows) -> Result<Rows> {
         self.activated(input, Activation::None)
     }
 
-    pub fn activated(&self, input: &Tensor, activation: Activation) -> Outcome<Tensor> {
+    pub fn activated(&self, input: &Rows, activation: Activation) -> Result<Rows> {
         let Matrix { rows, columns, .. } = self.weight;
-        let output = match input.dims2()? {
-            (tokens @ 1..=FEW_TOKENS, features) if features == columns => {
-                let products =
-                    self.weight.stored().dot_rows(&input.flatten_all()?.to_vec1()?, columns);
-                Tensor::from_vec(products, (rows, tokens), &Device::Cpu)?.t()?.contiguous()?
+        fits(input.width() == columns)?;
+        let mut output = match (input.count(), self.weight.stored()) {
+            (1..=FEW_TOKENS, Stored::Bf16(weights)) => kernels::dot_rows(weights, input),
+            (1..=FEW_TOKENS, Stored::F32(weights)) => {
+                self.halved.get_or_init(|| Halved::new(weights, columns)).dot_rows(input)
             }
-            _ => product(input, &self.weight.to_tensor()?.t()?)?,
+            (_, weights) => Factor::of_columns(&weights.widen(), columns)?.after(input.values())?,
         };
         if !self.bias.is_empty() || !matches!(activation, Activation::None) {
-            edit(&output, |values| kernels::activate(values, rows, &self.bias, activation))?;
+            kernels::activate(&mut output, rows, &self.bias, activation);
         }
-        Ok(output)
+        Rows::new(output, rows)
     }
 }
 
 /// Layer normalization, or RMS normalization where the weights have no bias.
 pub struct Norm {
-    weight: Tensor,
-    bias: Option<Tensor>,
+    weight: Vec<f32>,
+    bias: Option<Vec<f32>>,
     epsilon: f32,
 }
 
 impl Norm {
-    pub fn load(weights: &Weights, name: &str, epsilon: f32) -> Outcome<Self> {
+    pub fn load(weights: &Weights, name: &str, epsilon: f32) -> Result<Self> {
         let weights = weights.under(name);
-        let tensor = |name| Outcome::Ok(Tensor::new(weights.vector(name)?, &Device::Cpu)?);
         Ok(Self {
-            weight: tensor("weight")?,
-            bias: weights.has("bias").then(|| tensor("bias")).transpose()?,
+            weight: weights.vector("weight")?,
+            bias: weights.has("bias").then(|| weights.vector("bias")).transpose()?,
             epsilon,
         })
     }
 
-    pub fn forward(&self, input: &Tensor) -> Outcome<Tensor> {
-        Ok(match &self.bias {
-            Some(bias) => candle_nn::ops::layer_norm(input, &self.weight, bias, self.epsilon),
-            None => candle_nn::ops::rms_norm(input, &self.weight, self.epsilon),
-        }?)
+    pub fn forward(&self, input: &Rows) -> Result<Rows> {
+        fits(input.width() == self.weight.len())?;
+        let mut output = input.clone();
+        kernels::normalize(output.values_mut(), &self.weight, self.bias.as_deref(), self.epsilon);
+        Ok(output)
     }
-}
-
-/// Runs a kernel on the values of a tensor that was just made.
-pub(super) fn edit(tensor: &Tensor, kernel: impl Fn(&mut [f32])) -> Outcome<()> {
-    struct Edit<F>(F);
-
-    impl<F: Fn(&mut [f32])> InplaceOp1 for Edit<F> {
-        fn name(&self) -> &'static str {
-            "edit"
-        }
-
-        fn cpu_fwd(&self, storage: &mut CpuStorage, layout: &Layout) -> candle_core::Result<()> {
-            let (CpuStorage::F32(values), Some((start, end))) =
-                (storage, layout.contiguous_offsets())
-            else {
-                candle_core::bail!("a kernel needs contiguous f32 values")
-            };
-            self.0(&mut values[start..end]);
-            Ok(())
-        }
-    }
-
-    Ok(tensor.inplace_op1(&Edit(kernel))?)
 }

@@ -1,7 +1,7 @@
 //! The parts that all the models here are made of.
 //!
-//! Activations are `f32` tensors of shape (tokens, features). Weights stay in their file as it was
-//! published, mapped into memory: loading is instant, and `bf16` halves what each token has to read.
+//! Weights stay in their file as it was published, mapped into memory: loading is instant, and
+//! `bf16` halves what each token has to read.
 
 mod attention;
 mod decoding;
@@ -9,6 +9,8 @@ mod encoder;
 mod kernels;
 mod layers;
 mod product;
+mod rows;
+mod stored;
 mod weights;
 
 pub use attention::{Attention, Memory};
@@ -16,4 +18,5 @@ pub use decoding::{forbid_loops, log_softmax, most_likely};
 pub use encoder::{EncoderLayer, FeedForward};
 pub use kernels::Activation;
 pub use layers::{Linear, Norm};
+pub use rows::{Rows, fits};
 pub use weights::{Matrix, Weights};

@@ -1,102 +1,69 @@
-//! Matrix products, straight from the `gemm` crate that candle uses too. Candle's own `matmul` reads
-//! `/proc/cpuinfo` on every call to count the cores, and attention makes thousands of calls.
-#![allow(unsafe_code, reason = "a binding")]
+//! Matrix products, on the kernels that the OCR's runtime has too.
 
-use candle_core::{CpuStorage, CustomOp2, Layout, Shape, Tensor, bail};
-use gemm::Parallelism;
+use medialens_plugin_api::Result;
+use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
+use rten_tensor::Matrix;
 
-use crate::failure::Outcome;
+use crate::failure::failed;
 
-/// On all threads.
-pub fn product(left: &Tensor, right: &Tensor) -> Outcome<Tensor> {
-    Ok(left.apply_op2_no_bwd(right, &Product(Parallelism::Rayon(rayon::current_num_threads())))?)
+/// The right side of a product.
+pub enum Factor<'a> {
+    Plain(Matrix<'a>),
+    Packed(PackedBMatrix<f32>),
 }
 
-/// On this thread, for work that is already shared out.
-pub fn small_product(left: &Tensor, right: &Tensor) -> Outcome<Tensor> {
-    Ok(left.apply_op2_no_bwd(right, &Product(Parallelism::None))?)
-}
-
-struct Product(Parallelism);
-
-impl CustomOp2 for Product {
-    fn name(&self) -> &'static str {
-        "product"
+impl<'a> Factor<'a> {
+    /// The matrix whose rows lie one after another in `values`.
+    pub fn of_rows(values: &'a [f32], width: usize) -> Result<Self> {
+        matrix(values, width).map(Self::Plain)
     }
 
-    fn cpu_fwd(
-        &self,
-        left: &CpuStorage,
-        left_layout: &Layout,
-        right: &CpuStorage,
-        right_layout: &Layout,
-    ) -> candle_core::Result<(CpuStorage, Shape)> {
-        let (left, right) = (Operand::new(left, left_layout)?, Operand::new(right, right_layout)?);
-        if left.columns != right.rows {
-            bail!("cannot multiply {:?} by {:?}", left_layout.shape(), right_layout.shape());
+    /// The matrix whose columns do.
+    pub fn of_columns(values: &'a [f32], height: usize) -> Result<Self> {
+        Ok(Self::Plain(matrix(values, height)?.transposed()))
+    }
+
+    /// Laid out as the kernels read it, which every product does otherwise.
+    pub fn packed(self) -> Self {
+        match self {
+            Self::Plain(matrix) => Self::Packed(GemmExecutor::<f32>::new().prepack_b(matrix)),
+            packed => packed,
         }
-        let mut output = vec![0.0_f32; left.rows * right.columns];
-        // SAFETY: `Operand::new` has checked that every element that the strides reach lies in its
-        // slice, and `output` has a place for each of its rows and columns.
-        unsafe {
-            #[rustfmt::skip]
-            gemm::gemm(
-                left.rows, right.columns, left.columns,
-                output.as_mut_ptr(), 1, right.columns as isize, false,
-                left.values.as_ptr(), left.column_stride, left.row_stride,
-                right.values.as_ptr(), right.column_stride, right.row_stride,
-                0.0, 1.0, false, false, false, self.0,
-            );
-        }
-        Ok((CpuStorage::F32(output), (left.rows, right.columns).into()))
+    }
+
+    /// The product of the rows in `left` and this.
+    pub fn after(&self, left: &[f32]) -> Result<Vec<f32>> {
+        let right = match self {
+            Self::Plain(matrix) => GemmInputB::Unpacked(*matrix),
+            Self::Packed(matrix) => GemmInputB::Packed(matrix),
+        };
+        let left = GemmInputA::Unpacked(matrix(left, right.rows())?);
+        let mut output = vec![0.0; left.rows() * right.cols()];
+        GemmExecutor::new()
+            .gemm(&mut output, left, right, GemmOptions::default())
+            .map_err(failed)?;
+        Ok(output)
     }
 }
 
-struct Operand<'a> {
-    values: &'a [f32],
-    rows: usize,
-    columns: usize,
-    row_stride: isize,
-    column_stride: isize,
-}
-
-impl<'a> Operand<'a> {
-    fn new(storage: &'a CpuStorage, layout: &Layout) -> candle_core::Result<Self> {
-        let (&[rows @ (1..), columns @ (1..)], &[row_stride, column_stride]) =
-            (layout.dims(), layout.stride())
-        else {
-            bail!("{:?} is not a matrix", layout.shape())
-        };
-        let (first, span) =
-            (layout.start_offset(), (rows - 1) * row_stride + (columns - 1) * column_stride);
-        let Some(values) = storage.as_slice::<f32>()?.get(first..=first + span) else {
-            bail!("a matrix reaches past its storage")
-        };
-        Ok(Self {
-            values,
-            rows,
-            columns,
-            row_stride: row_stride as isize,
-            column_stride: column_stride as isize,
-        })
-    }
+fn matrix(values: &[f32], width: usize) -> Result<Matrix<'_>> {
+    Matrix::try_from_data([values.len() / width.max(1), width], values).map_err(failed)
 }
 
 #[cfg(test)]
 mod tests {
-    use candle_core::Device;
-
     use super::*;
 
     #[test]
-    fn matches_candle_on_views() {
-        let whole =
-            Tensor::arange(0.0_f32, 600.0, &Device::Cpu).unwrap().reshape((20, 30)).unwrap();
-        let (left, right) =
-            (whole.narrow(0, 3, 5).unwrap(), whole.narrow(0, 9, 7).unwrap().t().unwrap());
-        let expected: Vec<Vec<f32>> = left.matmul(&right).unwrap().to_vec2().unwrap();
-        assert_eq!(product(&left, &right).unwrap().to_vec2::<f32>().unwrap(), expected);
-        assert_eq!(small_product(&left, &right).unwrap().to_vec2::<f32>().unwrap(), expected);
-        assert!(product(&left, &left).is_err());
+    fn rows_columns_and_packing_give_one_product() {
+        let left = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0];
+        let (rows, columns) =
+            ([1.0, 0.0, 0.0, 10.0, 100.0, 0.0], [1.0, 0.0, 100.0, 0.0, 10.0, 0.0]);
+        for factor in [Factor::of_rows(&rows, 2), Factor::of_columns(&columns, 3)] {
+            let factor = factor.unwrap();
+            assert_eq!(factor.after(&left).unwrap(), [301.0, 20.0, 604.0, 50.0]);
+            assert!(factor.after(&left[..4]).is_err());
+            assert_eq!(factor.packed().after(&left).unwrap(), [301.0, 20.0, 604.0, 50.0]);
+        }
     }
 }

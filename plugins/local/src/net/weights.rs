@@ -2,12 +2,12 @@
 
 use std::{fs::File, ops::Range, path::Path, sync::Arc};
 
-use candle_core::{Device, Tensor};
+use medialens_plugin_api::Result;
 use memmap2::Mmap;
 use safetensors::{Dtype, SafeTensors, tensor::Metadata};
 
-use super::kernels::Stored;
-use crate::failure::{Failure, Outcome};
+use super::{Rows, stored::Stored};
+use crate::failure::failed;
 
 /// The tensors whose names start with a prefix.
 #[derive(Clone)]
@@ -29,14 +29,14 @@ pub struct Matrix {
 }
 
 impl Weights {
-    pub fn open(path: &Path) -> Outcome<Self> {
-        let file = File::open(path).map_err(Failure::new)?;
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = File::open(path).map_err(failed)?;
         #[allow(unsafe_code, reason = "a binding")]
         // SAFETY: the mapping is only read. The host never changes a file that it has downloaded,
         // and a user's model folder must likewise stay as it is during a run.
-        let file = unsafe { Mmap::map(&file) }.map_err(Failure::new)?;
+        let file = unsafe { Mmap::map(&file) }.map_err(failed)?;
         // This also checks that every tensor lies inside the file.
-        let (header_bytes, index) = SafeTensors::read_metadata(&file).map_err(Failure::new)?;
+        let (header_bytes, index) = SafeTensors::read_metadata(&file).map_err(failed)?;
         Ok(Self {
             file: Arc::new(file),
             index: Arc::new(index),
@@ -53,16 +53,14 @@ impl Weights {
         self.index.info(&format!("{}{name}", self.prefix)).is_some()
     }
 
-    pub fn matrix(&self, name: &str) -> Outcome<Matrix> {
+    pub fn matrix(&self, name: &str) -> Result<Matrix> {
         let name = format!("{}{name}", self.prefix);
-        let info = self
-            .index
-            .info(&name)
-            .ok_or_else(|| Failure::new(format!("the weights have no {name}")))?;
+        let info =
+            self.index.info(&name).ok_or_else(|| failed(format!("the weights have no {name}")))?;
         let (Some((&rows, others)), Dtype::BF16 | Dtype::F32) =
             (info.shape.split_first(), info.dtype)
         else {
-            return Err(Failure::new(format!(
+            return Err(failed(format!(
                 "{name} is {:?}, but only BF16 and F32 are read",
                 info.dtype
             )));
@@ -76,7 +74,7 @@ impl Weights {
         })
     }
 
-    pub fn vector(&self, name: &str) -> Outcome<Vec<f32>> {
+    pub fn vector(&self, name: &str) -> Result<Vec<f32>> {
         Ok(self.matrix(name)?.stored().widen())
     }
 }
@@ -91,19 +89,19 @@ impl Matrix {
         }
     }
 
-    pub fn to_tensor(&self) -> Outcome<Tensor> {
-        Ok(Tensor::from_vec(self.stored().widen(), (self.rows, self.columns), &Device::Cpu)?)
+    pub fn to_rows(&self) -> Result<Rows> {
+        Rows::new(self.stored().widen(), self.columns)
     }
 
     /// These rows: the embeddings of tokens or of positions.
-    pub fn select(&self, rows: impl IntoIterator<Item = u32>) -> Outcome<Tensor> {
+    pub fn select(&self, rows: impl IntoIterator<Item = u32>) -> Result<Rows> {
         let mut values = Vec::new();
         for row in rows.into_iter().map(|row| row as usize) {
             let stored = self.stored().get(row * self.columns..(row + 1) * self.columns);
             values.extend(
-                stored.ok_or_else(|| Failure::new(format!("there is no embedding {row}")))?.widen(),
+                stored.ok_or_else(|| failed(format!("there is no embedding {row}")))?.widen(),
             );
         }
-        Ok(Tensor::from_vec(values, ((), self.columns), &Device::Cpu)?)
+        Rows::new(values, self.columns)
     }
 }

@@ -1,11 +1,11 @@
 //! Questions about an input that the model has read once. Each starts from that same point.
 
 use llguidance::Matcher;
-use medialens_plugin_api::{Error, ErrorKind, Host, Usage, Value};
+use medialens_plugin_api::{Error, ErrorKind, Host, Result, Usage, Value};
 
 use super::{SmolVlm, grammar, language::Context};
 use crate::{
-    failure::{Failure, Outcome},
+    failure::failed,
     net::{forbid_loops, log_softmax, most_likely},
 };
 
@@ -48,7 +48,7 @@ impl<'a> Conversation<'a> {
     }
 
     /// Puts these passages after the input, in place of any earlier ones.
-    pub fn turn_to(&mut self, passages: &str) -> Outcome<()> {
+    pub fn turn_to(&mut self, passages: &str) -> Result<()> {
         if self.passages != passages {
             let text = format!("The text of the document:\n{passages}\n");
             let tokens = self.model.vocabulary.encode(&text);
@@ -61,19 +61,19 @@ impl<'a> Conversation<'a> {
     }
 
     /// A brief answer.
-    pub fn reply(&mut self, question: &str) -> Outcome<String> {
+    pub fn reply(&mut self, question: &str) -> Result<String> {
         self.write(question, None)?.whole()
     }
 
     /// An answer that is valid under a schema, as far as a grammar can enforce it.
-    pub fn write_json(&mut self, question: &str, schema: &Value) -> Outcome<Value> {
+    pub fn write_json(&mut self, question: &str, schema: &Value) -> Result<Value> {
         let grammar = grammar::matcher(self.model.grammars()?, schema)?;
-        serde_json::from_str(&self.write(question, Some(grammar))?.whole()?).map_err(Failure::new)
+        serde_json::from_str(&self.write(question, Some(grammar))?.whole()?).map_err(failed)
     }
 
     /// The items of a list, and whether it came to its end. Left alone a small model lists on and
     /// on, so it is stopped when it repeats an item or has written `LIST_TOKENS`.
-    pub fn write_list(&mut self, question: &str, schema: &Value) -> Outcome<(Vec<Value>, bool)> {
+    pub fn write_list(&mut self, question: &str, schema: &Value) -> Result<(Vec<Value>, bool)> {
         let grammar = grammar::matcher(self.model.grammars()?, schema)?;
         let vocabulary = &self.model.vocabulary;
         let is_enough = |written: &[u32]| {
@@ -84,7 +84,7 @@ impl<'a> Conversation<'a> {
         Ok((items, turn.is_complete && !repeats))
     }
 
-    pub fn log_odds_of_yes(&mut self, question: &str) -> Outcome<f32> {
+    pub fn log_odds_of_yes(&mut self, question: &str) -> Result<f32> {
         let scores = self.ask(&format!("{question}\nAnswer yes or no."))?;
         let of = |answer| {
             self.model
@@ -97,7 +97,7 @@ impl<'a> Conversation<'a> {
     }
 
     /// Asks, and gives the log probability of each first token of the answer.
-    pub(super) fn ask(&mut self, question: &str) -> Outcome<Vec<f32>> {
+    pub(super) fn ask(&mut self, question: &str) -> Result<Vec<f32>> {
         let tokens = self.begin(question);
         let mut scores = self.context.read_tokens(&tokens)?;
         log_softmax(&mut scores);
@@ -116,7 +116,7 @@ impl<'a> Conversation<'a> {
     }
 
     /// Writes greedily until the turn or the grammar ends.
-    pub(super) fn write(&mut self, question: &str, grammar: Option<Matcher>) -> Outcome<Turn> {
+    pub(super) fn write(&mut self, question: &str, grammar: Option<Matcher>) -> Result<Turn> {
         self.write_until(question, grammar, &|_| false)
     }
 
@@ -125,7 +125,7 @@ impl<'a> Conversation<'a> {
         question: &str,
         mut grammar: Option<Matcher>,
         is_enough: &dyn Fn(&[u32]) -> bool,
-    ) -> Outcome<Turn> {
+    ) -> Result<Turn> {
         let vocabulary = &self.model.vocabulary;
         let (mut unread, mut written) = (self.begin(question), Vec::new());
         // JSON has no leading space, but the model's turn does.
@@ -137,9 +137,7 @@ impl<'a> Conversation<'a> {
                 written.extend(&forced);
                 unread.extend(forced);
                 if grammar.is_stopped() {
-                    break grammar
-                        .get_error()
-                        .map_or(Ok(true), |cause| Err(Failure::new(cause)))?;
+                    break grammar.get_error().map_or(Ok(true), |cause| Err(failed(cause)))?;
                 }
             }
             if written.len() >= self.max_tokens || is_enough(&written) {
@@ -148,7 +146,7 @@ impl<'a> Conversation<'a> {
             let mut scores = self.context.read_tokens(&unread)?;
             forbid_loops(&mut scores, &written);
             if let Some(grammar) = &mut grammar {
-                let allowed = grammar.compute_mask_or_eos().map_err(Failure::new)?;
+                let allowed = grammar.compute_mask_or_eos().map_err(failed)?;
                 let forbidden =
                     scores.iter_mut().zip(0..).filter(|(_, token)| !allowed.is_allowed(*token));
                 forbidden.for_each(|(score, _)| *score = f32::NEG_INFINITY);
@@ -158,7 +156,7 @@ impl<'a> Conversation<'a> {
                 break true;
             }
             if let Some(grammar) = &mut grammar {
-                grammar.consume_token(token).map_err(Failure::new)?;
+                grammar.consume_token(token).map_err(failed)?;
             }
             written.push(token);
             unread = vec![token];
@@ -169,10 +167,10 @@ impl<'a> Conversation<'a> {
 }
 
 impl Turn {
-    fn whole(self) -> Outcome<String> {
+    fn whole(self) -> Result<String> {
         let cut_off = Error::new(ErrorKind::Truncated, "a value was cut off at the token limit")
             .with_hint("raise --max-tokens");
-        if self.is_complete { Ok(self.text) } else { Err(cut_off.into()) }
+        if self.is_complete { Ok(self.text) } else { Err(cut_off) }
     }
 }
 

@@ -1,12 +1,12 @@
 //! Holds the model to a JSON Schema, token by token.
 
 use llguidance::{Matcher, ParserFactory, api::TopLevelGrammar};
-use medialens_plugin_api::{Value, json};
+use medialens_plugin_api::{Result, Value, json};
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::failed;
 
 /// A matcher for `schema`. Keywords that it cannot enforce are left to the host's validation.
-pub fn matcher(factory: &ParserFactory, schema: &Value) -> Outcome<Matcher> {
+pub fn matcher(factory: &ParserFactory, schema: &Value) -> Result<Matcher> {
     let mut schema = if schema.is_object() { schema.clone() } else { json!({}) };
     close_objects(&mut schema);
     // Free white space would let the model write nothing else.
@@ -18,7 +18,7 @@ pub fn matcher(factory: &ParserFactory, schema: &Value) -> Outcome<Matcher> {
         "lenient": true,
     });
     let parser =
-        factory.create_parser(TopLevelGrammar::from_json_schema(schema)).map_err(Failure::new)?;
+        factory.create_parser(TopLevelGrammar::from_json_schema(schema)).map_err(failed)?;
     Ok(Matcher::new(Ok(parser)))
 }
 

@@ -1,13 +1,9 @@
 //! SmolVLM's language model: a Llama, and one conversation with it.
 
-use candle_core::{Device, Tensor};
-use medialens_plugin_api::{Error, ErrorKind, Host};
+use medialens_plugin_api::{Error, ErrorKind, Host, Result};
 use serde::Deserialize;
 
-use crate::{
-    failure::Outcome,
-    net::{Activation, Attention, Linear, Matrix, Memory, Norm, Weights, log_softmax},
-};
+use crate::net::{Activation, Attention, Linear, Matrix, Memory, Norm, Rows, Weights, log_softmax};
 
 #[derive(Deserialize)]
 pub struct Config {
@@ -43,7 +39,7 @@ pub struct Context<'a> {
 }
 
 impl Language {
-    pub fn load(root: &Weights, config: Config) -> Outcome<Self> {
+    pub fn load(root: &Weights, config: Config) -> Result<Self> {
         let weights = root.under("model.text_model");
         let layer = |index| {
             let weights = weights.under("layers").under(index);
@@ -58,7 +54,7 @@ impl Language {
         };
         Ok(Self {
             embeddings: weights.matrix("embed_tokens.weight")?,
-            layers: (0..config.num_hidden_layers).map(layer).collect::<Outcome<_>>()?,
+            layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_>>()?,
             norm: Norm::load(&weights, "norm", config.rms_norm_eps)?,
             head: Linear::load(root, "lm_head")?,
             config,
@@ -69,7 +65,7 @@ impl Language {
         self.embeddings.rows
     }
 
-    pub fn embed(&self, tokens: &[u32]) -> Outcome<Tensor> {
+    pub fn embed(&self, tokens: &[u32]) -> Result<Rows> {
         self.embeddings.select(tokens.iter().copied())
     }
 
@@ -81,14 +77,25 @@ impl Language {
         }
     }
 
-    /// The cosines and sines of the rotary position embedding.
-    fn rotation(&self, first: usize, tokens: usize) -> Outcome<(Tensor, Tensor)> {
-        let half = self.config.head_dim / 2;
+    /// The rotary position embedding: turns each head of the tokens from `first` on.
+    fn rotation(&self, first: usize, tokens: usize) -> impl Fn(Rows) -> Rows + use<> {
+        let half = (self.config.head_dim / 2).max(1);
         let frequency = |index: usize| self.config.rope_theta.powf(-(index as f32) / half as f32);
-        let angles = (first..first + tokens)
-            .flat_map(|position| (0..half).map(move |index| position as f32 * frequency(index)));
-        let angles = Tensor::from_iter(angles, &Device::Cpu)?.reshape((tokens, half))?;
-        Ok((angles.cos()?, angles.sin()?))
+        let turns: Vec<(f32, f32)> = (first..first + tokens)
+            .flat_map(|position| (0..half).map(move |index| position as f32 * frequency(index)))
+            .map(f32::sin_cos)
+            .collect();
+        move |mut rows| {
+            for (row, turns) in rows.iter_mut().zip(turns.chunks(half)) {
+                for head in row.chunks_exact_mut(2 * half) {
+                    let (xs, ys) = head.split_at_mut(half);
+                    for ((x, y), (sin, cos)) in xs.iter_mut().zip(ys).zip(turns) {
+                        (*x, *y) = (*x * cos - *y * sin, *x * sin + *y * cos);
+                    }
+                }
+            }
+            rows
+        }
     }
 }
 
@@ -103,55 +110,49 @@ impl Context<'_> {
     }
 
     /// Reads tokens, and scores each possible next one.
-    pub fn read_tokens(&mut self, tokens: &[u32]) -> Outcome<Vec<f32>> {
+    pub fn read_tokens(&mut self, tokens: &[u32]) -> Result<Vec<f32>> {
         self.read(self.model.embed(tokens)?)
     }
 
     /// Reads embeddings, and scores each possible next token.
-    pub fn read(&mut self, embeddings: Tensor) -> Outcome<Vec<f32>> {
-        let hidden = self.forward(embeddings)?;
-        let last = hidden.narrow(0, hidden.dim(0)? - 1, 1)?;
-        Ok(self.model.head.forward(&self.model.norm.forward(&last)?)?.flatten_all()?.to_vec1()?)
+    pub fn read(&mut self, embeddings: Rows) -> Result<Vec<f32>> {
+        Ok(self.scores(embeddings, 1)?.into_values())
     }
 
     /// Reads tokens, and gives the log probabilities of what follows each of the last `count`.
-    pub fn read_each(&mut self, tokens: &[u32], count: usize) -> Outcome<Vec<Vec<f32>>> {
-        let hidden =
-            self.forward(self.model.embed(tokens)?)?.narrow(0, tokens.len() - count, count)?;
-        let mut rows = self.model.head.forward(&self.model.norm.forward(&hidden)?)?.to_vec2()?;
-        rows.iter_mut().for_each(|scores| log_softmax(scores));
-        Ok(rows)
+    pub fn read_each(&mut self, tokens: &[u32], count: usize) -> Result<Vec<Vec<f32>>> {
+        let mut rows = self.scores(self.model.embed(tokens)?, count)?;
+        rows.iter_mut().for_each(log_softmax);
+        Ok(rows.iter().map(Vec::from).collect())
     }
 
-    fn forward(&mut self, mut hidden: Tensor) -> Outcome<Tensor> {
-        let (tokens, limit) = (hidden.dim(0)?, self.model.config.max_position_embeddings);
+    fn scores(&mut self, embeddings: Rows, last: usize) -> Result<Rows> {
+        let hidden = self.forward(embeddings)?.last(last);
+        self.model.head.forward(&self.model.norm.forward(&hidden)?)
+    }
+
+    fn forward(&mut self, mut hidden: Rows) -> Result<Rows> {
+        let (tokens, limit) = (hidden.count(), self.model.config.max_position_embeddings);
         if self.len() + tokens > limit {
             let message = format!(
                 "{} tokens are more than the {limit} that the model holds",
                 self.len() + tokens
             );
             return Err(Error::new(ErrorKind::TooLarge, message)
-                .with_hint("choose fewer pages, or a larger model")
-                .into());
+                .with_hint("choose fewer pages, or a larger model"));
         }
-        let (cos, sin) = self.model.rotation(self.len(), tokens)?;
-        let rotate = |heads: Tensor| {
-            Ok(candle_nn::rotary_emb::rope(&heads.unsqueeze(0)?, &cos, &sin)?.squeeze(0)?)
-        };
+        let rotate = self.model.rotation(self.len(), tokens);
         for (index, (layer, memory)) in self.model.layers.iter().zip(&mut self.memories).enumerate()
         {
             if tokens > 1 || index == 0 {
                 self.host.check()?;
             }
-            hidden = (layer.attention.causal(
-                &layer.attention_norm.forward(&hidden)?,
-                memory,
-                rotate,
-            )? + hidden)?;
+            let normed = layer.attention_norm.forward(&hidden)?;
+            hidden = hidden.plus(&layer.attention.causal(&normed, memory, &rotate)?)?;
             let normed = layer.mlp_norm.forward(&hidden)?;
-            let gated =
-                (layer.gate.activated(&normed, Activation::Silu)? * layer.up.forward(&normed)?)?;
-            hidden = (layer.down.forward(&gated)? + hidden)?;
+            let gate = layer.gate.activated(&normed, Activation::Silu)?;
+            hidden =
+                hidden.plus(&layer.down.forward(&gate.times(&layer.up.forward(&normed)?)?)?)?;
         }
         Ok(hidden)
     }

@@ -13,7 +13,7 @@ use std::sync::{Arc, OnceLock};
 pub use conversation::Conversation;
 use language::Language;
 use llguidance::{Matcher, ParserFactory, toktrie::TokEnv};
-use medialens_plugin_api::{Finish, Host, Output, Part, Reply, Request, Task, json};
+use medialens_plugin_api::{Finish, Host, Output, Part, Reply, Request, Result, Task, json};
 use prompt::Prompt;
 use serde::Deserialize;
 use vision::Vision;
@@ -21,7 +21,7 @@ use vocabulary::Vocabulary;
 
 use crate::{
     catalog::{Files, WEIGHTS},
-    failure::{Failure, Outcome},
+    failure::failed,
     net::Weights,
 };
 
@@ -45,7 +45,7 @@ pub struct SmolVlm {
 }
 
 impl SmolVlm {
-    pub fn load(files: &Files) -> Outcome<Self> {
+    pub fn load(files: &Files) -> Result<Self> {
         let (config, weights): (Config, _) = (files.config()?, Weights::open(files.path(WEIGHTS))?);
         let language = Language::load(&weights, config.text_config)?;
         Ok(Self {
@@ -60,7 +60,7 @@ impl SmolVlm {
         })
     }
 
-    pub fn describe(&self, request: &Request, host: &Host) -> Outcome<Reply> {
+    pub fn describe(&self, request: &Request, host: &Host) -> Result<Reply> {
         self.write(request, &mut self.read(request, request.parts.iter(), 0, "", host)?)
     }
 
@@ -73,7 +73,7 @@ impl SmolVlm {
         close_ups: u32,
         instructions: &str,
         host: &'a Host,
-    ) -> Outcome<Conversation<'a>> {
+    ) -> Result<Conversation<'a>> {
         let close_ups = close_ups / request.media().count().max(1) as u32;
         let mut prompt = Prompt::new(self)?;
         for part in parts {
@@ -91,7 +91,7 @@ impl SmolVlm {
     }
 
     /// Writes the answer to a request's prompt.
-    pub fn write(&self, request: &Request, conversation: &mut Conversation) -> Outcome<Reply> {
+    pub fn write(&self, request: &Request, conversation: &mut Conversation) -> Result<Reply> {
         let mut reply = Reply::default();
         let turn = if request.output == Output::Json {
             conversation.write(&request.prompt, Some(self.grammar(request, &mut reply.notes)?))?
@@ -108,22 +108,22 @@ impl SmolVlm {
     }
 
     /// The grammar of the request's schema, or else of any JSON.
-    fn grammar(&self, request: &Request, notes: &mut Vec<String>) -> Outcome<Matcher> {
+    fn grammar(&self, request: &Request, notes: &mut Vec<String>) -> Result<Matcher> {
         let any_object = json!({"type": "object"});
         let schema = request.schema.as_ref().map_or(&any_object, |schema| &schema.value);
-        grammar::matcher(self.grammars()?, schema).or_else(|Failure(cause)| {
+        grammar::matcher(self.grammars()?, schema).or_else(|cause| {
             notes.push(format!("the model could not be held to this schema: {cause}"));
             grammar::matcher(self.grammars()?, &json!({}))
         })
     }
 
     /// Made on first use, since describing needs none.
-    fn grammars(&self) -> Outcome<&ParserFactory> {
+    fn grammars(&self) -> Result<&ParserFactory> {
         if let Some(factory) = self.grammars.get() {
             return Ok(factory);
         }
-        let mut factory = ParserFactory::new_simple(&(self.vocabulary.clone() as TokEnv))
-            .map_err(Failure::new)?;
+        let mut factory =
+            ParserFactory::new_simple(&(self.vocabulary.clone() as TokEnv)).map_err(failed)?;
         factory.quiet();
         Ok(self.grammars.get_or_init(|| factory))
     }

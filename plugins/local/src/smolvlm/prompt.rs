@@ -1,27 +1,26 @@
 //! Text and pictures, laid out as SmolVLM was trained to see them.
 
-use candle_core::Tensor;
 use image::{
     RgbImage,
     imageops::{self, FilterType},
 };
-use medialens_plugin_api::{Error, ErrorKind, Host, Media};
+use medialens_plugin_api::{Error, ErrorKind, Host, Media, Result};
 
 use super::SmolVlm;
-use crate::failure::Outcome;
+use crate::net::Rows;
 
 const AROUND_IMAGE: &str = "<fake_token_around_image>";
 
 /// The start of a user's turn, as embeddings.
 pub struct Prompt<'a> {
     model: &'a SmolVlm,
-    pieces: Vec<Tensor>,
+    pieces: Vec<Rows>,
     /// Text that is not tokenized yet, since tokens may span what is added next.
     pending: String,
 }
 
 impl<'a> Prompt<'a> {
-    pub fn new(model: &'a SmolVlm) -> Outcome<Self> {
+    pub fn new(model: &'a SmolVlm) -> Result<Self> {
         let mut prompt = Self { model, pieces: Vec::new(), pending: String::new() };
         prompt.control("<|im_start|>")?;
         prompt.text("User:");
@@ -36,7 +35,7 @@ impl<'a> Prompt<'a> {
     }
 
     /// Adds a picture: as a grid of at most `max_tiles` if that shows more, and then whole.
-    pub fn image(&mut self, media: &Media, max_tiles: u32, host: &Host) -> Outcome<()> {
+    pub fn image(&mut self, media: &Media, max_tiles: u32, host: &Host) -> Result<()> {
         let picture = image::load_from_memory(media.bytes)
             .map_err(|cause| Error::new(ErrorKind::Corrupt, cause))?
             .into_rgb8();
@@ -68,25 +67,25 @@ impl<'a> Prompt<'a> {
         self.control(AROUND_IMAGE)
     }
 
-    pub fn finish(mut self) -> Outcome<Tensor> {
+    pub fn finish(mut self) -> Result<Rows> {
         self.flush()?;
-        Ok(Tensor::cat(&self.pieces, 0)?)
+        Rows::stacked(&self.pieces)
     }
 
-    fn tile(&mut self, place: &str, tile: &RgbImage, host: &Host) -> Outcome<()> {
+    fn tile(&mut self, place: &str, tile: &RgbImage, host: &Host) -> Result<()> {
         self.control(AROUND_IMAGE)?;
         self.control(place)?;
         self.pieces.push(self.model.vision.see(tile, host)?);
         Ok(())
     }
 
-    fn control(&mut self, name: &str) -> Outcome<()> {
+    fn control(&mut self, name: &str) -> Result<()> {
         self.flush()?;
         self.pieces.push(self.model.language.embed(&[self.model.vocabulary.control(name)?])?);
         Ok(())
     }
 
-    fn flush(&mut self) -> Outcome<()> {
+    fn flush(&mut self) -> Result<()> {
         let tokens = self.model.vocabulary.encode(&std::mem::take(&mut self.pending));
         if !tokens.is_empty() {
             self.pieces.push(self.model.language.embed(&tokens)?);

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use medialens_plugin_api::Result;
+
 use super::Conversation;
-use crate::failure::Outcome;
 
 /// An answer that has fallen this far behind the best, in log probability, is followed no further.
 const BEAM: f32 = 6.5;
@@ -29,7 +30,7 @@ struct Walk<'c, 'a> {
 impl Conversation<'_> {
     /// The log probability of each answer, read only as far as tells it from the others, so that a
     /// long one is at no loss.
-    pub fn rank(&mut self, question: &str, answers: &[&str]) -> Outcome<Vec<f32>> {
+    pub fn rank(&mut self, question: &str, answers: &[&str]) -> Result<Vec<f32>> {
         let mut answers: Vec<Vec<u32>> = answers
             .iter()
             .map(|answer| self.model.vocabulary.encode(&format!(" {answer}")))
@@ -56,7 +57,7 @@ impl Walk<'_, '_> {
         depth: usize,
         total: f32,
         scores: &[f32],
-    ) -> Outcome<()> {
+    ) -> Result<()> {
         let mut branches = BTreeMap::<Option<u32>, Vec<usize>>::new();
         for &member in members {
             branches.entry(self.answers[member].get(depth).copied()).or_default().push(member);

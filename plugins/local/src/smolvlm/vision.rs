@@ -1,14 +1,10 @@
 //! SmolVLM's eyes: a SigLIP encoder, and the connector that makes tokens of its output.
 
-use candle_core::{Device, Tensor};
 use image::RgbImage;
-use medialens_plugin_api::Host;
+use medialens_plugin_api::{Host, Result};
 use serde::Deserialize;
 
-use crate::{
-    failure::Outcome,
-    net::{Attention, EncoderLayer, FeedForward, Linear, Matrix, Norm, Weights},
-};
+use crate::net::{Attention, EncoderLayer, FeedForward, Linear, Matrix, Norm, Rows, Weights, fits};
 
 /// Published configurations leave out what equals these defaults.
 #[derive(Deserialize)]
@@ -47,7 +43,7 @@ pub struct Vision {
 }
 
 impl Vision {
-    pub fn load(model: &Weights, config: Config, shuffle: usize) -> Outcome<Self> {
+    pub fn load(model: &Weights, config: Config, shuffle: usize) -> Result<Self> {
         let (weights, epsilon) = (model.under("vision_model"), config.layer_norm_eps);
         let layer = |index| {
             let weights = weights.under("encoder.layers").under(index);
@@ -66,7 +62,7 @@ impl Vision {
         Ok(Self {
             patches: Linear::load(&weights, "embeddings.patch_embedding")?,
             positions: weights.matrix("embeddings.position_embedding.weight")?,
-            layers: (0..config.num_hidden_layers).map(layer).collect::<Outcome<_>>()?,
+            layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_>>()?,
             norm: Norm::load(&weights, "post_layernorm", epsilon)?,
             connector: Linear::load(model, "connector.modality_projection.proj")?,
             config,
@@ -80,22 +76,49 @@ impl Vision {
     }
 
     /// The embeddings of one square tile.
-    pub fn see(&self, tile: &RgbImage, host: &Host) -> Outcome<Tensor> {
-        let (patch, grid, shuffle) =
-            (self.config.patch_size, self.config.image_size / self.config.patch_size, self.shuffle);
-        let pixels = tile.iter().map(|&level| f32::from(level) / 127.5 - 1.0).collect();
+    pub fn see(&self, tile: &RgbImage, host: &Host) -> Result<Rows> {
+        let Config { image_size, patch_size, .. } = self.config;
         // A convolution whose stride is its size is a linear layer over the patches.
-        let patches = Tensor::from_vec(pixels, (grid, patch, grid, patch, 3), &Device::Cpu)?;
-        let patches = patches.permute((0, 2, 4, 1, 3))?.reshape((grid * grid, ()))?;
+        let mut levels = Vec::with_capacity(tile.len());
+        for pixels in squares(image_size, patch_size)? {
+            for channel in 0..3 {
+                let level = |pixel: &usize| f32::from(tile.as_raw()[pixel * 3 + channel]);
+                levels.extend(pixels.iter().map(|pixel| level(pixel) / 127.5 - 1.0));
+            }
+        }
+        let patches = Rows::new(levels, 3 * patch_size * patch_size)?;
 
-        let mut hidden = (self.patches.forward(&patches)? + self.positions.to_tensor()?)?;
+        let mut hidden = self.patches.forward(&patches)?.plus(&self.positions.to_rows()?)?;
         for layer in &self.layers {
             host.check()?;
             hidden = layer.forward(&hidden)?;
         }
-        let side = grid / shuffle;
-        let squares =
-            self.norm.forward(&hidden)?.reshape((side, shuffle, side, ()))?.transpose(1, 2)?;
-        self.connector.forward(&squares.reshape((side * side, ()))?)
+        let seen = self.norm.forward(&hidden)?;
+        let patches: Vec<&[f32]> = seen.iter().collect();
+        let shuffled = squares(image_size / patch_size, self.shuffle)?.flatten();
+        let values = shuffled.flat_map(|patch| patches[patch]).copied().collect();
+        self.connector.forward(&Rows::new(values, self.shuffle * self.shuffle * seen.width())?)
+    }
+}
+
+/// Cuts a square grid into squares, and gives the cells of each. All is counted row by row.
+fn squares(grid: usize, side: usize) -> Result<impl Iterator<Item = Vec<usize>>> {
+    fits(side > 0 && grid.is_multiple_of(side))?;
+    let across = grid / side;
+    Ok((0..across * across).map(move |square| {
+        let corner = (square / across * grid + square % across) * side;
+        (0..side * side).map(|cell| corner + cell / side * grid + cell % side).collect()
+    }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::squares;
+
+    #[test]
+    fn squares_and_their_cells_go_row_by_row() {
+        let expected = [[0, 1, 4, 5], [2, 3, 6, 7], [8, 9, 12, 13], [10, 11, 14, 15]];
+        assert_eq!(squares(4, 2).unwrap().collect::<Vec<_>>(), expected);
+        assert!(squares(4, 3).is_err());
     }
 }

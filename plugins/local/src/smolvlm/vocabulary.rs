@@ -1,9 +1,10 @@
 //! SmolVLM's tokens, for prompts and for grammars.
 
 use llguidance::toktrie::{TokRxInfo, TokTrie, TokenizerEnv};
+use medialens_plugin_api::Result;
 use tokenizers::Tokenizer;
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::failed;
 
 pub struct Vocabulary {
     tokenizer: Tokenizer,
@@ -13,7 +14,7 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
-    pub fn new(mut tokenizer: Tokenizer, size: usize) -> Outcome<Self> {
+    pub fn new(mut tokenizer: Tokenizer, size: usize) -> Result<Self> {
         // A document that spells out a control token must not get one.
         tokenizer.set_encode_special_tokens(true);
         let end = control(&tokenizer, "<end_of_utterance>")?;
@@ -29,7 +30,7 @@ impl Vocabulary {
         Ok(Self { trie: TokTrie::from(&TokRxInfo::new(size as u32, end), &tokens), tokenizer, end })
     }
 
-    pub fn control(&self, name: &str) -> Outcome<u32> {
+    pub fn control(&self, name: &str) -> Result<u32> {
         control(&self.tokenizer, name)
     }
 
@@ -62,8 +63,8 @@ impl TokenizerEnv for Vocabulary {
     }
 }
 
-fn control(tokenizer: &Tokenizer, name: &str) -> Outcome<u32> {
-    tokenizer.token_to_id(name).ok_or_else(|| Failure::new(format!("the tokenizer has no {name}")))
+fn control(tokenizer: &Tokenizer, name: &str) -> Result<u32> {
+    tokenizer.token_to_id(name).ok_or_else(|| failed(format!("the tokenizer has no {name}")))
 }
 
 /// The byte that each character of a token stands for. GPT-2 keeps the printable bytes as they

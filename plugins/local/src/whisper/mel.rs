@@ -2,17 +2,18 @@
 
 use std::f32::consts::PI;
 
+use medialens_plugin_api::Result;
 use realfft::RealFftPlanner;
 
 use super::{SAMPLE_RATE, WINDOW_S};
-use crate::failure::{Failure, Outcome};
+use crate::failure::failed;
 
 const FFT_SIZE: usize = 400;
 const HOP: usize = 160;
 pub const FRAMES: usize = WINDOW_S as usize * SAMPLE_RATE / HOP;
 
 /// The spectrogram as (frames, bands), padded with silence to a whole window.
-pub fn spectrogram(samples: &[f32], bands: usize) -> Outcome<Vec<f32>> {
+pub fn spectrogram(samples: &[f32], bands: usize) -> Result<Vec<f32>> {
     let fft = RealFftPlanner::<f32>::new().plan_fft_forward(FFT_SIZE);
     let (mut frame, mut spectrum) = (fft.make_input_vec(), fft.make_output_vec());
     let hann: Vec<f32> =
@@ -25,7 +26,7 @@ pub fn spectrogram(samples: &[f32], bands: usize) -> Outcome<Vec<f32>> {
             // The signal is mirrored before its start.
             *value = samples.get((centre + index).abs_diff(FFT_SIZE / 2)).unwrap_or(&0.0) * weight;
         }
-        fft.process(&mut frame, &mut spectrum).map_err(Failure::new)?;
+        fft.process(&mut frame, &mut spectrum).map_err(failed)?;
         let power = |filter: &Vec<(usize, f32)>| {
             filter.iter().map(|(bin, weight)| spectrum[*bin].norm_sqr() * weight).sum::<f32>()
         };

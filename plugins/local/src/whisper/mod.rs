@@ -6,14 +6,16 @@ mod pauses;
 
 use std::ops::Range;
 
-use medialens_plugin_api::{Error, ErrorKind, Finish, Host, Reply, Request, Segment, Usage};
+use medialens_plugin_api::{
+    Error, ErrorKind, Finish, Host, Reply, Request, Result, Segment, Usage,
+};
 use model::{Listener, Model};
 use pauses::Pauses;
 use tokenizers::Tokenizer;
 
 use crate::{
     catalog::{Files, WEIGHTS},
-    failure::{Failure, Outcome},
+    failure::failed,
     net::{Weights, forbid_loops, log_softmax, most_likely},
 };
 
@@ -43,12 +45,12 @@ pub struct Whisper {
 }
 
 impl Whisper {
-    pub fn load(files: &Files) -> Outcome<Self> {
+    pub fn load(files: &Files) -> Result<Self> {
         let tokenizer = files.tokenizer()?;
         let control = |name| {
             tokenizer
                 .token_to_id(name)
-                .ok_or_else(|| Failure::new(format!("the tokenizer has no {name}")))
+                .ok_or_else(|| failed(format!("the tokenizer has no {name}")))
         };
         Ok(Self {
             model: Model::load(&Weights::open(files.path(WEIGHTS))?, files.config()?)?,
@@ -61,7 +63,7 @@ impl Whisper {
         })
     }
 
-    pub fn transcribe(&self, request: &Request, host: &Host) -> Outcome<Reply> {
+    pub fn transcribe(&self, request: &Request, host: &Host) -> Result<Reply> {
         let language = request.language.as_deref().map(|code| self.language(code)).transpose()?;
         let (mut words, mut reply, mut offset) = (Vec::new(), Reply::default(), 0);
         for media in request.media() {
@@ -89,19 +91,19 @@ impl Whisper {
         Ok(reply)
     }
 
-    fn spell(&self, words: &[u32]) -> Outcome<String> {
-        self.tokenizer.decode(words, true).map_err(Failure::new)
+    fn spell(&self, words: &[u32]) -> Result<String> {
+        self.tokenizer.decode(words, true).map_err(failed)
     }
 
     /// The token of a code such as `de` or `pt-BR`.
-    fn language(&self, code: &str) -> Outcome<u32> {
+    fn language(&self, code: &str) -> Result<u32> {
         let token = self
             .tokenizer
             .token_to_id(&format!("<|{}|>", code.split(['-', '_']).next().unwrap_or(code)));
         token.filter(|token| (self.start + 1..self.translate).contains(token)).ok_or_else(|| {
             let error =
                 Error::new(ErrorKind::Config, format!("Whisper knows no language `{code}`"));
-            error.with_hint("give a code such as en, de or zh").into()
+            error.with_hint("give a code such as en, de or zh")
         })
     }
 
@@ -112,7 +114,7 @@ impl Whisper {
         samples: &[f32],
         mut language: Option<u32>,
         host: &Host,
-    ) -> Outcome<Vec<Phrase>> {
+    ) -> Result<Vec<Phrase>> {
         let quiet = SILENCE.max(loudness(samples) * BACKGROUND);
         let (mut phrases, mut rest) = (Vec::new(), samples);
         while loudness(rest) > quiet {
@@ -147,7 +149,7 @@ impl Whisper {
     }
 
     /// Decodes greedily. Each phrase lies between two timestamps.
-    fn write(&self, listener: &mut Listener, language: u32, host: &Host) -> Outcome<Pass> {
+    fn write(&self, listener: &mut Listener, language: u32, host: &Host) -> Result<Pass> {
         let (mut tokens, mut words, mut confidence) = (Vec::new(), Vec::new(), 0.0);
         let mut scores = listener.read(&[language, self.transcribe])?;
         while listener.len() < self.model.max_tokens() {

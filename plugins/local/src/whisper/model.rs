@@ -1,15 +1,11 @@
 //! Whisper's encoder and decoder.
 
-use candle_core::{Device, Tensor};
-use medialens_plugin_api::Host;
+use medialens_plugin_api::{Host, Result};
 use serde::Deserialize;
 
 use super::mel;
-use crate::{
-    failure::Outcome,
-    net::{
-        Activation, Attention, EncoderLayer, FeedForward, Linear, Matrix, Memory, Norm, Weights,
-    },
+use crate::net::{
+    Activation, Attention, EncoderLayer, FeedForward, Linear, Matrix, Memory, Norm, Rows, Weights,
 };
 
 const EPSILON: f32 = 1e-5;
@@ -53,7 +49,7 @@ pub struct Listener<'a> {
 }
 
 impl Model {
-    pub fn load(root: &Weights, config: Config) -> Outcome<Self> {
+    pub fn load(root: &Weights, config: Config) -> Result<Self> {
         let (encoder, decoder) = (root.under("model.encoder"), root.under("model.decoder"));
         let head_size = config.d_model / config.encoder_attention_heads;
         let layer = |weights: &Weights| {
@@ -79,11 +75,11 @@ impl Model {
             audio_positions: encoder.matrix("embed_positions.weight")?,
             encoder: (0..config.encoder_layers)
                 .map(|index| layer(&encoder.under("layers").under(index)))
-                .collect::<Outcome<_>>()?,
+                .collect::<Result<_>>()?,
             encoder_norm: Norm::load(&encoder, "layer_norm", EPSILON)?,
             embeddings: decoder.matrix("embed_tokens.weight")?,
             text_positions: decoder.matrix("embed_positions.weight")?,
-            decoder: (0..config.decoder_layers).map(decoder_layer).collect::<Outcome<_>>()?,
+            decoder: (0..config.decoder_layers).map(decoder_layer).collect::<Result<_>>()?,
             decoder_norm: Norm::load(&decoder, "layer_norm", EPSILON)?,
             head: Linear::load(&decoder, "embed_tokens")?,
             config,
@@ -95,17 +91,13 @@ impl Model {
         self.text_positions.rows
     }
 
-    pub fn listen(&self, samples: &[f32], host: &Host) -> Outcome<Listener<'_>> {
+    pub fn listen(&self, samples: &[f32], host: &Host) -> Result<Listener<'_>> {
         let bands = self.config.num_mel_bins;
-        let mut hidden = Tensor::from_vec(
-            mel::spectrogram(samples, bands)?,
-            (mel::FRAMES, bands),
-            &Device::Cpu,
-        )?;
+        let mut hidden = Rows::new(mel::spectrogram(samples, bands)?, bands)?;
         for (convolution, stride) in self.convolutions.iter().zip([1, 2]) {
             hidden = convolution.activated(&neighbourhoods(&hidden, stride)?, Activation::Gelu)?;
         }
-        hidden = (hidden + self.audio_positions.to_tensor()?)?;
+        hidden = hidden.plus(&self.audio_positions.to_rows()?)?;
         for layer in &self.encoder {
             host.check()?;
             hidden = layer.forward(&hidden)?;
@@ -115,7 +107,7 @@ impl Model {
             .decoder
             .iter()
             .map(|layer| layer.audio_attention.memorize(&sound))
-            .collect::<Outcome<_>>()?;
+            .collect::<Result<_>>()?;
         Ok(Listener {
             model: self,
             heard,
@@ -130,34 +122,41 @@ impl Listener<'_> {
     }
 
     /// Reads tokens, and scores each possible next one.
-    pub fn read(&mut self, tokens: &[u32]) -> Outcome<Vec<f32>> {
+    pub fn read(&mut self, tokens: &[u32]) -> Result<Vec<f32>> {
         let model = self.model;
         let positions = model.text_positions.select((self.len() as u32..).take(tokens.len()))?;
-        let mut hidden = (model.embeddings.select(tokens.iter().copied())? + positions)?;
+        let mut hidden = model.embeddings.select(tokens.iter().copied())?.plus(&positions)?;
         for ((layer, heard), read) in model.decoder.iter().zip(&self.heard).zip(&mut self.read) {
-            hidden = (layer.own.attention.causal(
-                &layer.own.attention_norm.forward(&hidden)?,
-                read,
-                Ok,
-            )? + hidden)?;
-            hidden = (layer.audio_attention.across(&layer.audio_norm.forward(&hidden)?, heard)?
-                + hidden)?;
+            let normed = layer.own.attention_norm.forward(&hidden)?;
+            hidden = hidden.plus(&layer.own.attention.causal(&normed, read, |rows| rows)?)?;
+            let normed = layer.audio_norm.forward(&hidden)?;
+            hidden = hidden.plus(&layer.audio_attention.across(&normed, heard)?)?;
             hidden = layer.own.feed_forward.forward(&hidden)?;
         }
-        let last = model.decoder_norm.forward(&hidden.narrow(0, tokens.len() - 1, 1)?)?;
-        Ok(model.head.forward(&last)?.flatten_all()?.to_vec1()?)
+        Ok(model.head.forward(&model.decoder_norm.forward(&hidden.last(1))?)?.into_values())
     }
 }
 
 /// Each frame with the one before and the one after, so that a convolution is a linear layer.
-fn neighbourhoods(frames: &Tensor, stride: usize) -> Outcome<Tensor> {
-    let (count, padded) = (frames.dim(0)?, frames.pad_with_zeros(0, 1, 1)?);
-    let shifted = |by| {
-        padded
-            .narrow(0, by, count)?
-            .reshape((count / stride, stride, ()))?
-            .narrow(1, 0, 1)?
-            .squeeze(1)
-    };
-    Ok(Tensor::stack(&[shifted(0)?, shifted(1)?, shifted(2)?], 2)?.reshape((count / stride, ()))?)
+fn neighbourhoods(frames: &Rows, stride: usize) -> Result<Rows> {
+    let silence = vec![0.0; frames.width()];
+    let padded: Vec<&[f32]> =
+        [&silence[..]].into_iter().chain(frames.iter()).chain([&silence[..]]).collect();
+    let mut values = Vec::with_capacity(3 * frames.values().len() / stride);
+    for three in padded.windows(3).step_by(stride) {
+        values.extend((0..frames.width()).flat_map(|band| [0, 1, 2].map(|at| three[at][band])));
+    }
+    Rows::new(values, 3 * frames.width())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_neighbourhood_goes_band_by_band_with_silence_at_the_ends() {
+        let frames = Rows::new(vec![1.0, -1.0, 2.0, -2.0, 3.0, -3.0], 2).unwrap();
+        let expected = vec![0.0, 1.0, 2.0, 0.0, -1.0, -2.0, 2.0, 3.0, 0.0, -2.0, -3.0, 0.0];
+        assert_eq!(neighbourhoods(&frames, 2).unwrap(), Rows::new(expected, 6).unwrap());
+    }
 }
