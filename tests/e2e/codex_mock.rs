@@ -116,10 +116,7 @@ impl Rig {
     /// The processes whose `CODEX_HOME` is one of this rig's.
     pub fn processes(&self) -> usize {
         let marker = format!("CODEX_HOME={}", self.temporary().canonicalize().unwrap().display());
-        let environments = fs::read_dir("/proc")
-            .unwrap()
-            .filter_map(|entry| fs::read(entry.ok()?.path().join("environ")).ok());
-        environments.filter(|bytes| String::from_utf8_lossy(bytes).contains(&marker)).count()
+        environments().iter().filter(|it| String::from_utf8_lossy(it).contains(&marker)).count()
     }
 
     #[track_caller]
@@ -135,6 +132,16 @@ impl Rig {
     fn temporary(&self) -> PathBuf {
         self.home.root().join("tmp")
     }
+}
+
+/// The environment of each process that this user may look at.
+fn environments() -> Vec<Vec<u8>> {
+    if cfg!(target_os = "macos") {
+        let listed = Command::new("/bin/ps").args(["-AEww", "-o", "command="]).output().unwrap();
+        return listed.stdout.split(|byte| *byte == b'\n').map(Vec::from).collect();
+    }
+    let processes = fs::read_dir("/proc").unwrap();
+    processes.filter_map(|entry| fs::read(entry.ok()?.path().join("environ")).ok()).collect()
 }
 
 #[track_caller]

@@ -57,7 +57,6 @@ fn an_isolated_crash_costs_one_record() {
 }
 
 #[test]
-#[cfg_attr(target_os = "macos", ignore = "needs a system that enforces the data limit")]
 fn isolated_runaway_memory_costs_one_record() {
     let settings = "isolate = true\nmax_memory_bytes = 134217728";
     costs_one_record("eat_memory", settings, "plugin_failed").says(&["128 MiB"]);

@@ -3,6 +3,7 @@
 
 mod child;
 mod folder;
+mod memory;
 mod output;
 mod watchdog;
 
@@ -13,6 +14,7 @@ use std::{
 
 pub use child::Child;
 pub use folder::Folder;
+pub use memory::when_memory_exceeds;
 pub use output::{Failure, STDERR_BYTES, output};
 
 /// The absolute path of a program that the user named, found as a shell would find it. Links stay,

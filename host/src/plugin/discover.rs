@@ -8,9 +8,12 @@ use std::{
 
 use medialens_plugin_api::abi::{Entry, Plugin, SYMBOL_PREFIX};
 use object::{
-    Endianness, Object, ObjectSymbol, ReadCache,
+    Endianness, FileKind, Object, ObjectSymbol, ReadCache,
     elf::{FileHeader64, SHT_DYNSYM},
-    read::elf::{FileHeader, Sym},
+    read::{
+        elf::{FileHeader, Sym},
+        macho::{FatArch, MachOFatFile32, MachOFatFile64},
+    },
 };
 
 use super::Origin;
@@ -80,11 +83,12 @@ fn libraries_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
 
 /// The id in a library's exports. Only its headers and exported symbols are read.
 pub(crate) fn exported_id(path: &Path) -> Result<String> {
-    if !fs::metadata(path).map_err(error::io)?.is_file() {
+    let metadata = fs::metadata(path).map_err(error::io)?;
+    if !metadata.is_file() {
         return Err(error::plugin_failed("not a shared library: it is not a file"));
     }
     let file = ReadCache::new(File::open(path).map_err(error::io)?);
-    let names = exports(&file)
+    let names = exports(&file, metadata.len())
         .map_err(|cause| error::plugin_failed(format!("not a shared library ({cause})")))?;
     // Mach-O puts an underscore before every name.
     let mut ids = names.into_iter().filter_map(|name| {
@@ -96,7 +100,7 @@ pub(crate) fn exported_id(path: &Path) -> Result<String> {
 }
 
 /// The names of the symbols that a library defines for others.
-fn exports(file: &ReadCache<File>) -> object::Result<Vec<&[u8]>> {
+fn exports(file: &ReadCache<File>, length: u64) -> object::Result<Vec<&[u8]>> {
     // The general parser would also read ELF's table for debuggers, which takes milliseconds.
     if let Ok(header) = FileHeader64::<Endianness>::parse(file) {
         let endian = header.endian()?;
@@ -104,8 +108,48 @@ fn exports(file: &ReadCache<File>) -> object::Result<Vec<&[u8]>> {
         let defined = table.iter().filter(|symbol| !symbol.is_undefined(endian));
         return defined.map(|symbol| table.symbol_name(endian, symbol)).collect();
     }
-    let library = object::File::parse(file)?;
+    // A universal library holds one for each processor, and all have the same names.
+    let first = match FileKind::parse(file)? {
+        FileKind::MachOFat32 => {
+            MachOFatFile32::parse(file)?.arches().first().map(FatArch::file_range)
+        }
+        FileKind::MachOFat64 => {
+            MachOFatFile64::parse(file)?.arches().first().map(FatArch::file_range)
+        }
+        _ => None,
+    };
+    let (offset, size) = first.unwrap_or((0, length));
+    let library = object::File::parse(file.range(offset, size))?;
     let symbols = library.dynamic_symbols().chain(library.symbols());
     let exported = symbols.filter(|symbol| symbol.is_definition() && symbol.is_global());
     exported.map(|symbol| symbol.name_bytes()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A library for Apple Silicon that has nothing but one symbol.
+    fn mach_o(symbol: &str) -> Vec<u8> {
+        let names = format!("\0_{symbol}\0");
+        let header = [0xfeed_facf, 0x0100_000c, 0, 6, 1, 24, 0, 0];
+        let table = [2, 24, 56, 1, 72, names.len() as u32];
+        let external_in_first_section = [1, 0x010f, 0, 0];
+        let words = [&header[..], &table, &external_in_first_section].concat();
+        words.into_iter().flat_map(u32::to_le_bytes).chain(names.bytes()).collect()
+    }
+
+    #[test]
+    fn a_universal_library_has_the_id_of_a_plain_one() {
+        let plain = mach_o(&format!("{SYMBOL_PREFIX}mine"));
+        let size = plain.len() as u32;
+        let narrow = [0xcafe_babe, 1, 0x0100_000c, 0, 28, size, 2];
+        let wide = [0xcafe_babf, 1, 0x0100_000c, 0, 0, 40, 0, size, 3, 0];
+        for header in [&[][..], &narrow, &wide] {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            let header = header.iter().copied().flat_map(u32::to_be_bytes);
+            fs::write(&file, Vec::from_iter(header.chain(plain.iter().copied()))).unwrap();
+            assert_eq!(exported_id(file.path()).unwrap(), "mine");
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! The worker's side: filling orders until the host goes away.
 
 use std::{
+    alloc::{Layout, handle_alloc_error},
     io,
     os::unix::net::UnixStream,
     sync::{Mutex, PoisonError},
@@ -8,6 +9,7 @@ use std::{
 
 use bytes::Bytes;
 use medialens_plugin_api::abi::Services;
+use medialens_process::when_memory_exceeds;
 use rustix::process::{Resource, Rlimit, setrlimit};
 use serde::de::DeserializeOwned;
 
@@ -22,10 +24,12 @@ pub(crate) fn serve<Order: DeserializeOwned>(
     max_memory_bytes: u64,
     mut fill: impl FnMut(Order, Vec<Vec<u8>>, &dyn Services) -> Result<(String, Vec<Bytes>)>,
 ) -> io::Result<()> {
-    // The data limit leaves out mapped files, such as a model's weights. A system that refuses it
-    // has a lower limit already.
+    // The data limit leaves out mapped files, such as a model's weights.
     let limit = |value| Rlimit { current: Some(value), maximum: Some(value) };
-    let _ = setrlimit(Resource::Data, limit(max_memory_bytes));
+    if setrlimit(Resource::Data, limit(max_memory_bytes)).is_err() {
+        // macOS refuses it. The worker then ends itself, as a failed allocation would end it.
+        when_memory_exceeds(max_memory_bytes, || handle_alloc_error(Layout::new::<u8>()));
+    }
     let _ = setrlimit(Resource::Core, limit(0));
 
     let socket = UnixStream::from(run::take_stdin()?);
