@@ -42,6 +42,7 @@ class Usage:
     wall_s: float
     cpu_s: float
     peak_mb: float
+    stdout: str
     stderr: str
 
 
@@ -85,9 +86,9 @@ class Home:
         """Runs a command under GNU time: a child of Python would inherit Python's peak memory."""
         meter = shutil.which("gtime") or shutil.which("time") or sys.exit("GNU time is needed")
         report = self.path / ".usage"
-        stderr = self.run([meter, "-f", "%e %U %S %M", "-o", report, *command]).stderr
+        done = self.run([meter, "-f", "%e %U %S %M", "-o", report, *command])
         wall_s, user_s, system_s, peak_kib = map(float, report.read_text().split())
-        return Usage(wall_s, user_s + system_s, peak_kib * 1024 / 1e6, stderr)
+        return Usage(wall_s, user_s + system_s, peak_kib * 1024 / 1e6, done.stdout, done.stderr)
 
 
 def png(seed: int, side: int = 64) -> bytes:

@@ -1,8 +1,7 @@
 """Word error rate and speed of the `local` provider on the corpus's speech.
 
-Usage: python3 tests/benches/speech.py [MEDIALENS] [--corpus DIR] [--model NAME] [--minutes N]
-
 The long recording is the clips over and over, with a pause after each; `--minutes 0` leaves it out.
+With --peer, faster-whisper transcribes it too, and --model must be a folder.
 Exits with 1 if over 12% of the clips' words are wrong, or the long one takes over half its length.
 """
 
@@ -11,19 +10,23 @@ import itertools
 import json
 import os
 import re
-import resource
 import subprocess
 import sys
 import tempfile
-import time
 import wave
 from pathlib import Path
 from typing import Any
+
+from harness import Command, Home, Usage
 
 MAX_ERROR_RATE = 0.12
 MAX_TIME_SHARE = 0.5
 RATE = 16_000
 PAUSE = bytes(RATE)  # Half a second, at two bytes a sample.
+
+
+def absolute(path: str) -> Path:
+    return Path(path).absolute()
 
 
 def words(text: str) -> list[str]:
@@ -64,12 +67,28 @@ def join(medialens: Path, clips: dict[Path, str], seconds: float, path: Path) ->
         return " ".join(spoken), long.getnframes() / RATE
 
 
+def measure(name: str, command: Command, transcript: str) -> Usage:
+    """Prints the time and the errors of a command that prints a transcript."""
+    with tempfile.TemporaryDirectory() as folder:
+        home = Home(Path(folder))
+        # Models that were downloaded stay where they are.
+        home.environment = dict(os.environ)
+        usage = home.usage(command)
+    rate = errors(words(transcript), words(usage.stdout)) / len(words(transcript))
+    print(
+        f"{name}: {usage.cpu_s:.0f} CPU s in {usage.wall_s:.0f} s, "
+        f"{rate:.1%} of the words wrong, {usage.peak_mb:.0f} MB"
+    )
+    return usage
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("medialens", type=Path, nargs="?", default="target/release/medialens")
+    parser.add_argument("medialens", type=absolute, nargs="?", default="target/release/medialens")
     corpus = os.environ.get("MEDIALENS_TEST_CORPUS", "../shared/corpus")
     parser.add_argument("--corpus", type=Path, default=corpus)
-    parser.add_argument("--model")
+    parser.add_argument("--model", help="a name, or the absolute path of a folder")
+    parser.add_argument("--peer", type=absolute, help="a Python with faster-whisper and safetensors")
     parser.add_argument("--minutes", type=float, default=10)
     args = parser.parse_args()
     facts = json.loads((args.corpus / "expected.json").read_text())["audio"]
@@ -90,13 +109,17 @@ def main() -> int:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "long.wav")
             transcript, length = join(args.medialens, clips, args.minutes * 60, path)
-            started = time.perf_counter()
-            heard = records(*transcribe, path)[0]["text"]
-            took = time.perf_counter() - started
-        rate = errors(words(transcript), words(heard)) / len(words(transcript))
-        peak_mib = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-        print(f"{length:.0f} s of speech in {took:.0f} s: {rate:.1%} wrong, {peak_mib:.0f} MiB")
-        failed |= took > MAX_TIME_SHARE * length
+            print(f"{length:.0f} s of speech")
+            ours = measure("medialens", [*transcribe, path], transcript)
+            failed |= ours.wall_s > MAX_TIME_SHARE * length
+            if args.peer:
+                peer = [args.peer, Path(__file__).with_name("whisper_peer.py")]
+                converted = Path(folder, "peer")
+                subprocess.run([*peer, "convert", args.model, converted], check=True)
+                for precision in ["float32", "int8"]:
+                    command = [*peer, precision, converted, path]
+                    theirs = measure(f"faster-whisper, {precision}", command, transcript)
+                    print(f"medialens takes {ours.cpu_s / theirs.cpu_s:.2f} of its CPU time")
     return int(failed)
 
 
