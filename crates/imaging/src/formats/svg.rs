@@ -3,7 +3,7 @@
 use medialens_plugin_api::Result;
 use resvg::{
     tiny_skia::{Pixmap, Transform},
-    usvg::{FontdbResolver, ImageHrefResolver, Options, Resolvers, Tree, fontdb},
+    usvg::{Options, Tree, fontdb},
 };
 
 use super::{Content, Header, Scale, Source};
@@ -18,13 +18,10 @@ pub struct Svg(Tree);
 impl Svg {
     /// Takes UTF-8.
     pub fn open(bytes: &[u8]) -> Result<Self> {
+        let mut options = Options { fontdb: installed_fonts().into(), ..Options::default() };
         // Pictures in `data:` URLs are part of the file, and are still drawn.
-        let image_href = ImageHrefResolver {
-            resolve_string: Box::new(|_, _, _| None),
-            ..ImageHrefResolver::default()
-        };
-        let resolvers = Resolvers { image_href, font: &FontdbResolver::new(installed_fonts) };
-        Tree::from_data(bytes, &Options::default(), &resolvers).map(Self).map_err(error::corrupt)
+        options.image_href_resolver.resolve_string = Box::new(|_, _| None);
+        Tree::from_data(bytes, &options).map(Self).map_err(error::corrupt)
     }
 }
 
