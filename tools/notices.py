@@ -9,15 +9,13 @@ import json
 import re
 import subprocess
 import sys
+import tomllib
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-# A new licence, and so any GPL or AGPL, stops the release until someone has read it.
-ACCEPTED = {
-    *("0BSD", "Apache-2.0", "BSD-2-Clause", "BSD-3-Clause", "BSL-1.0", "CC0-1.0", "ISC"),
-    *("LLVM-exception", "MIT", "MIT-0", "MPL-2.0", "Unicode-3.0", "Unlicense", "Zlib"),
-}
+POLICY = tomllib.loads((Path(__file__).parents[1] / "deny.toml").read_text(encoding="utf-8"))
+ACCEPTED = {name for licence in POLICY["licenses"]["allow"] for name in licence.split(" WITH ")}
 LICENCE_FILE = re.compile(r"licen[cs]e|copying|copyright|notice|patents", re.IGNORECASE)
 NOT_COMPILED = {"benches", "docs", "examples", "fuzz", "tests"}
 RULE = "=" * 79

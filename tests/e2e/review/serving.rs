@@ -1,17 +1,13 @@
 //! What the review's server gives, and to whom.
 
-use std::{
-    env,
-    fs::{self, Permissions},
-    os::unix::fs::PermissionsExt,
-};
+use std::{env, fs};
 
 use serde_json::json;
 
 use super::{BILL, Review, SCHEMA, answer, extract, home};
 use crate::{
     containers::{BODY, attachment, mail, zip},
-    support::{Run, pdf, project, running::wait_until},
+    support::{Run, pdf, project},
 };
 
 #[test]
@@ -92,6 +88,10 @@ fn a_scan_on_its_side_comes_with_the_turns_that_make_it_upright() {
 #[test]
 #[cfg(target_os = "linux")]
 fn the_browser_is_opened_at_the_address() {
+    use std::{fs::Permissions, os::unix::fs::PermissionsExt};
+
+    use crate::support::running::wait_until;
+
     let home = home(&answer());
     let opener = home.write("../bin/xdg-open", "#!/bin/sh\necho \"$1\" > opened");
     fs::set_permissions(opener, Permissions::from_mode(0o755)).unwrap();
