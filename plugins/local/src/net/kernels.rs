@@ -1,4 +1,4 @@
-//! The loops besides the large matrix products.
+//! The loops besides matrix products and dot products.
 //!
 //! They are plain Rust, written so that the compiler vectorizes them. `pulp` compiles each for
 //! every SIMD level and picks one at run time.
@@ -6,7 +6,7 @@
 use pulp::Arch;
 use rayon::prelude::*;
 
-use super::Rows;
+use super::dots::Dots;
 
 /// Values that are worth a thread's while.
 pub const TASK: usize = 32 << 10;
@@ -14,59 +14,13 @@ pub const TASK: usize = 32 << 10;
 /// Sums that run side by side: one AVX-512 register, or two of AVX2.
 const LANES: usize = 16;
 
-/// A number as it is stored.
-pub trait Weight: Copy + Sync {
-    fn value(self) -> f32;
-}
-
-impl Weight for f32 {
-    #[inline(always)]
-    fn value(self) -> f32 {
-        self
-    }
-}
-
-/// The dot product of each row of `inputs` with each row of `weights`, as (input, weight row).
-/// The weights are read once, however many inputs there are.
-pub fn dot_rows(weights: &[impl Weight], inputs: &Rows) -> Vec<f32> {
-    let (count, columns, inputs) = (inputs.count(), inputs.width(), inputs.values());
-    let rows_per_task = (TASK / columns).max(1);
-    let mut products = vec![0.0; weights.len() / columns * count];
-    let tasks = products
-        .par_chunks_mut(rows_per_task * count)
-        .zip(weights.par_chunks(rows_per_task * columns));
-    tasks.for_each(|(products, weights)| {
-        vectorized(
-            #[inline(always)]
-            || {
-                for (products, row) in products.chunks_mut(count).zip(weights.chunks(columns)) {
-                    let input = |index: usize| &inputs[index * columns..][..columns];
-                    let (fours, rest) = products.as_chunks_mut::<4>();
-                    for (index, four) in fours.iter_mut().enumerate() {
-                        *four = dots(row, [0, 1, 2, 3].map(|offset| input(index * 4 + offset)));
-                    }
-                    for (index, one) in rest.iter_mut().enumerate() {
-                        [*one] = dots(row, [input(count / 4 * 4 + index)]);
-                    }
-                }
-            },
-        );
-    });
-    if count == 1 {
-        return products;
-    }
-    (0..count).flat_map(|input| products.iter().skip(input).step_by(count)).copied().collect()
-}
-
 /// The rows of `values`, mixed by how well each row of `keys` matches `query`.
 pub fn attend(query: &[f32], keys: &[f32], values: &[f32], scale: f32) -> Vec<f32> {
     let (mut scores, mut mixed) = (vec![0.0; keys.len() / query.len()], vec![0.0; query.len()]);
+    Dots { weights: keys, inputs: query, columns: query.len(), products: &mut scores }.fill();
     vectorized(
         #[inline(always)]
         || {
-            for (score, key) in scores.iter_mut().zip(keys.chunks_exact(query.len())) {
-                [*score] = dots(key, [query]);
-            }
             softmax_row(&mut scores, scale);
             for (share, value) in scores.iter().zip(values.chunks_exact(query.len())) {
                 mixed.iter_mut().zip(value).for_each(|(sum, value)| *sum += share * value);
@@ -74,30 +28,6 @@ pub fn attend(query: &[f32], keys: &[f32], values: &[f32], scale: f32) -> Vec<f3
         },
     );
     mixed
-}
-
-#[inline(always)]
-fn dots<const N: usize>(row: &[impl Weight], inputs: [&[f32]; N]) -> [f32; N] {
-    const WIDE: usize = 2 * LANES;
-    let (blocks, rest) = row.as_chunks::<WIDE>();
-    let input_blocks = inputs.map(|input| &input.as_chunks::<WIDE>().0[..blocks.len()]);
-    let mut sums = [[0.0; WIDE]; N];
-    for (index, block) in blocks.iter().enumerate() {
-        for (sums, input) in sums.iter_mut().zip(input_blocks) {
-            for lane in 0..WIDE {
-                sums[lane] += block[lane].value() * input[index][lane];
-            }
-        }
-    }
-    let mut totals = [0.0; N];
-    for ((total, sums), input) in totals.iter_mut().zip(sums).zip(inputs) {
-        let tail = rest
-            .iter()
-            .zip(&input[blocks.len() * WIDE..])
-            .map(|(weight, input)| weight.value() * input);
-        *total = reduce(&sums, 0.0, |a, b| a + b) + tail.sum::<f32>();
-    }
-    totals
 }
 
 #[derive(Clone, Copy)]
@@ -166,8 +96,9 @@ pub fn normalize(values: &mut [f32], weight: &[f32], bias: Option<&[f32]>, epsil
                 let mean = reduce(row, 0.0, |a, b| a + b) / row.len() as f32;
                 row.iter_mut().for_each(|x| *x -= mean);
             }
-            let [squares] = dots(row, [row]);
-            let scale = (squares / row.len() as f32 + epsilon).sqrt().recip();
+            let mut squares = [0.0];
+            Dots { weights: row, inputs: row, columns: row.len(), products: &mut squares }.fill();
+            let scale = (squares[0] / row.len() as f32 + epsilon).sqrt().recip();
             row.iter_mut().zip(weight).for_each(|(x, weight)| *x *= scale * weight);
             row.iter_mut().zip(bias.unwrap_or_default()).for_each(|(x, bias)| *x += bias);
         },

@@ -5,7 +5,9 @@ use std::sync::OnceLock;
 use medialens_plugin_api::Result;
 
 use super::{
-    Activation, Matrix, Rows, Weights, fits, kernels,
+    Activation, Matrix, Rows, Weights,
+    dots::dot_rows,
+    fits, kernels,
     product::Factor,
     stored::{Halved, Stored},
 };
@@ -36,7 +38,7 @@ impl Linear {
         let Matrix { rows, columns, .. } = self.weight;
         fits(input.width() == columns)?;
         let mut output = match (input.count(), self.weight.stored()) {
-            (1..=FEW_TOKENS, Stored::Bf16(weights)) => kernels::dot_rows(weights, input),
+            (1..=FEW_TOKENS, Stored::Bf16(weights)) => dot_rows(weights, input),
             (1..=FEW_TOKENS, Stored::F32(weights)) => {
                 self.halved.get_or_init(|| Halved::new(weights, columns)).dot_rows(input)
             }

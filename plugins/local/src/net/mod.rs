@@ -5,6 +5,7 @@
 
 mod attention;
 mod decoding;
+mod dots;
 mod encoder;
 mod kernels;
 mod layers;

@@ -6,7 +6,8 @@ use rayon::prelude::*;
 
 use super::{
     Rows,
-    kernels::{self, TASK, Weight},
+    dots::{Weight, dot_rows},
+    kernels::{self, TASK},
 };
 
 /// Weights as they lie in a file: little-endian, and perhaps unaligned.
@@ -76,9 +77,9 @@ impl Halved {
         Self { multiples, steps }
     }
 
-    /// As [`kernels::dot_rows`].
+    /// As [`dot_rows`].
     pub fn dot_rows(&self, inputs: &Rows) -> Vec<f32> {
-        let mut products = kernels::dot_rows(&self.multiples, inputs);
+        let mut products = dot_rows(&self.multiples, inputs);
         for products in products.chunks_mut(self.steps.len()) {
             products.iter_mut().zip(&self.steps).for_each(|(product, step)| *product *= step);
         }
@@ -109,7 +110,7 @@ mod tests {
             let inputs = Rows::new(wave(count * columns), columns).unwrap();
             let expected =
                 Factor::of_columns(&weights, columns).unwrap().after(inputs.values()).unwrap();
-            assert_close(&kernels::dot_rows(&halves, &inputs), &expected, 0.01);
+            assert_close(&dot_rows(&halves, &inputs), &expected, 0.01);
             assert_close(&Halved::new(&wholes, columns).dot_rows(&inputs), &expected, 0.02);
         }
     }
