@@ -6,13 +6,27 @@
 use pulp::Arch;
 use rayon::prelude::*;
 
-use super::dots::Dots;
+use super::dots::{Dots, Weight};
 
 /// Values that are worth a thread's while.
 pub const TASK: usize = 32 << 10;
 
 /// Sums that run side by side: one AVX-512 register, or two of AVX2.
 const LANES: usize = 16;
+
+pub fn widen(weights: &[impl Weight]) -> Vec<f32> {
+    let mut values = vec![0.0; weights.len()];
+    each_row(
+        &mut values,
+        TASK,
+        #[inline(always)]
+        |index, values| {
+            let stored = &weights[index * TASK..];
+            values.iter_mut().zip(stored).for_each(|(value, weight)| *value = weight.value());
+        },
+    );
+    values
+}
 
 /// The rows of `values`, mixed by how well each row of `keys` matches `query`.
 pub fn attend(query: &[f32], keys: &[f32], values: &[f32], scale: f32) -> Vec<f32> {

@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::{
     Rows,
     dots::{Weight, dot_rows},
-    kernels::{self, TASK},
+    kernels,
 };
 
 /// Weights as they lie in a file: little-endian, and perhaps unaligned.
@@ -47,12 +45,9 @@ impl Stored<'_> {
     }
 
     pub fn widen(self) -> Vec<f32> {
-        fn widen(weights: &[impl Weight]) -> Vec<f32> {
-            weights.par_iter().with_min_len(TASK).map(|weight| weight.value()).collect()
-        }
         match self {
-            Self::Bf16(weights) => widen(weights),
-            Self::F32(weights) => widen(weights),
+            Self::Bf16(weights) => kernels::widen(weights),
+            Self::F32(weights) => kernels::widen(weights),
         }
     }
 }
