@@ -1,6 +1,7 @@
 """The CPU time of `local` and of llama.cpp, each describing a photo in the same number of tokens.
 
-Both load their model and look at one tile. llama.cpp has the same weights at Q8_0.
+Both load their model. llama.cpp has the same weights at Q8_0. `local` looks at one tile, and
+llama.cpp at as many as this prints: two for a photo of up to 512 px, and more for a larger one.
 """
 
 import json
@@ -39,7 +40,8 @@ def main() -> None:
             *("--predict", str(tokens), "--ignore-eos", "--ctx-size", "1024"),
             *("--threads", str(os.cpu_count())),
         ]
-        print(f"llama.cpp: {home.run(peer).stdout.strip()}")
+        done = home.run(peer)
+        print(f"llama.cpp, {done.stderr.count('batch encoding done')} tiles: {done.stdout.strip()}")
         rounds = [(home.usage(ours), home.usage(peer)) for _ in range(args.rounds)]
     for name, usages in zip(["medialens", "llama.cpp"], zip(*rounds, strict=True), strict=True):
         usage = sorted(usages, key=lambda usage: usage.cpu_s)[len(usages) // 2]
