@@ -39,3 +39,4 @@ mod sidecar;
 mod support;
 mod text_layers;
 mod videos;
+mod walkthroughs;

@@ -64,7 +64,7 @@ fn doubts(record: &Value) -> Vec<&str> {
 }
 
 /// A running review, used as its page would.
-struct Review {
+pub struct Review {
     running: Option<Running>,
     address: String,
 }
@@ -77,8 +77,11 @@ struct Reply {
 
 impl Review {
     fn start(home: &Home, schema: &str, more: &[&str]) -> Self {
-        let (mut running, mut address) =
-            (Running::start(extract(home, schema, more).arg("--review")), String::new());
+        Self::of(extract(home, schema, more).arg("--review"))
+    }
+
+    pub fn of(command: &mut Command) -> Self {
+        let (mut running, mut address) = (Running::start(command), String::new());
         BufReader::new(running.0.stdout.as_mut().unwrap()).read_line(&mut address).unwrap();
         assert!(address.starts_with("http://127.0.0.1:"), "{:#?}", running.kill());
         Self { running: Some(running), address: address.trim().into() }
@@ -134,11 +137,23 @@ impl Review {
         self.post("0", json!({"action": "type", "field": field, "text": text})).unwrap();
     }
 
+    /// Enter on each of these fields of a record, after typing the text if there is one.
+    #[track_caller]
+    pub fn enter(&self, record: u8, fields: &[(&str, Option<&str>)]) {
+        for (field, text) in fields {
+            let edit = match text {
+                Some(text) => json!({"action": "type", "field": field, "text": text}),
+                None => json!({"action": "accept", "field": field}),
+            };
+            self.post(&record.to_string(), edit).unwrap();
+        }
+    }
+
     fn running(mut self) -> Running {
         self.running.take().unwrap()
     }
 
-    fn finish(self) -> Run {
+    pub fn finish(self) -> Run {
         self.request("POST", "finish", "");
         self.running().finish()
     }
