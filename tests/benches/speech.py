@@ -88,7 +88,9 @@ def main() -> int:
     corpus = os.environ.get("MEDIALENS_TEST_CORPUS", "../shared/corpus")
     parser.add_argument("--corpus", type=Path, default=corpus)
     parser.add_argument("--model", help="a name, or the absolute path of a folder")
-    parser.add_argument("--peer", type=absolute, help="a Python with faster-whisper and safetensors")
+    parser.add_argument(
+        "--peer", type=absolute, help="a Python with faster-whisper and safetensors"
+    )
     parser.add_argument("--minutes", type=float, default=10)
     args = parser.parse_args()
     facts = json.loads((args.corpus / "expected.json").read_text())["audio"]
