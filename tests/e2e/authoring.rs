@@ -4,6 +4,7 @@ use std::{
     env::consts::{DLL_PREFIX, DLL_SUFFIX},
     fs,
     os::unix::fs::MetadataExt,
+    path::Path,
     process::Command,
 };
 
@@ -198,4 +199,24 @@ fn new_writes_a_short_safe_plugin_and_never_overwrites() {
     }
     home.run(&["plugin", "new", "b", "--api-path", "a"]).exits(2).says(&["--api-path"]);
     assert!(!home.path("b").exists());
+}
+
+#[test]
+#[ignore = "needs a package registry, and compiles the API's dependencies again"]
+fn a_new_plugin_builds_passes_its_test_installs_and_answers() {
+    let home = Home::new();
+    home.run(&["plugin", "new", "my-ocr", "--api-path", project().to_str().unwrap()]).ok();
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("new-plugin");
+    let cargo = |verb| {
+        let mut cargo = Command::new(env!("CARGO"));
+        Run::of(cargo.arg(verb).current_dir(home.path("my-ocr")).env("CARGO_TARGET_DIR", &target))
+    };
+    assert!(cargo("test").ok().stdout.contains("describes_an_image ... ok"));
+    assert!(!cargo("build").ok().stderr.contains("warning"));
+
+    let built = target.join(format!("debug/{DLL_PREFIX}medialens_plugin_my_ocr{DLL_SUFFIX}"));
+    home.run(&["plugin", "install", built.to_str().unwrap()]).ok();
+    home.write("a.png", pictures::png(16, 16));
+    let answer = home.run(&["describe", "a.png", "-p", "my_ocr"]).ok().stdout;
+    assert!(answer.starts_with("image/png, "), "{answer}");
 }
