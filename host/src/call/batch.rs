@@ -118,7 +118,8 @@ impl Call {
         let window =
             (self.stages.jobs + 2 * self.stages.normalizer.threads).min(Semaphore::MAX_PERMITS);
         let (listed, waiting) = mpsc::channel(window);
-        let is_short = inputs.size_hint().1.is_some_and(|most| most <= window);
+        let (least, most) = inputs.size_hint();
+        let is_short = most == Some(least) && least <= window;
         let list = move || inputs.try_for_each(|input| listed.blocking_send(input).ok());
         match Handle::try_current() {
             Ok(runtime) if is_short => drop(runtime.spawn_blocking(list)),
