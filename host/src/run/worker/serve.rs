@@ -24,9 +24,10 @@ pub(crate) fn serve<Order: DeserializeOwned>(
     max_memory_bytes: u64,
     mut fill: impl FnMut(Order, Vec<Vec<u8>>, &dyn Services) -> Result<(String, Vec<Bytes>)>,
 ) -> io::Result<()> {
-    // The data limit leaves out mapped files, such as a model's weights.
+    // The data limit leaves out mapped files, such as a model's weights. If Linux refuses it, there
+    // is a lower limit already.
     let limit = |value| Rlimit { current: Some(value), maximum: Some(value) };
-    if setrlimit(Resource::Data, limit(max_memory_bytes)).is_err() {
+    if setrlimit(Resource::Data, limit(max_memory_bytes)).is_err() && cfg!(target_os = "macos") {
         // macOS refuses it. The worker then ends itself, as a failed allocation would end it.
         when_memory_exceeds(max_memory_bytes, || handle_alloc_error(Layout::new::<u8>()));
     }
