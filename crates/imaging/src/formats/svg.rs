@@ -1,5 +1,7 @@
 //! SVG, drawn straight at its final size. It can name no file and no URL.
 
+use std::sync::{Arc, LazyLock};
+
 use medialens_plugin_api::Result;
 use resvg::{
     tiny_skia::{Pixmap, Transform},
@@ -18,7 +20,8 @@ pub struct Svg(Tree);
 impl Svg {
     /// Takes UTF-8.
     pub fn open(bytes: &[u8]) -> Result<Self> {
-        let mut options = Options { fontdb: installed_fonts().into(), ..Options::default() };
+        static FONTS: LazyLock<Arc<fontdb::Database>> = LazyLock::new(|| installed_fonts().into());
+        let mut options = Options { fontdb: FONTS.clone(), ..Options::default() };
         // Pictures in `data:` URLs are part of the file, and are still drawn.
         options.image_href_resolver.resolve_string = Box::new(|_, _| None);
         Tree::from_data(bytes, &options).map(Self).map_err(error::corrupt)
