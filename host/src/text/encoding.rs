@@ -25,8 +25,9 @@ pub(crate) fn decode_noting(bytes: &[u8]) -> (Cow<'_, str>, Option<Note>) {
     (text, is_guess.then(|| format!("guessed that its encoding is {}", encoding.name()).into()))
 }
 
+/// A BOM overrides this when the text is decoded.
 fn encoding_of(bytes: &[u8]) -> &'static Encoding {
-    match utf16_of(bytes).or_else(|| Some(Encoding::for_bom(bytes)?.0)) {
+    match utf16_of(bytes) {
         Some(encoding) => encoding,
         // The detector would say the same, but only after weighing every other encoding.
         None if str::from_utf8(bytes).is_ok() => UTF_8,
