@@ -1,7 +1,7 @@
 //! The parts that all the models here are made of.
 //!
 //! Weights stay in their file as it was published, mapped into memory: loading is instant, and
-//! `bf16` halves what each token has to read.
+//! `bf16` halves what each token has to read. Of `f32` weights, a decoder keeps a 16-bit copy.
 
 mod attention;
 mod decoding;
