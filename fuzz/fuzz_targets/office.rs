@@ -6,10 +6,10 @@ use std::io::Cursor;
 use medialens_containers::types;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let text = medialens::text::decode(bytes);
+    let text = medialens_text::decode(bytes);
     let known = types::of_binary(bytes, Cursor::new(bytes)).ok().flatten().or(types::of_text(&text, true));
     for mime in known.into_iter().chain(["text/html", "text/csv"]) {
-        if let Ok(contents) = medialens_office::read(bytes, mime, medialens::text::decode) {
+        if let Ok(contents) = medialens_office::read(bytes, mime, medialens_text::decode) {
             assert!(!contents.leaves.is_empty());
             contents.leaves.iter().for_each(|leaf| drop(leaf.page.markdown()));
         }

@@ -24,6 +24,25 @@ pub(crate) fn plugin_failed(message: impl Display) -> Error {
     Error::new(ErrorKind::PluginFailed, message)
 }
 
+/// The error for the host's own output that cannot be written. The caller adds which.
+pub(crate) fn unwritten(cause: impl Into<io::Error>) -> Error {
+    Error::new(ErrorKind::Unavailable, cause.into())
+}
+
+/// The error with a name in front, if there is one.
+pub(crate) fn about(name: Option<impl Display>, error: Error) -> Error {
+    match name {
+        Some(name) => error.context(name),
+        None => error,
+    }
+}
+
+/// The error with a hint, if there is one.
+pub(crate) fn hinting(hint: Option<impl Display>, mut error: Error) -> Error {
+    error.hint = hint.map(|hint| hint.to_string()).or(error.hint);
+    error
+}
+
 /// The error without what steers retries, once those are over.
 pub(crate) fn settled(mut error: Error) -> Error {
     (error.retry_after_ms, error.permanent) = (None, false);

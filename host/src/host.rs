@@ -12,19 +12,19 @@ use medialens_plugin_api::abi::Entry;
 use tokio::sync::Semaphore;
 
 use crate::{
-    cache::Cache,
     call::{Call, UnderstandOptions, Understanding},
     config::Config,
-    dispatch::Providers,
+    dispatch::{Environment, Providers},
     error::Result,
     fetch::{Fetcher, Input},
     job::Job,
     normalize::Normalizer,
-    pipeline::Stages,
     plugin::Registry,
-    plugins::Plugins,
+    plugin_admin::Plugins,
     record::Record,
     run::Scope,
+    stages::Stages,
+    store::Store,
 };
 
 /// Gentle on the lowest rate limits, and enough to hide a model's latency.
@@ -80,7 +80,7 @@ impl Medialens {
 
     /// The configuration that it was built with.
     pub fn config(&self) -> &Config {
-        &self.stages.providers.config
+        &self.stages.providers.env.config
     }
 
     /// The plugins that it has found.
@@ -160,9 +160,7 @@ impl Builder {
         let settings = config.settings.clone();
         let jobs = jobs.map_or(DEFAULT_JOBS, usize::from).min(Semaphore::MAX_PERMITS);
         let threads = decoders.or(thread::available_parallelism().ok()).map_or(1, usize::from);
-        let registry = Registry::discover(config.plugin_dirs()?, linked);
-        let failure_memory = failure_memory.unwrap_or(DEFAULT_FAILURE_MEMORY);
-        let sharers = sharers.unwrap_or(NonZeroU32::MIN);
+        let store = cache.then(|| Store::new(settings.cache.max_bytes));
         let backend = settings.image.backend.or_from_environment()?;
         let stages = Stages {
             fetcher: Fetcher::new(
@@ -172,9 +170,19 @@ impl Builder {
                 config.base_dir(),
             )?,
             normalizer: Normalizer::new(threads, backend, worker.clone()),
-            providers: Providers::new(config, registry, worker, jobs, failure_memory, sharers),
+            providers: Providers::new(Environment {
+                registry: Registry::discover(config.plugin_dirs()?, linked),
+                config,
+                shared: Arc::default(),
+                worker,
+                store: store.clone(),
+                failure_memory: failure_memory.unwrap_or(DEFAULT_FAILURE_MEMORY),
+                sharers: sharers.unwrap_or(NonZeroU32::MIN),
+                slots: Arc::new(Semaphore::new(jobs)),
+            }),
             ocr_fallback: Default::default(),
-            cache: cache.then(|| Cache::new(settings.cache.max_bytes)),
+            corrections: Default::default(),
+            store,
             jobs,
         };
         Ok(Medialens { stages: Arc::new(stages), scope: Scope::default() })

@@ -17,7 +17,9 @@
 mod cache;
 mod call;
 mod config;
+mod corrections;
 mod dispatch;
+mod doubt;
 mod error;
 mod evidence;
 mod expand;
@@ -30,19 +32,24 @@ mod inputs;
 mod job;
 mod normalize;
 mod note;
+pub mod output;
 mod parse;
 mod pipeline;
 mod plugin;
-mod plugins;
+mod plugin_admin;
+mod pointer;
 mod read;
 mod record;
-mod revision;
+mod replace;
+pub mod review;
 mod run;
 mod schema;
-pub mod text;
+pub mod service;
+mod stages;
+mod store;
+mod text;
 mod worker;
 
-pub use cache::AnswerCache;
 pub use call::{
     Batch, Call, Cost, Estimate, Inspection, OptionalProgram, PrepareOptions, PreparedInput,
     PreparedPart, Readiness, UnderstandOptions, Understanding,
@@ -54,14 +61,15 @@ pub use evidence::{DateOrder, Evidence, EvidenceStatus, Region};
 pub use fetch::Input;
 pub use host::{Builder, Medialens};
 pub use inputs::Inputs;
-pub use job::{Job, Ocr, TextFormat};
+pub use job::{Command, Job, Ocr, TextFormat};
 pub use medialens_document::ReadBy;
 pub use medialens_imaging::Format as ImageFormat;
-pub use medialens_plugin_api::{MediaKind, Segment, Usage};
+pub use medialens_plugin_api::{Doubt, MediaKind, PageSpan, Segment, Usage, Violation};
 pub use normalize::Pages;
 pub use parse::{Message, parse};
-pub use plugins::{CheckOptions, Finding, Installed, PluginInfo, Plugins};
+pub use plugin_admin::{CheckOptions, Finding, Installed, PluginInfo, Plugins};
 pub use record::{PageDetail, Record, Status, Word};
 pub use run::Progress;
-pub use schema::{Check, CheckStatus, Columns, Field, FieldKind, Schema};
+pub use schema::{Check, CheckStatus, Field, FieldKind, Schema};
+pub use store::AnswerCache;
 pub use worker::serve_as_worker;

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use medialens_document::{Page, ReadBy};
-use medialens_plugin_api::{MediaKind, Segment, Usage};
+use medialens_plugin_api::{Doubt, MediaKind, Segment, Usage};
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
@@ -12,11 +13,12 @@ use crate::{
     error::{self, Error},
     evidence::Evidence,
     note::{Note, NoteKind},
-    schema::Check,
+    schema::{Check, Schema},
+    text,
 };
 
 /// Whether an input succeeded.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Status {
@@ -28,7 +30,7 @@ pub enum Status {
 }
 
 /// What became of one input. It serializes to one line of `--json`, without its empty fields.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Record {
@@ -55,8 +57,8 @@ pub struct Record {
     /// The description, transcript or extracted text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
-    /// A transcript again, in order, with the times at which it is said. One that version 0.1.0
-    /// cached has none.
+    /// A transcript again, in order, with the times at which it is said. One that the first
+    /// release cached has none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub segments: Vec<Segment>,
     /// The extracted value, valid under the schema.
@@ -111,7 +113,7 @@ impl PartialEq for Digest {
 }
 
 /// One page that [`Job::read`](crate::Job::read) has read.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PageDetail {
     /// The attachment that it is a page of, if it is not one of the input's own.
@@ -130,7 +132,7 @@ pub struct PageDetail {
 }
 
 /// A run of characters without a space.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Word {
     /// What it reads.
@@ -160,6 +162,61 @@ impl Record {
     /// were answered together, it is the hash of their hashes. It is not serialized.
     pub fn digest(&self) -> Option<String> {
         self.digest.0.map(|digest| digest.to_string())
+    }
+
+    /// Has `edit` change the data, and runs the schema's checks again.
+    ///
+    /// The doubts that the checks had cast are taken back first. Those that fail afterwards cast
+    /// new ones, but not on a value that is listed in [`corrected`](Self::corrected).
+    pub fn revise(&mut self, schema: &Schema, edit: impl FnOnce(&mut Self)) {
+        let is_failed_check = |doubt: &Doubt| matches!(doubt, Doubt::CheckFailed { .. });
+        let all = self.evidence.iter_mut().flat_map(BTreeMap::values_mut);
+        for evidence in all.filter(|it| it.doubts.iter().any(is_failed_check)) {
+            evidence.retain_doubts(|doubt| !is_failed_check(doubt));
+        }
+        edit(self);
+        self.checks.clear();
+        for (check, failure) in self.data.as_ref().map_or(Vec::new(), |it| schema.run_checks(it)) {
+            if let Some(medialens_checks::Failure { mut pointers, violations, more }) = failure {
+                let doubt = Doubt::CheckFailed { rule: check.rule.clone(), violations, more };
+                pointers.retain(|pointer| !self.corrected.contains(pointer));
+                pointers.iter().for_each(|pointer| self.evidence_at(pointer).doubt(doubt.clone()));
+            }
+            self.checks.push(check);
+        }
+    }
+
+    /// Its input, or all those that it answers together, and its page, on one line.
+    pub fn name(&self) -> String {
+        let page = self.page.map(|page| format!(", page {page}")).unwrap_or_default();
+        format!("{}{page}", text::one_line(&self.all_sources()))
+    }
+
+    pub(crate) fn all_sources(&self) -> String {
+        if self.sources.is_empty() { self.source.clone() } else { self.sources.join("; ") }
+    }
+
+    /// The value at a JSON pointer into its data. What is absent counts as null.
+    pub(crate) fn value(&self, pointer: &str) -> &Value {
+        self.data.as_ref().and_then(|data| data.pointer(pointer)).unwrap_or(&Value::Null)
+    }
+
+    /// Why a person should look at the value at a JSON pointer.
+    pub(crate) fn review(&self, pointer: &str) -> Option<&str> {
+        self.evidence.as_ref()?.get(pointer)?.review.as_deref()
+    }
+
+    pub(crate) fn evidence_at(&mut self, pointer: &str) -> &mut Evidence {
+        self.evidence.get_or_insert_default().entry(pointer.into()).or_default()
+    }
+
+    /// With the outcome of the schema's checks.
+    #[must_use]
+    pub(crate) fn checked(mut self, schema: Option<&Schema>) -> Self {
+        if let Some(schema) = schema {
+            self.revise(schema, |_| {});
+        }
+        self
     }
 
     pub(crate) fn of_answer(answer: Answer) -> Self {
@@ -198,7 +255,7 @@ impl Record {
     #[must_use]
     pub(crate) fn about(self, source: String, kind: Option<MediaKind>) -> Self {
         let name = Some(name_of(&source)).filter(|name| !name.is_empty());
-        let error = self.error.map(|error| name.into_iter().fold(error, Error::context));
+        let error = self.error.map(|error| error::about(name, error));
         Self { source, kind, error, ..self }
     }
 }

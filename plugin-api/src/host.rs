@@ -8,27 +8,13 @@ use crate::{
     HttpRequest, HttpResponse, Result,
     abi::{
         Services,
-        wire::{self, Log, Progress, service},
+        wire::{self, Log, LogLevel, Progress, service},
     },
 };
 
 /// The host, as a plugin sees it during a call. Scoped threads may share it.
 pub struct Host<'a> {
     services: &'a dyn Services,
-}
-
-/// How much a log line matters. Users see `Warn` by default, and the others with `-v` and `-vv`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum LogLevel {
-    /// The user should know.
-    Warn,
-    /// A step of the work.
-    Info,
-    /// A detail for the plugin's author.
-    #[serde(other)]
-    Debug,
 }
 
 /// A large file that the host fetches once and keeps in the user's cache folder.
@@ -104,6 +90,18 @@ impl<'a> Host<'a> {
     /// The path of the file if it has been downloaded already.
     pub fn downloaded(&self, file: &Download) -> Result<Option<PathBuf>> {
         self.ask(service::DOWNLOADED, file)
+    }
+
+    /// The result of a costly step, if [`keep`](Self::keep) was given it under this key, for the
+    /// same model and the same media. There is none where the user's cache is not to be used.
+    pub fn recall<T: DeserializeOwned>(&self, key: &impl Serialize) -> Option<T> {
+        self.ask(service::RECALL, key).ok()?
+    }
+
+    /// Puts the result of a costly step in the user's cache. The key must hold all that shapes it
+    /// besides the model and the request's media.
+    pub fn keep(&self, key: &impl Serialize, value: &impl Serialize) {
+        let _: Result<()> = self.ask(service::KEEP, &(key, value));
     }
 
     fn ask<T: DeserializeOwned>(&self, name: &str, message: &impl Serialize) -> Result<T> {

@@ -29,6 +29,7 @@
 
 #[doc(hidden)]
 pub mod abi;
+mod doubt;
 mod endpoint;
 mod error;
 mod host;
@@ -43,9 +44,11 @@ mod request;
 pub mod testing;
 mod tuning;
 
+pub use abi::wire::LogLevel;
+pub use doubt::{Doubt, PageSpan, Violation};
 pub use endpoint::{Conventions, Endpoint, Service};
 pub use error::{Error, ErrorKind, Result};
-pub use host::{Download, Host, LogLevel};
+pub use host::{Download, Host};
 pub use http::{HttpRequest, HttpResponse};
 pub use limits::{ImageTokens, Limits, SchemaDialect};
 pub use manifest::{Alias, Capability, Manifest, MediaKind, Task};

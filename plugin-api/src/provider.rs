@@ -1,5 +1,7 @@
 //! The trait that a plugin implements.
 
+use std::path::PathBuf;
+
 use crate::{Host, Limits, Manifest, Options, Reply, Request, Result, Task};
 
 /// A back end. Each configured provider is one instance, and dropping it closes it.
@@ -22,19 +24,20 @@ pub trait Provider: Send + Sync + Sized + 'static {
         Ok(Limits::default())
     }
 
-    /// Whatever shapes the answers besides the options, the model's name and the plugin's version,
-    /// such as the hash of a script that it runs. Cached answers are kept apart by it, so it should
-    /// hold no file time and be the same on another machine.
+    /// Whatever shapes the answers besides the options, the model's name, the plugin's version and
+    /// its [`files`](Self::files). Cached answers are kept apart by it, so it should be the same on
+    /// another machine. It is asked once.
     fn fingerprint(&self, task: Task, model: Option<&str>) -> String {
         let _ = (task, model);
         String::new()
     }
 
-    /// What [`fingerprint`](Self::fingerprint) gave in the version that
-    /// [`Manifest::answers_as`] names, if it had another form then.
-    fn former_fingerprint(&self, task: Task, model: Option<&str>) -> Option<String> {
+    /// The files whose content shapes the answers, such as a script or weights, whether or not they
+    /// exist. Cached answers are kept apart by their hashes. When one changes, the host makes a new
+    /// instance.
+    fn files(&self, task: Task, model: Option<&str>) -> Vec<PathBuf> {
         let _ = (task, model);
-        None
+        Vec::new()
     }
 
     /// Checks, without spending a token, that a call could succeed. Returns a line for `doctor`,

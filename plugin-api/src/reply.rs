@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::AddAssign};
 
 use serde::{Deserialize, Serialize};
 
-use crate::OcrPage;
+use crate::{Doubt, OcrPage};
 
 /// A model's answer, as it came. The host finds the JSON in it and validates that.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,6 +31,10 @@ pub struct Reply {
     /// is said. Without them the host goes by where it cut the recording.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub segments: Vec<Segment>,
+    /// The next run may answer better, so the host does not cache this: it was made without
+    /// something that it needed, or all that is costly in it is [kept](crate::Host::keep) apart.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub provisional: bool,
 }
 
 impl Reply {
@@ -53,6 +57,9 @@ pub struct Citation {
     #[serde(rename = "box")]
     pub bounds: Option<[f32; 4]>,
     /// Why a person should look at it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<Doubt>,
+    /// One more reason, in the provider's own words, where no [`Doubt`] fits.
     pub review: Option<String>,
     /// The value that came second.
     pub runner_up: Option<serde_json::Value>,
@@ -61,6 +68,7 @@ pub struct Citation {
 /// Some words of a transcript, and when they are said. In a [`Reply`], times count from the start
 /// of the audio part that was sent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Segment {
@@ -100,6 +108,7 @@ pub enum Finish {
 
 /// Tokens spent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Usage {

@@ -1,7 +1,9 @@
 //! Which values a rule read, and why it failed.
 
-use std::{collections::HashSet, fmt::Write, ptr};
+use std::{collections::HashSet, ptr};
 
+use jsonptr::PointerBuf;
+use medialens_plugin_api::Violation;
 use serde_json::Value;
 
 use crate::{
@@ -11,7 +13,7 @@ use crate::{
     operand::Operand,
 };
 
-const MAX_ROWS_EXPLAINED: usize = 5;
+const MAX_VIOLATIONS: usize = 5;
 
 pub(crate) fn pointers<'a>(rule: &'a Expr, value: &'a Value) -> Vec<String> {
     let mut read = Read::default();
@@ -20,50 +22,43 @@ pub(crate) fn pointers<'a>(rule: &'a Expr, value: &'a Value) -> Vec<String> {
 }
 
 pub(crate) fn failure<'a>(rule: &'a Expr, value: &'a Value) -> Option<Failure> {
-    let (mut read, mut reasons, mut failures) = (Read::default(), Vec::new(), 0);
+    let (mut read, mut violations, mut more) = (Read::default(), Vec::new(), 0);
     Scope::new(value).for_each_row(rule, &mut |scope, outcome| {
         if Status::of(&outcome) != Status::Failed {
             return;
         }
         read.note(rule, scope);
-        failures += 1;
-        if failures <= MAX_ROWS_EXPLAINED {
-            let reason = outcome.err().unwrap_or_else(|| reason(rule, scope));
-            let rows: Vec<_> = scope.rows.iter().map(|row| (row.index + 1).to_string()).collect();
-            let place = if rows.is_empty() {
-                String::new()
-            } else {
-                format!("in row {}, ", rows.join("."))
-            };
-            reasons.push(place + &reason);
+        if violations.len() == MAX_VIOLATIONS {
+            more += 1;
+            return;
         }
+        let terms = if outcome.is_ok() { terms(rule, scope) } else { Vec::new() };
+        let row = scope.rows.iter().map(|row| row.index).collect();
+        violations.push(Violation { row, terms, error: outcome.err() });
     });
-    if failures > MAX_ROWS_EXPLAINED {
-        reasons.push(format!("and {} more", failures - MAX_ROWS_EXPLAINED));
-    }
-    (failures > 0).then(|| Failure { pointers: read.pointers, explanation: reasons.join("; ") })
+    (!violations.is_empty()).then_some(Failure { pointers: read.pointers, violations, more })
 }
 
 /// The values behind an expression that is false.
-fn reason<'a>(expr: &'a Expr, scope: &mut Scope<'a>) -> String {
-    let stated = |expr: &'a Expr, scope: &mut Scope<'a>| {
-        Some(format!("{expr} is {}", scope.evaluate(expr).ok().filter(|_| !expr.is_literal())?))
+fn terms<'a>(expr: &'a Expr, scope: &mut Scope<'a>) -> Vec<(String, Value)> {
+    let term = |expr: &'a Expr, scope: &mut Scope<'a>| {
+        let value = scope.evaluate(expr).ok().filter(|_| !expr.is_literal())?;
+        Some((expr.to_string(), value.into()))
     };
-    let (parts, joint): (Vec<_>, _) = match expr {
+    match expr {
         Expr::Binary(Binary::Or | Binary::And, both) => {
-            let reasons = both.iter().filter_map(|side| match scope.evaluate(side) {
-                Ok(Operand::Truth(false)) => Some(reason(side, scope)),
-                _ => None,
+            let sides = both.iter().flat_map(|side| match scope.evaluate(side) {
+                Ok(Operand::Truth(false)) => terms(side, scope),
+                _ => Vec::new(),
             });
-            (reasons.collect(), "; ")
+            sides.collect()
         }
         Expr::Binary(Binary::Compare(_), both) => {
-            (both.iter().filter_map(|side| stated(side, scope)).collect(), " and ")
+            both.iter().filter_map(|side| term(side, scope)).collect()
         }
-        Expr::Unary(_, operand) => (stated(operand, scope).into_iter().collect(), ""),
-        _ => (stated(expr, scope).into_iter().collect(), ""),
-    };
-    if parts.is_empty() { format!("{expr} never holds") } else { parts.join(joint) }
+        Expr::Unary(_, operand) => Vec::from_iter(term(operand, scope)),
+        _ => Vec::from_iter(term(expr, scope)),
+    }
 }
 
 /// The pointers to the values that were read, each once and in order.
@@ -90,16 +85,13 @@ impl Read {
     }
 
     fn note_field(&mut self, path: &Path, scope: &Scope<'_>) {
-        let mut pointer = String::new();
-        let value = scope.follow(path, |step| {
-            // Writing to a string cannot fail.
-            let _ = match step {
-                Step::Key(key) => write!(pointer, "/{}", key.replace('~', "~0").replace('/', "~1")),
-                Step::Index(index) => write!(pointer, "/{index}"),
-            };
+        let mut pointer = PointerBuf::new();
+        let value = scope.follow(path, |step| match step {
+            Step::Key(key) => pointer.push_back(key.as_str()),
+            Step::Index(index) => pointer.push_back(*index),
         });
         if value.is_ok_and(|value| !value.is_null() && self.seen.insert(value)) {
-            self.pointers.push(pointer);
+            self.pointers.push(pointer.to_string());
         }
     }
 }

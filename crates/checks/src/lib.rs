@@ -22,6 +22,7 @@ mod types;
 
 use std::{error, fmt};
 
+use medialens_plugin_api::Violation;
 use serde_json::Value;
 
 use self::{evaluate::Scope, expression::Expr, operand::Operand};
@@ -49,12 +50,14 @@ pub enum Status {
 }
 
 /// Why a rule failed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Failure {
     /// The JSON pointers to the values that it read. Rows that keep the rule are left out.
     pub pointers: Vec<String>,
-    /// Both sides' values, in words.
-    pub explanation: String,
+    /// The first few rows that break it, or the one way in which the whole value does.
+    pub violations: Vec<Violation>,
+    /// How many further rows do.
+    pub more: usize,
 }
 
 /// What is wrong with a rule.

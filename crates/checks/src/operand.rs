@@ -175,6 +175,19 @@ impl Moment {
     }
 }
 
+/// As a fact of a failure, and so rounded and cut short.
+impl From<Operand<'_>> for Value {
+    fn from(operand: Operand<'_>) -> Self {
+        match operand {
+            Operand::Text(text) => {
+                text.chars().take(MAX_QUOTED_CHARACTERS).collect::<String>().into()
+            }
+            Operand::Object => Self::Object(Default::default()),
+            plain => plain.to_string().parse().unwrap_or_default(),
+        }
+    }
+}
+
 impl fmt::Display for Operand<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -85,16 +85,20 @@ fn any_name_can_be_written() {
 #[test]
 fn a_failure_gives_both_sides_and_the_values_behind_them() {
     let failure = rule("sum(items.amount) - (tax - 1) == total").failure(&invoice()).unwrap();
-    assert_eq!(failure.explanation, "sum(items.amount) - (tax - 1) is 1.24 and total is 0.36");
+    let terms = json!([["sum(items.amount) - (tax - 1)", 1.24], ["total", 0.36]]);
+    assert_eq!(json!(failure.violations), json!([{"row": [], "terms": terms}]));
     assert_eq!(failure.pointers, ["/items/0/amount", "/items/1/amount", "/tax", "/total"]);
 
     let failure = rule("items.quantity < 2").failure(&invoice()).unwrap();
-    assert_eq!(failure.explanation, "in row 2, items.quantity is 3");
+    assert_eq!(json!(failure.violations), json!([{"row": [1], "terms": [["items.quantity", 3]]}]));
     assert_eq!(failure.pointers, ["/items/1/quantity"]);
 
     let rows = json!({"rows": vec![1; 50_000]});
     let failure = rule("rows == sum(rows)").failure(&rows).unwrap();
-    assert!(failure.explanation.ends_with("and 49995 more") && failure.pointers.len() == 50_000);
+    assert_eq!(
+        (failure.violations.len(), failure.more, failure.pointers.len()),
+        (5, 49_995, 50_000)
+    );
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! From a field's candidates to its value and the doubts about it, or to a question for a model.
 
-use std::fmt;
-
+use medialens_plugin_api::Doubt;
 use serde_json::Value;
 
 use crate::{Candidate, Field, Place, kinds::Kind, passages, view::View};
@@ -34,60 +33,6 @@ pub struct Answer {
     pub inner: Vec<(String, Answer)>,
 }
 
-/// Why a value may be wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Doubt {
-    /// Another fits nearly as well.
-    NearTie,
-    /// Only its place speaks for it, or a label that does not quite fit.
-    Unlabelled,
-    /// Its sign is that of several currencies.
-    SharedSign,
-    /// OCR is unsure of it.
-    Illegible,
-    /// There is no value, though one nearly fitted.
-    NothingFits,
-    /// There is no value, and no model could be had.
-    NoModel,
-    /// A model picked it from what is printed.
-    ModelsPick,
-    /// A model wrote it.
-    ModelsWords,
-    /// A model wrote this list, and was stopped before its end.
-    CutShort,
-    /// There is no value, and the model's time was used up on other fields.
-    Unasked,
-    /// It is from a mail and the other values from its attachments, or the reverse.
-    Elsewhere,
-    /// Another fitted better, but broke a rule.
-    ByRule,
-    /// Its column has no head that names the field.
-    GuessedColumn,
-    /// A field of its items has no column, and a column has no field.
-    NoColumn,
-    /// Its cell holds nothing that the schema allows.
-    Unreadable,
-    /// Its year is the document's, and is not printed in its cell.
-    YearImplied,
-    /// It is not printed, but the schema demands one.
-    StandIn,
-    /// Its row's quantity and price do not make its amount.
-    Unmultiplied,
-    /// The amounts of this list make none of the sums under it.
-    Unsummed,
-    /// A line among the rows of this list was not taken.
-    PassedOver {
-        /// An index into the document's pages.
-        page_index: usize,
-        /// From 1.
-        line: u32,
-    },
-    /// Another table may hold this list, or a part of it.
-    OtherTable,
-    /// This list is empty, since nothing fits its items.
-    NoRows,
-}
-
 /// What the layout leaves to a model.
 #[derive(Clone, Debug, Default)]
 pub struct Question {
@@ -97,38 +42,6 @@ pub struct Question {
     pub options: Vec<Candidate>,
     /// Whether it asks for a choice, a yes or no, or a list, which a picture may show.
     pub is_judgement: bool,
-}
-
-impl fmt::Display for Doubt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::NearTie => "another value fits nearly as well",
-            Self::Unlabelled => "no label plainly names this value",
-            Self::SharedSign => "several currencies have this sign",
-            Self::Illegible => "OCR is unsure of these characters",
-            Self::NothingFits => "nothing fits well enough",
-            Self::Elsewhere => "it is not from the same file as the other values",
-            Self::NoModel => "the layout could not tell, and the model could not be had",
-            Self::ModelsPick => "the layout could not tell, so a small model picked this value",
-            Self::ModelsWords => "these are a small model's own words",
-            Self::CutShort => "a small model wrote this list, and was stopped: it may lack items",
-            Self::Unasked => "nothing fits, and the model's time was used up on other fields",
-            Self::ByRule => "another value fitted better, but failed a check",
-            Self::GuessedColumn => "no head plainly names this column",
-            Self::NoColumn => "a field has no column, and a column has no field",
-            Self::Unreadable => "this cell holds nothing that the schema allows",
-            Self::YearImplied => "this date has no year, so it was given the document's",
-            Self::StandIn => "this value is not printed, but the schema demands one",
-            Self::Unmultiplied => "the quantity and the price of this row do not make its amount",
-            Self::Unsummed => "the amounts of this list make none of the sums printed under it",
-            Self::PassedOver { page_index, line } => {
-                let page = page_index + 1;
-                return write!(f, "line {line} on page {page} of those read may be a missing row");
-            }
-            Self::OtherTable => "another table may hold this list, or a part of it",
-            Self::NoRows => "no table and no repeated lines fit this list",
-        })
-    }
 }
 
 impl Answer {
@@ -185,7 +98,7 @@ impl Answer {
         let doubts = [
             (second.is_some_and(|second| best.score - second.score < CLOSE), Doubt::NearTie),
             (!best.is_grounded, Doubt::Unlabelled),
-            (best.confidence < LEGIBLE, Doubt::Illegible),
+            (best.confidence < LEGIBLE, Doubt::Illegible { word: None }),
         ];
         Self {
             value: Some(best.value.clone()),

@@ -51,9 +51,8 @@ impl Field {
         for keyword in ["$defs", "definitions"].into_iter().filter(|it| root.get(it).is_some()) {
             schema[keyword] = root[keyword].clone();
         }
-        let escaped = |name: &&str| format!("/{}", name.replace('~', "~0").replace('/', "~1"));
         Self {
-            pointer: path.iter().map(escaped).collect(),
+            pointer: jsonptr::PointerBuf::from_tokens(path.iter().copied()).to_string(),
             phrase: words.join(" ") + &description.map_or(String::new(), |it| format!(" ({it})")),
             schema,
             may_be_absent,

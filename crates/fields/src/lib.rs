@@ -26,13 +26,14 @@ mod view;
 mod vocabulary;
 mod wording;
 
-pub use answer::{Answer, Doubt, Question};
+pub use answer::{Answer, Question};
 pub use candidate::Candidate;
 pub use field::Field;
 pub use form::Form;
 use lists::Lists;
 use medialens_checks::Rule;
 use medialens_document::{Document, printed::Order};
+pub use medialens_plugin_api::Doubt;
 use prose::Prose;
 use roles::Ranker;
 use rules::Alternative;

@@ -2,6 +2,7 @@
 //!
 //! Only what is printed and nearly fitted is tried, so a document that does not add up still fails.
 
+use jsonptr::{Pointer, PointerBuf};
 use medialens_checks::{Rule, Status};
 use serde_json::Value;
 
@@ -34,7 +35,7 @@ impl Alternative {
         let alternative = |it: &Candidate| {
             let loss = best - it.score + if answer.value.is_none() { SLIGHT_LOSS } else { 0.0 };
             let own = Answer::taking(it, None);
-            let doubt = own.doubt.filter(|it| *it == Doubt::Illegible);
+            let doubt = own.doubt.clone().filter(|it| matches!(it, Doubt::Illegible { .. }));
             let doubt = doubt.or((loss >= SLIGHT_LOSS).then_some(Doubt::ByRule));
             Self { answer: Answer { doubt, runner_up: answer.value.clone(), ..own }, loss }
         };
@@ -105,12 +106,10 @@ pub(crate) fn keep(
 
 /// The indices of the fields that a rule reads, or reads from.
 fn named_by(rule: &Rule, form: &Form) -> Vec<usize> {
-    let escaped = |key: &str| format!("/{}", key.replace('~', "~0").replace('/', "~1"));
-    let paths = Vec::from_iter(
-        rule.fields().iter().map(|path| String::from_iter(path.keys().map(escaped)) + "/"),
-    );
-    let is_named =
-        |pointer: &str| paths.iter().any(|path| path.starts_with(&format!("{pointer}/")));
+    let paths = Vec::from_iter(rule.fields().iter().map(|it| PointerBuf::from_tokens(it.keys())));
+    let is_named = |pointer: &str| {
+        Pointer::parse(pointer).is_ok_and(|field| paths.iter().any(|path| path.starts_with(field)))
+    };
     let fields = form.fields();
     (0..fields.len()).filter(|at| is_named(&fields[*at].pointer)).collect()
 }

@@ -203,12 +203,13 @@ Bolt      3    4.00    12.00
 Nut      10    0.50     6.00
 Total                  25.00";
     let (_, answers) = extract(&list(ITEM), text, &[]);
-    let doubt = |at| answers[0].inner.iter().find(|(pointer, _)| pointer == at).unwrap().1.doubt;
+    let doubt =
+        |at| answers[0].inner.iter().find(|(pointer, _)| pointer == at).unwrap().1.doubt.clone();
     assert_eq!((doubt("/0/amount"), doubt("/1/amount")), (None, Some(Doubt::Unmultiplied)));
     assert_eq!(answers[0].doubt, Some(Doubt::Unsummed));
 
     let (items, answers) = extract(&list(ITEM), "Thank you for your visit.\nTotal  9.50", &[]);
-    assert_eq!((items, answers[0].doubt), (json!([]), Some(Doubt::NoRows)));
+    assert_eq!((items, answers[0].doubt.clone()), (json!([]), Some(Doubt::NoRows)));
 }
 
 #[test]
@@ -309,7 +310,7 @@ EF-31    Bracket            North           2";
 
 #[test]
 fn a_field_without_a_column_is_doubted_beside_a_column_without_a_field() {
-    let doubt = |text| extract(&list("test, result:number, method"), text, &[]).1[0].doubt;
+    let doubt = |text| extract(&list("test, result:number, method"), text, &[]).1[0].doubt.clone();
     let strange = "Test      Result   Verf.\nSodium       139   M-12\nUrea          31   M-40";
     assert_eq!(doubt(strange), Some(Doubt::NoColumn));
     assert_eq!(doubt("Test      Result\nSodium       139\nUrea          31"), None);
@@ -336,5 +337,5 @@ fn a_csv_goes_on_after_an_empty_line_and_a_cell_in_error_is_no_number() {
     );
     let (_, answers) = extract(&list("item, amount:number"), text, &[]);
     let (_, cell) = answers[0].inner.iter().find(|(pointer, _)| pointer == "/1/amount").unwrap();
-    assert_eq!((cell.doubt, cell.place.unwrap().line), (Some(Doubt::Unreadable), 5));
+    assert_eq!((cell.doubt.clone(), cell.place.unwrap().line), (Some(Doubt::Unreadable), 5));
 }

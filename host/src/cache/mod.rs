@@ -1,116 +1,109 @@
-//! Answers that have been paid for. Resuming a run is running it again over these.
-//!
-//! A cache that cannot be used costs a warning, never the run.
+//! The cache of answers, as one job on one input sees it. Resuming a run is running it again over
+//! these.
 
-mod journal;
-mod key;
-mod store;
-mod upkeep;
+mod keys;
+mod migration;
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, Once, PoisonError, Weak},
+use blake3::Hash;
+use medialens_plugin_api::{MediaKind, Task};
+use serde_json::value::RawValue;
+use tokio::sync::OwnedMutexGuard;
+
+use self::keys::Keys;
+use crate::{
+    dispatch::{Answer, Candidate, Model},
+    error::Result,
+    fetch::Media,
+    stages::Context,
+    store::{Key, Store},
 };
 
-pub(crate) use key::Key;
-use serde::{Serialize, de::DeserializeOwned};
-use store::Store;
-use tokio::{
-    sync::{Mutex as Turn, OwnedMutexGuard},
-    task::spawn_blocking,
-};
-pub use upkeep::AnswerCache;
+/// While one exists, the same job on the same content waits for it, and so is asked only once. It
+/// is empty if nothing may be kept.
+pub(crate) struct CacheEntry<'a>(Option<Claimed<'a>>);
 
-/// Clones share it. The file is opened when it is first needed.
-#[derive(Clone)]
-pub(crate) struct Cache(Arc<Shared>);
-
-struct Shared {
-    max_bytes: u64,
-    store: Mutex<Connection>,
-    claims: Mutex<HashMap<blake3::Hash, Weak<Turn<()>>>>,
-    warned: Once,
+struct Claimed<'a> {
+    cx: Context<'a>,
+    store: &'a Store,
+    contents: Vec<(&'a Media, Hash)>,
+    /// Who would make a transcript, if the job may need one.
+    transcribers: Vec<Model>,
+    question: Hash,
+    _claim: OwnedMutexGuard<()>,
 }
 
-enum Connection {
-    NotYet,
-    Open(Store),
-    Unusable,
-}
-
-impl Cache {
-    pub fn new(max_bytes: u64) -> Self {
-        let (store, claims) = (Mutex::new(Connection::NotYet), Mutex::default());
-        Self(Arc::new(Shared { max_bytes, store, claims, warned: Once::new() }))
-    }
-
-    /// Waits until nobody else in this process is working on `question`.
-    pub async fn claim(&self, question: blake3::Hash) -> OwnedMutexGuard<()> {
-        let turn = {
-            let mut claims = self.0.claims.lock().unwrap_or_else(PoisonError::into_inner);
-            claims.retain(|_, turn| turn.strong_count() > 0);
-            let turn = claims.get(&question).and_then(Weak::upgrade).unwrap_or_default();
-            claims.insert(question, Arc::downgrade(&turn));
-            turn
-        };
-        turn.lock_owned().await
-    }
-
-    /// What is kept under the first of these keys that has anything.
-    pub async fn get<T: DeserializeOwned>(&self, keys: Vec<Key>) -> Option<T> {
-        if self.0.plainly_lacks(&keys) {
-            return None;
-        }
-        let shared = self.0.clone();
-        let find = move || keys.iter().find_map(|key| shared.with_store(|store| store.get(key))?);
-        serde_json::from_str(&spawn_blocking(find).await.ok()??).ok()
-    }
-
-    pub async fn put(&self, key: Key, value: &impl Serialize) {
-        let (Ok(json), shared) = (serde_json::to_string(value), self.0.clone()) else { return };
-        let put = move || shared.with_store(|store| store.put(&key, &json, shared.max_bytes));
-        let _ = spawn_blocking(put).await;
-    }
-}
-
-impl Shared {
-    /// Whether a look that waits for nobody finds none of the keys. New work misses several times,
-    /// and waking a thread takes longer than each look.
-    fn plainly_lacks(&self, keys: &[Key]) -> bool {
-        let Ok(connection) = self.store.try_lock() else { return false };
-        let Connection::Open(store) = &*connection else { return false };
-        store.reads_without_waiting() && keys.iter().all(|key| store.has(key) == Ok(false))
-    }
-
-    fn with_store<T>(&self, work: impl Fn(&Store) -> rusqlite::Result<T>) -> Option<T> {
-        let mut connection = self.store.lock().unwrap_or_else(PoisonError::into_inner);
-        // The second round is for a fresh file, after a damaged one was set aside.
-        for _ in 0..2 {
-            if let Connection::NotYet = *connection {
-                *connection = Store::open()
-                    .inspect_err(|cause| self.warn(cause))
-                    .map_or(Connection::Unusable, Connection::Open);
+impl<'a> CacheEntry<'a> {
+    pub async fn claim(cx: Context<'a>, media: &'a [Media], route: &[Candidate]) -> Result<Self> {
+        let is_cacheable = |model: &Model| model.provider.manifest.cacheable;
+        let store = cx.stages.store.as_ref().filter(|_| models(route).any(is_cacheable));
+        let store = store.filter(|_| media.iter().all(|one| !one.nesting.is_protected));
+        let Some(store) = store else { return Ok(Self(None)) };
+        let claim = async {
+            let transcribers = transcribers(cx, media).await;
+            if !transcribers.iter().all(is_cacheable) {
+                return Ok(None);
             }
-            let Connection::Open(store) = &*connection else { break };
-            match work(store) {
-                Ok(value) => return Some(value),
-                Err(cause) if store::is_damage(&cause) => {
-                    if let Connection::Open(store) =
-                        std::mem::replace(&mut *connection, Connection::NotYet)
-                    {
-                        store.discard(&cause);
-                    }
-                }
-                Err(cause) => {
-                    self.warn(&cause);
-                    break;
-                }
+            let mut contents = Vec::new();
+            for one in media {
+                contents.push((one, one.digest().await?));
+            }
+            let identities = Vec::from_iter(transcribers.iter().map(|it| &*it.identity.text));
+            let question = keys::question(cx, &contents, &identities);
+            let _claim = store.claim(question).await;
+            Ok(Some(Claimed { cx, store, contents, transcribers, question, _claim }))
+        };
+        cx.scope.within(claim).await.map(Self)
+    }
+
+    /// `shown` is what the model is given beside the input itself.
+    pub fn keys(&self, model: &Model, shown: Option<&RawValue>) -> Option<Keys> {
+        let claimed = self.0.as_ref().filter(|_| model.provider.manifest.cacheable)?;
+        Some(Keys::of(claimed.cx.job, claimed.question, &model.identity.text, shown))
+    }
+
+    /// The answer of the first provider that has one and needs no reading to say so.
+    pub async fn recall_any(&self, route: &[Candidate]) -> Option<Answer> {
+        for model in models(route).filter(|model| !model.is_shown_reading()) {
+            let key = self.keys(model, None).map(|keys| keys.answer);
+            if let Some(answer) = self.recall(model, key).await {
+                return Some(answer);
+            }
+            if let Some(claimed) = self.0.as_ref().filter(|_| key.is_some())
+                && let Some(answer) = migration::recall(claimed, model).await
+            {
+                self.keep(key, &answer).await;
+                return Some(served(model, answer));
             }
         }
         None
     }
 
-    fn warn(&self, cause: &dyn std::fmt::Display) {
-        self.warned.call_once(|| tracing::warn!("answers are not being cached: {cause}"));
+    pub async fn recall(&self, model: &Model, key: Option<Hash>) -> Option<Answer> {
+        let kept = self.0.as_ref()?.store.get(vec![Key::Answer(key?)]).await?;
+        Some(served(model, kept))
     }
+
+    pub async fn keep(&self, key: Option<Hash>, answer: &Answer) {
+        if let Some((claimed, key)) = self.0.as_ref().zip(key).filter(|_| !answer.is_provisional) {
+            claimed.store.put(Key::Answer(key), answer).await;
+        }
+    }
+}
+
+fn served(model: &Model, answer: Answer) -> Answer {
+    model.provider.has_answered();
+    Answer { is_cached: true, ..answer }
+}
+
+fn models(route: &[Candidate]) -> impl Iterator<Item = &Model> {
+    route.iter().filter_map(|candidate| candidate.model.as_ref().ok())
+}
+
+async fn transcribers(cx: Context<'_>, media: &[Media]) -> Vec<Model> {
+    let has_sound = |media: &Media| matches!(media.kind, MediaKind::Audio | MediaKind::Video);
+    if cx.job.task() == Task::Transcribe || !media.iter().any(has_sound) {
+        return Vec::new();
+    }
+    let route = cx.stages.providers.route(&cx.job.transcription(), &[MediaKind::Audio]).await;
+    models(&route.unwrap_or_default()).cloned().collect()
 }

@@ -29,7 +29,7 @@ const REORDER_BUFFER: usize = 512;
 const MEMBERS_AHEAD: usize = 64;
 
 /// The semaphores are never closed.
-type Seat = Result<OwnedSemaphorePermit, AcquireError>;
+type Permit = Result<OwnedSemaphorePermit, AcquireError>;
 
 /// The results for many inputs, in their order.
 ///
@@ -129,11 +129,12 @@ impl Call {
 
         let call = self.for_job(job);
         let _cancel_on_drop = call.scope.cancellation.clone().drop_guard();
-        let [seats, member_seats] = [(); 2].map(|()| Arc::new(Semaphore::new(window)));
-        let shop = Shop { call, job: job.clone(), work, stop: stop.clone(), window, member_seats };
+        let [permits, member_permits] = [(); 2].map(|()| Arc::new(Semaphore::new(window)));
+        let shared =
+            Shared { call, job: job.clone(), work, stop: stop.clone(), window, member_permits };
         let queue = Queue {
-            shop: Arc::new(shop),
-            seats,
+            shared: Arc::new(shared),
+            permits,
             waiting: Some(waiting),
             running: VecDeque::new(),
             members: None,
@@ -145,70 +146,73 @@ impl Call {
 }
 
 /// What the tasks of one batch share.
-struct Shop<W> {
+struct Shared<W> {
     call: Call,
     job: Job,
     work: W,
     stop: Stop,
     window: usize,
     /// One for each member of an archive that is being worked on.
-    member_seats: Arc<Semaphore>,
+    member_permits: Arc<Semaphore>,
 }
 
 /// What becomes of an input.
-enum Outcome<T> {
+enum Started<T> {
     One(T),
     /// The work on its members, in their order.
     Many(mpsc::Receiver<JoinHandle<T>>),
 }
 
-impl<W, F> Shop<W>
+impl<W, F> Shared<W>
 where
     W: Fn(Call, Job, Input) -> F + Send + Sync + 'static,
     F: Future<Output: Send> + Send + 'static,
 {
-    /// An archive keeps its seat until all its members have one.
-    async fn start(self: Arc<Self>, input: Input, seat: Seat) -> Outcome<F::Output> {
+    /// An archive keeps its permit until all its members have one.
+    async fn start(self: Arc<Self>, input: Input, permit: Permit) -> Started<F::Output> {
         let mut members = match self.call.split(&self.job, self.unless_stopped(input)).await {
-            Split::One(one) => return Outcome::One(self.work_on(one, seat).await),
+            Split::One(one) => return Started::One(self.work_on(one, permit).await),
             Split::Many(members) => members,
         };
         let (started, results) = mpsc::channel(self.window.max(MEMBERS_AHEAD));
         tokio::spawn(async move {
-            let _held = seat;
+            let _held = permit;
             while let Ok(place) = started.reserve().await {
-                let seat = self.member_seats.clone().acquire_owned().await;
+                let permit = self.member_permits.clone().acquire_owned().await;
                 let Some(member) = members.next().await else { break };
                 if let Err(cause) = self.call.scope.check() {
                     self.stop.get_or_init(|| cause);
                     break;
                 }
-                place.send(tokio::spawn(self.clone().work_on(member, seat)));
+                place.send(tokio::spawn(self.clone().work_on(member, permit)));
             }
         });
-        Outcome::Many(results)
+        Started::Many(results)
     }
 
-    async fn work_on(self: Arc<Self>, one: Fetched, _seat: Seat) -> F::Output {
+    async fn work_on(self: Arc<Self>, one: Fetched, _permit: Permit) -> F::Output {
         let input = self.unless_stopped(one.input.clone());
         // The future is large, and starting a task copies what it holds several times.
         Box::pin((self.work)(self.call.clone(), self.job.clone(), input)).await
     }
 
     fn unless_stopped(&self, input: Input) -> Input {
-        let not_tried =
-            |stop: &Error| Error::new(stop.kind, "not tried, because the run was stopped");
-        self.stop.get().map(not_tried).into_iter().fold(input, Input::failing)
+        match self.stop.get() {
+            Some(stop) => {
+                input.failing(Error::new(stop.kind, "not tried, because the run was stopped"))
+            }
+            None => input,
+        }
     }
 }
 
 struct Queue<W, T> {
-    shop: Arc<Shop<W>>,
+    shared: Arc<Shared<W>>,
     /// One for each input that is being worked on.
-    seats: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
     /// `None` once no more are taken.
     waiting: Option<mpsc::Receiver<Input>>,
-    running: VecDeque<JoinHandle<Outcome<T>>>,
+    running: VecDeque<JoinHandle<Started<T>>>,
     /// The rest of the archive whose results are being given.
     members: Option<mpsc::Receiver<JoinHandle<T>>>,
 }
@@ -225,29 +229,29 @@ where
             {
                 return Some(joined(member.await).await);
             }
-            match self.next_outcome().await? {
-                Outcome::One(result) => return Some(result),
-                Outcome::Many(members) => self.members = Some(members),
+            match self.next_started().await? {
+                Started::One(result) => return Some(result),
+                Started::Many(members) => self.members = Some(members),
             }
         }
     }
 
-    async fn next_outcome(&mut self) -> Option<Outcome<F::Output>> {
+    async fn next_started(&mut self) -> Option<Started<F::Output>> {
         loop {
-            let Self { shop, seats, waiting, running, .. } = self;
+            let Self { shared, permits, waiting, running, .. } = self;
             // Work runs far ahead of a slow input, but not of a slow reader.
             let is_held_up = running.front().is_some_and(|first| !first.is_finished());
             let has_room =
-                running.len() < shop.window || (is_held_up && running.len() < REORDER_BUFFER);
+                running.len() < shared.window || (is_held_up && running.len() < REORDER_BUFFER);
             let (is_open, is_idle) = (waiting.is_some(), running.is_empty());
             let take = async {
-                Some((seats.clone().acquire_owned().await, waiting.as_mut()?.recv().await?))
+                Some((permits.clone().acquire_owned().await, waiting.as_mut()?.recv().await?))
             };
             let first = async { Some(joined(running.front_mut()?.await).await) };
             let taken = tokio::select! {
                 biased;
-                cause = shop.call.scope.ended(), if is_open => {
-                    shop.stop.get_or_init(|| cause);
+                cause = shared.call.scope.ended(), if is_open => {
+                    shared.stop.get_or_init(|| cause);
                     None
                 }
                 taken = take, if is_open && has_room => taken,
@@ -255,8 +259,8 @@ where
                 else => return None,
             };
             match taken {
-                Some((seat, input)) => {
-                    self.running.push_back(tokio::spawn(self.shop.clone().start(input, seat)))
+                Some((permit, input)) => {
+                    self.running.push_back(tokio::spawn(self.shared.clone().start(input, permit)))
                 }
                 None => self.waiting = None,
             }

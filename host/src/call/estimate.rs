@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Call, PreparedPart};
 use crate::{
-    error::Result,
+    error::{self, Result},
     fetch::{Input, Media},
     job::Job,
     pipeline::{self, Plan},
@@ -61,7 +61,7 @@ impl Call {
             let media = call.fetch_all(&inputs).await?;
             let name = inputs.first().filter(|_| inputs.len() == 1).map(Input::name);
             let estimate = call.estimate_media(&job, &media).await;
-            estimate.map_err(|cause| name.into_iter().fold(cause, |it, name| it.context(name)))
+            estimate.map_err(|cause| error::about(name, cause))
         };
         self.spawn(job, estimate).await
     }

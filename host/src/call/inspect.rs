@@ -7,7 +7,7 @@ use super::Call;
 use crate::{error::Result, fetch::Input, job::Job, normalize::Facts};
 
 /// The true type, size and length of an input. It serializes without its empty fields.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Inspection {
     /// Its broad type, by its bytes.

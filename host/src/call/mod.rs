@@ -3,6 +3,7 @@
 mod batch;
 mod duplicates;
 mod estimate;
+mod finish;
 mod inspect;
 mod prepare;
 mod readiness;
@@ -28,8 +29,9 @@ use crate::{
     error::Result,
     fetch::{Input, Media},
     job::Job,
-    pipeline::{self, Context, Stages},
+    pipeline,
     run::{Progress, Scope},
+    stages::{Context, Stages},
 };
 
 /// Work on the host that has its own cancellation, deadline, progress and trust.
@@ -96,7 +98,11 @@ impl Call {
 
     /// Finds the mistakes in a job and in the configuration, before any input is read or paid for.
     pub async fn check(&self, job: &Job) -> Result<()> {
-        self.spawn(job, async |call, job| pipeline::check(call.context(&job)).await).await
+        let check = async |call: Self, job: Job| {
+            pipeline::check(call.context(&job)).await?;
+            call.corrections(&job).await.map(drop)
+        };
+        self.spawn(job, check).await
     }
 
     /// Runs `work` as a task. If the caller goes away the task is cancelled and not dropped, so it

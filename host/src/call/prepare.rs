@@ -10,7 +10,7 @@ use std::{
 
 use futures_util::TryStreamExt;
 use medialens_imaging::Format;
-use medialens_plugin_api::{MediaKind, Task};
+use medialens_plugin_api::MediaKind;
 use serde::Serialize;
 
 use super::Call;
@@ -19,10 +19,11 @@ use crate::{
     error::{self, Error, Result},
     expand::Expanded,
     fetch::{self, Input, Media},
-    job::Job,
+    job::{Command, Job},
     normalize::{Part, Target},
-    pipeline::{self, Context},
+    pipeline,
     record::Record,
+    stages::Context,
 };
 
 /// What [`Call::prepare`] fits images to, in place of the provider's limits.
@@ -149,7 +150,7 @@ async fn fit(cx: Context<'_>, media: &Media, options: PrepareOptions) -> Result<
 
 /// A recording is prepared as for `transcribe`, unless the provider does not offer that.
 async fn transcription_target(cx: Context<'_>, media: &Media) -> Option<Target> {
-    let job = Job { task: Task::Transcribe, ..cx.job.clone() };
+    let job = Job { command: Command::Transcribe, ..cx.job.clone() };
     match (media.kind, &job.provider) {
         (MediaKind::Audio, None) => Some(Target::general_sound(job.preparation)),
         (MediaKind::Audio, Some(_)) => {

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use futures_util::future::join_all;
-use medialens_plugin_api::{Output, Task};
 use serde::Serialize;
 
 use super::Call;
@@ -65,7 +64,7 @@ impl Call {
             Some(name) => providers.origin(name).await.map(|_| [name.to_owned()].into())?,
             None => providers.names_with_aliases().await,
         };
-        let (settings, mut all) = (&providers.config.settings, Vec::new());
+        let (settings, mut all) = (&providers.env.config.settings, Vec::new());
         for name in names {
             let is_configured = settings.providers.contains_key(&name)
                 || settings.routes.entries().any(|(_, routed)| routed == name);
@@ -83,8 +82,8 @@ impl Call {
             let provider = self.stages.providers.get(name).await?;
             let mut model = Err(error::plugin_failed("it offers no task"));
             for offer in &provider.manifest.tasks {
-                if model.is_err() && offer.task != Task::Unknown {
-                    model = Model::of(provider.clone(), &Job::new(offer.task, Output::Text)).await;
+                if let Some(job) = Job::for_task(offer.task).filter(|_| model.is_err()) {
+                    model = Model::of(provider.clone(), &job).await;
                 }
             }
             model

@@ -3,7 +3,6 @@
 use std::slice;
 
 use futures_util::{Stream, StreamExt, future::try_join_all, stream};
-use medialens_plugin_api::Task;
 use tokio::sync::mpsc;
 
 use super::{Batch, Call, batch::Stop, duplicates};
@@ -12,7 +11,7 @@ use crate::{
     error::{Error, Result},
     expand::Expanded,
     fetch::{Input, Media},
-    job::Job,
+    job::{Command, Job},
     normalize::Pages,
     note::Note,
     pipeline,
@@ -36,7 +35,7 @@ impl Call {
             let record = settle(pipeline::record(call.context(&job), &media).await);
             Outcome::Ok(Record { digest: call.digest(&media).await, ..record })
         };
-        Record { sources, ..settle(self.spawn(job, run).await) }
+        self.finish(job, Record { sources, ..settle(self.spawn(job, run).await) }).await
     }
 
     /// Does a job on each input, or on [each page](Job::per_page). An archive is a folder of inputs.
@@ -97,10 +96,11 @@ impl Call {
     }
 
     async fn record(&self, job: &Job, input: &Input, stop: &Stop) -> Record {
-        match self.fetch(input).await {
+        let record = match self.fetch(input).await {
             Ok(media) => self.record_of(job, &media, stop).await,
             Err(error) => failed(input, error),
-        }
+        };
+        self.finish(job, record).await
     }
 
     pub(super) async fn record_of(&self, job: &Job, media: &Media, stop: &Stop) -> Record {
@@ -133,7 +133,7 @@ impl Call {
         let record = |OnePage { number, job, media }| async move {
             let mut record = Record { page: number, ..self.record_of(&job, &media, stop).await };
             record.notes.extend_from_slice(&about_all.notes);
-            record
+            self.finish(&job, record).await
         };
         let mut records: Vec<_> =
             stream::iter(pages).map(record).buffered(self.stages.jobs).collect().await;
@@ -163,7 +163,7 @@ impl Call {
             };
             let pages = job.preparation.pages.clone();
             let (pages, left_out) =
-                if job.task == Task::Ocr { pages.or_all() } else { pages }.select(total)?;
+                if job.command == Command::Read { pages.or_all() } else { pages }.select(total)?;
             notes.extend(left_out);
             all.extend(pages.into_iter().map(|page| {
                 let mut job = job.clone().pages(Pages::only(page));

@@ -55,7 +55,13 @@ impl Config {
     }
 
     fn parse(source: Source, base_dir: &Path) -> Result<Self> {
-        Ok(Self { settings: source.deserialize()?, source, base_dir: base_dir.into() })
+        let mut config =
+            Self { settings: source.deserialize()?, source, base_dir: base_dir.into() };
+        let typed = config.settings.server.corrections.take();
+        let path = typed.map(|path| config.expand(&path.to_string_lossy())).transpose();
+        config.settings.server.corrections =
+            path.map_err(|cause| config.locate(&["server", "corrections"], cause))?;
+        Ok(config)
     }
 
     /// Points a provider at another server, as its option `base_url` does.

@@ -2,6 +2,7 @@
 
 use std::{
     num::{NonZeroU32, NonZeroU64},
+    path::PathBuf,
     time::Duration,
 };
 
@@ -23,6 +24,8 @@ pub struct ServerSettings {
     /// The sites whose pages may use it, spelled as in an `Origin` header.
     #[serde(deserialize_with = "origins")]
     pub allowed_origins: Vec<String>,
+    /// The decisions of a review, which every extraction gets.
+    pub corrections: Option<PathBuf>,
     /// The largest body of a request.
     pub max_upload_bytes: NonZeroU64,
     /// How many requests are worked on at once.
@@ -40,6 +43,7 @@ impl Default for ServerSettings {
             token_env: None,
             allowed_hosts: Vec::new(),
             allowed_origins: Vec::new(),
+            corrections: None,
             max_upload_bytes: const { NonZeroU64::new(512 << 20).expect("it is not zero") },
             max_requests: const { NonZeroU32::new(64).expect("it is not zero") },
             max_queue: 128,

@@ -20,16 +20,17 @@ impl Providers {
 
     /// The plugin behind a provider, and the provider's settings. A plugin's id wins over an alias.
     pub(super) async fn resolve(&self, name: &str) -> Result<(&Origin, ProviderSettings)> {
-        let mut settings = self.config.settings.providers.get(name).cloned().unwrap_or_default();
+        let mut settings =
+            self.env.config.settings.providers.get(name).cloned().unwrap_or_default();
         for model in [&mut settings.model, &mut settings.transcribe_model].into_iter().flatten() {
-            *model = self.config.model(model);
+            *model = self.env.config.model(model);
         }
         let id = settings.plugin.clone().unwrap_or_else(|| name.into());
-        if let Some(origin) = self.registry.find(&id) {
+        if let Some(origin) = self.env.registry.find(&id) {
             return Ok((origin, settings));
         }
         // Linked plugins come first, so that a library is seldom loaded only to be asked.
-        let mut origins = Vec::from_iter(&self.registry.plugins);
+        let mut origins = Vec::from_iter(&self.env.registry.plugins);
         origins.sort_by_key(|origin| origin.path.is_some());
         for origin in origins {
             if let Some(alias) = self.aliases_of(origin).await.iter().find(|it| it.name == id) {
@@ -42,7 +43,7 @@ impl Providers {
     /// The configured providers, the plugins and their aliases.
     pub async fn names_with_aliases(&self) -> BTreeSet<String> {
         let mut names = BTreeSet::from_iter(self.names().into_iter().map(String::from));
-        for origin in &self.registry.plugins {
+        for origin in &self.env.registry.plugins {
             names.extend(self.aliases_of(origin).await.iter().map(|alias| alias.name.clone()));
         }
         names
@@ -50,23 +51,23 @@ impl Providers {
 
     /// A plugin that is broken has none.
     async fn aliases_of(&self, origin: &Origin) -> Arc<[Alias]> {
-        let ask = async { Ok(self.survey(origin).await?.aliases.into()) };
+        let ask = async { Ok(self.env.survey(origin).await?.aliases.into()) };
         self.aliases.get(origin.id.clone(), Box::pin(ask)).await.unwrap_or_default()
     }
 
     async fn unknown(&self, name: &str, id: &str) -> Error {
-        let Some(settings) = self.config.settings.providers.get(name) else {
+        let Some(settings) = self.env.config.settings.providers.get(name) else {
             let names = self.names_with_aliases().await;
             return error::config(format!("unknown provider `{name}`")).with_hint(format!(
                 "add `[providers.{name}]` to the configuration, or {}",
                 text::suggest(name, names.iter().map(String::as_str))
             ));
         };
-        let ids = self.registry.plugins.iter().map(|origin| origin.id.as_str());
+        let ids = self.env.registry.plugins.iter().map(|origin| origin.id.as_str());
         let how = settings.plugin.as_ref().map_or("set `plugin`; ", |_| "");
         let error = error::config(format!("unknown plugin `{id}`"))
             .with_hint(format!("{how}{}", text::suggest(id, ids)));
-        self.config.locate(&["providers", name, "plugin"], error)
+        self.env.config.locate(&["providers", name, "plugin"], error)
     }
 }
 

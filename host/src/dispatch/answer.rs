@@ -3,10 +3,14 @@
 use std::collections::BTreeMap;
 
 use medialens_plugin_api::{Citation, OcrPage, Segment, Usage};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{error::Error, note::Note};
+use crate::{
+    error::{self, Error},
+    note::Note,
+};
 
 pub(crate) type Outcome<T = Answer> = Result<T, Box<Failure>>;
 
@@ -23,6 +27,9 @@ pub(crate) struct Answer {
     pub trail: Trail,
     #[serde(skip)]
     pub is_cached: bool,
+    /// The next run may answer better, so it is not to be cached.
+    #[serde(skip)]
+    pub is_provisional: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,7 +60,7 @@ pub(crate) struct Trail {
 }
 
 /// One try on one provider.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Attempt {
     /// The provider's name.
@@ -91,10 +98,10 @@ impl Failure {
         Box::new(Self { trail: earlier.then(self.trail), ..self })
     }
 
-    /// Puts `what` in front of the error's message.
+    /// Puts a name, if there is one, in front of the error's message.
     #[must_use]
-    pub fn context(self, what: &str) -> Box<Self> {
-        Box::new(Self { error: self.error.context(what), ..self })
+    pub fn about(self, name: Option<&str>) -> Box<Self> {
+        Box::new(Self { error: error::about(name, self.error), ..self })
     }
 }
 

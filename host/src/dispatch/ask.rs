@@ -35,7 +35,7 @@ impl Model {
                 });
             trail.attempt(&provider.name, outcome.as_ref().err());
             let error = match outcome {
-                Ok((body, Reply { model, citations, segments, .. })) => {
+                Ok((body, Reply { model, citations, segments, provisional, .. })) => {
                     let (provider, model) = (provider.name.clone(), model.or(self.name.clone()));
                     return Ok(Answer {
                         provider,
@@ -44,7 +44,9 @@ impl Model {
                         citations,
                         segments,
                         trail,
-                        is_cached: false,
+                        is_cached: question.memo.as_ref().is_some_and(|memo| memo.was_enough()),
+                        // A program that was edited meanwhile may have answered as either version.
+                        is_provisional: provisional || !self.identity.is_current(),
                     });
                 }
                 Err(error) => error,
@@ -95,7 +97,8 @@ impl Model {
         provider.outage.check()?;
 
         let (json, media) = question.encode(self, prompt)?;
-        let reply = provider.call(method::RUN, json, media, slot, deadline).await?;
+        let reply =
+            provider.call(method::RUN, json, media, question.memo.clone(), slot, deadline).await?;
         Ok(provider.shared.secrets.redact_reply(reply))
     }
 
@@ -128,7 +131,7 @@ fn validate(reply: &Reply, question: &Question) -> Result<Body> {
     let unmarked = schema::without_marks(&reply.text);
     let text = unmarked.trim();
     match reply.finish {
-        Finish::Complete if question.job.task == Task::Ocr => {
+        Finish::Complete if question.job.task() == Task::Ocr => {
             let missing = || Error::new(ErrorKind::InvalidReply, "the reply has no `ocr`");
             reply.ocr.clone().map(Body::Words).ok_or_else(|| missing().permanent())
         }
@@ -141,7 +144,7 @@ fn validate(reply: &Reply, question: &Question) -> Result<Body> {
         }
         Finish::Complete => match schema::after_reasoning(text)?.trim() {
             // Silence has an empty transcript.
-            "" if question.job.task != Task::Transcribe => {
+            "" if question.job.task() != Task::Transcribe => {
                 Err(Error::new(ErrorKind::InvalidReply, "the reply is empty"))
             }
             answer => Ok(Body::Text(answer.into())),

@@ -16,7 +16,7 @@ pub(super) fn compose(
     wire: Option<&Wire>,
 ) -> String {
     let noun = noun(kinds);
-    let mut lines = vec![match (&job.prompt, job.task, kinds.len()) {
+    let mut lines = vec![match (&job.prompt, job.task(), kinds.len()) {
         (Some(prompt), ..) => prompt.clone(),
         (None, Task::Transcribe, _) => {
             "Transcribe the speech word for word. Return only the transcript.".into()
@@ -30,7 +30,7 @@ pub(super) fn compose(
         lines.push(format!("Analyse all {} {noun}s together.", kinds.len()));
     }
     lines.extend_from_slice(guidance);
-    if let (Some(language), Task::Transcribe) = (&job.language, job.task) {
+    if let (Some(language), Task::Transcribe) = (&job.language, job.task()) {
         lines.push(format!("The language spoken has the code `{language}`."));
     }
     if let Some(order) = job.date_order {
@@ -49,7 +49,7 @@ pub(super) fn compose(
         ));
         lines.push("Use only what the input shows. Where the schema allows, use null for what it does not.".into());
     }
-    match (job.task, job.output) {
+    match (job.task(), job.output) {
         (Task::Extract, Output::Json) => {
             lines.push("Return only valid JSON, without Markdown fences.".into())
         }

@@ -18,10 +18,10 @@ use tokio::{
 };
 
 use super::{
-    Providers,
-    model::{self, Profile},
+    Environment,
     outage::Outage,
     pace::Pace,
+    profile::{self, Profile},
     quick,
     remembered::Remembered,
 };
@@ -34,6 +34,7 @@ use crate::{
         worker::{Pool, Role},
     },
     schema,
+    store::{Memo, Store},
 };
 
 /// How long a call that is overdue gets to notice, and to clean up.
@@ -47,6 +48,8 @@ pub(crate) struct Provider {
     pub origin: Origin,
     pub manifest: Manifest,
     pub settings: ProviderSettings,
+    /// `None` if its answers are not cached.
+    pub(super) store: Option<Store>,
     pub(super) shared: Arc<SharedServices>,
     pub(super) models: Remembered<(Task, Option<String>), Arc<Profile>>,
     pub(super) pace: Pace,
@@ -75,7 +78,7 @@ impl Provider {
         name: &str,
         origin: &Origin,
         settings: ProviderSettings,
-        all: &Providers,
+        all: &Environment,
     ) -> Result<Self> {
         let locate = |keys: &[&str], error| match all.config.settings.providers.contains_key(name) {
             true => all.config.locate(&[&["providers", name], keys].concat(), error),
@@ -89,7 +92,7 @@ impl Provider {
             (true, Some(program)) => {
                 let pool = Pool::new(program.clone(), Role::Plugin, settings.max_memory_bytes);
                 let pool = Arc::new(pool);
-                let manifest = Providers::manifest_from(pool.clone(), origin).await;
+                let manifest = Environment::manifest_from(pool.clone(), origin).await;
                 manifest.map(|manifest| (Runner::Isolated(pool), manifest))
             }
             (true, None) => {
@@ -107,7 +110,7 @@ impl Provider {
             error.hint.clone_from(&mistake.hint);
             locate(&keys, error)
         })?;
-        model::check_overrides(&settings.limits)
+        profile::check_overrides(&settings.limits)
             .map_err(|(key, error)| locate(&["limits", key], error))?;
 
         let declared = manifest.max_concurrency.max(1);
@@ -115,6 +118,7 @@ impl Provider {
         let provider = Self {
             name: name.into(),
             origin: origin.clone(),
+            store: all.store.clone().filter(|_| manifest.cacheable),
             manifest,
             shared: all.shared.clone(),
             models: Remembered::new(KNOWN_MODELS, all.failure_memory),
@@ -176,12 +180,14 @@ impl Provider {
         method: &'static str,
         json: String,
         media: Vec<Bytes>,
+        memo: Option<Arc<Memo>>,
         slot: &Slot,
         deadline: &Arc<Deadline>,
     ) -> Result<T> {
         let connection = deadline.within(self.connection()).await?;
         let (shared, runtime) = (self.shared.clone(), Some(Handle::current()));
-        let services = CallServices::new(shared, &self.name, deadline.clone(), runtime);
+        let mut services = CallServices::new(shared, &self.name, deadline.clone(), runtime);
+        services.memo = memo;
         let (sender, mut returned) = oneshot::channel();
         quick::spawn(&self.origin.id, move || {
             let media: Vec<&[u8]> = media.iter().map(AsRef::as_ref).collect();
@@ -229,6 +235,13 @@ impl Provider {
             Ok((Ok(json), _)) if is_callers_choice => wire::decode(&json),
             _ => Err(overdue),
         }
+    }
+
+    /// Has later calls go to a new instance.
+    pub(super) async fn reopen(&self) {
+        let old = self.connection.lock().await.take();
+        // Closing may take a while.
+        drop(quick::spawn("plugin", move || drop(old)));
     }
 
     async fn connection(&self) -> Result<Arc<Connection>> {

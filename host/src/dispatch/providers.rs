@@ -1,33 +1,19 @@
 //! All providers, opened when first needed, and the route that a job takes through them.
 
-use std::{collections::BTreeSet, num::NonZeroU32, path::PathBuf, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, sync::Arc};
 
-use medialens_plugin_api::{
-    Alias, Manifest, MediaKind, Task,
-    abi::{Plugin, wire},
-};
-use tokio::sync::{OnceCell, Semaphore};
+use medialens_plugin_api::{Alias, Manifest, MediaKind, Task};
+use tokio::sync::OnceCell;
 
-use super::{Model, provider::Provider, quick, remembered::Remembered};
+use super::{Environment, Model, provider::Provider, remembered::Remembered};
 use crate::{
-    config::{Config, ProviderSettings, Routes},
+    config::Routes,
     error::{self, Error, ErrorKind, Result},
     job::Job,
-    plugin::{Order, Origin, Registry, SharedServices},
-    run::worker::{Pool, Role},
 };
 
 pub(crate) struct Providers {
-    pub config: Config,
-    pub registry: Registry,
-    pub shared: Arc<SharedServices>,
-    pub worker: Option<PathBuf>,
-    /// How long a provider is left out that cannot be opened, or after `auth` or `quota`.
-    pub(super) failure_memory: Duration,
-    /// How many hosts share each `requests_per_minute`.
-    pub(super) sharers: NonZeroU32,
-    /// The calls that may be in flight.
-    pub(super) slots: Arc<Semaphore>,
+    pub env: Environment,
     opened: Remembered<String, Arc<Provider>>,
     /// By the plugin's id.
     pub(super) aliases: Remembered<String, Arc<[Alias]>>,
@@ -41,46 +27,33 @@ pub(crate) struct Candidate {
 }
 
 impl Providers {
-    pub fn new(
-        config: Config,
-        registry: Registry,
-        worker: Option<PathBuf>,
-        jobs: usize,
-        failure_memory: Duration,
-        sharers: NonZeroU32,
-    ) -> Self {
+    pub fn new(env: Environment) -> Self {
         Self {
-            config,
-            registry,
-            shared: Arc::default(),
-            worker,
-            failure_memory,
-            sharers,
-            slots: Arc::new(Semaphore::new(jobs)),
             // Only names that exist get in.
-            opened: Remembered::new(usize::MAX, failure_memory),
-            aliases: Remembered::new(usize::MAX, failure_memory),
+            opened: Remembered::new(usize::MAX, env.failure_memory),
+            aliases: Remembered::new(usize::MAX, env.failure_memory),
             manifests: OnceCell::new(),
+            env,
         }
     }
 
     /// The configured providers, and every plugin under its own id.
     pub fn names(&self) -> BTreeSet<&str> {
-        let ids = self.registry.plugins.iter().map(|origin| origin.id.as_str());
-        self.config.settings.providers.keys().map(String::as_str).chain(ids).collect()
+        let ids = self.env.registry.plugins.iter().map(|origin| origin.id.as_str());
+        self.env.config.settings.providers.keys().map(String::as_str).chain(ids).collect()
     }
 
     /// Finds the mistakes in the configuration before anything is called. A plugin is loaded for
     /// this only if the user has named it and the job may come to it.
     pub async fn check(&self, job: &Job) -> Result<()> {
-        let settings = &self.config.settings;
+        let settings = &self.env.config.settings;
         for name in settings.providers.keys() {
             self.origin(name).await?;
         }
         for (route, name) in settings.routes.entries() {
             self.origin(name)
                 .await
-                .map_err(|cause| self.config.locate(&["routes", route, name], cause))?;
+                .map_err(|cause| self.env.config.locate(&["routes", route, name], cause))?;
         }
         if let Some(name) = &job.provider {
             return refuse_mistake(self.open(name, false).await, job).await;
@@ -106,22 +79,22 @@ impl Providers {
         let (origin, settings) = self.resolve(name).await?;
         let open = async {
             if tries_in_worker && origin.path.is_some() && !settings.isolate {
-                self.survey(origin).await.map_err(|cause| cause.context(origin.place()))?;
+                self.env.survey(origin).await.map_err(|cause| cause.context(origin.place()))?;
             }
-            Provider::open(name, origin, settings, self).await.map(Arc::new)
+            Provider::open(name, origin, settings, &self.env).await.map(Arc::new)
         };
         self.opened.get(name.into(), Box::pin(open)).await
     }
 
     /// The providers that can do `job` on these kinds of media, in the order to try them.
     pub async fn route(&self, job: &Job, kinds: &[MediaKind]) -> Result<Vec<Candidate>> {
-        let routes = &self.config.settings.routes;
+        let routes = &self.env.config.settings.routes;
         let leading =
             kinds.iter().find(|kind| **kind != MediaKind::Text).unwrap_or(&MediaKind::Text);
         let names = job.provider.as_deref().map_or_else(|| routes.of(*leading), |name| vec![name]);
         let mut route = self.capable(&names, job, kinds).await;
         // A route of transcribers cannot extract, and a video's route may not transcribe.
-        let second_choice = match (job.task, leading) {
+        let second_choice = match (job.task(), leading) {
             _ if !route.is_empty() || job.provider.is_some() => None,
             (Task::Transcribe, _) => Some(MediaKind::Audio),
             (_, MediaKind::Audio) => Some(MediaKind::Text),
@@ -131,7 +104,7 @@ impl Providers {
             route = self.capable(&routes.of(kind), job, kinds).await;
         }
         if route.is_empty() {
-            return Err(self.nobody_can(&names, job.task, kinds).await);
+            return Err(self.nobody_can(&names, job.task(), kinds).await);
         }
         Ok(route)
     }
@@ -139,7 +112,7 @@ impl Providers {
     /// The providers to try for OCR. A build without the default one has none.
     pub async fn ocr_route(&self, job: &Job) -> Vec<Candidate> {
         let mut route = Vec::new();
-        for name in self.config.settings.routes.ocr().into_iter().filter(|it| self.has(it)) {
+        for name in self.env.config.settings.routes.ocr().into_iter().filter(|it| self.has(it)) {
             let model = async {
                 let provider = self.get(name).await?;
                 let offer = provider.manifest.capability(Task::Ocr);
@@ -151,40 +124,16 @@ impl Providers {
         route
     }
 
-    /// A plugin's manifest, read in a worker if there is one, so that a crash is only an error.
-    pub async fn survey(&self, origin: &Origin) -> Result<Manifest> {
-        match (&self.worker, &origin.path) {
-            (Some(program), Some(_)) => {
-                let memory = ProviderSettings::default().max_memory_bytes;
-                let pool = Arc::new(Pool::new(program.clone(), Role::Plugin, memory));
-                Self::manifest_from(pool, origin).await
-            }
-            _ => self.load(origin).await.map(|(_, manifest)| manifest),
-        }
-    }
-
-    pub(super) async fn load(&self, origin: &Origin) -> Result<(Plugin, Manifest)> {
-        let (origin, linked) = (origin.clone(), self.registry.linked.clone());
-        quick::call("load", move |_| origin.load(&linked)).await
-    }
-
-    pub(super) async fn manifest_from(pool: Arc<Pool>, origin: &Origin) -> Result<Manifest> {
-        let order = Order::Manifest(origin.clone());
-        quick::call("load", move |deadline| {
-            wire::decode(&pool.fill(&order, &[], &deadline, None)?.0)
-        })
-        .await
-    }
-
     pub fn has(&self, name: &str) -> bool {
-        self.config.settings.providers.contains_key(name) || self.registry.find(name).is_some()
+        self.env.config.settings.providers.contains_key(name)
+            || self.env.registry.find(name).is_some()
     }
 
     async fn capable(&self, names: &[&str], job: &Job, kinds: &[MediaKind]) -> Vec<Candidate> {
         let mut route = Vec::new();
         for name in names {
             let model = match self.get(name).await {
-                Ok(provider) if !serves(&provider.manifest, job.task, kinds) => continue,
+                Ok(provider) if !serves(&provider.manifest, job.task(), kinds) => continue,
                 Ok(provider) => Model::of(provider, job).await.map(|it| it.for_inputs(kinds)),
                 Err(error) => Err(error),
             };
@@ -201,7 +150,9 @@ impl Providers {
         let survey_all = async {
             let mut manifests = Vec::new();
             for name in self.names() {
-                if let Ok(manifest) = async { self.survey(self.origin(name).await?).await }.await {
+                if let Ok(manifest) =
+                    async { self.env.survey(self.origin(name).await?).await }.await
+                {
                     manifests.push((name.to_owned(), manifest));
                 }
             }
@@ -225,7 +176,7 @@ impl Providers {
 /// Fails for a mistake of the user's. A plugin that is broken is for the records to report.
 async fn refuse_mistake(opened: Result<Arc<Provider>>, job: &Job) -> Result<()> {
     let outcome = match opened {
-        Ok(provider) if provider.manifest.capability(job.task).is_some() => {
+        Ok(provider) if provider.manifest.capability(job.task()).is_some() => {
             let context = format!("provider `{}`", provider.name);
             Model::of(provider, job).await.map(drop).map_err(|cause| cause.context(context))
         }

@@ -1,5 +1,7 @@
 //! From prepared parts to the requests that a plugin sees.
 
+use std::sync::Arc;
+
 use bytes::Bytes;
 use medialens_plugin_api::{self as api, MediaKind, Request, abi::wire};
 use serde_json::{Value, value::RawValue};
@@ -11,6 +13,7 @@ use crate::{
     job::Job,
     normalize::Part,
     schema::{Schema, Wire},
+    store::Memo,
 };
 
 /// What is asked in one request.
@@ -20,6 +23,8 @@ pub(crate) struct Question<'a> {
     pub prompt: String,
     /// The whole input as the host has read it, for a provider that wants that.
     pub document: Option<&'a RawValue>,
+    /// Where the plugin may keep steps of its work.
+    pub memo: Option<Arc<Memo>>,
     pub(super) wire: Option<Wire>,
     labels_are_parts: bool,
 }
@@ -41,7 +46,7 @@ impl<'a> Question<'a> {
             guidance.push(format!("In order, the parts are: {}.", labels.join("; ")));
         }
         let prompt = prompt::compose(job, kinds, &guidance, wire.as_ref());
-        Self { job, parts, prompt, document: None, wire, labels_are_parts }
+        Self { job, parts, prompt, document: None, memo: None, wire, labels_are_parts }
     }
 
     /// The same again, with the answer that broke some checks, and how it broke them.
@@ -80,7 +85,7 @@ impl<'a> Question<'a> {
         }
         let job = self.job;
         let ocr_text = Vec::from_iter(self.parts.iter().filter_map(|it| it.ocr_text.as_deref()));
-        let mut request = Request::new(job.task, prompt, parts);
+        let mut request = Request::new(job.task(), prompt, parts);
         request.model.clone_from(&model.name);
         request.instructions = job.prompt.clone().unwrap_or_default();
         request.output = job.output;

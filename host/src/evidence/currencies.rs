@@ -7,7 +7,7 @@ use std::{
 
 use medialens_document::printed::{self, Currency};
 
-use super::{Hit, starting_within};
+use super::{Doubt, Hit, starting_within};
 use crate::schema::Leaf;
 
 /// Only in a field so named or described is `CAD` or `PHP` a currency.
@@ -43,8 +43,8 @@ impl Currencies {
         let all = all.flat_map(|printed| starting_within(printed, within, |it| it.range.start));
         Hit::best(all.map(|currency| {
             let rival = currency.codes.iter().find(|it| !is_certain && self.certain.contains(*it));
-            let review = rival.map(|code| format!("the document names the currency {code}"));
-            Hit { review, ..Hit::sure(currency.range.clone()) }
+            let doubt = rival.map(|&code| Doubt::OtherCurrency { currency: code.into() });
+            Hit { doubt, ..Hit::sure(currency.range.clone()) }
         }))
     }
 }

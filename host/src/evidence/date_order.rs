@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{self, Error};
 
 /// How to read a date in digits, such as `03/06/18`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum DateOrder {
@@ -44,7 +44,7 @@ impl FromStr for DateOrder {
 }
 
 impl DateOrder {
-    pub(super) fn printed(self) -> printed::Order {
+    pub(crate) fn printed(self) -> printed::Order {
         match self {
             Self::Dmy => printed::Order::Dmy,
             Self::Mdy => printed::Order::Mdy,

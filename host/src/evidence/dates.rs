@@ -8,7 +8,7 @@ use std::{
 use jiff::{civil, fmt::temporal::Pieces};
 use medialens_document::printed::{self, Order};
 
-use super::{DateOrder, Hit, starting_within};
+use super::{DateOrder, Doubt, Hit, starting_within};
 
 /// The dates and times in a document.
 #[derive(Default)]
@@ -96,10 +96,10 @@ impl Dates {
     fn find(&self, wanted: civil::Date, within: &Range<usize>) -> Option<Hit> {
         let all = starting_within(self.dates.get(&wanted)?, within, |it| it.range.start);
         let Printed { range, rival } = all.first()?;
-        let advice = if self.order.is_none() { "; set --date-order" } else { "" };
+        let has_order = self.order.is_some();
         let rival = rival.filter(|_| !self.certain.contains(&wanted));
-        let review = rival.map(|rival| format!("the date could also be {rival}{advice}"));
-        Some(Hit { review, ..Hit::sure(range.clone()) })
+        let doubt = rival.map(|it| Doubt::DateOrder { other: it.to_string(), has_order });
+        Some(Hit { doubt, ..Hit::sure(range.clone()) })
     }
 }
 

@@ -1,10 +1,14 @@
 //! What a record says of each value.
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use medialens_plugin_api::Doubt;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde_json::{Map, Value, json};
+
+use crate::doubt;
 
 /// Whether an extracted value occurs in the document, and where.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Evidence {
     /// The outcome of the search.
@@ -27,7 +31,12 @@ pub struct Evidence {
     /// In a recording, the second at which the segment starts that says the value.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub time_s: Option<f64>,
-    /// Why a person should look at the value, even if it was found.
+    /// Why a person should look at the value. They serialize as their codes, and if any has facts,
+    /// whole as `doubt_details` too.
+    #[serde(flatten, serialize_with = "write_doubts", deserialize_with = "read_doubts")]
+    #[schemars(with = "SerializedDoubts")]
+    pub doubts: Vec<Doubt>,
+    /// The doubts in words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub review: Option<String>,
     /// The value that came second, if the provider or another part of the input had one.
@@ -35,11 +44,37 @@ pub struct Evidence {
     pub runner_up: Option<Value>,
 }
 
-// A time is never NaN.
-impl Eq for Evidence {}
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct SerializedDoubts {
+    /// The codes of the reasons to look at the value.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    doubts: Vec<String>,
+    /// If any of those has facts, each `code` with its facts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    doubt_details: Vec<Map<String, Value>>,
+}
+
+fn write_doubts<S: Serializer>(all: &[Doubt], to: S) -> Result<S::Ok, S::Error> {
+    let mut details = Vec::from_iter(all.iter().flat_map(|it| Map::deserialize(json!(it))));
+    let doubts = details.iter().filter_map(|it| it["code"].as_str()).map(String::from).collect();
+    if details.iter().all(|it| it.len() == 1) {
+        details.clear();
+    }
+    SerializedDoubts { doubts, doubt_details: details }.serialize(to)
+}
+
+fn read_doubts<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Doubt>, D::Error> {
+    let SerializedDoubts { doubts, doubt_details } = Deserialize::deserialize(from)?;
+    let all = match doubt_details.is_empty() {
+        true => doubts.iter().map(|code| json!({"code": code})).collect(),
+        false => json!(doubt_details),
+    };
+    serde_json::from_value(all).map_err(de::Error::custom)
+}
 
 /// The outcome of looking for a value in the document.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum EvidenceStatus {
@@ -48,6 +83,7 @@ pub enum EvidenceStatus {
     /// It does not: it is invented, worked out or misread.
     NotFound,
     /// There is no text to look in, or it is a judgement that would not be printed.
+    #[default]
     Unchecked,
 }
 
@@ -57,31 +93,27 @@ impl Evidence {
         self.status == EvidenceStatus::NotFound || self.review.is_some()
     }
 
-    pub(super) fn bare(status: EvidenceStatus) -> Self {
-        Self {
-            status,
-            source: None,
-            page: None,
-            line: None,
-            text: None,
-            bounds: None,
-            time_s: None,
-            review: None,
-            runner_up: None,
+    /// Gives it one more reason for a review.
+    pub(crate) fn doubt(&mut self, doubt: Doubt) {
+        if !self.doubts.contains(&doubt) {
+            self.doubts.push(doubt);
         }
+        self.explain();
     }
-}
 
-/// That of a value which has not been looked for.
-impl Default for Evidence {
-    fn default() -> Self {
-        Self::bare(EvidenceStatus::Unchecked)
+    pub(crate) fn retain_doubts(&mut self, stays: impl FnMut(&Doubt) -> bool) {
+        self.doubts.retain(stays);
+        self.explain();
+    }
+
+    fn explain(&mut self) {
+        self.review = doubt::review(&self.doubts, self.runner_up.as_ref());
     }
 }
 
 /// A box on a page. It converts to and serializes as `[left, top, right, bottom]`, in fractions of
 /// the upright page to four decimals.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(from = "[f64; 4]", into = "[f64; 4]")]
 pub struct Region([u16; 4]);
 

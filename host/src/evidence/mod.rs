@@ -20,7 +20,7 @@ mod units;
 use std::{collections::BTreeMap, ops::Range};
 
 use medialens_document::Document;
-use medialens_plugin_api::{Citation, Segment};
+use medialens_plugin_api::{Citation, Doubt, Segment};
 use serde_json::Value;
 
 pub(crate) use self::pieces::{Merged, Piece, merge};
@@ -31,13 +31,11 @@ pub use self::{
 use self::{index::Index, rows::Cursors};
 use crate::{
     error::{Error, ErrorKind, Result},
-    schema::{Leaf, Schema, leaves, shorten},
-    text::printable,
+    schema::{Leaf, Schema, leaves},
 };
 
 /// Below this, OCR is unsure of a word.
 const MIN_CONFIDENCE: f32 = 0.8;
-const MAX_REVIEW_CHARACTERS: usize = 400;
 
 /// What an extraction's values are judged by.
 pub(crate) struct Grounds<'a> {
@@ -63,19 +61,19 @@ struct Hit {
     range: Range<usize>,
     /// The later pieces of an address that is printed with other text between them.
     rest: Vec<Range<usize>>,
-    review: Option<String>,
+    doubt: Option<Doubt>,
     /// The number that this is a part of, if the spaces in that only group its digits.
     part_of: Option<Range<usize>>,
 }
 
 impl Hit {
     fn sure(range: Range<usize>) -> Self {
-        Self { range, rest: Vec::new(), review: None, part_of: None }
+        Self { range, rest: Vec::new(), doubt: None, part_of: None }
     }
 
     /// Of the first few, the first that leaves no doubt, else the very first.
     fn best(hits: impl Iterator<Item = Self>) -> Option<Self> {
-        hits.take(32).min_by_key(|hit| hit.review.is_some() || hit.part_of.is_some())
+        hits.take(32).min_by_key(|hit| hit.doubt.is_some() || hit.part_of.is_some())
     }
 }
 
@@ -93,11 +91,20 @@ pub(crate) fn gather(data: &Value, grounds: &Grounds<'_>) -> Result<Vec<(String,
         (leaf.pointer, evidence)
     };
     let nulls = doubted_nulls(data, grounds.citations).map(|(pointer, citation)| {
-        let mut evidence = Evidence::bare(EvidenceStatus::Unchecked);
+        let mut evidence = Evidence::default();
         adopt(citation, None, &index, &mut evidence);
         (pointer.clone(), evidence)
     });
     Ok(leaves.into_iter().zip(hits).map(entry).chain(nulls).collect())
+}
+
+/// A provider's doubts alone, where there is no text to look in.
+pub(crate) fn unchecked(citations: &BTreeMap<String, Citation>) -> BTreeMap<String, Evidence> {
+    let mut all = BTreeMap::<_, Evidence>::new();
+    for (pointer, citation) in citations {
+        doubts_of(citation).for_each(|doubt| all.entry(pointer.clone()).or_default().doubt(doubt));
+    }
+    all
 }
 
 /// The citations that ask for a review of a null or of an empty list.
@@ -107,22 +114,8 @@ fn doubted_nulls<'a>(
 ) -> impl Iterator<Item = (&'a String, &'a Citation)> {
     let is_nothing = |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
     citations.iter().filter(move |(pointer, citation)| {
-        citation.review.is_some() && data.pointer(pointer).is_some_and(is_nothing)
+        doubts_of(citation).next().is_some() && data.pointer(pointer).is_some_and(is_nothing)
     })
-}
-
-/// Gives the value at `pointer` one more reason for a review.
-pub(crate) fn doubt(evidence: &mut BTreeMap<String, Evidence>, pointer: &str, review: &str) {
-    let entry = evidence.entry(pointer.into()).or_insert(Evidence::bare(EvidenceStatus::Unchecked));
-    add_review(&mut entry.review, review);
-}
-
-/// Takes back a reason that [`doubt`] has given.
-pub(crate) fn undoubt(evidence: &mut BTreeMap<String, Evidence>, pointer: &str, review: &str) {
-    let Some(entry) = evidence.get_mut(pointer) else { return };
-    let review = format!("; {}", shorten(&printable(review), MAX_REVIEW_CHARACTERS));
-    let rest = entry.review.take().map(|all| format!("; {all}").replacen(&review, "", 1));
-    entry.review = rest.and_then(|rest| Some(rest.strip_prefix("; ")?.into()));
 }
 
 /// Where each value is printed.
@@ -163,10 +156,12 @@ fn judge(
 ) -> Evidence {
     let mut evidence = match hit {
         Some(hit) => found(hit, index, doubts_ocr),
-        None if grounds.is_partial || !index::should_be_printed(leaf) => {
-            Evidence::bare(EvidenceStatus::Unchecked)
+        None if grounds.is_partial || !index::should_be_printed(leaf) => Evidence::default(),
+        None => {
+            let mut missing = Evidence { status: EvidenceStatus::NotFound, ..Evidence::default() };
+            missing.doubt(Doubt::NotFound);
+            missing
         }
-        None => Evidence::bare(EvidenceStatus::NotFound),
     };
     if let Some(citation) = grounds.citations.get(&leaf.pointer) {
         adopt(citation, hit, index, &mut evidence);
@@ -178,17 +173,17 @@ fn judge(
 }
 
 fn found(hit: &Hit, index: &Index<'_>, doubts_ocr: bool) -> Evidence {
-    let mut evidence = Evidence::bare(EvidenceStatus::Found);
+    let mut evidence = Evidence { status: EvidenceStatus::Found, ..Evidence::default() };
     index.text.mark(hit, &mut evidence);
-    evidence.review.clone_from(&hit.review);
-    if let Some(whole) = &hit.part_of {
-        let whole = &index.text.plain[whole.clone()];
-        add_review(&mut evidence.review, &format!("it may be only a part of the number {whole}"));
-    }
-    let unsure = index.text.words_of(hit).find(|word| word.confidence < MIN_CONFIDENCE);
-    if let Some(word) = unsure.filter(|_| doubts_ocr) {
-        add_review(&mut evidence.review, &format!("OCR was unsure of `{}`", word.text));
-    }
+    let whole = hit.part_of.clone().map(|whole| index.text.plain[whole].into());
+    let unsure =
+        index.text.words_of(hit).find(|word| doubts_ocr && word.confidence < MIN_CONFIDENCE);
+    let doubts = [
+        hit.doubt.clone(),
+        whole.map(|number| Doubt::PartOfNumber { number }),
+        unsure.map(|word| Doubt::Illegible { word: Some(word.text.clone()) }),
+    ];
+    doubts.into_iter().flatten().for_each(|doubt| evidence.doubt(doubt));
     evidence
 }
 
@@ -201,23 +196,14 @@ fn adopt(citation: &Citation, hit: Option<&Hit>, index: &Index<'_>, evidence: &m
         index.text.mark_line(cited.line, evidence);
         evidence.bounds = citation.bounds.and_then(Region::new).or(evidence.bounds);
     }
-    if let Some(review) = &citation.review {
-        add_review(&mut evidence.review, review);
-        let unnamed = citation.runner_up.as_ref().map(Value::to_string);
-        if let Some(value) = unnamed.filter(|value| !review.contains(value.trim_matches('"'))) {
-            add_review(&mut evidence.review, &format!("the runner-up is {value}"));
-        }
-    }
     evidence.runner_up.clone_from(&citation.runner_up);
+    doubts_of(citation).for_each(|doubt| evidence.doubt(doubt));
 }
 
-fn add_review(reviews: &mut Option<String>, review: &str) {
-    let review = shorten(&printable(review), MAX_REVIEW_CHARACTERS);
-    match reviews {
-        Some(known) if known.contains(&review) => {}
-        Some(known) => known.extend(["; ", &review]),
-        None => *reviews = Some(review),
-    }
+/// A provider's doubts, the one in its own words too.
+fn doubts_of(citation: &Citation) -> impl Iterator<Item = Doubt> {
+    let own = citation.review.clone().map(|message| Doubt::Other { message });
+    citation.doubts.iter().cloned().chain(own)
 }
 
 impl Grounds<'_> {

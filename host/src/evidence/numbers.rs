@@ -6,7 +6,7 @@ use medialens_document::printed::{self, Sign};
 use regex::Regex;
 use serde_json::Number;
 
-use super::{Hit, starting_within, text::lines};
+use super::{Doubt, Hit, starting_within, text::lines};
 
 static AMOUNT: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"^-?(?<before>[A-Z]{0,3})\p{Sc}? ?-?(?<digits>[0-9](?:[0-9.,']*[0-9])?) ?\p{Sc}?(?<after>[A-Z]{0,3})$";
@@ -77,12 +77,12 @@ impl Numbers {
             let is_unusual = assumes.is_some_and(|mark| {
                 !self.decimal_marks.is_empty() && !self.decimal_marks.contains(&mark)
             });
-            let review = if sign == Sign::Minus && !value.starts_with('-') {
-                Some("the number is printed with a minus sign")
+            let doubt = if sign == Sign::Minus && !value.starts_with('-') {
+                Some(Doubt::MinusSign)
             } else {
-                is_unusual.then_some("the document's other numbers use the other decimal mark")
+                is_unusual.then_some(Doubt::DecimalMark)
             };
-            Hit { review: review.map(Into::into), part_of, ..Hit::sure(range) }
+            Hit { doubt, part_of, ..Hit::sure(range) }
         }))
     }
 

@@ -3,16 +3,17 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use medialens_document::Document;
-use medialens_plugin_api::Citation;
+use medialens_plugin_api::{Citation, Doubt, PageSpan};
 use serde_json::{Value, json};
 
 use super::{
-    DateOrder, Evidence, EvidenceStatus, Grounds, add_review, doubted_nulls, index::Index, judge,
-    locate,
+    DateOrder, Evidence, EvidenceStatus, Grounds, doubted_nulls, index::Index, judge, locate,
 };
 use crate::{
     error::Result,
-    schema::{Answer, Backing, Origin, Printing, Schema, leaves, pointer_steps, shorten},
+    pointer,
+    schema::{Answer, Backing, Origin, Printing, Schema, leaves},
+    text::shorten,
 };
 
 /// How a line says that it repeats one of the page before.
@@ -40,7 +41,7 @@ pub(crate) struct Piece<'a> {
 /// The answer to the whole, valid under the user's schema.
 pub(crate) struct Merged {
     pub data: Value,
-    /// Reviews and runners-up: the pieces' own, and where they disagree. None has a place.
+    /// Doubts and runners-up: the pieces' own, and where they disagree. None has a place.
     pub citations: BTreeMap<String, Citation>,
     /// How many items of lists were taken to be doubled.
     pub dropped: usize,
@@ -76,8 +77,6 @@ pub(crate) fn merge(
         place(found, pieces[origin.piece].documents, names.len() > 1)
     };
     let value = |origin: &Origin| pieces[origin.piece].data.pointer(&origin.pointer);
-    let stated =
-        |origin: &Origin| shorten(&value(origin).map(Value::to_string).unwrap_or_default(), 60);
 
     let whole =
         schema.map_or_else(|| Schema::new(json!({})), |it| Ok(it.clone()))?.merge(&answers)?;
@@ -86,19 +85,16 @@ pub(crate) fn merge(
         let own = pieces[choice.origin.piece].citations.get(&choice.origin.pointer);
         let mut citation = own.map(without_place).unwrap_or_default();
         if let Some(rival) = &choice.rival {
-            let (ours, theirs) = (place(&choice.origin), place(rival));
-            let theirs = if theirs == ours { "another part of it".into() } else { theirs };
-            let review = format!(
-                "{ours} gives {}, but {theirs} gives {}",
-                stated(&choice.origin),
-                stated(rival)
-            );
-            add_review(&mut citation.review, &review);
             citation.runner_up = value(rival).cloned();
+            citation.doubts.push(Doubt::PiecesDisagree {
+                place: place(&choice.origin),
+                value: value(&choice.origin).cloned().unwrap_or_default(),
+                rival_place: place(rival),
+                rival: value(rival).cloned().unwrap_or_default(),
+            });
         }
         if choice.may_be_doubled {
-            let place = place(&choice.origin);
-            add_review(&mut citation.review, &format!("this row of {place} repeats the last one"));
+            citation.doubts.push(Doubt::RepeatedRow { place: place(&choice.origin) });
         }
         if citation != Citation::default() {
             citations.insert(pointer, citation);
@@ -106,7 +102,7 @@ pub(crate) fn merge(
     }
     for (pointer, own) in pieces.iter().flat_map(|it| doubted_nulls(&it.data, &it.citations)) {
         // By keys alone, since an index into a piece's list is none into the whole's.
-        let mut keys = pointer_steps(pointer);
+        let mut keys = pointer::steps(pointer);
         if keys.try_fold(&whole.data, |value, key| value.get(key)).is_some_and(Value::is_null) {
             citations.entry(pointer.clone()).or_insert_with(|| without_place(own));
         }
@@ -142,7 +138,7 @@ fn weigh<'a>(
                     && !words.contains("  ")
                     && !words.contains(['|', ';', '\t']);
                 Backing::Printed(Printing {
-                    is_sure: evidence.review.is_none(),
+                    is_sure: evidence.doubts.is_empty(),
                     row,
                     is_running: index.text.rows[row].is_running,
                     is_carried_over: CARRIED_OVER.iter().any(|it| words.contains(it)),
@@ -164,17 +160,13 @@ fn weigh<'a>(
     Ok((Answer { data, backing }, all))
 }
 
-/// Where a value is printed, or else where its piece lies, as in `page 3 of a.pdf`.
-fn place(found: Option<&Evidence>, piece: &[(&str, &Document)], names_source: bool) -> String {
+/// Where a value is printed, or else where its piece lies.
+fn place(found: Option<&Evidence>, piece: &[(&str, &Document)], names_source: bool) -> PageSpan {
     let mut pages = piece.iter().flat_map(|(_, document)| &document.pages).map(|page| page.number);
-    let place = match (found.and_then(|it| it.page), pages.next(), pages.next_back()) {
-        (None, Some(first), Some(last)) => format!("one of pages {first} to {last}"),
-        (Some(page), ..) | (None, Some(page), None) => format!("page {page}"),
-        (None, None, _) => "a part of the input".into(),
-    };
+    let all = pages.next().map(|first| [first, pages.next_back().unwrap_or(first)]);
     let source = found.and_then(|it| it.source.as_deref()).or(piece.first().map(|(name, _)| *name));
-    match source.filter(|_| names_source) {
-        Some(source) => format!("{place} of {source}"),
-        None => place,
+    PageSpan {
+        source: source.filter(|_| names_source).map(String::from),
+        pages: found.and_then(|it| it.page).map(|page| [page; 2]).or(all),
     }
 }

@@ -6,7 +6,7 @@ use medialens_document::{Block, Bounds, Document, Line, Page, ReadBy, Word, prin
 use medialens_plugin_api::Citation;
 
 use super::{Evidence, Hit, Region};
-use crate::{schema::shorten, text::printable};
+use crate::text::{printable, shorten};
 
 const MAX_CITED_CHARACTERS: usize = 200;
 

@@ -57,7 +57,7 @@ impl<'a> Expander<'a> {
                 false => Err(self.nothing_in(input, &all.notes)),
             });
             let name = input.file_name.as_ref().filter(|_| inputs.len() > 1);
-            added.map_err(|cause| name.into_iter().fold(cause, Error::context))?;
+            added.map_err(|cause| error::about(name, cause))?;
         }
         Ok(all)
     }

@@ -16,6 +16,7 @@ use crate::{
     error::{self, Result},
     fetch::{self, Input, Selection},
     folders::is_hidden,
+    output,
 };
 
 /// A device and an inode.
@@ -85,7 +86,7 @@ impl Walk {
         };
         let is_chosen = selection.as_ref().is_none_or(|it| it.admits(is_folder));
         if !is_chosen
-            || path.file_name().is_some_and(|name| is_hidden(name) || is_persons_work(name))
+            || path.file_name().is_some_and(|name| is_hidden(name) || output::is_companion(name))
             || self.filter.is_output(&path)
         {
             return None;
@@ -120,17 +121,6 @@ impl Iterator for Walk {
 
 fn unreadable(path: &Path, cause: io::Error) -> Input {
     Input::path(path).failing(error::io(cause))
-}
-
-/// Whether it is named as the program names corrections, or an output that was edited and kept.
-fn is_persons_work(name: &OsStr) -> bool {
-    let name = name.to_string_lossy();
-    let is_number = |text: &str| text.parse::<u32>().is_ok();
-    match Vec::from_iter(name.rsplitn(3, '.'))[..] {
-        ["jsonl", "corrections", _] => true,
-        [_, mark, _] => mark.strip_prefix("kept-").is_some_and(is_number),
-        _ => false,
-    }
 }
 
 pub(super) fn identity(file: &Metadata) -> Identity {

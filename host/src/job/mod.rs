@@ -1,12 +1,15 @@
 //! What to do with an input.
 
-mod fields;
+mod settings;
 
-use std::time::Duration;
+use std::{path::PathBuf, sync::LazyLock, time::Duration};
 
 use medialens_plugin_api::{Output, Task};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::settings::Command;
+pub(crate) use self::settings::Settings;
 use crate::{
     error::{self, Result},
     evidence::DateOrder,
@@ -15,7 +18,7 @@ use crate::{
 };
 
 /// When pictures are read with OCR: by [`Job::read`], for evidence, and for a provider that asks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -30,7 +33,7 @@ pub enum Ocr {
 }
 
 /// The form of the text that [`Job::read`] or [`Job::transcribe`] gives.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -66,11 +69,10 @@ impl TextFormat {
 /// # Ok::<(), serde_json::Error>(())
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(into = "fields::Fields", try_from = "fields::Fields")]
+#[serde(into = "Settings", try_from = "Settings")]
 #[must_use]
 pub struct Job {
-    /// `Ocr` stands for reading, with OCR or without.
-    pub(crate) task: Task,
+    pub(crate) command: Command,
     pub(crate) prompt: Option<String>,
     pub(crate) schema: Option<Schema>,
     pub(crate) output: Output,
@@ -90,12 +92,13 @@ pub struct Job {
     pub(crate) per_attachment: bool,
     pub(crate) format: TextFormat,
     pub(crate) words: bool,
+    pub(crate) corrections: Option<PathBuf>,
 }
 
 impl Job {
-    pub(crate) fn new(task: Task, output: Output) -> Self {
+    pub(crate) fn new(command: Command, output: Output) -> Self {
         Self {
-            task,
+            command,
             output,
             prompt: None,
             schema: None,
@@ -114,38 +117,39 @@ impl Job {
             per_attachment: false,
             format: TextFormat::Markdown,
             words: false,
+            corrections: None,
         }
     }
 
     /// Put the input into words.
     pub fn describe() -> Self {
-        Self::new(Task::Describe, Output::Text)
+        Self::new(Command::Describe, Output::Text)
     }
 
     /// Read JSON out of the input that is valid under `schema`.
     pub fn extract(schema: Schema) -> Self {
-        Self { schema: Some(schema), ..Self::new(Task::Extract, Output::Json) }
+        Self { schema: Some(schema), ..Self::new(Command::Extract, Output::Json) }
     }
 
     /// Read what `instructions` ask for, as JSON of any shape.
     pub fn extract_json(instructions: impl Into<String>) -> Self {
-        Self::new(Task::Extract, Output::Json).prompt(instructions)
+        Self::new(Command::Extract, Output::Json).prompt(instructions)
     }
 
     /// Read what `instructions` ask for, as concise text.
     pub fn extract_text(instructions: impl Into<String>) -> Self {
-        Self::new(Task::Extract, Output::Text).prompt(instructions)
+        Self::new(Command::Extract, Output::Text).prompt(instructions)
     }
 
     /// Write down the speech in a recording or a video.
     pub fn transcribe() -> Self {
-        Self::new(Task::Transcribe, Output::Text)
+        Self::new(Command::Transcribe, Output::Text)
     }
 
     /// Give the input's own text, from its text layer, OCR or its speech. No chat model is asked,
     /// and all pages are read unless some are [chosen](Self::pages).
     pub fn read() -> Self {
-        Self::new(Task::Ocr, Output::Text)
+        Self::new(Command::Read, Output::Text)
     }
 
     /// Reads a job as deserializing does, but keeps the hint of a mistake. No file is opened.
@@ -156,12 +160,17 @@ impl Job {
     /// assert_eq!(mistake.hint.as_deref(), Some("did you mean `invoice`?"));
     /// ```
     pub fn from_json(json: serde_json::Value) -> Result<Self> {
-        fields::Fields::deserialize(json).map_err(error::config)?.try_into()
+        Settings::deserialize(json).map_err(error::config)?.try_into()
     }
 
     /// What its answers are held to.
     pub fn schema(&self) -> Option<&Schema> {
         self.schema.as_ref()
+    }
+
+    /// Holds the answers of an extraction to this schema.
+    pub fn with_schema(self, schema: Schema) -> Self {
+        Self { schema: Some(schema), ..self }
     }
 
     /// What to ask, in place of the default.
@@ -271,11 +280,42 @@ impl Job {
         self
     }
 
+    /// Applies the decisions of a review in this file to every record, as they stand at the time.
+    pub fn corrections(mut self, file: impl Into<PathBuf>) -> Self {
+        self.corrections = Some(file.into());
+        self
+    }
+
+    pub(crate) fn schema_or_any(&self) -> &Schema {
+        static ANY: LazyLock<Schema> =
+            LazyLock::new(|| Schema::new(serde_json::json!({})).expect("it is a valid schema"));
+        self.schema.as_ref().unwrap_or_else(|| &ANY)
+    }
+
+    /// A plain job that comes to this task, unless that is from a later version.
+    pub(crate) fn for_task(task: Task) -> Option<Self> {
+        let jobs = [Self::describe(), Self::extract_text(""), Self::transcribe(), Self::read()];
+        jobs.into_iter().find(|job| job.task() == task)
+    }
+
+    /// What a provider is asked to do. In reading, that is only the OCR.
+    pub(crate) fn task(&self) -> Task {
+        match self.command {
+            Command::Describe | Command::Inspect | Command::Understand => Task::Describe,
+            Command::Extract => Task::Extract,
+            Command::Transcribe => Task::Transcribe,
+            Command::Read => Task::Ocr,
+        }
+    }
+
     /// Refuses a job that no provider could do.
     pub(crate) fn check(&self) -> Result<()> {
-        if self.task == Task::Extract && self.prompt.is_none() && self.schema.is_none() {
+        if self.command == Command::Extract && self.prompt.is_none() && self.schema.is_none() {
             let message = "nothing to extract: the instructions are blank and there is no schema";
             return Err(error::config(message).with_hint("give --schema, --prompt or both"));
+        }
+        if self.output != Output::Json && (self.schema.is_some() || self.corrections.is_some()) {
+            return Err(error::config("only `extract` as JSON takes a schema or corrections"));
         }
         if self.model.as_ref().is_some_and(String::is_empty) {
             return Err(error::config("the model's name is blank"));
@@ -286,7 +326,7 @@ impl Job {
             return Err(error::config(format!("`{name}` is not the code of a language"))
                 .with_hint("--language takes a code such as en or de"));
         }
-        if self.format.is_subtitles() && self.task != Task::Transcribe {
+        if self.format.is_subtitles() && self.command != Command::Transcribe {
             return Err(error::config("only `transcribe` gives subtitles"));
         }
         if self.max_tokens == Some(0) {

@@ -7,22 +7,22 @@ use medialens_plugin_api::{Output, Task};
 use serde_json::value::RawValue;
 
 use super::{
-    Context, are_several, extract, kept::Entry, kinds, parts, pieces, reading, request::Requests,
-    speech,
+    Context, are_several, documents, extract, kinds, parts, pieces, request::Requests, speech,
 };
 use crate::{
+    cache::CacheEntry,
     dispatch::{Answer, Body, Model, Outcome, Trail},
     error::Result,
     fetch::Media,
     normalize::{Pages, Part},
-    read::Reading,
+    read::Documents,
     run::Progress,
 };
 
 pub(super) struct Consulted {
     pub answer: Answer,
     /// What the provider was shown beside the input itself.
-    pub shown: Option<Reading>,
+    pub shown: Option<Documents>,
     /// What to keep the answer under, if it is new and may be kept.
     pub key: Option<Hash>,
 }
@@ -31,11 +31,11 @@ pub(super) async fn consult(
     cx: Context<'_>,
     model: &Model,
     media: &[Media],
-    entry: &Entry<'_>,
+    entry: &CacheEntry<'_>,
 ) -> Outcome<Consulted> {
     model.check_in_service()?;
-    let shown = reading::for_model(cx, model, media).await?;
-    let document = shown.as_ref().map(Reading::to_json).transpose()?;
+    let shown = documents::for_model(cx, model, media).await?;
+    let document = shown.as_ref().map(Documents::to_json).transpose()?;
     let keys = entry.keys(model, document.as_deref());
     let keys = keys.filter(|_| shown.as_ref().is_none_or(|reading| !reading.is_protected));
     let key = keys.map(|keys| keys.answer);
@@ -59,7 +59,7 @@ pub(super) async fn consult(
         document: None,
         has_failed: &AtomicBool::new(false),
     };
-    if cx.job.task == Task::Transcribe {
+    if cx.job.task() == Task::Transcribe {
         return Ok(Consulted { answer: speech::transcribe(&requests, media).await?, shown, key });
     }
 
@@ -69,7 +69,8 @@ pub(super) async fn consult(
     let requests = Requests { guidance: prepared.guidance, key: replies, document, ..requests };
     let asked = ask(&requests, media, prepared.parts, document).await;
     let answer = asked.map_err(|failure| failure.after(trail.clone()))?.after(trail);
-    Ok(Consulted { answer, shown, key: key.filter(|_| !prepared.provisional) })
+    let is_provisional = answer.is_provisional || prepared.provisional;
+    Ok(Consulted { answer: Answer { is_provisional, ..answer }, shown, key })
 }
 
 async fn ask(

@@ -3,12 +3,9 @@
 use std::collections::BTreeMap;
 
 use medialens_office::invoice::Invoice;
-use medialens_plugin_api::MediaKind;
+use medialens_plugin_api::{Doubt, MediaKind};
 
-use super::{
-    Context, reading,
-    verify::{self, Verdict},
-};
+use super::{Context, documents, verify};
 use crate::{
     dispatch::{Outcome, Trail},
     error::{self, Result},
@@ -21,8 +18,6 @@ use crate::{
 
 pub(super) const NOTE: &str =
     "it is an e-invoice, and was read exactly from its XML, with no model";
-
-const UNPRINTED: &str = "the XML gives it, but the printed page does not show it";
 
 /// An e-invoice, and where it is printed.
 pub(super) struct Found {
@@ -74,33 +69,27 @@ pub(super) async fn find(cx: Context<'_>, media: &[Media]) -> Result<Option<Foun
 /// Its values are looked for on its pages, which are what a person pays by.
 pub(super) async fn record(cx: Context<'_>, found: Found) -> Outcome<Record> {
     let data = serde_json::to_value(&found.invoice).map_err(error::plugin_failed)?;
-    let (mut verdict, is_printed) = (Verdict::default(), found.printed.is_some());
+    let (mut evidence, is_printed) = (None, found.printed.is_some());
+    let mut trail = Trail::noting([vec![NOTE.into()], found.notes].concat());
     if is_printed || cx.job.wants_evidence() {
         let shown = [found.printed.unwrap_or(found.xml)];
-        let reading = reading::of_all(cx, Pages::all(), &shown).await?;
-        verdict.trail = reading.trail.clone();
-        let mut all =
-            verify::gather(cx, &shown, reading.into(), &data, &BTreeMap::new(), false).await?;
-        for evidence in all.values_mut() {
-            let is_missing = evidence.status == EvidenceStatus::NotFound;
+        let reading = documents::of_all(cx, Pages::all(), &shown).await?;
+        trail = trail.then(reading.trail.clone());
+        let all = verify::gather(cx, &shown, reading, &data, &BTreeMap::new(), false).await?;
+        for evidence in evidence.insert(all).values_mut() {
             // What leaves a printed value in doubt, such as the order of a date, the XML settles.
-            evidence.review = (is_missing && is_printed).then(|| UNPRINTED.into());
-            if is_missing && !is_printed {
-                evidence.status = EvidenceStatus::Unchecked;
+            evidence.retain_doubts(|_| false);
+            match evidence.status {
+                EvidenceStatus::NotFound if is_printed => evidence.doubt(Doubt::NotPrinted),
+                EvidenceStatus::NotFound => evidence.status = EvidenceStatus::Unchecked,
+                _ => {}
             }
         }
-        verdict.evidence = Some(all);
     }
-    verdict.check(cx.job, &data);
+    let record = Record { data: Some(data), evidence, ..Record::of_trail(trail) };
+    let mut record = record.checked(cx.job.schema());
     if found.is_credit_note {
-        let review = "it is a credit note, whose amounts are given without a sign";
-        verdict.doubt("/total", review);
+        record.evidence_at("/total").doubt(Doubt::CreditNote);
     }
-    let trail = Trail::noting([vec![NOTE.into()], found.notes].concat()).then(verdict.trail);
-    Ok(Record {
-        data: Some(data),
-        evidence: verdict.evidence,
-        checks: verdict.checks,
-        ..Record::of_trail(trail)
-    })
+    Ok(record)
 }

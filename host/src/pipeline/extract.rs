@@ -7,8 +7,8 @@ use medialens_document::{Document, Page, ReadBy};
 use medialens_plugin_api::MediaKind;
 
 use super::{
+    documents,
     pieces::{self, Room},
-    reading,
     request::{Known, Requests},
     verify,
 };
@@ -208,7 +208,7 @@ async fn merge(
     let is_unread = |part: &Part| part.kind == MediaKind::Image && part.ocr_text.is_none();
     let mut read = BTreeMap::new();
     if cx.job.wants_evidence() && answered.iter().flat_map(|piece| &piece.parts).any(is_unread) {
-        let pages = reading::of_all(cx, cx.job.preparation.pages.clone(), media).await?.documents;
+        let pages = documents::of_all(cx, cx.job.preparation.pages.clone(), media).await?.documents;
         for (input, document) in pages.into_iter().enumerate() {
             read.extend(document.pages.into_iter().map(|page| ((input, page.number), page)));
         }

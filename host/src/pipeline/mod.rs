@@ -1,14 +1,12 @@
 //! The one way through the stages, from fetched media to a record.
 
 mod consult;
+mod documents;
 mod e_invoice;
 mod extract;
-mod former_keys;
-mod kept;
 mod parts;
 mod pieces;
 mod plan;
-mod reading;
 mod request;
 mod sections;
 mod speech;
@@ -18,52 +16,31 @@ use std::path::Path;
 
 use medialens_plugin_api::{MediaKind, Task};
 
+use self::consult::Consulted;
 #[cfg(fuzzing)]
 pub(crate) use self::pieces::cut_text;
-use self::{consult::Consulted, kept::Entry};
 pub(crate) use self::{
     parts::prepare_all,
     plan::{Plan, plan},
     sections::read,
-    speech::Transcripts,
 };
 use crate::{
-    cache::Cache,
-    dispatch::{Answer, Candidate, Failure, Model, Outcome, Providers, Trail},
+    cache::CacheEntry,
+    dispatch::{Answer, Candidate, Failure, Model, Outcome, Trail},
     error::{self, Error, ErrorKind, Result},
     expand::{Expanded, Expander},
-    fetch::{Fetcher, Media},
-    job::Job,
-    normalize::Normalizer,
-    read::{OcrFallback, Reading},
+    fetch::Media,
+    job::Command,
+    read::Documents,
     record::Record,
     run::Scope,
+    stages::{Context, Stages, Transcripts},
 };
-
-/// What all calls share.
-pub(crate) struct Stages {
-    pub fetcher: Fetcher,
-    pub normalizer: Normalizer,
-    pub providers: Providers,
-    pub ocr_fallback: OcrFallback,
-    pub cache: Option<Cache>,
-    /// How many calls may be in flight.
-    pub jobs: usize,
-}
-
-/// One job, on behalf of one call.
-#[derive(Clone, Copy)]
-pub(crate) struct Context<'a> {
-    pub stages: &'a Stages,
-    pub job: &'a Job,
-    pub scope: &'a Scope,
-    pub transcripts: Option<&'a Transcripts>,
-}
 
 /// Does the job on media that go together. The record does not name them yet.
 pub(crate) async fn record(cx: Context<'_>, media: &[Media]) -> Outcome<Record> {
     let expanded = expand(cx, media).await?;
-    if cx.job.task == Task::Ocr {
+    if cx.job.command == Command::Read {
         return sections::record(cx, &expanded).await;
     }
     let Expanded { media, notes } = expanded;
@@ -81,7 +58,7 @@ pub(crate) async fn expand(cx: Context<'_>, media: &[Media]) -> Result<Expanded>
     let mut expanded =
         Expander { fetcher, normalizer, password, scope: cx.scope }.expand(media).await?;
     let has_sound = |one: &Media| matches!(one.kind, MediaKind::Audio | MediaKind::Video);
-    if cx.job.task == Task::Transcribe
+    if cx.job.task() == Task::Transcribe
         && expanded.media.iter().any(|one| one.is_attached && has_sound(one))
     {
         expanded.media.retain(has_sound);
@@ -93,22 +70,21 @@ async fn ask(cx: Context<'_>, media: &[Media]) -> Outcome<Record> {
     let transcripts = Transcripts::default();
     let cx = Context { transcripts: Some(&transcripts), ..cx };
     let (answer, shown) = answer(cx, media).await?;
-    let verdict = match answer.data() {
+    let verified = match answer.data() {
         Some(data) => verify::verify(cx, media, data, &answer.citations, shown).await,
         None => Ok(Default::default()),
     };
-    let verdict = verdict.map_err(|failure| failure.after(answer.trail.clone()))?;
-    let mut record =
-        Record::of_answer(Answer { trail: answer.trail.then(verdict.trail), ..answer });
+    let (evidence, trail) = verified.map_err(|failure| failure.after(answer.trail.clone()))?;
+    let mut record = Record::of_answer(Answer { trail: answer.trail.then(trail), ..answer });
     record.text = speech::subtitles(&record.segments, cx.job.format).or(record.text);
-    Ok(Record { evidence: verdict.evidence, checks: verdict.checks, ..record })
+    Ok(Record { evidence, ..record }.checked(cx.job.schema()))
 }
 
 /// The answer from the cache, or else from the first provider on the route that gives one, and the
 /// reading that the provider was shown.
-async fn answer(cx: Context<'_>, media: &[Media]) -> Outcome<(Answer, Option<Reading>)> {
+async fn answer(cx: Context<'_>, media: &[Media]) -> Outcome<(Answer, Option<Documents>)> {
     let route = route(cx, media).await?;
-    let entry = Entry::claim(cx, media, &route).await?;
+    let entry = CacheEntry::claim(cx, media, &route).await?;
     if let Some(kept) = entry.recall_any(&route).await {
         return Ok((kept, None));
     }
@@ -132,7 +108,7 @@ async fn answer(cx: Context<'_>, media: &[Media]) -> Outcome<(Answer, Option<Rea
                 if failure.trail.attempts.is_empty() {
                     failure.trail.attempt(&name, Some(&failure.error));
                 }
-                failures.push(*failure.context(&name));
+                failures.push(*failure.about(Some(&name)));
             }
         }
     }
@@ -156,7 +132,7 @@ pub(crate) async fn first_model(cx: Context<'_>, media: &[Media]) -> Result<Mode
 pub(crate) async fn check(cx: Context<'_>) -> Result<()> {
     check_job(cx)?;
     cx.scope.within(cx.stages.providers.check(cx.job)).await?;
-    reading::reader(cx).check().await
+    documents::reader(cx).check().await
 }
 
 fn check_job(Context { job, scope, .. }: Context<'_>) -> Result<()> {

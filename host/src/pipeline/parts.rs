@@ -6,18 +6,18 @@ use medialens_plugin_api::{MediaKind, Output};
 use super::{Context, are_several, speech};
 use crate::{
     dispatch::{Model, Outcome, Trail},
-    error::{Error, Result},
+    error::{self, Result},
     expand::is_mail,
     fetch::Media,
     normalize::{Pages, Prepared, Target, split_text},
     note::Note,
-    read::Reading,
+    read::Documents,
 };
 
 /// Whether the provider works from the document, and that holds all of the input.
-pub(super) fn has_whole(model: &Model, shown: Option<&Reading>) -> bool {
+pub(super) fn has_whole(model: &Model, shown: Option<&Documents>) -> bool {
     // Pages without a word, such as photos, are only in their pictures.
-    let is_only_pictures = |reading: &Reading| {
+    let is_only_pictures = |reading: &Documents| {
         reading.is_blank() && reading.documents.iter().any(|document| document.pages.len() > 1)
     };
     model.limits().wants_document
@@ -29,7 +29,7 @@ pub(super) async fn prepare(
     cx: Context<'_>,
     model: &Model,
     media: &[Media],
-    shown: Option<&Reading>,
+    shown: Option<&Documents>,
 ) -> Outcome<(Prepared, Trail)> {
     let (mut all, mut trail) = (Prepared::default(), Trail::default());
     for (index, one) in media.iter().enumerate() {
@@ -45,9 +45,9 @@ pub(super) async fn prepare(
             let prepared = cx.stages.normalizer.prepare(one, &target, cx.scope).await?;
             with_transcript(cx, one, &target, prepared).await
         };
-        let (mut prepared, spent) = prepared.await.map_err(|failure| {
-            name.iter().fold(failure, |failure, name| failure.context(name)).after(trail.clone())
-        })?;
+        let (mut prepared, spent) = prepared
+            .await
+            .map_err(|failure| failure.about(name.as_deref()).after(trail.clone()))?;
         if model.limits().wants_ocr && !is_read {
             let read =
                 pages.iter().filter(|page| matches!(page.read_by, ReadBy::Ocr | ReadBy::Mixed));
@@ -82,7 +82,7 @@ pub(crate) async fn prepare_all(
     let mut all = Prepared::default();
     for (index, one) in media.iter().enumerate() {
         let prepared = prepare_one(cx, one, target).await;
-        let named = |cause| name_among(media, index).into_iter().fold(cause, Error::context);
+        let named = |cause| error::about(name_among(media, index), cause);
         all.append(among(prepared.map_err(named)?, media, index));
     }
     Ok(all)
@@ -91,7 +91,8 @@ pub(crate) async fn prepare_all(
 async fn prepare_one(cx: Context<'_>, media: &Media, target: &Target) -> Result<Prepared> {
     let mut prepared = cx.stages.normalizer.prepare(media, target, cx.scope).await?;
     if prepared.wants_transcript {
-        let route = cx.stages.providers.config.settings.routes.of(MediaKind::Audio).join("` or `");
+        let route =
+            cx.stages.providers.env.config.settings.routes.of(MediaKind::Audio).join("` or `");
         let promise = format!(
             "the sound would go as a transcript by `{route}`, which is not made or counted here"
         );
@@ -144,7 +145,7 @@ async fn with_transcript(
     let (answer, mut trail) = match speech::transcript(cx, media).await {
         Ok(heard) => heard,
         Err(failure) if prepared.parts.is_empty() || cx.scope.check().is_err() => {
-            return Err(failure.context("transcribing it"));
+            return Err(failure.about(Some("transcribing it")));
         }
         Err(failure) => {
             let note = format!("left out the sound, which was not transcribed: {}", failure.error);
@@ -155,6 +156,7 @@ async fn with_transcript(
     };
     let text = Some(answer.text()).filter(|text| !text.is_empty());
     let mut heard = split_text(text.unwrap_or("(no speech)"), target);
+    heard.provisional = answer.is_provisional;
     for part in &mut heard.parts {
         let which = part.label.take().map(|label| format!(", {}", label.to_lowercase()));
         part.label = Some(format!("Transcript{}", which.unwrap_or_default()));

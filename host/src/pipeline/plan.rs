@@ -6,10 +6,9 @@ use bytes::Bytes;
 use futures_util::TryStreamExt;
 use medialens_plugin_api::{ImageTokens, Limits, MediaKind, Output, Task};
 
-use super::{
-    Context, consult, e_invoice, empty_route, expand, extract, kept::Entry, kinds, parts, route,
-};
+use super::{Context, consult, e_invoice, empty_route, expand, extract, kinds, parts, route};
 use crate::{
+    cache::CacheEntry,
     dispatch::{Model, Question},
     error::Result,
     expand::Expanded,
@@ -45,11 +44,11 @@ pub(crate) async fn plan(cx: Context<'_>, media: &[Media]) -> Result<(Option<Pla
 async fn for_model(cx: Context<'_>, media: &[Media]) -> Result<Plan> {
     let route = route(cx, media).await?;
     let model = route.first().ok_or_else(empty_route)?.model.clone()?;
-    if Entry::claim(cx, media, &route).await?.recall_any(&route).await.is_some() {
+    if CacheEntry::claim(cx, media, &route).await?.recall_any(&route).await.is_some() {
         let (pieces, notes) = (Vec::new(), Vec::new());
         return Ok(Plan { model, is_cached: true, pieces, notes, input_tokens: 0 });
     }
-    let is_speech = cx.job.task == Task::Transcribe;
+    let is_speech = cx.job.task() == Task::Transcribe;
     let Prepared { parts, notes, mut guidance, .. } = match is_speech {
         true => outline_speech(cx, &model, media).await?,
         false => parts::outline(cx, &model, media).await?,

@@ -10,12 +10,12 @@ use serde_json::value::RawValue;
 
 use super::Context;
 use crate::{
-    cache::{Cache, Key},
     dispatch::{Answer, Body, Model, Outcome, Question, Trail},
     error::{Error, ErrorKind},
     job::Job,
     normalize::Part,
     run::Meter,
+    store::{Key, Memo, Store},
 };
 
 #[derive(Clone)]
@@ -47,6 +47,11 @@ impl Requests<'_> {
     pub fn question<'a>(&'a self, job: &'a Job, parts: &'a [Part]) -> Question<'a> {
         let mut question = Question::new(job, self.model, &self.kinds, parts, &self.guidance);
         question.document = self.document;
+        question.memo = self.cx.stages.store.as_ref().filter(|_| self.key.is_some()).map(|store| {
+            let media = parts.iter().filter(|part| part.as_text().is_none());
+            let media = media.map(|part| part.bytes.clone()).collect();
+            Memo::new(store.clone(), self.model.identity.text.clone(), media).into()
+        });
         question
     }
 
@@ -64,13 +69,15 @@ impl Requests<'_> {
             return Err(Error::new(ErrorKind::Cancelled, "another piece failed").into());
         }
         let answer = self.model.ask(question, &slot, self.cx.scope).await?;
-        self.keep(question, &Known::Answer(Box::new(answer.clone()))).await;
+        if !answer.is_provisional {
+            self.keep(question, &Known::Answer(Box::new(answer.clone()))).await;
+        }
         Ok(answer)
     }
 
     pub async fn recall(&self, question: &Question<'_>) -> Option<Known> {
-        let (cache, key) = self.place(question)?;
-        let known = cache.get(vec![key]).await?;
+        let (store, key) = self.place(question)?;
+        let known = store.get(vec![key]).await?;
         self.model.provider.has_answered();
         Some(match known {
             Known::Answer(answer) => Known::Answer(Box::new(Answer { is_cached: true, ..*answer })),
@@ -79,8 +86,8 @@ impl Requests<'_> {
     }
 
     pub async fn keep(&self, question: &Question<'_>, known: &Known) {
-        if let Some((cache, key)) = self.place(question) {
-            cache.put(key, known).await;
+        if let Some((store, key)) = self.place(question) {
+            store.put(key, known).await;
         }
     }
 
@@ -121,11 +128,10 @@ impl Requests<'_> {
                 Some(Err(failure)) if first_failure.is_some() => {
                     others = others.then(failure.trail)
                 }
-                Some(Err(failure)) if total == 1 => first_failure = Some(failure),
                 Some(Err(failure)) => {
                     let page = page.map(|page| format!(" (from page {page})")).unwrap_or_default();
-                    first_failure =
-                        Some(failure.context(&format!("piece {} of {total}{page}", at + 1)));
+                    let piece = (total > 1).then(|| format!("piece {} of {total}{page}", at + 1));
+                    first_failure = Some(failure.about(piece.as_deref()));
                 }
                 None => {}
             }
@@ -145,19 +151,20 @@ impl Requests<'_> {
         body: Body,
         mut trail: Trail,
     ) -> Answer {
-        let (mut model, mut is_cached) = (None, None);
+        let (mut model, mut is_cached, mut is_provisional) = (None, None, false);
         for answer in answers {
             trail = trail.then(answer.step());
             model.clone_from(&answer.model);
             *is_cached.get_or_insert(true) &= answer.is_cached;
+            is_provisional |= answer.is_provisional;
         }
         let (provider, is_cached) = (self.model.provider.name.clone(), is_cached == Some(true));
         let (citations, segments) = Default::default();
-        Answer { provider, model, body, citations, segments, trail, is_cached }
+        Answer { provider, model, body, citations, segments, trail, is_cached, is_provisional }
     }
 
-    fn place(&self, question: &Question<'_>) -> Option<(&Cache, Key)> {
-        let (cache, key) = self.cx.stages.cache.as_ref().zip(self.key)?;
-        Some((cache, Key::Reply(blake3::keyed_hash(key.as_bytes(), question.digest().as_bytes()))))
+    fn place(&self, question: &Question<'_>) -> Option<(&Store, Key)> {
+        let (store, key) = self.cx.stages.store.as_ref().zip(self.key)?;
+        Some((store, Key::Reply(blake3::keyed_hash(key.as_bytes(), question.digest().as_bytes()))))
     }
 }

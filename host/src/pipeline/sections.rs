@@ -5,7 +5,7 @@ use std::{future, mem};
 use futures_util::{Stream, StreamExt, stream};
 use medialens_document::{Block, Line, Page};
 
-use super::{Context, reading};
+use super::{Context, documents};
 use crate::{
     dispatch::{Outcome, Trail},
     expand::Expanded,
@@ -22,7 +22,8 @@ pub(crate) fn read<'a>(
 ) -> impl Stream<Item = Outcome<Record>> + Send + 'a {
     let section = move |(at, media): (usize, &'a Media)| {
         let opening = Record { text: Some(opening(cx, media, at == 0)), ..Record::default() };
-        let stretches = reading::read(cx, media).map(move |stretch| of_section(cx, media, stretch));
+        let stretches =
+            documents::read(cx, media).map(move |stretch| of_section(cx, media, stretch));
         stream::iter([Ok(opening)]).chain(stretches).boxed()
     };
     let sections = Vec::from_iter(all.media.iter().enumerate().map(section));

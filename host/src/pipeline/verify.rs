@@ -1,78 +1,47 @@
 //! What is derived from an answer and never stored with it: its evidence and its checks.
 
-use std::{
-    collections::{BTreeMap, HashSet},
-    sync::Arc,
-};
+use std::collections::{BTreeMap, HashSet};
 
-use medialens_plugin_api::Citation;
+use medialens_plugin_api::{Citation, Doubt};
 use serde_json::Value;
 
-use super::{Context, reading, request::Requests};
+use super::{Context, documents, request::Requests};
 use crate::{
     dispatch::{Answer, Outcome, Trail},
-    error::{self, Result},
+    doubt,
+    error::{self, ErrorKind, Result},
     evidence::{self, Evidence, EvidenceStatus, Grounds},
     fetch::Media,
-    job::Job,
     normalize::Part,
-    read::Reading,
+    read::Documents,
     run::Scope,
     schema::{Check, CheckStatus, leaves},
 };
 
-#[derive(Default)]
-pub(super) struct Verdict {
-    pub evidence: Option<BTreeMap<String, Evidence>>,
-    pub checks: Vec<Check>,
-    pub trail: Trail,
-}
-
-/// `shown` is the reading that the provider was given, if it was given one.
+/// The evidence for `data`, and what it cost. `shown` is the reading that the provider was given, if
+/// it was given one.
 pub(super) async fn verify(
     cx: Context<'_>,
     media: &[Media],
     data: &Value,
     citations: &BTreeMap<String, Citation>,
-    shown: Option<Reading>,
-) -> Outcome<Verdict> {
-    let (was_shown, mut verdict) = (shown.is_some(), Verdict::default());
+    shown: Option<Documents>,
+) -> Outcome<(Option<BTreeMap<String, Evidence>>, Trail)> {
+    let was_shown = shown.is_some();
     let reading = match shown {
+        Some(reading) => reading,
         None if cx.job.wants_evidence() => {
-            Some(reading::of_all(cx, cx.job.preparation.pages.clone(), media).await?)
-        }
-        shown => shown,
-    };
-    match reading {
-        Some(reading) => {
-            verdict.trail = reading.trail.clone();
-            if reading.is_blank() {
-                let note = "no text was found in it, so any value that should be printed there is invented";
-                verdict.trail.note([note]);
-            }
-            let reading = Arc::new(reading);
-            verdict.evidence = Some(gather(cx, media, reading, data, citations, was_shown).await?);
+            documents::of_all(cx, cx.job.preparation.pages.clone(), media).await?
         }
         None => {
-            let reviews = citations.iter().map(|(at, it)| Some((at.clone(), it.review.clone()?)));
-            reviews.flatten().for_each(|(pointer, review)| verdict.doubt(&pointer, &review));
+            let doubts = Some(evidence::unchecked(citations)).filter(|all| !all.is_empty());
+            return Ok((doubts, Trail::default()));
         }
-    }
-    verdict.check(cx.job, data);
-    Ok(verdict)
-}
-
-impl Verdict {
-    /// Runs the schema's rules, and doubts the values of those that fail.
-    pub fn check(&mut self, job: &Job, data: &Value) {
-        let (checks, failed) = job.schema.as_ref().map(|it| it.verdict(data)).unwrap_or_default();
-        self.checks = checks;
-        failed.iter().for_each(|(pointer, review)| self.doubt(pointer, review));
-    }
-
-    pub fn doubt(&mut self, pointer: &str, review: &str) {
-        evidence::doubt(self.evidence.get_or_insert_default(), pointer, review);
-    }
+    };
+    let mut trail = reading.trail.clone();
+    let note = "no text was found in it, so any value that should be printed there is invented";
+    trail.note(reading.is_blank().then_some(note));
+    Ok((Some(gather(cx, media, reading, data, citations, was_shown).await?), trail))
 }
 
 /// Puts failed checks to the model, once. Its second answer stands only if more checks pass, and
@@ -88,7 +57,8 @@ pub(super) async fn ask_again_if_checks_fail(
     let schema = cx.job.schema.as_ref().filter(|_| requests.document.is_none());
     let Some((schema, data)) = schema.zip(first.data()) else { return Ok(first) };
     let explain = |(check, failure): (Check, Option<medialens_checks::Failure>)| {
-        Some(format!("`{}`: {}", check.rule, failure?.explanation))
+        failure
+            .map(|it| format!("`{}`: {}", check.rule, doubt::explanation(&it.violations, it.more)))
     };
     let failures = Vec::from_iter(schema.run_checks(data).into_iter().filter_map(explain));
     if failures.is_empty() {
@@ -99,19 +69,32 @@ pub(super) async fn ask_again_if_checks_fail(
         Ok(second) => second,
         Err(failure) if cx.scope.check().is_err() => return Err(failure.after(first.trail)),
         Err(failure) => {
-            return Ok(Answer { trail: first.trail.clone().then(failure.trail), ..first });
+            // A model that has nothing better to say would fail the same way again.
+            use ErrorKind::{InvalidReply, Refused, SchemaMismatch, TooLarge, Truncated};
+            let is_lasting = matches!(
+                failure.error.kind,
+                InvalidReply | Refused | SchemaMismatch | TooLarge | Truncated
+            );
+            let is_provisional = first.is_provisional || !is_lasting;
+            return Ok(Answer {
+                trail: first.trail.clone().then(failure.trail),
+                is_provisional,
+                ..first
+            });
         }
     };
     let (mut trail, is_cached) =
         (first.step().then(second.step()), first.is_cached && second.is_cached);
+    let mut is_provisional = first.is_provisional || second.is_provisional;
     let passed = |data| {
         schema.run_checks(data).iter().filter(|it| it.0.status == CheckStatus::Passed).count()
     };
     let Some(new) = second.data().filter(|new| passed(new) > passed(data)).cloned() else {
-        return Ok(Answer { trail, is_cached, ..first });
+        return Ok(Answer { trail, is_cached, is_provisional, ..first });
     };
 
-    let reading = Arc::new(reading::of_all(cx, cx.job.preparation.pages.clone(), media).await?);
+    let reading = documents::of_all(cx, cx.job.preparation.pages.clone(), media).await?;
+    is_provisional |= reading.is_partial;
     let mut changed = gather(cx, media, reading, &new, &BTreeMap::new(), false).await?;
     let (before, after) = (leaves(data, None), leaves(&new, None));
     let known: HashSet<&Value> = before.iter().map(|leaf| leaf.value).collect();
@@ -123,27 +106,26 @@ pub(super) async fn ask_again_if_checks_fail(
     });
     if changed.values().any(|evidence| evidence.status == EvidenceStatus::NotFound) {
         trail.note(["after a failed check the model gave a value that is not printed, so its first answer stands"]);
-        return Ok(Answer { trail, is_cached, ..first });
+        return Ok(Answer { trail, is_cached, is_provisional, ..first });
     }
-    let mut doubt = |pointer: String, review: &str| {
-        second.citations.entry(pointer).or_default().review = Some(review.into());
-    };
+    let mut doubt =
+        |pointer, doubt| second.citations.entry(pointer).or_default().doubts.push(doubt);
     for (pointer, _) in changed.into_iter().filter(|(_, it)| it.status != EvidenceStatus::Found) {
-        doubt(pointer, "the model changed it after a check failed, and it could not be looked up");
+        doubt(pointer, Doubt::ChangedForCheck);
     }
     if after.len() < before.len() {
         let concerned = schema.run_checks(data).into_iter().filter_map(|(_, failure)| failure);
         for pointer in concerned.flat_map(|it| it.pointers).filter(|it| new.pointer(it).is_some()) {
-            doubt(pointer, "its check passed only after the model left values out");
+            doubt(pointer, Doubt::LeftOutForCheck);
         }
     }
-    Ok(Answer { trail, is_cached, ..second })
+    Ok(Answer { trail, is_cached, is_provisional, ..second })
 }
 
 pub(super) async fn gather(
     cx: Context<'_>,
     media: &[Media],
-    reading: Arc<Reading>,
+    reading: Documents,
     data: &Value,
     citations: &BTreeMap<String, Citation>,
     was_shown_ocr: bool,

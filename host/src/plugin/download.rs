@@ -10,7 +10,7 @@ use std::{
 };
 
 use medialens_plugin_api::Download;
-use reqwest::{Client, RequestBuilder, Response, StatusCode, header};
+use reqwest::{Client, Response, StatusCode, header};
 use sha2::{Digest, Sha256};
 
 use super::hub;
@@ -180,7 +180,9 @@ async fn append(client: &Client, partial: &mut File, file: &Download, meter: &Me
         request = request.header(header::RANGE, format!("bytes={length}-"));
     }
     // A redirect to another server drops it.
-    request = hub::token(&file.url).into_iter().fold(request, RequestBuilder::bearer_auth);
+    if let Some(token) = hub::token(&file.url) {
+        request = request.bearer_auth(token);
+    }
     let mut response = request.send().await.map_err(network)?;
     match response.status() {
         StatusCode::PARTIAL_CONTENT => {}
@@ -216,9 +218,10 @@ fn refusal(response: &Response, file: &Download) -> Error {
         (StatusCode::TOO_MANY_REQUESTS, Some(wait)) if wait > LONGEST_WAIT => {
             error.with_hint(format!("try again in {} s", wait.as_secs())).permanent()
         }
-        (StatusCode::TOO_MANY_REQUESTS, wait) => {
-            wait.into_iter().fold(error, Error::with_retry_after)
-        }
+        (StatusCode::TOO_MANY_REQUESTS, wait) => match wait {
+            Some(wait) => error.with_retry_after(wait),
+            None => error,
+        },
         _ if status.is_server_error() => error,
         _ => error.permanent(),
     }
@@ -241,7 +244,7 @@ fn unavailable(message: String) -> Error {
 
 fn network(cause: reqwest::Error) -> Error {
     let server = cause.url().map(|url| url.origin().ascii_serialization());
-    server.into_iter().fold(unavailable(text::root_cause(&cause.without_url())), Error::context)
+    error::about(server, unavailable(text::root_cause(&cause.without_url())))
 }
 
 fn disk(cause: io::Error) -> Error {

@@ -25,6 +25,7 @@ use super::{
 use crate::{
     error::{Error, ErrorKind, Result},
     run::{Deadline, Meter},
+    store::Memo,
 };
 
 /// How long a call that is given up may go on deleting what it has uploaded. It is less than the
@@ -43,6 +44,8 @@ pub(crate) struct SharedServices {
 pub(crate) struct CallServices {
     pub shared: Arc<SharedServices>,
     pub deadline: Arc<Deadline>,
+    /// `None` where nothing may be kept.
+    pub memo: Option<Arc<Memo>>,
     provider: String,
     /// `None` for the methods that must start nothing and download nothing.
     runtime: Option<Handle>,
@@ -60,6 +63,7 @@ impl CallServices {
         Self {
             shared,
             deadline,
+            memo: None,
             provider: provider.into(),
             runtime,
             meter: OnceLock::new(),
@@ -127,6 +131,13 @@ impl Services for CallServices {
                 wire::encode(&runtime.block_on(deadline.within(download))?)
             }
             (service::DOWNLOADED, _) => wire::encode(&download::find(&wire::decode(json)?)?),
+            (service::RECALL, Some(runtime)) if let Some(memo) = &self.memo => {
+                wire::encode(&runtime.block_on(memo.recall(&wire::decode(json)?)))
+            }
+            (service::KEEP, Some(runtime)) if let Some(memo) = &self.memo => {
+                let (key, value) = wire::decode(json)?;
+                wire::encode(&runtime.block_on(memo.keep(&key, &value)))
+            }
             _ => Err(wire::unknown(name)),
         };
         Ok((answer?, Vec::new()))

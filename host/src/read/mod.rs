@@ -14,7 +14,6 @@ use serde_json::value::RawValue;
 
 pub(crate) use self::ocr::OcrFallback;
 use crate::{
-    cache::Cache,
     dispatch::{Providers, Trail},
     error::{self, Error, Result},
     fetch::{Content, Media},
@@ -25,6 +24,7 @@ use crate::{
     },
     note::Note,
     run::Scope,
+    store::Store,
 };
 
 /// How many pages of a PDF are read in one go. They share their fonts, and are all in memory.
@@ -35,7 +35,7 @@ pub(crate) struct Reader<'a> {
     pub normalizer: &'a Normalizer,
     pub providers: &'a Providers,
     pub fallback: &'a OcrFallback,
-    pub cache: Option<&'a Cache>,
+    pub store: Option<&'a Store>,
     pub job: &'a Job,
     pub scope: &'a Scope,
     /// The types of text that are read as a browser or a spreadsheet would show them.
@@ -73,6 +73,7 @@ pub(crate) struct OcrUse {
     /// What it said that it could not read.
     pub notes: Vec<String>,
     pub is_cached: bool,
+    pub is_provisional: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,7 +84,7 @@ pub(crate) enum Gap {
 
 /// All that was read in the inputs of one job.
 #[derive(Default)]
-pub(crate) struct Reading {
+pub(crate) struct Documents {
     /// One for each input.
     pub documents: Vec<Document>,
     /// The segments of each transcript among them.
@@ -236,7 +237,7 @@ impl PageRead {
     }
 }
 
-impl Reading {
+impl Documents {
     /// The pages of all the inputs, as a plugin gets them.
     pub fn to_json(&self) -> Result<Box<RawValue>> {
         #[derive(Serialize)]

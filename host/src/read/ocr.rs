@@ -3,19 +3,19 @@
 use std::sync::Once;
 
 use medialens_document::{ReadBy, Sheet, Word};
-use medialens_plugin_api::{MediaKind, OcrPage, Output, Task};
+use medialens_plugin_api::{MediaKind, OcrPage};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::sync::OnceCell;
 
 use super::{OcrUse, Reader, picture, tesseract::Tesseract};
 use crate::{
-    cache::Key,
     dispatch::{Body, Model, Question},
     error::{self, Error, ErrorKind, Result},
     fetch::Media,
     job::{Job, Ocr},
     normalize::{Pages, Part, Preparation, Target},
+    store::Key,
 };
 
 /// What tesseract takes for a large page, three readings included.
@@ -144,13 +144,19 @@ impl Reader<'_> {
             Engine::Provider(model) => model.provider.name.clone(),
             Engine::Tesseract(_) => Tesseract::PROGRAM.into(),
         };
-        let mut used = OcrUse { provider, usage: None, notes: Vec::new(), is_cached: true };
-        let place = match self.cache.filter(|_| may_keep) {
-            Some(cache) => self.key(engine, picture, page).await?.map(|key| (cache, key)),
+        let mut used = OcrUse {
+            provider,
+            usage: None,
+            notes: Vec::new(),
+            is_cached: true,
+            is_provisional: false,
+        };
+        let place = match self.store.filter(|_| may_keep) {
+            Some(store) => self.key(engine, picture, page).await?.map(|key| (store, key)),
             None => None,
         };
-        if let Some((cache, key)) = place
-            && let Some(kept) = cache.get::<Recognized>(vec![key]).await
+        if let Some((store, key)) = place
+            && let Some(kept) = store.get::<Recognized>(vec![key]).await
         {
             used.notes.clone_from(&kept.notes);
             return Ok(Ok((kept.into_sheet(), used)));
@@ -172,8 +178,8 @@ impl Reader<'_> {
             Ok(page) => Recognized { size, page, notes: used.notes.clone() },
             Err(cause) => return self.scope.check().map(|_| Err(cause)),
         };
-        if let Some((cache, key)) = place {
-            cache.put(key, &found).await;
+        if let Some((store, key)) = place.filter(|_| !used.is_provisional) {
+            store.put(key, &found).await;
         }
         Ok(Ok((found.into_sheet(), OcrUse { is_cached: false, ..used })))
     }
@@ -195,7 +201,7 @@ impl Reader<'_> {
         let slot = model.provider.slot(self.scope).await?;
         let answer =
             model.ask(&question, &slot, self.scope).await.map_err(|failure| failure.error)?;
-        used.usage = answer.trail.usage;
+        (used.usage, used.is_provisional) = (answer.trail.usage, answer.is_provisional);
         used.notes.extend(answer.trail.notes.into_iter().map(|note| note.text));
         match answer.body {
             Body::Words(page) => Ok(page),
@@ -206,7 +212,7 @@ impl Reader<'_> {
     async fn key(self, engine: Engine<'_>, picture: &Media, page: u32) -> Result<Option<Key>> {
         let identity = match engine {
             Engine::Provider(model) if !model.provider.manifest.cacheable => return Ok(None),
-            Engine::Provider(model) => model.identity(),
+            Engine::Provider(model) => &*model.identity.text,
             Engine::Tesseract(tesseract) => {
                 let tesseract = tesseract.clone();
                 let ask = || {
@@ -228,7 +234,7 @@ impl Reader<'_> {
     }
 
     fn ocr_job(self) -> Job {
-        Job { language: self.job.ocr_language.clone(), ..Job::new(Task::Ocr, Output::Text) }
+        Job { language: self.job.ocr_language.clone(), ..Job::read() }
     }
 }
 

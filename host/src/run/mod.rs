@@ -1,6 +1,7 @@
 //! What belongs to one call, and the processes that work for it.
 
 mod deadline;
+mod meter;
 pub(crate) mod program;
 mod progress;
 mod scope;
@@ -9,7 +10,7 @@ pub(crate) mod worker;
 
 pub(crate) use deadline::Deadline;
 
-pub(crate) use progress::Meter;
+pub(crate) use meter::Meter;
 pub use progress::Progress;
 pub(crate) use scope::Scope;
 pub(crate) use stdio::take_stdin;

@@ -1,7 +1,7 @@
 //! Optional outside programs, such as `tesseract`: finding them, and running them within bounds.
 
 use std::{
-    fs, mem,
+    mem,
     path::Path,
     process::{Command, Stdio},
 };
@@ -14,13 +14,6 @@ use crate::{
     error::{self, Result},
     text,
 };
-
-/// A file's size and date, which stand in for its version without running it.
-pub(crate) fn stamp(path: &Path) -> String {
-    fs::metadata(path)
-        .map(|file| format!("{} {:?}", file.len(), file.modified().ok()))
-        .unwrap_or_default()
-}
 
 /// Runs a program to its end and returns its stdout. If it fails, the input is taken to be
 /// `corrupt`, and the message has the program's last words. `command` is left without arguments.

@@ -10,10 +10,10 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Mistake, child_pointer, keywords::inner_schemas, written::NOWHERE};
+use super::{Mistake, keywords::inner_schemas, written::NOWHERE};
 use crate::{
     error::{self, Result},
-    text,
+    pointer, text,
 };
 
 const ESCAPED_IN_FRAGMENT: &AsciiSet =
@@ -31,7 +31,7 @@ pub(super) fn fold(schema: Value, file: Option<Url>, open: Open<'_>) -> Result<V
     bundle.named.insert(scope.base.clone(), (String::new(), scope.clone()));
     bundle.visit("", scope);
     while let Some(Reference { holder, target, scope }) = bundle.pending.pop_front() {
-        let at = child_pointer(&holder, "$ref");
+        let at = pointer::child(&holder, "$ref");
         let pointer = match bundle.resolve(&target, &scope, open) {
             Ok(pointer) => pointer,
             // The validator has the standard's own meta-schemas.
@@ -165,7 +165,7 @@ impl Bundle {
         while definitions.contains_key(&name) {
             name.push('_');
         }
-        let pointer = child_pointer("/$defs", &name);
+        let pointer = pointer::child("/$defs", &name);
         definitions.insert(name, document);
 
         let scope = Scope { base: url.clone(), file: Some(url.clone()) };

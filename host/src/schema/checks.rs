@@ -1,6 +1,7 @@
 //! Rules that a valid value should also keep, such as `net + tax == total`.
 
 use medialens_checks::{self as checks, Failure, Field, Path, Rule, Status, Step, Type};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -19,7 +20,7 @@ pub(super) const KEYWORD: &str = "x-checks";
 const MAX_RULES: usize = 100;
 
 /// What one of a schema's rules says of an extraction.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Check {
     /// As it was written.
@@ -29,7 +30,7 @@ pub struct Check {
 }
 
 /// Whether a rule holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum CheckStatus {
@@ -57,7 +58,7 @@ impl Schema {
         let rule = parsed.map_err(|checks::Mistake { message, hint }| {
             let rule = shorten(rule.trim(), 120);
             let error = error::config(text::printable(&format!("check `{rule}`: {message}")));
-            hint.iter().fold(error, |error, hint| error.with_hint(text::printable(hint)))
+            error::hinting(hint.as_deref().map(text::printable), error)
         })?;
         if !self.rules().contains(&rule.to_string()) {
             self.rules.push(rule);
@@ -84,19 +85,6 @@ impl Schema {
             (Check { rule: rule.to_string(), status }, failure)
         };
         self.rules.iter().map(run).collect()
-    }
-
-    /// What each rule says of `data`, and by JSON pointer why to review what a failed one has read.
-    pub(crate) fn verdict(&self, data: &Value) -> (Vec<Check>, Vec<(String, String)>) {
-        let (mut checks, mut doubts) = (Vec::new(), Vec::new());
-        for (check, failure) in self.run_checks(data) {
-            if let Some(Failure { pointers, explanation, .. }) = failure {
-                let review = format!("the check `{}` failed: {explanation}", check.rule);
-                doubts.extend(pointers.into_iter().map(|pointer| (pointer, review.clone())));
-            }
-            checks.push(check);
-        }
-        (checks, doubts)
     }
 
     /// Adds the rules that stood under [`KEYWORD`].

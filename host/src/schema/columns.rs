@@ -19,8 +19,7 @@ const MAX_COLUMNS: usize = 16_384;
 
 /// The columns of a table whose rows follow a schema.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Columns {
+pub(crate) struct Columns {
     /// The properties that lead to each column, in the schema's order. A schema without
     /// properties has one empty path.
     pub paths: Vec<Vec<String>>,
@@ -33,7 +32,7 @@ impl Schema {
     /// The columns for its values. Objects are flattened and a list is one column, except the list
     /// at the dotted path `rows` (`.` for the root) and those around it, whose items' columns
     /// stand in their place.
-    pub fn columns(&self, rows: Option<&str>) -> Result<Columns> {
+    pub(crate) fn columns(&self, rows: Option<&str>) -> Result<Columns> {
         let shapes = self.shapes();
         let mut columns = flatten(shapes, Column { path: Vec::new(), shapes: vec![shapes.root] })?;
         let rows = rows.map(|rows| open_lists(shapes, &mut columns, rows)).transpose()?;

@@ -4,10 +4,11 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{
-    Schema, pointer_steps,
+    Schema,
     shape::{Kind, Variant},
     short,
 };
+use crate::pointer;
 
 /// What a schema expects at one place. Where it has alternatives, this covers them all.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -67,7 +68,7 @@ impl Schema {
     pub fn field(&self, pointer: &str) -> Option<Field> {
         let shapes = self.shapes();
         let (mut here, mut is_optional) = (vec![shapes.root], false);
-        for step in pointer_steps(pointer) {
+        for step in pointer::steps(pointer) {
             let around = || here.iter().flat_map(|&id| shapes[id].substantial());
             if around().any(|variant| matches!(variant.kind, Kind::Any)) {
                 return Some(Field { is_nullable: true, is_optional: true, ..Field::default() });

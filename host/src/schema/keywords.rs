@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
-use super::child_pointer;
+use crate::pointer;
 
 /// Keywords that hold a schema, or a list of them.
 const HOLD_SCHEMAS: &str = "items prefixItems additionalItems unevaluatedItems contains \
@@ -23,10 +23,10 @@ pub(super) fn inner_schemas(pointer: &str, keywords: &Map<String, Value>) -> Vec
     let mut inner = Vec::new();
     for (keyword, value) in keywords {
         let is_in = |list: &str| list.split(' ').any(|listed| listed == keyword);
-        let at = child_pointer(pointer, keyword);
+        let at = pointer::child(pointer, keyword);
         match value {
             Value::Object(named) if is_in(HOLD_NAMED_SCHEMAS) => {
-                inner.extend(named.keys().map(|name| child_pointer(&at, name)));
+                inner.extend(named.keys().map(|name| pointer::child(&at, name)));
             }
             Value::Array(list) if is_in(HOLD_SCHEMAS) => {
                 inner.extend((0..list.len()).map(|index| format!("{at}/{index}")));

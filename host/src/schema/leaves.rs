@@ -3,9 +3,10 @@
 use serde_json::Value;
 
 use super::{
-    Schema, child_pointer,
+    Schema,
     shape::{Id, Shapes},
 };
+use crate::pointer;
 
 /// A string, number or boolean.
 pub(crate) struct Leaf<'a> {
@@ -69,7 +70,7 @@ fn collect<'a>(mut here: Leaf<'a>, shape: Option<(&'a Shapes, Id)>, found: &mut 
         }
         Value::Object(members) => {
             for (name, value) in members {
-                let pointer = child_pointer(&here.pointer, name);
+                let pointer = pointer::child(&here.pointer, name);
                 let member = Leaf { pointer, value, name, description: "", ..here };
                 collect(member, inner(variant.and_then(|it| it.member(name))), found);
             }

@@ -14,6 +14,10 @@ const MAX_LISTED: usize = 5;
 impl Schema {
     /// What is allowed but was probably not meant, such as a misspelt keyword, each with its place.
     pub fn warnings(&self) -> Vec<String> {
+        self.compiled.warnings.get_or_init(|| self.lint()).clone()
+    }
+
+    fn lint(&self) -> Vec<String> {
         let (mut found, mut pending) =
             (Vec::from_iter(self.meant_as_preset()), vec![String::new()]);
         while let Some(pointer) = pending.pop().filter(|_| found.len() < MAX_LISTED) {

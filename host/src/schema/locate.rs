@@ -5,8 +5,7 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use super::pointer_steps;
-use crate::error;
+use crate::{error, pointer};
 
 /// A place as an editor shows it: from 1, in characters.
 pub(super) struct Place {
@@ -55,7 +54,7 @@ pub(super) fn parse_json(json: &str) -> error::Result<Value> {
 
 /// Where the value that `pointer` names is written in `json`.
 pub(super) fn pointer(json: &str, pointer: &str) -> Option<Place> {
-    let steps: Vec<String> = pointer_steps(pointer).collect();
+    let steps: Vec<String> = pointer::steps(pointer).collect();
     let stop = Seek(&steps).deserialize(&mut serde_json::Deserializer::from_str(json)).err()?;
     Some(Place::of_error(json, &stop))
 }

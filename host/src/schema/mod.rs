@@ -41,18 +41,21 @@ use serde_json::Value;
 
 pub use self::{
     checks::{Check, CheckStatus},
-    columns::Columns,
     field::{Field, FieldKind},
 };
-use self::{disk::Disk, shape::Shapes, wire::Rewrites, written::Written};
 pub(crate) use self::{
+    columns::Columns,
     leaves::{Leaf, leaves},
     merge::{Answer, Backing, Origin, Printing},
     options::check_options,
     reply::{after_reasoning, check_exact, read_json, without_marks},
     wire::Wire,
 };
-use crate::error::{self, Error, Result};
+use self::{disk::Disk, shape::Shapes, wire::Rewrites, written::Written};
+use crate::{
+    error::{self, Error, Result},
+    text::shorten,
+};
 
 /// A checked JSON Schema that extractions are held to. Clones share it.
 ///
@@ -78,6 +81,7 @@ struct Compiled {
     validator: Validator,
     shapes: OnceLock<Shapes>,
     rewrites: Rewrites,
+    warnings: OnceLock<Vec<String>>,
 }
 
 /// What is wrong with a schema, and the JSON pointer to where.
@@ -160,8 +164,8 @@ impl Schema {
         // Released schemas may name a file as only folding does: with a space in its path, or from
         // under a `urn:`. For a malformed one, this also finds the mistake.
         let validator = written.validator().map_or_else(|| validate::compile(&value), Ok)?;
-        let (shapes, rewrites) = (OnceLock::new(), Rewrites::default());
-        let compiled = Arc::new(Compiled { written, value, validator, shapes, rewrites });
+        let (shapes, rewrites, warnings) = Default::default();
+        let compiled = Arc::new(Compiled { written, value, validator, shapes, rewrites, warnings });
         Ok(Self { name: None, rules: Vec::new(), compiled })
     }
 }
@@ -221,23 +225,5 @@ impl<'de> Deserialize<'de> for Schema {
 impl fmt::Debug for Schema {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Schema").field("name", &self.name()).field("value", self.value()).finish()
-    }
-}
-
-/// The JSON pointer to `key` in what `parent` points to.
-fn child_pointer(parent: &str, key: &str) -> String {
-    format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))
-}
-
-/// The keys and indices that a JSON pointer passes through.
-pub(crate) fn pointer_steps(pointer: &str) -> impl Iterator<Item = String> {
-    pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~"))
-}
-
-/// At most `limit` characters of `text`, and an ellipsis if there were more.
-pub(crate) fn shorten(text: &str, limit: usize) -> String {
-    match text.char_indices().nth(limit) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
     }
 }

@@ -3,8 +3,8 @@
 use jsonschema::{ValidationError, error::ValidationErrorKind as Cause};
 use serde_json::Value;
 
-use super::{pointer_steps, shorten, validate};
-use crate::text;
+use super::{shorten, validate};
+use crate::{pointer, text};
 
 /// A mistake in a provider's options. It never quotes a value, which might be a secret.
 #[derive(Debug, PartialEq, Eq)]
@@ -40,7 +40,7 @@ fn demands_nothing(schema: &Value) -> bool {
 }
 
 fn explain(cause: &ValidationError<'_>, schema: &Value, options: &Value) -> OptionError {
-    let mut path: Vec<String> = pointer_steps(cause.instance_path().as_str()).collect();
+    let mut path: Vec<String> = pointer::steps(cause.instance_path().as_str()).collect();
     let (holder, keyword) = cause.schema_path().as_str().rsplit_once('/').unwrap_or_default();
     let unknown = match cause.kind() {
         Cause::AdditionalProperties { unexpected }

@@ -5,10 +5,10 @@ use jsonschema::{
 };
 use serde_json::Value;
 
-use super::{Mistake, child_pointer, limits, shorten};
+use super::{Mistake, limits, shorten};
 use crate::{
     error::{self, Error, ErrorKind, Result},
-    text,
+    pointer, text,
 };
 
 const MAX_LISTED: usize = 20;
@@ -102,7 +102,7 @@ pub(super) fn mismatches(
     let locate = |cause: &ValidationError<'_>| {
         let pointer = cause.instance_path().as_str();
         let pointer = match cause.kind() {
-            Cause::Required { property: Value::String(name) } => child_pointer(pointer, name),
+            Cause::Required { property: Value::String(name) } => pointer::child(pointer, name),
             _ => pointer.into(),
         };
         (pointer, describe(cause))

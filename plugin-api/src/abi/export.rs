@@ -83,9 +83,10 @@ fn answer<P: Provider>(provider: &P, call: &Call<'_>) -> Result<String> {
             let Subject { task, model } = wire::decode(json)?;
             wire::encode(&provider.fingerprint(task, model.as_deref()))
         }
-        method::FORMER_FINGERPRINT => {
+        method::FILES => {
             let Subject { task, model } = wire::decode(json)?;
-            wire::encode(&provider.former_fingerprint(task, model.as_deref()))
+            let files = provider.files(task, model.as_deref());
+            wire::encode(&Vec::from_iter(files.iter().map(|path| path.as_os_str())))
         }
         method::READY => {
             let Subject { model, .. } = wire::decode(json)?;

@@ -3,7 +3,7 @@
 use abi_stable::std_types::{RResult, RString};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{Error, ErrorKind, LogLevel, Result, Task};
+use crate::{Error, ErrorKind, Result, Task};
 
 /// What the host can call.
 pub mod method {
@@ -11,8 +11,8 @@ pub mod method {
     pub const LIMITS: &str = "limits";
     /// [`Subject`](super::Subject) to a string.
     pub const FINGERPRINT: &str = "fingerprint";
-    /// [`Subject`](super::Subject) to a string or null.
-    pub const FORMER_FINGERPRINT: &str = "former_fingerprint";
+    /// [`Subject`](super::Subject) to a list of [`OsString`](std::ffi::OsString)s.
+    pub const FILES: &str = "files";
     /// [`Subject`](super::Subject) to a string.
     pub const READY: &str = "ready";
     /// [`Request`](crate::Request) to [`Reply`](crate::Reply).
@@ -36,6 +36,10 @@ pub mod service {
     pub const DOWNLOAD: &str = "download";
     /// [`Download`](crate::Download) to a path or null.
     pub const DOWNLOADED: &str = "downloaded";
+    /// A key, which is any JSON, to the value that was kept under it or null.
+    pub const RECALL: &str = "recall";
+    /// A list of a key and a value, to null.
+    pub const KEEP: &str = "keep";
 }
 
 /// The task and model that a question is about.
@@ -44,6 +48,20 @@ pub struct Subject {
     pub task: Task,
     #[serde(default)]
     pub model: Option<String>,
+}
+
+/// How much a log line matters. Users see `Warn` by default, and the others with `-v` and `-vv`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum LogLevel {
+    /// The user should know.
+    Warn,
+    /// A step of the work.
+    Info,
+    /// A detail for the plugin's author.
+    #[serde(other)]
+    Debug,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -15,6 +15,7 @@ mod settings;
 mod turn;
 
 use std::{
+    path::PathBuf,
     sync::{Arc, Mutex, MutexGuard, TryLockError},
     thread,
     time::Duration,
@@ -72,12 +73,8 @@ impl Provider for Codex {
         Ok(limits)
     }
 
-    fn fingerprint(&self, _: Task, _: Option<&str>) -> String {
-        self.settings.fingerprint().unwrap_or_default()
-    }
-
-    fn former_fingerprint(&self, _: Task, _: Option<&str>) -> Option<String> {
-        self.settings.former_fingerprint()
+    fn files(&self, _: Task, _: Option<&str>) -> Vec<PathBuf> {
+        self.settings.files()
     }
 
     fn ready(&self, model: Option<&str>, host: &Host) -> Result<String> {

@@ -2,7 +2,6 @@
 
 use std::{
     env,
-    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
 };
 
@@ -77,24 +76,13 @@ impl Settings {
         })
     }
 
-    /// The content of the program. npm's launcher can stay the same from one version to the next,
+    /// The program, behind any link. npm's launcher can stay the same from one version to the next,
     /// so the manifest of its package counts too.
-    pub fn fingerprint(&self) -> Option<String> {
-        let program = self.program().ok()?.canonicalize().ok()?;
-        let manifest = program.with_file_name("../package.json");
-        Some(
-            [program, manifest]
-                .iter()
-                .filter_map(|file| medialens_fingerprint::of_file(file))
-                .collect(),
-        )
-    }
-
-    /// What version 0.1.0 knew the program by.
-    pub fn former_fingerprint(&self) -> Option<String> {
-        let path = self.program().ok()?.canonicalize().ok()?;
-        let file = path.metadata().ok()?;
-        Some(format!("{} {} {}.{}", path.display(), file.len(), file.ctime(), file.ctime_nsec()))
+    pub fn files(&self) -> Vec<PathBuf> {
+        match self.program().ok().and_then(|link| link.canonicalize().ok()) {
+            Some(program) => vec![program.clone(), program.with_file_name("../package.json")],
+            None => vec![self.command.clone()],
+        }
     }
 
     /// The user's `auth.json`, unless a key or a custom endpoint takes its place.
@@ -132,23 +120,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_fingerprint_follows_the_version_behind_a_link_and_not_its_place_or_date() {
-        let install = |launcher: &str, version: &str| {
-            let folder = tempfile::tempdir().unwrap();
-            let path = |name| folder.path().join(name);
-            fs::create_dir_all(path("package/bin")).unwrap();
-            fs::write(path("package/package.json"), version).unwrap();
-            fs::write(path("package/bin/codex.js"), launcher).unwrap();
-            fs::set_permissions(path("package/bin/codex.js"), PermissionsExt::from_mode(0o755))
-                .unwrap();
-            symlink("package/bin/codex.js", path("codex")).unwrap();
-            let options = Options::new(json!({"command": "./codex"}), folder.path());
-            let settings = Settings::read(&options).unwrap();
-            assert!(settings.former_fingerprint().unwrap().contains("/package/bin/codex.js 3 "));
-            settings.fingerprint().unwrap()
-        };
-        assert_eq!(install("one", "1"), install("one", "1"));
-        assert_ne!(install("one", "1"), install("one", "2"));
-        assert_ne!(install("one", "1"), install("two", "1"));
+    fn its_files_are_the_program_behind_a_link_and_the_manifest_of_its_package() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name| folder.path().join(name);
+        fs::create_dir_all(path("package/bin")).unwrap();
+        fs::write(path("package/package.json"), "manifest").unwrap();
+        fs::write(path("package/bin/codex.js"), "launcher").unwrap();
+        fs::set_permissions(path("package/bin/codex.js"), PermissionsExt::from_mode(0o755))
+            .unwrap();
+        symlink("package/bin/codex.js", path("codex")).unwrap();
+        let options = Options::new(json!({"command": "./codex"}), folder.path());
+        let files = Settings::read(&options).unwrap().files();
+        let contents = files.iter().map(|file| fs::read_to_string(file).unwrap());
+        assert_eq!(Vec::from_iter(contents), ["launcher", "manifest"]);
     }
 }

@@ -7,7 +7,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 
-use std::{env, fs, path::Path, thread};
+use std::{env, path::PathBuf, thread};
 
 use medialens_plugin_api::{
     Error, ErrorKind, Host, Limits, Manifest, MediaKind, Options, Provider, Reply, Request, Result,
@@ -85,19 +85,9 @@ impl Provider for Command {
         limits::of(task, &self.settings, self.template()?)
     }
 
-    /// The content of the program, and of each argument that is a file, as a script or a model is.
-    fn fingerprint(&self, _: Task, _: Option<&str>) -> String {
-        let paths = self.template.iter().flat_map(Template::paths);
-        paths.filter_map(|path| medialens_fingerprint::of_file(&path)).collect()
-    }
-
-    fn former_fingerprint(&self, _: Task, _: Option<&str>) -> Option<String> {
-        let stamp = |path: &Path| {
-            let file = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
-            Some(format!("{} {} {:?};", path.display(), file.len(), file.modified().ok()))
-        };
-        let paths = self.template.iter().flat_map(Template::paths);
-        Some(paths.filter_map(|path| stamp(&path)).collect())
+    /// The program, and each argument that may be a file, as a script or a model is.
+    fn files(&self, _: Task, _: Option<&str>) -> Vec<PathBuf> {
+        self.template.iter().flat_map(Template::paths).collect()
     }
 
     fn ready(&self, _: Option<&str>, _: &Host) -> Result<String> {

@@ -107,7 +107,7 @@ impl Template {
             [Piece::Literal(word)] => Some(self.folder.join(word)),
             _ => None,
         });
-        self.locate().into_iter().chain(fixed)
+        [self.locate().unwrap_or_else(|_| self.program.clone())].into_iter().chain(fixed)
     }
 
     /// The arguments, with `files` for `{files}` and what `value` gives for the other placeholders.

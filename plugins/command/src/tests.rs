@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::{fs, path::Path, time::Duration};
 
 use medialens_plugin_api::{
     ErrorKind::*,
@@ -158,25 +158,4 @@ fn says_what_to_configure_or_install() {
     let missing = open(json!({"command": ["no-such-program"]})).ready(None).unwrap_err();
     assert_eq!(missing.message, "`no-such-program` is not on PATH");
     assert!(open(script("", &[])).ready(None).unwrap().ends_with("/sh"));
-}
-
-#[test]
-fn the_fingerprint_follows_the_content_of_the_program_and_its_script() {
-    let open = |program: &str, script: &str| {
-        let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join("read.sh"), script).unwrap();
-        let options = Options::new(json!({"command": [program, "read.sh"]}), folder.path());
-        (Command::open(&options).unwrap(), folder)
-    };
-    let fingerprint = |program, script| open(program, script).0.fingerprint(Task::Describe, None);
-    assert_eq!(fingerprint("sh", "echo a"), fingerprint("sh", "echo a"));
-    assert_ne!(fingerprint("sh", "echo a"), fingerprint("sh", "echo b"));
-    assert_ne!(fingerprint("sh", "echo a"), fingerprint("cat", "echo a"));
-
-    let (command, folder) = open("/bin/sh", "echo a");
-    let modified = fs::metadata(folder.path().join("read.sh")).unwrap().modified().ok();
-    let former = command.former_fingerprint(Task::Describe, None).unwrap();
-    assert!(
-        former.starts_with("/bin/sh ") && former.ends_with(&format!("read.sh 6 {modified:?};"))
-    );
 }

@@ -17,6 +17,7 @@ pub const DEFAULT_SPEECH: &str = "openai/whisper-base";
 pub const CONFIG: &str = "config.json";
 pub const TOKENIZER: &str = "tokenizer.json";
 pub const WEIGHTS: &str = "model.safetensors";
+const FILES: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
 
 /// A file's name, length and SHA-256.
 type Pin = (&'static str, u64, &'static str);
@@ -111,9 +112,7 @@ impl Source {
     fn folder(name: &str) -> Result<Self> {
         let wrong =
             |cause: &str| Error::new(ErrorKind::Config, format!("the model folder {name} {cause}"));
-        if let Some(missing) =
-            [CONFIG, TOKENIZER, WEIGHTS].iter().find(|file| !Path::new(name).join(file).is_file())
-        {
+        if let Some(missing) = FILES.iter().find(|file| !Path::new(name).join(file).is_file()) {
             return Err(wrong(&format!("has no {missing}")));
         }
         let config: Value =
@@ -126,22 +125,14 @@ impl Source {
         Ok(Self { name: name.into(), family, pins: None })
     }
 
-    pub fn fingerprint(&self) -> String {
-        let content = |file| medialens_fingerprint::of_file(&Path::new(&self.name).join(file));
-        match self.pins {
-            Some((_, pins)) => pins.iter().map(|(.., sha256)| *sha256).collect(),
-            None => [CONFIG, TOKENIZER, WEIGHTS].into_iter().filter_map(content).collect(),
-        }
+    /// The hashes of a published model's files. The host hashes those of a folder.
+    pub fn pinned_hashes(&self) -> String {
+        self.pins.iter().flat_map(|(_, pins)| pins.map(|(.., sha256)| sha256)).collect()
     }
 
-    /// Version 0.1.0 knew a folder by the sizes and dates of its files.
-    pub fn former_fingerprint(&self) -> Option<String> {
-        let stamp = |file| {
-            let file = fs::metadata(Path::new(&self.name).join(file)).ok()?;
-            Some(format!("{:?}", (file.len(), file.modified().ok()?)))
-        };
-        let stamps = [CONFIG, TOKENIZER, WEIGHTS].into_iter().filter_map(stamp);
-        self.pins.is_none().then(|| stamps.collect())
+    pub fn folder_files(&self) -> Vec<PathBuf> {
+        let files = FILES.map(|file| Path::new(&self.name).join(file));
+        if self.pins.is_none() { files.into() } else { Vec::new() }
     }
 
     /// Whether the first call will have to download, in words.
@@ -162,11 +153,7 @@ impl Source {
 
     pub fn fetch(&self, host: &Host) -> Result<Files> {
         if self.pins.is_none() {
-            return Ok(Files(
-                [CONFIG, TOKENIZER, WEIGHTS]
-                    .map(|file| (file, Path::new(&self.name).join(file)))
-                    .into(),
-            ));
+            return Ok(Files(FILES.into_iter().zip(self.folder_files()).collect()));
         }
         let offline = |error: Error| match error.kind {
             ErrorKind::Unavailable if error.hint.is_none() => error.with_hint(

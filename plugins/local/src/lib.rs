@@ -10,7 +10,8 @@ mod whisper;
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, PoisonError},
+    path::PathBuf,
+    sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
 use catalog::{Files, Source};
@@ -68,15 +69,11 @@ impl Provider for Local {
     }
 
     fn fingerprint(&self, task: Task, model: Option<&str>) -> String {
-        let files = Source::for_task(task, model).map(|it| it.fingerprint()).unwrap_or_default();
-        match task {
-            Task::Extract => format!("{files} method {}", extract::REVISION),
-            _ => files,
-        }
+        Source::for_task(task, model).map_or(String::new(), |source| source.pinned_hashes())
     }
 
-    fn former_fingerprint(&self, task: Task, model: Option<&str>) -> Option<String> {
-        Source::for_task(task, model).ok()?.former_fingerprint()
+    fn files(&self, task: Task, model: Option<&str>) -> Vec<PathBuf> {
+        Source::for_task(task, model).map_or(Vec::new(), |source| source.folder_files())
     }
 
     fn ready(&self, model: Option<&str>, host: &Host) -> Result<String> {
@@ -85,10 +82,14 @@ impl Provider for Local {
 
     fn run(&self, request: &Request, host: &Host) -> Result<Reply> {
         let source = Source::for_task(request.task, request.model.as_deref())?;
-        let vision = || self.vision.get(&source, host, SmolVlm::load);
+        let loaded = OnceLock::new();
+        let vision = || {
+            let model = loaded.get_or_init(|| self.vision.get(&source, host, SmolVlm::load));
+            model.as_deref().map_err(Clone::clone)
+        };
         // From inside the thread pool, handing out work is far cheaper than from outside.
         rayon::scope(|_| match request.task {
-            Task::Extract => extract::answer(request, host, vision),
+            Task::Extract => extract::answer(request, host, &vision),
             Task::Transcribe => {
                 self.speech.get(&source, host, Whisper::load)?.transcribe(request, host)
             }

@@ -78,11 +78,17 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// The hashes of the files, which stay the same wherever those are copied to.
-    pub fn identity(&self) -> String {
-        let Self::Folder(folder) = self else { return PINS.map(|pin| pin.sha256).concat() };
-        let files = [DETECTOR, RECOGNIZER, DICTIONARY].into_iter();
-        files.filter_map(|file| medialens_fingerprint::of_file(&folder.join(file))).collect()
+    /// The hashes of a published model's files. The host hashes those of a folder.
+    pub fn pinned_hashes(&self) -> String {
+        match self {
+            Self::Published => PINS.map(|pin| pin.sha256).concat(),
+            Self::Folder(_) => String::new(),
+        }
+    }
+
+    pub fn folder_files(&self) -> Vec<PathBuf> {
+        let Self::Folder(folder) = self else { return Vec::new() };
+        [DETECTOR, RECOGNIZER, DICTIONARY].map(|file| folder.join(file)).into()
     }
 
     /// How much the first call will have to download.

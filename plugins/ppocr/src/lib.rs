@@ -20,6 +20,7 @@ mod words;
 
 use std::{
     collections::HashMap,
+    path::PathBuf,
     sync::{Arc, Mutex, PoisonError},
 };
 
@@ -34,7 +35,7 @@ use picture::Picture;
 medialens_plugin_api::export!("ppocr", PpOcr);
 
 /// Raise it whenever the same picture and model would give other words.
-const METHOD: u32 = 1;
+const REVISION: u32 = 1;
 
 /// Each picture that is being read holds a few hundred megabytes.
 const MAX_PICTURES: usize = 4;
@@ -44,8 +45,6 @@ const MAX_PICTURES: usize = 4;
 pub struct PpOcr {
     /// By model. One that failed to load is not loaded again for every picture.
     engines: Mutex<HashMap<String, Result<Arc<Engine>>>>,
-    /// By model, since a folder's files are hashed for it.
-    identities: Mutex<HashMap<String, String>>,
 }
 
 impl Provider for PpOcr {
@@ -76,10 +75,12 @@ impl Provider for PpOcr {
     }
 
     fn fingerprint(&self, _: Task, model: Option<&str>) -> String {
-        let Ok(source) = Source::named(model) else { return String::new() };
-        let mut identities = self.identities.lock().unwrap_or_else(PoisonError::into_inner);
-        let identity = identities.entry(source.to_string()).or_insert_with(|| source.identity());
-        format!("{METHOD} {identity}")
+        Source::named(model)
+            .map_or(String::new(), |it| format!("{REVISION} {}", it.pinned_hashes()))
+    }
+
+    fn files(&self, _: Task, model: Option<&str>) -> Vec<PathBuf> {
+        Source::named(model).map_or(Vec::new(), |source| source.folder_files())
     }
 
     fn ready(&self, model: Option<&str>, host: &Host) -> Result<String> {
@@ -113,24 +114,5 @@ impl PpOcr {
         });
         engines.insert(source.to_string(), engine.clone());
         engine
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::fs;
-
-    use super::*;
-
-    #[test]
-    fn the_fingerprint_follows_the_files_content_and_not_their_place() {
-        let of = |recognizer: &str| {
-            let folder = tempfile::tempdir().unwrap();
-            fs::write(folder.path().join("det.onnx"), "detector").unwrap();
-            fs::write(folder.path().join("rec.onnx"), recognizer).unwrap();
-            PpOcr::default().fingerprint(Task::Ocr, folder.path().to_str())
-        };
-        assert_eq!(of("one"), of("one"));
-        assert_ne!(of("one"), of("two"));
     }
 }

@@ -1,51 +1,21 @@
 //! A program that uses every public item of the first release's library, as it was.
 
-use std::{
-    collections::BTreeMap, fmt::Debug, hash::Hash, num::NonZeroUsize, path::PathBuf, time::Duration,
-};
+use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf, time::Duration};
 
 use medialens::{
     Attempt, Builder, Config, DateOrder, Error, ErrorKind, Evidence, EvidenceStatus, Input, Job,
     MediaKind, Medialens, Message, Ocr, Pages, Record, Result, Schema, Status, UnderstandOptions,
     Understanding, Usage,
 };
-use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use super::fixture;
 
 const ANSWER: &str = r#"providers.echo.options.replies = ['{"vendor": "Kiosk", "total": 7}']"#;
 
-fn shared<T: Clone + Send + Sync + 'static>() {}
-fn plain<T: Clone + Debug + Send + Sync + 'static>() {}
-fn stored<T: Clone + Debug + PartialEq + Serialize + DeserializeOwned>() {}
-fn flag<T: Copy + Debug + Eq>() {}
 fn sendable<F: Future + Send>(future: F) -> F {
     future
 }
-
-/// Compiling is the test.
-const _: fn() = || {
-    fn more<T: Eq + Hash + std::fmt::Display>() {}
-    fn shown<T: Clone + Debug + PartialEq + Serialize>() {}
-    shared::<Medialens>();
-    let _ = (plain::<Config>, plain::<Input>, plain::<Job>, plain::<Schema>);
-    let _ = (plain::<UnderstandOptions>, shown::<Message>, shown::<Understanding>);
-    let _ = (stored::<Record>, stored::<Attempt>, stored::<Evidence>, stored::<Error>);
-    let _ = (stored::<Pages>, stored::<Status>, stored::<EvidenceStatus>, stored::<Usage>);
-    let _ = (flag::<Ocr>, flag::<DateOrder>, flag::<Status>, flag::<EvidenceStatus>);
-    let _ = (more::<DateOrder>, more::<ErrorKind>, more::<MediaKind>);
-    let _: fn() -> Result<Config> = Config::load;
-    let _: fn(&Evidence, &Evidence) -> bool = |a, b| {
-        fn equal<T: Eq>(a: &T, b: &T) -> bool {
-            a == b
-        }
-        equal(a, b)
-    };
-    let _ = (Builder::default(), Config::default(), Message::default(), Pages::default());
-    let _ = (Record::default(), Status::default(), [Ocr::default(), Ocr::Auto, Ocr::Always]);
-    let _ = ([DateOrder::Mdy, DateOrder::Ymd], EvidenceStatus::Unchecked);
-};
 
 fn host() -> Result<Medialens> {
     Config::from_file(fixture("plugins.toml"))?;

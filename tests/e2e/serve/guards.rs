@@ -72,7 +72,7 @@ fn a_listed_origin_gets_cors() {
     let preflight = served.send("OPTIONS /v1/read", &[APP, asked], b"");
     assert_eq!(
         (preflight.status, preflight.header("access-control-allow-headers")),
-        (204, Some(asked.1))
+        (200, Some(asked.1))
     );
     let refused = served.send("POST /v1/read", &[APP], b"");
     assert_eq!(refused.status, 401);

@@ -111,7 +111,10 @@ impl Items<'_> {
                 entry.is_some() && found.is_some_and(|it| it.fit < NAMED - 0.05),
                 Doubt::GuessedColumn,
             ),
-            (entry.is_some_and(|entry| entry.confidence < LEGIBLE), Doubt::Illegible),
+            (
+                entry.is_some_and(|entry| entry.confidence < LEGIBLE),
+                Doubt::Illegible { word: None },
+            ),
         ];
         Answer {
             value: value.or_else(|| stand_in(wanted).filter(|_| !wanted.field.may_be_absent)),

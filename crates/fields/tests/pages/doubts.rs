@@ -37,7 +37,7 @@ fn a_value_that_only_its_place_speaks_for_is_doubted() {
 fn a_value_that_ocr_is_unsure_of_is_doubted_and_has_its_box() {
     let word =
         |text, left: f32, sure| Word::new(text, Some([left, 0.5, left + 0.1, 0.52].into()), sure);
-    for (confidence, doubt) in [(0.5, Some(Doubt::Illegible)), (0.95, None)] {
+    for (confidence, doubt) in [(0.5, Some(Doubt::Illegible { word: None })), (0.95, None)] {
         let words = vec![word("Total", 0.1, 1.0), word("18.09", 0.7, confidence)];
         let page = Page::lay_out(Sheet { size: [600.0, 800.0], words, ..Sheet::default() });
         let total = answers(&Document::new(vec![page]), json!({"total": number()}), true).remove(0);

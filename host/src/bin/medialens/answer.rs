@@ -3,47 +3,58 @@
 use std::{ffi::OsString, fs, path::PathBuf, sync::Arc, time::Duration};
 
 use clap::{Args, ValueEnum};
-use medialens::{DateOrder, Input, Inputs, Job, Ocr, Schema, Status, TextFormat};
+use medialens::{
+    Command, DateOrder, Input, Inputs, Job, Ocr, Schema, Status,
+    output::{self, OutputFile, TableOptions},
+};
+use serde::Serialize;
 use serde_json::json;
 
 use crate::{
-    args::{Asking, Reading, Sources},
-    corrections::Corrections,
+    args::{self, Asking, InputFlags, Sources},
     dry_run,
-    exit::{Exit, Result},
+    exit::{self, Exit, Result},
     forecast::Forecast,
-    output::{self, Content, Files, Folder, Format, Layout, OutputFile},
+    out_dir::OutDir,
     results::Results,
-    review::{Correcting, Plan, Review},
+    review::{ReviewFlags, ReviewPage},
     session::{self, Session, no_inputs},
+    text_files::TextFiles,
 };
 
-#[derive(Args)]
+#[derive(Args, Serialize)]
 pub struct Describe {
     /// What to ask [default: "Describe the image.", or the document, recording or video]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     prompt: Option<String>,
     #[command(flatten)]
+    #[serde(flatten)]
     grouping: Grouping,
     #[command(flatten)]
+    #[serde(flatten)]
     common: Common,
     #[command(flatten)]
-    reading: Reading,
+    #[serde(flatten)]
+    reading: InputFlags,
 }
 
-#[derive(Args)]
+#[derive(Args, Serialize)]
 pub struct Extract {
     /// A JSON Schema file, JSON, or a short form such as 'vendor, date date, total float'
     #[arg(short, long, value_name = "FILE|JSON|SHORT", group = "shape")]
+    #[serde(skip)]
     schema: Option<OsString>,
     /// A ready-made schema with its checks, invoice or receipt; `medialens preset NAME` prints it
     #[arg(long, value_name = "NAME", group = "shape")]
+    #[serde(skip)]
     preset: Option<String>,
     /// A rule that the values should keep, such as 'net + tax == total'. May be repeated
     #[arg(long, value_name = "RULE", requires = "shape", allow_hyphen_values = true)]
+    #[serde(skip)]
     check: Vec<String>,
     /// What the model is told that the schema is called
     #[arg(long, value_name = "NAME", requires = "shape")]
+    #[serde(skip)]
     schema_name: Option<String>,
     /// Instructions. Without --schema, the answer is JSON of any shape
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -53,20 +64,26 @@ pub struct Extract {
     as_text: bool,
     /// In CSV and XLSX, give a row to each element of this list, such as items or orders.items
     #[arg(long, value_name = "FIELD", requires = "output", help_heading = "Results")]
+    #[serde(skip)]
     rows: Option<String>,
     #[command(flatten)]
-    checking: Checking,
+    #[serde(flatten)]
+    checking: EvidenceFlags,
     #[command(flatten)]
-    correcting: Correcting,
+    #[serde(skip)]
+    reviewing: ReviewFlags,
     #[command(flatten)]
+    #[serde(flatten)]
     grouping: Grouping,
     #[command(flatten)]
+    #[serde(flatten)]
     common: Common,
     #[command(flatten)]
-    reading: Reading,
+    #[serde(flatten)]
+    reading: InputFlags,
 }
 
-#[derive(Args)]
+#[derive(Args, Serialize)]
 pub struct Transcribe {
     /// The spoken language, such as en or de [default: detected]
     #[arg(long, value_name = "CODE")]
@@ -76,12 +93,15 @@ pub struct Transcribe {
     format: TranscriptFormat,
     /// Write a file for each input into this folder. No file in it is ever overwritten
     #[arg(long, value_name = "DIR", conflicts_with = "output", help_heading = "Results")]
+    #[serde(skip)]
     out_dir: Option<PathBuf>,
     #[command(flatten)]
+    #[serde(flatten)]
     common: Common,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
+#[derive(Clone, Copy, Default, ValueEnum, Serialize)]
+#[serde(rename_all = "snake_case")]
 enum TranscriptFormat {
     /// The words alone
     #[default]
@@ -92,9 +112,9 @@ enum TranscriptFormat {
     Vtt,
 }
 
-#[derive(Args)]
+#[derive(Args, Serialize)]
 #[command(next_help_heading = "Evidence")]
-struct Checking {
+struct EvidenceFlags {
     /// Look for each value in the input's own text, and mark the doubtful ones. Always on for `local`
     #[arg(long, conflicts_with = "as_text")]
     evidence: bool,
@@ -110,122 +130,96 @@ struct Checking {
 }
 
 /// What one answer covers.
-#[derive(Args, Clone, Copy, Default)]
+#[derive(Args, Clone, Copy, Default, Serialize)]
 #[command(next_help_heading = "Results")]
 struct Grouping {
     /// Send all the inputs in one request, for one answer
     #[arg(long, conflicts_with = "per_attachment")]
+    #[serde(skip)]
     together: bool,
     /// Give an answer for each page
     #[arg(long, conflicts_with = "together")]
     per_page: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Serialize)]
 #[command(next_help_heading = "Results")]
 struct Common {
     /// Write the records to this .xlsx, .csv or .jsonl file when the run completes
     #[arg(short, long, value_name = "FILE")]
+    #[serde(skip)]
     output: Option<PathBuf>,
     /// What parts the columns of CSV, such as ';' or tab. With ';', numbers have a decimal comma
-    #[arg(long, value_name = "CHAR", requires = "output", value_parser = output::delimiter)]
+    #[arg(long, value_name = "CHAR", requires = "output", value_parser = args::delimiter)]
+    #[serde(skip)]
     delimiter: Option<u8>,
     /// Call nobody; show what would be sent, and what it would cost
     #[arg(long)]
+    #[serde(skip)]
     dry_run: bool,
     #[command(flatten)]
+    #[serde(flatten)]
     sources: Sources,
     #[command(flatten)]
+    #[serde(flatten)]
     asking: Asking,
 }
 
-/// What a command answers, for the columns of its table.
-#[derive(Clone, Copy)]
-struct Shape<'a> {
-    content: Content<'a>,
-    rows: Option<&'a str>,
-    has_review: bool,
-    /// Several inputs give records even without `--json`.
-    is_extraction: bool,
-    /// For answers that a person can correct.
-    plan: Option<&'a Plan>,
-}
-
-const TEXT: Shape = Shape {
-    content: Content::Text,
-    rows: None,
-    has_review: false,
-    is_extraction: false,
-    plan: None,
-};
-
 impl Describe {
     pub async fn run(self, session: &Session) -> Result<Exit> {
-        let job = Job::describe().prompt(self.prompt.unwrap_or_default());
-        self.common.run(self.reading.apply(job), self.grouping, TEXT, session).await
+        let job = args::job(Command::Describe, &self)?;
+        self.common.run(job, self.grouping, None, session).await
     }
 }
 
 impl Extract {
-    pub async fn run(self, session: &Session) -> Result<Exit> {
+    pub async fn run(mut self, session: &Session) -> Result<Exit> {
         let schema = self.schema().inspect_err(|error| {
             // A program that reads records is owed one.
             let record = json!({"status": Status::Error, "error": error});
             let _ = session.json.then(|| session.console.print_json(&record));
         })?;
-        let (job, content) = match (&schema, self.as_text) {
-            (Some(schema), _) => (Job::extract(schema.clone()), Content::Valid(schema)),
-            (None, true) => (Job::extract_text(""), Content::Text),
-            (None, false) => (Job::extract_json(""), Content::Json),
-        };
-        let Checking { evidence, ocr, ocr_language, date_order } = self.checking;
-        let evidence = evidence || self.correcting.review;
-        let has_review = evidence || ocr == Ocr::Always;
-        let reading =
-            |job| ocr_language.iter().fold(self.reading.apply(job).ocr(ocr), Job::ocr_language);
-        let job = reading(job).prompt(self.prompt.unwrap_or_default());
-        let job = date_order.into_iter().fold(job, Job::date_order);
-        let job = if evidence { job.evidence() } else { job };
-        let viewing =
-            self.common.asking.timeout.into_iter().fold(reading(Job::read()), Job::timeout);
-        let plan = Plan { flags: self.correcting, schema: schema.clone(), date_order, viewing };
-        let (rows, plan) = (self.rows.as_deref(), (!self.as_text).then_some(&plan));
-        let shape = Shape { content, rows, has_review, is_extraction: true, plan };
-        self.common.run(job, self.grouping, shape, session).await
+        self.checking.evidence |= self.reviewing.review;
+        let mut job = args::job(Command::Extract, &self)?;
+        if let Some(schema) = schema {
+            job = job.with_schema(schema);
+        }
+        self.common.run(job, self.grouping, Some(&self), session).await
     }
 
     fn schema(&self) -> medialens::Result<Option<Schema>> {
-        let schema = match (&self.schema, &self.preset) {
+        let mut schema = match (&self.schema, &self.preset) {
             (Some(argument), _) => Schema::from_argument(argument)?,
             (_, Some(name)) => Schema::preset(name)?,
             (None, None) => return Ok(None),
         };
         schema.warnings().iter().for_each(|warning| tracing::warn!("schema: {warning}"));
-        let schema = self.schema_name.iter().fold(schema, |schema, name| schema.named(name));
+        if let Some(name) = &self.schema_name {
+            schema = schema.named(name);
+        }
         self.check.iter().try_fold(schema, |schema, rule| schema.check(rule)).map(Some)
     }
 }
 
 impl Transcribe {
     pub async fn run(self, session: &Session) -> Result<Exit> {
-        let (format, extension) = match self.format {
-            TranscriptFormat::Text => (TextFormat::Text, "txt"),
-            TranscriptFormat::Srt => (TextFormat::Srt, "srt"),
-            TranscriptFormat::Vtt => (TextFormat::Vtt, "vtt"),
-        };
-        let job = self.language.into_iter().fold(Job::transcribe().format(format), Job::language);
+        let job = args::job(Command::Transcribe, &self)?;
         let Some(out_dir) = self.out_dir.filter(|_| !self.common.dry_run) else {
-            return self.common.run(job, Grouping::default(), TEXT, session).await;
+            return self.common.run(job, Grouping::default(), None, session).await;
         };
-        let Common { sources, asking, .. } = self.common;
-        let (job, folder) = (asking.apply(sources.apply(job)), Folder::create(&out_dir)?);
+        let extension = match self.format {
+            TranscriptFormat::Text => "txt",
+            TranscriptFormat::Srt => "srt",
+            TranscriptFormat::Vtt => "vtt",
+        };
+        let (Common { sources, asking, .. }, folder) = (self.common, OutDir::create(&out_dir)?);
         let inputs = session.inputs(&sources, Some(&out_dir))?;
         let forecast = Arc::new(Forecast::new(&inputs));
         let builder = session.asking_builder(&asking)?.failure_memory(Duration::MAX);
         let call = session.call(builder, &job, Some(forecast.clone())).await?;
 
         let mut results = Results::new(session, None, inputs.is_single(), session.json);
-        let files = Files { folder, extension, as_records: session.json, session };
+        let files = TextFiles { folder, extension, as_records: session.json, session };
         let outcome = files.write_each(&call, &job, &inputs, &mut results, &forecast).await;
         results.finish(outcome, !asking.no_cache)
     }
@@ -233,64 +227,68 @@ impl Transcribe {
 
 impl Common {
     async fn run(
-        self,
-        job: Job,
-        grouping: Grouping,
-        shape: Shape<'_>,
+        &self,
+        mut job: Job,
+        Grouping { together, per_page }: Grouping,
+        extract: Option<&Extract>,
         session: &Session,
     ) -> Result<Exit> {
-        let job = self.sources.apply(job);
-        let job = self.asking.apply(if grouping.per_page { job.per_page() } else { job });
         // Before the inputs and the host, which make /dev/stdout lead to stderr.
-        let file = self.output_file(shape, grouping)?;
-        let (corrections, mut review) = match shape.plan {
-            Some(plan) => plan.start(self.output.as_deref(), file.as_ref(), &self.sources).await?,
-            None => (None, None),
-        };
-        let inputs = self.inputs(corrections.as_ref(), session)?;
+        let file = self.output_file(&job, extract.and_then(|it| it.rows.clone()))?;
+        let flags = extract.filter(|it| !it.as_text).map(|it| &it.reviewing);
+        let corrections = flags.and_then(|flags| flags.corrections(self.output.as_deref()));
+        let mut page = None;
+        if let Some((flags, path)) = flags.zip(corrections.as_deref()) {
+            let target = file.as_ref().and_then(OutputFile::target);
+            let real = fs::canonicalize(path).or_else(|_| std::path::absolute(path)).ok();
+            if target.is_some_and(|target| real.as_deref() == Some(target.path())) {
+                return Err(exit::usage("--corrections and --output name the same file").into());
+            }
+            match flags.review {
+                true => {
+                    page = Some(ReviewPage::open(flags, path, &job, target, &self.sources).await?)
+                }
+                false => job = job.corrections(path),
+            }
+        }
+        let inputs = self.inputs(corrections, session)?;
         let forecast = Arc::new(Forecast::new(&inputs));
         // A provider that is out stays out for the whole run.
         let builder = session.asking_builder(&self.asking)?.failure_memory(Duration::MAX);
-        let call =
-            session.call(builder, &job, (!grouping.together).then(|| forecast.clone())).await?;
-        let together = grouping.together.then(|| all_of(&inputs)).transpose()?;
+        let call = session.call(builder, &job, (!together).then(|| forecast.clone())).await?;
+        let all = together.then(|| all_of(&inputs)).transpose()?;
         if self.dry_run {
-            return dry_run::run(&call, &job, &inputs, together, session).await;
+            return dry_run::run(&call, &job, &inputs, all, session).await;
         }
 
-        let is_single = grouping.together
-            || (inputs.is_single() && !grouping.per_page && !self.sources.per_attachment);
-        let as_records = session.json || (shape.is_extraction && !is_single);
-        let mut results = Results::new(session, file, is_single, as_records)
-            .checked(corrections.as_ref(), review.as_mut().map(Review::pile));
-        let outcome = match together {
+        let is_single =
+            together || (inputs.is_single() && !per_page && !self.sources.per_attachment);
+        let as_records = session.json || (extract.is_some() && !is_single);
+        let mut results = Results::new(session, file, is_single, as_records);
+        results.review = page.as_mut().map(|page| &mut page.review);
+        let outcome = match all {
             Some(all) => results.answer_together(&call, &job, &all).await,
             None => results.answer_each(&call, &job, &inputs, &forecast).await,
         };
         let exit = results.finish(outcome, !self.asking.no_cache)?;
-        match review.zip(corrections) {
-            Some((review, corrections)) => review.serve(corrections, call, session).await,
+        match page {
+            Some(page) => page.serve(call, &job, session).await,
             None => Ok(exit),
         }
     }
 
     /// A shell's `*` also names what earlier runs have left beside the output.
-    fn inputs(&self, corrections: Option<&Corrections>, session: &Session) -> Result<Inputs> {
+    fn inputs(&self, corrections: Option<PathBuf>, session: &Session) -> Result<Inputs> {
         let inputs = session.inputs(&self.sources, self.output.as_deref())?;
-        let mut ours = self.output.as_deref().map(output::kept_copies).unwrap_or_default();
-        ours.extend(self.output.as_deref().map(Corrections::beside));
-        ours.extend(corrections.map(|corrections| corrections.path().into()));
-        Ok(ours.iter().flat_map(fs::metadata).fold(inputs, |inputs, file| inputs.without(&file)))
+        let ours = self.output.iter().flat_map(|it| output::companions(it)).chain(corrections);
+        Ok(ours.flat_map(fs::metadata).fold(inputs, |inputs, file| inputs.without(&file)))
     }
 
-    fn output_file(
-        &self,
-        Shape { content, rows, has_review, .. }: Shape<'_>,
-        Grouping { per_page, .. }: Grouping,
-    ) -> medialens::Result<Option<OutputFile>> {
+    fn output_file(&self, job: &Job, rows: Option<String>) -> Result<Option<OutputFile>> {
         let Some(path) = &self.output else { return Ok(None) };
-        let layout = Layout { content, rows, per_page, has_review, delimiter: self.delimiter };
-        let file = OutputFile::create(path, Format::of(path, layout)?)?;
+        let mut options = TableOptions::default();
+        (options.rows, options.delimiter) = (rows, self.delimiter);
+        let file = OutputFile::create(path, job, &options)?;
         file.check_spares(self.sources.named())?;
         Ok(Some(file))
     }

@@ -1,4 +1,4 @@
-//! The flags that commands share.
+//! The flags that commands share. One that serializes is the setting of that name.
 
 use std::{
     ffi::OsString,
@@ -8,7 +8,9 @@ use std::{
 };
 
 use clap::{ArgAction, Args, builder::ArgPredicate};
-use medialens::{Config, Job, Pages};
+use medialens::{Command, Config, Job, Pages};
+use serde::Serialize;
+use serde_json::json;
 
 #[derive(Args)]
 #[command(next_help_heading = "General")]
@@ -28,20 +30,24 @@ pub struct Global {
 }
 
 /// What to read.
-#[derive(Args)]
+#[derive(Args, Serialize)]
 #[command(next_help_heading = "Inputs")]
 pub struct Sources {
     /// Files, folders, archives, URLs, or - for stdin
     #[arg(value_name = "INPUT", required_unless_present = "from")]
+    #[serde(skip)]
     pub inputs: Vec<OsString>,
     /// Also read a path or URL from each line of this file, or of stdin for -
     #[arg(long, value_name = "FILE")]
+    #[serde(skip)]
     pub from: Option<PathBuf>,
     /// In folders and archives, take only the files that match, such as '*.pdf'
     #[arg(long, value_name = "GLOB")]
+    #[serde(skip)]
     pub include: Vec<String>,
     /// In folders and archives, leave out the files and folders that match
     #[arg(long, value_name = "GLOB")]
+    #[serde(skip)]
     pub exclude: Vec<String>,
     /// Take each attachment of a mail or a PDF as an input of its own
     #[arg(long)]
@@ -49,12 +55,12 @@ pub struct Sources {
 }
 
 /// How to read it.
-#[derive(Args)]
+#[derive(Args, Serialize)]
 #[command(next_help_heading = "Inputs")]
-pub struct Reading {
+pub struct InputFlags {
     /// The pages to read, such as 1-3,7 or 10- or all [default: the first 50; all for extraction by local]
-    #[arg(long)]
-    pub pages: Option<Pages>,
+    #[arg(long, value_parser = pages)]
+    pub pages: Option<String>,
     /// The password of encrypted PDFs and zip files
     #[arg(long, env = "MEDIALENS_PASSWORD", hide_env_values = true)]
     pub password: Option<String>,
@@ -64,7 +70,7 @@ pub struct Reading {
 }
 
 /// Whom to ask.
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Serialize)]
 #[command(next_help_heading = "Provider")]
 pub struct Asking {
     /// Use this provider, in place of the configured routes. A transcript that it needs still
@@ -72,21 +78,24 @@ pub struct Asking {
     #[arg(short, long, value_name = "NAME")]
     pub provider: Option<String>,
     #[command(flatten)]
+    #[serde(skip)]
     pub address: Address,
     /// Use this model, in place of the provider's
     #[arg(short, long, value_name = "NAME")]
     pub model: Option<String>,
     /// The time for one request, retries included [default: 60, or what the plugin declares]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    pub timeout: Option<Duration>,
+    pub timeout: Option<f64>,
     /// The most tokens that the model may write
     #[arg(long, value_name = "N")]
     pub max_tokens: Option<u32>,
     /// How many calls may be in flight [default: 8]
     #[arg(short, long, value_name = "N", value_parser = jobs)]
+    #[serde(skip)]
     pub jobs: Option<NonZeroUsize>,
     /// Neither use nor keep cached answers
     #[arg(long)]
+    #[serde(skip)]
     pub no_cache: bool,
 }
 
@@ -109,37 +118,36 @@ impl Address {
 }
 
 impl Sources {
-    pub fn apply(&self, job: Job) -> Job {
-        if self.per_attachment { job.per_attachment() } else { job }
-    }
-
     /// The arguments and the list.
     pub fn named(&self) -> impl Iterator<Item = &Path> {
         self.inputs.iter().map(Path::new).chain(self.from.as_deref())
     }
 }
 
-impl Reading {
-    pub fn apply(&self, job: Job) -> Job {
-        let job = job.pages(self.pages.clone().unwrap_or_default());
-        let job = self.password.iter().filter(|it| !it.is_empty()).fold(job, Job::password);
-        if self.no_tiles { job.no_tiles() } else { job }
-    }
+/// The job that a command's flags describe. They serialize as its settings.
+pub fn job(command: Command, flags: &impl Serialize) -> medialens::Result<Job> {
+    let mut settings = json!(flags);
+    settings["task"] = json!(command);
+    Job::from_json(settings)
 }
 
-impl Asking {
-    pub fn apply(&self, job: Job) -> Job {
-        let job = self.model.iter().fold(self.provider.iter().fold(job, Job::provider), Job::model);
-        let job = self.timeout.into_iter().fold(job, Job::timeout);
-        self.max_tokens.into_iter().fold(job, Job::max_tokens)
-    }
+pub fn pages(text: &str) -> medialens::Result<String> {
+    text.parse::<Pages>().map(|_| text.into())
 }
 
-pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.trim_end_matches('s').parse().ok().filter(|seconds| *seconds > 0.0);
-    seconds
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .ok_or("expected seconds, above zero")
+pub fn seconds(text: &str) -> Result<f64, &'static str> {
+    let seconds = text.trim_end_matches('s').parse().ok();
+    let is_time =
+        |seconds: &f64| Duration::try_from_secs_f64(*seconds).is_ok_and(|it| !it.is_zero());
+    seconds.filter(is_time).ok_or("expected seconds, above zero")
+}
+
+pub fn delimiter(typed: &str) -> Result<u8, &'static str> {
+    match typed.as_bytes() {
+        [mark] if mark.is_ascii_punctuation() && *mark != b'"' => Ok(*mark),
+        _ if typed.eq_ignore_ascii_case("tab") || typed == "\t" || typed == r"\t" => Ok(b'\t'),
+        _ => Err("expected one character such as ';' or '|', or tab"),
+    }
 }
 
 pub fn jobs(text: &str) -> Result<NonZeroUsize, &'static str> {

@@ -1,7 +1,8 @@
 //! `cache stats` and `cache clear`.
 
 use clap::Subcommand;
-use medialens::{AnswerCache, text};
+use medialens::AnswerCache;
+use medialens_text as text;
 use serde_json::json;
 
 use crate::{

@@ -1,7 +1,6 @@
 //! Stdout and stderr. Whatever came from a file or a model is shown, never obeyed.
 
 use std::{
-    fmt::Write as _,
     fs::{File, Metadata},
     io::{self, IsTerminal, Write},
     os::fd::AsFd,
@@ -9,9 +8,14 @@ use std::{
 };
 
 use indicatif::{MultiProgress, ProgressDrawTarget};
-use medialens::{Error, text};
+use medialens::Error;
+use medialens_text as text;
 use serde::Serialize;
-use tracing::{Event, Level, Subscriber, field::Field, level_filters::LevelFilter};
+use tracing::{
+    Event, Level, Subscriber,
+    field::{Field, Visit},
+    level_filters::LevelFilter,
+};
 use tracing_subscriber::{
     Layer,
     filter::Targets,
@@ -85,14 +89,11 @@ impl Console {
     }
 
     pub fn error(&self, error: &Error) {
-        match &error.hint {
-            Some(hint) => tracing::error!("{error}\n  hint: {hint}"),
-            None => tracing::error!("{error}"),
-        }
+        tracing::error!(hint = error.hint, "{error}");
     }
 
     fn write_json(&self, json: serde_json::Result<String>) -> Result<()> {
-        self.write(&(inert_json(&json.map_err(exit::io)?) + "\n"))
+        self.write(&(text::inert_json(&json.map_err(exit::io)?) + "\n"))
     }
 
     fn write(&self, text: &str) -> Result<()> {
@@ -112,21 +113,6 @@ impl Console {
     }
 }
 
-/// Escapes what JSON may hold as it is, but terminals and line readers act on.
-pub fn inert_json(json: &str) -> String {
-    let is_active =
-        |c| matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let mut escaped = String::with_capacity(json.len());
-    for c in json.chars() {
-        let _ = if is_active(c) {
-            write!(escaped, "\\u{:04x}", u32::from(c))
-        } else {
-            escaped.write_char(c)
-        };
-    }
-    escaped
-}
-
 impl<S: Subscriber> Layer<S> for Console {
     fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
         let mut line = String::from(match *event.metadata().level() {
@@ -135,11 +121,22 @@ impl<S: Subscriber> Layer<S> for Console {
             Level::INFO => "",
             _ => "debug: ",
         });
-        event.record(&mut |_: &Field, value: &dyn std::fmt::Debug| {
-            line.push_str(&format!("{value:?}"))
-        });
+        event.record(&mut Line(&mut line));
         line.push('\n');
         // With stderr gone, there is nowhere to say so.
-        let _ = self.screen.suspend(|| io::stderr().write_all(text::printable(&line).as_bytes()));
+        let _ = self.screen.suspend(|| io::stderr().write_all(line.as_bytes()));
+    }
+}
+
+/// A message and its hint, each on one line whatever names it holds.
+struct Line<'a>(&'a mut String);
+
+impl Visit for Line<'_> {
+    fn record_debug(&mut self, _: &Field, message: &dyn std::fmt::Debug) {
+        self.0.push_str(&text::one_line(&format!("{message:?}")));
+    }
+
+    fn record_str(&mut self, field: &Field, value: &str) {
+        self.0.push_str(&format!("\n  {field}: {}", text::one_line(value)));
     }
 }

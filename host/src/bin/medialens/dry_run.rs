@@ -1,6 +1,7 @@
 //! `--dry-run`: what would be sent, and what it would cost.
 
-use medialens::{Call, Cost, Estimate, Input, Inputs, Job, text};
+use medialens::{Call, Cost, Estimate, Input, Inputs, Job};
+use medialens_text as text;
 
 use crate::{
     exit::{Exit, Result},
@@ -44,10 +45,13 @@ fn show(source: &str, estimate: &Estimate) -> String {
         return format!("{source}: cached, so nothing is sent");
     }
     if estimate.provider.is_empty() {
-        return format!("{source}: nothing is sent: {}", estimate.notes.join("; "));
+        return format!(
+            "{source}: nothing is sent: {}",
+            text::one_line(&estimate.notes.join("; "))
+        );
     }
     let model = estimate.model.as_ref().map(|model| format!(", {model}")).unwrap_or_default();
-    let notes = estimate.notes.iter().map(|note| format!("note: {note}"));
+    let notes = estimate.notes.iter().map(|note| format!("note: {}", text::one_line(note)));
     let head = format!("{source}: to {}{model}; {}", estimate.provider, summary(estimate.cost));
     estimate
         .parts

@@ -1,18 +1,21 @@
 //! `inspect`.
 
 use clap::Args;
-use medialens::{Call, Inspection, Job, text};
+use medialens::{Call, Command, Inspection};
+use medialens_text as text;
+use serde::Serialize;
 
 use crate::{
-    args::Sources,
+    args::{self, Sources},
     exit::{Exit, Result},
     report::Reports,
     session::Session,
 };
 
-#[derive(Args)]
+#[derive(Args, Serialize)]
 pub struct Inspect {
     #[command(flatten)]
+    #[serde(flatten)]
     sources: Sources,
     /// The password of encrypted PDFs and zip files
     #[arg(long, env = "MEDIALENS_PASSWORD", hide_env_values = true)]
@@ -21,8 +24,7 @@ pub struct Inspect {
 
 impl Inspect {
     pub async fn run(self, session: &Session) -> Result<Exit> {
-        let job =
-            self.sources.apply(self.password.into_iter().fold(Job::describe(), Job::password));
+        let job = args::job(Command::Inspect, &self)?;
         let call = session.call(session.builder()?, &job, None).await?;
         let work = async |call: Call, job, input| call.inspect(&job, &input).await;
         let (inputs, mut reports) = (session.inputs(&self.sources, None)?, Reports::new(session));

@@ -8,7 +8,8 @@ use std::{
 };
 
 use clap::Args;
-use medialens::{Error, ErrorKind, Message, Result, text};
+use medialens::{Error, ErrorKind, Message, Result};
+use medialens_text as text;
 
 use crate::{
     exit::{self, Exit},

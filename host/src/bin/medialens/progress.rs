@@ -8,7 +8,8 @@ use std::{
 };
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
-use medialens::{Inputs, Progress, text};
+use medialens::{Inputs, Progress};
+use medialens_text as text;
 
 /// A bar for each step that the library reports.
 pub struct StepBars {
@@ -36,7 +37,7 @@ impl StepBars {
                     bar.reset_eta();
                     self.screen.add(bar)
                 });
-                bar.set_message(text::printable(label).into_owned());
+                bar.set_message(text::one_line(label));
                 bar.set_length(total);
                 bar.set_position(done);
             }

@@ -4,18 +4,20 @@ use std::{path::PathBuf, pin::pin, sync::Arc, time::Duration};
 
 use clap::Args;
 use futures_util::StreamExt;
-use medialens::{Call, Input, Job, Ocr, Pages, Record, TextFormat};
+use medialens::{Call, Command, Input, Job, Ocr, Record, TextFormat};
+use serde::Serialize;
 
 use crate::{
     args::{self, Sources},
     exit::{Exit, Result},
     forecast::Forecast,
-    output::{Files, Folder},
+    out_dir::OutDir,
     results::Results,
     session::{self, Session, no_inputs},
+    text_files::TextFiles,
 };
 
-#[derive(Args)]
+#[derive(Args, Serialize)]
 pub struct Read {
     /// The form of the text
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
@@ -25,10 +27,11 @@ pub struct Read {
     words: bool,
     /// Write a file for each input into this folder. No file in it is ever overwritten
     #[arg(long, value_name = "DIR")]
+    #[serde(skip)]
     out_dir: Option<PathBuf>,
     /// The pages to read, such as 1-3,7 or 10- [default: all]
-    #[arg(long)]
-    pages: Option<Pages>,
+    #[arg(long, value_parser = args::pages)]
+    pages: Option<String>,
     /// The password of encrypted PDFs and zip files
     #[arg(long, env = "MEDIALENS_PASSWORD", hide_env_values = true)]
     password: Option<String>,
@@ -43,25 +46,20 @@ pub struct Read {
     language: Option<String>,
     /// The time for one page's OCR, and for decoding some pages
     #[arg(long, value_name = "SECONDS", value_parser = args::seconds)]
-    timeout: Option<Duration>,
+    timeout: Option<f64>,
     /// Neither use nor keep what OCR has read
     #[arg(long)]
+    #[serde(skip)]
     no_cache: bool,
     #[command(flatten)]
+    #[serde(flatten)]
     sources: Sources,
 }
 
 impl Read {
     pub async fn run(self, session: &Session) -> Result<Exit> {
-        let job =
-            Job::read().format(self.format).ocr(self.ocr).pages(self.pages.unwrap_or_default());
-        let job = self.password.into_iter().filter(|it| !it.is_empty()).fold(job, Job::password);
-        let job = self.ocr_language.into_iter().fold(job, Job::ocr_language);
-        let job = self.language.into_iter().fold(job, Job::language);
-        let job = self.timeout.into_iter().fold(job, Job::timeout);
-        let job = self.sources.apply(if self.words { job.words() } else { job });
-
-        let folder = self.out_dir.as_deref().map(Folder::create).transpose()?;
+        let job = args::job(Command::Read, &self)?;
+        let folder = self.out_dir.as_deref().map(OutDir::create).transpose()?;
         let inputs = session.inputs(&self.sources, self.out_dir.as_deref())?;
         let builder = session.builder()?.cache(!self.no_cache).failure_memory(Duration::MAX);
         let forecast = Arc::new(Forecast::new(&inputs));
@@ -73,7 +71,7 @@ impl Read {
         let outcome = match folder {
             Some(folder) => {
                 let extension = if self.format == TextFormat::Markdown { "md" } else { "txt" };
-                let files = Files { folder, extension, as_records, session };
+                let files = TextFiles { folder, extension, as_records, session };
                 files.write_each(&call, &job, &inputs, &mut results, &forecast).await
             }
             None if is_single && !as_records => {

@@ -2,7 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use medialens::{Batch, Call, Input, Inputs, Job, PreparedPart, Status, text};
+use medialens::{Batch, Call, Input, Inputs, Job, PreparedPart, Status};
+use medialens_text as text;
 use serde::Serialize;
 use serde_json::json;
 
@@ -67,7 +68,7 @@ impl<'a> Reports<'a> {
             Ok(finding) if *json => {
                 console.print_json(&Success { source, status: Status::Ok, finding })
             }
-            Ok(finding) => console.print(&show(source, &finding)),
+            Ok(finding) => console.print(&show(&text::one_line(source), &finding)),
             Err(error) => {
                 self.failures += 1;
                 console.error(&error);
@@ -83,6 +84,12 @@ pub fn summary(part: &PreparedPart) -> String {
     let size = part.width.zip(part.height).map(|(width, height)| format!("{width}x{height}"));
     let length = part.duration_s.map(|seconds| format!("{seconds:.1} s"));
     let mime = part.mime.clone().or(Some("text".into()));
-    let facts = [part.label.clone(), mime, size, length, Some(text::size(part.bytes))];
+    let facts = [
+        part.label.as_deref().map(text::one_line),
+        mime,
+        size,
+        length,
+        Some(text::size(part.bytes)),
+    ];
     facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }

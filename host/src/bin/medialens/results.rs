@@ -2,15 +2,13 @@
 
 use std::ops::ControlFlow;
 
-use medialens::{Batch, Call, Error, ErrorKind, Input, Inputs, Job, Record};
+use medialens::{
+    Batch, Call, Error, ErrorKind, Input, Inputs, Job, Record, output::OutputFile, review::Review,
+};
 
 use crate::{
-    corrections::Corrections,
-    doubts,
     exit::{self, Exit, Halt, Result},
     forecast::Forecast,
-    output::OutputFile,
-    review::Pile,
     session::{self, Session},
     tally::Tally,
 };
@@ -19,9 +17,8 @@ use crate::{
 pub struct Results<'a> {
     session: &'a Session,
     file: Option<OutputFile>,
-    corrections: Option<&'a Corrections>,
-    /// The answers, for a review.
-    pile: Option<&'a mut Pile>,
+    /// It takes each answer, and corrects it.
+    pub review: Option<&'a mut Review>,
     is_single: bool,
     as_records: bool,
     tally: Tally,
@@ -36,13 +33,8 @@ impl<'a> Results<'a> {
         is_single: bool,
         as_records: bool,
     ) -> Self {
-        let (corrections, pile, tally, unwritten) = Default::default();
-        Self { session, file, corrections, pile, is_single, as_records, tally, unwritten }
-    }
-
-    /// Has each answer put on the pile, and then corrected.
-    pub fn checked(self, corrections: Option<&'a Corrections>, pile: Option<&'a mut Pile>) -> Self {
-        Self { corrections, pile, ..self }
+        let (review, tally, unwritten) = Default::default();
+        Self { session, file, review, is_single, as_records, tally, unwritten }
     }
 
     /// Gives one answer for all the inputs.
@@ -123,21 +115,22 @@ impl<'a> Results<'a> {
     }
 
     pub fn show_remarks(&self, record: &Record) {
-        for note in record.notes.iter().filter(|note| !record.left_out.contains(note)) {
+        let was_warned_of =
+            |note: &String| record.left_out.contains(note) || note.starts_with("schema: ");
+        for note in record.notes.iter().filter(|note| !was_warned_of(note)) {
             tracing::info!("note: {}{note}", self.prefix(record));
         }
     }
 
     fn input_watcher(&self) -> impl Fn(&Input) + Send + use<> {
-        let watcher = self.pile.as_ref().map(|pile| pile.watcher());
+        let watcher = self.review.as_ref().map(|review| review.watcher());
         move |input| watcher.iter().for_each(|watch| watch(input))
     }
 
     fn deliver(&mut self, answer: &Record, shows_error: bool) -> Result<()> {
         let console = &self.session.console;
-        self.pile.iter_mut().for_each(|pile| pile.add(answer));
-        let corrected = self.corrections.and_then(|corrections| corrections.apply(answer));
-        let record = corrected.as_ref().unwrap_or(answer);
+        let corrected = self.review.as_mut().map(|review| review.add(answer.clone()));
+        let record = corrected.as_deref().unwrap_or(answer);
         self.account_for(record, shows_error);
         if let Some(file) = &mut self.file {
             let Err(cause) = file.push(record) else { return Ok(()) };
@@ -148,26 +141,27 @@ impl<'a> Results<'a> {
         }
         self.show_remarks(record);
         for (pointer, evidence) in record.doubts() {
-            let why = doubts::reason(evidence).unwrap_or_default();
+            let why = evidence.review.as_deref().unwrap_or_default();
             tracing::warn!("{}: {why}", if pointer.is_empty() { "(root)" } else { pointer });
         }
         match (&record.data, &record.text) {
             (Some(data), _) => console.print_pretty_json(data),
             (_, Some(text)) if self.is_single => console.print(text),
             (_, Some(text)) => {
-                console.print(&format!("==> {} <==\n{text}", name(record))).and(console.print(""))
+                console.print(&format!("==> {} <==\n{text}", record.name())).and(console.print(""))
             }
             (None, None) => Ok(()),
         }
     }
 
     fn prefix(&self, record: &Record) -> String {
-        if self.is_single { String::new() } else { format!("{}: ", name(record)) }
+        if self.is_single { String::new() } else { format!("{}: ", record.name()) }
     }
 
     /// Gives up the file for stdout.
     fn rescue(&mut self, cause: Error) -> Result<()> {
-        (self.as_records, self.unwritten) = (true, Some(cause));
+        let hint = "the records went to stdout instead; the same command again asks only for what is not cached";
+        (self.as_records, self.unwritten) = (true, Some(cause.with_hint(hint)));
         let Some(file) = self.file.take() else { return Ok(()) };
         let mut records = file.records().map_err(exit::io)?;
         records.try_for_each(|record| self.session.console.print_json(&record.map_err(exit::io)?))
@@ -200,14 +194,4 @@ impl<'a> Results<'a> {
         let outcome = self.unwritten.map_or(outcome, |cause| Err(cause.into()));
         outcome.map(|()| Exit::after(self.tally.failures()))
     }
-}
-
-/// A record's input, or all those that it answers together.
-pub fn source(record: &Record) -> String {
-    if record.sources.is_empty() { record.source.clone() } else { record.sources.join("; ") }
-}
-
-/// The same with its page, if there is a record for each.
-pub fn name(record: &Record) -> String {
-    record.page.map_or(source(record), |page| format!("{}, page {page}", record.source))
 }

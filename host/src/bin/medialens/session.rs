@@ -2,12 +2,16 @@
 
 use std::{
     env, fs,
+    num::NonZeroU32,
     ops::ControlFlow,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
 };
 
-use medialens::{Batch, Builder, Call, Config, Error, ErrorKind, Input, Inputs, Job, Medialens};
+use medialens::{
+    Batch, Builder, Call, Config, Error, ErrorKind, Input, Inputs, Job, Medialens, ServerSettings,
+    service::Service,
+};
 use medialens_plugin_api::abi::Entry;
 use tokio_util::sync::CancellationToken;
 
@@ -67,7 +71,23 @@ impl Session {
     pub fn asking_builder(&self, asking: &Asking) -> Result<Builder> {
         let config = asking.address.apply(self.config()?, asking.provider.as_deref());
         let builder = self.builder_with(config)?.cache(!asking.no_cache);
-        Ok(asking.jobs.into_iter().fold(builder, Builder::jobs))
+        Ok(match asking.jobs {
+            Some(jobs) => builder.jobs(jobs),
+            None => builder,
+        })
+    }
+
+    /// A service whose defaults are these flags. A `private` one has those settings, and is one of
+    /// so many that call the same providers.
+    pub async fn service(
+        &self,
+        asking: &Asking,
+        private: Option<(ServerSettings, NonZeroU32)>,
+    ) -> Result<Arc<Service>> {
+        let (settings, sharers) = private.unzip();
+        let builder = self.asking_builder(asking)?.shared_among(sharers.unwrap_or(NonZeroU32::MIN));
+        let defaults = serde_json::json!(asking).as_object().cloned().unwrap_or_default();
+        Ok(Service::start(build(builder)?, defaults, settings).await?)
     }
 
     /// A call that Ctrl-C cancels and whose progress shows, once the job and the configuration have
@@ -127,7 +147,10 @@ impl Session {
         // With `> results.jsonl`, the shell has made that file before the folder is listed.
         let outputs = output.and_then(|path| fs::metadata(path).ok()).into_iter();
         let inputs = outputs.chain(self.console.files()).fold(inputs, |it, file| it.without(&file));
-        Ok(sources.from.iter().fold(inputs, Inputs::and_list))
+        Ok(match &sources.from {
+            Some(list) => inputs.and_list(list),
+            None => inputs,
+        })
     }
 
     /// Hands each result to `sink`, under a progress bar. When that breaks or fails, the work under
@@ -156,7 +179,7 @@ impl Session {
 }
 
 /// The host, with a warning for each plugin file that it cannot use.
-pub fn build(builder: Builder) -> Result<Medialens> {
+fn build(builder: Builder) -> Result<Medialens> {
     let host = builder.build()?;
     for (path, cause) in host.plugins().rejected() {
         tracing::warn!("{}: {cause}", path.display());

@@ -2,7 +2,8 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use medialens::{CheckStatus, ErrorKind, EvidenceStatus, Record, Usage, text};
+use medialens::{CheckStatus, ErrorKind, EvidenceStatus, Record, Usage};
+use medialens_text as text;
 
 #[derive(Default)]
 pub struct Tally {

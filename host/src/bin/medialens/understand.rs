@@ -11,15 +11,16 @@ use std::{
 
 use clap::Args;
 use medialens::{
-    Call, Error, ErrorKind, Job, Message, Status, UnderstandOptions, Understanding, text,
+    Call, Command, Error, ErrorKind, Message, Status, UnderstandOptions, Understanding,
 };
+use medialens_text as text;
 use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::Value;
 use tokio::{sync::mpsc, task::JoinSet};
 
 use crate::{
-    args::{Asking, Reading},
+    args::{self, Asking, InputFlags},
     exit::{self, Exit, Result},
     parse::MessageArgument,
     session::Session,
@@ -32,34 +33,40 @@ const MAX_LINE_BYTES: usize = 8 * Message::MAX_BYTES;
 const MESSAGES_PER_CALL: usize = 4;
 const USUAL_JOBS: usize = 8;
 
-#[derive(Args)]
+#[derive(Args, Serialize)]
 pub struct Understand {
     #[command(flatten)]
+    #[serde(skip)]
     message: MessageArgument,
     /// Answer each {"id", "message"} line of stdin with a JSON line, as soon as it is ready
     #[arg(long, conflicts_with = "message")]
+    #[serde(skip)]
     lines: bool,
     /// Cut each description or transcript to this many characters
     #[arg(long, value_name = "N")]
+    #[serde(skip)]
     max_chars: Option<NonZeroUsize>,
     /// The language spoken in recordings, such as en or de [default: detected]
     #[arg(long, value_name = "CODE")]
     language: Option<String>,
     #[command(flatten)]
-    reading: Reading,
+    #[serde(flatten)]
+    reading: InputFlags,
     #[command(flatten)]
+    #[serde(flatten)]
     asking: Asking,
 }
 
 impl Understand {
     pub async fn run(self, session: &Session) -> Result<Exit> {
-        let job = self.language.into_iter().fold(Job::describe(), Job::language);
-        let job = self.asking.apply(self.reading.apply(job));
+        let job = args::job(Command::Understand, &self)?;
         // Read first: once there is a host, Ctrl-C no longer ends a read of stdin.
         let message = (!self.lines).then(|| self.message.read()).transpose()?;
         let call = session.call(session.asking_builder(&self.asking)?, &job, None).await?;
-        let options = UnderstandOptions::default().job(job);
-        let options = self.max_chars.into_iter().fold(options, UnderstandOptions::max_chars);
+        let mut options = UnderstandOptions::default().job(job);
+        if let Some(chars) = self.max_chars {
+            options = options.max_chars(chars);
+        }
         let Some(message) = message else {
             let jobs = self.asking.jobs.map_or(USUAL_JOBS, usize::from);
             return serve(&call, &options.data_urls(), jobs * MESSAGES_PER_CALL, session).await;

@@ -12,7 +12,7 @@ use super::{Call, batch::Stop, records, split::Split};
 use crate::{
     error::{self, Result},
     fetch::Input,
-    job::Job,
+    job::{Command, Job},
     parse::{DataUrls, parse_with},
     record::Record,
 };
@@ -27,9 +27,9 @@ const MAX_MEMBERS: usize = 32;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct UnderstandOptions {
-    job: Job,
-    max_chars: Option<NonZeroUsize>,
-    data_urls: DataUrls,
+    pub(crate) job: Job,
+    pub(crate) max_chars: Option<NonZeroUsize>,
+    pub(crate) data_urls: DataUrls,
 }
 
 impl Default for UnderstandOptions {
@@ -62,7 +62,12 @@ impl UnderstandOptions {
     fn job_for(&self, kind: MediaKind, words: &str) -> Job {
         let job = self.job.clone();
         if kind == MediaKind::Audio {
-            return Job { task: Task::Transcribe, prompt: None, model_is_shared: true, ..job };
+            return Job {
+                command: Command::Transcribe,
+                prompt: None,
+                model_is_shared: true,
+                ..job
+            };
         }
         let words = words.trim();
         if job.prompt.is_none() && words.is_empty() && self.max_chars.is_none() {
@@ -120,7 +125,7 @@ impl Call {
         message: &str,
         options: &UnderstandOptions,
     ) -> Result<Understanding> {
-        if options.job.task != Task::Describe {
+        if options.job.task() != Task::Describe {
             return Err(error::config("a message is understood with `Job::describe`"));
         }
         options.job.check()?;
@@ -198,7 +203,7 @@ mod tests {
             UnderstandOptions::default().job(Job::describe().prompt("Be brief.").language("de"));
         let job = options.job_for(MediaKind::Audio, "Is it ripe?");
         assert_eq!(
-            (job.task, job.prompt, job.language),
+            (job.task(), job.prompt, job.language),
             (Task::Transcribe, None, Some("de".into()))
         );
     }

@@ -56,7 +56,7 @@ fn reports_each_value_in_order_with_its_place() {
     let expected = json!([
         ["/to~1from", {"status": "found", "source": "a", "page": 2, "line": 1, "text": "Harbour Books"}],
         ["/sums/0", {"status": "found", "source": "b", "page": 5, "line": 3, "text": "Total  12.50"}],
-        ["/sums/1", {"status": "not_found"}],
+        ["/sums/1", {"status": "not_found", "doubts": ["not_found"], "review": "not found in the input's text"}],
         ["/paid", {"status": "unchecked"}],
     ]);
     assert_eq!(json!(all), expected);
@@ -242,8 +242,9 @@ fn a_date_that_could_be_either_needs_an_order() {
     for (order, meant) in readings {
         for (_, date) in readings {
             let evidence = evidence(date, "03/06/18", Some(order.parse().unwrap()));
-            let status = if date == meant { Found } else { NotFound };
-            assert_eq!((evidence.status, evidence.review), (status, None), "{date} as {order}");
+            let right =
+                if date == meant { (Found, vec![]) } else { (NotFound, vec![Doubt::NotFound]) };
+            assert_eq!((evidence.status, evidence.doubts), right, "{date} as {order}");
         }
     }
     assert_eq!(evidence("2018-06-03", "2018-06-03", Some(DateOrder::Mdy)).status, Found);

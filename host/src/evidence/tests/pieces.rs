@@ -40,7 +40,8 @@ fn single_values_go_by_their_evidence_and_a_dispute_names_both_pages() {
     let to = json!({"city": "Leeds", "zip": "LS1"});
     assert_eq!(data, json!({"vendor": "Acme", "total": 9, "paid": true, "to": to, "tags": []}));
     assert_eq!(citations.keys().collect::<Vec<_>>(), ["/paid", "/total"]);
-    assert_eq!(citations["/total"].review.as_deref(), Some("page 3 gives 9, but page 1 gives 7"));
+    let review = crate::doubt::review(&citations["/total"].doubts, Some(&json!(7)));
+    assert_eq!(review.as_deref(), Some("page 3 gives 9, but page 1 gives 7"));
     assert_eq!(citations["/total"].runner_up, Some(json!(7)));
 }
 

@@ -67,7 +67,10 @@ fn a_null_has_an_entry_only_if_the_provider_doubts_it_also_in_a_piece() {
     let piece = Piece { data: data.clone(), documents: &[], citations };
     let citations = &merge(None, vec![piece], None, &|| false).unwrap().citations;
     let all = gather(&data, &Grounds { citations, ..grounds(&[]) }).unwrap();
-    assert_eq!(json!(all), json!([["/a", {"status": "unchecked", "review": "unsure"}]]));
+    let details = json!([{"code": "other", "message": "unsure"}]);
+    let entry = json!({"status": "unchecked", "doubts": ["other"], "doubt_details": details, "review": "unsure"});
+    assert_eq!(json!(all), json!([["/a", entry]]));
+    assert_eq!(serde_json::from_value::<Evidence>(entry).unwrap(), all[0].1);
 }
 
 #[test]
@@ -96,7 +99,7 @@ fn a_currency_is_checked_against_the_signs() {
         assert_eq!(judge(code, text), (Found, false), "{code} in {text}");
     }
     assert_eq!(judge("USD", "$5, in CAD"), (Found, true));
-    assert_eq!(judge("USD", "5,00 €"), (NotFound, false));
+    assert_eq!(judge("USD", "5,00 €"), (NotFound, true));
     assert_absent(&[("CAD", "$5")]);
 }
 

@@ -175,7 +175,7 @@ fn unsupported(head: &[u8]) -> Error {
         _ => ("file", None),
     };
     let error = error::unsupported(format!("{extension} {what}s are not supported"));
-    hint.into_iter().fold(error, Error::with_hint)
+    error::hinting(hint, error)
 }
 
 fn find(bytes: &[u8], wanted: &[u8]) -> Option<usize> {

@@ -3,11 +3,10 @@
 mod subtitles;
 mod times;
 
-use std::{collections::HashMap, pin::pin};
+use std::pin::pin;
 
 use futures_util::{TryStreamExt, future::BoxFuture};
 use medialens_plugin_api::{MediaKind, Segment};
-use tokio::sync::Mutex;
 
 pub(super) use self::subtitles::subtitles;
 use super::{Context, request::Requests};
@@ -15,14 +14,11 @@ use crate::{
     dispatch::{Answer, Body, Outcome, Trail},
     fetch::Media,
     normalize::{MAX_PHRASE_S, Prepared, Target},
+    stages::Transcripts,
 };
 
 /// Longer than any of Whisper's. A model that gives such a segment has only timed the whole piece.
 const MAX_OWN_SEGMENT_S: f64 = 30.0;
-
-/// The transcripts that one job has had made, by content. Its evidence needs them again, and so does
-/// the next provider on its route, also when there is no cache.
-pub(crate) type Transcripts = Mutex<HashMap<blake3::Hash, Answer>>;
 
 /// One provider's turn at `transcribe`. Only one piece of a recording is in memory at a time. The
 /// times of several recordings run on, as if they were one.
@@ -80,7 +76,7 @@ impl Hearing {
             // The model must not be given words that were not spoken.
             let span = parts.iter_mut().find_map(|part| part.label.take());
             let heard = requests.ask(&requests.question(job, &parts)).await;
-            let answer = heard.map_err(|cause| span.iter().fold(cause, |it, at| it.context(at)))?;
+            let answer = heard.map_err(|cause| cause.about(span.as_deref()))?;
 
             let duration_s = parts.iter().filter_map(|part| part.duration_s).sum();
             let text = answer.text().to_owned();

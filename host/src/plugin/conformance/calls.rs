@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 use super::{Trial, Verdict, known_tasks, sample::Sample, stand_in::StandIn};
 use crate::{
     error::{self, Error, ErrorKind, Result},
-    schema::shorten,
+    text::shorten,
 };
 
 /// How soon a cancelled call must return, or the host would abandon it.

@@ -24,9 +24,8 @@ pub(super) fn options(trial: &Trial) -> Result<Verdict> {
     let (plugin, manifest) = trial.origin().load(&[])?;
     Schema::new(manifest.options_schema.clone())
         .map_err(|cause| error::plugin_failed(format!("its options {cause}")))?;
-    schema::check_options(&manifest.options_schema, &trial.options()).map_err(|mistake| {
-        mistake.hint.into_iter().fold(error::config(mistake.message), error::Error::with_hint)
-    })?;
+    schema::check_options(&manifest.options_schema, &trial.options())
+        .map_err(|mistake| error::hinting(mistake.hint, error::config(mistake.message)))?;
     drop(plugin.open(&trial.opening())?);
     Ok(Verdict::Passed("the schema is valid, and an instance opens and closes".into()))
 }

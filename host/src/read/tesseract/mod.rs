@@ -24,7 +24,7 @@ use crate::{
 };
 
 /// Raise it whenever the same picture and tesseract would give other words.
-const METHOD: u32 = 1;
+const REVISION: u32 = 1;
 
 /// The heights of a line, in pixels, at which a page is read again. Tesseract does best near these.
 const LINE_HEIGHTS: [f64; 2] = [22.0, 32.0];
@@ -83,7 +83,7 @@ impl Tesseract {
         // The later lines list libraries, and the features of this processor.
         let about = String::from_utf8_lossy(&about);
         let version = about.lines().next().unwrap_or_default();
-        Ok(format!("{METHOD} {version}"))
+        Ok(format!("{REVISION} {version}"))
     }
 
     /// Finds the words of a JPEG or PNG, whichever way up it is.

@@ -10,10 +10,10 @@ use std::{
 use serde_json::{Map, Value};
 
 use super::{
-    Schema, child_pointer, leaves,
+    Schema, leaves,
     shape::{Id, Kind, Shape, Shapes, Variant, alike},
 };
-use crate::error::Result;
+use crate::{error::Result, pointer};
 
 /// An object may require itself, so empty ones are made only this deep.
 const MAX_BLANK_DEPTH: usize = 8;
@@ -174,7 +174,7 @@ impl<'a> Merger<'a> {
             let is_required =
                 variant.and_then(|it| it.property(key)).is_some_and(|it| it.is_required);
             let (shape, pointer) =
-                (variant.and_then(|it| it.member(key)), child_pointer(&place.pointer, key));
+                (variant.and_then(|it| it.member(key)), pointer::child(&place.pointer, key));
             Some((key.to_owned(), self.merge(&Place { shape, pointer, is_required }, offers)?))
         });
         merged.collect::<Map<_, _>>().into()
@@ -239,7 +239,7 @@ impl<'a> Merger<'a> {
 
 impl<'a> Offer<'a> {
     fn inner(&self, key: &str, value: &'a Value) -> Self {
-        let origin = Origin { pointer: child_pointer(&self.origin.pointer, key), ..self.origin };
+        let origin = Origin { pointer: pointer::child(&self.origin.pointer, key), ..self.origin };
         Self { value, origin, may_be_doubled: self.may_be_doubled }
     }
 }

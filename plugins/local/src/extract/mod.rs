@@ -2,35 +2,30 @@
 
 mod covers;
 mod questions;
+mod replies;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
 
+use jsonptr::Token;
 use medialens_checks::Rule;
 use medialens_document::{Document, Page, ReadBy, printed::Order};
 use medialens_fields::{Answer, Chooser, Doubt, Field, Form};
 use medialens_plugin_api::{Citation, ErrorKind, Host, Part, Reply, Request, Result, Value};
 use questions::Interview;
+use replies::Loader;
 
-use crate::{failure::failed, smolvlm::SmolVlm};
-
-/// Part of the fingerprint of extractions. Raise it whenever they may come out differently.
-pub const REVISION: u32 = 2;
+use crate::failure::failed;
 
 /// The most text that the model reads at once, in characters.
 pub const MAX_TEXT: usize = 12_000;
 
-/// Answers a request. `model` loads the model, which may mean downloading it.
-pub fn answer(
-    request: &Request,
-    host: &Host,
-    model: impl FnOnce() -> Result<Arc<SmolVlm>>,
-) -> Result<Reply> {
+pub fn answer<'a>(request: &'a Request, host: &'a Host, load: Loader<'a>) -> Result<Reply> {
     let document = match &request.document {
         Some(json) => serde_json::from_str(json.get()).map_err(failed)?,
         None => from_text(request),
     };
     let Some(form) = request.schema.as_ref().and_then(|schema| Form::of(&schema.value)) else {
-        return questions::write_whole(&*model()?, request, &document, host);
+        return questions::write_whole(load()?, request, &document, host);
     };
     // The host has refused any rule that is mistaken.
     let rules: Vec<_> = request.checks.iter().flat_map(|rule| Rule::parse(rule)).collect();
@@ -41,28 +36,22 @@ pub fn answer(
     let (fields, mut answers) = (form.fields(), chooser.answer(&form));
     covers::fill(&mut answers, others);
 
+    // Made anew on each run, so that no fix to the layout's rules is hidden by the cache.
     let mut reply = Reply::default();
+    reply.provisional = true;
     if answers.iter().any(|answer| answer.question.is_some()) {
-        match model() {
-            Ok(model) => Interview::new(&model, request, &document, &answers, host)?.settle(
-                &chooser,
-                &fields,
-                &mut answers,
-                &mut reply,
-            )?,
+        let mut interview = Interview::new(load, request, &document, &answers, host);
+        match interview.settle(&chooser, &fields, &mut answers, &mut reply.notes) {
             Err(error)
                 if error.kind == ErrorKind::Unavailable && can_do_without(&fields, &answers) =>
             {
-                let open =
-                    answers.iter_mut().filter(|it| it.question.is_some() && it.value.is_none());
-                open.for_each(|answer| answer.doubt = Some(Doubt::NoModel));
-                reply.notes.push(format!(
-                    "the model was not asked what the layout left open: {}",
-                    error.message
-                ));
+                reply
+                    .notes
+                    .push(format!("the model was not asked what the layout left open: {error}"));
             }
-            Err(error) => return Err(error),
+            settled => settled?,
         }
+        reply.usage = interview.replies.usage();
     }
     for (field, answer) in fields.iter().zip(&answers) {
         cite(&field.pointer, answer, request.document.is_some(), &mut reply.citations);
@@ -98,7 +87,7 @@ fn date_order(request: &Request) -> Option<Order> {
     }
 }
 
-/// Adds an answer's place and doubt. A place means something only in the host's own document.
+/// Adds an answer's place and doubts. A place means something only in the host's own document.
 fn cite(pointer: &str, answer: &Answer, has_places: bool, all: &mut BTreeMap<String, Citation>) {
     let mut citation = Citation::default();
     if let Some(place) = answer.place.filter(|_| has_places) {
@@ -106,8 +95,9 @@ fn cite(pointer: &str, answer: &Answer, has_places: bool, all: &mut BTreeMap<Str
         citation.line = Some(place.line);
         citation.bounds = place.bounds.map(Into::into);
     }
-    citation.review = answer.doubt.map(|doubt| doubt.to_string());
-    citation.runner_up = answer.doubt.and(answer.runner_up.clone());
+    citation.doubts.extend(answer.doubt.clone());
+    citation.doubts.extend(answer.question.as_ref().map(|_| Doubt::NoModel));
+    citation.runner_up = answer.runner_up.clone().filter(|_| answer.doubt.is_some());
     for (inner, cell) in &answer.inner {
         cite(&format!("{pointer}{inner}"), cell, has_places, all);
     }
@@ -116,8 +106,7 @@ fn cite(pointer: &str, answer: &Answer, has_places: bool, all: &mut BTreeMap<Str
     }
     if let Some((first, _)) = answer.inner.first() {
         // A doubt about a list as a whole stands once, at its first cell.
-        let own = &mut all.entry(format!("{pointer}{first}")).or_default().review;
-        *own = Some(Vec::from_iter(citation.review.into_iter().chain(own.take())).join("; "));
+        all.entry(format!("{pointer}{first}")).or_default().doubts.splice(..0, citation.doubts);
     } else {
         let value = answer.value.as_ref().unwrap_or(&Value::Null);
         all.extend(leaves(pointer.into(), value).into_iter().map(|it| (it, citation.clone())));
@@ -126,9 +115,8 @@ fn cite(pointer: &str, answer: &Answer, has_places: bool, all: &mut BTreeMap<Str
 
 /// The pointers of the single values in a value.
 fn leaves(pointer: String, value: &Value) -> Vec<String> {
-    let under = |key: &str, inner| {
-        leaves(format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1")), inner)
-    };
+    let under =
+        |key: &str, inner| leaves(format!("{pointer}/{}", Token::new(key).encoded()), inner);
     match value {
         Value::Array(items) if !items.is_empty() => {
             items.iter().enumerate().flat_map(|(at, it)| under(&at.to_string(), it)).collect()

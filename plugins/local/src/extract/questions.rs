@@ -5,10 +5,13 @@
 
 use medialens_document::{Document, ReadBy};
 use medialens_fields::{Answer, Candidate, Chooser, Doubt, Field, Question};
-use medialens_plugin_api::{Error, ErrorKind, Host, Part, Reply, Request, Result, Usage, Value};
+use medialens_plugin_api::{Error, ErrorKind, Host, Part, Reply, Request, Result, Value};
 
-use super::MAX_TEXT;
-use crate::smolvlm::{Conversation, SmolVlm};
+use super::{
+    MAX_TEXT,
+    replies::{Loader, Replies},
+};
+use crate::smolvlm::SmolVlm;
 
 /// The log odds of "yes" under which the model is sure that a document does not show a field.
 const SURELY_ABSENT: f32 = -1.2;
@@ -20,60 +23,57 @@ const CLOSE_UPS: u32 = 4;
 /// An input with fewer words than this is a picture first, and is shown to the model.
 const FEW_WORDS: usize = 20;
 
-/// The tokens after which only what the schema demands is asked. They are counted, and not timed,
-/// so that every machine gives the same answer. Writing one costs as much as reading `WRITING`.
+/// The work after which only what the schema demands is asked. It is counted in tokens, and not
+/// timed, so that every machine gives the same answer.
 const BUDGET: u64 = 4_000;
-const WRITING: u64 = 6;
 
+const HAS_TEXT: &str = "Is there any written text in this image?";
 const NO_TEXT: &str =
     "the model saw no text in it, so any value that should be printed there is invented";
 
 /// The questions about one input.
 pub struct Interview<'a> {
-    conversation: Conversation<'a>,
+    pub replies: Replies<'a>,
+    host: &'a Host<'a>,
     is_unread: bool,
-    /// Those of the pictures and the instructions.
-    tokens_before: u64,
 }
 
 impl<'a> Interview<'a> {
     pub fn new(
-        model: &'a SmolVlm,
-        request: &Request,
+        load: Loader<'a>,
+        request: &'a Request,
         document: &Document,
         answers: &[Answer],
         host: &'a Host,
-    ) -> Result<Self> {
+    ) -> Self {
         let mut questions = answers.iter().filter_map(|answer| answer.question.as_ref());
         let needs_pictures = words(document).nth(FEW_WORDS).is_none()
             || questions.any(|question| question.is_judgement);
-        let is_shown = |part: &&Part| needs_pictures && matches!(part, Part::Media(_));
-        let (pictures, is_unread) = (request.parts.iter().filter(is_shown), is_unread(document));
-        let close_ups = if is_unread { CLOSE_UPS } else { 0 };
-        // Questions about single fields do not repeat the user's instructions.
-        let conversation = model.read(request, pictures, close_ups, &request.instructions, host)?;
-        Ok(Self { tokens_before: conversation.usage.input_tokens, conversation, is_unread })
+        let is_unread = is_unread(document);
+        let close_ups = needs_pictures.then_some(if is_unread { CLOSE_UPS } else { 0 });
+        Self { replies: Replies::new(load, request, host, close_ups), host, is_unread }
     }
 
-    /// Replaces each answer that has a question, and notes in the reply what that took.
+    /// Replaces each answer that has a question. After a failure, the rest still have theirs.
     pub fn settle(
-        mut self,
+        &mut self,
         chooser: &Chooser,
         fields: &[&Field],
         answers: &mut [Answer],
-        reply: &mut Reply,
+        notes: &mut Vec<String>,
     ) -> Result<()> {
-        let open: Vec<_> = (answers.iter_mut().enumerate())
-            .filter_map(|(at, answer)| Some((at, answer.question.take()?)))
+        let open: Vec<_> = (answers.iter().enumerate())
+            .filter_map(|(at, answer)| Some((at, answer.question.clone()?)))
             .collect();
         for (done, (at, question)) in (0..).zip(&open) {
-            self.conversation.host().progress("reading fields", done, open.len() as u64);
+            self.host.progress("reading fields", done, open.len() as u64);
             let (field, is_tie) = (fields[*at], answers[*at].value.is_some());
-            if self.is_spent() && (is_tie || field.may_be_absent) {
+            if self.replies.work > BUDGET && (is_tie || field.may_be_absent) {
                 answers[*at].doubt.get_or_insert(Doubt::Unasked);
+                answers[*at].question = None;
                 continue;
             }
-            self.conversation.turn_to(&question.passages)?;
+            self.replies.turn_to(&question.passages);
             let mut answer = match () {
                 _ if !is_tie && self.is_absent(field)? => Answer::default(),
                 _ if question.options.is_empty() => self.write(chooser, field, question)?,
@@ -91,27 +91,20 @@ impl<'a> Interview<'a> {
             }
             answers[*at] = answer;
         }
-        if self.is_unread && sees_no_text(&mut self.conversation)? {
-            reply.notes.push(NO_TEXT.into());
+        if self.is_unread && self.replies.log_odds_of_yes(HAS_TEXT)? < 0.0 {
+            notes.push(NO_TEXT.into());
         }
-        reply.usage = Some(self.conversation.usage);
         Ok(())
-    }
-
-    /// Whether the questions so far have taken all the time that one input may.
-    fn is_spent(&self) -> bool {
-        let Usage { input_tokens, output_tokens, .. } = self.conversation.usage;
-        input_tokens - self.tokens_before + WRITING * output_tokens > BUDGET
     }
 
     fn is_absent(&mut self, field: &Field) -> Result<bool> {
         let question = format!("Does the document show the {}?", field.phrase);
-        Ok(field.may_be_absent && self.conversation.log_odds_of_yes(&question)? < SURELY_ABSENT)
+        Ok(field.may_be_absent && self.replies.log_odds_of_yes(&question)? < SURELY_ABSENT)
     }
 
     fn pick(&mut self, field: &Field, options: &[Candidate]) -> Result<Answer> {
         let texts: Vec<&str> = options.iter().map(|option| option.text.as_str()).collect();
-        let beliefs = self.conversation.rank(&brief_question(field), &texts)?;
+        let beliefs = self.replies.rank(&brief_question(field), &texts)?;
         let mut ranked: Vec<_> = beliefs.into_iter().zip(options).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         let runner_up = ranked.get(1).map(|(_, second)| second.value.clone());
@@ -125,18 +118,18 @@ impl<'a> Interview<'a> {
     fn write(&mut self, chooser: &Chooser, field: &Field, question: &Question) -> Result<Answer> {
         let ask = format!("Give the {} as JSON, by this schema: {}", field.phrase, field.schema);
         if field.is_list() {
-            let (items, is_whole) = self.conversation.write_list(&ask, &field.schema)?;
+            let (items, is_whole) = self.replies.write_list(&ask, &field.schema)?;
             let doubt = Some(if is_whole { Doubt::ModelsWords } else { Doubt::CutShort });
             return Ok(Answer { value: Some(items.into()), doubt, ..Answer::default() });
         }
         let mut value = None;
         if field.is_printed() {
-            let words = self.conversation.reply(&brief_question(field))?;
+            let words = self.replies.reply(&brief_question(field))?;
             value = chooser.read(field, words.trim_end_matches('.'));
         }
         if value.is_none() && (question.is_judgement || !field.may_be_absent) {
-            value = Some(self.conversation.write_json(&ask, &field.schema)?)
-                .filter(|it| *it != Value::Null);
+            value =
+                Some(self.replies.write_json(&ask, &field.schema)?).filter(|it| *it != Value::Null);
         }
         Ok(Answer { doubt: value.as_ref().map(|_| Doubt::ModelsWords), value, ..Answer::default() })
     }
@@ -161,7 +154,7 @@ pub fn write_whole(
     let mut conversation = model.read(request, pictures, close_ups, "", host)?;
     conversation.turn_to(&text)?;
     let mut reply = model.write(request, &mut conversation)?;
-    if is_unread(document) && sees_no_text(&mut conversation)? {
+    if is_unread(document) && conversation.log_odds_of_yes(HAS_TEXT)? < 0.0 {
         reply.notes.push(NO_TEXT.into());
     }
     Ok(reply)
@@ -179,8 +172,4 @@ fn words(document: &Document) -> impl Iterator {
 /// Whether nothing has looked for words in the input. Where OCR found none, the host says so.
 fn is_unread(document: &Document) -> bool {
     words(document).next().is_none() && document.pages.iter().all(|it| it.read_by != ReadBy::Ocr)
-}
-
-fn sees_no_text(conversation: &mut Conversation) -> Result<bool> {
-    Ok(conversation.log_odds_of_yes("Is there any written text in this image?")? < 0.0)
 }

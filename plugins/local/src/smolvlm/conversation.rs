@@ -1,7 +1,7 @@
 //! Questions about an input that the model has read once. Each starts from that same point.
 
 use llguidance::Matcher;
-use medialens_plugin_api::{Error, ErrorKind, Host, Result, Usage, Value};
+use medialens_plugin_api::{Error, ErrorKind, Result, Usage, Value};
 
 use super::{SmolVlm, grammar, language::Context};
 use crate::{
@@ -43,8 +43,9 @@ impl<'a> Conversation<'a> {
         }
     }
 
-    pub fn host(&self) -> &'a Host<'a> {
-        self.context.host
+    /// The length of the passages that it has turned to.
+    pub fn passage_tokens(&self) -> u64 {
+        (self.input_tokens - self.base_tokens) as u64
     }
 
     /// Puts these passages after the input, in place of any earlier ones.

@@ -13,6 +13,7 @@ use axum::{
     response::Response,
 };
 use futures_util::StreamExt;
+use medialens::service::{MAX_TEXT_BYTES, Service};
 use rmcp::transport::{
     StreamableHttpServerConfig, StreamableHttpService,
     streamable_http_server::session::never::NeverSessionManager,
@@ -22,7 +23,6 @@ use serde_json::Value;
 use tokio::sync::broadcast::{self, error::RecvError};
 
 use super::tools::Tools;
-use crate::service::{MAX_TEXT_BYTES, Service};
 
 const SESSION: &str = "mcp-session-id";
 

@@ -10,6 +10,7 @@ use std::{fs, io, os::fd::AsFd};
 
 use clap::Args;
 pub use http::OverHttp;
+use medialens::service::MAX_TEXT_BYTES;
 use rmcp::{ServiceExt, service::ServerInitializeError, transport::async_rw::AsyncRwTransport};
 use tokio::fs::File;
 use tokio_util::sync::CancellationToken;
@@ -18,7 +19,6 @@ use tools::Tools;
 use crate::{
     args::Asking,
     exit::{self, Exit, Result},
-    service::{MAX_TEXT_BYTES, Service},
     session::Session,
     signals,
 };
@@ -33,7 +33,7 @@ impl Mcp {
     pub async fn run(self, session: &Session) -> Result<Exit> {
         // First: once there is a host, stdout leads to stderr, so that no plugin can print to it.
         let stdout = fs::File::from(io::stdout().as_fd().try_clone_to_owned().map_err(exit::io)?);
-        let service = Service::start(session, self.asking).await?;
+        let service = session.service(&self.asking, None).await?;
         let stop = CancellationToken::new();
         let (host, on_signal) = (service.host.clone(), stop.clone());
         signals::watch(move || on_signal.cancel()).map_err(exit::io)?;

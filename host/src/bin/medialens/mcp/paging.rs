@@ -19,7 +19,7 @@ use crate::exit::usage;
 pub const PART_BYTES: usize = 20_000;
 
 /// How much text is kept, besides the latest.
-const SHELF_BYTES: usize = 64 << 20;
+const MAX_KEPT_BYTES: usize = 64 << 20;
 
 /// A place in a text.
 #[derive(Clone, Copy)]
@@ -29,39 +29,39 @@ pub struct Cursor {
 }
 
 /// A record with one part of its text.
-pub struct Part {
+pub struct TextPart {
     pub record: Record,
     pub next: Option<Cursor>,
 }
 
 /// The long texts that were made last, the latest first.
 #[derive(Default)]
-pub struct Shelf(Mutex<VecDeque<Arc<Whole>>>);
+pub struct LongTexts(Mutex<VecDeque<Arc<LongText>>>);
 
-struct Whole {
+struct LongText {
     id: u64,
     text: String,
     /// Without its text.
     record: Record,
 }
 
-impl Shelf {
+impl LongTexts {
     /// The part at `cursor`, if its text is still here.
-    pub fn recall(&self, cursor: Cursor, source: &str) -> Option<Result<Part>> {
+    pub fn recall(&self, cursor: Cursor, source: &str) -> Option<Result<TextPart>> {
         let is_it =
-            |whole: &&Arc<Whole>| whole.id == cursor.text_id && whole.record.source == source;
+            |whole: &&Arc<LongText>| whole.id == cursor.text_id && whole.record.source == source;
         let whole = self.texts().iter().find(is_it).cloned()?;
         Some(whole.part(cursor.offset))
     }
 
     /// The part at `cursor`, or else the first, of a record that has just been made.
-    pub fn cut(&self, mut record: Record, cursor: Option<Cursor>) -> Result<Part> {
+    pub fn cut(&self, mut record: Record, cursor: Option<Cursor>) -> Result<TextPart> {
         (record.page_details, record.segments) = Default::default();
         let is_long = |text: &mut String| text.len() > PART_BYTES || cursor.is_some();
         let Some(text) = record.text.take_if(is_long) else {
-            return Ok(Part { record, next: None });
+            return Ok(TextPart { record, next: None });
         };
-        let whole = Arc::new(Whole { id: id_of(&text), text, record });
+        let whole = Arc::new(LongText { id: id_of(&text), text, record });
         if cursor.is_some_and(|cursor| cursor.text_id != whole.id) {
             return Err(wrong_cursor("the text is no longer the one that `cursor` is from"));
         }
@@ -69,22 +69,22 @@ impl Shelf {
         whole.part(cursor.map_or(0, |cursor| cursor.offset))
     }
 
-    fn keep(&self, latest: Arc<Whole>) {
+    fn keep(&self, latest: Arc<LongText>) {
         let (mut texts, mut bytes) = (self.texts(), 0);
         texts.retain(|whole| {
             bytes += whole.text.len();
-            bytes <= SHELF_BYTES
+            bytes <= MAX_KEPT_BYTES
         });
         texts.push_front(latest);
     }
 
-    fn texts(&self) -> MutexGuard<'_, VecDeque<Arc<Whole>>> {
+    fn texts(&self) -> MutexGuard<'_, VecDeque<Arc<LongText>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Whole {
-    fn part(&self, offset: usize) -> Result<Part> {
+impl LongText {
+    fn part(&self, offset: usize) -> Result<TextPart> {
         let rest = self.text.get(offset..).filter(|rest| !rest.is_empty());
         let part =
             first_part(rest.ok_or_else(|| wrong_cursor("`cursor` is no place in the text"))?);
@@ -99,7 +99,7 @@ impl Whole {
             ),
             None => format!("this is the last part of the text, from byte {offset} of {total}"),
         });
-        Ok(Part { record, next })
+        Ok(TextPart { record, next })
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::{convert::Infallible, future, time::Duration};
 
-use medialens::{Call, Progress, text};
+use medialens::{Call, Progress};
+use medialens_text as text;
 use rmcp::{RoleServer, model::ProgressNotificationParam, service::RequestContext};
 use tokio::{
     sync::watch,

@@ -3,12 +3,12 @@
 //! Some clients show a model only the structured result, and others only the text. So each form is
 //! whole, and each marks what came from media.
 
-use medialens::{Record, text};
+use medialens::{Record, service::Answer};
+use medialens_text as text;
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject, object};
 use serde_json::{Value, json};
 
-use super::paging::{PART_BYTES, Part};
-use crate::service::Answer;
+use super::paging::{PART_BYTES, TextPart};
 
 /// Of no use to a model, and as long as the text that they repeat.
 const LEFT_OFF: [&str; 3] = ["attempts", "raw_reply", "segments"];
@@ -16,7 +16,7 @@ const LEFT_OFF: [&str; 3] = ["attempts", "raw_reply", "segments"];
 /// What may quote media, a model or a server, but must stay JSON.
 const QUOTING: [&str; 4] = ["data", "evidence", "error", "file_name"];
 
-pub fn of_part(Part { mut record, next }: Part) -> CallToolResult {
+pub fn of_part(TextPart { mut record, next }: TextPart) -> CallToolResult {
     shorten_evidence(&mut record);
     let mut fields = object(json!(record));
     fields.extend(next.map(|cursor| ("next_cursor".into(), cursor.to_string().into())));

@@ -3,7 +3,8 @@
 use std::{path::PathBuf, time::Duration};
 
 use clap::Args;
-use medialens::{CheckOptions, Error, Finding, Installed, text};
+use medialens::{CheckOptions, Error, Finding, Installed};
+use medialens_text as text;
 use serde_json::{Value, json};
 
 use crate::{
@@ -27,7 +28,7 @@ pub struct Checking {
     live: bool,
     /// The time for one check [default: 10, or for a task what the plugin declares]
     #[arg(long, value_name = "SECONDS", value_parser = args::seconds)]
-    timeout: Option<Duration>,
+    timeout: Option<f64>,
 }
 
 impl Checking {
@@ -62,7 +63,7 @@ impl Checking {
     fn options(&self) -> CheckOptions {
         let mut options = CheckOptions::default();
         (options.options, options.model) = (self.options.clone(), self.model.clone());
-        (options.live, options.timeout) = (self.live, self.timeout);
+        (options.live, options.timeout) = (self.live, self.timeout.map(Duration::from_secs_f64));
         options
     }
 }

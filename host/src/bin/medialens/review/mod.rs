@@ -1,33 +1,29 @@
 //! `--review`: a page on which a person checks the records of a run.
-//!
-//! The [`Desk`] holds the answers and takes decisions. The server only carries requests to it, and
-//! the page shows the forms that it gives: every value is read, validated and saved on this side.
 
 mod assets;
-mod desk;
-mod documents;
-mod form;
-mod pile;
-mod plan;
 mod server;
-mod summary;
-mod typed;
 
-use std::{net::Ipv4Addr, sync::Arc, time::Duration};
+use std::{
+    net::Ipv4Addr,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
-use medialens::{Call, DateOrder, Job};
+use clap::Args;
+use medialens::{
+    Call, Job, Record,
+    output::{self, Target},
+    review::{Review, Viewer},
+};
+use medialens_text as text;
 use serde_json::json;
 use tokio::{net::TcpListener, task, time};
 
-use self::{desk::Desk, documents::Documents, server::Shared};
-pub use self::{
-    pile::Pile,
-    plan::{Correcting, Plan},
-};
+use self::server::Shared;
 use crate::{
-    corrections::Corrections,
+    args::Sources,
     exit::{self, Exit, Result},
-    output::Target,
     session::Session,
 };
 
@@ -35,43 +31,73 @@ use crate::{
 const PAUSE: Duration = Duration::from_millis(200);
 
 /// How long the last replies get to reach the page.
-const FAREWELL: Duration = Duration::from_secs(1);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
 
-/// A review that has its port, and waits for the answers.
-pub struct Review {
-    listener: TcpListener,
-    output: Target,
-    pile: Pile,
-    viewing: Job,
-    date_order: Option<DateOrder>,
+#[derive(Args)]
+#[command(next_help_heading = "Review")]
+pub struct ReviewFlags {
+    /// After the run, check and correct its values on a page in the browser. Turns --evidence on
+    #[arg(long, requires = "output", conflicts_with_all = ["as_text", "dry_run"])]
+    pub review: bool,
+    /// Where the page is served [default: 127.0.0.1, on a free port]
+    #[arg(long, value_name = "ADDRESS", requires = "review")]
+    listen: Option<String>,
+    /// The decisions of a review, which every run applies [default: NAME.corrections.jsonl, beside the output]
+    #[arg(long, value_name = "FILE", conflicts_with = "as_text")]
+    corrections: Option<PathBuf>,
 }
 
-impl Review {
-    pub fn pile(&mut self) -> &mut Pile {
-        &mut self.pile
+impl ReviewFlags {
+    /// The corrections file of a run, if it has one.
+    pub fn corrections(&self, output: Option<&Path>) -> Option<PathBuf> {
+        let by_default = output.map(output::corrections_of).filter(|it| self.review || it.exists());
+        self.corrections.clone().or(by_default)
+    }
+}
+
+/// A review that has its port, and waits for the answers.
+pub struct ReviewPage {
+    pub review: Review,
+    listener: TcpListener,
+    output: Target,
+}
+
+impl ReviewPage {
+    /// Fails now, before anything is paid for, if the corrections or the port cannot be had.
+    pub async fn open(
+        flags: &ReviewFlags,
+        corrections: &Path,
+        job: &Job,
+        output: Option<&Target>,
+        sources: &Sources,
+    ) -> medialens::Result<Self> {
+        let output =
+            output.ok_or_else(|| exit::usage("--review needs an --output that is a file"))?;
+        if sources.inputs.iter().any(|input| input == "-") {
+            return Err(exit::usage("--review cannot show stdin again; save it to a file first"));
+        }
+        let address = flags.listen.as_deref().unwrap_or("127.0.0.1:0");
+        let listener = TcpListener::bind(address).await;
+        let listener =
+            listener.map_err(|cause| exit::usage(format!("--listen {address}: {cause}")))?;
+        Ok(Self { review: Review::open(corrections, job)?, listener, output: output.clone() })
     }
 
     /// Serves the page until the person finishes there, or presses Ctrl-C.
-    pub async fn serve(
-        self,
-        corrections: Corrections,
-        call: Call,
-        session: &Session,
-    ) -> Result<Exit> {
-        let Self { listener, output, pile, viewing, date_order } = self;
-        let desk = Desk::new(pile, corrections, date_order);
-        let shared = Arc::new(Shared::new(desk, Documents { call, viewing }, &output.path)?);
+    pub async fn serve(self, call: Call, job: &Job, session: &Session) -> Result<Exit> {
+        let Self { review, listener, output } = self;
+        let shared = Arc::new(Shared::new(review, Viewer::new(call, job), output.path())?);
         announce(&listener, &shared.token, session)?;
         let server = axum::serve(listener, server::router(shared.clone()));
         let server = server.with_graceful_shutdown(shared.finished.clone().cancelled_owned());
         let server = tokio::spawn(server.into_future());
 
         let (written, ()) =
-            tokio::join!(follow(&output, &shared, session), heed_ctrl_c(&shared, session));
-        let _ = time::timeout(FAREWELL, server).await;
+            tokio::join!(follow(&output, &shared, session), finish_on_ctrl_c(&shared, session));
+        let _ = time::timeout(SHUTDOWN_GRACE, server).await;
         written?;
-        let (records, _) = shared.desk().records();
-        tracing::info!("the review is over: {}", summary::closing(&records));
+        let (records, _) = shared.review().records();
+        tracing::info!("the review is over: {}", closing(&records));
         Ok(Exit::after(records.iter().filter(|record| record.error.is_some()).count()))
     }
 }
@@ -93,7 +119,7 @@ fn announce(listener: &TcpListener, token: &str, session: &Session) -> Result<()
     Ok(())
 }
 
-async fn heed_ctrl_c(shared: &Shared, session: &Session) {
+async fn finish_on_ctrl_c(shared: &Shared, session: &Session) {
     shared.finished.run_until_cancelled(session.interrupted()).await;
     shared.finished.cancel();
     // A signal leaves only a few seconds, which a very large output may outlast.
@@ -115,15 +141,22 @@ async fn follow(output: &Target, shared: &Shared, session: &Session) -> medialen
 
 /// Also lets the page know how that went.
 async fn write(output: &Target, shared: &Shared) -> medialens::Result<()> {
-    let ((records, revision), mut target) = (shared.desk().records(), output.clone());
-    let written = task::spawn_blocking(move || {
-        records.iter().for_each(|record| target.format.make_room_for(record));
-        target.replace(|new| target.format.write(records.into_iter().map(Ok), new))
-    });
-    let written = written.await.map_err(Into::into).flatten().map_err(|cause| {
-        let error = exit::io(cause).context(format!("cannot write {}", output.path.display()));
+    let ((records, revision), mut target) = (shared.review().records(), output.clone());
+    let written = task::spawn_blocking(move || target.write(&records)).await;
+    let written = written.map_err(exit::io).flatten().map_err(|error| {
         error.with_hint("the decisions are saved, and the same command again applies them")
     });
     shared.note_written(revision, written.as_ref().err());
     written
+}
+
+/// What is left to do, for the terminal.
+fn closing(records: &[Arc<Record>]) -> String {
+    let sum = |count: fn(&Record) -> usize| records.iter().map(|it| count(it)).sum::<usize>();
+    format!(
+        "{} decided, {} still to review; {} failed",
+        text::count(sum(|record| record.corrected.len()), "value"),
+        sum(|record| record.doubts().count()),
+        text::count(sum(|record| record.error.iter().count()), "record"),
+    )
 }

@@ -14,16 +14,15 @@ use axum::{
     response::{IntoResponse, Response},
     routing::{get, post},
 };
-use medialens::{Error, Input, PreparedPart};
+use medialens::{
+    Error, Input, PreparedPart,
+    review::{Edit, Refusal, Review, Viewer},
+};
 use serde::{Deserialize, Serialize};
 use tokio::{sync::Notify, task::block_in_place};
 use tokio_util::sync::CancellationToken;
 
-use super::{
-    assets,
-    desk::{Desk, Edit, Refusal},
-    documents::Documents,
-};
+use super::assets;
 use crate::{exit, guard};
 
 /// Nothing is loaded from anywhere else, nothing inline runs, and the token is told to nobody.
@@ -43,8 +42,8 @@ pub struct Shared {
     /// Told of each decision, for the output to follow.
     pub decided: Notify,
     pub finished: CancellationToken,
-    desk: Mutex<Desk>,
-    documents: Documents,
+    review: Mutex<Review>,
+    viewer: Viewer,
     output: Mutex<Output>,
 }
 
@@ -52,7 +51,7 @@ pub struct Shared {
 #[derive(Clone, Default, Serialize)]
 pub struct Output {
     name: String,
-    /// The desk's, when it was last written.
+    /// The review's, when it was last written.
     #[serde(skip)]
     revision: u64,
     pub is_behind: bool,
@@ -60,24 +59,26 @@ pub struct Output {
 }
 
 #[derive(Deserialize)]
-struct Place {
+struct Indices {
     record: usize,
     #[serde(default)]
     input: usize,
 }
 
 #[derive(Deserialize)]
-struct Part {
+struct Position {
     page: Option<u32>,
     #[serde(default)]
     at_s: f64,
 }
 
 type App = State<Arc<Shared>>;
-type Reply = Result<Response, Refusal>;
+type Reply = Result<Response, Refused>;
+
+struct Refused(Refusal);
 
 impl Shared {
-    pub fn new(desk: Desk, documents: Documents, output: &FilePath) -> medialens::Result<Self> {
+    pub fn new(review: Review, viewer: Viewer, output: &FilePath) -> medialens::Result<Self> {
         let mut token = [0; 16];
         getrandom::fill(&mut token)
             .map_err(|cause| exit::io(io::Error::other(cause.to_string())))?;
@@ -86,19 +87,19 @@ impl Shared {
             token: format!("{:032x}", u128::from_ne_bytes(token)),
             decided: Notify::new(),
             finished: CancellationToken::new(),
-            desk: desk.into(),
-            documents,
+            review: review.into(),
+            viewer,
             output: Output { name, ..Output::default() }.into(),
         })
     }
 
-    pub fn desk(&self) -> MutexGuard<'_, Desk> {
-        self.desk.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn review(&self) -> MutexGuard<'_, Review> {
+        self.review.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn output(&self) -> Output {
         let output = self.output.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        Output { is_behind: output.revision < self.desk().revision(), ..output }
+        Output { is_behind: output.revision < self.review().revision(), ..output }
     }
 
     pub fn note_written(&self, revision: u64, error: Option<&Error>) {
@@ -110,16 +111,19 @@ impl Shared {
     }
 
     /// One of a record's inputs, and the hash that it had if it is the only one.
-    fn input(&self, Place { record, input }: Place) -> Result<(Input, Option<String>), Refusal> {
-        let desk = self.desk();
-        let item = desk.item(record)?;
-        let digest = item.answer.digest().filter(|_| item.inputs.len() == 1);
-        Ok((item.inputs.get(input).ok_or("there is no such input")?.clone(), digest))
+    fn input(
+        &self,
+        Indices { record, input }: Indices,
+    ) -> Result<(Input, Option<String>), Refusal> {
+        self.review().input(record, input)
     }
 
-    /// The desk waits for the disk, and a long list takes it a while.
-    fn at_desk<T: Serialize>(&self, work: impl FnOnce(&mut Desk) -> Result<T, Refusal>) -> Reply {
-        block_in_place(|| Ok(Json(work(&mut self.desk())?).into_response()))
+    /// The review waits for the disk, and a long list takes it a while.
+    fn in_review<T: Serialize>(
+        &self,
+        work: impl FnOnce(&mut Review) -> Result<T, Refusal>,
+    ) -> Reply {
+        block_in_place(|| Ok(Json(work(&mut self.review())?).into_response()))
     }
 }
 
@@ -173,44 +177,56 @@ async fn finish(State(app): App) -> Json<()> {
 }
 
 async fn records(State(app): App) -> Reply {
-    app.at_desk(|desk| Ok(desk.summaries()))
+    app.in_review(|review| Ok(review.summaries()))
 }
 
-async fn form(State(app): App, Path(at): Path<Place>) -> Reply {
-    app.at_desk(|desk| desk.form(at.record))
+async fn form(State(app): App, Path(at): Path<Indices>) -> Reply {
+    app.in_review(|review| review.form(at.record))
 }
 
-async fn preview(State(app): App, Path(at): Path<Place>, Json(edit): Json<Edit>) -> Reply {
-    app.at_desk(|desk| desk.preview(at.record, edit))
+async fn preview(State(app): App, Path(at): Path<Indices>, Json(edit): Json<Edit>) -> Reply {
+    app.in_review(|review| review.preview(at.record, edit))
 }
 
-async fn decide(State(app): App, Path(at): Path<Place>, Json(edit): Json<Edit>) -> Reply {
-    app.at_desk(|desk| desk.decide(at.record, edit)).inspect(|_| app.decided.notify_one())
+async fn decide(State(app): App, Path(at): Path<Indices>, Json(edit): Json<Edit>) -> Reply {
+    app.in_review(|review| review.decide(at.record, edit)).inspect(|_| app.decided.notify_one())
 }
 
-async fn outline(State(app): App, Path(at): Path<Place>) -> Reply {
+async fn outline(State(app): App, Path(at): Path<Indices>) -> Reply {
     let (input, _) = app.input(at)?;
-    Ok(Json(app.documents.outline(&input).await.map_err(refusal)?).into_response())
+    Ok(Json(app.viewer.outline(&input).await?).into_response())
 }
 
-async fn words(State(app): App, Path(at): Path<Place>, Query(part): Query<Part>) -> Reply {
+async fn words(
+    State(app): App,
+    Path(at): Path<Indices>,
+    Query(position): Query<Position>,
+) -> Reply {
     let (input, digest) = app.input(at)?;
-    Ok(Json(app.documents.words(&input, part.page, digest).await.map_err(refusal)?).into_response())
+    Ok(Json(app.viewer.words(&input, position.page, digest).await?).into_response())
 }
 
-async fn text(State(app): App, Path(at): Path<Place>, Query(part): Query<Part>) -> Reply {
+async fn text(State(app): App, Path(at): Path<Indices>, Query(position): Query<Position>) -> Reply {
     let (input, digest) = app.input(at)?;
-    Ok(Json(app.documents.text(&input, part.page, digest).await.map_err(refusal)?).into_response())
+    Ok(Json(app.viewer.text(&input, position.page, digest).await?).into_response())
 }
 
-async fn picture(State(app): App, Path(at): Path<Place>, Query(part): Query<Part>) -> Reply {
+async fn picture(
+    State(app): App,
+    Path(at): Path<Indices>,
+    Query(position): Query<Position>,
+) -> Reply {
     let (input, _) = app.input(at)?;
-    Ok(content(app.documents.picture(&input, part.page).await.map_err(refusal)?))
+    Ok(content(app.viewer.picture(&input, position.page).await?))
 }
 
-async fn sound(State(app): App, Path(at): Path<Place>, Query(part): Query<Part>) -> Reply {
+async fn sound(
+    State(app): App,
+    Path(at): Path<Indices>,
+    Query(position): Query<Position>,
+) -> Reply {
     let (input, _) = app.input(at)?;
-    let (piece, start_s) = app.documents.sound(&input, part.at_s).await.map_err(refusal)?;
+    let (piece, start_s) = app.viewer.sound(&input, position.at_s).await?;
     Ok(([("medialens-start-s", start_s.to_string())], content(piece)).into_response())
 }
 
@@ -218,12 +234,20 @@ fn content(part: PreparedPart) -> Response {
     ([(header::CONTENT_TYPE, part.mime.unwrap_or_default())], part.content).into_response()
 }
 
-fn refusal(error: Error) -> Refusal {
-    error.message.into()
+impl From<Refusal> for Refused {
+    fn from(refusal: Refusal) -> Self {
+        Self(refusal)
+    }
 }
 
-impl IntoResponse for Refusal {
+impl From<Error> for Refused {
+    fn from(error: Error) -> Self {
+        Self(error.message.into())
+    }
+}
+
+impl IntoResponse for Refused {
     fn into_response(self) -> Response {
-        (StatusCode::UNPROCESSABLE_ENTITY, Json(self)).into_response()
+        (StatusCode::UNPROCESSABLE_ENTITY, Json(self.0)).into_response()
     }
 }

@@ -7,11 +7,12 @@ use axum::{
     http::StatusCode,
 };
 use futures_util::StreamExt;
-use medialens::{Error, ErrorKind, ServerSettings, text};
+use medialens::{Error, ErrorKind, ServerSettings, service::MAX_TEXT_BYTES};
+use medialens_text as text;
 use tokio::time::timeout;
 
 use super::reply::Refusal;
-use crate::{exit::usage, service::MAX_TEXT_BYTES};
+use crate::exit::usage;
 
 /// Slower than any real connection. Without it, a byte now and then would hold a place for ever.
 const SLOWEST_BYTES_PER_S: f64 = 1024.0;

@@ -1,11 +1,6 @@
 //! Accepts connections, and ends those that stall.
 
-use std::{
-    io,
-    pin::{Pin, pin},
-    task::{Context, Poll, ready},
-    time::Duration,
-};
+use std::{pin::pin, time::Duration};
 
 use axum::{Router, serve::Listener};
 use hyper::server::conn::http1;
@@ -16,13 +11,14 @@ use hyper_util::{
 use medialens::ServerSettings;
 use rustix::process::{Resource, getrlimit, setrlimit};
 use tokio::{
-    io::{AsyncRead, AsyncReadExt, AsyncWrite, ReadBuf},
+    io::{AsyncRead, AsyncReadExt, AsyncWrite},
     task::JoinSet,
-    time::{Sleep, sleep, timeout},
+    time::timeout,
 };
+use tokio_io_timeout::TimeoutWriter;
 use tokio_util::sync::CancellationToken;
 
-/// Beyond those that have a place: connections that are idle, or are being told to come back.
+/// Beyond those that have a slot: connections that are idle, or are being told to come back.
 const SPARE_CONNECTIONS: usize = 4096;
 
 /// Each connection and each spooled upload takes a descriptor, and the usual limit is 1,024.
@@ -40,14 +36,14 @@ pub async fn serve(
     stop: CancellationToken,
 ) {
     allow_more_descriptors();
-    let (mut open, most) = (JoinSet::new(), super::places(settings) + SPARE_CONNECTIONS);
+    let (mut open, most) = (JoinSet::new(), super::slots(settings) + SPARE_CONNECTIONS);
     loop {
         tokio::select! {
             biased;
             () = stop.cancelled() => break,
             Some(_) = open.join_next() => {}
             (socket, _) = listener.accept(), if open.len() < most => {
-                open.spawn(converse(socket, router.clone(), settings.idle_timeout, stop.clone()));
+                open.spawn(serve_connection(socket, router.clone(), settings.idle_timeout, stop.clone()));
             }
         }
     }
@@ -57,16 +53,19 @@ pub async fn serve(
 }
 
 /// When the caller hangs up, this drops the future of its request, which cancels that work.
-async fn converse(
+async fn serve_connection(
     mut socket: impl AsyncRead + AsyncWrite + Unpin,
     router: Router,
-    patience: Duration,
+    idle_timeout: Duration,
     stop: CancellationToken,
 ) {
     let outcome = {
-        let io = TokioIo::new(Impatient { socket: &mut socket, patience, stall: None });
+        // Reads have their own limits.
+        let mut writer = TimeoutWriter::new(&mut socket);
+        writer.set_timeout(Some(idle_timeout));
+        let io = TokioIo::new(Box::pin(writer));
         let mut http = http1::Builder::new();
-        http.timer(TokioTimer::new()).header_read_timeout(patience);
+        http.timer(TokioTimer::new()).header_read_timeout(idle_timeout);
         let mut connection = pin!(http.serve_connection(io, TowerToHyperService::new(router)));
         match stop.run_until_cancelled(connection.as_mut()).await {
             Some(outcome) => outcome,
@@ -93,46 +92,5 @@ fn allow_more_descriptors() {
     limit.current = limit.current.map(|current| current.max(wanted));
     if let Err(cause) = setrlimit(Resource::Nofile, limit) {
         tracing::debug!("cannot raise the limit on open files: {cause}");
-    }
-}
-
-/// A socket that gives up on a caller who takes nothing of the answer. Reads have their own limits.
-struct Impatient<S> {
-    socket: S,
-    patience: Duration,
-    stall: Option<Pin<Box<Sleep>>>,
-}
-
-impl<S: AsyncRead + Unpin> AsyncRead for Impatient<S> {
-    fn poll_read(
-        mut self: Pin<&mut Self>,
-        cx: &mut Context<'_>,
-        buffer: &mut ReadBuf<'_>,
-    ) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.socket).poll_read(cx, buffer)
-    }
-}
-
-impl<S: AsyncWrite + Unpin> AsyncWrite for Impatient<S> {
-    fn poll_write(
-        self: Pin<&mut Self>,
-        cx: &mut Context<'_>,
-        bytes: &[u8],
-    ) -> Poll<io::Result<usize>> {
-        let Self { socket, patience, stall } = self.get_mut();
-        if let written @ Poll::Ready(_) = Pin::new(socket).poll_write(cx, bytes) {
-            *stall = None;
-            return written;
-        }
-        ready!(stall.get_or_insert_with(|| Box::pin(sleep(*patience))).as_mut().poll(cx));
-        Poll::Ready(Err(io::ErrorKind::TimedOut.into()))
-    }
-
-    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.socket).poll_flush(cx)
-    }
-
-    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.socket).poll_shutdown(cx)
     }
 }

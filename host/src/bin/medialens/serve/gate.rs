@@ -4,54 +4,61 @@ use std::{sync::Arc, time::Instant};
 
 use axum::{
     extract::{MatchedPath, Request, State},
-    http::{HeaderMap, HeaderValue, Method, StatusCode, header},
+    http::{HeaderMap, Method, StatusCode, header},
     middleware::Next,
     response::{IntoResponse, Response},
 };
-use medialens::{Error, ErrorKind};
+use medialens::{Error, ErrorKind, ServerSettings};
+use tower_http::cors::{AllowHeaders, CorsLayer};
 
-use super::{Server, reply::Refusal, routes::HEALTH};
+use super::{Server, paths::HEALTH, reply::Refusal};
 use crate::guard;
 
 /// The status that proxies log for a caller who hung up.
 const HUNG_UP: u16 = 499;
 
-pub async fn pass(State(server): State<Arc<Server>>, request: Request, next: Next) -> Response {
+/// Counts a request, and refuses one that another site's page has made.
+pub async fn check_site(
+    State(server): State<Arc<Server>>,
+    request: Request,
+    next: Next,
+) -> Response {
     let route = request.extensions().get::<MatchedPath>().cloned();
     let mut visit = Visit { server: &server, route, started: Instant::now(), status: HUNG_UP };
-    let response = answer(&server, request, next).await;
+    let ServerSettings { allowed_hosts, allowed_origins, .. } = server.settings();
+    let response = match guard::check_site(request.headers(), allowed_hosts, allowed_origins) {
+        Ok(()) => next.run(request).await,
+        Err(error) => {
+            let hint =
+                "see `server.allowed_hosts` and `server.allowed_origins` in the configuration";
+            Refusal::from(error.with_hint(hint)).into_response()
+        }
+    };
     visit.end(response.status());
     response
 }
 
-async fn answer(server: &Server, request: Request, next: Next) -> Response {
-    let (settings, headers) = (server.settings(), request.headers());
-    if let Err(error) =
-        guard::check_site(headers, &settings.allowed_hosts, &settings.allowed_origins)
-    {
-        let hint = "see `server.allowed_hosts` and `server.allowed_origins` in the configuration";
-        return Refusal::from(error.with_hint(hint)).into_response();
+/// It comes before the token, since a browser sends none when it asks whether it may.
+pub fn cors(origins: &[String]) -> CorsLayer {
+    CorsLayer::new()
+        .allow_origin(Vec::from_iter(origins.iter().flat_map(|origin| origin.parse())))
+        .allow_methods([Method::GET, Method::POST])
+        .allow_headers(AllowHeaders::mirror_request())
+        .expose_headers([header::RETRY_AFTER])
+}
+
+pub async fn check_token(
+    State(server): State<Arc<Server>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    if request.uri().path() == HEALTH || has_token(&server, request.headers()) {
+        return next.run(request).await;
     }
-    let is_listed = |origin: &&HeaderValue| settings.allowed_origins.iter().any(|it| it == *origin);
-    let origin = headers.get(header::ORIGIN).filter(is_listed).cloned();
-    let mut response = if origin.is_some() && request.method() == Method::OPTIONS {
-        preflight(headers)
-    } else if request.uri().path() == HEALTH || has_token(server, headers) {
-        next.run(request).await
-    } else {
-        let error = Error::new(ErrorKind::Denied, "the token is missing or wrong")
-            .with_hint("send the header `Authorization: Bearer TOKEN`");
-        let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
-        (challenge, Refusal(StatusCode::UNAUTHORIZED, error)).into_response()
-    };
-    if let Some(origin) = origin {
-        response.headers_mut().extend([
-            (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin),
-            (header::ACCESS_CONTROL_EXPOSE_HEADERS, header::RETRY_AFTER.into()),
-            (header::VARY, header::ORIGIN.into()),
-        ]);
-    }
-    response
+    let error = Error::new(ErrorKind::Denied, "the token is missing or wrong")
+        .with_hint("send the header `Authorization: Bearer TOKEN`");
+    let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
+    (challenge, Refusal(StatusCode::UNAUTHORIZED, error)).into_response()
 }
 
 fn has_token(server: &Server, headers: &HeaderMap) -> bool {
@@ -60,14 +67,6 @@ fn has_token(server: &Server, headers: &HeaderMap) -> bool {
     given.is_some_and(|(scheme, given)| {
         scheme.eq_ignore_ascii_case("bearer") && guard::is_token(token, given.trim())
     })
-}
-
-/// A browser asks this before it sends a token, and so without one.
-fn preflight(headers: &HeaderMap) -> Response {
-    let asked = headers.get(header::ACCESS_CONTROL_REQUEST_HEADERS).cloned();
-    let asked = asked.map(|names| [(header::ACCESS_CONTROL_ALLOW_HEADERS, names)]);
-    let methods = [(header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST")];
-    (StatusCode::NO_CONTENT, asked, methods, ()).into_response()
 }
 
 /// Counts and logs a request when it is dropped, so also one that was never answered. Of what the

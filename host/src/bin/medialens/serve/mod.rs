@@ -6,6 +6,7 @@ mod body;
 mod connections;
 mod gate;
 mod openapi;
+mod paths;
 mod private;
 mod reply;
 mod routes;
@@ -21,7 +22,7 @@ use std::{
 
 use axum::serve::ListenerExt;
 use clap::Args;
-use medialens::{Call, Error, ErrorKind, ServerSettings};
+use medialens::{Call, Error, ErrorKind, ServerSettings, service::Service};
 use tokio::{
     net::TcpListener,
     sync::{OwnedSemaphorePermit, Semaphore},
@@ -31,7 +32,6 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     args::Asking,
     exit::{self, Exit, Result},
-    service::Service,
     session::Session,
     signals,
 };
@@ -59,7 +59,7 @@ struct Server {
     service: Arc<Service>,
     token: Option<String>,
     /// One for each request that may be in work, uploading or queued.
-    places: Arc<Semaphore>,
+    slots: Arc<Semaphore>,
 }
 
 impl Serve {
@@ -69,7 +69,7 @@ impl Serve {
         if let Some(sharers) = private {
             return private::run(session, asking, sharers).await;
         }
-        let service = Service::start(session, asking).await?;
+        let service = session.service(&asking, None).await?;
         let settings = service.settings.clone();
         let token = token(&settings, listen)?;
         let router = routes::router(Server::new(service, token));
@@ -88,8 +88,8 @@ impl Serve {
 
 impl Server {
     fn new(service: Arc<Service>, token: Option<String>) -> Arc<Self> {
-        let places = Arc::new(Semaphore::new(places(&service.settings)));
-        Arc::new(Self { service, token, places })
+        let slots = Arc::new(Semaphore::new(slots(&service.settings)));
+        Arc::new(Self { service, token, slots })
     }
 
     fn settings(&self) -> &ServerSettings {
@@ -102,21 +102,21 @@ impl Server {
         if self.service.is_private { call } else { call.without_files() }
     }
 
-    /// Takes a place, before the body is read.
+    /// Takes a slot, before the body is read.
     fn admit(&self) -> medialens::Result<OwnedSemaphorePermit> {
-        self.places.clone().try_acquire_owned().map_err(|_| {
+        self.slots.clone().try_acquire_owned().map_err(|_| {
             Error::new(ErrorKind::Unavailable, "the server is busy, and its queue is full")
                 .with_hint("try again soon, or raise `server.max_queue` in the configuration")
         })
     }
 
-    /// How many requests have a place.
+    /// How many requests have a slot.
     fn admitted(&self) -> usize {
-        places(self.settings()) - self.places.available_permits()
+        slots(self.settings()) - self.slots.available_permits()
     }
 }
 
-fn places(settings: &ServerSettings) -> usize {
+fn slots(settings: &ServerSettings) -> usize {
     settings.max_requests.get() as usize + settings.max_queue as usize
 }
 

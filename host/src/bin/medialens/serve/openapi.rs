@@ -1,20 +1,25 @@
-//! The OpenAPI document, made from the tasks and forms that the routes go by.
+//! The OpenAPI document, made from the commands and forms that the routes go by.
 
+use medialens::{
+    Command,
+    service::{self, Form, Service},
+};
 use serde_json::{Map, Value, json};
 
 use super::{
+    paths::{self, HEALTH, METRICS, OPENAPI, PROVIDERS},
     reply::JSON_LINES,
-    routes::{self, HEALTH, METRICS, OPENAPI, PROVIDERS},
     upload,
 };
-use crate::service::{self, Task};
 
 const JSON: &str = "application/json";
 
-pub fn document(has_token: bool) -> Value {
-    let of_media = Task::OF_MEDIA.map(|task| (routes::path(task), json!({"post": media(task)})));
+pub fn document(service: &Service, has_token: bool) -> Value {
+    let form = |command| upload::form(service, command);
+    let of_media = Command::OF_MEDIA
+        .map(|command| (paths::of(command), json!({"post": media(command, &form(command))})));
     let others = [
-        (routes::path(Task::Understand), json!({"post": understand()})),
+        (paths::of(Command::Understand), json!({"post": understand(&form(Command::Understand))})),
         (PROVIDERS.into(), json!({"get": providers()})),
         (HEALTH.into(), json!({"get": health()})),
         (METRICS.into(), json!({"get": metrics()})),
@@ -39,33 +44,31 @@ pub fn document(has_token: bool) -> Value {
     })
 }
 
-fn media(task: Task) -> Value {
+fn media(command: Command, form: &Form) -> Value {
     let mut answer = as_json(record());
     answer[JSON_LINES] = json!({"schema": {
         "type": "string",
         "description": "For several inputs or pages: a record on each line, in order, failed ones too.",
     }});
-    let mut operation = operation(task.name(), task.about(), answer);
+    let mut operation = operation(&command.to_string(), command.about(), answer);
     let mut example = json!({"url": ["data:text/plain,Total%209.50"]});
-    if task == Task::Extract {
+    if command == Command::Extract {
         example["schema"] = "total float".into();
     }
-    let form =
-        json!({"multipart/form-data": {"schema": upload::form(task).schema(), "example": example}});
+    let form = json!({"multipart/form-data": {"schema": form.schema(), "example": example}});
     operation["requestBody"] = json!({"required": true, "content": form});
     operation
 }
 
-fn understand() -> Value {
+fn understand(form: &Form) -> Value {
     let answer = object(json!({
         "status": {"const": "ok"},
         "text": {"type": "string", "description": "The sender's words, then a section for each record."},
         "audio_as_voice": {"type": "boolean"},
         "records": {"type": "array", "items": record()},
     }));
-    let mut operation =
-        operation(Task::Understand.name(), Task::Understand.about(), as_json(answer));
-    let form = as_json(routes::message_form().schema());
+    let mut operation = operation("understand", Command::Understand.about(), as_json(answer));
+    let form = as_json(form.schema());
     operation["requestBody"] = json!({"required": true, "content": form});
     operation
 }

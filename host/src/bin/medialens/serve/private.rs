@@ -13,7 +13,7 @@ use std::{
     time::Duration,
 };
 
-use medialens::ServerSettings;
+use medialens::{ServerSettings, service::Answer};
 use rustix::process::{Pid, getppid};
 use serde_json::json;
 use tempfile::TempDir;
@@ -24,7 +24,6 @@ use super::{Server, connections, routes};
 use crate::{
     args::Asking,
     exit::{self, Exit, Halt, Result},
-    service::{Answer, Service},
     session::Session,
     signals,
 };
@@ -41,7 +40,7 @@ const PARENT_CHECK_INTERVAL: Duration = Duration::from_millis(250);
 
 pub async fn run(session: &Session, asking: Asking, sharers: NonZeroU32) -> Result<Exit> {
     let parent = getppid();
-    let service = match Service::start_private(session, asking, settings(), sharers).await {
+    let service = match session.service(&asking, Some((settings(), sharers))).await {
         Ok(service) => service,
         Err(Halt::Failed(error)) => {
             return session.console.print_json(&Answer::from(error)).map(|()| Exit::BadUsage);
@@ -61,7 +60,7 @@ pub async fn run(session: &Session, asking: Asking, sharers: NonZeroU32) -> Resu
     let router = routes::router(Server::new(service.clone(), None));
     tokio::select! {
         () = connections::serve(listener, router, &service.settings, stop) => {}
-        () = dismissed(parent) => service.host.cancel(),
+        () = parent_is_done(parent) => service.host.cancel(),
     }
     Ok(Exit::Success)
 }
@@ -85,7 +84,7 @@ fn listen(under: &Path) -> io::Result<(TempDir, UnixListener)> {
 }
 
 /// Waits until the parent writes to stdin, closes it or dies. Its forks may keep the pipe open.
-async fn dismissed(parent: Option<Pid>) {
+async fn parent_is_done(parent: Option<Pid>) {
     let orphaned = async {
         while getppid() == parent {
             sleep(PARENT_CHECK_INTERVAL).await;

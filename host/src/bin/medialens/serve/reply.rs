@@ -9,10 +9,9 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures_util::{Stream, StreamExt};
-use medialens::{Error, ErrorKind};
+use medialens::{Error, ErrorKind, service::Answer};
+use medialens_text::inert_json;
 use serde_json::json;
-
-use crate::{console::inert_json, service::Answer};
 
 pub const JSON_LINES: &str = "application/x-ndjson";
 
@@ -40,10 +39,8 @@ impl IntoResponse for Refusal {
     }
 }
 
-impl IntoResponse for Answer {
-    fn into_response(self) -> Response {
-        respond(self.error().map_or(StatusCode::OK, |error| status_of(error.kind)), &self)
-    }
+pub fn one(answer: &Answer) -> Response {
+    respond(answer.error().map_or(StatusCode::OK, |error| status_of(error.kind)), answer)
 }
 
 /// Sends each answer as it comes. The status is sent before any, so it says nothing of them.

@@ -1,4 +1,4 @@
-//! The routes. Each that does work holds a place from before its body until its answer is made.
+//! The routes. Each that does work holds a slot from before its body until its answer is made.
 
 use std::sync::Arc;
 
@@ -11,7 +11,10 @@ use axum::{
     routing::{get, post},
 };
 use futures_util::{StreamExt, stream};
-use medialens::{Error, ErrorKind, Input, Status, Understanding};
+use medialens::{
+    Command, Error, ErrorKind, Input, Status, Understanding,
+    service::{Form, is_on},
+};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -19,43 +22,29 @@ use super::{
     Server,
     body::Incoming,
     gate, openapi,
+    paths::{self, HEALTH, METRICS, OPENAPI, PROVIDERS},
     reply::{self, Refusal},
-    upload::{self, PATH, PER_ATTACHMENT, PER_PAGE, TOGETHER},
+    upload,
 };
-use crate::{
-    exit::usage,
-    mcp::OverHttp,
-    service::{Field, Form, Kind, Task},
-};
-
-pub const HEALTH: &str = "/healthz";
-pub const METRICS: &str = "/metrics";
-pub const OPENAPI: &str = "/openapi.json";
-pub const PROVIDERS: &str = "/v1/providers";
-
-const MESSAGE: Field =
-    Field::new("message", Kind::Required, "A chat message, whose MEDIA: tokens hold URLs.");
-const MAX_CHARS: Field =
-    Field::new("max_chars", Kind::Count, "Cut each description or transcript to this length.");
+use crate::{exit::usage, mcp::OverHttp};
 
 type Shared = State<Arc<Server>>;
 
-pub fn path(task: Task) -> String {
-    format!("/v1/{}", task.name())
-}
-
-pub fn message_form() -> Form {
-    Form::new([MESSAGE, MAX_CHARS].into_iter().chain(Task::Understand.settings()))
-}
-
 pub fn router(server: Arc<Server>) -> Router {
     let tools = OverHttp::new(server.service.clone());
-    let document = Json(openapi::document(server.token.is_some()));
-    let of_media = Task::OF_MEDIA.into_iter().fold(Router::new(), |router, task| {
-        router.route(&path(task), post(move |server, request| media(server, task, request)))
-    });
-    of_media
-        .route(&path(Task::Understand), post(understand))
+    let document = Json(openapi::document(&server.service, server.token.is_some()));
+    let form = |command| Arc::new(upload::form(&server.service, command));
+    let mut router = Router::new();
+    for (command, form) in Command::OF_MEDIA.map(|command| (command, form(command))) {
+        let route = post(move |server, request| media(server, command, form, request));
+        router = router.route(&paths::of(command), route);
+    }
+    let form = form(Command::Understand);
+    router = router
+        .route(
+            &paths::of(Command::Understand),
+            post(move |server, request| understand(server, form, request)),
+        )
         .route("/mcp", post(move |server, request| call_tools(server, tools, request)))
         .route(PROVIDERS, get(providers))
         .route(HEALTH, get(Json(json!({"status": Status::Ok}))))
@@ -68,38 +57,50 @@ pub fn router(server: Arc<Server>) -> Router {
         })
         // `Incoming` has the limits.
         .layer(DefaultBodyLimit::disable())
-        .layer(middleware::from_fn_with_state(server.clone(), gate::pass))
+        .layer(middleware::from_fn_with_state(server.clone(), gate::check_token));
+    if let origins @ [_, ..] = &server.settings().allowed_origins[..] {
+        router = router.layer(gate::cors(origins));
+    }
+    router
+        .layer(middleware::from_fn_with_state(server.clone(), gate::check_site))
         .with_state(server)
 }
 
-async fn media(State(server): Shared, task: Task, request: Request) -> Result<Response, Refusal> {
+async fn media(
+    State(server): Shared,
+    command: Command,
+    form: Arc<Form>,
+    request: Request,
+) -> Result<Response, Refusal> {
     refuse_query(&request)?;
-    let place = server.admit()?;
-    let form = upload::form(task).and(server.service.is_private.then_some(PATH));
-    let (inputs, mut form) = upload::read(request, form, server.settings()).await?;
-    form.check_not_both(TOGETHER, PER_PAGE)?;
-    form.check_not_both(TOGETHER, PER_ATTACHMENT)?;
-    let together = form.take(TOGETHER) == Some(true);
-    let is_single = inputs.len() == 1 && !form.is_on(PER_PAGE) && !form.is_on(PER_ATTACHMENT);
-    let order = server.service.order(server.call(), task, form).await?;
+    let slot = server.admit()?;
+    let (inputs, mut settings) = upload::read(request, &form, server.settings()).await?;
+    let together = settings.remove("together") == Some(true.into());
+    let is_single =
+        inputs.len() == 1 && !is_on(&settings, "per_page") && !is_on(&settings, "per_attachment");
+    let accepted = server.service.accept(server.call(), command, settings).await?;
     if together {
-        return Ok(order.together(&inputs).await.into_response());
+        return Ok(reply::one(&accepted.together(&inputs).await));
     }
     let only = inputs.first().filter(|_| is_single).map(Input::source);
-    let (mut answers, mut first) = (order.each(inputs), None);
+    let (mut answers, mut first) = (accepted.each(inputs), None);
     // Only its first answer shows whether one input is an archive.
     if let Some(source) = only {
         first = answers.next().await;
         if let Some(answer) = first.take_if(|answer| answer.source() == source) {
-            return Ok(answer.into_response());
+            return Ok(reply::one(&answer));
         }
     }
     Ok(reply::lines(stream::iter(first).chain(answers).inspect(move |_| {
-        let _held_to_the_end = &place;
+        let _held_to_the_end = &slot;
     })))
 }
 
-async fn understand(State(server): Shared, request: Request) -> Result<Response, Refusal> {
+async fn understand(
+    State(server): Shared,
+    form: Arc<Form>,
+    request: Request,
+) -> Result<Response, Refusal> {
     #[derive(Serialize)]
     struct Understood {
         status: Status,
@@ -108,17 +109,18 @@ async fn understand(State(server): Shared, request: Request) -> Result<Response,
     }
 
     refuse_query(&request)?;
-    let _place = server.admit()?;
+    let _slot = server.admit()?;
     let body = Incoming::new(request.into_body(), server.settings())?.whole().await?;
     let object = serde_json::from_slice(&body).map_err(|cause| {
         usage(cause).with_hint(r#"the body must be a JSON object such as {"message": "text"}"#)
     })?;
     drop(body);
-    let mut form = message_form().filled(object)?;
-    let (message, max_chars) =
-        (form.take::<String>(MESSAGE).unwrap_or_default(), form.take(MAX_CHARS));
-    let order = server.service.order(server.call(), Task::Understand, form).await?;
-    let understanding = order.understand(&message, max_chars).await?;
+    let mut settings = form.read(object)?;
+    let message = settings.remove("message").unwrap_or_default();
+    let max_chars = settings.remove("max_chars").and_then(|it| serde_json::from_value(it).ok());
+    let accepted = server.service.accept(server.call(), Command::Understand, settings).await?;
+    let understanding =
+        accepted.understand(message.as_str().unwrap_or_default(), max_chars).await?;
     Ok(Json(Understood { status: Status::Ok, understanding }).into_response())
 }
 

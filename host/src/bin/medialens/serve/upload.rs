@@ -19,17 +19,19 @@ use axum::{
     },
 };
 use futures_util::stream;
-use medialens::{Error, ErrorKind, Input, ServerSettings, text};
+use medialens::{
+    Command, Error, ErrorKind, Input, ServerSettings,
+    service::{Form, Service, Values},
+};
+use medialens_text as text;
+use serde_json::json;
 use tokio::{fs::File, io::AsyncWriteExt};
 
 use super::{
     body::{Incoming, check_text_size},
     reply::Refusal,
 };
-use crate::{
-    exit::{self, usage},
-    service::{Field, Form, Kind, Task},
-};
+use crate::exit::{self, usage};
 
 const MAX_INPUTS: usize = 256;
 
@@ -39,46 +41,47 @@ const MEMORY_BYTES: usize = 1 << 20;
 /// How far the parser may read without finding a part or any of its content. It holds all of that.
 const MAX_UNPARSED_BYTES: usize = 2 << 20;
 
-const FILE: Field = Field::new("file", Kind::Files, "The media. Its bytes decide its type.");
-const URL: Field =
-    Field::new("url", Kind::List, "A public `http` or `https` URL, or a `data` URL.");
-pub const PATH: Field = Field::new("path", Kind::List, "A file, for a private server.");
-const WORDS: Field = Field::new("words", Kind::Flag, "List each word with its box.");
-pub const TOGETHER: Field = Field::new("together", Kind::Flag, "Give one answer for all inputs.");
-pub const PER_PAGE: Field = Field::new("per_page", Kind::Flag, "Give a record for each page.");
-pub const PER_ATTACHMENT: Field = Field::new(
-    "per_attachment",
-    Kind::Flag,
-    "Give a record for each attachment of a mail or a PDF.",
-);
-
-/// The fields that a task's route takes.
-pub fn form(task: Task) -> Form {
-    let own: &[Field] = match task {
-        Task::Read => &[WORDS],
-        Task::Describe | Task::Extract => &[TOGETHER, PER_PAGE],
-        _ => &[],
-    };
-    Form::new(
-        [FILE, URL, PER_ATTACHMENT].into_iter().chain(task.settings()).chain(own.iter().copied()),
-    )
+/// The fields that a command's route takes.
+pub fn form(service: &Service, command: Command) -> Form {
+    let list = |items, about| json!({"type": "array", "items": items, "description": about});
+    let (text, file) = (json!({"type": "string"}), json!({"type": "string", "format": "binary"}));
+    let form = service.form(command);
+    if command == Command::Understand {
+        let about = "Cut each description or transcript to this length.";
+        let max_chars =
+            json!({"type": "integer", "minimum": 1, "maximum": u32::MAX, "description": about});
+        let form = form.with("max_chars", max_chars);
+        return form.requiring("message", "A chat message, whose MEDIA: tokens hold URLs.");
+    }
+    let mut form = form
+        .with("file", list(&file, "The media. Its bytes decide its type."))
+        .with("url", list(&text, "A public `http` or `https` URL, or a `data` URL."));
+    if service.is_private {
+        form = form.with("path", list(&text, "A file."));
+    }
+    if matches!(command, Command::Describe | Command::Extract) {
+        let about = "Give one answer for all inputs.";
+        form = form.with("together", json!({"type": "boolean", "description": about}));
+    }
+    form
 }
 
-/// The inputs in the order of their parts, and the settings.
+/// The inputs in the order of their parts, and the other fields.
 pub async fn read(
     request: Request,
-    mut form: Form,
+    form: &Form,
     settings: &ServerSettings,
-) -> Result<(Vec<Input>, Form), Refusal> {
-    let (mut reader, mut inputs) = (Reader::default(), Vec::new());
+) -> Result<(Vec<Input>, Values), Refusal> {
+    let (mut reader, mut inputs, mut values) = (Reader::default(), Vec::new(), Values::new());
     let mut parts = reader.open(request, settings).await?;
     while let Some(part) = reader.took(parts.next_field().await)? {
-        let field = form.field(part.name().unwrap_or_default())?;
-        match field.name {
-            name if name == FILE.name => inputs.push(reader.file(part).await?),
-            name if name == URL.name => inputs.push(Input::url(&reader.text(part).await?)),
-            name if name == PATH.name => inputs.push(reader.path(part).await?),
-            _ => form.put(field, reader.text(part).await?.into())?,
+        let name = part.name().unwrap_or_default().to_owned();
+        form.field(&name)?;
+        match &*name {
+            "file" => inputs.push(reader.file(part).await?),
+            "url" => inputs.push(Input::url(&reader.text(part).await?)),
+            "path" => inputs.push(reader.path(part).await?),
+            _ => form.put(&mut values, &name, reader.text(part).await?.into())?,
         }
         if inputs.len() > MAX_INPUTS {
             let message = format!("the request has over {MAX_INPUTS} inputs");
@@ -88,7 +91,7 @@ pub async fn read(
     if inputs.is_empty() {
         return Err(usage("there is no input").with_hint("send a `file` or a `url`").into());
     }
-    Ok((inputs, form))
+    Ok((inputs, values))
 }
 
 /// Keeps count of what one request holds in memory.

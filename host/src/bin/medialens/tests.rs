@@ -1,0 +1,25 @@
+//! The flags, held to the settings that the library declares.
+
+use std::collections::BTreeSet;
+
+use clap::CommandFactory;
+use medialens::{Command, service::Form};
+
+use crate::Cli;
+
+fn settings(command: Command) -> BTreeSet<String> {
+    Form::of(command).schema()["properties"].as_object().unwrap().keys().cloned().collect()
+}
+
+#[test]
+fn each_command_has_a_flag_for_its_own_settings_and_for_no_other() {
+    let all = Vec::from_iter(Command::OF_MEDIA.into_iter().chain([Command::Understand]));
+    let known = BTreeSet::from_iter(all.iter().copied().flat_map(settings));
+    let cli = Cli::command();
+    for command in all {
+        let flags = cli.find_subcommand(command.to_string()).unwrap().get_arguments();
+        let flags = flags.filter_map(|flag| flag.get_long()).map(|flag| flag.replace('-', "_"));
+        let flags = BTreeSet::from_iter(flags.filter(|flag| known.contains(flag)));
+        assert_eq!(flags, settings(command), "{command}");
+    }
+}

@@ -1,0 +1,49 @@
+//! The last step for every record of a job: the schema's warnings, and a person's corrections.
+
+use std::sync::Arc;
+
+use super::Call;
+use crate::{
+    corrections::Corrections,
+    error::{Error, ErrorKind, Result},
+    job::Job,
+    record::{Record, Status},
+    schema::Schema,
+};
+
+impl Call {
+    pub(super) async fn finish(&self, job: &Job, mut record: Record) -> Record {
+        let warnings = job.schema.iter().flat_map(Schema::warnings);
+        record.notes.extend(warnings.map(|warning| format!("schema: {warning}")));
+        match self.corrections(job).await {
+            Ok(None) => record,
+            // A stranger's names stay out of the log.
+            Ok(Some(all)) => all.apply(record, job.schema_or_any(), !self.scope.is_untrusted),
+            // Values that a person may have corrected are not given without the corrections.
+            Err(error) => {
+                let Record { source, sources, page, usage, attempts, .. } = record;
+                let (status, error) = (Status::Error, Some(error));
+                Record {
+                    source,
+                    sources,
+                    page,
+                    status,
+                    error,
+                    usage,
+                    attempts,
+                    ..Record::default()
+                }
+            }
+        }
+    }
+
+    pub(crate) async fn corrections(&self, job: &Job) -> Result<Option<Arc<Corrections>>> {
+        let Some(path) = &job.corrections else { return Ok(None) };
+        let configured = self.stages.providers.env.config.server().corrections.as_ref();
+        if self.scope.is_untrusted && configured != Some(path) {
+            let message = "only the configuration may name corrections, in `server.corrections`";
+            return Err(Error::new(ErrorKind::Denied, message));
+        }
+        self.stages.corrections.get(path).await.map(Some)
+    }
+}

@@ -1,0 +1,81 @@
+//! The corrections file: read whole, and then only ever added to.
+
+use std::{
+    fs::{self, File, TryLockError},
+    io::{self, Read, Write},
+    os::unix::fs::FileExt,
+    path::Path,
+};
+
+use serde_json::{Deserializer, Value};
+
+use super::decision::SavedDecision;
+use crate::{replace, text};
+
+/// About a million decisions. A larger file is more likely a mistake.
+const MAX_BYTES: u64 = 256 << 20;
+
+/// Its lines, however an editor has saved them. One that is wrong fails it all, since a decision
+/// that was passed over would give a wrong value.
+pub fn read(path: &Path) -> io::Result<Vec<SavedDecision>> {
+    let bytes = bytes(path)?;
+    // Files that were joined have a byte order mark in the middle, and DOS ends a file with ^Z.
+    let text = text::decode(&bytes).replace("\n\u{feff}", "\n");
+    let text = text.trim_end_matches('\x1a');
+    let (mut values, mut lines) = (Deserializer::from_str(text).into_iter::<Value>(), Vec::new());
+    while let Some(value) = values.next() {
+        lines.push(SavedDecision::read(value?).map_err(|cause| {
+            let number = text[..values.byte_offset()].matches('\n').count() + 1;
+            io::Error::other(format!("line {number}: {cause}"))
+        })?);
+    }
+    Ok(lines)
+}
+
+/// Makes the file if need be, and holds it against other reviews until the result is dropped.
+pub fn lock(path: &Path) -> io::Result<File> {
+    let file = open(path)?;
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => Err(io::Error::other("another review is using it")),
+        // Some network file systems have no locks, and appending is safe enough without.
+        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
+    }
+}
+
+/// Turns a file that an editor has saved in another encoding into UTF-8, so that it can be added to.
+pub fn recode(path: &Path) -> io::Result<()> {
+    let bytes = bytes(path)?;
+    let text = text::decode(&bytes);
+    let text = text.trim_end_matches('\x1a');
+    if bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes) == text.as_bytes() {
+        return Ok(());
+    }
+    let path = fs::canonicalize(path)?;
+    replace::stage(&path, io::Cursor::new(text))?.persist(&path).map(drop).map_err(|it| it.error)
+}
+
+/// Returns once the line is on the disk. The file is opened anew, since an editor may replace it.
+pub fn append(path: &Path, line: &SavedDecision) -> io::Result<()> {
+    let mut file = open(path)?;
+    let (length, mut last) = (file.metadata()?.len(), [b'\n']);
+    file.read_at(&mut last, length.saturating_sub(1))?;
+    let start = if last == [b'\n'] { "" } else { "\n" };
+    let line = format!("{start}{}\n", text::inert_json(&serde_json::to_string(line)?));
+    let written = file.write_all(line.as_bytes()).and_then(|()| file.sync_data());
+    // Half a line, as on a full disk, would make the file unreadable.
+    written.inspect_err(|_| drop(file.set_len(length)))
+}
+
+fn open(path: &Path) -> io::Result<File> {
+    File::options().read(true).append(true).create(true).open(path)
+}
+
+fn bytes(path: &Path) -> io::Result<Vec<u8>> {
+    let (mut file, mut bytes) = (File::open(path)?.take(MAX_BYTES + 1), Vec::new());
+    if file.get_ref().metadata()?.len() > MAX_BYTES
+        || file.read_to_end(&mut bytes)? as u64 > MAX_BYTES
+    {
+        return Err(io::Error::other(format!("it is over the limit of {}", text::size(MAX_BYTES))));
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,144 @@
+//! Corrections: what a person has decided about values, kept by the content of their inputs.
+
+mod decision;
+mod edit;
+mod file;
+mod replay;
+mod skeleton;
+
+use std::{
+    collections::HashMap,
+    fs::File,
+    io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use tokio::{sync::Mutex, task::spawn_blocking};
+
+use self::decision::SavedDecision;
+pub(crate) use self::{
+    decision::{Action, Decision},
+    replay::Replayed,
+    skeleton::skeleton,
+};
+use crate::{
+    error::{self, Error, Result},
+    record::Record,
+    schema::Schema,
+    store::FileStamp,
+};
+
+/// What follows an output's name in that of its corrections.
+pub(crate) const EXTENSION: &str = "corrections.jsonl";
+
+/// How many files a host holds in memory. Its callers can name any number.
+const MAX_LOADED: usize = 16;
+
+pub(crate) struct Corrections {
+    path: PathBuf,
+    /// The file's, from before it was read.
+    stamp: Option<FileStamp>,
+    /// By the hash of an input, those that have not been undone, in order.
+    decisions: HashMap<String, Vec<Decision>>,
+    /// Held while a review adds to the file.
+    _lock: Option<File>,
+}
+
+/// The corrections that jobs have named.
+#[derive(Default)]
+pub(crate) struct CorrectionFiles(Mutex<HashMap<PathBuf, Arc<Corrections>>>);
+
+impl CorrectionFiles {
+    /// A file is read again when it has changed, so a review takes effect in a running server.
+    pub async fn get(&self, path: &Path) -> Result<Arc<Corrections>> {
+        let mut loaded = self.0.lock().await;
+        if let Some(known) = loaded.get(path).filter(|it| it.stamp == FileStamp::of(path)) {
+            return Ok(known.clone());
+        }
+        if loaded.len() >= MAX_LOADED {
+            loaded.clear();
+        }
+        let own = path.to_owned();
+        let read =
+            spawn_blocking(move || Corrections::read(&own)).await.map_err(error::config)??;
+        Ok(loaded.entry(path.into()).insert_entry(Arc::new(read)).get().clone())
+    }
+}
+
+impl Corrections {
+    fn read(path: &Path) -> Result<Self> {
+        let stamp = FileStamp::of(path);
+        let mut all = Self { path: path.into(), stamp, decisions: HashMap::new(), _lock: None };
+        file::read(path).map_err(|it| refusal(path, &it))?.into_iter().for_each(|it| all.note(it));
+        Ok(all)
+    }
+
+    /// Reads a file that is to be added to, and makes it if there is none.
+    pub fn open(path: &Path) -> Result<Self> {
+        if path.exists() {
+            // A file that holds something else is left as it is.
+            file::read(path).and_then(|_| file::recode(path)).map_err(|it| refusal(path, &it))?;
+        }
+        let lock = file::lock(path).map_err(|cause| refusal(path, &cause))?;
+        Ok(Self { _lock: Some(lock), ..Self::read(path)? })
+    }
+
+    /// The record with its corrections. Those that do not fit get a note, and a warning if `warns`.
+    pub fn apply(&self, answer: Record, schema: &Schema, warns: bool) -> Record {
+        if self.about_input(&answer).next().is_none() {
+            return answer;
+        }
+        let Replayed { record, misfits, .. } = self.replay(&answer, schema, None);
+        misfits.iter().filter(|_| warns).for_each(|it| tracing::warn!("{}: {it}", answer.name()));
+        record
+    }
+
+    /// What the decisions make of an answer, with one more if that is given.
+    pub fn replay(&self, answer: &Record, schema: &Schema, next: Option<&Decision>) -> Replayed {
+        let decisions = Vec::from_iter(self.about(answer).chain(next));
+        let mut replayed = Replayed::of(answer, schema, &decisions);
+        if self.about_input(answer).any(|it| it.page.is_some() != answer.page.is_some()) {
+            let how = if answer.page.is_some() { "without" } else { "with" };
+            replayed.report(format!("the corrections made {how} --per-page are not applied"));
+        }
+        replayed
+    }
+
+    /// The decisions that stand for a record, in order.
+    pub fn about(&self, answer: &Record) -> impl Iterator<Item = &Decision> {
+        let page = answer.page;
+        self.about_input(answer).filter(move |decision| decision.page == page)
+    }
+
+    /// Saves a decision, and only then takes it on.
+    pub fn add(&mut self, answer: &Record, decision: Decision) -> Result<()> {
+        let hash =
+            answer.digest().ok_or_else(|| error::config("this input could not be read at all"))?;
+        let line = SavedDecision::new(answer.all_sources(), hash, decision);
+        let saved = file::append(&self.path, &line);
+        saved.map_err(|cause| {
+            error::unwritten(cause).context(format!("cannot write {}", self.path.display()))
+        })?;
+        self.note(line);
+        Ok(())
+    }
+
+    fn about_input(&self, answer: &Record) -> impl Iterator<Item = &Decision> {
+        answer.digest().and_then(|hash| self.decisions.get(&hash)).into_iter().flatten()
+    }
+
+    fn note(&mut self, SavedDecision { blake3, decision, .. }: SavedDecision) {
+        let standing = self.decisions.entry(blake3).or_default();
+        let is_meant = |it: &Decision| (it.page, &it.field) == (decision.page, &decision.field);
+        if !matches!(decision.action, Action::Undo) {
+            standing.push(decision);
+        } else if let Some(latest) = standing.iter().rposition(is_meant) {
+            standing.remove(latest);
+        }
+    }
+}
+
+fn refusal(path: &Path, cause: &io::Error) -> Error {
+    error::config(format!("the corrections in {}: {cause}", path.display()))
+}

@@ -1,0 +1,57 @@
+//! Replacing a file in one step.
+
+use std::{
+    fs::{self, File, Permissions},
+    io::{self, Seek},
+    os::unix::fs::PermissionsExt,
+    path::Path,
+};
+
+use tempfile::NamedTempFile;
+
+const PREFIX: &str = ".medialens-";
+const RANDOM_CHARACTERS: usize = 6;
+
+/// A copy of `content` beside the file at `path`, on the disk and ready to be renamed over it.
+///
+/// The content is made in a file without a name, so a process can hardly be killed while this copy
+/// exists. What one has left nonetheless is removed here.
+pub(crate) fn stage(path: &Path, mut content: impl io::Read + Seek) -> io::Result<NamedTempFile> {
+    remove_abandoned(folder_of(path));
+    let mut staged = tempfile::Builder::new()
+        .prefix(PREFIX)
+        .rand_bytes(RANDOM_CHARACTERS)
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(folder_of(path))?;
+    // Where there are no locks, nothing counts as abandoned.
+    let _ = staged.as_file().lock();
+    if let Ok(old) = fs::metadata(path) {
+        staged.as_file().set_permissions(old.permissions())?;
+    }
+    content.rewind()?;
+    io::copy(&mut content, staged.as_file_mut())?;
+    staged.as_file().sync_all()?;
+    Ok(staged)
+}
+
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+fn remove_abandoned(folder: &Path) {
+    let is_random =
+        |it: &str| it.len() == RANDOM_CHARACTERS && it.bytes().all(|c| c.is_ascii_alphanumeric());
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        // An empty one that is new may be about to be locked.
+        let is_settled = |file: fs::Metadata| {
+            let age = file.modified().ok().and_then(|time| time.elapsed().ok());
+            file.is_file() && (file.len() > 0 || age.is_some_and(|age| age.as_secs() > 0))
+        };
+        if entry.file_name().to_str().and_then(|it| it.strip_prefix(PREFIX)).is_some_and(is_random)
+            && entry.metadata().is_ok_and(is_settled)
+            && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok())
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}

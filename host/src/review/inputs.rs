@@ -1,0 +1,61 @@
+//! Which inputs each record of a run is about.
+
+use std::sync::mpsc::{self, Receiver, Sender};
+
+use crate::{fetch::Input, record::Record};
+
+/// A record's `source` is only a name, so the inputs are watched as they go into the run.
+pub struct InputLog {
+    started: Sender<Input>,
+    unanswered: Receiver<Input>,
+    /// The input of the last answer, which may have more pages or members.
+    current: Option<Input>,
+}
+
+impl InputLog {
+    pub fn new() -> Self {
+        let (started, unanswered) = mpsc::channel();
+        Self { started, unanswered, current: None }
+    }
+
+    /// To be shown each input, in order.
+    pub fn watcher(&self) -> impl Fn(&Input) + Send + use<> {
+        let started = self.started.clone();
+        move |input| drop(started.send(input.clone()))
+    }
+
+    /// To be asked for each record, in order.
+    pub fn of(&mut self, answer: &Record, last: Option<&Record>) -> Vec<Input> {
+        let mut inputs = match &answer.sources[..] {
+            [] => Vec::from_iter(self.input_of(answer, last)),
+            all => all.iter().filter_map(|source| self.next_holding(source)).collect(),
+        };
+        // The attachments that its values are in.
+        for source in answer.evidence.iter().flatten().filter_map(|(_, it)| it.source.as_deref()) {
+            if inputs.iter().all(|input| input.source() != source) {
+                inputs.extend(inputs.iter().find_map(|input| input.within(source)));
+            }
+        }
+        inputs
+    }
+
+    fn input_of(&mut self, answer: &Record, last: Option<&Record>) -> Option<Input> {
+        let is_earlier_page = |last: &Record| {
+            last.page.is_some()
+                && last.page < answer.page
+                && (&last.source, last.digest()) == (&answer.source, answer.digest())
+        };
+        let is_later_page = last.is_some_and(is_earlier_page);
+        let current =
+            self.current.as_ref().filter(|it| is_later_page || it.source() != answer.source);
+        if let Some(input) = current.and_then(|it| it.within(&answer.source)) {
+            return Some(input);
+        }
+        self.current = self.next_holding(&answer.source);
+        self.current.as_ref()?.within(&answer.source)
+    }
+
+    fn next_holding(&self, source: &str) -> Option<Input> {
+        self.unanswered.try_iter().find(|input| input.within(source).is_some())
+    }
+}

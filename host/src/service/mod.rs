@@ -1,0 +1,165 @@
+//! What HTTP and MCP have in common: the fields of a request, and one warm host that answers it.
+
+mod form;
+mod metrics;
+mod request;
+mod schemas;
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use tokio::{sync::Semaphore, task::spawn_blocking};
+
+pub use self::{
+    form::{Form, Values, is_on},
+    metrics::Metrics,
+    request::{Answer, Request},
+    schemas::record_schema,
+};
+use crate::{
+    call::Call,
+    config::ServerSettings,
+    error::{self, Error, ErrorKind, Result},
+    host::Medialens,
+    job::{Command, Job},
+    text,
+};
+
+/// The most text in one request: its JSON, or all its fields. That holds 24 MiB as a data URL.
+pub const MAX_TEXT_BYTES: usize = 32 << 20;
+
+/// A host that answers requests, a bounded number at a time.
+pub struct Service {
+    /// Who does the work.
+    pub host: Medialens,
+    /// What has been done.
+    pub metrics: Metrics,
+    /// Its limits.
+    pub settings: ServerSettings,
+    /// Whether only the user who started it can ask.
+    pub is_private: bool,
+    defaults: Values,
+    /// One for each request that may be in work.
+    permits: Arc<Semaphore>,
+}
+
+impl Service {
+    /// `defaults` are settings for the requests that ask a model and name no other provider. With
+    /// `private` settings it is for its user alone, and ignores the `[server]` table. Fails for a
+    /// mistake in those or in the configuration.
+    pub async fn start(
+        host: Medialens,
+        mut defaults: Values,
+        private: Option<ServerSettings>,
+    ) -> Result<Arc<Self>> {
+        defaults.retain(|_, value| !value.is_null());
+        let (is_private, settings) =
+            (private.is_some(), private.unwrap_or_else(|| host.config().server().clone()));
+        let call = if is_private { host.call() } else { host.call().untrusted() };
+        call.check(&Job::from_json(defaults.clone().into())?).await?;
+        call.corrections(&Job { corrections: settings.corrections.clone(), ..Job::read() }).await?;
+        let permits = Arc::new(Semaphore::new(settings.max_requests.get() as usize));
+        Ok(Arc::new(Self {
+            host,
+            metrics: Metrics::new(),
+            settings,
+            is_private,
+            defaults,
+            permits,
+        }))
+    }
+
+    /// The settings that its callers may give for a command.
+    pub fn form(&self, command: Command) -> Form {
+        Form::of(command).without(if self.is_private { &[] } else { &["corrections"] })
+    }
+
+    /// The providers that a request may name, each with the routes that it is on.
+    pub fn providers(&self) -> Vec<(&str, Vec<&'static str>)> {
+        let mut providers = self.host.config().providers();
+        if let Some(name) = self.defaults.get("provider").and_then(Value::as_str) {
+            providers.entry(name).or_default();
+        }
+        providers.into_iter().collect()
+    }
+
+    /// How many requests are being worked on.
+    pub fn in_work(&self) -> usize {
+        self.settings.max_requests.get() as usize - self.permits.available_permits()
+    }
+
+    /// Waits until there is room, and makes a sound job of the settings. `call` says how far the
+    /// caller is trusted.
+    pub async fn accept(
+        self: &Arc<Self>,
+        call: Call,
+        command: Command,
+        mut settings: Values,
+    ) -> Result<Request> {
+        match settings.get("provider").filter(|name| self.defaults.get("provider") != Some(name)) {
+            Some(other) => self.check_provider(other.as_str().unwrap_or_default())?,
+            None if Command::ASKING.contains(&command) => {
+                settings = self.defaults.clone().into_iter().chain(settings).collect();
+            }
+            None => {}
+        }
+        let is_json = command == Command::Extract && !is_on(&settings, "as_text");
+        settings.insert("task".into(), json!(command));
+
+        let permit = self.permits.clone().acquire_owned().await.map_err(error::plugin_failed)?;
+        // A large schema takes a while to compile, and keeps the permit even if its caller is gone.
+        let has_schema = settings.contains_key("schema");
+        let read = move || Job::from_json(settings.into()).map(|job| (job, permit));
+        let (mut job, _permit) = if has_schema {
+            spawn_blocking(read).await.map_err(error::unwritten)?
+        } else {
+            read()
+        }?;
+        if let Some(path) = self.settings.corrections.as_ref().filter(|_| is_json) {
+            job = job.corrections(path);
+        }
+        call.check(&job).await?;
+        Ok(Request { service: self.clone(), call, job, _permit })
+    }
+
+    /// Any plugin works by its name, so a stranger could otherwise spend a key that is lying about.
+    fn check_provider(&self, name: &str) -> Result<()> {
+        let names = Vec::from_iter(self.providers().into_iter().map(|(name, _)| name));
+        if self.is_private || names.contains(&name) {
+            return Ok(());
+        }
+        let name = text::shorten(name, form::MAX_NAME_CHARACTERS);
+        let message = format!("the provider `{name}` is on no route, and has no table");
+        Err(Error::new(ErrorKind::Denied, message).with_hint(text::suggest(&name, names)))
+    }
+}
+
+impl Command {
+    /// What it gives, and when to choose it.
+    pub fn about(self) -> &'static str {
+        match self {
+            Self::Read => {
+                "Gives the exact text of a PDF, Office file, mail, archive, scan, photo or \
+                 recording, as Markdown with its headings and tables. It uses the text layer or \
+                 OCR, and no chat model. Choose it to quote, search or summarize."
+            }
+            Self::Describe => {
+                "Has a model put a picture, document, recording or video into words, or answer a \
+                 question about it. For exact text choose `read`, and for named values `extract`."
+            }
+            Self::Extract => {
+                "Reads values out of media, as JSON that is valid under a schema. Give `schema`, \
+                 `preset` or `prompt`. Doubt a value whose `evidence` is `not_found` or has \
+                 `review`, and those of a failed check."
+            }
+            Self::Transcribe => "Writes down the speech in a recording or a video.",
+            Self::Inspect => {
+                "Gives the true type and size of media, and its pages, pixels or length. It is \
+                 quick and calls no model, so use it to choose the `pages` of a long document."
+            }
+            Self::Understand => {
+                "Gives back a chat message with the media of its MEDIA: tokens put into words."
+            }
+        }
+    }
+}

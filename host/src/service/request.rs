@@ -1,0 +1,127 @@
+//! A request that has its job and its permit, and what comes of it.
+
+use std::{num::NonZeroUsize, sync::Arc};
+
+use futures_util::{StreamExt, stream::BoxStream};
+use serde::Serialize;
+use tokio::sync::OwnedSemaphorePermit;
+
+use super::Service;
+use crate::{
+    call::{Call, Inspection, UnderstandOptions, Understanding},
+    error::{Error, Result},
+    fetch::Input,
+    job::{Command, Job},
+    record::{Record, Status},
+};
+
+/// Dropping it, or the stream that it becomes, cancels its work and makes room for another.
+pub struct Request {
+    pub(super) service: Arc<Service>,
+    pub(super) call: Call,
+    pub(super) job: Job,
+    pub(super) _permit: OwnedSemaphorePermit,
+}
+
+/// One line of `--json`.
+#[derive(Serialize)]
+#[serde(untagged)]
+#[allow(missing_docs, reason = "it is only to be serialized")]
+pub enum Answer {
+    Record(Box<Record>),
+    Inspected {
+        source: String,
+        status: Status,
+        #[serde(flatten)]
+        facts: Inspection,
+    },
+}
+
+impl Request {
+    /// One answer, also for an archive.
+    pub async fn one(self, input: Input) -> Answer {
+        self.deliver(match self.job.command {
+            Command::Inspect => inspect(self.call.clone(), self.job.clone(), input).await,
+            _ => self.call.run(&self.job, &input).await.into(),
+        })
+    }
+
+    /// One answer for all the inputs.
+    pub async fn together(self, inputs: &[Input]) -> Answer {
+        self.deliver(self.call.run_together(&self.job, inputs).await.into())
+    }
+
+    /// An answer for each input, member or page, in order.
+    pub fn each(self, inputs: Vec<Input>) -> BoxStream<'static, Answer> {
+        let answers = match self.job.command {
+            Command::Inspect => self.call.each(&self.job, inputs, inspect).boxed(),
+            _ => self.call.run_each(&self.job, inputs).map(Answer::from).boxed(),
+        };
+        answers.map(move |answer| self.deliver(answer)).boxed()
+    }
+
+    /// A message with its media in words.
+    pub async fn understand(
+        self,
+        message: &str,
+        max_chars: Option<NonZeroUsize>,
+    ) -> Result<Understanding> {
+        let options = UnderstandOptions::default().job(self.job.clone()).data_urls();
+        let options = UnderstandOptions { max_chars, ..options };
+        let understanding = self.call.understand(message, &options).await?;
+        for record in &understanding.records {
+            self.service.metrics.count_record(self.job.command, record);
+        }
+        Ok(understanding)
+    }
+
+    fn deliver(&self, answer: Answer) -> Answer {
+        match &answer {
+            Answer::Record(record) => self.service.metrics.count_record(self.job.command, record),
+            Answer::Inspected { .. } => self.service.metrics.count_outcome(self.job.command, "ok"),
+        }
+        answer
+    }
+}
+
+async fn inspect(call: Call, job: Job, input: Input) -> Answer {
+    match call.inspect(&job, &input).await {
+        Ok(facts) => Answer::Inspected { source: input.source(), status: Status::Ok, facts },
+        Err(error) => Answer::failed(input.source(), error),
+    }
+}
+
+impl Answer {
+    /// The input, as it was named.
+    pub fn source(&self) -> &str {
+        match self {
+            Self::Record(record) => &record.source,
+            Self::Inspected { source, .. } => source,
+        }
+    }
+
+    /// Why it failed, if it did.
+    pub fn error(&self) -> Option<&Error> {
+        match self {
+            Self::Record(record) => record.error.as_ref(),
+            Self::Inspected { .. } => None,
+        }
+    }
+
+    fn failed(source: String, error: Error) -> Self {
+        Record { source, status: Status::Error, error: Some(error), ..Record::default() }.into()
+    }
+}
+
+impl From<Record> for Answer {
+    fn from(record: Record) -> Self {
+        Self::Record(record.into())
+    }
+}
+
+/// The failure of a whole request, which is about no one input.
+impl From<Error> for Answer {
+    fn from(error: Error) -> Self {
+        Self::failed(String::new(), error)
+    }
+}

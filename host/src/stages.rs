@@ -1,0 +1,40 @@
+//! The stages that all calls share, and one job's use of them.
+
+use std::collections::HashMap;
+
+use tokio::sync::Mutex;
+
+use crate::{
+    corrections::CorrectionFiles,
+    dispatch::{Answer, Providers},
+    fetch::Fetcher,
+    job::Job,
+    normalize::Normalizer,
+    read::OcrFallback,
+    run::Scope,
+    store::Store,
+};
+
+pub(crate) struct Stages {
+    pub fetcher: Fetcher,
+    pub normalizer: Normalizer,
+    pub providers: Providers,
+    pub ocr_fallback: OcrFallback,
+    pub corrections: CorrectionFiles,
+    pub store: Option<Store>,
+    /// How many calls may be in flight.
+    pub jobs: usize,
+}
+
+/// One job, on behalf of one call.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub stages: &'a Stages,
+    pub job: &'a Job,
+    pub scope: &'a Scope,
+    pub transcripts: Option<&'a Transcripts>,
+}
+
+/// The transcripts that one job has had made, by content. Its evidence needs them again, and so does
+/// the next provider on its route, also when there is no cache.
+pub(crate) type Transcripts = Mutex<HashMap<blake3::Hash, Answer>>;

@@ -1,0 +1,131 @@
+//! Why a person should look at a value.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// A reason to look at a value: a code with its facts. The host puts it into words.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(tag = "code", rename_all = "snake_case")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's line names its facts")]
+pub enum Doubt {
+    /// It does not occur in the input's text.
+    NotFound,
+    /// Another value fits nearly as well.
+    NearTie,
+    /// Only its place speaks for it, or a label that does not quite fit.
+    Unlabelled,
+    /// OCR is unsure of it, or of this `word` of it.
+    Illegible {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        word: Option<String>,
+    },
+    /// There is no value, though one nearly fitted.
+    NothingFits,
+    /// It is from a mail and the other values from its attachments, or the reverse.
+    Elsewhere,
+
+    /// It is positive, and printed with a minus sign.
+    MinusSign,
+    /// It was read with another decimal mark than the document's other numbers have.
+    DecimalMark,
+    /// It may be only a part of this `number`, whose digits are grouped by spaces.
+    PartOfNumber { number: String },
+    /// The date could also be the `other`. `has_order` if the job says how dates are written.
+    DateOrder { other: String, has_order: bool },
+    /// Its sign is that of several currencies.
+    SharedSign,
+    /// Its sign is also that of this `currency`, which the document names.
+    OtherCurrency { currency: String },
+
+    /// The model that was wanted could not be had.
+    NoModel,
+    /// A small model picked it from what is printed.
+    ModelsPick,
+    /// A small model wrote it.
+    ModelsWords,
+    /// A small model wrote this list, and was stopped before its end.
+    CutShort,
+    /// The model's time was used up on other fields.
+    Unasked,
+
+    /// Its column has no head that names the field.
+    GuessedColumn,
+    /// A field of its items has no column, and a column has no field.
+    NoColumn,
+    /// Its cell holds nothing that the schema allows.
+    Unreadable,
+    /// Its year is the document's, and is not printed in its cell.
+    YearImplied,
+    /// It is not printed, but the schema demands one.
+    StandIn,
+    /// Its row's quantity and price do not make its amount.
+    Unmultiplied,
+    /// The amounts of this list make none of the sums under it.
+    Unsummed,
+    /// This `line`, from 1, of the page with this index may be a row that was not taken.
+    PassedOver { page_index: usize, line: u32 },
+    /// Another table may hold this list, or a part of it.
+    OtherTable,
+    /// This list is empty, since nothing fits its items.
+    NoRows,
+
+    /// One `place` of a long input gives this `value`, and another a `rival`.
+    PiecesDisagree { place: PageSpan, value: Value, rival_place: PageSpan, rival: Value },
+    /// This row, from that `place`, repeats the last one of the piece before.
+    RepeatedRow { place: PageSpan },
+
+    /// The `rule` that reads it failed, in these rows and in `more` that are not listed.
+    CheckFailed { rule: String, violations: Vec<Violation>, more: usize },
+    /// Another value fitted better, but failed a check.
+    ByRule,
+    /// The model changed it after a check failed, and it could not be looked up.
+    ChangedForCheck,
+    /// Its check passed only after the model left values out.
+    LeftOutForCheck,
+
+    /// An e-invoice's XML gives it, but its printed page does not.
+    NotPrinted,
+    /// It is the total of a credit note, and has no sign.
+    CreditNote,
+
+    /// A person has added its row, and not filled it in.
+    NewRow,
+    /// The extraction failed, and nobody has filled it in.
+    Unanswered,
+    /// These are the rows that a person reviewed, and this run has read others.
+    RowsChanged,
+    /// A person's correction of it is not applied, for this `cause`.
+    CorrectionNotApplied { cause: String },
+
+    /// A provider's own reason, as a `message`.
+    Other { message: String },
+    /// A code from a later version.
+    #[serde(other)]
+    Unknown,
+}
+
+/// The pages on which something lies, as far as they are known.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+pub struct PageSpan {
+    /// The input, if there are several.
+    pub source: Option<String>,
+    /// The first page and the last.
+    pub pages: Option<[u32; 2]>,
+}
+
+/// One way in which a rule does not hold.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Violation {
+    /// For a rule about the items of lists, the index in each, from the outermost.
+    pub row: Vec<usize>,
+    /// The parts of the rule that decide it, each with its value.
+    pub terms: Vec<(String, Value)>,
+    /// Why the rule could not be worked out, if it could not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
