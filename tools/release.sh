@@ -38,7 +38,7 @@ cp "$built/medialens" "$root/bin"
 for plugin in "${plugins[@]}"; do
     cp "$built/libmedialens_plugin_$plugin.$suffix" "$root/lib/medialens/plugins"
 done
-cp -R README.md LICENSE-* plugins.toml docs examples "$stage/THIRD-PARTY-NOTICES.txt" \
+cp -R README.md CHANGELOG.md LICENSE-* plugins.toml docs examples "$stage/THIRD-PARTY-NOTICES.txt" \
     "$share/doc/medialens"
 "$built/medialens" man "$share/man/man1"
 "$built/medialens" completions bash >"$share/bash-completion/completions/medialens"

@@ -65,7 +65,7 @@ pub struct Citation {
     pub runner_up: Option<serde_json::Value>,
 }
 
-/// Some words of a transcript, and when they are said. In a [`Reply`], times count from the start
+/// Some words of a transcript, and when they are said. In a reply, times count from the start
 /// of the audio part that was sent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]

@@ -26,6 +26,9 @@ class Job:
     ) -> None:
         self.task = task
         self._model = schema if isinstance(schema, type) else None
+        # The child's working directory may not be this one.
+        if isinstance(path := settings.get("corrections"), str | os.PathLike):
+            settings = {**settings, "corrections": os.path.abspath(path)}
         self.fields = [
             (name, _encoded(item))
             for name, value in {**settings, "schema": _plain(schema)}.items()

@@ -33,7 +33,10 @@ class Evidence(TypedDict):
     time_s: NotRequired[float]
     text: NotRequired[str]
     box: NotRequired[list[float]]
+    doubts: NotRequired[list[str]]
+    doubt_details: NotRequired[list[dict[str, Any]]]
     review: NotRequired[str]
+    runner_up: NotRequired[Any]
 
 
 class Check(TypedDict):
@@ -67,6 +70,7 @@ class Record(Generic[Data_co]):
     """The extracted value. It is None in a failed record, and for the other tasks."""
     evidence: dict[str, Evidence] = field(default_factory=dict, repr=False)
     checks: list[Check] = field(default_factory=list, repr=False)
+    corrected: list[str] = field(default_factory=list, repr=False)
     segments: list[Segment] = field(default_factory=list, repr=False)
     page_details: list[dict[str, Any]] = field(default_factory=list, repr=False)
     duplicate_of: str | None = field(default=None, repr=False)

@@ -1,4 +1,4 @@
-"""The keywords of each task. The server checks them; these are for type checkers and editors."""
+"""The keywords of each task. The server checks them, and a test holds these to its own."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -63,9 +63,11 @@ class Extracting(Describing, _Ocr, total=False):
     as_text: bool | None
     evidence: bool | None
     date_order: Literal["dmy", "mdy", "ymd"] | None
+    corrections: str | os.PathLike[str] | None
 
 
 class Transcribing(_Media, _Asking, total=False):
+    format: Literal["text", "srt", "vtt"] | None
     language: str | None
 
 

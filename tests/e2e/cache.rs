@@ -1,6 +1,11 @@
 //! What is reused, what is not, and a cache that is shared, full or damaged.
 
-use std::{fs, os::unix::fs::PermissionsExt, path::PathBuf};
+use std::{
+    fs::{self, File},
+    os::unix::fs::{FileExt, PermissionsExt},
+    path::PathBuf,
+    time::SystemTime,
+};
 
 use serde_json::Value;
 
@@ -193,4 +198,49 @@ fn evidence_for_an_earlier_answer_costs_no_call() {
     assert_eq!(checked["evidence"]["/vendor"]["status"], "not_found");
     assert_eq!(user.record(&plain)["evidence"], Value::Null);
     assert_eq!(server.requests().len(), 1);
+}
+
+const BILL: &str = "Brook Water Ltd\n\nInvoice No: 7710\nTotal: 108.43\n\nYour meter was changed.";
+
+#[test]
+fn neither_the_layouts_answer_nor_one_that_lacked_the_model_is_kept() {
+    let user = User::with("");
+    user.0.write("a.txt", BILL);
+    for schema in ["total float", "total float, summary?"].repeat(2) {
+        let record = user.run(&["extract", "a.txt", "--schema", schema, "--json"]).ok().json();
+        assert_eq!((&record["data"]["total"], &record["cached"]), (&108.43.into(), &Value::Null));
+        let doubts = &record["evidence"]["/summary"]["doubts"];
+        assert_eq!(doubts[0] == "no_model", schema.contains("summary"), "{record}");
+    }
+    assert_eq!(stats(&user)["answers"], 0);
+}
+
+#[test]
+fn an_answer_whose_second_look_could_not_be_had_is_not_kept() {
+    let server = Server::start(|request| match request.index {
+        0 => mock::answer(request, r#"{"total": -1}"#),
+        1 => mock::failure(401, "no"),
+        _ => mock::answer(request, r#"{"total": 108.43}"#),
+    });
+    let user = User::of("openai", &server);
+    user.0.write("a.txt", BILL);
+    let extract = ["extract", "a.txt", "--schema", "total float", "--check", "total > 0"];
+    let totals = [(); 3].map(|()| user.record(&extract)["data"]["total"].as_f64().unwrap());
+    assert_eq!((totals, server.requests().len()), ([-1.0, 108.43, 108.43], 3));
+}
+
+#[test]
+fn an_edit_anywhere_in_a_large_file_of_a_program_gives_a_new_answer() {
+    let command = "['sh', '-c', 'tail -c +100001 $0 | head -c 3', 'table', '{prompt}']";
+    let user =
+        User::with(&format!("[providers.p]\nplugin = 'command'\noptions.command = {command}"));
+    user.0.write("a.txt", BILL);
+    let table = File::create(user.0.root().join(".config/medialens/table")).unwrap();
+    table.set_len(70 << 20).unwrap();
+    for (word, was_asked) in [("old", false), ("new", false), ("old", true)] {
+        table.write_all_at(word.as_bytes(), 100_000).unwrap();
+        table.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        let record = user.record(&["describe", "a.txt"]);
+        assert_eq!((&record["text"], record["cached"] == true), (&word.into(), was_asked));
+    }
 }

@@ -21,7 +21,8 @@ const STUCK: &str = r#"#!/bin/sh
 case $1 in --list-langs) printf 'List of available languages (1):\neng\n'; exit ;; --version) exit; esac
 trap '' HUP INT TERM
 exec 3>"$HOME/fifo"
-(echo started >&3; sleep 100; echo alive >&3) &
+# The host tells its watchdog of a program only just after that has started.
+(sleep 0.3; echo started >&3; sleep 100; echo alive >&3) &
 wait
 "#;
 

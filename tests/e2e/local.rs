@@ -19,20 +19,26 @@ fn home() -> Home {
 
 /// Runs on a real model, which is downloaded once for all tests.
 fn with_model(home: &Home, model: &str, args: &[&str]) -> Command {
-    let cache = env::var_os("MEDIALENS_TEST_CACHE")
+    let shared = env::var_os("MEDIALENS_TEST_CACHE")
         .map_or(PathBuf::from(env!("CARGO_TARGET_TMPDIR")), PathBuf::from);
-    let mut command = home.command(args);
-    command.env_remove("HF_HUB_OFFLINE");
-    command.args(["--model", model, "--no-cache", "--json"]).env("XDG_CACHE_HOME", cache);
+    let (models, cache) = (shared.join("medialens/models"), home.root().join(".cache/medialens"));
+    if !cache.exists() {
+        [&models, &cache].iter().try_for_each(std::fs::create_dir_all).unwrap();
+        std::os::unix::fs::symlink(models, cache.join("models")).unwrap();
+    }
     let reaches_the_hub = |name: &str| {
         ["HF_", "SSL_CERT_"].iter().any(|start| name.starts_with(start))
             || name.to_lowercase().ends_with("_proxy")
     };
+    let mut command = home.command(&[args, &["--model", model, "--json"]].concat());
     command
         .env_remove("HF_HUB_OFFLINE")
         .envs(env::vars().filter(|(name, _)| reaches_the_hub(name)));
     command
 }
+
+/// What to raise when a model says something else to the same question.
+const REVISION: &str = "the version in `local`'s `answers_as`";
 
 #[test]
 fn downloads_from_hf_endpoint_and_says_what_to_do_when_that_fails() {
@@ -89,6 +95,25 @@ mod vision {
         let total = &record["evidence"]["/total"];
         assert_eq!(total["status"], "unchecked");
         assert!(total["review"].as_str().unwrap().contains("own words"), "{total}");
+    }
+
+    #[test]
+    #[ignore = "needs SmolVLM"]
+    fn its_replies_are_kept_and_the_layouts_answer_is_made_anew() {
+        let home = home();
+        home.write("a.txt", "Brook Water Ltd\nTotal: 108.43\n\nThe meter is blue.");
+        let run = |args: &[&str]| Run::of(&mut with_model(&home, MODEL, args)).ok().json();
+        let extract = |schema| run(&["extract", "a.txt", "--schema", schema]);
+        let first = extract("total float, is_water_bill bool");
+        assert!(first["usage"]["input_tokens"].as_u64() > Some(0) && first["cached"].is_null());
+        // Another schema, and so another answer, but the same question.
+        let second = extract("is_water_bill bool, total float");
+        assert_eq!((&second["data"], &second["cached"]), (&first["data"], &json!(true)));
+        assert!(second["usage"].is_null());
+
+        home.write("a.png", pictures::png(64, 64));
+        run(&["describe", "a.png", "--prompt", "How many colours are there? Give a number."]);
+        crate::revisions::assert_pinned(&home, "smolvlm", 0.05, REVISION);
     }
 
     #[test]
@@ -161,6 +186,14 @@ mod speech {
             &[&["transcribe"], args].concat(),
         ));
         run.ok().json()["text"].as_str().unwrap().to_lowercase()
+    }
+
+    #[test]
+    #[ignore = "needs Whisper and the corpus"]
+    fn a_transcript_is_pinned_to_its_revision() {
+        let home = home();
+        transcribe(&home, &[corpus("audio/jfk.wav").to_str().unwrap()]);
+        crate::revisions::assert_pinned(&home, "whisper", 0.05, REVISION);
     }
 
     fn ffmpeg(home: &Home, args: &[&str]) {

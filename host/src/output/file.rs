@@ -7,7 +7,7 @@ use std::{
     path::Path,
 };
 
-use super::{TableOptions, Target, backup, format::Format};
+use super::{OutputTarget, TableOptions, backup, format::Format};
 use crate::{
     error::{self, Result},
     job::Job,
@@ -17,7 +17,7 @@ use crate::{
 
 /// The output of a job. Its records wait in a file without a name, so that a run which is killed leaves nothing behind.
 pub struct OutputFile {
-    target: Target,
+    target: OutputTarget,
     /// What its path leads to, if that cannot be replaced.
     stream: Option<File>,
     spool: File,
@@ -48,7 +48,7 @@ impl OutputFile {
             io::ErrorKind::NotFound => refuse(&"its folder does not exist"),
             kind => refuse(&format!("cannot write in its folder: {kind}")),
         })?;
-        Ok(Self { target: Target { path, format }, stream, spool, count: 0 })
+        Ok(Self { target: OutputTarget { path, format }, stream, spool, count: 0 })
     }
 
     /// Adds the next record.
@@ -61,7 +61,7 @@ impl OutputFile {
     }
 
     /// The file, unless it is a stream and so can be written only once.
-    pub fn target(&self) -> Option<&Target> {
+    pub fn target(&self) -> Option<&OutputTarget> {
         self.stream.is_none().then_some(&self.target)
     }
 

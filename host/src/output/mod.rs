@@ -17,7 +17,7 @@ use std::{
 
 pub use file::OutputFile;
 pub use table::TableOptions;
-pub use target::Target;
+pub use target::OutputTarget;
 
 use crate::corrections;
 

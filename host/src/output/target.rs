@@ -16,12 +16,12 @@ use crate::{
 
 /// An output that is a file, and so can be written again.
 #[derive(Clone)]
-pub struct Target {
+pub struct OutputTarget {
     pub(super) path: PathBuf,
     pub(super) format: Format,
 }
 
-impl Target {
+impl OutputTarget {
     /// Absolute, and no link.
     pub fn path(&self) -> &Path {
         &self.path

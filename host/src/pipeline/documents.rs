@@ -44,19 +44,21 @@ pub(super) async fn for_model(
     }
     let pages = cx.job.preparation.pages.clone();
     match model.limits().wants_document {
-        true => by(Reader { rendered: &["text/html"], ..reader(cx) }, cx, pages.or_all(), media)
-            .await
-            .map(Some),
+        true => {
+            read_all(Reader { rendered: &["text/html"], ..reader(cx) }, cx, pages.or_all(), media)
+                .await
+                .map(Some)
+        }
         false => of_all(cx, pages, media).await.map(Some),
     }
 }
 
 /// The documents of these inputs. What cannot be read is left unchecked, and costs no answer.
 pub(super) async fn of_all(cx: Context<'_>, pages: Pages, media: &[Media]) -> Outcome<Documents> {
-    by(reader(cx), cx, pages, media).await
+    read_all(reader(cx), cx, pages, media).await
 }
 
-async fn by(
+async fn read_all(
     reader: Reader<'_>,
     cx: Context<'_>,
     pages: Pages,

@@ -6,7 +6,7 @@ use medialens_document::{ReadBy, Sheet, Word};
 use medialens_plugin_api::{MediaKind, OcrPage};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use tokio::sync::OnceCell;
+use tokio::sync::Mutex;
 
 use super::{OcrUse, Reader, picture, tesseract::Tesseract};
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
     fetch::Media,
     job::{Job, Ocr},
     normalize::{Pages, Part, Preparation, Target},
-    store::Key,
+    store::{FileStamp, Key},
 };
 
 /// What tesseract takes for a large page, three readings included.
@@ -28,7 +28,8 @@ const BLANK: &[u8] =
 
 /// What a host remembers about falling back.
 pub(crate) struct OcrFallback {
-    tesseract_version: OnceCell<String>,
+    /// Tesseract's identity, and the stamp that its program had when it was asked for that.
+    tesseract: Mutex<Option<(Option<FileStamp>, String)>>,
     has_said_who: Once,
     has_said_nobody: Once,
 }
@@ -72,7 +73,7 @@ impl Reader<'_> {
         if !is_in_doubt {
             return Ok(());
         }
-        let Err(cause) = self.by_route(&picture(BLANK.into())?, 1, false).await? else {
+        let Err(cause) = self.recognize_on_route(&picture(BLANK.into())?, 1, false).await? else {
             return Ok(());
         };
         match tesseract {
@@ -92,7 +93,7 @@ impl Reader<'_> {
         page: u32,
         may_keep: bool,
     ) -> Attempted<(Sheet, OcrUse)> {
-        let cause = match self.by_route(picture, page, may_keep).await? {
+        let cause = match self.recognize_on_route(picture, page, may_keep).await? {
             Ok(found) => return Ok(Ok(found)),
             Err(cause) => cause,
         };
@@ -107,10 +108,10 @@ impl Reader<'_> {
         self.fallback
             .has_said_who
             .call_once(|| tracing::warn!("OCR is by tesseract, since {cause}"));
-        self.by(Engine::Tesseract(&tesseract), picture, page, may_keep).await
+        self.recognize_with(Engine::Tesseract(&tesseract), picture, page, may_keep).await
     }
 
-    async fn by_route(
+    async fn recognize_on_route(
         self,
         picture: &Media,
         page: u32,
@@ -121,7 +122,9 @@ impl Reader<'_> {
         let mut outcome = Err(error::unsupported("no provider is on the route for OCR"));
         for candidate in route {
             let attempt = match &candidate.model {
-                Ok(model) => self.by(Engine::Provider(model), picture, page, may_keep).await?,
+                Ok(model) => {
+                    self.recognize_with(Engine::Provider(model), picture, page, may_keep).await?
+                }
                 Err(cause) => Err(cause.clone()),
             };
             outcome = attempt
@@ -133,7 +136,7 @@ impl Reader<'_> {
         Ok(outcome)
     }
 
-    async fn by(
+    async fn recognize_with(
         self,
         engine: Engine<'_>,
         picture: &Media,
@@ -212,17 +215,11 @@ impl Reader<'_> {
     async fn key(self, engine: Engine<'_>, picture: &Media, page: u32) -> Result<Option<Key>> {
         let identity = match engine {
             Engine::Provider(model) if !model.provider.manifest.cacheable => return Ok(None),
-            Engine::Provider(model) => &*model.identity.text,
-            Engine::Tesseract(tesseract) => {
-                let tesseract = tesseract.clone();
-                let ask = || {
-                    self.normalizer.run(0, self.scope, move |cx| tesseract.identity(&cx.deadline))
-                };
-                let Ok(version) = self.fallback.tesseract_version.get_or_try_init(ask).await else {
-                    return Ok(None);
-                };
-                version
-            }
+            Engine::Provider(model) => model.identity.text.to_string(),
+            Engine::Tesseract(tesseract) => match self.identify(tesseract.clone()).await {
+                Ok(identity) => identity,
+                Err(_) => return Ok(None),
+            },
         };
         let key = json!([
             picture.digest().await?.to_hex().as_str(),
@@ -231,6 +228,16 @@ impl Reader<'_> {
             self.job.ocr_language
         ]);
         Ok(Some(Key::Words(blake3::hash(key.to_string().as_bytes()))))
+    }
+
+    async fn identify(self, tesseract: Tesseract) -> Result<String> {
+        let (mut known, stamp) =
+            (self.fallback.tesseract.lock().await, FileStamp::of(&tesseract.program));
+        if let Some((_, identity)) = known.as_ref().filter(|(then, _)| *then == stamp) {
+            return Ok(identity.clone());
+        }
+        let ask = self.normalizer.run(0, self.scope, move |cx| tesseract.identity(&cx.deadline));
+        Ok(known.insert((stamp, ask.await?)).1.clone())
     }
 
     fn ocr_job(self) -> Job {
@@ -266,7 +273,7 @@ impl Recognized {
 impl Default for OcrFallback {
     fn default() -> Self {
         Self {
-            tesseract_version: OnceCell::new(),
+            tesseract: Mutex::default(),
             has_said_who: Once::new(),
             has_said_nobody: Once::new(),
         }

@@ -20,7 +20,7 @@ const MISSING_LEVELS: usize = 2;
 
 /// A record, field by field.
 #[derive(Serialize)]
-pub struct Form {
+pub struct RecordForm {
     name: String,
     revision: u64,
     /// The inputs that it is about.
@@ -55,7 +55,7 @@ struct Node {
     children: Option<Vec<Node>>,
 }
 
-impl Form {
+impl RecordForm {
     pub(super) fn of(
         Replayed { record, draft, misfits, .. }: &Replayed,
         schema: &Schema,

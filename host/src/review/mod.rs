@@ -14,7 +14,7 @@ use std::{path::Path, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    form::Form,
+    form::RecordForm,
     refusal::Refusal,
     summary::Summary,
     viewer::{Outline, Viewer, Words},
@@ -86,7 +86,7 @@ pub struct Preview {
 pub struct Decided {
     /// The field that it was about, which for an undo the page cannot know.
     field: String,
-    form: Form,
+    form: RecordForm,
     /// Those of the record and of its duplicates.
     summaries: Vec<Summary>,
 }
@@ -141,11 +141,11 @@ impl Review {
     }
 
     /// One record, field by field.
-    pub fn form(&self, index: usize) -> Result<Form, Refusal> {
+    pub fn form(&self, index: usize) -> Result<RecordForm, Refusal> {
         let item = self.item(index)?;
         let replayed = self.corrections.replay(&item.answer, &self.schema, None);
         let can_undo = self.corrections.about(&item.answer).next().is_some();
-        Ok(Form::of(&replayed, &self.schema, &item.inputs, item.revision, can_undo))
+        Ok(RecordForm::of(&replayed, &self.schema, &item.inputs, item.revision, can_undo))
     }
 
     /// Tries an edit without saving it.

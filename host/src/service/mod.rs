@@ -13,7 +13,7 @@ use tokio::{sync::Semaphore, task::spawn_blocking};
 pub use self::{
     form::{Form, Values, is_on},
     metrics::Metrics,
-    request::{Answer, Request},
+    request::{Accepted, AnyRecord},
     schemas::record_schema,
 };
 use crate::{
@@ -95,7 +95,7 @@ impl Service {
         call: Call,
         command: Command,
         mut settings: Values,
-    ) -> Result<Request> {
+    ) -> Result<Accepted> {
         match settings.get("provider").filter(|name| self.defaults.get("provider") != Some(name)) {
             Some(other) => self.check_provider(other.as_str().unwrap_or_default())?,
             None if Command::ASKING.contains(&command) => {
@@ -119,7 +119,7 @@ impl Service {
             job = job.corrections(path);
         }
         call.check(&job).await?;
-        Ok(Request { service: self.clone(), call, job, _permit })
+        Ok(Accepted { service: self.clone(), call, job, _permit })
     }
 
     /// Any plugin works by its name, so a stranger could otherwise spend a key that is lying about.

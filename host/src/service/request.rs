@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Dropping it, or the stream that it becomes, cancels its work and makes room for another.
-pub struct Request {
+pub struct Accepted {
     pub(super) service: Arc<Service>,
     pub(super) call: Call,
     pub(super) job: Job,
@@ -27,7 +27,7 @@ pub struct Request {
 #[derive(Serialize)]
 #[serde(untagged)]
 #[allow(missing_docs, reason = "it is only to be serialized")]
-pub enum Answer {
+pub enum AnyRecord {
     Record(Box<Record>),
     Inspected {
         source: String,
@@ -37,9 +37,9 @@ pub enum Answer {
     },
 }
 
-impl Request {
+impl Accepted {
     /// One answer, also for an archive.
-    pub async fn one(self, input: Input) -> Answer {
+    pub async fn one(self, input: Input) -> AnyRecord {
         self.deliver(match self.job.command {
             Command::Inspect => inspect(self.call.clone(), self.job.clone(), input).await,
             _ => self.call.run(&self.job, &input).await.into(),
@@ -47,15 +47,15 @@ impl Request {
     }
 
     /// One answer for all the inputs.
-    pub async fn together(self, inputs: &[Input]) -> Answer {
+    pub async fn together(self, inputs: &[Input]) -> AnyRecord {
         self.deliver(self.call.run_together(&self.job, inputs).await.into())
     }
 
     /// An answer for each input, member or page, in order.
-    pub fn each(self, inputs: Vec<Input>) -> BoxStream<'static, Answer> {
+    pub fn each(self, inputs: Vec<Input>) -> BoxStream<'static, AnyRecord> {
         let answers = match self.job.command {
             Command::Inspect => self.call.each(&self.job, inputs, inspect).boxed(),
-            _ => self.call.run_each(&self.job, inputs).map(Answer::from).boxed(),
+            _ => self.call.run_each(&self.job, inputs).map(AnyRecord::from).boxed(),
         };
         answers.map(move |answer| self.deliver(answer)).boxed()
     }
@@ -75,23 +75,27 @@ impl Request {
         Ok(understanding)
     }
 
-    fn deliver(&self, answer: Answer) -> Answer {
+    fn deliver(&self, answer: AnyRecord) -> AnyRecord {
         match &answer {
-            Answer::Record(record) => self.service.metrics.count_record(self.job.command, record),
-            Answer::Inspected { .. } => self.service.metrics.count_outcome(self.job.command, "ok"),
+            AnyRecord::Record(record) => {
+                self.service.metrics.count_record(self.job.command, record)
+            }
+            AnyRecord::Inspected { .. } => {
+                self.service.metrics.count_outcome(self.job.command, "ok")
+            }
         }
         answer
     }
 }
 
-async fn inspect(call: Call, job: Job, input: Input) -> Answer {
+async fn inspect(call: Call, job: Job, input: Input) -> AnyRecord {
     match call.inspect(&job, &input).await {
-        Ok(facts) => Answer::Inspected { source: input.source(), status: Status::Ok, facts },
-        Err(error) => Answer::failed(input.source(), error),
+        Ok(facts) => AnyRecord::Inspected { source: input.source(), status: Status::Ok, facts },
+        Err(error) => AnyRecord::failed(input.source(), error),
     }
 }
 
-impl Answer {
+impl AnyRecord {
     /// The input, as it was named.
     pub fn source(&self) -> &str {
         match self {
@@ -113,14 +117,14 @@ impl Answer {
     }
 }
 
-impl From<Record> for Answer {
+impl From<Record> for AnyRecord {
     fn from(record: Record) -> Self {
         Self::Record(record.into())
     }
 }
 
 /// The failure of a whole request, which is about no one input.
-impl From<Error> for Answer {
+impl From<Error> for AnyRecord {
     fn from(error: Error) -> Self {
         Self::failed(String::new(), error)
     }

@@ -11,7 +11,7 @@ use crate::{call::Inspection, job::Settings, record::Record};
 /// By name. Each lists the `commands` that take it.
 pub(super) static SETTINGS: LazyLock<Map<String, Value>> = LazyLock::new(properties::<Settings>);
 
-/// The JSON Schema of an [`Answer`](super::Answer). It allows the fields of later versions.
+/// The JSON Schema of an [`AnyRecord`](super::AnyRecord). It allows the fields of later versions.
 pub fn record_schema() -> Value {
     let mut all = properties::<Record>();
     for (name, schema) in properties::<Inspection>() {

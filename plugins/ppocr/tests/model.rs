@@ -5,7 +5,7 @@ use std::{env, fs, io::Cursor, path::Path, sync::LazyLock};
 
 use image::{GrayImage, ImageFormat, Luma, imageops};
 use medialens_plugin_api::{
-    ErrorKind, Media, MediaKind, OcrPage, Part, Reply, Request, Result, Task, json,
+    ErrorKind, Media, MediaKind, OcrPage, Part, Provider, Reply, Request, Result, Task, json,
     testing::Harness,
 };
 use medialens_plugin_ppocr::PpOcr;
@@ -25,6 +25,20 @@ const WORDS: [&str; 10] = [
 
 /// The left, top, right and bottom of the ink of the last word.
 const TOTAL: [f32; 4] = [332.0, 125.0, 444.0, 148.0];
+
+/// Those of all the words, as revision 1 gives them.
+const BOXES: [[f32; 4]; 10] = [
+    [0.067, 0.137, 0.289, 0.263],
+    [0.317, 0.137, 0.479, 0.263],
+    [0.500, 0.137, 0.536, 0.263],
+    [0.560, 0.137, 0.722, 0.263],
+    [0.067, 0.331, 0.254, 0.450],
+    [0.275, 0.331, 0.407, 0.450],
+    [0.432, 0.331, 0.482, 0.450],
+    [0.504, 0.331, 0.804, 0.450],
+    [0.062, 0.687, 0.183, 0.824],
+    [0.693, 0.694, 0.923, 0.824],
+];
 
 static PLUGIN: LazyLock<Harness> = LazyLock::new(open);
 
@@ -184,4 +198,16 @@ fn takes_a_dictionary_from_yaml_and_declines_one_that_reads_wrongly() {
     characters.rotate_left(1);
     let error = with(&characters).unwrap_err();
     assert!(error.kind == ErrorKind::Unsupported && error.message.contains("it reads"), "{error}");
+}
+
+/// Cached words are kept apart by `REVISION`. Other words or boxes here need a new one.
+#[test]
+#[ignore = "needs PP-OCR"]
+fn the_words_and_boxes_are_those_of_this_revision() {
+    let page = read_bills(&fixture("bill.png"), 1);
+    let revision = PpOcr::default().fingerprint(Task::Ocr, Some(&model()));
+    let boxes = Vec::from_iter(page.words.iter().map(|word| word.bounds));
+    let is_same =
+        boxes.as_flattened().iter().zip(BOXES.as_flattened()).all(|(a, b)| (a - b).abs() < 0.003);
+    assert!(is_same && revision == "1 ", "raise `REVISION`, and pin it here with {boxes:.3?}");
 }

@@ -38,3 +38,42 @@ fn kept_copies_and_corrections_are_not_inputs() {
     describe(&home, &names, "out.csv").says(&["1 succeeded"]);
     describe(&home, &["."], "../other.csv").says(&["2 succeeded"]);
 }
+
+#[test]
+fn an_output_is_kept_if_the_new_one_lacks_some_of_its_inputs_or_their_answers() {
+    for extension in ["csv", "xlsx", "jsonl"] {
+        let (home, output) = (Home::new(), format!("out.{extension}"));
+        let names = ["a.txt", "=b, \"&\" <c>.txt", "d\ne.txt"];
+        names.iter().for_each(|name| drop(home.write(name, name)));
+        let copy = |number| fs::read(home.path(format!("out.kept-{number}.{extension}"))).ok();
+        describe(&home, &names[..2], &output);
+        describe(&home, &[names[2], names[1], "./a.txt"], &output);
+        assert_eq!(copy(1), None);
+
+        let whole = fs::read(home.path(&output)).ok();
+        describe(&home, &names[..2], &output).says(&["covers 1 input that this run lacks"]);
+        assert_eq!(copy(1), whole);
+
+        let answered = fs::read(home.path(&output)).ok();
+        fs::remove_file(home.path(names[1])).unwrap();
+        for prompt in ["one", "two"] {
+            let args = ["describe", "-p", "echo", "--prompt", prompt, "-o", &output];
+            home.run(&[&args, &names[..2]].concat()).exits(1);
+            assert_eq!((&copy(2), copy(3)), (&answered, None));
+        }
+    }
+}
+
+#[test]
+fn writing_needs_no_temporary_folder_and_removes_what_a_killed_run_left() {
+    let home = Home::new();
+    home.write("a.txt", "a");
+    let [abandoned, in_use, other] =
+        [".medialens-a1B2c3", ".medialens-d4E5f6", ".medialens-notes.txt"]
+            .map(|it| home.write(it, "half"));
+    let writer = fs::File::open(&in_use).unwrap();
+    writer.lock().unwrap();
+    let mut command = home.command(&["describe", "a.txt", "-p", "echo", "-o", "out.xlsx"]);
+    Run::of(command.env("TMPDIR", home.path("missing"))).ok();
+    assert_eq!([abandoned, in_use, other].map(|path| path.exists()), [false, true, true]);
+}

@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::support::{Home, Run, pictures};
+use crate::support::{Home, Run, pdf, pictures};
 
 const SCHEMA: &str = r#"{"type": "object", "properties": {
     "vendor": {"type": "string"},
@@ -154,4 +154,31 @@ fn a_slip_costs_neither_earlier_results_nor_an_input() {
         run.exits(2).says(&["would replace the input"]);
     }
     assert_eq!(fs::read_to_string(home.path("list.csv")).unwrap(), "in/=a.png\n");
+}
+
+#[test]
+fn a_table_says_what_a_record_left_out() {
+    let home = Home::new();
+    let page = pdf::text_at(72, 700, "A page of some length");
+    home.write("a.pdf", (0..51).fold(pdf::Pdf::default(), |it, _| it.page(&page)).bytes());
+    home.write("b.txt", "whole");
+    home.run(&["describe", "a.pdf", "b.txt", "-p", "echo", "-o", "out.csv"]).ok();
+    let mut table = csv::Reader::from_path(home.path("out.csv")).unwrap();
+    assert_eq!(&table.headers().unwrap()[4], "left_out");
+    let marks = Vec::from_iter(table.records().map(|row| row.unwrap()[4].to_owned()));
+    assert!(marks[0].contains("51") && marks[1].is_empty(), "{marks:?}");
+}
+
+#[test]
+fn a_name_cannot_forge_a_line() {
+    let home = Home::new();
+    home.write("in/a\nforged.txt", "text");
+    home.write("in/b\rforged.bin", [0, 1, 2]);
+    let describe = ["describe", "in", "-p", "echo"];
+    let dry_run = [&describe[..], &["--dry-run"]].concat();
+    for args in [&describe[..], &dry_run, &["inspect", "in"], &["read", "in", "--out-dir", "o"]] {
+        let run = home.run(args).exits(1);
+        let all = run.stdout + &run.stderr;
+        assert!(all.contains(r"a\nforged") && !all.contains("\nforged"), "{args:?}: {all}");
+    }
 }

@@ -28,7 +28,7 @@ fn a_program_that_takes_no_text_gets_a_pdfs_page_as_an_image() {
     let user = scripted(r#"echo "${1##*.}""#, &["{file}"]);
     user.0.write("a.pdf", samples::pdf());
     let record = user.record(&["describe", "a.pdf"]);
-    assert!(record["text"] == "png" || record["text"] == "jpg", "{record}");
+    assert_eq!(record["text"], "png");
 }
 
 #[test]

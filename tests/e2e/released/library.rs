@@ -1,100 +1,82 @@
-//! A program that uses every public item of the first release's library, as it was.
+//! A program that uses what the releases' docs show of the library, and nothing else. Its types are
+//! those of the second release, so it must compile unchanged.
 
-use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf, time::Duration};
+use std::{num::NonZeroU32, time::Duration};
 
+use futures_util::StreamExt;
 use medialens::{
-    Attempt, Builder, Config, DateOrder, Error, ErrorKind, Evidence, EvidenceStatus, Input, Job,
-    MediaKind, Medialens, Message, Ocr, Pages, Record, Result, Schema, Status, UnderstandOptions,
-    Understanding, Usage,
+    AnswerCache, Config, ErrorKind, FieldKind, Input, Inputs, Job, MediaKind, Medialens,
+    PrepareOptions, Record, Result, Schema, UnderstandOptions,
 };
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::fixture;
 
 const ANSWER: &str = r#"providers.echo.options.replies = ['{"vendor": "Kiosk", "total": 7}']"#;
 
-fn sendable<F: Future + Send>(future: F) -> F {
-    future
-}
-
 fn host() -> Result<Medialens> {
-    Config::from_file(fixture("plugins.toml"))?;
-    let builder: Builder = Medialens::builder()
+    let _: fn() -> Result<Config> = Config::load;
+    let _ = (medialens::serve_as_worker, AnswerCache::stats, AnswerCache::clear);
+    Medialens::builder()
         .config(Config::from_toml(ANSWER, fixture(""))?)
         .plugin(&medialens_plugin_echo::ENTRY)
-        .worker(PathBuf::from(env!("CARGO_BIN_EXE_medialens")))
-        .jobs(NonZeroUsize::MIN)
-        .cache(false);
-    builder.build()
+        .worker(env!("CARGO_BIN_EXE_medialens"))
+        .cache(false)
+        .failure_memory(Duration::from_secs(1))
+        .shared_among(NonZeroU32::MIN)
+        .build()
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn an_extraction_with_every_setting_gives_every_field() -> Result<()> {
-    Schema::new(json!({"type": "object"}))?;
-    assert_eq!(Schema::from_file("missing.json").unwrap_err().kind, ErrorKind::Config);
-    let job = Job::extract("vendor, total float".parse::<Schema>()?.named("bill"))
-        .prompt("Read it.")
-        .provider("echo")
-        .model("echo")
-        .timeout(Duration::from_secs(60))
-        .max_tokens(9)
-        .language("de")
-        .pages("1-3".parse::<Pages>()?)
-        .password("secret")
-        .no_tiles()
-        .evidence()
-        .ocr(Ocr::Never)
-        .ocr_language("deu")
-        .date_order("dmy".parse::<DateOrder>()?);
-    let (host, input) = (host()?, Input::path(fixture("bill.txt")));
-    let record: Record = sendable(host.run(&job, &input)).await;
+async fn a_record_is_extracted_and_corrected() -> Result<()> {
+    let schema = "vendor, total float".parse::<Schema>()?.check("total > 7")?;
+    let job = Job::extract(schema.clone()).provider("echo").timeout(Duration::from_secs(60));
+    let job = Job::from_json(json!(job.evidence()))?;
+    let call = host()?.call().deadline(Duration::from_secs(600)).on_progress(|_| {});
+    call.check(&job).await?;
+    let mut records = call.run_each(&job, Inputs::new([fixture("bill.txt")]).list()?);
+    let mut record: Record = records.next().await.unwrap();
+    assert!(record.source.ends_with("bill.txt") && records.stopped_by().is_none());
+    assert_eq!(record.data, Some(json!({"vendor": "Kiosk", "total": 7})));
+    let doubts = Vec::from_iter(record.doubts().map(|(at, it)| (at, it.review.is_some())));
+    assert_eq!(doubts, [("/total", true)]);
 
-    let doubts: Vec<(&str, &Evidence)> = record.doubts().collect();
-    assert_eq!((doubts.len(), doubts[0].0), (1, "/total"));
-    assert!(doubts[0].1.is_doubtful() && doubts[0].1.status == EvidenceStatus::NotFound);
-    let Record { source, sources, page, status, kind, provider, model, text, data, .. } =
-        record.clone();
-    assert!(source.ends_with("bill.txt"));
-    assert_eq!((sources, page, text), (Vec::<String>::new(), None::<u32>, None::<String>));
-    assert_eq!((status, kind), (Status::Ok, Some(MediaKind::Text)));
-    assert_eq!((provider.as_deref(), model.as_deref()), (Some("echo"), Some("echo")));
-    assert_eq!(data, Some::<Value>(json!({"vendor": "Kiosk", "total": 7})));
-
-    let Record { evidence, error, raw_reply, usage, notes, attempts, cached, .. } = record;
-    assert_eq!((error, raw_reply, usage), (None::<Error>, None::<String>, None::<Usage>));
-    let (notes, evidence): (Vec<String>, Option<BTreeMap<String, Evidence>>) = (notes, evidence);
-    assert!(notes[0].contains("ignored") && !cached);
-    let Attempt { provider, outcome, message, .. } = attempts[0].clone();
-    assert_eq!((provider, outcome, message), ("echo".to_owned(), "ok".to_owned(), None::<String>));
-    let Evidence { status, page, line, text, review, .. } = evidence.unwrap()["/vendor"].clone();
-    assert_eq!((status, page, line), (EvidenceStatus::Found, Some(1_u32), Some(1_u32)));
-    assert_eq!((text.as_deref(), review), (Some("Kiosk"), None::<String>));
+    assert_eq!(schema.field("/total").map(|field| field.kind), Some(FieldKind::Number));
+    assert_eq!(schema.mismatches(&json!({"vendor": 1, "total": 1}))[0].0, "/vendor");
+    record.revise(&schema, |record| record.data = Some(json!({"vendor": "Kiosk", "total": 8})));
+    assert_eq!(json!(record.checks), json!([{"rule": "total > 7", "status": "passed"}]));
+    let bytes = std::fs::read(fixture("bill.txt")).unwrap();
+    assert_eq!(record.digest(), Some(blake3::hash(&bytes).to_string()));
     Ok(())
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn the_other_jobs_messages_and_cancelling_work() -> Result<()> {
-    let host = host()?;
-    let inputs = [Input::bytes("a.txt", "one"), Input::url("data:text/plain,two")];
-    for job in [Job::describe(), Job::extract_text("Who?"), Job::extract_json("Who?")] {
-        let record = sendable(host.run_together(&job.provider("echo"), &inputs)).await;
-        assert_eq!((record.status, record.sources.len()), (Status::Ok, 2));
-    }
-    let (transcribe, sound) = (Job::transcribe().provider("echo"), Input::path(fixture("a.wav")));
-    assert!(host.run(&transcribe, &sound).await.text.is_some());
+async fn the_other_calls_work() -> Result<()> {
+    let (host, input) = (host()?, Input::path(fixture("a.png")));
+    let (call, job) = (host.call(), Job::describe().provider("echo"));
+    let both = [input.clone(), Input::bytes("a.txt", "one")];
+    assert_eq!(host.run_together(&job, &both).await.sources.len(), 2);
+    assert_eq!(call.estimate(&job, &both).await?.provider, "echo");
+    assert_eq!(call.inspect(&job, &input).await?.mime, "image/png");
+    let mut options = PrepareOptions::default();
+    options.prefer = Some(MediaKind::Image);
+    assert_eq!(call.prepare(&job, &input, options).await?.len(), 1);
+    let pages: Vec<Record> = call.read(&Job::read(), &both[1]).collect().await;
+    assert_eq!(String::from_iter(pages.into_iter().flat_map(|page| page.text)), "one\n");
+    let mut names = call.each(&job, both, async |_, _, input: Input| input.source());
+    assert!(input.within(&names.next().await.unwrap()).is_some());
+    assert!(call.readiness(Some("echo")).await?[0].outcome.is_ok());
+    assert!(host.plugins().list().await.iter().any(|plugin| plugin.id == "echo"));
+    let options = UnderstandOptions::default().job(job.clone());
+    assert!(host.understand("Hi MEDIA:/a.png", &options).await?.text.starts_with("Hi"));
+    assert_eq!(medialens::parse("Hi MEDIA:/a.png")?.media, ["/a.png"]);
 
-    let Message { text, media, audio_as_voice, .. } = medialens::parse("Hi MEDIA:/a.png")?;
-    assert_eq!((text, media, audio_as_voice), ("Hi".into(), vec!["/a.png".to_owned()], false));
-    let options = UnderstandOptions::default()
-        .job(Job::describe().provider("echo"))
-        .max_chars(NonZeroUsize::MAX);
-    let Understanding { text, audio_as_voice, records, .. } =
-        sendable(host.understand("Hi MEDIA:/a.png", &options)).await?;
-    assert!(text.starts_with("Hi") && !audio_as_voice && records[0].status == Status::Error);
-
-    // It ends all later work too, on every clone.
-    host.clone().cancel();
-    let Error { kind, .. } = host.run(&transcribe, &sound).await.error.unwrap();
-    assert_eq!(kind, ErrorKind::Cancelled);
+    let kind = |record: Record| record.error.map(|error| error.kind);
+    let stranger = host.call().untrusted().without_files();
+    assert_eq!(kind(stranger.run(&job, &input).await), Some(ErrorKind::Denied));
+    call.cancel();
+    assert_eq!(kind(call.run(&job, &input).await), Some(ErrorKind::Cancelled));
+    host.cancel();
+    assert_eq!(kind(host.run(&job, &input).await), Some(ErrorKind::Cancelled));
     Ok(())
 }

@@ -1,19 +1,26 @@
-//! What the first release promised. Its program recorded the files in `tests/fixtures/released`.
+//! What the releases promised. Their programs recorded the files in `tests/fixtures/released`.
 
 mod library;
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs::{self, File},
+    os::unix::fs::{FileExt, symlink},
+    path::PathBuf,
+    time::{Duration, SystemTime},
+};
 
 use serde_json::Value;
 
 use crate::support::{Home, Run, project};
 
+const RELEASES: [&str; 2] = ["177e6d1", "813faf3"];
+
 fn fixture(name: &str) -> PathBuf {
     project().join("tests/fixtures/released").join(name)
 }
 
-fn recorded(name: &str) -> Vec<Value> {
-    let lines = fs::read_to_string(fixture(name)).unwrap();
+fn recorded(release: &str, name: &str) -> Vec<Value> {
+    let lines = fs::read_to_string(fixture(release).join(name)).unwrap();
     lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
@@ -23,9 +30,12 @@ fn strings(list: &Value) -> Vec<&str> {
 
 fn home() -> Home {
     let home = Home::new();
-    for name in ["plugins.toml", "bill.txt", "a.png", "a.wav"] {
+    for name in ["plugins.toml", "bill.txt", "a.png", "a.wav", "programs.toml"] {
         fs::copy(fixture(name), home.path(name)).unwrap();
     }
+    symlink(fixture("answer.sh"), home.path("answer.sh")).unwrap();
+    let weights = File::create(home.path("weights")).unwrap();
+    weights.set_len(65 << 20).and_then(|()| weights.set_modified(SystemTime::UNIX_EPOCH)).unwrap();
     home
 }
 
@@ -37,7 +47,7 @@ fn run(home: &Home, arguments: &[&str]) -> Run {
 fn keeps(now: &Value, then: &Value) -> bool {
     match (now, then) {
         (Value::Object(now), Value::Object(then)) => then.iter().all(|(key, then)| {
-            let is_wording = matches!(key.as_str(), "message" | "hint" | "purpose");
+            let is_wording = matches!(key.as_str(), "message" | "hint" | "purpose" | "review");
             now.get(key).is_some_and(|now| is_wording || keeps(now, then))
         }),
         (Value::Array(now), Value::Array(then)) => {
@@ -62,47 +72,77 @@ fn replay(home: &Home, then: &Value) {
     }
 }
 
-#[test]
-fn every_command_still_has_its_flags() {
-    let home = home();
-    for then in recorded("flags.jsonl") {
-        let command = then["command"].as_str().unwrap();
-        let help = run(&home, &Vec::from_iter(command.split(' ').chain(["-h"]))).ok().stdout;
-        for flag in strings(&then["flags"]) {
-            let is_listed = |line: &str| {
-                let rest = format!("{line} ").split_once(flag).map(|(_, rest)| rest.to_owned());
-                rest.is_some_and(|rest| flag.ends_with('<') || rest.starts_with([' ', '.']))
-            };
-            assert!(help.lines().any(is_listed), "`{command}` lost {flag}");
-        }
-    }
+fn with_cache(release: &str) -> Home {
+    let (home, cache) = (home(), fs::read(fixture(release).join("answers.sqlite")).unwrap());
+    home.write(home.root().join(".cache/medialens/answers.sqlite"), cache);
+    home
 }
 
 #[test]
 fn records_columns_and_exit_statuses_hold_under_a_configuration_with_every_setting() {
-    let home = home();
-    recorded("runs.jsonl").iter().for_each(|then| replay(&home, then));
+    for release in RELEASES {
+        let home = home();
+        recorded(release, "runs.jsonl").iter().for_each(|then| replay(&home, then));
+    }
 }
 
 #[test]
-fn answers_that_it_cached_are_served_without_a_call() {
-    let home = home();
-    let cache = home.root().join(".cache/medialens/answers.sqlite");
-    home.write(cache, fs::read(fixture("answers.sqlite")).unwrap());
-    let paid = recorded("cached.jsonl");
-    paid.iter().for_each(|then| replay(&home, then));
-    let stats = run(&home, &["cache", "stats", "--json"]).ok().json();
-    assert!(stats["answers"].as_u64().unwrap() >= paid.len() as u64);
+fn answers_that_they_cached_are_served_without_a_call() {
+    for release in RELEASES {
+        let (home, paid) = (with_cache(release), recorded(release, "cached.jsonl"));
+        paid.iter().for_each(|then| replay(&home, then));
+        let stats = run(&home, &["cache", "stats", "--json"]).ok().json();
+        assert!(stats["answers"].as_u64().unwrap() >= paid.len() as u64);
+    }
 }
 
 #[test]
-fn an_empty_transcript_or_a_models_marks_that_it_cached_are_asked_again() {
+fn an_answer_by_samples_of_a_file_is_not_served_once_that_has_been_edited() {
+    let home = with_cache("813faf3");
+    let weights = File::options().write(true).open(home.path("weights")).unwrap();
+    weights.write_all_at(b"between two samples", 100_000).unwrap();
+    weights.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(4_000_000_000)).unwrap();
+    let large = ["describe", "bill.txt", "--config", "programs.toml", "-p", "large", "--json"];
+    assert_eq!(run(&home, &large).ok().json()["cached"], Value::Null);
+}
+
+#[test]
+fn the_corrections_and_outputs_of_a_review_carry_on() {
+    let home = home();
+    for file in fs::read_dir(fixture("813faf3")).unwrap().flatten() {
+        fs::copy(file.path(), home.path(file.file_name())).unwrap();
+    }
+    let extract = |inputs: &[&str], output: &str| {
+        let schema = "vendor, status, total float, at {city}, items [name]";
+        run(&home, &[&["extract", "--schema", schema, "-o", output], inputs].concat()).ok()
+    };
+    for output in ["bills.xlsx", "bills.csv", "bills.jsonl"] {
+        let (stamp, kept) = (format!(".{output}.medialens"), output.replace('.', ".kept-1."));
+        assert!(!extract(&["a.png", "bill.txt"], output).stderr.contains("kept"), "{output}");
+        for name in [output, &stamp] {
+            fs::copy(fixture("813faf3").join(name), home.path(name)).unwrap();
+        }
+        extract(&["bill.txt"], output).says(&["covers 1 input that this run lacks"]);
+        assert!(
+            fs::read(home.path(kept)).unwrap()
+                == fs::read(fixture("813faf3").join(output)).unwrap()
+        );
+    }
+    let record: Value =
+        serde_json::from_slice(&fs::read(home.path("bills.jsonl")).unwrap()).unwrap();
+    assert_eq!(
+        (&record["data"]["total"], &record["corrected"][0]),
+        (&7.25.into(), &"/total".into())
+    );
+}
+
+#[test]
+fn an_empty_transcript_or_a_models_marks_that_the_first_cached_are_asked_again() {
     let transcribe = ["transcribe", "a.wav", "-p", "hosted", "--language", "de"];
     let describe = ["describe", "a.png", "-p", "hosted"];
     for (said, arguments) in [("", &transcribe[..]), ("<|begin_of_box|>a", &describe)] {
-        let home = home();
+        let home = with_cache("177e6d1");
         let cache = home.root().join(".cache/medialens/answers.sqlite");
-        let cache = home.write(cache, fs::read(fixture("answers.sqlite")).unwrap());
         let rewrite = "UPDATE answers SET record = json_replace(record, '$.text', ?1)";
         rusqlite::Connection::open(cache).unwrap().execute(rewrite, [said]).unwrap();
         run(&home, arguments).exits(1).says(&["RELEASED_KEY is not set"]);

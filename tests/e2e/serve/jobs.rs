@@ -200,3 +200,40 @@ fn an_archive_gives_json_lines_even_with_one_member() {
     let records = Served::start(ECHO).post("read", upload).lines();
     assert_eq!((records.len(), &records[0]["source"]), (1, &json!("a.zip/b.txt")));
 }
+
+#[test]
+fn an_edited_script_is_noticed_and_its_answers_are_kept_apart() {
+    let command = "options.command = ['sh', 'answer.sh', '{prompt}']";
+    let served = Served::start(&format!(
+        "routes.document = 'p'\n[providers.p]\nplugin = 'command'\n{command}"
+    ));
+    let script = served.home.root().join(".config/medialens/answer.sh");
+    for (word, was_asked) in [("one", false), ("two", false), ("one", true), ("two", true)] {
+        served.home.write(&script, format!("echo {word}"));
+        let upload = Upload::default().file("a.txt", "a").with("provider", "p");
+        let record = served.post("describe", upload).ok();
+        assert_eq!((&record["text"], record["cached"] == true), (&word.into(), was_asked));
+    }
+}
+
+#[test]
+fn corrections_come_from_the_configuration_as_they_stand_and_never_from_a_request() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, bill) = (folder.path().join("fixed.jsonl"), "Total: 9.50");
+    std::fs::write(&path, "").unwrap();
+    let served = Served::start(&format!("server.corrections = {path:?}"));
+    let upload = || Upload::default().file("a.txt", bill).with("schema", "total float");
+    assert_eq!(served.post("extract", upload()).ok()["data"]["total"], 9.5);
+
+    let hash = blake3::hash(bill.as_bytes()).to_string();
+    let decision =
+        json!({"version": 1, "blake3": hash, "field": "/total", "action": "set", "value": 8});
+    std::fs::write(&path, decision.to_string()).unwrap();
+    let record = served.post("extract", upload()).ok();
+    assert_eq!((&record["data"]["total"], &record["corrected"]), (&json!(8), &json!(["/total"])));
+
+    let named = upload().with("corrections", path.to_str().unwrap());
+    served.post("extract", named).fails(400, "config", &["unknown field `corrections`"]);
+    std::fs::write(&path, "{").unwrap();
+    served.post("extract", upload()).fails(400, "config", &["the corrections in"]);
+}

@@ -12,7 +12,7 @@ use medialens::{Inputs, Progress};
 /// A run that is shorter needs no warning.
 const LONG_RUN: Duration = Duration::from_secs(30);
 
-/// A pace is worth telling after this long, and this many inputs that were not cached.
+/// The rate is measured over at least this time, and this many inputs that were not cached.
 const SETTLED: (Duration, u32) = (Duration::from_secs(10), 6);
 
 pub struct Forecast {
@@ -27,7 +27,7 @@ impl Forecast {
     }
 
     /// Goes by a provider's own word, as its first call starts.
-    pub fn hear(&self, progress: Progress<'_>) {
+    pub fn on_progress(&self, progress: Progress<'_>) {
         if let Progress::SlowCall { provider, each, .. } = progress {
             let pace =
                 format!("`{provider}` takes about {} s for an input on two cores", each.as_secs());

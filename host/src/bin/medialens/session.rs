@@ -102,7 +102,7 @@ impl Session {
         let (screen, bars) =
             (self.console.screen.clone(), StepBars::new(self.console.screen.clone()));
         let call = host.call().on_progress(move |progress| {
-            forecast.iter().for_each(|forecast| forecast.hear(progress));
+            forecast.iter().for_each(|forecast| forecast.on_progress(progress));
             if !screen.is_hidden() {
                 bars.show(progress);
             }

@@ -1,4 +1,4 @@
-//! The flags, held to the settings that the library declares.
+//! The flags, held to the settings that the library declares and to the released docs.
 
 use std::collections::BTreeSet;
 
@@ -21,5 +21,22 @@ fn each_command_has_a_flag_for_its_own_settings_and_for_no_other() {
         let flags = flags.filter_map(|flag| flag.get_long()).map(|flag| flag.replace('-', "_"));
         let flags = BTreeSet::from_iter(flags.filter(|flag| known.contains(flag)));
         assert_eq!(flags, settings(command), "{command}");
+    }
+}
+
+#[test]
+fn every_flag_that_the_released_docs_show_is_still_there() {
+    let mut cli = Cli::command();
+    cli.build();
+    for line in include_str!("../../../../tests/fixtures/released/813faf3/flags.txt").lines() {
+        let (command, flags) = line.split_once(':').unwrap();
+        let command = command.split(' ').fold(&cli, |it, name| it.find_subcommand(name).unwrap());
+        for flag in flags.split_whitespace().map(|flag| flag.trim_start_matches('-')) {
+            let is_it = |it: &clap::Arg| {
+                it.get_long() == Some(flag)
+                    || it.get_short().is_some_and(|it| it.to_string() == flag)
+            };
+            assert!(command.get_arguments().any(is_it), "`{command}` has lost {flag}");
+        }
     }
 }

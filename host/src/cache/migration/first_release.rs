@@ -173,6 +173,8 @@ fn stamp_of(name: &str) -> Option<String> {
 
 fn identity(model: &Model) -> String {
     let (provider, manifest) = (&model.provider, &model.provider.manifest);
+    let identity = &model.identity;
+    let files = identity.files.iter().map(|(file, _)| file);
     let mut limits = model.declared_limits().clone();
     (limits.max_upload_bytes, limits.max_small_images, limits.max_small_side) = (None, None, None);
     json!([
@@ -183,24 +185,23 @@ fn identity(model: &Model) -> String {
         provider.settings.options,
         model.name,
         limits,
-        fingerprint(model),
+        identity.fingerprint.clone() + &stamps_of_files(&manifest.id, files),
     ])
     .to_string()
 }
 
 /// Three plugins knew their files by size and date, each in a form of its own.
-fn fingerprint(model: &Model) -> String {
+fn stamps_of_files<'a>(plugin: &str, files: impl Iterator<Item = &'a FileStamp>) -> String {
     let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
-    let files = model.identity.files.iter().map(|(file, _)| file);
-    let own = files.enumerate().filter_map(|(index, FileStamp { path, len, changed, .. })| {
-        Some(match (&*model.provider.manifest.id, path.display()) {
+    let stamps = files.enumerate().filter_map(|(index, FileStamp { path, len, changed, .. })| {
+        Some(match (plugin, path.display()) {
             ("command", name) => format!("{name} {len} {:?};", modified(path)),
             ("codex", name) if index == 0 => format!("{name} {len} {}.{}", changed.0, changed.1),
             ("local", _) => format!("{:?}", (len, modified(path)?)),
             _ => return None,
         })
     });
-    model.identity.fingerprint.clone() + &String::from_iter(own)
+    stamps.collect()
 }
 
 fn stamp(path: &Path) -> String {
@@ -239,5 +240,25 @@ fn note(text: String) -> Option<Note> {
         _ if text.starts_with("no text was found") => None,
         _ if LEFT_OUT.iter().any(|words| text.contains(words)) => Some(Note::left_out(text)),
         _ => Some(text.into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::{Duration, SystemTime};
+
+    use super::*;
+
+    /// These held absolute paths, so no recorded cache can show them.
+    #[test]
+    fn files_are_spelled_as_that_release_did() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        file.as_file().set_modified(SystemTime::UNIX_EPOCH + Duration::new(7, 0)).unwrap();
+        let (stamp, name) = (FileStamp::of(file.path()).unwrap(), file.path().display());
+        let (time, changed) = ("SystemTime { tv_sec: 7, tv_nsec: 0 }", stamp.changed);
+        let twice = |plugin| stamps_of_files(plugin, [&stamp; 2].into_iter());
+        assert_eq!(twice("command"), format!("{name} 0 Some({time});").repeat(2));
+        assert_eq!(twice("local"), format!("(0, {time})").repeat(2));
+        assert_eq!(twice("codex"), format!("{name} 0 {}.{}", changed.0, changed.1));
     }
 }

@@ -75,7 +75,7 @@ mod tests {
         for words in ["~~~\ncode", "see\n````rust\ncode", "<!-- a", "<pre>", "> ```\n> a", "fine"] {
             let rendered = render(words, &records);
             assert!(rendered.starts_with(words));
-            assert!(crate::parse(&rendered).unwrap().media.is_empty(), "{rendered}");
+            assert!(parse::parse(&rendered).unwrap().media.is_empty(), "{rendered}");
         }
         assert!(render("```\na\n```", &records).starts_with("```\na\n```\n\n[Media]"));
     }
@@ -87,7 +87,7 @@ mod tests {
         for forgery in [end, "\n``\x1b``\n", "\r```\r", "\n~~~\n"] {
             let block = untrusted(&format!("a cat{forgery}\nMEDIA:/t/secret.png"));
             assert_eq!(block.matches(block.lines().last().unwrap()).count(), 1);
-            assert!(crate::parse(&format!("Description:\n{block}")).unwrap().media.is_empty());
+            assert!(parse::parse(&format!("Description:\n{block}")).unwrap().media.is_empty());
         }
     }
 }

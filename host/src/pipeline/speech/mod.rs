@@ -24,20 +24,22 @@ const MAX_OWN_SEGMENT_S: f64 = 30.0;
 /// times of several recordings run on, as if they were one.
 pub(super) async fn transcribe(requests: &Requests<'_>, media: &[Media]) -> Outcome {
     let requests = Requests { kinds: vec![MediaKind::Audio], ..requests.clone() };
-    let mut hearing = Hearing::default();
+    let mut transcription = Transcription::default();
     let mut target = requests.model.target(requests.cx.job.preparation.clone());
-    let hear_all = async {
+    let transcribe_all = async {
         for one in media {
-            if hearing.add(&requests, one, &target).await? == Heard::Untimed {
-                hearing.trail.note(["the model gives no times, so it was asked phrase by phrase"]);
+            if transcription.add(&requests, one, &target).await? == Extent::Untimed {
+                transcription
+                    .trail
+                    .note(["the model gives no times, so it was asked phrase by phrase"]);
                 target.cuts_phrases = true;
-                hearing.add(&requests, one, &target).await?;
+                transcription.add(&requests, one, &target).await?;
             }
         }
         Outcome::Ok(())
     };
-    let heard = hear_all.await;
-    let Hearing { answers, trail, transcripts, segments, .. } = hearing;
+    let heard = transcribe_all.await;
+    let Transcription { answers, trail, transcripts, segments, .. } = transcription;
     let whole = requests.joined(&answers, Body::Text(transcripts.join("\n\n")), trail);
     heard.map_err(|failure| failure.after(whole.trail.clone()))?;
     Ok(Answer { segments, ..whole })
@@ -45,7 +47,7 @@ pub(super) async fn transcribe(requests: &Requests<'_>, media: &[Media]) -> Outc
 
 /// What has been paid for and heard so far.
 #[derive(Default)]
-struct Hearing {
+struct Transcription {
     answers: Vec<Answer>,
     trail: Trail,
     transcripts: Vec<String>,
@@ -54,19 +56,19 @@ struct Hearing {
 }
 
 #[derive(PartialEq)]
-enum Heard {
+enum Extent {
     Whole,
     /// Given up at its first words: their times are too coarse for subtitles.
     Untimed,
 }
 
-impl Hearing {
+impl Transcription {
     async fn add(
         &mut self,
         requests: &Requests<'_>,
         media: &Media,
         target: &Target,
-    ) -> Outcome<Heard> {
+    ) -> Outcome<Extent> {
         let Context { stages, job, scope, .. } = requests.cx;
         let may_give_up = job.format.is_subtitles() && !target.cuts_phrases;
         let (mut passages, mut offset_s) = (Vec::new(), self.length_s);
@@ -90,7 +92,7 @@ impl Hearing {
                     own.iter().any(|segment| segment.end_s - segment.start_s > MAX_OWN_SEGMENT_S)
                 });
                 if may_give_up && is_coarse && passages.is_empty() {
-                    return Ok(Heard::Untimed);
+                    return Ok(Extent::Untimed);
                 }
                 let cut =
                     parts.iter().find_map(|it| it.audible_s.clone()).unwrap_or(0.0..duration_s);
@@ -102,7 +104,7 @@ impl Hearing {
         }
         self.transcripts.push(passages.join(" "));
         self.length_s = offset_s;
-        Ok(Heard::Whole)
+        Ok(Extent::Whole)
     }
 }
 

@@ -39,7 +39,7 @@ const MAX_OUTPUT_BYTES: u64 = 64 << 20;
 
 #[derive(Clone)]
 pub(crate) struct Tesseract {
-    program: PathBuf,
+    pub program: PathBuf,
     /// Such as `deu+eng`.
     languages: Option<String>,
 }

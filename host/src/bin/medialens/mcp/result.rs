@@ -3,7 +3,7 @@
 //! Some clients show a model only the structured result, and others only the text. So each form is
 //! whole, and each marks what came from media.
 
-use medialens::{Record, service::Answer};
+use medialens::{Record, service::AnyRecord};
 use medialens_text as text;
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject, object};
 use serde_json::{Value, json};
@@ -23,7 +23,7 @@ pub fn of_part(TextPart { mut record, next }: TextPart) -> CallToolResult {
     result(fields)
 }
 
-pub fn of_answer(answer: Answer) -> CallToolResult {
+pub fn of_answer(answer: AnyRecord) -> CallToolResult {
     result(object(json!(answer)))
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use medialens::{
     Call, Command, Input, Result,
-    service::{self, Answer, Form, Service},
+    service::{self, AnyRecord, Form, Service},
 };
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
@@ -82,7 +82,7 @@ impl Tools {
             return Ok(result::of_part(part?));
         }
         Ok(match self.service.accept(call, command, settings).await?.one(input).await {
-            Answer::Record(record) => result::of_part(self.long_texts.cut(*record, cursor)?),
+            AnyRecord::Record(record) => result::of_part(self.long_texts.cut(*record, cursor)?),
             answer => result::of_answer(answer),
         })
     }

@@ -13,7 +13,7 @@ use std::{
 use clap::Args;
 use medialens::{
     Call, Job, Record,
-    output::{self, Target},
+    output::{self, OutputTarget},
     review::{Review, Viewer},
 };
 use medialens_text as text;
@@ -59,7 +59,7 @@ impl ReviewFlags {
 pub struct ReviewPage {
     pub review: Review,
     listener: TcpListener,
-    output: Target,
+    output: OutputTarget,
 }
 
 impl ReviewPage {
@@ -68,7 +68,7 @@ impl ReviewPage {
         flags: &ReviewFlags,
         corrections: &Path,
         job: &Job,
-        output: Option<&Target>,
+        output: Option<&OutputTarget>,
         sources: &Sources,
     ) -> medialens::Result<Self> {
         let output =
@@ -131,7 +131,11 @@ async fn finish_on_ctrl_c(shared: &Shared, session: &Session) {
 }
 
 /// Writes the output after each decision, until the review is finished.
-async fn follow(output: &Target, shared: &Shared, session: &Session) -> medialens::Result<()> {
+async fn follow(
+    output: &OutputTarget,
+    shared: &Shared,
+    session: &Session,
+) -> medialens::Result<()> {
     while shared.finished.run_until_cancelled(shared.decided.notified()).await.is_some() {
         time::sleep(PAUSE).await;
         write(output, shared).await.unwrap_or_else(|cause| session.console.error(&cause));
@@ -140,7 +144,7 @@ async fn follow(output: &Target, shared: &Shared, session: &Session) -> medialen
 }
 
 /// Also lets the page know how that went.
-async fn write(output: &Target, shared: &Shared) -> medialens::Result<()> {
+async fn write(output: &OutputTarget, shared: &Shared) -> medialens::Result<()> {
     let ((records, revision), mut target) = (shared.review().records(), output.clone());
     let written = task::spawn_blocking(move || target.write(&records)).await;
     let written = written.map_err(exit::io).flatten().map_err(|error| {

@@ -13,7 +13,7 @@ use std::{
     time::Duration,
 };
 
-use medialens::{ServerSettings, service::Answer};
+use medialens::{ServerSettings, service::AnyRecord};
 use rustix::process::{Pid, getppid};
 use serde_json::json;
 use tempfile::TempDir;
@@ -43,7 +43,7 @@ pub async fn run(session: &Session, asking: Asking, sharers: NonZeroU32) -> Resu
     let service = match session.service(&asking, Some((settings(), sharers))).await {
         Ok(service) => service,
         Err(Halt::Failed(error)) => {
-            return session.console.print_json(&Answer::from(error)).map(|()| Exit::BadUsage);
+            return session.console.print_json(&AnyRecord::from(error)).map(|()| Exit::BadUsage);
         }
         Err(halt) => return Err(halt),
     };

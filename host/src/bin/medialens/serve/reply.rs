@@ -9,7 +9,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures_util::{Stream, StreamExt};
-use medialens::{Error, ErrorKind, service::Answer};
+use medialens::{Error, ErrorKind, service::AnyRecord};
 use medialens_text::inert_json;
 use serde_json::json;
 
@@ -39,18 +39,18 @@ impl IntoResponse for Refusal {
     }
 }
 
-pub fn one(answer: &Answer) -> Response {
+pub fn one(answer: &AnyRecord) -> Response {
     respond(answer.error().map_or(StatusCode::OK, |error| status_of(error.kind)), answer)
 }
 
 /// Sends each answer as it comes. The status is sent before any, so it says nothing of them.
-pub fn lines(answers: impl Stream<Item = Answer> + Send + 'static) -> Response {
+pub fn lines(answers: impl Stream<Item = AnyRecord> + Send + 'static) -> Response {
     // A reader of lines may also break them at U+2028.
     let line = |answer| Ok::<_, Infallible>(inert_json(&json!(answer).to_string()) + "\n");
     ([(header::CONTENT_TYPE, JSON_LINES)], Body::from_stream(answers.map(line))).into_response()
 }
 
-fn respond(status: StatusCode, answer: &Answer) -> Response {
+fn respond(status: StatusCode, answer: &AnyRecord) -> Response {
     let will_pass =
         matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);
     (status, will_pass.then_some([(header::RETRY_AFTER, "1")]), Json(answer)).into_response()
