@@ -53,7 +53,7 @@ impl Expander<'_> {
         if container.nesting.depth >= MAX_DEPTH {
             return Err(error::too_large(format!("it lies over {MAX_DEPTH} containers deep")));
         }
-        let nesting = container.nesting.within(container);
+        let nesting = container.nesting.of_members(container.content.len());
         let unpacking =
             self.normalizer.unpack(container, self.password, &nesting.allowance, self.scope);
         let (Unpacked { entries, is_portfolio }, spool) = unpacking.await?;

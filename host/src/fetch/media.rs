@@ -1,18 +1,12 @@
 //! What fetching yields: bytes and their true type.
 
-use std::{
-    fs::File,
-    io::{self, BufReader, Cursor, Read, Seek, SeekFrom},
-    os::unix::fs::{FileExt, MetadataExt},
-    sync::Arc,
-};
+use std::{io::BufReader, sync::Arc};
 
-use bytes::Bytes;
 use medialens_containers::types::ARCHIVES;
 use medialens_plugin_api::MediaKind;
 use tokio::{sync::OnceCell, task::spawn_blocking};
 
-use super::Nesting;
+use super::{Content, Nesting, content::Stamp};
 use crate::{
     error::{self, Result},
     text,
@@ -37,9 +31,6 @@ pub(crate) struct Media {
     /// What goes with it, once that has been settled.
     pub attachments: Option<Arc<[Media]>>,
 }
-
-/// A file's length, and when it was last written.
-pub(crate) type Stamp = (u64, i64, i64);
 
 impl Media {
     /// Finds the type of `content`. The name and the declared type are only hints.
@@ -130,93 +121,4 @@ impl Media {
         }
         Ok(self)
     }
-}
-
-/// The bytes of an input. Recordings and videos stay on disk, because they may not fit in memory.
-#[derive(Clone, Debug)]
-pub(crate) enum Content {
-    Memory(Bytes),
-    File { file: Arc<File>, len: u64 },
-}
-
-/// What decoders read from.
-pub(crate) trait ReadSeek: Read + Seek + Send + Sync {}
-
-impl<T: Read + Seek + Send + Sync> ReadSeek for T {}
-
-impl Content {
-    pub fn len(&self) -> u64 {
-        match self {
-            Self::Memory(bytes) => bytes.len() as u64,
-            Self::File { len, .. } => *len,
-        }
-    }
-
-    fn stamp(&self) -> Result<Option<Stamp>> {
-        let Self::File { file, .. } = self else { return Ok(None) };
-        let now = file.metadata().map_err(error::io)?;
-        Ok(Some((now.len(), now.mtime(), now.mtime_nsec())))
-    }
-
-    /// An unbuffered reader with a position of its own.
-    pub fn reader(&self) -> Box<dyn ReadSeek> {
-        match self {
-            Self::Memory(bytes) => Box::new(Cursor::new(bytes.clone())),
-            Self::File { file, len } => {
-                Box::new(FileReader { file: file.clone(), len: *len, at: 0 })
-            }
-        }
-    }
-
-    /// Up to `wanted` bytes from `offset` on.
-    pub fn read_at(&self, offset: u64, wanted: usize) -> Result<Vec<u8>> {
-        let mut reader = self.reader();
-        let mut bytes = vec![0; self.len().saturating_sub(offset).min(wanted as u64) as usize];
-        reader.seek(SeekFrom::Start(offset)).map_err(error::io)?;
-        reader.read_exact(&mut bytes).map_err(error::io)?;
-        Ok(bytes)
-    }
-
-    /// All of it, in memory.
-    pub fn bytes(&self) -> Result<Bytes> {
-        if let Self::Memory(bytes) = self {
-            return Ok(bytes.clone());
-        }
-        let mut bytes = Vec::with_capacity(self.len() as usize);
-        self.reader().read_to_end(&mut bytes).map_err(error::io)?;
-        Ok(bytes.into())
-    }
-}
-
-struct FileReader {
-    file: Arc<File>,
-    len: u64,
-    at: u64,
-}
-
-impl Read for FileReader {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        // A file that grows after its size was checked is read only as far as it was then.
-        let wanted = self.len.saturating_sub(self.at).min(buffer.len() as u64) as usize;
-        let read = self.file.read_at(&mut buffer[..wanted], self.at)?;
-        self.at += read as u64;
-        Ok(read)
-    }
-}
-
-impl Seek for FileReader {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.at = sought(to, self.at, self.len)?;
-        Ok(self.at)
-    }
-}
-
-/// Where a seek from `at` leads, in a file of this length.
-pub(crate) fn sought(to: SeekFrom, at: u64, len: u64) -> io::Result<u64> {
-    let at = match to {
-        SeekFrom::Start(offset) => Some(offset),
-        SeekFrom::End(offset) => len.checked_add_signed(offset),
-        SeekFrom::Current(offset) => at.checked_add_signed(offset),
-    };
-    Ok(at.ok_or(io::ErrorKind::InvalidInput)?)
 }

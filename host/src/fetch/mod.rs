@@ -4,6 +4,7 @@
 //! [`sandbox`] or the address [`guard`].
 
 mod client;
+mod content;
 mod download;
 mod file;
 mod guard;
@@ -27,11 +28,12 @@ use data_url::DataUrl;
 use url::Url;
 
 pub(crate) use client::client_builder;
+#[cfg(feature = "audio")]
+pub(crate) use content::ContentReader;
+pub(crate) use content::{Content, seek_position};
 pub(crate) use file::is_archive_at;
 pub use input::Input;
-#[cfg(feature = "audio")]
-pub(crate) use media::ReadSeek;
-pub(crate) use media::{Content, Media, sought};
+pub(crate) use media::Media;
 pub(crate) use nesting::{Allowance, Door, Nesting};
 pub(crate) use sandbox::text_is_denied;
 pub(crate) use selection::Selection;

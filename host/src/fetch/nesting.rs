@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicU64, Ordering},
 };
 
-use super::{Media, Selection};
+use super::Selection;
 
 /// An input may unpack to this much, and to so many times its own size on top, up to the most.
 const LEAST_ALLOWANCE: u64 = 256 << 20;
@@ -40,9 +40,9 @@ pub(crate) enum Door {
 pub(crate) struct Allowance(Arc<AtomicU64>);
 
 impl Nesting {
-    /// That of the members of `container`, which has this one.
-    pub fn within(&self, container: &Media) -> Self {
-        let whole = LEAST_ALLOWANCE + container.content.len().saturating_mul(ALLOWANCE_PER_BYTE);
+    /// The nesting of the members of a container that has this one.
+    pub fn of_members(&self, container_len: u64) -> Self {
+        let whole = LEAST_ALLOWANCE + container_len.saturating_mul(ALLOWANCE_PER_BYTE);
         let allowance = match self.depth {
             0 => Allowance(Arc::new(whole.min(MOST_ALLOWANCE).into())),
             _ => self.allowance.clone(),

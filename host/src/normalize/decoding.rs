@@ -10,7 +10,7 @@ use medialens_plugin_api::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 #[cfg(feature = "audio")]
-use super::audio::opus;
+use super::opus;
 use super::{
     DecoderContext, Facts, Preparation, Target,
     document::{authored, pdf, plain},

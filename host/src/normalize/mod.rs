@@ -7,6 +7,8 @@ mod document;
 mod ffmpeg;
 mod image;
 mod open_file;
+#[cfg(feature = "audio")]
+mod opus;
 mod pages;
 mod part;
 pub(crate) mod survey;
@@ -20,7 +22,8 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 pub(crate) use audio::MAX_PHRASE_S;
 use bytes::Bytes;
-pub(crate) use decoding::{DecoderWorker, Decoding, Goal};
+pub(crate) use decoding::DecoderWorker;
+use decoding::{Decoding, Goal, Order};
 pub(crate) use document::{
     authored::Authored,
     plain::{first_piece, split as split_text},
@@ -29,7 +32,10 @@ use futures_util::{Stream, stream};
 pub(crate) use image::Backend;
 use medialens_containers::types::ARCHIVES;
 use medialens_office::invoice::Invoice;
-use medialens_plugin_api::{MediaKind, abi::guard};
+use medialens_plugin_api::{
+    MediaKind,
+    abi::{guard, wire},
+};
 use open_file::OpenFiles;
 pub(crate) use pages::PageNotes;
 pub use pages::Pages;
@@ -37,13 +43,14 @@ pub(crate) use part::{Facts, Part, Prepared};
 use survey::{Pictures, Run, Surveyed};
 pub(crate) use target::{Preparation, Target};
 use tokio::sync::Semaphore;
+use unpack::{CONTAINER_COST, Files, Unpacking};
 pub(crate) use unpack::{Entry, Unpacked, may_hold_files};
 #[cfg(fuzzing)]
 pub(crate) use {container::check_whole, video::blank_places};
 
 use crate::{
     error::{self, ErrorKind, Result},
-    fetch::Media,
+    fetch::{Allowance, Content, Media},
     run::{
         Deadline, Scope,
         worker::{Pool, Role},
@@ -52,6 +59,8 @@ use crate::{
 
 /// How long decoding one input may take, unless the job sets a timeout.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+/// Unpacking gets a second more for each so many bytes.
+const UNPACKED_BYTES_PER_SECOND: u64 = 2 << 20;
 
 /// What decoding may take at once, across all jobs, in MiB. A larger input runs alone.
 const MEMORY_BUDGET_MIB: u32 = 1024;
@@ -157,6 +166,39 @@ impl Normalizer {
     pub async fn e_invoice(&self, xml: &Media, scope: &Scope) -> Result<(Invoice, bool)> {
         let decoding = Decoding::new(xml, Goal::Invoice)?;
         Ok(self.run(0, scope, |context| decoding.run(context)).await?.0)
+    }
+
+    /// The members of a container, and the spool that holds their bytes.
+    pub async fn unpack(
+        &self,
+        container: &Media,
+        password: Option<&str>,
+        allowance: &Allowance,
+        scope: &Scope,
+    ) -> Result<(Unpacked, Content)> {
+        let (container, allowance) = (container.clone(), allowance.clone());
+        let (len, password) = (container.content.len(), password.map(String::from));
+        let usual = DEFAULT_TIMEOUT + Duration::from_secs(len / UNPACKED_BYTES_PER_SECOND);
+        let scope = Scope { step_timeout: scope.step_timeout.or(Some(usual)), ..scope.clone() };
+        let unpack = move |cx: &DecoderContext| {
+            let mime = container.mime.into();
+            let order = Unpacking { mime, len, password, allowance: allowance.left() };
+            let files = Files::new(container.content.clone(), &cx.deadline);
+            let json = match &cx.workers {
+                Some(workers) => workers
+                    .fill(&Order::Unpack(order), &[], &cx.deadline, Some(&files))
+                    .map(|it| it.0),
+                None => order.fill(&files),
+            };
+            let spool = files.into_spool()?;
+            allowance.spend(CONTAINER_COST + spool.len());
+            cx.deadline.check()?;
+            container.check_unchanged()?;
+            let (unpacked, overhead): (Unpacked, u64) = wire::decode(&json?)?;
+            allowance.spend(overhead);
+            Ok((unpacked, spool))
+        };
+        self.run(0, &scope, unpack).await
     }
 
     /// The sound of a recording or a video, as one part for each request. A piece is decoded when

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use medialens_plugin_api::abi::wire;
 use symphonia::core::{
     codecs::audio::{
         AudioCodecParameters, AudioDecoder, AudioDecoderOptions, well_known::CODEC_ID_OPUS,
@@ -10,15 +11,18 @@ use symphonia::core::{
     packet::Packet,
 };
 
-use super::opus;
 use crate::{
     error::Result,
-    run::{Deadline, worker::Pool},
+    normalize::{decoding::Order, opus},
+    run::{
+        Deadline,
+        worker::{Pool, Worker},
+    },
 };
 
 pub(super) enum Decoder {
     Symphonia(Box<dyn AudioDecoder>),
-    Opus(Box<opus::Decoder>),
+    Opus(Box<OpusClient>),
 }
 
 /// The sound of one packet.
@@ -43,7 +47,7 @@ impl Decoder {
         if codec.channels.as_ref().is_some_and(|channels| channels.count() > 2) {
             return Err(Fault::Unsupported("Opus with more than two channels"));
         }
-        Ok(Self::Opus(opus::Decoder::new(workers).into()))
+        Ok(Self::Opus(OpusClient::new(workers).into()))
     }
 
     /// What became of each of the next packets.
@@ -71,5 +75,45 @@ impl Decoder {
                 decoder.decode(&packets, deadline)?.into_iter().map(frames).collect()
             }
         })
+    }
+}
+
+/// Decodes one Opus track, in a worker if there is one. Each packet builds on the last, so it keeps
+/// its worker to the end.
+pub(super) struct OpusClient {
+    workers: Option<Arc<Pool>>,
+    worker: Option<Worker>,
+    in_process: opus::Stream,
+}
+
+impl OpusClient {
+    fn new(workers: Option<Arc<Pool>>) -> Self {
+        Self { workers, worker: None, in_process: opus::Stream::default() }
+    }
+
+    /// The interleaved samples of each of the next packets, or none for one that is damaged.
+    fn decode(&mut self, packets: &[&[u8]], deadline: &Deadline) -> Result<Vec<Option<Vec<f32>>>> {
+        let Some(workers) = &self.workers else {
+            return packets.iter().map(|packet| self.in_process.decode(packet)).collect();
+        };
+        let order = Order::Opus { is_new: self.worker.is_none() };
+        let worker = self.worker.take().map_or_else(|| workers.take(None), Ok)?;
+        let (json, blobs) = self.worker.insert(worker).fill(&order, packets, deadline, None)?;
+        let samples =
+            |blob: Vec<u8>| blob.as_chunks().0.iter().copied().map(f32::from_ne_bytes).collect();
+        let are_whole: Vec<bool> = wire::decode(&json)?;
+        Ok(blobs
+            .into_iter()
+            .zip(are_whole)
+            .map(|(blob, is_whole)| is_whole.then(|| samples(blob)))
+            .collect())
+    }
+}
+
+impl Drop for OpusClient {
+    fn drop(&mut self) {
+        if let (Some(workers), Some(worker)) = (&self.workers, self.worker.take()) {
+            workers.put_back(worker);
+        }
     }
 }

@@ -8,8 +8,6 @@ mod external;
 mod mix;
 #[cfg(feature = "audio")]
 mod native;
-#[cfg(feature = "audio")]
-pub(super) mod opus;
 mod pause;
 #[cfg(feature = "audio")]
 mod resample;

@@ -1,9 +1,6 @@
 //! One sound track of a file, packet by packet.
 
-use std::{
-    io::{self, Read, Seek, SeekFrom},
-    sync::Arc,
-};
+use std::{io, sync::Arc};
 
 use symphonia::core::{
     codecs::audio::AudioCodecParameters,
@@ -20,7 +17,7 @@ use super::{
 };
 use crate::{
     error::{self, Error, Result},
-    fetch::{Media, ReadSeek},
+    fetch::{ContentReader, Media},
     normalize::DecoderContext,
     run::{Deadline, worker::Pool},
     text,
@@ -198,8 +195,7 @@ pub(super) fn is_bare(mime: &str) -> bool {
 }
 
 fn reader(media: &Media) -> Result<Box<dyn FormatReader>> {
-    let source = Source { reader: media.content.reader(), len: media.content.len() };
-    let stream = MediaSourceStream::new(Box::new(source), Default::default());
+    let stream = MediaSourceStream::new(Box::new(media.content.reader()), Default::default());
     let reader = symphonia::default::get_probe()
         .probe(&Hint::new(), stream, Default::default(), Default::default())
         .map_err(explain)?;
@@ -251,29 +247,12 @@ fn explain(fault: Fault) -> Error {
     }
 }
 
-struct Source {
-    reader: Box<dyn ReadSeek>,
-    len: u64,
-}
-
-impl Read for Source {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.reader.read(buffer)
-    }
-}
-
-impl Seek for Source {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.reader.seek(to)
-    }
-}
-
-impl MediaSource for Source {
+impl MediaSource for ContentReader {
     fn is_seekable(&self) -> bool {
         true
     }
 
     fn byte_len(&self) -> Option<u64> {
-        Some(self.len)
+        Some(self.content.len())
     }
 }

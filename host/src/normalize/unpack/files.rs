@@ -26,7 +26,7 @@ const MEMORY_BYTES: usize = 4 << 20;
 const MAX_READ_BYTES: usize = 4 << 20;
 
 /// The host's side.
-pub(super) struct Files<'a> {
+pub(crate) struct Files<'a> {
     container: Content,
     spool: Mutex<SpooledTempFile>,
     deadline: &'a Deadline,
@@ -90,7 +90,7 @@ impl Read for Remote<'_> {
 
 impl Seek for Remote<'_> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.at = crate::fetch::sought(to, self.at, self.len)?;
+        self.at = crate::fetch::seek_position(to, self.at, self.len)?;
         Ok(self.at)
     }
 }

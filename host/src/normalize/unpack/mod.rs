@@ -8,43 +8,39 @@ mod files;
 use std::{
     io::{self, BufReader, BufWriter, Read, Write},
     ops::Range,
-    time::Duration,
 };
 
 use medialens_containers::{Member, Visit, types};
 use medialens_plugin_api::abi::{Services, guard, wire};
 use serde::{Deserialize, Serialize};
 
-use self::files::{Files, Remote};
-use super::{DEFAULT_TIMEOUT, DecoderContext, Normalizer, decoding::Order, document::pdf};
+pub(super) use self::files::Files;
+use self::files::Remote;
+use super::document::pdf;
 use crate::{
     error::{self, Error, Result},
-    fetch::{Allowance, Content, Media},
-    run::Scope,
+    fetch::Media,
     text,
 };
 
 /// What a member and a container count for beside their bytes, so that millions of empty ones are
 /// refused too.
 const MEMBER_COST: u64 = 4 << 10;
-const CONTAINER_COST: u64 = 128 << 10;
+pub(super) const CONTAINER_COST: u64 = 128 << 10;
 
 const MAX_MEMBERS: usize = 200_000;
 
 /// Longer than any file system allows.
 const MAX_NAME_BYTES: usize = 1024;
 
-/// Unpacking gets a second more for each so many bytes.
-const BYTES_PER_SECOND: u64 = 2 << 20;
-
 const BUFFER_BYTES: usize = 128 << 10;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Unpacking {
-    mime: String,
-    len: u64,
-    password: Option<String>,
-    allowance: u64,
+    pub mime: String,
+    pub len: u64,
+    pub password: Option<String>,
+    pub allowance: u64,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -74,46 +70,6 @@ pub(crate) fn may_hold_files(media: &Media) -> bool {
     match media.mime {
         pdf::PDF => media.content.bytes().is_ok_and(|bytes| pdf::may_embed_files(&bytes)),
         mime => types::ARCHIVES.contains(&mime) || types::MAILS.contains(&mime),
-    }
-}
-
-impl Normalizer {
-    /// The members of a container, and the spool that holds their bytes.
-    pub async fn unpack(
-        &self,
-        container: &Media,
-        password: Option<&str>,
-        allowance: &Allowance,
-        scope: &Scope,
-    ) -> Result<(Unpacked, Content)> {
-        let (container, allowance, len) =
-            (container.clone(), allowance.clone(), container.content.len());
-        let password = password.map(String::from);
-        let usual = DEFAULT_TIMEOUT + Duration::from_secs(len / BYTES_PER_SECOND);
-        let scope = Scope { step_timeout: scope.step_timeout.or(Some(usual)), ..scope.clone() };
-        let unpack = move |cx: &DecoderContext| {
-            let order = Unpacking {
-                mime: container.mime.into(),
-                len,
-                password,
-                allowance: allowance.left(),
-            };
-            let files = Files::new(container.content.clone(), &cx.deadline);
-            let filled = match &cx.workers {
-                Some(workers) => workers
-                    .fill(&Order::Unpack(order), &[], &cx.deadline, Some(&files))
-                    .map(|it| it.0),
-                None => order.fill(&files),
-            };
-            let spool = files.into_spool()?;
-            allowance.spend(CONTAINER_COST + spool.len());
-            cx.deadline.check()?;
-            container.check_unchanged()?;
-            let (unpacked, beside): (Unpacked, u64) = wire::decode(&filled?)?;
-            allowance.spend(beside);
-            Ok((unpacked, spool))
-        };
-        self.run(0, &scope, unpack).await
     }
 }
 
