@@ -16,7 +16,7 @@ pub fn sniff(bytes: &[u8], name: Option<&str>) -> Result<(MediaKind, &'static st
 /// Refuses a recording or a video that is shorter than it says it is.
 pub fn check_whole(bytes: &[u8]) -> Result<()> {
     let content = fetch::Content::Memory(Bytes::copy_from_slice(bytes));
-    normalize::check_whole(&fetch::Media::identify(content, None, None)?)
+    fetch::check_whole(&content, fetch::sniff(&content, None, None)?.1)
 }
 
 /// Overwrites the metadata of an MP4 that names a place, and says whether there was any.

@@ -20,10 +20,6 @@ pub enum DateOrder {
     Ymd,
 }
 
-impl DateOrder {
-    const ALL: [Self; 3] = [Self::Dmy, Self::Mdy, Self::Ymd];
-}
-
 impl fmt::Display for DateOrder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -38,7 +34,8 @@ impl FromStr for DateOrder {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let named = Self::ALL.into_iter().find(|it| it.to_string().eq_ignore_ascii_case(text));
+        let all = [Self::Dmy, Self::Mdy, Self::Ymd];
+        let named = all.into_iter().find(|it| it.to_string().eq_ignore_ascii_case(text));
         named.ok_or_else(|| error::config("a date order is `dmy`, `mdy` or `ymd`"))
     }
 }

@@ -56,15 +56,14 @@ pub(crate) fn merge(
 ) -> Result<Merged> {
     let (mut answers, mut evidence) = (Vec::new(), Vec::new());
     for Piece { data, documents, citations } in &pieces {
-        let (was_shown_ocr, is_partial) = (false, false);
         let grounds = Grounds {
             schema,
             documents,
             speech: &[],
             date_order,
             citations,
-            was_shown_ocr,
-            is_partial,
+            was_shown_ocr: false,
+            is_partial: false,
             is_cancelled,
         };
         let (answer, found) = weigh(data, &grounds)?;

@@ -62,7 +62,7 @@ impl Expander<'_> {
         let (mut files, mut taken) = (Vec::new(), HashSet::new());
         for (entry, number) in entries.into_iter().zip(1..) {
             let mut path = clean(&entry.name).unwrap_or_else(|| unnamed(container, number));
-            if super::is_archive(container) && Path::new(&path).iter().any(folders::is_hidden) {
+            if container.is_archive() && Path::new(&path).iter().any(folders::is_hidden) {
                 continue;
             }
             if !taken.insert(path.clone()) {
@@ -87,14 +87,17 @@ impl Member {
     /// Like [`open`](Self::open), unless the user's globs leave it out.
     pub async fn open_if_chosen(&self, fetcher: &Fetcher) -> Option<Result<Media>> {
         let admits = |is_folder| self.selection.as_ref().is_none_or(|it| it.admits(|| is_folder));
-        let opened = if admits(true) { self.open(fetcher).await } else { return None };
+        if !admits(true) {
+            return None;
+        }
+        let opened = self.open(fetcher).await;
         // An archive that is damaged may have held anything.
         let may_be_archive = || {
             let mime =
                 self.path.rsplit_once('.').and_then(|(_, end)| fetch::mime_of_extension(end));
             self.path == Entry::REST || mime.is_some_and(|mime| ARCHIVES.contains(&mime))
         };
-        admits(opened.as_ref().map_or_else(|_| may_be_archive(), super::is_archive))
+        admits(opened.as_ref().map_or_else(|_| may_be_archive(), Media::is_archive))
             .then_some(opened)
     }
 
@@ -135,7 +138,7 @@ fn unnamed(container: &Media, number: usize) -> String {
     match packed
         .filter(|(_, extension)| fetch::mime_of_extension(extension) == Some(container.mime))
     {
-        Some((stem, _)) if super::is_archive(container) && !stem.is_empty() => stem.into(),
+        Some((stem, _)) if container.is_archive() && !stem.is_empty() => stem.into(),
         _ => format!("file-{number}"),
     }
 }

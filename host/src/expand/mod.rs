@@ -4,12 +4,11 @@
 mod members;
 
 use futures_util::future::BoxFuture;
-use medialens_containers::types;
 use medialens_plugin_api::MediaKind;
 
 pub(crate) use self::members::{Member, Members};
 use crate::{
-    error::{self, Error, ErrorKind, Result},
+    error::{self, Error, Result},
     fetch::{self, Fetcher, Media},
     normalize::{Facts, Normalizer, Preparation, may_hold_files},
     note::Note,
@@ -37,25 +36,16 @@ pub(crate) struct Expanded {
     pub notes: Vec<Note>,
 }
 
-pub(crate) fn is_archive(media: &Media) -> bool {
-    types::ARCHIVES.contains(&media.mime)
-}
-
-pub(crate) fn is_mail(media: &Media) -> bool {
-    types::MAILS.contains(&media.mime)
-}
-
 impl<'a> Expander<'a> {
     /// An attachment that cannot be read costs a note, and not the answer.
     pub async fn expand(self, inputs: &[Media]) -> Result<Expanded> {
         let mut all = Expanded::default();
         for input in inputs {
             let before = all.media.len();
-            let added = self.add(input.clone(), &mut all).await;
-            let added = added.and_then(|()| match all.media.len() > before {
-                true => Ok(()),
-                false => Err(self.nothing_in(input, &all.notes)),
-            });
+            let mut added = self.add(input.clone(), &mut all).await;
+            if added.is_ok() && all.media.len() == before {
+                added = Err(self.nothing_in(input, &all.notes));
+            }
             let name = input.file_name.as_ref().filter(|_| inputs.len() > 1);
             added.map_err(|cause| error::about(name, cause))?;
         }
@@ -65,7 +55,7 @@ impl<'a> Expander<'a> {
     /// The members that each get a record in place of `media`: those of an archive, and with
     /// `per_attachment` those of a mail or a PDF. It has none if it stands for itself.
     pub async fn split(self, media: &Media, per_attachment: bool) -> Result<Option<Vec<Member>>> {
-        if is_archive(media) {
+        if media.is_archive() {
             let members = self.unpack(media).await?.files;
             return if members.is_empty() { Err(empty()) } else { Ok(Some(members)) };
         }
@@ -73,13 +63,13 @@ impl<'a> Expander<'a> {
             return Ok(None);
         }
         let Members { files, is_portfolio } = self.unpack(media).await?;
-        let has_own_pages = !is_mail(media) && !is_portfolio;
+        let has_own_pages = !media.is_mail() && !is_portfolio;
         let (mut apart, mut invoices) = (Vec::new(), Vec::new());
         for member in files {
             match member.open(self.fetcher).await {
                 // An e-invoice's XML and its pages are one invoice.
                 Ok(xml) if has_own_pages && xml.is_e_invoice() => invoices.push(xml.attached()),
-                Ok(file) if is_mail(media) && self.is_decoration(&member, &file).await => {}
+                Ok(file) if media.is_mail() && self.is_decoration(&member, &file).await => {}
                 _ => apart.push(member),
             }
         }
@@ -97,7 +87,7 @@ impl<'a> Expander<'a> {
     {
         Box::pin(async move {
             // Globs choose among inputs, and a mail with its attachments is one.
-            if !is_archive(&media) {
+            if !media.is_archive() {
                 media.nesting.selection = None;
             }
             let members = match may_hold_files(&media) && media.attachments.is_none() {
@@ -105,10 +95,10 @@ impl<'a> Expander<'a> {
                 false => Vec::new(),
             };
             let known = media.attachments.clone();
-            if is_archive(&media) {
+            if media.is_archive() {
                 let files = text::count(members.len(), "file");
                 all.notes.push(format!("the {files} of {} go together", media.name()).into());
-            } else if is_mail(&media) && !self.fetcher.admits_text(&media) {
+            } else if media.is_mail() && !self.fetcher.admits_text(&media) {
                 all.notes.push(Note::left_out(
                     "left out the mail's own text, which needs `sandbox.allow_text`",
                 ));
@@ -132,12 +122,12 @@ impl<'a> Expander<'a> {
         let Some(file) = member.open_if_chosen(self.fetcher).await.transpose()? else {
             return Ok(());
         };
-        if is_mail(holder) && self.is_decoration(member, &file).await {
+        if holder.is_mail() && self.is_decoration(member, &file).await {
             all.notes
                 .push(format!("passed over {}, a logo or a tracking pixel", member.path).into());
             return Ok(());
         }
-        if !is_archive(&file) {
+        if !file.is_archive() {
             self.inspect(&file).await?;
         }
         self.add(file.attached(), all).await
@@ -169,7 +159,7 @@ impl<'a> Expander<'a> {
 
     fn nothing_in(self, input: &Media, notes: &[Note]) -> Error {
         match notes.last() {
-            _ if !self.fetcher.admits_text(input) && is_mail(input) => fetch::text_is_denied(),
+            _ if !self.fetcher.admits_text(input) && input.is_mail() => fetch::text_is_denied(),
             Some(last) if notes.len() > 1 => {
                 error::unsupported(format!("nothing in it can be read; {}", last.text))
             }
@@ -192,5 +182,5 @@ impl Expanded {
 }
 
 fn empty() -> Error {
-    Error::new(ErrorKind::Unsupported, "the archive holds no files")
+    error::unsupported("the archive holds no files")
 }

@@ -12,8 +12,7 @@ use reqwest::{
 use url::Url;
 
 use super::{
-    Content, Door, FetchSettings, Media, client_builder, denied, failed,
-    guard::{Guard, SystemResolver},
+    Content, Door, FetchSettings, Media, client_builder, denied, failed, guard::Guard,
     input::url_for_logs,
 };
 use crate::{
@@ -40,11 +39,7 @@ pub(super) struct Downloader {
 }
 
 impl Downloader {
-    pub fn new(settings: FetchSettings) -> Self {
-        Self::with_resolver(settings, SystemResolver)
-    }
-
-    fn with_resolver(settings: FetchSettings, resolver: impl Resolve + 'static) -> Self {
+    pub fn new(settings: FetchSettings, resolver: impl Resolve + 'static) -> Self {
         let guard = Guard::new(&settings.allowed_hosts, resolver);
         Self { settings, guard, clients: Default::default() }
     }
@@ -232,7 +227,7 @@ mod tests {
         });
         let get = async |settings| {
             let settings = toml::from_str(settings).unwrap();
-            let downloader = Downloader::with_resolver(settings, Fixed(&["127.0.0.1"]));
+            let downloader = Downloader::new(settings, Fixed(&["127.0.0.1"]));
             downloader.get(url.parse().unwrap(), Reach::Guarded).await
         };
         assert_eq!(get("").await.unwrap_err().kind, ErrorKind::Denied);

@@ -1,14 +1,13 @@
 //! Reads the files and pipes that the user named.
 
 use std::{
-    fs::File,
+    fs::{File, Metadata},
     io::{self, Read, Write},
     path::Path,
     sync::Arc,
 };
 
 use bytes::Bytes;
-use medialens_containers::types::ARCHIVES;
 
 use super::{Content, InputLimits, LookAlikes, Media, failed};
 use crate::error::{self, ErrorKind, Result};
@@ -18,14 +17,14 @@ const SPOOL_AFTER: u64 = 16 << 20;
 
 const EMPTY_ZIP: &[u8] = b"PK\x05\x06\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
 
-/// Whether the regular file at this path stands for a folder.
-pub(crate) fn is_archive_at(path: &Path) -> bool {
+/// Whether this is a folder, or an archive, which is entered as a folder is.
+pub(crate) fn holds_inputs(path: &Path, metadata: &Metadata) -> bool {
     let identify = || {
         let file = File::open(path).ok()?;
         let content = Content::File { len: file.metadata().ok()?.len(), file: Arc::new(file) };
         Media::identify(content, file_name(path), None).ok()
     };
-    identify().is_some_and(|media| ARCHIVES.contains(&media.mime))
+    metadata.is_dir() || (metadata.is_file() && identify().is_some_and(|media| media.is_archive()))
 }
 
 pub(super) fn read(path: &Path, limits: InputLimits, look_alikes: &LookAlikes) -> Result<Media> {
@@ -81,11 +80,8 @@ pub(super) fn drain(
         spool().map_err(|cause| failed(format!("cannot copy it to a temporary file: {cause}")))?;
     limit.check_so_far(len, setting)?;
     // A film's list of tracks may come last, so the whole can be of another kind than its start.
-    limits.admit(Media::identify(
-        Content::File { file: Arc::new(file), len },
-        media.file_name,
-        None,
-    )?)
+    let content = Content::File { file: Arc::new(file), len };
+    limits.admit(Media::identify(content, media.file_name, None)?)
 }
 
 pub(super) fn file_name(path: &Path) -> Option<String> {

@@ -24,8 +24,8 @@ const SECRET_PARAMETERS: [&str; 10] =
 /// [`understand`](crate::Call::understand).
 #[derive(Clone)]
 pub struct Input {
-    origin: Source,
-    selection: Option<Arc<Selection>>,
+    pub(super) origin: Source,
+    pub(super) selection: Option<Arc<Selection>>,
     /// What a batch has fetched for it, while that batch works on it.
     fetched: Weak<Media>,
 }
@@ -84,14 +84,10 @@ impl Input {
         Self::of(Source::File { name: name.into(), file: Arc::new(file) })
     }
 
-    pub(crate) fn stdin() -> Self {
-        Self::of(Source::Stdin)
-    }
-
     /// An INPUT of the command line: `-`, a URL or a path.
     pub(crate) fn from_argument(argument: &OsStr) -> Self {
         match argument.to_str() {
-            Some("-") => Self::stdin(),
+            Some("-") => Self::of(Source::Stdin),
             Some(url) if looks_like_url(url) && !Path::new(url).exists() => Self::url(url),
             _ => Self::path(argument),
         }
@@ -157,10 +153,6 @@ impl Input {
         Self { selection: selection.map(Arc::new), ..self }
     }
 
-    pub(super) fn selection(&self) -> Option<&Arc<Selection>> {
-        self.selection.as_ref()
-    }
-
     pub(crate) fn fetched_as(self, media: &Arc<Media>) -> Self {
         Self { fetched: Arc::downgrade(media), ..self }
     }
@@ -211,10 +203,6 @@ impl Input {
             Source::Path(path) => Some(path),
             _ => None,
         }
-    }
-
-    pub(super) fn origin(&self) -> &Source {
-        &self.origin
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{io::BufReader, sync::Arc};
 
-use medialens_containers::types::ARCHIVES;
+use medialens_containers::types::{ARCHIVES, MAILS};
 use medialens_plugin_api::MediaKind;
 use tokio::{sync::OnceCell, task::spawn_blocking};
 
@@ -41,18 +41,17 @@ impl Media {
     ) -> Result<Self> {
         let opened_as = content.stamp()?.map(|(_, seconds, nanos)| (content.len(), seconds, nanos));
         let (kind, mime) = super::sniff(&content, file_name.as_deref(), content_type)?;
-        let (source, digest, nesting, is_attached, attachments) = Default::default();
         Ok(Self {
-            source,
+            source: String::new(),
             file_name,
             kind,
             mime,
             content,
             opened_as,
-            digest,
-            nesting,
-            is_attached,
-            attachments,
+            digest: Arc::default(),
+            nesting: Nesting::default(),
+            is_attached: false,
+            attachments: None,
         })
     }
 
@@ -63,6 +62,14 @@ impl Media {
 
     pub fn is_pdf(&self) -> bool {
         self.mime == "application/pdf"
+    }
+
+    pub fn is_archive(&self) -> bool {
+        ARCHIVES.contains(&self.mime)
+    }
+
+    pub fn is_mail(&self) -> bool {
+        MAILS.contains(&self.mime)
     }
 
     pub fn is_e_invoice(&self) -> bool {
@@ -112,9 +119,7 @@ impl Media {
 
     /// Moves into memory what its decoder will want whole: everything but recordings and archives.
     pub(super) fn loaded(mut self) -> Result<Self> {
-        if !matches!(self.kind, MediaKind::Audio | MediaKind::Video)
-            && !ARCHIVES.contains(&self.mime)
-        {
+        if !matches!(self.kind, MediaKind::Audio | MediaKind::Video) && !self.is_archive() {
             let bytes = self.content.bytes()?;
             self.check_unchanged()?;
             (self.content, self.opened_as) = (Content::Memory(bytes), None);

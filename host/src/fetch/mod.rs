@@ -31,17 +31,21 @@ pub(crate) use client::client_builder;
 #[cfg(feature = "audio")]
 pub(crate) use content::ContentReader;
 pub(crate) use content::{Content, seek_position};
-pub(crate) use file::is_archive_at;
+pub(crate) use file::holds_inputs;
 pub use input::Input;
 pub(crate) use media::Media;
 pub(crate) use nesting::{Allowance, Door, Nesting};
 pub(crate) use sandbox::text_is_denied;
 pub(crate) use selection::Selection;
 pub(crate) use settings::{FetchSettings, InputLimits, SandboxSettings, Seconds};
-pub(crate) use sniff::{asf_header, demuxer, extension, mime_of_extension, sniff};
+#[cfg_attr(not(feature = "audio"), allow(unused_imports))]
+pub(crate) use sniff::{
+    check_whole, cut_short, demuxer, extension, is_iso, mime_of_extension, sniff,
+};
 
 use self::{
     download::{Downloader, Reach},
+    guard::SystemResolver,
     input::Source,
     look_alike::LookAlikes,
     sandbox::Sandbox,
@@ -64,10 +68,9 @@ impl Fetcher {
         limits: InputLimits,
         base_dir: &Path,
     ) -> Result<Self> {
-        let sandbox = Arc::new(Sandbox::new(sandbox, base_dir)?);
         Ok(Self {
-            downloader: Downloader::new(fetch),
-            sandbox,
+            downloader: Downloader::new(fetch, SystemResolver),
+            sandbox: Arc::new(Sandbox::new(sandbox, base_dir)?),
             look_alikes: Arc::default(),
             limits,
         })
@@ -76,7 +79,8 @@ impl Fetcher {
     /// The bytes of an input and their true type. Errors leave it to the caller to name the input.
     pub async fn fetch(&self, input: &Input) -> Result<Media> {
         let mut media = self.read(input).await?;
-        (media.source, media.nesting.selection) = (input.source(), input.selection().cloned());
+        media.source = input.source();
+        media.nesting.selection = input.selection.clone();
         Ok(media)
     }
 
@@ -88,8 +92,8 @@ impl Fetcher {
         place: Range<u64>,
         nesting: Nesting,
     ) -> Result<Media> {
-        let (limits, name, len) =
-            (self.limits, file::file_name(path.as_ref()), place.end.saturating_sub(place.start));
+        let (limits, name) = (self.limits, file::file_name(path.as_ref()));
+        let len = place.end.saturating_sub(place.start);
         if nesting.door == Door::Sandbox {
             self.sandbox.check_member(path, len)?;
         }
@@ -113,7 +117,7 @@ impl Fetcher {
 
     async fn read(&self, input: &Input) -> Result<Media> {
         let (limits, look_alikes) = (self.limits, self.look_alikes.clone());
-        match input.origin().clone() {
+        match input.origin.clone() {
             Source::Path(path) => blocking(move || file::read(&path, limits, &look_alikes)).await,
             Source::Stdin => blocking(move || file::drain(io::stdin().lock(), None, limits)).await,
             Source::Bytes { name, bytes } => {

@@ -4,7 +4,6 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use medialens_containers::types::ARCHIVES;
 use medialens_plugin_api::MediaKind;
 use regex::bytes::Regex;
 use reqwest::header::HeaderValue;
@@ -89,9 +88,7 @@ impl InputLimits {
     /// The limit for media of this type, and the name of its setting.
     pub(super) fn of(self, media: &Media) -> (ByteLimit, &'static str) {
         match media.kind {
-            _ if ARCHIVES.contains(&media.mime) => {
-                (self.max_archive_bytes, "limits.max_archive_bytes")
-            }
+            _ if media.is_archive() => (self.max_archive_bytes, "limits.max_archive_bytes"),
             MediaKind::Image => (self.max_image_bytes, "limits.max_image_bytes"),
             MediaKind::Audio | MediaKind::Video => {
                 (self.max_recording_bytes, "limits.max_recording_bytes")

@@ -70,10 +70,8 @@ fn next_line(source: &mut Source) -> Result<Option<Vec<u8>>> {
             return Ok((end.is_some() || !line.is_empty()).then_some(line));
         }
     }
-    Err(error::too_large(format!(
-        "a line is over the limit of {}",
-        text::size(MAX_LINE_BYTES as u64)
-    )))
+    let limit = text::size(MAX_LINE_BYTES as u64);
+    Err(error::too_large(format!("a line is over the limit of {limit}")))
 }
 
 /// UTF-16, which PowerShell writes, becomes UTF-8.
@@ -82,13 +80,10 @@ fn ascii_compatible(mut source: Source) -> Result<Source> {
         return Ok(source);
     }
     let mut utf16 = Vec::new();
-    if source.take(MAX_FILE_BYTES).read_to_end(&mut utf16).map_err(error::io)? as u64
-        == MAX_FILE_BYTES
-    {
-        return Err(error::too_large(format!(
-            "in UTF-16 it may have {}",
-            text::size(MAX_FILE_BYTES)
-        )));
+    source.take(MAX_FILE_BYTES).read_to_end(&mut utf16).map_err(error::io)?;
+    if utf16.len() as u64 == MAX_FILE_BYTES {
+        let limit = text::size(MAX_FILE_BYTES);
+        return Err(error::too_large(format!("in UTF-16 it may have {limit}")));
     }
     Ok(Box::new(io::Cursor::new(text::decode(&utf16).into_owned())))
 }

@@ -74,7 +74,7 @@ impl Inputs {
 
     /// Whether exactly one thing was named, and that is neither a folder nor an archive on disk.
     pub fn is_single(&self) -> bool {
-        let is_many = |path: &Path| path.is_dir() || (path.is_file() && fetch::is_archive_at(path));
+        let is_many = |path: &Path| path.metadata().is_ok_and(|it| fetch::holds_inputs(path, &it));
         matches!((self.arguments.as_slice(), &self.list), ([only], None) if !is_many(only.as_ref()))
     }
 

@@ -78,12 +78,7 @@ impl Walk {
     fn visit(&mut self, path: PathBuf) -> Option<Input> {
         let found = fs::metadata(&path);
         let selection = self.filter.selection(&path, &self.root);
-        // An archive is entered as a folder is, whatever its own name.
-        let is_folder = || {
-            found
-                .as_ref()
-                .is_ok_and(|it| it.is_dir() || (it.is_file() && fetch::is_archive_at(&path)))
-        };
+        let is_folder = || found.as_ref().is_ok_and(|it| fetch::holds_inputs(&path, it));
         let is_chosen = selection.as_ref().is_none_or(|it| it.admits(is_folder));
         if !is_chosen
             || path.file_name().is_some_and(|name| is_hidden(name) || output::is_companion(name))

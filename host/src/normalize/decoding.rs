@@ -58,11 +58,8 @@ impl Decoding {
             }
             _ => Demands::default(),
         };
-        Ok(Self {
-            order: FileOrder { kind: media.kind, mime: media.mime.into(), goal },
-            bytes,
-            demands,
-        })
+        let order = FileOrder { kind: media.kind, mime: media.mime.into(), goal };
+        Ok(Self { order, bytes, demands })
     }
 
     /// Gives what the goal says, and blocks until then.

@@ -90,8 +90,8 @@ impl Input {
     /// Runs `ffmpeg` from `start_s` on, and returns its stdout.
     pub fn convert(&self, start_s: f64, output: &[&str], deadline: &Deadline) -> Result<Vec<u8>> {
         let start = format!("{start_s:.3}");
-        let options = ["-nostdin", "-y", "-ss", &start];
-        self.run("ffmpeg", &options[..if start_s > 0.0 { 4 } else { 2 }], output, deadline)
+        let seek: &[&str] = if start_s > 0.0 { &["-ss", &start] } else { &[] };
+        self.run("ffmpeg", &[&["-nostdin", "-y"], seek].concat(), output, deadline)
     }
 
     /// Like [`convert`](Self::convert), but what lies between the key frame and `start_s` is kept,
@@ -103,8 +103,8 @@ impl Input {
         deadline: &Deadline,
     ) -> Result<Vec<u8>> {
         let start = format!("{start_s:.3}");
-        let options = ["-nostdin", "-noaccurate_seek", "-ss", &start];
-        self.run("ffmpeg", &options[..if start_s > 0.0 { 4 } else { 1 }], output, deadline)
+        let seek: &[&str] = if start_s > 0.0 { &["-noaccurate_seek", "-ss", &start] } else { &[] };
+        self.run("ffmpeg", &[&["-nostdin"], seek].concat(), output, deadline)
     }
 
     /// The program gets the open file and never a name. With its demuxer forced, it cannot take the
@@ -122,12 +122,11 @@ impl Input {
         command.args(["-protocol_whitelist", "file", "-f", self.format, "-i", "/dev/stdin"]);
         let mut file = self.file.try_clone().map_err(error::io)?;
         file.rewind().map_err(error::io)?;
-        program::run(command.args(after), file.into(), MAX_OUTPUT_BYTES, deadline).map_err(
-            |mut error| {
-                error.message = error.message.replace("/dev/stdin: ", "");
-                error
-            },
-        )
+        let output = program::run(command.args(after), file.into(), MAX_OUTPUT_BYTES, deadline);
+        output.map_err(|mut error| {
+            error.message = error.message.replace("/dev/stdin: ", "");
+            error
+        })
     }
 }
 

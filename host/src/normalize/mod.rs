@@ -1,7 +1,6 @@
 //! Turns media into parts that a model takes.
 
 mod audio;
-mod container;
 mod decoding;
 mod document;
 mod ffmpeg;
@@ -20,7 +19,7 @@ mod video;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
-pub(crate) use audio::MAX_PHRASE_S;
+pub(crate) use audio::{MAX_PHRASE_S, RATE as SAMPLE_RATE, wav};
 use bytes::Bytes;
 pub(crate) use decoding::DecoderWorker;
 use decoding::{Decoding, Goal, Order};
@@ -30,7 +29,6 @@ pub(crate) use document::{
 };
 use futures_util::{Stream, stream};
 pub(crate) use image::Backend;
-use medialens_containers::types::ARCHIVES;
 use medialens_office::invoice::Invoice;
 use medialens_plugin_api::{
     MediaKind,
@@ -46,7 +44,7 @@ use tokio::sync::Semaphore;
 use unpack::{CONTAINER_COST, Files, Unpacking};
 pub(crate) use unpack::{Entry, Unpacked, may_hold_files};
 #[cfg(fuzzing)]
-pub(crate) use {container::check_whole, video::blank_places};
+pub(crate) use video::blank_places;
 
 use crate::{
     error::{self, ErrorKind, Result},
@@ -133,7 +131,7 @@ impl Normalizer {
         self.run(0, scope, move |context| match media.kind {
             MediaKind::Audio => audio::inspect(&media, context),
             MediaKind::Video => video::inspect(&media, context),
-            _ if ARCHIVES.contains(&media.mime) => Ok(Facts::default()),
+            _ if media.is_archive() => Ok(Facts::default()),
             _ => Ok(Decoding::new(&media, Goal::Inspect(preparation))?.run(context)?.0),
         })
         .await
@@ -209,7 +207,8 @@ impl Normalizer {
         target: &Target,
         scope: &'a Scope,
     ) -> impl Stream<Item = Result<Prepared>> + use<'a> {
-        stream::try_unfold(audio::Segments::new(media.clone(), target.clone()), move |rest| {
+        let all = audio::Segments::Unopened(Box::new((media.clone(), target.clone())));
+        stream::try_unfold(all, move |rest| {
             self.run(RECORDING_MEMORY_BYTES, scope, |context| rest.next(context))
         })
     }

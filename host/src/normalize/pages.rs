@@ -69,11 +69,8 @@ impl Pages {
 
 fn name(runs: &[RangeInclusive<u32>]) -> String {
     let is_one = matches!(runs, [only] if only.start() == only.end());
-    format!(
-        "page{} {}",
-        if is_one { "" } else { "s" },
-        Vec::from_iter(runs.iter().map(spell)).join(", ")
-    )
+    let list = Vec::from_iter(runs.iter().map(spell)).join(", ");
+    format!("{} {list}", if is_one { "page" } else { "pages" })
 }
 
 fn spell(range: &RangeInclusive<u32>) -> String {

@@ -37,10 +37,12 @@ impl Prepared {
     /// Gives the text of each page, by its number, to the first picture of that page.
     pub fn add_ocr_text(&mut self, pages: impl Iterator<Item = (u32, String)>) {
         let mut texts = HashMap::<u32, Vec<String>>::new();
-        pages.for_each(|(page, text)| texts.entry(page).or_default().push(text));
+        for (page, text) in pages {
+            texts.entry(page).or_default().push(text);
+        }
         for part in self.parts.iter_mut().filter(|part| part.kind != MediaKind::Text) {
-            let pages =
-                part.pages.map_or(part.page.unwrap_or(1)..=part.page.unwrap_or(1), |all| 1..=all);
+            let page = part.page.unwrap_or(1);
+            let pages = part.pages.map_or(page..=page, |all| 1..=all);
             let text = Vec::from_iter(pages.filter_map(|page| texts.remove(&page)).flatten());
             part.ocr_text = (!text.is_empty()).then(|| text.join("\n"));
         }
@@ -123,11 +125,10 @@ pub(crate) struct Part {
 
 impl Part {
     pub fn new(kind: MediaKind, mime: &str, bytes: impl Into<Bytes>) -> Self {
-        let (mime, bytes) = (mime.into(), bytes.into());
         Self {
             kind,
-            mime,
-            bytes,
+            mime: mime.into(),
+            bytes: bytes.into(),
             label: None,
             page: None,
             input: 0,

@@ -7,7 +7,6 @@ use super::{Context, are_several, speech};
 use crate::{
     dispatch::{Model, Outcome, Trail},
     error::{self, Result},
-    expand::is_mail,
     fetch::Media,
     normalize::{Pages, Prepared, Target, split_text},
     note::Note,
@@ -106,7 +105,7 @@ fn target(cx: Context<'_>, model: &Model, media: &[Media]) -> Target {
     // Data is cut later, between the rows of its tables.
     let target = Target { splits_text: cx.job.output != Output::Json, ..target };
     target.share(
-        media.iter().filter(|media| media.kind != MediaKind::Text && !is_mail(media)).count(),
+        media.iter().filter(|media| media.kind != MediaKind::Text && !media.is_mail()).count(),
     )
 }
 

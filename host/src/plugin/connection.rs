@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use medialens_plugin_api::{Options, abi::Instance};
 
-use super::{CallServices, Origin};
-use crate::run::Deadline;
-use crate::{error::Result, plugin::Order, run::worker::Pool};
+use super::{CallServices, Order, Origin};
+use crate::{
+    error::Result,
+    run::{Deadline, worker::Pool},
+};
 
 pub(crate) enum Connection {
     InProcess(Instance),

@@ -77,12 +77,8 @@ async fn fetch_into(folder: &Path, file: &Download, scope: &Scope) -> Result<Pat
         return Ok(path);
     }
 
-    tracing::info!(
-        "downloading {} ({}) to {}",
-        file.label,
-        text::size(file.bytes),
-        folder.display()
-    );
+    let size = text::size(file.bytes);
+    tracing::info!("downloading {} ({size}) to {}", file.label, folder.display());
     let partial_path = path.with_extension("part");
     let mut partial =
         File::options().create(true).read(true).append(true).open(&partial_path).map_err(disk)?;
@@ -218,10 +214,8 @@ fn refusal(response: &Response, file: &Download) -> Error {
         (StatusCode::TOO_MANY_REQUESTS, Some(wait)) if wait > LONGEST_WAIT => {
             error.with_hint(format!("try again in {} s", wait.as_secs())).permanent()
         }
-        (StatusCode::TOO_MANY_REQUESTS, wait) => match wait {
-            Some(wait) => error.with_retry_after(wait),
-            None => error,
-        },
+        (StatusCode::TOO_MANY_REQUESTS, Some(wait)) => error.with_retry_after(wait),
+        (StatusCode::TOO_MANY_REQUESTS, None) => error,
         _ if status.is_server_error() => error,
         _ => error.permanent(),
     }

@@ -49,9 +49,8 @@ impl Http {
         response.retry_after_ms =
             retry_after(incoming.headers()).map(|wait| wait.as_millis() as u64);
         for (name, value) in incoming.headers() {
-            response
-                .headers
-                .push((name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()));
+            let value = String::from_utf8_lossy(value.as_bytes());
+            response.headers.push((name.to_string(), value.into()));
         }
         while let Some(chunk) = incoming.chunk().await.map_err(failed)? {
             if response.body.len() + chunk.len() > MAX_RESPONSE_BYTES {
@@ -88,10 +87,8 @@ pub(super) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
         Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok()
     };
     let date = || {
-        httpdate::parse_http_date(header("retry-after")?)
-            .ok()?
-            .duration_since(SystemTime::now())
-            .ok()
+        let date = httpdate::parse_http_date(header("retry-after")?).ok()?;
+        date.duration_since(SystemTime::now()).ok()
     };
     number("retry-after-ms", 0.001).or_else(|| number("retry-after", 1.0)).or_else(date)
 }

@@ -25,10 +25,10 @@ impl Secrets {
         if value.is_empty() {
             return None;
         }
+        self.learn(&value);
         // A server echoes the key of `Bearer KEY` alone.
-        for secret in [value.as_str()].into_iter().chain(value.split_once(' ').map(|(_, key)| key))
-        {
-            self.learn(secret);
+        if let Some((_, key)) = value.split_once(' ') {
+            self.learn(key);
         }
         Some(value)
     }

@@ -92,8 +92,8 @@ impl Plugins<'_> {
     }
 
     fn finding(self, check: Check, verdict: Result<Verdict>) -> Finding {
-        let (secrets, is_skipped) =
-            (&self.0.env.shared.secrets, matches!(verdict, Ok(Verdict::Skipped(_))));
+        let secrets = &self.0.env.shared.secrets;
+        let is_skipped = matches!(verdict, Ok(Verdict::Skipped(_)));
         let outcome = match verdict {
             Ok(Verdict::Passed(detail) | Verdict::Skipped(detail)) => Ok(secrets.redact(&detail)),
             Err(error) if error.kind == ErrorKind::Timeout => {
@@ -110,17 +110,14 @@ impl Plugins<'_> {
         trial: &Trial,
         timeout: Duration,
     ) -> Result<T> {
-        let program = self
-            .0
-            .env
-            .worker
-            .clone()
-            .ok_or_else(|| error::config("checks need a worker program"))?;
+        let env = &self.0.env;
+        let program =
+            env.worker.clone().ok_or_else(|| error::config("checks need a worker program"))?;
         let pool = Pool::new(program, Role::Plugin, ProviderSettings::default().max_memory_bytes);
         let scope = Scope::default();
         let _cancel_on_drop = scope.cancellation.clone().drop_guard();
         let deadline = Arc::new(Deadline::start(timeout, &scope));
-        let (shared, runtime) = (self.0.env.shared.clone(), Some(Handle::current()));
+        let (shared, runtime) = (env.shared.clone(), Some(Handle::current()));
         let services =
             trial.live.then(|| CallServices::new(shared, &trial.id, deadline.clone(), runtime));
         let fill = move || {

@@ -5,7 +5,6 @@ mod meter;
 pub(crate) mod program;
 mod progress;
 mod scope;
-mod stdio;
 pub(crate) mod worker;
 
 pub(crate) use deadline::Deadline;
@@ -13,4 +12,3 @@ pub(crate) use deadline::Deadline;
 pub(crate) use meter::Meter;
 pub use progress::Progress;
 pub(crate) use scope::Scope;
-pub(crate) use stdio::take_stdin;

@@ -35,7 +35,9 @@ impl Scope {
     }
 
     pub fn report(&self, progress: Progress<'_>) {
-        self.listener.iter().for_each(|listener| listener(progress));
+        if let Some(listener) = &self.listener {
+            listener(progress);
+        }
     }
 
     /// The time left, or why there is none.

@@ -32,19 +32,15 @@ pub(super) fn fold(schema: Value, file: Option<Url>, open: Open<'_>) -> Result<V
     bundle.visit("", scope);
     while let Some(Reference { holder, target, scope }) = bundle.pending.pop_front() {
         let at = pointer::child(&holder, "$ref");
+        let is_meta_schema =
+            Url::parse(&target).is_ok_and(|it| it.domain() == Some("json-schema.org"));
         let pointer = match bundle.resolve(&target, &scope, open) {
             Ok(pointer) => pointer,
             // The validator has the standard's own meta-schemas.
-            Err(_)
-                if Url::parse(&target).is_ok_and(|it| it.domain() == Some("json-schema.org")) =>
-            {
-                continue;
-            }
+            Err(_) if is_meta_schema => continue,
             Err(error) => {
-                return Err(Mistake::at(
-                    &at,
-                    error.context(format_args!("cannot follow `{target}`")),
-                ));
+                let error = error.context(format_args!("cannot follow `{target}`"));
+                return Err(Mistake::at(&at, error));
             }
         };
         if let Some(reference) = bundle.schema.pointer_mut(&at) {
@@ -102,8 +98,7 @@ impl Bundle {
             self.pending.push_back(Reference { holder, target, scope: scope.clone() });
         }
 
-        let inner = inner_schemas(pointer, keywords);
-        for pointer in inner {
+        for pointer in inner_schemas(pointer, keywords) {
             self.visit(&pointer, scope.clone());
         }
     }

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Mistake, Schema,
+    FieldKind, Mistake, Schema,
     shape::{Id, Kind, Shapes, Variant},
-    short, shorten,
+    shorten,
 };
 use crate::{
     error::{self, Result},
@@ -114,7 +114,7 @@ fn describe(shapes: &Shapes, path: &Path) -> Result<Field, checks::Mistake> {
     let variants = |mut ids: Vec<Id>| -> Vec<&Variant> {
         ids.sort_unstable();
         ids.dedup();
-        ids.into_iter().flat_map(|id| shapes[id].substantial()).collect()
+        shapes.non_null_variants(&ids).collect()
     };
     let (mut here, mut lists, mut taken) = (variants(vec![shapes.root]), Vec::new(), 0);
     loop {
@@ -159,17 +159,13 @@ fn no_such_field(shapes: &Shapes, path: Path, around: &[&Variant]) -> checks::Mi
 }
 
 fn common_type(variants: &[&Variant]) -> Type {
-    let is_date = |variant: &Variant| {
-        variant.constraint("format").is_some_and(|it| it == "date" || it == "date-time")
-            || variant.constraint("pattern").is_some_and(short::is_datetime)
-    };
-    let types = variants.iter().map(|variant| match variant.kind {
-        Kind::Boolean => Type::Truth,
-        Kind::Integer | Kind::Number => Type::Number,
-        Kind::String if is_date(variant) => Type::Date,
-        Kind::String => Type::Text,
-        Kind::Object { .. } => Type::Object,
-        Kind::Any | Kind::Null | Kind::Array { .. } => Type::Any,
+    let types = variants.iter().map(|variant| match FieldKind::of(variant) {
+        FieldKind::Boolean => Type::Truth,
+        FieldKind::Integer | FieldKind::Number => Type::Number,
+        FieldKind::Date | FieldKind::DateTime => Type::Date,
+        FieldKind::Text => Type::Text,
+        FieldKind::Object => Type::Object,
+        FieldKind::Any | FieldKind::List => Type::Any,
     });
     types.reduce(|a, b| if a == b { a } else { Type::Any }).unwrap_or(Type::Any)
 }

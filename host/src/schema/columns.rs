@@ -78,22 +78,16 @@ fn open_lists(shapes: &Shapes, columns: &mut Vec<Column>, rows: &str) -> Result<
                 .as_ref()
                 .is_none_or(|outer| it.path.len() > outer.len() && it.path.starts_with(outer))
         };
-        let lists = || {
-            columns
-                .iter()
-                .enumerate()
-                .filter(|(_, it)| is_inside(it) && !it.items(shapes).is_empty())
-        };
+        let is_list = |it: &Column| is_inside(it) && !it.items(shapes).is_empty();
+        let lists = || columns.iter().enumerate().filter(|(_, it)| is_list(it));
         let leads_there = |it: &Column| it.path.is_empty() || rows.starts_with(&(it.name() + "."));
         let next = lists()
             .find(|(_, it)| it.name() == rows)
             .or_else(|| lists().find(|(_, it)| leads_there(it)));
         let Some((at, list)) = next else {
             let outer = opened.iter().map(|path| dotted(path));
-            return Err(no_such_list(
-                rows,
-                &outer.chain(lists().map(|(_, it)| it.name())).collect::<Vec<_>>(),
-            ));
+            let names: Vec<_> = outer.chain(lists().map(|(_, it)| it.name())).collect();
+            return Err(no_such_list(rows, &names));
         };
         let (path, is_last) = (list.path.clone(), list.name() == rows);
         let items = flatten(shapes, Column { path: path.clone(), shapes: list.items(shapes) })?;
@@ -130,14 +124,13 @@ impl Column {
 
     /// The shapes of its items, if it is a list.
     fn items(&self, shapes: &Shapes) -> Vec<Id> {
-        let variants = self.shapes.iter().flat_map(|&id| shapes[id].substantial());
-        variants.filter_map(|variant| variant.item(0)).collect()
+        shapes.non_null_variants(&self.shapes).filter_map(|variant| variant.item(0)).collect()
     }
 
     /// A column for each property, unless something would then have no column to go in.
     fn split(&self, shapes: &Shapes) -> Option<Vec<Self>> {
         let (mut columns, mut by_name) = (Vec::<Self>::new(), HashMap::new());
-        for variant in self.shapes.iter().flat_map(|&id| shapes[id].substantial()) {
+        for variant in shapes.non_null_variants(&self.shapes) {
             let Kind::Object { properties, others, .. } = &variant.kind else { return None };
             if others.is_some() && !self.path.is_empty() {
                 return None;

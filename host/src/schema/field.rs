@@ -69,7 +69,7 @@ impl Schema {
         let shapes = self.shapes();
         let (mut here, mut is_optional) = (vec![shapes.root], false);
         for step in pointer::steps(pointer) {
-            let around = || here.iter().flat_map(|&id| shapes[id].substantial());
+            let around = || shapes.non_null_variants(&here);
             if around().any(|variant| matches!(variant.kind, Kind::Any)) {
                 return Some(Field { is_nullable: true, is_optional: true, ..Field::default() });
             }
@@ -84,7 +84,7 @@ impl Schema {
             here.dedup();
         }
         let description = shapes[*here.first()?].description.clone();
-        let variants = || here.iter().flat_map(|&id| shapes[id].substantial());
+        let variants = || shapes.non_null_variants(&here);
         let choices: Option<Vec<&Vec<Value>>> = variants().map(|it| it.choices.as_ref()).collect();
         let mut properties = Vec::new();
         for variant in variants() {
@@ -104,7 +104,7 @@ impl Schema {
 }
 
 impl FieldKind {
-    fn of(variant: &Variant) -> Self {
+    pub(super) fn of(variant: &Variant) -> Self {
         let has_format = |name: &str| variant.constraint("format").is_some_and(|it| it == name);
         let is_short_datetime = variant.constraint("pattern").is_some_and(short::is_datetime);
         match &variant.kind {

@@ -29,7 +29,7 @@ pub(super) fn inner_schemas(pointer: &str, keywords: &Map<String, Value>) -> Vec
                 inner.extend(named.keys().map(|name| pointer::child(&at, name)));
             }
             Value::Array(list) if is_in(HOLD_SCHEMAS) => {
-                inner.extend((0..list.len()).map(|index| format!("{at}/{index}")));
+                inner.extend((0..list.len()).map(|index| pointer::child(&at, index)));
             }
             _ if is_in(HOLD_SCHEMAS) => inner.push(at),
             _ => {}
@@ -63,16 +63,19 @@ pub(super) fn applied_inside<'a>(
         let own = own.or(schema.get("unevaluatedProperties"));
         own.into_iter().chain(patterns).map(move |schema| (schema, member))
     });
-    let to_items =
-        value.as_array().into_iter().flatten().enumerate().flat_map(move |(at, item)| {
-            let in_tuple = schema["prefixItems"].get(at).or(schema["items"].get(at));
-            let rest = ["additionalItems", "items", "unevaluatedItems"];
-            let own = in_tuple.or_else(|| rest.iter().find_map(|keyword| schema.get(keyword)));
-            own.into_iter().chain(schema.get("contains")).map(move |schema| (schema, item))
-        });
+    let to_items = list(value).iter().enumerate().flat_map(move |(at, item)| {
+        let in_tuple = schema["prefixItems"].get(at).or(schema["items"].get(at));
+        let rest = ["additionalItems", "items", "unevaluatedItems"];
+        let own = in_tuple.or_else(|| rest.iter().find_map(|keyword| schema.get(keyword)));
+        own.into_iter().chain(schema.get("contains")).map(move |schema| (schema, item))
+    });
     to_members.chain(to_items)
 }
 
 pub(super) fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     value.as_object().into_iter().flatten()
+}
+
+pub(super) fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
 }

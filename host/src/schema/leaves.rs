@@ -63,7 +63,7 @@ fn collect<'a>(mut here: Leaf<'a>, shape: Option<(&'a Shapes, Id)>, found: &mut 
             let list = found.lists;
             found.lists += 1;
             for (index, value) in items.iter().enumerate() {
-                let pointer = format!("{}/{index}", here.pointer);
+                let pointer = pointer::child(&here.pointer, index);
                 let item = Leaf { pointer, value, item: Some(Item { list, index }), ..here };
                 collect(item, inner(variant.and_then(|it| it.item(index))), found);
             }

@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::Value;
 
-use super::keywords::{applied_in_place, applied_inside};
+use super::keywords::{applied_in_place, applied_inside, list, members};
 use crate::{
     error::{self, Error, Result},
     text,
@@ -124,6 +124,5 @@ impl<'a> Weigher<'a> {
 }
 
 fn children(value: &Value) -> impl Iterator<Item = &Value> {
-    let members = value.as_object().into_iter().flat_map(|members| members.values());
-    members.chain(value.as_array().into_iter().flatten())
+    members(value).map(|(_, member)| member).chain(list(value))
 }

@@ -138,16 +138,6 @@ impl Schema {
         &self.compiled.value
     }
 
-    /// Fails with `schema_mismatch` unless the value is valid just as it is.
-    pub(crate) fn validate(&self, value: &Value) -> Result<()> {
-        validate::check(&self.compiled.validator, self.value(), value)
-    }
-
-    /// Each way in which a value is not valid: the JSON pointer to where, and the cause in words.
-    pub fn mismatches(&self, value: &Value) -> Vec<(String, String)> {
-        validate::mismatches(&self.compiled.validator, self.value(), value)
-    }
-
     fn shapes(&self) -> &Shapes {
         self.compiled.shapes.get_or_init(|| Shapes::of(self.value()))
     }

@@ -3,7 +3,7 @@
 use jsonschema::{ValidationError, error::ValidationErrorKind as Cause};
 use serde_json::Value;
 
-use super::{shorten, validate};
+use super::{keywords::list, shorten, validate};
 use crate::{pointer, text};
 
 /// A mistake in a provider's options. It never quotes a value, which might be a secret.
@@ -69,8 +69,7 @@ fn explain(cause: &ValidationError<'_>, schema: &Value, options: &Value) -> Opti
         Cause::Enum { options } => {
             let spell =
                 |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
-            let choices: Vec<String> =
-                options.as_array().into_iter().flatten().map(spell).collect();
+            let choices: Vec<String> = list(options).iter().map(spell).collect();
             let hint = text::suggest(&spell(cause.instance()), choices.iter().map(String::as_str));
             (format!("`{subject}` is not one of its choices"), Some(hint))
         }

@@ -5,7 +5,7 @@ use jsonschema::{
 };
 use serde_json::Value;
 
-use super::{Mistake, limits, shorten};
+use super::{Mistake, Schema, limits, shorten};
 use crate::{
     error::{self, Error, ErrorKind, Result},
     pointer, text,
@@ -63,52 +63,53 @@ fn malformed(cause: &ValidationError<'_>) -> Mistake {
     Mistake::at(pointer, error)
 }
 
-/// `folded` is the validator's schema as one document.
-pub(super) fn check(validator: &Validator, folded: &Value, value: &Value) -> Result<()> {
-    if validator.is_valid(value) {
-        return Ok(());
-    }
-    if !limits::can_list_causes(folded, value) {
-        let message = "the reply does not match the schema, in too many ways to list";
-        return Err(Error::new(ErrorKind::SchemaMismatch, message));
-    }
-    let failures: Vec<_> = validator.iter_errors(value).collect();
-    let causes: Vec<_> = failures.iter().flat_map(specific).collect();
-    let locate = |cause: &&ValidationError<'_>| match cause.instance_path().as_str() {
-        "" => format!("(root): {}", describe(cause)),
-        pointer => format!("{}: {}", shorten(pointer, 120), describe(cause)),
-    };
-    let mut listed: Vec<String> = causes.iter().take(MAX_LISTED).map(locate).collect();
-    listed.dedup();
-    if causes.len() > MAX_LISTED {
-        listed.push(format!("and {} more", causes.len() - MAX_LISTED));
-    }
-    let message = format!("the reply does not match the schema: {}", listed.join("; "));
-    Err(Error::new(ErrorKind::SchemaMismatch, text::printable(&message).replace('\n', " ")))
-}
-
-/// Where and why `value` is not valid. A missing property is blamed on itself, not on its object.
-pub(super) fn mismatches(
-    validator: &Validator,
-    folded: &Value,
-    value: &Value,
-) -> Vec<(String, String)> {
-    if validator.is_valid(value) {
-        return Vec::new();
-    }
-    if !limits::can_list_causes(folded, value) {
-        return vec![(String::new(), "it does not match the schema".into())];
-    }
-    let locate = |cause: &ValidationError<'_>| {
-        let pointer = cause.instance_path().as_str();
-        let pointer = match cause.kind() {
-            Cause::Required { property: Value::String(name) } => pointer::child(pointer, name),
-            _ => pointer.into(),
+impl Schema {
+    /// Fails with `schema_mismatch` unless the value is valid just as it is.
+    pub(crate) fn validate(&self, value: &Value) -> Result<()> {
+        let validator = &self.compiled.validator;
+        if validator.is_valid(value) {
+            return Ok(());
+        }
+        if !limits::can_list_causes(self.value(), value) {
+            let message = "the reply does not match the schema, in too many ways to list";
+            return Err(Error::new(ErrorKind::SchemaMismatch, message));
+        }
+        let failures: Vec<_> = validator.iter_errors(value).collect();
+        let causes: Vec<_> = failures.iter().flat_map(specific).collect();
+        let locate = |cause: &&ValidationError<'_>| match cause.instance_path().as_str() {
+            "" => format!("(root): {}", describe(cause)),
+            pointer => format!("{}: {}", shorten(pointer, 120), describe(cause)),
         };
-        (pointer, describe(cause))
-    };
-    let failures: Vec<_> = validator.iter_errors(value).collect();
-    failures.iter().flat_map(specific).map(locate).collect()
+        let mut listed: Vec<String> = causes.iter().take(MAX_LISTED).map(locate).collect();
+        listed.dedup();
+        if causes.len() > MAX_LISTED {
+            listed.push(format!("and {} more", causes.len() - MAX_LISTED));
+        }
+        let message = format!("the reply does not match the schema: {}", listed.join("; "));
+        Err(Error::new(ErrorKind::SchemaMismatch, text::printable(&message).replace('\n', " ")))
+    }
+
+    /// Each way in which a value is not valid: the JSON pointer to where, and the cause in words.
+    pub fn mismatches(&self, value: &Value) -> Vec<(String, String)> {
+        let validator = &self.compiled.validator;
+        if validator.is_valid(value) {
+            return Vec::new();
+        }
+        if !limits::can_list_causes(self.value(), value) {
+            return vec![(String::new(), "it does not match the schema".into())];
+        }
+        let locate = |cause: &ValidationError<'_>| {
+            let pointer = cause.instance_path().as_str();
+            let pointer = match cause.kind() {
+                // A missing property is blamed on itself, not on its object.
+                Cause::Required { property: Value::String(name) } => pointer::child(pointer, name),
+                _ => pointer.into(),
+            };
+            (pointer, describe(cause))
+        };
+        let failures: Vec<_> = validator.iter_errors(value).collect();
+        failures.iter().flat_map(specific).map(locate).collect()
+    }
 }
 
 /// The causes behind a failure, at least one. "Matches no alternative" helps nobody, so a union is

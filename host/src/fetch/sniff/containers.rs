@@ -13,6 +13,11 @@ use crate::{error::Result, fetch::Content};
 /// Far more headers than lie before the last track of a real file.
 const MAX_HEADERS: usize = 2048;
 
+/// Whether a type is of the MP4 family.
+pub(crate) fn is_iso(mime: &str) -> bool {
+    matches!(mime, "audio/mp4" | "video/mp4" | "video/quicktime")
+}
+
 /// The type of an ISO base media file, from the brands in its `ftyp` box and from its tracks.
 pub(super) fn iso_mime(head: &[u8], content: &Content) -> Result<Option<&'static str>> {
     let end = big_endian(&head[..4]).clamp(8, head.len() as u64) as usize;
@@ -110,25 +115,28 @@ impl<'a> Walk<'a> {
 
 fn box_header(bytes: &[u8]) -> Option<Header> {
     let BoxHeader { name, body } = BoxHeader::read(bytes, u64::MAX)?;
-    Some(Header {
-        id: big_endian(&name),
-        len: body.start as usize,
-        body_len: Some(body.end - body.start),
-    })
+    let body_len = Some(body.end - body.start);
+    Some(Header { id: big_endian(&name), len: body.start as usize, body_len })
 }
 
 fn ebml_header(bytes: &[u8]) -> Option<Header> {
-    /// A number whose leading zeros say how many more bytes it has.
-    fn variable(bytes: &[u8]) -> Option<&[u8]> {
-        bytes.get(..=bytes.first().filter(|&&first| first != 0)?.leading_zeros() as usize)
-    }
-    let id = variable(bytes)?;
-    let size = variable(&bytes[id.len()..])?;
-    let unknown = (1 << (7 * size.len())) - 1;
-    let body_len = Some(big_endian(size) & unknown).filter(|&len| len != unknown);
-    Some(Header { id: big_endian(id), len: id.len() + size.len(), body_len })
+    let id = ebml_number(bytes)?;
+    let (width, body_len) = ebml_size(&bytes[id.len()..])?;
+    Some(Header { id: big_endian(id), len: id.len() + width, body_len })
 }
 
-fn big_endian(bytes: &[u8]) -> u64 {
+/// How many bytes an element's size takes, and that size unless it is marked as unknown.
+pub(super) fn ebml_size(bytes: &[u8]) -> Option<(usize, Option<u64>)> {
+    let size = ebml_number(bytes)?;
+    let unknown = (1 << (7 * size.len())) - 1;
+    Some((size.len(), Some(big_endian(size) & unknown).filter(|&len| len != unknown)))
+}
+
+/// The bytes of a number whose leading zeros say how many more bytes it has.
+fn ebml_number(bytes: &[u8]) -> Option<&[u8]> {
+    bytes.get(..=bytes.first().filter(|&&first| first != 0)?.leading_zeros() as usize)
+}
+
+pub(super) fn big_endian(bytes: &[u8]) -> u64 {
     bytes.iter().fold(0, |number, &byte| number << 8 | u64::from(byte))
 }

@@ -60,7 +60,7 @@ pub(crate) fn demuxer(mime: &str) -> Option<&'static str> {
 }
 
 /// The objects that describe a WMA or WMV file. A cover picture may come before those that matter.
-pub(crate) fn asf_header(content: &Content) -> Result<Vec<u8>> {
+pub(super) fn asf_header(content: &Content) -> Result<Vec<u8>> {
     const MAX_BYTES: u64 = 16 << 20;
 
     let len = content.read_at(16, 8)?.try_into().map_or(0, u64::from_le_bytes);

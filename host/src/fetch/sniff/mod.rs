@@ -6,6 +6,7 @@
 
 mod containers;
 mod ffmpeg;
+mod length;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -16,9 +17,13 @@ use std::io::BufReader;
 use medialens_containers::types as holders;
 use medialens_plugin_api::MediaKind;
 
-pub(crate) use self::ffmpeg::{asf_header, demuxer};
-pub(crate) use self::types::{extension, mime_of_extension};
 use self::types::{is_holder, kind_of};
+pub(crate) use self::{
+    containers::is_iso,
+    ffmpeg::demuxer,
+    length::{check_whole, cut_short},
+    types::{extension, mime_of_extension},
+};
 use super::Content;
 use crate::error::{self, Error, Result};
 

@@ -102,11 +102,8 @@ impl OpusClient {
         let samples =
             |blob: Vec<u8>| blob.as_chunks().0.iter().copied().map(f32::from_ne_bytes).collect();
         let are_whole: Vec<bool> = wire::decode(&json)?;
-        Ok(blobs
-            .into_iter()
-            .zip(are_whole)
-            .map(|(blob, is_whole)| is_whole.then(|| samples(blob)))
-            .collect())
+        let packets = blobs.into_iter().zip(are_whole);
+        Ok(packets.map(|(blob, is_whole)| is_whole.then(|| samples(blob))).collect())
     }
 }
 

@@ -20,18 +20,19 @@ use buffered::Buffered;
 use medialens_plugin_api::MediaKind;
 pub(crate) use segments::MAX_PHRASE_S;
 pub(super) use segments::Segments;
+pub(crate) use wav::wav;
 
-use super::{DecoderContext, Facts, Part, Prepared, Target, container, ffmpeg};
+use super::{DecoderContext, Facts, Part, Prepared, Target, ffmpeg};
 use crate::{
     error::{self, Error, ErrorKind, Result},
-    fetch::Media,
+    fetch::{self, Media},
     note::Note,
     run::Deadline,
     text,
 };
 
 /// Samples in a second: what speech models work at.
-const RATE: usize = 16_000;
+pub(crate) const RATE: usize = 16_000;
 
 /// Silence compresses to nothing, so a file's size does not bound the work that it makes.
 const MAX_HOURS: f64 = 48.0;
@@ -110,13 +111,8 @@ trait Samples: Send {
 
 impl Sound {
     fn new(duration_s: f64, has_channels: bool, source: Box<dyn Samples>) -> Self {
-        Self {
-            duration_s,
-            tracks: 1,
-            unread_tracks: 0,
-            has_channels,
-            samples: Buffered::new(source),
-        }
+        let samples = Buffered::new(source);
+        Self { duration_s, tracks: 1, unread_tracks: 0, has_channels, samples }
     }
 
     /// Mixes the tracks that can be read, of the `count` that a file has.
@@ -138,7 +134,7 @@ impl Sound {
     fn decode(media: &Media, context: &DecoderContext) -> Result<Self> {
         let deadline = &context.deadline;
         // Some of these quote the header of the WAV that they were made from, which would mislead.
-        if crate::fetch::demuxer(media.mime).is_some() {
+        if fetch::demuxer(media.mime).is_some() {
             return external::open(media, deadline);
         }
         let measured = match native::Tracks::open(media, context) {
@@ -165,7 +161,7 @@ impl Sound {
     }
 
     fn open(media: &Media, context: &DecoderContext) -> Result<Self> {
-        container::check_whole(media)?;
+        fetch::check_whole(&media.content, media.mime)?;
         let sound = Self::decode(media, context)?;
         match sound.duration_s / 3600.0 {
             0.0 => Err(no_samples()),
@@ -204,19 +200,20 @@ impl Sound {
         }
         let part = Part::new(MediaKind::Audio, media.mime, media.content.bytes()?);
         let whole = Prepared::of(Part { duration_s: Some(self.duration_s), ..part });
-        Ok(Some(Prepared { notes: self.notes_on_tracks().collect(), ..whole }))
+        Ok(Some(Prepared { notes: self.notes_on_tracks(), ..whole }))
     }
 
-    fn notes_on_tracks(&self) -> impl Iterator<Item = Note> {
+    fn notes_on_tracks(&self) -> Vec<Note> {
         let (mixed, unread) = (self.tracks, self.unread_tracks);
-        let left_out = || {
-            let all = mixed + unread;
-            Note::left_out(format!(
-                "left out {unread} of its {all} sound tracks, for want of a decoder"
-            ))
-        };
-        let mixed = (mixed > 1).then(|| format!("mixed {mixed} sound tracks into one").into());
-        mixed.into_iter().chain((unread > 0).then(left_out))
+        let mut notes = Vec::new();
+        if mixed > 1 {
+            notes.push(format!("mixed {mixed} sound tracks into one").into());
+        }
+        if unread > 0 {
+            let tracks = format!("{unread} of its {} sound tracks", mixed + unread);
+            notes.push(Note::left_out(format!("left out {tracks}, for want of a decoder")));
+        }
+        notes
     }
 }
 

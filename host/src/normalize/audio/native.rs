@@ -139,7 +139,9 @@ impl Samples for Decoding {
         }
         self.give(samples)?;
         let has_more = !(self.waiting.is_empty() && self.track.has_ended());
-        self.resampler.take_if(|_| !has_more).map(|last| last.finish(samples)).transpose()?;
+        if !has_more && let Some(last) = self.resampler.take() {
+            last.finish(samples)?;
+        }
         Ok(has_more)
     }
 

@@ -23,10 +23,6 @@ pub(crate) enum Segments {
 }
 
 impl Segments {
-    pub fn new(media: Media, target: Target) -> Self {
-        Self::Unopened(Box::new((media, target)))
-    }
-
     /// The next piece, as one part with its notes, and the rest.
     pub fn next(self, context: &DecoderContext) -> Result<Option<(Prepared, Self)>> {
         match self {
@@ -111,11 +107,13 @@ impl Cutter {
         }
         let mut piece = Prepared::of(part);
         if self.is_done() {
-            let is_split = start > 0 && !self.cuts_phrases;
-            piece.notes.extend(is_split.then(|| "split at pauses, to fit the model".into()));
-            let skipped =
-                |lost_s| format!("skipped about {lost_s:.1} s of damaged or missing sound");
-            piece.notes.extend(self.sound.samples.source.lost_s().map(skipped).map(Note::left_out));
+            if start > 0 && !self.cuts_phrases {
+                piece.notes.push("split at pauses, to fit the model".into());
+            }
+            if let Some(lost_s) = self.sound.samples.source.lost_s() {
+                let note = format!("skipped about {lost_s:.1} s of damaged or missing sound");
+                piece.notes.push(Note::left_out(note));
+            }
             piece.notes.extend(self.sound.notes_on_tracks());
         }
         Ok(piece)

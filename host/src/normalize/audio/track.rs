@@ -11,13 +11,12 @@ use symphonia::core::{
 };
 
 use super::{
-    container,
     decoder::{Decoder, Frames},
     ffmpeg, no_track,
 };
 use crate::{
     error::{self, Error, Result},
-    fetch::{ContentReader, Media},
+    fetch::{self, ContentReader, Media},
     normalize::DecoderContext,
     run::{Deadline, worker::Pool},
     text,
@@ -98,7 +97,7 @@ impl Track {
             && stated_s > found_s + slack_s
             && is_bare(media.mime)
         {
-            return Err(container::cut_short(&text::clock(found_s), &text::clock(stated_s)));
+            return Err(fetch::cut_short(&text::clock(found_s), &text::clock(stated_s)));
         }
         // Trimming to a wrong length would drop real sound.
         let track = Self::start(media, self.nth, exact_s.is_some(), self.workers)?;

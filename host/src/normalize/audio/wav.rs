@@ -53,7 +53,8 @@ impl Encoding {
     }
 }
 
-fn wav(samples: &[i16]) -> Vec<u8> {
+/// A WAV file in the form of [`Limits::pcm_audio_only`].
+pub(crate) fn wav(samples: &[i16]) -> Vec<u8> {
     const PCM: u16 = 1;
     const CHANNELS: u16 = 1;
     const SAMPLE_BYTES: u16 = 2;

@@ -73,11 +73,10 @@ pub(crate) fn prepare(contents: &Contents, target: &Target) -> Result<Prepared> 
     let share = target.image_share(pages.iter().map(|(_, pictures, _)| pictures.len()).sum());
     for (Leaf { page, .. }, pictures, mut notes) in pages {
         let (text, mut prepared) = (page.markdown(), Prepared::default());
-        match target.takes_text {
-            true => prepared = plain::split(&text, target),
-            false => {
-                prepared.guidance.extend((!text.is_empty()).then(|| format!("Its text:\n{text}")))
-            }
+        if target.takes_text {
+            prepared = plain::split(&text, target);
+        } else if !text.is_empty() {
+            prepared.guidance.push(format!("Its text:\n{text}"));
         }
         for Picture { media, .. } in pictures {
             let (bytes, first) = (media.content.bytes()?, [medialens_imaging::Page::FIRST]);
@@ -160,19 +159,13 @@ fn pictures(leaf: &Leaf) -> (Vec<Picture>, Vec<Note>) {
         let is_figure = pixels >= FIGURE_PIXELS;
         let is_scan = pixels >= SCAN_PIXELS && height > width + width / 5;
         let is_main = is_scan || (is_figure && is_sparse) || leaf.page.words().next().is_none();
-        pictures.extend((width.min(height) >= LEAST_SIDE).then_some(Picture {
-            media,
-            is_figure,
-            is_main,
-        }));
+        if width.min(height) >= LEAST_SIDE {
+            pictures.push(Picture { media, is_figure, is_main });
+        }
     }
-    let note = || {
-        format!(
-            "left out {} in a form that is not decoded, such as EMF",
-            text::count(undecoded, "picture")
-        )
-    };
-    (pictures, Vec::from_iter((undecoded > 0).then(|| Note::left_out(note()))))
+    let count = text::count(undecoded, "picture");
+    let note = format!("left out {count} in a form that is not decoded, such as EMF");
+    (pictures, Vec::from_iter((undecoded > 0).then(|| Note::left_out(note))))
 }
 
 /// A person is told of figures, and not of logos.

@@ -96,14 +96,14 @@ impl Backend {
             Err(cause) if cause.kind != ErrorKind::Unsupported => return Err(cause),
             info => info.ok(),
         };
-        info.map(|info| info.size.check()).transpose()?;
+        if let Some(info) = info {
+            info.size.check()?;
+        }
 
         // Names of our own, because vips reads options out of file names.
         let folder = Folder::new().map_err(error::io)?;
-        let (input, output) = (
-            folder.path().join(format!("in.{}", fetch::extension(media.mime))),
-            folder.path().join("out.png"),
-        );
+        let input = folder.path().join(format!("in.{}", fetch::extension(media.mime)));
+        let output = folder.path().join("out.png");
         fs::write(&input, &bytes).map_err(error::io)?;
         let pages = info.filter(|info| info.is_paged).map_or(1, |info| info.frames);
         if self == Self::Sips && pages > 1 {

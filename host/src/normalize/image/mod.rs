@@ -113,13 +113,10 @@ fn parts(Fitted { images, is_tall, left_out, notes }: Fitted) -> Prepared {
         let order = if is_tall { "top to bottom" } else { "left to right" };
         format!("One long image was cut into {count} overlapping tiles, in order from {order}. Read them as one, and count what is repeated at their edges once.")
     });
+    let notes = notes.into_iter().map(Note::from);
     Prepared {
         parts: images.into_iter().enumerate().map(part).collect(),
-        notes: left_out
-            .map(Note::left_out)
-            .into_iter()
-            .chain(notes.into_iter().map(Note::from))
-            .collect(),
+        notes: left_out.map(Note::left_out).into_iter().chain(notes).collect(),
         guidance: Vec::from_iter(guidance),
         ..Prepared::default()
     }

@@ -67,10 +67,10 @@ impl Entry {
 
 /// Whether it is worth unpacking.
 pub(crate) fn may_hold_files(media: &Media) -> bool {
-    match media.mime {
-        pdf::PDF => media.content.bytes().is_ok_and(|bytes| pdf::may_embed_files(&bytes)),
-        mime => types::ARCHIVES.contains(&mime) || types::MAILS.contains(&mime),
+    if media.is_pdf() {
+        return media.content.bytes().is_ok_and(|bytes| pdf::may_embed_files(&bytes));
     }
+    media.is_archive() || media.is_mail()
 }
 
 impl Unpacking {
@@ -87,7 +87,12 @@ impl Unpacking {
             Ok(is_portfolio) => shelf.unpacked.is_portfolio = is_portfolio,
             Err(cause) if shelf.unpacked.entries.is_empty() => return Err(cause),
             // What came before the damage is still good.
-            Err(cause) => shelf.fail(cause),
+            Err(cause) => shelf.unpacked.entries.push(Entry {
+                name: Entry::REST.into(),
+                is_inline: false,
+                is_protected: false,
+                place: Err(cause),
+            }),
         }
         shelf.spool.flush().map_err(unwritten)?;
         wire::encode(&(&shelf.unpacked, (self.allowance - shelf.left).saturating_sub(shelf.len)))
@@ -157,16 +162,6 @@ impl<W: Write> Shelf<W> {
             (len, None) if len > most => Err(exhausted()),
             _ => Ok(start..self.len),
         })
-    }
-
-    fn fail(&mut self, cause: Error) {
-        let entry = Entry {
-            name: Entry::REST.into(),
-            is_inline: false,
-            is_protected: false,
-            place: Err(cause),
-        };
-        self.unpacked.entries.push(entry);
     }
 }
 

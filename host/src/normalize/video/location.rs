@@ -7,10 +7,10 @@ use medialens_imaging::BoxHeader;
 use medialens_process::Folder;
 use regex::bytes::Regex;
 
-use super::{Video, container, ffmpeg};
+use super::{Video, ffmpeg};
 use crate::{
     error::{Error, ErrorKind, Result},
-    fetch::Media,
+    fetch::{self, Media},
     note::Note,
     run::Deadline,
 };
@@ -31,7 +31,7 @@ pub(super) fn remove(
     deadline: &Deadline,
 ) -> Result<(Bytes, Option<Note>)> {
     let mut bytes = Vec::from(media.content.bytes()?);
-    let (found, may_remain) = if container::is_iso(media.mime) {
+    let (found, may_remain) = if fetch::is_iso(media.mime) {
         let found = blank_places(&mut bytes);
         (found.place, found.data_track)
     } else {

@@ -8,12 +8,12 @@ pub(crate) use location::blank_places;
 use medialens_plugin_api::MediaKind;
 
 use super::{
-    DecoderContext, Facts, Part, Prepared, Target, audio, container,
+    DecoderContext, Facts, Part, Prepared, Target, audio,
     ffmpeg::{self, Input, Probe, Stream},
 };
 use crate::{
     error::{self, Result},
-    fetch::Media,
+    fetch::{self, Media},
     run::Deadline,
     text,
 };
@@ -82,7 +82,7 @@ struct Video {
 impl Video {
     /// Checks that the file is whole. Without `ffmpeg`, there is no more to learn.
     fn open(media: &Media, deadline: &Deadline) -> Result<Option<Self>> {
-        container::check_whole(media)?;
+        fetch::check_whole(&media.content, media.mime)?;
         if !ffmpeg::is_installed() {
             return Ok(None);
         }

@@ -54,11 +54,12 @@ pub(super) fn cut(parts: &[Part], room: Room) -> Vec<Vec<Part>> {
     let units = units(parts, room);
     let (mut pieces, mut rest) = (Vec::new(), &units[..]);
     while let [first, ..] = rest {
-        let with_header = |header: &&str| room.holds(Room::of_text(header) + NEWLINE + first.size);
-        let header = first.header.filter(with_header);
-        let taken = header.map_or(Room::default(), |header| Room::of_text(header) + NEWLINE);
-        let sums =
-            rest.iter().scan(taken, |sum, unit| Some(*sum + unit.size).inspect(|new| *sum = *new));
+        let header = first.header.filter(|it| room.holds(Room::of_header(it) + first.size));
+        let taken = header.map(Room::of_header).unwrap_or_default();
+        let sums = rest.iter().scan(taken, |sum, unit| {
+            *sum = *sum + unit.size;
+            Some(*sum)
+        });
         let fitting = sums.take_while(|sum| room.holds(*sum)).count().max(1);
         // A page's end is worth a piece that is less than half full.
         let suits = |at: &usize| rest[*at].seam == Seam::Page || *at * 2 >= fitting;
@@ -87,7 +88,7 @@ fn units(parts: &[Part], room: Room) -> Vec<Unit<'_>> {
         let rows = tables.rows(text);
         let mut at_top = rows.iter().take(RUNNING_LINES).filter(|row| row.place != Place::Prose);
         let header = at_top.next().and_then(header_of);
-        let with_header = size + header.map_or(Room::default(), |it| Room::of_text(it) + NEWLINE);
+        let with_header = size + header.map(Room::of_header).unwrap_or_default();
         if rows.is_empty() || room.holds(with_header) {
             units.push(Unit { part: index, range: None, size, seam, header });
             continue;
@@ -136,8 +137,6 @@ fn assemble(parts: &[Part], units: &[Unit<'_>], mut header: Option<&str>) -> Vec
     };
     units.chunk_by(|a, b| a.part == b.part).map(part_of).collect()
 }
-
-const NEWLINE: Room = Room { images: 0, chars: 1, bytes: 1 };
 
 impl Room {
     pub fn of(target: &Target) -> Self {
@@ -188,6 +187,10 @@ impl Room {
 
     fn of_text(text: &str) -> Self {
         Self { images: 0, chars: text.chars().count() as u64, bytes: text.len() as u64 }
+    }
+
+    fn of_header(header: &str) -> Self {
+        Self::of_text(header) + Self::of_text("\n")
     }
 
     /// A model that takes no text parts has stated no limit for OCR's text.

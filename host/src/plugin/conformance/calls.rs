@@ -223,11 +223,7 @@ impl<'a> Examinee<'a> {
         media: Option<&[u8]>,
         services: &dyn Services,
     ) -> Result<T> {
-        wire::decode(&self.instance.call(
-            method,
-            &message.to_string(),
-            media.as_slice(),
-            services,
-        )?)
+        let json = self.instance.call(method, &message.to_string(), media.as_slice(), services)?;
+        wire::decode(&json)
     }
 }

@@ -1,15 +1,19 @@
 //! The smallest honest request for a task.
 
-use medialens_imaging::{Format, Size, Spec};
+use medialens_imaging::{Encoded, Format, Size, Spec};
 use medialens_plugin_api::{
     Limits, Media, MediaKind, Output, Part, Request, Task, abi::wire::Subject,
 };
 use serde_json::{Value, json};
 
-use crate::{Schema, error::Result, fetch};
+use crate::{
+    Schema,
+    error::Result,
+    fetch,
+    normalize::{SAMPLE_RATE, wav},
+};
 
 const SIDE: u32 = 64;
-const SAMPLE_RATE: u32 = 16_000;
 
 /// A request as it crosses the boundary.
 pub(super) struct Sample {
@@ -24,10 +28,10 @@ impl Sample {
         let is_speech = subject.task == Task::Transcribe;
         let (kind, mime, bytes) =
             if !is_speech && kinds.contains(&MediaKind::Image) && takes_picture {
-                let picture = picture(limits)?;
-                (MediaKind::Image, picture.0, picture.1)
+                let Encoded { mime, bytes, .. } = picture(limits)?;
+                (MediaKind::Image, mime, bytes)
             } else if kinds.contains(&MediaKind::Audio) && limits.takes("audio/wav") {
-                (MediaKind::Audio, "audio/wav", silence())
+                (MediaKind::Audio, "audio/wav", wav(&[0; SAMPLE_RATE]))
             } else if !is_speech && kinds.contains(&MediaKind::Text) {
                 let request = request(subject, Part::Text("A grey square.".into()), limits)?;
                 return Ok(Some(Self { request, media: None }));
@@ -55,7 +59,7 @@ fn request(subject: &Subject, part: Part, limits: &Limits) -> Result<Value> {
     Ok(json!(request))
 }
 
-fn picture(limits: &Limits) -> Result<(&'static str, Vec<u8>)> {
+fn picture(limits: &Limits) -> Result<Encoded> {
     let spec = Spec {
         limits,
         max_bytes: u64::MAX,
@@ -66,28 +70,5 @@ fn picture(limits: &Limits) -> Result<(&'static str, Vec<u8>)> {
         threads: 1,
     };
     let grey = [128; (SIDE * SIDE * 3) as usize];
-    let image =
-        medialens_imaging::prepare_rgb(Size::new(SIDE, SIDE), &grey, &spec)?.images.remove(0);
-    Ok((image.mime, image.bytes))
-}
-
-/// In the form of [`Limits::pcm_audio_only`].
-fn silence() -> Vec<u8> {
-    let length = SAMPLE_RATE * 2;
-    let mono_pcm = [1_u16.to_le_bytes(), 1_u16.to_le_bytes()].concat();
-    let sixteen_bits = [2_u16.to_le_bytes(), 16_u16.to_le_bytes()].concat();
-    [
-        &b"RIFF"[..],
-        &(36 + length).to_le_bytes(),
-        b"WAVEfmt ",
-        &16_u32.to_le_bytes(),
-        &mono_pcm,
-        &SAMPLE_RATE.to_le_bytes(),
-        &length.to_le_bytes(),
-        &sixteen_bits,
-        b"data",
-        &length.to_le_bytes(),
-        &vec![0; length as usize],
-    ]
-    .concat()
+    Ok(medialens_imaging::prepare_rgb(Size::new(SIDE, SIDE), &grey, &spec)?.images.remove(0))
 }

@@ -24,47 +24,14 @@ pub(super) struct Word {
 
 impl Reading {
     pub fn from_tsv(table: &str, scale: f64) -> Self {
-        let word = |row| {
-            let cells: Vec<&str> = str::split(row, '\t').collect();
-            let [
-                "5",
-                _page,
-                block,
-                paragraph,
-                line,
-                _word,
-                left,
-                top,
-                width,
-                height,
-                confidence,
-                text,
-            ] = cells[..]
-            else {
-                return None;
-            };
-            let place = |cell: &str| Some(cell.parse::<f64>().ok()? / scale);
-            let (left, text) =
-                (place(left)?, Some(text.trim()).filter(|text| !text.is_empty())?.into());
-            let word = Word {
-                text,
-                confidence: confidence.parse().ok()?,
-                left,
-                right: left + place(width)?,
-                top: place(top)?,
-                height: place(height)?,
-            };
-            Some(([block, paragraph, line], word))
-        };
-        let (mut lines, mut current) = (Vec::<Line>::new(), None);
-        for (line, word) in table.lines().filter_map(word) {
-            match lines.last_mut().filter(|_| current.replace(line) == Some(line)) {
-                Some(same) => same.words.push(word),
-                None => {
-                    current = Some(line);
-                    lines.push(Line { words: vec![word] });
-                }
+        let mut lines = Vec::<Line>::new();
+        let mut current_line = None;
+        for (line_id, word) in table.lines().filter_map(|row| parse_word(row, scale)) {
+            match lines.last_mut() {
+                Some(line) if current_line == Some(line_id) => line.words.push(word),
+                _ => lines.push(Line { words: vec![word] }),
             }
+            current_line = Some(line_id);
         }
         Self { lines }
     }
@@ -110,6 +77,26 @@ impl Word {
             && (self.letters() >= 3
                 || self.text.chars().any(|c| c.is_alphabetic() && c.len_utf8() > 2))
     }
+}
+
+/// The word in a row of tesseract's table, with the block, paragraph and line that it is in.
+fn parse_word(row: &str, scale: f64) -> Option<([&str; 3], Word)> {
+    let cells: Vec<&str> = row.split('\t').collect();
+    // Level 5 is a word. The cells that are skipped number the page and the word.
+    let ["5", _, block, paragraph, line, _, left, top, width, height, confidence, text] = cells[..]
+    else {
+        return None;
+    };
+    let pixels = |cell: &str| Some(cell.parse::<f64>().ok()? / scale);
+    let word = Word {
+        text: Some(text.trim()).filter(|text| !text.is_empty())?.into(),
+        confidence: confidence.parse().ok()?,
+        left: pixels(left)?,
+        right: pixels(left)? + pixels(width)?,
+        top: pixels(top)?,
+        height: pixels(height)?,
+    };
+    Some(([block, paragraph, line], word))
 }
 
 fn median(values: impl Iterator<Item = f64>) -> Option<f64> {

@@ -130,13 +130,10 @@ fn opinions<'a>(place: &[(usize, &'a Word)]) -> Vec<Opinion<'a>> {
     let mut by_reader = place.to_vec();
     by_reader.sort_by_key(|(reader, _)| *reader);
     let opinion = |words: &[(usize, &'a Word)]| {
-        let (texts, length): (Vec<&str>, usize) = (
-            words.iter().map(|(_, word)| word.text.as_str()).collect(),
-            words.iter().map(|(_, word)| word.text.len()).sum(),
-        );
-        let weighted: f64 =
-            words.iter().map(|(_, word)| word.confidence * word.text.len() as f64).sum();
-        let words = words.iter().map(|(_, word)| *word).collect();
+        let words: Vec<&Word> = words.iter().map(|(_, word)| *word).collect();
+        let texts: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
+        let length: usize = texts.iter().map(|text| text.len()).sum();
+        let weighted: f64 = words.iter().map(|word| word.confidence * word.text.len() as f64).sum();
         Opinion { words, text: texts.join(" "), confidence: weighted / length as f64 }
     };
     by_reader.chunk_by(|a, b| a.0 == b.0).map(opinion).collect()
@@ -149,10 +146,8 @@ fn winner<'a, 'w>(opinions: &'a [Opinion<'w>]) -> Option<&'a Opinion<'w>> {
             f64::from(essence(&other.text) == essence(&candidate.text))
                 + 0.5 * f64::from(other.text == candidate.text)
         };
-        opinions
-            .iter()
-            .map(|other| (other.confidence + BASE_WEIGHT) * agreement(other))
-            .sum::<f64>()
+        let weight = |other: &Opinion| (other.confidence + BASE_WEIGHT) * agreement(other);
+        opinions.iter().map(weight).sum::<f64>()
     };
     opinions.iter().max_by(|a, b| votes(a).total_cmp(&votes(b)))
 }

@@ -202,10 +202,8 @@ impl Line<'_> {
                 (Report::Service { name, json }, blobs) => (name, json, blobs),
             };
             let bytes = blobs.first().map_or(&[][..], Vec::as_slice);
-            match services
-                .ok_or_else(|| wire::unknown(&name))
-                .and_then(|host| host.serve(&name, &json, bytes))
-            {
+            let host = services.ok_or_else(|| wire::unknown(&name));
+            match host.and_then(|host| host.serve(&name, &json, bytes)) {
                 Ok((json, bytes)) => frame::write(&mut self, &Result::<_>::Ok(json), &[bytes])?,
                 Err(error) => frame::write(&mut self, &Result::<String>::Err(error), &[[]])?,
             }

@@ -2,22 +2,23 @@
 
 use std::{
     alloc::{Layout, handle_alloc_error},
+    fs::File,
     io,
-    os::unix::net::UnixStream,
+    os::{fd::AsFd, unix::net::UnixStream},
     sync::{Mutex, PoisonError},
 };
 
 use bytes::Bytes;
 use medialens_plugin_api::abi::Services;
 use medialens_process::when_memory_exceeds;
-use rustix::process::{Resource, Rlimit, setrlimit};
+use rustix::{
+    process::{Resource, Rlimit, setrlimit},
+    stdio::dup2_stdin,
+};
 use serde::de::DeserializeOwned;
 
 use super::{Report, frame};
-use crate::{
-    error::{self, Result},
-    run,
-};
+use crate::error::{self, Result};
 
 /// `fill` takes an order and its bytes, and gives JSON and bytes.
 pub(crate) fn serve<Order: DeserializeOwned>(
@@ -33,7 +34,9 @@ pub(crate) fn serve<Order: DeserializeOwned>(
     }
     let _ = setrlimit(Resource::Core, limit(0));
 
-    let socket = UnixStream::from(run::take_stdin()?);
+    // The socket came as stdin, where plugins and the programs that they start must not find it.
+    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    dup2_stdin(File::open("/dev/null")?)?;
     let host = RemoteHost(Mutex::new(&socket));
     while let Ok((order, blobs)) = frame::read(&socket) {
         match fill(order, blobs, &host) {
@@ -50,12 +53,8 @@ struct RemoteHost<'a>(Mutex<&'a UnixStream>);
 impl Services for RemoteHost<'_> {
     fn serve(&self, name: &str, json: &str, bytes: &[u8]) -> Result<(String, Vec<u8>)> {
         let socket = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let asked = frame::write(
-            *socket,
-            &Report::Service { name: name.into(), json: json.into() },
-            &[bytes],
-        );
-        let (answer, mut blobs): (Result<String>, _) = asked
+        let request = Report::Service { name: name.into(), json: json.into() };
+        let (answer, mut blobs): (Result<String>, _) = frame::write(*socket, &request, &[bytes])
             .and_then(|()| frame::read(*socket))
             .map_err(|cause| error::plugin_failed(format!("the host is gone: {cause}")))?;
         Ok((answer?, blobs.pop().unwrap_or_default()))

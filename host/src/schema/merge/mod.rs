@@ -173,8 +173,8 @@ impl<'a> Merger<'a> {
         let merged = members.into_iter().filter_map(|(key, offers)| {
             let is_required =
                 variant.and_then(|it| it.property(key)).is_some_and(|it| it.is_required);
-            let (shape, pointer) =
-                (variant.and_then(|it| it.member(key)), pointer::child(&place.pointer, key));
+            let shape = variant.and_then(|it| it.member(key));
+            let pointer = pointer::child(&place.pointer, key);
             Some((key.to_owned(), self.merge(&Place { shape, pointer, is_required }, offers)?))
         });
         merged.collect::<Map<_, _>>().into()
@@ -190,8 +190,8 @@ impl<'a> Merger<'a> {
             if is_set && parts.len() == 1 && !seen.insert(parts[0].value) {
                 continue;
             }
-            let (shape, pointer) =
-                (variant.and_then(|it| it.item(0)), format!("{}/{}", place.pointer, items.len()));
+            let shape = variant.and_then(|it| it.item(0));
+            let pointer = pointer::child(&place.pointer, items.len());
             let item = Place { shape, pointer, is_required: true };
             // A row that is whole stays just as it was given.
             let is_whole = parts.len() == 1 && !seams::holds_list(parts[0].value);
@@ -206,10 +206,8 @@ impl<'a> Merger<'a> {
 
     /// The value with the best backing, then that which the most pieces gave, then the first.
     fn single(&mut self, place: &Place, offers: &[Offer<'a>]) -> Value {
-        let rank = |offer: &Offer<'_>| match self.answers[offer.origin.piece]
-            .backing
-            .get(&offer.origin.pointer)
-        {
+        let backing = |origin: &Origin| self.answers[origin.piece].backing.get(&origin.pointer);
+        let rank = |offer: &Offer<'_>| match backing(&offer.origin) {
             Some(Backing::Printed(printing)) => 3 + u8::from(printing.is_sure),
             // A piece that does not speak of something says `false`.
             _ if *offer.value == true => 2,
@@ -217,17 +215,17 @@ impl<'a> Merger<'a> {
             Some(Backing::Missing) => 0,
         };
         let mut votes = HashMap::<&Value, usize>::new();
-        offers.iter().for_each(|offer| *votes.entry(offer.value).or_default() += 1);
+        for offer in offers {
+            *votes.entry(offer.value).or_default() += 1;
+        }
         let mut ranked: Vec<_> = offers.iter().collect();
         ranked.sort_by_cached_key(|offer| Reverse((rank(offer), votes[offer.value])));
         let Some(best) = ranked.first() else { return Value::Null };
         let rival = ranked.iter().find(|offer| !alike(offer.value, best.value));
         for leaf in leaves(best.value, None) {
+            let pointer = best.origin.pointer.clone() + &leaf.pointer;
             let choice = Choice {
-                origin: Origin {
-                    pointer: best.origin.pointer.clone() + &leaf.pointer,
-                    ..best.origin
-                },
+                origin: Origin { pointer, ..best.origin },
                 rival: rival.map(|rival| rival.origin.clone()),
                 may_be_doubled: best.may_be_doubled,
             };

@@ -8,7 +8,7 @@ use std::{
 use serde_json::Value;
 
 use super::{Id, Kind, Property, Shape, Shapes, Variant, equal, has_type};
-use crate::schema::keywords::{follow, members};
+use crate::schema::keywords::{follow, list, members};
 
 // Past any of these, a place is given up on as `Kind::Any`.
 const MAX_DEPTH: usize = 64;
@@ -289,8 +289,4 @@ fn says_something(schema: &Value) -> bool {
 
 fn includes(parts: &[&Value], schema: &Value) -> bool {
     parts.iter().any(|part| ptr::eq(*part, schema))
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }

@@ -78,6 +78,11 @@ impl Index<Id> for Shapes {
 }
 
 impl Shapes {
+    /// The variants of all these shapes, other than null.
+    pub fn non_null_variants<'a>(&'a self, ids: &[Id]) -> impl Iterator<Item = &'a Variant> {
+        ids.iter().flat_map(|&id| self[id].substantial())
+    }
+
     /// Shapes that contain themselves, at least one on every cycle.
     pub fn recursive(&self) -> BTreeSet<Id> {
         self.cycles(|_| true)
@@ -207,12 +212,10 @@ impl Variant {
     fn inner(&self, follow: fn(&Property) -> bool) -> Vec<Id> {
         match &self.kind {
             Kind::Array { prefix, items } => prefix.iter().chain(items).copied().collect(),
-            Kind::Object { properties, others, .. } => properties
-                .iter()
-                .filter(|it| follow(it))
-                .map(|it| it.shape)
-                .chain(*others)
-                .collect(),
+            Kind::Object { properties, others, .. } => {
+                let followed = properties.iter().filter(|it| follow(it));
+                followed.map(|it| it.shape).chain(*others).collect()
+            }
             _ => Vec::new(),
         }
     }

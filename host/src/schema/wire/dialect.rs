@@ -14,13 +14,7 @@ pub(super) enum Dialect {
 }
 
 /// What a dialect has no way to say, as a noun phrase.
-pub(super) struct Inexpressible(pub String);
-
-impl<T: Into<String>> From<T> for Inexpressible {
-    fn from(what: T) -> Self {
-        Self(what.into())
-    }
-}
+pub(super) type Inexpressible = String;
 
 /// The counts that dialects put caps on.
 #[derive(Default)]
@@ -87,7 +81,7 @@ impl Dialect {
             Self::Gemini => &[],
         };
         match caps.iter().find(|(count, cap, _)| count > cap) {
-            Some((count, cap, what)) => Err(format!("{count} {what} (its limit is {cap})").into()),
+            Some((count, cap, what)) => Err(format!("{count} {what} (its limit is {cap})")),
             None => Ok(()),
         }
     }

@@ -11,7 +11,7 @@ use medialens_plugin_api::{self as api, SchemaDialect};
 use serde_json::{Value, json};
 
 use self::{
-    dialect::{Dialect, Inexpressible},
+    dialect::Dialect,
     restore::{Nulls, Restorer},
     rewrite::{Rewrite, WRAPPER_KEY},
 };
@@ -105,7 +105,7 @@ impl Wire {
     fn outcome(&self) -> Option<&Result<Rewrite, String>> {
         let dialect = Dialect::of(self.dialect)?;
         Some(self.schema.compiled.rewrites.0[dialect as usize].get_or_init(|| {
-            rewrite::rewrite(self.schema.shapes(), dialect).map_err(|Inexpressible(what)| {
+            rewrite::rewrite(self.schema.shapes(), dialect).map_err(|what| {
                 format!(
                     "the provider's schema mode cannot express {what}, so the schema went in the \
                      prompt alone; the reply is still validated"

@@ -28,9 +28,9 @@ pub(super) struct Rewrite {
     pub may_change_case: bool,
 }
 
-type Written<T = Value> = Result<T, Inexpressible>;
+type Result<T = Value> = std::result::Result<T, Inexpressible>;
 
-pub(super) fn rewrite(shapes: &Shapes, dialect: Dialect) -> Written<Rewrite> {
+pub(super) fn rewrite(shapes: &Shapes, dialect: Dialect) -> Result<Rewrite> {
     let recursive = shapes.recursive();
     match dialect {
         Dialect::Anthropic if !recursive.is_empty() => return Err("recursion".into()),
@@ -84,7 +84,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn document(mut self) -> Written<Rewrite> {
+    fn document(mut self) -> Result<Rewrite> {
         let root = self.shapes.root;
         let is_wrapped = match &self.shapes[root].variants[..] {
             [Variant { kind: Kind::Any, .. }] => return Err("a value of any type".into()),
@@ -115,7 +115,7 @@ impl Writer<'_> {
         })
     }
 
-    fn shape(&mut self, id: Id, null: Null, depth: usize) -> Written {
+    fn shape(&mut self, id: Id, null: Null, depth: usize) -> Result {
         if !self.recursive.contains(&id) {
             return self.in_place(id, null, depth);
         }
@@ -128,7 +128,7 @@ impl Writer<'_> {
         Ok(if needs_null { json!({"anyOf": [reference, {"type": "null"}]}) } else { reference })
     }
 
-    fn in_place(&mut self, id: Id, null: Null, depth: usize) -> Written {
+    fn in_place(&mut self, id: Id, null: Null, depth: usize) -> Result {
         let shape = &self.shapes[id];
         self.characters += shape.description.len();
         let mut branches = Vec::new();
@@ -151,7 +151,7 @@ impl Writer<'_> {
         Ok(schema)
     }
 
-    fn union(&mut self, mut branches: Vec<Value>) -> Written {
+    fn union(&mut self, mut branches: Vec<Value>) -> Result {
         self.tally.unions += usize::from(branches.len() > 1);
         let is_plain = |branch: &Value| {
             branch["type"].is_string()
@@ -168,7 +168,7 @@ impl Writer<'_> {
         })
     }
 
-    fn variant(&mut self, variant: &Variant, depth: usize) -> Written {
+    fn variant(&mut self, variant: &Variant, depth: usize) -> Result {
         self.variants += 1;
         let constraints = variant.constraints.iter().map(|(_, value)| value.to_string().len());
         self.characters += variant.description.len() + constraints.sum::<usize>();
@@ -231,7 +231,7 @@ impl Writer<'_> {
         properties: &[Property],
         others: Option<Id>,
         depth: usize,
-    ) -> Written<()> {
+    ) -> Result<()> {
         self.tally.depth = self.tally.depth.max(depth);
         let mut written = Map::new();
         let mut required = Vec::new();
@@ -278,10 +278,10 @@ impl Writer<'_> {
         prefix: &[Id],
         items: Option<Id>,
         depth: usize,
-    ) -> Written<Option<String>> {
+    ) -> Result<Option<String>> {
         self.tally.depth = self.tally.depth.max(depth);
         let all = prefix.iter().chain(&items).map(|&id| self.shape(id, Null::AsDeclared, depth));
-        let mut all = all.collect::<Written<Vec<_>>>()?;
+        let mut all = all.collect::<Result<Vec<_>>>()?;
         if prefix.is_empty() {
             schema["items"] = self.union(all)?;
         } else if self.dialect == Dialect::Gemini {

@@ -3,7 +3,7 @@
 mod run;
 
 use std::{
-    iter, panic,
+    iter, mem, panic,
     sync::atomic::{AtomicUsize, Ordering},
     thread,
 };
@@ -74,21 +74,18 @@ pub(crate) fn prepare(file: &File, bytes: &Bytes, target: &Target) -> Result<Pre
     let images = readings.iter().filter(|it| needs_image(it, target)).count();
     let threads = (target.threads / images.clamp(1, MAX_LANES)).max(1);
     let share = Target { threads, ..target.image_share(images) };
-    let pages = in_lanes(
-        &readings,
-        target.threads,
-        || Renderer::new(file),
-        |page, renderer| {
-            prepare_page(page, renderer, target, &share)
-                .map_err(|it| on_page(page.sheet.number, it))
-        },
-    )?;
+    let prepare = |page: &Reading, renderer: &Renderer| {
+        prepare_page(page, renderer, target, &share).map_err(|it| on_page(page.sheet.number, it))
+    };
+    let pages = in_lanes(&readings, target.threads, || Renderer::new(file), prepare)?;
 
     let mut all = Prepared { protected: file.took_password(), ..Prepared::default() };
     let mut notes = PageNotes::default();
-    chosen.iter().zip(&pages).for_each(|(number, page)| notes.add(*number, page.notes.clone()));
+    for (number, mut page) in chosen.into_iter().zip(pages) {
+        notes.add(number, mem::take(&mut page.notes));
+        all.append(page);
+    }
     all.notes.extend(left_out.into_iter().chain(notes.gathered()));
-    pages.into_iter().for_each(|page| all.append(Prepared { notes: Vec::new(), ..page }));
     if all.parts.is_empty() {
         return Err(error::unsupported("it has no text layer, and the model takes no images")
             .with_hint("use a provider that takes images or PDFs"));
@@ -126,9 +123,8 @@ fn prepare_page(
         (false, ..) => {}
         (true, true, _) => prepared.append(picture(page, has_text, renderer, share)?),
         (true, false, true) => {
-            prepared
-                .notes
-                .push(Note::left_out("figures left out, since the model takes no images"));
+            let why = "figures left out, since the model takes no images";
+            prepared.notes.push(Note::left_out(why));
         }
         (true, false, false) => {
             let why = "not read: no text layer, and the model takes no images";
@@ -154,9 +150,9 @@ fn picture(
     });
     let picture = picture.map_err(explain)?;
     let mut prepared = image::prepare_rgb(picture.width, picture.height, picture.rgb, share)?;
-    prepared
-        .notes
-        .extend(picture.lacks_image.then(|| Note::left_out("a damaged image is missing")));
+    if picture.lacks_image {
+        prepared.notes.push(Note::left_out("a damaged image is missing"));
+    }
     if picture.dpi < LEGIBLE_DPI && !has_text {
         prepared.notes.push(format!("rendered at {:.0} dpi, to fit the model", picture.dpi).into());
     }

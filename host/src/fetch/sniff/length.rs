@@ -1,12 +1,17 @@
-//! The outer structure of recordings and videos, which shows a file that was cut short.
+//! Detects a truncated recording or video from the length that its container states.
 //!
 //! Decoders play such a file as far as it goes, and an answer from a part would pass for the whole.
 
 use medialens_imaging::BoxHeader;
 
+use super::{
+    containers::{big_endian, ebml_size, is_iso},
+    ffmpeg::asf_header,
+    find,
+};
 use crate::{
     error::{self, Error, Result},
-    fetch::{self, Content, Media},
+    fetch::Content,
     text,
 };
 
@@ -19,9 +24,9 @@ const SLACK_BYTES: u64 = 64;
 const ASF_FILE_PROPERTIES: &[u8] = b"\xa1\xdc\xab\x8c\x47\xa9\xcf\x11";
 
 /// Refuses a file that is shorter than it says it is.
-pub(crate) fn check_whole(Media { mime, content, .. }: &Media) -> Result<()> {
+pub(crate) fn check_whole(content: &Content, mime: &str) -> Result<()> {
     let head = content.read_at(0, 256)?;
-    let stated = match (*mime, head.as_slice()) {
+    let stated = match (mime, head.as_slice()) {
         _ if is_iso(mime) => iso_len(content)?,
         (_, [b'R', b'I', b'F', b'F', a, b, c, d, ..]) => chunk_len([*d, *c, *b, *a]),
         (_, [b'F', b'O', b'R', b'M', a, b, c, d, ..]) => chunk_len([*a, *b, *c, *d]),
@@ -29,7 +34,7 @@ pub(crate) fn check_whole(Media { mime, content, .. }: &Media) -> Result<()> {
         (_, [b'c', b'a', b'f', b'f', ..]) => caf_len(content)?,
         (_, [b'O', b'g', b'g', b'S', ..]) => ogg_len(content)?,
         (_, [b'.', b's', b'n', b'd', _, _, _, _, a, b, c, d, ..]) => chunk_len([*a, *b, *c, *d]),
-        ("audio/x-ms-wma" | "video/x-ms-wmv", _) => asf_len(&fetch::asf_header(content)?),
+        ("audio/x-ms-wma" | "video/x-ms-wmv", _) => asf_len(&asf_header(content)?),
         _ => None,
     };
     match stated {
@@ -40,13 +45,8 @@ pub(crate) fn check_whole(Media { mime, content, .. }: &Media) -> Result<()> {
     }
 }
 
-pub(super) fn cut_short(found: &str, stated: &str) -> Error {
+pub(crate) fn cut_short(found: &str, stated: &str) -> Error {
     error::corrupt(format!("it is cut short: it ends after {found} of at least {stated}"))
-}
-
-/// Whether a type is of the MP4 family.
-pub(super) fn is_iso(mime: &str) -> bool {
-    matches!(mime, "audio/mp4" | "video/mp4" | "video/quicktime")
 }
 
 fn iso_len(content: &Content) -> Result<Option<u64>> {
@@ -75,7 +75,7 @@ fn chunk_len(stated: [u8; 4]) -> Option<u64> {
 
 /// The length among the file's properties. It means nothing in a broadcast.
 fn asf_len(header: &[u8]) -> Option<u64> {
-    let properties = &header[header.windows(8).position(|id| id == ASF_FILE_PROPERTIES)?..];
+    let properties = &header[find(header, ASF_FILE_PROPERTIES)?..];
     let is_broadcast = properties.get(88)? & 1 == 1;
     Some(u64::from_le_bytes(*properties[40..].first_chunk()?)).filter(|_| !is_broadcast)
 }
@@ -99,11 +99,9 @@ fn caf_len(content: &Content) -> Result<Option<u64>> {
 
 /// Where the segment ends. A live recording does not say.
 fn matroska_len(head: &[u8]) -> Option<u64> {
-    let at = head.windows(4).position(|id| id == b"\x18\x53\x80\x67")? + 4;
-    let width = head.get(at).filter(|first| **first != 0)?.leading_zeros() as usize + 1;
-    let unknown = (1 << (7 * width)) - 1;
-    let len = big_endian(head.get(at..at + width)?) & unknown;
-    (len != unknown).then_some((at + width) as u64 + len)
+    let at = find(head, b"\x18\x53\x80\x67")? + 4;
+    let (width, len) = ebml_size(&head[at..])?;
+    Some((at + width) as u64 + len?)
 }
 
 /// Where the last page ends. Its end-of-stream flag is no help: some messengers never set it.
@@ -118,10 +116,6 @@ fn ogg_len(content: &Content) -> Result<Option<u64>> {
     let segments = table.next().unwrap_or(0);
     let end = page + HEADER_BYTES + segments + table.take(segments).sum::<usize>();
     Ok(Some(start + end as u64))
-}
-
-fn big_endian(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0, |number, &byte| number << 8 | u64::from(byte))
 }
 
 #[cfg(test)]
