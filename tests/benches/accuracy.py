@@ -7,7 +7,6 @@ Drawing needs reportlab, pypdfium2 and Pillow. Exits with 1 if a figure misses i
 
 import json
 import os
-import resource
 import statistics
 import subprocess
 import sys
@@ -19,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import harness
+from harness import cpu_s
 
 Values = dict[str, Any]
 
@@ -91,10 +91,6 @@ def unusable_model(scratch: str) -> str:
     return scratch
 
 
-def cpu_s() -> float:
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-
 class Trial:
     """Runs on one set. Its cache starts empty, so only the first schema pays for OCR."""
 
@@ -152,9 +148,7 @@ def share(count: Counter[str], part: str, whole: str) -> str:
 
 
 def main() -> int:
-    parser = harness.parser(__doc__)
-    corpus = os.environ.get("MEDIALENS_TEST_CORPUS", "../shared/corpus")
-    parser.add_argument("--corpus", type=Path, default=corpus, help="holds labelled/")
+    parser = harness.parser(__doc__, has_corpus=True)
     ocr_model = os.environ.get("MEDIALENS_TEST_OCR_MODEL")
     parser.add_argument("--ocr-model", default=ocr_model, help="a folder for ppocr")
     parser.add_argument("--set", action="append", choices=SETS, help="else those with a bound")

@@ -9,13 +9,12 @@ import os
 import shutil
 import struct
 import sys
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
 from pathlib import Path
 
-from harness import Home, Mock, Usage, parser, png
+from harness import Home, Mock, Usage, parser, png, temporary_home
 
 JOBS = 32
 LATENCY_S = 0.2
@@ -25,12 +24,11 @@ CORES = os.cpu_count() or 1
 class Bench:
     """The binary, a home for it, and the mock that it asks."""
 
-    def __init__(self, binary: Path, folder: Path) -> None:
+    def __init__(self, binary: Path, home: Home) -> None:
         self.binary = binary
-        self.home = Home(folder)
+        self.home = home
         self.mock = Mock(LATENCY_S)
-        settings = f"[providers.openai]\noptions.base_url = '{self.mock.url}'"
-        self.home.write(".config/medialens/plugins.toml", settings)
+        home.configure(f"[providers.openai]\noptions.base_url = '{self.mock.url}'")
 
     def extract(self, folder: str, files: int, *, cached: bool = False) -> Usage:
         """Runs over a folder, and checks that each file had a row and the call that was due."""
@@ -106,8 +104,8 @@ def main() -> None:
     arguments.add_argument("--files", type=int, default=2000, help="files in a folder")
     options = arguments.parse_args()
 
-    with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(options.binary, Path(folder))
+    with temporary_home() as home:
+        bench = Bench(options.binary, home)
         few, many = bench.small_images(options.files), bench.small_images(options.files * 10)
         print(f"peak memory for ten times the files: {many.peak_mb / few.peak_mb - 1:+.1%}")
         if options.photos:

@@ -1,22 +1,19 @@
 """Time and memory of the Codex provider, with the real Codex and an instant loopback mock.
 
-Usage: python3 tests/benches/codex.py MEDIALENS CODEX [--images N] [--jobs N]
-
 Linux only. Exits with 1 if an image adds more than 100 ms.
 """
 
-import argparse
 import json
 import os
-import struct
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+
+import harness
 
 BUDGET_MS = 100
 MESSAGE = {
@@ -46,15 +43,7 @@ class Mock(BaseHTTPRequestHandler):
 
 def noise_png(side: int = 256) -> bytes:
     """A grey picture of 64 KB, unlike any other, so that no cache can help."""
-
-    def chunk(body: bytes) -> bytes:
-        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
-
-    header = b"IHDR" + struct.pack(">IIBBBBB", side, side, 8, 0, 0, 0, 0)
-    rows = b"".join(b"\0" + os.urandom(side) for _ in range(side))
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        map(chunk, [header, b"IDAT" + zlib.compress(rows), b"IEND"])
-    )
+    return harness.encode_png([os.urandom(side) for _ in range(side)], is_grey=True)
 
 
 def memory_mb(pid: int) -> float:
@@ -80,26 +69,17 @@ def sample(pid: int) -> str:
     return "not measured"
 
 
-def describe(medialens: Path, home: Path, images: int, jobs: int) -> float:
+def describe(medialens: Path, home: harness.Home, images: int, jobs: int) -> float:
     """Describes new images, prints the memory on the way, and returns the seconds taken."""
-    folder = Path(tempfile.mkdtemp(dir=home))
+    folder = Path(tempfile.mkdtemp(dir=home.path))
     for number in range(images):
         (folder / f"{number}.png").write_bytes(noise_png())
-    command = [
-        str(medialens),
-        "describe",
-        str(folder),
-        "--provider",
-        "codex",
-        "--json",
-        "--no-cache",
-    ]
-    command += ["--config", str(home / "plugins.toml"), "--jobs", str(jobs), "-q"]
-    environment = {"HOME": str(home), "PATH": os.environ["PATH"]}
+    options = ["--provider", "codex", "--json", "--no-cache", "--jobs", str(jobs), "-q"]
+    command: harness.Command = [medialens, "describe", folder, *options]
     marks = {images * percent // 100 for percent in (10, 25, 50, 75, 90)}
 
     started, answered = time.monotonic(), 0
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as host:
+    with subprocess.Popen(command, env=home.environment, stdout=subprocess.PIPE) as host:
         for line in host.stdout or []:
             answered += json.loads(line).get("text") == "ok"
             if answered in marks:
@@ -110,8 +90,7 @@ def describe(medialens: Path, home: Path, images: int, jobs: int) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("medialens", type=Path)
+    parser = harness.parser(__doc__)
     parser.add_argument("codex", type=Path)
     parser.add_argument("--images", type=int, default=200)
     parser.add_argument("--jobs", type=int, default=1)
@@ -119,15 +98,14 @@ def main() -> None:
 
     mock = ThreadingHTTPServer(("127.0.0.1", 0), Mock)
     threading.Thread(target=mock.serve_forever, daemon=True).start()
-    with tempfile.TemporaryDirectory() as name:
-        home = Path(name)
-        (home / "plugins.toml").write_text(
+    with harness.temporary_home() as home:
+        home.configure(
             "[providers.codex.options]\n"
             f"command = {json.dumps(str(args.codex.absolute()))}\n"
             f"base_url = 'http://127.0.0.1:{mock.server_port}/v1'\n"
         )
-        one = describe(args.medialens, home, 1, args.jobs)
-        many = describe(args.medialens, home, 1 + args.images, args.jobs)
+        one = describe(args.binary, home, 1, args.jobs)
+        many = describe(args.binary, home, 1 + args.images, args.jobs)
 
     each_ms = (many - one) / args.images * 1000
     print(f"one image, with start and exit: {one:.2f} s")

@@ -7,10 +7,8 @@ llama.cpp at as many as this prints: two for a photo of up to 512 px, and more f
 import json
 import os
 import statistics
-import tempfile
-from pathlib import Path
 
-from harness import Command, Home, parser
+from harness import Command, parser, temporary_home
 
 PROMPT = "Describe this image in one sentence."
 
@@ -28,8 +26,7 @@ def main() -> None:
     arguments.add_argument("--rounds", type=int, default=3, help="runs of each")
     args = arguments.parse_args()
 
-    with tempfile.TemporaryDirectory() as folder:
-        home = Home(Path(folder))
+    with temporary_home() as home:
         ours = [args.binary, "describe", args.photo, "--model", args.model, "--no-cache", "--json"]
         record = json.loads(home.run(ours).stdout)
         tokens = record["usage"]["output_tokens"]

@@ -6,33 +6,44 @@ import json
 import os
 import random
 import re
+import resource
 import shutil
 import struct
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 Command = Sequence[str | Path]
 
 
-def parser(description: str | None) -> argparse.ArgumentParser:
-    """A command line that takes the binary's path."""
+def parser(description: str | None, *, has_corpus: bool = False) -> argparse.ArgumentParser:
+    """A command line that takes the binary's path, and perhaps the corpus's."""
     arguments = argparse.ArgumentParser(
         description=description, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
-    arguments.add_argument(
-        "binary",
-        nargs="?",
-        type=lambda path: Path(path).resolve(),
-        default="target/release/medialens",
-        help="the program to measure",
-    )
+    binary, about = "target/release/medialens", "the program to measure"
+    arguments.add_argument("binary", nargs="?", type=resolved, default=binary, help=about)
+    if has_corpus:
+        corpus = os.environ.get("MEDIALENS_TEST_CORPUS", "../shared/corpus")
+        arguments.add_argument("--corpus", type=resolved, default=corpus, help="the test media")
     return arguments
+
+
+def resolved(path: str) -> Path:
+    return Path(path).resolve()
+
+
+def cpu_s() -> float:
+    """The CPU time of all the child processes that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 @dataclass(frozen=True)
@@ -60,6 +71,10 @@ class Home:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
+
+    def configure(self, settings: str) -> None:
+        """Writes the user's configuration file."""
+        self.write(".config/medialens/plugins.toml", settings)
 
     def run(self, command: Command) -> subprocess.CompletedProcess[str]:
         """Runs a command, which must succeed."""
@@ -91,18 +106,27 @@ class Home:
         return Usage(wall_s, user_s + system_s, peak_kib * 1024 / 1e6, done.stdout, done.stderr)
 
 
+@contextmanager
+def temporary_home() -> Iterator[Home]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Home(Path(folder))
+
+
 def png(seed: int, side: int = 64) -> bytes:
     """A small picture of coloured stripes, which is different for every seed."""
-
-    def chunk(kind: bytes, data: bytes) -> bytes:
-        return (
-            struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-        )
-
     colours = random.Random(seed)
-    rows = b"".join(b"\0" + colours.randbytes(3) * side for _ in range(side))
-    header = chunk(b"IHDR", struct.pack(">IIBBBBB", side, side, 8, 2, 0, 0, 0))
-    return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
+    return encode_png([colours.randbytes(3) * side for _ in range(side)], is_grey=False)
+
+
+def encode_png(rows: list[bytes], *, is_grey: bool) -> bytes:
+    """A square picture, with eight bits for each channel."""
+
+    def chunk(body: bytes) -> bytes:
+        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+    header = struct.pack(">IIBBBBB", len(rows), len(rows), 8, 0 if is_grey else 2, 0, 0, 0)
+    pixels = zlib.compress(b"".join(b"\0" + row for row in rows))
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR" + header) + chunk(b"IDAT" + pixels) + chunk(b"IEND")
 
 
 class Mock:

@@ -1,13 +1,11 @@
 """The CPU time, quality and memory of `prepare`, beside sharp and pillow-heif.
 
-Usage: images.py [--binary PATH] [--corpus DIR] [--rounds N]. Needs npm and GNU time. It installs the
-peers, and makes its photos from two HEIC files of the corpus, under target/bench-images.
+Needs npm and GNU time. It installs the peers, and makes its photos from two HEIC files of the
+corpus, under target/bench-images.
 """
 
-import argparse
 import io
 import os
-import resource
 import shutil
 import statistics
 import subprocess
@@ -18,11 +16,12 @@ import venv
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import harness
+
 if TYPE_CHECKING:
     from PIL.Image import Image as Picture
 
-PROJECT = Path(__file__).resolve().parents[2]
-WORK = PROJECT / "target/bench-images"
+WORK = Path(__file__).resolve().parents[2] / "target/bench-images"
 PYTHON_PEERS, SHARP = ["pillow==13.0.0", "pillow-heif==1.9.0", "numpy"], "sharp@0.35.6"
 SIDE, QUALITY, COPIES = 2048, 85, 8
 
@@ -91,37 +90,19 @@ def time_peer(photo: Path, output: Path) -> float:
 def time_ours(binary: Path, photo: Path, folder: Path) -> float:
     """CPU seconds for one photo, with its share of the start of the process and of its worker."""
 
-    def spent() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
     shutil.rmtree(folder, ignore_errors=True)
-    before = spent()
+    before = harness.cpu_s()
     subprocess.run(
         [binary, "prepare", "-q", "-j1", "--out-dir", folder, *[photo] * COPIES],
         check=True,
         stdout=subprocess.DEVNULL,
     )
-    return (spent() - before) / COPIES
+    return (harness.cpu_s() - before) / COPIES
 
 
 def peak_megabytes(binary: Path, photo: Path, folder: Path) -> float:
-    command: list[str | Path] = [
-        "/usr/bin/time",
-        "-f",
-        "%M",
-        binary,
-        "prepare",
-        "-q",
-        "--out-dir",
-        folder,
-        photo,
-    ]
-    return (
-        int(subprocess.run(command, check=True, capture_output=True).stderr.split()[-1])
-        * 1024
-        / 1e6
-    )
+    with harness.temporary_home() as home:
+        return home.usage([binary, "prepare", "-q", "--out-dir", folder, photo]).peak_mb
 
 
 def psnr(output: Path, reference: "Picture") -> float:
@@ -133,9 +114,7 @@ def psnr(output: Path, reference: "Picture") -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--binary", type=Path, default=PROJECT / "target/release/medialens")
-    parser.add_argument("--corpus", type=Path, default=PROJECT.parent / "shared/corpus")
+    parser = harness.parser(__doc__, has_corpus=True)
     parser.add_argument("--rounds", type=int, default=7)
     options = parser.parse_args()
     enter_environment()

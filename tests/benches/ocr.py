@@ -7,7 +7,6 @@ not count. With --peer, rapidocr reads the same pictures with the same networks 
 import json
 import os
 import sys
-import tempfile
 from pathlib import Path
 
 import harness
@@ -57,11 +56,10 @@ def main() -> None:
     args = arguments.parse_args()
     pictures = sorted(args.folder.resolve().glob("*.jpg")) or sys.exit("it holds no .jpg files")
 
-    with tempfile.TemporaryDirectory() as folder:
-        home = harness.Home(Path(folder))
+    with harness.temporary_home() as home:
         if args.model:
             model = json.dumps(str(args.model.resolve()))
-            home.write(".config/medialens/plugins.toml", f"providers.ppocr.model = {model}")
+            home.configure(f"providers.ppocr.model = {model}")
         read = [args.binary, "read", "--no-cache", "--format", "text", "--out-dir", "ours"]
         ours = home.usage([*read, *pictures])
         if "tesseract" in ours.stderr:

@@ -7,9 +7,7 @@ both commands are used, and for one process that reads them all. Exits with 1 if
 """
 
 import json
-import os
 import re
-import resource
 import statistics
 import subprocess
 import sys
@@ -40,17 +38,13 @@ def recall(text: str, file: Path) -> float:
 
 def timed(command: harness.Command) -> tuple[str, float]:
     """What a command prints, which is nothing if it fails, and its CPU time."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    before = harness.cpu_s()
     done = subprocess.run(command, capture_output=True, text=True, check=False)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    cpu_s = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return done.stdout if done.returncode == 0 else "", cpu_s
+    return done.stdout if done.returncode == 0 else "", harness.cpu_s() - before
 
 
 def main() -> int:
-    parser = harness.parser(__doc__)
-    corpus = os.environ.get("MEDIALENS_TEST_CORPUS", "../shared/corpus")
-    parser.add_argument("--corpus", type=Path, default=corpus)
+    parser = harness.parser(__doc__, has_corpus=True)
     parser.add_argument("--python", default=sys.executable, help="one that has markitdown")
     args = parser.parse_args()
     files = sorted(path.with_suffix("") for path in (args.corpus / "office").glob("*.md"))

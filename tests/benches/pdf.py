@@ -1,15 +1,10 @@
 """Time to prepare the corpus's 117-page PDF, beside poppler's pdftotext and pdftoppm.
 
-Usage: python3 tests/benches/pdf.py [MEDIALENS] [--corpus DIR] [--runs N]
-
 Poppler does the same work: the text of every page, and an image of the same size and type for each
 page that medialens renders. Exits with 1 if medialens takes more than twice as long.
 """
 
-import argparse
 import json
-import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -17,6 +12,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+import harness
+from harness import cpu_s
 
 BUDGET = 2.0
 
@@ -42,11 +40,6 @@ def render(pdf: Path, images: list[Part], folder: str) -> None:
         subprocess.run(["pdftoppm", *options, str(pdf), f"{folder}/page"], check=True)
 
 
-def cpu_s() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def best(name: str, runs: int, work: Callable[[str], object]) -> float:
     """Prints and returns the wall time of the quickest run, each in a new folder."""
     times = []
@@ -61,20 +54,17 @@ def best(name: str, runs: int, work: Callable[[str], object]) -> float:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("medialens", type=Path, nargs="?", default="target/release/medialens")
-    corpus = os.environ.get("MEDIALENS_TEST_CORPUS", "../shared/corpus")
-    parser.add_argument("--corpus", type=Path, default=corpus)
+    parser = harness.parser(__doc__, has_corpus=True)
     parser.add_argument("--runs", type=int, default=3)
     args = parser.parse_args()
     pdf = args.corpus / "documents/GeoTopo-komprimiert.pdf"
 
     with tempfile.TemporaryDirectory() as scratch:
-        parts = prepare(args.medialens, pdf, scratch)
+        parts = prepare(args.binary, pdf, scratch)
     images = [part for part in parts if part["kind"] == "image"]
     print(f"{len({part['page'] for part in parts})} pages, {len(images)} of them rendered")
 
-    ours = best("medialens", args.runs, lambda folder: prepare(args.medialens, pdf, folder))
+    ours = best("medialens", args.runs, lambda folder: prepare(args.binary, pdf, folder))
     theirs = best("pdftotext", args.runs, lambda folder: text(pdf, folder))
     theirs += best("pdftoppm", args.runs, lambda folder: render(pdf, images, folder))
     print(f"medialens takes {ours / theirs:.2f} of poppler's time; the budget is {BUDGET}")

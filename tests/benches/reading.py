@@ -5,14 +5,11 @@ It needs LibreOffice, GNU time, tesseract's English data for liteparse, and
 """
 
 import json
-import os
 import random
 import re
 import shutil
 import subprocess
 import sys
-import tempfile
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
 from importlib.metadata import distribution
@@ -20,6 +17,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+import accuracy
 import harness
 import pypdfium2
 import reading_pages
@@ -65,25 +63,20 @@ def use_ocr_model(home: Home) -> None:
     models = Path(str(distribution("rapidocr").locate_file("rapidocr/models")))
     for part in ["det", "rec"]:
         home.write(f"ppocr/{part}.onnx", (models / f"PP-OCRv6_{part}_small.onnx").read_bytes())
-    config = home.write("config.toml", f"[providers.ppocr]\nmodel = '{home.path / 'ppocr'}'\n")
-    home.environment["MEDIALENS_CONFIG"] = str(config)
+    home.configure(f"[providers.ppocr]\nmodel = '{home.path / 'ppocr'}'\n")
 
 
 def read(home: Home, binary: Path, paths: list[Path]) -> tuple[list[str], float]:
     """The Markdown of each file, and the CPU seconds that all took."""
-    before = sum(os.times()[2:4])
+    before = harness.cpu_s()
     records = home.run([binary, "read", "--json", "--no-cache", *paths]).stdout.splitlines()
-    return [json.loads(record)["text"] for record in records], sum(os.times()[2:4]) - before
-
-
-def letters(text: object) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", str(text)).casefold()))
+    return [json.loads(record)["text"] for record in records], harness.cpu_s() - before
 
 
 def occurs(value: Any, text: str) -> bool:
     """An amount must be a whole number of the text. Case, spaces and punctuation do not count."""
     if isinstance(value, str):
-        return letters(value) in letters(text)
+        return accuracy.plain(value) in accuracy.plain(text)
     amounts = re.findall(r"\d[\d,]*(?:\.\d+)?", text)
     return any(float(amount.replace(",", "")) == abs(value) for amount in amounts)
 
@@ -213,16 +206,13 @@ def speed(home: Home, binary: Path, contracts: Path) -> bool:
 
 
 def main() -> int:
-    parser = harness.parser(__doc__)
-    corpus = os.environ.get("MEDIALENS_TEST_CORPUS", "../shared/corpus")
-    parser.add_argument("--corpus", type=lambda path: Path(path).resolve(), default=corpus)
+    parser = harness.parser(__doc__, has_corpus=True)
     parser.add_argument("--seed", type=int, default=2, help="of the pages; 1 was tuned on")
     parser.add_argument("--pages", type=int, default=24, help="how many to make")
     parser.add_argument("--only", choices=["receipts", "quality", "speed"], help="one part")
     args = parser.parse_args()
     labelled = args.corpus / "labelled"
-    with tempfile.TemporaryDirectory() as folder:
-        home = Home(Path(folder))
+    with harness.temporary_home() as home:
         use_ocr_model(home)
         parts: dict[str, Callable[[], bool]] = {
             "receipts": lambda: receipts(home, args.binary, labelled),

@@ -6,16 +6,14 @@ Exits with 1 if a case is over the budget.
 
 import json
 import random
-import resource
 import struct
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import Home, parser
+from harness import Home, cpu_s, parser, temporary_home
 
 BUDGET = 15
 RUNS = 3
@@ -126,9 +124,9 @@ CASES: list[tuple[str, Callable[[Home, int], Job], int]] = [
 ]
 
 
-def cpu_s(binary: Path, home: Home, job: Job) -> float:
+def run_s(binary: Path, home: Home, job: Job) -> float:
     """The CPU time of one run, with its workers."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    before = cpu_s()
     done = subprocess.run(
         [binary, *job.arguments],
         cwd=home.path,
@@ -138,22 +136,20 @@ def cpu_s(binary: Path, home: Home, job: Job) -> float:
         timeout=PATIENCE_S,
         check=False,
     )
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
     is_written = job.output and done.returncode == job.status
     results = (home.path / str(job.output)).read_text() if is_written else done.stdout
     if (done.returncode, results.count(job.mark)) != (job.status, job.marks):
         sys.exit(f"{' '.join(job.arguments)} went wrong:\n{results[:500]}\n{done.stderr[-500:]}")
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return cpu_s() - before
 
 
 def quickest(binary: Path, make: Callable[[Home, int], Job], size: int) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        home = Home(Path(folder))
+    with temporary_home() as home:
         job = make(home, size)
         try:
-            first = cpu_s(binary, home, job)
+            first = run_s(binary, home, job)
             # Noise matters only to short runs.
-            return min([first] + [cpu_s(binary, home, job) for _ in range(1, RUNS) if first < 1])
+            return min([first] + [run_s(binary, home, job) for _ in range(1, RUNS) if first < 1])
         except subprocess.TimeoutExpired:
             return float("inf")
 

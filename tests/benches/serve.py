@@ -10,13 +10,12 @@ import re
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import Home, Mock, parser, png
+from harness import Mock, parser, png, temporary_home
 
 CLIENTS = 64
 LATENCY_S = 0.2
@@ -117,10 +116,10 @@ def main() -> None:
     arguments.add_argument("--requests", type=int, default=50_000, help="requests in all")
     options = arguments.parse_args()
 
-    with tempfile.TemporaryDirectory() as folder:
-        home, mock = Home(Path(folder)), Mock(LATENCY_S)
+    with temporary_home() as home:
+        mock = Mock(LATENCY_S)
         settings = f"routes.image = 'openai'\nproviders.openai.options.base_url = '{mock.url}'"
-        home.write(".config/medialens/plugins.toml", settings)
+        home.configure(settings)
         command = [options.binary, "serve", "--listen", "127.0.0.1:0"]
         with subprocess.Popen(
             command, env=home.environment, stderr=subprocess.PIPE, text=True

@@ -5,7 +5,6 @@ With --peer, faster-whisper transcribes it too, and --model must be a folder.
 Exits with 1 if over 12% of the clips' words are wrong, or the long one takes over half its length.
 """
 
-import argparse
 import itertools
 import json
 import os
@@ -17,16 +16,13 @@ import wave
 from pathlib import Path
 from typing import Any
 
-from harness import Command, Home, Usage
+import harness
+from harness import Command, Usage
 
 MAX_ERROR_RATE = 0.12
 MAX_TIME_SHARE = 0.5
 RATE = 16_000
 PAUSE = bytes(RATE)  # Half a second, at two bytes a sample.
-
-
-def absolute(path: str) -> Path:
-    return Path(path).absolute()
 
 
 def words(text: str) -> list[str]:
@@ -69,8 +65,7 @@ def join(medialens: Path, clips: dict[Path, str], seconds: float, path: Path) ->
 
 def measure(name: str, command: Command, transcript: str) -> Usage:
     """Prints the time and the errors of a command that prints a transcript."""
-    with tempfile.TemporaryDirectory() as folder:
-        home = Home(Path(folder))
+    with harness.temporary_home() as home:
         # Models that were downloaded stay where they are.
         home.environment = dict(os.environ)
         usage = home.usage(command)
@@ -83,20 +78,17 @@ def measure(name: str, command: Command, transcript: str) -> Usage:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("medialens", type=absolute, nargs="?", default="target/release/medialens")
-    corpus = os.environ.get("MEDIALENS_TEST_CORPUS", "../shared/corpus")
-    parser.add_argument("--corpus", type=Path, default=corpus)
+    parser = harness.parser(__doc__, has_corpus=True)
     parser.add_argument("--model", help="a name, or the absolute path of a folder")
     parser.add_argument(
-        "--peer", type=absolute, help="a Python with faster-whisper and safetensors"
+        "--peer", type=os.path.abspath, help="a Python with faster-whisper and safetensors"
     )
     parser.add_argument("--minutes", type=float, default=10)
     args = parser.parse_args()
     facts = json.loads((args.corpus / "expected.json").read_text())["audio"]
     clips = {args.corpus / name: clip["transcript"] for name, clip in facts.items()}
     model = ["--model", args.model] if args.model else []
-    transcribe = [args.medialens, "transcribe", "--provider", "local", "--no-cache", *model]
+    transcribe = [args.binary, "transcribe", "--provider", "local", "--no-cache", *model]
 
     wrong = total = 0
     for (path, transcript), record in zip(clips.items(), records(*transcribe, *clips), strict=True):
@@ -110,7 +102,7 @@ def main() -> int:
     if args.minutes > 0:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "long.wav")
-            transcript, length = join(args.medialens, clips, args.minutes * 60, path)
+            transcript, length = join(args.binary, clips, args.minutes * 60, path)
             print(f"{length:.0f} s of speech")
             ours = measure("medialens", [*transcribe, path], transcript)
             failed |= ours.wall_s > MAX_TIME_SHARE * length

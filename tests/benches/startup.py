@@ -8,10 +8,9 @@ import json
 import shutil
 import statistics
 import sys
-import tempfile
 from pathlib import Path
 
-from harness import Command, Home, Mock, parser, png
+from harness import Command, Home, Mock, parser, png, temporary_home
 
 
 def measure(label: str, home: Home, command: Command, runs: int) -> None:
@@ -48,15 +47,14 @@ def main() -> None:
     describe = [options.binary, "describe", "small.png", "--provider", "echo"]
 
     print(f"{'':28}{'median':>12}{'90th':>12}{'peak':>11}")
-    with tempfile.TemporaryDirectory() as folder:
-        home = Home(Path(folder))
+    with temporary_home() as home:
         measure("plugins linked in", home, describe, options.runs)
         measure(
             f"{install_plugins(options.binary, home)} plugin files", home, describe, options.runs
         )
 
         if llm := shutil.which("llm"):
-            home.environment["LLM_USER_PATH"] = folder
+            home.environment["LLM_USER_PATH"] = str(home.path)
             model = {
                 "model_id": "mock",
                 "model_name": "mock",

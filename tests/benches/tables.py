@@ -6,7 +6,6 @@ Drawing needs reportlab. Exits with 1 if a figure misses its bound.
 """
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -15,7 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import harness
-from accuracy import SAMPLES, Values, cpu_s, is_right, share
+from accuracy import SAMPLES, Values, is_right, share
+from harness import cpu_s
 
 MAX_CPU_S = 60
 
@@ -94,9 +94,7 @@ def score(binary: Path, inputs: list[Path], counts: str) -> tuple[Counter[str], 
 
 
 def main() -> int:
-    parser = harness.parser(__doc__)
-    corpus = os.environ.get("MEDIALENS_TEST_CORPUS", "../shared/corpus")
-    parser.add_argument("--corpus", type=Path, default=corpus, help="holds labelled/")
+    parser = harness.parser(__doc__, has_corpus=True)
     parser.add_argument("--set", action="append", choices=SETS, help="else those with a bound")
     args = parser.parse_args()
 
