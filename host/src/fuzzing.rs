@@ -16,12 +16,12 @@ pub fn sniff(bytes: &[u8], name: Option<&str>) -> Result<(MediaKind, &'static st
 /// Refuses a recording or a video that is shorter than it says it is.
 pub fn check_whole(bytes: &[u8]) -> Result<()> {
     let content = fetch::Content::Memory(Bytes::copy_from_slice(bytes));
-    fetch::check_whole(&content, fetch::sniff(&content, None, None)?.1)
+    fetch::check_not_truncated(&content, fetch::sniff(&content, None, None)?.1)
 }
 
 /// Overwrites the metadata of an MP4 that names a place, and says whether there was any.
 pub fn blank_places(file: &mut [u8]) -> bool {
-    normalize::blank_places(file).place
+    normalize::blank_location(file).has_location
 }
 
 /// The schema in each dialect that can express it.

@@ -6,7 +6,7 @@ use medialens_plugin_api::abi::Entry;
 
 use crate::{
     normalize::DecoderWorker,
-    plugin::Hosting,
+    plugin::PluginWorker,
     run::worker::{self, Role},
 };
 
@@ -18,12 +18,14 @@ pub fn serve_as_worker(linked: &[&'static Entry]) -> Option<ExitCode> {
         Role::Decoder => {
             medialens_office::heed_warnings();
             let mut decoder = DecoderWorker::default();
-            worker::serve(max_memory_bytes, |order, blobs, host| decoder.fill(order, blobs, host))
+            worker::serve(max_memory_bytes, |request, blobs, host| {
+                decoder.handle(request, blobs, host)
+            })
         }
         Role::Plugin => {
-            let mut hosting = Hosting::new(linked);
-            worker::serve(max_memory_bytes, |order, blobs, host| {
-                Ok((hosting.fill(order, &blobs, host)?, Vec::new()))
+            let mut plugin = PluginWorker::new(linked);
+            worker::serve(max_memory_bytes, |request, blobs, host| {
+                Ok((plugin.handle(request, &blobs, host)?, Vec::new()))
             })
         }
     };

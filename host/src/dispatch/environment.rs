@@ -12,7 +12,7 @@ use super::quick;
 use crate::{
     config::{Config, ProviderSettings},
     error::Result,
-    plugin::{Order, Origin, Registry, SharedServices},
+    plugin::{Origin, PluginRequest, Registry, SharedServices},
     run::worker::{Pool, Role},
     store::Store,
 };
@@ -50,9 +50,9 @@ impl Environment {
     }
 
     pub(super) async fn manifest_from(pool: Arc<Pool>, origin: &Origin) -> Result<Manifest> {
-        let order = Order::Manifest(origin.clone());
+        let order = PluginRequest::Manifest(origin.clone());
         quick::call("load", move |deadline| {
-            wire::decode(&pool.fill(&order, &[], &deadline, None)?.0)
+            wire::decode(&pool.call(&order, &[], &deadline, None)?.0)
         })
         .await
     }

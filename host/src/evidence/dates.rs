@@ -14,7 +14,7 @@ use super::{DateOrder, Doubt, Hit, starting_within};
 #[derive(Default)]
 pub(super) struct Dates {
     /// Under each date that they may be.
-    dates: HashMap<civil::Date, Vec<Printed>>,
+    dates: HashMap<civil::Date, Vec<PrintedDate>>,
     /// The dates that are somewhere printed so that they can be no other.
     certain: HashSet<civil::Date>,
     /// Each also under its whole minute, which matches whatever seconds are printed.
@@ -22,7 +22,7 @@ pub(super) struct Dates {
     order: Option<Order>,
 }
 
-struct Printed {
+struct PrintedDate {
     range: Range<usize>,
     /// Another way to read it.
     rival: Option<civil::Date>,
@@ -56,7 +56,7 @@ impl Dates {
                 };
                 self.certain.extend(rival.is_none().then_some(date));
                 let range = printed.range.clone();
-                self.dates.entry(date).or_default().push(Printed { range, rival });
+                self.dates.entry(date).or_default().push(PrintedDate { range, rival });
             }
         }
     }
@@ -95,7 +95,7 @@ impl Dates {
 
     fn find(&self, wanted: civil::Date, within: &Range<usize>) -> Option<Hit> {
         let all = starting_within(self.dates.get(&wanted)?, within, |it| it.range.start);
-        let Printed { range, rival } = all.first()?;
+        let PrintedDate { range, rival } = all.first()?;
         let has_order = self.order.is_some();
         let rival = rival.filter(|_| !self.certain.contains(&wanted));
         let doubt = rival.map(|it| Doubt::DateOrder { other: it.to_string(), has_order });

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::{
-    Grounds, Hit,
+    Hit, SearchContext,
     currencies::{self, Currencies},
     dates::Dates,
     numbers::Numbers,
@@ -16,6 +16,7 @@ use super::{
 use crate::{error::Result, schema::Leaf};
 
 pub(super) struct Index<'a> {
+    pub context: &'a SearchContext<'a>,
     pub text: Text<'a>,
     pub times: Times<'a>,
     phrases: Phrases,
@@ -25,15 +26,16 @@ pub(super) struct Index<'a> {
 }
 
 impl<'a> Index<'a> {
-    pub fn new(grounds: &Grounds<'a>) -> Result<Self> {
-        let text = Text::new(grounds.documents);
-        let next = || grounds.heed_cancellation().map(|()| text.plain.as_str());
+    pub fn new(context: &'a SearchContext<'a>) -> Result<Self> {
+        let text = Text::new(context.documents);
+        let next = || context.check_cancelled().map(|()| text.plain.as_str());
         Ok(Self {
+            context,
             phrases: Phrases::new(next()?),
             numbers: Numbers::new(next()?),
-            dates: Dates::new(next()?, grounds.date_order),
+            dates: Dates::new(next()?, context.date_order),
             currencies: Currencies::new(next()?),
-            times: Times::new(&text, grounds.speech),
+            times: Times::new(&text, context.speech),
             text,
         })
     }
@@ -78,7 +80,7 @@ pub(super) fn is_looked_for(leaf: &Leaf<'_>) -> bool {
     }
 }
 
-/// Whether it counts against a value that it was not found.
+/// Whether a value is doubted if it is not found.
 pub(super) fn should_be_printed(leaf: &Leaf<'_>) -> bool {
     let is_own = |text| names_summary(leaf.description) || is_prose(text);
     is_looked_for(leaf) && !leaf.value.as_str().is_some_and(is_own)

@@ -23,7 +23,7 @@ use medialens_document::Document;
 use medialens_plugin_api::{Citation, Doubt, Segment};
 use serde_json::Value;
 
-pub(crate) use self::pieces::{Merged, Piece, merge};
+pub(crate) use self::pieces::{AnsweredPiece, Merged, merge};
 pub use self::{
     date_order::DateOrder,
     finding::{Evidence, EvidenceStatus, Region},
@@ -37,8 +37,8 @@ use crate::{
 /// Below this, OCR is unsure of a word.
 const MIN_CONFIDENCE: f32 = 0.8;
 
-/// What an extraction's values are judged by.
-pub(crate) struct Grounds<'a> {
+/// The text that an extraction's values are looked for in, and how to search it.
+pub(crate) struct SearchContext<'a> {
     pub schema: Option<&'a Schema>,
     /// Each input's name and text.
     pub documents: &'a [(&'a str, &'a Document)],
@@ -79,20 +79,20 @@ impl Hit {
 
 /// The evidence for each string, number and boolean in `data`, by JSON pointer and in order, and
 /// then for each null that the provider doubts.
-pub(crate) fn gather(data: &Value, grounds: &Grounds<'_>) -> Result<Vec<(String, Evidence)>> {
-    let index = Index::new(grounds)?;
-    let leaves = leaves(data, grounds.schema);
-    let hits = locate(&leaves, &index, grounds)?;
+pub(crate) fn gather(data: &Value, context: &SearchContext<'_>) -> Result<Vec<(String, Evidence)>> {
+    let index = Index::new(context)?;
+    let leaves = leaves(data, context.schema);
+    let hits = locate(&leaves, &index)?;
     // A provider that cites its places has weighed the confidence of their words itself.
-    let doubts_ocr = grounds.was_shown_ocr
-        && grounds.citations.values().all(|citation| citation.page_index.is_none());
+    let doubts_ocr = context.was_shown_ocr
+        && context.citations.values().all(|citation| citation.page_index.is_none());
     let entry = |(leaf, hit): (Leaf<'_>, Option<Hit>)| {
-        let evidence = judge(&leaf, hit.as_ref(), &index, grounds, doubts_ocr);
+        let evidence = evidence_for(&leaf, hit.as_ref(), &index, doubts_ocr);
         (leaf.pointer, evidence)
     };
-    let nulls = doubted_nulls(data, grounds.citations).map(|(pointer, citation)| {
+    let nulls = doubted_nulls(data, context.citations).map(|(pointer, citation)| {
         let mut evidence = Evidence::default();
-        adopt(citation, None, &index, &mut evidence);
+        add_citation(citation, None, &index, &mut evidence);
         (pointer.clone(), evidence)
     });
     Ok(leaves.into_iter().zip(hits).map(entry).chain(nulls).collect())
@@ -119,11 +119,7 @@ fn doubted_nulls<'a>(
 }
 
 /// Where each value is printed.
-fn locate(
-    leaves: &[Leaf<'_>],
-    index: &Index<'_>,
-    grounds: &Grounds<'_>,
-) -> Result<Vec<Option<Hit>>> {
+fn locate(leaves: &[Leaf<'_>], index: &Index<'_>) -> Result<Vec<Option<Hit>>> {
     // Values outside lists come first, while there is still time for a thorough search.
     let mut order: Vec<usize> = (0..leaves.len()).collect();
     order.sort_by_key(|&at| leaves[at].item);
@@ -131,40 +127,40 @@ fn locate(
     let is_same_item =
         |a: &usize, b: &usize| leaves[*a].item.is_some_and(|it| leaves[*b].item == Some(it));
     for group in order.chunk_by(is_same_item) {
-        grounds.heed_cancellation()?;
+        index.context.check_cancelled()?;
         let members: Vec<&Leaf<'_>> = group.iter().map(|&at| &leaves[at]).collect();
         let mut found = match members[0].item {
             Some(item) => cursors.find_item(item.list, &members, index),
             None => vec![index.find(members[0], index.text.all())],
         };
         for (leaf, hit) in members.iter().zip(&mut found) {
-            let cited = grounds.citations.get(&leaf.pointer).and_then(|it| index.text.cited(it));
+            let citation = index.context.citations.get(&leaf.pointer);
+            let cited = citation.and_then(|it| index.text.cited(it));
             *hit = cited.and_then(|it| index.find(leaf, it.bytes)).or(hit.take());
         }
-        rows::part_numbers(&mut found);
+        rows::split_numbers(&mut found);
         group.iter().zip(found).for_each(|(&at, hit)| hits[at] = hit);
     }
     Ok(hits)
 }
 
-fn judge(
+fn evidence_for(
     leaf: &Leaf<'_>,
     hit: Option<&Hit>,
     index: &Index<'_>,
-    grounds: &Grounds<'_>,
     doubts_ocr: bool,
 ) -> Evidence {
     let mut evidence = match hit {
         Some(hit) => found(hit, index, doubts_ocr),
-        None if grounds.is_partial || !index::should_be_printed(leaf) => Evidence::default(),
+        None if index.context.is_partial || !index::should_be_printed(leaf) => Evidence::default(),
         None => {
             let mut missing = Evidence { status: EvidenceStatus::NotFound, ..Evidence::default() };
             missing.doubt(Doubt::NotFound);
             missing
         }
     };
-    if let Some(citation) = grounds.citations.get(&leaf.pointer) {
-        adopt(citation, hit, index, &mut evidence);
+    if let Some(citation) = index.context.citations.get(&leaf.pointer) {
+        add_citation(citation, hit, index, &mut evidence);
     }
     if let Some(hit) = hit {
         index.times.mark(hit, &mut evidence);
@@ -187,9 +183,14 @@ fn found(hit: &Hit, index: &Index<'_>, doubts_ocr: bool) -> Evidence {
     evidence
 }
 
-/// Takes over what the provider says of a value. Its place gives way only to one where the value
-/// is printed, if it is not printed at its own.
-fn adopt(citation: &Citation, hit: Option<&Hit>, index: &Index<'_>, evidence: &mut Evidence) {
+/// Copies the provider's doubts and runner-up. The place that it cites is used too, unless the
+/// value was found only somewhere else.
+fn add_citation(
+    citation: &Citation,
+    hit: Option<&Hit>,
+    index: &Index<'_>,
+    evidence: &mut Evidence,
+) {
     if let Some(cited) = index.text.cited(citation)
         && hit.is_none_or(|hit| cited.bytes.contains(&hit.range.start))
     {
@@ -200,19 +201,18 @@ fn adopt(citation: &Citation, hit: Option<&Hit>, index: &Index<'_>, evidence: &m
     doubts_of(citation).for_each(|doubt| evidence.doubt(doubt));
 }
 
-/// A provider's doubts, the one in its own words too.
+/// A provider's doubts, including its free-text `review`.
 fn doubts_of(citation: &Citation) -> impl Iterator<Item = Doubt> {
     let own = citation.review.clone().map(|message| Doubt::Other { message });
     citation.doubts.iter().cloned().chain(own)
 }
 
-impl Grounds<'_> {
-    fn heed_cancellation(&self) -> Result<()> {
+impl SearchContext<'_> {
+    fn check_cancelled(&self) -> Result<()> {
         if (self.is_cancelled)() {
-            Err(Error::new(ErrorKind::Cancelled, "cancelled"))
-        } else {
-            Ok(())
+            return Err(Error::new(ErrorKind::Cancelled, "cancelled"));
         }
+        Ok(())
     }
 }
 

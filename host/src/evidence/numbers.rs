@@ -17,13 +17,13 @@ static AMOUNT: LazyLock<Regex> = LazyLock::new(|| {
 #[derive(Default)]
 pub(super) struct Numbers {
     /// By magnitude, and once more with `-` before it if they may be negative.
-    printed: HashMap<String, Vec<Printed>>,
+    printed: HashMap<String, Vec<PrintedNumber>>,
     /// The decimal marks of numbers that can be read in only one way.
     decimal_marks: Vec<char>,
 }
 
 #[derive(Clone)]
-struct Printed {
+struct PrintedNumber {
     range: Range<usize>,
     sign: Sign,
     /// For the likes of `1,234`: the decimal mark under which it has this value.
@@ -73,7 +73,7 @@ impl Numbers {
 
     fn find_value(&self, value: &str, within: &Range<usize>) -> Option<Hit> {
         let all = starting_within(self.printed.get(value)?, within, |it| it.range.start);
-        Hit::best(all.iter().cloned().map(|Printed { range, sign, assumes, part_of }| {
+        Hit::best(all.iter().cloned().map(|PrintedNumber { range, sign, assumes, part_of }| {
             let is_unusual = assumes.is_some_and(|mark| {
                 !self.decimal_marks.is_empty() && !self.decimal_marks.contains(&mark)
             });
@@ -98,7 +98,7 @@ impl Numbers {
         let range = start + number.range.start..start + number.range.end;
         for reading in &number.readings {
             let assumes = reading.mark.filter(|_| number.readings.len() > 1);
-            let printed = Printed {
+            let printed = PrintedNumber {
                 range: range.clone(),
                 sign: number.sign,
                 assumes,

@@ -44,7 +44,7 @@ pub(super) struct Phrases {
     runs: HashMap<u64, Vec<usize>>,
     /// How many more letters may be read in search of what the index does not lead to. Without an
     /// end to that, a long list that is not printed would take the square of its time.
-    allowance: Cell<usize>,
+    search_budget: Cell<usize>,
 }
 
 struct Match {
@@ -56,14 +56,14 @@ impl Phrases {
     pub fn new(text: &str) -> Self {
         let (units, mut runs) = (units(text), HashMap::<_, Vec<_>>::new());
         word_runs(&units).for_each(|(hash, start)| runs.entry(hash).or_default().push(start));
-        Self { allowance: Cell::new(2_000_000 + 16 * units.len()), units, runs }
+        Self { search_budget: Cell::new(2_000_000 + 16 * units.len()), units, runs }
     }
 
     /// Finds `text` where it starts within these bytes.
     pub fn find(&self, text: &str, within: &Range<usize>) -> Option<Hit> {
         let unit_at = |byte| self.units.partition_point(|unit| unit.byte < byte);
         let starts = unit_at(within.start)..unit_at(within.end);
-        let whole = self.seek(&Phrase::new(text), starts.clone());
+        let whole = self.seek(&Query::new(text), starts.clone());
         whole
             .map(|found| Hit::sure(self.bytes(&found)))
             .or_else(|| self.find_in_pieces(text, starts))
@@ -72,14 +72,14 @@ impl Phrases {
     /// The lines of an address are often read with another column's text between them.
     fn find_in_pieces(&self, text: &str, starts: Range<usize>) -> Option<Hit> {
         const MIN_LENGTH: usize = 16;
-        let pieces = text.split('\n').flat_map(|line| line.split(", ")).map(Phrase::new);
+        let pieces = text.split('\n').flat_map(|line| line.split(", ")).map(Query::new);
         let pieces: Vec<_> = pieces.filter(|piece| !piece.0.is_empty()).collect();
         let (first, others) = pieces.split_first()?;
         if others.is_empty() || pieces.iter().map(|piece| piece.0.len()).sum::<usize>() < MIN_LENGTH
         {
             return None;
         }
-        let follow = |end: &mut usize, piece: &Phrase| {
+        let follow = |end: &mut usize, piece: &Query| {
             let line = self.units[*end - 1].line;
             let limit = self.units.partition_point(|unit| unit.line <= line + 2);
             let found = self.seek(piece, *end..limit)?;
@@ -100,7 +100,7 @@ impl Phrases {
     }
 
     /// Searches around the phrase's rarest words, and only then everywhere.
-    fn seek(&self, phrase: &Phrase, starts: Range<usize>) -> Option<Match> {
+    fn seek(&self, phrase: &Query, starts: Range<usize>) -> Option<Match> {
         if starts.len() <= SHORT_STRETCH {
             return self.search(phrase, starts);
         }
@@ -115,13 +115,13 @@ impl Phrases {
             }
         }
         // What is not in a part is soon sought in the whole, so only that is worth the allowance.
-        let left = self.allowance.get().checked_sub(starts.len());
+        let left = self.search_budget.get().checked_sub(starts.len());
         let Some(left) = left.filter(|_| starts.len() == self.units.len()) else { return best };
-        self.allowance.set(left);
+        self.search_budget.set(left);
         self.search(phrase, starts)
     }
 
-    fn likely_starts(&self, phrase: &Phrase, starts: &Range<usize>) -> Vec<Range<usize>> {
+    fn likely_starts(&self, phrase: &Query, starts: &Range<usize>) -> Vec<Range<usize>> {
         let wanted: Vec<Unit> = phrase.0.iter().map(|it| it.unit).collect();
         let printed = word_runs(&wanted).filter_map(|(hash, at)| Some((self.runs.get(&hash)?, at)));
         let Some((places, offset)) = printed.min_by_key(|(places, _)| places.len()) else {
@@ -140,7 +140,7 @@ impl Phrases {
     }
 
     /// The first of the closest matches that start at one of these units, and end with a word.
-    fn search(&self, phrase: &Phrase, starts: Range<usize>) -> Option<Match> {
+    fn search(&self, phrase: &Query, starts: Range<usize>) -> Option<Match> {
         let wanted = &phrase.0;
         let letters = wanted.iter().filter(|it| !it.unit.character.is_numeric()).count();
         let mut budget = MAX_COST.min(u32::try_from(letters / 4).unwrap_or(MAX_COST));
@@ -206,9 +206,9 @@ fn word_runs(units: &[Unit]) -> impl Iterator<Item = (u64, usize)> {
 }
 
 /// Text to look for.
-struct Phrase(Vec<Wanted>);
+struct Query(Vec<QueryUnit>);
 
-struct Wanted {
+struct QueryUnit {
     unit: Unit,
     /// The cost of finding another letter in its place, or none.
     slip: u32,
@@ -217,7 +217,7 @@ struct Wanted {
     is_in_code: bool,
 }
 
-impl Phrase {
+impl Query {
     fn new(text: &str) -> Self {
         let units = units(text);
         let is_digit = |unit: &Unit| unit.character.is_ascii_digit();
@@ -232,13 +232,13 @@ impl Phrase {
             };
             let is_in_word = !is_number && run.len() >= 3;
             let is_in_code = is_number && run.len() >= CODE_DIGITS;
-            run.iter().map(move |&unit| Wanted { unit, slip, is_in_word, is_in_code })
+            run.iter().map(move |&unit| QueryUnit { unit, slip, is_in_word, is_in_code })
         });
         Self(wanted.collect())
     }
 }
 
-impl Wanted {
+impl QueryUnit {
     fn cost_of_reading(&self, printed: &Unit) -> u32 {
         let (ours, theirs) = (self.unit.character, printed.character);
         if ours == theirs {

@@ -7,12 +7,13 @@ use medialens_plugin_api::{Citation, Doubt, PageSpan};
 use serde_json::{Value, json};
 
 use super::{
-    DateOrder, Evidence, EvidenceStatus, Grounds, doubted_nulls, index::Index, judge, locate,
+    DateOrder, Evidence, EvidenceStatus, SearchContext, doubted_nulls, evidence_for, index::Index,
+    locate,
 };
 use crate::{
     error::Result,
     pointer,
-    schema::{Answer, Backing, Origin, Printing, Schema, leaves},
+    schema::{Occurrence, PieceAnswer, PiecePointer, Schema, Support, leaves},
     text::shorten,
 };
 
@@ -31,7 +32,7 @@ const CARRIED_OVER: [&str; 10] = [
 ];
 
 /// A piece of an input, and the answer to it.
-pub(crate) struct Piece<'a> {
+pub(crate) struct AnsweredPiece<'a> {
     pub data: Value,
     /// Its own pages, with their inputs' names. They have no words if they were not read.
     pub documents: &'a [(&'a str, &'a Document)],
@@ -50,13 +51,13 @@ pub(crate) struct Merged {
 /// Merges the answers to an input's pieces, which are in order.
 pub(crate) fn merge(
     schema: Option<&Schema>,
-    pieces: Vec<Piece<'_>>,
+    pieces: Vec<AnsweredPiece<'_>>,
     date_order: Option<DateOrder>,
     is_cancelled: &dyn Fn() -> bool,
 ) -> Result<Merged> {
     let (mut answers, mut evidence) = (Vec::new(), Vec::new());
-    for Piece { data, documents, citations } in &pieces {
-        let grounds = Grounds {
+    for AnsweredPiece { data, documents, citations } in &pieces {
+        let context = SearchContext {
             schema,
             documents,
             speech: &[],
@@ -66,16 +67,16 @@ pub(crate) fn merge(
             is_partial: false,
             is_cancelled,
         };
-        let (answer, found) = weigh(data, &grounds)?;
+        let (answer, found) = with_support(data, &context)?;
         answers.push(answer);
         evidence.push(found);
     }
     let names: HashSet<_> = pieces.iter().flat_map(|it| it.documents).map(|it| it.0).collect();
-    let place = |origin: &Origin| {
+    let place = |origin: &PiecePointer| {
         let found = evidence[origin.piece].get(&origin.pointer);
         place(found, pieces[origin.piece].documents, names.len() > 1)
     };
-    let value = |origin: &Origin| pieces[origin.piece].data.pointer(&origin.pointer);
+    let value = |origin: &PiecePointer| pieces[origin.piece].data.pointer(&origin.pointer);
 
     let whole =
         schema.map_or_else(|| Schema::new(json!({})), |it| Ok(it.clone()))?.merge(&answers)?;
@@ -117,16 +118,16 @@ fn without_place(citation: &Citation) -> Citation {
 }
 
 /// A piece's answer with what its text says of each value.
-fn weigh<'a>(
+fn with_support<'a>(
     data: &'a Value,
-    grounds: &Grounds<'_>,
-) -> Result<(Answer<'a>, HashMap<String, Evidence>)> {
-    let index = Index::new(grounds)?;
-    let leaves = leaves(data, grounds.schema);
-    let hits = locate(&leaves, &index, grounds)?;
-    let (mut backing, mut all, mut counted) = (HashMap::new(), HashMap::new(), HashMap::new());
+    context: &SearchContext<'_>,
+) -> Result<(PieceAnswer<'a>, HashMap<String, Evidence>)> {
+    let index = Index::new(context)?;
+    let leaves = leaves(data, context.schema);
+    let hits = locate(&leaves, &index)?;
+    let (mut support, mut all, mut counted) = (HashMap::new(), HashMap::new(), HashMap::new());
     for (leaf, hit) in leaves.into_iter().zip(hits) {
-        let evidence = judge(&leaf, hit.as_ref(), &index, grounds, false);
+        let evidence = evidence_for(&leaf, hit.as_ref(), &index, false);
         let backed = match hit {
             Some(hit) => {
                 let row = index.text.row_at(hit.range.start);
@@ -136,7 +137,7 @@ fn weigh<'a>(
                 let is_sentence = words.split(' ').count() > 7
                     && !words.contains("  ")
                     && !words.contains(['|', ';', '\t']);
-                Backing::Printed(Printing {
+                Support::Printed(Occurrence {
                     is_sure: evidence.doubts.is_empty(),
                     row,
                     is_running: index.text.rows[row].is_running,
@@ -149,14 +150,14 @@ fn weigh<'a>(
                         .or_insert_with(|| index.text.plain.matches(printed).count()),
                 })
             }
-            None if evidence.status == EvidenceStatus::Unchecked => Backing::Unknown,
-            None if index.text.rows.is_empty() => Backing::Unknown,
-            None => Backing::Missing,
+            None if evidence.status == EvidenceStatus::Unchecked => Support::Unknown,
+            None if index.text.rows.is_empty() => Support::Unknown,
+            None => Support::Missing,
         };
-        backing.insert(leaf.pointer.clone(), backed);
+        support.insert(leaf.pointer.clone(), backed);
         all.insert(leaf.pointer, evidence);
     }
-    Ok((Answer { data, backing }, all))
+    Ok((PieceAnswer { data, support }, all))
 }
 
 /// Where a value is printed, or else where its piece lies.

@@ -8,9 +8,9 @@ use super::{
 };
 use crate::schema::Leaf;
 
-/// So many of an item's values choose its row, in so many leaps.
+/// How many of an item's values vote on its row, and how often the search jumps ahead.
 const MAX_VOTERS: usize = 8;
-const MAX_LEAPS: usize = 3;
+const MAX_JUMPS: usize = 3;
 /// An item that is no table's row may be printed on this many lines to either side.
 const REACH: usize = 2;
 
@@ -59,7 +59,7 @@ fn row_of(item: &[&Leaf<'_>], cursor: usize, index: &Index<'_>) -> Option<(usize
     }
     let mut best = None;
     for mut from in [cursor, 0] {
-        for _ in 0..MAX_LEAPS {
+        for _ in 0..MAX_JUMPS {
             let Some(first) = text.rows.get(from) else { break };
             let next =
                 voters.iter().filter_map(|it| index.find(it, first.bytes.start..text.plain.len()));
@@ -81,7 +81,7 @@ fn row_of(item: &[&Leaf<'_>], cursor: usize, index: &Index<'_>) -> Option<(usize
 }
 
 /// `2 150.00` is two numbers after all, if an item takes one value from each.
-pub(super) fn part_numbers(hits: &mut [Option<Hit>]) {
+pub(super) fn split_numbers(hits: &mut [Option<Hit>]) {
     let mut parts: Vec<_> = hits.iter_mut().flatten().filter(|it| it.part_of.is_some()).collect();
     parts.sort_by_key(|hit| hit.range.start);
     for parts in parts.chunk_by_mut(|a, b| a.part_of == b.part_of) {

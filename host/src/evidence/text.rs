@@ -14,13 +14,13 @@ const MAX_CITED_CHARACTERS: usize = 200;
 pub(super) struct Text<'a> {
     /// A table's row is here cell by cell, so that text which wraps in its cell stays together.
     pub plain: String,
-    words: Vec<Placed<'a>>,
+    words: Vec<IndexedWord<'a>>,
     lines: Vec<CitedLine>,
     pages: Vec<NamedPage<'a>>,
-    pub rows: Vec<Row>,
+    pub rows: Vec<TextRow>,
 }
 
-struct Placed<'a> {
+struct IndexedWord<'a> {
     bytes: Range<usize>,
     word: &'a Word,
     line: usize,
@@ -43,7 +43,7 @@ struct NamedPage<'a> {
 }
 
 /// A table's row, or elsewhere a line that is not blank.
-pub(super) struct Row {
+pub(super) struct TextRow {
     pub bytes: Range<usize>,
     /// Whether it is a table's header or a page's furniture, which are printed again and again.
     pub is_running: bool,
@@ -112,13 +112,13 @@ impl<'a> Text<'a> {
                     let from = self.plain.len();
                     self.plain.push_str(&plain(&word.text));
                     let (bytes, line) = (from..self.plain.len(), first_line + down);
-                    self.words.push(Placed { bytes, word, line });
+                    self.words.push(IndexedWord { bytes, word, line });
                 }
             }
         }
         if self.plain.len() > start {
             self.plain.push('\n');
-            self.rows.push(Row { bytes: start..self.plain.len(), is_running });
+            self.rows.push(TextRow { bytes: start..self.plain.len(), is_running });
         }
         depth
     }
@@ -141,10 +141,10 @@ impl<'a> Text<'a> {
     }
 
     pub fn words_of(&self, hit: &Hit) -> impl Iterator<Item = &'a Word> {
-        self.placed(hit).map(|placed| placed.word)
+        self.indexed(hit).map(|indexed| indexed.word)
     }
 
-    fn placed(&self, hit: &Hit) -> impl Iterator<Item = &Placed<'a>> {
+    fn indexed(&self, hit: &Hit) -> impl Iterator<Item = &IndexedWord<'a>> {
         iter::once(&hit.range).chain(&hit.rest).flat_map(|bytes| {
             let later = &self.words[self.words.partition_point(|it| it.bytes.end <= bytes.start)..];
             later.iter().take_while(|it| it.bytes.start < bytes.end)
@@ -153,10 +153,10 @@ impl<'a> Text<'a> {
 
     /// Fills in where a hit is.
     pub fn mark(&self, hit: &Hit, evidence: &mut Evidence) {
-        let Some(first) = self.placed(hit).next() else { return };
+        let Some(first) = self.indexed(hit).next() else { return };
         self.mark_line(first.line, evidence);
         let page = &self.pages[self.lines[first.line].page];
-        let words = self.placed(hit).filter(|it| page.lines.contains(&it.line));
+        let words = self.indexed(hit).filter(|it| page.lines.contains(&it.line));
         let bounds = Bounds::around(words.filter_map(|it| it.word.bounds));
         evidence.bounds = bounds.and_then(|bounds| Region::new(bounds.into()));
     }
@@ -171,7 +171,7 @@ impl<'a> Text<'a> {
     /// The row that a citation names by a line, or else by a box, if there is such a row.
     pub fn cited(&self, citation: &Citation) -> Option<Cited> {
         let page = self.pages.get(citation.page_index? as usize)?;
-        let placed = if let Some(number) = citation.line {
+        let indexed = if let Some(number) = citation.line {
             let line = page.lines.clone().nth((number as usize).checked_sub(1)?)?;
             &self.words[*page.openings.get(&line)?]
         } else {
@@ -184,8 +184,8 @@ impl<'a> Text<'a> {
                 .iter()
                 .find(|it| it.word.bounds.is_some_and(is_inside))?
         };
-        let row = self.rows.get(self.row_at(placed.bytes.start))?;
-        Some(Cited { line: placed.line, bytes: row.bytes.clone() })
+        let row = self.rows.get(self.row_at(indexed.bytes.start))?;
+        Some(Cited { line: indexed.line, bytes: row.bytes.clone() })
     }
 }
 

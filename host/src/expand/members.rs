@@ -9,7 +9,7 @@ use crate::{
     error::{self, Result},
     fetch::{self, Content, Fetcher, Media, Nesting, Selection},
     folders,
-    normalize::{Entry, Unpacked},
+    normalize::{SpooledMember, Unpacked},
     text,
 };
 
@@ -30,17 +30,17 @@ pub(crate) struct Member {
     /// It is shown within a mail's body.
     pub is_inline: bool,
     selection: Option<Arc<Selection>>,
-    state: State,
+    bytes: MemberBytes,
 }
 
 #[derive(Clone)]
-enum State {
-    Spooled { entry: Entry, holder: Arc<Holder> },
+enum MemberBytes {
+    Spooled { entry: SpooledMember, shared: Arc<SharedSpool> },
     Open(Media),
 }
 
 /// What the members of one container share. The container's own bytes are not kept.
-struct Holder {
+struct SharedSpool {
     source: String,
     nesting: Nesting,
     spool: Content,
@@ -57,7 +57,7 @@ impl Expander<'_> {
         let unpacking =
             self.normalizer.unpack(container, self.password, &nesting.allowance, self.scope);
         let (Unpacked { entries, is_portfolio }, spool) = unpacking.await?;
-        let holder = Arc::new(Holder { source: container.source.clone(), nesting, spool });
+        let shared = Arc::new(SharedSpool { source: container.source.clone(), nesting, spool });
 
         let (mut files, mut taken) = (Vec::new(), HashSet::new());
         for (entry, number) in entries.into_iter().zip(1..) {
@@ -70,13 +70,13 @@ impl Expander<'_> {
                 path = format!("{stem} ({number}){extension}");
             }
             let selection =
-                container.nesting.selection.as_ref().map(|it| Arc::new(it.within(&path)));
-            let (is_inline, holder) = (entry.is_inline, holder.clone());
+                container.nesting.selection.as_ref().map(|it| Arc::new(it.of_member(&path)));
+            let (is_inline, shared) = (entry.is_inline, shared.clone());
             files.push(Member {
                 path,
                 is_inline,
                 selection,
-                state: State::Spooled { entry, holder },
+                bytes: MemberBytes::Spooled { entry, shared },
             });
         }
         Ok(Members { files, is_portfolio })
@@ -95,7 +95,7 @@ impl Member {
         let may_be_archive = || {
             let mime =
                 self.path.rsplit_once('.').and_then(|(_, end)| fetch::mime_of_extension(end));
-            self.path == Entry::REST || mime.is_some_and(|mime| ARCHIVES.contains(&mime))
+            self.path == SpooledMember::REST || mime.is_some_and(|mime| ARCHIVES.contains(&mime))
         };
         admits(opened.as_ref().map_or_else(|_| may_be_archive(), Media::is_archive))
             .then_some(opened)
@@ -106,15 +106,15 @@ impl Member {
             path: String::new(),
             is_inline: false,
             selection: None,
-            state: State::Open(container),
+            bytes: MemberBytes::Open(container),
         }
     }
 
     /// Its bytes and their type, if it would be admitted as a file beside its container.
     pub async fn open(&self, fetcher: &Fetcher) -> Result<Media> {
-        let (entry, Holder { source, nesting, spool }) = match &self.state {
-            State::Spooled { entry, holder } => (entry, &**holder),
-            State::Open(media) => return Ok(media.clone()),
+        let (entry, SharedSpool { source, nesting, spool }) = match &self.bytes {
+            MemberBytes::Spooled { entry, shared } => (entry, &**shared),
+            MemberBytes::Open(media) => return Ok(media.clone()),
         };
         let (source, place) = (format!("{source}/{}", self.path), entry.place.clone()?);
         let is_protected = nesting.is_protected || entry.is_protected;

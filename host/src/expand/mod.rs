@@ -1,4 +1,4 @@
-//! Opens what holds other files. An archive becomes its members, and a mail or a PDF is followed by
+//! Unpacks containers. An archive becomes its members, and a mail or a PDF is followed by
 //! its attachments.
 
 mod members;
@@ -44,7 +44,7 @@ impl<'a> Expander<'a> {
             let before = all.media.len();
             let mut added = self.add(input.clone(), &mut all).await;
             if added.is_ok() && all.media.len() == before {
-                added = Err(self.nothing_in(input, &all.notes));
+                added = Err(self.nothing_readable(input, &all.notes));
             }
             let name = input.file_name.as_ref().filter(|_| inputs.len() > 1);
             added.map_err(|cause| error::about(name, cause))?;
@@ -53,7 +53,7 @@ impl<'a> Expander<'a> {
     }
 
     /// The members that each get a record in place of `media`: those of an archive, and with
-    /// `per_attachment` those of a mail or a PDF. It has none if it stands for itself.
+    /// `per_attachment` those of a mail or a PDF. It is `None` if `media` is not split.
     pub async fn split(self, media: &Media, per_attachment: bool) -> Result<Option<Vec<Member>>> {
         if media.is_archive() {
             let members = self.unpack(media).await?.files;
@@ -64,20 +64,20 @@ impl<'a> Expander<'a> {
         }
         let Members { files, is_portfolio } = self.unpack(media).await?;
         let has_own_pages = !media.is_mail() && !is_portfolio;
-        let (mut apart, mut invoices) = (Vec::new(), Vec::new());
+        let (mut separate, mut invoices) = (Vec::new(), Vec::new());
         for member in files {
             match member.open(self.fetcher).await {
                 // An e-invoice's XML and its pages are one invoice.
                 Ok(xml) if has_own_pages && xml.is_e_invoice() => invoices.push(xml.attached()),
                 Ok(file) if media.is_mail() && self.is_decoration(&member, &file).await => {}
-                _ => apart.push(member),
+                _ => separate.push(member),
             }
         }
         if has_own_pages {
             let own = Media { attachments: Some(invoices.into()), ..media.clone() };
-            apart.insert(0, Member::itself(own));
+            separate.insert(0, Member::itself(own));
         }
-        Ok(Some(apart).filter(|apart| !apart.is_empty()))
+        Ok(Some(separate).filter(|separate| !separate.is_empty()))
     }
 
     /// Boxed, because an attachment is added in the same way.
@@ -94,7 +94,7 @@ impl<'a> Expander<'a> {
                 true => self.unpack(&media).await?.files,
                 false => Vec::new(),
             };
-            let known = media.attachments.clone();
+
             if media.is_archive() {
                 let files = text::count(members.len(), "file");
                 all.notes.push(format!("the {files} of {} go together", media.name()).into());
@@ -103,9 +103,11 @@ impl<'a> Expander<'a> {
                     "left out the mail's own text, which needs `sandbox.allow_text`",
                 ));
             } else {
-                all.media.push(media.clone().alone());
+                all.media.push(media.clone().without_attachments());
             }
-            all.media.extend(known.iter().flat_map(|it| it.iter()).map(|it| it.clone().alone()));
+            if let Some(known) = &media.attachments {
+                all.media.extend(known.iter().cloned().map(Media::without_attachments));
+            }
             for member in members {
                 all.check_size()?;
                 if let Err(cause) = self.attach(&media, &member, all).await {
@@ -118,11 +120,11 @@ impl<'a> Expander<'a> {
         })
     }
 
-    async fn attach(self, holder: &Media, member: &Member, all: &mut Expanded) -> Result<()> {
+    async fn attach(self, container: &Media, member: &Member, all: &mut Expanded) -> Result<()> {
         let Some(file) = member.open_if_chosen(self.fetcher).await.transpose()? else {
             return Ok(());
         };
-        if holder.is_mail() && self.is_decoration(member, &file).await {
+        if container.is_mail() && self.is_decoration(member, &file).await {
             all.notes
                 .push(format!("passed over {}, a logo or a tracking pixel", member.path).into());
             return Ok(());
@@ -157,7 +159,7 @@ impl<'a> Expander<'a> {
         self.normalizer.inspect(file, &preparation, self.scope).await
     }
 
-    fn nothing_in(self, input: &Media, notes: &[Note]) -> Error {
+    fn nothing_readable(self, input: &Media, notes: &[Note]) -> Error {
         match notes.last() {
             _ if !self.fetcher.admits_text(input) && input.is_mail() => fetch::text_is_denied(),
             Some(last) if notes.len() > 1 => {

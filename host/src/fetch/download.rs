@@ -12,7 +12,7 @@ use reqwest::{
 use url::Url;
 
 use super::{
-    Content, Door, FetchSettings, Media, client_builder, denied, failed, guard::Guard,
+    Admission, Content, FetchSettings, Media, client_builder, denied, failed, guard::Guard,
     input::url_for_logs,
 };
 use crate::{
@@ -23,7 +23,7 @@ use crate::{
 const MAX_REDIRECTS: usize = 5;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Reach {
+pub(super) enum Access {
     /// For a host that the user named. Proxy variables apply.
     Anywhere,
     /// Only addresses that pass the guard, and never through a proxy, which would resolve the
@@ -34,7 +34,7 @@ pub(super) enum Reach {
 pub(super) struct Downloader {
     settings: FetchSettings,
     guard: Guard,
-    /// One for each [`Reach`], so that they share no connection.
+    /// One for each [`Access`], so that they share no connection.
     clients: [OnceLock<Result<Client>>; 2],
 }
 
@@ -44,9 +44,9 @@ impl Downloader {
         Self { settings, guard, clients: Default::default() }
     }
 
-    pub async fn get(&self, url: Url, reach: Reach) -> Result<Media> {
+    pub async fn get(&self, url: Url, access: Access) -> Result<Media> {
         let limit = self.settings.timeout_s.0;
-        let transfer = async { self.receive(self.follow(url, reach).await?).await };
+        let transfer = async { self.receive(self.follow(url, access).await?).await };
         let media = tokio::time::timeout(limit, transfer).await.map_err(|_| {
             let seconds = limit.as_secs_f64();
             let message =
@@ -57,9 +57,9 @@ impl Downloader {
         self.admit(media)
     }
 
-    /// Holds a download, or a file in one, to the types that are allowed.
+    /// Refuses a download, or a file in one, whose type is not allowed.
     pub fn admit(&self, mut media: Media) -> Result<Media> {
-        media.nesting.door = Door::Download;
+        media.nesting.admission = Admission::Download;
         let allowed = &self.settings.allowed_types;
         if !allowed.is_empty() && !allowed.iter().any(|pattern| pattern.matches(media.mime)) {
             return Err(denied(format!(
@@ -71,9 +71,9 @@ impl Downloader {
     }
 
     /// Follows redirects to a successful response.
-    async fn follow(&self, mut url: Url, mut reach: Reach) -> Result<Response> {
+    async fn follow(&self, mut url: Url, mut access: Access) -> Result<Response> {
         for redirects in 0..=MAX_REDIRECTS {
-            let response = self.request(&url, reach).await.map_err(|error| match redirects {
+            let response = self.request(&url, access).await.map_err(|error| match redirects {
                 0 => error,
                 _ => error.context(format!("redirected to {}", url_for_logs(url.as_str()))),
             })?;
@@ -89,31 +89,31 @@ impl Downloader {
             };
             let next = url.join(&location).map_err(|_| failed("redirected to an invalid URL"))?;
             if next.host() != url.host() {
-                reach = Reach::Guarded;
+                access = Access::Guarded;
             }
             url = next;
         }
         Err(failed(format!("too many redirects: the limit is {MAX_REDIRECTS}")))
     }
 
-    async fn request(&self, url: &Url, reach: Reach) -> Result<Response> {
+    async fn request(&self, url: &Url, access: Access) -> Result<Response> {
         if !matches!(url.scheme(), "http" | "https") {
             let message = format!("only http and https can be downloaded, not {}", url.scheme());
-            return Err(if reach == Reach::Guarded {
+            return Err(if access == Access::Guarded {
                 denied(message)
             } else {
                 error::unsupported(message)
             });
         }
-        if reach == Reach::Guarded {
+        if access == Access::Guarded {
             self.guard.check_literal(url)?;
         }
         tracing::debug!("GET {}", url_for_logs(url.as_str()));
-        self.client(reach)?
+        self.client(access)?
             .get(url.clone())
             .send()
             .await
-            .map_err(|cause| request_error(cause, reach))
+            .map_err(|cause| request_error(cause, access))
     }
 
     async fn receive(&self, mut response: Response) -> Result<Media> {
@@ -131,18 +131,18 @@ impl Downloader {
         Media::identify(Content::Memory(body.into()), name, content_type.as_deref())
     }
 
-    fn client(&self, reach: Reach) -> Result<&Client> {
+    fn client(&self, access: Access) -> Result<&Client> {
         let build = || {
             let mut builder = client_builder().redirect(redirect::Policy::none());
             if let Some(user_agent) = &self.settings.user_agent {
                 builder = builder.user_agent(user_agent.0.clone());
             }
-            if reach == Reach::Guarded {
+            if access == Access::Guarded {
                 builder = builder.no_proxy().dns_resolver(self.guard.clone());
             }
             builder.build().map_err(|cause| failed(reason(cause)))
         };
-        self.clients[reach as usize].get_or_init(build).as_ref().map_err(Error::clone)
+        self.clients[access as usize].get_or_init(build).as_ref().map_err(Error::clone)
     }
 }
 
@@ -154,7 +154,7 @@ fn reason(cause: reqwest::Error) -> String {
     text::root_cause(&cause.without_url())
 }
 
-fn request_error(cause: reqwest::Error, reach: Reach) -> Error {
+fn request_error(cause: reqwest::Error, access: Access) -> Error {
     let mut causes = iter::successors(cause.source(), |&cause| cause.source());
     if let Some(refusal) = causes.find_map(|cause| cause.downcast_ref::<Error>()) {
         return refusal.clone();
@@ -163,7 +163,7 @@ fn request_error(cause: reqwest::Error, reach: Reach) -> Error {
     let is_proxy = |name: &str| {
         ["http_proxy", "https_proxy", "all_proxy"].contains(&&*name.to_ascii_lowercase())
     };
-    if reach == Reach::Guarded
+    if access == Access::Guarded
         && env::vars_os().any(|(name, _)| name.to_str().is_some_and(is_proxy))
     {
         return error.with_hint(
@@ -228,7 +228,7 @@ mod tests {
         let get = async |settings| {
             let settings = toml::from_str(settings).unwrap();
             let downloader = Downloader::new(settings, Fixed(&["127.0.0.1"]));
-            downloader.get(url.parse().unwrap(), Reach::Guarded).await
+            downloader.get(url.parse().unwrap(), Access::Guarded).await
         };
         assert_eq!(get("").await.unwrap_err().kind, ErrorKind::Denied);
         let media = get("allowed_hosts = ['photos.invalid']").await.unwrap();

@@ -69,7 +69,7 @@ pub(super) fn drain(
         media => media?,
     };
 
-    let (limit, setting) = limits.of(&media);
+    let (limit, setting) = limits.limit_for(&media);
     let mut rest = stream.take((limit.0 + 1).saturating_sub(SPOOL_AFTER));
     let mut spool = || -> io::Result<_> {
         let mut file = tempfile::tempfile()?;
@@ -90,8 +90,8 @@ pub(super) fn file_name(path: &Path) -> Option<String> {
 
 fn open(path: &Path, look_alikes: &LookAlikes) -> io::Result<File> {
     File::open(path).or_else(|cause| {
-        let twin = (cause.kind() == io::ErrorKind::NotFound).then(|| look_alikes.find(path));
-        twin.flatten().map_or(Err(cause), File::open)
+        let look_alike = (cause.kind() == io::ErrorKind::NotFound).then(|| look_alikes.find(path));
+        look_alike.flatten().map_or(Err(cause), File::open)
     })
 }
 

@@ -1,4 +1,4 @@
-//! What is to be fetched, who named it, and how to speak of it without giving secrets away.
+//! An input: where its bytes are, whether it is trusted, and its name with secrets removed.
 
 use std::{
     ffi::OsStr,
@@ -24,14 +24,14 @@ const SECRET_PARAMETERS: [&str; 10] =
 /// [`understand`](crate::Call::understand).
 #[derive(Clone)]
 pub struct Input {
-    pub(super) origin: Source,
+    pub(super) location: Location,
     pub(super) selection: Option<Arc<Selection>>,
-    /// What a batch has fetched for it, while that batch works on it.
+    /// The media, if a batch has fetched it already and still holds it.
     fetched: Weak<Media>,
 }
 
 #[derive(Clone)]
-pub(super) enum Source {
+pub(super) enum Location {
     Path(PathBuf),
     Url(String),
     DataUrl(Arc<str>),
@@ -46,48 +46,48 @@ pub(super) enum Source {
     Stdin,
     MessagePath(String),
     MessageUrl(String),
-    Member(Arc<Member>),
-    /// It is known already why this one will not be fetched.
+    Member(Arc<MemberPath>),
+    /// Fetching this input fails with this error.
     Failing(Arc<(Input, Error)>),
 }
 
-/// A file in another.
-pub(crate) struct Member {
+/// The path of a file inside an archive, a mail or a PDF.
+pub(crate) struct MemberPath {
     pub container: Input,
     pub path: String,
 }
 
 impl Input {
-    fn of(origin: Source) -> Self {
-        Self { origin, selection: None, fetched: Weak::new() }
+    fn new(location: Location) -> Self {
+        Self { location, selection: None, fetched: Weak::new() }
     }
 
     /// A file on this machine.
     pub fn path(path: impl Into<PathBuf>) -> Self {
-        Self::of(Source::Path(path.into()))
+        Self::new(Location::Path(path.into()))
     }
 
     /// An `http`, `https`, `file` or `data` URL. An invalid one fails when it is fetched.
     pub fn url(url: &str) -> Self {
         let url = url.trim();
         let is_data = has_prefix(url, "data:");
-        Self::of(if is_data { Source::DataUrl(url.into()) } else { Source::Url(url.into()) })
+        Self::new(if is_data { Location::DataUrl(url.into()) } else { Location::Url(url.into()) })
     }
 
     /// Bytes in memory. The name labels the result; the bytes decide the type.
     pub fn bytes(name: &str, bytes: impl Into<Vec<u8>>) -> Self {
-        Self::of(Source::Bytes { name: name.into(), bytes: bytes.into().into() })
+        Self::new(Location::Bytes { name: name.into(), bytes: bytes.into().into() })
     }
 
     /// All of a regular file that is open already, such as an upload. The name labels the result.
     pub fn file(name: &str, file: File) -> Self {
-        Self::of(Source::File { name: name.into(), file: Arc::new(file) })
+        Self::new(Location::File { name: name.into(), file: Arc::new(file) })
     }
 
     /// An INPUT of the command line: `-`, a URL or a path.
     pub(crate) fn from_argument(argument: &OsStr) -> Self {
         match argument.to_str() {
-            Some("-") => Self::of(Source::Stdin),
+            Some("-") => Self::new(Location::Stdin),
             Some(url) if looks_like_url(url) && !Path::new(url).exists() => Self::url(url),
             _ => Self::path(argument),
         }
@@ -96,35 +96,35 @@ impl Input {
     /// A reference that [`parse`](crate::parse()) found, which is not trusted.
     pub(crate) fn from_message(reference: &str) -> Self {
         if has_prefix(reference, "http://") || has_prefix(reference, "https://") {
-            Self::of(Source::MessageUrl(reference.into()))
+            Self::new(Location::MessageUrl(reference.into()))
         } else if has_prefix(reference, "data:") {
             Self::url(reference)
         } else {
-            Self::of(Source::MessagePath(reference.into()))
+            Self::new(Location::MessagePath(reference.into()))
         }
     }
 
-    /// The same input, as a stranger's. Bytes name nothing, and so need no trust.
+    /// The same input under the rules for an untrusted caller. Bytes name nothing, and stay usable.
     pub(crate) fn distrusted(&self, may_name_files: bool) -> Self {
         let denied = |why| self.clone().failing(Error::new(ErrorKind::Denied, why));
-        match &self.origin {
-            Source::Path(_) | Source::MessagePath(_) if !may_name_files => {
+        match &self.location {
+            Location::Path(_) | Location::MessagePath(_) if !may_name_files => {
                 denied("this caller may name no file; send its bytes, or a URL")
             }
-            Source::Path(path) => Self::of(Source::MessagePath(path.to_string_lossy().into())),
-            Source::Url(url) => match Self::from_message(url) {
-                web @ Self { origin: Source::MessageUrl(_), .. } => web,
+            Location::Path(path) => Self::new(Location::MessagePath(path.to_string_lossy().into())),
+            Location::Url(url) => match Self::from_message(url) {
+                web @ Self { location: Location::MessageUrl(_), .. } => web,
                 _ => denied("only http and https URLs are fetched for this caller"),
             },
-            Source::Stdin => denied("standard input is not this caller's"),
+            Location::Stdin => denied("standard input is not this caller's"),
             _ => self.clone(),
         }
     }
 
     pub(crate) fn failing(self, error: Error) -> Self {
-        match self.origin {
-            Source::Failing(_) => self,
-            _ => Self::of(Source::Failing(Arc::new((self, error)))),
+        match self.location {
+            Location::Failing(_) => self,
+            _ => Self::new(Location::Failing(Arc::new((self, error)))),
         }
     }
 
@@ -142,11 +142,12 @@ impl Input {
         if path.is_empty() {
             return self.clone();
         }
-        Self::of(Source::Member(Member { container: self.clone(), path: path.into() }.into()))
+        let member = MemberPath { container: self.clone(), path: path.into() };
+        Self::new(Location::Member(member.into()))
     }
 
-    pub(crate) fn as_member(&self) -> Option<&Member> {
-        if let Source::Member(member) = &self.origin { Some(member) } else { None }
+    pub(crate) fn as_member(&self) -> Option<&MemberPath> {
+        if let Location::Member(member) = &self.location { Some(member) } else { None }
     }
 
     pub(crate) fn selecting(self, selection: Option<Selection>) -> Self {
@@ -163,31 +164,31 @@ impl Input {
 
     /// The input as typed, fit for logs and errors: a URL loses its credentials and its query.
     pub(crate) fn name(&self) -> String {
-        match &self.origin {
-            Source::Path(path) => path.to_string_lossy().into_owned(),
-            Source::Url(url) | Source::MessageUrl(url) => url_for_logs(url),
-            Source::DataUrl(url) => {
+        match &self.location {
+            Location::Path(path) => path.to_string_lossy().into_owned(),
+            Location::Url(url) | Location::MessageUrl(url) => url_for_logs(url),
+            Location::DataUrl(url) => {
                 let header: String = url.chars().take_while(|&c| c != ',').take(64).collect();
                 format!("{header},…")
             }
-            Source::Bytes { name, .. } | Source::File { name, .. } | Source::MessagePath(name) => {
-                name.clone()
-            }
-            Source::Stdin => "-".into(),
-            Source::Member(member) => format!("{}/{}", member.container.name(), member.path),
-            Source::Failing(failing) => failing.0.name(),
+            Location::Bytes { name, .. }
+            | Location::File { name, .. }
+            | Location::MessagePath(name) => name.clone(),
+            Location::Stdin => "-".into(),
+            Location::Member(member) => format!("{}/{}", member.container.name(), member.path),
+            Location::Failing(failing) => failing.0.name(),
         }
     }
 
     /// The input as a record names it. A URL loses its credentials, and the values in its query
     /// that look like secrets; the rest may be all that tells two inputs apart.
     pub fn source(&self) -> String {
-        let url = match &self.origin {
-            Source::Url(url) | Source::MessageUrl(url) => url,
-            Source::Member(member) => {
+        let url = match &self.location {
+            Location::Url(url) | Location::MessageUrl(url) => url,
+            Location::Member(member) => {
                 return format!("{}/{}", member.container.source(), member.path);
             }
-            Source::Failing(failing) => return failing.0.source(),
+            Location::Failing(failing) => return failing.0.source(),
             _ => return self.name(),
         };
         let Some((_, query)) = url.split('#').next().and_then(|url| url.split_once('?')) else {
@@ -199,8 +200,8 @@ impl Input {
 
     /// The path, if this is one that the user named.
     pub(crate) fn as_path(&self) -> Option<&Path> {
-        match &self.origin {
-            Source::Path(path) => Some(path),
+        match &self.location {
+            Location::Path(path) => Some(path),
             _ => None,
         }
     }

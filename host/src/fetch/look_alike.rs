@@ -1,4 +1,4 @@
-//! The one name in a folder that a person could not tell from the one that was typed.
+//! Finds a file whose name looks the same as the typed one, but has other code points.
 //!
 //! macOS names screenshots with a narrow no-break space and a curly apostrophe, and stores accents
 //! apart from their letters. Nobody types them that way.
@@ -17,14 +17,14 @@ use unicode_normalization::UnicodeNormalization;
 /// How many folders' names are remembered.
 const MAX_FOLDERS: usize = 64;
 
-/// A folder's names by their appearance. One that two share has none.
-pub(super) struct Names(HashMap<String, Option<OsString>>);
+/// A folder's names, keyed by their appearance. The value is `None` if two names look alike.
+pub(super) struct FolderListing(HashMap<String, Option<OsString>>);
 
 /// Remembers folders until they change, or each missing file would list its folder anew.
 #[derive(Default)]
-pub(super) struct LookAlikes(Mutex<HashMap<PathBuf, (SystemTime, Names)>>);
+pub(super) struct LookAlikes(Mutex<HashMap<PathBuf, (SystemTime, FolderListing)>>);
 
-impl Names {
+impl FolderListing {
     pub fn of(names: impl Iterator<Item = OsString>) -> Self {
         let mut all = HashMap::new();
         for name in names {
@@ -50,7 +50,7 @@ impl LookAlikes {
                 known.clear();
             }
             let names = fs::read_dir(&folder).ok()?.flatten().map(|entry| entry.file_name());
-            known.insert(folder.clone(), (changed, Names::of(names)));
+            known.insert(folder.clone(), (changed, FolderListing::of(names)));
         }
         Some(typed.with_file_name(known[&folder].1.find(typed.file_name()?)?))
     }
@@ -72,7 +72,7 @@ mod tests {
     #[test]
     fn a_look_alike_counts_only_if_it_is_the_only_one() {
         let find = |typed: &str, names: &[&str]| {
-            Names::of(names.iter().map(OsString::from)).find(typed.as_ref())
+            FolderListing::of(names.iter().map(OsString::from)).find(typed.as_ref())
         };
         let saved = "Capture d’e\u{301}cran 9\u{202f}PM.png";
         assert_eq!(find("Capture d'écran 9 PM.png", &["b.png", saved]), Some(saved.into()));

@@ -22,13 +22,13 @@ pub(crate) struct Media {
     pub kind: MediaKind,
     pub mime: &'static str,
     pub content: Content,
-    /// What a file that is still on disk was like when it was opened.
+    /// The size and modification time at opening, if the content is still on disk.
     pub opened_as: Option<Stamp>,
     pub digest: Arc<OnceCell<blake3::Hash>>,
     pub nesting: Nesting,
-    /// It was found in another input, with which it goes into one answer.
+    /// It is an attachment, and goes into one answer with the input that holds it.
     pub is_attached: bool,
-    /// What goes with it, once that has been settled.
+    /// `None` until its attachments have been unpacked.
     pub attachments: Option<Arc<[Media]>>,
 }
 
@@ -55,7 +55,7 @@ impl Media {
         })
     }
 
-    /// What notes call it.
+    /// Its name in notes.
     pub fn name(&self) -> &str {
         self.file_name.as_deref().unwrap_or("the input")
     }
@@ -83,9 +83,9 @@ impl Media {
         Self { is_attached: true, ..self }
     }
 
-    /// Without whatever it holds.
+    /// Marks it as having no attachments left to unpack.
     #[must_use]
-    pub fn alone(self) -> Self {
+    pub fn without_attachments(self) -> Self {
         Self { attachments: Some(Arc::default()), ..self }
     }
 

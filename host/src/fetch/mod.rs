@@ -34,19 +34,19 @@ pub(crate) use content::{Content, seek_position};
 pub(crate) use file::holds_inputs;
 pub use input::Input;
 pub(crate) use media::Media;
-pub(crate) use nesting::{Allowance, Door, Nesting};
+pub(crate) use nesting::{Admission, Allowance, Nesting};
 pub(crate) use sandbox::text_is_denied;
 pub(crate) use selection::Selection;
 pub(crate) use settings::{FetchSettings, InputLimits, SandboxSettings, Seconds};
 #[cfg_attr(not(feature = "audio"), allow(unused_imports))]
 pub(crate) use sniff::{
-    check_whole, cut_short, demuxer, extension, is_iso, mime_of_extension, sniff,
+    check_not_truncated, demuxer, extension, is_iso, mime_of_extension, sniff, truncated,
 };
 
 use self::{
-    download::{Downloader, Reach},
+    download::{Access, Downloader},
     guard::SystemResolver,
-    input::Source,
+    input::Location,
     look_alike::LookAlikes,
     sandbox::Sandbox,
 };
@@ -84,62 +84,66 @@ impl Fetcher {
         Ok(media)
     }
 
-    /// The bytes at `place` in a container's spool, under the rules that admitted the container.
+    /// The bytes at `range` in a container's spool, under the rules that admitted the container.
     pub async fn member(
         &self,
         path: &str,
         spool: Content,
-        place: Range<u64>,
+        range: Range<u64>,
         nesting: Nesting,
     ) -> Result<Media> {
         let (limits, name) = (self.limits, file::file_name(path.as_ref()));
-        let len = place.end.saturating_sub(place.start);
-        if nesting.door == Door::Sandbox {
+        let len = range.end.saturating_sub(range.start);
+        if nesting.admission == Admission::Sandbox {
             self.sandbox.check_member(path, len)?;
         }
         let read = move || {
             let mut spool = spool.reader();
-            spool.seek(SeekFrom::Start(place.start)).map_err(error::io)?;
+            spool.seek(SeekFrom::Start(range.start)).map_err(error::io)?;
             file::drain(spool.take(len), name, limits)
         };
         let media = Media { nesting, ..blocking(read).await? };
-        match media.nesting.door {
-            Door::Open => Ok(media),
-            Door::Sandbox => self.sandbox.admit(media),
-            Door::Download => self.downloader.admit(media),
+        match media.nesting.admission {
+            Admission::Unrestricted => Ok(media),
+            Admission::Sandbox => self.sandbox.admit(media),
+            Admission::Download => self.downloader.admit(media),
         }
     }
 
-    /// Whether a text file would be admitted where this was.
+    /// Whether the rules that admitted `media` allow text files.
     pub fn admits_text(&self, media: &Media) -> bool {
-        media.nesting.door != Door::Sandbox || self.sandbox.allows_text()
+        media.nesting.admission != Admission::Sandbox || self.sandbox.allows_text()
     }
 
     async fn read(&self, input: &Input) -> Result<Media> {
         let (limits, look_alikes) = (self.limits, self.look_alikes.clone());
-        match input.origin.clone() {
-            Source::Path(path) => blocking(move || file::read(&path, limits, &look_alikes)).await,
-            Source::Stdin => blocking(move || file::drain(io::stdin().lock(), None, limits)).await,
-            Source::Bytes { name, bytes } => {
+        match input.location.clone() {
+            Location::Path(path) => blocking(move || file::read(&path, limits, &look_alikes)).await,
+            Location::Stdin => {
+                blocking(move || file::drain(io::stdin().lock(), None, limits)).await
+            }
+            Location::Bytes { name, bytes } => {
                 limits.admit(Media::identify(Content::Memory(bytes), Some(name), None)?)
             }
-            Source::File { name, file } => {
+            Location::File { name, file } => {
                 blocking(move || file::read_open(file, Some(name), limits)).await
             }
-            Source::DataUrl(url) => blocking(move || limits.admit(decode_data_url(&url)?)).await,
-            Source::Url(url) => match parse_url(&url)? {
+            Location::DataUrl(url) => blocking(move || limits.admit(decode_data_url(&url)?)).await,
+            Location::Url(url) => match parse_url(&url)? {
                 url if url.scheme() == "file" => {
                     let path = url
                         .to_file_path()
                         .map_err(|()| error::unsupported("the file URL names another machine"))?;
                     blocking(move || file::read(&path, limits, &look_alikes)).await
                 }
-                url => self.downloader.get(url, Reach::Anywhere).await,
+                url => self.downloader.get(url, Access::Anywhere).await,
             },
-            Source::Member(_) => Err(failed("its container has not been unpacked")),
-            Source::Failing(failing) => Err(failing.1.clone()),
-            Source::MessageUrl(url) => self.downloader.get(parse_url(&url)?, Reach::Guarded).await,
-            Source::MessagePath(path) => {
+            Location::Member(_) => Err(failed("its container has not been unpacked")),
+            Location::Failing(failing) => Err(failing.1.clone()),
+            Location::MessageUrl(url) => {
+                self.downloader.get(parse_url(&url)?, Access::Guarded).await
+            }
+            Location::MessagePath(path) => {
                 let sandbox = self.sandbox.clone();
                 blocking(move || sandbox.read(&path)).await
             }

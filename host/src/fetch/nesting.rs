@@ -7,18 +7,18 @@ use std::sync::{
 
 use super::Selection;
 
-/// An input may unpack to this much, and to so many times its own size on top, up to the most.
-const LEAST_ALLOWANCE: u64 = 256 << 20;
+/// An input may unpack to this much, and to so many times its own size on top, up to a cap.
+const MIN_ALLOWANCE: u64 = 256 << 20;
 const ALLOWANCE_PER_BYTE: u64 = 100;
-const MOST_ALLOWANCE: u64 = 16 << 30;
+const MAX_ALLOWANCE: u64 = 16 << 30;
 
-/// Where media came from, and how deep in it they lie.
+/// The rules and limits that a file inherits from the containers around it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Nesting {
-    pub door: Door,
+    pub admission: Admission,
     /// How many containers it is in.
     pub depth: u8,
-    /// It took a password to get at, so nothing about it may be kept.
+    /// It took a password to get at, so nothing about it may be cached.
     pub is_protected: bool,
     pub allowance: Allowance,
     /// The globs that choose among its members.
@@ -27,10 +27,10 @@ pub(crate) struct Nesting {
 
 /// Whose rules admitted the outermost file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Door {
+pub(crate) enum Admission {
     /// The user named it.
     #[default]
-    Open,
+    Unrestricted,
     Sandbox,
     Download,
 }
@@ -42,9 +42,9 @@ pub(crate) struct Allowance(Arc<AtomicU64>);
 impl Nesting {
     /// The nesting of the members of a container that has this one.
     pub fn of_members(&self, container_len: u64) -> Self {
-        let whole = LEAST_ALLOWANCE + container_len.saturating_mul(ALLOWANCE_PER_BYTE);
+        let whole = MIN_ALLOWANCE + container_len.saturating_mul(ALLOWANCE_PER_BYTE);
         let allowance = match self.depth {
-            0 => Allowance(Arc::new(whole.min(MOST_ALLOWANCE).into())),
+            0 => Allowance(Arc::new(whole.min(MAX_ALLOWANCE).into())),
             _ => self.allowance.clone(),
         };
         Self { depth: self.depth + 1, allowance, ..self.clone() }

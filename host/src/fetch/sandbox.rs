@@ -22,7 +22,7 @@ use rustix::{
     io::Errno,
 };
 
-use super::{Content, Door, Media, SandboxSettings, denied, file, look_alike::Names};
+use super::{Admission, Content, Media, SandboxSettings, denied, file, look_alike::FolderListing};
 use crate::error::{self, Error, ErrorKind, Result};
 
 /// Where keys and credentials are usually kept.
@@ -56,8 +56,8 @@ impl Sandbox {
                 .iter()
                 .map(|folder| path::absolute(base_dir.join(&folder.0)).map_err(error::config))
                 .collect::<Result<_>>()?,
-            None if holds_everything(&working_dir) => Vec::new(),
-            None => vec![as_the_shell_spells(&working_dir)],
+            None if is_root_or_home(&working_dir) => Vec::new(),
+            None => vec![logical_working_dir(&working_dir)],
         };
         Ok(Self { settings, folders, working_dir })
     }
@@ -79,14 +79,14 @@ impl Sandbox {
         self.admit(media)?.loaded()
     }
 
-    /// Holds a file in an archive or a mail to the rules for one in a folder.
+    /// Applies the rules for a file in a folder to one in an archive or a mail.
     pub fn check_member(&self, path: &str, len: u64) -> Result<()> {
         self.check_patterns(&Path::new("/-").join(path))?;
         self.settings.max_bytes.check(len, "sandbox.max_bytes")
     }
 
     pub fn admit(&self, mut media: Media) -> Result<Media> {
-        media.nesting.door = Door::Sandbox;
+        media.nesting.admission = Admission::Sandbox;
         if media.kind == MediaKind::Text && !self.allows_text() {
             Err(text_is_denied())
         } else {
@@ -108,7 +108,7 @@ impl Sandbox {
     }
 
     fn open(&self, path: &Path) -> Result<File> {
-        let path = without_dots(path);
+        let path = normalize_lexically(path);
         self.check_patterns(&path)?;
         let (root, inner) = self.enter(&path)?;
         let (root, inner) = match root.resolve(&inner) {
@@ -128,8 +128,9 @@ impl Sandbox {
     fn enter(&self, path: &Path) -> Result<(Root, PathBuf)> {
         let within = |folder: &PathBuf| {
             let real = fs::canonicalize(folder).ok()?;
-            let inner =
-                path.strip_prefix(&real).or_else(|_| path.strip_prefix(without_dots(folder)));
+            let inner = path
+                .strip_prefix(&real)
+                .or_else(|_| path.strip_prefix(normalize_lexically(folder)));
             let inner = inner.ok()?.to_owned();
             let dir = Dir::open_ambient_dir(&real, ambient_authority()).ok()?;
             Some((Root { dir, path: real }, inner))
@@ -168,11 +169,12 @@ impl Root {
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
         let path = Path::new(".").join(path);
         self.dir.canonicalize(&path).or_else(|cause| {
-            let twin = || {
+            let look_alike = || {
                 let folder = self.dir.read_dir(path.parent()?).ok()?;
-                Names::of(folder.flatten().map(|entry| entry.file_name())).find(path.file_name()?)
+                FolderListing::of(folder.flatten().map(|entry| entry.file_name()))
+                    .find(path.file_name()?)
             };
-            match (cause.kind() == io::ErrorKind::NotFound).then(twin).flatten() {
+            match (cause.kind() == io::ErrorKind::NotFound).then(look_alike).flatten() {
                 Some(name) => self.dir.canonicalize(path.with_file_name(name)),
                 None => Err(cause),
             }
@@ -189,13 +191,13 @@ impl Root {
 }
 
 /// Whether allowing this folder would give a stranger all of the user's files.
-fn holds_everything(folder: &Path) -> bool {
+fn is_root_or_home(folder: &Path) -> bool {
     let home = env::home_dir().and_then(|home| fs::canonicalize(home).ok());
     folder.parent().is_none() || home.is_some_and(|home| home == folder)
 }
 
 /// The working directory by way of the links that led there, such as `/tmp` on macOS.
-fn as_the_shell_spells(working_dir: &Path) -> PathBuf {
+fn logical_working_dir(working_dir: &Path) -> PathBuf {
     let is_same = |spelled: &PathBuf| {
         spelled.is_absolute() && fs::canonicalize(spelled).is_ok_and(|real| real == working_dir)
     };
@@ -203,7 +205,7 @@ fn as_the_shell_spells(working_dir: &Path) -> PathBuf {
 }
 
 /// Resolves `.` and `..` in an absolute path by spelling, with no look at the disk.
-fn without_dots(path: &Path) -> PathBuf {
+fn normalize_lexically(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for component in path.components() {
         if component == Component::ParentDir {

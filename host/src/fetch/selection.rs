@@ -1,4 +1,4 @@
-//! The globs that choose among the files of a folder, as they go on into an archive.
+//! Applies the include and exclude globs to files, and to the members of archives.
 
 use std::{
     path::{self, Path, PathBuf},
@@ -7,7 +7,7 @@ use std::{
 
 use globset::GlobSet;
 
-/// How one file stands to the globs.
+/// Whether one file matches the globs.
 #[derive(Debug)]
 pub(crate) struct Selection {
     include: Arc<GlobSet>,
@@ -31,8 +31,8 @@ impl Selection {
         !self.is_excluded && (self.is_included || is_folder())
     }
 
-    /// That of a member. An archive that matches itself is taken whole.
-    pub fn within(&self, member: &str) -> Self {
+    /// The selection for a member of this archive. An archive that matches itself is taken whole.
+    pub fn of_member(&self, member: &str) -> Self {
         let path = self.path.join(member);
         let mut inner = Self::new(self.include.clone(), self.exclude.clone(), &path, &self.root);
         let mut folders = path.ancestors().take_while(|folder| *folder != self.path);

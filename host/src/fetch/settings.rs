@@ -46,7 +46,7 @@ impl Default for FetchSettings {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct SandboxSettings {
     /// When absent, the working directory.
-    pub(crate) allowed_dirs: Option<Vec<Folder>>,
+    pub(crate) allowed_dirs: Option<Vec<AllowedFolder>>,
     pub(super) denied_patterns: Vec<PathPattern>,
     pub(super) max_bytes: ByteLimit,
     pub(super) allow_text: bool,
@@ -86,7 +86,7 @@ impl Default for InputLimits {
 
 impl InputLimits {
     /// The limit for media of this type, and the name of its setting.
-    pub(super) fn of(self, media: &Media) -> (ByteLimit, &'static str) {
+    pub(super) fn limit_for(self, media: &Media) -> (ByteLimit, &'static str) {
         match media.kind {
             _ if media.is_archive() => (self.max_archive_bytes, "limits.max_archive_bytes"),
             MediaKind::Image => (self.max_image_bytes, "limits.max_image_bytes"),
@@ -99,7 +99,7 @@ impl InputLimits {
 
     /// Checks the size before anything is loaded.
     pub(super) fn admit(self, media: Media) -> Result<Media> {
-        let (limit, setting) = self.of(&media);
+        let (limit, setting) = self.limit_for(&media);
         limit.check(media.content.len(), setting)?;
         media.loaded()
     }
@@ -197,9 +197,9 @@ impl TryFrom<String> for TypePattern {
 /// A folder, with `~` and variables expanded.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub(crate) struct Folder(pub PathBuf);
+pub(crate) struct AllowedFolder(pub PathBuf);
 
-impl TryFrom<String> for Folder {
+impl TryFrom<String> for AllowedFolder {
     type Error = String;
 
     fn try_from(typed: String) -> Result<Self, String> {

@@ -20,12 +20,12 @@ const MAX_FILE_BYTES: u64 = 256 << 20;
 /// Room for a data URL.
 const MAX_LINE_BYTES: usize = 32 << 20;
 
-type Source = Box<dyn BufRead + Send>;
+type ListReader = Box<dyn BufRead + Send>;
 
 /// The names in a list, read as they are needed. A failure to read ends it.
 pub(super) fn names(list: &Path) -> Result<impl Iterator<Item = Result<OsString>> + use<>> {
     let refuse = |cause| error::config(cause).context(list.display());
-    let source: Source = match list.metadata() {
+    let source: ListReader = match list.metadata() {
         _ if list == "-" => Box::new(BufReader::new(io::stdin())),
         Ok(folder) if folder.is_dir() => {
             return Err(refuse("it is a folder".into()).with_hint("name a folder without --from"));
@@ -45,7 +45,7 @@ pub(super) fn names(list: &Path) -> Result<impl Iterator<Item = Result<OsString>
     Ok(lines.filter_map(|line| line.map(|line| name_in(&line)).transpose()))
 }
 
-fn lines(source: Result<Source>) -> impl Iterator<Item = Result<Vec<u8>>> {
+fn lines(source: Result<ListReader>) -> impl Iterator<Item = Result<Vec<u8>>> {
     let mut rest = Some(source);
     iter::from_fn(move || {
         let next = rest.take()?.and_then(|mut source| {
@@ -58,7 +58,7 @@ fn lines(source: Result<Source>) -> impl Iterator<Item = Result<Vec<u8>>> {
 }
 
 /// A line ends as on any system, or as `find -print0` ends it.
-fn next_line(source: &mut Source) -> Result<Option<Vec<u8>>> {
+fn next_line(source: &mut ListReader) -> Result<Option<Vec<u8>>> {
     let mut line = Vec::new();
     while line.len() <= MAX_LINE_BYTES {
         let buffer = source.fill_buf().map_err(error::io)?;
@@ -75,7 +75,7 @@ fn next_line(source: &mut Source) -> Result<Option<Vec<u8>>> {
 }
 
 /// UTF-16, which PowerShell writes, becomes UTF-8.
-fn ascii_compatible(mut source: Source) -> Result<Source> {
+fn ascii_compatible(mut source: ListReader) -> Result<ListReader> {
     if text::utf16_of(source.fill_buf().map_err(error::io)?).is_none() {
         return Ok(source);
     }

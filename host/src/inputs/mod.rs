@@ -11,7 +11,7 @@ use std::{
     sync::Arc,
 };
 
-use self::walk::{Filter, Walk};
+use self::walk::{Filter, FolderWalk};
 use crate::{
     error::Result,
     fetch::{self, Input},
@@ -99,7 +99,7 @@ impl Inputs {
 fn expand(name: &OsStr, filter: &Arc<Filter>) -> Box<dyn Iterator<Item = Input> + Send> {
     let input = Input::from_argument(name);
     match input.as_path() {
-        Some(path) if path.is_dir() => Box::new(Walk::new(path, filter.clone())),
+        Some(path) if path.is_dir() => Box::new(FolderWalk::new(path, filter.clone())),
         Some(path) if filter.is_output(path) => Box::new(iter::empty()),
         _ => {
             let selection = filter.selection(name.as_ref(), name.as_ref());

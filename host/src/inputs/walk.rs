@@ -46,7 +46,7 @@ impl Filter {
 
 /// The files under a folder, depth first and by name. Links are followed, but no folder is entered
 /// twice.
-pub(super) struct Walk {
+pub(super) struct FolderWalk {
     root: PathBuf,
     filter: Arc<Filter>,
     seen: HashSet<Identity>,
@@ -57,7 +57,7 @@ pub(super) struct Walk {
     failure: Option<Input>,
 }
 
-impl Walk {
+impl FolderWalk {
     pub fn new(root: &Path, filter: Arc<Filter>) -> Self {
         // A link to a folder above is a loop too, and would bring in what the user did not name.
         let seen =
@@ -98,7 +98,7 @@ impl Walk {
     }
 }
 
-impl Iterator for Walk {
+impl Iterator for FolderWalk {
     type Item = Input;
 
     fn next(&mut self) -> Option<Input> {

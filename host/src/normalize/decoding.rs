@@ -16,8 +16,8 @@ use super::{
     document::{authored, pdf, plain},
     image,
     open_file::OpenFile,
-    survey::{Pictures, Run},
-    unpack::Unpacking,
+    survey::{PageRun, Pictures},
+    unpack::UnpackRequest,
 };
 use crate::{
     error::{self, ErrorKind, Result},
@@ -25,7 +25,7 @@ use crate::{
     text,
 };
 
-/// What is wanted of a picture, a document or a text.
+/// What to do with a picture, a document or a text.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Goal {
     /// Gives `Prepared`, and the bytes of its parts.
@@ -33,7 +33,7 @@ pub(crate) enum Goal {
     /// Gives `Facts`.
     Inspect(Preparation),
     /// Of a PDF. Gives a `Surveyed` and a picture for each page.
-    Survey(Box<Run>),
+    Survey(Box<PageRun>),
     /// Gives `Authored`, and the pictures that OCR is to read.
     Authored(Preparation, Pictures),
     /// Gives an `Invoice`, and whether it is a credit note.
@@ -42,7 +42,7 @@ pub(crate) enum Goal {
 
 /// One piece of work for a decoder.
 pub(crate) struct Decoding {
-    order: FileOrder,
+    request: FileRequest,
     bytes: Bytes,
     pub demands: Demands,
 }
@@ -58,30 +58,31 @@ impl Decoding {
             }
             _ => Demands::default(),
         };
-        let order = FileOrder { kind: media.kind, mime: media.mime.into(), goal };
-        Ok(Self { order, bytes, demands })
+        let request = FileRequest { kind: media.kind, mime: media.mime.into(), goal };
+        Ok(Self { request, bytes, demands })
     }
 
-    /// Gives what the goal says, and blocks until then.
+    /// Blocks until the result that the goal names is there.
     pub fn run<T: DeserializeOwned>(self, context: &DecoderContext) -> Result<(T, Vec<Bytes>)> {
-        let Self { order, bytes, demands } = self;
-        let is_paged = order.is_paged();
+        let Self { request, bytes, demands } = self;
+        let is_paged = request.is_paged();
         let (json, blobs) = match &context.workers {
             Some(workers) if demands.is_risky => {
                 let mut worker = workers.take(Some(&bytes))?;
                 let sent: &[&[u8]] = if worker.holds(&bytes) { &[] } else { &[&bytes] };
-                let filled = worker.fill(&Order::File(order), sent, &context.deadline, None);
+                let outcome =
+                    worker.call(&DecoderRequest::File(request), sent, &context.deadline, None);
                 worker.file = is_paged.then_some(bytes);
                 workers.put_back(worker);
-                filled.map(|(json, blobs)| (json, blobs.into_iter().map(Bytes::from).collect()))?
+                outcome.map(|(json, blobs)| (json, blobs.into_iter().map(Bytes::from).collect()))?
             }
             _ => {
                 let mut file = context.open_files.take(bytes);
-                let filled = order.fill(&mut file);
+                let outcome = request.handle(&mut file);
                 if is_paged {
                     context.open_files.keep(file);
                 }
-                filled?
+                outcome?
             }
         };
         Ok((wire::decode(&json)?, blobs))
@@ -90,39 +91,39 @@ impl Decoding {
 
 /// What a decoder's worker is asked.
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Order {
+pub(crate) enum DecoderRequest {
     /// It comes with the file, unless that is the one that the worker holds.
-    File(FileOrder),
+    File(FileRequest),
     /// The container is read through the host.
-    Unpack(Unpacking),
+    Unpack(UnpackRequest),
     /// It comes with the next packets of a track, or with the first of a new one.
     #[cfg(feature = "audio")]
     Opus { is_new: bool },
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct FileOrder {
+pub(crate) struct FileRequest {
     kind: MediaKind,
     mime: String,
     goal: Goal,
 }
 
-impl FileOrder {
-    /// Whether more orders for the same file are likely.
+impl FileRequest {
+    /// Whether more requests for the same file are likely.
     fn is_paged(&self) -> bool {
         self.kind == MediaKind::Document || self.mime == "image/tiff"
     }
 
-    fn fill(&self, file: &mut OpenFile) -> Result<(String, Vec<Bytes>)> {
-        let filled = guard(|| self.pursue_goal(file));
+    fn handle(&self, file: &mut OpenFile) -> Result<(String, Vec<Bytes>)> {
+        let outcome = guard(|| self.perform(file));
         // A panic may have left the parser in any state.
-        if filled.as_ref().is_err_and(|error| error.kind == ErrorKind::PluginFailed) {
+        if outcome.as_ref().is_err_and(|error| error.kind == ErrorKind::PluginFailed) {
             *file = OpenFile::new(file.bytes.clone());
         }
-        filled
+        outcome
     }
 
-    fn pursue_goal(&self, file: &mut OpenFile) -> Result<(String, Vec<Bytes>)> {
+    fn perform(&self, file: &mut OpenFile) -> Result<(String, Vec<Bytes>)> {
         let (bytes, mime) = (file.bytes.clone(), self.mime.as_str());
         match &self.goal {
             Goal::Prepare(target) => {
@@ -166,33 +167,33 @@ impl FileOrder {
     }
 }
 
-/// The worker's side: what it keeps from one order to the next.
+/// The worker's side: what it keeps from one request to the next.
 #[derive(Default)]
 pub(crate) struct DecoderWorker {
     file: Option<OpenFile>,
     #[cfg(feature = "audio")]
-    opus: opus::Stream,
+    opus: opus::TrackDecoder,
 }
 
 impl DecoderWorker {
-    pub fn fill(
+    pub fn handle(
         &mut self,
-        order: Order,
+        request: DecoderRequest,
         mut blobs: Vec<Vec<u8>>,
         host: &dyn Services,
     ) -> Result<(String, Vec<Bytes>)> {
-        match order {
-            Order::File(order) => {
+        match request {
+            DecoderRequest::File(request) => {
                 let sent = blobs.pop().map(|bytes| OpenFile::new(bytes.into()));
                 let mut file =
                     sent.or(self.file.take()).ok_or_else(|| error::plugin_failed("got no file"))?;
-                let filled = order.fill(&mut file);
-                self.file = order.is_paged().then_some(file);
-                filled
+                let outcome = request.handle(&mut file);
+                self.file = request.is_paged().then_some(file);
+                outcome
             }
-            Order::Unpack(order) => Ok((order.fill(host)?, Vec::new())),
+            DecoderRequest::Unpack(request) => Ok((request.handle(host)?, Vec::new())),
             #[cfg(feature = "audio")]
-            Order::Opus { is_new } => guard(|| self.opus.fill(is_new, &blobs)),
+            DecoderRequest::Opus { is_new } => guard(|| self.opus.handle(is_new, &blobs)),
         }
     }
 }

@@ -26,8 +26,8 @@ pub(super) fn is_installed() -> bool {
     ["ffmpeg", "ffprobe"].into_iter().all(|name| program::find(name).is_some())
 }
 
-/// Tells the user how to get past `error`.
-pub(super) fn would_help(error: Error) -> Error {
+/// Adds the hint to install ffmpeg.
+pub(super) fn with_install_hint(error: Error) -> Error {
     error.with_hint("install ffmpeg, with `apt install ffmpeg` or `brew install ffmpeg`")
 }
 
@@ -116,7 +116,7 @@ impl Input {
         after: &[&str],
         deadline: &Deadline,
     ) -> Result<Vec<u8>> {
-        let missing = || would_help(error::unsupported(format!("reading it needs {name}")));
+        let missing = || with_install_hint(error::unsupported(format!("reading it needs {name}")));
         let mut command = Command::new(program::find(name).ok_or_else(missing)?);
         command.args(["-v", "error", "-max_pixels", &MAX_FRAME_PIXELS.to_string()]).args(before);
         command.args(["-protocol_whitelist", "file", "-f", self.format, "-i", "/dev/stdin"]);
@@ -232,7 +232,7 @@ impl Probe {
 }
 
 impl Stream {
-    /// Of sound. Only a decoder can tell the form of its samples.
+    /// For audio: ffprobe knows the sample format only if it has a decoder.
     pub fn is_decodable(&self) -> bool {
         self.sample_fmt.is_some()
     }

@@ -22,7 +22,7 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 pub(crate) use audio::{MAX_PHRASE_S, RATE as SAMPLE_RATE, wav};
 use bytes::Bytes;
 pub(crate) use decoding::DecoderWorker;
-use decoding::{Decoding, Goal, Order};
+use decoding::{DecoderRequest, Decoding, Goal};
 pub(crate) use document::{
     authored::Authored,
     plain::{first_piece, split as split_text},
@@ -38,13 +38,13 @@ use open_file::OpenFiles;
 pub(crate) use pages::PageNotes;
 pub use pages::Pages;
 pub(crate) use part::{Facts, Part, Prepared};
-use survey::{Pictures, Run, Surveyed};
+use survey::{PageRun, Pictures, Surveyed};
 pub(crate) use target::{Preparation, Target};
 use tokio::sync::Semaphore;
-use unpack::{CONTAINER_COST, Files, Unpacking};
-pub(crate) use unpack::{Entry, Unpacked, may_hold_files};
+use unpack::{CONTAINER_COST, HostFiles, UnpackRequest};
+pub(crate) use unpack::{SpooledMember, Unpacked, may_hold_files};
 #[cfg(fuzzing)]
-pub(crate) use video::blank_places;
+pub(crate) use video::blank_location;
 
 use crate::{
     error::{self, ErrorKind, Result},
@@ -138,7 +138,12 @@ impl Normalizer {
     }
 
     /// Reads the first pages of a run of a PDF's, at least one.
-    pub async fn survey(&self, media: &Media, run: Run, scope: &Scope) -> Result<Vec<Surveyed>> {
+    pub async fn survey(
+        &self,
+        media: &Media,
+        run: PageRun,
+        scope: &Scope,
+    ) -> Result<Vec<Surveyed>> {
         let decoding = Decoding::new(media, Goal::Survey(run.into()))?;
         self.run(decoding.demands.working_bytes, scope, move |context| {
             let (mut pages, pictures): (Vec<Surveyed>, _) = decoding.run(context)?;
@@ -180,13 +185,13 @@ impl Normalizer {
         let scope = Scope { step_timeout: scope.step_timeout.or(Some(usual)), ..scope.clone() };
         let unpack = move |cx: &DecoderContext| {
             let mime = container.mime.into();
-            let order = Unpacking { mime, len, password, allowance: allowance.left() };
-            let files = Files::new(container.content.clone(), &cx.deadline);
+            let request = UnpackRequest { mime, len, password, allowance: allowance.left() };
+            let files = HostFiles::new(container.content.clone(), &cx.deadline);
             let json = match &cx.workers {
                 Some(workers) => workers
-                    .fill(&Order::Unpack(order), &[], &cx.deadline, Some(&files))
+                    .call(&DecoderRequest::Unpack(request), &[], &cx.deadline, Some(&files))
                     .map(|it| it.0),
-                None => order.fill(&files),
+                None => request.handle(&files),
             };
             let spool = files.into_spool()?;
             allowance.spend(CONTAINER_COST + spool.len());

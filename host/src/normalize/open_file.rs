@@ -1,5 +1,5 @@
-//! Files that stay open from one order to the next, so that a page costs what it holds and not
-//! what its file does.
+//! Files that stay open from one request to the next, so that the file is not parsed again for
+//! each page.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -10,7 +10,7 @@ use medialens_office::Contents;
 use super::document::pdf;
 use crate::{error::Result, run::worker::is_same_file, text};
 
-/// A file, and what has been learnt of it by reading all through it.
+/// A file, with its parsed forms.
 pub(crate) struct OpenFile {
     pub bytes: Bytes,
     /// With the password that was given, since the next caller may not know it.

@@ -15,11 +15,11 @@ const MAX_PACKET_SAMPLES: usize = RATE * 120 / 1000;
 
 /// The decoder of one track. It is created at the first packet.
 #[derive(Default)]
-pub(super) struct Stream(Option<Box<OpusDecoder>>);
+pub(super) struct TrackDecoder(Option<Box<OpusDecoder>>);
 
-impl Stream {
+impl TrackDecoder {
     /// Decodes packets in a worker. Gives whether each was undamaged, and the samples of each.
-    pub fn fill(&mut self, is_new: bool, packets: &[Vec<u8>]) -> Result<(String, Vec<Bytes>)> {
+    pub fn handle(&mut self, is_new: bool, packets: &[Vec<u8>]) -> Result<(String, Vec<Bytes>)> {
         if is_new {
             self.0 = None;
         }

@@ -16,11 +16,11 @@ pub(crate) struct Prepared {
     pub notes: Vec<Note>,
     /// For the model: how the parts belong together.
     pub guidance: Vec<String>,
-    /// It took a password to read, so nothing about it may be kept.
+    /// It took a password to read, so nothing about it may be cached.
     pub protected: bool,
     /// It has sound that the model cannot take, so a transcript should go in its place.
     pub wants_transcript: bool,
-    /// Something is missing that another run may get, so the answer should not be kept.
+    /// Something is missing that another run may get, so the answer should not be cached.
     pub provisional: bool,
 }
 
@@ -59,7 +59,7 @@ impl Prepared {
     /// Says in the labels and notes which of several inputs this is. The model gets its number,
     /// and the user its name.
     #[must_use]
-    pub fn among_others(mut self, number: usize, name: &str) -> Self {
+    pub fn numbered_as(mut self, number: usize, name: &str) -> Self {
         for label in self.parts.iter_mut().filter_map(|part| part.label.as_mut()) {
             *label = format!("Input {number}, {}", label.to_lowercase());
         }

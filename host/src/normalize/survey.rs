@@ -9,7 +9,7 @@ use crate::note::Note;
 
 /// Which pages to read. The decoder may stop early, to keep its answer small.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Run {
+pub(crate) struct PageRun {
     pub pages: Vec<u32>,
     pub pictures: Pictures,
     /// What the pictures are fitted to.
@@ -26,9 +26,9 @@ pub(crate) enum Pictures {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Surveyed {
-    pub content: Found,
+    pub content: PageContent,
     pub notes: Vec<Note>,
-    /// It took a password to read, so nothing about it may be kept.
+    /// It took a password to read, so nothing about it may be cached.
     pub is_protected: bool,
     /// A picture of what is unread. It travels from a worker beside the JSON.
     #[serde(skip)]
@@ -36,8 +36,8 @@ pub(crate) struct Surveyed {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Found {
-    /// Its text layer says all that it shows.
+pub(crate) enum PageContent {
+    /// Its text layer covers everything on the page.
     Whole(Page),
     Partial {
         sheet: Sheet,

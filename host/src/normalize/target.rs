@@ -116,7 +116,7 @@ pub(crate) struct Preparation {
     pub quality: Option<u8>,
     pub no_tiles: bool,
     pub pages: Pages,
-    /// The other pages are seen to elsewhere, so they are not noted as left out.
+    /// The other pages go in other requests, so they are not noted as left out.
     pub is_one_of_many: bool,
     pub password: Option<String>,
 }

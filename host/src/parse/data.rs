@@ -15,7 +15,7 @@ pub(crate) enum DataUrls {
 }
 
 impl DataUrls {
-    pub(super) fn one_starts(self, text: &str) -> bool {
+    pub(super) fn is_at_start(self, text: &str) -> bool {
         static START: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(&format!("^{HEADER}")).expect("the pattern is valid"));
         self == Self::AreMedia && START.is_match(text)

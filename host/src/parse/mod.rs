@@ -14,7 +14,7 @@ use std::{ops::Range, sync::LazyLock};
 use regex::Regex;
 use serde::Serialize;
 
-use self::{code::CodeSpans, layout::Cuts, reference::Context};
+use self::{code::CodeSpans, layout::Cuts, reference::TokenContext};
 pub(crate) use self::{code::closer, data::DataUrls};
 use crate::{
     error::{self, Result},
@@ -87,7 +87,7 @@ pub(crate) fn parse_with(message: &str, data_urls: DataUrls) -> Result<Message> 
             continue;
         }
         let next_mark = marks.peek().map_or(message.len(), |next| next.start);
-        if let Some(token) = Token::read(message, &cuts, mark, next_mark, data_urls) {
+        if let Some(token) = MediaToken::read(message, &cuts, mark, next_mark, data_urls) {
             parsed.media.extend(token.references);
             cuts.add(token.span);
         }
@@ -144,12 +144,12 @@ fn is_blank(c: char) -> bool {
 }
 
 /// A prefix and the references that follow it.
-struct Token {
+struct MediaToken {
     span: Range<usize>,
     references: Vec<String>,
 }
 
-impl Token {
+impl MediaToken {
     fn read(
         message: &str,
         cuts: &Cuts,
@@ -171,7 +171,7 @@ impl Token {
             span = span.start - emphasis.len()..span.end + emphasis.len();
         }
         let mut start = skip_blanks(message, span.end);
-        let mut context = Context {
+        let mut context = TokenContext {
             is_command: is_upper_case && begins_line,
             touches_prefix: is_upper_case && start == span.end,
             emphasis: emphasis.chars().next_back(),
@@ -196,7 +196,7 @@ impl Token {
                 break;
             }
             // What follows could be a caption, so it must be a reference beyond doubt.
-            context = Context { is_command: false, touches_prefix: false, ..context };
+            context = TokenContext { is_command: false, touches_prefix: false, ..context };
         }
         (!references.is_empty()).then_some(Self { span, references })
     }

@@ -28,9 +28,9 @@ const QUOTES: [(&str, &str); 13] = [
     ("*", "*"),
 ];
 
-/// How sure it is that a reference was meant, which decides how much doubt it may raise.
+/// What precedes a reference. The plainer it is that one was meant, the looser its form may be.
 #[derive(Clone, Copy)]
-pub(super) struct Context {
+pub(super) struct TokenContext {
     /// It follows an upper-case prefix that begins its line.
     pub is_command: bool,
     /// It follows an upper-case prefix with no space between, which prose never does.
@@ -40,17 +40,17 @@ pub(super) struct Context {
     pub data_urls: DataUrls,
 }
 
-pub(super) struct Found {
+pub(super) struct Reference {
     pub reference: String,
     /// How much of the message it took up.
     pub len: usize,
 }
 
 /// Reads the reference that `text` starts with. Only a quoted one may go past `limit`.
-pub(super) fn read(text: &str, limit: usize, context: Context) -> Option<Found> {
+pub(super) fn read(text: &str, limit: usize, context: TokenContext) -> Option<Reference> {
     let label = link_label(text).unwrap_or(0);
     let found = read_target(&text[label..], limit.saturating_sub(label), context)?;
-    Some(Found { len: label + found.len, ..found })
+    Some(Reference { len: label + found.len, ..found })
 }
 
 /// The length of the `[label]` or `![label]` of a Markdown link.
@@ -60,8 +60,8 @@ fn link_label(text: &str) -> Option<usize> {
     after.starts_with('(').then_some(text.len() - after.len())
 }
 
-fn read_target(text: &str, limit: usize, context: Context) -> Option<Found> {
-    let is_url = |text| is_web_url(text) || context.data_urls.one_starts(text);
+fn read_target(text: &str, limit: usize, context: TokenContext) -> Option<Reference> {
+    let is_url = |text| is_web_url(text) || context.data_urls.is_at_start(text);
     let (written, len) = match QUOTES.iter().find(|(open, _)| text.starts_with(open)) {
         Some((open, close)) => {
             let inner = quoted(&text[open.len()..], open, close)?;
@@ -81,7 +81,7 @@ fn read_target(text: &str, limit: usize, context: Context) -> Option<Found> {
             (written, written.len())
         }
     };
-    if !context.data_urls.one_starts(written) && written.chars().nth(MAX_REFERENCE_CHARS).is_some()
+    if !context.data_urls.is_at_start(written) && written.chars().nth(MAX_REFERENCE_CHARS).is_some()
     {
         return None;
     }
@@ -90,7 +90,7 @@ fn read_target(text: &str, limit: usize, context: Context) -> Option<Found> {
         None => written.into(),
     };
     let is_whole = !reference.contains(char::is_control) && (is_url(written) || is_path(written));
-    is_whole.then_some(Found { reference, len })
+    is_whole.then_some(Reference { reference, len })
 }
 
 /// What stands before the closing quote, on the same line.
@@ -118,7 +118,7 @@ fn quoted<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
 }
 
 /// The URL that `line` starts with, without the punctuation of the sentence around it.
-fn url(line: &str, context: Context) -> &str {
+fn url(line: &str, context: TokenContext) -> &str {
     let (mut depth, mut in_query) = (0_usize, false);
     let is_end = |&(at, c): &(usize, char)| match c {
         '(' | '[' | '{' => {
@@ -154,7 +154,7 @@ fn url(line: &str, context: Context) -> &str {
 }
 
 /// The unquoted path that `line` starts with.
-fn path(line: &str, context: Context) -> Option<&str> {
+fn path(line: &str, context: TokenContext) -> Option<&str> {
     let is_rooted = is_rooted(line);
     let may_have_spaces = is_rooted || context.touches_prefix || context.is_command;
     let is_end = |&(at, c): &(usize, char)| match c {
@@ -213,7 +213,7 @@ fn ends_in_extension(text: &str) -> bool {
 }
 
 /// Whether a path with no known extension counts. `MEDIA: print/radio` and `MEDIA: 24/7 news` do not.
-fn is_plain_path(path: &str, stands_alone: bool, context: Context) -> bool {
+fn is_plain_path(path: &str, stands_alone: bool, context: TokenContext) -> bool {
     let is_unlike_words =
         || stands_alone && path.contains(|c: char| c.is_ascii_digit() || c == '.');
     let is_relative =

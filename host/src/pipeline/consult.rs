@@ -104,7 +104,7 @@ pub(super) fn cut(
     parts: Vec<Part>,
     has_document: bool,
 ) -> Result<Vec<Vec<Part>>> {
-    let room = pieces::Room::of(&model.target(cx.job.preparation.clone()));
+    let room = pieces::Capacity::of(&model.target(cx.job.preparation.clone()));
     let Err(excess) = room.check(&parts) else { return Ok(vec![parts]) };
     if has_document {
         let first = pieces::cut(&parts, room).into_iter().next().unwrap_or_default();

@@ -8,7 +8,7 @@ use medialens_plugin_api::MediaKind;
 
 use super::{
     documents,
-    pieces::{self, Room},
+    pieces::{self, Capacity},
     request::{Known, Requests},
     verify,
 };
@@ -195,7 +195,7 @@ async fn split(
         smaller.extend(pages.parts.into_iter().map(|page| Part { input: part.input, ..page }));
         trail.note(pages.notes);
     }
-    Ok((pieces::cut(&smaller, Room::of(&target).for_share_of(&smaller, count)), trail))
+    Ok((pieces::cut(&smaller, Capacity::of(&target).for_share_of(&smaller, count)), trail))
 }
 
 /// Single values go by their evidence, so each piece comes with what is known of its text.
@@ -245,7 +245,7 @@ async fn merge(
             answered.into_iter().zip(&named).map(|(Answered { answer, .. }, documents)| {
                 let data =
                     if let Body::Data(data) = answer.body { data } else { Default::default() };
-                evidence::Piece { data, documents, citations: answer.citations }
+                evidence::AnsweredPiece { data, documents, citations: answer.citations }
             });
         evidence::merge(job.schema.as_ref(), pieces.collect(), job.date_order, &|| {
             scope.check().is_err()

@@ -125,7 +125,7 @@ fn among(mut prepared: Prepared, media: &[Media], index: usize) -> Prepared {
     prepared.parts.iter_mut().for_each(|part| part.input = index);
     match name_among(media, index) {
         Some(name) if media[index].is_attached => prepared.attached_as(&name),
-        Some(name) => prepared.among_others(index + 1, &name),
+        Some(name) => prepared.numbered_as(index + 1, &name),
         None => prepared,
     }
 }

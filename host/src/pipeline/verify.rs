@@ -10,7 +10,7 @@ use crate::{
     dispatch::{Answer, Outcome, Trail},
     doubt,
     error::{self, ErrorKind, Result},
-    evidence::{self, Evidence, EvidenceStatus, Grounds},
+    evidence::{self, Evidence, EvidenceStatus, SearchContext},
     fetch::Media,
     normalize::Part,
     read::Documents,
@@ -134,7 +134,7 @@ pub(super) async fn gather(
     let (job, scope, data, citations) =
         (cx.job.clone(), cx.scope.clone(), data.clone(), citations.clone());
     let gather = move || {
-        let grounds = Grounds {
+        let grounds = SearchContext {
             schema: job.schema.as_ref(),
             documents: &Vec::from_iter(sources.iter().map(String::as_str).zip(&reading.documents)),
             speech: &reading.speech,

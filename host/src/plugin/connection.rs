@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use medialens_plugin_api::{Options, abi::Instance};
 
-use super::{CallServices, Order, Origin};
+use super::{CallServices, Origin, PluginRequest};
 use crate::{
     error::Result,
     run::{Deadline, worker::Pool},
@@ -23,8 +23,8 @@ impl Connection {
         options: Options,
         deadline: &Deadline,
     ) -> Result<Self> {
-        let order = Order::Open { origin: origin.clone(), options: options.clone() };
-        pool.fill(&order, &[], deadline, None)?;
+        let request = PluginRequest::Open { origin: origin.clone(), options: options.clone() };
+        pool.call(&request, &[], deadline, None)?;
         Ok(Self::Isolated { pool, origin, options })
     }
 
@@ -40,9 +40,9 @@ impl Connection {
             Self::InProcess(instance) => instance.call(method, json, media, services),
             Self::Isolated { pool, origin, options } => {
                 let (origin, options) = (origin.clone(), options.clone());
-                let order =
-                    Order::Call { origin, options, method: method.into(), json: json.into() };
-                pool.fill(&order, media, &services.deadline, Some(services)).map(|(json, _)| json)
+                let (method, json) = (method.into(), json.into());
+                let request = PluginRequest::Call { origin, options, method, json };
+                pool.call(&request, media, &services.deadline, Some(services)).map(|(json, _)| json)
             }
         };
         answer.map_err(|error| services.shared.secrets.redact_error(error))

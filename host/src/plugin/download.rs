@@ -25,7 +25,7 @@ use crate::{
 const STALL: Duration = Duration::from_secs(60);
 
 /// Tries in a row that may bring no new byte.
-const FRUITLESS_TRIES: u32 = 3;
+const MAX_STALLED_TRIES: u32 = 3;
 
 /// The hub counts requests over five minutes, and asks for no longer wait.
 const LONGEST_WAIT: Duration = Duration::from_secs(310);
@@ -146,15 +146,17 @@ async fn complete(partial: &mut File, file: &Download, meter: &Meter) -> Result<
         .read_timeout(STALL)
         .build()
         .map_err(network)?;
-    let (mut furthest, mut fruitless) = (0, 0);
+    let (mut furthest, mut stalled) = (0, 0);
     loop {
         let outcome = append(&client, partial, file, meter).await;
         let length = partial.metadata().map_err(disk)?.len();
-        fruitless = if length > furthest { 0 } else { fruitless + 1 };
+        stalled = if length > furthest { 0 } else { stalled + 1 };
         furthest = furthest.max(length);
         let cause = match outcome {
             Ok(()) => return Ok(()),
-            Err(cause) if cause.permanent || fruitless == FRUITLESS_TRIES => return Err(cause),
+            Err(cause) if cause.permanent || stalled == MAX_STALLED_TRIES => {
+                return Err(cause);
+            }
             Err(cause) => cause,
         };
         tracing::debug!("resuming {}: {cause}", file.label);
@@ -162,7 +164,7 @@ async fn complete(partial: &mut File, file: &Download, meter: &Meter) -> Result<
         if let Some(wait) = asked {
             tracing::info!("waiting {} s, as the server of {} asks", wait.as_secs(), file.label);
         }
-        tokio::time::sleep(asked.unwrap_or(Duration::from_millis(500) * fruitless)).await;
+        tokio::time::sleep(asked.unwrap_or(Duration::from_millis(500) * stalled)).await;
     }
 }
 

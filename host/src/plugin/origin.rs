@@ -42,7 +42,7 @@ impl Origin {
         Ok((plugin, manifest))
     }
 
-    /// The file's path, or a word for having none.
+    /// The file's path, or `linked in`.
     pub fn place(&self) -> String {
         self.path.as_ref().map_or("linked in".into(), |path| path.display().to_string())
     }

@@ -1,4 +1,4 @@
-//! Holding a library to the plugin contract.
+//! Runs the conformance checks on a library.
 
 use std::{path::Path, sync::Arc, time::Duration};
 
@@ -15,8 +15,8 @@ use crate::{
     config::ProviderSettings,
     error::{self, ErrorKind, Result},
     plugin::{
-        CallServices, Order,
-        conformance::{Check, Trial, Verdict},
+        CallServices, PluginRequest,
+        conformance::{CheckOutcome, CheckSetup, ConformanceCheck},
         exported_id,
     },
     run::{
@@ -65,37 +65,41 @@ impl Plugins<'_> {
     ) -> Result<(), E> {
         let id = match exported_id(library) {
             Ok(id) => id,
-            Err(cause) => return report(self.finding(Check::Abi, Err(cause))),
+            Err(cause) => return report(self.finding(ConformanceCheck::Abi, Err(cause))),
         };
         let CheckOptions { options, model, live, timeout } = options.clone();
-        let trial = Trial { id, path: library.into(), options, model, live };
-        let make = async |check, usual| {
-            let order = Order::Check(check, trial.clone());
-            self.finding(check, self.order(order, &trial, timeout.unwrap_or(usual)).await)
+        let setup = CheckSetup { id, path: library.into(), options, model, live };
+        let run_check = async |check, usual| {
+            let request = PluginRequest::Check(check, setup.clone());
+            self.finding(check, self.request(request, &setup, timeout.unwrap_or(usual)).await)
         };
-        for check in Check::BASIC {
-            let finding = make(check, QUICK).await;
+        for check in ConformanceCheck::BASIC {
+            let finding = run_check(check, QUICK).await;
             let has_passed = finding.outcome.is_ok() && !finding.is_skipped;
             report(finding)?;
             if !has_passed {
                 return Ok(());
             }
         }
-        let manifest: Manifest =
-            self.order(Order::Manifest(trial.origin()), &trial, timeout.unwrap_or(QUICK)).await?;
+        let manifest: Manifest = self
+            .request(PluginRequest::Manifest(setup.origin()), &setup, timeout.unwrap_or(QUICK))
+            .await?;
         let declared = Duration::from_secs(manifest.timeout_s.into());
-        for check in Check::of(&manifest) {
-            let is_quick = matches!(check, Check::Limits | Check::Cancellation);
-            report(make(check, if is_quick { QUICK } else { declared }).await)?;
+        for check in ConformanceCheck::of(&manifest) {
+            let is_quick =
+                matches!(check, ConformanceCheck::Limits | ConformanceCheck::Cancellation);
+            report(run_check(check, if is_quick { QUICK } else { declared }).await)?;
         }
         Ok(())
     }
 
-    fn finding(self, check: Check, verdict: Result<Verdict>) -> Finding {
+    fn finding(self, check: ConformanceCheck, result: Result<CheckOutcome>) -> Finding {
         let secrets = &self.0.env.shared.secrets;
-        let is_skipped = matches!(verdict, Ok(Verdict::Skipped(_)));
-        let outcome = match verdict {
-            Ok(Verdict::Passed(detail) | Verdict::Skipped(detail)) => Ok(secrets.redact(&detail)),
+        let is_skipped = matches!(result, Ok(CheckOutcome::Skipped(_)));
+        let outcome = match result {
+            Ok(CheckOutcome::Passed(detail) | CheckOutcome::Skipped(detail)) => {
+                Ok(secrets.redact(&detail))
+            }
             Err(error) if error.kind == ErrorKind::Timeout => {
                 Err(secrets.redact_error(error).with_hint("if it is only slow, raise --timeout"))
             }
@@ -104,10 +108,10 @@ impl Plugins<'_> {
         Finding { check: check.to_string(), is_skipped, outcome }
     }
 
-    async fn order<T: DeserializeOwned>(
+    async fn request<T: DeserializeOwned>(
         self,
-        order: Order,
-        trial: &Trial,
+        request: PluginRequest,
+        setup: &CheckSetup,
         timeout: Duration,
     ) -> Result<T> {
         let env = &self.0.env;
@@ -119,10 +123,10 @@ impl Plugins<'_> {
         let deadline = Arc::new(Deadline::start(timeout, &scope));
         let (shared, runtime) = (env.shared.clone(), Some(Handle::current()));
         let services =
-            trial.live.then(|| CallServices::new(shared, &trial.id, deadline.clone(), runtime));
-        let fill = move || {
-            pool.fill(&order, &[], &deadline, services.as_ref().map(|it| it as &dyn Services))
+            setup.live.then(|| CallServices::new(shared, &setup.id, deadline.clone(), runtime));
+        let call = move || {
+            pool.call(&request, &[], &deadline, services.as_ref().map(|it| it as &dyn Services))
         };
-        wire::decode(&spawn_blocking(fill).await.map_err(error::plugin_failed)??.0)
+        wire::decode(&spawn_blocking(call).await.map_err(error::plugin_failed)??.0)
     }
 }

@@ -1,4 +1,4 @@
-//! The plugins of a host, for a person who looks after them.
+//! Listing, inspecting, checking and installing a host's plugins.
 
 mod check;
 mod install;

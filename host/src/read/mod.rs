@@ -20,7 +20,7 @@ use crate::{
     job::{Job, Ocr},
     normalize::{
         Normalizer, Pages, Preparation, Target,
-        survey::{Found, Pictures, Run, Surveyed},
+        survey::{PageContent, PageRun, Pictures, Surveyed},
     },
     note::Note,
     run::Scope,
@@ -163,7 +163,8 @@ impl<'a> Reader<'a> {
             if pages.is_empty() {
                 return Result::Ok(None);
             }
-            let run = Run { pages, pictures, target: ocr::target(self.job.preparation.clone()) };
+            let run =
+                PageRun { pages, pictures, target: ocr::target(self.job.preparation.clone()) };
             let surveyed = self.normalizer.survey(media, run, self.scope).await?;
             let done = done + surveyed.len().max(1);
             Ok(Some((stream::iter(surveyed).map(Ok), (numbers, done))))
@@ -172,8 +173,8 @@ impl<'a> Reader<'a> {
             let is_protected = is_protected || media.nesting.is_protected;
             let read = PageRead { notes, is_protected, ..PageRead::default() };
             match content {
-                Found::Whole(page) => Ok(PageRead { page, ..read }),
-                Found::Partial { sheet, unread } => {
+                PageContent::Whole(page) => Ok(PageRead { page, ..read }),
+                PageContent::Partial { sheet, unread } => {
                     let drawn = (!drawn.is_empty()).then(|| picture(drawn)).transpose()?;
                     self.complete(sheet, unread, drawn.as_ref().map(|it| (it, 1)), read).await
                 }

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Runs a program to its end and returns its stdout. If it fails, the input is taken to be
-/// `corrupt`, and the message has the program's last words. `command` is left without arguments.
+/// `corrupt`, and the message has the last line of its stderr. `command` is left without arguments.
 pub(crate) fn run(
     command: &mut Command,
     stdin: Stdio,
@@ -41,8 +41,8 @@ pub(crate) fn run(
     if output.status.success() {
         return Ok(output.stdout);
     }
-    let complaint = String::from_utf8_lossy(&output.stderr);
+    let stderr = String::from_utf8_lossy(&output.stderr);
     let last_words =
-        complaint.lines().map(str::trim).rfind(|line| !line.is_empty()).unwrap_or("no message");
+        stderr.lines().map(str::trim).rfind(|line| !line.is_empty()).unwrap_or("no message");
     Err(error::corrupt(format!("{name} failed ({}): {last_words:.300}", output.status)))
 }

@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::Progress;
 use crate::error::{Error, ErrorKind, Result};
 
-type Listener = Arc<dyn Fn(Progress<'_>) + Send + Sync>;
+type ProgressListener = Arc<dyn Fn(Progress<'_>) + Send + Sync>;
 
 /// What every stage is handed. The default never ends, reports to nobody and trusts its caller.
 #[derive(Clone, Default)]
@@ -21,7 +21,7 @@ pub(crate) struct Scope {
     pub ends_at: Option<Instant>,
     /// The time for one request or one decoding, where the job has set it.
     pub step_timeout: Option<Duration>,
-    pub listener: Option<Listener>,
+    pub listener: Option<ProgressListener>,
     /// A stranger named the inputs and the model.
     pub is_untrusted: bool,
     /// That stranger may name no path, not even in the sandbox.

@@ -8,21 +8,21 @@ use std::{
 use serde_json::Value;
 use url::Url;
 
-use super::{Mistake, bundle, limits, locate::parse_json, written::Written};
+use super::{Mistake, bundle, limits, locate::parse_json, written::SchemaFiles};
 use crate::{
     error::{self, Result},
     text,
 };
 
 #[derive(Default)]
-pub(super) struct Disk {
+pub(super) struct FileLoader {
     bytes_read: u64,
     files: Vec<(Url, Value)>,
     /// The highest folder that a reference has passed through.
     top: Option<Url>,
 }
 
-impl Disk {
+impl FileLoader {
     pub fn read(&mut self, path: &Path) -> Result<String> {
         self.bytes_read += path.metadata().map_or(0, |file| file.len());
         if self.bytes_read > limits::MAX_BYTES {
@@ -32,7 +32,11 @@ impl Disk {
     }
 
     /// A schema with the files that it names from `file`, and the same as one document.
-    pub fn fold(mut self, schema: Value, file: Option<&Path>) -> Result<(Written, Value), Mistake> {
+    pub fn fold(
+        mut self,
+        schema: Value,
+        file: Option<&Path>,
+    ) -> Result<(SchemaFiles, Value), Mistake> {
         let file = file.and_then(|file| Url::from_file_path(path::absolute(file).ok()?).ok());
         let folded =
             bundle::fold(schema.clone(), file.clone(), &mut |from, path| self.open(from, path))?;
@@ -43,7 +47,7 @@ impl Disk {
         let files =
             self.files.iter().filter_map(|(address, file)| Some((key(address)?, file.clone())));
         let files: BTreeMap<_, _> = files.collect();
-        Ok((Written { schema, file: file.as_ref().and_then(key), files }, folded))
+        Ok((SchemaFiles { schema, file: file.as_ref().and_then(key), files }, folded))
     }
 
     fn open(&mut self, from: &Url, relative: &str) -> Result<Value> {

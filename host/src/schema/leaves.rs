@@ -39,18 +39,18 @@ pub(crate) fn leaves<'a>(data: &'a Value, schema: Option<&'a Schema>) -> Vec<Lea
         is_choice: false,
         item: None,
     };
-    let mut found = Found::default();
+    let mut found = Collected::default();
     collect(root, schema.map(Schema::shapes).map(|shapes| (shapes, shapes.root)), &mut found);
     found.leaves
 }
 
 #[derive(Default)]
-struct Found<'a> {
+struct Collected<'a> {
     leaves: Vec<Leaf<'a>>,
     lists: usize,
 }
 
-fn collect<'a>(mut here: Leaf<'a>, shape: Option<(&'a Shapes, Id)>, found: &mut Found<'a>) {
+fn collect<'a>(mut here: Leaf<'a>, shape: Option<(&'a Shapes, Id)>, found: &mut Collected<'a>) {
     let variant = shape.and_then(|(shapes, id)| shapes.variant_for(id, here.value));
     let inner = |id: Option<Id>| Some((shape?.0, id?));
     if let Some((shapes, id)) = shape.filter(|(shapes, id)| !shapes[*id].description.is_empty()) {

@@ -14,7 +14,7 @@ use crate::{
     text,
 };
 
-/// Of its text, with all the files that it names.
+/// The size of a schema's text, with all the files that it names.
 pub(super) const MAX_BYTES: u64 = text::MAX_FILE_BYTES;
 const MAX_VALUES: usize = 1_000_000;
 const MAX_DEPTH: usize = 128;
@@ -44,7 +44,7 @@ pub(super) fn check_size(schema: &Value) -> Result<()> {
 
 /// Refuses a folded schema whose unions and references multiply out to too much.
 pub(super) fn check_references(root: &Value) -> Result<()> {
-    let mut weigher = Weigher { root, known: HashMap::new(), path: Vec::new(), loops: 0 };
+    let mut counter = AppliedCounter { root, known: HashMap::new(), path: Vec::new(), loops: 0 };
     let (mut targets, mut pending) = (HashSet::new(), vec![root]);
     while let Some(value) = pending.pop() {
         targets.extend(value["$ref"].as_str());
@@ -52,7 +52,7 @@ pub(super) fn check_references(root: &Value) -> Result<()> {
             return Err(error::config(format_args!("it refers to more than {MAX_TARGETS} places")));
         }
         if value.is_object() {
-            weigher.weigh(value).map_err(|cause| {
+            counter.count(value).map_err(|cause| {
                 cause.with_hint("put fewer `anyOf`, `oneOf`, `allOf` and `$ref` inside each other")
             })?;
         }
@@ -82,7 +82,7 @@ pub(super) fn can_list_causes(root: &Value, value: &Value) -> bool {
     true
 }
 
-struct Weigher<'a> {
+struct AppliedCounter<'a> {
     root: &'a Value,
     known: HashMap<*const Value, usize>,
     path: Vec<&'a Value>,
@@ -90,9 +90,9 @@ struct Weigher<'a> {
     loops: usize,
 }
 
-impl<'a> Weigher<'a> {
+impl<'a> AppliedCounter<'a> {
     /// How many schemas apply to a value along with this one.
-    fn weigh(&mut self, schema: &'a Value) -> Result<usize> {
+    fn count(&mut self, schema: &'a Value) -> Result<usize> {
         if let Some(weight) = self.known.get(&ptr::from_ref(schema)) {
             return Ok(*weight);
         }
@@ -108,7 +108,7 @@ impl<'a> Weigher<'a> {
         let (mut weight, loops) = (1, self.loops);
         self.path.push(schema);
         for inner in applied_in_place(self.root, schema) {
-            weight += self.weigh(inner)?;
+            weight += self.count(inner)?;
             if weight.max(self.loops) > MAX_APPLIED {
                 let message = format!("more than {MAX_APPLIED} of its parts apply to one value");
                 return Err(error::config(message));

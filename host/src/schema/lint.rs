@@ -1,5 +1,5 @@
-//! What is allowed in a schema, but is hardly ever meant. The standard ignores whatever it does
-//! not know, so a slip of the pen turns a check off without a word.
+//! Warns of valid but unlikely schemas. The standard ignores whatever it does
+//! not know, so a typo silently turns a check off.
 
 use serde_json::{Map, Value};
 
@@ -22,15 +22,15 @@ impl Schema {
             (Vec::from_iter(self.meant_as_preset()), vec![String::new()]);
         while let Some(pointer) = pending.pop().filter(|_| found.len() < MAX_LISTED) {
             let Some(Value::Object(keywords)) = self.value().pointer(&pointer) else { continue };
-            let place = if pointer.is_empty() { "(root)" } else { &pointer };
-            found.extend(slips(keywords).map(|slip| format!("{}: {slip}", shorten(place, 120))));
+            let place = shorten(if pointer.is_empty() { "(root)" } else { &pointer }, 120);
+            found.extend(likely_mistakes(keywords).map(|mistake| format!("{place}: {mistake}")));
             pending.extend(inner_schemas(&pointer, keywords).into_iter().rev());
         }
         found
     }
 }
 
-fn slips(keywords: &Map<String, Value>) -> impl Iterator<Item = String> {
+fn likely_mistakes(keywords: &Map<String, Value>) -> impl Iterator<Item = String> {
     keywords.iter().filter_map(|(keyword, value)| match (keyword.as_str(), value) {
         ("nullable", Value::Bool(true)) => Some(
             r#"`nullable` is OpenAPI's and has no effect; write "type": ["string", "null"]"#.into(),

@@ -8,12 +8,12 @@ use serde_json::Value;
 use crate::{error, pointer};
 
 /// A place as an editor shows it: from 1, in characters.
-pub(super) struct Place {
+pub(super) struct TextPosition {
     pub line: usize,
     pub column: usize,
 }
 
-impl Place {
+impl TextPosition {
     pub fn of_offset(text: &str, offset: usize) -> Self {
         let before = &text[..offset];
         let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
@@ -28,7 +28,7 @@ impl Place {
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for TextPosition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "line {}, column {}", self.line, self.column)
     }
@@ -39,7 +39,7 @@ pub(super) fn parse_json(json: &str) -> error::Result<Value> {
     serde_json::from_str(json).map_err(|cause| {
         let message = cause.to_string();
         let reason = message.rsplit_once(" at line ").map_or(&*message, |(reason, _)| reason);
-        let place = Place::of_error(json, &cause);
+        let place = TextPosition::of_error(json, &cause);
         let line = json.lines().nth(place.line.saturating_sub(1)).unwrap_or_default();
         let at_fault: String = line.chars().skip(place.column - 1).take(3).collect();
         let reason = match at_fault.as_bytes() {
@@ -53,10 +53,10 @@ pub(super) fn parse_json(json: &str) -> error::Result<Value> {
 }
 
 /// Where the value that `pointer` names is written in `json`.
-pub(super) fn pointer(json: &str, pointer: &str) -> Option<Place> {
+pub(super) fn pointer(json: &str, pointer: &str) -> Option<TextPosition> {
     let steps: Vec<String> = pointer::steps(pointer).collect();
     let stop = Seek(&steps).deserialize(&mut serde_json::Deserializer::from_str(json)).err()?;
-    Some(Place::of_error(json, &stop))
+    Some(TextPosition::of_error(json, &stop))
 }
 
 /// Follows a path and fails at its end, since `serde_json` gives positions only with errors.

@@ -46,12 +46,12 @@ pub use self::{
 pub(crate) use self::{
     columns::Columns,
     leaves::{Leaf, leaves},
-    merge::{Answer, Backing, Origin, Printing},
+    merge::{Occurrence, PieceAnswer, PiecePointer, Support},
     options::check_options,
     reply::{after_reasoning, check_exact, read_json, without_marks},
     wire::Wire,
 };
-use self::{disk::Disk, shape::Shapes, wire::Rewrites, written::Written};
+use self::{disk::FileLoader, shape::Shapes, wire::Rewrites, written::SchemaFiles};
 use crate::{
     error::{self, Error, Result},
     text::shorten,
@@ -75,7 +75,7 @@ pub struct Schema {
 }
 
 struct Compiled {
-    written: Written,
+    written: SchemaFiles,
     /// Folded into one document.
     value: Value,
     validator: Validator,
@@ -145,11 +145,11 @@ impl Schema {
     /// References to other files start from `file`.
     fn compile(mut schema: Value, file: Option<&Path>) -> Result<Self, Mistake> {
         let rules = prepare(&mut schema)?;
-        let (written, folded) = Disk::default().fold(schema, file)?;
+        let (written, folded) = FileLoader::default().fold(schema, file)?;
         Self::assemble(written, folded)?.with_listed_checks(rules)
     }
 
-    fn assemble(written: Written, value: Value) -> Result<Self, Mistake> {
+    fn assemble(written: SchemaFiles, value: Value) -> Result<Self, Mistake> {
         limits::check_references(&value)?;
         // Released schemas may name a file as only folding does: with a space in its path, or from
         // under a `urn:`. For a malformed one, this also finds the mistake.
@@ -173,16 +173,16 @@ fn prepare(schema: &mut Value) -> Result<Option<Value>> {
 /// A [`Schema`] as it serializes.
 #[derive(Serialize, Deserialize)]
 #[serde(expecting = "an object with a `schema`")]
-struct Stored {
+struct SerializedSchema {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     name: Option<String>,
     #[serde(flatten)]
-    written: Written,
+    written: SchemaFiles,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     checks: Vec<String>,
 }
 
-impl Stored {
+impl SerializedSchema {
     fn restore(mut self) -> Result<Schema, Mistake> {
         let listed = prepare(&mut self.written.schema)?;
         self.written.files.values().try_for_each(limits::check_size)?;
@@ -201,13 +201,13 @@ impl Stored {
 impl Serialize for Schema {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (name, written) = (self.name.as_deref().map(Into::into), self.compiled.written.clone());
-        Stored { name, written, checks: self.rules() }.serialize(serializer)
+        SerializedSchema { name, written, checks: self.rules() }.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Schema {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let schema = Stored::deserialize(deserializer)?.restore();
+        let schema = SerializedSchema::deserialize(deserializer)?.restore();
         schema.map_err(|mistake| de::Error::custom(mistake.into_error(None).context("schema")))
     }
 }

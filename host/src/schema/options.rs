@@ -27,7 +27,7 @@ pub(crate) fn check_options(schema: &Value, options: &Value) -> Result<(), Optio
         hint: None,
     })?;
     let failures: Vec<_> = validator.iter_errors(options).collect();
-    // A misspelt key also leaves the right one missing, and the misspelling is the news.
+    // A misspelt key also leaves the right one missing, so the misspelling is reported first.
     let causes = failures.iter().flat_map(validate::specific);
     let first = causes.min_by_key(|cause| matches!(cause.kind(), Cause::Required { .. }));
     first.map_or(Ok(()), |cause| Err(explain(cause, schema, options)))

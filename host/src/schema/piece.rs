@@ -10,7 +10,7 @@ use super::{
 };
 use crate::error::Result;
 
-/// The constraints that a part of an answer keeps if the whole does.
+/// The constraints that hold for each piece's answer if they hold for the whole.
 const KEPT: &str = "format pattern minLength maxLength minimum maximum exclusiveMinimum \
     exclusiveMaximum multipleOf maxItems uniqueItems examples";
 
@@ -20,15 +20,19 @@ impl Schema {
     /// It has no checks, which hold only for the whole.
     pub(crate) fn for_piece(&self) -> Result<Self> {
         let shapes = self.shapes();
-        let mut writer =
-            Writer { shapes, shared: shapes.shared(), names: BTreeMap::new(), pending: Vec::new() };
+        let mut writer = PieceWriter {
+            shapes,
+            shared: shapes.shared(),
+            names: BTreeMap::new(),
+            pending: Vec::new(),
+        };
         let is_divisible =
             |it: &Variant| matches!(it.kind, Kind::Object { .. } | Kind::Array { .. });
         let is_divisible = shapes[shapes.root].variants.iter().any(is_divisible);
         let root = if is_divisible { Demand::Part } else { Demand::PartOrNull };
-        let mut schema = writer.in_place(shapes.root, root);
+        let mut schema = writer.inline(shapes.root, root);
         while let Some((name, id, demand)) = writer.pending.pop() {
-            schema["$defs"][name] = writer.in_place(id, demand);
+            schema["$defs"][name] = writer.inline(id, demand);
         }
         Ok(Self::new(schema)?.named(self.name()))
     }
@@ -42,7 +46,7 @@ enum Demand {
     PartOrNull,
 }
 
-struct Writer<'a> {
+struct PieceWriter<'a> {
     shapes: &'a Shapes,
     /// These are written once, under `$defs`.
     shared: BTreeSet<Id>,
@@ -50,10 +54,10 @@ struct Writer<'a> {
     pending: Vec<(String, Id, Demand)>,
 }
 
-impl Writer<'_> {
+impl PieceWriter<'_> {
     fn shape(&mut self, id: Id, demand: Demand) -> Value {
         if !self.shared.contains(&id) {
-            return self.in_place(id, demand);
+            return self.inline(id, demand);
         }
         let next = format!("part{}", self.names.len() + 1);
         let name = self.names.entry((id, demand)).or_insert_with(|| {
@@ -63,7 +67,7 @@ impl Writer<'_> {
         json!({"$ref": format!("#/$defs/{name}")})
     }
 
-    fn in_place(&mut self, id: Id, demand: Demand) -> Value {
+    fn inline(&mut self, id: Id, demand: Demand) -> Value {
         let shape = &self.shapes[id];
         let mut branches: Vec<_> =
             shape.variants.iter().map(|it| self.variant(it, demand)).collect();

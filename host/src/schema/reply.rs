@@ -13,14 +13,15 @@ const FENCE: &str = "```";
 /// The one JSON value in a reply: all of it, else what is in a fence, after a reasoning block or
 /// beside prose.
 pub(crate) fn read_json(reply: &str) -> Result<Value> {
-    only(candidates(reply)?)
+    single_value(candidates(reply)?)
 }
 
 /// Refuses a whole number that reading has rounded, such as a parcel's 22 digits.
 pub(crate) fn check_exact(value: Value, reply: &str) -> Result<Value> {
     let is_too_long = |digits: &&str| digits.len() >= 20 && digits.parse::<u64>().is_err();
     let mut numerals = reply.split(|c: char| !c.is_ascii_digit()).filter(is_too_long);
-    match numerals.find(|digits| digits.parse().is_ok_and(|number| holds(&value, number))) {
+    match numerals.find(|digits| digits.parse().is_ok_and(|number| contains_number(&value, number)))
+    {
         Some(digits) => {
             let message = format!("{} has too many digits for a number", shorten(digits, 40));
             Err(invalid(message).with_hint("make that field a string").permanent())
@@ -29,16 +30,16 @@ pub(crate) fn check_exact(value: Value, reply: &str) -> Result<Value> {
     }
 }
 
-fn holds(value: &Value, magnitude: f64) -> bool {
+fn contains_number(value: &Value, magnitude: f64) -> bool {
     match value {
-        Value::Array(items) => items.iter().any(|item| holds(item, magnitude)),
-        Value::Object(fields) => fields.values().any(|field| holds(field, magnitude)),
+        Value::Array(items) => items.iter().any(|item| contains_number(item, magnitude)),
+        Value::Object(fields) => fields.values().any(|field| contains_number(field, magnitude)),
         _ => value.as_f64().is_some_and(|number| number.abs() == magnitude),
     }
 }
 
 /// The value, unless there are several that differ.
-pub(super) fn only(mut values: Vec<Value>) -> Result<Value> {
+pub(super) fn single_value(mut values: Vec<Value>) -> Result<Value> {
     values.dedup();
     match <[Value; 1]>::try_from(values) {
         Ok([value]) => Ok(value),
@@ -63,10 +64,10 @@ pub(super) fn candidates(reply: &str) -> Result<Vec<Value>> {
         return Ok(vec![value]);
     }
     let found = scan(answer)?;
-    let Some(best) = found.iter().map(|(standing, _)| *standing).max() else {
+    let Some(best) = found.iter().map(|(rank, _)| *rank).max() else {
         return Err(invalid(format!("the reply is not JSON: {:?}", shorten(answer, 80))));
     };
-    found.into_iter().filter(|(standing, _)| *standing == best).map(|(_, value)| value).collect()
+    found.into_iter().filter(|(rank, _)| *rank == best).map(|(_, value)| value).collect()
 }
 
 /// The reply without the tokens that GLM's models put around their answer, also inside a string.
@@ -106,7 +107,7 @@ pub(crate) fn after_reasoning(reply: &str) -> Result<&str> {
 
 /// How plainly something is offered as the answer.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Standing {
+enum Rank {
     /// A list of plain values in a sentence.
     Aside,
     InProse,
@@ -114,24 +115,24 @@ enum Standing {
 }
 
 /// Every outermost JSON value in `text`, and every failed attempt at one.
-fn scan(text: &str) -> Result<Vec<(Standing, Result<Value>)>> {
+fn scan(text: &str) -> Result<Vec<(Rank, Result<Value>)>> {
     let mut found = Vec::new();
     let mut is_fenced = false;
     let mut rest = text;
     while let Some(start) = rest.find(['{', '[', '}', '`']) {
         let starts_line = rest[..start].trim_end_matches([' ', '\t']).ends_with('\n');
         rest = &rest[start..];
-        let standing = if is_fenced { Standing::Fenced } else { Standing::InProse };
+        let rank = if is_fenced { Rank::Fenced } else { Rank::InProse };
         let length = if let Some(body) = rest.strip_prefix(FENCE) {
             is_fenced = !is_fenced;
             if is_fenced && let Some(value) = fenced_scalar(body) {
-                found.push((Standing::Fenced, Ok(value)));
+                found.push((Rank::Fenced, Ok(value)));
             }
             rest.len() - body.trim_start_matches('`').len()
         } else if rest.starts_with('`') {
             1
         } else if rest.starts_with('}') {
-            found.push((standing, Err(invalid("the reply is not valid JSON: unmatched `}`"))));
+            found.push((rank, Err(invalid("the reply is not valid JSON: unmatched `}`"))));
             1
         } else if starts_like_json(rest) {
             let Some(length) = bracketed(rest) else {
@@ -143,10 +144,10 @@ fn scan(text: &str) -> Result<Vec<(Standing, Result<Value>)>> {
             let value = serde_json::from_str::<Value>(json)
                 .map_err(|cause| invalid(format!("the reply is not valid JSON: {cause}")));
             if is_fenced || stands_alone || json.contains('{') {
-                found.push((standing, value));
+                found.push((rank, value));
             } else if json.contains([',', '"']) {
                 // Without either, it is a footnote or a check box.
-                found.push((Standing::Aside, value));
+                found.push((Rank::Aside, value));
             }
             length
         } else {

@@ -13,7 +13,7 @@ use std::{collections::HashSet, fmt::Display};
 
 use serde_json::{Map, Value, json};
 
-use super::{locate::Place, shorten};
+use super::{locate::TextPosition, shorten};
 use crate::{
     error::{self, Error, Result},
     text,
@@ -275,7 +275,7 @@ impl<'a> Parser<'a> {
             _ => line_so_far.into(),
         };
         let after = shorten(at.lines().next().unwrap_or_default(), 30);
-        error::config(format_args!("{}: {message}", Place::of_offset(self.text, offset)))
+        error::config(format_args!("{}: {message}", TextPosition::of_offset(self.text, offset)))
             .with_hint(format_args!("here: {before}▶{after}"))
     }
 }

@@ -4,7 +4,7 @@ use std::{ffi::OsStr, path::Path, str::FromStr};
 
 use serde_json::Value;
 
-use super::{Schema, disk::Disk, limits, locate::parse_json, short};
+use super::{Schema, disk::FileLoader, limits, locate::parse_json, short};
 use crate::{
     error::{self, Error, Result},
     text,
@@ -29,7 +29,7 @@ impl Schema {
                 Self::from_text(&text, Some(path))
             }
         };
-        let schema = Disk::default().read(path).and_then(parse);
+        let schema = FileLoader::default().read(path).and_then(parse);
         schema.map_err(|error| error.context(format_args!("schema {}", path.display())))
     }
 

@@ -9,11 +9,11 @@ use url::Url;
 
 use super::{keywords, validate};
 
-/// Where a schema lies that is in no file.
-pub(super) const NOWHERE: &str = "medialens:///";
+/// The base URI of every schema, which is on no disk.
+pub(super) const VIRTUAL_ROOT: &str = "medialens:///";
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Written {
+pub(super) struct SchemaFiles {
     pub schema: Value,
     /// Its own key among `files`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -23,14 +23,14 @@ pub(super) struct Written {
     pub files: BTreeMap<String, Value>,
 }
 
-impl Written {
+impl SchemaFiles {
     /// The address that its references start from, which is on no disk.
     pub fn address(&self) -> Option<Url> {
-        Url::parse(&format!("{NOWHERE}{}", self.file.as_deref().unwrap_or_default())).ok()
+        Url::parse(&format!("{VIRTUAL_ROOT}{}", self.file.as_deref().unwrap_or_default())).ok()
     }
 
     pub fn file_at(&self, address: &Url) -> Option<&Value> {
-        self.files.get(address.as_str().strip_prefix(NOWHERE)?)
+        self.files.get(address.as_str().strip_prefix(VIRTUAL_ROOT)?)
     }
 
     /// `None` if the schema is malformed, or names a file in a way that the standard does not know.
@@ -44,7 +44,7 @@ impl Written {
     }
 }
 
-impl Retrieve for Written {
+impl Retrieve for SchemaFiles {
     fn retrieve(&self, uri: &Uri<String>) -> Result<Value, Box<dyn StdError + Send + Sync>> {
         let wanted = Url::parse(uri.as_str())?;
         // A file is sought beside the schema, wherever its `$id` says that it is.

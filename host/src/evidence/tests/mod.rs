@@ -12,8 +12,8 @@ fn page(number: u32, text: &str) -> Document {
     Document::new(vec![Page::from_text(number, ReadBy::Text, text)])
 }
 
-fn grounds<'a>(documents: &'a [(&'a str, &'a Document)]) -> Grounds<'a> {
-    Grounds {
+fn context<'a>(documents: &'a [(&'a str, &'a Document)]) -> SearchContext<'a> {
+    SearchContext {
         schema: None,
         documents,
         speech: &[],
@@ -27,7 +27,7 @@ fn grounds<'a>(documents: &'a [(&'a str, &'a Document)]) -> Grounds<'a> {
 
 fn evidence(value: impl Into<Value>, text: &str, date_order: Option<DateOrder>) -> Evidence {
     let documents = [("a", &page(1, text))];
-    gather(&value.into(), &Grounds { date_order, ..grounds(&documents) }).unwrap().remove(0).1
+    gather(&value.into(), &SearchContext { date_order, ..context(&documents) }).unwrap().remove(0).1
 }
 
 #[track_caller]
@@ -52,7 +52,7 @@ fn reports_each_value_in_order_with_its_place() {
     let documents =
         [("a", &page(2, "Harbour Books\r\n")), ("b", &page(5, "Invoice\n\n  Total \x1b 12.50 \n"))];
     let data = json!({"to/from": "harbour books", "tip": null, "sums": [12.5, 99], "paid": true});
-    let all = gather(&data, &grounds(&documents)).unwrap();
+    let all = gather(&data, &context(&documents)).unwrap();
     let expected = json!([
         ["/to~1from", {"status": "found", "source": "a", "page": 2, "line": 1, "text": "Harbour Books"}],
         ["/sums/0", {"status": "found", "source": "b", "page": 5, "line": 3, "text": "Total  12.50"}],
@@ -65,7 +65,7 @@ fn reports_each_value_in_order_with_its_place() {
 
 #[test]
 fn no_source_of_text_is_unchecked_but_a_blank_page_is_not_found() {
-    let unread = Grounds { is_partial: true, ..grounds(&[]) };
+    let unread = SearchContext { is_partial: true, ..context(&[]) };
     assert_eq!(gather(&json!("Acme"), &unread).unwrap()[0].1.status, Unchecked);
     assert_absent(&[("Acme", "")]);
 }
@@ -82,7 +82,8 @@ fn choices_and_summaries_are_unchecked() {
         "blank": "",
     });
     let documents = [("a", &page(1, "food"))];
-    let all = gather(&data, &Grounds { schema: Some(&schema), ..grounds(&documents) }).unwrap();
+    let all =
+        gather(&data, &SearchContext { schema: Some(&schema), ..context(&documents) }).unwrap();
     let statuses: Vec<_> = all.iter().map(|(_, evidence)| evidence.status).collect();
     assert_eq!(statuses, [Unchecked, NotFound, Unchecked, Unchecked, Unchecked, Unchecked]);
 }

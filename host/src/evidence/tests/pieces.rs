@@ -9,7 +9,7 @@ fn merged_from(schema: &Schema, pieces: Vec<(Document, Value)>) -> Result<Merged
     let relaxed = schema.for_piece()?;
     let pieces = pieces.iter().zip(&documents).map(|((_, data), documents)| {
         relaxed.validate(data).unwrap();
-        Piece { data: data.clone(), documents, citations: BTreeMap::new() }
+        AnsweredPiece { data: data.clone(), documents, citations: BTreeMap::new() }
     });
     merge(Some(schema), pieces.collect(), None, &|| false)
 }

@@ -7,7 +7,7 @@ use medialens_document::{Block, Bounds, Line, Table, Word};
 use super::*;
 
 fn lines(data: &Value, text: &str) -> Vec<Option<u32>> {
-    let all = gather(data, &grounds(&[("a", &page(1, text))])).unwrap();
+    let all = gather(data, &context(&[("a", &page(1, text))])).unwrap();
     all.iter().map(|(_, evidence)| evidence.line.filter(|_| !evidence.is_doubtful())).collect()
 }
 
@@ -33,7 +33,7 @@ fn citations(all: Value) -> BTreeMap<String, Citation> {
 #[test]
 fn the_box_is_around_the_words_of_the_value() {
     let documents = [("a", &scan("from Harbour Books Ltd\nTotal 12.50"))];
-    let all = json!(gather(&json!(["Harbour Books", 12.5]), &grounds(&documents)).unwrap());
+    let all = json!(gather(&json!(["Harbour Books", 12.5]), &context(&documents)).unwrap());
     assert_eq!(all[0][1]["box"], json!([0.1, 0.0, 0.3, 0.1]));
     assert_eq!(all[1][1]["box"], json!([0.1, 0.1, 0.2, 0.2]));
 }
@@ -49,7 +49,7 @@ fn a_citation_chooses_the_place_and_keeps_its_review() {
         "/invented": {"page_index": 1, "line": 3},
     }));
     let data = json!({"by_line": 9, "by_box": 9, "elsewhere": 0.5, "nowhere": 9, "invented": 4});
-    let all = gather(&data, &Grounds { citations, ..grounds(&documents) }).unwrap();
+    let all = gather(&data, &SearchContext { citations, ..context(&documents) }).unwrap();
     let places = all.iter().map(|(_, it)| (it.source.as_deref().unwrap(), it.line.unwrap()));
     assert_eq!(places.collect::<Vec<_>>(), [("b", 2), ("b", 2), ("b", 3), ("a", 1), ("b", 3)]);
     assert_eq!(
@@ -64,9 +64,9 @@ fn a_citation_chooses_the_place_and_keeps_its_review() {
 fn a_null_has_an_entry_only_if_the_provider_doubts_it_also_in_a_piece() {
     let data = json!({"a": null, "b": null});
     let citations = citations(json!({"/a": {"review": "unsure"}, "/b": {}, "/c": {"review": "x"}}));
-    let piece = Piece { data: data.clone(), documents: &[], citations };
+    let piece = AnsweredPiece { data: data.clone(), documents: &[], citations };
     let citations = &merge(None, vec![piece], None, &|| false).unwrap().citations;
-    let all = gather(&data, &Grounds { citations, ..grounds(&[]) }).unwrap();
+    let all = gather(&data, &SearchContext { citations, ..context(&[]) }).unwrap();
     let details = json!([{"code": "other", "message": "unsure"}]);
     let entry = json!({"status": "unchecked", "doubts": ["other"], "doubt_details": details, "review": "unsure"});
     assert_eq!(json!(all), json!([["/a", entry]]));
@@ -77,8 +77,8 @@ fn a_null_has_an_entry_only_if_the_provider_doubts_it_also_in_a_piece() {
 fn an_unsure_word_counts_only_if_the_model_copied_it_and_cited_nothing() {
     let documents = [("a", &scan("?Total 1.00 ?2.00"))];
     let doubts = |was_shown_ocr, citations| {
-        let grounds = Grounds { was_shown_ocr, citations, ..grounds(&documents) };
-        let all = gather(&json!([1, 2]), &grounds).unwrap();
+        let context = SearchContext { was_shown_ocr, citations, ..context(&documents) };
+        let all = gather(&json!([1, 2]), &context).unwrap();
         all.into_iter().filter_map(|(_, evidence)| evidence.review).collect::<Vec<_>>()
     };
     let cited = citations(json!({"/0": {"page_index": 0, "line": 1}}));
@@ -89,17 +89,17 @@ fn an_unsure_word_counts_only_if_the_model_copied_it_and_cited_nothing() {
 #[test]
 fn a_currency_is_checked_against_the_signs() {
     let schema: Schema = "currency EUR|USD|CAD|MYR".parse().unwrap();
-    let judge = |code: &str, text: &str| {
+    let evidence_for = |code: &str, text: &str| {
         let documents = [("a", &page(1, text))];
-        let grounds = Grounds { schema: Some(&schema), ..grounds(&documents) };
-        let evidence = gather(&json!({"currency": code}), &grounds).unwrap().remove(0).1;
+        let context = SearchContext { schema: Some(&schema), ..context(&documents) };
+        let evidence = gather(&json!({"currency": code}), &context).unwrap().remove(0).1;
         (evidence.status, evidence.review.is_some())
     };
     for (code, text) in [("EUR", "5,00 €"), ("MYR", "RM5.00"), ("CAD", "$5"), ("CAD", "$5 CAD")] {
-        assert_eq!(judge(code, text), (Found, false), "{code} in {text}");
+        assert_eq!(evidence_for(code, text), (Found, false), "{code} in {text}");
     }
-    assert_eq!(judge("USD", "$5, in CAD"), (Found, true));
-    assert_eq!(judge("USD", "5,00 €"), (NotFound, true));
+    assert_eq!(evidence_for("USD", "$5, in CAD"), (Found, true));
+    assert_eq!(evidence_for("USD", "5,00 €"), (NotFound, true));
     assert_absent(&[("CAD", "$5")]);
 }
 
@@ -122,7 +122,7 @@ fn text_that_wraps_in_its_cell_is_found() {
     ];
     document.pages[0].blocks.push(Block::Table(Table { header_rows: 0, rows }));
     let data = json!({"a": "Oak desk, left-handed", "b": "left-handed", "c": 250, "d": 9});
-    let all = gather(&data, &grounds(&[("a", &document)])).unwrap();
+    let all = gather(&data, &context(&[("a", &document)])).unwrap();
     assert_eq!(all.iter().map(|(_, it)| it.line).collect::<Vec<_>>(), [2, 3, 2, 4].map(Some));
 }
 
@@ -142,6 +142,6 @@ fn it_stops_in_the_middle_of_a_list_when_cancelled() {
     let asked = Cell::new(0);
     let is_cancelled = &|| asked.replace(asked.get() + 1) == 50;
     let error =
-        gather(&json!(vec![1; 100]), &Grounds { is_cancelled, ..grounds(&[]) }).unwrap_err();
+        gather(&json!(vec![1; 100]), &SearchContext { is_cancelled, ..context(&[]) }).unwrap_err();
     assert_eq!((error.kind, asked.get()), (ErrorKind::Cancelled, 51));
 }

@@ -36,15 +36,15 @@ pub(super) fn iso_mime(head: &[u8], content: &Content) -> Result<Option<&'static
     }))
 }
 
-/// `branded` is the type that the file claims, which stands if it has no readable tracks.
-pub(super) fn movie_mime(content: &Content, branded: &'static str) -> Result<&'static str> {
+/// `claimed` is the type that the file claims, which stands if it has no readable tracks.
+pub(super) fn movie_mime(content: &Content, claimed: &'static str) -> Result<&'static str> {
     let path = [b"moov", b"trak", b"mdia", b"hdlr"].map(|name| big_endian(name));
-    let handlers = Walk::new(content, box_header).leaves(&path)?;
+    let handlers = ElementSearch::new(content, box_header).leaves(&path)?;
     let has = |kind: &[u8]| handlers.iter().any(|handler| handler.get(8..12) == Some(kind));
     Ok(match (has(b"vide"), has(b"soun")) {
-        (true, _) if branded == "audio/mp4" => "video/mp4",
+        (true, _) if claimed == "audio/mp4" => "video/mp4",
         (false, true) => "audio/mp4",
-        _ => branded,
+        _ => claimed,
     })
 }
 
@@ -53,7 +53,7 @@ pub(super) fn matroska_mime(head: &[u8], content: &Content) -> Result<&'static s
     const VIDEO: u8 = 1;
     const AUDIO: u8 = 2;
 
-    let types = Walk::new(content, ebml_header).leaves(&SEGMENT_TRACKS_ENTRY_TYPE)?;
+    let types = ElementSearch::new(content, ebml_header).leaves(&SEGMENT_TRACKS_ENTRY_TYPE)?;
     let has = |kind: u8| types.iter().any(|value| value.last() == Some(&kind));
     let is_webm = find(&head[..head.len().min(64)], b"webm").is_some();
     Ok(match (is_webm, has(AUDIO) && !has(VIDEO)) {
@@ -64,7 +64,7 @@ pub(super) fn matroska_mime(head: &[u8], content: &Content) -> Result<&'static s
     })
 }
 
-struct Header {
+struct ElementHeader {
     id: u64,
     len: usize,
     /// `None` when the body runs to the end of its parent.
@@ -72,15 +72,15 @@ struct Header {
 }
 
 /// A descent through nested elements that each state their length.
-struct Walk<'a> {
+struct ElementSearch<'a> {
     content: &'a Content,
-    parse_header: fn(&[u8]) -> Option<Header>,
+    parse_header: fn(&[u8]) -> Option<ElementHeader>,
     headers_left: usize,
     found: Vec<Vec<u8>>,
 }
 
-impl<'a> Walk<'a> {
-    fn new(content: &'a Content, parse_header: fn(&[u8]) -> Option<Header>) -> Self {
+impl<'a> ElementSearch<'a> {
+    fn new(content: &'a Content, parse_header: fn(&[u8]) -> Option<ElementHeader>) -> Self {
         Self { content, parse_header, headers_left: MAX_HEADERS, found: Vec::new() }
     }
 
@@ -113,16 +113,16 @@ impl<'a> Walk<'a> {
     }
 }
 
-fn box_header(bytes: &[u8]) -> Option<Header> {
+fn box_header(bytes: &[u8]) -> Option<ElementHeader> {
     let BoxHeader { name, body } = BoxHeader::read(bytes, u64::MAX)?;
     let body_len = Some(body.end - body.start);
-    Some(Header { id: big_endian(&name), len: body.start as usize, body_len })
+    Some(ElementHeader { id: big_endian(&name), len: body.start as usize, body_len })
 }
 
-fn ebml_header(bytes: &[u8]) -> Option<Header> {
+fn ebml_header(bytes: &[u8]) -> Option<ElementHeader> {
     let id = ebml_number(bytes)?;
     let (width, body_len) = ebml_size(&bytes[id.len()..])?;
-    Some(Header { id: big_endian(id), len: id.len() + width, body_len })
+    Some(ElementHeader { id: big_endian(id), len: id.len() + width, body_len })
 }
 
 /// How many bytes an element's size takes, and that size unless it is marked as unknown.

@@ -9,7 +9,7 @@ use crate::{error::Result, fetch::Content};
 const ASF: &[u8] = b"\x30\x26\xb2\x75\x8e\x66\xcf\x11";
 
 /// How a file starts, its type, and `ffmpeg`'s demuxer for that. Of those that start alike, the
-/// first is taken for granted.
+/// first is the default.
 const FORMATS: &[(&[u8], &str, &str)] = &[
     (ASF, "audio/x-ms-wma", "asf"),
     (ASF, "video/x-ms-wmv", "asf"),

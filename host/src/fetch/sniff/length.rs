@@ -24,7 +24,7 @@ const SLACK_BYTES: u64 = 64;
 const ASF_FILE_PROPERTIES: &[u8] = b"\xa1\xdc\xab\x8c\x47\xa9\xcf\x11";
 
 /// Refuses a file that is shorter than it says it is.
-pub(crate) fn check_whole(content: &Content, mime: &str) -> Result<()> {
+pub(crate) fn check_not_truncated(content: &Content, mime: &str) -> Result<()> {
     let head = content.read_at(0, 256)?;
     let stated = match (mime, head.as_slice()) {
         _ if is_iso(mime) => iso_len(content)?,
@@ -39,13 +39,13 @@ pub(crate) fn check_whole(content: &Content, mime: &str) -> Result<()> {
     };
     match stated {
         Some(stated) if stated > content.len() + SLACK_BYTES => {
-            Err(cut_short(&text::size(content.len()), &text::size(stated)))
+            Err(truncated(&text::size(content.len()), &text::size(stated)))
         }
         _ => Ok(()),
     }
 }
 
-pub(crate) fn cut_short(found: &str, stated: &str) -> Error {
+pub(crate) fn truncated(found: &str, stated: &str) -> Error {
     error::corrupt(format!("it is cut short: it ends after {found} of at least {stated}"))
 }
 

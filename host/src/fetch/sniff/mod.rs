@@ -14,14 +14,14 @@ mod types;
 
 use std::io::BufReader;
 
-use medialens_containers::types as holders;
+use medialens_containers::types as container_types;
 use medialens_plugin_api::MediaKind;
 
-use self::types::{is_holder, kind_of};
+use self::types::{is_container, kind_of};
 pub(crate) use self::{
     containers::is_iso,
     ffmpeg::demuxer,
-    length::{check_whole, cut_short},
+    length::{check_not_truncated, truncated},
     types::{extension, mime_of_extension},
 };
 use super::Content;
@@ -54,7 +54,7 @@ pub(crate) fn sniff(
     } else if let Some(start) = text::decode(&head) {
         let is_whole = content.len() == head.len() as u64;
         let mime = text::mime(&start, is_whole, &hints).ok_or_else(|| unsupported(&head))?;
-        check_promises(mime, &hints)?;
+        check_not_posing_as_media(mime, &hints)?;
         mime
     } else {
         binary_mime(&head, content)?.ok_or_else(|| unsupported(&head))?
@@ -64,10 +64,11 @@ pub(crate) fn sniff(
 
 /// An archive, a mail or an Office file. They come first, since they may hold any other.
 fn container_mime(head: &[u8], content: &Content, hints: &[&str]) -> Result<Option<&'static str>> {
-    let binary = holders::of_binary(head, BufReader::new(content.reader()))?;
+    let binary = container_types::of_binary(head, BufReader::new(content.reader()))?;
     // What follows the headers of a mail need not be text.
     let start = || text::decode(head).or_else(|| text::decode(&head[..head.len().min(512)]));
-    Ok(binary.or_else(|| holders::of_text(&start()?, hints.contains(&holders::EML))))
+    Ok(binary
+        .or_else(|| container_types::of_text(&start()?, hints.contains(&container_types::EML))))
 }
 
 /// Readers accept a PDF after some junk, but text that merely quotes the header is not one.
@@ -143,9 +144,9 @@ fn stream_mime(bytes: &[u8]) -> Option<&'static str> {
 }
 
 /// Refuses text whose name or declared type promises media.
-fn check_promises(mime: &str, hints: &[&str]) -> Result<()> {
+fn check_not_posing_as_media(mime: &str, hints: &[&str]) -> Result<()> {
     // Programs export HTML and CSV under the name of an Office file, and Office opens them.
-    let is_media = |mime: &str| kind_of(mime) != MediaKind::Text && !is_holder(mime);
+    let is_media = |mime: &str| kind_of(mime) != MediaKind::Text && !is_container(mime);
     let Some(promise) = hints.iter().find(|hint| is_media(hint) && !is_media(mime)) else {
         return Ok(());
     };

@@ -1,6 +1,6 @@
 //! The types that can be handled, with their file name extensions.
 
-use medialens_containers::types as holders;
+use medialens_containers::types as container_types;
 use medialens_plugin_api::MediaKind;
 
 /// Each type with its extensions, the usual one first.
@@ -18,23 +18,23 @@ const TYPES: &[(&str, &[&str])] = &[
     ("image/jp2", &["jp2", "j2k", "jpf", "jpx"]),
     ("image/svg+xml", &["svg"]),
     ("application/pdf", &["pdf"]),
-    (holders::DOCX, &["docx", "docm", "dotx"]),
-    (holders::XLSX, &["xlsx", "xlsm", "xlsb"]),
-    (holders::PPTX, &["pptx", "pptm", "ppsx"]),
-    (holders::DOC, &["doc"]),
-    (holders::XLS, &["xls"]),
-    (holders::PPT, &["ppt", "pps"]),
-    (holders::ODT, &["odt"]),
-    (holders::ODS, &["ods"]),
-    (holders::ODP, &["odp"]),
-    (holders::RTF, &["rtf"]),
-    (holders::EPUB, &["epub"]),
-    (holders::EML, &["eml"]),
-    (holders::MSG, &["msg"]),
-    (holders::MBOX, &["mbox"]),
-    (holders::ZIP, &["zip"]),
-    (holders::TAR, &["tar"]),
-    (holders::GZIP, &["gz", "tgz"]),
+    (container_types::DOCX, &["docx", "docm", "dotx"]),
+    (container_types::XLSX, &["xlsx", "xlsm", "xlsb"]),
+    (container_types::PPTX, &["pptx", "pptm", "ppsx"]),
+    (container_types::DOC, &["doc"]),
+    (container_types::XLS, &["xls"]),
+    (container_types::PPT, &["ppt", "pps"]),
+    (container_types::ODT, &["odt"]),
+    (container_types::ODS, &["ods"]),
+    (container_types::ODP, &["odp"]),
+    (container_types::RTF, &["rtf"]),
+    (container_types::EPUB, &["epub"]),
+    (container_types::EML, &["eml"]),
+    (container_types::MSG, &["msg"]),
+    (container_types::MBOX, &["mbox"]),
+    (container_types::ZIP, &["zip"]),
+    (container_types::TAR, &["tar"]),
+    (container_types::GZIP, &["gz", "tgz"]),
     ("audio/wav", &["wav"]),
     ("audio/mpeg", &["mp3", "mpga"]),
     ("audio/flac", &["flac"]),
@@ -78,8 +78,8 @@ pub(crate) fn mime_of_extension(extension: &str) -> Option<&'static str> {
 }
 
 /// Whether it is the type of an archive, a mail or an Office file.
-pub(super) fn is_holder(mime: &str) -> bool {
-    [&holders::ARCHIVES[..], &holders::MAILS, &holders::OFFICE]
+pub(super) fn is_container(mime: &str) -> bool {
+    [&container_types::ARCHIVES[..], &container_types::MAILS, &container_types::OFFICE]
         .iter()
         .any(|all| all.contains(&mime))
 }
@@ -91,7 +91,7 @@ pub(super) fn kind_of(mime: &str) -> MediaKind {
         Some(("audio", _)) => MediaKind::Audio,
         Some(("video", _)) => MediaKind::Video,
         Some(("application", "pdf")) => MediaKind::Document,
-        _ if is_holder(mime) => MediaKind::Document,
+        _ if is_container(mime) => MediaKind::Document,
         _ => MediaKind::Text,
     }
 }

@@ -17,7 +17,7 @@ impl Buffered {
     }
 
     /// Decodes until more than `len` samples wait, or all that are left.
-    pub fn fill(&mut self, len: usize, deadline: &Deadline) -> Result<()> {
+    pub fn decode_ahead(&mut self, len: usize, deadline: &Deadline) -> Result<()> {
         let mut samples = Vec::new();
         while self.has_more && self.waiting.len() <= len {
             deadline.check()?;

@@ -7,13 +7,13 @@ use symphonia::core::{
     codecs::audio::{
         AudioCodecParameters, AudioDecoder, AudioDecoderOptions, well_known::CODEC_ID_OPUS,
     },
-    errors::Error as Fault,
+    errors::Error as CodecError,
     packet::Packet,
 };
 
 use crate::{
     error::Result,
-    normalize::{decoding::Order, opus},
+    normalize::{decoding::DecoderRequest, opus},
     run::{
         Deadline,
         worker::{Pool, Worker},
@@ -38,24 +38,24 @@ impl Decoder {
         codec: &AudioCodecParameters,
         trims: bool,
         workers: Option<Arc<Pool>>,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, CodecError> {
         if codec.codec != CODEC_ID_OPUS {
             let options = AudioDecoderOptions::default().gapless(trims);
             let decoder = symphonia::default::get_codecs().make_audio_decoder(codec, &options);
             return decoder.map(Self::Symphonia);
         }
         if codec.channels.as_ref().is_some_and(|channels| channels.count() > 2) {
-            return Err(Fault::Unsupported("Opus with more than two channels"));
+            return Err(CodecError::Unsupported("Opus with more than two channels"));
         }
         Ok(Self::Opus(OpusClient::new(workers).into()))
     }
 
-    /// What became of each of the next packets.
+    /// The frames of each of the next packets, or why it cannot be decoded.
     pub fn decode(
         &mut self,
         packets: &[Packet],
         deadline: &Deadline,
-    ) -> Result<Vec<Result<Frames, Fault>>> {
+    ) -> Result<Vec<Result<Frames, CodecError>>> {
         Ok(match self {
             Self::Symphonia(decoder) => {
                 let decode = |packet| {
@@ -69,7 +69,7 @@ impl Decoder {
             Self::Opus(decoder) => {
                 let packets: Vec<&[u8]> = packets.iter().map(|packet| &*packet.data).collect();
                 let frames = |samples: Option<_>| {
-                    let interleaved = samples.ok_or(Fault::DecodeError("a damaged packet"))?;
+                    let interleaved = samples.ok_or(CodecError::DecodeError("a damaged packet"))?;
                     Ok(Frames { interleaved, channels: opus::CHANNELS, rate: opus::RATE })
                 };
                 decoder.decode(&packets, deadline)?.into_iter().map(frames).collect()
@@ -83,12 +83,12 @@ impl Decoder {
 pub(super) struct OpusClient {
     workers: Option<Arc<Pool>>,
     worker: Option<Worker>,
-    in_process: opus::Stream,
+    in_process: opus::TrackDecoder,
 }
 
 impl OpusClient {
     fn new(workers: Option<Arc<Pool>>) -> Self {
-        Self { workers, worker: None, in_process: opus::Stream::default() }
+        Self { workers, worker: None, in_process: opus::TrackDecoder::default() }
     }
 
     /// The interleaved samples of each of the next packets, or none for one that is damaged.
@@ -96,9 +96,9 @@ impl OpusClient {
         let Some(workers) = &self.workers else {
             return packets.iter().map(|packet| self.in_process.decode(packet)).collect();
         };
-        let order = Order::Opus { is_new: self.worker.is_none() };
+        let request = DecoderRequest::Opus { is_new: self.worker.is_none() };
         let worker = self.worker.take().map_or_else(|| workers.take(None), Ok)?;
-        let (json, blobs) = self.worker.insert(worker).fill(&order, packets, deadline, None)?;
+        let (json, blobs) = self.worker.insert(worker).call(&request, packets, deadline, None)?;
         let samples =
             |blob: Vec<u8>| blob.as_chunks().0.iter().copied().map(f32::from_ne_bytes).collect();
         let are_whole: Vec<bool> = wire::decode(&json)?;

@@ -9,7 +9,7 @@ use crate::{error::Result, fetch::Media, run::Deadline};
 const WINDOW_S: usize = 300;
 
 /// A decoder that starts midway gives nothing for its first packets.
-const RUN_UP_S: f64 = 2.0;
+const PRE_ROLL_S: f64 = 2.0;
 
 /// Sound that is further than this from its time is out of step.
 const SLACK_S: f64 = 0.2;
@@ -36,7 +36,7 @@ pub(super) fn open(media: &Media, deadline: &Deadline) -> Result<Sound> {
     let readable = probe.sounds().enumerate().filter(|(_, it)| it.is_decodable() || !has_decodable);
     let tracks = readable.map(|(nth, stream)| {
         let channels = if stream.channels == 0 { 2 } else { stream.channels };
-        let windows = Windows {
+        let source = FfmpegSamples {
             input: input.clone(),
             nth,
             channels,
@@ -50,12 +50,12 @@ pub(super) fn open(media: &Media, deadline: &Deadline) -> Result<Sound> {
             due_s: if is_alone { duration_s } else { 0.0 },
             accounted_s: probe.lead_s(stream),
         };
-        Sound::new(duration_s, channels > 1, Box::new(windows))
+        Sound::new(duration_s, channels > 1, Box::new(source))
     });
     Sound::of_tracks(tracks.collect(), count)
 }
 
-struct Windows {
+struct FfmpegSamples {
     input: ffmpeg::Input,
     /// Which of the file's sound tracks it is.
     nth: usize,
@@ -76,7 +76,7 @@ struct Windows {
     accounted_s: f64,
 }
 
-impl Windows {
+impl FfmpegSamples {
     fn window_s(&self) -> usize {
         (2 * WINDOW_S / self.channels).clamp(1, WINDOW_S)
     }
@@ -115,17 +115,17 @@ impl Windows {
     /// The next window as 16-bit samples, after `filter`.
     fn decode(&self, filter: &str, deadline: &Deadline) -> Result<Vec<u8>> {
         let (Self { nth, channels, .. }, window_s) = (self, self.window_s());
-        let run_up_s = RUN_UP_S.min(self.start_s as f64);
+        let pre_roll_s = PRE_ROLL_S.min(self.start_s as f64);
         let output = format!(
-            "-map 0:a:{nth} -af asetpts=PTS-{run_up_s}/TB,atrim=start=0:end={window_s},{filter} \
+            "-map 0:a:{nth} -af asetpts=PTS-{pre_roll_s}/TB,atrim=start=0:end={window_s},{filter} \
              -t {window_s} -ac {channels} -ar {RATE} -f s16le pipe:1"
         );
         let output = Vec::from_iter(output.split(' '));
-        self.input.convert(self.start_s as f64 - run_up_s, &output, deadline)
+        self.input.convert(self.start_s as f64 - pre_roll_s, &output, deadline)
     }
 }
 
-impl Samples for Windows {
+impl Samples for FfmpegSamples {
     fn read(&mut self, samples: &mut Vec<i16>, deadline: &Deadline) -> Result<bool> {
         if self.after_gap.is_empty() {
             self.advance(deadline)?;

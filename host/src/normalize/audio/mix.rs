@@ -9,13 +9,13 @@ const MEMORY_S: f32 = 0.2;
 /// A channel that correlates with those before it less than this would cancel them.
 const OPPOSED: f32 = -0.7;
 
-/// Takes the mean of channels, and turns round any that would cancel the others, as those of a
+/// Takes the mean of channels, and inverts any that would cancel the others, as those of a
 /// miswired microphone do.
 #[derive(Default)]
 pub(super) struct Mixer {
     /// For each channel after the first.
     phases: Vec<Phase>,
-    /// For how long one has been turned round.
+    /// For how long one has been inverted.
     pub inverted_s: f64,
 }
 
@@ -67,21 +67,21 @@ impl Phase {
 }
 
 /// Tracks that play at once, such as a screen's sound and a microphone's.
-pub(super) struct Together {
+pub(super) struct MixedTracks {
     tracks: Vec<Buffered>,
     mixer: Mixer,
 }
 
-impl Together {
+impl MixedTracks {
     pub fn new(tracks: Vec<Box<dyn Samples>>) -> Self {
         Self { tracks: tracks.into_iter().map(Buffered::new).collect(), mixer: Mixer::default() }
     }
 }
 
-impl Samples for Together {
+impl Samples for MixedTracks {
     fn read(&mut self, samples: &mut Vec<i16>, deadline: &Deadline) -> Result<bool> {
         for track in &mut self.tracks {
-            track.fill(RATE, deadline)?;
+            track.decode_ahead(RATE, deadline)?;
         }
         let mut interleaved = vec![0.0; RATE * self.tracks.len()];
         let (count, mut longest) = (self.tracks.len(), 0);

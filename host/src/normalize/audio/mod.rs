@@ -43,20 +43,20 @@ const MAX_TRACKS: usize = 16;
 /// How much of a file that would go as it is, is searched for channels that cancel.
 const PHASE_CHECK_S: usize = 300;
 
-/// The recording as one part, or no part and a call for its transcript.
+/// The recording as one part, or no part and `wants_transcript` if it does not fit.
 pub(super) fn prepare(
     media: &Media,
     target: &Target,
     context: &DecoderContext,
 ) -> Result<Prepared> {
     let mut sound = Sound::open(media, context)?;
-    if let Some(whole) = sound.as_it_is(media, target, &context.deadline)? {
+    if let Some(whole) = sound.pass_through(media, target, &context.deadline)? {
         return Ok(whole);
     }
     let (length, room) = (text::clock(sound.duration_s), wav::capacity(target));
     match wav::Encoding::for_model(&target.limits) {
         Ok(encoding) if sound.duration_s * RATE as f64 <= room as f64 => {
-            segments::Cutter::new(sound, encoding, room).only(&context.deadline)
+            segments::Segmenter::new(sound, encoding, room).only(&context.deadline)
         }
         _ if target.takes_text => Ok(Prepared { wants_transcript: true, ..Prepared::default() }),
         Ok(_) => Err(error::too_large(format!(
@@ -86,7 +86,7 @@ pub(super) fn needs_mixing(media: &Media, context: &DecoderContext) -> Result<bo
     }
 }
 
-/// All the sound of a file that has been found whole.
+/// All the sound of a file that is not truncated.
 struct Sound {
     duration_s: f64,
     /// How many tracks are in it, and how many the file has that could not be decoded.
@@ -122,7 +122,7 @@ impl Sound {
         let sound = if mixed > 1 {
             let duration_s = tracks.iter().map(|track| track.duration_s).fold(0.0, f64::max);
             let sources = tracks.into_iter().map(|track| track.samples.source).collect();
-            Self::new(duration_s, true, Box::new(mix::Together::new(sources)))
+            Self::new(duration_s, true, Box::new(mix::MixedTracks::new(sources)))
         } else {
             tracks.pop().ok_or_else(no_track)?
         };
@@ -161,7 +161,7 @@ impl Sound {
     }
 
     fn open(media: &Media, context: &DecoderContext) -> Result<Self> {
-        fetch::check_whole(&media.content, media.mime)?;
+        fetch::check_not_truncated(&media.content, media.mime)?;
         let sound = Self::decode(media, context)?;
         match sound.duration_s / 3600.0 {
             0.0 => Err(no_samples()),
@@ -178,15 +178,15 @@ impl Sound {
         if self.tracks > 1 || !self.has_channels {
             return Ok(self.tracks > 1);
         }
-        match self.samples.fill(PHASE_CHECK_S * RATE, deadline) {
+        match self.samples.decode_ahead(PHASE_CHECK_S * RATE, deadline) {
             // The model's decoder may do better.
             Err(Error { kind: ErrorKind::Corrupt, .. }) => Ok(false),
-            filled => filled.map(|()| self.samples.source.inverted_s() > 0.5),
+            decoded => decoded.map(|()| self.samples.source.inverted_s() > 0.5),
         }
     }
 
     /// The file itself, if the model takes it and would hear all of it.
-    fn as_it_is(
+    fn pass_through(
         &mut self,
         media: &Media,
         target: &Target,

@@ -16,8 +16,8 @@ use crate::{
     run::Deadline,
 };
 
-/// One damaged packet in this many is a blemish. More is a damaged file.
-const PACKETS_PER_BLEMISH: u64 = 10;
+/// One damaged packet in this many is skipped. More make the file corrupt.
+const PACKETS_PER_TOLERATED_ERROR: u64 = 10;
 
 /// A packet that is due this long after the last one ended comes after a gap. An encoder's delay
 /// is shorter.
@@ -26,7 +26,7 @@ const GAP_S: f64 = 0.3;
 /// The sound tracks of a file that start to decode.
 pub(super) struct Tracks {
     readable: Vec<Track>,
-    /// With those that do not.
+    /// How many it has, including those that do not.
     count: usize,
     /// The file has more than one track, of whatever kind.
     pub are_several: bool,
@@ -56,7 +56,7 @@ impl Tracks {
         let measure = |track: Track| {
             let (track, duration_s) = track.measure(media, deadline)?;
             let has_channels = track.channels != Some(1);
-            let decoding = Decoding {
+            let source = TrackSamples {
                 track,
                 waiting: VecDeque::new(),
                 mixer: Mixer::default(),
@@ -66,13 +66,13 @@ impl Tracks {
                 position_s: 0.0,
                 missing_s: duration_s,
             };
-            Ok(Sound::new(duration_s, has_channels, Box::new(decoding)))
+            Ok(Sound::new(duration_s, has_channels, Box::new(source)))
         };
         Sound::of_tracks(self.readable.into_iter().map(measure).collect::<Result<_>>()?, self.count)
     }
 }
 
-struct Decoding {
+struct TrackSamples {
     track: Track,
     /// Whole packets, with their times.
     waiting: VecDeque<(f64, Frames)>,
@@ -80,13 +80,13 @@ struct Decoding {
     resampler: Option<Resampler>,
     packets: u64,
     damaged: u64,
-    /// How much has been given, with the silence for gaps.
+    /// How much has been emitted, with the silence for gaps.
     position_s: f64,
-    /// How much of its length has not been decoded. The reader skips damage without a word.
+    /// How much of its length has not been decoded. The reader skips damage silently.
     missing_s: f64,
 }
 
-impl Decoding {
+impl TrackSamples {
     fn decode_some(&mut self, deadline: &Deadline) -> Result<()> {
         for Decoded { at_s, frames } in self.track.decode_some(deadline)? {
             self.packets += 1;
@@ -95,7 +95,7 @@ impl Decoding {
                 Err(_) => self.damaged += 1,
             }
         }
-        if self.damaged <= self.packets / PACKETS_PER_BLEMISH + BATCH_PACKETS as u64 {
+        if self.damaged <= self.packets / PACKETS_PER_TOLERATED_ERROR + BATCH_PACKETS as u64 {
             return Ok(());
         }
         Err(error::corrupt(format!(
@@ -104,8 +104,8 @@ impl Decoding {
         )))
     }
 
-    /// Gives the packets that wait, or stops within a gap, which may be hours long.
-    fn give(&mut self, samples: &mut Vec<i16>) -> Result<()> {
+    /// Emits the waiting packets, or stops within a gap, which may be hours long.
+    fn emit(&mut self, samples: &mut Vec<i16>) -> Result<()> {
         while let Some((at_s, frames)) = self.waiting.pop_front() {
             let (gap_s, rate) = (at_s - self.position_s, frames.rate);
             if let Some(outdated) = self.resampler.take_if(|resampler| resampler.rate != rate) {
@@ -132,12 +132,12 @@ impl Decoding {
     }
 }
 
-impl Samples for Decoding {
+impl Samples for TrackSamples {
     fn read(&mut self, samples: &mut Vec<i16>, deadline: &Deadline) -> Result<bool> {
         if self.waiting.is_empty() {
             self.decode_some(deadline)?;
         }
-        self.give(samples)?;
+        self.emit(samples)?;
         let has_more = !(self.waiting.is_empty() && self.track.has_ended());
         if !has_more && let Some(last) = self.resampler.take() {
             last.finish(samples)?;

@@ -18,7 +18,7 @@ pub(crate) const MAX_PHRASE_S: usize = 10;
 /// The pieces of a recording, or of a video's sound, that are still to come.
 pub(crate) enum Segments {
     Unopened(Box<(Media, Target)>),
-    Open(Cutter),
+    Open(Segmenter),
     Finished,
 }
 
@@ -29,7 +29,7 @@ impl Segments {
             Self::Unopened(input) => {
                 let (media, target) = *input;
                 let mut sound = Sound::open(&media, context)?;
-                if let Some(whole) = sound.as_it_is(&media, &target, &context.deadline)? {
+                if let Some(whole) = sound.pass_through(&media, &target, &context.deadline)? {
                     return Ok(Some((whole, Self::Finished)));
                 }
                 let cuts_phrases = target.cuts_phrases;
@@ -42,12 +42,12 @@ impl Segments {
                     )));
                 }
                 let encoding = wav::Encoding::for_model(&target.limits)?;
-                Self::Open(Cutter { cuts_phrases, ..Cutter::new(sound, encoding, room) })
+                Self::Open(Segmenter { cuts_phrases, ..Segmenter::new(sound, encoding, room) })
                     .next(context)
             }
-            Self::Open(mut cutter) => {
-                let piece = cutter.next(&context.deadline)?;
-                let rest = if cutter.is_done() { Self::Finished } else { Self::Open(cutter) };
+            Self::Open(mut segmenter) => {
+                let piece = segmenter.next(&context.deadline)?;
+                let rest = if segmenter.is_done() { Self::Finished } else { Self::Open(segmenter) };
                 Ok(Some((piece, rest)))
             }
             Self::Finished => Ok(None),
@@ -56,7 +56,7 @@ impl Segments {
 }
 
 /// Decodes just enough to cut off the next piece.
-pub(crate) struct Cutter {
+pub(crate) struct Segmenter {
     sound: Sound,
     encoding: wav::Encoding,
     /// The most samples in a piece.
@@ -67,7 +67,7 @@ pub(crate) struct Cutter {
     position: usize,
 }
 
-impl Cutter {
+impl Segmenter {
     pub(super) fn new(sound: Sound, encoding: wav::Encoding, room: usize) -> Self {
         Self { sound, encoding, room, cuts_phrases: false, position: 0 }
     }
@@ -85,7 +85,7 @@ impl Cutter {
     }
 
     fn next(&mut self, deadline: &Deadline) -> Result<Prepared> {
-        self.sound.samples.fill(self.room, deadline)?;
+        self.sound.samples.decode_ahead(self.room, deadline)?;
         let waiting = self.sound.samples.waiting();
         let fitting = &waiting[..waiting.len().min(self.room)];
         let len = match self.cuts_phrases.then(|| pause::after_phrase(fitting)).flatten() {

@@ -4,8 +4,8 @@ use std::{io, sync::Arc};
 
 use symphonia::core::{
     codecs::audio::AudioCodecParameters,
-    errors::Error as Fault,
-    formats::{FormatReader, Track as Listed, probe::Hint},
+    errors::Error as CodecError,
+    formats::{FormatReader, Track as TrackInfo, probe::Hint},
     io::{MediaSource, MediaSourceStream},
     packet::Packet,
 };
@@ -43,28 +43,28 @@ pub(super) struct Track {
     /// Whether the encoder's delay and padding are dropped.
     trims: bool,
     workers: Option<Arc<Pool>>,
-    place: Place,
+    state: ReadState,
 }
 
 #[derive(PartialEq)]
-enum Place {
-    Within,
+enum ReadState {
+    Reading,
     /// Between Ogg files that were joined end to end. The next needs a decoder of its own.
-    Seam,
+    AtChainBoundary,
     End,
 }
 
-/// What became of one packet, and when it is due.
+/// One decoded packet, and its time.
 pub(super) struct Decoded {
     pub at_s: f64,
-    pub frames: Result<Frames, Fault>,
+    pub frames: Result<Frames, CodecError>,
 }
 
 impl Track {
     /// How many a file has with sound, and how many of any kind.
     pub fn count(media: &Media) -> Result<(usize, usize)> {
         let reader = reader(media)?;
-        Ok((sounds(&*reader).count(), reader.tracks().len()))
+        Ok((audio_tracks(&*reader).count(), reader.tracks().len()))
     }
 
     /// Fails unless the start of the track decodes.
@@ -73,7 +73,7 @@ impl Track {
         for decoded in start()?.decode_some(&context.deadline)? {
             match decoded.frames {
                 Ok(_) => return start(),
-                Err(fault @ Fault::Unsupported(_)) => return Err(explain(fault)),
+                Err(fault @ CodecError::Unsupported(_)) => return Err(explain(fault)),
                 Err(_) => {}
             }
         }
@@ -97,7 +97,7 @@ impl Track {
             && stated_s > found_s + slack_s
             && is_bare(media.mime)
         {
-            return Err(fetch::cut_short(&text::clock(found_s), &text::clock(stated_s)));
+            return Err(fetch::truncated(&text::clock(found_s), &text::clock(stated_s)));
         }
         // Trimming to a wrong length would drop real sound.
         let track = Self::start(media, self.nth, exact_s.is_some(), self.workers)?;
@@ -116,10 +116,12 @@ impl Track {
 
     fn start(media: &Media, nth: usize, trims: bool, workers: Option<Arc<Pool>>) -> Result<Self> {
         let reader = reader(media)?;
-        let channels = sounds(&*reader).nth(nth).and_then(|(_, codec)| codec.channels.as_ref());
+        let channels =
+            audio_tracks(&*reader).nth(nth).and_then(|(_, codec)| codec.channels.as_ref());
         let channels = channels.map(|channels| channels.count());
-        let (id, tick_s, stated_s, decoder) = Self::choose(&*reader, nth, trims, workers.clone())?;
-        let (clock, place) = (Clock::default(), Place::Within);
+        let (id, tick_s, stated_s, decoder) =
+            Self::open_decoder(&*reader, nth, trims, workers.clone())?;
+        let (clock, state) = (Clock::default(), ReadState::Reading);
         Ok(Self {
             reader,
             nth,
@@ -131,17 +133,17 @@ impl Track {
             decoder,
             trims,
             workers,
-            place,
+            state,
         })
     }
 
-    fn choose(
+    fn open_decoder(
         reader: &dyn FormatReader,
         nth: usize,
         trims: bool,
         workers: Option<Arc<Pool>>,
     ) -> Result<(u32, f64, Option<f64>, Decoder)> {
-        let (track, codec) = sounds(reader).nth(nth).ok_or_else(no_track)?;
+        let (track, codec) = audio_tracks(reader).nth(nth).ok_or_else(no_track)?;
         let tick_s = match (track.time_base, codec.sample_rate) {
             (Some(base), _) => f64::from(base.numer.get()) / f64::from(base.denom.get()),
             (None, rate) => 1.0 / f64::from(rate.unwrap_or(1).max(1)),
@@ -152,7 +154,7 @@ impl Track {
     }
 
     pub fn has_ended(&self) -> bool {
-        self.place == Place::End
+        self.state == ReadState::End
     }
 
     pub fn decode_some(&mut self, deadline: &Deadline) -> Result<Vec<Decoded>> {
@@ -165,21 +167,21 @@ impl Track {
 
     /// Some more packets, all for the present decoder.
     fn next_packets(&mut self) -> Result<Vec<Packet>> {
-        if self.place == Place::Seam {
+        if self.state == ReadState::AtChainBoundary {
             (self.id, self.tick_s, _, self.decoder) =
-                Self::choose(&*self.reader, self.nth, self.trims, self.workers.clone())?;
-            (self.stated_s, self.place) = (None, Place::Within);
+                Self::open_decoder(&*self.reader, self.nth, self.trims, self.workers.clone())?;
+            (self.stated_s, self.state) = (None, ReadState::Reading);
         }
         let mut packets = Vec::new();
-        while self.place == Place::Within && packets.len() < BATCH_PACKETS {
+        while self.state == ReadState::Reading && packets.len() < BATCH_PACKETS {
             match self.reader.next_packet() {
                 Ok(Some(packet)) if packet.track_id != self.id => {}
                 Ok(Some(packet)) => packets.push(packet),
-                Ok(None) => self.place = Place::End,
-                Err(Fault::ResetRequired) => self.place = Place::Seam,
+                Ok(None) => self.state = ReadState::End,
+                Err(CodecError::ResetRequired) => self.state = ReadState::AtChainBoundary,
                 // A live recording just stops. Whether more was due is checked elsewhere.
-                Err(Fault::IoError(cause)) if cause.kind() == io::ErrorKind::UnexpectedEof => {
-                    self.place = Place::End;
+                Err(CodecError::IoError(cause)) if cause.kind() == io::ErrorKind::UnexpectedEof => {
+                    self.state = ReadState::End;
                 }
                 Err(fault) => return Err(explain(fault)),
             }
@@ -202,12 +204,14 @@ fn reader(media: &Media) -> Result<Box<dyn FormatReader>> {
     let found_bare =
         matches!(reader.format_info().short_name, "mp1" | "mp2" | "mp3" | "aac" | "flac");
     if found_bare && !is_bare(media.mime) {
-        return Err(explain(Fault::Unsupported("unknown container")));
+        return Err(explain(CodecError::Unsupported("unknown container")));
     }
     Ok(reader)
 }
 
-fn sounds(reader: &dyn FormatReader) -> impl Iterator<Item = (&Listed, &AudioCodecParameters)> {
+fn audio_tracks(
+    reader: &dyn FormatReader,
+) -> impl Iterator<Item = (&TrackInfo, &AudioCodecParameters)> {
     reader.tracks().iter().filter_map(|track| Some((track, track.codec_params.as_ref()?.audio()?)))
 }
 
@@ -237,9 +241,9 @@ impl Clock {
     }
 }
 
-fn explain(fault: Fault) -> Error {
+fn explain(fault: CodecError) -> Error {
     match fault {
-        Fault::Unsupported(what) => ffmpeg::would_help(error::unsupported(format!(
+        CodecError::Unsupported(what) => ffmpeg::with_install_hint(error::unsupported(format!(
             "the built-in decoders cannot read its sound ({what})"
         ))),
         fault => error::corrupt(format!("its sound is damaged: {fault}")),

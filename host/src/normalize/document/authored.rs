@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// A picture with a shorter side is a bullet or a rule.
-const LEAST_SIDE: u32 = 24;
+const MIN_SIDE: u32 = 24;
 
 /// A picture with fewer pixels is a logo or an icon.
 const FIGURE_PIXELS: u64 = 150_000;
@@ -38,10 +38,10 @@ pub(crate) struct Authored {
     pub notes: Vec<Note>,
 }
 
-struct Picture {
+struct EmbeddedPicture {
     media: Media,
     is_figure: bool,
-    /// It is what its page is about.
+    /// It is the main content of its page.
     is_main: bool,
 }
 
@@ -61,11 +61,11 @@ pub(crate) fn prepare(contents: &Contents, target: &Target) -> Result<Prepared> 
         // A provider that works from the document would take a logo for the page.
         pictures.retain(|picture| picture.is_main || !target.limits.wants_document);
         if !target.takes_images() {
-            notes.extend(unseen(&pictures, "the model takes no images"));
+            notes.extend(left_out_note(&pictures, "the model takes no images"));
             pictures.clear();
         }
         let excess = pictures.split_off(room.min(pictures.len()));
-        notes.extend(unseen(&excess, "only `--pages all` sends more than the first 50"));
+        notes.extend(left_out_note(&excess, "only `--pages all` sends more than the first 50"));
         room -= pictures.len();
         pages.push((leaf, pictures, notes));
     }
@@ -78,7 +78,7 @@ pub(crate) fn prepare(contents: &Contents, target: &Target) -> Result<Prepared> 
         } else if !text.is_empty() {
             prepared.guidance.push(format!("Its text:\n{text}"));
         }
-        for Picture { media, .. } in pictures {
+        for EmbeddedPicture { media, .. } in pictures {
             let (bytes, first) = (media.content.bytes()?, [medialens_imaging::Page::FIRST]);
             match image::prepare(&bytes, media.mime, &first, &share) {
                 Ok(fitted) => prepared.append(fitted),
@@ -110,10 +110,11 @@ pub(crate) fn read(
     let (mut pages, mut files, mut page_notes) = (Vec::new(), Vec::new(), PageNotes::default());
     for leaf in leaves {
         let (pictures, mut own) = pictures(leaf);
-        let is_read =
-            |it: &Picture| wanted == Pictures::OfAll || (it.is_main && wanted != Pictures::None);
+        let is_read = |it: &EmbeddedPicture| {
+            wanted == Pictures::OfAll || (it.is_main && wanted != Pictures::None)
+        };
         let (read, unread): (Vec<_>, Vec<_>) = pictures.into_iter().partition(is_read);
-        own.extend(unseen(&unread, "only `--ocr always` reads every picture"));
+        own.extend(left_out_note(&unread, "only `--ocr always` reads every picture"));
         match contents.is_paged {
             true => page_notes.add(leaf.page.number, own),
             false => notes.extend(own),
@@ -140,8 +141,8 @@ fn select<'a>(
     Ok((leaves.collect(), unchosen.into_iter().chain(left_out).chain(remarks).collect()))
 }
 
-/// Those that are worth a look, and a note on those that cannot be decoded.
-fn pictures(leaf: &Leaf) -> (Vec<Picture>, Vec<Note>) {
+/// A page's pictures without the tiny ones, and a note on those that cannot be decoded.
+fn pictures(leaf: &Leaf) -> (Vec<EmbeddedPicture>, Vec<Note>) {
     let is_sparse = leaf.page.words().nth(FEW_WORDS - 1).is_none();
     let (mut pictures, mut undecoded) = (Vec::new(), 0);
     for bytes in &leaf.pictures {
@@ -159,8 +160,8 @@ fn pictures(leaf: &Leaf) -> (Vec<Picture>, Vec<Note>) {
         let is_figure = pixels >= FIGURE_PIXELS;
         let is_scan = pixels >= SCAN_PIXELS && height > width + width / 5;
         let is_main = is_scan || (is_figure && is_sparse) || leaf.page.words().next().is_none();
-        if width.min(height) >= LEAST_SIDE {
-            pictures.push(Picture { media, is_figure, is_main });
+        if width.min(height) >= MIN_SIDE {
+            pictures.push(EmbeddedPicture { media, is_figure, is_main });
         }
     }
     let count = text::count(undecoded, "picture");
@@ -168,8 +169,8 @@ fn pictures(leaf: &Leaf) -> (Vec<Picture>, Vec<Note>) {
     (pictures, Vec::from_iter((undecoded > 0).then(|| Note::left_out(note))))
 }
 
-/// A person is told of figures, and not of logos.
-fn unseen(pictures: &[Picture], why: &str) -> Option<Note> {
+/// Leaving out a figure is a loss of content. Leaving out only logos is a remark.
+fn left_out_note(pictures: &[EmbeddedPicture], why: &str) -> Option<Note> {
     let note = format!("left out {}, since {why}", text::count(pictures.len(), "picture"));
     let has_figure = pictures.iter().any(|picture| picture.is_figure);
     (!pictures.is_empty()).then(|| if has_figure { Note::left_out(note) } else { note.into() })

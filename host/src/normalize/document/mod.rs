@@ -13,7 +13,7 @@ pub(super) mod pdf {
         error::{self, Result},
         normalize::{
             Facts, Prepared, Target,
-            survey::{Run, Surveyed},
+            survey::{PageRun, Surveyed},
         },
     };
 
@@ -37,7 +37,7 @@ pub(super) mod pdf {
         match *file {}
     }
 
-    pub fn survey(file: &File, _: &Run) -> Result<Vec<Surveyed>> {
+    pub fn survey(file: &File, _: &PageRun) -> Result<Vec<Surveyed>> {
         match *file {}
     }
 

@@ -34,13 +34,13 @@ pub(super) fn prepare(
     let fit = |index, spec: &Spec| imaging::prepare(&bytes, mime, pages[index as usize], spec);
     let mut prepared = each_page(pages.len() as u32, target, fit)?;
     if mime == SVG {
-        prepared.notes.extend(undrawn_in_svg(&String::from_utf8_lossy(&bytes)));
+        prepared.notes.extend(svg_notes(&String::from_utf8_lossy(&bytes)));
     }
     Ok(prepared)
 }
 
 /// Notes on what a browser would draw, and the renderer does not.
-fn undrawn_in_svg(svg: &str) -> impl Iterator<Item = Note> {
+fn svg_notes(svg: &str) -> impl Iterator<Item = Note> {
     let is_linked = |after: &str| after.split('>').next().is_some_and(|tag| !tag.contains("data:"));
     let notes = [
         svg.contains("<foreignObject")

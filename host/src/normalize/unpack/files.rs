@@ -26,13 +26,13 @@ const MEMORY_BYTES: usize = 4 << 20;
 const MAX_READ_BYTES: usize = 4 << 20;
 
 /// The host's side.
-pub(crate) struct Files<'a> {
+pub(crate) struct HostFiles<'a> {
     container: Content,
     spool: Mutex<SpooledTempFile>,
     deadline: &'a Deadline,
 }
 
-impl<'a> Files<'a> {
+impl<'a> HostFiles<'a> {
     pub fn new(container: Content, deadline: &'a Deadline) -> Self {
         Self { container, spool: SpooledTempFile::new(MEMORY_BYTES).into(), deadline }
     }
@@ -48,7 +48,7 @@ impl<'a> Files<'a> {
     }
 }
 
-impl Services for Files<'_> {
+impl Services for HostFiles<'_> {
     fn serve(&self, name: &str, json: &str, bytes: &[u8]) -> Result<(String, Vec<u8>)> {
         self.deadline.check()?;
         match name {
@@ -66,19 +66,19 @@ impl Services for Files<'_> {
 }
 
 /// The worker's side. It reads the container, and writes the spool.
-pub(super) struct Remote<'a> {
+pub(super) struct RemoteFile<'a> {
     host: &'a dyn Services,
     len: u64,
     at: u64,
 }
 
-impl<'a> Remote<'a> {
+impl<'a> RemoteFile<'a> {
     pub fn new(host: &'a dyn Services, len: u64) -> Self {
         Self { host, len, at: 0 }
     }
 }
 
-impl Read for Remote<'_> {
+impl Read for RemoteFile<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let wanted = format!("[{},{}]", self.at, buffer.len());
         let (_, bytes) = self.host.serve(READ, &wanted, &[]).map_err(io::Error::other)?;
@@ -88,14 +88,14 @@ impl Read for Remote<'_> {
     }
 }
 
-impl Seek for Remote<'_> {
+impl Seek for RemoteFile<'_> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.at = crate::fetch::seek_position(to, self.at, self.len)?;
         Ok(self.at)
     }
 }
 
-impl Write for Remote<'_> {
+impl Write for RemoteFile<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.host.serve(APPEND, "", bytes).map(|_| bytes.len()).map_err(io::Error::other)
     }

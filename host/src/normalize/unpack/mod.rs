@@ -14,8 +14,8 @@ use medialens_containers::{Member, Visit, types};
 use medialens_plugin_api::abi::{Services, guard, wire};
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::files::Files;
-use self::files::Remote;
+pub(super) use self::files::HostFiles;
+use self::files::RemoteFile;
 use super::document::pdf;
 use crate::{
     error::{self, Error, Result},
@@ -36,7 +36,7 @@ const MAX_NAME_BYTES: usize = 1024;
 const BUFFER_BYTES: usize = 128 << 10;
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Unpacking {
+pub(crate) struct UnpackRequest {
     pub mime: String,
     pub len: u64,
     pub password: Option<String>,
@@ -45,14 +45,14 @@ pub(crate) struct Unpacking {
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Unpacked {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<SpooledMember>,
     /// The container is a PDF whose pages are only a cover for them.
     pub is_portfolio: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Entry {
-    /// As the container has it.
+pub(crate) struct SpooledMember {
+    /// As stored in the container.
     pub name: String,
     pub is_inline: bool,
     pub is_protected: bool,
@@ -60,7 +60,7 @@ pub(crate) struct Entry {
     pub place: Result<Range<u64>>,
 }
 
-impl Entry {
+impl SpooledMember {
     /// The name of all that follows the damage in a container.
     pub const REST: &str = "(the rest)";
 }
@@ -73,34 +73,34 @@ pub(crate) fn may_hold_files(media: &Media) -> bool {
     media.is_archive() || media.is_mail()
 }
 
-impl Unpacking {
+impl UnpackRequest {
     /// Gives [`Unpacked`], and what it has cost besides the spool.
-    pub fn fill(&self, host: &dyn Services) -> Result<String> {
+    pub fn handle(&self, host: &dyn Services) -> Result<String> {
         if self.allowance < CONTAINER_COST {
             return Err(exhausted());
         }
-        let spool = BufWriter::with_capacity(BUFFER_BYTES, Remote::new(host, 0));
-        let mut shelf =
-            Shelf { spool, len: 0, left: self.allowance, unpacked: Unpacked::default() };
+        let spool = BufWriter::with_capacity(BUFFER_BYTES, RemoteFile::new(host, 0));
+        let mut writer =
+            SpoolWriter { spool, len: 0, left: self.allowance, unpacked: Unpacked::default() };
         let is_solid = self.mime == types::GZIP;
-        match guard(|| self.visit_members(host, &mut |member| shelf.add(member, is_solid))) {
-            Ok(is_portfolio) => shelf.unpacked.is_portfolio = is_portfolio,
-            Err(cause) if shelf.unpacked.entries.is_empty() => return Err(cause),
+        match guard(|| self.visit_members(host, &mut |member| writer.add(member, is_solid))) {
+            Ok(is_portfolio) => writer.unpacked.is_portfolio = is_portfolio,
+            Err(cause) if writer.unpacked.entries.is_empty() => return Err(cause),
             // What came before the damage is still good.
-            Err(cause) => shelf.unpacked.entries.push(Entry {
-                name: Entry::REST.into(),
+            Err(cause) => writer.unpacked.entries.push(SpooledMember {
+                name: SpooledMember::REST.into(),
                 is_inline: false,
                 is_protected: false,
                 place: Err(cause),
             }),
         }
-        shelf.spool.flush().map_err(unwritten)?;
-        wire::encode(&(&shelf.unpacked, (self.allowance - shelf.left).saturating_sub(shelf.len)))
+        writer.spool.flush().map_err(unwritten)?;
+        wire::encode(&(&writer.unpacked, (self.allowance - writer.left).saturating_sub(writer.len)))
     }
 
     /// Tells whether it is a portfolio.
     fn visit_members(&self, host: &dyn Services, visit: &mut Visit<'_>) -> Result<bool> {
-        let mut file = BufReader::with_capacity(BUFFER_BYTES, Remote::new(host, self.len));
+        let mut file = BufReader::with_capacity(BUFFER_BYTES, RemoteFile::new(host, self.len));
         let password = self.password.as_deref();
         if self.mime != pdf::PDF {
             return medialens_containers::unpack(file, &self.mime, password, text::decode, visit)
@@ -112,16 +112,16 @@ impl Unpacking {
     }
 }
 
-/// The spool, as the worker sees it.
-struct Shelf<W> {
+/// Appends members to the spool, within the allowance.
+struct SpoolWriter<W> {
     spool: W,
     len: u64,
-    /// Of the allowance.
+    /// What remains of the allowance.
     left: u64,
     unpacked: Unpacked,
 }
 
-impl<W: Write> Shelf<W> {
+impl<W: Write> SpoolWriter<W> {
     /// In a solid archive, no member can be reached without unpacking all before it.
     fn add(&mut self, member: Member<'_>, is_solid: bool) -> Result<()> {
         let Member { name, size, is_inline, is_protected, content } = member;
@@ -138,11 +138,11 @@ impl<W: Write> Shelf<W> {
             (Err(cause), _) => Err(cause),
         };
         let name = name[..name.floor_char_boundary(MAX_NAME_BYTES)].into();
-        self.unpacked.entries.push(Entry { name, is_inline, is_protected, place });
+        self.unpacked.entries.push(SpooledMember { name, is_inline, is_protected, place });
         Ok(())
     }
 
-    /// Fails itself if the spool does, and gives the member's failure if that does.
+    /// The outer error is the spool's, and ends the unpacking. The inner one is only this member's.
     fn copy(&mut self, content: &mut dyn Read, size: Option<u64>) -> Result<Result<Range<u64>>> {
         let (start, most) = (self.len, size.unwrap_or(self.left));
         let (mut content, mut buffer) = (content.take(most + 1), [0; 16 << 10]);

@@ -14,13 +14,13 @@ const MAX_FRAMES: u32 = 12;
 
 /// Formats without an index: a seek lands between key frames, so decoding must start earlier.
 const UNINDEXED: [&str; 2] = ["mpeg", "mpegts"];
-const RUN_UP_S: f64 = 12.0;
+const PRE_ROLL_S: f64 = 12.0;
 
 /// Without it, the HDR video of a recent phone comes out pale and grey.
 const TONE_MAP: &str = "zscale=t=linear:npl=203,format=gbrpf32le,zscale=p=bt709,\
     tonemap=mobius:desat=0,zscale=t=bt709";
 
-pub(super) fn spread(video: &Video, target: &Target, deadline: &Deadline) -> Result<Prepared> {
+pub(super) fn sample(video: &Video, target: &Target, deadline: &Deadline) -> Result<Prepared> {
     let picture = video.picture()?;
     // The sound may go on after the picture, whose own length only an index tells for sure.
     let stated = picture.duration.as_deref().filter(|_| !UNINDEXED.contains(&video.input.format));
@@ -68,37 +68,37 @@ fn shown_size(picture: &Stream) -> (u32, u32) {
 
 /// The RGB pixels of the frame that shows at a time, or none if the picture has not begun by then.
 fn frame(video: &Video, at_s: f64, size: (u32, u32), deadline: &Deadline) -> Result<Vec<u8>> {
-    let mut run_up_s = if UNINDEXED.contains(&video.input.format) { RUN_UP_S } else { 0.0 };
+    let mut pre_roll_s = if UNINDEXED.contains(&video.input.format) { PRE_ROLL_S } else { 0.0 };
     // An index lists key frames by when they are decoded. After a still stretch that is long before
     // they show, so a seek can land too late.
     loop {
-        let rgb = frame_after(video, at_s, run_up_s.min(at_s), size, deadline)?;
-        if !rgb.is_empty() || run_up_s >= at_s {
+        let rgb = frame_after(video, at_s, pre_roll_s.min(at_s), size, deadline)?;
+        if !rgb.is_empty() || pre_roll_s >= at_s {
             return Ok(rgb);
         }
-        run_up_s = (4.0 * run_up_s).max(2.0);
+        pre_roll_s = (4.0 * pre_roll_s).max(2.0);
     }
 }
 
-/// The same, decoding from `run_up_s` earlier. There is none if that lands after the time.
+/// The same, decoding from `pre_roll_s` earlier. There is none if that lands after the time.
 fn frame_after(
     video: &Video,
     at_s: f64,
-    run_up_s: f64,
+    pre_roll_s: f64,
     (width, height): (u32, u32),
     deadline: &Deadline,
 ) -> Result<Vec<u8>> {
     // A screen recorder writes a frame only when something changes. At a steady rate, the one that
     // is on the screen is repeated, also after the last.
     let scaled = format!(
-        "setpts=PTS-{run_up_s:.3}/TB,fps=30,tpad=stop=-1:stop_mode=clone,\
+        "setpts=PTS-{pre_roll_s:.3}/TB,fps=30,tpad=stop=-1:stop_mode=clone,\
          trim=start_pts=0:end_pts=1,scale={width}:{height}:flags=lanczos"
     );
     let decode = |filters: &str| {
         let output =
             format!("-map 0:V:0 -frames:v 1 -vf {filters} -pix_fmt rgb24 -f rawvideo pipe:1");
         let output = Vec::from_iter(output.split(' '));
-        video.input.convert_from_key_frame(at_s - run_up_s, &output, deadline)
+        video.input.convert_from_key_frame(at_s - pre_roll_s, &output, deadline)
     };
     if matches!(video.picture()?.color_transfer.as_str(), "smpte2084" | "arib-std-b67") {
         match decode(&format!("{scaled},format=yuv444p10le,{TONE_MAP}")) {

@@ -1,4 +1,4 @@
-//! Takes the place of filming out of a video that is sent whole.
+//! Removes the location metadata from a video that is sent whole.
 
 use std::{fs, sync::LazyLock};
 
@@ -15,8 +15,8 @@ use crate::{
     run::Deadline,
 };
 
-/// The names under which Android, Apple, 3GPP, XMP and action cameras keep a place.
-static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+/// The names under which Android, Apple, 3GPP, XMP and action cameras keep a location.
+static LOCATION_KEY: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i-u)\xa9xyz|loci|location|gps|gpmf").expect("the pattern is valid")
 });
 
@@ -24,7 +24,7 @@ const REMOVED: &str = "removed the location from its metadata";
 const STRIPPED: &str = "removed its metadata and data tracks, which can hold a location";
 const KEPT: &str = "sent with its metadata, which may tell where it was filmed";
 
-/// The bytes to send, and a note if they were changed or may still hold a place.
+/// The bytes to send, and a note if they were changed or may still hold a location.
 pub(super) fn remove(
     media: &Media,
     video: Option<&Video>,
@@ -32,10 +32,10 @@ pub(super) fn remove(
 ) -> Result<(Bytes, Option<Note>)> {
     let mut bytes = Vec::from(media.content.bytes()?);
     let (found, may_remain) = if fetch::is_iso(media.mime) {
-        let found = blank_places(&mut bytes);
-        (found.place, found.data_track)
+        let found = blank_location(&mut bytes);
+        (found.has_location, found.has_data_track)
     } else {
-        (false, video.is_none_or(may_tell_a_place))
+        (false, video.is_none_or(may_hold_location))
     };
     if !may_remain {
         return Ok((bytes.into(), found.then(|| REMOVED.into())));
@@ -54,30 +54,32 @@ pub(super) fn remove(
 }
 
 #[derive(Default)]
-pub(crate) struct Found {
-    pub place: bool,
+pub(crate) struct LocationScan {
+    pub has_location: bool,
     /// Drones and action cameras log their route in a track, whose samples lie among the frames.
-    data_track: bool,
+    has_data_track: bool,
 }
 
-/// Turns the MP4 boxes that name a place into padding, so that no offset in the file moves.
-pub(crate) fn blank_places(file: &mut [u8]) -> Found {
-    let mut found = Found::default();
+/// Turns the MP4 boxes that hold a location into padding, so that no offset in the file moves.
+pub(crate) fn blank_location(file: &mut [u8]) -> LocationScan {
+    let mut found = LocationScan::default();
     blank(file, 0, &mut found);
     found
 }
 
-fn blank(mut boxes: &mut [u8], depth: u8, found: &mut Found) {
+fn blank(mut boxes: &mut [u8], depth: u8, found: &mut LocationScan) {
     while let Some(BoxHeader { name, body }) = BoxHeader::read(boxes, boxes.len() as u64) {
         let Some((whole, rest)) = boxes.split_at_mut_checked(body.end as usize) else { return };
         let (header, body) = whole.split_at_mut(body.start as usize);
         match (&name, depth) {
             (b"moov", 0) | (b"trak", 1) | (b"mdia", 2) => blank(body, depth + 1, found),
-            (b"hdlr", 3) => found.data_track |= !matches!(body.get(8..12), Some(b"vide" | b"soun")),
-            (b"udta" | b"meta" | b"uuid", _) if PLACE.is_match(body) => {
+            (b"hdlr", 3) => {
+                found.has_data_track |= !matches!(body.get(8..12), Some(b"vide" | b"soun"))
+            }
+            (b"udta" | b"meta" | b"uuid", _) if LOCATION_KEY.is_match(body) => {
                 header[4..8].copy_from_slice(b"free");
                 body.fill(0);
-                found.place = true;
+                found.has_location = true;
             }
             _ => {}
         }
@@ -85,9 +87,9 @@ fn blank(mut boxes: &mut [u8], depth: u8, found: &mut Found) {
     }
 }
 
-fn may_tell_a_place(Video { probe, .. }: &Video) -> bool {
+fn may_hold_location(Video { probe, .. }: &Video) -> bool {
     let mut tags = probe.streams.iter().flat_map(|stream| &stream.tags).chain(&probe.format.tags);
-    tags.any(|(name, _)| PLACE.is_match(name.as_bytes()))
+    tags.any(|(name, _)| LOCATION_KEY.is_match(name.as_bytes()))
         || probe.streams.iter().any(|stream| !matches!(&*stream.codec_type, "video" | "audio"))
 }
 

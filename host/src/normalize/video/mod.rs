@@ -4,7 +4,7 @@ mod frames;
 mod location;
 
 #[cfg(fuzzing)]
-pub(crate) use location::blank_places;
+pub(crate) use location::blank_location;
 use medialens_plugin_api::MediaKind;
 
 use super::{
@@ -44,7 +44,7 @@ pub(super) fn prepare(
     }
     let Some(video) = video else {
         let error = error::unsupported("taking frames from a video needs ffmpeg and ffprobe");
-        return Err(ffmpeg::would_help(error));
+        return Err(ffmpeg::with_install_hint(error));
     };
     if !target.takes_images() {
         return Err(error::unsupported(format!(
@@ -54,7 +54,7 @@ pub(super) fn prepare(
             text::clock(video.duration_s)
         )));
     }
-    let frames = frames::spread(&video, target, deadline)?;
+    let frames = frames::sample(&video, target, deadline)?;
     Ok(Prepared { wants_transcript: video.probe.has_sound(), ..frames })
 }
 
@@ -80,9 +80,9 @@ struct Video {
 }
 
 impl Video {
-    /// Checks that the file is whole. Without `ffmpeg`, there is no more to learn.
+    /// Checks that the file is not truncated. Without `ffmpeg`, there is no more to learn.
     fn open(media: &Media, deadline: &Deadline) -> Result<Option<Self>> {
-        fetch::check_whole(&media.content, media.mime)?;
+        fetch::check_not_truncated(&media.content, media.mime)?;
         if !ffmpeg::is_installed() {
             return Ok(None);
         }
@@ -95,7 +95,7 @@ impl Video {
         Ok(Some(video))
     }
 
-    /// The start of some formats does not tell.
+    /// The sniffer takes some audio-only files for videos.
     fn is_only_sound(&self) -> bool {
         self.probe.picture().is_none() && self.probe.has_sound()
     }

@@ -11,7 +11,7 @@ use std::ops::{Add, Range};
 
 use medialens_plugin_api::MediaKind;
 
-use self::rows::{Place, Row, Tables};
+use self::rows::{LineGroup, RowKind, Tables};
 use crate::{
     error::{self, Result},
     normalize::{Part, Target, first_piece},
@@ -23,7 +23,7 @@ const RUNNING_LINES: usize = 4;
 
 /// What a request holds, or what parts take of that.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Room {
+pub(super) struct Capacity {
     images: u64,
     chars: u64,
     bytes: u64,
@@ -34,15 +34,15 @@ struct Unit<'a> {
     part: usize,
     /// `None` for all of the part.
     range: Option<Range<usize>>,
-    size: Room,
-    seam: Seam,
+    size: Capacity,
+    boundary: Boundary,
     /// What a piece that starts here needs above it.
     header: Option<&'a str>,
 }
 
-/// How well a cut before a unit suits, from worst to best.
+/// What lies before a unit, from the worst place to cut to the best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Seam {
+enum Boundary {
     BelowHeader,
     Line,
     Block,
@@ -50,20 +50,20 @@ enum Seam {
 }
 
 /// The parts of each piece. One that cannot be made to fit is left too large.
-pub(super) fn cut(parts: &[Part], room: Room) -> Vec<Vec<Part>> {
+pub(super) fn cut(parts: &[Part], room: Capacity) -> Vec<Vec<Part>> {
     let units = units(parts, room);
     let (mut pieces, mut rest) = (Vec::new(), &units[..]);
     while let [first, ..] = rest {
-        let header = first.header.filter(|it| room.holds(Room::of_header(it) + first.size));
-        let taken = header.map(Room::of_header).unwrap_or_default();
+        let header = first.header.filter(|it| room.holds(Capacity::of_header(it) + first.size));
+        let taken = header.map(Capacity::of_header).unwrap_or_default();
         let sums = rest.iter().scan(taken, |sum, unit| {
             *sum = *sum + unit.size;
             Some(*sum)
         });
         let fitting = sums.take_while(|sum| room.holds(*sum)).count().max(1);
         // A page's end is worth a piece that is less than half full.
-        let suits = |at: &usize| rest[*at].seam == Seam::Page || *at * 2 >= fitting;
-        let best = || (1..=fitting).filter(suits).max_by_key(|at| rest[*at].seam);
+        let suits = |at: &usize| rest[*at].boundary == Boundary::Page || *at * 2 >= fitting;
+        let best = || (1..=fitting).filter(suits).max_by_key(|at| rest[*at].boundary);
         let end = if fitting == rest.len() { fitting } else { best().unwrap_or(fitting) };
         pieces.push(assemble(parts, &rest[..end], header));
         rest = &rest[end..];
@@ -73,45 +73,47 @@ pub(super) fn cut(parts: &[Part], room: Room) -> Vec<Vec<Part>> {
 
 #[cfg(fuzzing)]
 pub(crate) fn cut_text(text: &str, max_chars: u64) -> Vec<String> {
-    let pieces = cut(&[Part::text(text)], Room { images: 0, chars: max_chars, bytes: u64::MAX });
+    let pieces =
+        cut(&[Part::text(text)], Capacity { images: 0, chars: max_chars, bytes: u64::MAX });
     pieces.iter().map(|piece| piece.iter().filter_map(Part::as_text).collect()).collect()
 }
 
-fn units(parts: &[Part], room: Room) -> Vec<Unit<'_>> {
+fn units(parts: &[Part], room: Capacity) -> Vec<Unit<'_>> {
     let (mut units, mut tables) = (Vec::new(), Tables::default());
     for (index, part) in parts.iter().enumerate() {
         let shares_page = index > 0
             && part.page.is_some()
             && (parts[index - 1].input, parts[index - 1].page) == (part.input, part.page);
-        let seam = if shares_page { Seam::Block } else { Seam::Page };
-        let (text, size) = (part.as_text().unwrap_or(""), Room::of_part(part, room));
+        let boundary = if shares_page { Boundary::Block } else { Boundary::Page };
+        let (text, size) = (part.as_text().unwrap_or(""), Capacity::of_part(part, room));
         let rows = tables.rows(text);
-        let mut at_top = rows.iter().take(RUNNING_LINES).filter(|row| row.place != Place::Prose);
+        let mut at_top = rows.iter().take(RUNNING_LINES).filter(|row| row.kind != RowKind::Prose);
         let header = at_top.next().and_then(header_of);
-        let with_header = size + header.map(Room::of_header).unwrap_or_default();
+        let with_header = size + header.map(Capacity::of_header).unwrap_or_default();
         if rows.is_empty() || room.holds(with_header) {
-            units.push(Unit { part: index, range: None, size, seam, header });
+            units.push(Unit { part: index, range: None, size, boundary, header });
             continue;
         }
         let mut above = None;
         for row in &rows {
-            let (seam, header) = match above.replace(row.place) {
-                None => (seam, header),
-                Some(Place::Header) => (Seam::BelowHeader, header_of(row)),
-                Some(_) if row.starts_block => (Seam::Block, header_of(row)),
-                Some(_) => (Seam::Line, header_of(row)),
+            let (boundary, header) = match above.replace(row.kind) {
+                None => (boundary, header),
+                Some(RowKind::Header) => (Boundary::BelowHeader, header_of(row)),
+                Some(_) if row.starts_block => (Boundary::Block, header_of(row)),
+                Some(_) => (Boundary::Line, header_of(row)),
             };
             let mut rest = row.range.clone();
             while !rest.is_empty() {
                 // Only a paragraph that is too long by itself is cut inside.
-                let length = match row.place {
-                    Place::Prose => first_piece(&text[rest.clone()], room.chars, room.bytes),
+                let length = match row.kind {
+                    RowKind::Prose => first_piece(&text[rest.clone()], room.chars, room.bytes),
                     _ => rest.len(),
                 };
                 let range = rest.start..rest.start + length;
-                let seam = if rest.start == row.range.start { seam } else { Seam::Line };
-                let size = Room::of_text(&text[range.clone()]);
-                units.push(Unit { part: index, range: Some(range), size, seam, header });
+                let boundary =
+                    if rest.start == row.range.start { boundary } else { Boundary::Line };
+                let size = Capacity::of_text(&text[range.clone()]);
+                units.push(Unit { part: index, range: Some(range), size, boundary, header });
                 rest.start += length;
             }
         }
@@ -119,8 +121,8 @@ fn units(parts: &[Part], room: Room) -> Vec<Unit<'_>> {
     units
 }
 
-fn header_of<'a>(row: &Row<'a>) -> Option<&'a str> {
-    if let Place::Under(header) = row.place { Some(header) } else { None }
+fn header_of<'a>(row: &LineGroup<'a>) -> Option<&'a str> {
+    if let RowKind::Under(header) = row.kind { Some(header) } else { None }
 }
 
 fn assemble(parts: &[Part], units: &[Unit<'_>], mut header: Option<&str>) -> Vec<Part> {
@@ -138,7 +140,7 @@ fn assemble(parts: &[Part], units: &[Unit<'_>], mut header: Option<&str>) -> Vec
     units.chunk_by(|a, b| a.part == b.part).map(part_of).collect()
 }
 
-impl Room {
+impl Capacity {
     pub fn of(target: &Target) -> Self {
         Self {
             images: target.limits.max_images.into(),
@@ -147,7 +149,7 @@ impl Room {
         }
     }
 
-    /// As much of this room as makes about `count` pieces of these parts.
+    /// The capacity at which these parts make about `count` pieces.
     #[must_use]
     pub fn for_share_of(self, parts: &[Part], count: usize) -> Self {
         let (size, count) = (self.taken_by(parts), count as u64);
@@ -203,7 +205,7 @@ impl Room {
     }
 }
 
-impl Add for Room {
+impl Add for Capacity {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {

@@ -10,14 +10,14 @@ const QUOTED_LINES: usize = 200;
 const MAX_NAME_CHARS: usize = 48;
 
 /// Lines that stay together, with the blank ones after them.
-pub(super) struct Row<'a> {
+pub(super) struct LineGroup<'a> {
     pub range: Range<usize>,
     pub starts_block: bool,
-    pub place: Place<'a>,
+    pub kind: RowKind<'a>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Place<'a> {
+pub(super) enum RowKind<'a> {
     Prose,
     Header,
     /// In a table, under these lines.
@@ -27,11 +27,11 @@ pub(super) enum Place<'a> {
 /// Reads text after text, since a table may go on over a page without its header.
 #[derive(Default)]
 pub(super) struct Tables<'a> {
-    current: Option<Header<'a>>,
+    current: Option<TableHeader<'a>>,
 }
 
 #[derive(Clone, Copy)]
-struct Header<'a> {
+struct TableHeader<'a> {
     text: &'a str,
     separator: Separator,
     columns: usize,
@@ -48,16 +48,16 @@ enum Separator {
 
 impl<'a> Tables<'a> {
     /// The rows cover all of `text`, in order.
-    pub fn rows(&mut self, text: &'a str) -> Vec<Row<'a>> {
+    pub fn rows(&mut self, text: &'a str) -> Vec<LineGroup<'a>> {
         let lines: Vec<&str> = text.split_inclusive('\n').collect();
         let length = |lines: &[&str]| lines.iter().map(|line| line.len()).sum::<usize>();
-        let (mut rows, mut rest, mut start) = (Vec::<Row>::new(), &lines[..], 0);
+        let (mut rows, mut rest, mut start) = (Vec::<LineGroup>::new(), &lines[..], 0);
         let mut starts_block = true;
         while let [line, after @ ..] = rest {
             let is_in_table =
-                !starts_block && rows.last().is_some_and(|it| it.place != Place::Prose);
+                !starts_block && rows.last().is_some_and(|it| it.kind != RowKind::Prose);
             let row_of = self.current.filter(|header| header.has_row(rest));
-            let new_header = Header::above(line, after).filter(|new| match row_of {
+            let new_header = TableHeader::above(line, after).filter(|new| match row_of {
                 Some(old) if is_in_table => new.follows_at_once(&old),
                 // Without numbers, a row looks like a header.
                 Some(_) => new.figure_columns > 0,
@@ -65,26 +65,26 @@ impl<'a> Tables<'a> {
             });
             let is_repeat =
                 self.current.filter(|it| it.text.lines().next() == Some(line.trim_end()));
-            let (count, place) = match (is_repeat.or(new_header), row_of) {
+            let (count, kind) = match (is_repeat.or(new_header), row_of) {
                 (Some(header), _) => {
                     let count = 1 + usize::from(after.first().is_some_and(|next| is_rule(next)));
                     let text = text[start..start + length(&rest[..count])].trim_end();
-                    self.current = Some(Header { text, ..header });
-                    (count, Place::Header)
+                    self.current = Some(TableHeader { text, ..header });
+                    (count, RowKind::Header)
                 }
-                (None, Some(header)) => (header.lines_of_row(rest), Place::Under(header.text)),
-                (None, None) => (lines_of_html_row(rest), Place::Prose),
+                (None, Some(header)) => (header.lines_of_row(rest), RowKind::Under(header.text)),
+                (None, None) => (lines_of_html_row(rest), RowKind::Prose),
             };
             let blanks = rest[count..].iter().take_while(|line| is_blank(line)).count();
             let end = start + length(&rest[..count + blanks]);
-            rows.push(Row { range: start..end, starts_block, place });
+            rows.push(LineGroup { range: start..end, starts_block, kind });
             (rest, start, starts_block) = (&rest[count + blanks..], end, blanks > 0);
         }
         rows
     }
 }
 
-impl<'a> Header<'a> {
+impl<'a> TableHeader<'a> {
     /// The line as a header, if it reads like one and rows follow.
     fn above(line: &'a str, after: &[&str]) -> Option<Self> {
         use Separator::{Gap, Mark, Space};

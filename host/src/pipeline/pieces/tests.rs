@@ -4,8 +4,8 @@ use serde_json::json;
 use super::*;
 use crate::{evidence, schema::Schema};
 
-fn room(chars: u64) -> Room {
-    Room { images: 2, chars, bytes: u64::MAX }
+fn room(chars: u64) -> Capacity {
+    Capacity { images: 2, chars, bytes: u64::MAX }
 }
 
 fn page(number: u32, part: Part) -> Part {
@@ -124,7 +124,7 @@ fn a_list_that_is_cut_and_merged_has_each_row_once_and_its_true_repeats() {
         let document = |text: &String| Document::new(vec![Page::from_text(1, ReadBy::Text, text)]);
         let documents = Vec::from_iter(texts.iter().map(document));
         let named = Vec::from_iter(documents.iter().map(|document| [("ledger", document)]));
-        let pieces = texts.iter().zip(&named).map(|(text, documents)| evidence::Piece {
+        let pieces = texts.iter().zip(&named).map(|(text, documents)| evidence::AnsweredPiece {
             data: read(text),
             documents,
             citations: Default::default(),

@@ -16,7 +16,12 @@ use medialens_plugin_api::{
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{Trial, Verdict, known_tasks, sample::Sample, stand_in::StandIn};
+use super::{
+    CheckOutcome::{self, Passed, Skipped},
+    CheckSetup, known_tasks,
+    sample::Sample,
+    stub::StubServices,
+};
 use crate::{
     error::{self, Error, ErrorKind, Result},
     text::shorten,
@@ -26,24 +31,24 @@ use crate::{
 const GRACE: Duration = Duration::from_secs(3);
 
 /// Enough to show a race, and few enough to pay for.
-const MOST_CALLS_AT_ONCE: u32 = 4;
+const MAX_CONCURRENT_CALLS: u32 = 4;
 
 const NOT_HERMETIC: &str = "the plugin may act by itself, so this needs --live";
 
-pub(super) struct Examinee<'a> {
-    trial: &'a Trial,
+pub(super) struct PluginUnderTest<'a> {
+    setup: &'a CheckSetup,
     manifest: Manifest,
     instance: Instance,
     host: &'a dyn Services,
 }
 
-impl<'a> Examinee<'a> {
-    pub fn open(trial: &'a Trial, host: &'a dyn Services) -> Result<Self> {
-        let (plugin, manifest) = trial.origin().load(&[])?;
-        Ok(Self { trial, manifest, instance: plugin.open(&trial.opening())?, host })
+impl<'a> PluginUnderTest<'a> {
+    pub fn open(setup: &'a CheckSetup, host: &'a dyn Services) -> Result<Self> {
+        let (plugin, manifest) = setup.origin().load(&[])?;
+        Ok(Self { setup, manifest, instance: plugin.open(&setup.open_options())?, host })
     }
 
-    pub fn limits(&self) -> Result<Verdict> {
+    pub fn limits(&self) -> Result<CheckOutcome> {
         let offered = self.offered()?;
         for (task, limits) in &offered {
             let is_idle =
@@ -62,26 +67,26 @@ impl<'a> Examinee<'a> {
             return Err(error::plugin_failed(flaw).context(task));
         }
         let tasks: Vec<String> = offered.iter().map(|(task, _)| task.to_string()).collect();
-        Ok(Verdict::Passed(format!("given for {}", tasks.join(", "))))
+        Ok(Passed(format!("given for {}", tasks.join(", "))))
     }
 
-    pub fn ready(&self) -> Result<Verdict> {
-        if !self.may_act() {
-            return Ok(Verdict::Skipped(NOT_HERMETIC.into()));
+    pub fn ready(&self) -> Result<CheckOutcome> {
+        if !self.may_call() {
+            return Ok(Skipped(NOT_HERMETIC.into()));
         }
         let subject = json!(self.subject(self.offered()?[0].0));
-        self.judge(|services| self.call(method::READY, &subject, None, services))
+        self.try_call(|services| self.call(method::READY, &subject, None, services))
     }
 
-    pub fn task(&self, task: Task) -> Result<Verdict> {
+    pub fn task(&self, task: Task) -> Result<CheckOutcome> {
         match self.offered()?.into_iter().find(|(offered, _)| *offered == task) {
             Some(offer) => self.with_sample(offer, |sample| self.answer(&sample)),
-            None => Ok(Verdict::Skipped("not offered with these options and this model".into())),
+            None => Ok(Skipped("not offered with these options and this model".into())),
         }
     }
 
     /// A later host may send fields and call methods that this plugin has never heard of.
-    pub fn unknown_fields(&self) -> Result<Verdict> {
+    pub fn unknown_fields(&self) -> Result<CheckOutcome> {
         let (task, limits) = self.offered()?.remove(0);
         let mut subject = json!(self.subject(task));
         subject["from_the_future"] = json!({"a": [1]});
@@ -96,15 +101,15 @@ impl<'a> Examinee<'a> {
             sample.request["from_the_future"] = json!({"a": [1]});
             self.answer(&sample)
         })?;
-        Ok(Verdict::Passed(match in_request {
-            Verdict::Passed(_) => "ignored in a question and in a request".into(),
-            Verdict::Skipped(_) => "ignored in a question; no request was sent".into(),
+        Ok(Passed(match in_request {
+            Passed(_) => "ignored in a question and in a request".into(),
+            Skipped(_) => "ignored in a question; no request was sent".into(),
         }))
     }
 
-    pub fn cancellation(&self) -> Result<Verdict> {
+    pub fn cancellation(&self) -> Result<CheckOutcome> {
         self.with_sample(self.offered()?.remove(0), |sample| {
-            let (services, started) = (StandIn::cancelled(), Instant::now());
+            let (services, started) = (StubServices::cancelled(), Instant::now());
             let (outcome, took) = (self.run(&sample, &services), started.elapsed());
             match (outcome, services.told_to_stop.get()) {
                 (Err(error), _) if error.kind == ErrorKind::PluginFailed => Err(error),
@@ -119,18 +124,16 @@ impl<'a> Examinee<'a> {
                     Err(error::plugin_failed(format!("it reports a cancelled call as `{kind}`"))
                         .with_hint("return the host's error unchanged"))
                 }
-                (_, Some(())) => Ok(Verdict::Passed("it stops when told to".into())),
-                (_, None) => {
-                    Ok(Verdict::Passed("the call ended before it had to be stopped".into()))
-                }
+                (_, Some(())) => Ok(Passed("it stops when told to".into())),
+                (_, None) => Ok(Passed("the call ended before it had to be stopped".into())),
             }
         })
     }
 
-    pub fn overlap(&self) -> Result<Verdict> {
-        let calls = self.manifest.max_concurrency.min(MOST_CALLS_AT_ONCE) as usize;
+    pub fn overlap(&self) -> Result<CheckOutcome> {
+        let calls = self.manifest.max_concurrency.min(MAX_CONCURRENT_CALLS) as usize;
         if calls < 2 {
-            return Ok(Verdict::Skipped("the plugin takes one call at a time".into()));
+            return Ok(Skipped("the plugin takes one call at a time".into()));
         }
         self.with_sample(self.offered()?.remove(0), |sample| {
             let start = Barrier::new(calls);
@@ -143,45 +146,45 @@ impl<'a> Examinee<'a> {
                 let panicked = |_| Err(error::plugin_failed("a call's thread panicked"));
                 threads.into_iter().try_for_each(|it| it.join().unwrap_or_else(panicked).map(drop))
             })?;
-            Ok(Verdict::Passed(format!("{calls} calls at once")))
+            Ok(Passed(format!("{calls} calls at once")))
         })
     }
 
-    /// Refusing the host's services holds back only a plugin that has no other way out.
-    fn may_act(&self) -> bool {
-        self.trial.live || self.manifest.hermetic
+    /// Without `live`, only a hermetic plugin is called: any other could get past the stub.
+    fn may_call(&self) -> bool {
+        self.setup.live || self.manifest.hermetic
     }
 
     fn with_sample(
         &self,
         (task, limits): (Task, Limits),
-        check: impl FnOnce(Sample) -> Result<Verdict>,
-    ) -> Result<Verdict> {
-        if !self.may_act() {
-            return Ok(Verdict::Skipped(NOT_HERMETIC.into()));
+        check: impl FnOnce(Sample) -> Result<CheckOutcome>,
+    ) -> Result<CheckOutcome> {
+        if !self.may_call() {
+            return Ok(Skipped(NOT_HERMETIC.into()));
         }
         match Sample::new(&self.subject(task), self.kinds(task), &limits)? {
             Some(sample) => check(sample),
-            None => Ok(Verdict::Skipped("it takes no JPEG, PNG, WAV or text to try it on".into())),
+            None => Ok(Skipped("it takes no JPEG, PNG, WAV or text to try it on".into())),
         }
     }
 
-    fn answer(&self, sample: &Sample) -> Result<Verdict> {
-        self.judge(|services| {
+    fn answer(&self, sample: &Sample) -> Result<CheckOutcome> {
+        self.try_call(|services| {
             let text = self.run(sample, services)?.text;
             Ok(format!("answered {:?}", shorten(&text, 48)))
         })
     }
 
-    /// A call may fail for want of what was withheld from it, as long as it does not break.
-    fn judge(&self, call: impl FnOnce(&dyn Services) -> Result<String>) -> Result<Verdict> {
-        let stand_in = StandIn::default();
-        let outcome = call(if self.trial.live { self.host } else { &stand_in });
-        match (outcome, stand_in.withheld.get()) {
+    /// A call may fail because the stub refused it a service, but not with `plugin_failed`.
+    fn try_call(&self, call: impl FnOnce(&dyn Services) -> Result<String>) -> Result<CheckOutcome> {
+        let stub = StubServices::default();
+        let outcome = call(if self.setup.live { self.host } else { &stub });
+        match (outcome, stub.withheld.get()) {
             (Err(error), Some(what)) if error.kind != ErrorKind::PluginFailed => {
-                Ok(Verdict::Passed(format!("stopped cleanly without {what}; --live goes on")))
+                Ok(Passed(format!("stopped cleanly without {what}; --live goes on")))
             }
-            (outcome, _) => outcome.map(Verdict::Passed),
+            (outcome, _) => outcome.map(Passed),
         }
     }
 
@@ -204,7 +207,7 @@ impl<'a> Examinee<'a> {
 
     fn subject(&self, task: Task) -> Subject {
         let default = || self.manifest.capability(task)?.default_model.clone();
-        Subject { task, model: self.trial.model.clone().or_else(default) }
+        Subject { task, model: self.setup.model.clone().or_else(default) }
     }
 
     fn run(&self, sample: &Sample, services: &dyn Services) -> Result<Reply> {
@@ -213,7 +216,7 @@ impl<'a> Examinee<'a> {
 
     /// Calls a method that must start nothing.
     fn ask<T: DeserializeOwned>(&self, method: &str, message: &Value) -> Result<T> {
-        self.call(method, message, None, &StandIn::default())
+        self.call(method, message, None, &StubServices::default())
     }
 
     fn call<T: DeserializeOwned>(

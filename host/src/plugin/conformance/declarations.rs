@@ -2,32 +2,32 @@
 
 use medialens_plugin_api::{Manifest, MediaKind, Task};
 
-use super::{Trial, Verdict, known_tasks};
+use super::{CheckOutcome, CheckSetup, known_tasks};
 use crate::{
     Schema,
     error::{self, Result},
     schema,
 };
 
-pub(super) fn manifest(trial: &Trial) -> Result<Verdict> {
-    let (plugin, manifest) = trial.origin().load(&[])?;
+pub(super) fn manifest(setup: &CheckSetup) -> Result<CheckOutcome> {
+    let (plugin, manifest) = setup.origin().load(&[])?;
     if let Some(flaw) = flaw(&manifest) {
         return Err(error::plugin_failed(flaw));
     }
     if plugin.manifest()? != manifest {
         return Err(error::plugin_failed("its manifest differs from one call to the next"));
     }
-    Ok(Verdict::Passed(format!("{} {}", manifest.id, manifest.version)))
+    Ok(CheckOutcome::Passed(format!("{} {}", manifest.id, manifest.version)))
 }
 
-pub(super) fn options(trial: &Trial) -> Result<Verdict> {
-    let (plugin, manifest) = trial.origin().load(&[])?;
+pub(super) fn options(setup: &CheckSetup) -> Result<CheckOutcome> {
+    let (plugin, manifest) = setup.origin().load(&[])?;
     Schema::new(manifest.options_schema.clone())
         .map_err(|cause| error::plugin_failed(format!("its options {cause}")))?;
-    schema::check_options(&manifest.options_schema, &trial.options())
+    schema::check_options(&manifest.options_schema, &setup.options())
         .map_err(|mistake| error::hinting(mistake.hint, error::config(mistake.message)))?;
-    drop(plugin.open(&trial.opening())?);
-    Ok(Verdict::Passed("the schema is valid, and an instance opens and closes".into()))
+    drop(plugin.open(&setup.open_options())?);
+    Ok(CheckOutcome::Passed("the schema is valid, and an instance opens and closes".into()))
 }
 
 fn flaw(manifest: &Manifest) -> Option<String> {
@@ -52,8 +52,8 @@ fn flaw(manifest: &Manifest) -> Option<String> {
         } else if kinds.is_empty() {
             Some(format!("`{task}` takes no kind of media"))
         } else {
-            let is_deaf = task == Task::Transcribe && !kinds.contains(&MediaKind::Audio);
-            is_deaf.then(|| format!("`{task}` does not take audio"))
+            let lacks_audio = task == Task::Transcribe && !kinds.contains(&MediaKind::Audio);
+            lacks_audio.then(|| format!("`{task}` does not take audio"))
         }
     })
 }

@@ -3,7 +3,7 @@
 mod calls;
 mod declarations;
 mod sample;
-mod stand_in;
+mod stub;
 
 use std::{
     fmt,
@@ -14,13 +14,13 @@ use medialens_plugin_api::{Manifest, Options, Task, abi::Services};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use self::calls::Examinee;
+use self::calls::PluginUnderTest;
 use super::{Origin, origin};
 use crate::error::{Error, ErrorKind, Result};
 
 /// One part of the contract.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Check {
+pub(crate) enum ConformanceCheck {
     Abi,
     Manifest,
     Options,
@@ -32,7 +32,7 @@ pub(crate) enum Check {
     Overlap,
 }
 
-impl Check {
+impl ConformanceCheck {
     /// The checks that all others rely on, in order.
     pub const BASIC: [Self; 3] = [Self::Abi, Self::Manifest, Self::Options];
 
@@ -45,7 +45,7 @@ impl Check {
     }
 }
 
-impl fmt::Display for Check {
+impl fmt::Display for ConformanceCheck {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Abi => "abi",
@@ -63,14 +63,14 @@ impl fmt::Display for Check {
 
 /// How a check that did not fail ended, and what it saw.
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Verdict {
+pub(crate) enum CheckOutcome {
     Passed(String),
     Skipped(String),
 }
 
 /// A library, and how to try it.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Trial {
+pub(crate) struct CheckSetup {
     pub id: String,
     pub path: PathBuf,
     /// `None` if the user gave none.
@@ -80,30 +80,30 @@ pub(crate) struct Trial {
     pub live: bool,
 }
 
-impl Trial {
+impl CheckSetup {
     pub fn origin(&self) -> Origin {
         Origin { id: self.id.clone(), path: Some(self.path.clone()) }
     }
 
-    /// Runs the plugin's code in this process. Only a live trial uses `host`.
-    pub fn run(&self, check: Check, host: &dyn Services) -> Result<Verdict> {
-        let open = || Examinee::open(self, host);
+    /// Runs the plugin's code in this process. Only a live check uses `host`.
+    pub fn run(&self, check: ConformanceCheck, host: &dyn Services) -> Result<CheckOutcome> {
+        let open = || PluginUnderTest::open(self, host);
         let outcome = match check {
-            Check::Abi => origin::open_library(&self.path, &self.id)
-                .map(|_| Verdict::Passed("its version and layout match this host's".into())),
-            Check::Manifest => declarations::manifest(self),
-            Check::Options => declarations::options(self),
-            Check::Limits => open()?.limits(),
-            Check::Ready => open()?.ready(),
-            Check::Task(task) => open()?.task(task),
-            Check::UnknownFields => open()?.unknown_fields(),
-            Check::Cancellation => open()?.cancellation(),
-            Check::Overlap => open()?.overlap(),
+            ConformanceCheck::Abi => origin::open_library(&self.path, &self.id)
+                .map(|_| CheckOutcome::Passed("its version and layout match this host's".into())),
+            ConformanceCheck::Manifest => declarations::manifest(self),
+            ConformanceCheck::Options => declarations::options(self),
+            ConformanceCheck::Limits => open()?.limits(),
+            ConformanceCheck::Ready => open()?.ready(),
+            ConformanceCheck::Task(task) => open()?.task(task),
+            ConformanceCheck::UnknownFields => open()?.unknown_fields(),
+            ConformanceCheck::Cancellation => open()?.cancellation(),
+            ConformanceCheck::Overlap => open()?.overlap(),
         };
         match outcome {
             // Nobody can say that a plugin is broken for wanting to be configured.
             Err(Error { kind: ErrorKind::Config, message, .. }) if self.options.is_none() => {
-                Ok(Verdict::Skipped(format!("it needs --options or --model: {message}")))
+                Ok(CheckOutcome::Skipped(format!("it needs --options or --model: {message}")))
             }
             outcome => outcome,
         }
@@ -113,12 +113,12 @@ impl Trial {
         self.options.clone().unwrap_or_else(|| Value::Object(Default::default()))
     }
 
-    fn opening(&self) -> Options {
+    fn open_options(&self) -> Options {
         Options::new(self.options(), Path::new(""))
     }
 }
 
-/// A task from a later version is not this host's to judge.
+/// A task from a later version cannot be checked by this host.
 fn known_tasks(manifest: &Manifest) -> impl Iterator<Item = Task> {
     manifest.tasks.iter().map(|offer| offer.task).filter(|task| *task != Task::Unknown)
 }

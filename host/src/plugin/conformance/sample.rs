@@ -1,4 +1,4 @@
-//! The smallest honest request for a task.
+//! The smallest valid request for a task.
 
 use medialens_imaging::{Encoded, Format, Size, Spec};
 use medialens_plugin_api::{

@@ -14,7 +14,7 @@ use std::{
 
 use medialens_imaging::Scan;
 use medialens_plugin_api::OcrPage;
-use reading::Reading;
+use reading::OcrPass;
 
 use crate::{
     error::{self, Result},
@@ -98,7 +98,7 @@ impl Tesseract {
         picture: &[u8],
         mime: &str,
         deadline: &Deadline,
-    ) -> Result<(Vec<Reading>, Scan)> {
+    ) -> Result<(Vec<OcrPass>, Scan)> {
         let scan = Scan::open(picture, mime)?;
         let pixels = f64::from(scan.size().width) * f64::from(scan.size().height);
         let first_look = |quarters| {
@@ -114,7 +114,7 @@ impl Tesseract {
             if first.is_convincing() {
                 break;
             }
-            let turned: (Reading, Scan) = first_look(quarters)?;
+            let turned: (OcrPass, Scan) = first_look(quarters)?;
             if turned.0.sure_letters() > 2 * first.sure_letters() + 8 {
                 (first, page) = turned;
             }
@@ -135,7 +135,7 @@ impl Tesseract {
         scale: f64,
         soften: bool,
         deadline: &Deadline,
-    ) -> Result<Reading> {
+    ) -> Result<OcrPass> {
         /// Tesseract refuses a side of 32,768 pixels.
         const MAX_SIDE: f64 = 32_000.0;
         let scale = scale.min(MAX_SIDE / f64::from(page.size().width.max(page.size().height)));
@@ -151,6 +151,6 @@ impl Tesseract {
         // Its own threads cost more than they gain.
         command.env("OMP_THREAD_LIMIT", "1");
         let table = program::run(&mut command, file.into(), MAX_OUTPUT_BYTES, deadline)?;
-        Ok(Reading::from_tsv(&String::from_utf8_lossy(&table), scale))
+        Ok(OcrPass::from_tsv(&String::from_utf8_lossy(&table), scale))
     }
 }

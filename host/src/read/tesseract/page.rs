@@ -3,7 +3,7 @@
 use medialens_imaging::Scan;
 use medialens_plugin_api::{OcrPage, OcrWord};
 
-use super::{reading::Word, vote::AgreedLine};
+use super::{reading::TsvWord, vote::AgreedLine};
 
 /// The most confidence that a word has if the readings dispute it.
 const DISPUTED: f64 = 0.5;
@@ -25,7 +25,7 @@ pub(super) fn of(lines: &[AgreedLine], scan: &Scan) -> OcrPage {
                 } else {
                     AGREED + (1.0 - AGREED) * sure
                 };
-                let Word { top, height, .. } = *full_height_near(word, line);
+                let TsvWord { top, height, .. } = *full_height_near(word, line);
                 let bounds = [word.left, top, word.right, top + height].map(|at| at as f32);
                 OcrWord::new(&word.text, scan.on_upright_picture(bounds), confidence as f32)
             }));
@@ -38,9 +38,9 @@ pub(super) fn of(lines: &[AgreedLine], scan: &Scan) -> OcrPage {
 }
 
 /// Tesseract's boxes hug the ink, but a box's height should tell the size of the print.
-fn full_height_near<'a>(word: &'a Word, line: &AgreedLine<'a>) -> &'a Word {
+fn full_height_near<'a>(word: &'a TsvWord, line: &AgreedLine<'a>) -> &'a TsvWord {
     let words = line.places.iter().flat_map(|place| place.words.iter().copied());
-    let distance = |other: &Word| (other.left - word.left).abs();
+    let distance = |other: &TsvWord| (other.left - word.left).abs();
     let full = words.filter(|other| other.height >= FULL_HEIGHT * line.height);
     full.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(word)
 }

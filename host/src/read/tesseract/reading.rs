@@ -1,18 +1,18 @@
 //! What one run of tesseract saw.
 
 /// From this confidence up, a word is rarely noise.
-pub(super) const SURE: f64 = 75.0;
+pub(super) const SURE_CONFIDENCE: f64 = 75.0;
 
-pub(super) struct Reading {
-    pub lines: Vec<Line>,
+pub(super) struct OcrPass {
+    pub lines: Vec<TsvLine>,
 }
 
-pub(super) struct Line {
-    pub words: Vec<Word>,
+pub(super) struct TsvLine {
+    pub words: Vec<TsvWord>,
 }
 
 /// Places are in the pixels of the page, whatever the scale of the reading.
-pub(super) struct Word {
+pub(super) struct TsvWord {
     pub text: String,
     /// From 0 to 100.
     pub confidence: f64,
@@ -22,14 +22,14 @@ pub(super) struct Word {
     pub height: f64,
 }
 
-impl Reading {
+impl OcrPass {
     pub fn from_tsv(table: &str, scale: f64) -> Self {
-        let mut lines = Vec::<Line>::new();
+        let mut lines = Vec::<TsvLine>::new();
         let mut current_line = None;
         for (line_id, word) in table.lines().filter_map(|row| parse_word(row, scale)) {
             match lines.last_mut() {
                 Some(line) if current_line == Some(line_id) => line.words.push(word),
-                _ => lines.push(Line { words: vec![word] }),
+                _ => lines.push(TsvLine { words: vec![word] }),
             }
             current_line = Some(line_id);
         }
@@ -38,25 +38,25 @@ impl Reading {
 
     /// The letters and digits in words that were read with confidence.
     pub fn sure_letters(&self) -> usize {
-        self.words().filter(|word| word.is_sure()).map(Word::letters).sum()
+        self.words().filter(|word| word.is_sure()).map(TsvWord::letters).sum()
     }
 
     /// Whether this is plainly text that is the right way up.
     pub fn is_convincing(&self) -> bool {
         self.sure_letters() > 0
-            && self.sure_letters() * 5 >= self.words().map(Word::letters).sum::<usize>() * 2
+            && self.sure_letters() * 5 >= self.words().map(TsvWord::letters).sum::<usize>() * 2
     }
 
     pub fn line_height(&self) -> Option<f64> {
         median(self.words().filter(|word| word.is_sure()).map(|word| word.height))
     }
 
-    fn words(&self) -> impl Iterator<Item = &Word> {
+    fn words(&self) -> impl Iterator<Item = &TsvWord> {
         self.lines.iter().flat_map(|line| &line.words)
     }
 }
 
-impl Line {
+impl TsvLine {
     pub fn middle(&self) -> f64 {
         median(self.words.iter().map(|word| word.top + word.height / 2.0)).unwrap_or(0.0)
     }
@@ -66,21 +66,21 @@ impl Line {
     }
 }
 
-impl Word {
+impl TsvWord {
     fn letters(&self) -> usize {
         self.text.chars().filter(|c| c.is_alphanumeric()).count()
     }
 
     /// Noise is often read as a short word, and confidently.
     fn is_sure(&self) -> bool {
-        self.confidence >= SURE
+        self.confidence >= SURE_CONFIDENCE
             && (self.letters() >= 3
                 || self.text.chars().any(|c| c.is_alphabetic() && c.len_utf8() > 2))
     }
 }
 
 /// The word in a row of tesseract's table, with the block, paragraph and line that it is in.
-fn parse_word(row: &str, scale: f64) -> Option<([&str; 3], Word)> {
+fn parse_word(row: &str, scale: f64) -> Option<([&str; 3], TsvWord)> {
     let cells: Vec<&str> = row.split('\t').collect();
     // Level 5 is a word. The cells that are skipped number the page and the word.
     let ["5", _, block, paragraph, line, _, left, top, width, height, confidence, text] = cells[..]
@@ -88,7 +88,7 @@ fn parse_word(row: &str, scale: f64) -> Option<([&str; 3], Word)> {
         return None;
     };
     let pixels = |cell: &str| Some(cell.parse::<f64>().ok()? / scale);
-    let word = Word {
+    let word = TsvWord {
         text: Some(text.trim()).filter(|text| !text.is_empty())?.into(),
         confidence: confidence.parse().ok()?,
         left: pixels(left)?,

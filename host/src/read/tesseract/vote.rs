@@ -2,24 +2,24 @@
 
 use std::collections::HashSet;
 
-use super::reading::{Line, Reading, SURE, Word};
+use super::reading::{OcrPass, SURE_CONFIDENCE, TsvLine, TsvWord};
 
 /// The mean confidence, over all readings, under which a word is taken for a speck.
-const SPECK: f64 = 15.0;
+const MIN_MEAN_CONFIDENCE: f64 = 15.0;
 
 /// What a reading's word counts for besides its confidence.
 const BASE_WEIGHT: f64 = 20.0;
 
 /// One printed line, as each reading saw it.
-struct Row<'a> {
+struct AlignedLine<'a> {
     middle: f64,
     height: f64,
-    lines: Vec<(usize, &'a Line)>,
+    lines: Vec<(usize, &'a TsvLine)>,
 }
 
 /// What one reading saw at one place.
-struct Opinion<'a> {
-    words: Vec<&'a Word>,
+struct Vote<'a> {
+    words: Vec<&'a TsvWord>,
     text: String,
     confidence: f64,
 }
@@ -27,12 +27,12 @@ struct Opinion<'a> {
 /// A line of the words that won.
 pub(super) struct AgreedLine<'a> {
     pub height: f64,
-    pub places: Vec<Place<'a>>,
+    pub places: Vec<AgreedWords<'a>>,
 }
 
 /// The winner at one place, which may be several words.
-pub(super) struct Place<'a> {
-    pub words: Vec<&'a Word>,
+pub(super) struct AgreedWords<'a> {
+    pub words: Vec<&'a TsvWord>,
     pub text: String,
     /// The readings were at odds about it, here and wherever else it stands.
     pub is_disputed: bool,
@@ -40,64 +40,66 @@ pub(super) struct Place<'a> {
 
 /// There are no lines unless some word was sure in more than one reading: a photo of a cat is full
 /// of letters to any single one.
-pub(super) fn agree(readings: &[Reading]) -> Vec<AgreedLine<'_>> {
+pub(super) fn agree(readings: &[OcrPass]) -> Vec<AgreedLine<'_>> {
     let (mut lines, mut agreed, mut has_sure_word) = (Vec::new(), HashSet::new(), false);
     for row in rows(readings) {
         let mut line = AgreedLine { height: row.height, places: Vec::new() };
         for place in places(&row) {
-            let opinions = opinions(&place);
-            let support: f64 = opinions.iter().map(|opinion| opinion.confidence).sum();
+            let votes = votes(&place);
+            let support: f64 = votes.iter().map(|vote| vote.confidence).sum();
             let Some(winner) =
-                winner(&opinions).filter(|_| support >= SPECK * readings.len() as f64)
+                winner(&votes).filter(|_| support >= MIN_MEAN_CONFIDENCE * readings.len() as f64)
             else {
                 continue;
             };
-            let sure = opinions
+            let sure = votes
                 .iter()
-                .filter(|opinion| opinion.confidence >= SURE && opinion.text == winner.text);
-            has_sure_word |= sure.count() > 1 && essence(&winner.text).len() >= 3;
+                .filter(|vote| vote.confidence >= SURE_CONFIDENCE && vote.text == winner.text);
+            has_sure_word |= sure.count() > 1 && comparable(&winner.text).len() >= 3;
             // The edge of the paper, or a rule.
             if winner.text.chars().all(|c| c == '|' || c == ' ') {
                 continue;
             }
-            if is_backed(winner, &opinions) {
-                agreed.insert(essence(&winner.text));
+            if is_backed(winner, &votes) {
+                agreed.insert(comparable(&winner.text));
             }
             let (words, text) = (winner.words.clone(), winner.text.clone());
-            line.places.push(Place { words, text, is_disputed: false });
+            line.places.push(AgreedWords { words, text, is_disputed: false });
         }
         if line.places.iter().any(|place| place.text.contains(char::is_alphanumeric)) {
             lines.push(line);
         }
     }
     for place in lines.iter_mut().flat_map(|line| &mut line.places) {
-        let essence = essence(&place.text);
-        place.is_disputed = !essence.is_empty() && !agreed.contains(&essence);
+        let comparable = comparable(&place.text);
+        place.is_disputed = !comparable.is_empty() && !agreed.contains(&comparable);
     }
     if has_sure_word { lines } else { Vec::new() }
 }
 
-/// A word shows a slip, but a number does not: one other reading of it is enough for doubt.
-fn is_backed(winner: &Opinion, opinions: &[Opinion]) -> bool {
+/// A misread word is obvious, but a misread number is not, so all readings must agree on one.
+fn is_backed(winner: &Vote, votes: &[Vote]) -> bool {
     let has_digit = winner.text.contains(|c: char| c.is_ascii_digit());
-    let backers = opinions.iter().filter(|other| essence(&other.text) == essence(&winner.text));
-    backers.count() >= if has_digit { opinions.len().max(2) } else { 2 }
+    let backers = votes.iter().filter(|other| comparable(&other.text) == comparable(&winner.text));
+    backers.count() >= if has_digit { votes.len().max(2) } else { 2 }
 }
 
-fn rows(readings: &[Reading]) -> Vec<Row<'_>> {
-    let mut rows: Vec<Row> = Vec::new();
+fn rows(readings: &[OcrPass]) -> Vec<AlignedLine<'_>> {
+    let mut rows: Vec<AlignedLine> = Vec::new();
     for (reader, reading) in readings.iter().enumerate() {
         for line in &reading.lines {
             let middle = line.middle();
-            let is_same = |row: &&mut Row| {
+            let is_same = |row: &&mut AlignedLine| {
                 (row.middle - middle).abs() < row.height.max(line.height()) / 2.0
                     && row.lines.iter().all(|(other, _)| *other != reader)
             };
             match rows.iter_mut().find(is_same) {
                 Some(row) => row.lines.push((reader, line)),
-                None => {
-                    rows.push(Row { middle, height: line.height(), lines: vec![(reader, line)] })
-                }
+                None => rows.push(AlignedLine {
+                    middle,
+                    height: line.height(),
+                    lines: vec![(reader, line)],
+                }),
             }
         }
     }
@@ -107,8 +109,8 @@ fn rows(readings: &[Reading]) -> Vec<Row<'_>> {
 
 /// The words of a row, with their readers, in groups that overlap. One reading's word may be two
 /// in another.
-fn places<'a>(row: &Row<'a>) -> Vec<Vec<(usize, &'a Word)>> {
-    let mut words: Vec<(usize, &Word)> = row
+fn places<'a>(row: &AlignedLine<'a>) -> Vec<Vec<(usize, &'a TsvWord)>> {
+    let mut words: Vec<(usize, &TsvWord)> = row
         .lines
         .iter()
         .flat_map(|(reader, line)| line.words.iter().map(|word| (*reader, word)))
@@ -116,8 +118,8 @@ fn places<'a>(row: &Row<'a>) -> Vec<Vec<(usize, &'a Word)>> {
     words.sort_by(|a, b| a.1.left.total_cmp(&b.1.left));
     let (mut places, mut end) = (Vec::<Vec<_>>::new(), f64::MIN);
     for (reader, word) in words {
-        let graze = (0.15 * row.height).min((word.right - word.left) / 3.0);
-        match places.last_mut().filter(|_| word.left < end - graze) {
+        let tolerance = (0.15 * row.height).min((word.right - word.left) / 3.0);
+        match places.last_mut().filter(|_| word.left < end - tolerance) {
             Some(place) => place.push((reader, word)),
             None => places.push(vec![(reader, word)]),
         }
@@ -126,33 +128,33 @@ fn places<'a>(row: &Row<'a>) -> Vec<Vec<(usize, &'a Word)>> {
     places
 }
 
-fn opinions<'a>(place: &[(usize, &'a Word)]) -> Vec<Opinion<'a>> {
+fn votes<'a>(place: &[(usize, &'a TsvWord)]) -> Vec<Vote<'a>> {
     let mut by_reader = place.to_vec();
     by_reader.sort_by_key(|(reader, _)| *reader);
-    let opinion = |words: &[(usize, &'a Word)]| {
-        let words: Vec<&Word> = words.iter().map(|(_, word)| *word).collect();
+    let vote = |words: &[(usize, &'a TsvWord)]| {
+        let words: Vec<&TsvWord> = words.iter().map(|(_, word)| *word).collect();
         let texts: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
         let length: usize = texts.iter().map(|text| text.len()).sum();
         let weighted: f64 = words.iter().map(|word| word.confidence * word.text.len() as f64).sum();
-        Opinion { words, text: texts.join(" "), confidence: weighted / length as f64 }
+        Vote { words, text: texts.join(" "), confidence: weighted / length as f64 }
     };
-    by_reader.chunk_by(|a, b| a.0 == b.0).map(opinion).collect()
+    by_reader.chunk_by(|a, b| a.0 == b.0).map(vote).collect()
 }
 
 /// Opinions that differ only in punctuation support each other too, but less.
-fn winner<'a, 'w>(opinions: &'a [Opinion<'w>]) -> Option<&'a Opinion<'w>> {
-    let votes = |candidate: &Opinion| {
-        let agreement = |other: &Opinion| {
-            f64::from(essence(&other.text) == essence(&candidate.text))
+fn winner<'a, 'w>(votes: &'a [Vote<'w>]) -> Option<&'a Vote<'w>> {
+    let score = |candidate: &Vote| {
+        let agreement = |other: &Vote| {
+            f64::from(comparable(&other.text) == comparable(&candidate.text))
                 + 0.5 * f64::from(other.text == candidate.text)
         };
-        let weight = |other: &Opinion| (other.confidence + BASE_WEIGHT) * agreement(other);
-        opinions.iter().map(weight).sum::<f64>()
+        let weight = |other: &Vote| (other.confidence + BASE_WEIGHT) * agreement(other);
+        votes.iter().map(weight).sum::<f64>()
     };
-    opinions.iter().max_by(|a, b| votes(a).total_cmp(&votes(b)))
+    votes.iter().max_by(|a, b| score(a).total_cmp(&score(b)))
 }
 
-fn essence(text: &str) -> String {
+fn comparable(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
@@ -161,7 +163,7 @@ mod tests {
     use super::*;
 
     /// Words as line, left, width, confidence and text, at a scale.
-    fn reading(scale: u32, words: &[(u32, u32, u32, u32, &str)]) -> Reading {
+    fn reading(scale: u32, words: &[(u32, u32, u32, u32, &str)]) -> OcrPass {
         let row = |&(line, left, width, confidence, text): &(u32, u32, u32, u32, &str)| {
             let [left, top, width, height] =
                 [left, line * 30, width, 20].map(|pixels| pixels * scale);
@@ -169,7 +171,7 @@ mod tests {
                 "5\t1\t1\t1\t{line}\t1\t{left}\t{top}\t{width}\t{height}\t{confidence}\t{text}\n"
             )
         };
-        Reading::from_tsv(&words.iter().map(row).collect::<String>(), scale.into())
+        OcrPass::from_tsv(&words.iter().map(row).collect::<String>(), scale.into())
     }
 
     #[test]

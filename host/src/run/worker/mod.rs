@@ -1,6 +1,6 @@
 //! The worker process, which runs risky decoders and isolated plugins.
 //!
-//! A worker fills one order at a time, so a crash, a hang or runaway memory costs that order alone.
+//! A worker handles one request at a time, so a crash, a hang or runaway memory costs only that one.
 
 mod frame;
 mod pool;
@@ -19,7 +19,7 @@ use crate::error::Result;
 /// The first argument of a worker. Then come its memory limit in bytes, and its role.
 const COMMAND: &str = "__worker";
 
-/// Which orders a worker takes.
+/// Which requests a worker takes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
     Decoder,

@@ -50,18 +50,18 @@ impl Pool {
         Self { program, role, max_memory_bytes, idle: Mutex::default() }
     }
 
-    /// Has any worker [fill](Worker::fill) the order.
-    pub fn fill(
+    /// Sends the request to any worker, as [`Worker::call`] does.
+    pub fn call(
         &self,
-        order: &impl Serialize,
+        request: &impl Serialize,
         blobs: &[&[u8]],
         deadline: &Deadline,
         services: Option<&dyn Services>,
     ) -> Result<(String, Vec<Vec<u8>>)> {
         let mut worker = self.take(None)?;
-        let filled = worker.fill(order, blobs, deadline, services);
+        let outcome = worker.call(request, blobs, deadline, services);
         self.put_back(worker);
-        filled
+        outcome
     }
 
     /// A worker for the caller alone: one that holds `file`, or else the latest used, or a new one.
@@ -88,7 +88,7 @@ impl Pool {
         socket.set_write_timeout(Some(Deadline::POLL))?;
         // What a decoder prints is of no use to the user, but tells the host why it died.
         let log = (self.role == Role::Decoder).then(tempfile::tempfile).and_then(Result::ok);
-        let chatter = || match &log {
+        let output = || match &log {
             Some(log) => log.try_clone().map(Stdio::from),
             None => Ok(io::stderr().into()),
         };
@@ -98,8 +98,8 @@ impl Pool {
             .args([COMMAND, &self.max_memory_bytes.to_string(), self.role.name()])
             .envs(KEEP_FREED_MEMORY)
             .stdin(OwnedFd::from(theirs))
-            .stdout(chatter()?)
-            .stderr(chatter()?);
+            .stdout(output()?)
+            .stderr(output()?);
         let (child, max_memory_bytes) = (Child::spawn(command)?, self.max_memory_bytes);
         Ok(Worker { child, socket, log, max_memory_bytes, file: None })
     }
@@ -115,7 +115,7 @@ pub(crate) struct Worker {
     socket: UnixStream,
     log: Option<File>,
     max_memory_bytes: u64,
-    /// The file that it has kept from an earlier order, and so need not be sent again.
+    /// The file that it has kept from an earlier request, and so need not be sent again.
     pub file: Option<Bytes>,
 }
 
@@ -124,18 +124,18 @@ impl Worker {
         self.file.as_ref().is_some_and(|held| is_same_file(held, file))
     }
 
-    /// Blocks until the order is filled. If the worker dies, that is `plugin_failed`.
-    pub fn fill(
+    /// Blocks until the worker answers. If the worker dies, that is `plugin_failed`.
+    pub fn call(
         &mut self,
-        order: &impl Serialize,
+        request: &impl Serialize,
         blobs: &[&[u8]],
         deadline: &Deadline,
         services: Option<&dyn Services>,
     ) -> Result<(String, Vec<Vec<u8>>)> {
         // Only a plugin can notice its deadline, so only a plugin is waited for.
         let grace = services.map_or(Duration::ZERO, |_| GRACE);
-        let line = Line { socket: &self.socket, deadline, grace, overdue_since: None };
-        if let Ok(outcome) = line.converse(order, blobs, services) {
+        let socket = TimedSocket { socket: &self.socket, deadline, grace, overdue_since: None };
+        if let Ok(outcome) = socket.exchange(request, blobs, services) {
             return outcome;
         }
         let ending = self.child.kill();
@@ -154,7 +154,7 @@ impl Worker {
         }))
     }
 
-    /// By Rust's last words before it aborts.
+    /// Looks in the log for the message that Rust prints before it aborts.
     fn ran_out_of_memory(&self) -> bool {
         const TAIL: u64 = 64 << 10;
         let (Some(mut log), mut tail) = (self.log.as_ref(), Vec::new()) else { return false };
@@ -173,32 +173,34 @@ impl Worker {
 impl Drop for Worker {
     fn drop(&mut self) {
         let _ = self.socket.shutdown(Shutdown::Both);
-        let dismissed = Instant::now();
-        while self.is_running() && dismissed.elapsed() < GRACE {
+        let closed_at = Instant::now();
+        while self.is_running() && closed_at.elapsed() < GRACE {
             thread::sleep(Duration::from_micros(200));
         }
     }
 }
 
 /// A worker's socket, which fails instead of blocking once the deadline and its grace are over.
-struct Line<'a> {
+struct TimedSocket<'a> {
     socket: &'a UnixStream,
     deadline: &'a Deadline,
     grace: Duration,
     overdue_since: Option<Instant>,
 }
 
-impl Line<'_> {
-    fn converse(
+impl TimedSocket<'_> {
+    fn exchange(
         mut self,
-        order: &impl Serialize,
+        request: &impl Serialize,
         blobs: &[&[u8]],
         services: Option<&dyn Services>,
     ) -> io::Result<Result<(String, Vec<Vec<u8>>)>> {
-        frame::write(&mut self, order, blobs)?;
+        frame::write(&mut self, request, blobs)?;
         loop {
             let (name, json, blobs) = match frame::read(&mut self)? {
-                (Report::Done(outcome), blobs) => return Ok(outcome.map(|json| (json, blobs))),
+                (Report::Done(outcome), blobs) => {
+                    return Ok(outcome.map(|json| (json, blobs)));
+                }
                 (Report::Service { name, json }, blobs) => (name, json, blobs),
             };
             let bytes = blobs.first().map_or(&[][..], Vec::as_slice);
@@ -210,7 +212,7 @@ impl Line<'_> {
         }
     }
 
-    fn patiently(
+    fn retry_until_deadline(
         &mut self,
         mut transfer: impl FnMut(&UnixStream) -> io::Result<usize>,
     ) -> io::Result<usize> {
@@ -228,15 +230,15 @@ impl Line<'_> {
     }
 }
 
-impl Read for Line<'_> {
+impl Read for TimedSocket<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.patiently(|mut socket| socket.read(buffer))
+        self.retry_until_deadline(|mut socket| socket.read(buffer))
     }
 }
 
-impl Write for Line<'_> {
+impl Write for TimedSocket<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.patiently(|mut socket| socket.write(bytes))
+        self.retry_until_deadline(|mut socket| socket.write(bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {

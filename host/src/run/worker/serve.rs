@@ -1,4 +1,4 @@
-//! The worker's side: filling orders until the host goes away.
+//! The worker's side: handling requests until the host goes away.
 
 use std::{
     alloc::{Layout, handle_alloc_error},
@@ -20,10 +20,10 @@ use serde::de::DeserializeOwned;
 use super::{Report, frame};
 use crate::error::{self, Result};
 
-/// `fill` takes an order and its bytes, and gives JSON and bytes.
-pub(crate) fn serve<Order: DeserializeOwned>(
+/// `handle` takes a request and its bytes, and gives JSON and bytes.
+pub(crate) fn serve<Request: DeserializeOwned>(
     max_memory_bytes: u64,
-    mut fill: impl FnMut(Order, Vec<Vec<u8>>, &dyn Services) -> Result<(String, Vec<Bytes>)>,
+    mut handle: impl FnMut(Request, Vec<Vec<u8>>, &dyn Services) -> Result<(String, Vec<Bytes>)>,
 ) -> io::Result<()> {
     // The data limit leaves out mapped files, such as a model's weights. If Linux refuses it, there
     // is a lower limit already.
@@ -38,8 +38,8 @@ pub(crate) fn serve<Order: DeserializeOwned>(
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     dup2_stdin(File::open("/dev/null")?)?;
     let host = RemoteHost(Mutex::new(&socket));
-    while let Ok((order, blobs)) = frame::read(&socket) {
-        match fill(order, blobs, &host) {
+    while let Ok((request, blobs)) = frame::read(&socket) {
+        match handle(request, blobs, &host) {
             Ok((json, blobs)) => frame::write(&socket, &Report::Done(Ok(json)), &blobs)?,
             Err(error) => frame::write(&socket, &Report::Done(Err(error)), &[[]])?,
         }

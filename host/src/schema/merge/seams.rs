@@ -1,45 +1,45 @@
-//! What happens to a list where one piece ends and the next begins.
+//! Joins lists across the boundaries between pieces.
 //!
-//! Pieces do not overlap, so an item that an earlier piece gave too is a true repeat if its piece
-//! prints it as often as it gives it. It is doubled if it is only in a repeated header, says that
-//! it is carried over, or is not there. In doubt it is kept, for review.
+//! Pieces do not overlap, so an item that an earlier piece gave too is a genuine repeat if its
+//! piece prints it as often as it gives it. It is doubled if it is only in a repeated header, says
+//! that it is carried over, or is not there. In doubt it is kept, for review.
 
 use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::{Answer, Backing, Offer, Printing, is_blank};
-use crate::schema::{Leaf, keywords::members, leaves, shape::alike};
+use super::{Occurrence, PieceAnswer, Proposal, Support, is_blank};
+use crate::schema::{Leaf, keywords::members, leaves, shape::loosely_equal};
 
 /// The items of all the lists in order, each as the parts that it was given in, and how many were
 /// dropped.
 pub(super) fn join<'a>(
-    lists: &[Offer<'a>],
-    answers: &[Answer<'_>],
-) -> (Vec<Vec<Offer<'a>>>, usize) {
-    let (mut joined, mut dropped) = (Vec::<Vec<Offer<'a>>>::new(), 0);
-    let mut earlier: HashMap<&Value, Print> = HashMap::new();
+    lists: &[Proposal<'a>],
+    answers: &[PieceAnswer<'_>],
+) -> (Vec<Vec<Proposal<'a>>>, usize) {
+    let (mut joined, mut dropped) = (Vec::<Vec<Proposal<'a>>>::new(), 0);
+    let mut earlier: HashMap<&Value, ItemSupport> = HashMap::new();
     // Such as a contract's parties, which each piece names once however often it speaks of them.
     let is_set = lists.iter().all(|list| counts(list.value).values().all(|count| *count == 1));
     for list in lists {
         let items = list.value.as_array().into_iter().flatten().enumerate();
         let items = items.map(|(at, item)| list.inner(&at.to_string(), item));
-        let items: Vec<_> = items.map(|item| (Print::of(&item, answers), item)).collect();
+        let items: Vec<_> = items.map(|item| (ItemSupport::of(&item, answers), item)).collect();
         let (owners, mut given) = (owners(&items), counts(list.value));
         let may_continue = items.first().is_some_and(|(_, first)| is_unlike_others(first, list));
         let (mut is_at_seam, mut kept) = (!joined.is_empty(), Vec::new());
-        for (at, (print, mut item)) in items.into_iter().enumerate() {
+        for (at, (support, mut item)) in items.into_iter().enumerate() {
             let (twin, given) = (earlier.get(item.value), given.entry(item.value).or_default());
-            let has_own_row = print.row.is_some_and(|it| owners.get(&it.row) == Some(&at));
+            let has_own_row = support.row.is_some_and(|it| owners.get(&it.row) == Some(&at));
             let repeat = match joined.last_mut().filter(|_| is_at_seam) {
                 Some(last)
-                    if at == 0 && may_continue && print.continues(&item, &last[0], answers) =>
+                    if at == 0 && may_continue && support.continues(&item, &last[0], answers) =>
                 {
                     last.push(item);
                     continue;
                 }
-                _ if is_set && twin.is_some() && print.is_mention => Some(Repeat::Doubled),
-                Some(_) => twin.map(|twin| print.against(twin, has_own_row, *given)),
+                _ if is_set && twin.is_some() && support.is_mention => Some(Repeat::Doubled),
+                Some(_) => twin.map(|twin| support.classify_repeat(twin, has_own_row, *given)),
                 None => None,
             };
             match repeat {
@@ -51,10 +51,10 @@ pub(super) fn join<'a>(
                     item.may_be_doubled =
                         kept.is_empty() && joined.last().is_some_and(|it| it[0].value == item.value)
                 }
-                Some(Repeat::True) => {}
+                Some(Repeat::Genuine) => {}
                 None => is_at_seam = false,
             }
-            kept.push((item.value, print));
+            kept.push((item.value, support));
             joined.push(vec![item]);
         }
         earlier.extend(kept);
@@ -71,7 +71,7 @@ fn counts(list: &Value) -> HashMap<&Value, usize> {
 
 /// An item that lacks just what later ones of its list lack too is whole. One with all their values
 /// may be a heading that is repeated.
-fn is_unlike_others(first: &Offer<'_>, list: &Offer<'_>) -> bool {
+fn is_unlike_others(first: &Proposal<'_>, list: &Proposal<'_>) -> bool {
     fn lacking(item: &Value) -> Vec<&String> {
         members(item).filter(|(_, it)| !it.is_array() && is_blank(it)).map(|(key, _)| key).collect()
     }
@@ -85,12 +85,12 @@ pub(super) fn holds_list(item: &Value) -> bool {
 }
 
 /// For each printed row, the first of the items that have the most values in it.
-fn owners(items: &[(Print, Offer<'_>)]) -> HashMap<usize, usize> {
+fn owners(items: &[(ItemSupport, Proposal<'_>)]) -> HashMap<usize, usize> {
     let mut owners = HashMap::new();
-    for (at, (print, _)) in items.iter().enumerate() {
-        let Some(Printing { row, .. }) = print.row else { continue };
+    for (at, (support, _)) in items.iter().enumerate() {
+        let Some(Occurrence { row, .. }) = support.row else { continue };
         let owner = owners.entry(row).or_insert(at);
-        if print.together > items[*owner].0.together {
+        if support.together > items[*owner].0.together {
             *owner = at;
         }
     }
@@ -98,16 +98,16 @@ fn owners(items: &[(Print, Offer<'_>)]) -> HashMap<usize, usize> {
 }
 
 enum Repeat {
-    True,
+    Genuine,
     Doubled,
     Unclear,
 }
 
 /// How an item's values are printed in its piece, apart from those of its own lists.
 #[derive(Clone, Copy)]
-struct Print {
+struct ItemSupport {
     /// The row that holds the most of them, and how many.
-    row: Option<Printing>,
+    row: Option<Occurrence>,
     together: usize,
     /// How many are printed or should be.
     expected: usize,
@@ -117,16 +117,16 @@ struct Print {
     is_mention: bool,
 }
 
-impl Print {
-    fn of(item: &Offer<'_>, answers: &[Answer<'_>]) -> Self {
+impl ItemSupport {
+    fn of(item: &Proposal<'_>, answers: &[PieceAnswer<'_>]) -> Self {
         let (mut printed, mut missing) = (Vec::new(), 0);
         let is_own = |leaf: &Leaf<'_>| leaf.item.is_none() || item.value.is_array();
         for leaf in leaves(item.value, None).into_iter().filter(is_own) {
             let pointer = item.origin.pointer.clone() + &leaf.pointer;
-            match answers[item.origin.piece].backing.get(&pointer) {
-                Some(Backing::Printed(printing)) => printed.push(*printing),
-                Some(Backing::Missing) => missing += 1,
-                Some(Backing::Unknown) | None => {}
+            match answers[item.origin.piece].support.get(&pointer) {
+                Some(Support::Printed(occurrence)) => printed.push(*occurrence),
+                Some(Support::Missing) => missing += 1,
+                Some(Support::Unknown) | None => {}
             }
         }
         printed.sort_by_key(|it| it.row);
@@ -145,9 +145,9 @@ impl Print {
 
     /// What it means that an earlier piece had the same item, printed as `twin`. This one's
     /// piece has `given` it so many times.
-    fn against(&self, twin: &Self, has_own_row: bool, given: usize) -> Repeat {
-        let is_running = |print: &Self| print.row.is_some_and(|it| it.is_running);
-        let says_so = |print: &Self| print.row.is_some_and(|it| it.is_carried_over);
+    fn classify_repeat(&self, twin: &Self, has_own_row: bool, given: usize) -> Repeat {
+        let is_running = |support: &Self| support.row.is_some_and(|it| it.is_running);
+        let says_so = |support: &Self| support.row.is_some_and(|it| it.is_carried_over);
         // A booking can have such words in its own text.
         let is_carried_over = says_so(self) && !says_so(twin);
         let is_worse = self.together < twin.together;
@@ -157,12 +157,12 @@ impl Print {
             Repeat::Doubled
         } else if has_own_row {
             // It may be misread, or be another row that the model left out.
-            if is_worse { Repeat::Unclear } else { Repeat::True }
+            if is_worse { Repeat::Unclear } else { Repeat::Genuine }
         } else if is_worse || given > self.times {
             Repeat::Doubled
         } else if self.together == self.expected {
             // Several short items share a line.
-            Repeat::True
+            Repeat::Genuine
         } else {
             Repeat::Unclear
         }
@@ -170,13 +170,18 @@ impl Print {
 
     /// Whether an item with a list is the rest of the one before the seam: it lacks what that has
     /// and says nothing else of it, or only repeats its heading.
-    fn continues(&self, item: &Offer<'_>, last: &Offer<'_>, answers: &[Answer<'_>]) -> bool {
+    fn continues(
+        &self,
+        item: &Proposal<'_>,
+        last: &Proposal<'_>,
+        answers: &[PieceAnswer<'_>],
+    ) -> bool {
         let is_single = |(_, value): &(&String, &Value)| !value.is_array() && !is_blank(value);
         let own = || members(item.value).filter(is_single);
         let shared = || own().filter(|(key, _)| !is_blank(&last.value[key]));
         let is_rest = if shared().next().is_some() {
-            let repeat = self.against(&Self::of(last, answers), self.row.is_some(), 1);
-            shared().all(|(key, it)| alike(it, &last.value[key]))
+            let repeat = self.classify_repeat(&Self::of(last, answers), self.row.is_some(), 1);
+            shared().all(|(key, it)| loosely_equal(it, &last.value[key]))
                 && matches!(repeat, Repeat::Doubled)
         } else {
             own().next().is_none() || members(last.value).any(|it| is_single(&it))

@@ -31,7 +31,7 @@ const ON_ANY_TYPE: &[&str] =
     &["not", "if", "then", "else", "dependentSchemas", "dependencies", "examples"];
 
 /// Schemas that all apply to one value.
-type Parts<'a> = Vec<&'a Value>;
+type Conjunction<'a> = Vec<&'a Value>;
 
 impl Shapes {
     pub fn of(root: &Value) -> Self {
@@ -51,7 +51,7 @@ struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     /// The shape of values that satisfy any one of `options`.
-    fn shape(&mut self, options: Vec<Parts<'a>>, depth: usize) -> Id {
+    fn shape(&mut self, options: Vec<Conjunction<'a>>, depth: usize) -> Id {
         let address = |part: &&'a Value| ptr::from_ref(self.alias_of(part).unwrap_or(part));
         let key = options.iter().map(|parts| parts.iter().map(address).collect()).collect();
         let id = *self.known.entry(key).or_insert(Id(self.all.len()));
@@ -86,10 +86,10 @@ impl<'a> Builder<'a> {
     /// Adds `schemas` to every alternative, following references and splitting at unions.
     fn expand(
         &mut self,
-        mut alternatives: Vec<Parts<'a>>,
+        mut alternatives: Vec<Conjunction<'a>>,
         schemas: &[&'a Value],
         depth: usize,
-    ) -> Option<Vec<Parts<'a>>> {
+    ) -> Option<Vec<Conjunction<'a>>> {
         for &schema in schemas {
             self.work += alternatives.len();
             if self.work > MAX_WORK || depth > MAX_DEPTH {
@@ -163,13 +163,13 @@ impl<'a> Builder<'a> {
             _ => (list(&part["prefixItems"]), part.get("items")),
         };
         let lists: Vec<_> = parts.iter().map(tuple_and_rest).collect();
-        let at = |index: usize| -> Parts<'a> {
+        let at = |index: usize| -> Conjunction<'a> {
             lists.iter().filter_map(|(tuple, rest)| tuple.get(index).or(*rest)).collect()
         };
         let length = lists.iter().map(|(tuple, _)| tuple.len()).max().unwrap_or(0);
         let prefix = (0..length).map(|index| self.shape(vec![at(index)], depth)).collect();
         let rest = at(length);
-        let has_rest = (length == 0 || rest.iter().any(|it| says_something(it)))
+        let has_rest = (length == 0 || rest.iter().any(|it| has_keywords(it)))
             && rest.iter().all(|it| **it != false);
         Kind::Array { prefix, items: has_rest.then(|| self.shape(vec![rest], depth)) }
     }
@@ -190,7 +190,7 @@ impl<'a> Builder<'a> {
             let fallback = |part: &'a Value| {
                 part.get("additionalProperties").filter(|_| part.get("patternProperties").is_none())
             };
-            let certain: Parts<'a> =
+            let certain: Conjunction<'a> =
                 parts.iter().filter_map(|&it| declaration(it).or_else(|| fallback(it))).collect();
             let possible = conditional.iter().filter_map(|&part| declaration(part));
             let mut options: Vec<_> = possible.map(|it| [&certain[..], &[it]].concat()).collect();
@@ -206,11 +206,11 @@ impl<'a> Builder<'a> {
         let open = parts.iter().flat_map(|part| {
             ["additionalProperties", "unevaluatedProperties"].map(|keyword| part.get(keyword))
         });
-        let open: Parts<'a> = open.flatten().collect();
+        let open: Conjunction<'a> = open.flatten().collect();
         let patterns = parts.iter().flat_map(|part| members(&part["patternProperties"]));
-        let mut others: Vec<Parts<'a>> = patterns.map(|(_, schema)| vec![schema]).collect();
+        let mut others: Vec<Conjunction<'a>> = patterns.map(|(_, schema)| vec![schema]).collect();
         let is_free_form = properties.is_empty() && others.is_empty();
-        if (is_free_form || open.iter().any(|it| says_something(it)))
+        if (is_free_form || open.iter().any(|it| has_keywords(it)))
             && open.iter().all(|it| **it != false)
         {
             others.push(open);
@@ -220,14 +220,14 @@ impl<'a> Builder<'a> {
     }
 
     /// Schemas that apply under some condition, and may declare more properties.
-    fn conditional(&mut self, parts: &[&'a Value]) -> Parts<'a> {
+    fn conditional(&mut self, parts: &[&'a Value]) -> Conjunction<'a> {
         let branches = |part: &'a Value| {
             let dependent =
                 members(&part["dependentSchemas"]).chain(members(&part["dependencies"]));
             let dependent = dependent.map(|(_, schema)| schema);
             part.get("then").into_iter().chain(part.get("else")).chain(dependent)
         };
-        let mut pending: Parts<'a> = parts.iter().flat_map(|part| branches(part)).collect();
+        let mut pending: Conjunction<'a> = parts.iter().flat_map(|part| branches(part)).collect();
         let mut found = Vec::new();
         while !pending.is_empty() {
             let expanded = self.expand(vec![Vec::new()], &[pending.remove(0)], 0);
@@ -283,7 +283,7 @@ fn description<'a>(parts: impl Iterator<Item = &'a Value>) -> String {
     texts.join("\n")
 }
 
-fn says_something(schema: &Value) -> bool {
+fn has_keywords(schema: &Value) -> bool {
     members(schema).next().is_some()
 }
 

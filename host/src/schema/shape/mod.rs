@@ -80,7 +80,7 @@ impl Index<Id> for Shapes {
 impl Shapes {
     /// The variants of all these shapes, other than null.
     pub fn non_null_variants<'a>(&'a self, ids: &[Id]) -> impl Iterator<Item = &'a Variant> {
-        ids.iter().flat_map(|&id| self[id].substantial())
+        ids.iter().flat_map(|&id| self[id].non_null())
     }
 
     /// Shapes that contain themselves, at least one on every cycle.
@@ -137,7 +137,7 @@ impl Shapes {
     /// Whether `value` has a variant's structure, allowing for a dialect's liberties: null for an
     /// absent property, and choices in another case.
     fn fits(&self, variant: &Variant, value: &Value, depth: usize) -> bool {
-        let is_choice = |choices: &Vec<Value>| choices.iter().any(|it| alike(it, value));
+        let is_choice = |choices: &Vec<Value>| choices.iter().any(|it| loosely_equal(it, value));
         if !variant.kind.holds(value) || !variant.choices.as_ref().is_none_or(is_choice) {
             return false;
         }
@@ -170,7 +170,7 @@ impl Shape {
     }
 
     /// The variants other than null.
-    pub fn substantial(&self) -> impl Iterator<Item = &Variant> {
+    pub fn non_null(&self) -> impl Iterator<Item = &Variant> {
         self.variants.iter().filter(|variant| !matches!(variant.kind, Kind::Null))
     }
 }
@@ -255,7 +255,7 @@ fn has_type(value: &Value, name: &str) -> bool {
 }
 
 /// Whether two values are equal but for letter case or the spelling of a number.
-pub(super) fn alike(a: &Value, b: &Value) -> bool {
+pub(super) fn loosely_equal(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::String(a), Value::String(b)) => a.to_lowercase() == b.to_lowercase(),
         _ => equal(a, b),

@@ -70,7 +70,7 @@ impl Wire {
         }
         match mismatch {
             Some(error) if valid.is_empty() => Err(error),
-            _ => reply::only(valid),
+            _ => reply::single_value(valid),
         }
     }
 

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use crate::schema::shape::{Id, Kind, Shapes, alike};
+use crate::schema::shape::{Id, Kind, Shapes, loosely_equal};
 
-/// What becomes of null in an optional property.
+/// Whether null in an optional property is kept or dropped.
 #[derive(Clone, Copy)]
 pub(super) enum Nulls {
     Keep,
@@ -64,7 +64,7 @@ impl Restorer<'_> {
             matches!(it.kind, Kind::String) && it.choices.is_none() && it.constraints.is_empty()
         });
         let choices = variants.iter().flat_map(|variant| variant.choices.iter().flatten());
-        let mut similar = choices.filter(|choice| alike(choice, value));
+        let mut similar = choices.filter(|choice| loosely_equal(choice, value));
         let first = similar.next()?;
         (!allows_free_text && similar.all(|other| other == first)).then_some(first)
     }

@@ -39,11 +39,11 @@ pub(super) fn rewrite(shapes: &Shapes, dialect: Dialect) -> Result<Rewrite> {
         }
         _ => {}
     }
-    let attempt = |is_thrifty| {
-        Writer {
+    let attempt = |avoids_caps| {
+        DialectWriter {
             shapes,
             dialect,
-            is_thrifty,
+            avoids_caps,
             recursive: &recursive,
             defined: Vec::new(),
             tally: Tally::default(),
@@ -67,12 +67,12 @@ enum Null {
     Removed,
 }
 
-struct Writer<'a> {
+struct DialectWriter<'a> {
     shapes: &'a Shapes,
     dialect: Dialect,
     /// Anthropic caps optional and nullable properties apart. To stay under both caps, a property
     /// that may be missing can be made just one of the two.
-    is_thrifty: bool,
+    avoids_caps: bool,
     recursive: &'a BTreeSet<Id>,
     /// The recursive shapes that have been referred to, in the order of their names.
     defined: Vec<Id>,
@@ -83,7 +83,7 @@ struct Writer<'a> {
     has_null_for_absent: bool,
 }
 
-impl Writer<'_> {
+impl DialectWriter<'_> {
     fn document(mut self) -> Result<Rewrite> {
         let root = self.shapes.root;
         let is_wrapped = match &self.shapes[root].variants[..] {
@@ -97,13 +97,13 @@ impl Writer<'_> {
             self.object(&mut object, &[wrapper], None, 1)?;
             object
         } else {
-            self.in_place(root, Null::AsDeclared, 0)?
+            self.inline(root, Null::AsDeclared, 0)?
         };
         let mut written = 0;
         while let Some(&id) = self.defined.get(written) {
             let name = definition_name(written);
             self.tally.characters += name.len();
-            value["$defs"][name] = self.in_place(id, Null::AsDeclared, 0)?;
+            value["$defs"][name] = self.inline(id, Null::AsDeclared, 0)?;
             written += 1;
         }
         self.dialect.check(&self.tally)?;
@@ -117,7 +117,7 @@ impl Writer<'_> {
 
     fn shape(&mut self, id: Id, null: Null, depth: usize) -> Result {
         if !self.recursive.contains(&id) {
-            return self.in_place(id, null, depth);
+            return self.inline(id, null, depth);
         }
         let index = self.defined.iter().position(|&known| known == id).unwrap_or_else(|| {
             self.defined.push(id);
@@ -128,11 +128,11 @@ impl Writer<'_> {
         Ok(if needs_null { json!({"anyOf": [reference, {"type": "null"}]}) } else { reference })
     }
 
-    fn in_place(&mut self, id: Id, null: Null, depth: usize) -> Result {
+    fn inline(&mut self, id: Id, null: Null, depth: usize) -> Result {
         let shape = &self.shapes[id];
         self.characters += shape.description.len();
         let mut branches = Vec::new();
-        for variant in shape.substantial() {
+        for variant in shape.non_null() {
             let branch = self.variant(variant, depth)?;
             if !branches.contains(&branch) {
                 branches.push(branch);
@@ -243,13 +243,13 @@ impl Writer<'_> {
                 return Err("a name with a quote or a line break in it".into());
             }
             let can_be_optional = self.dialect != Dialect::Strict
-                && !(self.is_thrifty && self.tally.optional == ANTHROPIC_MAX_OPTIONAL);
+                && !(self.avoids_caps && self.tally.optional == ANTHROPIC_MAX_OPTIONAL);
             let null = if *is_required {
                 required.push(name);
                 Null::AsDeclared
             } else if can_be_optional {
                 self.tally.optional += 1;
-                if self.is_thrifty { Null::Removed } else { Null::AsDeclared }
+                if self.avoids_caps { Null::Removed } else { Null::AsDeclared }
             } else {
                 required.push(name);
                 self.has_null_for_absent = true;

@@ -14,7 +14,7 @@ use crate::{
 };
 
 #[derive(Args)]
-pub struct Checking {
+pub struct CheckArgs {
     /// The plugin's library
     file: PathBuf,
     /// Open the plugin with these options, a JSON object
@@ -31,7 +31,7 @@ pub struct Checking {
     timeout: Option<f64>,
 }
 
-impl Checking {
+impl CheckArgs {
     pub async fn check(self, session: &Session) -> Result<Exit> {
         let (host, mut failures) = (session.builder()?.build()?, 0);
         let report = |finding: Finding| {

@@ -29,10 +29,10 @@ pub async fn list(session: &Session) -> Result<Exit> {
         match &plugin.manifest {
             Ok(manifest @ Manifest { id, version, tasks, .. }) => {
                 let tasks = Vec::from_iter(tasks.iter().map(|it| it.task.to_string())).join(", ");
-                let line = format!("  {id:10} {version:7} {tasks:30} {}", place(&plugin));
+                let line = format!("  {id:10} {version:7} {tasks:30} {}", location(&plugin));
                 session.show(&record(&plugin, manifest), &line)?;
             }
-            Err(error) => print_failure(Some(&plugin.id), &place(&plugin), error)?,
+            Err(error) => print_failure(Some(&plugin.id), &location(&plugin), error)?,
         }
     }
     for (path, error) in host.plugins().rejected() {
@@ -43,7 +43,7 @@ pub async fn list(session: &Session) -> Result<Exit> {
 
 pub async fn inspect(name: &str, session: &Session) -> Result<Exit> {
     let plugin = session.builder()?.build()?.plugins().inspect(name).await?;
-    let manifest = plugin.manifest.clone().map_err(|cause| cause.context(place(&plugin)))?;
+    let manifest = plugin.manifest.clone().map_err(|cause| cause.context(location(&plugin)))?;
     let limits =
         Map::from_iter(plugin.limits.iter().map(|(task, it)| (task.to_string(), json!(it))));
     let mut record = record(&plugin, &manifest);
@@ -51,7 +51,7 @@ pub async fn inspect(name: &str, session: &Session) -> Result<Exit> {
     session.show(&record, &describe(&plugin, &manifest, &limits)).map(|()| Exit::Success)
 }
 
-fn place(plugin: &PluginInfo) -> String {
+fn location(plugin: &PluginInfo) -> String {
     plugin.path.as_ref().map_or("linked in".into(), |path| path.display().to_string())
 }
 
@@ -67,7 +67,7 @@ fn describe(plugin: &PluginInfo, manifest: &Manifest, limits: &Map<String, Value
         format!("{id} {version}: {description}"),
         format!(
             "from: {}\nmost calls at once: {max_concurrency}\ndefault deadline: {timeout_s} s",
-            place(plugin)
+            location(plugin)
         ),
     ];
     for Capability { task, kinds, default_model, .. } in &manifest.tasks {

@@ -22,11 +22,11 @@ pub enum Command {
         plugin: String,
     },
     /// Test a library against the plugin contract. Without --live it reaches no service
-    Check(check::Checking),
+    Check(check::CheckArgs),
     /// Write a crate that holds a working plugin and its test
     New(new::New),
     /// Check a library, and put it into your plugin folder
-    Install(check::Checking),
+    Install(check::CheckArgs),
 }
 
 impl Command {
@@ -34,9 +34,9 @@ impl Command {
         match self {
             Self::List => list::list(session).await,
             Self::Inspect { plugin } => list::inspect(&plugin, session).await,
-            Self::Check(checking) => checking.check(session).await,
+            Self::Check(args) => args.check(session).await,
             Self::New(new) => new.run(session),
-            Self::Install(checking) => checking.install(session).await,
+            Self::Install(args) => args.install(session).await,
         }
     }
 }

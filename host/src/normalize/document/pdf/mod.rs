@@ -26,7 +26,7 @@ use crate::{
 pub(crate) const PDF: &str = "application/pdf";
 
 /// How many pages are drawn at once. Each may hold a large scan.
-const MAX_LANES: usize = 4;
+const MAX_RENDER_THREADS: usize = 4;
 
 /// The user is told of a scan that is drawn with less.
 const LEGIBLE_DPI: f32 = 140.0;
@@ -72,12 +72,12 @@ pub(crate) fn prepare(file: &File, bytes: &Bytes, target: &Target) -> Result<Pre
     let read = |&number: &u32| reader.read(number).map_err(|it| on_page(number, explain(it)));
     let readings = chosen.iter().map(read).collect::<Result<Vec<_>>>()?;
     let images = readings.iter().filter(|it| needs_image(it, target)).count();
-    let threads = (target.threads / images.clamp(1, MAX_LANES)).max(1);
+    let threads = (target.threads / images.clamp(1, MAX_RENDER_THREADS)).max(1);
     let share = Target { threads, ..target.image_share(images) };
     let prepare = |page: &Reading, renderer: &Renderer| {
         prepare_page(page, renderer, target, &share).map_err(|it| on_page(page.sheet.number, it))
     };
-    let pages = in_lanes(&readings, target.threads, || Renderer::new(file), prepare)?;
+    let pages = map_in_parallel(&readings, target.threads, || Renderer::new(file), prepare)?;
 
     let mut all = Prepared { protected: file.took_password(), ..Prepared::default() };
     let mut notes = PageNotes::default();
@@ -160,23 +160,25 @@ fn picture(
 }
 
 /// Maps on several threads, keeping the order. Each has its own cache, which cannot be shared.
-fn in_lanes<T: Sync, C, U: Send>(
+fn map_in_parallel<T: Sync, C, U: Send>(
     items: &[T],
     threads: usize,
     new_cache: impl Fn() -> C + Sync,
     work: impl Fn(&T, &C) -> Result<U> + Sync,
 ) -> Result<Vec<U>> {
     let next = AtomicUsize::new(0);
-    let lane = || {
+    let take_turns = || {
         let cache = new_cache();
         let turns = iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         turns.map_while(|at| Some((at, work(items.get(at)?, &cache)))).collect::<Vec<_>>()
     };
     let mut done = thread::scope(|scope| {
-        let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, lane);
+        let spawn =
+            |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, take_turns);
         // The others make up for a thread that cannot be started.
-        let others: Vec<_> = (1..threads.min(MAX_LANES).min(items.len())).flat_map(spawn).collect();
-        let mut done = lane();
+        let others: Vec<_> =
+            (1..threads.min(MAX_RENDER_THREADS).min(items.len())).flat_map(spawn).collect();
+        let mut done = take_turns();
         for other in others {
             done.extend(other.join().unwrap_or_else(|panic| panic::resume_unwind(panic)));
         }
@@ -190,7 +192,7 @@ fn on_page(number: u32, cause: Error) -> Error {
     cause.context(format!("page {number}"))
 }
 
-/// The host's words for what the reader refuses.
+/// Converts the PDF reader's error.
 pub(crate) fn explain(cause: medialens_pdf::Error) -> Error {
     use medialens_pdf::Error::*;
 

@@ -9,7 +9,7 @@ use crate::{
     error::Result,
     normalize::{
         image,
-        survey::{Found, Pictures, Run, Surveyed},
+        survey::{PageContent, PageRun, Pictures, Surveyed},
     },
     note::Note,
 };
@@ -17,7 +17,7 @@ use crate::{
 /// After this many pictures a run ends, so that OCR can start and memory stays level.
 const MAX_PICTURES: usize = 4;
 
-pub(crate) fn survey(file: &File, run: &Run) -> Result<Vec<Surveyed>> {
+pub(crate) fn survey(file: &File, run: &PageRun) -> Result<Vec<Surveyed>> {
     let (mut reader, renderer) = (Reader::new(file), Renderer::new(file));
     let mut survey = |number| {
         let mut page = reader.read(number).map_err(explain)?;
@@ -35,8 +35,8 @@ pub(crate) fn survey(file: &File, run: &Run) -> Result<Vec<Surveyed>> {
             picture = fitted.parts.into_iter().next().map(|part| part.bytes).unwrap_or_default();
         }
         let content = match page.unread {
-            Unread::Nothing => Found::Whole(Page::lay_out(page.sheet)),
-            unread => Found::Partial { sheet: page.sheet, unread },
+            Unread::Nothing => PageContent::Whole(Page::lay_out(page.sheet)),
+            unread => PageContent::Partial { sheet: page.sheet, unread },
         };
         Result::Ok(Surveyed { content, notes, is_protected: file.took_password(), picture })
     };

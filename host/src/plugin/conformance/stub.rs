@@ -13,15 +13,15 @@ use crate::error::{Error, ErrorKind, Result};
 const MILLISECONDS_LEFT: u32 = 60_000;
 
 #[derive(Default)]
-pub(super) struct StandIn {
+pub(super) struct StubServices {
     is_cancelled: bool,
-    /// The first thing that the plugin asked for in vain.
+    /// The first service that was refused.
     pub withheld: OnceLock<&'static str>,
     /// Set once the plugin has been told that its call is cancelled.
     pub told_to_stop: OnceLock<()>,
 }
 
-impl StandIn {
+impl StubServices {
     pub fn cancelled() -> Self {
         Self { is_cancelled: true, ..Self::default() }
     }
@@ -32,7 +32,7 @@ impl StandIn {
     }
 }
 
-impl Services for StandIn {
+impl Services for StubServices {
     fn serve(&self, name: &str, _: &str, _: &[u8]) -> Result<(String, Vec<u8>)> {
         let answer = match name {
             service::LOG | service::PROGRESS | service::DOWNLOADED => wire::encode(&()),

@@ -1,4 +1,4 @@
-//! A plugin in a worker: what the host orders, and how the worker fills it.
+//! A plugin in a worker: the host's requests, and how the worker handles them.
 
 use medialens_plugin_api::{
     Options,
@@ -8,42 +8,47 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Origin,
-    conformance::{Check, Trial},
+    conformance::{CheckSetup, ConformanceCheck},
 };
 use crate::error::Result;
 
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Order {
+pub(crate) enum PluginRequest {
     /// Load a plugin and return its manifest.
     Manifest(Origin),
-    /// Open a provider, which stays open for the next order.
+    /// Open a provider, which stays open for the next request.
     Open { origin: Origin, options: Options },
     /// Call a provider, opening it first if this worker is new.
     Call { origin: Origin, options: Options, method: String, json: String },
-    /// Hold a plugin to one part of its contract.
-    Check(Check, Trial),
+    /// Run one conformance check.
+    Check(ConformanceCheck, CheckSetup),
 }
 
-/// What a worker keeps from one order to the next.
-pub(crate) struct Hosting<'a> {
+/// What a worker keeps from one request to the next.
+pub(crate) struct PluginWorker<'a> {
     linked: &'a [&'static Entry],
     provider: Option<Instance>,
 }
 
-impl<'a> Hosting<'a> {
+impl<'a> PluginWorker<'a> {
     pub fn new(linked: &'a [&'static Entry]) -> Self {
         Self { linked, provider: None }
     }
 
-    pub fn fill(&mut self, order: Order, media: &[Vec<u8>], host: &dyn Services) -> Result<String> {
-        match order {
-            Order::Manifest(origin) => wire::encode(&origin.load(self.linked)?.1),
-            Order::Check(check, trial) => wire::encode(&trial.run(check, host)?),
-            Order::Open { origin, options } => {
+    pub fn handle(
+        &mut self,
+        request: PluginRequest,
+        media: &[Vec<u8>],
+        host: &dyn Services,
+    ) -> Result<String> {
+        match request {
+            PluginRequest::Manifest(origin) => wire::encode(&origin.load(self.linked)?.1),
+            PluginRequest::Check(check, setup) => wire::encode(&setup.run(check, host)?),
+            PluginRequest::Open { origin, options } => {
                 self.provider = Some(origin.load(self.linked)?.0.open(&options)?);
                 Ok(String::new())
             }
-            Order::Call { origin, options, method, json } => {
+            PluginRequest::Call { origin, options, method, json } => {
                 let instance = match &mut self.provider {
                     Some(instance) => instance,
                     none => none.insert(origin.load(self.linked)?.0.open(&options)?),
