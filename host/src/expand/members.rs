@@ -9,7 +9,7 @@ use crate::{
     error::{self, Result},
     fetch::{self, Content, Fetcher, Media, Nesting, Selection},
     folders,
-    normalize::{Entry, Unpacked},
+    normalize::{SpooledMember, Unpacked},
     text,
 };
 
@@ -30,17 +30,17 @@ pub(crate) struct Member {
     /// It is shown within a mail's body.
     pub is_inline: bool,
     selection: Option<Arc<Selection>>,
-    state: State,
+    bytes: MemberBytes,
 }
 
 #[derive(Clone)]
-enum State {
-    Spooled { entry: Entry, holder: Arc<Holder> },
+enum MemberBytes {
+    Spooled { entry: SpooledMember, shared: Arc<SharedSpool> },
     Open(Media),
 }
 
 /// What the members of one container share. The container's own bytes are not kept.
-struct Holder {
+struct SharedSpool {
     source: String,
     nesting: Nesting,
     spool: Content,
@@ -53,16 +53,16 @@ impl Expander<'_> {
         if container.nesting.depth >= MAX_DEPTH {
             return Err(error::too_large(format!("it lies over {MAX_DEPTH} containers deep")));
         }
-        let nesting = container.nesting.within(container);
+        let nesting = container.nesting.of_members(container.content.len());
         let unpacking =
             self.normalizer.unpack(container, self.password, &nesting.allowance, self.scope);
         let (Unpacked { entries, is_portfolio }, spool) = unpacking.await?;
-        let holder = Arc::new(Holder { source: container.source.clone(), nesting, spool });
+        let shared = Arc::new(SharedSpool { source: container.source.clone(), nesting, spool });
 
         let (mut files, mut taken) = (Vec::new(), HashSet::new());
         for (entry, number) in entries.into_iter().zip(1..) {
             let mut path = clean(&entry.name).unwrap_or_else(|| unnamed(container, number));
-            if super::is_archive(container) && Path::new(&path).iter().any(folders::is_hidden) {
+            if container.is_archive() && Path::new(&path).iter().any(folders::is_hidden) {
                 continue;
             }
             if !taken.insert(path.clone()) {
@@ -70,13 +70,13 @@ impl Expander<'_> {
                 path = format!("{stem} ({number}){extension}");
             }
             let selection =
-                container.nesting.selection.as_ref().map(|it| Arc::new(it.within(&path)));
-            let (is_inline, holder) = (entry.is_inline, holder.clone());
+                container.nesting.selection.as_ref().map(|it| Arc::new(it.of_member(&path)));
+            let (is_inline, shared) = (entry.is_inline, shared.clone());
             files.push(Member {
                 path,
                 is_inline,
                 selection,
-                state: State::Spooled { entry, holder },
+                bytes: MemberBytes::Spooled { entry, shared },
             });
         }
         Ok(Members { files, is_portfolio })
@@ -87,14 +87,17 @@ impl Member {
     /// Like [`open`](Self::open), unless the user's globs leave it out.
     pub async fn open_if_chosen(&self, fetcher: &Fetcher) -> Option<Result<Media>> {
         let admits = |is_folder| self.selection.as_ref().is_none_or(|it| it.admits(|| is_folder));
-        let opened = if admits(true) { self.open(fetcher).await } else { return None };
+        if !admits(true) {
+            return None;
+        }
+        let opened = self.open(fetcher).await;
         // An archive that is damaged may have held anything.
         let may_be_archive = || {
             let mime =
                 self.path.rsplit_once('.').and_then(|(_, end)| fetch::mime_of_extension(end));
-            self.path == Entry::REST || mime.is_some_and(|mime| ARCHIVES.contains(&mime))
+            self.path == SpooledMember::REST || mime.is_some_and(|mime| ARCHIVES.contains(&mime))
         };
-        admits(opened.as_ref().map_or_else(|_| may_be_archive(), super::is_archive))
+        admits(opened.as_ref().map_or_else(|_| may_be_archive(), Media::is_archive))
             .then_some(opened)
     }
 
@@ -103,15 +106,15 @@ impl Member {
             path: String::new(),
             is_inline: false,
             selection: None,
-            state: State::Open(container),
+            bytes: MemberBytes::Open(container),
         }
     }
 
     /// Its bytes and their type, if it would be admitted as a file beside its container.
     pub async fn open(&self, fetcher: &Fetcher) -> Result<Media> {
-        let (entry, Holder { source, nesting, spool }) = match &self.state {
-            State::Spooled { entry, holder } => (entry, &**holder),
-            State::Open(media) => return Ok(media.clone()),
+        let (entry, SharedSpool { source, nesting, spool }) = match &self.bytes {
+            MemberBytes::Spooled { entry, shared } => (entry, &**shared),
+            MemberBytes::Open(media) => return Ok(media.clone()),
         };
         let (source, place) = (format!("{source}/{}", self.path), entry.place.clone()?);
         let is_protected = nesting.is_protected || entry.is_protected;
@@ -135,7 +138,7 @@ fn unnamed(container: &Media, number: usize) -> String {
     match packed
         .filter(|(_, extension)| fetch::mime_of_extension(extension) == Some(container.mime))
     {
-        Some((stem, _)) if super::is_archive(container) && !stem.is_empty() => stem.into(),
+        Some((stem, _)) if container.is_archive() && !stem.is_empty() => stem.into(),
         _ => format!("file-{number}"),
     }
 }

@@ -1,15 +1,14 @@
-//! Opens what holds other files. An archive becomes its members, and a mail or a PDF is followed by
+//! Unpacks containers. An archive becomes its members, and a mail or a PDF is followed by
 //! its attachments.
 
 mod members;
 
 use futures_util::future::BoxFuture;
-use medialens_containers::types;
 use medialens_plugin_api::MediaKind;
 
 pub(crate) use self::members::{Member, Members};
 use crate::{
-    error::{self, Error, ErrorKind, Result},
+    error::{self, Error, Result},
     fetch::{self, Fetcher, Media},
     normalize::{Facts, Normalizer, Preparation, may_hold_files},
     note::Note,
@@ -37,25 +36,16 @@ pub(crate) struct Expanded {
     pub notes: Vec<Note>,
 }
 
-pub(crate) fn is_archive(media: &Media) -> bool {
-    types::ARCHIVES.contains(&media.mime)
-}
-
-pub(crate) fn is_mail(media: &Media) -> bool {
-    types::MAILS.contains(&media.mime)
-}
-
 impl<'a> Expander<'a> {
     /// An attachment that cannot be read costs a note, and not the answer.
     pub async fn expand(self, inputs: &[Media]) -> Result<Expanded> {
         let mut all = Expanded::default();
         for input in inputs {
             let before = all.media.len();
-            let added = self.add(input.clone(), &mut all).await;
-            let added = added.and_then(|()| match all.media.len() > before {
-                true => Ok(()),
-                false => Err(self.nothing_in(input, &all.notes)),
-            });
+            let mut added = self.add(input.clone(), &mut all).await;
+            if added.is_ok() && all.media.len() == before {
+                added = Err(self.nothing_readable(input, &all.notes));
+            }
             let name = input.file_name.as_ref().filter(|_| inputs.len() > 1);
             added.map_err(|cause| error::about(name, cause))?;
         }
@@ -63,9 +53,9 @@ impl<'a> Expander<'a> {
     }
 
     /// The members that each get a record in place of `media`: those of an archive, and with
-    /// `per_attachment` those of a mail or a PDF. It has none if it stands for itself.
+    /// `per_attachment` those of a mail or a PDF. It is `None` if `media` is not split.
     pub async fn split(self, media: &Media, per_attachment: bool) -> Result<Option<Vec<Member>>> {
-        if is_archive(media) {
+        if media.is_archive() {
             let members = self.unpack(media).await?.files;
             return if members.is_empty() { Err(empty()) } else { Ok(Some(members)) };
         }
@@ -73,21 +63,21 @@ impl<'a> Expander<'a> {
             return Ok(None);
         }
         let Members { files, is_portfolio } = self.unpack(media).await?;
-        let has_own_pages = !is_mail(media) && !is_portfolio;
-        let (mut apart, mut invoices) = (Vec::new(), Vec::new());
+        let has_own_pages = !media.is_mail() && !is_portfolio;
+        let (mut separate, mut invoices) = (Vec::new(), Vec::new());
         for member in files {
             match member.open(self.fetcher).await {
                 // An e-invoice's XML and its pages are one invoice.
                 Ok(xml) if has_own_pages && xml.is_e_invoice() => invoices.push(xml.attached()),
-                Ok(file) if is_mail(media) && self.is_decoration(&member, &file).await => {}
-                _ => apart.push(member),
+                Ok(file) if media.is_mail() && self.is_decoration(&member, &file).await => {}
+                _ => separate.push(member),
             }
         }
         if has_own_pages {
             let own = Media { attachments: Some(invoices.into()), ..media.clone() };
-            apart.insert(0, Member::itself(own));
+            separate.insert(0, Member::itself(own));
         }
-        Ok(Some(apart).filter(|apart| !apart.is_empty()))
+        Ok(Some(separate).filter(|separate| !separate.is_empty()))
     }
 
     /// Boxed, because an attachment is added in the same way.
@@ -97,25 +87,27 @@ impl<'a> Expander<'a> {
     {
         Box::pin(async move {
             // Globs choose among inputs, and a mail with its attachments is one.
-            if !is_archive(&media) {
+            if !media.is_archive() {
                 media.nesting.selection = None;
             }
             let members = match may_hold_files(&media) && media.attachments.is_none() {
                 true => self.unpack(&media).await?.files,
                 false => Vec::new(),
             };
-            let known = media.attachments.clone();
-            if is_archive(&media) {
+
+            if media.is_archive() {
                 let files = text::count(members.len(), "file");
                 all.notes.push(format!("the {files} of {} go together", media.name()).into());
-            } else if is_mail(&media) && !self.fetcher.admits_text(&media) {
+            } else if media.is_mail() && !self.fetcher.admits_text(&media) {
                 all.notes.push(Note::left_out(
                     "left out the mail's own text, which needs `sandbox.allow_text`",
                 ));
             } else {
-                all.media.push(media.clone().alone());
+                all.media.push(media.clone().without_attachments());
             }
-            all.media.extend(known.iter().flat_map(|it| it.iter()).map(|it| it.clone().alone()));
+            if let Some(known) = &media.attachments {
+                all.media.extend(known.iter().cloned().map(Media::without_attachments));
+            }
             for member in members {
                 all.check_size()?;
                 if let Err(cause) = self.attach(&media, &member, all).await {
@@ -128,16 +120,16 @@ impl<'a> Expander<'a> {
         })
     }
 
-    async fn attach(self, holder: &Media, member: &Member, all: &mut Expanded) -> Result<()> {
+    async fn attach(self, container: &Media, member: &Member, all: &mut Expanded) -> Result<()> {
         let Some(file) = member.open_if_chosen(self.fetcher).await.transpose()? else {
             return Ok(());
         };
-        if is_mail(holder) && self.is_decoration(member, &file).await {
+        if container.is_mail() && self.is_decoration(member, &file).await {
             all.notes
                 .push(format!("passed over {}, a logo or a tracking pixel", member.path).into());
             return Ok(());
         }
-        if !is_archive(&file) {
+        if !file.is_archive() {
             self.inspect(&file).await?;
         }
         self.add(file.attached(), all).await
@@ -167,9 +159,9 @@ impl<'a> Expander<'a> {
         self.normalizer.inspect(file, &preparation, self.scope).await
     }
 
-    fn nothing_in(self, input: &Media, notes: &[Note]) -> Error {
+    fn nothing_readable(self, input: &Media, notes: &[Note]) -> Error {
         match notes.last() {
-            _ if !self.fetcher.admits_text(input) && is_mail(input) => fetch::text_is_denied(),
+            _ if !self.fetcher.admits_text(input) && input.is_mail() => fetch::text_is_denied(),
             Some(last) if notes.len() > 1 => {
                 error::unsupported(format!("nothing in it can be read; {}", last.text))
             }
@@ -192,5 +184,5 @@ impl Expanded {
 }
 
 fn empty() -> Error {
-    Error::new(ErrorKind::Unsupported, "the archive holds no files")
+    error::unsupported("the archive holds no files")
 }

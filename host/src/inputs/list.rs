@@ -20,12 +20,12 @@ const MAX_FILE_BYTES: u64 = 256 << 20;
 /// Room for a data URL.
 const MAX_LINE_BYTES: usize = 32 << 20;
 
-type Source = Box<dyn BufRead + Send>;
+type ListReader = Box<dyn BufRead + Send>;
 
 /// The names in a list, read as they are needed. A failure to read ends it.
 pub(super) fn names(list: &Path) -> Result<impl Iterator<Item = Result<OsString>> + use<>> {
     let refuse = |cause| error::config(cause).context(list.display());
-    let source: Source = match list.metadata() {
+    let source: ListReader = match list.metadata() {
         _ if list == "-" => Box::new(BufReader::new(io::stdin())),
         Ok(folder) if folder.is_dir() => {
             return Err(refuse("it is a folder".into()).with_hint("name a folder without --from"));
@@ -45,7 +45,7 @@ pub(super) fn names(list: &Path) -> Result<impl Iterator<Item = Result<OsString>
     Ok(lines.filter_map(|line| line.map(|line| name_in(&line)).transpose()))
 }
 
-fn lines(source: Result<Source>) -> impl Iterator<Item = Result<Vec<u8>>> {
+fn lines(source: Result<ListReader>) -> impl Iterator<Item = Result<Vec<u8>>> {
     let mut rest = Some(source);
     iter::from_fn(move || {
         let next = rest.take()?.and_then(|mut source| {
@@ -58,7 +58,7 @@ fn lines(source: Result<Source>) -> impl Iterator<Item = Result<Vec<u8>>> {
 }
 
 /// A line ends as on any system, or as `find -print0` ends it.
-fn next_line(source: &mut Source) -> Result<Option<Vec<u8>>> {
+fn next_line(source: &mut ListReader) -> Result<Option<Vec<u8>>> {
     let mut line = Vec::new();
     while line.len() <= MAX_LINE_BYTES {
         let buffer = source.fill_buf().map_err(error::io)?;
@@ -70,25 +70,20 @@ fn next_line(source: &mut Source) -> Result<Option<Vec<u8>>> {
             return Ok((end.is_some() || !line.is_empty()).then_some(line));
         }
     }
-    Err(error::too_large(format!(
-        "a line is over the limit of {}",
-        text::size(MAX_LINE_BYTES as u64)
-    )))
+    let limit = text::size(MAX_LINE_BYTES as u64);
+    Err(error::too_large(format!("a line is over the limit of {limit}")))
 }
 
 /// UTF-16, which PowerShell writes, becomes UTF-8.
-fn ascii_compatible(mut source: Source) -> Result<Source> {
+fn ascii_compatible(mut source: ListReader) -> Result<ListReader> {
     if text::utf16_of(source.fill_buf().map_err(error::io)?).is_none() {
         return Ok(source);
     }
     let mut utf16 = Vec::new();
-    if source.take(MAX_FILE_BYTES).read_to_end(&mut utf16).map_err(error::io)? as u64
-        == MAX_FILE_BYTES
-    {
-        return Err(error::too_large(format!(
-            "in UTF-16 it may have {}",
-            text::size(MAX_FILE_BYTES)
-        )));
+    source.take(MAX_FILE_BYTES).read_to_end(&mut utf16).map_err(error::io)?;
+    if utf16.len() as u64 == MAX_FILE_BYTES {
+        let limit = text::size(MAX_FILE_BYTES);
+        return Err(error::too_large(format!("in UTF-16 it may have {limit}")));
     }
     Ok(Box::new(io::Cursor::new(text::decode(&utf16).into_owned())))
 }

@@ -46,7 +46,7 @@ impl Filter {
 
 /// The files under a folder, depth first and by name. Links are followed, but no folder is entered
 /// twice.
-pub(super) struct Walk {
+pub(super) struct FolderWalk {
     root: PathBuf,
     filter: Arc<Filter>,
     seen: HashSet<Identity>,
@@ -57,7 +57,7 @@ pub(super) struct Walk {
     failure: Option<Input>,
 }
 
-impl Walk {
+impl FolderWalk {
     pub fn new(root: &Path, filter: Arc<Filter>) -> Self {
         // A link to a folder above is a loop too, and would bring in what the user did not name.
         let seen =
@@ -78,12 +78,7 @@ impl Walk {
     fn visit(&mut self, path: PathBuf) -> Option<Input> {
         let found = fs::metadata(&path);
         let selection = self.filter.selection(&path, &self.root);
-        // An archive is entered as a folder is, whatever its own name.
-        let is_folder = || {
-            found
-                .as_ref()
-                .is_ok_and(|it| it.is_dir() || (it.is_file() && fetch::is_archive_at(&path)))
-        };
+        let is_folder = || found.as_ref().is_ok_and(|it| fetch::holds_inputs(&path, it));
         let is_chosen = selection.as_ref().is_none_or(|it| it.admits(is_folder));
         if !is_chosen
             || path.file_name().is_some_and(|name| is_hidden(name) || output::is_companion(name))
@@ -103,7 +98,7 @@ impl Walk {
     }
 }
 
-impl Iterator for Walk {
+impl Iterator for FolderWalk {
     type Item = Input;
 
     fn next(&mut self) -> Option<Input> {

@@ -26,8 +26,8 @@ pub(super) fn is_installed() -> bool {
     ["ffmpeg", "ffprobe"].into_iter().all(|name| program::find(name).is_some())
 }
 
-/// Tells the user how to get past `error`.
-pub(super) fn would_help(error: Error) -> Error {
+/// Adds the hint to install ffmpeg.
+pub(super) fn with_install_hint(error: Error) -> Error {
     error.with_hint("install ffmpeg, with `apt install ffmpeg` or `brew install ffmpeg`")
 }
 
@@ -90,8 +90,8 @@ impl Input {
     /// Runs `ffmpeg` from `start_s` on, and returns its stdout.
     pub fn convert(&self, start_s: f64, output: &[&str], deadline: &Deadline) -> Result<Vec<u8>> {
         let start = format!("{start_s:.3}");
-        let options = ["-nostdin", "-y", "-ss", &start];
-        self.run("ffmpeg", &options[..if start_s > 0.0 { 4 } else { 2 }], output, deadline)
+        let seek: &[&str] = if start_s > 0.0 { &["-ss", &start] } else { &[] };
+        self.run("ffmpeg", &[&["-nostdin", "-y"], seek].concat(), output, deadline)
     }
 
     /// Like [`convert`](Self::convert), but what lies between the key frame and `start_s` is kept,
@@ -103,8 +103,8 @@ impl Input {
         deadline: &Deadline,
     ) -> Result<Vec<u8>> {
         let start = format!("{start_s:.3}");
-        let options = ["-nostdin", "-noaccurate_seek", "-ss", &start];
-        self.run("ffmpeg", &options[..if start_s > 0.0 { 4 } else { 1 }], output, deadline)
+        let seek: &[&str] = if start_s > 0.0 { &["-noaccurate_seek", "-ss", &start] } else { &[] };
+        self.run("ffmpeg", &[&["-nostdin"], seek].concat(), output, deadline)
     }
 
     /// The program gets the open file and never a name. With its demuxer forced, it cannot take the
@@ -116,18 +116,17 @@ impl Input {
         after: &[&str],
         deadline: &Deadline,
     ) -> Result<Vec<u8>> {
-        let missing = || would_help(error::unsupported(format!("reading it needs {name}")));
+        let missing = || with_install_hint(error::unsupported(format!("reading it needs {name}")));
         let mut command = Command::new(program::find(name).ok_or_else(missing)?);
         command.args(["-v", "error", "-max_pixels", &MAX_FRAME_PIXELS.to_string()]).args(before);
         command.args(["-protocol_whitelist", "file", "-f", self.format, "-i", "/dev/stdin"]);
         let mut file = self.file.try_clone().map_err(error::io)?;
         file.rewind().map_err(error::io)?;
-        program::run(command.args(after), file.into(), MAX_OUTPUT_BYTES, deadline).map_err(
-            |mut error| {
-                error.message = error.message.replace("/dev/stdin: ", "");
-                error
-            },
-        )
+        let output = program::run(command.args(after), file.into(), MAX_OUTPUT_BYTES, deadline);
+        output.map_err(|mut error| {
+            error.message = error.message.replace("/dev/stdin: ", "");
+            error
+        })
     }
 }
 
@@ -233,7 +232,7 @@ impl Probe {
 }
 
 impl Stream {
-    /// Of sound. Only a decoder can tell the form of its samples.
+    /// For audio: ffprobe knows the sample format only if it has a decoder.
     pub fn is_decodable(&self) -> bool {
         self.sample_fmt.is_some()
     }

@@ -1,12 +1,13 @@
 //! Turns media into parts that a model takes.
 
 mod audio;
-mod container;
 mod decoding;
 mod document;
 mod ffmpeg;
 mod image;
 mod open_file;
+#[cfg(feature = "audio")]
+mod opus;
 mod pages;
 mod part;
 pub(crate) mod survey;
@@ -18,32 +19,36 @@ mod video;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
-pub(crate) use audio::MAX_PHRASE_S;
+pub(crate) use audio::{MAX_PHRASE_S, RATE as SAMPLE_RATE, wav};
 use bytes::Bytes;
-pub(crate) use decoding::{DecoderWorker, Decoding, Goal};
+pub(crate) use decoding::DecoderWorker;
+use decoding::{DecoderRequest, Decoding, Goal};
 pub(crate) use document::{
     authored::Authored,
     plain::{first_piece, split as split_text},
 };
 use futures_util::{Stream, stream};
 pub(crate) use image::Backend;
-use medialens_containers::types::ARCHIVES;
 use medialens_office::invoice::Invoice;
-use medialens_plugin_api::{MediaKind, abi::guard};
+use medialens_plugin_api::{
+    MediaKind,
+    abi::{guard, wire},
+};
 use open_file::OpenFiles;
 pub(crate) use pages::PageNotes;
 pub use pages::Pages;
 pub(crate) use part::{Facts, Part, Prepared};
-use survey::{Pictures, Run, Surveyed};
+use survey::{PageRun, Pictures, Surveyed};
 pub(crate) use target::{Preparation, Target};
 use tokio::sync::Semaphore;
-pub(crate) use unpack::{Entry, Unpacked, may_hold_files};
+use unpack::{CONTAINER_COST, HostFiles, UnpackRequest};
+pub(crate) use unpack::{SpooledMember, Unpacked, may_hold_files};
 #[cfg(fuzzing)]
-pub(crate) use {container::check_whole, video::blank_places};
+pub(crate) use video::blank_location;
 
 use crate::{
     error::{self, ErrorKind, Result},
-    fetch::Media,
+    fetch::{Allowance, Content, Media},
     run::{
         Deadline, Scope,
         worker::{Pool, Role},
@@ -52,6 +57,8 @@ use crate::{
 
 /// How long decoding one input may take, unless the job sets a timeout.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+/// Unpacking gets a second more for each so many bytes.
+const UNPACKED_BYTES_PER_SECOND: u64 = 2 << 20;
 
 /// What decoding may take at once, across all jobs, in MiB. A larger input runs alone.
 const MEMORY_BUDGET_MIB: u32 = 1024;
@@ -124,14 +131,19 @@ impl Normalizer {
         self.run(0, scope, move |context| match media.kind {
             MediaKind::Audio => audio::inspect(&media, context),
             MediaKind::Video => video::inspect(&media, context),
-            _ if ARCHIVES.contains(&media.mime) => Ok(Facts::default()),
+            _ if media.is_archive() => Ok(Facts::default()),
             _ => Ok(Decoding::new(&media, Goal::Inspect(preparation))?.run(context)?.0),
         })
         .await
     }
 
     /// Reads the first pages of a run of a PDF's, at least one.
-    pub async fn survey(&self, media: &Media, run: Run, scope: &Scope) -> Result<Vec<Surveyed>> {
+    pub async fn survey(
+        &self,
+        media: &Media,
+        run: PageRun,
+        scope: &Scope,
+    ) -> Result<Vec<Surveyed>> {
         let decoding = Decoding::new(media, Goal::Survey(run.into()))?;
         self.run(decoding.demands.working_bytes, scope, move |context| {
             let (mut pages, pictures): (Vec<Surveyed>, _) = decoding.run(context)?;
@@ -159,6 +171,39 @@ impl Normalizer {
         Ok(self.run(0, scope, |context| decoding.run(context)).await?.0)
     }
 
+    /// The members of a container, and the spool that holds their bytes.
+    pub async fn unpack(
+        &self,
+        container: &Media,
+        password: Option<&str>,
+        allowance: &Allowance,
+        scope: &Scope,
+    ) -> Result<(Unpacked, Content)> {
+        let (container, allowance) = (container.clone(), allowance.clone());
+        let (len, password) = (container.content.len(), password.map(String::from));
+        let usual = DEFAULT_TIMEOUT + Duration::from_secs(len / UNPACKED_BYTES_PER_SECOND);
+        let scope = Scope { step_timeout: scope.step_timeout.or(Some(usual)), ..scope.clone() };
+        let unpack = move |cx: &DecoderContext| {
+            let mime = container.mime.into();
+            let request = UnpackRequest { mime, len, password, allowance: allowance.left() };
+            let files = HostFiles::new(container.content.clone(), &cx.deadline);
+            let json = match &cx.workers {
+                Some(workers) => workers
+                    .call(&DecoderRequest::Unpack(request), &[], &cx.deadline, Some(&files))
+                    .map(|it| it.0),
+                None => request.handle(&files),
+            };
+            let spool = files.into_spool()?;
+            allowance.spend(CONTAINER_COST + spool.len());
+            cx.deadline.check()?;
+            container.check_unchanged()?;
+            let (unpacked, overhead): (Unpacked, u64) = wire::decode(&json?)?;
+            allowance.spend(overhead);
+            Ok((unpacked, spool))
+        };
+        self.run(0, &scope, unpack).await
+    }
+
     /// The sound of a recording or a video, as one part for each request. A piece is decoded when
     /// it is asked for, within a deadline of its own.
     pub fn segments<'a>(
@@ -167,7 +212,8 @@ impl Normalizer {
         target: &Target,
         scope: &'a Scope,
     ) -> impl Stream<Item = Result<Prepared>> + use<'a> {
-        stream::try_unfold(audio::Segments::new(media.clone(), target.clone()), move |rest| {
+        let all = audio::Segments::Unopened(Box::new((media.clone(), target.clone())));
+        stream::try_unfold(all, move |rest| {
             self.run(RECORDING_MEMORY_BYTES, scope, |context| rest.next(context))
         })
     }

@@ -16,11 +16,11 @@ pub(crate) struct Prepared {
     pub notes: Vec<Note>,
     /// For the model: how the parts belong together.
     pub guidance: Vec<String>,
-    /// It took a password to read, so nothing about it may be kept.
+    /// It took a password to read, so nothing about it may be cached.
     pub protected: bool,
     /// It has sound that the model cannot take, so a transcript should go in its place.
     pub wants_transcript: bool,
-    /// Something is missing that another run may get, so the answer should not be kept.
+    /// Something is missing that another run may get, so the answer should not be cached.
     pub provisional: bool,
 }
 
@@ -37,10 +37,12 @@ impl Prepared {
     /// Gives the text of each page, by its number, to the first picture of that page.
     pub fn add_ocr_text(&mut self, pages: impl Iterator<Item = (u32, String)>) {
         let mut texts = HashMap::<u32, Vec<String>>::new();
-        pages.for_each(|(page, text)| texts.entry(page).or_default().push(text));
+        for (page, text) in pages {
+            texts.entry(page).or_default().push(text);
+        }
         for part in self.parts.iter_mut().filter(|part| part.kind != MediaKind::Text) {
-            let pages =
-                part.pages.map_or(part.page.unwrap_or(1)..=part.page.unwrap_or(1), |all| 1..=all);
+            let page = part.page.unwrap_or(1);
+            let pages = part.pages.map_or(page..=page, |all| 1..=all);
             let text = Vec::from_iter(pages.filter_map(|page| texts.remove(&page)).flatten());
             part.ocr_text = (!text.is_empty()).then(|| text.join("\n"));
         }
@@ -57,7 +59,7 @@ impl Prepared {
     /// Says in the labels and notes which of several inputs this is. The model gets its number,
     /// and the user its name.
     #[must_use]
-    pub fn among_others(mut self, number: usize, name: &str) -> Self {
+    pub fn numbered_as(mut self, number: usize, name: &str) -> Self {
         for label in self.parts.iter_mut().filter_map(|part| part.label.as_mut()) {
             *label = format!("Input {number}, {}", label.to_lowercase());
         }
@@ -123,11 +125,10 @@ pub(crate) struct Part {
 
 impl Part {
     pub fn new(kind: MediaKind, mime: &str, bytes: impl Into<Bytes>) -> Self {
-        let (mime, bytes) = (mime.into(), bytes.into());
         Self {
             kind,
-            mime,
-            bytes,
+            mime: mime.into(),
+            bytes: bytes.into(),
             label: None,
             page: None,
             input: 0,

@@ -7,7 +7,6 @@ use super::{Context, are_several, speech};
 use crate::{
     dispatch::{Model, Outcome, Trail},
     error::{self, Result},
-    expand::is_mail,
     fetch::Media,
     normalize::{Pages, Prepared, Target, split_text},
     note::Note,
@@ -106,7 +105,7 @@ fn target(cx: Context<'_>, model: &Model, media: &[Media]) -> Target {
     // Data is cut later, between the rows of its tables.
     let target = Target { splits_text: cx.job.output != Output::Json, ..target };
     target.share(
-        media.iter().filter(|media| media.kind != MediaKind::Text && !is_mail(media)).count(),
+        media.iter().filter(|media| media.kind != MediaKind::Text && !media.is_mail()).count(),
     )
 }
 
@@ -126,7 +125,7 @@ fn among(mut prepared: Prepared, media: &[Media], index: usize) -> Prepared {
     prepared.parts.iter_mut().for_each(|part| part.input = index);
     match name_among(media, index) {
         Some(name) if media[index].is_attached => prepared.attached_as(&name),
-        Some(name) => prepared.among_others(index + 1, &name),
+        Some(name) => prepared.numbered_as(index + 1, &name),
         None => prepared,
     }
 }

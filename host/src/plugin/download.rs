@@ -25,7 +25,7 @@ use crate::{
 const STALL: Duration = Duration::from_secs(60);
 
 /// Tries in a row that may bring no new byte.
-const FRUITLESS_TRIES: u32 = 3;
+const MAX_STALLED_TRIES: u32 = 3;
 
 /// The hub counts requests over five minutes, and asks for no longer wait.
 const LONGEST_WAIT: Duration = Duration::from_secs(310);
@@ -77,12 +77,8 @@ async fn fetch_into(folder: &Path, file: &Download, scope: &Scope) -> Result<Pat
         return Ok(path);
     }
 
-    tracing::info!(
-        "downloading {} ({}) to {}",
-        file.label,
-        text::size(file.bytes),
-        folder.display()
-    );
+    let size = text::size(file.bytes);
+    tracing::info!("downloading {} ({size}) to {}", file.label, folder.display());
     let partial_path = path.with_extension("part");
     let mut partial =
         File::options().create(true).read(true).append(true).open(&partial_path).map_err(disk)?;
@@ -150,15 +146,17 @@ async fn complete(partial: &mut File, file: &Download, meter: &Meter) -> Result<
         .read_timeout(STALL)
         .build()
         .map_err(network)?;
-    let (mut furthest, mut fruitless) = (0, 0);
+    let (mut furthest, mut stalled) = (0, 0);
     loop {
         let outcome = append(&client, partial, file, meter).await;
         let length = partial.metadata().map_err(disk)?.len();
-        fruitless = if length > furthest { 0 } else { fruitless + 1 };
+        stalled = if length > furthest { 0 } else { stalled + 1 };
         furthest = furthest.max(length);
         let cause = match outcome {
             Ok(()) => return Ok(()),
-            Err(cause) if cause.permanent || fruitless == FRUITLESS_TRIES => return Err(cause),
+            Err(cause) if cause.permanent || stalled == MAX_STALLED_TRIES => {
+                return Err(cause);
+            }
             Err(cause) => cause,
         };
         tracing::debug!("resuming {}: {cause}", file.label);
@@ -166,7 +164,7 @@ async fn complete(partial: &mut File, file: &Download, meter: &Meter) -> Result<
         if let Some(wait) = asked {
             tracing::info!("waiting {} s, as the server of {} asks", wait.as_secs(), file.label);
         }
-        tokio::time::sleep(asked.unwrap_or(Duration::from_millis(500) * fruitless)).await;
+        tokio::time::sleep(asked.unwrap_or(Duration::from_millis(500) * stalled)).await;
     }
 }
 
@@ -218,10 +216,8 @@ fn refusal(response: &Response, file: &Download) -> Error {
         (StatusCode::TOO_MANY_REQUESTS, Some(wait)) if wait > LONGEST_WAIT => {
             error.with_hint(format!("try again in {} s", wait.as_secs())).permanent()
         }
-        (StatusCode::TOO_MANY_REQUESTS, wait) => match wait {
-            Some(wait) => error.with_retry_after(wait),
-            None => error,
-        },
+        (StatusCode::TOO_MANY_REQUESTS, Some(wait)) => error.with_retry_after(wait),
+        (StatusCode::TOO_MANY_REQUESTS, None) => error,
         _ if status.is_server_error() => error,
         _ => error.permanent(),
     }

@@ -13,6 +13,11 @@ use crate::{error::Result, fetch::Content};
 /// Far more headers than lie before the last track of a real file.
 const MAX_HEADERS: usize = 2048;
 
+/// Whether a type is of the MP4 family.
+pub(crate) fn is_iso(mime: &str) -> bool {
+    matches!(mime, "audio/mp4" | "video/mp4" | "video/quicktime")
+}
+
 /// The type of an ISO base media file, from the brands in its `ftyp` box and from its tracks.
 pub(super) fn iso_mime(head: &[u8], content: &Content) -> Result<Option<&'static str>> {
     let end = big_endian(&head[..4]).clamp(8, head.len() as u64) as usize;
@@ -31,15 +36,15 @@ pub(super) fn iso_mime(head: &[u8], content: &Content) -> Result<Option<&'static
     }))
 }
 
-/// `branded` is the type that the file claims, which stands if it has no readable tracks.
-pub(super) fn movie_mime(content: &Content, branded: &'static str) -> Result<&'static str> {
+/// `claimed` is the type that the file claims, which stands if it has no readable tracks.
+pub(super) fn movie_mime(content: &Content, claimed: &'static str) -> Result<&'static str> {
     let path = [b"moov", b"trak", b"mdia", b"hdlr"].map(|name| big_endian(name));
-    let handlers = Walk::new(content, box_header).leaves(&path)?;
+    let handlers = ElementSearch::new(content, box_header).leaves(&path)?;
     let has = |kind: &[u8]| handlers.iter().any(|handler| handler.get(8..12) == Some(kind));
     Ok(match (has(b"vide"), has(b"soun")) {
-        (true, _) if branded == "audio/mp4" => "video/mp4",
+        (true, _) if claimed == "audio/mp4" => "video/mp4",
         (false, true) => "audio/mp4",
-        _ => branded,
+        _ => claimed,
     })
 }
 
@@ -48,7 +53,7 @@ pub(super) fn matroska_mime(head: &[u8], content: &Content) -> Result<&'static s
     const VIDEO: u8 = 1;
     const AUDIO: u8 = 2;
 
-    let types = Walk::new(content, ebml_header).leaves(&SEGMENT_TRACKS_ENTRY_TYPE)?;
+    let types = ElementSearch::new(content, ebml_header).leaves(&SEGMENT_TRACKS_ENTRY_TYPE)?;
     let has = |kind: u8| types.iter().any(|value| value.last() == Some(&kind));
     let is_webm = find(&head[..head.len().min(64)], b"webm").is_some();
     Ok(match (is_webm, has(AUDIO) && !has(VIDEO)) {
@@ -59,7 +64,7 @@ pub(super) fn matroska_mime(head: &[u8], content: &Content) -> Result<&'static s
     })
 }
 
-struct Header {
+struct ElementHeader {
     id: u64,
     len: usize,
     /// `None` when the body runs to the end of its parent.
@@ -67,15 +72,15 @@ struct Header {
 }
 
 /// A descent through nested elements that each state their length.
-struct Walk<'a> {
+struct ElementSearch<'a> {
     content: &'a Content,
-    parse_header: fn(&[u8]) -> Option<Header>,
+    parse_header: fn(&[u8]) -> Option<ElementHeader>,
     headers_left: usize,
     found: Vec<Vec<u8>>,
 }
 
-impl<'a> Walk<'a> {
-    fn new(content: &'a Content, parse_header: fn(&[u8]) -> Option<Header>) -> Self {
+impl<'a> ElementSearch<'a> {
+    fn new(content: &'a Content, parse_header: fn(&[u8]) -> Option<ElementHeader>) -> Self {
         Self { content, parse_header, headers_left: MAX_HEADERS, found: Vec::new() }
     }
 
@@ -108,27 +113,30 @@ impl<'a> Walk<'a> {
     }
 }
 
-fn box_header(bytes: &[u8]) -> Option<Header> {
+fn box_header(bytes: &[u8]) -> Option<ElementHeader> {
     let BoxHeader { name, body } = BoxHeader::read(bytes, u64::MAX)?;
-    Some(Header {
-        id: big_endian(&name),
-        len: body.start as usize,
-        body_len: Some(body.end - body.start),
-    })
+    let body_len = Some(body.end - body.start);
+    Some(ElementHeader { id: big_endian(&name), len: body.start as usize, body_len })
 }
 
-fn ebml_header(bytes: &[u8]) -> Option<Header> {
-    /// A number whose leading zeros say how many more bytes it has.
-    fn variable(bytes: &[u8]) -> Option<&[u8]> {
-        bytes.get(..=bytes.first().filter(|&&first| first != 0)?.leading_zeros() as usize)
-    }
-    let id = variable(bytes)?;
-    let size = variable(&bytes[id.len()..])?;
+fn ebml_header(bytes: &[u8]) -> Option<ElementHeader> {
+    let id = ebml_number(bytes)?;
+    let (width, body_len) = ebml_size(&bytes[id.len()..])?;
+    Some(ElementHeader { id: big_endian(id), len: id.len() + width, body_len })
+}
+
+/// How many bytes an element's size takes, and that size unless it is marked as unknown.
+pub(super) fn ebml_size(bytes: &[u8]) -> Option<(usize, Option<u64>)> {
+    let size = ebml_number(bytes)?;
     let unknown = (1 << (7 * size.len())) - 1;
-    let body_len = Some(big_endian(size) & unknown).filter(|&len| len != unknown);
-    Some(Header { id: big_endian(id), len: id.len() + size.len(), body_len })
+    Some((size.len(), Some(big_endian(size) & unknown).filter(|&len| len != unknown)))
 }
 
-fn big_endian(bytes: &[u8]) -> u64 {
+/// The bytes of a number whose leading zeros say how many more bytes it has.
+fn ebml_number(bytes: &[u8]) -> Option<&[u8]> {
+    bytes.get(..=bytes.first().filter(|&&first| first != 0)?.leading_zeros() as usize)
+}
+
+pub(super) fn big_endian(bytes: &[u8]) -> u64 {
     bytes.iter().fold(0, |number, &byte| number << 8 | u64::from(byte))
 }

@@ -8,8 +8,6 @@ mod external;
 mod mix;
 #[cfg(feature = "audio")]
 mod native;
-#[cfg(feature = "audio")]
-pub(super) mod opus;
 mod pause;
 #[cfg(feature = "audio")]
 mod resample;
@@ -22,18 +20,19 @@ use buffered::Buffered;
 use medialens_plugin_api::MediaKind;
 pub(crate) use segments::MAX_PHRASE_S;
 pub(super) use segments::Segments;
+pub(crate) use wav::wav;
 
-use super::{DecoderContext, Facts, Part, Prepared, Target, container, ffmpeg};
+use super::{DecoderContext, Facts, Part, Prepared, Target, ffmpeg};
 use crate::{
     error::{self, Error, ErrorKind, Result},
-    fetch::Media,
+    fetch::{self, Media},
     note::Note,
     run::Deadline,
     text,
 };
 
 /// Samples in a second: what speech models work at.
-const RATE: usize = 16_000;
+pub(crate) const RATE: usize = 16_000;
 
 /// Silence compresses to nothing, so a file's size does not bound the work that it makes.
 const MAX_HOURS: f64 = 48.0;
@@ -44,20 +43,20 @@ const MAX_TRACKS: usize = 16;
 /// How much of a file that would go as it is, is searched for channels that cancel.
 const PHASE_CHECK_S: usize = 300;
 
-/// The recording as one part, or no part and a call for its transcript.
+/// The recording as one part, or no part and `wants_transcript` if it does not fit.
 pub(super) fn prepare(
     media: &Media,
     target: &Target,
     context: &DecoderContext,
 ) -> Result<Prepared> {
     let mut sound = Sound::open(media, context)?;
-    if let Some(whole) = sound.as_it_is(media, target, &context.deadline)? {
+    if let Some(whole) = sound.pass_through(media, target, &context.deadline)? {
         return Ok(whole);
     }
     let (length, room) = (text::clock(sound.duration_s), wav::capacity(target));
     match wav::Encoding::for_model(&target.limits) {
         Ok(encoding) if sound.duration_s * RATE as f64 <= room as f64 => {
-            segments::Cutter::new(sound, encoding, room).only(&context.deadline)
+            segments::Segmenter::new(sound, encoding, room).only(&context.deadline)
         }
         _ if target.takes_text => Ok(Prepared { wants_transcript: true, ..Prepared::default() }),
         Ok(_) => Err(error::too_large(format!(
@@ -87,7 +86,7 @@ pub(super) fn needs_mixing(media: &Media, context: &DecoderContext) -> Result<bo
     }
 }
 
-/// All the sound of a file that has been found whole.
+/// All the sound of a file that is not truncated.
 struct Sound {
     duration_s: f64,
     /// How many tracks are in it, and how many the file has that could not be decoded.
@@ -112,13 +111,8 @@ trait Samples: Send {
 
 impl Sound {
     fn new(duration_s: f64, has_channels: bool, source: Box<dyn Samples>) -> Self {
-        Self {
-            duration_s,
-            tracks: 1,
-            unread_tracks: 0,
-            has_channels,
-            samples: Buffered::new(source),
-        }
+        let samples = Buffered::new(source);
+        Self { duration_s, tracks: 1, unread_tracks: 0, has_channels, samples }
     }
 
     /// Mixes the tracks that can be read, of the `count` that a file has.
@@ -128,7 +122,7 @@ impl Sound {
         let sound = if mixed > 1 {
             let duration_s = tracks.iter().map(|track| track.duration_s).fold(0.0, f64::max);
             let sources = tracks.into_iter().map(|track| track.samples.source).collect();
-            Self::new(duration_s, true, Box::new(mix::Together::new(sources)))
+            Self::new(duration_s, true, Box::new(mix::MixedTracks::new(sources)))
         } else {
             tracks.pop().ok_or_else(no_track)?
         };
@@ -140,7 +134,7 @@ impl Sound {
     fn decode(media: &Media, context: &DecoderContext) -> Result<Self> {
         let deadline = &context.deadline;
         // Some of these quote the header of the WAV that they were made from, which would mislead.
-        if crate::fetch::demuxer(media.mime).is_some() {
+        if fetch::demuxer(media.mime).is_some() {
             return external::open(media, deadline);
         }
         let measured = match native::Tracks::open(media, context) {
@@ -167,7 +161,7 @@ impl Sound {
     }
 
     fn open(media: &Media, context: &DecoderContext) -> Result<Self> {
-        container::check_whole(media)?;
+        fetch::check_not_truncated(&media.content, media.mime)?;
         let sound = Self::decode(media, context)?;
         match sound.duration_s / 3600.0 {
             0.0 => Err(no_samples()),
@@ -184,15 +178,15 @@ impl Sound {
         if self.tracks > 1 || !self.has_channels {
             return Ok(self.tracks > 1);
         }
-        match self.samples.fill(PHASE_CHECK_S * RATE, deadline) {
+        match self.samples.decode_ahead(PHASE_CHECK_S * RATE, deadline) {
             // The model's decoder may do better.
             Err(Error { kind: ErrorKind::Corrupt, .. }) => Ok(false),
-            filled => filled.map(|()| self.samples.source.inverted_s() > 0.5),
+            decoded => decoded.map(|()| self.samples.source.inverted_s() > 0.5),
         }
     }
 
     /// The file itself, if the model takes it and would hear all of it.
-    fn as_it_is(
+    fn pass_through(
         &mut self,
         media: &Media,
         target: &Target,
@@ -206,19 +200,20 @@ impl Sound {
         }
         let part = Part::new(MediaKind::Audio, media.mime, media.content.bytes()?);
         let whole = Prepared::of(Part { duration_s: Some(self.duration_s), ..part });
-        Ok(Some(Prepared { notes: self.notes_on_tracks().collect(), ..whole }))
+        Ok(Some(Prepared { notes: self.notes_on_tracks(), ..whole }))
     }
 
-    fn notes_on_tracks(&self) -> impl Iterator<Item = Note> {
+    fn notes_on_tracks(&self) -> Vec<Note> {
         let (mixed, unread) = (self.tracks, self.unread_tracks);
-        let left_out = || {
-            let all = mixed + unread;
-            Note::left_out(format!(
-                "left out {unread} of its {all} sound tracks, for want of a decoder"
-            ))
-        };
-        let mixed = (mixed > 1).then(|| format!("mixed {mixed} sound tracks into one").into());
-        mixed.into_iter().chain((unread > 0).then(left_out))
+        let mut notes = Vec::new();
+        if mixed > 1 {
+            notes.push(format!("mixed {mixed} sound tracks into one").into());
+        }
+        if unread > 0 {
+            let tracks = format!("{unread} of its {} sound tracks", mixed + unread);
+            notes.push(Note::left_out(format!("left out {tracks}, for want of a decoder")));
+        }
+        notes
     }
 }
 

@@ -18,22 +18,18 @@ pub(crate) const MAX_PHRASE_S: usize = 10;
 /// The pieces of a recording, or of a video's sound, that are still to come.
 pub(crate) enum Segments {
     Unopened(Box<(Media, Target)>),
-    Open(Cutter),
+    Open(Segmenter),
     Finished,
 }
 
 impl Segments {
-    pub fn new(media: Media, target: Target) -> Self {
-        Self::Unopened(Box::new((media, target)))
-    }
-
     /// The next piece, as one part with its notes, and the rest.
     pub fn next(self, context: &DecoderContext) -> Result<Option<(Prepared, Self)>> {
         match self {
             Self::Unopened(input) => {
                 let (media, target) = *input;
                 let mut sound = Sound::open(&media, context)?;
-                if let Some(whole) = sound.as_it_is(&media, &target, &context.deadline)? {
+                if let Some(whole) = sound.pass_through(&media, &target, &context.deadline)? {
                     return Ok(Some((whole, Self::Finished)));
                 }
                 let cuts_phrases = target.cuts_phrases;
@@ -46,12 +42,12 @@ impl Segments {
                     )));
                 }
                 let encoding = wav::Encoding::for_model(&target.limits)?;
-                Self::Open(Cutter { cuts_phrases, ..Cutter::new(sound, encoding, room) })
+                Self::Open(Segmenter { cuts_phrases, ..Segmenter::new(sound, encoding, room) })
                     .next(context)
             }
-            Self::Open(mut cutter) => {
-                let piece = cutter.next(&context.deadline)?;
-                let rest = if cutter.is_done() { Self::Finished } else { Self::Open(cutter) };
+            Self::Open(mut segmenter) => {
+                let piece = segmenter.next(&context.deadline)?;
+                let rest = if segmenter.is_done() { Self::Finished } else { Self::Open(segmenter) };
                 Ok(Some((piece, rest)))
             }
             Self::Finished => Ok(None),
@@ -60,7 +56,7 @@ impl Segments {
 }
 
 /// Decodes just enough to cut off the next piece.
-pub(crate) struct Cutter {
+pub(crate) struct Segmenter {
     sound: Sound,
     encoding: wav::Encoding,
     /// The most samples in a piece.
@@ -71,7 +67,7 @@ pub(crate) struct Cutter {
     position: usize,
 }
 
-impl Cutter {
+impl Segmenter {
     pub(super) fn new(sound: Sound, encoding: wav::Encoding, room: usize) -> Self {
         Self { sound, encoding, room, cuts_phrases: false, position: 0 }
     }
@@ -89,7 +85,7 @@ impl Cutter {
     }
 
     fn next(&mut self, deadline: &Deadline) -> Result<Prepared> {
-        self.sound.samples.fill(self.room, deadline)?;
+        self.sound.samples.decode_ahead(self.room, deadline)?;
         let waiting = self.sound.samples.waiting();
         let fitting = &waiting[..waiting.len().min(self.room)];
         let len = match self.cuts_phrases.then(|| pause::after_phrase(fitting)).flatten() {
@@ -111,11 +107,13 @@ impl Cutter {
         }
         let mut piece = Prepared::of(part);
         if self.is_done() {
-            let is_split = start > 0 && !self.cuts_phrases;
-            piece.notes.extend(is_split.then(|| "split at pauses, to fit the model".into()));
-            let skipped =
-                |lost_s| format!("skipped about {lost_s:.1} s of damaged or missing sound");
-            piece.notes.extend(self.sound.samples.source.lost_s().map(skipped).map(Note::left_out));
+            if start > 0 && !self.cuts_phrases {
+                piece.notes.push("split at pauses, to fit the model".into());
+            }
+            if let Some(lost_s) = self.sound.samples.source.lost_s() {
+                let note = format!("skipped about {lost_s:.1} s of damaged or missing sound");
+                piece.notes.push(Note::left_out(note));
+            }
             piece.notes.extend(self.sound.notes_on_tracks());
         }
         Ok(piece)

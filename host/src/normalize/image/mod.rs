@@ -34,13 +34,13 @@ pub(super) fn prepare(
     let fit = |index, spec: &Spec| imaging::prepare(&bytes, mime, pages[index as usize], spec);
     let mut prepared = each_page(pages.len() as u32, target, fit)?;
     if mime == SVG {
-        prepared.notes.extend(undrawn_in_svg(&String::from_utf8_lossy(&bytes)));
+        prepared.notes.extend(svg_notes(&String::from_utf8_lossy(&bytes)));
     }
     Ok(prepared)
 }
 
 /// Notes on what a browser would draw, and the renderer does not.
-fn undrawn_in_svg(svg: &str) -> impl Iterator<Item = Note> {
+fn svg_notes(svg: &str) -> impl Iterator<Item = Note> {
     let is_linked = |after: &str| after.split('>').next().is_some_and(|tag| !tag.contains("data:"));
     let notes = [
         svg.contains("<foreignObject")
@@ -113,13 +113,10 @@ fn parts(Fitted { images, is_tall, left_out, notes }: Fitted) -> Prepared {
         let order = if is_tall { "top to bottom" } else { "left to right" };
         format!("One long image was cut into {count} overlapping tiles, in order from {order}. Read them as one, and count what is repeated at their edges once.")
     });
+    let notes = notes.into_iter().map(Note::from);
     Prepared {
         parts: images.into_iter().enumerate().map(part).collect(),
-        notes: left_out
-            .map(Note::left_out)
-            .into_iter()
-            .chain(notes.into_iter().map(Note::from))
-            .collect(),
+        notes: left_out.map(Note::left_out).into_iter().chain(notes).collect(),
         guidance: Vec::from_iter(guidance),
         ..Prepared::default()
     }
