@@ -4,9 +4,8 @@ use medialens_plugin_api::{Manifest, MediaKind, Task};
 
 use super::{CheckOutcome, CheckSetup, known_tasks};
 use crate::{
-    Schema,
     error::{self, Result},
-    schema,
+    schema::{self, Schema},
 };
 
 pub(super) fn manifest(setup: &CheckSetup) -> Result<CheckOutcome> {
