@@ -2,10 +2,6 @@
 
 use std::borrow::Cow;
 
-use medialens_plugin_api::Result;
-
-use crate::{eml, msg, types};
-
 /// Turns text into Unicode whose encoding is not declared.
 pub type Decode = fn(&[u8]) -> Cow<'_, str>;
 
@@ -33,13 +29,6 @@ pub enum Body {
     Text(String),
     Html(String),
     Rtf(Vec<u8>),
-}
-
-impl Letter {
-    /// Reads a mail of one of [`types::MAILS`].
-    pub fn read(bytes: &[u8], mime: &str, decode: Decode) -> Result<Self> {
-        if mime == types::MSG { msg::letter(bytes, decode) } else { eml::letter(bytes, decode) }
-    }
 }
 
 pub(crate) fn mailbox(name: &str, address: &str) -> String {

@@ -51,6 +51,13 @@ impl<'a> Member<'a> {
     }
 }
 
+impl Letter {
+    /// Reads a mail of one of [`types::MAILS`].
+    pub fn read(bytes: &[u8], mime: &str, decode: Decode) -> Result<Self> {
+        if mime == types::MSG { msg::letter(bytes, decode) } else { eml::letter(bytes, decode) }
+    }
+}
+
 /// Visits the members of an archive, the mails of an mbox, or a mail's attachments, in order.
 pub fn unpack(
     file: impl BufRead + Seek,

@@ -1,6 +1,6 @@
 //! The levels of headings, from their sizes.
 
-use crate::{Block, Line, Page, ReadBy, layout::median};
+use crate::{Block, Line, Page, ReadBy, statistics::median};
 
 const MAX_LEVEL: u8 = 6;
 

@@ -13,6 +13,7 @@ mod plain;
 pub mod printed;
 mod sheet;
 mod spelling;
+mod statistics;
 mod window;
 
 pub use bounds::Bounds;

@@ -4,7 +4,8 @@ use medialens_document::printed;
 use serde_json::Value;
 
 use crate::{
-    kinds::{Kind, Mention},
+    kinds::Kind,
+    mentions::Mention,
     view::{Piece, Place, View, overlap},
     vocabulary::bare,
 };

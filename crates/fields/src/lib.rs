@@ -6,7 +6,7 @@
 //!
 //! ```text
 //! schema ─▶ Form ─▶ Field ─┐
-//!                          ├─ kinds ─▶ mentions ─ roles ─▶ Candidate ─▶ Answer
+//!                          ├─▶ mentions ─ roles ─▶ Candidate ─▶ Answer
 //! Document ─▶ View ────────┘
 //! ```
 
@@ -17,11 +17,13 @@ mod form;
 mod kinds;
 mod labels;
 mod lists;
+mod mentions;
 mod passages;
 mod prose;
 mod roles;
 mod rules;
 mod shape;
+mod target;
 mod view;
 mod vocabulary;
 mod wording;

@@ -139,3 +139,29 @@ impl Shape {
         is_within && self.choices.as_ref().is_none_or(|choices| choices.contains(value))
     }
 }
+
+/// Looks through local references and unions with null, and says whether null is allowed.
+pub(crate) fn resolve<'a>(mut schema: &'a Value, root: &'a Value) -> (&'a Value, bool) {
+    let mut is_nullable = false;
+    // Bounded, since references may form a circle.
+    for _ in 0..16 {
+        let referred = schema["$ref"].as_str().and_then(|it| root.pointer(it.strip_prefix('#')?));
+        let union = schema["anyOf"].as_array().or(schema["oneOf"].as_array());
+        let is_null = |branch: &Value| branch["type"] == "null";
+        is_nullable |= union.is_some_and(|branches| branches.iter().any(is_null));
+        let others: Vec<_> = union.into_iter().flatten().filter(|it| !is_null(it)).collect();
+        match (referred, &others[..]) {
+            (Some(referred), _) => schema = referred,
+            (_, [only]) => schema = only,
+            // A decimal is often declared as a number or its text.
+            (_, [number, text]) if number["type"] == "number" && text["type"] == "string" => {
+                schema = number;
+            }
+            _ => break,
+        }
+    }
+    let lists =
+        |keyword: &str, wanted: Value| schema[keyword].as_array().map(|it| it.contains(&wanted));
+    let is_listed = lists("type", "null".into()).or(lists("enum", Value::Null)) == Some(true);
+    (schema, is_nullable || (is_listed && lists("enum", Value::Null) != Some(false)))
+}

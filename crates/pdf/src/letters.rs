@@ -7,9 +7,10 @@ use hayro::hayro_interpret::{
     hayro_cmap::BfString,
 };
 use rustc_hash::FxHashMap;
+use unicode_bidi::{BidiClass, Level, ParagraphBidiInfo, bidi_class};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{shapes::Shape, symbols, words};
+use crate::{shapes::Shape, symbols};
 
 /// What stands for a glyph whose font does not say which character it is.
 pub(crate) const UNKNOWN: &str = "\u{fffd}";
@@ -218,5 +219,18 @@ fn as_drawn(text: &str) -> String {
     let is_ligature_or_shape = |c| matches!(c, '\u{fb00}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}');
     let text: String =
         if text.contains(is_ligature_or_shape) { text.nfkc().collect() } else { text.into() };
-    words::reordered(text)
+    reordered(text)
+}
+
+/// Turns Arabic or Hebrew from the order of drawing into that of reading, or back.
+pub(crate) fn reordered(text: String) -> String {
+    let is_backward = |c: char| matches!(bidi_class(c), BidiClass::R | BidiClass::AL);
+    if text.is_ascii() || !text.contains(is_backward) {
+        return text;
+    }
+    // One glyph may stand for several words, and those are in the order of reading already.
+    let turned = |word: &str| {
+        ParagraphBidiInfo::new(word, Some(Level::rtl())).reorder_line(0..word.len()).into_owned()
+    };
+    Vec::from_iter(text.split(' ').map(turned)).join(" ")
 }

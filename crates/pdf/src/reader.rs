@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Error, File, Result,
     annotations::{self, Annotations},
-    glyphs,
+    doubts, glyphs,
     letters::Letters,
     survey::Survey,
     unread::{self, Decorations},
@@ -104,7 +104,9 @@ impl<'a> Reader<'a> {
         let mut upright = survey.drawing.rules.clone();
         upright.retain(|rule| rule.height() > rule.width());
         upright.sort_by(|a, b| a.x0.total_cmp(&b.x0));
-        let words = words::join(&survey.glyphs, letters, &upright);
+        let mut words = words::join(&survey.glyphs, letters, &upright);
+        doubts::mark(&mut words, &survey.glyphs, letters);
+        let words = words::finish(words, &upright);
 
         let verdict = unread::judge(&survey, &words, &mut self.decorations);
         if survey.has_damaged_image && !verdict.has_text {

@@ -3,13 +3,12 @@
 use std::ops::Range;
 
 use hayro::kurbo::{Point, Rect, Size};
-use unicode_bidi::{BidiClass, Level, ParagraphBidiInfo, bidi_class};
+use unicode_bidi::{BidiClass, bidi_class};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{
-    doubts,
     glyphs::{ASCENT, Glyph},
-    letters::Letters,
+    letters::{Letters, reordered},
 };
 
 /// In font sizes: a gap wider than kerning is a space.
@@ -139,7 +138,11 @@ pub(crate) fn join(glyphs: &[Glyph], letters: &Letters, rules: &[Rect]) -> Vec<W
         }
         after_blank = false;
     }
-    doubts::mark(&mut words, glyphs, letters);
+    words
+}
+
+/// Drops the blank words, joins those that were drawn in pieces, and puts each in reading order.
+pub(crate) fn finish(mut words: Vec<Word>, rules: &[Rect]) -> Vec<Word> {
     words.retain(|word| !word.text.trim().is_empty());
     let mut words = join_pieces(words, rules);
     words.iter_mut().for_each(|word| word.text = reordered(std::mem::take(&mut word.text)));
@@ -174,19 +177,6 @@ fn is_ruled(left: Point, right: Point, rules: &[Rect]) -> bool {
     let from = rules.partition_point(|rule| rule.x0 < left.x);
     let mut between = rules[from..].iter().take_while(|rule| rule.x0 < right.x);
     between.any(|rule| (rule.y0..rule.y1).contains(&left.y))
-}
-
-/// Turns Arabic or Hebrew from the order of drawing into that of reading, or back.
-pub(crate) fn reordered(text: String) -> String {
-    let is_backward = |c: char| matches!(bidi_class(c), BidiClass::R | BidiClass::AL);
-    if text.is_ascii() || !text.contains(is_backward) {
-        return text;
-    }
-    // One glyph may stand for several words, and those are in the order of reading already.
-    let turned = |word: &str| {
-        ParagraphBidiInfo::new(word, Some(Level::rtl())).reorder_line(0..word.len()).into_owned()
-    };
-    Vec::from_iter(text.split(' ').map(turned)).join(" ")
 }
 
 fn has_accent(before: &str, after: &str) -> bool {

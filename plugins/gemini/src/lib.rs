@@ -2,6 +2,7 @@
 
 mod files;
 mod limits;
+mod protobuf;
 mod reply;
 mod request;
 mod speech;
@@ -106,7 +107,7 @@ impl Gemini {
         let body = request::generation(request, model, &self.tuning, &uploads);
         let answer = self.generate(model, body, host)?;
         Ok(match request.task {
-            Task::Transcribe => speech::transcript(answer, model),
+            Task::Transcribe => answer.into_transcript(model),
             _ => answer.into_reply(),
         })
     }

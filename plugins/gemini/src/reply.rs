@@ -1,11 +1,12 @@
 //! From Gemini's response to the host's reply or error.
 
-use std::time::Duration;
-
 use medialens_plugin_api::{Error, ErrorKind, Finish, HttpResponse, Reply, Result, Usage, Value};
 use serde::Deserialize;
 
-use crate::speech::Transcription;
+use crate::{
+    protobuf,
+    speech::{self, Transcription},
+};
 
 /// What the model has written, in one response or in several.
 #[derive(Default)]
@@ -138,6 +139,21 @@ impl Answer {
         }
     }
 
+    pub fn into_transcript(mut self, model: &str) -> Reply {
+        let heard = self.pieces.iter().filter_map(|piece| piece.audio_transcription.as_ref());
+        let has_listened = speech::is_transcriber(model) || heard.clone().next().is_some();
+        let segments: Option<Vec<_>> = heard.map(Transcription::segments).collect();
+        if self.ending == Ending::Whole && !has_listened && self.text().trim().is_empty() {
+            self.ending = Ending::Failed("no transcript".into());
+        }
+        let mut reply = self.into_reply();
+        if reply.text.trim().trim_end_matches('.').eq_ignore_ascii_case(speech::SILENCE) {
+            reply.text.clear();
+        }
+        reply.segments = segments.unwrap_or_default().concat();
+        reply
+    }
+
     pub fn into_reply(self) -> Reply {
         let mut reply = Reply::new(self.text());
         match self.ending {
@@ -167,7 +183,7 @@ pub(crate) fn error(response: &HttpResponse) -> Error {
         if list(&detail["violations"]).iter().any(is_daily) {
             error.kind = ErrorKind::Quota;
         }
-        if let Some(wait) = duration(&detail["retryDelay"]) {
+        if let Some(wait) = protobuf::duration(&detail["retryDelay"]) {
             error = error.with_retry_after(wait);
         }
     }
@@ -185,9 +201,4 @@ pub(crate) fn error(response: &HttpResponse) -> Error {
 
 fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// Reads a protobuf duration, such as `"1.5s"`.
-pub(crate) fn duration(value: &Value) -> Option<Duration> {
-    Duration::try_from_secs_f64(value.as_str()?.strip_suffix('s')?.parse().ok()?).ok()
 }

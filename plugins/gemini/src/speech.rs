@@ -1,9 +1,9 @@
 //! Transcripts: from the models that are made for them, with times, and from the others by a prompt.
 
-use medialens_plugin_api::{Reply, Segment, Value};
+use medialens_plugin_api::{Segment, Value};
 use serde::Deserialize;
 
-use crate::reply::{self, Answer, Ending};
+use crate::protobuf;
 
 /// A general model also writes nothing when it fails, so it must say that nobody speaks.
 pub(crate) const SILENCE: &str = "[silence]";
@@ -41,24 +41,9 @@ pub(crate) fn is_transcriber(model: &str) -> bool {
     model.contains("transcribe")
 }
 
-pub(crate) fn transcript(mut answer: Answer, model: &str) -> Reply {
-    let heard = answer.pieces.iter().filter_map(|piece| piece.audio_transcription.as_ref());
-    let has_listened = is_transcriber(model) || heard.clone().next().is_some();
-    let segments: Option<Vec<_>> = heard.map(Transcription::segments).collect();
-    if answer.ending == Ending::Whole && !has_listened && answer.text().trim().is_empty() {
-        answer.ending = Ending::Failed("no transcript".into());
-    }
-    let mut reply = answer.into_reply();
-    if reply.text.trim().trim_end_matches('.').eq_ignore_ascii_case(SILENCE) {
-        reply.text.clear();
-    }
-    reply.segments = segments.unwrap_or_default().concat();
-    reply
-}
-
 impl Transcription {
     /// All of the text with its times, or `None`.
-    fn segments(&self) -> Option<Vec<Segment>> {
+    pub fn segments(&self) -> Option<Vec<Segment>> {
         if self.text.trim().is_empty() {
             return Some(Vec::new());
         }
@@ -93,8 +78,8 @@ impl Transcription {
 impl Span {
     /// Protobuf may leave out a start of zero.
     fn seconds(&self) -> Option<(f64, f64)> {
-        let start = reply::duration(&self.start_offset).unwrap_or_default();
-        Some((start.as_secs_f64(), reply::duration(&self.end_offset)?.as_secs_f64()))
+        let start = protobuf::duration(&self.start_offset).unwrap_or_default();
+        Some((start.as_secs_f64(), protobuf::duration(&self.end_offset)?.as_secs_f64()))
     }
 }
 

@@ -3,18 +3,12 @@
 use medialens_plugin_api::{ErrorKind, Finish, HttpResponse, Reply, Result, Usage, Value};
 use serde::de::IgnoredAny;
 
-use crate::reply;
+use crate::reply::{self, Said};
 
 /// The fields that hold a schema: OpenAI's and Ollama's. A request can do without, because the
 /// prompt spells out the form of the answer too, and the host validates either way.
 const SCHEMA_FIELDS: [&str; 2] = ["response_format", "format"];
 const SCHEMA_WORDS: [&str; 4] = ["response_format", "schema", "grammar", "structured output"];
-
-/// A reply, and what the model thought before it.
-pub(crate) struct Said {
-    pub reply: Reply,
-    pub reasoning: String,
-}
 
 /// Every further request lacks a field of the one before, so there are only a few.
 pub(crate) fn ask(

@@ -7,9 +7,9 @@ use medialens_plugin_api::{
 use serde::Deserialize;
 
 use crate::{
-    OpenAi,
-    chat::{self, Said},
-    reply, request,
+    OpenAi, chat,
+    reply::{self, Said},
+    request,
 };
 
 /// The context that `/v1` has on most machines.

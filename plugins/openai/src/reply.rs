@@ -5,8 +5,6 @@ use medialens_plugin_api::{
 };
 use serde::Deserialize;
 
-use crate::chat::Said;
-
 /// The values of `error.code` and `error.type` that say more than the status does.
 const ERRORS: &[(&str, ErrorKind)] = &[
     ("insufficient_quota", ErrorKind::Quota),
@@ -34,6 +32,12 @@ const PHRASES: &[(&str, ErrorKind)] = &[
     ("exceeds the available context size", ErrorKind::TooLarge),
     ("Unexpected endpoint or method", ErrorKind::Config),
 ];
+
+/// A reply, and what the model thought before it.
+pub(crate) struct Said {
+    pub reply: Reply,
+    pub reasoning: String,
+}
 
 #[derive(Deserialize)]
 struct Completion {

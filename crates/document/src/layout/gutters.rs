@@ -4,8 +4,8 @@
 
 use std::ops::Range;
 
-use super::{Area, Piece, Row, Setting, records, rows, share, strips::Strip};
-use crate::spelling;
+use super::{Area, Piece, Row, Setting, records, rows, strips::Strip};
+use crate::{spelling, statistics::share};
 
 /// In heights of the text: the shortest line of prose, and the least distance of other blocks.
 const PROSE_WIDTH: f32 = 7.0;

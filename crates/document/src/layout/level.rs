@@ -1,7 +1,10 @@
 //! Puts words on a page whose lines are level and are read from the left.
 
-use super::{Area, Setting, median, rules::Rules, share};
-use crate::{Bounds, ReadBy, Sheet, Word, spelling};
+use super::{Area, Setting, rules::Rules};
+use crate::{
+    Bounds, ReadBy, Sheet, Word, spelling,
+    statistics::{median, share},
+};
 
 /// A word, where it lies on the levelled page.
 #[derive(Clone, Copy)]

@@ -4,8 +4,8 @@
 
 use std::mem;
 
-use super::{Piece, Row, Setting, share};
-use crate::{Block, Line, spelling};
+use super::{Piece, Row, Setting};
+use crate::{Block, Line, spelling, statistics::share};
 
 /// The share of the page's height, at each end, that a margin may take.
 const MARGIN: f32 = 0.13;

@@ -1,7 +1,7 @@
 //! The order in which words that stand side by side are read.
 
-use super::{Piece, Setting, share};
-use crate::{Word, spelling};
+use super::{Piece, Setting};
+use crate::{Word, spelling, statistics::share};
 
 /// The words of a run. Hebrew and Arabic are read from the right, and Latin among them is not.
 pub(super) fn words(run: &[Piece], setting: &Setting) -> Vec<Word> {

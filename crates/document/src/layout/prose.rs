@@ -1,7 +1,10 @@
 //! The headings, lists and paragraphs of one column.
 
-use super::{Area, Row, Setting, median, quantile, share};
-use crate::{Block, Line, spelling};
+use super::{Area, Row, Setting};
+use crate::{
+    Block, Line, spelling,
+    statistics::{median, quantile, share},
+};
 
 /// A heading is no longer than this.
 const HEADING_LINES: usize = 3;

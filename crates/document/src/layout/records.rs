@@ -1,7 +1,10 @@
 //! From the printed lines of a table to its rows, whose cells may wrap.
 
-use super::{Area, Piece, Setting, order, quantile, rows, share};
-use crate::{Line, Table, spelling};
+use super::{Area, Piece, Setting, order, rows};
+use crate::{
+    Line, Table, spelling,
+    statistics::{quantile, share},
+};
 
 /// How many of a row's entries a line is compared with.
 const RECENT: usize = 64;

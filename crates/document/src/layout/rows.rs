@@ -2,8 +2,11 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use super::{Area, Piece, Setting, median, order, runs, share};
-use crate::{Line, Table};
+use super::{Area, Piece, Setting, order, runs};
+use crate::{
+    Line, Table,
+    statistics::{median, share},
+};
 
 /// A printed line, or a table that has been found and stands in the place of its lines.
 pub(super) struct Row<'a> {

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Piece, Setting, median, share};
-use crate::spelling;
+use super::{Piece, Setting};
+use crate::{
+    spelling,
+    statistics::{median, share},
+};
 
 /// The runs of words of a line, whose text has this size.
 pub(super) fn of(line: &[Piece], size: f32, setting: &Setting) -> Vec<Range<usize>> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Row, Setting, records, tables::Columns};
+use super::{Row, Setting, records, table_columns::Columns};
 use crate::spelling;
 
 /// Gaps between rows, in heights of their text: one that may end a table, one that ends it unless

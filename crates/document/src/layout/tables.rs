@@ -1,17 +1,12 @@
 //! Tables that have no rules between their columns, only white space.
 
-use std::{cmp::Reverse, ops::Range};
-
 use super::{
-    Area, Piece, Row, Setting,
+    Area, Row, Setting,
     records::{self, Entry, Record},
-    rows, share, stretches,
+    rows, stretches,
+    table_columns::Columns,
 };
-use crate::{Table, spelling};
-
-/// Where the cells of some rows lie, from the left.
-#[derive(Clone, Default)]
-pub(super) struct Columns(pub Vec<Area>);
+use crate::{Table, statistics::share};
 
 /// Puts a table in the place of each stretch of rows that is one.
 pub(super) fn gather<'a>(rows: Vec<Row<'a>>, setting: &Setting) -> Vec<Row<'a>> {
@@ -28,102 +23,6 @@ pub(super) fn gather<'a>(rows: Vec<Row<'a>>, setting: &Setting) -> Vec<Row<'a>> 
     }
     all.extend(rest);
     all
-}
-
-impl Columns {
-    /// The rows with the most cells are asked first, since the cells of others may span columns.
-    pub fn of(rows: &[Row]) -> Self {
-        let mut rows = Vec::from_iter(rows.iter().filter(|row| row.has_gaps()));
-        rows.sort_by_key(|row| Reverse(row.runs().len()));
-        let mut columns = Self::default();
-        rows.iter().flat_map(|row| row.runs()).for_each(|run| columns.add(rows::area(run)));
-        columns
-    }
-
-    fn add(&mut self, cell: Area) {
-        match self.touched(cell) {
-            none if none.is_empty() => self.0.insert(none.start, cell),
-            one if one.len() == 1 => self.0[one.start] = self.0[one.start].with(cell),
-            _ => {}
-        }
-    }
-
-    pub fn joined(&self, other: &Self) -> Self {
-        let (finer, other) =
-            if self.0.len() >= other.0.len() { (self, other) } else { (other, self) };
-        let mut joined = finer.clone();
-        other.0.iter().for_each(|column| joined.add(*column));
-        joined
-    }
-
-    pub fn touched(&self, at: Area) -> Range<usize> {
-        let from = self.0.partition_point(|column| column.right <= at.left);
-        from..self.0.partition_point(|column| column.left < at.right).max(from)
-    }
-
-    /// Whether a line runs on through most of them, as prose does.
-    pub fn is_crossed_by(&self, line: Area) -> bool {
-        let touched = self.touched(line).len();
-        touched > 1 && touched * 2 > self.0.len()
-    }
-
-    /// How many of the other's columns span several of these, and start where none does.
-    pub fn misfits(&self, other: &Self, size: f32) -> usize {
-        let misfits = |column: &&Area| match &self.0[self.touched(**column)] {
-            [first, _] => (first.left - column.left).abs() > size / 2.0 || other.0.len() < 3,
-            touched => touched.len() > 2,
-        };
-        other.0.iter().filter(misfits).count()
-    }
-
-    /// Whether a line whose gaps are all alike has a name over each of them.
-    pub fn are_named_by(&self, row: &Row) -> bool {
-        let names = row.pieces.chunk_by(|a, b| b.at.left - a.at.right < 0.6 * row.size());
-        names.clone().count() >= self.0.len().max(4) - 1
-            && share(names, |it| self.touched(rows::area(it)).len() == 1) > 0.8
-    }
-
-    /// The column that has most of a cell, or else the nearest.
-    fn place(&self, cell: Area) -> usize {
-        let touched = self.touched(cell);
-        if touched.len() > 1 {
-            let is_covered = |at: &usize| {
-                self.0[*at].shared_width(cell) > 0.15 * self.0[*at].width().min(cell.width())
-            };
-            return touched.clone().find(is_covered).unwrap_or(touched.start);
-        }
-        let near = touched.start.saturating_sub(1)..(touched.end + 1).min(self.0.len());
-        let shared = |at: &usize| self.0[*at].shared_width(cell);
-        near.max_by(|a, b| shared(a).total_cmp(&shared(b))).unwrap_or(0)
-    }
-
-    /// The cells of a row. Words of different columns that stand close are parted.
-    fn entries<'a>(&self, row: &Row<'a>) -> Record<'a> {
-        let is_header =
-            row.has_gaps() && !row.pieces.iter().any(|it| spelling::is_number(it.text()));
-        let is_one_cell = |a: &Piece, b: &Piece| {
-            let are_numbers = spelling::is_number(a.text()) && spelling::is_number(b.text());
-            let (left, right) = (self.place(a.at), self.place(b.at));
-            let is_wide =
-                b.at.left - a.at.right > (0.4 * row.size()).max(1.2 * a.pitch().min(b.pitch()));
-            let is_flush = |a: f32, b: f32| (a - b).abs() < 0.3 * row.size();
-            let are_names = is_header
-                && self.touched(a.at).len() == 1
-                && self.touched(b.at).len() == 1
-                && (is_flush(self.0[right].left, b.at.left)
-                    || is_flush(self.0[left].right, a.at.right));
-            left == right || !(is_wide || are_names || (are_numbers && row.has_gaps()))
-        };
-        let mut entries: Record = Vec::new();
-        for cell in row.runs().flat_map(|run| run.chunk_by(is_one_cell)) {
-            let column = self.place(rows::area(cell));
-            match entries.last_mut().filter(|entry| entry.column >= column) {
-                Some(entry) => entry.pieces.extend(cell),
-                None => entries.push(Entry { column, pieces: cell.to_vec() }),
-            }
-        }
-        entries
-    }
 }
 
 fn table(rows: &[Row], setting: &Setting) -> Option<Table> {

@@ -32,9 +32,10 @@ use table::{Entry, Table};
 
 use crate::{
     Answer, Doubt, Field, Form,
-    form::resolve,
-    kinds::{Kind, Mention},
+    kinds::Kind,
+    mentions::Mention,
     rules::Alternative,
+    shape::resolve,
     view::View,
     vocabulary::{Meaning, bare, group},
     wording::{Wording, is_slight},

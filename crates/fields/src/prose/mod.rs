@@ -11,8 +11,9 @@ use sentences::Sentence;
 
 use crate::{
     Answer, Candidate, Doubt, Field,
-    kinds::{Kind, Mention},
+    kinds::Kind,
     labels::Labels,
+    mentions::Mention,
     view::{Piece, View},
     vocabulary::{Meaning, group},
     wording::{Wording, coverage},

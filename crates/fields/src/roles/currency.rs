@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use medialens_document::printed::{self, Currency};
 
-use super::{Merit, Target};
+use super::Merit;
 use crate::{
-    kinds::Mention,
+    mentions::Mention,
+    target::Target,
     view::{Cell, Piece, View},
     vocabulary::{Meaning, bare, groups},
 };

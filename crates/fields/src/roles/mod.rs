@@ -2,23 +2,21 @@
 
 mod currency;
 mod parties;
-mod role;
 mod sums;
-mod target;
 
 use std::{cell::OnceCell, collections::HashMap, rc::Rc};
 
 use parties::Parties;
-pub(crate) use role::Role;
 use sums::Sums;
-pub(crate) use target::Target;
 
 use crate::{
     Candidate, Field,
     answer::FITTING,
-    kinds::{self, Kind, Mention},
+    kinds::{AddressPart, Kind},
+    mentions::{self, Mention},
+    target::Role,
     view::View,
-    vocabulary::{Term, bare, group},
+    vocabulary::{bare, group},
 };
 
 /// A label that fits this well says what a value is.
@@ -30,11 +28,7 @@ const UNLABELLED_DATE: f32 = 0.5;
 const REPEATED: f32 = 0.02;
 /// Text is taken for a value of another kind only under a good label, and at this loss.
 const WRONG_KIND: f32 = 0.35;
-/// What is left of a label's fit for a spare word that is not in the vocabulary, for any number of
-/// them, and for a concept that is too common to matter.
-const OTHER_WORD: f32 = 0.88;
-const OTHER_WORDS: f32 = 0.55;
-const WEAK_CONCEPT: f32 = 0.95;
+
 /// For a value that OCR can hardly read, which is often noise.
 const ILLEGIBLE: f32 = -0.12;
 const HARDLY_READ: f32 = 0.4;
@@ -85,7 +79,7 @@ impl<'a> Ranker<'a> {
         let (view, target) = (self.view, &field.target);
         let mentions = match field.kind {
             Kind::Currency => currency::mentions(view).into(),
-            Kind::Text | Kind::Choice => kinds::labelled(view, target).into(),
+            Kind::Text | Kind::Choice => mentions::labelled(view, target).into(),
             kind => self.mentions(kind),
         };
         let is_fitting = |merits: &[Merit]| merits.iter().any(|merit| merit.score >= FITTING);
@@ -100,7 +94,8 @@ impl<'a> Ranker<'a> {
         // A value may be printed in a way that its kind does not foresee.
         let is_open = matches!(field.kind, Kind::Identifier | Kind::Name | Kind::Address(_));
 
-        let texts = if is_open && !is_found { kinds::labelled(view, target) } else { Vec::new() };
+        let texts =
+            if is_open && !is_found { mentions::labelled(view, target) } else { Vec::new() };
         let is_named = |text: &&Mention| {
             !matches!(field.kind, Kind::Address(_)) || text.labels.say(group("kind address"))
         };
@@ -153,10 +148,8 @@ impl<'a> Ranker<'a> {
             (_, Some(Role::Issued)) => issue_dates(mentions, fit),
             (Kind::Currency, _) => currency::merits(view, mentions, target),
             (kind, _) if Parties::own(kind) => {
-                let (names, addresses) = (
-                    self.mentions(Kind::Name),
-                    self.mentions(Kind::Address(kinds::AddressPart::Whole)),
-                );
+                let (names, addresses) =
+                    (self.mentions(Kind::Name), self.mentions(Kind::Address(AddressPart::Whole)));
                 let parties = self.parties.get_or_init(|| Parties::new(view, &names, &addresses));
                 parties.merits(view, field, mentions)
             }
@@ -190,17 +183,4 @@ fn issue_dates(mentions: &[Mention], fit: impl Fn(&Mention) -> f32) -> Vec<Merit
 /// The sum of the findings that hold.
 fn weigh(findings: &[(bool, f32)]) -> f32 {
     findings.iter().filter(|(holds, _)| *holds).map(|(_, score)| score).sum()
-}
-
-/// What is left of a fit after a label's spare terms, of which each concept leaves `concept`.
-fn left_after<'a>(spare: impl Iterator<Item = &'a Term>, concept: f32) -> f32 {
-    let (mut by_words, mut by_concepts) = (1.0_f32, 1.0);
-    for term in spare {
-        match term.concept() {
-            Some(_) if term.is_among(group("weak")) => by_concepts *= WEAK_CONCEPT,
-            Some(_) => by_concepts *= concept,
-            None => by_words *= OTHER_WORD,
-        }
-    }
-    by_words.max(OTHER_WORDS) * by_concepts
 }

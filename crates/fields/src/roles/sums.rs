@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use medialens_document::printed;
 
-use super::{LABELLED, Merit, Role, weigh};
-use crate::{kinds::Mention, view::View};
+use super::{LABELLED, Merit, weigh};
+use crate::{mentions::Mention, target::Role, view::View};
 
 // What each finding adds to an amount's merit as the total.
 

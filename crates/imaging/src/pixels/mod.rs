@@ -7,6 +7,7 @@ mod picture;
 mod plane;
 mod profile;
 mod resize;
+mod srgb;
 mod stored;
 mod ycc;
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Channels, Interleaved, Plane, Profile, Resizer, YccMatrix, stored::interleave};
+use super::{Channels, Interleaved, Plane, Profile, Resizer, YccMatrix, plane::interleave};
 use crate::geometry::{Rectangle, Size};
 
 pub enum Picture {

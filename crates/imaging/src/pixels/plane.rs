@@ -106,6 +106,21 @@ impl Plane {
     }
 }
 
+pub(super) fn interleave<const N: usize>(planes: [&Plane; N]) -> Vec<u8> {
+    let count = planes[0].samples.len();
+    let (planes, mut pixels) = (planes.map(|plane| &plane.samples[..count]), vec![[0; N]; count]);
+    vectorized(
+        Arch::new(),
+        #[inline(always)]
+        || {
+            (0..count).for_each(|index| {
+                pixels[index] = std::array::from_fn(|channel| planes[channel][index])
+            })
+        },
+    );
+    pixels.into_flattened()
+}
+
 #[cfg(test)]
 mod tests {
     use image::{DynamicImage, GrayImage, metadata};

@@ -3,8 +3,10 @@
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
-use super::{Rows, kernels::TASK};
+use super::Rows;
 
+/// Values that are worth a thread's while.
+pub const TASK: usize = 32 << 10;
 /// Sums that run side by side: two AVX-512 registers, or four of AVX2.
 const LANES: usize = 32;
 

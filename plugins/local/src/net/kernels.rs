@@ -6,10 +6,7 @@
 use pulp::Arch;
 use rayon::prelude::*;
 
-use super::dots::{Dots, Weight};
-
-/// Values that are worth a thread's while.
-pub const TASK: usize = 32 << 10;
+use super::dots::{Dots, TASK, Weight};
 
 /// Sums that run side by side: one AVX-512 register, or two of AVX2.
 const LANES: usize = 16;

@@ -5,7 +5,8 @@ use std::{collections::HashMap, iter};
 use super::Side;
 use crate::{
     Field,
-    kinds::{Kind, Mention},
+    kinds::Kind,
+    mentions::Mention,
     roles::{LABELLED, Merit},
     view::View,
     vocabulary::{group, parties},

@@ -9,12 +9,9 @@ use std::collections::HashMap;
 use profile::Profile;
 use side::Side;
 
-use super::{LABELLED, Merit, Target};
+use super::{LABELLED, Merit};
 use crate::{
-    Field,
-    kinds::{Kind, Mention},
-    labels::Labels,
-    view::View,
+    Field, kinds::Kind, labels::Labels, mentions::Mention, target::Target, view::View,
     vocabulary::group,
 };
 

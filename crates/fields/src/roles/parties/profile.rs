@@ -6,8 +6,8 @@ use medialens_document::printed;
 
 use super::{SOMEONE_ELSE, Side};
 use crate::{
-    kinds::Mention,
     labels::{self, Label},
+    mentions::Mention,
     roles::{LABELLED, Merit, weigh},
     view::View,
     vocabulary::{Meaning, bare, group, marks},

@@ -1,6 +1,9 @@
 //! What a field asks for, and how well a label says that.
 
-use super::{Role, left_after};
+mod role;
+
+pub(crate) use role::Role;
+
 use crate::{
     kinds::Kind,
     labels::Labels,
@@ -12,6 +15,11 @@ use crate::{
 const OTHER_CONCEPT: f32 = 0.62;
 /// The same for one that adds little, such as `total` to `deductions`.
 const HARMLESS: f32 = 0.95;
+/// What is left of a label's fit for a spare word that is not in the vocabulary, for any number of
+/// them, and for a concept that is too common to matter.
+const OTHER_WORD: f32 = 0.88;
+const OTHER_WORDS: f32 = 0.55;
+const WEAK_CONCEPT: f32 = 0.95;
 
 // What a word of a field's name counts for. Others count 1.
 
@@ -217,4 +225,17 @@ impl Target {
         let share = (covered / all).powf(if spare.is_empty() { 1.0 } else { 1.5 });
         share * HARMLESS.powi(slight.len() as i32) * left_after(spare.into_iter(), OTHER_CONCEPT)
     }
+}
+
+/// What is left of a fit after a label's spare terms, of which each concept leaves `concept`.
+fn left_after<'a>(spare: impl Iterator<Item = &'a Term>, concept: f32) -> f32 {
+    let (mut by_words, mut by_concepts) = (1.0_f32, 1.0);
+    for term in spare {
+        match term.concept() {
+            Some(_) if term.is_among(group("weak")) => by_concepts *= WEAK_CONCEPT,
+            Some(_) => by_concepts *= concept,
+            None => by_words *= OTHER_WORD,
+        }
+    }
+    by_words.max(OTHER_WORDS) * by_concepts
 }

@@ -6,10 +6,12 @@ mod parts;
 use std::iter;
 
 pub(super) use line::Line;
-pub(crate) use parts::AddressPart;
 
 use super::Mention;
-use crate::view::{Piece, View};
+use crate::{
+    kinds::AddressPart,
+    view::{Piece, View},
+};
 
 // What each part adds to an address's likeness. It is whole with the first two.
 const STREET: f32 = 0.14;

@@ -5,8 +5,9 @@ use std::{ops::Range, sync::LazyLock};
 use medialens_document::printed;
 use regex::Regex;
 
-use super::{Kind, Mention};
+use super::Mention;
 use crate::{
+    kinds::Kind,
     regex,
     view::{Cell, Piece, View, overlap},
     vocabulary::Meaning,

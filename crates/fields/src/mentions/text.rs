@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Mention;
 use crate::{
-    roles::Target,
+    target::Target,
     view::{Cell, Piece, View},
     vocabulary::Meaning,
 };

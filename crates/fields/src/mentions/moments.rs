@@ -4,8 +4,11 @@ use std::ops::Range;
 
 use medialens_document::printed::{self, Date};
 
-use super::{Kind, Mention};
-use crate::view::{Piece, View};
+use super::Mention;
+use crate::{
+    kinds::Kind,
+    view::{Piece, View},
+};
 
 /// For `20180623` and `23 06 18`, which may be codes, and for a year that is far from ours.
 const CODE_LIKE: f32 = -0.25;

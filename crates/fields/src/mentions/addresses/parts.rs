@@ -4,37 +4,16 @@ use std::ops::Range;
 
 use super::Line;
 use crate::{
-    kinds::text::trimmed,
+    kinds::AddressPart,
+    mentions::text::trimmed,
     view::{Piece, View},
-    vocabulary::{Meaning, marks},
+    vocabulary::marks,
 };
 
 /// A comma this early follows the number of the house.
 const HOUSE_NUMBER: usize = 6;
 
-/// Which part of an address a field asks for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum AddressPart {
-    Whole,
-    Street,
-    Postcode,
-    City,
-    Country,
-}
-
 impl AddressPart {
-    pub fn named(name: &Meaning) -> Self {
-        match name.first_of(&["postcode", "city", "country", "street"]) {
-            Some("postcode") => Self::Postcode,
-            Some("city") => Self::City,
-            Some("country") => Self::Country,
-            Some(_) if name.0.last().is_some_and(|last| !last.is_among(&["address"])) => {
-                Self::Street
-            }
-            _ => Self::Whole,
-        }
-    }
-
     /// Where this part is printed among an address's lines, each with its cell.
     pub(super) fn find(self, view: &View, lines: &[(usize, Line)]) -> Option<Piece> {
         let text = |cell: usize| view.cells[cell].text.as_str();

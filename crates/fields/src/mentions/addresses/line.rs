@@ -6,7 +6,7 @@ use medialens_document::printed;
 use regex::Regex;
 
 use crate::{
-    kinds::text::{trimmed, values},
+    mentions::text::{trimmed, values},
     regex,
     view::{Cell, overlap},
     vocabulary::{Mark, Meaning, group},
@@ -50,7 +50,7 @@ const ABBREVIATION: usize = 3;
 /// A label's value starts within so many bytes.
 const VALUE_FOLLOWS: usize = 12;
 
-pub(in crate::kinds) struct Line {
+pub(in crate::mentions) struct Line {
     pub range: Range<usize>,
     /// Whether it is an address, or a line of one, whatever stands around it.
     pub is_evident: bool,

@@ -1,12 +1,13 @@
 //! One field of a form: what it asks for, and in what shape.
 
+mod kind;
+
 use serde_json::{Value, json};
 
 use crate::{
-    form::resolve,
     kinds::Kind,
-    roles::Target,
-    shape::Shape,
+    shape::{Shape, resolve},
+    target::Target,
     vocabulary::{Meaning, group, parties},
 };
 

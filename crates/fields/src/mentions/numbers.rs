@@ -4,8 +4,9 @@ use std::{collections::HashSet, ops::Range};
 
 use medialens_document::printed::{self, Number, Sign};
 
-use super::{Kind, Mention};
+use super::Mention;
 use crate::{
+    kinds::Kind,
     view::{Piece, View, overlap},
     vocabulary::Meaning,
 };

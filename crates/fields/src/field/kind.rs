@@ -1,0 +1,107 @@
+//! Infers a field's kind from its name, its description and its schema.
+
+use crate::{
+    kinds::{AddressPart, Kind},
+    shape::{Shape, Type},
+    vocabulary::{Meaning, group, groups, parties},
+};
+
+impl Kind {
+    /// The kind that a field asks for: by its shape, else by its name, else by its description.
+    pub(super) fn of(words: &str, name: &Meaning, described: &Meaning, shape: &Shape) -> Self {
+        let is_location =
+            name.has("place") && (described.has("address") || name.has_any(parties()));
+        let by_name =
+            if is_location { Some(Self::Address(AddressPart::Whole)) } else { Self::named(name) };
+        let is_vague = name.without(&["name", "place"]).is_empty() || !name.is_known();
+        let said =
+            by_name.or_else(|| Self::named(described).filter(|_| is_vague || !is_party(name)));
+        let is_moment = words.ends_with(" on") || words.ends_with(" at");
+        let rest = name.without(parties()).without(group("kind address"));
+        let is_address = rest.without(&["name", "shipping", "delivery"]).is_empty();
+        match (shape.of, shape.format.as_deref(), said) {
+            (_, _, Some(Self::Currency)) if shape.of == Type::Text => Self::Currency,
+            _ if shape.choices.is_some() || shape.of == Type::Boolean => Self::Choice,
+            (Type::Other, ..) => Self::Other,
+            (Type::Integer, _, Some(Self::Identifier)) => Self::Identifier,
+            (Type::Number | Type::Integer, _, said) => Self::of_number(name, described, said),
+            (_, Some("date"), _) => Self::Date,
+            (_, Some("date-time"), _) => Self::DateTime,
+            (_, Some("time"), _) => Self::Time,
+            (_, Some("email"), _) => Self::Email,
+            (_, Some("uri"), _) => Self::Website,
+            (_, _, None | Some(Self::Amount)) if is_moment => Self::Date,
+            (_, _, Some(Self::Amount)) if words.ends_with(" by") => Self::Text,
+            (_, _, Some(Self::Amount)) if !is_all_money(name) && by_name.is_some() => Self::Text,
+            // A `departure_city` is no part of anyone's address.
+            (_, _, Some(Self::Address(AddressPart::City | AddressPart::Country)))
+                if !is_address =>
+            {
+                Self::Text
+            }
+            (_, _, Some(kind)) => kind,
+            _ if name.is_known() && name.without(group("moments")).is_empty() => Self::Date,
+            _ if is_party(name) || (is_vague && is_party(described)) => Self::Name,
+            _ if name.has("name") && name.without(&["name"]).is_empty() => Self::Name,
+            _ => Self::Text,
+        }
+    }
+
+    fn of_number(name: &Meaning, described: &Meaning, said: Option<Self>) -> Self {
+        match said {
+            _ if name.has_any(group("measures")) => Self::Quantity,
+            _ if name.has("rate") || described.has("rate") && !name.has("amount") => Self::Rate,
+            Some(Self::Amount) => Self::Amount,
+            _ if name.has_any(group("kind amount")) || name.has("due") => Self::Amount,
+            _ => Self::Quantity,
+        }
+    }
+
+    fn named(meaning: &Meaning) -> Option<Self> {
+        if meaning.has("tax") && meaning.has_any(&["number", "registration"]) {
+            return Some(Self::TaxNumber);
+        }
+        let (kind, _) = groups("kind").find(|(_, concepts)| meaning.has_any(concepts))?;
+        Some(match kind {
+            "email" => Self::Email,
+            "website" => Self::Website,
+            "iban" => Self::Iban,
+            "phone" => Self::Phone,
+            "currency" => Self::Currency,
+            "address" => Self::Address(AddressPart::named(meaning)),
+            "date" if meaning.has("time") => Self::DateTime,
+            "date" => Self::Date,
+            "time" => Self::Time,
+            "identifier" => Self::Identifier,
+            "rate" => Self::Rate,
+            "amount" => Self::Amount,
+            _ => Self::Text,
+        })
+    }
+}
+
+impl AddressPart {
+    fn named(name: &Meaning) -> Self {
+        match name.first_of(&["postcode", "city", "country", "street"]) {
+            Some("postcode") => Self::Postcode,
+            Some("city") => Self::City,
+            Some("country") => Self::Country,
+            Some(_) if name.0.last().is_some_and(|last| !last.is_among(&["address"])) => {
+                Self::Street
+            }
+            _ => Self::Whole,
+        }
+    }
+}
+
+fn is_party(meaning: &Meaning) -> bool {
+    let last = meaning.without(&["name", "issue"]).without(group("documents")).0.pop();
+    last.is_some_and(|term| term.is_among(parties()))
+        || (meaning.has_any(parties()) && !meaning.is_known() && meaning.has("name"))
+}
+
+/// Whether a name speaks of money alone, as `total_due` does and `payment_plan` does not.
+fn is_all_money(name: &Meaning) -> bool {
+    name.has_any(&["amount", "price", "total", "fee"])
+        || name.without(group("kind amount")).without(&["due", "grand"]).is_empty()
+}

@@ -1,0 +1,78 @@
+//! Finds the values of each kind in a document.
+
+mod addresses;
+mod codes;
+mod moments;
+mod names;
+mod numbers;
+mod text;
+
+pub(crate) use text::labelled;
+
+use crate::{
+    kinds::Kind,
+    labels::Labels,
+    view::{Piece, View},
+};
+
+/// A value of some kind, where it is printed.
+pub(crate) struct Mention {
+    /// One for each of its lines.
+    pub pieces: Vec<Piece>,
+    pub text: String,
+    pub labels: Labels,
+    /// How much more, or less, it looks like one of its kind than most.
+    pub likeness: f32,
+}
+
+impl Mention {
+    pub fn new(view: &View, piece: Piece, likeness: f32) -> Self {
+        let (text, labels) = (view.text(&piece).into(), Labels::of(view, &piece));
+        Self { pieces: vec![piece], text, labels, likeness }
+    }
+
+    /// The cell in which it starts.
+    pub fn cell(&self) -> usize {
+        self.pieces[0].cell
+    }
+
+    pub fn last_cell(&self) -> usize {
+        self.pieces[self.pieces.len() - 1].cell
+    }
+
+    /// Puts back the capitals that OCR took for signs or zeros, as in `$TREET` and `HAI-0`.
+    fn mend_letters(&mut self, view: &View) {
+        let mend = |word: &str| {
+            let is_lettered = word.matches(char::is_uppercase).count() > 2
+                && !word.contains(|c: char| c.is_lowercase() || ('1'..='9').contains(&c));
+            let word = if word.len() > 1 { word.replace(['$', '§'], "S") } else { word.into() };
+            if is_lettered { word.replace('0', "O").replace('|', "I") } else { word }
+        };
+        if self.pieces.iter().flat_map(|piece| view.words(piece)).any(|word| word.confidence < 1.0)
+        {
+            self.text = self.text.split(' ').map(mend).collect::<Vec<_>>().join(" ");
+        }
+    }
+
+    /// Goes on with another line.
+    fn push(&mut self, view: &View, piece: Piece, joint: &str) {
+        self.text.push_str(if self.text.ends_with(',') { " " } else { joint });
+        self.text.push_str(view.text(&piece));
+        self.pieces.push(piece);
+    }
+}
+
+impl Kind {
+    /// All that a document has of this kind, from the top. Text is found by its label instead.
+    pub fn mentions(self, view: &View) -> Vec<Mention> {
+        match self {
+            Self::Amount | Self::Rate | Self::Quantity => numbers::mentions(view, self),
+            Self::Date | Self::DateTime | Self::Time => moments::mentions(view, self),
+            Self::Identifier | Self::TaxNumber => codes::identifiers(view),
+            Self::Iban | Self::Phone | Self::Email | Self::Website => codes::patterned(view, self),
+            Self::Name => names::mentions(view),
+            Self::Address(part) => addresses::mentions(view, part),
+            Self::Currency | Self::Text | Self::Choice | Self::Other => Vec::new(),
+        }
+    }
+}
