@@ -83,6 +83,7 @@ fn whole(mut file: impl Read) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn damaged(cause: impl Display) -> Error {
+/// The error for a container or an Office file that cannot be read.
+pub fn damaged(cause: impl Display) -> Error {
     Error::new(ErrorKind::Corrupt, format!("it is damaged: {cause}"))
 }

@@ -44,12 +44,11 @@ fn indented(line: &Line) -> String {
 
 fn aligned(table: &Table) -> Vec<String> {
     let mut widths = vec![0; table.rows.first().map_or(0, Vec::len)];
-    for (width, cell) in table.rows.iter().flat_map(|row| row.iter().enumerate()) {
+    for (column, cell) in table.rows.iter().flat_map(|row| row.iter().enumerate()) {
         let longest = cell.iter().map(|line| line.to_string().chars().count()).max();
-        widths
-            .get_mut(width)
-            .into_iter()
-            .for_each(|it| *it = longest.unwrap_or(0).clamp(*it, MAX_WIDTH));
+        if let Some(width) = widths.get_mut(column) {
+            *width = longest.unwrap_or(0).clamp(*width, MAX_WIDTH);
+        }
     }
     let line = |row: &[Vec<Line>], at: usize| {
         let cell = |(cell, width): (&Vec<Line>, &usize)| {

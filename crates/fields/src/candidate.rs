@@ -5,7 +5,6 @@ use serde_json::Value;
 
 use crate::{
     kinds::Kind,
-    mentions::Mention,
     view::{Piece, Place, View, overlap},
     vocabulary::bare,
 };
@@ -32,14 +31,14 @@ impl Candidate {
     pub(crate) fn new(
         view: &View,
         value: Value,
-        mention: &Mention,
+        text: &str,
+        pieces: &[Piece],
         score: f32,
         is_grounded: bool,
     ) -> Self {
-        let Mention { pieces, text, .. } = mention;
         let words = pieces.iter().flat_map(|piece| view.words(piece));
         let confidence = words.map(|word| word.confidence).fold(1.0, f32::min);
-        let (text, place, pieces) = (text.clone(), view.place(pieces), pieces.clone());
+        let (text, place, pieces) = (text.into(), view.place(pieces), pieces.into());
         Self { value, text, place, score, is_grounded, confidence, pieces }
     }
 

@@ -61,6 +61,11 @@ impl Size {
         Self::new(self.height, self.width)
     }
 
+    /// The size of a grid that has one sample for so many pixels, across and down.
+    pub(crate) fn subsampled(self, (across, down): (u32, u32)) -> Self {
+        Self::new(self.width.div_ceil(across), self.height.div_ceil(down))
+    }
+
     /// The same shape, with this longer side.
     pub(crate) fn with_long_side(self, long: u32) -> Self {
         let scaled = |side: u32| {
@@ -158,12 +163,11 @@ impl Orientation {
 }
 
 /// The size at which the model would look at a picture. It is never larger than the picture.
-pub fn fitted_size(size: Size, limits: &Limits) -> Size {
+pub fn fitted_size(mut size: Size, limits: &Limits) -> Size {
     let largest = |size: Size, allows: &dyn Fn(Size) -> bool| {
         let most = long_side_at(size, limits.max_short_side.unwrap_or(u32::MAX));
         size.with_long_side(last_allowed(most, |long| allows(size.with_long_side(long))))
     };
-    let mut size = size;
     if let (true, Some(side), Some(budget)) =
         (limits.whole_patches, limits.patch_side, limits.max_patches)
     {
@@ -183,9 +187,7 @@ fn long_side_at(size: Size, short: u32) -> u32 {
 }
 
 pub(crate) fn within(size: Size, limits: &Limits) -> bool {
-    let patches = |side: u32| {
-        Size::new(size.width.div_ceil(side.max(1)), size.height.div_ceil(side.max(1))).pixels()
-    };
+    let patches = |side: u32| size.subsampled((side.max(1), side.max(1))).pixels();
     let budget = limits.patch_side.zip(limits.max_patches);
     within_sides(size, limits) && budget.is_none_or(|(side, budget)| patches(side) <= budget.into())
 }

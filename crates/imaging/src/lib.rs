@@ -18,7 +18,7 @@ pub use geometry::{Size, fitted_size};
 pub use iso::BoxHeader;
 use layout::Layout;
 use medialens_plugin_api::{Limits, Result};
-use pixels::{Picture, Stored};
+use pixels::Picture;
 pub use scan::Scan;
 use serde::{Deserialize, Serialize};
 
@@ -135,12 +135,9 @@ pub fn probe(bytes: &[u8], mime: &str) -> Result<Info> {
 /// Looks at the first picture, but with no risky decoder. A file that cannot be read demands nothing.
 pub fn demands(bytes: &[u8], mime: &str) -> Demands {
     let of_header = || {
-        formats::open(bytes, mime, Page::FIRST).map(|source| source.header()).map(|header| {
-            Demands {
-                working_bytes: header.size.pixels().saturating_mul(header.bytes_per_pixel),
-                is_risky: header.is_risky,
-            }
-        })
+        let header = formats::open(bytes, mime, Page::FIRST).ok()?.header();
+        let working_bytes = header.size.pixels().saturating_mul(header.bytes_per_pixel);
+        Some(Demands { working_bytes, is_risky: header.is_risky })
     };
     match mime {
         "image/svg+xml" | "image/jxl" | "image/jp2" => Demands::UNKNOWN,
@@ -198,8 +195,7 @@ fn fit(source: &mut dyn formats::Source, spec: &Spec) -> Result<Fitted> {
             || (format == Format::Auto && header.content == Content::Photo),
         threads: spec.threads,
     };
-    let stored: Stored = source.decode(scale)?;
-    let picture: Picture = stored.into_picture(header.orientation, &mut notes)?;
+    let picture = source.decode(scale)?.into_picture(header.orientation, &mut notes)?;
     let encode = |picture: &Picture| {
         let max_bytes = spec.max_bytes.min(spec.max_total_bytes / layout.tiles.len().max(1) as u64);
         search::best_within(picture, header.content, &Spec { format, max_bytes, ..*spec })

@@ -117,7 +117,7 @@ fn resized(plane: &Plane, to: Size) -> Plane {
 /// larger than a letter's stroke.
 fn squares(page: &Plane) -> (Vec<[u8; 3]>, Size) {
     let side = (page.size().short() / 40).max(8);
-    let grid = Size::new(page.size().width.div_ceil(side), page.size().height.div_ceil(side));
+    let grid = page.size().subsampled((side, side));
     let mut levels = Vec::new();
     for band in page.samples.chunks(page.width * side as usize) {
         for left in (0..page.width).step_by(side as usize) {

@@ -44,9 +44,14 @@ struct Flow {
 }
 
 impl Flow {
+    /// An empty flow with the same settings, so many levels deeper.
+    fn nested(&self, levels: usize) -> Self {
+        Self { blocks: Vec::new(), text: String::new(), depth: self.depth + levels, ..*self }
+    }
+
     /// What an element holds, as blocks of its own.
     fn within(&self, node: &Node<'_>) -> Result<Vec<Block>> {
-        let mut inner = Self { blocks: Vec::new(), text: String::new(), ..*self };
+        let mut inner = self.nested(0);
         inner.add_children(node)?;
         inner.end_paragraph();
         Ok(inner.blocks)
@@ -94,12 +99,8 @@ impl Flow {
                 let mut inner =
                     Self { depth: self.depth, is_preformatted: true, ..Self::default() };
                 inner.add_children(node)?;
-                self.push(
-                    inner
-                        .blocks
-                        .into_iter()
-                        .chain([Block::CodeBlock { lang: None, text: inner.text }]),
-                );
+                inner.blocks.push(Block::CodeBlock { lang: None, text: inner.text });
+                self.push(inner.blocks);
             }
             "ul" | "ol" => self.push([self.list(node, tag == "ol")?]),
             "table" => self.push(self.table(node)?),
@@ -139,14 +140,12 @@ impl Flow {
     fn list(&self, node: &Node<'_>, is_numbered: bool) -> Result<Block> {
         let mut items = Vec::new();
         for child in node.children().iter() {
-            let mut item =
-                Self { blocks: Vec::new(), text: String::new(), depth: self.depth + 1, ..*self };
+            let mut item = self.nested(1);
             item.add(&child)?;
             item.end_paragraph();
-            items.extend(
-                (!item.blocks.is_empty())
-                    .then_some(ListItem { blocks: item.blocks, marker_label: None }),
-            );
+            if !item.blocks.is_empty() {
+                items.push(ListItem { blocks: item.blocks, marker_label: None });
+            }
         }
         let marker = if is_numbered { MarkerKind::Decimal } else { MarkerKind::Bullet };
         let start = node.attr("start").and_then(|it| it.trim().parse().ok()).unwrap_or(1);
@@ -155,8 +154,7 @@ impl Flow {
 
     /// Mail is laid out with tables. One that holds tables or headings is no table to a reader.
     fn table(&self, node: &Node<'_>) -> Result<Vec<Block>> {
-        let inner =
-            Self { blocks: Vec::new(), text: String::new(), depth: self.depth + 2, ..*self };
+        let inner = self.nested(2);
         let (mut blocks, mut rows, mut covered) = (Vec::new(), Vec::new(), Vec::new());
         for section in node.children().iter().filter(is_shown) {
             if section.tag_name() == Some("caption") {

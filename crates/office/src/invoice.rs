@@ -1,9 +1,7 @@
 //! E-invoices: Factur-X, ZUGFeRD and XRechnung, in the syntax of CII or of UBL.
 
-use std::sync::LazyLock;
-
 use medialens_plugin_api::Result;
-use regex::Regex;
+use regex::regex;
 use roxmltree::Node;
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -11,12 +9,6 @@ use crate::{
     damaged,
     xml::{self, Lookup},
 };
-
-static ROOT: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?x) ^ (?: \s | <\?[^>]*> | <!--(?s:.*?)--> )* < (?:[\w.-]+:)?
-        (?: CrossIndustry(?:Invoice|Document) \s | (?:Invoice|CreditNote) \s [^>]* :ubl:schema: )";
-    Regex::new(pattern).expect("the pattern is valid")
-});
 
 /// What the preset `invoice` asks for, under its names.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -59,7 +51,11 @@ fn plainly<S: Serializer>(number: &Option<f64>, to: S) -> Result<S::Ok, S::Error
 
 /// Whether text that starts like this is an e-invoice.
 pub fn is_invoice(start: &str) -> bool {
-    ROOT.is_match(start)
+    let root = regex!(
+        r"(?x) ^ (?: \s | <\?[^>]*> | <!--(?s:.*?)--> )* < (?:[\w.-]+:)?
+        (?: CrossIndustry(?:Invoice|Document) \s | (?:Invoice|CreditNote) \s [^>]* :ubl:schema: )"
+    );
+    root.is_match(start)
 }
 
 /// The invoice, and whether it is a credit note, whose amounts have no sign of their own.

@@ -19,7 +19,7 @@ mod warnings;
 mod xml;
 
 use anydoc::{ConvertError, Format, model};
-use medialens_containers::{Decode, types};
+use medialens_containers::{Decode, damaged, types};
 use medialens_document::Page;
 use medialens_plugin_api::{Error, ErrorKind, Result};
 pub use warnings::heed_warnings;
@@ -75,10 +75,6 @@ fn parse(bytes: &[u8], format: Format) -> Result<model::Document> {
         ConvertError::Unsupported(what) => Error::new(ErrorKind::Unsupported, what),
         cause => damaged(cause),
     })
-}
-
-fn damaged(cause: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Corrupt, format!("it is damaged: {cause}"))
 }
 
 fn too_large(why: impl std::fmt::Display) -> Error {

@@ -1,19 +1,14 @@
 //! The files that are embedded in a PDF: its attachments, and a portfolio's members.
 
-use std::{borrow::Cow, collections::HashSet, sync::LazyLock};
+use std::{borrow::Cow, collections::HashSet};
 
 use hayro::hayro_syntax::{
     Pdf,
     object::{self, Array, Dict, Object, Stream},
 };
-use regex::bytes::Regex;
+use regex::bytes::regex;
 
 use crate::{annotations, streams};
-
-/// What the dictionary of an embedded file has. That of a stream is never compressed.
-static SIGN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?-u)/EmbeddedFile|/FileAttachment|/Params\b").expect("the pattern is valid")
-});
 
 /// The tree of names can be made a ring.
 const MAX_NODES: usize = 100_000;
@@ -27,7 +22,9 @@ pub struct Embedded<'a> {
 
 /// Whether a PDF is worth opening to look for embedded files.
 pub fn may_embed_files(bytes: &[u8]) -> bool {
-    SIGN.is_match(bytes)
+    // What the dictionary of an embedded file has. That of a stream is never compressed.
+    let sign = regex!(r"(?-u)/EmbeddedFile|/FileAttachment|/Params\b");
+    sign.is_match(bytes)
 }
 
 impl Embedded<'_> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hayro::hayro_syntax::{DecryptionError, LoadPdfError, Pdf, object::Dict, page::Page};
-use regex::bytes::Regex;
+use regex::bytes::regex;
 
 use crate::{Embedded, Error, Result, embedded, xfa};
 
@@ -78,8 +78,7 @@ impl File {
     /// Also true of a file that anyone may open. The parser does not tell, but the trailer that
     /// does is never compressed.
     pub fn is_encrypted(&self) -> bool {
-        let entry =
-            Regex::new(r"(?-u)/Encrypt\s*(<<|\d+\s+\d+\s+R)").expect("the pattern is valid");
+        let entry = regex!(r"(?-u)/Encrypt\s*(<<|\d+\s+\d+\s+R)");
         self.took_password || entry.is_match(self.pdf.data().as_ref())
     }
 }

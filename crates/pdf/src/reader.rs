@@ -36,7 +36,6 @@ pub struct Reader<'a> {
 
 /// What a page holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Reading {
     /// Its words, with form values in their places. Those that may be wrong have no confidence.
     pub sheet: Sheet,
@@ -58,7 +57,6 @@ pub struct Reading {
 
 /// Something of a page that was left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Note {
     /// One of its images is damaged.
     DamagedImage,

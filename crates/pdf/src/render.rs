@@ -48,7 +48,6 @@ pub struct Renderer<'a> {
 }
 
 /// A page, or a part of one, on white.
-#[non_exhaustive]
 pub struct Picture {
     /// In pixels.
     pub width: u32,

@@ -172,7 +172,7 @@ impl Answer {
 pub(crate) fn error(response: &HttpResponse) -> Error {
     let mut error = response.error();
     let body: Value = response.json().unwrap_or_default();
-    for detail in list(&body["error"]["details"]) {
+    for detail in body["error"]["details"].as_array().into_iter().flatten() {
         // A bad key comes as a 400.
         if detail["reason"].as_str().is_some_and(|reason| reason.starts_with("API_KEY_")) {
             error.kind = ErrorKind::Auth;
@@ -180,7 +180,7 @@ pub(crate) fn error(response: &HttpResponse) -> Error {
         // A spent daily allowance comes as a 429, with a wait of seconds that does not help.
         let is_daily =
             |limit: &Value| limit["quotaId"].as_str().is_some_and(|id| id.contains("PerDay"));
-        if list(&detail["violations"]).iter().any(is_daily) {
+        if detail["violations"].as_array().is_some_and(|limits| limits.iter().any(is_daily)) {
             error.kind = ErrorKind::Quota;
         }
         if let Some(wait) = protobuf::duration(&detail["retryDelay"]) {
@@ -197,8 +197,4 @@ pub(crate) fn error(response: &HttpResponse) -> Error {
         _ => {}
     }
     error
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }

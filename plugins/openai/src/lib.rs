@@ -145,7 +145,9 @@ impl OpenAi {
 
     fn say_how_to_start(&self, error: Error, model: &str) -> Error {
         let is_unreached = matches!(error.kind, ErrorKind::Unavailable | ErrorKind::Denied);
-        let how = self.server.how_to_start(model).filter(|_| is_unreached);
-        how.into_iter().fold(error, Error::with_hint)
+        match self.server.how_to_start(model) {
+            Some(how) if is_unreached => error.with_hint(how),
+            _ => error,
+        }
     }
 }

@@ -16,39 +16,33 @@ const DETECTOR: &str = "det.onnx";
 const RECOGNIZER: &str = "rec.onnx";
 const DICTIONARY: &str = "inference.yml";
 
-struct Pin {
-    repository: &'static str,
-    commit: &'static str,
-    file: &'static str,
-    bytes: u64,
-    sha256: &'static str,
-}
-
 /// The detector, the recognizer and its dictionary.
-const PINS: [Pin; 3] = [
-    Pin {
-        repository: "PaddlePaddle/PP-OCRv6_small_det_onnx",
-        commit: "28fe5895c24fd108c19eb3e8479f4ab385fbfc62",
-        file: "inference.onnx",
-        bytes: 9_880_512,
-        sha256: "d73e0058b7a8086bbd57f3d10b8bcd4ff95363f67e06e2762b5e814fe9c9410e",
-    },
-    RECOGNIZER_PIN,
-    Pin {
-        file: "inference.yml",
-        bytes: 150_579,
-        sha256: "ab078671bb49f06228eadccd34f1bb501e157f7a047095ffb943ba81512c77d1",
-        ..RECOGNIZER_PIN
-    },
-];
-
-const RECOGNIZER_PIN: Pin = Pin {
-    repository: "PaddlePaddle/PP-OCRv6_small_rec_onnx",
-    commit: "b8f84f0b80c529de40b4fbb3544b84fa7233a513",
-    file: "inference.onnx",
-    bytes: 21_159_378,
-    sha256: "5435fd747c9e0efe15a96d0b378d5bd157e9492ed8fd80edf08f30d02fa24634",
-};
+fn downloads() -> [Download; 3] {
+    let detector = Download::from_hub(
+        "PaddlePaddle/PP-OCRv6_small_det_onnx",
+        "28fe5895c24fd108c19eb3e8479f4ab385fbfc62",
+        "inference.onnx",
+        "d73e0058b7a8086bbd57f3d10b8bcd4ff95363f67e06e2762b5e814fe9c9410e",
+        9_880_512,
+    );
+    let recognizer = |file, sha256, bytes| {
+        let commit = "b8f84f0b80c529de40b4fbb3544b84fa7233a513";
+        Download::from_hub("PaddlePaddle/PP-OCRv6_small_rec_onnx", commit, file, sha256, bytes)
+    };
+    [
+        detector,
+        recognizer(
+            "inference.onnx",
+            "5435fd747c9e0efe15a96d0b378d5bd157e9492ed8fd80edf08f30d02fa24634",
+            21_159_378,
+        ),
+        recognizer(
+            "inference.yml",
+            "ab078671bb49f06228eadccd34f1bb501e157f7a047095ffb943ba81512c77d1",
+            150_579,
+        ),
+    ]
+}
 
 pub enum Source<'a> {
     Published,
@@ -81,7 +75,7 @@ impl<'a> Source<'a> {
     /// The hashes of a published model's files. The host hashes those of a folder.
     pub fn pinned_hashes(&self) -> String {
         match self {
-            Self::Published => PINS.map(|pin| pin.sha256).concat(),
+            Self::Published => downloads().map(|file| file.sha256).concat(),
             Self::Folder(_) => String::new(),
         }
     }
@@ -93,9 +87,9 @@ impl<'a> Source<'a> {
 
     /// How much the first call will have to download.
     pub fn missing_bytes(&self, host: &Host) -> Result<u64> {
-        let missing = |pin: &Pin| Ok(host.downloaded(&pin.download())?.map_or(pin.bytes, |_| 0));
+        let missing = |file: &Download| Ok(host.downloaded(file)?.map_or(file.bytes, |_| 0));
         match self {
-            Self::Published => PINS.iter().map(missing).sum(),
+            Self::Published => downloads().iter().map(missing).sum(),
             Self::Folder(_) => Ok(0),
         }
     }
@@ -114,8 +108,8 @@ impl<'a> Source<'a> {
             }
             _ => error,
         };
-        let fetch = |pin: &Pin| host.download(&pin.download()).map_err(offline);
-        let [detector, recognizer, dictionary] = &PINS;
+        let fetch = |file| host.download(file).map_err(offline);
+        let [detector, recognizer, dictionary] = &downloads();
         Ok(Files {
             detector: fetch(detector)?,
             recognizer: fetch(recognizer)?,
@@ -130,12 +124,5 @@ impl fmt::Display for Source<'_> {
             Self::Published => f.write_str(PUBLISHED),
             Self::Folder(folder) => write!(f, "the model in {}", folder.display()),
         }
-    }
-}
-
-impl Pin {
-    fn download(&self) -> Download {
-        let Self { repository, commit, file, bytes, sha256 } = *self;
-        Download::from_hub(repository, commit, file, sha256, bytes)
     }
 }

@@ -162,10 +162,9 @@ impl Text<'_> {
         };
         let line = |(at, row): (usize, &Row)| {
             let mut line = row.line(self.setting);
-            line.words
-                .last_mut()
-                .into_iter()
-                .for_each(|it| it.wraps = wraps(row, rows.get(at + 1)));
+            if let Some(last) = line.words.last_mut() {
+                last.wraps = wraps(row, rows.get(at + 1));
+            }
             line
         };
         rows.iter().enumerate().map(line).collect()

@@ -66,13 +66,8 @@ impl Markdown {
                 }
                 (Block::Table(table), open) => {
                     // It goes on only at the top of a new column or page.
-                    let start = table
-                        .rows
-                        .iter()
-                        .flatten()
-                        .flatten()
-                        .flat_map(|line| &line.words)
-                        .find_map(|it| it.bounds);
+                    let lines = table.rows.iter().flatten().flatten();
+                    let start = lines.flat_map(|line| &line.words).find_map(|it| it.bounds);
                     let before = mem::replace(&mut top, start.map_or(0.0, |at| at.top));
                     let open = if top < before && !page.is_authored { open } else { Open::Nothing };
                     self.table(&mut text, table, open, &vocabulary);

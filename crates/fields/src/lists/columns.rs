@@ -11,7 +11,7 @@ use crate::{
     kinds::Kind,
     shape::Type,
     view::Conventions,
-    vocabulary::{Meaning, group, groups},
+    vocabulary::{Meaning, group, groups, parties},
     wording::{Wording, is_slight},
 };
 
@@ -103,10 +103,9 @@ impl<'a> Wanted<'a> {
         let as_name = if self.field.kind == Kind::Name { NAMED } else { POSSIBLE };
         let by_part = self.part.map_or(0.0, |part| 0.95 * part_fit(part, said));
         // And a field `name` takes whoever a column lists.
-        let is_party =
-            || ["issuers", "addressees", "others"].iter().any(|it| said.has_any(group(it)));
-        let wants_name =
-            self.wording.name == Meaning::of("name") && said.0.len() == 1 && is_party();
+        let wants_name = self.wording.name == Meaning::of("name")
+            && said.0.len() == 1
+            && said.has_any(parties());
         let by_name = if wants_name { NAMED + 0.1 } else { as_name * f32::from(is_name) };
         own.max(by_part).max(by_name)
     }

@@ -1,26 +1,16 @@
 //! Identifiers, and the values that have a pattern of their own.
 
-use std::{ops::Range, sync::LazyLock};
+use std::ops::Range;
 
 use medialens_document::printed;
-use regex::Regex;
+use regex::regex;
 
 use super::Mention;
 use crate::{
     kinds::Kind,
-    regex,
     view::{Cell, Piece, View, overlap},
     vocabulary::Meaning,
 };
-
-static EMAIL: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"[A-Za-z0-9._%+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+"));
-static WEBSITE: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"(?i-u:https?://|www\.)[A-Za-z0-9./_~%?=&#-]*[A-Za-z0-9/]"));
-static PHONE: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"(?:[+(]{1,2} ?)?[0-9](?:[ ./()-]{0,3}[0-9]){6,14}"));
-static IBAN: LazyLock<Regex> = LazyLock::new(|| regex(r"[A-Z]{2} ?[0-9]{2}(?: ?[A-Z0-9]){11,30}"));
-static CENTS: LazyLock<Regex> = LazyLock::new(|| regex(r"^[^A-Za-z/-]*[0-9][.,][0-9]{2}$|%$"));
 
 /// For a code of letters alone, such as a booking's, and for one of a digit or two.
 const UNUSUAL: f32 = -0.12;
@@ -60,11 +50,12 @@ fn codes(cell: &Cell) -> Vec<Range<usize>> {
     let is_moment =
         |word: &Range<usize>| moments.iter().any(|it| overlap(it, word) && word.start >= it.start);
     let has_digit = |word: &Range<usize>| text[word.clone()].contains(char::is_numeric);
+    let cents = regex!(r"^[^A-Za-z/-]*[0-9][.,][0-9]{2}$|%$");
     let is_code = |word: &Range<usize>| {
         let own = &text[word.clone()];
         let is_capitals = own.len() > 1 && own.bytes().all(|byte| byte.is_ascii_uppercase());
         match has_digit(word) {
-            true => !is_moment(word) && !CENTS.is_match(own) && !own.contains('@'),
+            true => !is_moment(word) && !cents.is_match(own) && !own.contains('@'),
             false => is_capitals && !Meaning::of(own).is_known(),
         }
     };
@@ -95,16 +86,21 @@ fn without_label(text: &str, range: Range<usize>) -> Range<usize> {
 }
 
 pub(super) fn patterned(view: &View, kind: Kind) -> Vec<Mention> {
+    let pattern = match kind {
+        Kind::Email => regex!(r"[A-Za-z0-9._%+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+"),
+        Kind::Website => regex!(r"(?i-u:https?://|www\.)[A-Za-z0-9./_~%?=&#-]*[A-Za-z0-9/]"),
+        Kind::Iban => regex!(r"[A-Z]{2} ?[0-9]{2}(?: ?[A-Z0-9]){11,30}"),
+        _ => regex!(r"(?:[+(]{1,2} ?)?[0-9](?:[ ./()-]{0,3}[0-9]){6,14}"),
+    };
     let mut mentions = Vec::new();
     for (cell, text) in view.cells.iter().map(|cell| &cell.text).enumerate() {
-        let found: Vec<(Range<usize>, f32)> = match kind {
-            Kind::Email => EMAIL.find_iter(text).map(|it| (it.range(), EVIDENT)).collect(),
-            Kind::Website => WEBSITE.find_iter(text).map(|it| (it.range(), EVIDENT)).collect(),
-            Kind::Iban => IBAN.find_iter(text).map(|it| iban(it.as_str(), it.start())).collect(),
-            _ => PHONE.find_iter(text).filter_map(|it| phone(text, it.range())).collect(),
-        };
+        let found = pattern.find_iter(text).filter_map(|it| match kind {
+            Kind::Email | Kind::Website => Some((it.range(), EVIDENT)),
+            Kind::Iban => Some(iban(it.as_str(), it.start())),
+            _ => phone(text, it.range()),
+        });
         let mention = |(range, likeness)| Mention::new(view, Piece { cell, range }, likeness);
-        mentions.extend(found.into_iter().map(mention));
+        mentions.extend(found.map(mention));
     }
     mentions
 }

@@ -7,6 +7,7 @@ use medialens_document::printed::{self, Date};
 use super::Mention;
 use crate::{
     kinds::Kind,
+    labels::Labels,
     view::{Piece, View},
 };
 
@@ -43,9 +44,8 @@ pub(super) fn mentions(view: &View, kind: Kind) -> Vec<Mention> {
             if dates.get(at + 1).is_some_and(|next| is_range(date, next)) {
                 mention.labels.qualify("start");
             } else if at > 0 && is_range(&dates[at - 1], date) {
-                mention.labels =
-                    Mention::new(view, Piece { cell, range: dates[at - 1].range.clone() }, 0.0)
-                        .labels;
+                let start = Piece { cell, range: dates[at - 1].range.clone() };
+                mention.labels = Labels::of(view, &start);
                 mention.labels.qualify("end");
             }
             if let Some(time) = time.filter(|_| kind == Kind::DateTime) {

@@ -66,9 +66,8 @@ pub(super) fn mentions(view: &View, kind: Kind) -> Vec<Mention> {
                 }
                 Kind::Quantity => mention.labels.add_after(view, &piece),
                 Kind::Rate if number.is_percentage => {
-                    mention
-                        .labels
-                        .add_after(view, &Piece { range: 0..after_percent(text, number), ..piece });
+                    let with_sign = Piece { range: 0..after_percent(text, number), ..piece };
+                    mention.labels.add_after(view, &with_sign);
                     mention.labels.qualify("rate");
                 }
                 _ => {}

@@ -12,8 +12,6 @@ use sentences::Sentence;
 use crate::{
     Answer, Candidate, Doubt, Field,
     kinds::Kind,
-    labels::Labels,
-    mentions::Mention,
     view::{Piece, View},
     vocabulary::{Meaning, group},
     wording::{Wording, coverage},
@@ -204,16 +202,10 @@ impl<'a> Prose<'a> {
                 if score < FAINT || pieces.is_empty() {
                     continue;
                 }
-                let value = field.shape.read(text, field.kind, view.conventions);
-                let mention = Mention {
-                    pieces,
-                    text: text.clone(),
-                    labels: Labels::default(),
-                    likeness: 0.0,
-                };
-                candidates.extend(
-                    value.map(|it| Candidate::new(view, it, &mention, score, score >= LABELLED)),
-                );
+                if let Some(value) = field.shape.read(text, field.kind, view.conventions) {
+                    let is_grounded = score >= LABELLED;
+                    candidates.push(Candidate::new(view, value, text, &pieces, score, is_grounded));
+                }
             }
         }
         candidates

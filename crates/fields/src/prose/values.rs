@@ -1,46 +1,16 @@
 //! The values of one kind in a sentence.
 
-use std::{ops::Range, sync::LazyLock};
+use std::ops::Range;
 
 use medialens_document::printed;
-use regex::Regex;
+use regex::{Regex, regex};
 
 use crate::{
     kinds::{AddressPart, Kind},
-    regex,
     view::{Conventions, overlap},
     vocabulary::{Meaning, group, marks},
 };
 
-/// Capitalized words, with the small words and the legal forms that a name may have.
-static NAME: LazyLock<Regex> = LazyLock::new(|| {
-    regex(
-        r"(?x)(?:[0-9]\p{Lu}|\p{Lu})[\p{L}0-9.'’&-]*
-        (?:(?:\ (?:of|de|del|della|du|van|van\ der|von|&)\ |\ )\p{Lu}[\p{L}0-9.'’&-]*|\ (?:plc|mbH|e\.V\.|and\ Wales))*
-        (?:,\ (?i-u:inc|ltd|llc|llp|l\.?p|n\.a|s\.a|s\.l|plc|national\ association)(?-u:\b)\.?)?",
-    )
-});
-/// What follows a place that is named by its kind first, as in `State of New York`.
-static POLITY: LazyLock<Regex> = LazyLock::new(|| {
-    regex(
-        r"^(?i-u:(?:the )?(?:laws? of )?(?:the )?(?:(?:state|commonwealth|province) of )?(?:the )?)",
-    )
-});
-static DURATION: LazyLock<Regex> = LazyLock::new(|| {
-    regex(
-        r"(?i-u:\b(?:[a-z]+(?:-[a-z]+)? \([0-9]+\)|[0-9]+|one|two|three|four|five|six|ten|twelve) (?:[a-z]+ )?(?:day|week|month|year|tage|wochen|monate|jahre|jours|mois|ans)[sn]?\b)",
-    )
-});
-static CODE: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"(?-u:\b)[A-Z0-9]+(?:[-/.][A-Z0-9]+)*(?-u:\b)"));
-/// A street with its number, up to where the sentence goes on.
-static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
-    regex(
-        r"[\p{Lu}0-9][\p{L}0-9.'/-]*(?:,? (?:(?:de|du|la|des|rue|am|an der) )*[\p{Lu}0-9#][\p{L}0-9.'/-]*){2,14}",
-    )
-});
-static SCALE: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"^ ?(?i-u:(?:(million|mio|m)|(billion|bn|mrd|milliard))(?:s|en)?\b)"));
 /// The words after which a number only says where to look.
 const POINTERS: [&str; 9] =
     ["section", "clause", "article", "schedule", "exhibit", "page", "paragraph", "note", "§"];
@@ -77,23 +47,27 @@ pub(super) fn of(
         Kind::Name => names(text),
         Kind::Identifier | Kind::TaxNumber => {
             let dates = printed::dates(text);
+            let code = regex!(r"(?-u:\b)[A-Z0-9]+(?:[-/.][A-Z0-9]+)*(?-u:\b)");
             let is_code = |range: &Range<usize>| {
                 let digits = text[range.clone()].matches(char::is_numeric).count();
                 digits > 2 && range.len() > 4 && !dates.iter().any(|it| overlap(&it.range, range))
             };
-            found(&CODE).into_iter().filter(is_code).map(plain).collect()
+            found(code).into_iter().filter(is_code).map(plain).collect()
         }
         Kind::Address(AddressPart::Whole) => addresses(text).map(plain).collect(),
         Kind::Text | Kind::Address(_) => {
             let unless = |key| if asked.has_any(group(key)) { 0.0 } else { UNASKED };
-            let spans = found(&DURATION).into_iter().map(|it| (it, unless("texts of time")));
+            let duration = regex!(
+                r"(?i-u:\b(?:[a-z]+(?:-[a-z]+)? \([0-9]+\)|[0-9]+|one|two|three|four|five|six|ten|twelve) (?:[a-z]+ )?(?:day|week|month|year|tage|wochen|monate|jahre|jours|mois|ans)[sn]?\b)"
+            );
+            let spans = found(duration).into_iter().map(|it| (it, unless("texts of time")));
             let longer = addresses(text).map(|it| (it, unless("texts of address"))).chain(spans);
             let mut all =
                 Vec::from_iter(longer.map(|(it, likeness)| Printed { likeness, ..plain(it) }));
             let mut names = names(text);
             names.retain(|name| !all.iter().any(|it| overlap(&it.range, &name.range)));
             for mut name in names {
-                let skipped = POLITY.find(&name.text).map_or(0, |it| it.len());
+                let skipped = polity_prefix(&name.text).len();
                 let before = &text[..name.range.start];
                 let is_place = name.text[..skipped].len() > "the ".len()
                     || before.ends_with("law of ")
@@ -115,19 +89,24 @@ pub(super) fn of(
 }
 
 fn addresses(text: &str) -> impl Iterator<Item = Range<usize>> {
+    // A street with its number, up to where the sentence goes on.
+    let street = regex!(
+        r"[\p{Lu}0-9][\p{L}0-9.'/-]*(?:,? (?:(?:de|du|la|des|rue|am|an der) )*[\p{Lu}0-9#][\p{L}0-9.'/-]*){2,14}"
+    );
     let is_address = |it: &regex::Match| {
         it.as_str().contains(char::is_numeric)
             && marks(it.as_str()).iter().any(|it| it.sort == "street")
     };
     let trimmed =
         |it: regex::Match| it.start()..it.start() + it.as_str().trim_end_matches('.').len();
-    ADDRESS.find_iter(text).filter(is_address).map(trimmed)
+    street.find_iter(text).filter(is_address).map(trimmed)
 }
 
 fn numbers(kind: Kind, text: &str, conventions: Conventions) -> Vec<Printed> {
     let (dates, currencies) = (printed::dates(text), printed::currencies(text));
+    let scale_word = regex!(r"^ ?(?i-u:(?:(million|mio|m)|(billion|bn|mrd|milliard))(?:s|en)?\b)");
     let read = |number: printed::Number| {
-        let scale = SCALE.captures(&text[number.range.end..]);
+        let scale = scale_word.captures(&text[number.range.end..]);
         let end = number.range.end + scale.as_ref().map_or(0, |it| it[0].len());
         let near = number.range.start.saturating_sub(2)..end + 2;
         let is_money = currencies.iter().any(|it| overlap(&it.range, &near));
@@ -162,6 +141,12 @@ fn numbers(kind: Kind, text: &str, conventions: Conventions) -> Vec<Printed> {
 
 /// The names of parties. A defined term, such as `the Borrower`, is none.
 fn names(text: &str) -> Vec<Printed> {
+    // Capitalized words, with the small words and the legal forms that a name may have.
+    let capitalized = regex!(
+        r"(?x)(?:[0-9]\p{Lu}|\p{Lu})[\p{L}0-9.'’&-]*
+        (?:(?:\ (?:of|de|del|della|du|van|van\ der|von|&)\ |\ )\p{Lu}[\p{L}0-9.'’&-]*|\ (?:plc|mbH|e\.V\.|and\ Wales))*
+        (?:,\ (?i-u:inc|ltd|llc|llp|l\.?p|n\.a|s\.a|s\.l|plc|national\ association)(?-u:\b)\.?)?"
+    );
     let name = |found: regex::Match| {
         let mut own = found.as_str();
         // In capitals, the words before a name are not told from it by their case.
@@ -189,8 +174,7 @@ fn names(text: &str) -> Vec<Printed> {
         let said = Meaning::of(own);
         let is_role =
             said.is_known() || said.0.last().is_some_and(|it| it.is_among(group("documents")));
-        let is_polity =
-            POLITY.find(own).is_some_and(|it| it.as_str().to_lowercase().contains(" of "));
+        let is_polity = polity_prefix(own).to_lowercase().contains(" of ");
         let is_date = printed::dates(&text[start..text.ceil_char_boundary(found.end() + 10)])
             .iter()
             .any(|it| it.range.start < own.len());
@@ -206,5 +190,13 @@ fn names(text: &str) -> Vec<Printed> {
         };
         Some(Printed { range: start..start + own.len(), text: own.into(), likeness })
     };
-    NAME.find_iter(text).filter_map(name).collect()
+    capitalized.find_iter(text).filter_map(name).collect()
+}
+
+/// The words before the name of a state, as in `the State of New York`.
+fn polity_prefix(text: &str) -> &str {
+    let prefix = regex!(
+        r"^(?i-u:(?:the )?(?:laws? of )?(?:the )?(?:(?:state|commonwealth|province) of )?(?:the )?)"
+    );
+    prefix.find(text).map_or("", |found| found.as_str())
 }

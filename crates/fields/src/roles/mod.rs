@@ -117,7 +117,8 @@ impl<'a> Ranker<'a> {
             let Some(value) = field.shape.read(&mention.text, field.kind, view.conventions) else {
                 continue;
             };
-            let candidate = Candidate::new(view, value, mention, score, is_grounded);
+            let Mention { text, pieces, .. } = mention;
+            let candidate = Candidate::new(view, value, text, pieces, score, is_grounded);
             if !candidates.iter().any(|other| other.is_same(&candidate, field.kind)) {
                 candidates.push(candidate);
             }

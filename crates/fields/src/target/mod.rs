@@ -214,11 +214,8 @@ impl Target {
         if !is_said {
             return 0.0;
         }
-        let (slight, spare): (Vec<&Term>, Vec<_>) = (label
-            .0
-            .iter()
-            .filter(|term| !wording.has_like(term)))
-        .partition(|term| {
+        let extra = label.0.iter().filter(|term| !wording.has_like(term));
+        let (slight, spare): (Vec<&Term>, Vec<_>) = extra.partition(|term| {
             is_slight(term) || self.has(term) || title.has_like(term) || self.parents.has_like(term)
         });
         // A label that says less than the field may mean it, but hardly if it says something else too.

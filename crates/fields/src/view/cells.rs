@@ -1,6 +1,6 @@
 //! Cutting a page into cells.
 
-use std::{cell::OnceCell, ops::Range};
+use std::ops::Range;
 
 use medialens_document::{Block, Line, Page, Word, printed::plain};
 
@@ -160,16 +160,9 @@ fn cell<'a>(run: &[Framed<'a>], page: usize, line: u32) -> Option<Cell<'a>> {
     text.contains(|c: char| !"-=_*~.:+ ".contains(c)).then(|| Cell {
         page,
         line,
-        is_furniture: false,
         text,
         words,
         frame,
-        left: None,
-        right: None,
-        above: None,
-        below: None,
-        caption: None,
-        meaning: OnceCell::new(),
-        marks: OnceCell::new(),
+        ..Cell::default()
     })
 }

@@ -34,6 +34,7 @@ pub(crate) struct View<'a> {
 }
 
 /// Words of one line with no wide gap between them.
+#[derive(Default)]
 pub(crate) struct Cell<'a> {
     /// An index into the document's pages.
     pub page: usize,
@@ -56,7 +57,7 @@ pub(crate) struct Cell<'a> {
 }
 
 /// Where a cell lies once its page is level, in the page's own units.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Frame {
     pub left: f32,
     pub right: f32,

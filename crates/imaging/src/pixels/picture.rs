@@ -44,14 +44,10 @@ impl Picture {
                 Self::Ycc420([luma.crop(region, 1), blue.crop(region, 2), red.crop(region, 2)])
             }
             Self::Rgb(size, rgb) => {
-                let rows = rgb
-                    .chunks_exact(size.width as usize * 3)
-                    .skip(region.top as usize)
-                    .take(region.size.height as usize);
-                let rows: Vec<&[u8]> = rows
-                    .map(|row| &row[region.left as usize * 3..][..region.size.width as usize * 3])
-                    .collect();
-                Self::Rgb(region.size, rows.concat())
+                let (left, width) = (region.left as usize * 3, region.size.width as usize * 3);
+                let rows = rgb.chunks_exact(size.width as usize * 3).skip(region.top as usize);
+                let rows = rows.take(region.size.height as usize).map(|row| &row[left..][..width]);
+                Self::Rgb(region.size, Vec::from_iter(rows).concat())
             }
         }
     }

@@ -35,17 +35,14 @@ impl Plane {
         region: Rectangle,
         (across, down): (u32, u32),
     ) -> impl Iterator<Item = &[u8]> {
-        let (left, width) =
-            ((region.left / across) as usize, region.size.width.div_ceil(across) as usize);
-        let rows = self
-            .rows()
-            .skip((region.top / down) as usize)
-            .take(region.size.height.div_ceil(down) as usize);
-        rows.map(move |row| &row[left..left + width])
+        let (left, size) =
+            ((region.left / across) as usize, region.size.subsampled((across, down)));
+        let rows = self.rows().skip((region.top / down) as usize).take(size.height as usize);
+        rows.map(move |row| &row[left..left + size.width as usize])
     }
 
     pub fn crop(&self, region: Rectangle, step: u32) -> Self {
-        let size = Size::new(region.size.width.div_ceil(step), region.size.height.div_ceil(step));
+        let size = region.size.subsampled((step, step));
         Self::new(size, self.region(region, (step, step)).collect::<Vec<_>>().concat())
     }
 

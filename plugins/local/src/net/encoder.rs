@@ -18,6 +18,19 @@ pub struct FeedForward {
 }
 
 impl EncoderLayer {
+    /// `mlp` holds `fc1` and `fc2`. The norms are those before the attention and before these.
+    pub fn load(
+        weights: &Weights,
+        mlp: &Weights,
+        norms: [Norm; 2],
+        head_size: usize,
+    ) -> Result<Self> {
+        let [attention_norm, norm] = norms;
+        let attention = Attention::load(&weights.under("self_attn"), head_size)?;
+        let (expand, contract) = (Linear::load(mlp, "fc1")?, Linear::load(mlp, "fc2")?);
+        Ok(Self { attention_norm, attention, feed_forward: FeedForward { norm, expand, contract } })
+    }
+
     pub fn forward(&self, input: &Rows) -> Result<Rows> {
         let attended = self.attention.over_all(&self.attention_norm.forward(input)?)?;
         self.feed_forward.forward(&attended.plus(input)?)
@@ -25,14 +38,6 @@ impl EncoderLayer {
 }
 
 impl FeedForward {
-    pub fn load(weights: &Weights, norm: Norm) -> Result<Self> {
-        Ok(Self {
-            norm,
-            expand: Linear::load(weights, "fc1")?,
-            contract: Linear::load(weights, "fc2")?,
-        })
-    }
-
     pub fn forward(&self, input: &Rows) -> Result<Rows> {
         let expanded = self.expand.activated(&self.norm.forward(input)?, Activation::Gelu)?;
         self.contract.forward(&expanded)?.plus(input)

@@ -16,7 +16,7 @@ mod weights;
 
 pub use attention::{Attention, Memory};
 pub use decoding::{forbid_loops, log_softmax, most_likely};
-pub use encoder::{EncoderLayer, FeedForward};
+pub use encoder::EncoderLayer;
 pub use kernels::Activation;
 pub use layers::{Linear, Norm};
 pub use rows::{Rows, fits};

@@ -4,7 +4,7 @@ use image::RgbImage;
 use medialens_plugin_api::{Host, Result};
 use serde::Deserialize;
 
-use crate::net::{Attention, EncoderLayer, FeedForward, Linear, Matrix, Norm, Rows, Weights, fits};
+use crate::net::{EncoderLayer, Linear, Matrix, Norm, Rows, Weights, fits};
 
 /// Published configurations leave out what equals these defaults.
 #[derive(Deserialize)]
@@ -47,17 +47,10 @@ impl Vision {
         let (weights, epsilon) = (model.under("vision_model"), config.layer_norm_eps);
         let layer = |index| {
             let weights = weights.under("encoder.layers").under(index);
-            Ok(EncoderLayer {
-                attention_norm: Norm::load(&weights, "layer_norm1", epsilon)?,
-                attention: Attention::load(
-                    &weights.under("self_attn"),
-                    config.hidden_size / config.num_attention_heads,
-                )?,
-                feed_forward: FeedForward::load(
-                    &weights.under("mlp"),
-                    Norm::load(&weights, "layer_norm2", epsilon)?,
-                )?,
-            })
+            let norm = |name| Norm::load(&weights, name, epsilon);
+            let norms = [norm("layer_norm1")?, norm("layer_norm2")?];
+            let head_size = config.hidden_size / config.num_attention_heads;
+            EncoderLayer::load(&weights, &weights.under("mlp"), norms, head_size)
         };
         Ok(Self {
             patches: Linear::load(&weights, "embeddings.patch_embedding")?,

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::mel;
 use crate::net::{
-    Activation, Attention, EncoderLayer, FeedForward, Linear, Matrix, Memory, Norm, Rows, Weights,
+    Activation, Attention, EncoderLayer, Linear, Matrix, Memory, Norm, Rows, Weights,
 };
 
 const EPSILON: f32 = 1e-5;
@@ -53,14 +53,9 @@ impl Model {
         let (encoder, decoder) = (root.under("model.encoder"), root.under("model.decoder"));
         let head_size = config.d_model / config.encoder_attention_heads;
         let layer = |weights: &Weights| {
-            Ok(EncoderLayer {
-                attention_norm: Norm::load(weights, "self_attn_layer_norm", EPSILON)?,
-                attention: Attention::load(&weights.under("self_attn"), head_size)?,
-                feed_forward: FeedForward::load(
-                    weights,
-                    Norm::load(weights, "final_layer_norm", EPSILON)?,
-                )?,
-            })
+            let norm = |name| Norm::load(weights, name, EPSILON);
+            let norms = [norm("self_attn_layer_norm")?, norm("final_layer_norm")?];
+            EncoderLayer::load(weights, weights, norms, head_size)
         };
         let decoder_layer = |index| {
             let weights = decoder.under("layers").under(index);

@@ -87,7 +87,7 @@ impl Decoder {
             DAV1D_PIXEL_LAYOUT_I422 => (2, 1),
             _ => (1, 1),
         };
-        let chroma_size = Size::new(size.width.div_ceil(step.0), size.height.div_ceil(step.1));
+        let chroma_size = size.subsampled(step);
         let chroma = match parameters.layout {
             DAV1D_PIXEL_LAYOUT_I400 => None,
             _ => Some([self.plane(1, chroma_size)?, self.plane(2, chroma_size)?]),

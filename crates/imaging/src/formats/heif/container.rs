@@ -8,7 +8,7 @@ use super::boxes::{Fields, Name};
 use crate::error;
 
 pub struct Container<'a> {
-    file: Fields<'a>,
+    pub file: Fields<'a>,
     items: BTreeMap<u32, Item<'a>>,
     primary: u32,
     /// Where the file names its primary item.
@@ -69,9 +69,9 @@ impl<'a> Container<'a> {
         container
             .read_locations(required(b"iloc")?, meta.find(&[b"idat"]).map_or(&[], |data| data.0))?;
         container.read_properties(required(b"iprp")?)?;
-        meta.find(&[b"iref"])
-            .map(|references| container.read_references(references))
-            .transpose()?;
+        if let Some(references) = meta.find(&[b"iref"]) {
+            container.read_references(references)?;
+        }
         Ok(container)
     }
 

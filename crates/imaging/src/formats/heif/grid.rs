@@ -66,13 +66,8 @@ fn data(item: &Item) -> Result<Vec<u8>> {
 
 fn blank_like(tile: &Frame, size: Size) -> Frame {
     let plane = |size: Size| Plane::new(size, vec![0; size.pixels() as usize]);
-    let chroma_size =
-        Size::new(size.width.div_ceil(tile.step.0), size.height.div_ceil(tile.step.1));
-    Frame {
-        luma: plane(size),
-        chroma: tile.chroma.as_ref().map(|_| [plane(chroma_size), plane(chroma_size)]),
-        ..*tile
-    }
+    let chroma = tile.chroma.as_ref().map(|_| [size.subsampled(tile.step); 2].map(plane));
+    Frame { luma: plane(size), chroma, ..*tile }
 }
 
 /// Tiles of the last row and column may reach past the edge.

@@ -25,8 +25,6 @@ use crate::{
 };
 
 pub struct Heif<'a> {
-    #[cfg_attr(not(feature = "heic"), allow(dead_code))]
-    bytes: &'a [u8],
     container: Container<'a>,
     coded_size: Size,
     crop: Rectangle,
@@ -59,7 +57,7 @@ impl<'a> Heif<'a> {
                 _ => {}
             }
         }
-        Ok(Self { bytes, container, coded_size, crop, orientation })
+        Ok(Self { container, coded_size, crop, orientation })
     }
 
     /// The primary item, or the first tile of its grid.
@@ -87,7 +85,8 @@ impl<'a> Heif<'a> {
                     }
                 };
                 let alpha = alpha.map(decode).transpose()?;
-                Ok((hevc::decode(self.bytes, threads)?, alpha.map(|alpha| alpha.luma)))
+                let frame = hevc::decode(self.container.file.0, threads)?;
+                Ok((frame, alpha.map(|alpha| alpha.luma)))
             }
             #[cfg(feature = "avif")]
             b"av01" => {
@@ -97,10 +96,9 @@ impl<'a> Heif<'a> {
                     Alpha::OfTiles(ids) => grid::join(container, primary, ids, threads),
                 };
                 let mut alpha = alpha.map(decode).transpose()?;
-                alpha
-                    .iter_mut()
-                    .filter(|alpha| !alpha.colour.is_full_range)
-                    .for_each(|alpha| frame::widen_range(&mut alpha.luma));
+                if let Some(alpha) = alpha.as_mut().filter(|it| !it.colour.is_full_range) {
+                    frame::widen_range(&mut alpha.luma);
+                }
                 Ok((grid::decode(container, primary, threads)?, alpha.map(|alpha| alpha.luma)))
             }
             kind => Err(error::unsupported(format!(

@@ -79,24 +79,14 @@ impl<'a> Jpeg<'a> {
             session.layout().zip(session.num_components()).ok_or_else(error::cut_short)?;
         let layout = &layout[..count];
 
-        let factors = |plane: &zune_jpeg::PlaneInfo| {
-            (plane.horizontal_sampling_factor, plane.vertical_sampling_factor)
-        };
-        let most = layout
-            .iter()
-            .map(factors)
-            .fold((1, 1), |most, (across, down)| (most.0.max(across), most.1.max(down)));
-        if layout
-            .iter()
-            .map(factors)
-            .any(|(across, down)| most.0 % across != 0 || most.1 % down != 0)
-        {
+        let factors =
+            layout.iter().map(|it| (it.horizontal_sampling_factor, it.vertical_sampling_factor));
+        let most = factors.clone().fold((1, 1), |most, own| (most.0.max(own.0), most.1.max(own.1)));
+        if factors.clone().any(|(across, down)| most.0 % across != 0 || most.1 % down != 0) {
             return Err(error::unsupported("a JPEG with fractional sampling cannot be read"));
         }
-        let steps = layout
-            .iter()
-            .map(factors)
-            .map(|(across, down)| ((most.0 / across) as u32, (most.1 / down) as u32));
+        let steps =
+            factors.map(|(across, down)| ((most.0 / across) as u32, (most.1 / down) as u32));
         let mut resizers: Vec<Resizer> =
             steps.enumerate().filter_map(|(index, step)| resizer(index, step)).collect();
 
@@ -158,12 +148,8 @@ impl Source for Jpeg<'_> {
         }
         let resizers = self.stream(|index, step| {
             let is_halved = index > 0 && scale.half_chroma && matches!(coding, Coding::Ycc(_));
-            Some(Resizer::subsampled(
-                self.segments.size(),
-                step,
-                scale.size,
-                if is_halved { 2 } else { 1 },
-            ))
+            let to_step = if is_halved { 2 } else { 1 };
+            Some(Resizer::subsampled(self.segments.size(), step, scale.size, to_step))
         })?;
         Ok(Stored { planes: resizers.into_iter().map(Resizer::finish).collect(), coding, profile })
     }
@@ -172,10 +158,8 @@ impl Source for Jpeg<'_> {
         let coding = self.segments.coding()?;
         let is_wanted = spec.format != Format::Png && spec.quality.is_none();
         let is_plain = self.is_ordinary() && matches!(coding, Coding::Grey | Coding::Ycc(_));
-        if !(is_wanted
-            && is_plain
-            && Profile::from_icc(self.segments.icc()).is_srgb(coding.planes()))
-        {
+        let is_srgb = || Profile::from_icc(self.segments.icc()).is_srgb(coding.planes());
+        if !(is_wanted && is_plain && is_srgb()) {
             return Ok(None);
         }
         let bytes = self.segments.without_metadata();

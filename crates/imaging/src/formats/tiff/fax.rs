@@ -37,13 +37,8 @@ pub fn decode(
     let rows_per_strip =
         number(decoder, Tag::RowsPerStrip).unwrap_or(u32::MAX).clamp(1, size.height);
     let is_bit_reversed = is_bit_reversed(decoder);
-    let paper = if number(decoder, Tag::PhotometricInterpretation).unwrap_or(WHITE_IS_ZERO)
-        == WHITE_IS_ZERO
-    {
-        255
-    } else {
-        0
-    };
+    let colours = number(decoder, Tag::PhotometricInterpretation).unwrap_or(WHITE_IS_ZERO);
+    let paper = if colours == WHITE_IS_ZERO { 255 } else { 0 };
 
     let mut rows = Rows { into, row: vec![0; size.width as usize], paper, missing: 0 };
     for ((offset, length), top) in

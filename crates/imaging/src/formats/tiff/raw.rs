@@ -38,38 +38,33 @@ pub fn is_raw(file: &[u8]) -> bool {
 
 pub fn largest_preview(file: &[u8]) -> Result<Box<dyn Source + '_>> {
     let first = Directory::first(file).ok_or_else(error::cut_short)?;
-    let mut previews = Vec::new();
+    // Previews lie as the sensor did.
+    let as_preview = |own: Header| {
+        let orientation =
+            first.number(Tag::Orientation).map_or(own.orientation, Orientation::from_exif);
+        Header { orientation, is_paged: false, is_preview: true, ..own }
+    };
+    let mut previews: Vec<Box<dyn Source>> = Vec::new();
     for directory in directories(file) {
         for jpeg in jpegs(&directory) {
             // A smaller one must not stand in for one that is cut off.
             let jpeg = jpeg.ok_or_else(error::cut_short)?;
             // Canon keeps its sensor data as a lossless JPEG.
-            let header = Jpeg::open(jpeg).ok().filter(Jpeg::is_ordinary).map(|it| it.header());
-            previews.extend(header.map(|header| (header, Preview::Jpeg(jpeg))));
+            if let Some(own) = Jpeg::open(jpeg).ok().filter(Jpeg::is_ordinary) {
+                let header = as_preview(own.header());
+                previews.push(Box::new(Wrapped { jpeg: jpeg.into(), header }));
+            }
         }
         let compression = directory.number(Tag::Compression).unwrap_or(1);
-        if is_viewable(&directory) && DECODABLE.contains(&compression) {
-            previews.extend(
-                Tiff::open(file, directory.page()).map(|it| (it.header, Preview::Page(it))),
-            );
+        if is_viewable(&directory)
+            && DECODABLE.contains(&compression)
+            && let Ok(page) = Tiff::open(file, directory.page())
+        {
+            previews.push(Box::new(Tiff { header: as_preview(page.header), ..page }));
         }
     }
-    let largest = previews.into_iter().min_by_key(|(header, _)| Reverse(header.size.pixels()));
-    let (own, preview) =
-        largest.ok_or_else(|| error::unsupported("this raw picture has no preview to read"))?;
-    // Previews lie as the sensor did.
-    let orientation =
-        first.number(Tag::Orientation).map_or(own.orientation, Orientation::from_exif);
-    let header = Header { orientation, is_paged: false, is_preview: true, ..own };
-    Ok(match preview {
-        Preview::Jpeg(jpeg) => Box::new(Wrapped { jpeg: jpeg.into(), header }),
-        Preview::Page(page) => Box::new(Tiff { header, ..page }),
-    })
-}
-
-enum Preview<'a> {
-    Jpeg(&'a [u8]),
-    Page(Tiff<'a>),
+    let largest = previews.into_iter().min_by_key(|it| Reverse(it.header().size.pixels()));
+    largest.ok_or_else(|| error::unsupported("this raw picture has no preview to read"))
 }
 
 fn directories(file: &[u8]) -> impl Iterator<Item = Directory<'_>> {
