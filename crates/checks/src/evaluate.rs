@@ -13,13 +13,13 @@ use crate::{
 /// A value, and the row that is being looked at in each of some lists inside each other.
 pub(crate) struct Scope<'a> {
     pub root: &'a Value,
-    pub rows: Vec<Row<'a>>,
+    pub rows: Vec<RowCursor<'a>>,
     /// Aggregates by their address and their list's, since each row may ask for the same one.
     known: HashMap<(*const Expr, *const Value), Outcome<'a>>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Row<'a> {
+pub(crate) struct RowCursor<'a> {
     pub list: &'a [Value],
     pub index: usize,
 }
@@ -49,7 +49,7 @@ impl<'a> Scope<'a> {
             }
             Err(Halt::List { list, .. }) => {
                 for index in 0..list.len() {
-                    self.rows.push(Row { list, index });
+                    self.rows.push(RowCursor { list, index });
                     self.for_each_row(expr, visit);
                     self.rows.pop();
                 }
@@ -158,7 +158,7 @@ impl<'a> Scope<'a> {
         let mut result = is_total.then_some(Ok(Operand::Number(Decimal::ZERO)));
         self.for_each_row(operand, &mut |_, next| {
             result = Some(match result.take() {
-                Some(so_far) => so_far.and_then(|so_far| take_in(aggregate, so_far, next?)),
+                Some(so_far) => so_far.and_then(|so_far| accumulate(aggregate, so_far, next?)),
                 None => next,
             });
         });
@@ -166,7 +166,7 @@ impl<'a> Scope<'a> {
     }
 }
 
-fn take_in<'a>(aggregate: Aggregate, so_far: Operand<'a>, next: Operand<'a>) -> Outcome<'a> {
+fn accumulate<'a>(aggregate: Aggregate, so_far: Operand<'a>, next: Operand<'a>) -> Outcome<'a> {
     match (aggregate, so_far, next) {
         (Aggregate::Count, _, Operand::Null | Operand::Truth(false)) => Ok(so_far),
         (Aggregate::Count, ..) => so_far.binary(Binary::Add, Operand::Number(Decimal::ONE)),

@@ -16,13 +16,13 @@ use crate::{
 const MAX_VIOLATIONS: usize = 5;
 
 pub(crate) fn pointers<'a>(rule: &'a Expr, value: &'a Value) -> Vec<String> {
-    let mut read = Read::default();
+    let mut read = PointersRead::default();
     Scope::new(value).for_each_row(rule, &mut |scope, _| read.note(rule, scope));
     read.pointers
 }
 
 pub(crate) fn failure<'a>(rule: &'a Expr, value: &'a Value) -> Option<Failure> {
-    let (mut read, mut violations, mut more) = (Read::default(), Vec::new(), 0);
+    let (mut read, mut violations, mut more) = (PointersRead::default(), Vec::new(), 0);
     Scope::new(value).for_each_row(rule, &mut |scope, outcome| {
         if Status::of(&outcome) != Status::Failed {
             return;
@@ -63,13 +63,13 @@ fn terms<'a>(expr: &'a Expr, scope: &mut Scope<'a>) -> Vec<(String, Value)> {
 
 /// The pointers to the values that were read, each once and in order.
 #[derive(Default)]
-struct Read {
+struct PointersRead {
     pointers: Vec<String>,
     seen: HashSet<*const Value>,
     aggregates: HashSet<(*const Expr, *const Value)>,
 }
 
-impl Read {
+impl PointersRead {
     fn note<'a>(&mut self, expr: &'a Expr, scope: &mut Scope<'a>) {
         match expr {
             Expr::Field(path) => self.note_field(path, scope),

@@ -27,7 +27,7 @@ pub(crate) fn parse(text: &str) -> Result<Expr, Mistake> {
     if text.chars().nth(MAX_CHARACTERS).is_some() {
         return Err(Mistake::new(format_args!("it is longer than {MAX_CHARACTERS} characters")));
     }
-    let (source, names) = Names::take_from(text)?;
+    let (source, names) = Identifiers::take_from(text)?;
     let parser = Parser::new().max_recursion_depth(MAX_BRACKETS).error_recovery_limit(1);
     let tree = parser.parse(&source).map_err(|_| syntax_mistake(&source, &names))?;
     names.lower(&tree, 0)
@@ -35,9 +35,9 @@ pub(crate) fn parse(text: &str) -> Result<Expr, Mistake> {
 
 /// The names in a rule. The parser sees `_0`, `_1` and so on in their place, so that a field can
 /// have any name: one in backticks, in another script, or one that CEL reserves.
-struct Names<'a>(Vec<&'a str>);
+struct Identifiers<'a>(Vec<&'a str>);
 
-impl<'a> Names<'a> {
+impl<'a> Identifiers<'a> {
     fn take_from(text: &'a str) -> Result<(String, Self), Mistake> {
         let (mut source, mut names, mut rest) = (String::new(), Vec::new(), text);
         while let Some(first) = rest.chars().next() {
@@ -184,7 +184,7 @@ fn unsupported() -> Mistake {
 }
 
 /// The parser's own messages list the grammar's tokens, so the usual slips are named here.
-fn syntax_mistake(source: &str, names: &Names<'_>) -> Mistake {
+fn syntax_mistake(source: &str, names: &Identifiers<'_>) -> Mistake {
     let mut signs = source.split(|c| !"=<>!".contains(c));
     let is_side_by_side =
         source.split_whitespace().collect::<Vec<_>>().windows(2).any(|pair| {

@@ -1,4 +1,4 @@
-//! What stands for a folder: zip, tar, gzip and mbox.
+//! Unpacks zip, tar, gzip and mbox.
 
 use std::io::{BufRead, Read, Seek};
 

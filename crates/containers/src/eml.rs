@@ -1,4 +1,4 @@
-//! Mail as it travels, in the form of RFC 5322 and MIME.
+//! Mail in the form of RFC 5322 and MIME.
 
 use std::borrow::Cow;
 
@@ -9,22 +9,22 @@ use mail_parser::{
 use medialens_plugin_api::Result;
 
 use crate::{
-    Body, Decode, Letter, Member, Visit, damaged,
-    letter::{is_signature, mailbox},
+    Decode, Mail, MailBody, Member, Visit, damaged,
+    mail::{is_signature, mailbox},
 };
 
-pub(crate) fn letter(bytes: &[u8], decode: Decode) -> Result<Letter> {
+pub(crate) fn read(bytes: &[u8], decode: Decode) -> Result<Mail> {
     let bytes = as_sent(bytes, decode);
     let mail = parse(&bytes)?;
     let body = |part: &MessagePart<'_>| {
         let text = || decode(&content(&mail, part)).into_owned();
         match part.body {
-            PartType::Html(_) => Some(Body::Html(text())),
-            PartType::Text(_) => Some(Body::Text(text())),
+            PartType::Html(_) => Some(MailBody::Html(text())),
+            PartType::Text(_) => Some(MailBody::Text(text())),
             _ => None,
         }
     };
-    Ok(Letter {
+    Ok(Mail {
         from: people(mail.from()),
         to: people(mail.to()),
         cc: people(mail.cc()),

@@ -1,11 +1,11 @@
 //! Files that hold other files: archives and mail.
 //!
-//! [`types`] tells them apart, [`unpack`] visits their members, and [`Letter`] is what a mail itself
-//! says. Nothing here writes a file or counts bytes: the caller takes as much of a member as it will.
+//! [`types`] tells them apart, [`unpack`] visits their members, and [`Mail`] is a mail's own
+//! text. Nothing here writes a file or counts bytes: the caller takes as much of a member as it will.
 
 mod archives;
 mod eml;
-mod letter;
+mod mail;
 mod msg;
 pub mod types;
 
@@ -14,7 +14,7 @@ use std::{
     io::{BufRead, Read, Seek},
 };
 
-pub use letter::{Body, Decode, Letter};
+pub use mail::{Decode, Mail, MailBody};
 use medialens_plugin_api::{Error, ErrorKind, Result};
 
 /// One file in a container.
@@ -51,10 +51,10 @@ impl<'a> Member<'a> {
     }
 }
 
-impl Letter {
+impl Mail {
     /// Reads a mail of one of [`types::MAILS`].
     pub fn read(bytes: &[u8], mime: &str, decode: Decode) -> Result<Self> {
-        if mime == types::MSG { msg::letter(bytes, decode) } else { eml::letter(bytes, decode) }
+        if mime == types::MSG { msg::read(bytes, decode) } else { eml::read(bytes, decode) }
     }
 }
 

@@ -13,8 +13,8 @@ use medialens_plugin_api::{Error, ErrorKind, Result};
 use msg_parser::Outlook;
 
 use crate::{
-    Body, Decode, Letter, Member, Visit, damaged,
-    letter::{is_signature, mailbox},
+    Decode, Mail, MailBody, Member, Visit, damaged,
+    mail::{is_signature, mailbox},
 };
 
 // The numbers of properties, from [MS-OXPROPS].
@@ -43,19 +43,19 @@ const BINARY: u16 = 0x0102;
 /// The stream with the properties of fixed size.
 const FIXED: &str = "__properties_version1.0";
 
-struct Message<'a> {
+struct OutlookFile<'a> {
     file: CompoundFile<Cursor<&'a [u8]>>,
     decode: Decode,
 }
 
-pub(crate) fn letter(bytes: &[u8], decode: Decode) -> Result<Letter> {
-    let (mut message, root) = (Message::open(bytes, decode)?, Path::new("/"));
+pub(crate) fn read(bytes: &[u8], decode: Decode) -> Result<Mail> {
+    let (mut message, root) = (OutlookFile::open(bytes, decode)?, Path::new("/"));
     let outlook = Outlook::from_slice(bytes).ok();
-    let has_rtf = message.file.exists(place(root, RTF, BINARY));
+    let has_rtf = message.file.exists(property_path(root, RTF, BINARY));
     let mut text = |properties: &[u16]| message.text(root, properties);
-    let html = text(&[HTML]).map(Body::Html);
-    let plain = text(&[TEXT]).map(Body::Text);
-    let body = html.or(plain).or_else(|| outlook.as_ref()?.rtf_decompressed().map(Body::Rtf));
+    let html = text(&[HTML]).map(MailBody::Html);
+    let plain = text(&[TEXT]).map(MailBody::Text);
+    let body = html.or(plain).or_else(|| outlook.as_ref()?.rtf_decompressed().map(MailBody::Rtf));
     if body.is_none() && has_rtf {
         return Err(damaged("the body of the message cannot be read"));
     }
@@ -63,7 +63,7 @@ pub(crate) fn letter(bytes: &[u8], decode: Decode) -> Result<Letter> {
     let address = text(&[SENDER_SMTP_ADDRESS, SENDER_ADDRESS]).filter(|it| it.contains('@'));
     let dates =
         outlook.into_iter().flat_map(|it| [it.client_submit_time, it.message_delivery_time]);
-    Ok(Letter {
+    Ok(Mail {
         from: mailbox(&text(&[SENDER_NAME]).unwrap_or_default(), &address.unwrap_or_default()),
         to: text(&[DISPLAY_TO]).unwrap_or_default(),
         cc: text(&[DISPLAY_CC]).unwrap_or_default(),
@@ -74,7 +74,7 @@ pub(crate) fn letter(bytes: &[u8], decode: Decode) -> Result<Letter> {
 }
 
 pub(crate) fn attachments(bytes: &[u8], decode: Decode, visit: &mut Visit<'_>) -> Result<()> {
-    let mut message = Message::open(bytes, decode)?;
+    let mut message = OutlookFile::open(bytes, decode)?;
     let storages = message.file.read_root_storage();
     let storages = storages.filter(|entry| entry.name().starts_with("__attach_version1.0_"));
     for storage in Vec::from_iter(storages.map(|entry| entry.path().to_owned())) {
@@ -84,12 +84,13 @@ pub(crate) fn attachments(bytes: &[u8], decode: Decode, visit: &mut Visit<'_>) -
         let name = message.text(&storage, &[FILE_NAME, SHORT_FILE_NAME, DISPLAY_NAME]);
         let mut name = name.unwrap_or_default();
         let is_inline = message.text(&storage, &[CONTENT_ID]).is_some();
-        let (data, inner) = (place(&storage, DATA, BINARY), place(&storage, DATA, OBJECT));
+        let (data, inner) =
+            (property_path(&storage, DATA, BINARY), property_path(&storage, DATA, OBJECT));
         let content = if message.file.exists(&data) {
             message.stream(&data).map_err(damaged)
         } else if message.file.exists(inner.join(FIXED)) {
             name = format!("{}.msg", name.trim_end_matches(".msg").replace('/', "-"));
-            message.on_its_own(&inner).map_err(damaged)
+            message.extract_message(&inner).map_err(damaged)
         } else {
             Err(Error::new(ErrorKind::Unsupported, "it is a link or an object, and not a file"))
         };
@@ -101,7 +102,7 @@ pub(crate) fn attachments(bytes: &[u8], decode: Decode, visit: &mut Visit<'_>) -
     Ok(())
 }
 
-impl<'a> Message<'a> {
+impl<'a> OutlookFile<'a> {
     fn open(bytes: &'a [u8], decode: Decode) -> Result<Self> {
         Ok(Self { file: CompoundFile::open(Cursor::new(bytes)).map_err(damaged)?, decode })
     }
@@ -112,7 +113,7 @@ impl<'a> Message<'a> {
             .iter()
             .flat_map(|it| [STRING, LEGACY_STRING, BINARY].map(|form| (*it, form)));
         forms.into_iter().find_map(|(property, form)| {
-            let bytes = self.stream(&place(storage, property, form)).ok()?;
+            let bytes = self.stream(&property_path(storage, property, form)).ok()?;
             let mark: &[u8] = if form == STRING { b"\xff\xfe" } else { b"" };
             let text = (self.decode)(&[mark, &bytes].concat()).trim_end_matches('\0').to_owned();
             (!text.trim().is_empty()).then_some(text)
@@ -126,7 +127,7 @@ impl<'a> Message<'a> {
     }
 
     /// A forwarded message, as the file that saving it would give.
-    fn on_its_own(&mut self, storage: &Path) -> io::Result<Vec<u8>> {
+    fn extract_message(&mut self, storage: &Path) -> io::Result<Vec<u8>> {
         let version = cfb::Version::V3;
         let mut saved = CompoundFile::create_with_version(version, Cursor::new(Vec::new()))?;
         for entry in Vec::from_iter(self.file.walk_storage(storage)?.skip(1)) {
@@ -148,6 +149,6 @@ impl<'a> Message<'a> {
     }
 }
 
-fn place(storage: &Path, property: u16, form: u16) -> PathBuf {
+fn property_path(storage: &Path, property: u16, form: u16) -> PathBuf {
     storage.join(format!("__substg1.0_{property:04X}{form:04X}"))
 }

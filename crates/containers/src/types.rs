@@ -29,7 +29,7 @@ pub const ODP: &str = "application/vnd.oasis.opendocument.presentation";
 pub const RTF: &str = "application/rtf";
 pub const EPUB: &str = "application/epub+zip";
 
-/// What stands for a folder.
+/// The types that hold a folder's files.
 pub const ARCHIVES: [&str; 4] = [ZIP, TAR, GZIP, MBOX];
 pub const MAILS: [&str; 2] = [EML, MSG];
 pub const OFFICE: [&str; 11] = [DOCX, XLSX, PPTX, DOC, XLS, PPT, ODT, ODS, ODP, RTF, EPUB];

@@ -1,4 +1,4 @@
-//! A page as plain text that keeps its look.
+//! A page as plain text that keeps its layout.
 
 use std::iter;
 

@@ -72,9 +72,9 @@ impl Sheet {
         }
         let (mut words, mut doubtful): (Vec<_>, Vec<_>) =
             mem::take(&mut self.words).into_iter().partition(|word| word.confidence > 0.0);
-        let sound = Places::of(&words);
+        let sound = WordBoxes::of(&words);
         ocr.words.retain(|word| !sound.has(word));
-        let read = Places::of(&ocr.words);
+        let read = WordBoxes::of(&ocr.words);
         doubtful.retain(|word| !read.has(word));
 
         self.read_by = match (words.is_empty(), ocr.words.is_empty()) {
@@ -105,9 +105,9 @@ impl Sheet {
 }
 
 /// The boxes of words, from the top.
-struct Places(Vec<Bounds>);
+struct WordBoxes(Vec<Bounds>);
 
-impl Places {
+impl WordBoxes {
     fn of(words: &[Word]) -> Self {
         let mut boxes = Vec::from_iter(words.iter().filter_map(|word| word.bounds));
         boxes.sort_by(|a, b| a.top.total_cmp(&b.top));

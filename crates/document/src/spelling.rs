@@ -1,4 +1,4 @@
-//! What the look of a word says about its part in the layout.
+//! Classifies words by their spelling: numbers, bullets, currencies and ends of sentences.
 
 use unicode_bidi::{BidiClass, bidi_class};
 

@@ -1,4 +1,4 @@
-//! What a page's layout owes to its neighbours: running headers and footers, and heading levels.
+//! Finds running headers, footers and heading levels by comparing neighbouring pages.
 
 use std::{collections::VecDeque, iter, mem};
 

@@ -5,10 +5,10 @@ use serde_json::Value;
 
 use crate::{Candidate, Field, Place, kinds::Kind, passages, view::View};
 
-/// The score from which a candidate is taken, and that under which it is not even named.
+/// The least score of an answer, and the least of a runner-up.
 pub(crate) const FITTING: f32 = 0.42;
 const WORTH_NAMING: f32 = 0.3;
-/// Scores that are this close cast doubt, and those that are this close are a toss-up.
+/// Two scores within `CLOSE` cast doubt, and two within `TIED` are left to a model.
 const CLOSE: f32 = 0.12;
 const TIED: f32 = 0.005;
 /// A shop's brand and its owner both head a receipt, so names cast doubt from further off.
@@ -48,7 +48,7 @@ impl Answer {
     /// The answer of a field with these candidates, the best first.
     pub(crate) fn new(view: &View, field: &Field, candidates: &[Candidate]) -> Self {
         let ask = |options: &[Candidate]| {
-            let passages = passages::about(view, field, options);
+            let passages = passages::for_field(view, field, options);
             Some(Question {
                 passages,
                 options: options.to_vec(),

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::{
     kinds::Kind,
-    view::{Piece, Place, View, overlap},
+    view::{CellSlice, Place, View, overlap},
     vocabulary::bare,
 };
 
@@ -22,9 +22,9 @@ pub struct Candidate {
     pub(crate) score: f32,
     /// Whether a label, a sum or a pattern speaks for it, and not just its place.
     pub(crate) is_grounded: bool,
-    /// That of its least sure word.
+    /// The lowest confidence of its words.
     pub(crate) confidence: f32,
-    pub(crate) pieces: Vec<Piece>,
+    pub(crate) pieces: Vec<CellSlice>,
 }
 
 impl Candidate {
@@ -32,7 +32,7 @@ impl Candidate {
         view: &View,
         value: Value,
         text: &str,
-        pieces: &[Piece],
+        pieces: &[CellSlice],
         score: f32,
         is_grounded: bool,
     ) -> Self {
@@ -57,7 +57,7 @@ impl Candidate {
     }
 
     pub(crate) fn shares_words_with(&self, other: &Self) -> bool {
-        let shares = |a: &Piece, b: &Piece| a.cell == b.cell && overlap(&a.range, &b.range);
+        let shares = |a: &CellSlice, b: &CellSlice| a.cell == b.cell && overlap(&a.range, &b.range);
         self.pieces.iter().any(|own| other.pieces.iter().any(|other| shares(own, other)))
     }
 }

@@ -22,9 +22,9 @@ const ENTANGLING: &[&str] = &[
 ];
 
 /// An object whose properties can be filled in one by one.
-pub struct Form(Vec<(String, Absence, Entry)>);
+pub struct Form(Vec<(String, Absence, Property)>);
 
-enum Entry {
+enum Property {
     Field(Box<Field>),
     Group(Form),
 }
@@ -41,7 +41,7 @@ impl Form {
     /// `None` unless the schema is such an object, or a list, which is then its only field.
     pub fn of(root: &Value) -> Option<Self> {
         if resolve(root, root).0["items"].is_object() {
-            let list = Entry::Field(Field::new(&[], root, root, false).into());
+            let list = Property::Field(Field::new(&[], root, root, false).into());
             return Some(Self(vec![(String::new(), Absence::Forbidden, list)]));
         }
         Self::within(resolve(root, root).0, root, &[])
@@ -67,10 +67,10 @@ impl Form {
             };
             let path = [parents, &[name]].concat();
             let entry = match Self::within(resolve(declared, root).0, root, &path) {
-                Some(form) => Entry::Group(form),
+                Some(form) => Property::Group(form),
                 None => {
                     let may_be_absent = absence != Absence::Forbidden;
-                    Entry::Field(Field::new(&path, declared, root, may_be_absent).into())
+                    Property::Field(Field::new(&path, declared, root, may_be_absent).into())
                 }
             };
             (name.clone(), absence, entry)
@@ -80,10 +80,10 @@ impl Form {
 
     /// In the schema's order, with those of inner objects in their place.
     pub fn fields(&self) -> Vec<&Field> {
-        fn fields_of((_, _, entry): &(String, Absence, Entry)) -> Vec<&Field> {
+        fn fields_of((_, _, entry): &(String, Absence, Property)) -> Vec<&Field> {
             match entry {
-                Entry::Field(field) => vec![field],
-                Entry::Group(form) => form.fields(),
+                Property::Field(field) => vec![field],
+                Property::Group(form) => form.fields(),
             }
         }
         self.0.iter().flat_map(fields_of).collect()
@@ -91,14 +91,14 @@ impl Form {
 
     /// The object, from a value or none for each of [`fields`](Self::fields).
     pub fn assemble(&self, values: &mut dyn Iterator<Item = Option<Value>>) -> Value {
-        if matches!(&self.0[..], [(.., Entry::Field(root))] if root.pointer.is_empty()) {
+        if matches!(&self.0[..], [(.., Property::Field(root))] if root.pointer.is_empty()) {
             return values.next().flatten().unwrap_or_default();
         }
         let mut object = Map::new();
         for (name, absence, entry) in &self.0 {
             let value = match entry {
-                Entry::Field(_) => values.next().flatten(),
-                Entry::Group(form) => Some(form.assemble(values)).filter(|group| {
+                Property::Field(_) => values.next().flatten(),
+                Property::Group(form) => Some(form.assemble(values)).filter(|group| {
                     let is_empty =
                         group.as_object().is_some_and(|it| it.values().all(Value::is_null));
                     !is_empty || *absence == Absence::Forbidden

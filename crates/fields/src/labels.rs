@@ -1,7 +1,7 @@
-//! The words that say what a value is: before it, to its left, above it, or over its block.
+//! Finds a value's labels: before it, to its left, above it, or over its block.
 
 use crate::{
-    view::{Cell, Piece, View},
+    view::{CellSlice, TextCell, View},
     vocabulary::{Meaning, Term, group, parties},
 };
 
@@ -39,7 +39,7 @@ pub(crate) struct Label {
     pub weight: f32,
 }
 
-/// All that is said about a value.
+/// All the possible labels of a value.
 #[derive(Default)]
 pub(crate) struct Labels {
     pub all: Vec<Label>,
@@ -48,7 +48,7 @@ pub(crate) struct Labels {
 }
 
 impl Labels {
-    pub fn of(view: &View, piece: &Piece) -> Self {
+    pub fn of(view: &View, piece: &CellSlice) -> Self {
         let mut labels = Self::default();
         let cell = &view.cells[piece.cell];
         let is_inline = labels.add_before(&cell.text[..piece.range.start], BESIDE);
@@ -73,7 +73,7 @@ impl Labels {
     }
 
     /// Adds the unit or noun after a number, as in `3 nights`.
-    pub fn add_after(&mut self, view: &View, piece: &Piece) {
+    pub fn add_after(&mut self, view: &View, piece: &CellSlice) {
         let after = &view.cells[piece.cell].text[piece.range.end..];
         let word = after.split_whitespace().next().filter(|word| !word.ends_with(':'));
         self.add(Meaning::of(word.unwrap_or_default()), IN_PROSE);
@@ -85,14 +85,14 @@ impl Labels {
         }
     }
 
-    /// Adds a concept to each, which their value's place implies.
+    /// Adds to each label a concept that the value's position implies.
     pub fn qualify(&mut self, concept: &'static str) {
         let implied = Meaning(vec![Term::Concept(concept)]);
         self.all.iter_mut().for_each(|label| label.meaning = label.meaning.and(&implied));
     }
 
-    /// Whether one that is to be believed has any of these concepts.
-    pub fn say(&self, concepts: &[&str]) -> bool {
+    /// Whether a trusted label has any of these concepts.
+    pub fn has_any(&self, concepts: &[&str]) -> bool {
         self.all.iter().any(|label| label.weight > IN_PROSE && label.meaning.has_any(concepts))
     }
 
@@ -230,7 +230,7 @@ fn heads_items(view: &View, cell: usize) -> bool {
 }
 
 /// What a cell says before its colon, or else as a whole.
-pub(crate) fn label_part(cell: &Cell) -> Meaning {
+pub(crate) fn label_part(cell: &TextCell) -> Meaning {
     cell.text
         .split_once(':')
         .map_or_else(|| cell.meaning().clone(), |(label, _)| Meaning::of(label))
@@ -264,7 +264,7 @@ pub(crate) fn heading(view: &View, cell: usize) -> Option<usize> {
 }
 
 /// Whether a cell starts with the likes of `Customer:` or `Bill to address`.
-pub(crate) fn names_party(cell: &Cell) -> bool {
+pub(crate) fn names_party(cell: &TextCell) -> bool {
     let rest = label_part(cell).without(group("in headings"));
     !rest.is_empty()
         && rest.without(parties()).without(&["from", "to"]).is_empty()

@@ -74,7 +74,7 @@ impl<'a> Chooser<'a> {
             None => ranker.rank(field),
         };
         let mut rankings: Vec<_> = fields.iter().map(rank).collect();
-        give_way(&fields, &mut rankings);
+        drop_outranked(&fields, &mut rankings);
 
         let lists = Lists::new(self.document, &self.view);
         let answer = |(field, ranking): (&&Field, &Vec<_>)| {
@@ -83,12 +83,12 @@ impl<'a> Chooser<'a> {
             }
             let mut answer = Answer::new(&self.view, field, ranking);
             prose.iter().for_each(|prose| prose.narrow(field, &mut answer));
-            let others = Alternative::among(ranking, &answer);
+            let others = Alternative::from_ranking(ranking, &answer);
             (answer, others)
         };
         let (mut answers, others): (Vec<_>, Vec<_>) =
             fields.iter().zip(&rankings).map(answer).unzip();
-        rules::keep(self.rules, form, &mut answers, &others);
+        rules::enforce(self.rules, form, &mut answers, &others);
         answers
     }
 
@@ -98,8 +98,8 @@ impl<'a> Chooser<'a> {
     }
 }
 
-/// Takes from each field the candidates that only weakly fit it, and plainly are another's.
-fn give_way(fields: &[&Field], rankings: &mut [Vec<Candidate>]) {
+/// Drops a field's weak candidates if another field fits them much better.
+fn drop_outranked(fields: &[&Field], rankings: &mut [Vec<Candidate>]) {
     let firsts: Vec<_> = rankings.iter().map(|ranking| ranking.first().cloned()).collect();
     for (own, ranking) in rankings.iter_mut().enumerate() {
         let is_anothers = |candidate: &Candidate| {

@@ -1,4 +1,4 @@
-//! The lines of a document that bear on a field, few enough for a small model.
+//! Selects the lines of a document that concern a field, few enough for a small model.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ const MOST: usize = 1_600;
 const AROUND: usize = 3;
 
 /// The cells around the options and around the field's words, and then those from the start.
-pub(crate) fn about(view: &View, field: &Field, options: &[Candidate]) -> String {
+pub(crate) fn for_field(view: &View, field: &Field, options: &[Candidate]) -> String {
     let all = 0..view.cells.len();
     let at_options = options.iter().map(|option| option.pieces[0].cell);
     let at_words = all.clone().filter(|at| field.target.is_touched_by(view.cells[*at].meaning()));

@@ -27,8 +27,8 @@ pub(crate) struct Alternative {
 }
 
 impl Alternative {
-    /// Those among a field's candidates, given its answer.
-    pub fn among(ranking: &[Candidate], answer: &Answer) -> Vec<Self> {
+    /// The candidates that score nearly as well as a field's answer.
+    pub fn from_ranking(ranking: &[Candidate], answer: &Answer) -> Vec<Self> {
         let best = ranking.first().map_or(0.0, |best| best.score);
         let is_other = |it: &&Candidate| Some(&it.value) != answer.value.as_ref();
         let is_near = |it: &&Candidate| it.score >= LEAST && best - it.score <= MAX_LOSS;
@@ -46,8 +46,8 @@ impl Alternative {
 /// Some fields, each with the index of an alternative.
 type Change = Vec<(usize, usize)>;
 
-/// Mends the rules that fail, where a change of little loss does so and breaks no other.
-pub(crate) fn keep(
+/// Changes answers so that failing rules pass, if that loses little score and breaks no other rule.
+pub(crate) fn enforce(
     rules: &[Rule],
     form: &Form,
     answers: &mut [Answer],
@@ -63,7 +63,7 @@ pub(crate) fn keep(
     let size: usize = answers.iter().map(|answer| 1 + answer.inner.len()).sum();
     for rule in rules {
         let now = whole(answers, &Change::new());
-        let fields = named_by(rule, form);
+        let fields = fields_read_by(rule, form);
         if rule.status(&now) != Status::Failed {
             continue;
         }
@@ -90,7 +90,7 @@ pub(crate) fn keep(
     // A rule that holds only with the value that was taken settles a near tie.
     let now = whole(answers, &Change::new());
     for rule in rules.iter().filter(|rule| rule.status(&now) == Status::Passed) {
-        for at in named_by(rule, form) {
+        for at in fields_read_by(rule, form) {
             let is_rival = |it: &&Alternative| it.answer.value != answers[at].value;
             let fails =
                 |(other, _)| rule.status(&whole(answers, &vec![(at, other)])) == Status::Failed;
@@ -105,7 +105,7 @@ pub(crate) fn keep(
 }
 
 /// The indices of the fields that a rule reads, or reads from.
-fn named_by(rule: &Rule, form: &Form) -> Vec<usize> {
+fn fields_read_by(rule: &Rule, form: &Form) -> Vec<usize> {
     let paths = Vec::from_iter(rule.fields().iter().map(|it| PointerBuf::from_tokens(it.keys())));
     let is_named = |pointer: &str| {
         Pointer::parse(pointer).is_ok_and(|field| paths.iter().any(|path| path.starts_with(field)))

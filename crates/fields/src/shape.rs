@@ -1,4 +1,4 @@
-//! What a schema allows a value to be, and turning printed text into that.
+//! A schema's constraints on a value, and converting printed text to such a value.
 
 use medialens_document::printed;
 use regex::Regex;

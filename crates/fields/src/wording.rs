@@ -1,4 +1,4 @@
-//! A field's own words, and how well a column's head or a defined term says them.
+//! The words of a field's name, and how well a column head or a defined term matches them.
 
 use crate::{
     Field,
@@ -43,8 +43,8 @@ impl Wording {
             _ => return 0.0,
         };
         let by_letters = if self.is_abbreviated(&other) { ABBREVIATED } else { 0.0 };
-        let by_description = DESCRIBED * self.likeness(&self.described, said);
-        [self.likeness(&self.name, said), by_description, by_letters, by_digits]
+        let by_description = DESCRIBED * self.similarity(&self.described, said);
+        [self.similarity(&self.name, said), by_description, by_letters, by_digits]
             .into_iter()
             .fold(0.0, f32::max)
     }
@@ -60,7 +60,7 @@ impl Wording {
         said.0.iter().any(|term| self.has(term) && (is_vague || !is_slight(term)))
     }
 
-    fn likeness(&self, wanted: &Meaning, said: &Meaning) -> f32 {
+    fn similarity(&self, wanted: &Meaning, said: &Meaning) -> f32 {
         let left = |term: &Term| match term.concept() {
             _ if self.has(term) => 1.0,
             _ if is_slight(term) => SPARE_SLIGHT,

@@ -1,12 +1,12 @@
-//! Whether a picture goes whole or in tiles, and at what size.
+//! Decides whether a picture is sent whole or in tiles, and at what size.
 
 use crate::{
     Spec,
-    formats::Content,
+    formats::ContentHint,
     geometry::{Rectangle, Size, fitted_size, last_allowed, within},
 };
 
-/// A picture this many times taller than wide is a page capture or a till roll. A phone's
+/// A picture this many times taller than wide is a page capture or a long receipt. A phone's
 /// screenshot is just under it.
 const TALL: f64 = 2.5;
 
@@ -27,11 +27,11 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn plan(upright: Size, content: Content, spec: &Spec) -> Self {
+    pub fn plan(upright: Size, content: ContentHint, spec: &Spec) -> Self {
         let whole = fitted_size(upright, spec.limits);
         let is_wide = upright.width > upright.height;
         let least_aspect =
-            if is_wide && content == Content::Photo { WIDER_THAN_A_PANORAMA } else { TALL };
+            if is_wide && content == ContentHint::Photo { WIDER_THAN_A_PANORAMA } else { TALL };
         if f64::from(upright.long()) < least_aspect * f64::from(upright.short())
             || spec.max_tiles < 2
         {

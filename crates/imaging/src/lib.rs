@@ -13,7 +13,7 @@ mod pixels;
 mod scan;
 mod search;
 
-use formats::{Content, Header, Scale};
+use formats::{ContentHint, Header, Scale};
 pub use geometry::{Size, fitted_size};
 pub use iso::BoxHeader;
 use layout::Layout;
@@ -172,7 +172,7 @@ pub fn prepare_rgb(size: Size, rgb: &[u8], spec: &Spec) -> Result<Fitted> {
     fit(&mut formats::RawRgb { size, rgb }, spec)
 }
 
-fn fit(source: &mut dyn formats::Source, spec: &Spec) -> Result<Fitted> {
+fn fit(source: &mut dyn formats::ImageFile, spec: &Spec) -> Result<Fitted> {
     let (header, format) = (source.header(), spec.accepted_format()?);
     let upright = header.upright_size();
     upright.check()?;
@@ -192,7 +192,7 @@ fn fit(source: &mut dyn formats::Source, spec: &Spec) -> Result<Fitted> {
     let scale = Scale {
         size: header.orientation.apply_to(layout.size),
         half_chroma: format == Format::Jpeg
-            || (format == Format::Auto && header.content == Content::Photo),
+            || (format == Format::Auto && header.content == ContentHint::Photo),
         threads: spec.threads,
     };
     let picture = source.decode(scale)?.into_picture(header.orientation, &mut notes)?;

@@ -34,8 +34,8 @@ impl Scan {
         let mut source = formats::open(bytes, mime, Page::FIRST)?;
         let size = source.header().size;
         size.check()?;
-        let stored = source.decode(Scale { size, half_chroma: true, threads: 1 })?;
-        let mut grey = match stored.into_picture(Orientation::default(), &mut Vec::new())? {
+        let decoded = source.decode(Scale { size, half_chroma: true, threads: 1 })?;
+        let mut grey = match decoded.into_picture(Orientation::default(), &mut Vec::new())? {
             Picture::Grey(plane) | Picture::Ycc420([plane, ..]) => plane,
             Picture::Rgb(size, rgb) => {
                 let luma = |[red, green, blue]: &[u8; 3]| {
@@ -96,7 +96,7 @@ impl Scan {
         [left, top, right, bottom]
     }
 
-    /// A PGM file of the page at another scale. Softening joins the dots of a till's printer.
+    /// A PGM file of the page at another scale. Softening joins the dots of a receipt printer.
     pub fn to_pgm(&self, scale: f64, soften: bool) -> Vec<u8> {
         let size = self
             .size()

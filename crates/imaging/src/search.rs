@@ -1,9 +1,9 @@
-//! The best encoding within a byte limit: quality gives way first, and then the side.
+//! Finds the best encoding within a byte limit, by lowering the quality and then the size.
 
 use medialens_plugin_api::Result;
 use png::Compression;
 
-use crate::{Encoded, Format, Spec, encode, error, formats::Content, pixels::Picture};
+use crate::{Encoded, Format, Spec, encode, error, formats::ContentHint, pixels::Picture};
 
 const DEFAULT_QUALITY: u8 = 85;
 
@@ -21,12 +21,13 @@ const BEST_PNG_GAIN: u64 = 8;
 /// The image, and a note if the limit cost it anything.
 pub fn best_within(
     picture: &Picture,
-    content: Content,
+    content: ContentHint,
     spec: &Spec,
 ) -> Result<(Encoded, Option<String>)> {
     let max_bytes = spec.max_bytes;
-    let is_drawing =
-        || content == Content::Png || (content == Content::Unknown && picture.is_mostly_flat());
+    let is_drawing = || {
+        content == ContentHint::Png || (content == ContentHint::Unknown && picture.is_mostly_flat())
+    };
     let mut wants_png = spec.format == Format::Png || (spec.format == Format::Auto && is_drawing());
     let (best_quality, mut smallest) = (spec.quality.unwrap_or(DEFAULT_QUALITY), u64::MAX);
     let mut fits = |image: &Encoded| {

@@ -8,7 +8,7 @@ use roxmltree::Node;
 
 use crate::{
     blocks::{lines, paragraph},
-    tables::{self, Row},
+    tables::{self, CellRow},
     xml::{self, Lookup},
 };
 
@@ -16,7 +16,7 @@ use crate::{
 pub(crate) fn of_ooxml(text: &str) -> Result<Vec<Block>> {
     let Ok(document) = xml::parse(text) else { return Ok(Vec::new()) };
     let Some(chart) = document.root_element().at("chart") else { return Ok(Vec::new()) };
-    let (mut header, mut rows) = (vec![Vec::new()], BTreeMap::<u32, Row>::new());
+    let (mut header, mut rows) = (vec![Vec::new()], BTreeMap::<u32, CellRow>::new());
     for series in chart.all("ser") {
         let name = series.at("tx").and_then(|name| name.all("v").next());
         header.push(lines(&name.map(Lookup::words).unwrap_or_default()));

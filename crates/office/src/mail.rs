@@ -1,14 +1,14 @@
 //! A mail's own text: who sent it, when and about what, and then its body.
 
 use anydoc::{Format, model};
-use medialens_containers::{Body, Decode, Letter};
+use medialens_containers::{Decode, Mail, MailBody};
 use medialens_document::{Block, Page, ReadBy};
 use medialens_plugin_api::Result;
 
 use crate::{Contents, blocks::paragraph, html, pages, parse};
 
 pub(crate) fn read(bytes: &[u8], mime: &str, decode: Decode) -> Result<Contents> {
-    let Letter { from, to, cc, date, subject, bodies } = Letter::read(bytes, mime, decode)?;
+    let Mail { from, to, cc, date, subject, bodies } = Mail::read(bytes, mime, decode)?;
     let headers = [("From", from), ("To", to), ("Cc", cc), ("Sent", date), ("Subject", subject)];
     let headers = headers.into_iter().filter(|(_, value)| !value.trim().is_empty());
     let line =
@@ -19,15 +19,15 @@ pub(crate) fn read(bytes: &[u8], mime: &str, decode: Decode) -> Result<Contents>
     contents.leaves[0].page.is_cover = true;
     for body in bodies {
         let document = match body {
-            Body::Text(text) => {
+            MailBody::Text(text) => {
                 contents.leaves[0].page.blocks.extend(paragraphs(&text));
                 continue;
             }
             // The addresses of a mail's links are mostly for tracking.
-            Body::Html(html) => {
+            MailBody::Html(html) => {
                 model::Document { blocks: html::blocks(&html, false)?, ..Default::default() }
             }
-            Body::Rtf(rtf) => parse(&rtf, Format::Rtf)?,
+            MailBody::Rtf(rtf) => parse(&rtf, Format::Rtf)?,
         };
         for leaf in pages::running(document)?.leaves {
             contents.leaves[0]

@@ -10,7 +10,7 @@ use roxmltree::Node;
 use crate::{
     Contents, Leaf, blocks, charts,
     package::Package,
-    pages::{self, Drawings, Sheet},
+    pages::{self, Drawings, Worksheet},
     parse,
     xml::{self, Lookup},
 };
@@ -93,7 +93,7 @@ fn sheets(bytes: &[u8]) -> Result<Contents> {
             }
             let name = tab.value("name").unwrap_or_default().into();
             let is_hidden = tab.value("style-name").is_some_and(|style| hiding.contains(style));
-            tabs.push(Sheet { name, is_hidden, drawings, left_out: Vec::new() });
+            tabs.push(Worksheet { name, is_hidden, drawings, left_out: Vec::new() });
         }
     }
     pages::sheets(document, tabs)

@@ -17,7 +17,7 @@ const SLIDE_MARK: char = '\u{e0ff}';
 
 /// A tab of a workbook.
 #[derive(Default)]
-pub(crate) struct Sheet {
+pub(crate) struct Worksheet {
     pub name: String,
     pub is_hidden: bool,
     /// What floats above its cells.
@@ -117,7 +117,7 @@ pub(crate) fn slides(
 }
 
 /// A leaf for each sheet that is not hidden, in the order of their tabs.
-pub(crate) fn sheets(document: model::Document, mut tabs: Vec<Sheet>) -> Result<Contents> {
+pub(crate) fn sheets(document: model::Document, mut tabs: Vec<Worksheet>) -> Result<Contents> {
     let mut places: HashMap<String, usize> =
         tabs.iter().map(|it| it.name.clone()).zip(0..).collect();
     // A sheet is headed by its name, unless it is the only one.
@@ -129,7 +129,7 @@ pub(crate) fn sheets(document: model::Document, mut tabs: Vec<Sheet>) -> Result<
                 let only = || tabs.iter().find(|tab| !tab.is_hidden).map(|tab| tab.name.clone());
                 let name = name.take().or_else(only).unwrap_or_default();
                 let at = *places.entry(name.clone()).or_insert(tabs.len());
-                tabs.extend((at == tabs.len()).then(|| Sheet { name, ..Sheet::default() }));
+                tabs.extend((at == tabs.len()).then(|| Worksheet { name, ..Worksheet::default() }));
                 grids.entry(at).or_insert_with(Vec::new).push(table);
             }
             _ => {}
@@ -138,7 +138,7 @@ pub(crate) fn sheets(document: model::Document, mut tabs: Vec<Sheet>) -> Result<
 
     let mut converter = Converter::new(document.assets, &document.notes);
     let mut contents = Contents { is_paged: true, ..Contents::default() };
-    for (at, Sheet { name, is_hidden, drawings, left_out }) in tabs.into_iter().enumerate() {
+    for (at, Worksheet { name, is_hidden, drawings, left_out }) in tabs.into_iter().enumerate() {
         if is_hidden {
             contents.left_out.push(format!("the hidden sheet `{name}`"));
             continue;

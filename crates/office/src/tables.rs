@@ -11,10 +11,10 @@ use crate::too_large;
 /// A table's rows are all made as long as its longest.
 const MAX_CELLS: usize = 8_000_000;
 
-pub(crate) type Row = Vec<Cell>;
+pub(crate) type CellRow = Vec<Cell>;
 
 /// A table without its empty rows and columns. With one column left, it is lines of text.
-pub(crate) fn table(mut rows: Vec<Row>, header_rows: usize) -> Result<Option<Block>> {
+pub(crate) fn table(mut rows: Vec<CellRow>, header_rows: usize) -> Result<Option<Block>> {
     let header_rows = rows.iter().take(header_rows).filter(|row| !is_blank(row)).count();
     rows.retain(|row| !is_blank(row));
     let mut is_used = vec![false; rows.iter().map(Vec::len).max().unwrap_or(0)];
@@ -23,8 +23,9 @@ pub(crate) fn table(mut rows: Vec<Row>, header_rows: usize) -> Result<Option<Blo
     if rows.len().saturating_mul(columns.len()) > MAX_CELLS {
         return Err(too_large(format!("a table has over {MAX_CELLS} cells")));
     }
-    let narrow = |mut row: Row| {
-        Row::from_iter(columns.iter().map(|at| row.get_mut(*at).map(mem::take).unwrap_or_default()))
+    let narrow = |mut row: CellRow| {
+        let cell = |at: &usize| row.get_mut(*at).map(mem::take).unwrap_or_default();
+        CellRow::from_iter(columns.iter().map(cell))
     };
     let rows = Vec::from_iter(rows.into_iter().map(narrow));
     Ok(match columns.len() {
@@ -38,8 +39,8 @@ pub(crate) fn table(mut rows: Vec<Row>, header_rows: usize) -> Result<Option<Blo
 }
 
 /// People lay an address, a list of items and its totals out on one sheet, with blank rows between.
-pub(crate) fn sheet(rows: Vec<Row>, mut header_rows: usize) -> Result<Vec<Block>> {
-    let (mut stretches, mut is_after_gap) = (Vec::<Vec<Row>>::new(), false);
+pub(crate) fn sheet(rows: Vec<CellRow>, mut header_rows: usize) -> Result<Vec<Block>> {
+    let (mut stretches, mut is_after_gap) = (Vec::<Vec<CellRow>>::new(), false);
     for row in rows {
         if is_blank(&row) {
             is_after_gap = true;
@@ -59,7 +60,7 @@ pub(crate) fn sheet(rows: Vec<Row>, mut header_rows: usize) -> Result<Vec<Block>
 }
 
 /// A table, after the lines of any title that stands right above its header.
-pub(crate) fn titled(mut rows: Vec<Row>, header_rows: usize) -> Result<Vec<Block>> {
+pub(crate) fn titled(mut rows: Vec<CellRow>, header_rows: usize) -> Result<Vec<Block>> {
     let titles = rows.iter().take_while(|row| filled(row).count() <= 1).count();
     let body = rows.split_off(if has_header(&rows[titles..]) { titles } else { 0 });
     let titles = Vec::<Line>::from_iter(rows.into_iter().flatten().flatten());
@@ -69,7 +70,7 @@ pub(crate) fn titled(mut rows: Vec<Row>, header_rows: usize) -> Result<Vec<Block
 
 /// Repeats a name that spans several rows in each of them, so that a row can be read by itself. A
 /// figure is given once, or it would be added up twice.
-pub(crate) fn fill_down(rows: &mut [Row], grid: &[Vec<CellSlot>]) {
+pub(crate) fn fill_down(rows: &mut [CellRow], grid: &[Vec<CellSlot>]) {
     for (at, slots) in grid.iter().enumerate() {
         let has_own = !is_blank(&rows[at]);
         for (column, slot) in slots.iter().enumerate().filter(|_| has_own) {
@@ -85,14 +86,14 @@ pub(crate) fn fill_down(rows: &mut [Row], grid: &[Vec<CellSlot>]) {
 }
 
 /// Whether a row after a gap belongs to the table above: it has that table's columns, and figures.
-fn goes_on(above: &[Row], row: &Row) -> bool {
-    let is_alike = |other: &Row| filled(other).eq(filled(row));
+fn goes_on(above: &[CellRow], row: &CellRow) -> bool {
+    let is_alike = |other: &CellRow| filled(other).eq(filled(row));
     let has_same_columns = [above.first(), above.last()].into_iter().flatten().any(is_alike);
     has_same_columns && filled(row).count() > 1 && row.iter().any(is_figure)
 }
 
 /// Whether the first row has three or more names, and figures stand below them.
-fn has_header(rows: &[Row]) -> bool {
+fn has_header(rows: &[CellRow]) -> bool {
     let [first, below @ ..] = rows else { return false };
     filled(first).count() >= 3
         && !first.iter().any(is_figure)
@@ -105,10 +106,10 @@ fn is_figure(cell: &Cell) -> bool {
         > characters().filter(|c| c.is_alphanumeric()).count()
 }
 
-fn filled(row: &Row) -> impl Iterator<Item = usize> {
+fn filled(row: &CellRow) -> impl Iterator<Item = usize> {
     (0..row.len()).filter(|column| !row[*column].is_empty())
 }
 
-fn is_blank(row: &Row) -> bool {
+fn is_blank(row: &CellRow) -> bool {
     filled(row).next().is_none()
 }

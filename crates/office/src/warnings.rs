@@ -1,4 +1,4 @@
-//! The damaged parts that `anydoc` skips, of which it tells only the log.
+//! Collects the warnings that `anydoc` logs when it skips a damaged part.
 
 use std::cell::RefCell;
 
@@ -6,23 +6,23 @@ use log::{Level, LevelFilter, Log, Metadata, Record};
 
 const MAX_WARNINGS: usize = 5;
 
-thread_local!(static HEARD: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) });
+thread_local!(static WARNINGS: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) });
 
-struct Listener;
+struct WarningLogger;
 
 /// Has [`Contents::left_out`](crate::Contents::left_out) name the damaged parts of a file. It takes
 /// over the process's logger, so it is for a process that does nothing but decode.
 pub fn heed_warnings() {
-    if log::set_logger(&Listener).is_ok() {
+    if log::set_logger(&WarningLogger).is_ok() {
         log::set_max_level(LevelFilter::Warn);
     }
 }
 
 pub(crate) fn take() -> Vec<String> {
-    HEARD.take()
+    WARNINGS.take()
 }
 
-impl Log for Listener {
+impl Log for WarningLogger {
     fn enabled(&self, metadata: &Metadata<'_>) -> bool {
         metadata.level() <= Level::Warn && metadata.target().starts_with("anydoc")
     }
@@ -34,9 +34,9 @@ impl Log for Listener {
         let warning = Some(record.args().to_string()).filter(|it| !is_about_form(it));
         let Some(warning) = warning.filter(|_| self.enabled(record.metadata())) else { return };
         let warning = format!("what is damaged in it ({warning})");
-        HEARD.with_borrow_mut(|heard| {
-            if heard.len() < MAX_WARNINGS && !heard.contains(&warning) {
-                heard.push(warning);
+        WARNINGS.with_borrow_mut(|warnings| {
+            if warnings.len() < MAX_WARNINGS && !warnings.contains(&warning) {
+                warnings.push(warning);
             }
         });
     }

@@ -1,4 +1,4 @@
-//! What people have added to a page: the values of its form fields, and comments.
+//! A page's annotations: the values of its form fields, and comments.
 //!
 //! A field need not have a drawing of its value, and a ticked box has no text.
 
@@ -28,11 +28,11 @@ const PUSH_BUTTON: u32 = 1 << 16;
 
 #[derive(Default)]
 pub(crate) struct Annotations {
-    pub fields: Vec<Field>,
+    pub fields: Vec<FormField>,
     pub comments: Vec<Comment>,
 }
 
-pub(crate) struct Field {
+pub(crate) struct FormField {
     pub name: String,
     /// In words, such as `ticked`. The buttons of a radio group that are not chosen have none.
     pub value: Option<String>,
@@ -71,13 +71,13 @@ impl Annotations {
 
     /// `Name: value`, for each field that has one.
     pub fn field_lines(&self) -> Vec<String> {
-        let mut lines = Vec::from_iter(self.fields.iter().filter_map(Field::line));
+        let mut lines = Vec::from_iter(self.fields.iter().filter_map(FormField::line));
         lines.dedup();
         lines
     }
 }
 
-impl Field {
+impl FormField {
     pub fn line(&self) -> Option<String> {
         Some(format!("{}: {}", self.name, self.value.as_ref()?))
     }
@@ -88,7 +88,7 @@ impl Field {
 pub(crate) fn must_be_seen(page: &Page) -> bool {
     shown(page).any(|annotation| {
         match annotation.get::<Name>("Subtype").as_ref().map(Name::as_str) {
-            Some("Widget") => flags(&family(annotation)) & RADIO != 0,
+            Some("Widget") => flags(&ancestry(annotation)) & RADIO != 0,
             Some("Ink" | "StrikeOut" | "Stamp" | "Line" | "Square" | "Circle" | "Polygon") => true,
             _ => false,
         }
@@ -102,12 +102,12 @@ fn shown<'a>(page: &Page<'a>) -> impl Iterator<Item = Dict<'a>> {
 }
 
 /// A widget, and the fields that it inherits from.
-fn family(widget: Dict) -> Vec<Dict> {
+fn ancestry(widget: Dict) -> Vec<Dict> {
     iter::successors(Some(widget), |field| field.get("Parent")).take(MAX_ANCESTORS).collect()
 }
 
-fn flags(family: &[Dict]) -> u32 {
-    family.iter().find_map(|field| field.get("Ff")).unwrap_or(0)
+fn flags(ancestry: &[Dict]) -> u32 {
+    ancestry.iter().find_map(|field| field.get("Ff")).unwrap_or(0)
 }
 
 /// What a list shows for a value, where its options are pairs of the two.
@@ -118,10 +118,10 @@ fn label_of(value: &str, options: Array) -> Option<String> {
     })
 }
 
-fn field(widget: Dict, area: Option<Rect>) -> Option<Field> {
-    let family = family(widget);
-    let inherited = |key: &str| family.iter().find_map(|field| field.get::<Object>(key));
-    let flags = flags(&family);
+fn field(widget: Dict, area: Option<Rect>) -> Option<FormField> {
+    let ancestry = ancestry(widget);
+    let inherited = |key: &str| ancestry.iter().find_map(|field| field.get::<Object>(key));
+    let flags = flags(&ancestry);
     let (value, state) = (inherited("V").and_then(words), inherited("AS").and_then(words));
     let (value, mark) = match inherited("FT").and_then(words)?.as_str() {
         "Btn" if flags & PUSH_BUTTON != 0 => return None,
@@ -133,7 +133,7 @@ fn field(widget: Dict, area: Option<Rect>) -> Option<Field> {
             None | Some("Off") => (Some("not ticked".into()), Some(UNTICKED)),
             Some("Yes" | "On" | "1") => (Some("ticked".into()), Some(TICKED)),
             // Boxes that share a field share its value, but only one of them is on.
-            Some(_) if state.as_deref() == Some("Off") && !family[0].contains_key("V") => {
+            Some(_) if state.as_deref() == Some("Off") && !ancestry[0].contains_key("V") => {
                 (None, Some(UNTICKED))
             }
             Some(choice) => (Some(format!("ticked ({choice})")), Some(TICKED)),
@@ -148,7 +148,7 @@ fn field(widget: Dict, area: Option<Rect>) -> Option<Field> {
     };
     // The name for people, which is shown as a tooltip, says more than the one for programs.
     let name = ["TU", "T"].into_iter().find_map(|key| inherited(key).and_then(words));
-    Some(Field { name: name.unwrap_or_else(|| "Unnamed".into()), value, mark, area })
+    Some(FormField { name: name.unwrap_or_else(|| "Unnamed".into()), value, mark, area })
 }
 
 /// A value as one line of text, unless it is blank.

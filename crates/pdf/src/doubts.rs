@@ -1,16 +1,16 @@
-//! Which words may not read as they look.
+//! Marks the words whose extracted text may differ from what is drawn.
 
 use crate::{
     glyphs::Glyph,
     letters::{Letters, UNKNOWN},
-    words::Word,
+    words::GlyphWord,
 };
 
 /// It takes this many words, of this many characters, to tell gibberish from text.
 const MIN_WORDS: usize = 5;
 const MIN_LENGTH: usize = 4;
 
-pub(crate) fn mark(words: &mut [Word], glyphs: &[Glyph], letters: &Letters) {
+pub(crate) fn mark(words: &mut [GlyphWord], glyphs: &[Glyph], letters: &Letters) {
     // The glyphs of Type 3 fonts and of OCR layers have no shapes to hold their text against.
     let shapeless = words.iter().filter(|it| it.weight().is_none() && it.text.len() >= MIN_LENGTH);
     let (all, garbled) =

@@ -1,4 +1,4 @@
-//! What the lines and shapes on a page are: rules, tick boxes, outlined words, or a figure.
+//! Classifies a page's lines and shapes as rules, tick boxes, outlined words, or a figure.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -8,7 +8,7 @@ use std::{
 use hayro::kurbo::{BezPath, ParamCurve, PathEl, PathSeg, Point, Rect, Shape};
 
 use crate::{
-    outlines::{self, Blot},
+    outlines::{self, FilledShape},
     symbols::{TICKED, UNTICKED},
 };
 
@@ -31,7 +31,7 @@ const MAX_TICKS: usize = 1000;
 #[derive(Default)]
 pub(crate) struct Drawing {
     pub rules: Vec<Rect>,
-    blots: Vec<Blot>,
+    shapes: Vec<FilledShape>,
     squares: Vec<Rect>,
     ticks: Vec<Point>,
     slanted_strokes: usize,
@@ -62,7 +62,7 @@ impl Drawing {
     pub fn fill(&mut self, path: &BezPath, is_white: bool) {
         for contour in outlines::contours(path) {
             self.note_slants(contour);
-            self.blots.extend(Blot::of(contour));
+            self.shapes.extend(FilledShape::of(contour));
             match as_box(contour) {
                 Some(area) if area.size().min_side() < RULE_WIDTH && !is_white => self.rule(area),
                 Some(area) if !is_white => self.note_bar(area),
@@ -86,7 +86,7 @@ impl Drawing {
     }
 
     pub fn outlined_words(&self) -> Vec<(Rect, u64)> {
-        outlines::words(&self.blots)
+        outlines::words(&self.shapes)
     }
 
     /// Small squares are tick boxes if one of them is ticked.

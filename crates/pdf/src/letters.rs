@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use unicode_bidi::{BidiClass, Level, ParagraphBidiInfo, bidi_class};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{shapes::Shape, symbols};
+use crate::{shapes::GlyphShape, symbols};
 
 /// What stands for a glyph whose font does not say which character it is.
 pub(crate) const UNKNOWN: &str = "\u{fffd}";
@@ -25,7 +25,7 @@ pub(crate) struct Letter {
     pub text: String,
     /// In thousandths of the font's size.
     pub advance: f64,
-    pub shape: Option<Shape>,
+    pub shape: Option<GlyphShape>,
     font: Option<usize>,
 }
 
@@ -43,7 +43,7 @@ pub(crate) struct Letters {
 }
 
 /// The character that a glyph is said to be, its shape and its advance.
-type Claim = (char, Shape, f64);
+type Claim = (char, GlyphShape, f64);
 
 #[derive(Default)]
 struct Font {
@@ -78,7 +78,7 @@ impl Letters {
         ids.collect()
     }
 
-    /// A letter that is taken at its word.
+    /// A letter whose text is not checked against its shape.
     pub fn plain(&mut self, text: &str, advance: f64) -> LetterId {
         *self.plain.entry((text.into(), advance.to_bits())).or_insert_with(|| {
             self.all.push(Letter { text: as_drawn(text), advance, shape: None, font: None });
@@ -93,7 +93,7 @@ impl Letters {
         claimed: Option<BfString>,
         font_of_run: Option<usize>,
     ) -> LetterId {
-        let (data, shape) = (glyph.font_data(), Shape::of(&glyph.outline()));
+        let (data, shape) = (glyph.font_data(), GlyphShape::of(&glyph.outline()));
         let font = match &data {
             Some(data) => *self.font_by_key.entry(data.cache_key).or_insert(self.fonts.len()),
             None => font_of_run.unwrap_or(self.fonts.len()),

@@ -26,7 +26,7 @@ pub use embedded::{Embedded, may_embed_files};
 pub use error::Error;
 pub use file::File;
 pub use reader::{Note, Reader, Reading};
-pub use render::{Picture, Renderer};
+pub use render::{Bitmap, Renderer};
 
 /// The stack that reading or drawing a page may take.
 pub const STACK_BYTES: usize = 8 << 20;

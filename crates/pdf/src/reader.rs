@@ -1,4 +1,4 @@
-//! A page's words, and what is missing from them.
+//! Reads a page's words, and reports what they leave out.
 
 use std::fmt;
 
@@ -16,7 +16,8 @@ use crate::{
     letters::Letters,
     survey::Survey,
     unread::{self, Decorations},
-    words, xfa,
+    words::{self, GlyphWord},
+    xfa,
 };
 
 /// Strokes this many times as wide as those of most of the page's text are bold.
@@ -106,21 +107,24 @@ impl<'a> Reader<'a> {
         doubts::mark(&mut words, &survey.glyphs, letters);
         let words = words::finish(words, &upright);
 
-        let verdict = unread::judge(&survey, &words, &mut self.decorations);
-        if survey.has_damaged_image && !verdict.has_text {
+        let coverage = unread::judge(&survey, &words, &mut self.decorations);
+        if survey.has_damaged_image && !coverage.has_text {
             return Err(Error::corrupt("its image is damaged"));
         }
         let annotations = Annotations::of(page);
-        let frame = Frame::of(survey.page.size(), if verdict.has_text { &words } else { &[] });
+        let transform =
+            PageTransform::of(survey.page.size(), if coverage.has_text { &words } else { &[] });
         let mut reading = Reading {
-            sheet: frame.sheet(number, &survey, words, &annotations),
-            unread: match verdict.regions {
-                _ if verdict.is_whole_page => Unread::Page,
+            sheet: transform.sheet(number, &survey, words, &annotations),
+            unread: match coverage.regions {
+                _ if coverage.is_whole_page => Unread::Page,
                 regions if regions.is_empty() => Unread::Nothing,
-                regions => Unread::Regions(regions.iter().map(|it| frame.bounds(*it)).collect()),
+                regions => {
+                    Unread::Regions(regions.iter().map(|it| transform.bounds(*it)).collect())
+                }
             },
-            has_text: verdict.has_text,
-            must_be_seen: verdict.must_be_seen
+            has_text: coverage.has_text,
+            must_be_seen: coverage.must_be_seen
                 || has_covered_text
                 || annotations::must_be_seen(page),
             fields: annotations.field_lines(),
@@ -141,13 +145,13 @@ impl<'a> Reader<'a> {
 }
 
 /// Maps the page as it is shown to the page on which most of its text is level.
-struct Frame {
+struct PageTransform {
     shown: Size,
     turns: u8,
 }
 
-impl Frame {
-    fn of(shown: Size, words: &[words::Word]) -> Self {
+impl PageTransform {
+    fn of(shown: Size, words: &[GlyphWord]) -> Self {
         let mut letters = [0; 4];
         for word in words {
             let turns = word.extent.turns().0 + if word.extent.is_stacked { 3 } else { 0 };
@@ -168,7 +172,7 @@ impl Frame {
         &self,
         number: u32,
         survey: &Survey,
-        mut words: Vec<words::Word>,
+        mut words: Vec<GlyphWord>,
         annotations: &Annotations,
     ) -> Sheet {
         let mut size = [self.shown.width as f32, self.shown.height as f32];
@@ -182,7 +186,7 @@ impl Frame {
         sheet.words.extend(tick_boxes.iter().map(|(area, mark)| self.word(mark, *area)));
 
         let weights = words.iter().filter(|word| word.glyphs.len() > 2);
-        let usual = median(weights.filter_map(words::Word::weight)).unwrap_or(f64::MAX);
+        let usual = median(weights.filter_map(GlyphWord::weight)).unwrap_or(f64::MAX);
         sheet.words.extend(words.iter().map(|it| {
             let mut word = self.word(&it.text, it.area());
             word.confidence = if it.is_doubtful { 0.0 } else { 1.0 };
@@ -193,14 +197,14 @@ impl Frame {
         sheet
     }
 
-    /// Puts in what is not among the `drawn` words. Returns those of them that stay.
+    /// Adds the annotations that the `drawn` words lack. Returns the drawn words that stay.
     fn add_annotations(
         &self,
         sheet: &mut Sheet,
-        mut drawn: Vec<words::Word>,
+        mut drawn: Vec<GlyphWord>,
         annotations: &Annotations,
-    ) -> Vec<words::Word> {
-        let is_in = |area: Rect, word: &words::Word| area.contains(word.area().center());
+    ) -> Vec<GlyphWord> {
+        let is_in = |area: Rect, word: &GlyphWord| area.contains(word.area().center());
         for field in &annotations.fields {
             match (field.area, field.mark, &field.value) {
                 (Some(area), Some(mark), _) => {

@@ -48,7 +48,7 @@ pub struct Renderer<'a> {
 }
 
 /// A page, or a part of one, on white.
-pub struct Picture {
+pub struct Bitmap {
     /// In pixels.
     pub width: u32,
     /// In pixels.
@@ -69,13 +69,13 @@ impl<'a> Renderer<'a> {
 
     /// The page, upright. `fit` is given the size at which small print is legible, and returns
     /// the size to draw at.
-    pub fn page(&self, page: &Reading, fit: impl FnOnce([u32; 2]) -> [u32; 2]) -> Result<Picture> {
+    pub fn page(&self, page: &Reading, fit: impl FnOnce([u32; 2]) -> [u32; 2]) -> Result<Bitmap> {
         self.draw(page, Bounds::PAGE, fit(pixels(page, DPI / POINTS_PER_INCH)))
     }
 
     /// What needs OCR, if anything does: the [`area`](Unread::area) of the unread regions, and
     /// white between them. [`Sheet::merge`](medialens_document::Sheet::merge) takes its words.
-    pub fn unread(&self, page: &Reading) -> Result<Option<Picture>> {
+    pub fn unread(&self, page: &Reading) -> Result<Option<Bitmap>> {
         let Some(area) = page.unread.area() else { return Ok(None) };
         let [width, height] = pixels(page, ocr_scale(page)).map(|side| side as f32);
         let size = [width * area.width(), height * area.height()].map(|side| side.ceil() as u32);
@@ -86,7 +86,7 @@ impl<'a> Renderer<'a> {
         Ok(Some(picture))
     }
 
-    fn draw(&self, reading: &Reading, area: Bounds, size: [u32; 2]) -> Result<Picture> {
+    fn draw(&self, reading: &Reading, area: Bounds, size: [u32; 2]) -> Result<Bitmap> {
         let page = self.file.page(reading.sheet.number)?;
         let [width, height] = size.map(|side| side.clamp(1, u16::MAX.into()) as u16);
         let (shown, middle) = (page.render_dimensions(), Vec2::new(0.5, 0.5));
@@ -121,11 +121,11 @@ impl<'a> Renderer<'a> {
             return Err(Error::corrupt("its image cannot be decoded"));
         }
         let (rgb, dpi) = (rgb.into_flattened(), scale[0] / reading.sheet.size[0] * POINTS_PER_INCH);
-        Ok(Picture { width: width.into(), height: height.into(), rgb, dpi, lacks_image })
+        Ok(Bitmap { width: width.into(), height: height.into(), rgb, dpi, lacks_image })
     }
 }
 
-impl Picture {
+impl Bitmap {
     /// Paints all else white.
     fn keep(&mut self, regions: impl Iterator<Item = Bounds>) {
         let span = |from: f32, to: f32, pixels: u32| {

@@ -17,7 +17,7 @@ const NARROW: f64 = 430.0;
 
 /// The outline of a glyph, in thousandths of the font's size.
 #[derive(Clone, Copy)]
-pub(crate) struct Shape {
+pub(crate) struct GlyphShape {
     ink: Rect,
     contours: usize,
     has_hole: bool,
@@ -25,7 +25,7 @@ pub(crate) struct Shape {
     pub weight: f64,
 }
 
-impl Shape {
+impl GlyphShape {
     /// A blank has none.
     pub fn of(outline: &BezPath) -> Option<Self> {
         outline.segments().next()?;

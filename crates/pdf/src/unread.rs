@@ -1,4 +1,4 @@
-//! Which parts of a page show something for which it has no sound text.
+//! Finds the parts of a page that need OCR, because they have no reliable text.
 
 use std::collections::HashSet;
 
@@ -9,7 +9,7 @@ use crate::{
     letters::{LetterId, UNKNOWN},
     outlines,
     survey::{Layer, Survey},
-    words::Word,
+    words::GlyphWord,
 };
 
 /// The share of the page from which images are a figure, and from which they are a scan.
@@ -23,7 +23,7 @@ const STAMP_GLYPHS: usize = 100;
 const MIN_HEIGHT: f64 = 5.0;
 const MIN_WIDTH: f64 = 24.0;
 
-pub(crate) struct Verdict {
+pub(crate) struct TextCoverage {
     /// What needs OCR.
     pub regions: Vec<Rect>,
     /// Whether that is as good as all of the page.
@@ -47,7 +47,7 @@ impl Decorations {
     }
 }
 
-pub(crate) fn judge(survey: &Survey, words: &[Word], seen: &mut Decorations) -> Verdict {
+pub(crate) fn judge(survey: &Survey, words: &[GlyphWord], seen: &mut Decorations) -> TextCoverage {
     let cover = |areas: &[Rect]| areas.iter().map(Rect::area).sum::<f64>() / survey.page.area();
     let letters = |doubtful: bool| -> usize {
         words.iter().filter(|it| it.is_doubtful == doubtful).map(|it| it.glyphs.len()).sum()
@@ -69,7 +69,7 @@ pub(crate) fn judge(survey: &Survey, words: &[Word], seen: &mut Decorations) -> 
     regions.extend(outlined.filter(|(area, key)| seen.is_new(*key, *area)).map(|(area, _)| area));
     for (at, word) in words.iter().enumerate().filter(|(_, word)| word.is_doubtful) {
         // On its own it is a bullet, an icon or a formula's sign, unless it is the sign of a number.
-        let is_number = |next: &Word| next.text.starts_with(|c: char| c.is_ascii_digit());
+        let is_number = |next: &GlyphWord| next.text.starts_with(|c: char| c.is_ascii_digit());
         let is_ornament = word.glyphs.len() < 3
             && word.text.contains(UNKNOWN)
             && !word.text.contains(char::is_alphanumeric)
@@ -82,12 +82,13 @@ pub(crate) fn judge(survey: &Survey, words: &[Word], seen: &mut Decorations) -> 
     let is_stamp = is_scan && is_bare && !survey.glyphs.iter().any(|glyph| glyph.is_hidden);
     // A word with an unknown letter still tells its others, which one in a wrong font does not.
     let partial = words.iter().filter(|word| word.text.contains(UNKNOWN));
-    let known = |word: &Word| word.glyphs.len().saturating_sub(word.text.matches(UNKNOWN).count());
+    let known =
+        |word: &GlyphWord| word.glyphs.len().saturating_sub(word.text.matches(UNKNOWN).count());
     let known: usize = partial.map(known).sum();
     let has_text = sound + known > doubtful.saturating_sub(known) && !is_stamp;
     let has_pictures_only =
         sound == 0 && (!survey.images.is_empty() || survey.drawing.must_be_seen());
-    Verdict {
+    TextCoverage {
         is_whole_page: is_scan || doubtful > sound || has_pictures_only,
         has_text,
         must_be_seen: !has_text
@@ -110,7 +111,7 @@ fn pieces_joined(images: &[Layer]) -> Vec<Layer> {
         let is_piece = (is_flush && a.inflate(1.0, 1.0).overlaps(b))
             || (are_letters && a.inflate(a.height(), 0.0).overlaps(b));
         if is_piece {
-            (image.area, image.key) = (a.union(b), outlines::mixed(image.key, next.key));
+            (image.area, image.key) = (a.union(b), outlines::combine_keys(image.key, next.key));
         }
         is_piece
     });

@@ -18,7 +18,7 @@ const SPACE: f64 = 0.15;
 const SAME_LINE: f64 = 0.5;
 
 /// Glyphs with no space between them.
-pub(crate) struct Word {
+pub(crate) struct GlyphWord {
     pub text: String,
     /// Its first glyph, but as long as the word, and on the baseline of its largest.
     pub extent: Glyph,
@@ -33,7 +33,7 @@ pub(crate) struct Word {
     ends_raised: bool,
 }
 
-impl Word {
+impl GlyphWord {
     /// The box that it would have if it were level or upright, around its middle.
     pub fn area(&self) -> Rect {
         let Glyph { origin, along, advance, size, .. } = self.extent;
@@ -104,8 +104,8 @@ impl Word {
 }
 
 /// Joins glyphs in the order that they were drawn. `rules` are the upright ones, from the left.
-pub(crate) fn join(glyphs: &[Glyph], letters: &Letters, rules: &[Rect]) -> Vec<Word> {
-    let mut words: Vec<Word> = Vec::new();
+pub(crate) fn join(glyphs: &[Glyph], letters: &Letters, rules: &[Rect]) -> Vec<GlyphWord> {
+    let mut words: Vec<GlyphWord> = Vec::new();
     let mut after_blank = false;
     for (at, glyph) in glyphs.iter().enumerate() {
         let letter = &letters[glyph.letter];
@@ -115,11 +115,11 @@ pub(crate) fn join(glyphs: &[Glyph], letters: &Letters, rules: &[Rect]) -> Vec<W
             words.last_mut().into_iter().for_each(|word| word.spaced.1 = true);
             continue;
         }
-        let goes_on = |word: &Word| {
+        let goes_on = |word: &GlyphWord| {
             word.is_continued_by(glyph, &glyphs[word.glyphs.end - 1], &letter.text, rules)
         };
         if after_blank || !words.last().is_some_and(goes_on) {
-            words.push(Word {
+            words.push(GlyphWord {
                 text: String::new(),
                 extent: Glyph { advance: 0.0, ..*glyph },
                 glyphs: at..at,
@@ -142,7 +142,7 @@ pub(crate) fn join(glyphs: &[Glyph], letters: &Letters, rules: &[Rect]) -> Vec<W
 }
 
 /// Drops the blank words, joins those that were drawn in pieces, and puts each in reading order.
-pub(crate) fn finish(mut words: Vec<Word>, rules: &[Rect]) -> Vec<Word> {
+pub(crate) fn finish(mut words: Vec<GlyphWord>, rules: &[Rect]) -> Vec<GlyphWord> {
     words.retain(|word| !word.text.trim().is_empty());
     let mut words = join_pieces(words, rules);
     words.iter_mut().for_each(|word| word.text = reordered(std::mem::take(&mut word.text)));
@@ -150,8 +150,8 @@ pub(crate) fn finish(mut words: Vec<Word>, rules: &[Rect]) -> Vec<Word> {
 }
 
 /// Joins the pieces of a level word that were not drawn from left to right.
-fn join_pieces(mut words: Vec<Word>, rules: &[Rect]) -> Vec<Word> {
-    let row = |word: &Word| (word.extent.origin.y * 2.0).round() as i64;
+fn join_pieces(mut words: Vec<GlyphWord>, rules: &[Rect]) -> Vec<GlyphWord> {
+    let row = |word: &GlyphWord| (word.extent.origin.y * 2.0).round() as i64;
     words.sort_by(|a, b| row(a).cmp(&row(b)).then(a.extent.origin.x.total_cmp(&b.extent.origin.x)));
     words.dedup_by(|next, word| {
         let (gap, drop) = word.offset(next.extent.origin);

@@ -43,9 +43,9 @@ const OFF: &[&str] = &[
 ];
 
 /// Settings by their dotted names.
-pub(crate) struct Config(Vec<(&'static str, Value)>);
+pub(crate) struct IsolationConfig(Vec<(&'static str, Value)>);
 
-impl Config {
+impl IsolationConfig {
     /// Fills the private `CODEX_HOME`, given the output of `codex debug models --bundled`.
     pub fn install(
         folder: &Folder,
@@ -99,7 +99,7 @@ impl Config {
                 // Codex does not report every setting.
                 let found = name.split('.').fold(source, |table, key| &table[key]);
                 if !found.is_null() && found != wanted {
-                    return Err(breach(&format!(
+                    return Err(not_isolatable(&format!(
                         "a managed configuration sets `{name}` to {found}"
                     )));
                 }
@@ -120,7 +120,7 @@ pub(crate) fn thread_config(reported: &Value) -> Value {
 fn without_tools(bundled: &[u8]) -> Result<Value> {
     let mut catalog: Value = serde_json::from_slice(bundled).unwrap_or_default();
     let models = catalog.get_mut("models").and_then(Value::as_array_mut);
-    let models = models.ok_or_else(|| breach("its model catalog has an unknown form"))?;
+    let models = models.ok_or_else(|| not_isolatable("its model catalog has an unknown form"))?;
     for model in models.iter_mut().filter(|model| model.is_object()) {
         model["tool_mode"] = Value::Null;
         model["apply_patch_tool_type"] = Value::Null;
@@ -145,6 +145,6 @@ fn custom_provider(base_url: &str, has_key: bool) -> impl Iterator<Item = (&'sta
     provider.into_iter().chain(key)
 }
 
-fn breach(cause: &str) -> Error {
+fn not_isolatable(cause: &str) -> Error {
     Error::new(ErrorKind::Unsupported, cause)
 }

@@ -1,4 +1,4 @@
-//! Which model answers.
+//! Lists the models and chooses one.
 //!
 //! Codex accepts any name, and sends a text-only model a placeholder for each image.
 

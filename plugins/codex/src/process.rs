@@ -28,13 +28,13 @@ const MAX_OUTPUT_BYTES: usize = 64 << 20;
 const LOG: &str = "stderr";
 
 /// Dropping it kills the app server and removes the folders.
-pub(crate) struct Group {
+pub(crate) struct CodexProcess {
     program: PathBuf,
     server: Mutex<Option<Child>>,
     pub folder: Folder,
 }
 
-impl Group {
+impl CodexProcess {
     pub fn new(program: PathBuf) -> Result<Self> {
         let folder = Folder::create().map_err(failure::folder)?;
         Ok(Self { program, server: Mutex::default(), folder })
@@ -45,7 +45,7 @@ impl Group {
         let check = || host.check().map(drop);
         let said = match medialens_process::output(self.command(args), MAX_OUTPUT_BYTES, check) {
             Ok(output) if output.status.success() => return Ok(output.stdout),
-            Ok(output) => complaint(&output.stderr),
+            Ok(output) => error_lines(&output.stderr),
             Err(Failure::TooMuchOutput) => "it prints without end".into(),
             Err(Failure::NotStarted(cause) | Failure::Broken(cause)) => {
                 return Err(self.cannot_run(&cause));
@@ -69,8 +69,8 @@ impl Group {
     }
 
     /// What the app server wrote to stderr about its failure.
-    pub fn last_words(&self) -> String {
-        complaint(&fs::read(self.folder.path(LOG)).unwrap_or_default())
+    pub fn stderr_excerpt(&self) -> String {
+        error_lines(&fs::read(self.folder.path(LOG)).unwrap_or_default())
     }
 
     pub fn kill(&self) {
@@ -99,7 +99,7 @@ impl Group {
 }
 
 /// Leaves out Codex's routine warnings and its log, whose lines open with a colour or a date.
-fn complaint(stderr: &[u8]) -> String {
+fn error_lines(stderr: &[u8]) -> String {
     let stderr = String::from_utf8_lossy(stderr);
     let is_routine = |line: &&str| ["WARNING", "\x1b", "20"].iter().any(|s| line.starts_with(s));
     let said: Vec<&str> = stderr.lines().filter(|line| !is_routine(line)).collect();

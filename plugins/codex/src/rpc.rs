@@ -198,7 +198,7 @@ fn read(from_codex: PipeReader, routes: &Routes, outbox: &Sender<Option<Message>
     routes.lock().take();
 }
 
-/// No to whatever Codex asks, in the words that each question expects.
+/// Declines a request from Codex, in the form that its method expects.
 fn decline(Message { id, method, .. }: Message) -> Message {
     let result = match method.as_str() {
         "item/commandExecution/requestApproval" | "item/fileChange/requestApproval" => {

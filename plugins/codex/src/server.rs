@@ -6,7 +6,8 @@ use medialens_plugin_api::{Error, ErrorKind, Host, LogLevel, Result, Value, json
 use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::{
-    failure, folder, isolation, models::Models, process::Group, rpc::Connection, settings::Settings,
+    failure, folder, isolation, models::Models, process::CodexProcess, rpc::Connection,
+    settings::Settings,
 };
 
 /// How long Codex gets to react once a call has given up. Longer, and it is taken to be stuck.
@@ -26,7 +27,7 @@ pub(crate) struct Server {
     pub models: Models,
     pub connection: Connection,
     thread_config: Value,
-    group: Group,
+    process: CodexProcess,
 }
 
 /// What `thread/start` answers.
@@ -45,16 +46,17 @@ struct Identified {
 
 impl Server {
     pub fn start(settings: &Settings, key: Option<&str>, host: &Host) -> Result<Self> {
-        let mut group = Group::new(settings.program()?)?;
-        let (connection, version, thread_config) = match isolate(&mut group, settings, key, host) {
+        let mut process = CodexProcess::new(settings.program()?)?;
+        let (connection, version, thread_config) = match isolate(&mut process, settings, key, host)
+        {
             Ok(isolated) => isolated,
             Err(error) if error.permanent || failure::gave_up(&error) => return Err(error),
-            Err(error) => return Err(failure::not_isolated(&version(&group, host)?, &error)),
+            Err(error) => return Err(failure::not_isolated(&version(&process, host)?, &error)),
         };
         let account = log_in(&connection, settings, key, host)?;
         let models = Models::list(&connection, settings.base_url.is_some(), host)?;
         host.log(LogLevel::Info, &format!("started Codex {version}, {account}"));
-        Ok(Self { version, account, models, connection, thread_config, group })
+        Ok(Self { version, account, models, connection, thread_config, process })
     }
 
     pub fn is_alive(&self) -> bool {
@@ -65,7 +67,7 @@ impl Server {
     pub fn start_thread(&self, model: &str, instructions: &str, host: &Host) -> Result<String> {
         let params = json!({
             "model": model,
-            "cwd": self.group.folder.path(folder::WORK).to_string_lossy(),
+            "cwd": self.process.folder.path(folder::WORK).to_string_lossy(),
             "ephemeral": true,
             "sandbox": "read-only",
             "approvalPolicy": "never",
@@ -99,19 +101,19 @@ impl Server {
 
     /// Ends it now. Its other turns fail as `unavailable`, so the host tries them on a new one.
     pub fn kill(&self) {
-        self.group.kill();
+        self.process.kill();
         self.connection.close(EXIT_GRACE);
     }
 
-    /// Adds Codex's last words to an error that its death caused.
+    /// Adds what Codex wrote to stderr to an error that its death caused.
     pub fn explain(&self, error: Error) -> Error {
-        explain(error, &self.connection, &self.group)
+        explain(error, &self.connection, &self.process)
     }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        // It may be saving a refreshed token, so it is asked before the group is killed.
+        // It may be saving a refreshed token, so it is asked before the process is killed.
         self.connection.close(EXIT_GRACE);
     }
 }
@@ -119,17 +121,18 @@ impl Drop for Server {
 /// Starts Codex with the isolating configuration. Returns its version and the overrides for its
 /// threads too.
 fn isolate(
-    group: &mut Group,
+    process: &mut CodexProcess,
     settings: &Settings,
     key: Option<&str>,
     host: &Host,
 ) -> Result<(Connection, String, Value)> {
-    let bundled = group.output(&["debug", "models", "--bundled"], host)?;
-    let config = isolation::Config::install(&group.folder, settings, &bundled, key.is_some())?;
+    let bundled = process.output(&["debug", "models", "--bundled"], host)?;
+    let config =
+        isolation::IsolationConfig::install(&process.folder, settings, &bundled, key.is_some())?;
     let endpoint_key = key.filter(|_| settings.base_url.is_some());
-    let connection = group.serve(endpoint_key.map(|key| (isolation::KEY_VARIABLE, key)))?;
+    let connection = process.serve(endpoint_key.map(|key| (isolation::KEY_VARIABLE, key)))?;
     let call = |method, params| -> Result<Value> {
-        connection.call(method, params, host).map_err(|error| explain(error, &connection, group))
+        connection.call(method, params, host).map_err(|error| explain(error, &connection, process))
     };
 
     let client = json!({"name": "medialens", "version": env!("CARGO_PKG_VERSION")});
@@ -146,8 +149,8 @@ fn isolate(
 }
 
 /// The version of a Codex that would not start.
-fn version(group: &Group, host: &Host) -> Result<String> {
-    let printed = group.output(&["--version"], host).map_err(|error| {
+fn version(process: &CodexProcess, host: &Host) -> Result<String> {
+    let printed = process.output(&["--version"], host).map_err(|error| {
         if failure::gave_up(&error) {
             return error;
         }
@@ -187,9 +190,9 @@ fn log_in(
     }
 }
 
-fn explain(mut error: Error, connection: &Connection, group: &Group) -> Error {
+fn explain(mut error: Error, connection: &Connection, process: &CodexProcess) -> Error {
     if error.kind == ErrorKind::Unavailable && !connection.is_open() {
-        error.message = format!("{}: {}", error.message, group.last_words());
+        error.message = format!("{}: {}", error.message, process.stderr_excerpt());
     }
     error
 }

@@ -12,7 +12,7 @@ use serde::Deserialize;
 const EFFORTS: [&str; 7] = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
 
 #[derive(Deserialize)]
-struct Written {
+struct RawSettings {
     command: Option<String>,
     codex_home: Option<String>,
     api_key_env: Option<String>,
@@ -53,7 +53,7 @@ impl Settings {
     }
 
     pub fn read(options: &Options) -> Result<Self> {
-        let Written { command, codex_home, api_key_env, base_url, effort } = options.parse()?;
+        let RawSettings { command, codex_home, api_key_env, base_url, effort } = options.parse()?;
         let inherited = env::var_os("CODEX_HOME").filter(|home| !home.is_empty());
         let codex_home = codex_home.map(|home| options.path(&home)).or(inherited.map(Into::into));
         Ok(Self {

@@ -34,7 +34,7 @@ const PLACEHOLDERS: [(&str, Placeholder); 8] = [
 const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "ksh", "fish"];
 
 #[derive(PartialEq)]
-enum Piece {
+enum WordPart {
     Literal(OsString),
     Blank(Placeholder),
 }
@@ -42,7 +42,7 @@ enum Piece {
 /// Parsed once, so that nothing which is filled in can be read as a placeholder.
 pub(crate) struct Template {
     program: PathBuf,
-    arguments: Vec<Vec<Piece>>,
+    arguments: Vec<Vec<WordPart>>,
     /// Where the program runs: beside the configuration file, like its other relative paths.
     pub(crate) folder: PathBuf,
 }
@@ -58,7 +58,7 @@ impl Template {
         check_scripts(words)?;
         let parse = |word: &String| match pieces(word) {
             plain if word.starts_with("~/") && blanks(&plain).next().is_none() => {
-                Ok(vec![Piece::Literal(options.path(word).into())])
+                Ok(vec![WordPart::Literal(options.path(word).into())])
             }
             mixed
                 if word != "{files}" && blanks(&mixed).any(|blank| blank == Placeholder::Files) =>
@@ -80,7 +80,7 @@ impl Template {
     }
 
     pub(crate) fn uses(&self, placeholder: Placeholder) -> bool {
-        self.arguments.iter().flatten().any(|piece| *piece == Piece::Blank(placeholder))
+        self.arguments.iter().flatten().any(|piece| *piece == WordPart::Blank(placeholder))
     }
 
     pub(crate) fn names_files(&self) -> bool {
@@ -104,7 +104,7 @@ impl Template {
     /// The program, and each fixed argument read as a path.
     pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> {
         let fixed = self.arguments.iter().filter_map(|argument| match &argument[..] {
-            [Piece::Literal(word)] => Some(self.folder.join(word)),
+            [WordPart::Literal(word)] => Some(self.folder.join(word)),
             _ => None,
         });
         [self.locate().unwrap_or_else(|_| self.program.clone())].into_iter().chain(fixed)
@@ -118,15 +118,15 @@ impl Template {
     ) -> Result<Vec<OsString>> {
         let mut arguments = Vec::new();
         for pieces in &self.arguments {
-            if pieces[..] == [Piece::Blank(Placeholder::Files)] {
+            if pieces[..] == [WordPart::Blank(Placeholder::Files)] {
                 arguments.extend(files.iter().map(OsString::from));
                 continue;
             }
             let mut argument = OsString::new();
             for piece in pieces {
                 match piece {
-                    Piece::Literal(word) => argument.push(word),
-                    Piece::Blank(blank) => push_as_text(&mut argument, &value(*blank)?),
+                    WordPart::Literal(word) => argument.push(word),
+                    WordPart::Blank(blank) => push_as_text(&mut argument, &value(*blank)?),
                 }
             }
             arguments.push(argument);
@@ -144,24 +144,24 @@ fn push_as_text(argument: &mut OsString, text: &OsString) {
 }
 
 /// Other braces stay as they are, and so does a shell's `${file}`.
-fn pieces(word: &str) -> Vec<Piece> {
+fn pieces(word: &str) -> Vec<WordPart> {
     let mut pieces = Vec::new();
     let mut done = 0;
     for (at, _) in word.match_indices('{').filter(|(at, _)| !word[..*at].ends_with('$')) {
         if let Some((name, blank)) = PLACEHOLDERS.iter().find(|row| word[at..].starts_with(row.0)) {
-            pieces.extend([Piece::Literal(word[done..at].into()), Piece::Blank(*blank)]);
+            pieces.extend([WordPart::Literal(word[done..at].into()), WordPart::Blank(*blank)]);
             done = at + name.len();
         }
     }
-    pieces.push(Piece::Literal(word[done..].into()));
-    pieces.retain(|piece| !matches!(piece, Piece::Literal(word) if word.is_empty()));
+    pieces.push(WordPart::Literal(word[done..].into()));
+    pieces.retain(|piece| !matches!(piece, WordPart::Literal(word) if word.is_empty()));
     pieces
 }
 
-fn blanks(pieces: &[Piece]) -> impl Iterator<Item = Placeholder> {
+fn blanks(pieces: &[WordPart]) -> impl Iterator<Item = Placeholder> {
     pieces.iter().filter_map(|piece| match piece {
-        Piece::Blank(blank) => Some(*blank),
-        Piece::Literal(_) => None,
+        WordPart::Blank(blank) => Some(*blank),
+        WordPart::Literal(_) => None,
     })
 }
 

@@ -60,9 +60,9 @@ impl<'a> Uploads<'a> {
             if inline as u64 <= limits::REQUEST_BYTES / 4 * 3 {
                 break;
             }
-            let file = self.upload(one).map_err(advise)?;
+            let file = self.upload(one).map_err(with_upload_hint)?;
             self.files.insert(one.file_name.clone(), file.clone());
-            self.wait_until_active(file).map_err(advise)?;
+            self.wait_until_active(file).map_err(with_upload_hint)?;
             inline -= one.bytes.len();
         }
         Ok(())
@@ -82,7 +82,8 @@ impl<'a> Uploads<'a> {
                 .header("x-goog-upload-header-content-length", &total.to_string())
                 .header("x-goog-upload-header-content-type", mime);
         let mut response = self.send(start)?;
-        let session = response.header("x-goog-upload-url").ok_or_else(|| odd("gave no URL"))?;
+        let session =
+            response.header("x-goog-upload-url").ok_or_else(|| bad_server("gave no URL"))?;
         // Neither the key nor the video may go to another server, and a proxy names Google's.
         let url = [split_origin(&files).0, split_origin(session).1].concat();
         for (offset, chunk) in (0..).step_by(CHUNK_BYTES).zip(media.bytes.chunks(CHUNK_BYTES)) {
@@ -98,7 +99,7 @@ impl<'a> Uploads<'a> {
         let is_plain = |id: &str| id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
         match file.name.strip_prefix("files/") {
             Some(id) if !id.is_empty() && is_plain(id) => Ok(file),
-            _ => Err(odd("gave the file no valid name")),
+            _ => Err(bad_server("gave the file no valid name")),
         }
     }
 
@@ -150,11 +151,11 @@ fn split_origin(url: &str) -> (&str, &str) {
     url.split_at(url.match_indices('/').nth(2).map_or(url.len(), |(at, _)| at))
 }
 
-fn odd(what: &str) -> Error {
+fn bad_server(what: &str) -> Error {
     Error::new(ErrorKind::Unsupported, format!("the server {what}"))
 }
 
-fn advise(error: Error) -> Error {
+fn with_upload_hint(error: Error) -> Error {
     let error = error.context("uploading");
     match error.kind {
         ErrorKind::Config | ErrorKind::Unsupported => {

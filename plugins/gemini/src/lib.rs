@@ -17,7 +17,7 @@ use serde::Deserialize;
 
 use self::{
     files::Uploads,
-    reply::{Answer, Ending},
+    reply::{Ending, ModelOutput},
 };
 
 medialens_plugin_api::export!("gemini", Gemini);
@@ -112,9 +112,9 @@ impl Gemini {
         })
     }
 
-    fn generate(&self, model: &str, mut body: Value, host: &Host) -> Result<Answer> {
+    fn generate(&self, model: &str, mut body: Value, host: &Host) -> Result<ModelOutput> {
         let url = self.endpoint.url(&format!("/v1/models/{model}:generateContent"));
-        let (mut answer, mut recitations) = (Answer::default(), 0);
+        let (mut answer, mut recitations) = (ModelOutput::default(), 0);
         for _ in 0..MAX_REQUESTS {
             let response = self.endpoint.send(HttpRequest::post_json(&url, &body), host)?;
             answer.append(reply::generation(&response)?);
@@ -122,7 +122,7 @@ impl Gemini {
                 Ending::Unfinished(token) => body["continuationToken"] = token.as_str().into(),
                 Ending::Recited(_) if recitations + 1 < RECITATION_TRIES => {
                     recitations += 1;
-                    answer.pieces.clear();
+                    answer.parts.clear();
                     body.as_object_mut().map(|body| body.remove("continuationToken"));
                 }
                 _ => break,

@@ -10,8 +10,8 @@ use crate::{
 
 /// What the model has written, in one response or in several.
 #[derive(Default)]
-pub(crate) struct Answer {
-    pub pieces: Vec<Piece>,
+pub(crate) struct ModelOutput {
+    pub parts: Vec<ContentPart>,
     pub ending: Ending,
     model: Option<String>,
     usage: Option<Usage>,
@@ -58,12 +58,12 @@ struct Candidate {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Content {
-    parts: Vec<Piece>,
+    parts: Vec<ContentPart>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct Piece {
+pub(crate) struct ContentPart {
     text: String,
     pub audio_transcription: Option<Transcription>,
     thought: bool,
@@ -77,14 +77,14 @@ struct Tokens {
     thoughts_token_count: u64,
 }
 
-pub(crate) fn generation(response: &HttpResponse) -> Result<Answer> {
+pub(crate) fn generation(response: &HttpResponse) -> Result<ModelOutput> {
     if !response.is_success() {
         return Err(error(response));
     }
     let Generation { candidates, prompt_feedback, usage_metadata, model_version } =
         response.json()?;
     let Feedback { block_reason, block_reason_message } = prompt_feedback;
-    let (ending, mut pieces) = match (block_reason, candidates.into_iter().next()) {
+    let (ending, mut parts) = match (block_reason, candidates.into_iter().next()) {
         (Some(reason), _) => {
             (Ending::Refused(explained(&reason, block_reason_message)), Vec::new())
         }
@@ -96,12 +96,12 @@ pub(crate) fn generation(response: &HttpResponse) -> Result<Answer> {
             return Err(Error::new(ErrorKind::Unavailable, "the response has no candidates"));
         }
     };
-    pieces.retain(|piece| !piece.thought);
+    parts.retain(|piece| !piece.thought);
     let usage = usage_metadata.map(|tokens| {
         let written = tokens.candidates_token_count.saturating_add(tokens.thoughts_token_count);
         Usage::new(tokens.prompt_token_count, written)
     });
-    Ok(Answer { pieces, ending, model: model_version, usage })
+    Ok(ModelOutput { parts, ending, model: model_version, usage })
 }
 
 fn ending(candidate: &Candidate) -> Ending {
@@ -122,9 +122,9 @@ fn explained(reason: &str, detail: Option<String>) -> String {
     detail.map_or(reason.into(), |detail| format!("{reason}: {detail}"))
 }
 
-impl Answer {
+impl ModelOutput {
     pub fn append(&mut self, later: Self) {
-        self.pieces.extend(later.pieces);
+        self.parts.extend(later.parts);
         (self.ending, self.model) = (later.ending, later.model);
         if let Some(usage) = later.usage {
             *self.usage.get_or_insert_default() += usage;
@@ -132,15 +132,15 @@ impl Answer {
     }
 
     pub fn text(&self) -> String {
-        let heard = self.pieces.iter().filter_map(|piece| piece.audio_transcription.as_ref());
+        let heard = self.parts.iter().filter_map(|piece| piece.audio_transcription.as_ref());
         match Vec::from_iter(heard.map(|it| it.text.trim()).filter(|it| !it.is_empty())) {
-            passages if passages.is_empty() => self.pieces.iter().map(|it| &*it.text).collect(),
+            passages if passages.is_empty() => self.parts.iter().map(|it| &*it.text).collect(),
             passages => passages.join(" "),
         }
     }
 
     pub fn into_transcript(mut self, model: &str) -> Reply {
-        let heard = self.pieces.iter().filter_map(|piece| piece.audio_transcription.as_ref());
+        let heard = self.parts.iter().filter_map(|piece| piece.audio_transcription.as_ref());
         let has_listened = speech::is_transcriber(model) || heard.clone().next().is_some();
         let segments: Option<Vec<_>> = heard.map(Transcription::segments).collect();
         if self.ending == Ending::Whole && !has_listened && self.text().trim().is_empty() {

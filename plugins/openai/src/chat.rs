@@ -3,7 +3,7 @@
 use medialens_plugin_api::{ErrorKind, Finish, HttpResponse, Reply, Result, Usage, Value};
 use serde::de::IgnoredAny;
 
-use crate::reply::{self, Said};
+use crate::reply::{self, ChatReply};
 
 /// The fields that hold a schema: OpenAI's and Ollama's. A request can do without, because the
 /// prompt spells out the form of the answer too, and the host validates either way.
@@ -14,15 +14,15 @@ const SCHEMA_WORDS: [&str; 4] = ["response_format", "schema", "grammar", "struct
 pub(crate) fn ask(
     mut body: Value,
     send: impl Fn(&Value) -> Result<HttpResponse>,
-    read: impl Fn(&HttpResponse) -> Result<Said>,
+    read: impl Fn(&HttpResponse) -> Result<ChatReply>,
 ) -> Result<Reply> {
     let (mut notes, mut wasted) = (Vec::new(), None::<Usage>);
     loop {
         let response = send(&body)?;
-        if give_way(&mut body, &response, &mut notes) {
+        if drop_refused_field(&mut body, &response, &mut notes) {
             continue;
         }
-        let Said { mut reply, reasoning } = read(&response)?;
+        let ChatReply { mut reply, reasoning } = read(&response)?;
         if let Some(usage) = wasted {
             *reply.usage.get_or_insert_default() += usage;
         }
@@ -47,7 +47,7 @@ pub(crate) fn ask(
 }
 
 /// Changes what the server objects to, if it can. Servers share no code for that, only words.
-fn give_way(body: &mut Value, response: &HttpResponse, notes: &mut Vec<String>) -> bool {
+fn drop_refused_field(body: &mut Value, response: &HttpResponse, notes: &mut Vec<String>) -> bool {
     let is_objection = matches!(response.status, 400 | 422 | 500 | 501);
     let Some(error) = reply::check(response).err().filter(|_| is_objection) else { return false };
     if error.kind == ErrorKind::TooLarge {

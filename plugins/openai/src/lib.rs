@@ -16,7 +16,7 @@ use medialens_plugin_api::{
     MediaKind, Options, Provider, Reply, Request, Result, Task, Tuning, Value, json,
 };
 use serde::Deserialize;
-use servers::Server;
+use servers::ServerKind;
 
 medialens_plugin_api::export!("openai", OpenAi);
 
@@ -30,19 +30,19 @@ const MAY_BE_DROPPED: &str = "this server is Ollama, whose /v1 drops the input t
 
 struct OpenAi {
     endpoint: Endpoint,
-    server: Server,
+    server: ServerKind,
     tuning: Tuning,
     warning: Once,
 }
 
 #[derive(Deserialize)]
 struct Settings {
-    server: Option<Server>,
+    server: Option<ServerKind>,
 }
 
 impl Provider for OpenAi {
     fn manifest() -> Manifest {
-        let mut options = Endpoint::options_schema(Server::Openai.service());
+        let mut options = Endpoint::options_schema(ServerKind::Openai.service());
         options["properties"]["server"] = json!({
             "description": "whose API is there; `openai` also for a proxy in front of OpenAI",
             "enum": servers::names(),
@@ -62,8 +62,8 @@ impl Provider for OpenAi {
 
     fn open(options: &Options) -> Result<Self> {
         let Settings { server } = options.parse()?;
-        let endpoint = server.unwrap_or(Server::Openai).endpoint(options)?;
-        let usual = if endpoint.is_default() { Server::Openai } else { Server::Compatible };
+        let endpoint = server.unwrap_or(ServerKind::Openai).endpoint(options)?;
+        let usual = if endpoint.is_default() { ServerKind::Openai } else { ServerKind::Compatible };
         let server = server.unwrap_or(usual);
         Ok(Self { endpoint, server, tuning: options.parse()?, warning: Once::new() })
     }
@@ -81,7 +81,7 @@ impl Provider for OpenAi {
 
     fn ready(&self, model: Option<&str>, host: &Host) -> Result<String> {
         let model = model.unwrap_or(CHAT_MODEL);
-        if self.server == Server::Ollama {
+        if self.server == ServerKind::Ollama {
             let sees =
                 self.ollama_model_sees(model, host).map_err(|it| self.endpoint.explain(it))?;
             return Ok(format!(
@@ -96,7 +96,7 @@ impl Provider for OpenAi {
     fn run(&self, request: &Request, host: &Host) -> Result<Reply> {
         let reply = match (request.task, self.server) {
             (Task::Transcribe, _) => self.transcribe(request, host),
-            (_, Server::Ollama) => self.ask_ollama(request, host),
+            (_, ServerKind::Ollama) => self.ask_ollama(request, host),
             _ => self.chat(request, host),
         };
         reply.map_err(|error| self.endpoint.explain(error))

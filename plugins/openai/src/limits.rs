@@ -5,7 +5,7 @@
 
 use medialens_plugin_api::{Error, ErrorKind, ImageTokens, Limits, Result, SchemaDialect};
 
-use crate::{SPEECH_MODEL, Server};
+use crate::{SPEECH_MODEL, ServerKind};
 
 /// How a model cuts up an image, and the tokens that it charges.
 #[derive(Clone, Copy)]
@@ -40,25 +40,25 @@ const MODELS: &[(&str, Grid)] = &[
 const AUDIO_TYPES: [&str; 6] =
     ["audio/wav", "audio/mpeg", "audio/flac", "audio/ogg", "audio/mp4", "audio/webm"];
 
-pub(crate) fn chat(model: &str, server: Server) -> Limits {
+pub(crate) fn chat(model: &str, server: ServerKind) -> Limits {
     let mut limits = Limits::default();
     limits.base64 = true;
     // Compatible servers take more, but a router may pass the schema on to OpenAI.
     limits.schema_dialect = SchemaDialect::OpenaiStrict;
     match server {
-        Server::Openai => {
+        ServerKind::Openai => {
             limits.accepts.extend(["image/webp", "application/pdf"].map(String::from));
             limits.max_file_bytes = Some(50_000_000);
             limits.max_request_bytes = Some(500_000_000);
             limits.max_images = 1500;
         }
-        Server::Azure => limits.max_images = 10,
+        ServerKind::Azure => limits.max_images = 10,
         // The least that its guide has given for any model.
-        Server::Groq => (limits.max_images, limits.max_request_bytes) = (3, Some(4_000_000)),
-        Server::Mistral => (limits.max_images, limits.max_image_bytes) = (8, Some(10_000_000)),
+        ServerKind::Groq => (limits.max_images, limits.max_request_bytes) = (3, Some(4_000_000)),
+        ServerKind::Mistral => (limits.max_images, limits.max_image_bytes) = (8, Some(10_000_000)),
         // Not Ollama's figures: the context for so much still fits in a laptop's memory.
-        Server::Ollama => (limits.max_images, limits.max_text_chars) = (8, Some(40_000)),
-        Server::Compatible | Server::Lmstudio | Server::Openrouter => {}
+        ServerKind::Ollama => (limits.max_images, limits.max_text_chars) = (8, Some(40_000)),
+        ServerKind::Compatible | ServerKind::Lmstudio | ServerKind::Openrouter => {}
     }
     match grid(model, server) {
         Some(Grid::Patches { max_side, budget, each }) => {
@@ -77,12 +77,13 @@ pub(crate) fn chat(model: &str, server: Server) -> Limits {
     limits
 }
 
-pub(crate) fn transcription(model: &str, server: Server) -> Result<Limits> {
+pub(crate) fn transcription(model: &str, server: ServerKind) -> Result<Limits> {
     if !server.transcribes() {
         return Err(Error::new(ErrorKind::Unsupported, "this server is not asked to transcribe")
             .with_hint("`local`, `openai`, `gemini`, `groq` and `mistral` are"));
     }
-    let is_for_chat = grid(model, Server::Compatible).is_some() && !model.contains("transcribe");
+    let is_for_chat =
+        grid(model, ServerKind::Compatible).is_some() && !model.contains("transcribe");
     if is_for_chat {
         return Err(Error::new(ErrorKind::Unsupported, format!("`{model}` does not transcribe"))
             .with_hint(format!("`{SPEECH_MODEL}` does")));
@@ -97,7 +98,7 @@ pub(crate) fn transcription(model: &str, server: Server) -> Result<Limits> {
 
 /// Whether a model takes a temperature of 0. The makers' reasoning models refuse it, or go round
 /// in circles with it.
-pub(crate) fn allows_zero(model: &str, server: Server) -> bool {
+pub(crate) fn allows_zero(model: &str, server: ServerKind) -> bool {
     let name = model.rsplit('/').next().unwrap_or(model).trim_start_matches("ft:");
     let generation = |family: &str| name.strip_prefix(family)?.chars().next()?.to_digit(10);
     match (generation("gpt-"), generation("gemini-")) {
@@ -109,7 +110,7 @@ pub(crate) fn allows_zero(model: &str, server: Server) -> bool {
     }
 }
 
-fn grid(model: &str, server: Server) -> Option<Grid> {
+fn grid(model: &str, server: ServerKind) -> Option<Grid> {
     // Routers write `openai/gpt-4o`, and a fine-tuned model is `ft:gpt-4o:team:name:id`.
     let name = model.trim_start_matches("openai/").trim_start_matches("ft:");
     let covers = |family: &str| {

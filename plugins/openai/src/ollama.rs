@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::{
     OpenAi, chat,
-    reply::{self, Said},
+    reply::{self, ChatReply},
     request,
 };
 
@@ -173,7 +173,7 @@ fn message(request: &Request) -> Value {
     message
 }
 
-fn read(response: &HttpResponse, max_tokens: Option<u32>) -> Result<Said> {
+fn read(response: &HttpResponse, max_tokens: Option<u32>) -> Result<ChatReply> {
     reply::check(response)?;
     let chat: Chat = response.json()?;
     let mut reply = Reply::new(chat.message.content);
@@ -190,5 +190,5 @@ fn read(response: &HttpResponse, max_tokens: Option<u32>) -> Result<Said> {
     };
     reply.model = chat.model;
     reply.usage = Some(Usage::new(chat.prompt_eval_count, chat.eval_count));
-    Ok(Said { reply, reasoning: chat.message.thinking })
+    Ok(ChatReply { reply, reasoning: chat.message.thinking })
 }

@@ -34,7 +34,7 @@ const PHRASES: &[(&str, ErrorKind)] = &[
 ];
 
 /// A reply, and what the model thought before it.
-pub(crate) struct Said {
+pub(crate) struct ChatReply {
     pub reply: Reply,
     pub reasoning: String,
 }
@@ -95,7 +95,7 @@ impl Tokens {
     }
 }
 
-pub(crate) fn chat(response: &HttpResponse) -> Result<Said> {
+pub(crate) fn chat(response: &HttpResponse) -> Result<ChatReply> {
     check(response)?;
     let Completion { choices, model, usage } = response.json()?;
     let Some(Choice { message, finish_reason }) = choices.into_iter().next() else {
@@ -117,7 +117,7 @@ pub(crate) fn chat(response: &HttpResponse) -> Result<Said> {
     reply.model = model.filter(|model| !model.is_empty());
     reply.usage = usage.and_then(Tokens::usage);
     let reasoning = [&message.reasoning_content, &message.reasoning].map(self::text);
-    Ok(Said {
+    Ok(ChatReply {
         reply,
         reasoning: reasoning.into_iter().find(|it| !it.is_empty()).unwrap_or_default(),
     })

@@ -5,20 +5,20 @@ use medialens_plugin_api::{
     json,
 };
 
-use crate::{CHAT_MODEL, SPEECH_MODEL, Server, limits};
+use crate::{CHAT_MODEL, SPEECH_MODEL, ServerKind, limits};
 
 /// A field of a form: its name and its value.
-type Field<'a> = (&'a str, &'a str);
+type FormField<'a> = (&'a str, &'a str);
 
 pub(crate) fn model<'a>(request: &'a Request) -> &'a str {
     request.model.as_deref().unwrap_or(CHAT_MODEL)
 }
 
 /// The body for `/chat/completions`.
-pub(crate) fn chat(request: &Request, server: Server, tuning: &Tuning) -> Result<Value> {
+pub(crate) fn chat(request: &Request, server: ServerKind, tuning: &Tuning) -> Result<Value> {
     // A server that drops parts to make room then drops so much that the usage shows it.
     let go_as_one = |a: &Part, b: &Part| {
-        server == Server::Compatible && matches!((a, b), (Part::Text(_), Part::Text(_)))
+        server == ServerKind::Compatible && matches!((a, b), (Part::Text(_), Part::Text(_)))
     };
     let mut content = request.parts.chunk_by(go_as_one).map(part).collect::<Result<Vec<_>>>()?;
     content.push(text(&request.prompt));
@@ -34,15 +34,15 @@ pub(crate) fn chat(request: &Request, server: Server, tuning: &Tuning) -> Result
         body["temperature"] = temperature.into();
     }
     match (tuning.effort(), server) {
-        (Some(effort), Server::Openrouter) => body["reasoning"] = json!({"effort": effort}),
+        (Some(effort), ServerKind::Openrouter) => body["reasoning"] = json!({"effort": effort}),
         (Some(effort), _) => body["reasoning_effort"] = effort.into(),
         (None, _) => {}
     }
     match server {
         // Left out, it follows a project setting that may keep the user's media.
-        Server::Openai => body["store"] = false.into(),
+        ServerKind::Openai => body["store"] = false.into(),
         // It would cut out the middle of an input that is too long.
-        Server::Openrouter => {
+        ServerKind::Openrouter => {
             body["plugins"] = json!([{"id": "context-compression", "enabled": false}]);
         }
         _ => {}
@@ -84,8 +84,8 @@ fn text(words: &str) -> Value {
 }
 
 /// What asks for a transcript's times, if the model has any.
-pub(crate) fn field_for_times(request: &Request, server: Server) -> Option<Field<'static>> {
-    if server == Server::Mistral {
+pub(crate) fn field_for_times(request: &Request, server: ServerKind) -> Option<FormField<'static>> {
+    if server == ServerKind::Mistral {
         return Some(("timestamp_granularities", "segment"));
     }
     let is_whisper = request.model.as_deref()?.to_lowercase().contains("whisper");
@@ -96,7 +96,7 @@ pub(crate) fn field_for_times(request: &Request, server: Server) -> Option<Field
 pub(crate) fn transcription(
     url: String,
     request: &Request,
-    times: Option<Field>,
+    times: Option<FormField>,
 ) -> Result<HttpRequest> {
     let [recording] = request.media().collect::<Vec<_>>()[..] else {
         return Err(Error::new(ErrorKind::Unsupported, "a transcription takes one recording"));
@@ -110,7 +110,7 @@ pub(crate) fn transcription(
     Ok(multipart(url, &fields, recording))
 }
 
-fn multipart(url: String, fields: &[Field], file: &Media) -> HttpRequest {
+fn multipart(url: String, fields: &[FormField], file: &Media) -> HttpRequest {
     // Random, so that no recording can be made to hold it.
     let boundary = format!("medialens-{:032x}", fastrand::u128(..));
     let start = format!("--{boundary}\r\nContent-Disposition: form-data; name=");

@@ -1,14 +1,14 @@
-//! The servers that are known by name, and how each reads the API.
+//! The servers that are known by name, and how their APIs differ.
 //!
 //! Source: each maker's guides and clients, December 2026.
 
 use medialens_plugin_api::{Alias, Conventions, Endpoint, Options, Result, Service};
 use serde::{Deserialize, Serialize};
 
-/// Whose reading of the API is at the other end.
+/// Which server implements the API.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Server {
+pub(crate) enum ServerKind {
     /// OpenAI, or a proxy in front of it.
     Openai,
     /// llama.cpp, vLLM and the like, which take no PDFs and know only the older fields.
@@ -22,14 +22,14 @@ pub(crate) enum Server {
 }
 
 /// Each server that has an alias, with its models for pictures and for speech.
-const NAMED: [(&str, Server, &str, Option<&str>); 6] = [
+const NAMED: [(&str, ServerKind, &str, Option<&str>); 6] = [
     // Azure takes the name of a deployment, which is the model's unless its owner chose another.
-    ("azure", Server::Azure, crate::CHAT_MODEL, None),
-    ("groq", Server::Groq, "qwen/qwen3.8-27b", Some("whisper-large-v3-turbo")),
-    ("lmstudio", Server::Lmstudio, "qwen/qwen3-vl-8b", None),
-    ("mistral", Server::Mistral, "mistral-small-latest", Some("voxtral-mini-latest")),
-    ("ollama", Server::Ollama, "qwen3-vl", None),
-    ("openrouter", Server::Openrouter, "openai/gpt-6.2-sol", None),
+    ("azure", ServerKind::Azure, crate::CHAT_MODEL, None),
+    ("groq", ServerKind::Groq, "qwen/qwen3.8-27b", Some("whisper-large-v3-turbo")),
+    ("lmstudio", ServerKind::Lmstudio, "qwen/qwen3-vl-8b", None),
+    ("mistral", ServerKind::Mistral, "mistral-small-latest", Some("voxtral-mini-latest")),
+    ("ollama", ServerKind::Ollama, "qwen3-vl", None),
+    ("openrouter", ServerKind::Openrouter, "openai/gpt-6.2-sol", None),
 ];
 
 /// The values of the option `server`.
@@ -52,7 +52,7 @@ pub(crate) fn aliases() -> [Alias; 6] {
     })
 }
 
-impl Server {
+impl ServerKind {
     pub fn service(self) -> Service {
         let (base_url, api_key_env) = match self {
             Self::Openai | Self::Compatible => ("https://api.openai.com/v1", "OPENAI_API_KEY"),

@@ -44,20 +44,20 @@ fn downloads() -> [Download; 3] {
     ]
 }
 
-pub enum Source<'a> {
+pub enum ModelSource<'a> {
     Published,
     Folder(&'a Path),
 }
 
 /// A model's files, on disk.
-pub struct Files {
+pub struct ModelFiles {
     pub detector: PathBuf,
     pub recognizer: PathBuf,
     pub dictionary: Option<PathBuf>,
 }
 
-impl<'a> Source<'a> {
-    pub fn named(name: Option<&'a str>) -> Result<Self> {
+impl<'a> ModelSource<'a> {
+    pub fn parse(name: Option<&'a str>) -> Result<Self> {
         let Some(name) = name.filter(|name| !name.eq_ignore_ascii_case(PUBLISHED)) else {
             return Ok(Self::Published);
         };
@@ -94,9 +94,9 @@ impl<'a> Source<'a> {
         }
     }
 
-    pub fn fetch(&self, host: &Host) -> Result<Files> {
+    pub fn fetch(&self, host: &Host) -> Result<ModelFiles> {
         if let Self::Folder(folder) = self {
-            return Ok(Files {
+            return Ok(ModelFiles {
                 detector: folder.join(DETECTOR),
                 recognizer: folder.join(RECOGNIZER),
                 dictionary: Some(folder.join(DICTIONARY)).filter(|path| path.is_file()),
@@ -110,7 +110,7 @@ impl<'a> Source<'a> {
         };
         let fetch = |file| host.download(file).map_err(offline);
         let [detector, recognizer, dictionary] = &downloads();
-        Ok(Files {
+        Ok(ModelFiles {
             detector: fetch(detector)?,
             recognizer: fetch(recognizer)?,
             dictionary: Some(fetch(dictionary)?),
@@ -118,7 +118,7 @@ impl<'a> Source<'a> {
     }
 }
 
-impl fmt::Display for Source<'_> {
+impl fmt::Display for ModelSource<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Published => f.write_str(PUBLISHED),

@@ -6,7 +6,7 @@ use medialens_plugin_api::Result;
 
 use crate::{
     geometry::{Point, Rect, quantile},
-    network::{Check, Network, failed},
+    network::{CancelCheck, Network, failed},
     picture::Picture,
     regions,
 };
@@ -14,7 +14,7 @@ use crate::{
 /// The pixels of a first look, which is enough for all but small print.
 const FIRST_PIXELS: f32 = 0.8e6;
 
-/// A till roll is looked at no narrower than this, however long it is.
+/// A long receipt is looked at no narrower than this, however long it is.
 const MIN_SHORT_SIDE: f32 = 480.0;
 
 const MAX_PIXELS: f32 = 10e6;
@@ -56,7 +56,7 @@ impl Detector {
         Network::load(path).map(Self)
     }
 
-    pub fn find(&self, picture: &Picture, check: Check) -> Result<Lines> {
+    pub fn find(&self, picture: &Picture, check: CancelCheck) -> Result<Lines> {
         let [width, height] = picture.size();
         let usual = (FIRST_PIXELS / (width * height)).sqrt().min(1.5);
         let scale = usual.max((MIN_SHORT_SIDE / width.min(height)).min(1.0));
@@ -64,14 +64,14 @@ impl Detector {
         first.closer_scale().map_or(Ok(first), |closer| self.look(picture, closer, check))
     }
 
-    fn look(&self, picture: &Picture, scale: f32, check: Check) -> Result<Lines> {
+    fn look(&self, picture: &Picture, scale: f32, check: CancelCheck) -> Result<Lines> {
         let size = picture.size();
         let scale = scale.min((MAX_PIXELS / (size[0] * size[1])).sqrt());
         let [width, height] =
             size.map(|side| ((side * scale).ceil() as usize).next_multiple_of(STRIDE));
         let mut scores = vec![0.0; width * height];
-        for rows in Span::all(height) {
-            for columns in Span::all(width) {
+        for rows in TileSpan::all(height) {
+            for columns in TileSpan::all(width) {
                 check()?;
                 let tile = self.score(picture, scale, &columns.seen, &rows.seen)?;
                 for y in rows.kept.clone() {
@@ -139,12 +139,12 @@ fn is_elongated(rect: Rect) -> bool {
 }
 
 /// A tile's extent along one side of the picture.
-struct Span {
+struct TileSpan {
     seen: Range<usize>,
     kept: Range<usize>,
 }
 
-impl Span {
+impl TileSpan {
     fn all(length: usize) -> impl Iterator<Item = Self> {
         let step = length.div_ceil(length.div_ceil(TILE_SIDE)).next_multiple_of(STRIDE);
         (0..length).step_by(step).map(move |start| Self {
@@ -172,7 +172,7 @@ mod tests {
     fn tiles_cover_a_side_once_and_stay_small() {
         for length in (STRIDE..40_000).step_by(STRIDE) {
             let mut end = 0;
-            for Span { seen, kept } in Span::all(length) {
+            for TileSpan { seen, kept } in TileSpan::all(length) {
                 assert!(kept.start == end && seen.start <= kept.start && kept.end <= seen.end);
                 assert!(seen.len() % STRIDE == 0 && seen.len() <= TILE_SIDE + 2 * TILE_MARGIN);
                 end = kept.end;

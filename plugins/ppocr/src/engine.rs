@@ -3,15 +3,15 @@
 use medialens_plugin_api::{OcrPage, OcrWord, Reply, Result};
 
 use crate::{
-    catalog::Files,
+    catalog::ModelFiles,
     detect::{Detector, Lines},
     geometry::Rect,
     language,
-    network::{Check, each, failed},
+    network::{CancelCheck, each, failed},
     picture::Picture,
-    recognize::{Line, Recognizer},
+    recognize::{OcrLine, Recognizer},
     repair::Repertoire,
-    words::{self, Word},
+    words::{self, LineWord},
 };
 
 /// A picture of [`SAMPLE_TEXT`].
@@ -31,8 +31,8 @@ const MIN_DENSITY: f32 = 0.6;
 const PROBES: usize = 5;
 const PROBE_LENGTH: f32 = 6.0;
 
-/// The merit for each height of a line that text on its head never reaches.
-const PLAIN_MERIT: f32 = 0.8;
+/// The text score for each height of a line that upside-down text never reaches.
+const UPRIGHT_SCORE: f32 = 0.8;
 
 pub struct Engine {
     detector: Detector,
@@ -42,8 +42,8 @@ pub struct Engine {
 impl Engine {
     /// Other exports of the networks may expect other input, and then read nonsense without
     /// failing. So a model must first read a line whose text is known.
-    pub fn load(files: &Files) -> Result<Self> {
-        let Files { detector, recognizer, dictionary } = files;
+    pub fn load(files: &ModelFiles) -> Result<Self> {
+        let ModelFiles { detector, recognizer, dictionary } = files;
         let engine = Self {
             detector: Detector::load(detector).map_err(|error| error.context("its detector"))?,
             recognizer: Recognizer::load(recognizer, dictionary.as_deref())
@@ -58,7 +58,7 @@ impl Engine {
         Ok(engine)
     }
 
-    pub fn read(&self, picture: &Picture, check: Check) -> Result<Reply> {
+    pub fn read(&self, picture: &Picture, check: CancelCheck) -> Result<Reply> {
         let found = self.detector.find(picture, check)?;
         let turns = self.turns(picture, &found, check)?;
         let mut lines =
@@ -71,7 +71,7 @@ impl Engine {
         lines.iter_mut().for_each(|line| repertoire.repair(&mut line.glyphs));
 
         let page = reply.ocr.insert(OcrPage::default());
-        if lines.iter().any(|line| line.merit() > 0.0) {
+        if lines.iter().any(|line| line.text_score() > 0.0) {
             let words = lines.iter().flat_map(words::split);
             page.words = words.map(|word| on_page(word, picture.size(), turns)).collect();
             (page.turns, page.skew) = (turns, found.skew);
@@ -82,31 +82,31 @@ impl Engine {
     }
 
     /// The quarter turns that make a picture upright. The shapes of its lines leave two choices.
-    fn turns(&self, picture: &Picture, found: &Lines, check: Check) -> Result<u8> {
+    fn turns(&self, picture: &Picture, found: &Lines, check: CancelCheck) -> Result<u8> {
         let likely = u8::from(found.are_sideways());
         let mut probes: Vec<Rect> = found.rects.iter().map(|rect| rect.turned(likely)).collect();
         probes.retain(|rect| rect.width > rect.height);
         probes.sort_by(|a, b| b.area().total_cmp(&a.area()));
         probes.truncate(PROBES);
         probes.iter_mut().for_each(|rect| rect.width = rect.width.min(PROBE_LENGTH * rect.height));
-        let merit = |quarters| -> Result<f32> {
+        let text_score = |quarters| -> Result<f32> {
             let read = |probe: &Rect| self.recognizer.read(picture, probe.turned(quarters));
-            Ok(each(&probes, check, read)?.iter().map(Line::merit).sum())
+            Ok(each(&probes, check, read)?.iter().map(OcrLine::text_score).sum())
         };
-        let kept = merit(0)?;
+        let kept = text_score(0)?;
         let is_plain =
-            kept >= probes.iter().map(|rect| PLAIN_MERIT * rect.width / rect.height).sum();
+            kept >= probes.iter().map(|rect| UPRIGHT_SCORE * rect.width / rect.height).sum();
         // One stray letter is no reason to turn a picture over.
-        Ok(if is_plain || merit(2)? <= kept.max(0.0) + 1.0 { likely } else { likely + 2 })
+        Ok(if is_plain || text_score(2)? <= kept.max(0.0) + 1.0 { likely } else { likely + 2 })
     }
 
     /// A high rectangle is a lone figure, or a line that runs up or down a margin.
-    fn read_line(&self, picture: &Picture, rect: Rect) -> Result<Line> {
+    fn read_line(&self, picture: &Picture, rect: Rect) -> Result<OcrLine> {
         let mut best = self.recognizer.read(picture, rect)?;
         if rect.height > 1.5 * rect.width {
             for quarters in [1, 3] {
                 let turned = self.recognizer.read(picture, rect.turned(quarters))?;
-                if turned.glyphs.len() > 1 && turned.merit() > best.merit() {
+                if turned.glyphs.len() > 1 && turned.text_score() > best.text_score() {
                     best = turned;
                 }
             }
@@ -116,8 +116,8 @@ impl Engine {
 }
 
 /// The detector finds print in any script, and the recognizer skips the letters that it lacks.
-fn note_on_illegible(lines: &[Line]) -> Option<String> {
-    let is_illegible = |line: &&Line| {
+fn note_on_illegible(lines: &[OcrLine]) -> Option<String> {
+    let is_illegible = |line: &&OcrLine| {
         let heights = line.rect.width / line.rect.height;
         let read: f32 = line.glyphs.iter().map(|glyph| glyph.probability).sum();
         heights >= LONG_LINE && read < MIN_DENSITY * heights
@@ -133,7 +133,7 @@ fn note_on_illegible(lines: &[Line]) -> Option<String> {
     })
 }
 
-fn on_page(word: Word, picture_size: [f32; 2], turns: u8) -> OcrWord {
+fn on_page(word: LineWord, picture_size: [f32; 2], turns: u8) -> OcrWord {
     let mut placed =
         OcrWord::new(word.text, word.rect.bounds(picture_size, turns), word.confidence);
     placed.turns = (word.rect.quarters() + turns) % 4;

@@ -1,11 +1,11 @@
-//! Close calls around figures, which the neighbours decide.
+//! Corrects uncertain characters in and around numbers, from their neighbours.
 
 use crate::ctc::Glyph;
 
 /// Letters, and the digits that they look like.
-const TWINS: [(char, char); 4] = [('O', '0'), ('o', '0'), ('l', '1'), ('I', '1')];
+const LOOKALIKES: [(char, char); 4] = [('O', '0'), ('o', '0'), ('l', '1'), ('I', '1')];
 
-/// From this probability up, the other twin is a serious choice.
+/// From this probability up, the other lookalike is a serious choice.
 const CLOSE: f32 = 0.2;
 
 /// In a true space, a point is far less likely than this.
@@ -14,7 +14,7 @@ const FAINT_POINT: f32 = 0.005;
 /// The confidence in a character that the recognizer itself passed over.
 const GUESS: f32 = 0.5;
 
-/// Puts back the point of an amount, which a till often prints too faintly: `3 60` is `3.60`.
+/// Puts back the point of an amount, which a receipt printer often prints too faintly: `3 60` is `3.60`.
 pub fn restore_points(line: &mut Vec<Glyph>) {
     let is_digit = |glyph: &Glyph| glyph.character.is_ascii_digit();
     for at in (1..line.len()).rev() {
@@ -40,7 +40,7 @@ fn has_cents(word: &[Glyph]) -> bool {
 }
 
 /// Takes `CL0SED` for `CLOSED` and `1O.50` for `10.50`, if the recognizer nearly did.
-pub fn settle_twins(line: &mut [Glyph]) {
+pub fn settle_lookalikes(line: &mut [Glyph]) {
     let is_part =
         |glyph: &Glyph| glyph.character.is_alphanumeric() || ".,".contains(glyph.character);
     for run in line.chunk_by_mut(|a, b| is_part(a) && is_part(b) && !b.starts_word()) {
@@ -48,8 +48,8 @@ pub fn settle_twins(line: &mut [Glyph]) {
         let (letters, digits) = (count(char::is_alphabetic), count(char::is_numeric));
         for glyph in run {
             let (read, (rival, probability)) = (glyph.character, glyph.plain);
-            let is_odd_digit = TWINS.contains(&(rival, read)) && digits == 1 && letters > 1;
-            let is_odd_letter = TWINS.contains(&(read, rival)) && letters == 1 && digits > 1;
+            let is_odd_digit = LOOKALIKES.contains(&(rival, read)) && digits == 1 && letters > 1;
+            let is_odd_letter = LOOKALIKES.contains(&(read, rival)) && letters == 1 && digits > 1;
             if probability >= CLOSE && (is_odd_digit || is_odd_letter) {
                 (glyph.character, glyph.probability) = (rival, GUESS);
             }
@@ -83,7 +83,7 @@ mod tests {
             for glyph in &mut line {
                 glyph.plain = (if glyph.character == '0' { 'O' } else { '0' }, probability);
             }
-            settle_twins(&mut line);
+            settle_lookalikes(&mut line);
             Glyph::text(&line)
         };
         assert_eq!(settled("CL0SED 1O.50", 0.3), "CLOSED 10.50");

@@ -1,7 +1,7 @@
 //! The embedded OCR: PP-OCRv6 on the CPU.
 //!
 //! One network finds the lines of a picture (`detect`), and another reads each (`recognize`).
-//! `engine` joins them, `repair` undoes the second one's habits, and `words` cuts its lines up.
+//! `engine` joins them, `repair` corrects the second one's errors, and `words` cuts its lines up.
 
 mod catalog;
 mod ctc;
@@ -24,7 +24,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use catalog::Source;
+use catalog::ModelSource;
 use engine::Engine;
 use medialens_plugin_api::{
     Error, ErrorKind, Host, Limits, Manifest, MediaKind, Options, Provider, Reply, Request, Result,
@@ -64,7 +64,7 @@ impl Provider for PpOcr {
     }
 
     fn limits(&self, _: Task, model: Option<&str>) -> Result<Limits> {
-        Source::named(model)?;
+        ModelSource::parse(model)?;
         let mut limits = Limits::default();
         limits.max_side = picture::MAX_SIDE;
         limits.max_pixels = Some(picture::MAX_PIXELS);
@@ -75,16 +75,16 @@ impl Provider for PpOcr {
     }
 
     fn fingerprint(&self, _: Task, model: Option<&str>) -> String {
-        Source::named(model)
+        ModelSource::parse(model)
             .map_or(String::new(), |it| format!("{REVISION} {}", it.pinned_hashes()))
     }
 
     fn files(&self, _: Task, model: Option<&str>) -> Vec<PathBuf> {
-        Source::named(model).map_or(Vec::new(), |source| source.folder_files())
+        ModelSource::parse(model).map_or(Vec::new(), |source| source.folder_files())
     }
 
     fn ready(&self, model: Option<&str>, host: &Host) -> Result<String> {
-        let source = Source::named(model)?;
+        let source = ModelSource::parse(model)?;
         Ok(match source.missing_bytes(host)?.div_ceil(1 << 20) {
             0 => self.engine(&source, host).map(|_| format!("{source} is on this machine"))?,
             size => format!("{source} will be downloaded on first use ({size} MiB)"),
@@ -96,13 +96,13 @@ impl Provider for PpOcr {
             return Err(Error::new(ErrorKind::Unsupported, "ppocr reads one picture at a time"));
         };
         language::check(request.language.as_deref().unwrap_or_default())?;
-        let engine = self.engine(&Source::named(request.model.as_deref())?, host)?;
+        let engine = self.engine(&ModelSource::parse(request.model.as_deref())?, host)?;
         engine.read(&Picture::decode(media.bytes)?, &|| host.check().map(drop))
     }
 }
 
 impl PpOcr {
-    fn engine(&self, source: &Source, host: &Host) -> Result<Arc<Engine>> {
+    fn engine(&self, source: &ModelSource, host: &Host) -> Result<Arc<Engine>> {
         let mut engines = self.engines.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = engines.get(&source.to_string()) {
             return known.clone();

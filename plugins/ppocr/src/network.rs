@@ -16,7 +16,7 @@ use rten::{Model, ModelOptions, RunOptions, ThreadPool, Value};
 use crate::picture::Planes;
 
 /// Gives the error that ends a call, once there is one.
-pub type Check<'a> = &'a dyn Fn() -> Result<()>;
+pub type CancelCheck<'a> = &'a dyn Fn() -> Result<()>;
 
 /// All pictures share these, so that there are never more busy threads than cores.
 static POOL: LazyLock<Arc<ThreadPool>> =
@@ -33,7 +33,7 @@ pub fn threads() -> usize {
 /// page, this call could not stop when it is told to.
 pub fn each<T: Sync, U: Send>(
     items: &[T],
-    check: Check,
+    check: CancelCheck,
     work: impl Fn(&T) -> Result<U> + Sync,
 ) -> Result<Vec<U>> {
     let mut done = Vec::with_capacity(items.len());

@@ -7,7 +7,7 @@ use medialens_plugin_api::{Error, ErrorKind, Result};
 
 use crate::geometry::{Point, Rect};
 
-/// A till roll of two and a half metres, at 300 dpi.
+/// A receipt of two and a half metres, at 300 dpi.
 pub const MAX_SIDE: u32 = 30_000;
 
 /// A3 at 300 dpi, with room to spare.

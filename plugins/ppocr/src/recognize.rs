@@ -27,7 +27,7 @@ pub struct Recognizer {
 }
 
 /// What was read in one rectangle.
-pub struct Line {
+pub struct OcrLine {
     pub rect: Rect,
     pub glyphs: Vec<Glyph>,
     pub ink: Ink,
@@ -47,7 +47,7 @@ impl Recognizer {
         Ok(Self { network, alphabet })
     }
 
-    pub fn read(&self, picture: &Picture, rect: Rect) -> Result<Line> {
+    pub fn read(&self, picture: &Picture, rect: Rect) -> Result<OcrLine> {
         let natural = (HEIGHT as f32 * rect.width / rect.height) as usize;
         let width = natural.clamp(2 * STEP, MAX_WIDTH).next_multiple_of(STEP);
         let pixels = picture.sample(rect, width, HEIGHT);
@@ -56,11 +56,11 @@ impl Recognizer {
         if classes != self.alphabet.classes() {
             return Err(failed("the dictionary is not the recognizer's own"));
         }
-        Ok(Line { rect, glyphs: self.alphabet.decode(&steps), ink })
+        Ok(OcrLine { rect, glyphs: self.alphabet.decode(&steps), ink })
     }
 }
 
-impl Line {
+impl OcrLine {
     /// The mean probability of its glyphs.
     pub fn confidence(&self) -> f32 {
         let sum: f32 = self.glyphs.iter().map(|glyph| glyph.probability).sum();
@@ -68,7 +68,7 @@ impl Line {
     }
 
     /// How much it looks like text: sure letters and digits count for it, and unsure ones against.
-    pub fn merit(&self) -> f32 {
+    pub fn text_score(&self) -> f32 {
         let letters = self.glyphs.iter().filter(|glyph| glyph.character.is_alphanumeric());
         letters.map(|glyph| glyph.probability.powi(4) - 0.3).sum()
     }

@@ -1,5 +1,5 @@
-//! Undoing the recognizer's habits. It knows 18,000 characters, and where the print is unclear it
-//! reaches for rare ones. What else the page holds tells those from the real ones.
+//! Corrects the recognizer's usual errors. It knows 18,000 characters, and where print is unclear it
+//! picks rare ones. The rest of the page shows whether those are plausible.
 
 use std::collections::HashSet;
 
@@ -52,7 +52,7 @@ impl Repertoire {
             true
         });
         figures::restore_points(line);
-        figures::settle_twins(line);
+        figures::settle_lookalikes(line);
     }
 
     fn repaired(&self, glyph: Glyph) -> Option<Glyph> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::{
     ctc::Glyph,
     geometry::{Rect, quantile},
-    recognize::Line,
+    recognize::OcrLine,
     repair::is_ideograph,
 };
 
@@ -15,15 +15,15 @@ const LETTER_HEIGHT: f32 = 0.8;
 /// A gap of this many line heights parts words, whatever was read.
 const WIDE_GAP: f32 = 0.9;
 
-pub struct Word {
+pub struct LineWord {
     pub text: String,
     pub rect: Rect,
-    /// That of its least sure character.
+    /// The lowest confidence of its characters.
     pub confidence: f32,
 }
 
-pub fn split(line: &Line) -> Vec<Word> {
-    let Line { rect, glyphs, ink } = line;
+pub fn split(line: &OcrLine) -> Vec<LineWord> {
+    let OcrLine { rect, glyphs, ink } = line;
     let (Some(first), Some(last)) = (glyphs.first(), glyphs.last()) else { return Vec::new() };
     let spacing = Spacing::of(line);
     let reach = 0.75 * spacing.height;
@@ -44,7 +44,7 @@ pub fn split(line: &Line) -> Vec<Word> {
         let Some(gap) = gap else { continue };
         let glyphs = &glyphs[start..next];
         let right = gap.start.max(left + 0.1 * spacing.height);
-        words.push(Word {
+        words.push(LineWord {
             text: glyphs.iter().map(|glyph| glyph.character).collect(),
             rect: Rect { height: LETTER_HEIGHT * rect.height, ..rect.slice(left, right) },
             confidence: glyphs.iter().map(|glyph| glyph.probability).fold(1.0, f32::min),
@@ -64,7 +64,7 @@ struct Spacing {
 }
 
 impl Spacing {
-    fn of(line: &Line) -> Self {
+    fn of(line: &OcrLine) -> Self {
         let height = line.rect.height / line.rect.width;
         let pairs = || line.glyphs.array_windows().filter(|[_, b]| !b.starts_word());
         let pitches = pairs().map(|[a, b]| (b.place - a.place, 1.0));
@@ -79,7 +79,7 @@ impl Spacing {
 
     /// The space before glyph `next`, if the word that began at `start` ends there. The recognizer
     /// often leaves one out.
-    fn space(&self, line: &Line, start: usize, next: usize) -> Option<Range<f32>> {
+    fn space(&self, line: &OcrLine, start: usize, next: usize) -> Option<Range<f32>> {
         let (a, b) = (line.glyphs[next - 1], line.glyphs[next]);
         let gap = line.ink.widest_gap(a.place..b.place);
         let paper = gap.as_ref().map_or(0.0, |gap| gap.end - gap.start) - self.gap;
@@ -118,7 +118,7 @@ mod tests {
     use crate::ink::Ink;
 
     /// A line in cells of 10 by 20 pixels. At a `_` the paper is blank and a space was only suspected.
-    fn words(printed: &str) -> Vec<Word> {
+    fn words(printed: &str) -> Vec<LineWord> {
         let mut glyphs = Glyph::line(printed);
         for at in 1..glyphs.len() {
             if glyphs[at - 1].character == '_' {
@@ -129,7 +129,7 @@ mod tests {
         let cell = |c| if c == ' ' || c == '_' { "          " } else { " ######## " };
         let ink = Ink::like(&printed.chars().map(cell).collect::<String>());
         let rect = Rect::level([100.0, 0.0], 10.0 * printed.chars().count() as f32, 20.0);
-        split(&Line { rect, glyphs, ink })
+        split(&OcrLine { rect, glyphs, ink })
     }
 
     fn texts(printed: &str) -> Vec<String> {
@@ -138,7 +138,7 @@ mod tests {
 
     #[test]
     fn a_box_ends_where_the_ink_does() {
-        let ends = |word: &Word| [0.0, 1.0].map(|along| word.rect.at(along, 0.5)[0].round());
+        let ends = |word: &LineWord| [0.0, 1.0].map(|along| word.rect.at(along, 0.5)[0].round());
         let found: Vec<_> = words(" Total  9.50 ").iter().map(ends).collect();
         assert_eq!(found, [[111.0, 159.0], [181.0, 219.0]]);
     }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{
-    Area, Piece, Row, Setting, gutters, rows,
+    Area, PlacedWord, Setting, TextRow, gutters, rows,
     strips::{self, Strip},
 };
 
@@ -14,15 +14,15 @@ const MAX_DEPTH: usize = 10;
 const MIN_WIDTH: f32 = 0.45;
 
 /// The rows of each column, in reading order.
-pub(super) fn split<'a>(rows: Vec<Row<'a>>, setting: &Setting) -> Vec<Vec<Row<'a>>> {
+pub(super) fn split<'a>(rows: Vec<TextRow<'a>>, setting: &Setting) -> Vec<Vec<TextRow<'a>>> {
     let mut columns = Vec::new();
     split_into(&mut columns, rows, setting, MAX_DEPTH);
     columns
 }
 
 fn split_into<'a>(
-    all: &mut Vec<Vec<Row<'a>>>,
-    rows: Vec<Row<'a>>,
+    all: &mut Vec<Vec<TextRow<'a>>>,
+    rows: Vec<TextRow<'a>>,
     setting: &Setting,
     depth: usize,
 ) {
@@ -39,7 +39,7 @@ fn split_into<'a>(
             depth - 1,
         );
         let side = |at: Area| usize::from(at.mid_x() > gutter.left);
-        let mut sides: [(Vec<Piece>, Vec<Row>); 2] = Default::default();
+        let mut sides: [(Vec<PlacedWord>, Vec<TextRow>); 2] = Default::default();
         for row in rows.by_ref().take(gutter.rows.len()) {
             row.pieces.iter().for_each(|piece| sides[side(piece.at)].0.push(*piece));
             sides[side(row.at)].1.extend(row.table.is_some().then_some(row));
@@ -58,7 +58,7 @@ fn split_into<'a>(
 }
 
 /// The longest gutters that share no row, from the top.
-fn longest(rows: &[Row], setting: &Setting) -> Vec<Strip> {
+fn longest(rows: &[TextRow], setting: &Setting) -> Vec<Strip> {
     let strips = strips::of(rows, MIN_WIDTH * setting.size);
     let mut gutters = Vec::from_iter(strips.iter().flat_map(|it| gutters::of(it, rows, setting)));
     gutters.sort_by_key(|gutter| Reverse(gutter.rows.len()));

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Area, Piece, Row, Setting,
-    records::{self, Entry},
+    Area, PlacedWord, Setting, TextRow,
+    records::{self, CellLine},
     rows,
 };
 use crate::Table;
@@ -35,16 +35,16 @@ struct Grid<'m> {
 }
 
 /// Takes the words of the ruled tables out of `pieces`.
-pub(super) fn take<'a>(pieces: &mut Vec<Piece<'a>>, setting: &Setting) -> Vec<Row<'a>> {
+pub(super) fn take<'a>(pieces: &mut Vec<PlacedWord<'a>>, setting: &Setting) -> Vec<TextRow<'a>> {
     let mut tables = Vec::new();
     for grid in meshes(setting).iter().flat_map(|mesh| mesh.grids(setting.size)) {
-        let is_inside = |piece: &Piece| {
+        let is_inside = |piece: &PlacedWord| {
             (grid.at.left..grid.at.right).contains(&piece.at.mid_x())
                 && (grid.at.top..grid.at.bottom).contains(&piece.at.mid_y())
         };
         if let Some(table) = grid.table(pieces.iter().copied().filter(is_inside), setting) {
             pieces.retain(|piece| !is_inside(piece));
-            tables.push(Row::of_table(grid.at, table));
+            tables.push(TextRow::of_table(grid.at, table));
         }
     }
     tables
@@ -127,10 +127,10 @@ impl Mesh {
 impl Grid<'_> {
     fn table<'a>(
         &self,
-        pieces: impl Iterator<Item = Piece<'a>>,
+        pieces: impl Iterator<Item = PlacedWord<'a>>,
         setting: &Setting,
     ) -> Option<Table> {
-        let mut cells: BTreeMap<(usize, usize), Vec<Piece>> = BTreeMap::new();
+        let mut cells: BTreeMap<(usize, usize), Vec<PlacedWord>> = BTreeMap::new();
         for piece in pieces {
             cells.entry(self.cell_of(piece.at)).or_default().push(piece);
         }
@@ -140,15 +140,16 @@ impl Grid<'_> {
         }
 
         let (count, mut with_columns) = (cells.len(), 0);
-        let mut bands: BTreeMap<usize, Vec<Entry>> = BTreeMap::new();
+        let mut bands: BTreeMap<usize, Vec<CellLine>> = BTreeMap::new();
         for ((row, column), words) in cells {
             let lines = rows::of(words, setting);
             // Runs that stand under different columns of the header are cells without rules.
-            let column_of = |run: &[Piece]| self.xs.partition_point(|x| *x < run[0].at.mid_x());
+            let column_of =
+                |run: &[PlacedWord]| self.xs.partition_point(|x| *x < run[0].at.mid_x());
             let is_open = lines
                 .iter()
                 .any(|line| line.runs().map(column_of).any(|it| it != column_of(&line.pieces)));
-            let inner_gaps = |line: &Row| {
+            let inner_gaps = |line: &TextRow| {
                 let columns = Vec::from_iter(line.runs().map(column_of));
                 columns.array_windows().filter(|[a, b]| a == b).count()
             };
@@ -159,7 +160,8 @@ impl Grid<'_> {
             with_columns += usize::from(gaps > 1);
             let band = bands.entry(row).or_default();
             for line in &lines {
-                let entry = |column, run: &[Piece<'a>]| Entry { column, pieces: run.to_vec() };
+                let entry =
+                    |column, run: &[PlacedWord<'a>]| CellLine { column, pieces: run.to_vec() };
                 match is_open {
                     true => band.extend(line.runs().map(|run| entry(column_of(run), run))),
                     false => band.push(entry(column, &line.pieces)),

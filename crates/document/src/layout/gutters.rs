@@ -1,10 +1,10 @@
-//! Which strips of white space part texts that are read in turn.
+//! Finds the gutters: the strips of white space that separate columns of text.
 //!
 //! The strips between a table's columns look the same, so each is judged by what lies beside it.
 
 use std::ops::Range;
 
-use super::{Area, Piece, Row, Setting, records, rows, strips::Strip};
+use super::{Area, PlacedWord, Setting, TextRow, records, rows, strips::Strip};
 use crate::{spelling, statistics::share};
 
 /// In heights of the text: the shortest line of prose, and the least distance of other blocks.
@@ -15,19 +15,19 @@ const BLOCK_DISTANCE: f32 = 3.0;
 struct Neighbour<'a> {
     row: usize,
     at: Area,
-    words: &'a [Piece<'a>],
+    words: &'a [PlacedWord<'a>],
     is_prose: bool,
 }
 
 /// The words up to the next wide gap on the left of a strip, and on its right.
-fn neighbours<'a>(strip: &Strip, rows: &'a [Row<'a>], size: f32) -> [Vec<Neighbour<'a>>; 2] {
+fn neighbours<'a>(strip: &Strip, rows: &'a [TextRow<'a>], size: f32) -> [Vec<Neighbour<'a>>; 2] {
     const MAX_WORDS: usize = 30;
 
     let mut sides: [Vec<Neighbour>; 2] = Default::default();
     for row in strip.rows.clone() {
         let pieces = &rows[row].pieces;
         let (left, right) = pieces.split_at(pieces.partition_point(|it| it.at.left < strip.right));
-        let is_near = |a: &Piece, b: &Piece| b.at.left - a.at.right < 1.2 * size;
+        let is_near = |a: &PlacedWord, b: &PlacedWord| b.at.left - a.at.right < 1.2 * size;
         let left = left[left.len().saturating_sub(MAX_WORDS)..].chunk_by(is_near).next_back();
         let mut right = right[..right.len().min(MAX_WORDS)].chunk_by(is_near);
         let right = right.next().map(|first| match first {
@@ -62,7 +62,7 @@ impl Neighbour<'_> {
 }
 
 /// The parts of a strip that are gutters.
-pub(super) fn of(strip: &Strip, rows: &[Row], setting: &Setting) -> Vec<Strip> {
+pub(super) fn of(strip: &Strip, rows: &[TextRow], setting: &Setting) -> Vec<Strip> {
     let [left, right] = neighbours(strip, rows, setting.size);
     let grown = |core| grown(core, strip, &right, rows, setting);
     let in_prose = between_prose(&left, &right, rows, strip)
@@ -92,7 +92,7 @@ fn grown(
     core: Range<usize>,
     strip: &Strip,
     right: &[Neighbour],
-    rows: &[Row],
+    rows: &[TextRow],
     setting: &Setting,
 ) -> Strip {
     let is_close = |row: usize, gap: f32| rows[row].gap_below(&rows[row - 1]) < gap * setting.size;
@@ -125,7 +125,7 @@ fn within<'n, 'a>(side: &'n [Neighbour<'a>], rows: &Range<usize>) -> &'n [Neighb
 fn between_prose(
     left: &[Neighbour],
     right: &[Neighbour],
-    rows: &[Row],
+    rows: &[TextRow],
     strip: &Strip,
 ) -> Option<Range<usize>> {
     let (on_left, core) = (prose_rows(left)?, prose_rows(right)?);

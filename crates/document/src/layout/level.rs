@@ -1,4 +1,4 @@
-//! Puts words on a page whose lines are level and are read from the left.
+//! Deskews and mirrors a page, so that its lines are level and run from the left.
 
 use super::{Area, Setting, rules::Rules};
 use crate::{
@@ -8,12 +8,12 @@ use crate::{
 
 /// A word, where it lies on the levelled page.
 #[derive(Clone, Copy)]
-pub(super) struct Piece<'a> {
+pub(super) struct PlacedWord<'a> {
     pub at: Area,
     pub word: &'a Word,
 }
 
-impl<'a> Piece<'a> {
+impl<'a> PlacedWord<'a> {
     pub fn text(self) -> &'a str {
         &self.word.text
     }
@@ -56,7 +56,11 @@ fn slope(sheet: &Sheet) -> f32 {
 }
 
 /// Levels words that all run in the direction of `turns`.
-pub(super) fn level<'a>(words: &[&'a Word], turns: u8, sheet: &Sheet) -> (Vec<Piece<'a>>, Setting) {
+pub(super) fn level<'a>(
+    words: &[&'a Word],
+    turns: u8,
+    sheet: &Sheet,
+) -> (Vec<PlacedWord<'a>>, Setting) {
     let mut size = sheet.size;
     size.rotate_left(usize::from(turns % 2));
     let [width, height] = size;
@@ -71,7 +75,7 @@ pub(super) fn level<'a>(words: &[&'a Word], turns: u8, sheet: &Sheet) -> (Vec<Pi
         let (across, down) = (at.width().abs() * width / 2.0, at.height().abs() * height / 2.0);
         Area::from([x - across, y - down, x + across, y + down])
     };
-    let pieces = words.iter().filter_map(|word| Some(Piece { at: level(word.bounds?), word }));
+    let pieces = words.iter().filter_map(|word| Some(PlacedWord { at: level(word.bounds?), word }));
     let mut pieces = Vec::from_iter(pieces);
     let mut size = median(pieces.iter().map(|piece| piece.at.height())).unwrap_or(0.0).max(1e-3);
     let pitch = median(pieces.iter().map(|piece| piece.pitch())).unwrap_or(0.0);
@@ -79,7 +83,7 @@ pub(super) fn level<'a>(words: &[&'a Word], turns: u8, sheet: &Sheet) -> (Vec<Pi
     if is_rough {
         // OCR's boxes have a margin. A font's size is about twice the width of its characters.
         let scale = (2.1 * pitch / size).clamp(0.7, 1.0);
-        for Piece { at, .. } in &mut pieces {
+        for PlacedWord { at, .. } in &mut pieces {
             let margin = at.height() * (1.0 - scale) / 2.0;
             (at.top, at.bottom) = (at.top + margin, at.bottom - margin);
         }

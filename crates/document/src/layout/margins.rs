@@ -4,7 +4,7 @@
 
 use std::mem;
 
-use super::{Piece, Row, Setting};
+use super::{PlacedWord, Setting, TextRow};
 use crate::{Block, Line, spelling, statistics::share};
 
 /// The share of the page's height, at each end, that a margin may take.
@@ -21,9 +21,9 @@ const PAGE_WORDS: [&str; 11] =
     ["page", "p.", "pg.", "seite", "blatt", "página", "pagina", "pág.", "side", "sida", "strona"];
 
 /// Takes the header and the footer out of a page's rows.
-pub(super) fn take(rows: &mut Vec<Row>, setting: &Setting) -> [Option<Block>; 2] {
+pub(super) fn take(rows: &mut Vec<TextRow>, setting: &Setting) -> [Option<Block>; 2] {
     let page = setting.page;
-    // A till roll or a cutting has no margins.
+    // A long receipt or a cutting has no margins.
     if !(0.58..1.8).contains(&(page.width() / page.height())) || setting.size > page.height() / 30.0
     {
         return [None, None];
@@ -33,18 +33,19 @@ pub(super) fn take(rows: &mut Vec<Row>, setting: &Setting) -> [Option<Block>; 2]
     let from_bottom = Vec::from_iter(rows[header..].iter().rev().take(MAX_ROWS + 1));
     let footer = Margin { is_top: false, ..margin }.count(&from_bottom);
     let footer = rows.split_off(rows.len() - footer);
-    [rows.drain(..header).collect(), footer].map(|rows: Vec<Row>| {
+    [rows.drain(..header).collect(), footer].map(|rows: Vec<TextRow>| {
         (!rows.is_empty())
             .then(|| Block::Furniture(rows.iter().map(|it| it.line(setting)).collect()))
     })
 }
 
 /// Whether the page is mostly prose, or is full and names no sums of money.
-fn is_publication(rows: &[Row]) -> bool {
-    let is_sentence = |run: &&[Piece]| {
+fn is_publication(rows: &[TextRow]) -> bool {
+    let is_sentence = |run: &&[PlacedWord]| {
         run.len() >= 3 && share(*run, |piece| spelling::may_continue(piece.text())) >= 0.5
     };
-    let prose: usize = rows.iter().flat_map(Row::runs).filter(is_sentence).map(<[_]>::len).sum();
+    let prose: usize =
+        rows.iter().flat_map(TextRow::runs).filter(is_sentence).map(<[_]>::len).sum();
     let mut words = rows.iter().flat_map(|row| &row.pieces);
     let all = words.clone().count();
     (prose >= 80 && prose * 2 > all)
@@ -59,13 +60,13 @@ struct Margin<'a> {
 
 impl Margin<'_> {
     /// How far a row reaches into the page, as a share of its height.
-    fn depth(&self, row: &Row) -> f32 {
+    fn depth(&self, row: &TextRow) -> f32 {
         let height = self.setting.page.height();
         if self.is_top { row.at.bottom / height } else { 1.0 - row.at.top / height }
     }
 
     /// How many of the rows, given from the edge, are furniture.
-    fn count(&self, rows: &[&Row]) -> usize {
+    fn count(&self, rows: &[&TextRow]) -> usize {
         let mut taken = 0;
         for (end, [last, next]) in (1..).zip(rows.array_windows()) {
             let gap = -next.at.shared_height(last.at) / self.setting.size;
@@ -89,7 +90,7 @@ impl Margin<'_> {
         taken
     }
 
-    fn is_furniture(&self, rows: &[&Row], is_apart: bool) -> bool {
+    fn is_furniture(&self, rows: &[&TextRow], is_apart: bool) -> bool {
         let slack = if self.setting.is_rough { 0.15 } else { 0.0 };
         let scale = rows.iter().map(|row| row.size()).fold(0.0, f32::max) / self.setting.size;
         let (is_smaller, is_larger) = (scale < 0.93, scale > 1.05 + slack);
@@ -110,14 +111,14 @@ impl Margin<'_> {
     }
 
     /// The first or last lines of the text may stand apart too, and so may a footnote.
-    fn is_body(&self, rows: &[&Row], is_smaller: bool) -> bool {
+    fn is_body(&self, rows: &[&TextRow], is_smaller: bool) -> bool {
         let top = if self.is_top { rows[0] } else { rows[rows.len() - 1] };
         let (first, words) =
             (top.first_word(), rows.iter().map(|it| it.pieces.len()).sum::<usize>());
         let is_marked = first.starts_with(|c: char| c.is_ascii_digit() || "*∗†‡".contains(c));
         let is_footnote = !self.is_top && is_marked && words > 3 && self.depth(top) > 0.07;
         let is_sentence =
-            |row: &&Row| row.last_word().ends_with(['.', ':']) && row.pieces.len() > 3;
+            |row: &&TextRow| row.last_word().ends_with(['.', ':']) && row.pieces.len() > 3;
         let is_prose = (spelling::may_continue(first) && !first.contains('.'))
             || rows.iter().any(is_sentence)
             || (rows.len() > 1 && words > 16);
@@ -132,16 +133,17 @@ fn is_fact(word: &str) -> bool {
     (digits > 4 && !word.contains(['/', ':'])) || is_amount || word.contains('@')
 }
 
-fn is_caption(run: &[Piece]) -> bool {
-    let names = |word: &Piece| CAPTION_WORDS.iter().any(|it| it.eq_ignore_ascii_case(word.text()));
+fn is_caption(run: &[PlacedWord]) -> bool {
+    let names =
+        |word: &PlacedWord| CAPTION_WORDS.iter().any(|it| it.eq_ignore_ascii_case(word.text()));
     run.len() > 1 && names(&run[0])
 }
 
 /// Takes out the numbers that count a manuscript's lines.
-pub(super) fn take_line_numbers(rows: &mut Vec<Row>, setting: &Setting) -> Option<Block> {
+pub(super) fn take_line_numbers(rows: &mut Vec<TextRow>, setting: &Setting) -> Option<Block> {
     const MIN_LINES: usize = 8;
 
-    let number = |row: &Row| match &row.pieces[..] {
+    let number = |row: &TextRow| match &row.pieces[..] {
         [first, rest @ ..]
             if rest.first().is_none_or(|it| it.at.left - first.at.right > 0.7 * row.size()) =>
         {
@@ -150,7 +152,8 @@ pub(super) fn take_line_numbers(rows: &mut Vec<Row>, setting: &Setting) -> Optio
         _ => None,
     };
     let numbered = Vec::from_iter(rows.iter().filter_map(|row| Some((number(row)?, row))));
-    let goes_on = |row: &Row| row.pieces.len() > 5 && spelling::may_continue(row.pieces[1].text());
+    let goes_on =
+        |row: &TextRow| row.pieces.len() > 5 && spelling::may_continue(row.pieces[1].text());
     if numbered.len() < MIN_LINES
         || share(numbered.array_windows(), |[a, b]| b.0.wrapping_sub(a.0) == 1) < 0.8
         || share(&numbered, |(_, row)| goes_on(row) && row.runs().len() <= 3) < 0.35
@@ -161,21 +164,21 @@ pub(super) fn take_line_numbers(rows: &mut Vec<Row>, setting: &Setting) -> Optio
     for row in rows.iter_mut().filter(|row| number(row).is_some()) {
         let mut pieces = mem::take(&mut row.pieces);
         lines.push(Line { words: vec![pieces.remove(0).word.clone()] });
-        *row = Row::new(pieces, setting);
+        *row = TextRow::new(pieces, setting);
     }
     rows.retain(|row| !row.pieces.is_empty() || row.table.is_some());
     Some(Block::Furniture(lines))
 }
 
 /// Whether a page's number stands at one end of a row.
-fn is_numbered(row: &Row) -> bool {
+fn is_numbered(row: &TextRow) -> bool {
     let ends = [row.runs().next(), row.runs().last()];
-    let names_page = row.pieces.array_windows().any(|pair: &[Piece; 2]| is_page_number(pair));
+    let names_page = row.pieces.array_windows().any(|pair: &[PlacedWord; 2]| is_page_number(pair));
     names_page || (row.runs().len() <= 3 && ends.into_iter().flatten().any(is_page_number))
 }
 
 /// `7`, `- 7 -`, `vii`, `7/12` or `Page 7 of 12`.
-fn is_page_number(run: &[Piece]) -> bool {
+fn is_page_number(run: &[PlacedWord]) -> bool {
     let text =
         Vec::from_iter(run.iter().take(8).map(|piece| piece.text())).join(" ").to_lowercase();
     let words =
@@ -201,8 +204,8 @@ fn is_page_number(run: &[Piece]) -> bool {
 }
 
 /// Text that runs another way than the body. Along the page's edge it is a library's or a printer's mark.
-pub(super) fn sidelines(rows: Vec<Row>, setting: &Setting) -> Vec<Block> {
-    let block = |row: &Row| {
+pub(super) fn sidelines(rows: Vec<TextRow>, setting: &Setting) -> Vec<Block> {
+    let block = |row: &TextRow| {
         let depth = row.at.mid_y() / setting.page.height();
         let lines = vec![row.line(setting)];
         if depth.min(1.0 - depth) < 0.075 {

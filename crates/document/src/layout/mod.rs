@@ -22,13 +22,13 @@ mod tables;
 
 use std::cmp::Reverse;
 
-use self::{level::Piece, rows::Row, rules::Rules};
+use self::{level::PlacedWord, rows::TextRow, rules::Rules};
 use crate::{Block, Bounds, Page, Sheet, Word, headings::Levels};
 
 /// A box on the levelled page, in points or pixels. A page that is read from the right is mirrored.
 type Area = Bounds;
 
-/// What holds for all the words that run one way on a page.
+/// The measures shared by all the words that run one way on a page.
 struct Setting {
     page: Area,
     rules: Rules,
@@ -73,7 +73,7 @@ impl Page {
     }
 }
 
-fn lay_out_body(mut pieces: Vec<Piece>, setting: &Setting) -> Vec<Block> {
+fn lay_out_body(mut pieces: Vec<PlacedWord>, setting: &Setting) -> Vec<Block> {
     let tables = grids::take(&mut pieces, setting);
     let mut rows = rows::with_tables(rows::of(pieces, setting), tables);
     let [header, footer] = margins::take(&mut rows, setting);
@@ -82,11 +82,11 @@ fn lay_out_body(mut pieces: Vec<Piece>, setting: &Setting) -> Vec<Block> {
     header.into_iter().chain(body).chain(numbers).chain(footer).collect()
 }
 
-fn lay_out_column(rows: Vec<Row>, setting: &Setting) -> Vec<Block> {
+fn lay_out_column(rows: Vec<TextRow>, setting: &Setting) -> Vec<Block> {
     let rows = tables::gather(rows, setting);
     let Some(column) = Area::around(rows.iter().map(|row| row.at)) else { return Vec::new() };
     let stretches = rows.chunk_by(|a, b| a.table.is_none() && b.table.is_none());
-    let blocks = |rows: &[Row]| match &rows[0].table {
+    let blocks = |rows: &[TextRow]| match &rows[0].table {
         Some(table) => vec![Block::Table(table.clone())],
         None => prose::blocks(rows, column, setting),
     };

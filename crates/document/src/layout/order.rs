@@ -1,10 +1,10 @@
 //! The order in which words that stand side by side are read.
 
-use super::{Piece, Setting};
+use super::{PlacedWord, Setting};
 use crate::{Word, spelling, statistics::share};
 
 /// The words of a run. Hebrew and Arabic are read from the right, and Latin among them is not.
-pub(super) fn words(run: &[Piece], setting: &Setting) -> Vec<Word> {
+pub(super) fn words(run: &[PlacedWord], setting: &Setting) -> Vec<Word> {
     let mut words = Vec::from_iter(run.iter().map(|it| Word { spaces: 1, ..it.word.clone() }));
     let direction = |word: &Word| spelling::is_backward(&word.text);
     if setting.is_mirrored {

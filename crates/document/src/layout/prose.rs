@@ -1,6 +1,6 @@
 //! The headings, lists and paragraphs of one column.
 
-use super::{Area, Row, Setting};
+use super::{Area, Setting, TextRow};
 use crate::{
     Block, Line, spelling,
     statistics::{median, quantile, share},
@@ -18,7 +18,7 @@ struct Text<'a> {
     leading: f32,
 }
 
-pub(super) fn blocks(rows: &[Row], column: Area, setting: &Setting) -> Vec<Block> {
+pub(super) fn blocks(rows: &[TextRow], column: Area, setting: &Setting) -> Vec<Block> {
     let steps = rows.array_windows().map(|[a, b]| step(a, b, setting)).filter(|step| *step > 0.6);
     let leading = quantile(steps, 0.3).unwrap_or(1.2).min(if rows.len() > 5 { 2.4 } else { 1.4 });
     let text = Text { setting, column, leading };
@@ -42,13 +42,13 @@ pub(super) fn blocks(rows: &[Row], column: Area, setting: &Setting) -> Vec<Block
     blocks
 }
 
-fn step(above: &Row, below: &Row, setting: &Setting) -> f32 {
+fn step(above: &TextRow, below: &TextRow, setting: &Setting) -> f32 {
     let size = above.size().min(below.size());
     let size = if setting.is_rough { setting.size.max(0.8 * size) } else { size };
     (below.at.mid_y() - above.at.mid_y()) / size
 }
 
-fn is_item(row: &Row) -> bool {
+fn is_item(row: &TextRow) -> bool {
     let mark = row.first_word();
     row.pieces.len() > 1
         && !row.has_gaps()
@@ -59,27 +59,27 @@ fn is_item(row: &Row) -> bool {
 
 impl Text<'_> {
     /// How much larger a row's letters are than most.
-    fn scale(&self, row: &Row) -> f32 {
+    fn scale(&self, row: &TextRow) -> f32 {
         let height = row.size() / self.setting.size;
         let pitch = median(row.pieces.iter().map(|it| it.pitch()))
             .map_or(height, |it| it / self.setting.pitch);
         if self.setting.is_rough { (height * pitch).sqrt().min(1.15 * height) } else { height }
     }
 
-    fn are_alike(&self, a: &Row, b: &Row) -> bool {
+    fn are_alike(&self, a: &TextRow, b: &TextRow) -> bool {
         let (a, b) = (self.scale(a), self.scale(b));
         a.max(b) < a.min(b) * if self.setting.is_rough { 1.25 } else { 1.1 }
     }
 
     /// Whether `next`'s first word would have fitted on `row`, in text that reaches `right`.
-    fn has_room(row: &Row, next: Option<&Row>, right: f32) -> bool {
+    fn has_room(row: &TextRow, next: Option<&TextRow>, right: f32) -> bool {
         let word = next.and_then(|next| next.pieces.first());
         let word = word.filter(|word| !word.text().starts_with(spelling::is_unspaced));
         row.at.right + word.map_or(2.0 * row.size(), |it| it.at.width()) + 1.2 * row.size() < right
     }
 
     /// Whether it is a line of prose that has no more room.
-    fn is_full(&self, row: &Row, next: Option<&Row>, right: f32) -> bool {
+    fn is_full(&self, row: &TextRow, next: Option<&TextRow>, right: f32) -> bool {
         let has_words = row.pieces.len() > 2 || row.first_word().starts_with(spelling::is_unspaced);
         has_words
             && row.at.width() > 9.0 * row.size().min(self.setting.size)
@@ -87,7 +87,7 @@ impl Text<'_> {
     }
 
     /// Whether a block of the rows `before` ends there.
-    fn ends_before(&self, before: &[Row], after: &[Row]) -> bool {
+    fn ends_before(&self, before: &[TextRow], after: &[TextRow]) -> bool {
         let (last, next) = (&before[before.len() - 1], &after[0]);
         let (size, step) = (last.size(), step(last, next, self.setting));
         let recent = &before[before.len().saturating_sub(4)..];
@@ -133,14 +133,14 @@ impl Text<'_> {
             || (is_prose && !is_full && has_ended)
     }
 
-    fn lines(&self, rows: &[Row]) -> Vec<Line> {
+    fn lines(&self, rows: &[TextRow]) -> Vec<Line> {
         let right = rows.iter().map(|row| row.at.right).fold(0.0, f32::max);
         // An address is as wide as its longest line too, but each of its lines starts anew.
-        let goes_on = |[row, next]: &[Row; 2]| {
+        let goes_on = |[row, next]: &[TextRow; 2]| {
             spelling::may_continue(next.first_word()) && self.is_full(row, Some(next), right)
         };
         let is_prose = rows.array_windows().any(goes_on);
-        let wraps = |row: &Row, next: Option<&Row>| match next {
+        let wraps = |row: &TextRow, next: Option<&TextRow>| match next {
             _ if row.last_word().ends_with('-') && row.last_word().len() > 2 => true,
             Some(next) if next.has_gaps() && !is_prose => false,
             Some(next) if spelling::may_continue(next.first_word()) => {
@@ -160,7 +160,7 @@ impl Text<'_> {
                     && self.is_full(row, None, self.column.right - 3.0 * row.size())
             }
         };
-        let line = |(at, row): (usize, &Row)| {
+        let line = |(at, row): (usize, &TextRow)| {
             let mut line = row.line(self.setting);
             if let Some(last) = line.words.last_mut() {
                 last.wraps = wraps(row, rows.get(at + 1));
@@ -170,11 +170,11 @@ impl Text<'_> {
         rows.iter().enumerate().map(line).collect()
     }
 
-    fn is_heading(&self, rows: &[Row], next: Option<&Row>) -> bool {
+    fn is_heading(&self, rows: &[TextRow], next: Option<&TextRow>) -> bool {
         let (first, last) = (&rows[0], &rows[rows.len() - 1]);
         let words = || rows.iter().flat_map(|row| &row.pieces).map(|piece| piece.text());
         let is_numbered = first.pieces.len() > 1 && spelling::is_section_number(first.first_word());
-        let has_gaps = |row: &Row| row.runs().len() > 1 + usize::from(is_numbered);
+        let has_gaps = |row: &TextRow| row.runs().len() > 1 + usize::from(is_numbered);
         if rows.len() > HEADING_LINES
             || words().count() > HEADING_WORDS
             || rows.iter().any(has_gaps)
@@ -200,7 +200,7 @@ impl Text<'_> {
                 || rows[1..].iter().any(|row| spelling::is_number(row.first_word()));
         let is_fact = has_value
             && (rows.len() > 1 || words().any(|it| it.ends_with(':') || spelling::is_currency(it)));
-        let is_bold = rows.iter().all(Row::is_bold) && rows.len() < 3;
+        let is_bold = rows.iter().all(TextRow::is_bold) && rows.len() < 3;
         let stands_out =
             self.scale(first) > 0.8 && (is_bold || (rows.len() == 1 && is_marked && leads_prose));
         !is_fact && ((is_large && (is_phrase || rows.len() == 1)) || (is_phrase && stands_out))

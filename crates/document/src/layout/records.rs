@@ -1,6 +1,6 @@
 //! From the printed lines of a table to its rows, whose cells may wrap.
 
-use super::{Area, Piece, Setting, order, rows};
+use super::{Area, PlacedWord, Setting, order, rows};
 use crate::{
     Line, Table, spelling,
     statistics::{quantile, share},
@@ -12,33 +12,33 @@ const RECENT: usize = 64;
 const MAX_HEADER_ROWS: usize = 4;
 
 /// One line of one cell.
-pub(super) struct Entry<'a> {
+pub(super) struct CellLine<'a> {
     pub column: usize,
-    pub pieces: Vec<Piece<'a>>,
+    pub pieces: Vec<PlacedWord<'a>>,
 }
 
 /// The entries of a printed line, or of a row.
-pub(super) type Record<'a> = Vec<Entry<'a>>;
+pub(super) type TableRow<'a> = Vec<CellLine<'a>>;
 
 /// A number, perhaps with its unit.
-fn is_amount(words: &[Piece]) -> bool {
-    let is_value = |it: &Piece| spelling::is_number(it.text()) && !it.text().ends_with(',');
-    let is_unit = |it: &Piece| it.text().chars().filter(|c| c.is_alphabetic()).count() <= 3;
+fn is_amount(words: &[PlacedWord]) -> bool {
+    let is_value = |it: &PlacedWord| spelling::is_number(it.text()) && !it.text().ends_with(',');
+    let is_unit = |it: &PlacedWord| it.text().chars().filter(|c| c.is_alphabetic()).count() <= 3;
     words.len() <= 3 && words.iter().any(is_value) && words.iter().all(is_unit)
 }
 
 /// An amount that would not name a column, as a year may.
-pub(super) fn is_quantity(words: &[Piece]) -> bool {
+pub(super) fn is_quantity(words: &[PlacedWord]) -> bool {
     is_amount(words) && !words.iter().any(|piece| spelling::is_year(piece.text()))
 }
 
 /// Whether it is a row of values, and not of names.
-fn has_values(record: &[Entry]) -> bool {
-    let is_value = |entry: &Entry| is_quantity(&entry.pieces);
+fn has_values(record: &[CellLine]) -> bool {
+    let is_value = |entry: &CellLine| is_quantity(&entry.pieces);
     share(record, is_value) > 0.2 || record.last().is_some_and(is_value)
 }
 
-impl Entry<'_> {
+impl CellLine<'_> {
     fn is_amount(&self) -> bool {
         is_amount(&self.pieces)
     }
@@ -52,23 +52,23 @@ impl Entry<'_> {
     }
 }
 
-fn area(record: &[Entry]) -> Area {
-    Area::around(record.iter().map(Entry::area)).unwrap_or_default()
+fn area(record: &[CellLine]) -> Area {
+    Area::around(record.iter().map(CellLine::area)).unwrap_or_default()
 }
 
 /// The most amounts that stand under each other, if another column has several lines too. They are several
 /// rows, though no rule parts them.
-pub(super) fn stacked_amounts(cells: &[Entry]) -> usize {
+pub(super) fn stacked_amounts(cells: &[CellLine]) -> usize {
     let columns = || cells.chunk_by(|a, b| a.column == b.column);
-    let amounts = columns().filter(|lines| lines.iter().all(Entry::is_amount)).map(<[_]>::len);
+    let amounts = columns().filter(|lines| lines.iter().all(CellLine::is_amount)).map(<[_]>::len);
     let most = amounts.max().unwrap_or(0);
     if columns().filter(|lines| lines.len() >= most.min(2)).count() > 1 { most } else { 0 }
 }
 
 /// Sorts entries into printed lines.
-pub(super) fn lines(mut entries: Vec<Entry>) -> Vec<Record> {
+pub(super) fn lines(mut entries: Vec<CellLine>) -> Vec<TableRow> {
     entries.sort_by(|a, b| a.area().mid_y().total_cmp(&b.area().mid_y()));
-    let mut lines: Vec<Record> = Vec::new();
+    let mut lines: Vec<TableRow> = Vec::new();
     for entry in entries {
         let at = entry.area();
         match lines.last_mut().filter(|line| line[0].area().shared_height(at) > at.height() / 2.0) {
@@ -81,7 +81,7 @@ pub(super) fn lines(mut entries: Vec<Entry>) -> Vec<Record> {
 }
 
 /// Joins each printed line that goes on with a row's cells to that row.
-pub(super) fn split<'a>(lines: Vec<Record<'a>>, setting: &Setting) -> Vec<Record<'a>> {
+pub(super) fn split<'a>(lines: Vec<TableRow<'a>>, setting: &Setting) -> Vec<TableRow<'a>> {
     let areas = Vec::from_iter(lines.iter().map(|line| area(line)));
     let size = quantile(lines.iter().map(|line| line[0].area().height()), 0.5).unwrap_or(0.0);
     let steps = Vec::from_iter(areas.array_windows().map(|[a, b]| (b.mid_y() - a.mid_y()) / size));
@@ -89,17 +89,17 @@ pub(super) fn split<'a>(lines: Vec<Record<'a>>, setting: &Setting) -> Vec<Record
         Vec::from_iter(areas.array_windows().map(|[a, b]| setting.rules.part_downward(*a, *b)));
     let are_ruled = ruled.iter().filter(|it| **it).count() >= 3.max(lines.len() / 4);
     // Rows are often set further apart than the lines of a cell.
-    let is_full = |line: &Record| line.len() > 1 && line[0].column == 0;
+    let is_full = |line: &TableRow| line.len() > 1 && line[0].column == 0;
     let row_steps =
         steps.iter().zip(&lines[1.min(lines.len())..]).filter(|(_, line)| is_full(line));
     let row_step = quantile(row_steps.map(|(step, _)| *step), 0.7).unwrap_or(0.0);
     let slack = if setting.is_rough { 0.22 } else { 0.15 };
 
     let has_body = lines.iter().take(MAX_HEADER_ROWS + 2).any(|line| has_values(line));
-    let mut records: Vec<Record> = Vec::new();
+    let mut records: Vec<TableRow> = Vec::new();
     for (at, mut line) in lines.into_iter().enumerate() {
         let is_first = records.len() == 1;
-        let goes_on = |record: &Record| {
+        let goes_on = |record: &TableRow| {
             let step = steps[at - 1];
             let spacing = match step {
                 _ if ruled[at - 1] => Spacing::Apart,
@@ -135,10 +135,10 @@ enum Spacing {
 }
 
 /// Whether a line goes on with the columns' names. A name over several columns is a row of its own.
-fn wraps_header(header: &[Entry], line: &[Entry]) -> bool {
-    let names_one = |name: &Entry| {
+fn wraps_header(header: &[CellLine], line: &[CellLine]) -> bool {
+    let names_one = |name: &CellLine| {
         let at = name.area();
-        let mut below = line.iter().map(Entry::area).filter(|it| it.shared_width(at) > 0.0);
+        let mut below = line.iter().map(CellLine::area).filter(|it| it.shared_width(at) > 0.0);
         let is_flush = |it: Area| {
             let offsets = [it.left - at.left, it.mid_x() - at.mid_x(), it.right - at.right];
             offsets.iter().any(|offset| offset.abs() < at.height() / 2.0)
@@ -152,12 +152,12 @@ fn wraps_header(header: &[Entry], line: &[Entry]) -> bool {
         && header.iter().all(names_one)
 }
 
-fn continues(row: &[Entry], line: &[Entry], spacing: Spacing, is_first_row: bool) -> bool {
-    let above = |entry: &Entry| row.iter().rfind(|it| it.column == entry.column);
-    if line.iter().any(|it| it.is_amount() && above(it).is_some_and(Entry::is_amount)) {
+fn continues(row: &[CellLine], line: &[CellLine], spacing: Spacing, is_first_row: bool) -> bool {
+    let above = |entry: &CellLine| row.iter().rfind(|it| it.column == entry.column);
+    if line.iter().any(|it| it.is_amount() && above(it).is_some_and(CellLine::is_amount)) {
         return false;
     }
-    let has_amount = line.iter().any(Entry::is_amount);
+    let has_amount = line.iter().any(CellLine::is_amount);
     let refills_first = line[0].column == 0 && above(&line[0]).is_some();
     match spacing {
         Spacing::Overlapping => true,
@@ -176,10 +176,10 @@ fn continues(row: &[Entry], line: &[Entry], spacing: Spacing, is_first_row: bool
 }
 
 /// The table of these rows, without its empty columns, if two rows and two columns are left.
-pub(super) fn table(records: Vec<Record>, columns: usize, setting: &Setting) -> Option<Table> {
+pub(super) fn table(records: Vec<TableRow>, columns: usize, setting: &Setting) -> Option<Table> {
     let mut is_used = vec![false; columns];
     records.iter().flatten().for_each(|entry| is_used[entry.column] = true);
-    let row = |record: &Record| {
+    let row = |record: &TableRow| {
         let mut cells = vec![Vec::new(); columns];
         for entry in record {
             let mut words = order::words(&entry.pieces, setting);
@@ -194,10 +194,10 @@ pub(super) fn table(records: Vec<Record>, columns: usize, setting: &Setting) -> 
 }
 
 /// The rows without amounts that come before those with them, or else a row that looks like names.
-fn header_rows(records: &[Record], columns: usize) -> usize {
+fn header_rows(records: &[TableRow], columns: usize) -> usize {
     let is_bold =
-        |record: &Record| share(record.iter().flat_map(|it| &it.pieces), |it| it.word.bold) > 0.7;
-    let is_caption = |record: &Record| record.iter().all(|entry| entry.column == 0);
+        |record: &TableRow| share(record.iter().flat_map(|it| &it.pieces), |it| it.word.bold) > 0.7;
+    let is_caption = |record: &TableRow| record.iter().all(|entry| entry.column == 0);
     match records.iter().position(|record| has_values(record)) {
         Some(0) => usize::from(is_bold(&records[0]) && !is_bold(&records[1])),
         Some(first) if first <= MAX_HEADER_ROWS && (columns > 2 || first == 1) => {

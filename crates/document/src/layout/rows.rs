@@ -1,32 +1,32 @@
-//! Words that stand side by side.
+//! Groups words into printed lines.
 
 use std::{collections::BTreeSet, ops::Range};
 
-use super::{Area, Piece, Setting, order, runs};
+use super::{Area, PlacedWord, Setting, order, runs};
 use crate::{
     Line, Table,
     statistics::{median, share},
 };
 
 /// A printed line, or a table that has been found and stands in the place of its lines.
-pub(super) struct Row<'a> {
+pub(super) struct TextRow<'a> {
     /// As high as most of its words are.
     pub at: Area,
     /// From the left.
-    pub pieces: Vec<Piece<'a>>,
+    pub pieces: Vec<PlacedWord<'a>>,
     runs: Vec<Range<usize>>,
     pub table: Option<Table>,
 }
 
-pub(super) fn area(pieces: &[Piece]) -> Area {
+pub(super) fn area(pieces: &[PlacedWord]) -> Area {
     Area::around(pieces.iter().map(|piece| piece.at)).unwrap_or_default()
 }
 
 /// The rows of some words, from the top.
-pub(super) fn of<'a>(pieces: Vec<Piece<'a>>, setting: &Setting) -> Vec<Row<'a>> {
+pub(super) fn of<'a>(pieces: Vec<PlacedWord<'a>>, setting: &Setting) -> Vec<TextRow<'a>> {
     let mut chains = Vec::from_iter(chains(pieces, setting).into_iter().map(|it| (body(&it), it)));
     chains.sort_by(|a, b| a.0.mid_y().total_cmp(&b.0.mid_y()));
-    let mut rows: Vec<(Vec<Area>, Vec<Piece>)> = Vec::new();
+    let mut rows: Vec<(Vec<Area>, Vec<PlacedWord>)> = Vec::new();
     for (at, mut chain) in chains {
         let takes = |(members, _): &(Vec<Area>, _)| {
             let lower = members[0].height().min(at.height());
@@ -42,13 +42,16 @@ pub(super) fn of<'a>(pieces: Vec<Piece<'a>>, setting: &Setting) -> Vec<Row<'a>> 
             None => rows.push((vec![at], chain)),
         }
     }
-    rows.into_iter().map(|(_, pieces)| Row::new(pieces, setting)).collect()
+    rows.into_iter().map(|(_, pieces)| TextRow::new(pieces, setting)).collect()
 }
 
 /// Puts tables among rows.
-pub(super) fn with_tables<'a>(mut rows: Vec<Row<'a>>, mut tables: Vec<Row<'a>>) -> Vec<Row<'a>> {
+pub(super) fn with_tables<'a>(
+    mut rows: Vec<TextRow<'a>>,
+    mut tables: Vec<TextRow<'a>>,
+) -> Vec<TextRow<'a>> {
     if !tables.is_empty() {
-        let place = |row: &Row| if row.table.is_some() { row.at.top } else { row.at.mid_y() };
+        let place = |row: &TextRow| if row.table.is_some() { row.at.top } else { row.at.mid_y() };
         rows.append(&mut tables);
         rows.sort_by(|a, b| place(a).total_cmp(&place(b)));
     }
@@ -60,17 +63,17 @@ fn is_in_line(a: Area, b: Area) -> bool {
 }
 
 /// The box of a line without its raised and lowered words.
-fn body(pieces: &[Piece]) -> Area {
+fn body(pieces: &[PlacedWord]) -> Area {
     let height = median(pieces.iter().map(|piece| piece.at.height())).unwrap_or(0.0);
     let middle = median(pieces.iter().map(|piece| piece.at.mid_y())).unwrap_or(0.0);
     Area { top: middle - height / 2.0, bottom: middle + height / 2.0, ..area(pieces) }
 }
 
 /// Follows each word to its neighbour on the right, so that a line may bend.
-fn chains<'a>(mut pieces: Vec<Piece<'a>>, setting: &Setting) -> Vec<Vec<Piece<'a>>> {
+fn chains<'a>(mut pieces: Vec<PlacedWord<'a>>, setting: &Setting) -> Vec<Vec<PlacedWord<'a>>> {
     pieces.sort_by(|a, b| a.at.left.total_cmp(&b.at.left));
     let step = |y: f32| (y / setting.size * 16.0) as i32;
-    let mut chains: Vec<(Area, Vec<Piece>)> = Vec::new();
+    let mut chains: Vec<(Area, Vec<PlacedWord>)> = Vec::new();
     // The chains that may go on, by the height at which they end.
     let mut open = BTreeSet::new();
     for piece in pieces {
@@ -100,8 +103,8 @@ fn chains<'a>(mut pieces: Vec<Piece<'a>>, setting: &Setting) -> Vec<Vec<Piece<'a
     chains.into_iter().map(|(_, members)| members).collect()
 }
 
-impl<'a> Row<'a> {
-    pub fn new(mut pieces: Vec<Piece<'a>>, setting: &Setting) -> Self {
+impl<'a> TextRow<'a> {
+    pub fn new(mut pieces: Vec<PlacedWord<'a>>, setting: &Setting) -> Self {
         pieces.sort_by(|a, b| a.at.left.total_cmp(&b.at.left));
         let at = body(&pieces);
         Self { runs: runs::of(&pieces, at.height(), setting), at, pieces, table: None }
@@ -115,7 +118,7 @@ impl<'a> Row<'a> {
         self.at.height()
     }
 
-    pub fn runs(&self) -> impl ExactSizeIterator<Item = &[Piece<'a>]> {
+    pub fn runs(&self) -> impl ExactSizeIterator<Item = &[PlacedWord<'a>]> {
         self.runs.iter().map(|run| &self.pieces[run.clone()])
     }
 

@@ -1,15 +1,15 @@
-//! Where the gaps in a line are more than spaces: between cells, or a label and its value.
+//! Splits a line at the gaps that separate cells, or a label and its value.
 
 use std::ops::Range;
 
-use super::{Piece, Setting};
+use super::{PlacedWord, Setting};
 use crate::{
     spelling,
     statistics::{median, share},
 };
 
 /// The runs of words of a line, whose text has this size.
-pub(super) fn of(line: &[Piece], size: f32, setting: &Setting) -> Vec<Range<usize>> {
+pub(super) fn of(line: &[PlacedWord], size: f32, setting: &Setting) -> Vec<Range<usize>> {
     let pitch = median(line.iter().map(|it| it.pitch())).unwrap_or(0.0).min(0.62 * size);
     let is_justified = is_justified(line, size);
     let is_gap = |at: usize| {
@@ -47,7 +47,7 @@ pub(super) fn of(line: &[Piece], size: f32, setting: &Setting) -> Vec<Range<usiz
 }
 
 /// Whether its spaces are all stretched alike. In a narrow column they can be very wide.
-fn is_justified(line: &[Piece], size: f32) -> bool {
+fn is_justified(line: &[PlacedWord], size: f32) -> bool {
     let gaps = || line.array_windows().map(|[a, b]| b.at.left - a.at.right);
     let (usual, widest) = (median(gaps()).unwrap_or(0.0), gaps().fold(0.0, f32::max));
     let is_sentence = share(line, |piece| spelling::may_continue(piece.text())) > 0.6;

@@ -1,8 +1,8 @@
-//! Where a table without rules starts and ends.
+//! Finds where a table without rules starts and ends.
 
 use std::ops::Range;
 
-use super::{Row, Setting, records, table_columns::Columns};
+use super::{Setting, TextRow, records, table_columns::Columns};
 use crate::spelling;
 
 /// Gaps between rows, in heights of their text: one that may end a table, one that ends it unless
@@ -24,7 +24,7 @@ struct Stretch {
 }
 
 /// The stretches of rows whose gaps line up, from the top.
-pub(super) fn of(rows: &[Row], setting: &Setting) -> Vec<Range<usize>> {
+pub(super) fn of(rows: &[TextRow], setting: &Setting) -> Vec<Range<usize>> {
     let gapped = Vec::from_iter((0..rows.len()).filter(|at| rows[*at].has_gaps()));
     let is_next = |a: &usize, b: &usize| {
         a + 1 == *b && gap(rows, *b) < BLANK_LINE && !is_header(rows, *a, *b)
@@ -53,16 +53,16 @@ pub(super) fn of(rows: &[Row], setting: &Setting) -> Vec<Range<usize>> {
 }
 
 /// The white space above a row.
-fn gap(rows: &[Row], at: usize) -> f32 {
+fn gap(rows: &[TextRow], at: usize) -> f32 {
     rows[at].gap_below(&rows[at - 1]) / rows[at].size().min(rows[at - 1].size())
 }
 
-fn has_amounts(row: &Row) -> bool {
+fn has_amounts(row: &TextRow) -> bool {
     row.runs().skip(1).any(records::is_quantity)
 }
 
 /// Whether a row names the columns of a new table, right after the amounts of another.
-fn is_header(rows: &[Row], before: usize, at: usize) -> bool {
+fn is_header(rows: &[TextRow], before: usize, at: usize) -> bool {
     rows[at].runs().len() > rows[before].runs().len().max(2)
         && has_amounts(&rows[before])
         && !rows[at].pieces.iter().any(|piece| spelling::is_number(piece.text()))
@@ -70,7 +70,7 @@ fn is_header(rows: &[Row], before: usize, at: usize) -> bool {
 }
 
 impl Stretch {
-    fn goes_on_in(&self, next: &Self, rows: &[Row], setting: &Setting) -> bool {
+    fn goes_on_in(&self, next: &Self, rows: &[TextRow], setting: &Setting) -> bool {
         let (end, start) = (self.rows.end, next.rows.start);
         let between = &rows[end..start];
         if between.len() > MAX_PLAIN_LINES || is_header(rows, end - 1, start) {
@@ -82,7 +82,7 @@ impl Stretch {
             true => (&self.columns, &next.columns),
             false => (&next.columns, &self.columns),
         };
-        let is_prose = |row: &Row| row.table.is_some() || finer.is_crossed_by(row.at);
+        let is_prose = |row: &TextRow| row.table.is_some() || finer.is_crossed_by(row.at);
         let is_ruled =
             between.is_empty() && setting.rules.part_downward(rows[end - 1].at, rows[start].at);
         let is_own_header = !self.has_amounts && self.rows.len() <= 3 && before < after;
@@ -102,7 +102,7 @@ impl Stretch {
     }
 
     /// Its rows, and the lines without gaps that finish its last row or top its header.
-    fn with_wrapped_cells(&self, rows: &[Row], first_free: usize) -> Range<usize> {
+    fn with_wrapped_cells(&self, rows: &[TextRow], first_free: usize) -> Range<usize> {
         let Range { start, end } = self.rows;
         let is_plain = |at: usize| !rows[at].has_gaps() && rows[at].table.is_none();
         let is_indented =

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Row;
+use super::TextRow;
 
 /// It has words on both sides, in some of its rows.
 #[derive(Clone)]
@@ -13,7 +13,7 @@ pub(super) struct Strip {
 }
 
 /// The stretches of a row that are white, from the left, margins included.
-fn spaces(row: &Row, min_width: f32) -> Vec<(f32, f32)> {
+fn spaces(row: &TextRow, min_width: f32) -> Vec<(f32, f32)> {
     let table = row.table.as_ref().map(|_| row.at);
     let (mut spaces, mut edge) = (Vec::new(), f32::MIN);
     for at in row.pieces.iter().map(|piece| piece.at).chain(table) {
@@ -25,7 +25,7 @@ fn spaces(row: &Row, min_width: f32) -> Vec<(f32, f32)> {
 }
 
 /// Each is as long as it can be, and as wide as that leaves it.
-pub(super) fn of(rows: &[Row], min_width: f32) -> Vec<Strip> {
+pub(super) fn of(rows: &[TextRow], min_width: f32) -> Vec<Strip> {
     let spaces = Vec::from_iter(rows.iter().map(|row| spaces(row, min_width)));
     let narrowed = |strip: &Strip, &(left, right): &(f32, f32)| {
         let (left, right) = (left.max(strip.left), right.min(strip.right));

@@ -3,8 +3,8 @@
 use std::{cmp::Reverse, ops::Range};
 
 use super::{
-    Area, Piece, Row,
-    records::{Entry, Record},
+    Area, PlacedWord, TextRow,
+    records::{CellLine, TableRow},
     rows,
 };
 use crate::{spelling, statistics::share};
@@ -15,7 +15,7 @@ pub(super) struct Columns(pub Vec<Area>);
 
 impl Columns {
     /// The rows with the most cells are asked first, since the cells of others may span columns.
-    pub fn of(rows: &[Row]) -> Self {
+    pub fn of(rows: &[TextRow]) -> Self {
         let mut rows = Vec::from_iter(rows.iter().filter(|row| row.has_gaps()));
         rows.sort_by_key(|row| Reverse(row.runs().len()));
         let mut columns = Self::default();
@@ -60,7 +60,7 @@ impl Columns {
     }
 
     /// Whether a line whose gaps are all alike has a name over each of them.
-    pub fn are_named_by(&self, row: &Row) -> bool {
+    pub fn are_named_by(&self, row: &TextRow) -> bool {
         let names = row.pieces.chunk_by(|a, b| b.at.left - a.at.right < 0.6 * row.size());
         names.clone().count() >= self.0.len().max(4) - 1
             && share(names, |it| self.touched(rows::area(it)).len() == 1) > 0.8
@@ -81,10 +81,10 @@ impl Columns {
     }
 
     /// The cells of a row. Words of different columns that stand close are parted.
-    pub fn entries<'a>(&self, row: &Row<'a>) -> Record<'a> {
+    pub fn entries<'a>(&self, row: &TextRow<'a>) -> TableRow<'a> {
         let is_header =
             row.has_gaps() && !row.pieces.iter().any(|it| spelling::is_number(it.text()));
-        let is_one_cell = |a: &Piece, b: &Piece| {
+        let is_one_cell = |a: &PlacedWord, b: &PlacedWord| {
             let are_numbers = spelling::is_number(a.text()) && spelling::is_number(b.text());
             let (left, right) = (self.place(a.at), self.place(b.at));
             let is_wide =
@@ -97,12 +97,12 @@ impl Columns {
                     || is_flush(self.0[left].right, a.at.right));
             left == right || !(is_wide || are_names || (are_numbers && row.has_gaps()))
         };
-        let mut entries: Record = Vec::new();
+        let mut entries: TableRow = Vec::new();
         for cell in row.runs().flat_map(|run| run.chunk_by(is_one_cell)) {
             let column = self.place(rows::area(cell));
             match entries.last_mut().filter(|entry| entry.column >= column) {
                 Some(entry) => entry.pieces.extend(cell),
-                None => entries.push(Entry { column, pieces: cell.to_vec() }),
+                None => entries.push(CellLine { column, pieces: cell.to_vec() }),
             }
         }
         entries

@@ -104,7 +104,7 @@ fn month_named(word: &str) -> Option<i8> {
 }
 
 /// A run of digits or of letters.
-struct Token {
+struct DateToken {
     text: String,
     range: Range<usize>,
     /// What stands between it and the one before.
@@ -113,14 +113,14 @@ struct Token {
     is_mid_chain: bool,
 }
 
-impl Token {
+impl DateToken {
     fn is_number(&self) -> bool {
         self.text.starts_with(|c: char| c.is_ascii_digit())
     }
 }
 
-fn tokens(text: &str) -> Vec<Token> {
-    let (mut tokens, mut gap) = (Vec::<Token>::new(), String::new());
+fn tokens(text: &str) -> Vec<DateToken> {
+    let (mut tokens, mut gap) = (Vec::<DateToken>::new(), String::new());
     for (at, printed) in text.char_indices() {
         let range = at..at + printed.len_utf8();
         for c in fold(if "年月년월".contains(printed) { '/' } else { printed }) {
@@ -132,7 +132,7 @@ fn tokens(text: &str) -> Vec<Token> {
                 }
                 _ => {
                     let (gap, range) = (std::mem::take(&mut gap), range.clone());
-                    tokens.push(Token { text: c.into(), range, gap, is_mid_chain: false });
+                    tokens.push(DateToken { text: c.into(), range, gap, is_mid_chain: false });
                 }
             }
         }
@@ -149,8 +149,8 @@ fn tokens(text: &str) -> Vec<Token> {
 }
 
 /// The three parts of what is laid out as a date at the start of `tokens`, and their bytes.
-fn parts(tokens: &[Token]) -> Option<([&str; 3], Range<usize>)> {
-    let Token { text: compact, range, .. } = tokens.first()?;
+fn parts(tokens: &[DateToken]) -> Option<([&str; 3], Range<usize>)> {
+    let DateToken { text: compact, range, .. } = tokens.first()?;
     if tokens[0].is_number() && compact.len() == 8 {
         return Some(([&compact[..4], &compact[4..6], &compact[6..]], range.clone()));
     }

@@ -11,11 +11,11 @@ impl Kind {
     pub(super) fn of(words: &str, name: &Meaning, described: &Meaning, shape: &Shape) -> Self {
         let is_location =
             name.has("place") && (described.has("address") || name.has_any(parties()));
-        let by_name =
-            if is_location { Some(Self::Address(AddressPart::Whole)) } else { Self::named(name) };
+        let address = Self::Address(AddressPart::Whole);
+        let by_name = if is_location { Some(address) } else { Self::from_meaning(name) };
         let is_vague = name.without(&["name", "place"]).is_empty() || !name.is_known();
-        let said =
-            by_name.or_else(|| Self::named(described).filter(|_| is_vague || !is_party(name)));
+        let said = by_name
+            .or_else(|| Self::from_meaning(described).filter(|_| is_vague || !is_party(name)));
         let is_moment = words.ends_with(" on") || words.ends_with(" at");
         let rest = name.without(parties()).without(group("kind address"));
         let is_address = rest.without(&["name", "shipping", "delivery"]).is_empty();
@@ -57,7 +57,7 @@ impl Kind {
         }
     }
 
-    fn named(meaning: &Meaning) -> Option<Self> {
+    fn from_meaning(meaning: &Meaning) -> Option<Self> {
         if meaning.has("tax") && meaning.has_any(&["number", "registration"]) {
             return Some(Self::TaxNumber);
         }
@@ -68,7 +68,7 @@ impl Kind {
             "iban" => Self::Iban,
             "phone" => Self::Phone,
             "currency" => Self::Currency,
-            "address" => Self::Address(AddressPart::named(meaning)),
+            "address" => Self::Address(AddressPart::from_meaning(meaning)),
             "date" if meaning.has("time") => Self::DateTime,
             "date" => Self::Date,
             "time" => Self::Time,
@@ -81,7 +81,7 @@ impl Kind {
 }
 
 impl AddressPart {
-    fn named(name: &Meaning) -> Self {
+    fn from_meaning(name: &Meaning) -> Self {
         match name.first_of(&["postcode", "city", "country", "street"]) {
             Some("postcode") => Self::Postcode,
             Some("city") => Self::City,

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::{
     kinds::Kind,
     shape::{Shape, resolve},
-    target::Target,
+    target::FieldTarget,
     vocabulary::{Meaning, group, parties},
 };
 
@@ -27,7 +27,7 @@ pub struct Field {
     pub may_be_absent: bool,
     pub(crate) kind: Kind,
     pub(crate) shape: Shape,
-    pub(crate) target: Target,
+    pub(crate) target: FieldTarget,
 }
 
 impl Field {
@@ -57,7 +57,7 @@ impl Field {
             phrase: words.join(" ") + &description.map_or(String::new(), |it| format!(" ({it})")),
             schema,
             may_be_absent,
-            target: Target::new(kind, name, described, parents),
+            target: FieldTarget::new(kind, name, described, parents),
             kind,
             shape,
         }

@@ -1,11 +1,11 @@
-//! Which words of a line stand in which column.
+//! Assigns the words of a line to columns.
 //!
 //! Cells may be set to either side or centred, be wider than their heads, and nearly touch. So each
 //! way to cut the line has a cost, and the cheapest is found by dynamic programming.
 
 use std::ops::Range;
 
-use super::lines::{Line, Span};
+use super::lines::{Extent, PageLine};
 
 /// The most words that are tried as one cell, unless they are one run.
 const MAX_CELL: usize = 24;
@@ -33,12 +33,12 @@ const STRAY: f32 = 1.5;
 
 #[derive(Clone, Copy)]
 pub(super) struct Column {
-    pub span: Span,
+    pub span: Extent,
     pub has_values: bool,
 }
 
 /// For each column, the tokens that stand in it.
-pub(super) fn cells(line: &Line, columns: &[Column]) -> Vec<Option<Range<usize>>> {
+pub(super) fn cells(line: &PageLine, columns: &[Column]) -> Vec<Option<Range<usize>>> {
     let count = line.tokens.len();
     let mut cells = vec![None; columns.len()];
     // Tabs part the cells of a text file without aligning them.
@@ -99,7 +99,7 @@ pub(super) fn cells(line: &Line, columns: &[Column]) -> Vec<Option<Range<usize>>
     cells
 }
 
-fn cost(line: &Line, tokens: &Range<usize>, columns: &[Column], at: usize) -> f32 {
+fn cost(line: &PageLine, tokens: &Range<usize>, columns: &[Column], at: usize) -> f32 {
     let (span, own) = (line.span(tokens), columns[at]);
     let by_place = match span.shared(own.span) / line.height {
         0.0.. => (ASKEW * span.offset(own.span) / line.height).min(MOST_ASKEW),
@@ -113,6 +113,6 @@ fn cost(line: &Line, tokens: &Range<usize>, columns: &[Column], at: usize) -> f3
 }
 
 /// Whether a cell takes up most of a column, or lies mostly in it.
-pub(super) fn covers(cell: Span, column: Span) -> bool {
+pub(super) fn covers(cell: Extent, column: Extent) -> bool {
     cell.shared(column) > cell.width().min(column.width()) / 2.0
 }

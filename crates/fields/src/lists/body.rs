@@ -1,12 +1,12 @@
-//! The lines under a header: which start rows, which go on with them, and where the table ends.
+//! Reads the lines under a header as rows, and finds where the table ends.
 
 use super::{
     content::{Sort, Summary, is_adjustment},
-    heads::{Header, Names},
-    lines::Line,
+    heads::{HeadTest, HeaderRow},
+    lines::PageLine,
     pattern::{Pattern, is_labelled},
-    table::{self, Table},
-    wrapping::{self, Part, Placed},
+    table::{self, ListTable},
+    wrapping::{self, BodyLine, Placed},
 };
 use crate::{Place, view::Conventions, vocabulary::Meaning};
 
@@ -22,11 +22,15 @@ const LETTERHEAD: usize = 12;
 const LAST_SUMS: usize = 2;
 
 /// The tables of a document, with a header or without.
-pub(super) fn tables(lines: &[Line], names: Names, conventions: Conventions) -> Vec<Table> {
+pub(super) fn tables(
+    lines: &[PageLine],
+    names: HeadTest,
+    conventions: Conventions,
+) -> Vec<ListTable> {
     let (mut tables, mut at) = (Vec::new(), 0);
     while at < lines.len() {
-        let header = Header::at(lines, at, names).or_else(|| Header::implied(lines, at));
-        let read = header.map(|header| Reader::new(lines, names, header, conventions).read());
+        let header = HeaderRow::at(lines, at, names).or_else(|| HeaderRow::implied(lines, at));
+        let read = header.map(|header| BodyReader::new(lines, names, header, conventions).read());
         at += 1;
         if let Some((table, end)) = read.filter(|(table, _)| !table.rows.is_empty()) {
             tables.push(table);
@@ -36,22 +40,22 @@ pub(super) fn tables(lines: &[Line], names: Names, conventions: Conventions) -> 
     tables
 }
 
-struct Reader<'a> {
-    lines: &'a [Line<'a>],
-    names: Names<'a>,
+struct BodyReader<'a> {
+    lines: &'a [PageLine<'a>],
+    names: HeadTest<'a>,
     conventions: Conventions,
-    header: Header,
+    header: HeaderRow,
     pattern: Pattern,
-    table: Table,
-    parts: Vec<Part<'a>>,
+    table: ListTable,
+    parts: Vec<BodyLine<'a>>,
     /// The line after the last row, or else after the header.
     end: usize,
-    since: Since,
+    since: SinceLastRow,
 }
 
 /// What the lines since the last row were.
 #[derive(Default)]
-struct Since {
+struct SinceLastRow {
     /// How many there were on this page.
     lines: usize,
     sums: usize,
@@ -61,21 +65,26 @@ struct Since {
     doubtful: Vec<Place>,
 }
 
-impl<'a> Reader<'a> {
-    fn new(lines: &'a [Line], names: Names<'a>, header: Header, conventions: Conventions) -> Self {
-        let (end, since, parts) = (header.lines.end, Since::default(), Vec::new());
+impl<'a> BodyReader<'a> {
+    fn new(
+        lines: &'a [PageLine],
+        names: HeadTest<'a>,
+        header: HeaderRow,
+        conventions: Conventions,
+    ) -> Self {
+        let (end, since, parts) = (header.lines.end, SinceLastRow::default(), Vec::new());
         let pattern = Pattern::of(&header.heads, sample(&lines[end..], names));
         let heads = header.heads.iter().map(|head| head.text.clone()).collect();
         let page = lines[header.lines.start].page;
         let above = lines[..header.lines.start].last();
         let caption = above.filter(|it| it.runs.len() == 1 && it.page == page && !it.is_furniture);
         let caption = caption.map(|line| line.text(&line.all())).unwrap_or_default();
-        let table = Table { heads, caption, ..Table::default() };
+        let table = ListTable { heads, caption, ..ListTable::default() };
         Self { lines, names, conventions, header, pattern, table, parts, end, since }
     }
 
     /// The table, and the line after its last row.
-    fn read(mut self) -> (Table, usize) {
+    fn read(mut self) -> (ListTable, usize) {
         let mut at = self.end;
         while let Some(line) = self.lines.get(at) {
             let above = &self.lines[at.saturating_sub(1)];
@@ -87,13 +96,13 @@ impl<'a> Reader<'a> {
             }
             let placed = self.pattern.place(line);
             let is_continued = pages_on == 1 && self.since.sums < LAST_SUMS;
-            match Header::at(self.lines, at, self.names) {
+            match HeaderRow::at(self.lines, at, self.names) {
                 Some(header) if is_continued && header.is_same(&self.header) => {
-                    (at, self.since) = (header.lines.end, Since::default());
+                    (at, self.since) = (header.lines.end, SinceLastRow::default());
                     self.pattern.move_to(&header.heads, sample(&self.lines[at..], self.names));
-                    self.parts.push(Part::Break);
+                    self.parts.push(BodyLine::Break);
                 }
-                Some(header) if self.gives_way(&header, &placed, is_continued) => break,
+                Some(header) if self.starts_other_table(&header, &placed, is_continued) => break,
                 _ => {
                     at += 1;
                     self.take(placed, at);
@@ -109,7 +118,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether a line that reads as a header starts another table.
-    fn gives_way(&self, header: &Header, placed: &Placed, is_continued: bool) -> bool {
+    fn starts_other_table(&self, header: &HeaderRow, placed: &Placed, is_continued: bool) -> bool {
         let is_set_off = self.since.is_broken || (self.pattern.usual > 0 && placed.line.is_bold());
         // A letterhead may look like a header too.
         let is_page_top = is_continued && self.since.lines < LETTERHEAD;
@@ -127,7 +136,7 @@ impl<'a> Reader<'a> {
             || (self.pattern.is_full(&placed) && Summary::of(&words, false).is_none())
     }
 
-    /// Takes a line for what it is. `next` is the index of the one after it.
+    /// Adds a line as a row, a sum or loose text. `next` is the index of the one after it.
     fn take(&mut self, placed: Placed<'a>, next: usize) {
         let (line, pattern, has_rows) = (placed.line, &self.pattern, self.has_rows());
         let (words, values) = (table::words(&placed.row), pattern.values(&placed.row));
@@ -160,29 +169,29 @@ impl<'a> Reader<'a> {
             if since.sums <= LAST_SUMS && values > 0 && is_adjustment(&words) {
                 self.table.adjustments.push(pattern.adjustment(placed.row));
             }
-            self.parts.push(Part::Break);
+            self.parts.push(BodyLine::Break);
         } else if is_full || (!since.is_broken && pattern.starts_row(&placed)) {
             self.table.passed_over.append(&mut since.doubtful);
             self.table.adjustments.clear();
-            (self.end, *since) = (next, Since::default());
-            self.parts.push(Part::Anchor(placed));
+            (self.end, *since) = (next, SinceLastRow::default());
+            self.parts.push(BodyLine::Anchor(placed));
         } else {
             if pattern.starts_row(&placed) && values * 2 > pattern.usual && !words.is_empty() {
                 since.doubtful.push(line.entry(&line.all()).place);
             }
             let is_note = line.is_furniture || is_labelled(line);
-            self.parts.push(if is_note { Part::Break } else { Part::Loose(placed) });
+            self.parts.push(if is_note { BodyLine::Break } else { BodyLine::Loose(placed) });
         }
     }
 }
 
 /// The first of the lines under a header, up to a sum, a wide gap or another header.
-fn sample<'a>(lines: &'a [Line<'a>], names: Names) -> &'a [Line<'a>] {
+fn sample<'a>(lines: &'a [PageLine<'a>], names: HeadTest) -> &'a [PageLine<'a>] {
     let (mut rows, mut most) = (0, 0);
     let goes_on = |at: &usize| {
         let line = &lines[*at];
         let is_sum = || Summary::of(&line.text(&line.all()), line.runs.len() >= most);
-        let is_header = || Header::at(lines, *at, names).is_some_and(|it| it.is_named);
+        let is_header = || HeaderRow::at(lines, *at, names).is_some_and(|it| it.is_named);
         let is_apart = rows > 1 && line.pitch(&lines[at - 1]) > BREAK;
         let ends = rows > 0 && (is_apart || is_sum() == Some(Summary::Sum) || is_header());
         (rows, most) = (rows + usize::from(line.runs.len() > 1), most.max(line.runs.len()));

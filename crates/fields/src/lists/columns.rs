@@ -1,10 +1,10 @@
-//! Which column holds which of an item's fields: by its head, by arithmetic, and by what it holds.
+//! Matches an item's fields to columns: by their heads, by arithmetic, and by their content.
 
 use std::sync::LazyLock;
 
 use super::{
     content::{Sort, multiplies},
-    table::{self, Entry, Table},
+    table::{self, ListEntry, ListTable},
 };
 use crate::{
     Field,
@@ -111,7 +111,7 @@ impl<'a> Wanted<'a> {
     }
 
     /// Whether a column may be its own, though the head does not name it.
-    fn may_be_in(&self, head: &Meaning, entries: &[&Entry], conventions: Conventions) -> bool {
+    fn may_be_in(&self, head: &Meaning, entries: &[&ListEntry], conventions: Conventions) -> bool {
         let (is_text, kind) = (self.field.shape.of == Type::Text, self.field.kind);
         let mut shared = head.0.iter().filter(|term| self.wording.name.has_like(term));
         let suits = self.suits(entries, conventions) > SUITED;
@@ -131,10 +131,10 @@ impl<'a> Wanted<'a> {
     }
 
     /// From 0 to 1, how many of these entries are of its kind.
-    fn suits(&self, entries: &[&Entry], conventions: Conventions) -> f32 {
+    fn suits(&self, entries: &[&ListEntry], conventions: Conventions) -> f32 {
         let Field { shape, kind, .. } = self.field;
         let is_number = matches!(shape.of, Type::Number | Type::Integer);
-        let suits = |entry: &&&Entry| match kind {
+        let suits = |entry: &&&ListEntry| match kind {
             _ if is_number => entry.sort == Sort::Number,
             Kind::Amount | Kind::Quantity | Kind::Rate => entry.sort == Sort::Number,
             Kind::Date | Kind::DateTime => entry.sort == Sort::Date,
@@ -164,12 +164,12 @@ fn part_fit(part: &str, said: &Meaning) -> f32 {
 
 /// A column or none for each field.
 pub(super) fn matches(
-    table: &Table,
+    table: &ListTable,
     wanted: &[Wanted],
     conventions: Conventions,
 ) -> Vec<Option<Match>> {
     let said = Vec::from_iter(table.heads.iter().map(|head| Meaning::of(head)));
-    let is_filled = |entry: &&Entry| entry.sort != Sort::Blank;
+    let is_filled = |entry: &&ListEntry| entry.sort != Sort::Blank;
     let sample = |at| Vec::from_iter(table.column(at).filter(is_filled).take(SAMPLE));
     let entries = Vec::from_iter((0..said.len()).map(sample));
     let product = product(table, &said, conventions);
@@ -245,7 +245,7 @@ pub(super) fn matches(
 
 /// Whether a field that has no column may be in one that has no field.
 pub(super) fn may_be_missed(
-    table: &Table,
+    table: &ListTable,
     wanted: &[Wanted],
     matches: &[Option<Match>],
     conventions: Conventions,
@@ -270,12 +270,12 @@ pub(super) fn may_be_missed(
 }
 
 /// Whether a column only numbers the rows.
-fn counts_rows(entries: &[&Entry]) -> bool {
+fn counts_rows(entries: &[&ListEntry]) -> bool {
     entries.len() > 1 && entries.iter().zip(1..).all(|(entry, at)| entry.text.parse() == Ok(at))
 }
 
 /// The columns of the quantity, the price and the amount, if most rows multiply out.
-fn product(table: &Table, said: &[Meaning], conventions: Conventions) -> Option<[usize; 3]> {
+fn product(table: &ListTable, said: &[Meaning], conventions: Conventions) -> Option<[usize; 3]> {
     const MAX_COLUMNS: usize = 10;
 
     let rows = &table.rows[..table.rows.len().min(SAMPLE)];
@@ -295,12 +295,12 @@ fn product(table: &Table, said: &[Meaning], conventions: Conventions) -> Option<
                 };
                 let share = (0..rows.len()).filter(holds).count() as f32 / rows.len() as f32;
                 let wholes = quantities.iter().flatten().filter(|it| it.fract() == 0.0).count();
-                let merit = share
+                let score = share
                     + 0.3 * (part_fit(QUANTITY, &said[*quantity]) + part_fit(PRICE, &said[*price]))
                     + 0.1 * wholes as f32 / rows.len() as f32
                     + 0.01 * f32::from(quantity < price);
-                if share > 0.5 && merit > best.0 {
-                    best = (merit, Some([*quantity, *price, *amount]));
+                if share > 0.5 && score > best.0 {
+                    best = (score, Some([*quantity, *price, *amount]));
                 }
             }
         }

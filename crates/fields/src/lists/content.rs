@@ -1,4 +1,4 @@
-//! What the text of a cell is, and which lines only sum others up.
+//! Classifies a cell's text, and recognizes the lines that hold totals.
 
 use std::sync::LazyLock;
 

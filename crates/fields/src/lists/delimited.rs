@@ -4,25 +4,30 @@ use medialens_document::{Block, Document, Page, printed::plain};
 
 use super::{
     content::{Sort, Summary},
-    heads::Names,
-    table::{self, Entry, Row, Table},
+    heads::HeadTest,
+    table::{self, ListEntry, ListRow, ListTable},
 };
 use crate::{Place, view::Conventions};
 
 const DELIMITERS: [u8; 3] = *b"|;,";
 
-pub(super) fn tables(document: &Document, names: Names, conventions: Conventions) -> Vec<Table> {
+pub(super) fn tables(
+    document: &Document,
+    names: HeadTest,
+    conventions: Conventions,
+) -> Vec<ListTable> {
     let pages = document.pages.iter().enumerate().filter(|(_, page)| page.size.is_none());
     let grids = pages.flat_map(|(index, page)| grids(page, index));
     grids.filter_map(|(caption, rows)| table(caption, rows, names, conventions)).collect()
 }
 
 /// The rows of each table on a page, with the line before it.
-fn grids(page: &Page, page_index: usize) -> Vec<(String, Vec<Row>)> {
+fn grids(page: &Page, page_index: usize) -> Vec<(String, Vec<ListRow>)> {
     let (mut grids, mut number, mut caption) = (Vec::new(), 1, String::new());
     let entry = |text: &str, line| {
         let text = plain(text.trim().trim_matches('*')).to_string();
-        (!text.is_empty()).then(|| Entry::new(text, Place { page_index, line, bounds: None }, 1.0))
+        (!text.is_empty())
+            .then(|| ListEntry::new(text, Place { page_index, line, bounds: None }, 1.0))
     };
     let lines_of = |block: &Block| Vec::from_iter(block.lines().iter().map(ToString::to_string));
     let mut blocks = page.blocks.iter().peekable();
@@ -98,22 +103,27 @@ fn records(lines: &[String], delimiter: u8) -> Option<Vec<(usize, Vec<String>)>>
     (width > 1 && even > 1 && even * 5 >= records.len() * 4 && prose * 2 < even).then_some(records)
 }
 
-fn table(caption: String, rows: Vec<Row>, names: Names, conventions: Conventions) -> Option<Table> {
-    let filled = |row: &Row| row.iter().flatten().count();
+fn table(
+    caption: String,
+    rows: Vec<ListRow>,
+    names: HeadTest,
+    conventions: Conventions,
+) -> Option<ListTable> {
+    let filled = |row: &ListRow| row.iter().flatten().count();
     let width = rows.first()?.len();
-    let texts = |row: &Row| {
-        let text = |at| row.get(at).and_then(Option::as_ref).map(|it: &Entry| it.text.clone());
+    let texts = |row: &ListRow| {
+        let text = |at| row.get(at).and_then(Option::as_ref).map(|it: &ListEntry| it.text.clone());
         Vec::from_iter((0..width).map(|at| text(at).unwrap_or_default()))
     };
     // A sheet may have a title above its header.
     let most = rows.iter().map(filled).max()?;
     let top = rows.iter().position(|row| filled(row) * 2 > most)?;
-    let is_head = |entry: &Entry| !matches!(entry.sort, Sort::Number | Sort::Date);
+    let is_head = |entry: &ListEntry| !matches!(entry.sort, Sort::Number | Sort::Date);
     let has_header = rows[top].iter().flatten().all(is_head)
         || rows[top].iter().flatten().filter(|entry| names(&entry.text)).count() > 1;
     let heads = if has_header { texts(&rows[top]) } else { vec![String::new(); width] };
 
-    let mut table = Table { heads, caption, ..Table::default() };
+    let mut table = ListTable { heads, caption, ..ListTable::default() };
     for mut row in rows.into_iter().skip(top + usize::from(has_header)) {
         let Some(first) = row.iter().flatten().next() else { continue };
         let is_section = most > 2 && filled(&row) == 1 && first.sort == Sort::Words;

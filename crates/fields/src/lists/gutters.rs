@@ -1,20 +1,20 @@
-//! How far a column reaches, which its cells show better than its head.
+//! Widens columns from their heads to the cells under them.
 
 use std::cmp::Reverse;
 
 use super::{
     align::Column,
-    lines::{Line, Span},
+    lines::{Extent, PageLine},
 };
 
 /// Cells that stand under each other.
 struct Stack {
-    span: Span,
+    span: Extent,
     has_figures: bool,
 }
 
 /// Widens each column over the cells that these lines have under or beside its head.
-pub(super) fn widen(columns: &mut [Column], lines: &[Line]) {
+pub(super) fn widen(columns: &mut [Column], lines: &[PageLine]) {
     let heads = Vec::from_iter(columns.iter().map(|column| column.span));
     let stacks = stacks(lines);
     let mut is_taken = Vec::from_iter(
@@ -39,7 +39,7 @@ pub(super) fn widen(columns: &mut [Column], lines: &[Line]) {
 }
 
 /// From the left. The lines with most runs are asked first, since others' runs may span columns.
-fn stacks(lines: &[Line]) -> Vec<Stack> {
+fn stacks(lines: &[PageLine]) -> Vec<Stack> {
     let most = lines.iter().map(|line| line.runs.len()).max().unwrap_or(0);
     let mut full = Vec::from_iter(lines.iter().filter(|line| line.runs.len() * 3 > most * 2));
     full.sort_by_key(|line| Reverse(line.runs.len()));

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, ops::Range};
 
 use super::{
     content::Sort,
-    lines::{Line, Span},
+    lines::{Extent, PageLine},
 };
 use crate::vocabulary::{Meaning, bare};
 
@@ -22,10 +22,10 @@ const REPEATS: usize = 3;
 #[derive(Clone)]
 pub(super) struct Head {
     pub text: String,
-    pub span: Span,
+    pub span: Extent,
 }
 
-pub(super) struct Header {
+pub(super) struct HeaderRow {
     pub heads: Vec<Head>,
     /// The lines that it takes. There are none if the table has no header.
     pub lines: Range<usize>,
@@ -34,17 +34,17 @@ pub(super) struct Header {
 }
 
 /// Whether a head names a field that is wanted.
-pub(super) type Names<'a> = &'a dyn Fn(&str) -> bool;
+pub(super) type HeadTest<'a> = &'a dyn Fn(&str) -> bool;
 
-impl Header {
+impl HeaderRow {
     /// The header that starts on this line, if that reads as one.
-    pub fn at(lines: &[Line], at: usize, names: Names) -> Option<Self> {
+    pub fn at(lines: &[PageLine], at: usize, names: HeadTest) -> Option<Self> {
         let line = &lines[at];
         if line.runs.len() < 2 || !is_wordy(line) {
             return None;
         }
         let after = &lines[at + 1..lines.len().min(at + 1 + MORE_LINES + SAMPLE)];
-        let is_valued = |line: &&Line| line.runs.len() > 1 && !is_wordy(line);
+        let is_valued = |line: &&PageLine| line.runs.len() > 1 && !is_wordy(line);
         let sample =
             after.iter().filter(is_valued).take(SAMPLE).min_by_key(|it| Reverse(it.runs.len()));
         let mut header = Self { heads: heads(line, sample), lines: at..at + 1, is_named: false };
@@ -74,10 +74,10 @@ impl Header {
     }
 
     /// Columns without heads, if this line is the first of several that hold the same sorts.
-    pub fn implied(lines: &[Line], at: usize) -> Option<Self> {
+    pub fn implied(lines: &[PageLine], at: usize) -> Option<Self> {
         let line = &lines[at];
-        let is_full = |other: &&Line| other.runs.len() == line.runs.len();
-        let is_alike = |other: &&Line| {
+        let is_full = |other: &&PageLine| other.runs.len() == line.runs.len();
+        let is_alike = |other: &&PageLine| {
             let is_under = |(a, b)| line.span(a).offset(other.span(b)) < line.height;
             line.runs.iter().zip(&other.runs).all(is_under)
                 && line.sorts().map(Sort::is_value).eq(other.sorts().map(Sort::is_value))
@@ -107,7 +107,7 @@ impl Header {
     }
 
     /// Whether a line holds more of the heads, and is not the first row or a section's name.
-    fn goes_on(&self, line: &Line, has_values: bool) -> bool {
+    fn goes_on(&self, line: &PageLine, has_values: bool) -> bool {
         let is_unit = |run: &Range<usize>| {
             let text = line.text(run);
             text.starts_with(['(', '[', '%']) || Meaning::of(&text).is_known()
@@ -140,7 +140,7 @@ impl Header {
 }
 
 /// Whether a line has short runs of words and no values. Years may head columns too.
-fn is_wordy(line: &Line) -> bool {
+fn is_wordy(line: &PageLine) -> bool {
     let is_year = |text: &str| text.parse().is_ok_and(|year: u16| (1950..2100).contains(&year));
     let years = line.tokens.iter().filter(|token| is_year(token.text)).count();
     let is_head = |(run, sort): (&Range<usize>, Sort)| {
@@ -159,13 +159,13 @@ fn is_wordy(line: &Line) -> bool {
 }
 
 /// A head for each run. A run is parted where a row has cells under it that no other run heads.
-fn heads(line: &Line, row: Option<&Line>) -> Vec<Head> {
-    let cells: Vec<Span> =
+fn heads(line: &PageLine, row: Option<&PageLine>) -> Vec<Head> {
+    let cells: Vec<Extent> =
         row.iter().flat_map(|row| row.runs.iter().map(|it| row.span(it))).collect();
     let ends_in_figure = row.and_then(|row| row.tokens.last()).is_some_and(|it| it.is_figure());
     let mut heads = Vec::new();
     for run in &line.runs {
-        let is_own = |cell: &&Span| {
+        let is_own = |cell: &&Extent| {
             let shared = |run| line.span(run).shared(**cell);
             // The last figure may be set far to the right of its head.
             let is_last = line.runs.last() == Some(run) && cells.len() > line.runs.len();
@@ -173,17 +173,17 @@ fn heads(line: &Line, row: Option<&Line>) -> Vec<Head> {
             shared(run) > reach
                 && line.runs.iter().all(|other| other == run || shared(other) <= 0.0)
         };
-        let under: Vec<&Span> = cells.iter().filter(is_own).collect();
+        let under: Vec<&Extent> = cells.iter().filter(is_own).collect();
         let mut start = run.start;
         for [left, right] in under.array_windows() {
             // The widest space between the cells' middles, or else the one nearest to their gap.
-            let merit = |at: &usize| {
+            let score = |at: &usize| {
                 let (before, after) = (line.tokens[at - 1].span, line.tokens[*at].span);
                 let edges = (before.right - left.right).abs().min((after.left - right.left).abs());
                 let is_between = before.right > left.left && after.left < right.right;
                 (is_between, (8.0 * (after.left - before.right) - edges) as i32)
             };
-            if let Some(at) = (start + 1..run.end).max_by_key(merit).filter(|at| merit(at).0) {
+            if let Some(at) = (start + 1..run.end).max_by_key(score).filter(|at| score(at).0) {
                 heads.push(start..at);
                 start = at;
             }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{
     columns::{AMOUNT, DESCRIPTION, Match, NAMED, PRICE, QUANTITY, Wanted, may_be_missed},
     content::{Sort, decimal, multiplies},
-    table::{self, Entry, Row, Table},
+    table::{self, ListEntry, ListRow, ListTable},
 };
 use crate::{
     Answer, Doubt, Field, Form, answer::LEGIBLE, kinds::Kind, shape::Type, view::Conventions,
@@ -25,7 +25,7 @@ pub(super) struct Items<'a> {
 
 impl Items<'_> {
     /// The list of a table's rows, and perhaps of the charges and discounts among its sums.
-    pub fn answer(&self, table: &Table, is_adjusted: bool) -> Answer {
+    pub fn answer(&self, table: &ListTable, is_adjusted: bool) -> Answer {
         let adjustments = table.adjustments.iter().filter(|_| is_adjusted);
         let rows =
             table.rows.iter().map(|row| (row, false)).chain(adjustments.map(|it| (it, true)));
@@ -70,7 +70,7 @@ impl Items<'_> {
     }
 
     /// Whether the amounts make one of the table's sums, if it has both.
-    pub fn adds_up(&self, table: &Table) -> Option<bool> {
+    pub fn adds_up(&self, table: &ListTable) -> Option<bool> {
         let found =
             self.found(AMOUNT).filter(|it| it.debits.is_none() && !table.sums.is_empty())?;
         let amounts = table.column(found.column).filter_map(|it| it.number(self.conventions));
@@ -83,7 +83,7 @@ impl Items<'_> {
     }
 
     /// The share of a table's rows that lack words for the items' description, if they have one.
-    pub fn nameless(&self, table: &Table) -> f32 {
+    pub fn nameless(&self, table: &ListTable) -> f32 {
         let is_wanted = self.wanted.iter().any(|wanted| wanted.part == Some(DESCRIPTION));
         let entries = self.found(DESCRIPTION).into_iter().flat_map(|it| table.column(it.column));
         let named = entries.filter(|entry| entry.sort == Sort::Words).count();
@@ -94,7 +94,7 @@ impl Items<'_> {
         self.matches[self.wanted.iter().position(|it| it.part == Some(part))?]
     }
 
-    fn cell(&self, row: &Row, at: usize) -> Answer {
+    fn cell(&self, row: &ListRow, at: usize) -> Answer {
         let (wanted, found) = (&self.wanted[at], self.matches[at]);
         let filled = |column: usize| row[column].as_ref().filter(|it| it.sort != Sort::Blank);
         let debit = found.and_then(|found| filled(found.debits?));
@@ -124,7 +124,7 @@ impl Items<'_> {
         }
     }
 
-    fn read(&self, field: &Field, entry: &Entry) -> Option<Value> {
+    fn read(&self, field: &Field, entry: &ListEntry) -> Option<Value> {
         let Field { shape, kind, .. } = field;
         if matches!(shape.of, Type::Number | Type::Integer) && *kind != Kind::Choice {
             // The digits of a date, of `#DIV/0!` or of `1.2E+03` are not its value.
@@ -140,7 +140,7 @@ impl Items<'_> {
     }
 
     /// The date of `3 Jan`, `03.01.` or `01/03`.
-    fn in_year(&self, field: &Field, entry: &Entry) -> Option<Value> {
+    fn in_year(&self, field: &Field, entry: &ListEntry) -> Option<Value> {
         let (day, year) = (entry.text.trim_end_matches('.'), self.year?);
         let joint = day.chars().rfind(|c| "./-".contains(*c) && !day.contains(' ')).unwrap_or(' ');
         let text = format!("{day}{joint}{year}");
@@ -148,7 +148,7 @@ impl Items<'_> {
     }
 
     /// Among the sums, a discount is often printed without its sign.
-    fn take_off_discount(&self, row: &Row, cells: &mut [Answer]) {
+    fn take_off_discount(&self, row: &ListRow, cells: &mut [Answer]) {
         let amount = self.wanted.iter().position(|it| it.part == Some(AMOUNT));
         if let Some(at) = amount.filter(|_| Meaning::of(&table::words(row)).has("discount")) {
             cells[at].value = cells[at].value.take().map(negated);
@@ -157,7 +157,7 @@ impl Items<'_> {
 
     /// Doubts the amount of a row that does not multiply out, unless another of its numbers may be
     /// a discount, a tax or the size of a unit.
-    fn check_product(&self, row: &Row, cells: &mut [Answer]) {
+    fn check_product(&self, row: &ListRow, cells: &mut [Answer]) {
         let number = |part| row[self.found(part)?.column].as_ref()?.number(self.conventions);
         let (Some(quantity), Some(price), Some(amount)) =
             (number(QUANTITY), number(PRICE), number(AMOUNT))

@@ -1,9 +1,9 @@
-//! Lists that are no tables: what stands under a heading, and blocks whose labels repeat.
+//! Lists that are not tables: items under a heading, and blocks whose labels repeat.
 
 use super::{
-    heads::Names,
-    lines::Line,
-    table::{Entry, Row, Table},
+    heads::HeadTest,
+    lines::PageLine,
+    table::{ListEntry, ListRow, ListTable},
 };
 use crate::vocabulary::bare;
 
@@ -16,7 +16,7 @@ const BULLETS: &str = "-*•·●▪◦–+☐☑✓";
 const CONJUNCTIONS: [&str; 6] = ["and", "und", "et", "en", "y", "e"];
 
 /// A table of one column for each label that `names` the list, with the values after or under it.
-pub(super) fn values(lines: &[Line], names: Names) -> Vec<Table> {
+pub(super) fn values(lines: &[PageLine], names: HeadTest) -> Vec<ListTable> {
     let mut tables = Vec::new();
     for (at, line) in lines.iter().enumerate() {
         let colon = line.tokens.iter().take(MAX_WORDS).position(|it| it.text.ends_with(':'));
@@ -28,20 +28,20 @@ pub(super) fn values(lines: &[Line], names: Names) -> Vec<Table> {
         let entries =
             if end < line.tokens.len() { inline(&lines[at..], end) } else { below(&lines[at..]) };
         let rows = Vec::from_iter(entries.into_iter().map(|entry| vec![Some(entry)]));
-        tables.extend((!rows.is_empty()).then(|| Table {
+        tables.extend((!rows.is_empty()).then(|| ListTable {
             heads: vec![label],
             rows,
-            ..Table::default()
+            ..ListTable::default()
         }));
     }
     tables
 }
 
 /// The values that follow a label, as in `Present: Ann, Bo and Cy`, on as many lines as they take.
-fn inline(lines: &[Line], mut start: usize) -> Vec<Entry> {
-    let (mut entries, mut is_open) = (Vec::<Entry>::new(), false);
+fn inline(lines: &[PageLine], mut start: usize) -> Vec<ListEntry> {
+    let (mut entries, mut is_open) = (Vec::<ListEntry>::new(), false);
     for (at, line) in lines.iter().enumerate() {
-        let is_more = |above: &Line| {
+        let is_more = |above: &PageLine| {
             let is_long = above.tokens.len() > 8 || !is_open;
             let last = above.tokens[above.tokens.len() - 1].text;
             line.pitch(above) < PITCH
@@ -78,14 +78,14 @@ fn inline(lines: &[Line], mut start: usize) -> Vec<Entry> {
 }
 
 /// The items under the first of these lines.
-fn below(lines: &[Line]) -> Vec<Entry> {
-    let is_marked = |line: &Line| {
+fn below(lines: &[PageLine]) -> Vec<ListEntry> {
+    let is_marked = |line: &PageLine| {
         let first = line.tokens[0].text;
         let is_counter = first.ends_with(['.', ')']) && bare(first).len() < 3;
         line.tokens.len() > 1 && (is_counter || first.chars().all(|c| BULLETS.contains(c)))
     };
     let has_marks = lines.get(1).is_some_and(is_marked);
-    let mut entries: Vec<Entry> = Vec::new();
+    let mut entries: Vec<ListEntry> = Vec::new();
     for [above, line] in lines.array_windows() {
         let is_spaced = entries.is_empty() || (has_marks && is_marked(line));
         let is_heading = line.text(&line.all()).ends_with(':')
@@ -107,10 +107,10 @@ fn below(lines: &[Line]) -> Vec<Entry> {
 }
 
 /// The table of blocks such as `Name: Ann` and `Age: 7`, where a label that repeats starts a row.
-pub(super) fn blocks(lines: &[Line], names: Names) -> Option<Table> {
+pub(super) fn blocks(lines: &[PageLine], names: HeadTest) -> Option<ListTable> {
     const MAX_COLUMNS: usize = 48;
 
-    let (mut table, mut rows) = (Table::default(), Vec::<Row>::new());
+    let (mut table, mut rows) = (ListTable::default(), Vec::<ListRow>::new());
     for line in lines {
         let is_label_end = |at: &usize| line.tokens[*at].text.ends_with(':');
         let start = |colon: usize| {
@@ -137,5 +137,5 @@ pub(super) fn blocks(lines: &[Line], names: Names) -> Option<Table> {
     }
     rows.retain(|row| row.iter().flatten().count() > 1);
     rows.iter_mut().for_each(|row| row.truncate(table.heads.len()));
-    (rows.len() > 1).then_some(Table { rows, ..table })
+    (rows.len() > 1).then_some(ListTable { rows, ..table })
 }

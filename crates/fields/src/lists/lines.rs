@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use medialens_document::{Bounds, Word};
 
-use super::{content::Sort, table::Entry};
+use super::{content::Sort, table::ListEntry};
 use crate::{
     Place,
-    view::{Cell, View},
+    view::{TextCell, View},
 };
 
 /// A gap parts runs if it is this many characters wide, or this many heights.
@@ -18,7 +18,7 @@ const LEVEL: f32 = 0.5;
 /// A line with more words is prose. Leaving it out bounds the work on any one line.
 const MAX_WORDS: usize = 200;
 
-pub(super) struct Line<'a> {
+pub(super) struct PageLine<'a> {
     pub page: usize,
     pub middle: f32,
     pub height: f32,
@@ -32,7 +32,7 @@ pub(super) struct Line<'a> {
 
 pub(super) struct Token<'a> {
     pub text: &'a str,
-    pub span: Span,
+    pub span: Extent,
     pub word: &'a Word,
     /// Of the page's printed lines.
     number: u32,
@@ -40,12 +40,12 @@ pub(super) struct Token<'a> {
 
 /// From where to where something reaches across the page.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Span {
+pub(super) struct Extent {
     pub left: f32,
     pub right: f32,
 }
 
-impl Span {
+impl Extent {
     pub fn width(self) -> f32 {
         self.right - self.left
     }
@@ -66,11 +66,11 @@ impl Span {
     }
 }
 
-pub(super) fn of<'a>(view: &'a View) -> Vec<Line<'a>> {
-    let is_upright = |cell: &&Cell| cell.words.iter().all(|(_, word)| word.turns == 0);
-    let mut rows: Vec<Vec<&Cell>> = Vec::new();
+pub(super) fn of<'a>(view: &'a View) -> Vec<PageLine<'a>> {
+    let is_upright = |cell: &&TextCell| cell.words.iter().all(|(_, word)| word.turns == 0);
+    let mut rows: Vec<Vec<&TextCell>> = Vec::new();
     for cell in view.cells.iter().filter(is_upright) {
-        let is_level = |other: &&Cell| {
+        let is_level = |other: &&TextCell| {
             let most = LEVEL * cell.frame.height.min(other.frame.height);
             other.page == cell.page && (other.frame.middle - cell.frame.middle).abs() < most
         };
@@ -81,12 +81,12 @@ pub(super) fn of<'a>(view: &'a View) -> Vec<Line<'a>> {
         }
     }
     rows.retain(|cells| cells.iter().map(|cell| cell.words.len()).sum::<usize>() <= MAX_WORDS);
-    rows.iter().map(|cells| Line::new(cells)).collect()
+    rows.iter().map(|cells| PageLine::new(cells)).collect()
 }
 
-impl<'a> Line<'a> {
-    fn new(cells: &[&'a Cell]) -> Self {
-        let mean = |of: fn(&Cell) -> f32| {
+impl<'a> PageLine<'a> {
+    fn new(cells: &[&'a TextCell]) -> Self {
+        let mean = |of: fn(&TextCell) -> f32| {
             cells.iter().map(|cell| of(cell)).sum::<f32>() / cells.len() as f32
         };
         let mut tokens: Vec<Token> = cells.iter().flat_map(|cell| tokens(cell)).collect();
@@ -127,7 +127,7 @@ impl<'a> Line<'a> {
         0..self.tokens.len()
     }
 
-    pub fn span(&self, tokens: &Range<usize>) -> Span {
+    pub fn span(&self, tokens: &Range<usize>) -> Extent {
         self.tokens[tokens.start].span.with(self.tokens[tokens.end - 1].span)
     }
 
@@ -144,15 +144,15 @@ impl<'a> Line<'a> {
         text
     }
 
-    pub fn entry(&self, tokens: &Range<usize>) -> Entry {
+    pub fn entry(&self, tokens: &Range<usize>) -> ListEntry {
         let words = || self.tokens[tokens.clone()].iter().map(|token| token.word);
         let bounds = Bounds::around(words().filter_map(|word| word.bounds));
         let place = Place { page_index: self.page, line: self.tokens[tokens.start].number, bounds };
         let confidence = words().map(|word| word.confidence).fold(1.0, f32::min);
-        Entry::new(self.text(tokens), place, confidence)
+        ListEntry::new(self.text(tokens), place, confidence)
     }
 
-    /// Those of its runs.
+    /// The text of each run.
     pub fn texts(&self) -> Vec<String> {
         self.runs.iter().map(|run| self.text(run)).collect()
     }
@@ -188,23 +188,23 @@ impl Token<'_> {
 }
 
 /// A cell's words, spread over its frame as they are over their boxes, or else over its text.
-fn tokens<'a>(cell: &'a Cell) -> impl Iterator<Item = Token<'a>> {
+fn tokens<'a>(cell: &'a TextCell) -> impl Iterator<Item = Token<'a>> {
     let mut column = 0.0;
     let own = |(range, word): &(Range<usize>, &Word)| match word.bounds {
-        Some(at) => Span { left: at.left, right: at.right },
+        Some(at) => Extent { left: at.left, right: at.right },
         None => {
             let left = column + f32::from(word.spaces.min(1));
             column = left + cell.text[range.clone()].chars().count() as f32;
-            Span { left, right: column }
+            Extent { left, right: column }
         }
     };
-    let spans: Vec<Span> = cell.words.iter().map(own).collect();
-    let all = spans.iter().copied().fold(spans[0], Span::with);
+    let spans: Vec<Extent> = cell.words.iter().map(own).collect();
+    let all = spans.iter().copied().fold(spans[0], Extent::with);
     let scale = (cell.frame.right - cell.frame.left) / all.width().max(f32::EPSILON);
     let placed = move |edge: f32| cell.frame.left + (edge - all.left) * scale;
     cell.words.iter().zip(spans).map(move |((range, word), span)| Token {
         text: &cell.text[range.clone()],
-        span: Span { left: placed(span.left), right: placed(span.right) },
+        span: Extent { left: placed(span.left), right: placed(span.right) },
         word,
         number: cell.line,
     })

@@ -1,8 +1,8 @@
-//! Lists, from a document's tables and repeated lines. No row is given that is not printed.
+//! Extracts lists from a document's tables and repeated lines. Every row is one that is printed.
 //!
 //! ```text
 //! View ─▶ lines ─┬─ heads, align, body, wrapping ─┐
-//!                ├─ priced, labelled ─────────────┼─▶ Table ─ columns ─▶ items
+//!                ├─ priced, labelled ─────────────┼─▶ ListTable ─ columns ─▶ items
 //! Document ─▶ delimited ──────────────────────────┘
 //! ```
 
@@ -18,8 +18,8 @@ mod labelled;
 mod lines;
 mod pattern;
 mod priced;
+mod receipt;
 mod table;
-mod till;
 mod wrapping;
 
 use std::{cell::OnceCell, collections::HashSet};
@@ -28,7 +28,7 @@ use columns::{AMOUNT, Match, NAMED, Wanted};
 use items::Items;
 use medialens_document::{Document, printed};
 use serde_json::Value;
-use table::{Entry, Table};
+use table::{ListEntry, ListTable};
 
 use crate::{
     Answer, Doubt, Field, Form,
@@ -41,10 +41,10 @@ use crate::{
     wording::{Wording, is_slight},
 };
 
-/// The merit under which a table is not the list, and the difference at which another may be.
+/// The score under which a table is not the list, and the difference at which another may be.
 const FITTING: f32 = 0.2;
 const CLOSE: f32 = 0.04;
-/// The share of the best table's merit from which another may be the rest of it.
+/// The share of the best table's score from which another may be the rest of it.
 const REST: f32 = 0.7;
 /// For a table that the list's name calls, for one whose amounts add up, and for its length.
 const CALLED: f32 = 0.25;
@@ -52,7 +52,7 @@ const ADDS_UP: f32 = 0.2;
 const LONGER: f32 = 0.03;
 /// What a table loses if its items have no description.
 const NAMELESS: f32 = 0.2;
-/// What is left of the merit of a receipt's lines, whose heads are made to fit.
+/// What is left of the score of a receipt's lines, whose heads are made to fit.
 const INFERRED: f32 = 0.7;
 
 /// The cells that are the top of a document.
@@ -62,14 +62,14 @@ const TOP: usize = 60;
 pub(crate) struct Lists<'a> {
     document: &'a Document,
     view: &'a View<'a>,
-    lines: OnceCell<Vec<lines::Line<'a>>>,
+    lines: OnceCell<Vec<lines::PageLine<'a>>>,
 }
 
 /// A table that may be the list.
 struct Rated {
-    table: Table,
+    table: ListTable,
     matches: Vec<Option<Match>>,
-    merit: f32,
+    score: f32,
     /// Whether its caption or a head has the list's name.
     is_called: bool,
 }
@@ -91,7 +91,7 @@ impl<'a> Lists<'a> {
         let (form, year) = (form.as_ref(), self.year());
         let items = |matches| Items { form, wanted: &wanted, matches, conventions, year };
 
-        let rate = |mut table: Table| {
+        let rate = |mut table: ListTable| {
             table.take_out_sums(conventions);
             let matches = columns::matches(&table, &wanted, conventions);
             let items = Items { matches: &matches, ..items(&[]) };
@@ -101,7 +101,7 @@ impl<'a> Lists<'a> {
         };
         let mut rated = Vec::from_iter(self.tables(&wanted, form.is_none()).into_iter().map(rate));
         rated.retain(|it| {
-            it.merit >= FITTING
+            it.score >= FITTING
                 && (form.is_some() || it.matches[0].is_some_and(|it| it.fit >= NAMED))
         });
         let Some((best, has_rival)) = best(rated) else {
@@ -129,7 +129,7 @@ impl<'a> Lists<'a> {
     }
 
     /// All that may be a list of these fields, in the document's order for each way to find it.
-    fn tables(&self, wanted: &[Wanted], is_plain: bool) -> Vec<Table> {
+    fn tables(&self, wanted: &[Wanted], is_plain: bool) -> Vec<ListTable> {
         let names = |head: &str| {
             let said = Meaning::of(head);
             wanted.iter().any(|wanted| wanted.fit(head, &said) >= NAMED)
@@ -155,7 +155,7 @@ impl<'a> Lists<'a> {
     }
 
     /// Each value of the document once, for a list such as `emails` that only names their kind.
-    fn all_of_kind(&self, field: &Field) -> Option<Table> {
+    fn all_of_kind(&self, field: &Field) -> Option<ListTable> {
         let is_plain = matches!(
             field.kind,
             Kind::Email | Kind::Phone | Kind::Website | Kind::Iban | Kind::Date
@@ -165,19 +165,20 @@ impl<'a> Lists<'a> {
         }
         let mut seen = HashSet::new();
         let mut mentions = field.kind.mentions(self.view);
-        mentions.retain(|mention| mention.likeness >= 0.0 && seen.insert(bare(&mention.text)));
-        let row = |it: Mention| vec![Some(Entry::new(it.text, self.view.place(&it.pieces), 1.0))];
+        mentions.retain(|mention| mention.prior >= 0.0 && seen.insert(bare(&mention.text)));
+        let row =
+            |it: Mention| vec![Some(ListEntry::new(it.text, self.view.place(&it.pieces), 1.0))];
         let rows = Vec::from_iter(mentions.into_iter().map(row));
-        (!rows.is_empty()).then(|| Table {
+        (!rows.is_empty()).then(|| ListTable {
             heads: vec![field.phrase.clone()],
             rows,
-            ..Table::default()
+            ..ListTable::default()
         })
     }
 }
 
 impl Rated {
-    fn new(table: Table, matches: Vec<Option<Match>>, list: &Wording, gain: f32) -> Self {
+    fn new(table: ListTable, matches: Vec<Option<Match>>, list: &Wording, gain: f32) -> Self {
         let calls = |text: &String| {
             Meaning::of(text).0.iter().any(|it| !is_slight(it) && list.name.has_like(it))
         };
@@ -187,36 +188,36 @@ impl Rated {
         let fit = |found: &Match| found.fit.min(1.0) * if is_filled(&found) { 1.0 } else { empty };
         let fit = matches.iter().flatten().map(fit).sum::<f32>() / matches.len() as f32;
         let extras = CALLED * f32::from(is_called) + gain + LONGER * (table.rows.len() as f32).ln();
-        let merit =
+        let score =
             fit * if table.is_inferred { INFERRED } else { 1.0 } + extras * (2.0 * fit).min(1.0);
-        Self { table, matches, merit, is_called }
+        Self { table, matches, score, is_called }
     }
 }
 
 /// The best table with those that have its heads, and whether one was left out that may be meant.
 fn best(rated: Vec<Rated>) -> Option<(Rated, bool)> {
-    let best = rated.iter().rev().max_by(|a, b| a.merit.total_cmp(&b.merit))?;
+    let best = rated.iter().rev().max_by(|a, b| a.score.total_cmp(&b.score))?;
     let heads = |it: &Rated| {
         (it.table.is_inferred, Vec::from_iter(it.table.heads.iter().map(|it| bare(it))))
     };
-    let (own, matches, merit, is_called) =
-        (heads(best), best.matches.clone(), best.merit, best.is_called);
+    let (own, matches, score, is_called) =
+        (heads(best), best.matches.clone(), best.score, best.is_called);
     let is_headed = !own.0 && own.1.iter().any(|head| !head.is_empty());
-    let (mut whole, mut has_rival, mut is_wanted) = (None::<Table>, false, false);
+    let (mut whole, mut has_rival, mut is_wanted) = (None::<ListTable>, false, false);
     for other in rated {
         let is_alike = heads(&other) == own;
         // A table without a caption goes with the one before it.
         if is_alike && (other.is_called || !other.table.caption.is_empty() || !is_called) {
             is_wanted = other.is_called || !is_called;
         }
-        if !is_alike || !(is_wanted && is_headed || other.merit == merit) {
+        if !is_alike || !(is_wanted && is_headed || other.score == score) {
             let is_other = Meaning::of(&other.table.caption).is_known();
-            let is_close = merit - other.merit < CLOSE && other.table.is_inferred == own.0;
+            let is_close = score - other.score < CLOSE && other.table.is_inferred == own.0;
             // The rest of a table may have been read with other heads.
             let is_rest = !own.0
                 && !other.table.is_inferred
                 && !is_alike
-                && other.merit > REST * merit
+                && other.score > REST * score
                 && other.table.rows.len() > 2
                 && other.matches.iter().flatten().count() >= matches.iter().flatten().count();
             has_rival |= is_close || is_rest || (is_alike && is_headed && !is_other);
@@ -227,5 +228,5 @@ fn best(rated: Vec<Rated>) -> Option<(Rated, bool)> {
             None => whole = Some(other.table),
         }
     }
-    Some((Rated { table: whole?, matches, merit, is_called }, has_rival))
+    Some((Rated { table: whole?, matches, score, is_called }, has_rival))
 }

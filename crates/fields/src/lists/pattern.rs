@@ -1,4 +1,4 @@
-//! What the rows of one table are like, and whether a line is like them.
+//! Learns the pattern of a table's rows, and tests lines against it.
 
 use std::ops::Range;
 
@@ -7,10 +7,10 @@ use super::{
     content::Sort,
     gutters,
     heads::Head,
-    lines::{Line, Span},
-    table::{self, Row},
-    till,
-    wrapping::{Part, Placed},
+    lines::{Extent, PageLine},
+    receipt,
+    table::{self, ListRow},
+    wrapping::{BodyLine, Placed},
 };
 use crate::vocabulary::{Meaning, group};
 
@@ -24,7 +24,7 @@ pub(super) struct Pattern {
 
 impl Pattern {
     /// Learns from a table's first lines which columns hold values, and how many a row has.
-    pub fn of(heads: &[Head], sample: &[Line]) -> Self {
+    pub fn of(heads: &[Head], sample: &[PageLine]) -> Self {
         let said = Vec::from_iter(heads.iter().map(|head| Meaning::of(&head.text)));
         let column = |(head, said): (&Head, &Meaning)| Column {
             span: head.span,
@@ -36,7 +36,7 @@ impl Pattern {
 
         let gapped = sample.iter().filter(|line| line.runs.len() > 1);
         let rows = Vec::from_iter(gapped.map(|line| pattern.place(line).row));
-        let filled = |row: &Row| row.iter().flatten().count();
+        let filled = |row: &ListRow| row.iter().flatten().count();
         let most = rows.iter().map(filled).max().unwrap_or(0);
         let full = || rows.iter().filter(|row| filled(row) * 3 > most * 2);
         for (at, column) in pattern.columns.iter_mut().enumerate() {
@@ -58,13 +58,13 @@ impl Pattern {
     }
 
     /// Moves the columns under a repeated header.
-    pub fn move_to(&mut self, heads: &[Head], sample: &[Line]) {
+    pub fn move_to(&mut self, heads: &[Head], sample: &[PageLine]) {
         self.columns.iter_mut().zip(heads).for_each(|(column, head)| column.span = head.span);
         gutters::widen(&mut self.columns, sample);
     }
 
-    pub fn place<'a>(&self, line: &'a Line) -> Placed<'a> {
-        let covered = |span: Span| self.columns.iter().filter(|it| covers(span, it.span)).count();
+    pub fn place<'a>(&self, line: &'a PageLine) -> Placed<'a> {
+        let covered = |span: Extent| self.columns.iter().filter(|it| covers(span, it.span)).count();
         let is_prose = |run: &Range<usize>| run.len() > 3 && covered(line.span(run)) > 1;
         let is_amount = |run: &Range<usize>| {
             run.len() < 3 && line.tokens[run.clone()].iter().any(|token| token.is_figure())
@@ -78,7 +78,7 @@ impl Pattern {
         // On a receipt, a name has a line of its own and runs on under the other heads.
         let first =
             cells.iter().position(Option::is_some).filter(|at| !self.columns[*at].has_values);
-        let ends_in_money = line.tokens.iter().rev().take(2).any(|it| till::is_money(it.text));
+        let ends_in_money = line.tokens.iter().rev().take(2).any(|it| receipt::is_money(it.text));
         if let Some(first) = first.filter(|_| line.runs.len() == 1 && !ends_in_money) {
             cells.fill(None);
             cells[first] = Some(line.all());
@@ -88,7 +88,7 @@ impl Pattern {
     }
 
     /// How many columns of values have one.
-    pub fn values(&self, row: &Row) -> usize {
+    pub fn values(&self, row: &ListRow) -> usize {
         let entries = row.iter().zip(&self.columns).filter(|(_, column)| column.has_values);
         entries.filter(|(entry, _)| entry.as_ref().is_some_and(|it| it.sort.is_value())).count()
     }
@@ -149,9 +149,9 @@ impl Pattern {
     }
 
     /// Whether a line has only numbers, which stand under those of a complete row.
-    pub fn is_under_rows(&self, placed: &Placed, parts: &[Part]) -> bool {
-        let Some(Part::Anchor(above)) = parts.last() else { return false };
-        let is_under = |(own, above): (&Option<table::Entry>, &Option<table::Entry>)| {
+    pub fn is_under_rows(&self, placed: &Placed, parts: &[BodyLine]) -> bool {
+        let Some(BodyLine::Anchor(above)) = parts.last() else { return false };
+        let is_under = |(own, above): (&Option<table::ListEntry>, &Option<table::ListEntry>)| {
             own.as_ref().is_none_or(|own| own.sort == Sort::Number && above.is_some())
         };
         self.principal.is_some_and(|at| placed.row[at].is_some())
@@ -161,7 +161,7 @@ impl Pattern {
     }
 
     /// A line among the sums as a row: its label under the widest words, and its last number.
-    pub fn adjustment(&self, mut line: Row) -> Row {
+    pub fn adjustment(&self, mut line: ListRow) -> ListRow {
         let mut row = vec![None; line.len()];
         let label = line.iter().flatten().find(|entry| entry.sort == Sort::Words).cloned();
         let width = |at: &usize| self.columns[*at].span.width();
@@ -177,6 +177,6 @@ impl Pattern {
 }
 
 /// Whether a line has a label with a figure, as `Serial: 1234` is.
-pub(super) fn is_labelled(line: &Line) -> bool {
+pub(super) fn is_labelled(line: &PageLine) -> bool {
     line.tokens.array_windows().any(|[a, b]| a.text.ends_with(':') && b.is_figure())
 }

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::{
     content::{Summary, is_adjustment, multiplies},
-    lines::Line,
-    table::{Row, Table},
-    till::{self, AMOUNT, NAME, PRICE, QUANTITY, TillLine},
+    lines::PageLine,
+    receipt::{self, AMOUNT, NAME, PRICE, QUANTITY, ReceiptLine},
+    table::{ListRow, ListTable},
 };
 use crate::view::Conventions;
 
@@ -17,11 +17,11 @@ const MAX_APART: usize = 5;
 const SUM_LINES: usize = 12;
 
 /// Each stretch of priced lines, up to its sums.
-pub(super) fn tables(lines: &[Line], conventions: Conventions) -> Vec<Table> {
+pub(super) fn tables(lines: &[PageLine], conventions: Conventions) -> Vec<ListTable> {
     let mut tokens = lines.iter().flat_map(|line| &line.tokens);
-    let has_cents = tokens.any(|token| till::is_money(token.text));
+    let has_cents = tokens.any(|token| receipt::is_money(token.text));
     let parsed =
-        Vec::from_iter(lines.iter().map(|line| TillLine::new(line, has_cents, conventions)));
+        Vec::from_iter(lines.iter().map(|line| ReceiptLine::new(line, has_cents, conventions)));
     let (mut tables, mut at) = (Vec::new(), 0);
     while let Some(first) = (at..parsed.len()).find(|at| parsed[*at].is_item()) {
         let mut last = first;
@@ -35,13 +35,13 @@ pub(super) fn tables(lines: &[Line], conventions: Conventions) -> Vec<Table> {
         }
         let heads = HEADS.map(String::from).into();
         let rows = rows(&parsed, first..last + 1, conventions);
-        let mut table = Table { heads, rows, is_inferred: true, ..Table::default() };
+        let mut table = ListTable { heads, rows, is_inferred: true, ..ListTable::default() };
         let after = &parsed[last + 1..parsed.len().min(last + 1 + SUM_LINES)];
         for own in after.iter().filter(|own| own.summary.is_some()) {
             table.note_sums(&own.line.text(&own.line.all()), conventions);
         }
         let is_extra =
-            |own: &&TillLine| own.row[NAME].as_ref().is_some_and(|it| is_adjustment(&it.text));
+            |own: &&ReceiptLine| own.row[NAME].as_ref().is_some_and(|it| is_adjustment(&it.text));
         let extras = after.iter().filter(|own| own.is_item()).filter(is_extra);
         table.adjustments.extend(extras.map(|own| own.row.clone()));
         // What is priced after the sums is payments and taxes.
@@ -55,14 +55,14 @@ pub(super) fn tables(lines: &[Line], conventions: Conventions) -> Vec<Table> {
     tables
 }
 
-fn rows(parsed: &[TillLine], items: Range<usize>, conventions: Conventions) -> Vec<Row> {
+fn rows(parsed: &[ReceiptLine], items: Range<usize>, conventions: Conventions) -> Vec<ListRow> {
     let name = |at: Option<usize>| {
         let own = parsed.get(at?).filter(|own| own.row[AMOUNT].is_none() && !own.is_foreign)?;
         own.row[NAME].clone().filter(|_| own.summary.is_none())
     };
     let leads = name(items.start.checked_sub(1)).is_some();
-    let number = |row: &Row, at: usize| row[at].as_ref()?.number(conventions);
-    let mut rows: Vec<Row> = Vec::new();
+    let number = |row: &ListRow, at: usize| row[at].as_ref()?.number(conventions);
+    let mut rows: Vec<ListRow> = Vec::new();
     for at in items.filter(|at| parsed[*at].is_item()) {
         let mut row = parsed[at].row.clone();
         let (above, below) = (at.checked_sub(1), Some(at + 1));
@@ -73,7 +73,7 @@ fn rows(parsed: &[TillLine], items: Range<usize>, conventions: Conventions) -> V
             let quantity = from.and_then(|from| parsed[from].row[QUANTITY].clone());
             row[QUANTITY] = row[QUANTITY].take().or(quantity);
         }
-        let is_product = |other: &&TillLine| {
+        let is_product = |other: &&ReceiptLine| {
             let factors = number(&other.row, QUANTITY).zip(number(&other.row, PRICE));
             let product = factors.zip(number(&row, AMOUNT));
             other.row[AMOUNT].is_none()

@@ -7,27 +7,27 @@ use crate::{Place, view::Conventions};
 
 /// The text of one cell.
 #[derive(Clone, Debug)]
-pub(super) struct Entry {
+pub(super) struct ListEntry {
     pub text: String,
     pub place: Place,
-    /// That of its least sure word.
+    /// The lowest confidence of its words.
     pub confidence: f32,
-    /// That of its first line.
+    /// The sort of its first line.
     pub sort: Sort,
 }
 
 /// An entry or none for each column.
-pub(super) type Row = Vec<Option<Entry>>;
+pub(super) type ListRow = Vec<Option<ListEntry>>;
 
 #[derive(Default)]
-pub(super) struct Table {
+pub(super) struct ListTable {
     /// Empty for a column that has none.
     pub heads: Vec<String>,
     /// The line above it.
     pub caption: String,
-    pub rows: Vec<Row>,
+    pub rows: Vec<ListRow>,
     /// The charges and discounts among its sums.
-    pub adjustments: Vec<Row>,
+    pub adjustments: Vec<ListRow>,
     /// The numbers on the lines that sum it up.
     pub sums: Vec<f64>,
     /// Lines among its rows that have values, and that were not taken.
@@ -36,7 +36,7 @@ pub(super) struct Table {
     pub is_inferred: bool,
 }
 
-impl Entry {
+impl ListEntry {
     pub fn new(text: String, place: Place, confidence: f32) -> Self {
         Self { sort: Sort::of(&text), text, place, confidence }
     }
@@ -59,13 +59,16 @@ impl Entry {
 }
 
 /// The words of a row, without its values.
-pub(super) fn words(row: &Row) -> String {
+pub(super) fn words(row: &ListRow) -> String {
     let worded = row.iter().flatten().filter(|entry| entry.sort == Sort::Words);
     worded.map(|entry| entry.text.as_str()).collect::<Vec<_>>().join(" ")
 }
 
 /// The sort of most of a column's entries, if it has any.
-pub(super) fn usual_sort<'a>(rows: impl Iterator<Item = &'a Row>, column: usize) -> Option<Sort> {
+pub(super) fn usual_sort<'a>(
+    rows: impl Iterator<Item = &'a ListRow>,
+    column: usize,
+) -> Option<Sort> {
     let sorts: Vec<Sort> = rows.filter_map(|row| Some(row[column].as_ref()?.sort)).collect();
     let count = |sort: &Sort| sorts.iter().filter(|own| *own == sort).count();
     let values = sorts.iter().filter(|sort| sort.is_value()).count();
@@ -75,8 +78,8 @@ pub(super) fn usual_sort<'a>(rows: impl Iterator<Item = &'a Row>, column: usize)
     }
 }
 
-impl Table {
-    pub fn column(&self, column: usize) -> impl Iterator<Item = &Entry> {
+impl ListTable {
+    pub fn column(&self, column: usize) -> impl Iterator<Item = &ListEntry> {
         self.rows.iter().filter_map(move |row| row[column].as_ref())
     }
 

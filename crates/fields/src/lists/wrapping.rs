@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::{
     align::Column,
     content::Sort,
-    lines::{Line, Span},
-    table::{Entry, Row},
+    lines::{Extent, PageLine},
+    table::{ListEntry, ListRow},
 };
 
 /// The most heights between the lines of one cell, and between those that fill a row's other cells.
@@ -21,15 +21,15 @@ const FILLED: f32 = 0.55;
 
 /// A line whose words have their columns.
 pub(super) struct Placed<'a> {
-    pub line: &'a Line<'a>,
+    pub line: &'a PageLine<'a>,
     /// The tokens in each column.
     pub cells: Vec<Option<Range<usize>>>,
-    pub row: Row,
+    pub row: ListRow,
     /// Whether it runs across the columns, as prose does.
     pub is_spanning: bool,
 }
 
-pub(super) enum Part<'a> {
+pub(super) enum BodyLine<'a> {
     /// The line with a row's values.
     Anchor(Placed<'a>),
     /// The rest of a row, or the name of a section.
@@ -39,10 +39,10 @@ pub(super) enum Part<'a> {
 }
 
 /// How a table sets its text.
-struct Setting {
+struct WrapStyle {
     /// The column with the most words, how far those reach, and whether they may wrap there.
     main: usize,
-    reach: Option<Span>,
+    reach: Option<Extent>,
     is_filled: bool,
     /// The pitch between rows.
     pitch: Option<f32>,
@@ -52,13 +52,13 @@ struct Setting {
     has_sections: bool,
 }
 
-pub(super) fn rows(parts: Vec<Part>, columns: &[Column]) -> Vec<Row> {
-    let setting = Setting::of(&parts, columns);
+pub(super) fn rows(parts: Vec<BodyLine>, columns: &[Column]) -> Vec<ListRow> {
+    let setting = WrapStyle::of(&parts, columns);
     let mut rows: Vec<Vec<&Placed>> = Vec::new();
     let mut is_open = false;
-    for stretch in parts.split_inclusive(|part| !matches!(part, Part::Loose(_))) {
-        let mut loose: Vec<&Placed> = stretch.iter().filter_map(Part::loose).collect();
-        let next = stretch.last().and_then(Part::anchor);
+    for stretch in parts.split_inclusive(|part| !matches!(part, BodyLine::Loose(_))) {
+        let mut loose: Vec<&Placed> = stretch.iter().filter_map(BodyLine::loose).collect();
+        let next = stretch.last().and_then(BodyLine::anchor);
         let above = next.map_or(0, |next| {
             let last = rows.last().and_then(|row| row.last()).filter(|_| is_open);
             setting.lines_above(last.copied(), &loose, next)
@@ -83,7 +83,7 @@ pub(super) fn rows(parts: Vec<Part>, columns: &[Column]) -> Vec<Row> {
     rows.iter().map(|lines| joined(lines, columns)).collect()
 }
 
-impl<'a> Part<'a> {
+impl<'a> BodyLine<'a> {
     fn anchor(&self) -> Option<&Placed<'a>> {
         if let Self::Anchor(placed) = self { Some(placed) } else { None }
     }
@@ -94,7 +94,7 @@ impl<'a> Part<'a> {
 }
 
 impl Placed<'_> {
-    fn span(&self, column: usize) -> Option<Span> {
+    fn span(&self, column: usize) -> Option<Extent> {
         self.cells[column].as_ref().map(|cell| self.line.span(cell))
     }
 
@@ -103,9 +103,9 @@ impl Placed<'_> {
     }
 }
 
-impl Setting {
-    fn of(parts: &[Part], columns: &[Column]) -> Self {
-        let anchors = || parts.iter().filter_map(Part::anchor);
+impl WrapStyle {
+    fn of(parts: &[BodyLine], columns: &[Column]) -> Self {
+        let anchors = || parts.iter().filter_map(BodyLine::anchor);
         let last = parts.iter().rposition(|part| part.anchor().is_some()).unwrap_or(0);
         let all = || parts.iter().take(last + 2).filter_map(|it| it.anchor().or(it.loose()));
         let length = |at: &usize| -> usize {
@@ -116,12 +116,12 @@ impl Setting {
         let reach = all()
             .filter(|it| !it.is_spanning)
             .filter_map(|placed| placed.span(main))
-            .reduce(Span::with);
+            .reduce(Extent::with);
         let is_filled = reach.is_some_and(|reach| {
             let next = columns.get(main + 1).map_or(reach.right, |next| next.span.left);
             reach.width() > FILLED * (next - reach.left)
         });
-        let pitch = |[a, b]: &[Part; 2]| Some(b.anchor()?.line.pitch(a.anchor()?.line));
+        let pitch = |[a, b]: &[BodyLine; 2]| Some(b.anchor()?.line.pitch(a.anchor()?.line));
         let mut pitches = Vec::from_iter(parts.array_windows().filter_map(pitch));
         pitches.sort_by(f32::total_cmp);
         let pitch = pitches.get(pitches.len() / 4).copied();
@@ -129,7 +129,7 @@ impl Setting {
         let mut setting = Self { main, reach, is_filled, pitch, leads: false, has_sections: false };
         let first = parts.iter().position(|part| part.anchor().is_some()).unwrap_or(0);
         if let (Some(above), Some(first)) =
-            (parts[..first].last().and_then(Part::loose), anchors().next())
+            (parts[..first].last().and_then(BodyLine::loose), anchors().next())
         {
             let is_own = !first.has_words(main) || setting.wraps(above, first);
             setting.leads = is_own && above.has_words(main) && !setting.stands_out(above, first);
@@ -226,7 +226,7 @@ fn completes(row: &[&Placed], placed: &Placed) -> bool {
 }
 
 /// Words run on from line to line, but a cell has only one value.
-fn joined(lines: &[&Placed], columns: &[Column]) -> Row {
+fn joined(lines: &[&Placed], columns: &[Column]) -> ListRow {
     let cell = |(at, column): (usize, &Column)| {
         if column.has_values {
             let entries = lines.iter().flat_map(|placed| &placed.row[at]);
@@ -235,7 +235,7 @@ fn joined(lines: &[&Placed], columns: &[Column]) -> Row {
         // An article's number, beside the values, gives way to its name on another line.
         let is_named = lines.iter().any(|placed| placed.has_words(at));
         let is_number = |placed: &&&Placed| {
-            let is_digits = |it: &Entry| it.text.bytes().all(|c| c.is_ascii_digit());
+            let is_digits = |it: &ListEntry| it.text.bytes().all(|c| c.is_ascii_digit());
             placed.line.runs.len() > 1 && placed.row[at].as_ref().is_some_and(is_digits)
         };
         let worded = lines.iter().filter(|placed| !(is_named && is_number(placed)));

@@ -8,7 +8,7 @@ use regex::regex;
 use super::Mention;
 use crate::{
     kinds::Kind,
-    view::{Cell, Piece, View, overlap},
+    view::{CellSlice, TextCell, View, overlap},
     vocabulary::Meaning,
 };
 
@@ -25,8 +25,8 @@ pub(super) fn identifiers(view: &View) -> Vec<Mention> {
         for range in codes(cell) {
             let code = &cell.text[range.clone()];
             let is_usual = code.len() > 2 && code.contains(char::is_numeric);
-            let mut mention =
-                Mention::new(view, Piece { cell: at, range }, if is_usual { 0.0 } else { UNUSUAL });
+            let prior = if is_usual { 0.0 } else { UNUSUAL };
+            let mut mention = Mention::new(view, CellSlice { cell: at, range }, prior);
             let prefix = Meaning::of(code.split(char::is_numeric).next().unwrap_or_default());
             if is_usual && prefix.is_known() {
                 mention.labels.add(prefix, PREFIX);
@@ -38,7 +38,7 @@ pub(super) fn identifiers(view: &View) -> Vec<Mention> {
 }
 
 /// The codes in a cell, each with all of its groups: `DE 123 456 789`.
-fn codes(cell: &Cell) -> Vec<Range<usize>> {
+fn codes(cell: &TextCell) -> Vec<Range<usize>> {
     let text = cell.text.as_str();
     let is_marked =
         |range: &Range<usize>| text[range.clone()].contains(|c: char| !c.is_ascii_digit());
@@ -99,7 +99,7 @@ pub(super) fn patterned(view: &View, kind: Kind) -> Vec<Mention> {
             Kind::Iban => Some(iban(it.as_str(), it.start())),
             _ => phone(text, it.range()),
         });
-        let mention = |(range, likeness)| Mention::new(view, Piece { cell, range }, likeness);
+        let mention = |(range, prior)| Mention::new(view, CellSlice { cell, range }, prior);
         mentions.extend(found.map(mention));
     }
     mentions

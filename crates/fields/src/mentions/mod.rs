@@ -12,23 +12,23 @@ pub(crate) use text::labelled;
 use crate::{
     kinds::Kind,
     labels::Labels,
-    view::{Piece, View},
+    view::{CellSlice, View},
 };
 
 /// A value of some kind, where it is printed.
 pub(crate) struct Mention {
     /// One for each of its lines.
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<CellSlice>,
     pub text: String,
     pub labels: Labels,
-    /// How much more, or less, it looks like one of its kind than most.
-    pub likeness: f32,
+    /// Added to its score: positive if it looks more like its kind than most, negative if less.
+    pub prior: f32,
 }
 
 impl Mention {
-    pub fn new(view: &View, piece: Piece, likeness: f32) -> Self {
+    pub fn new(view: &View, piece: CellSlice, prior: f32) -> Self {
         let (text, labels) = (view.text(&piece).into(), Labels::of(view, &piece));
-        Self { pieces: vec![piece], text, labels, likeness }
+        Self { pieces: vec![piece], text, labels, prior }
     }
 
     /// The cell in which it starts.
@@ -41,7 +41,7 @@ impl Mention {
     }
 
     /// Puts back the capitals that OCR took for signs or zeros, as in `$TREET` and `HAI-0`.
-    fn mend_letters(&mut self, view: &View) {
+    fn fix_ocr_letters(&mut self, view: &View) {
         let mend = |word: &str| {
             let is_lettered = word.matches(char::is_uppercase).count() > 2
                 && !word.contains(|c: char| c.is_lowercase() || ('1'..='9').contains(&c));
@@ -54,8 +54,8 @@ impl Mention {
         }
     }
 
-    /// Goes on with another line.
-    fn push(&mut self, view: &View, piece: Piece, joint: &str) {
+    /// Appends another line.
+    fn push(&mut self, view: &View, piece: CellSlice, joint: &str) {
         self.text.push_str(if self.text.ends_with(',') { " " } else { joint });
         self.text.push_str(view.text(&piece));
         self.pieces.push(piece);

@@ -8,13 +8,13 @@ use super::Mention;
 use crate::{
     kinds::Kind,
     labels::Labels,
-    view::{Piece, View},
+    view::{CellSlice, View},
 };
 
 /// For `20180623` and `23 06 18`, which may be codes, and for a year that is far from ours.
 const CODE_LIKE: f32 = -0.25;
 const YEARS: Range<i16> = 1900..2100;
-/// For a date with a time beside it, which a till stamps on a sale, and for a time with its date.
+/// For a date with a time beside it, as on a receipt, and for a time with its date.
 const STAMPED: f32 = 0.12;
 /// The most bytes between a date and its time.
 const NEAR: usize = 12;
@@ -27,24 +27,24 @@ pub(super) fn mentions(view: &View, kind: Kind) -> Vec<Mention> {
         }
         let (dates, times) = (printed::dates(text), printed::times(text));
         if kind == Kind::Time {
-            let likeness = if dates.is_empty() { 0.0 } else { STAMPED };
-            let pieces = times.into_iter().map(|time| Piece { cell, range: time.range });
-            mentions.extend(pieces.map(|piece| Mention::new(view, piece, likeness)));
+            let prior = if dates.is_empty() { 0.0 } else { STAMPED };
+            let pieces = times.into_iter().map(|time| CellSlice { cell, range: time.range });
+            mentions.extend(pieces.map(|piece| Mention::new(view, piece, prior)));
             continue;
         }
         for (at, date) in dates.iter().enumerate() {
             let time = times.iter().find(|time| time.range.start.abs_diff(date.range.end) < NEAR);
-            let time = time.map(|time| Piece { cell, range: time.range.clone() });
+            let time = time.map(|time| CellSlice { cell, range: time.range.clone() });
             let time = time.or_else(|| time_beside(view, cell));
-            let likeness = likeness(text, date) + if time.is_some() { STAMPED } else { 0.0 };
+            let prior = prior(text, date) + if time.is_some() { STAMPED } else { 0.0 };
             let mut mention =
-                Mention::new(view, Piece { cell, range: date.range.clone() }, likeness);
+                Mention::new(view, CellSlice { cell, range: date.range.clone() }, prior);
             // `Period: 1 May - 31 May` labels a start and an end.
             let is_range = |a: &Date, b: &Date| b.range.start - a.range.end < 7;
             if dates.get(at + 1).is_some_and(|next| is_range(date, next)) {
                 mention.labels.qualify("start");
             } else if at > 0 && is_range(&dates[at - 1], date) {
-                let start = Piece { cell, range: dates[at - 1].range.clone() };
+                let start = CellSlice { cell, range: dates[at - 1].range.clone() };
                 mention.labels = Labels::of(view, &start);
                 mention.labels.qualify("end");
             }
@@ -57,7 +57,7 @@ pub(super) fn mentions(view: &View, kind: Kind) -> Vec<Mention> {
     mentions
 }
 
-fn likeness(text: &str, date: &Date) -> f32 {
+fn prior(text: &str, date: &Date) -> f32 {
     let is_marked = text[date.range.clone()].contains(|c: char| !c.is_ascii_digit() && c != ' ');
     let is_tied = text[..date.range.start]
         .strip_suffix(['-', '/'])
@@ -68,11 +68,11 @@ fn likeness(text: &str, date: &Date) -> f32 {
 }
 
 /// A time in the next cell of the line, or in the one after a label.
-fn time_beside(view: &View, cell: usize) -> Option<Piece> {
+fn time_beside(view: &View, cell: usize) -> Option<CellSlice> {
     view.walk(cell, |cell| cell.right).take(2).find_map(|cell| {
         let text = &view.cells[cell].text;
         let time =
             printed::times(text).into_iter().next().filter(|_| printed::dates(text).is_empty());
-        Some(Piece { cell, range: time?.range })
+        Some(CellSlice { cell, range: time?.range })
     })
 }

@@ -7,12 +7,12 @@ use regex::Regex;
 
 use super::{
     Mention,
-    addresses::Line,
+    addresses::AddressLine,
     text::{trimmed, values},
 };
 use crate::{
     regex,
-    view::{Cell, Piece, View},
+    view::{CellSlice, TextCell, View},
     vocabulary::{Mark, Meaning, group, marks},
 };
 
@@ -51,23 +51,23 @@ const PARTICLES: [&str; 16] = [
 pub(super) fn mentions(view: &View) -> Vec<Mention> {
     let mut mentions: Vec<Mention> = Vec::new();
     for (at, cell) in view.cells.iter().enumerate() {
-        for (range, likeness) in values(cell).into_iter().filter_map(|value| name(cell, value)) {
-            let piece = Piece { cell: at, range };
+        for (range, prior) in values(cell).into_iter().filter_map(|value| name(cell, value)) {
+            let piece = CellSlice { cell: at, range };
             match mentions.iter_mut().rev().take(RECENT).find(|it| goes_on(view, it, &piece)) {
                 Some(started) => started.push(view, piece, " "),
-                None => mentions.push(Mention::new(view, piece, likeness)),
+                None => mentions.push(Mention::new(view, piece, prior)),
             }
         }
     }
     // A legal form or a trade is no name by itself.
     mentions.retain(|it| marks(&it.text).iter().all(|mark| mark.range.len() + 1 < it.text.len()));
-    mentions.iter_mut().for_each(|mention| mention.mend_letters(view));
+    mentions.iter_mut().for_each(|mention| mention.fix_ocr_letters(view));
     mentions
 }
 
 /// Whether a piece is the rest of a name: it stands close beside it, or stands under it and starts
 /// with a joint or says only what kind of business it is.
-fn goes_on(view: &View, start: &Mention, rest: &Piece) -> bool {
+fn goes_on(view: &View, start: &Mention, rest: &CellSlice) -> bool {
     let (last, cell, text) = (start.last_cell(), &view.cells[rest.cell], view.text(rest));
     let is_close = cell.left == Some(last) && view.gap(last, rest.cell) < WORD_GAP;
     let is_like = SIZES.contains(&(view.cells[last].frame.height / cell.frame.height));
@@ -88,8 +88,8 @@ fn goes_on(view: &View, start: &Mention, rest: &Piece) -> bool {
         && (is_alone || is_joined || text.char_indices().filter(is_own).count() < 2)
 }
 
-/// The name in some bytes of a cell, without what is printed around it, and its likeness.
-fn name(cell: &Cell, mut range: Range<usize>) -> Option<(Range<usize>, f32)> {
+/// The name in some bytes of a cell, without what is printed around it, and its prior.
+fn name(cell: &TextCell, mut range: Range<usize>) -> Option<(Range<usize>, f32)> {
     let text = cell.text.as_str();
     range.start += lead(&text[range.clone()]);
     if let Some(number) = REGISTRATION.find(&text[range.clone()]) {
@@ -106,17 +106,17 @@ fn name(cell: &Cell, mut range: Range<usize>) -> Option<(Range<usize>, f32)> {
     let is_code = |word: &&str| {
         word.len() < 3 || (word.contains(char::is_numeric) && word.contains(char::is_alphabetic))
     };
-    let likeness = match () {
+    let prior = match () {
         _ if !is_firm && words.iter().all(is_code) => CODED,
         _ if is_in_sentence || words.iter().filter(is_small).count() * 2 >= words.len() => IN_PROSE,
         _ => 0.0,
     };
     let is_name = is_lettered(own) && (is_firm || !is_label(own, range.start > 0));
-    (is_name && words.len() <= MAX_WORDS).then_some((range, likeness))
+    (is_name && words.len() <= MAX_WORDS).then_some((range, prior))
 }
 
 /// The name that ends in the first legal form among these bytes.
-fn firm(cell: &Cell, within: &Range<usize>) -> Option<Range<usize>> {
+fn firm(cell: &TextCell, within: &Range<usize>) -> Option<Range<usize>> {
     let text = cell.text.as_str();
     let is_form = |mark: &&Mark| {
         let Some(after) = text.get(mark.range.end..within.end) else { return false };
@@ -139,8 +139,8 @@ fn firm(cell: &Cell, within: &Range<usize>) -> Option<Range<usize>> {
 }
 
 /// These bytes, or what they have before an address. `None` if they are just a place.
-fn before_address(cell: &Cell, mut range: Range<usize>) -> Option<Range<usize>> {
-    let is_address = Line::of(cell).is_some_and(|line| line.is_evident);
+fn before_address(cell: &TextCell, mut range: Range<usize>) -> Option<Range<usize>> {
+    let is_address = AddressLine::of(cell).is_some_and(|line| line.is_evident);
     if is_address {
         let own = &cell.text[range.clone()];
         range.end = range.start + [", ", " - "].iter().filter_map(|it| own.find(it)).min()?;

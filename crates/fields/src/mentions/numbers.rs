@@ -7,7 +7,7 @@ use medialens_document::printed::{self, Number, Sign};
 use super::Mention;
 use crate::{
     kinds::Kind,
-    view::{Piece, View, overlap},
+    view::{CellSlice, View, overlap},
     vocabulary::Meaning,
 };
 
@@ -35,7 +35,7 @@ pub(super) fn mentions(view: &View, kind: Kind) -> Vec<Mention> {
     for (cell, numbers) in printed.iter().enumerate() {
         let text = &view.cells[cell].text;
         let currencies = if numbers.is_empty() { Vec::new() } else { printed::currencies(text) };
-        let mut add = |number: &Number, likeness: f32| {
+        let mut add = |number: &Number, prior: f32| {
             let reach = number.range.start.saturating_sub(3)..number.range.end + 2;
             let has_currency = currencies.iter().any(|it| overlap(&it.range, &reach));
             let is_money = has_currency || has_cents(number);
@@ -43,7 +43,7 @@ pub(super) fn mentions(view: &View, kind: Kind) -> Vec<Mention> {
                 || (number.range.len() > MAX_DIGITS
                     && number.read(mark).magnitude.len() == number.range.len())
                 || (number.range.len() > 2 && text[number.range.clone()].starts_with("00"));
-            let likeness = likeness
+            let prior = prior
                 + match kind {
                     _ if is_code && !is_money => return,
                     Kind::Rate if number.is_percentage => 0.1,
@@ -54,8 +54,8 @@ pub(super) fn mentions(view: &View, kind: Kind) -> Vec<Mention> {
                     Kind::Quantity if number.is_percentage => OTHER_KIND / 3.0,
                     _ => 0.0,
                 };
-            let piece = Piece { cell, range: number.range.clone() };
-            let mut mention = Mention::new(view, piece.clone(), likeness);
+            let piece = CellSlice { cell, range: number.range.clone() };
+            let mut mention = Mention::new(view, piece.clone(), prior);
             mention.text.insert_str(0, if number.sign == Sign::Minus { "-" } else { "" });
             match kind {
                 Kind::Quantity
@@ -66,7 +66,7 @@ pub(super) fn mentions(view: &View, kind: Kind) -> Vec<Mention> {
                 }
                 Kind::Quantity => mention.labels.add_after(view, &piece),
                 Kind::Rate if number.is_percentage => {
-                    let with_sign = Piece { range: 0..after_percent(text, number), ..piece };
+                    let with_sign = CellSlice { range: 0..after_percent(text, number), ..piece };
                     mention.labels.add_after(view, &with_sign);
                     mention.labels.qualify("rate");
                 }

@@ -1,11 +1,11 @@
-//! Plain text, which only its label sets apart.
+//! Finds plain text values, which only their labels identify.
 
 use std::ops::Range;
 
 use super::Mention;
 use crate::{
-    target::Target,
-    view::{Cell, Piece, View},
+    target::FieldTarget,
+    view::{CellSlice, TextCell, View},
     vocabulary::Meaning,
 };
 
@@ -23,7 +23,7 @@ const OTHER_SIZE: f32 = 0.06;
 const WRAPPED: usize = 30;
 
 /// The text that stands after, beside or under each label that has any of a field's words.
-pub(crate) fn labelled(view: &View, target: &Target) -> Vec<Mention> {
+pub(crate) fn labelled(view: &View, target: &FieldTarget) -> Vec<Mention> {
     let mut mentions = Vec::new();
     for (at, cell) in
         view.cells.iter().enumerate().filter(|(_, it)| target.is_touched_by(it.meaning()))
@@ -32,7 +32,7 @@ pub(crate) fn labelled(view: &View, target: &Target) -> Vec<Mention> {
             values(cell).into_iter().filter(|range| range.start > 0).map(|range| (range, 0.0));
         let inline = inline.chain(after_words(cell, target).map(|range| (range, UNPARTED)));
         let mut pieces: Vec<_> =
-            inline.map(|(range, likeness)| (Piece { cell: at, range }, likeness)).collect();
+            inline.map(|(range, prior)| (CellSlice { cell: at, range }, prior)).collect();
         let is_answered =
             pieces.iter().any(|(piece, _)| view.text(piece).contains(char::is_numeric));
         let others = view.captioned(at).map_or([cell.right, cell.below], |it| [Some(it), None]);
@@ -40,15 +40,15 @@ pub(crate) fn labelled(view: &View, target: &Target) -> Vec<Mention> {
             let value = &view.cells[other];
             let is_other_size = (value.frame.height / cell.frame.height).ln().abs() > 0.08;
             let is_label = value.is_label() || values(value).first().is_none_or(|it| it.start > 0);
-            let likeness = match () {
+            let prior = match () {
                 _ if value.text.ends_with(':') || (is_label && !value.is_label()) => continue,
                 _ if is_label && !cell.text.ends_with(':') && !is_other_size => LABEL_LIKE,
                 _ if is_other_size || value.text.contains(char::is_numeric) => OTHER_SIZE,
                 _ => 0.0,
             };
-            pieces.push((view.whole(other), likeness));
+            pieces.push((view.whole(other), prior));
         }
-        mentions.extend(pieces.into_iter().map(|(piece, likeness)| wrapped(view, piece, likeness)));
+        mentions.extend(pieces.into_iter().map(|(piece, prior)| wrapped(view, piece, prior)));
     }
     if target.is_payment_method() {
         mentions.extend(payments(view));
@@ -68,14 +68,14 @@ fn payments(view: &View) -> impl Iterator<Item = Mention> {
             .meaning()
             .without(&["cash", "card", "paid", "payment", "debit", "credit"])
             .is_empty();
-        let mut mention = Mention::new(view, Piece { cell: at, range: range.clone() }, 0.0);
+        let mut mention = Mention::new(view, CellSlice { cell: at, range: range.clone() }, 0.0);
         mention.labels.add(Meaning::of("payment method"), IMPLIED);
         (is_payment && amount.contains(|c: char| ('1'..='9').contains(&c))).then_some(mention)
     })
 }
 
 /// The bytes of the value after each colon in a cell, or else of the whole cell.
-pub(super) fn values(cell: &Cell) -> Vec<Range<usize>> {
+pub(super) fn values(cell: &TextCell) -> Vec<Range<usize>> {
     let text = cell.text.as_str();
     let is_label_end = |at: &usize| {
         let is_time =
@@ -108,7 +108,7 @@ fn label_start(text: &str) -> usize {
 }
 
 /// The rest of a cell that starts with a field's own words, as `Seat 14A` does.
-fn after_words(cell: &Cell, target: &Target) -> Option<Range<usize>> {
+fn after_words(cell: &TextCell, target: &FieldTarget) -> Option<Range<usize>> {
     let ends = cell.words.iter().take(MAX_LABEL_WORDS).map(|(range, _)| range.end);
     let is_label = |end: &usize| {
         let label = &cell.text[..*end];
@@ -127,8 +127,8 @@ pub(super) fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
 }
 
 /// A value with the lines that it runs on to.
-fn wrapped(view: &View, piece: Piece, likeness: f32) -> Mention {
-    let mut mention = Mention::new(view, piece.clone(), likeness);
+fn wrapped(view: &View, piece: CellSlice, prior: f32) -> Mention {
+    let mut mention = Mention::new(view, piece.clone(), prior);
     let mut last = piece;
     while mention.pieces.len() < MAX_LINES {
         let (cell, line) = (&view.cells[last.cell], view.text(&last));

@@ -1,10 +1,10 @@
-//! The ways in which a sentence says what a value is.
+//! Scores the values in a sentence for a field, by definitions, nearby words and headings.
 
 use std::{ops::Range, sync::LazyLock};
 
 use regex::Regex;
 
-use super::values::Printed;
+use super::values::ProseValue;
 use crate::{
     kinds::Kind,
     regex,
@@ -67,19 +67,19 @@ const DESCRIBED: f32 = 0.15;
 const PARTY: usize = 320;
 
 /// One sentence, as it bears on one field.
-pub(super) struct Reading<'a> {
+pub(super) struct SentenceCues<'a> {
     pub text: &'a str,
-    pub values: &'a [Printed],
+    pub values: &'a [ProseValue],
     pub wording: &'a Wording,
     pub kind: Kind,
 }
 
-/// An index into the values, with its merit.
+/// An index into the values, with its score.
 pub(super) type Vote = (usize, f32);
 
-impl Reading<'_> {
+impl SentenceCues<'_> {
     /// The values that are given the field's name, before or after them.
-    pub fn named(&self) -> Vec<Vote> {
+    pub fn by_definition(&self) -> Vec<Vote> {
         let fit = |found: &regex::Captures| {
             let term =
                 ["a", "b", "c"].iter().find_map(|it| found.name(it)).map_or("", |it| it.as_str());
@@ -120,10 +120,10 @@ impl Reading<'_> {
             return inside().rfind(is_near);
         }
         let is_described = |at: &usize| {
-            self.values[*at].likeness >= 0.0
+            self.values[*at].prior >= 0.0
                 && APPOSITION.is_match(&self.text[self.values[*at].range.end..])
         };
-        let is_legal = |at: &usize| self.values[*at].likeness > 0.0;
+        let is_legal = |at: &usize| self.values[*at].prior > 0.0;
         let is_next = |at: &usize| clause.end - self.values[*at].range.end < 4;
         (inside().rfind(|at| is_legal(at) && (is_next(at) || is_described(at))))
             .or_else(|| inside().find(is_described))
@@ -139,10 +139,10 @@ impl Reading<'_> {
     }
 
     /// The values that stand near the field's words, as in `The monthly rent is $900`.
-    pub fn stated(&self, terms: &[(Range<usize>, Term)]) -> Vec<Vote> {
+    pub fn by_proximity(&self, terms: &[(Range<usize>, Term)]) -> Vec<Vote> {
         let Wording { name, described, .. } = self.wording;
         let is_vague = name.0.iter().all(is_slight);
-        let vote = |(at, value): (usize, &Printed)| {
+        let vote = |(at, value): (usize, &ProseValue)| {
             let gap = |own: &Range<usize>| match own.end <= value.range.start {
                 true => own.end..value.range.start,
                 false => value.range.end.min(own.start)..own.start,
@@ -162,7 +162,7 @@ impl Reading<'_> {
                 let skipped = self
                     .values
                     .iter()
-                    .filter(|it| it.likeness >= value.likeness && overlap(&it.range, &between));
+                    .filter(|it| it.prior >= value.prior && overlap(&it.range, &between));
                 let is_unit = between.len() < 3 && self.kind == Kind::Quantity;
                 self.loss(between.len())
                     + SKIPPED * skipped.count() as f32
@@ -181,9 +181,9 @@ impl Reading<'_> {
     }
 
     /// The first value of a clause whose heading fits the field this well.
-    pub fn headed(&self, fit: f32) -> Option<Vote> {
-        let best = self.values.iter().map(|value| value.likeness).max_by(f32::total_cmp)?;
-        let is_best = |at: &usize| self.values[*at].likeness == best;
+    pub fn by_heading(&self, fit: f32) -> Option<Vote> {
+        let best = self.values.iter().map(|value| value.prior).max_by(f32::total_cmp)?;
+        let is_best = |at: &usize| self.values[*at].prior == best;
         let first =
             (0..self.values.len()).filter(is_best).min_by_key(|at| self.values[*at].range.start)?;
         Some((first, UNDER_HEADING * fit))
@@ -191,7 +191,7 @@ impl Reading<'_> {
 
     /// The date on which the document says that it was made.
     pub fn own_date(&self) -> Option<Vote> {
-        let is_dated = |value: &Printed| DATED.is_match(&self.text[..value.range.start]);
+        let is_dated = |value: &ProseValue| DATED.is_match(&self.text[..value.range.start]);
         Some((self.values.iter().position(is_dated)?, OWN_DATE))
     }
 
@@ -199,7 +199,7 @@ impl Reading<'_> {
     fn is_bound(
         &self,
         cue: &Range<usize>,
-        value: &Printed,
+        value: &ProseValue,
         terms: &[(Range<usize>, Term)],
     ) -> bool {
         let start = cue.start.min(value.range.start);

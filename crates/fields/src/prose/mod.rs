@@ -6,13 +6,13 @@ mod cues;
 mod sentences;
 mod values;
 
-use cues::Reading;
+use cues::SentenceCues;
 use sentences::Sentence;
 
 use crate::{
     Answer, Candidate, Doubt, Field,
     kinds::Kind,
-    view::{Piece, View},
+    view::{CellSlice, View},
     vocabulary::{Meaning, group},
     wording::{Wording, coverage},
 };
@@ -27,14 +27,14 @@ const HEADING: usize = 60;
 const CLAUSE: usize = 2;
 /// A document gives its own date within so many sentences.
 const OPENING: usize = 60;
-/// The merit under which a value gets no vote, and from which it counts as labelled.
+/// The score under which a value gets no vote, and from which it counts as labelled.
 const FAINT: f32 = 0.3;
 const LABELLED: f32 = 0.7;
 /// For each further vote for a value, of which so many count, and what the last page loses.
 const REPEATED: f32 = 0.04;
 const REPEATS: usize = 3;
 const LATER: f32 = 0.1;
-/// What is left of the layout's merit for a value that may be near its label by chance.
+/// What is left of the layout's score for a value that may be near its label by chance.
 const BY_CHANCE: f32 = 0.55;
 const KEPT: usize = 12;
 /// The most bytes that a model is shown.
@@ -100,7 +100,7 @@ impl<'a> Prose<'a> {
     /// Whether a value may stand near a field's words by chance: in running text, in a table of
     /// contents, or under a line that is no label, though the text tells of another.
     fn is_chance(&self, candidate: &Candidate, is_told: bool) -> bool {
-        let (cells, Piece { cell, range }) = (&self.view.cells, &candidate.pieces[0]);
+        let (cells, CellSlice { cell, range }) = (&self.view.cells, &candidate.pieces[0]);
         let own = &cells[*cell];
         let is_label = |at: usize| cells[at].text.ends_with(':') && !is_running(self.view, at);
         // Forms and notices at the back name many parties.
@@ -115,7 +115,7 @@ impl<'a> Prose<'a> {
             || (!has_colon && (is_running(self.view, *cell) || (is_told && own.left.is_none())))
     }
 
-    /// Has a model read only the sentences that bear on a field, and not be asked if none does.
+    /// Limits a question to the sentences that concern its field, or drops it if there are none.
     pub fn narrow(&self, field: &Field, answer: &mut Answer) {
         let Some(question) = answer.question.as_mut().filter(|it| it.options.is_empty()) else {
             return;
@@ -132,7 +132,7 @@ impl<'a> Prose<'a> {
     /// The few sentences that have most of a field's words.
     fn passages(&self, field: &Field) -> String {
         let wording = Wording::of(field);
-        let merit = |at: usize| {
+        let relevance = |at: usize| {
             let said = Meaning::of(&self.sentences[at].text);
             let share = |wanted| coverage(wanted, |term| said.has_like(term));
             (
@@ -142,7 +142,7 @@ impl<'a> Prose<'a> {
                 at,
             )
         };
-        let mut ranked = Vec::from_iter(self.bearing_on(&wording).map(merit));
+        let mut ranked = Vec::from_iter(self.bearing_on(&wording).map(relevance));
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         let (mut chosen, mut room) = (Vec::new(), PASSAGES);
         for (_, at) in
@@ -184,21 +184,21 @@ impl<'a> Prose<'a> {
             if values.is_empty() {
                 continue;
             }
-            let reading = Reading { text, values: &values, wording: &wording, kind };
-            let mut votes = reading.named();
+            let cues = SentenceCues { text, values: &values, wording: &wording, kind };
+            let mut votes = cues.by_definition();
             if is_own_date {
-                votes.extend(reading.own_date());
+                votes.extend(cues.own_date());
             } else {
                 let fit = self.heading_fit(at, &wording);
                 // A party's role is named all over, and mostly beside other parties.
                 let belief = if kind == Kind::Name { 0.6 } else { 1.0 };
-                let stated =
-                    reading.stated(&Meaning::placed(text)).into_iter().chain(reading.headed(fit));
-                votes.extend(stated.map(|(at, merit)| (at, belief * merit + 0.12 * fit)));
+                let near = cues.by_proximity(&Meaning::placed(text));
+                let stated = near.into_iter().chain(cues.by_heading(fit));
+                votes.extend(stated.map(|(at, vote)| (at, belief * vote + 0.12 * fit)));
             }
-            for (at, merit) in votes {
-                let values::Printed { range, text, likeness } = &values[at];
-                let (score, pieces) = (merit + likeness, sentence.pieces(range));
+            for (at, vote) in votes {
+                let values::ProseValue { range, text, prior } = &values[at];
+                let (score, pieces) = (vote + prior, sentence.pieces(range));
                 if score < FAINT || pieces.is_empty() {
                     continue;
                 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::view::{Cell, Piece, View, overlap};
+use crate::view::{CellSlice, TextCell, View, overlap};
 
 /// A line of so many bytes may have been ended by the margin.
 pub(super) const LONG_LINE: usize = 48;
@@ -21,7 +21,7 @@ pub(super) struct Sentence {
     /// A line that was ended on purpose, as on a cover page, ends in `\n`.
     pub text: String,
     /// Where each piece starts in `text`.
-    pieces: Vec<(usize, Piece)>,
+    pieces: Vec<(usize, CellSlice)>,
 }
 
 impl Sentence {
@@ -30,12 +30,12 @@ impl Sentence {
     }
 
     /// The pieces that hold some bytes of its text.
-    pub fn pieces(&self, bytes: &Range<usize>) -> Vec<Piece> {
-        let part = |(start, piece): &(usize, Piece)| {
+    pub fn pieces(&self, bytes: &Range<usize>) -> Vec<CellSlice> {
+        let part = |(start, piece): &(usize, CellSlice)| {
             let own = *start..start + piece.range.len();
             let placed = |at: usize| piece.range.start + at.clamp(own.start, own.end) - own.start;
             let range = placed(bytes.start)..placed(bytes.end);
-            overlap(&own, bytes).then_some(Piece { cell: piece.cell, range })
+            overlap(&own, bytes).then_some(CellSlice { cell: piece.cell, range })
         };
         self.pieces.iter().filter_map(part).collect()
     }
@@ -71,7 +71,7 @@ pub(super) fn of(view: &View) -> Vec<Sentence> {
         let mut start = 0;
         for (end, _) in cell.text.match_indices(' ').chain([(cell.text.len(), "")]) {
             if end == cell.text.len() || ends(&cell.text[start..end], &cell.text[end + 1..]) {
-                open.pieces.push((open.text.len(), Piece { cell: at, range: start..end }));
+                open.pieces.push((open.text.len(), CellSlice { cell: at, range: start..end }));
                 open.text.push_str(&cell.text[start..end]);
                 sentences.extend((end < cell.text.len()).then(|| std::mem::take(&mut open)));
                 start = end + 1;
@@ -83,7 +83,7 @@ pub(super) fn of(view: &View) -> Vec<Sentence> {
     sentences
 }
 
-fn wraps(cell: &Cell) -> bool {
+fn wraps(cell: &TextCell) -> bool {
     cell.words.last().is_some_and(|(_, word)| word.wraps)
 }
 

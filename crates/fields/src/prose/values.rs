@@ -18,12 +18,12 @@ const POINTERS: [&str; 9] =
 /// For plain text of a sort that the field does not speak of.
 const UNASKED: f32 = -0.25;
 
-pub(super) struct Printed {
+pub(super) struct ProseValue {
     pub range: Range<usize>,
     /// As a schema's shape is to read it.
     pub text: String,
-    /// How much more, or less, it looks like one of its kind than most.
-    pub likeness: f32,
+    /// Added to its score: positive if it looks more like its kind than most, negative if less.
+    pub prior: f32,
 }
 
 /// `asked` is what the field's name and description say, which tells what plain text it wants.
@@ -32,11 +32,11 @@ pub(super) fn of(
     asked: &Meaning,
     text: &str,
     conventions: Conventions,
-) -> Vec<Printed> {
-    let plain = |range: Range<usize>| Printed {
+) -> Vec<ProseValue> {
+    let plain = |range: Range<usize>| ProseValue {
         text: text[range.clone()].replace('\n', " "),
         range,
-        likeness: 0.0,
+        prior: 0.0,
     };
     let found = |pattern: &Regex| Vec::from_iter(pattern.find_iter(text).map(|it| it.range()));
     match kind {
@@ -63,7 +63,7 @@ pub(super) fn of(
             let spans = found(duration).into_iter().map(|it| (it, unless("texts of time")));
             let longer = addresses(text).map(|it| (it, unless("texts of address"))).chain(spans);
             let mut all =
-                Vec::from_iter(longer.map(|(it, likeness)| Printed { likeness, ..plain(it) }));
+                Vec::from_iter(longer.map(|(it, prior)| ProseValue { prior, ..plain(it) }));
             let mut names = names(text);
             names.retain(|name| !all.iter().any(|it| overlap(&it.range, &name.range)));
             for mut name in names {
@@ -75,9 +75,9 @@ pub(super) fn of(
                     || marks(&name.text).iter().any(|it| matches!(it.sort, "country" | "region"));
                 name.range.start += skipped;
                 name.text.replace_range(..skipped, "");
-                name.likeness = match is_place {
+                name.prior = match is_place {
                     true => unless("texts of place"),
-                    false => name.likeness.min(0.0) + UNASKED,
+                    false => name.prior.min(0.0) + UNASKED,
                 };
                 all.extend((!name.text.is_empty()).then_some(name));
             }
@@ -102,7 +102,7 @@ fn addresses(text: &str) -> impl Iterator<Item = Range<usize>> {
     street.find_iter(text).filter(is_address).map(trimmed)
 }
 
-fn numbers(kind: Kind, text: &str, conventions: Conventions) -> Vec<Printed> {
+fn numbers(kind: Kind, text: &str, conventions: Conventions) -> Vec<ProseValue> {
     let (dates, currencies) = (printed::dates(text), printed::currencies(text));
     let scale_word = regex!(r"^ ?(?i-u:(?:(million|mio|m)|(billion|bn|mrd|milliard))(?:s|en)?\b)");
     let read = |number: printed::Number| {
@@ -133,14 +133,14 @@ fn numbers(kind: Kind, text: &str, conventions: Conventions) -> Vec<Printed> {
             true => value.to_string(),
             false => text[number.range.clone()].into(),
         };
-        let likeness = if kind == Kind::Quantity && is_money { -0.15 } else { 0.0 };
-        (is_own && !is_other).then_some(Printed { range: number.range.start..end, text, likeness })
+        let prior = if kind == Kind::Quantity && is_money { -0.15 } else { 0.0 };
+        (is_own && !is_other).then_some(ProseValue { range: number.range.start..end, text, prior })
     };
     printed::numbers(text).into_iter().filter_map(read).collect()
 }
 
 /// The names of parties. A defined term, such as `the Borrower`, is none.
-fn names(text: &str) -> Vec<Printed> {
+fn names(text: &str) -> Vec<ProseValue> {
     // Capitalized words, with the small words and the legal forms that a name may have.
     let capitalized = regex!(
         r"(?x)(?:[0-9]\p{Lu}|\p{Lu})[\p{L}0-9.'’&-]*
@@ -178,7 +178,7 @@ fn names(text: &str) -> Vec<Printed> {
         let is_date = printed::dates(&text[start..text.ceil_char_boundary(found.end() + 10)])
             .iter()
             .any(|it| it.range.start < own.len());
-        let likeness = match () {
+        let prior = match () {
             _ if is_legal && !is_quoted && !own.starts_with("The Company") => 0.08,
             _ if is_polity => -0.3,
             _ if is_quoted || is_role || is_date || (start == 0 && !own.contains(' ')) => {
@@ -188,7 +188,7 @@ fn names(text: &str) -> Vec<Printed> {
             _ if !own.contains(' ') => -0.15,
             _ => 0.0,
         };
-        Some(Printed { range: start..start + own.len(), text: own.into(), likeness })
+        Some(ProseValue { range: start..start + own.len(), text: own.into(), prior })
     };
     capitalized.find_iter(text).filter_map(name).collect()
 }

@@ -4,15 +4,15 @@ use std::collections::HashMap;
 
 use medialens_document::printed::{self, Currency};
 
-use super::Merit;
+use super::Rating;
 use crate::{
     mentions::Mention,
-    target::Target,
-    view::{Cell, Piece, View},
+    target::FieldTarget,
+    view::{CellSlice, TextCell, View},
     vocabulary::{Meaning, bare, groups},
 };
 
-// The likeness of a currency that stands at an amount, of one that is only named, and of a sign that
+// The prior of a currency that stands at an amount, of one that is only named, and of a sign that
 // several share when nothing shows which is meant.
 const AT_AMOUNT: f32 = 0.6;
 const NAMED: f32 = 0.5;
@@ -26,14 +26,14 @@ pub(super) fn mentions(view: &View) -> Vec<Mention> {
     let mut found = Vec::new();
     for (at, cell) in view.cells.iter().enumerate() {
         let own = printed::currencies(&cell.text).into_iter();
-        found.extend(own.filter_map(|it| Some((at, likeness(view, cell, &it)?, it))));
+        found.extend(own.filter_map(|it| Some((at, prior(view, cell, &it)?, it))));
     }
     let shown = shown(view, found.iter().map(|(.., currency)| currency));
-    let mention = |(cell, likeness, currency): (usize, f32, Currency)| {
+    let mention = |(cell, prior, currency): (usize, f32, Currency)| {
         let meant = shown.iter().find(|code| currency.codes.contains(code));
         let is_guessed = meant.is_none() && currency.codes.len() > 2;
-        let piece = Piece { cell, range: currency.range };
-        let mut mention = Mention::new(view, piece, if is_guessed { GUESSED } else { likeness });
+        let piece = CellSlice { cell, range: currency.range };
+        let mut mention = Mention::new(view, piece, if is_guessed { GUESSED } else { prior });
         if let Some(code) = meant.filter(|code| **code != currency.codes[0]) {
             mention.text = code.to_string();
         }
@@ -43,7 +43,7 @@ pub(super) fn mentions(view: &View) -> Vec<Mention> {
 }
 
 /// `None` for a code that is more likely a word here, as in `BALLPOINT PEN`.
-fn likeness(view: &View, cell: &Cell, currency: &Currency) -> Option<f32> {
+fn prior(view: &View, cell: &TextCell, currency: &Currency) -> Option<f32> {
     let (before, after) = (&cell.text[..currency.range.start], &cell.text[currency.range.end..]);
     let is_among_labels = Meaning::of(before).0.last().is_none_or(|term| term.concept().is_some());
     let next = cell.right.filter(|_| after.is_empty() && is_among_labels);
@@ -69,17 +69,17 @@ fn shown<'a>(view: &View, printed: impl Iterator<Item = &'a Currency>) -> Vec<&'
     codes
 }
 
-pub(super) fn merits(view: &View, mentions: &[Mention], target: &Target) -> Vec<Merit> {
+pub(super) fn ratings(view: &View, mentions: &[Mention], target: &FieldTarget) -> Vec<Rating> {
     let code = |mention: &Mention| printed::currencies(&mention.text).first().map(|it| it.codes[0]);
     let mut counts = HashMap::<_, f32>::new();
     mentions.iter().for_each(|mention| *counts.entry(code(mention)).or_default() += 1.0);
-    let merit = |mention: &Mention| {
+    let rating = |mention: &Mention| {
         let share = counts[&code(mention)] / mentions.len() as f32;
         let fit = target.fit(&mention.labels, view);
-        Merit {
-            score: fit + mention.likeness + COMMONEST * share,
-            is_grounded: mention.likeness > GUESSED,
+        Rating {
+            score: fit + mention.prior + COMMONEST * share,
+            is_grounded: mention.prior > GUESSED,
         }
     };
-    mentions.iter().map(merit).collect()
+    mentions.iter().map(rating).collect()
 }

@@ -1,4 +1,4 @@
-//! Telling values of one kind apart: by their labels first, and then by what else the page shows.
+//! Ranks the values of a field's kind: by their labels first, and then by sums and layout.
 
 mod currency;
 mod parties;
@@ -19,7 +19,7 @@ use crate::{
     vocabulary::{bare, group},
 };
 
-/// A label that fits this well says what a value is.
+/// A value counts as labelled from this fit on.
 const LABELLED: f32 = 0.6;
 /// Of values with equal labels the first is the likelier, by at most this much.
 const EARLIER: f32 = 0.03;
@@ -37,13 +37,13 @@ const KEPT: usize = 12;
 
 /// How well a value suits a field.
 #[derive(Clone, Copy)]
-struct Merit {
+struct Rating {
     score: f32,
     /// Whether a label, a sum or a pattern speaks for it, and not just its place.
     is_grounded: bool,
 }
 
-impl Merit {
+impl Rating {
     fn grounded(score: f32) -> Self {
         Self { score, is_grounded: true }
     }
@@ -57,7 +57,7 @@ impl Merit {
     }
 
     fn of_label(fit: f32, mention: &Mention) -> Self {
-        Self { score: fit + mention.likeness, is_grounded: fit >= LABELLED }
+        Self { score: fit + mention.prior, is_grounded: fit >= LABELLED }
     }
 }
 
@@ -82,14 +82,14 @@ impl<'a> Ranker<'a> {
             Kind::Text | Kind::Choice => mentions::labelled(view, target).into(),
             kind => self.mentions(kind),
         };
-        let is_fitting = |merits: &[Merit]| merits.iter().any(|merit| merit.score >= FITTING);
-        let mut merits = self.merits(field, target.role_in(view), &mentions);
-        if let Some(role) = target.stand_in().filter(|_| !is_fitting(&merits)) {
-            let standing_in = self.merits(field, Some(role), &mentions);
-            merits = standing_in.into_iter().map(|merit| Merit::guessed(merit.score)).collect();
+        let is_fitting = |ratings: &[Rating]| ratings.iter().any(|rating| rating.score >= FITTING);
+        let mut ratings = self.ratings(field, target.role_in(view), &mentions);
+        if let Some(role) = target.stand_in().filter(|_| !is_fitting(&ratings)) {
+            let standing_in = self.ratings(field, Some(role), &mentions);
+            ratings = standing_in.into_iter().map(|rating| Rating::guessed(rating.score)).collect();
         }
-        let is_found = is_fitting(&merits);
-        let mut merited: Vec<_> = mentions.iter().zip(merits).collect();
+        let is_found = is_fitting(&ratings);
+        let mut rated: Vec<_> = mentions.iter().zip(ratings).collect();
 
         // A value may be printed in a way that its kind does not foresee.
         let is_open = matches!(field.kind, Kind::Identifier | Kind::Name | Kind::Address(_));
@@ -97,23 +97,23 @@ impl<'a> Ranker<'a> {
         let texts =
             if is_open && !is_found { mentions::labelled(view, target) } else { Vec::new() };
         let is_named = |text: &&Mention| {
-            !matches!(field.kind, Kind::Address(_)) || text.labels.say(group("kind address"))
+            !matches!(field.kind, Kind::Address(_)) || text.labels.has_any(group("kind address"))
         };
-        merited.extend(texts.iter().filter(is_named).map(|text| {
-            let score = target.own_fit(&text.labels, view) + text.likeness - WRONG_KIND;
-            (text, Merit::guessed(score))
+        rated.extend(texts.iter().filter(is_named).map(|text| {
+            let score = target.own_fit(&text.labels, view) + text.prior - WRONG_KIND;
+            (text, Rating::guessed(score))
         }));
 
         let count = view.cells.len() as f32;
-        for (mention, merit) in &mut merited {
+        for (mention, rating) in &mut rated {
             let mut words = mention.pieces.iter().flat_map(|piece| view.words(piece));
             let is_noise = words.all(|word| word.confidence < HARDLY_READ);
-            merit.score +=
-                weigh(&[(true, -EARLIER * mention.cell() as f32 / count), (is_noise, ILLEGIBLE)]);
+            let by_position = -EARLIER * mention.cell() as f32 / count;
+            rating.score += sum_weights(&[(true, by_position), (is_noise, ILLEGIBLE)]);
         }
-        merited.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
+        rated.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
         let mut candidates: Vec<Candidate> = Vec::new();
-        for (mention, Merit { score, is_grounded }) in merited {
+        for (mention, Rating { score, is_grounded }) in rated {
             let Some(value) = field.shape.read(&mention.text, field.kind, view.conventions) else {
                 continue;
             };
@@ -133,26 +133,26 @@ impl<'a> Ranker<'a> {
         self.mentions.entry(kind).or_insert_with(|| kind.mentions(self.view).into()).clone()
     }
 
-    fn merits(&mut self, field: &Field, role: Option<Role>, mentions: &[Mention]) -> Vec<Merit> {
+    fn ratings(&mut self, field: &Field, role: Option<Role>, mentions: &[Mention]) -> Vec<Rating> {
         let (view, target) = (self.view, &field.target);
         let fit = |it: &Mention| match role {
             Some(role) if target.role_in(view).is_none() => role.fit(&it.labels, view),
             _ => target.fit(&it.labels, view),
         };
-        let by_label = |it: &Mention| Merit::of_label(fit(it), it);
+        let by_label = |it: &Mention| Rating::of_label(fit(it), it);
         match (field.kind, role) {
             (Kind::Amount, Some(role)) => {
                 let sums = self.sums.get_or_init(|| Sums::new(view, mentions));
-                let merit = |(at, mention)| sums.merit(role, at, by_label(mention));
-                mentions.iter().enumerate().map(merit).collect()
+                let rating = |(at, mention)| sums.rating(role, at, by_label(mention));
+                mentions.iter().enumerate().map(rating).collect()
             }
             (_, Some(Role::Issued)) => issue_dates(mentions, fit),
-            (Kind::Currency, _) => currency::merits(view, mentions, target),
-            (kind, _) if Parties::own(kind) => {
+            (Kind::Currency, _) => currency::ratings(view, mentions, target),
+            (kind, _) if Parties::can_own(kind) => {
                 let (names, addresses) =
                     (self.mentions(Kind::Name), self.mentions(Kind::Address(AddressPart::Whole)));
                 let parties = self.parties.get_or_init(|| Parties::new(view, &names, &addresses));
-                parties.merits(view, field, mentions)
+                parties.ratings(view, field, mentions)
             }
             _ => mentions.iter().map(by_label).collect(),
         }
@@ -160,28 +160,28 @@ impl<'a> Ranker<'a> {
 }
 
 /// A document's own date needs no label, as long as it has none that says something else.
-fn issue_dates(mentions: &[Mention], fit: impl Fn(&Mention) -> f32) -> Vec<Merit> {
+fn issue_dates(mentions: &[Mention], fit: impl Fn(&Mention) -> f32) -> Vec<Rating> {
     let mut counts = HashMap::<String, u8>::new();
-    for mention in mentions.iter().filter(|mention| mention.likeness >= 0.0) {
+    for mention in mentions.iter().filter(|mention| mention.prior >= 0.0) {
         let count = counts.entry(bare(&mention.text)).or_default();
         *count = count.saturating_add(1);
     }
-    let merit = |mention: &Mention| {
+    let rating = |mention: &Mention| {
         let fit = fit(mention);
-        let is_other = mention.labels.say(group("other dates"));
+        let is_other = mention.labels.has_any(group("other dates"));
         let repeats = counts.get(&bare(&mention.text)).map_or(0, |count| (*count).min(4) - 1);
         let by_place =
             if is_other && counts.len() > 1 { UNLABELLED_DATE / 2.0 } else { UNLABELLED_DATE };
-        let is_sole = !is_other && (counts.len() == 1 || mention.likeness > 0.0);
-        Merit {
-            score: fit.max(by_place) + mention.likeness + REPEATED * f32::from(repeats),
+        let is_sole = !is_other && (counts.len() == 1 || mention.prior > 0.0);
+        Rating {
+            score: fit.max(by_place) + mention.prior + REPEATED * f32::from(repeats),
             is_grounded: fit >= LABELLED || is_sole,
         }
     };
-    mentions.iter().map(merit).collect()
+    mentions.iter().map(rating).collect()
 }
 
-/// The sum of the findings that hold.
-fn weigh(findings: &[(bool, f32)]) -> f32 {
+/// The sum of the weights whose conditions hold.
+fn sum_weights(findings: &[(bool, f32)]) -> f32 {
     findings.iter().filter(|(holds, _)| *holds).map(|(_, score)| score).sum()
 }

@@ -1,13 +1,13 @@
-//! What arithmetic says about a document's amounts.
+//! Rates amounts as a total, a net amount or a tax by how they add up.
 
 use std::collections::{HashMap, HashSet};
 
 use medialens_document::printed;
 
-use super::{LABELLED, Merit, weigh};
+use super::{LABELLED, Rating, sum_weights};
 use crate::{mentions::Mention, target::Role, view::View};
 
-// What each finding adds to an amount's merit as the total.
+// What each finding adds to an amount's score as the total.
 
 /// It is what was handed over, less the change.
 const SETTLED: f32 = 0.45;
@@ -48,7 +48,7 @@ struct Amount {
 /// What is known of each amount, in the order of their mentions.
 pub(super) struct Sums {
     amounts: Vec<Amount>,
-    as_total: Vec<Merit>,
+    as_total: Vec<Rating>,
     /// The net amounts and the taxes that make the likeliest total.
     nets: HashSet<i64>,
     taxes: HashSet<i64>,
@@ -63,22 +63,22 @@ impl Sums {
             let number =
                 printed::numbers(&mention.text).first().map(|it| view.conventions.number(it));
             let value: f64 = number.and_then(|number| number.parse().ok()).unwrap_or_default();
-            let is_change = mention.labels.say(&["change"])
-                || (mention.labels.say(&["balance"]) && !mention.labels.say(&["due"]));
+            let is_change = mention.labels.has_any(&["change"])
+                || (mention.labels.has_any(&["balance"]) && !mention.labels.has_any(&["due"]));
             Amount {
                 // Bounded, so that no sum overflows.
                 cents: (value * 100.0).round().clamp(-1e17, 1e17) as i64,
-                fit: Role::Total.fit(&mention.labels, view) + mention.likeness,
-                is_payment: mention.labels.say(&PAYMENTS) && !is_change,
+                fit: Role::Total.fit(&mention.labels, view) + mention.prior,
+                is_payment: mention.labels.has_any(&PAYMENTS) && !is_change,
                 is_change,
             }
         };
         let amounts: Vec<Amount> = mentions.iter().map(amount).collect();
         let money: Vec<usize> =
-            (0..amounts.len()).filter(|at| mentions[*at].likeness >= 0.0).collect();
-        let mut as_total = vec![Merit::guessed(0.0); amounts.len()];
+            (0..amounts.len()).filter(|at| mentions[*at].prior >= 0.0).collect();
+        let mut as_total = vec![Rating::guessed(0.0); amounts.len()];
         let listed: Vec<&Amount> = money.iter().map(|at| &amounts[*at]).collect();
-        money.iter().zip(as_totals(&listed)).for_each(|(at, merit)| as_total[*at] = merit);
+        money.iter().zip(as_totals(&listed)).for_each(|(at, rating)| as_total[*at] = rating);
 
         let score = |at: &usize| amounts[*at].fit + as_total[*at].score;
         let total = money
@@ -107,12 +107,12 @@ impl Sums {
         }
     }
 
-    /// The merit of an amount that has this much by its label.
-    pub fn merit(&self, role: Role, at: usize, by_label: Merit) -> Merit {
+    /// Adds what the sums say about an amount to the rating from its label.
+    pub fn rating(&self, role: Role, at: usize, by_label: Rating) -> Rating {
         let cents = self.amounts[at].cents;
         let balanced = |all: &HashSet<i64>| {
             let is_balanced = all.contains(&cents) && cents != 0 && by_label.score > 0.0;
-            Merit { score: if is_balanced { BALANCED } else { 0.0 }, is_grounded: is_balanced }
+            Rating { score: if is_balanced { BALANCED } else { 0.0 }, is_grounded: is_balanced }
         };
         let by_sums = match role {
             Role::Net => balanced(&self.nets),
@@ -121,7 +121,7 @@ impl Sums {
             Role::Paid if self.instalments.contains(&cents) => balanced(&self.instalments),
             _ => self.as_total[at],
         };
-        Merit {
+        Rating {
             score: by_label.score + by_sums.score,
             is_grounded: (by_label.is_grounded || by_sums.is_grounded)
                 && (cents != 0 || role == Role::Tax),
@@ -129,7 +129,7 @@ impl Sums {
     }
 }
 
-fn as_totals(amounts: &[&Amount]) -> Vec<Merit> {
+fn as_totals(amounts: &[&Amount]) -> Vec<Rating> {
     let after = |at: usize| &amounts[at + 1..amounts.len().min(at + 1 + WINDOW)];
     let (mut counts, mut settled, mut paid) =
         (HashMap::<i64, u8>::new(), HashSet::new(), HashSet::new());
@@ -152,7 +152,7 @@ fn as_totals(amounts: &[&Amount]) -> Vec<Merit> {
     let greatest_total = totals.map(|it| it.cents.abs()).max().unwrap_or(0);
     let largest = amounts.iter().filter(|it| !it.is_payment).map(|it| it.cents).max();
 
-    let merit = |(at, amount): (usize, &&Amount)| {
+    let rating = |(at, amount): (usize, &&Amount)| {
         let before = &amounts[at.saturating_sub(WINDOW)..at];
         let is_sum = (0..before.len()).any(|first| makes(&before[first..], amount.cents));
         let is_settled = settled.contains(&amount.cents);
@@ -175,9 +175,9 @@ fn as_totals(amounts: &[&Amount]) -> Vec<Merit> {
             (Some(amount.cents) == largest, LARGEST),
             (true, REPEATED * f32::from(counts[&amount.cents].min(4) - 1)),
         ];
-        Merit { score: weigh(&findings), is_grounded: is_settled }
+        Rating { score: sum_weights(&findings), is_grounded: is_settled }
     };
-    amounts.iter().enumerate().map(merit).collect()
+    amounts.iter().enumerate().map(rating).collect()
 }
 
 /// Whether the first amount comes to `total` with one or two of the others, or with all of them.

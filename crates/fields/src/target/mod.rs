@@ -1,4 +1,4 @@
-//! What a field asks for, and how well a label says that.
+//! The meaning of a field's name and description, and how well a label matches it.
 
 mod role;
 
@@ -41,7 +41,7 @@ const DESCRIBED: f32 = 0.92;
 const NARROWED: f32 = 0.75;
 
 /// What a field asks for.
-pub(crate) struct Target {
+pub(crate) struct FieldTarget {
     role: Option<Role>,
     /// The concept of the party that it names, or whose address or number it is.
     pub party: Option<&'static str>,
@@ -53,7 +53,7 @@ pub(crate) struct Target {
     kind: Kind,
 }
 
-impl Target {
+impl FieldTarget {
     pub fn new(kind: Kind, name: Meaning, described: Meaning, parents: Meaning) -> Self {
         // `ordered_on` asks for what `order_date` does.
         let name = if kind == Kind::Date && name.is_known() {
@@ -62,12 +62,12 @@ impl Target {
             name
         };
         let is_vague = name.without(group("generic")).without(&["total", "place"]).is_empty();
-        let (by_name, both) = (Role::named(kind, &name, false), name.and(&described));
-        let by_both = Role::named(kind, &both, true);
+        let (by_name, both) = (Role::from_meaning(kind, &name, false), name.and(&described));
+        let by_both = Role::from_meaning(kind, &both, true);
         let is_telling = described.is_known()
             || described.without(group("generic")).0.iter().any(|it| it.concept().is_some());
         let by_description =
-            Role::named(kind, &described, true).filter(|_| is_telling && !name.is_known());
+            Role::from_meaning(kind, &described, true).filter(|_| is_telling && !name.is_known());
         let role = if is_vague { by_both.or(by_name) } else { by_name.or(by_description) };
         let is_narrowed = is_vague && by_both.is_none();
         let is_open = is_vague || !name.is_known();
@@ -154,7 +154,7 @@ impl Target {
             let said = label.meaning.without(ignored);
             for (wording, belief) in &self.wordings {
                 let fit =
-                    self.likeness(&wording.without(ignored), &said, &labels.context, &view.title);
+                    self.similarity(&wording.without(ignored), &said, &labels.context, &view.title);
                 best = best.max(label.weight * belief * fit);
             }
         }
@@ -180,7 +180,7 @@ impl Target {
         self.wordings.iter().any(|(wording, _)| wording.has_like(term) || wording.has_akin(term))
     }
 
-    fn likeness(
+    fn similarity(
         &self,
         wording: &Meaning,
         label: &Meaning,
@@ -220,12 +220,13 @@ impl Target {
         });
         // A label that says less than the field may mean it, but hardly if it says something else too.
         let share = (covered / all).powf(if spare.is_empty() { 1.0 } else { 1.5 });
-        share * HARMLESS.powi(slight.len() as i32) * left_after(spare.into_iter(), OTHER_CONCEPT)
+        let for_spare = spare_term_factor(spare.into_iter(), OTHER_CONCEPT);
+        share * HARMLESS.powi(slight.len() as i32) * for_spare
     }
 }
 
-/// What is left of a fit after a label's spare terms, of which each concept leaves `concept`.
-fn left_after<'a>(spare: impl Iterator<Item = &'a Term>, concept: f32) -> f32 {
+/// The factor on a fit for a label's spare terms. `concept` is the factor for each concept.
+fn spare_term_factor<'a>(spare: impl Iterator<Item = &'a Term>, concept: f32) -> f32 {
     let (mut by_words, mut by_concepts) = (1.0_f32, 1.0);
     for term in spare {
         match term.concept() {

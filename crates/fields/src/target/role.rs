@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::LazyLock};
 
-use super::left_after;
+use super::spare_term_factor;
 use crate::{
     kinds::Kind,
     labels::Labels,
@@ -15,7 +15,7 @@ const OTHER_ROLE: f32 = 0.4;
 /// A label that is weaker than this says little, and a word more makes it say another thing.
 const VAGUE: f32 = 0.63;
 
-/// What many documents state, under many labels.
+/// A value that many documents have, under various labels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Role {
     Total,
@@ -31,15 +31,15 @@ pub(crate) enum Role {
 }
 
 /// A role's lists in roles.txt. Each item is the concepts of one name or label.
-struct Lists {
+struct RoleWords {
     names: Vec<Vec<&'static str>>,
     labels: Vec<(f32, Vec<&'static str>)>,
     allowed: Vec<&'static str>,
 }
 
-static LISTS: LazyLock<HashMap<Role, Lists>> = LazyLock::new(|| {
+static LISTS: LazyLock<HashMap<Role, RoleWords>> = LazyLock::new(|| {
     let lists = |key| {
-        let mut lists = Lists { names: Vec::new(), labels: Vec::new(), allowed: Vec::new() };
+        let mut lists = RoleWords { names: Vec::new(), labels: Vec::new(), allowed: Vec::new() };
         for (name, items) in groups(key) {
             let phrases = items.iter().map(|item| item.split(' ').collect());
             match name.parse::<f32>() {
@@ -67,10 +67,10 @@ impl Role {
     ];
 
     /// The role that some words ask for. A description may have words of no account.
-    pub(super) fn named(kind: Kind, words: &Meaning, is_loose: bool) -> Option<Self> {
+    pub(super) fn from_meaning(kind: Kind, words: &Meaning, is_loose: bool) -> Option<Self> {
         let kind = if matches!(kind, Kind::DateTime | Kind::Time) { Kind::Date } else { kind };
         let is_named = |role: &Self| {
-            let Lists { names, allowed, .. } = &LISTS[role];
+            let RoleWords { names, allowed, .. } = &LISTS[role];
             let rest = words.without(allowed).without(group("weak"));
             names.iter().any(|name| name.iter().all(|concept| words.has(concept)))
                 && rest.0.iter().all(|term| is_loose && term.concept().is_none())
@@ -80,7 +80,7 @@ impl Role {
 
     /// From 0 to 1, how well any of these labels names this role.
     pub fn fit(self, labels: &Labels, view: &View) -> f32 {
-        let Lists { labels: known, allowed, .. } = &LISTS[&self];
+        let RoleWords { labels: known, allowed, .. } = &LISTS[&self];
         let fit = |label: &Meaning| {
             // `Statement date` is the date of a statement.
             let is_titled = matches!(self, Self::Issued | Self::Number)
@@ -96,7 +96,7 @@ impl Role {
                         && !term.is_among(allowed)
                         && !(view.title.has_like(term) && (is_titled || term.is_among(&["salary"])))
                 };
-                let left = left_after(label.0.iter().filter(is_spare), OTHER_ROLE);
+                let left = spare_term_factor(label.0.iter().filter(is_spare), OTHER_ROLE);
                 strength * if *strength < VAGUE { left * left } else { left }
             });
             fits.fold(0.0, f32::max)

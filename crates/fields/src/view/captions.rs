@@ -1,7 +1,7 @@
 //! The small print that labels a form's values: in the corner of a box, or under a line.
 
 use super::{
-    Cell, Frame,
+    CellBox, TextCell,
     neighbours::{LEVEL, REACH, rise},
 };
 
@@ -13,7 +13,7 @@ const WIDEST_BOX: f32 = 24.0;
 const CAPTIONS_APART: f32 = 1.3;
 
 /// Puts each caption in a box's corner above its value. `first` is the index of the page's first cell.
-pub(super) fn link_boxes(cells: &mut [Cell], first: usize) {
+pub(super) fn link_boxes(cells: &mut [TextCell], first: usize) {
     for value in 0..cells.len() {
         let mut near = value.saturating_sub(REACH)..cells.len().min(value + REACH);
         let Some(caption) = near.rfind(|it| is_in_corner(cells, first, *it, value)) else {
@@ -27,7 +27,7 @@ pub(super) fn link_boxes(cells: &mut [Cell], first: usize) {
 }
 
 /// Gives the values of one page the captions that are printed under them.
-pub(super) fn link_below(cells: &mut [Cell], first: usize) {
+pub(super) fn link_below(cells: &mut [TextCell], first: usize) {
     let captioned =
         Vec::from_iter((0..cells.len()).filter(|at| has_caption_below(cells, first, *at)));
     // One or two may be a name over its trade, as in a letterhead.
@@ -37,10 +37,10 @@ pub(super) fn link_below(cells: &mut [Cell], first: usize) {
 }
 
 /// Whether a cell has small print close under it, as a form has under the line to write on.
-fn has_caption_below(cells: &[Cell], first: usize, value: usize) -> bool {
+fn has_caption_below(cells: &[TextCell], first: usize, value: usize) -> bool {
     let (value, cell) = (&cells[value], |link: Option<usize>| link.map(|at| &cells[at - first]));
     let Some(caption) = cell(value.below) else { return false };
-    let drop = |upper: &Cell, lower: &Cell| lower.frame.middle - upper.frame.middle;
+    let drop = |upper: &TextCell, lower: &TextCell| lower.frame.middle - upper.frame.middle;
     let apart = CAPTIONS_APART * drop(value, caption);
     caption.frame.height < SMALL_PRINT * value.frame.height
         && rise(&value.frame, &caption.frame) < BOXED.end
@@ -51,12 +51,12 @@ fn has_caption_below(cells: &[Cell], first: usize, value: usize) -> bool {
 
 /// Whether a cell is the small print in the corner of a form's box, and another is that box's
 /// value, set so far in that it is not under it.
-fn is_in_corner(cells: &[Cell], first: usize, caption: usize, value: usize) -> bool {
+fn is_in_corner(cells: &[TextCell], first: usize, caption: usize, value: usize) -> bool {
     let (caption, value) = (&cells[caption], &cells[value]);
     let (upper, lower) = (&caption.frame, &value.frame);
     let frame = |link: Option<usize>| link.map(|at| &cells[at - first].frame);
-    let is_small = |it: &Frame| it.height < SMALL_PRINT * lower.height;
-    let is_in_row = |it: &Frame, row: &Frame| rise(it, row).abs() < LEVEL;
+    let is_small = |it: &CellBox| it.height < SMALL_PRINT * lower.height;
+    let is_in_row = |it: &CellBox, row: &CellBox| rise(it, row).abs() < LEVEL;
     is_small(upper)
         && BOXED.contains(&rise(upper, lower))
         && (0.0..WIDEST_BOX * lower.height).contains(&(lower.left - upper.right))

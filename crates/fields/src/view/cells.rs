@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use medialens_document::{Block, Line, Page, Word, printed::plain};
 
-use super::{Cell, Frame};
+use super::{CellBox, TextCell};
 
 /// What parts the items of a line, as in `Acme · 1 Mill Road · Leeds`.
 const SEPARATORS: [&str; 7] = ["|", "•", "·", "●", "▪", "∙", "■"];
@@ -25,12 +25,12 @@ const COLUMN: f32 = 1000.0;
 
 struct Framed<'a> {
     word: &'a Word,
-    frame: Frame,
+    frame: CellBox,
     starts_column: bool,
 }
 
 /// The cells of a page, from the top.
-pub(super) fn of(page: &Page, index: usize) -> Vec<Cell<'_>> {
+pub(super) fn of(page: &Page, index: usize) -> Vec<TextCell<'_>> {
     let mut cells = Vec::new();
     let mut parts = parts(page);
     parts.sort_by_key(|(line, ..)| *line);
@@ -112,12 +112,12 @@ fn framed<'a>(page: &Page, part: &'a Line, line: u32, column: usize) -> Vec<Fram
                 let (centre, half) = (x * cos + y * sin, at.width() * width / 2.0);
                 let (middle, height) =
                     (y * cos - x * sin, (at.height() * height).max(f32::EPSILON));
-                Frame { left: centre - half, right: centre + half, middle, height }
+                CellBox { left: centre - half, right: centre + half, middle, height }
             }
             _ => {
                 let left = right + f32::from(word.spaces) * CHARACTER;
                 right = left + word.text.chars().count() as f32 * CHARACTER;
-                Frame { left, right, middle: line as f32 * LINE, height: 1.0 }
+                CellBox { left, right, middle: line as f32 * LINE, height: 1.0 }
             }
         };
         Framed { word, frame, starts_column: at == 0 }
@@ -140,7 +140,7 @@ fn is_parted(before: &Framed, next: &Framed) -> bool {
     (b.left - a.right).max(a.left - b.right) > least * height
 }
 
-fn cell<'a>(run: &[Framed<'a>], page: usize, line: u32) -> Option<Cell<'a>> {
+fn cell<'a>(run: &[Framed<'a>], page: usize, line: u32) -> Option<TextCell<'a>> {
     let (mut text, mut words) = (String::new(), Vec::new());
     for Framed { word, starts_column, .. } in run {
         text.extend((!text.is_empty() && (word.spaces > 0 || *starts_column)).then_some(' '));
@@ -149,20 +149,20 @@ fn cell<'a>(run: &[Framed<'a>], page: usize, line: u32) -> Option<Cell<'a>> {
         words.push((start..text.len(), *word));
     }
     let frames = || run.iter().map(|it| &it.frame);
-    let mean = |of: fn(&Frame) -> f32| frames().map(of).sum::<f32>() / run.len() as f32;
-    let frame = Frame {
+    let mean = |of: fn(&CellBox) -> f32| frames().map(of).sum::<f32>() / run.len() as f32;
+    let frame = CellBox {
         left: frames().map(|frame| frame.left).reduce(f32::min)?,
         right: frames().map(|frame| frame.right).reduce(f32::max)?,
         middle: mean(|frame| frame.middle),
         height: mean(|frame| frame.height),
     };
     // Rules that are drawn with characters stand between a label and its value.
-    text.contains(|c: char| !"-=_*~.:+ ".contains(c)).then(|| Cell {
+    text.contains(|c: char| !"-=_*~.:+ ".contains(c)).then(|| TextCell {
         page,
         line,
         text,
         words,
         frame,
-        ..Cell::default()
+        ..TextCell::default()
     })
 }

@@ -6,7 +6,7 @@ use jiff::civil;
 use medialens_document::printed::{self, Order, Sign};
 use regex::Regex;
 
-use super::Cell;
+use super::TextCell;
 
 /// The end of an address in the United States, such as `Austin, TX 78701`.
 static STATE_AND_ZIP: LazyLock<Regex> =
@@ -24,7 +24,7 @@ pub(crate) struct Conventions {
 }
 
 impl Conventions {
-    pub(super) fn of(cells: &[Cell], date_order: Option<Order>) -> Self {
+    pub(super) fn of(cells: &[TextCell], date_order: Option<Order>) -> Self {
         let texts = || cells.iter().take(SAMPLE).map(|cell| cell.text.as_str());
         let numbers = texts().flat_map(printed::numbers);
         let commas: i32 = numbers

@@ -1,4 +1,4 @@
-//! A document as the eye takes it: cells of text, each with its neighbours.
+//! A document as cells of text, each linked to its neighbours.
 //!
 //! It rests on the boxes of words, or on columns of characters where there are none, and not on
 //! how the document was cut into blocks.
@@ -23,7 +23,7 @@ const TITLE_TERMS: usize = 4;
 
 pub(crate) struct View<'a> {
     /// Page by page, from the top.
-    pub cells: Vec<Cell<'a>>,
+    pub cells: Vec<TextCell<'a>>,
     pub conventions: Conventions,
     /// What the document calls itself.
     pub title: Meaning,
@@ -35,7 +35,7 @@ pub(crate) struct View<'a> {
 
 /// Words of one line with no wide gap between them.
 #[derive(Default)]
-pub(crate) struct Cell<'a> {
+pub(crate) struct TextCell<'a> {
     /// An index into the document's pages.
     pub page: usize,
     /// Of the page's printed lines, from 1.
@@ -45,7 +45,7 @@ pub(crate) struct Cell<'a> {
     pub text: String,
     /// Each with its bytes in `text`.
     pub words: Vec<(Range<usize>, &'a Word)>,
-    pub frame: Frame,
+    pub frame: CellBox,
     pub left: Option<usize>,
     pub right: Option<usize>,
     pub above: Option<usize>,
@@ -58,7 +58,7 @@ pub(crate) struct Cell<'a> {
 
 /// Where a cell lies once its page is level, in the page's own units.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Frame {
+pub(crate) struct CellBox {
     pub left: f32,
     pub right: f32,
     pub middle: f32,
@@ -67,7 +67,7 @@ pub(crate) struct Frame {
 
 /// Some bytes of one cell.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Piece {
+pub(crate) struct CellSlice {
     pub cell: usize,
     pub range: Range<usize>,
 }
@@ -111,12 +111,12 @@ impl<'a> View<'a> {
         }
     }
 
-    pub fn text(&self, piece: &Piece) -> &str {
+    pub fn text(&self, piece: &CellSlice) -> &str {
         &self.cells[piece.cell].text[piece.range.clone()]
     }
 
-    pub fn whole(&self, cell: usize) -> Piece {
-        Piece { cell, range: 0..self.cells[cell].text.len() }
+    pub fn whole(&self, cell: usize) -> CellSlice {
+        CellSlice { cell, range: 0..self.cells[cell].text.len() }
     }
 
     /// The cell above this one, if they are lines of one block.
@@ -149,25 +149,25 @@ impl<'a> View<'a> {
     /// The cells that one kind of step leads to from this one, the nearest first.
     pub fn walk<F>(&self, from: usize, step: F) -> impl Iterator<Item = usize>
     where
-        F: Fn(&Cell<'a>) -> Option<usize>,
+        F: Fn(&TextCell<'a>) -> Option<usize>,
     {
         std::iter::successors(step(&self.cells[from]), move |at| step(&self.cells[*at]))
     }
 
-    pub fn words(&self, piece: &Piece) -> impl Iterator<Item = &'a Word> {
+    pub fn words(&self, piece: &CellSlice) -> impl Iterator<Item = &'a Word> {
         let words = self.cells[piece.cell].words.iter();
         words.filter(|(range, _)| overlap(range, &piece.range)).map(|(_, word)| *word)
     }
 
     /// The place of some pieces, of which there must be one.
-    pub fn place(&self, pieces: &[Piece]) -> Place {
-        let Cell { page, line, .. } = self.cells[pieces[0].cell];
+    pub fn place(&self, pieces: &[CellSlice]) -> Place {
+        let TextCell { page, line, .. } = self.cells[pieces[0].cell];
         let boxes = pieces.iter().flat_map(|piece| self.words(piece)).filter_map(|it| it.bounds);
         Place { page_index: page, line, bounds: Bounds::around(boxes) }
     }
 }
 
-impl Cell<'_> {
+impl TextCell<'_> {
     pub fn meaning(&self) -> &Meaning {
         self.meaning.get_or_init(|| Meaning::of(&self.text))
     }
@@ -192,10 +192,10 @@ impl Cell<'_> {
 
 /// The largest short cell that names a kind of document, or else one that stands out.
 fn title<'c, 'a>(
-    cells: impl Iterator<Item = &'c Cell<'a>>,
+    cells: impl Iterator<Item = &'c TextCell<'a>>,
     text_height: f32,
-) -> Option<&'c Cell<'a>> {
-    let prominence = |cell: &Cell| {
+) -> Option<&'c TextCell<'a>> {
+    let prominence = |cell: &TextCell| {
         let meaning = cell.meaning();
         let is_label =
             cell.text.contains(':') || meaning.has_any(&["date", "customer", "supplier"]);

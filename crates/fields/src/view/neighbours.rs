@@ -1,6 +1,6 @@
-//! Which cell lies next to which.
+//! Links each cell to the nearest ones on its four sides.
 
-use super::{Cell, Frame};
+use super::{CellBox, TextCell};
 
 /// Neighbours are looked for among so many cells each way, which keeps the time linear.
 pub(super) const REACH: usize = 60;
@@ -12,16 +12,16 @@ const ASKEW: f32 = 0.8;
 const STACKED: std::ops::Range<f32> = 0.5..6.0;
 
 /// Links the cells of one page, the first of which has this index in the document.
-pub(super) fn link(cells: &mut [Cell], first: usize) {
-    let frames: Vec<Frame> = cells.iter().map(|cell| cell.frame).collect();
+pub(super) fn link(cells: &mut [TextCell], first: usize) {
+    let frames: Vec<CellBox> = cells.iter().map(|cell| cell.frame).collect();
     for (at, (cell, own)) in cells.iter_mut().zip(&frames).enumerate() {
-        let nearest = |distance: &dyn Fn(&Frame) -> Option<f32>| {
+        let nearest = |distance: &dyn Fn(&CellBox) -> Option<f32>| {
             let near =
                 (at.saturating_sub(REACH)..frames.len().min(at + REACH)).filter(|it| *it != at);
             let measured = near.filter_map(|other| Some((distance(&frames[other])?, other)));
             measured.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, other)| first + other)
         };
-        let beside = |gap: &dyn Fn(&Frame) -> Option<f32>| {
+        let beside = |gap: &dyn Fn(&CellBox) -> Option<f32>| {
             let within = |most| nearest(&|it| gap(it).filter(|_| rise(it, own).abs() < most));
             within(LEVEL).or_else(|| within(ASKEW))
         };
@@ -32,17 +32,17 @@ pub(super) fn link(cells: &mut [Cell], first: usize) {
     }
 }
 
-pub(super) fn rise(upper: &Frame, lower: &Frame) -> f32 {
+pub(super) fn rise(upper: &CellBox, lower: &CellBox) -> f32 {
     (lower.middle - upper.middle) / upper.height.max(lower.height)
 }
 
-fn across(left: &Frame, right: &Frame) -> Option<f32> {
+fn across(left: &CellBox, right: &CellBox) -> Option<f32> {
     let gap = right.left - left.right;
     (left.left < right.left && gap > -left.height / 2.0).then_some(gap)
 }
 
 /// Of two cells on one line, the one that starts more nearly in the same place is the nearer.
-fn down(upper: &Frame, lower: &Frame) -> Option<f32> {
+fn down(upper: &CellBox, lower: &CellBox) -> Option<f32> {
     let shared = upper.right.min(lower.right) - upper.left.max(lower.left);
     let offset = (upper.left - lower.left).abs().min((upper.right - lower.right).abs());
     let misalignment = (offset / lower.height).min(8.0) / 20.0;

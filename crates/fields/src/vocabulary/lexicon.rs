@@ -15,7 +15,7 @@ const ENDINGS: [&str; 7] = ["s", "es", "en", "n", "e", "er", "x"];
 pub(super) struct Lexicon(HashMap<String, &'static str>);
 
 /// A spelling of the lexicon, or else one word.
-pub(super) struct Phrase {
+pub(super) struct Lexeme {
     pub range: Range<usize>,
     /// Without case, accents and spaces.
     pub text: String,
@@ -37,7 +37,7 @@ impl Lexicon {
     }
 
     /// Cuts a text into the longest spellings that are known, and the words that are left.
-    pub fn phrases(&self, text: &str) -> Vec<Phrase> {
+    pub fn phrases(&self, text: &str) -> Vec<Lexeme> {
         let words: Vec<_> = words(text).collect();
         let (mut phrases, mut rest) = (Vec::new(), &words[..]);
         while let [(first, word), ..] = rest {
@@ -52,7 +52,7 @@ impl Lexicon {
             }
             let last = longest.map_or(0, |(at, _)| at);
             let (range, key) = (first.start..rest[last].0.end, longest.map(|(_, key)| key));
-            phrases.push(Phrase { range, text: word.clone(), key });
+            phrases.push(Lexeme { range, text: word.clone(), key });
             rest = &rest[last + 1..];
         }
         phrases

@@ -1,8 +1,8 @@
-//! What a label or a field's name says, whatever its language.
+//! Translates a label or a field's name into language-independent concepts.
 
 use std::{ops::Range, sync::LazyLock};
 
-use super::{LABELS, group, lexicon::Phrase};
+use super::{LABELS, group, lexicon::Lexeme};
 
 /// Words that share this many first letters are taken for one, as `temperature` and `Temperatur`.
 /// So are longer ones that differ by a letter in so many, as `glucose` and `Glukose`.
@@ -72,7 +72,7 @@ impl Meaning {
 
     /// Each term with the bytes of its words.
     pub fn placed(text: &str) -> Vec<(Range<usize>, Term)> {
-        let placed = |phrase: Phrase| {
+        let placed = |phrase: Lexeme| {
             let range = phrase.range.clone();
             terms(phrase).into_iter().map(move |term| (range.clone(), term))
         };
@@ -133,7 +133,7 @@ impl Meaning {
     }
 }
 
-fn terms(Phrase { text, key, .. }: Phrase) -> Vec<Term> {
+fn terms(Lexeme { text, key, .. }: Lexeme) -> Vec<Term> {
     let concepts = |keys: &[&'static str]| -> Vec<Term> {
         let concepts = keys.iter().flat_map(|key| key.split(' '));
         concepts.filter(|concept| *concept != "-").map(Term::Concept).collect()

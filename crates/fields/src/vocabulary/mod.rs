@@ -1,4 +1,4 @@
-//! What words mean. All of it is data, in the three text files beside this one.
+//! The multilingual vocabulary. All of it is data, in the three text files beside this one.
 
 mod lexicon;
 mod meaning;
@@ -29,7 +29,7 @@ pub(crate) fn group(name: &str) -> &'static [&'static str] {
     GROUPS.get(name).map_or(&[], Vec::as_slice)
 }
 
-/// The concepts of all who may be named in a document.
+/// The concepts of all the parties that a document may name.
 pub(crate) fn parties() -> &'static [&'static str] {
     static ALL: LazyLock<Vec<&str>> =
         LazyLock::new(|| ["issuers", "addressees", "others"].map(group).concat());
@@ -42,7 +42,7 @@ pub(crate) fn groups(first: &str) -> impl Iterator<Item = (&'static str, Vec<&'s
         .filter_map(move |(key, list)| Some((key.strip_prefix(first)?.strip_prefix(' ')?, list)))
 }
 
-/// A word that shows what a name is the name of.
+/// A word that shows the type of a name, such as `GmbH` or `Street`.
 pub(crate) struct Mark {
     pub range: Range<usize>,
     /// A key of names.txt, such as `legal` or `street`.
@@ -51,7 +51,7 @@ pub(crate) struct Mark {
 
 /// The marks in a text, in order.
 pub(crate) fn marks(text: &str) -> Vec<Mark> {
-    let mark = |phrase: lexicon::Phrase| {
+    let mark = |phrase: lexicon::Lexeme| {
         let is_street = |ending: &String| {
             phrase.text.len() > ending.len() + 2 && phrase.text.ends_with(ending.as_str())
         };

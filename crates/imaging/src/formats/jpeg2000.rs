@@ -5,11 +5,11 @@ use hayro_jpeg2000::{
 };
 use medialens_plugin_api::{Error, Result};
 
-use super::{Content, Header, Scale, Source};
+use super::{ContentHint, Header, ImageFile, Scale};
 use crate::{
     BoxHeader, error,
     geometry::Size,
-    pixels::{Channels, Interleaved, Profile, Stored},
+    pixels::{Channels, Decoded, Interleaved, Profile},
 };
 
 const START: &[u8] = b"\xff\x4f";
@@ -49,15 +49,15 @@ impl<'a> Jpeg2000<'a> {
     }
 }
 
-impl Source for Jpeg2000<'_> {
+impl ImageFile for Jpeg2000<'_> {
     fn header(&self) -> Header {
         Header {
             bytes_per_pixel: 24,
-            ..Header::still(dimensions(&self.described), Content::Unknown)
+            ..Header::still(dimensions(&self.described), ContentHint::Unknown)
         }
     }
 
-    fn decode(&mut self, scale: Scale) -> Result<Stored> {
+    fn decode(&mut self, scale: Scale) -> Result<Decoded> {
         let channels = self.channels()?;
         let settings = DecodeSettings {
             // Otherwise it leaves out what it cannot parse, without a word.

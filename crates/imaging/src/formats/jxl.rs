@@ -3,11 +3,11 @@
 use jxl_oxide::{EnumColourEncoding, JxlImage, PixelFormat, RenderingIntent};
 use medialens_plugin_api::Result;
 
-use super::{Content, Header, Scale, Source};
+use super::{ContentHint, Header, ImageFile, Scale};
 use crate::{
     error,
     geometry::Size,
-    pixels::{Channels, Interleaved, Profile, Stored},
+    pixels::{Channels, Decoded, Interleaved, Profile},
 };
 
 pub struct Jxl(JxlImage);
@@ -19,18 +19,18 @@ impl Jxl {
     }
 }
 
-impl Source for Jxl {
+impl ImageFile for Jxl {
     /// The decoder turns the picture upright itself.
     fn header(&self) -> Header {
         let size = Size::new(self.0.width(), self.0.height());
         Header {
             frames: self.0.num_loaded_keyframes() as u32,
             bytes_per_pixel: 32,
-            ..Header::still(size, Content::Unknown)
+            ..Header::still(size, ContentHint::Unknown)
         }
     }
 
-    fn decode(&mut self, scale: Scale) -> Result<Stored> {
+    fn decode(&mut self, scale: Scale) -> Result<Decoded> {
         let size = self.header().size;
         let image = &mut self.0;
         // The decoder converts between the colours that it has names for, but not from a profile.

@@ -18,15 +18,15 @@ pub use self::{png::Png, tiff::pages as tiff_pages};
 use crate::{
     Encoded, Page, Spec, error,
     geometry::{Orientation, Resolution, Size},
-    pixels::{Channels, Interleaved, Profile, Stored},
+    pixels::{Channels, Decoded, Interleaved, Profile},
 };
 
 /// A file whose header has been read, and nothing more.
-pub trait Source {
+pub trait ImageFile {
     fn header(&self) -> Header;
 
     /// Decodes the picture. A file that is not whole is an error, never a part of a picture.
-    fn decode(&mut self, scale: Scale) -> Result<Stored>;
+    fn decode(&mut self, scale: Scale) -> Result<Decoded>;
 
     /// The file without its metadata, if its pixels can be sent as they are. It has been checked
     /// to be whole.
@@ -45,7 +45,7 @@ pub struct Header {
     pub is_paged: bool,
     /// The real picture is in a form that is not read, as in a camera's raw file.
     pub is_preview: bool,
-    pub content: Content,
+    pub content: ContentHint,
     /// The memory that decoding takes for each pixel.
     pub bytes_per_pixel: u64,
     /// It takes a decoder that is young and has much `unsafe`, unlike most files of its type.
@@ -54,7 +54,7 @@ pub struct Header {
 
 /// What a format suggests about its picture.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Content {
+pub enum ContentHint {
     /// It was compressed with loss, so a JPEG suits it.
     Photo,
     /// It is a PNG or a drawing, and stays a PNG while that fits.
@@ -76,7 +76,7 @@ pub struct Scale {
 
 impl Header {
     /// One upright picture that is decoded whole.
-    fn still(size: Size, content: Content) -> Self {
+    fn still(size: Size, content: ContentHint) -> Self {
         Self {
             size,
             resolution: Resolution::default(),
@@ -99,7 +99,7 @@ impl Header {
     }
 }
 
-pub fn open<'a>(bytes: &'a [u8], mime: &str, page: Page) -> Result<Box<dyn Source + 'a>> {
+pub fn open<'a>(bytes: &'a [u8], mime: &str, page: Page) -> Result<Box<dyn ImageFile + 'a>> {
     let left_out = |feature: &str| {
         Err(error::unsupported(format!(
             "{mime} needs the `{feature}` feature, which this build lacks"
@@ -137,12 +137,12 @@ pub struct RawRgb<'a> {
     pub rgb: &'a [u8],
 }
 
-impl Source for RawRgb<'_> {
+impl ImageFile for RawRgb<'_> {
     fn header(&self) -> Header {
-        Header::still(self.size, Content::Unknown)
+        Header::still(self.size, ContentHint::Unknown)
     }
 
-    fn decode(&mut self, scale: Scale) -> Result<Stored> {
+    fn decode(&mut self, scale: Scale) -> Result<Decoded> {
         if self.rgb.len() as u64 != self.size.pixels() * 3 {
             return Err(error::cut_short());
         }

@@ -6,11 +6,11 @@ use image::{AnimationDecoder, codecs::png::PngDecoder};
 use medialens_plugin_api::{Error, Result};
 use png::{BitDepth, ColorType, Decoder, DecodingError, Reader, Transformations};
 
-use super::{Content, Header, Scale, Source, raster};
+use super::{ContentHint, Header, ImageFile, Scale, raster};
 use crate::{
     Encoded, Format, Spec, encode, error,
     geometry::{Orientation, Resolution, Size},
-    pixels::{Channels, Interleaved, Profile, Stored},
+    pixels::{Channels, Decoded, Interleaved, Profile},
 };
 
 const SIGNATURE_BYTES: usize = 8;
@@ -40,7 +40,7 @@ impl<'a> Png<'a> {
             frames: data_of(b"acTL")
                 .and_then(|data| data.first_chunk())
                 .map_or(1, |count| u32::from_be_bytes(*count).max(1)),
-            ..Header::still(size, Content::Png)
+            ..Header::still(size, ContentHint::Png)
         };
         let profile = match data_of(b"cICP") {
             Some(&[primaries, transfer, ..]) => Profile::Coded { primaries, transfer },
@@ -54,7 +54,7 @@ impl<'a> Png<'a> {
     pub fn converted(bytes: &'a [u8], original: Option<Header>) -> Result<Self> {
         let png = Self::open(bytes)?;
         let Header { content, frames, is_paged, .. } =
-            original.unwrap_or(Header::still(png.header.size, Content::Unknown));
+            original.unwrap_or(Header::still(png.header.size, ContentHint::Unknown));
         Ok(Self {
             header: Header { content, frames, is_paged, ..png.header },
             is_converted: true,
@@ -95,7 +95,7 @@ impl<'a> Png<'a> {
     }
 
     /// For an animation whose still image is only a stand-in for old viewers.
-    fn first_frame(&self, scale: Scale) -> Result<Stored> {
+    fn first_frame(&self, scale: Scale) -> Result<Decoded> {
         let animation = PngDecoder::new(Cursor::new(self.bytes))
             .and_then(PngDecoder::apng)
             .map_err(raster::damaged)?;
@@ -115,12 +115,12 @@ impl<'a> Png<'a> {
     }
 }
 
-impl Source for Png<'_> {
+impl ImageFile for Png<'_> {
     fn header(&self) -> Header {
         self.header
     }
 
-    fn decode(&mut self, scale: Scale) -> Result<Stored> {
+    fn decode(&mut self, scale: Scale) -> Result<Decoded> {
         let file = self.ended();
         let reader = reader(&file)
             .map_err(|cause| if self.has_end() { cause } else { error::cut_short() })?;

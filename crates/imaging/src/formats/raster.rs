@@ -8,11 +8,11 @@ use image::{
 };
 use medialens_plugin_api::{Error, Result};
 
-use super::{Content, Header, Scale, Source};
+use super::{ContentHint, Header, ImageFile, Scale};
 use crate::{
     error,
     geometry::{Orientation, Size},
-    pixels::{Channels, Interleaved, Profile, Stored},
+    pixels::{Channels, Decoded, Interleaved, Profile},
 };
 
 pub struct Raster<'a> {
@@ -45,7 +45,8 @@ impl<'a> Raster<'a> {
         webp.header.orientation =
             exif.as_deref().map(Orientation::from_exif_block).unwrap_or_default();
         webp.header.frames = container.num_frames().max(1);
-        webp.header.content = if container.is_lossy() { Content::Photo } else { Content::Unknown };
+        webp.header.content =
+            if container.is_lossy() { ContentHint::Photo } else { ContentHint::Unknown };
         Ok(webp)
     }
 
@@ -56,7 +57,7 @@ impl<'a> Raster<'a> {
     /// The largest of its icons.
     pub fn ico(bytes: &'a [u8]) -> Result<Self> {
         let mut ico = Self::new(IcoDecoder::new(Cursor::new(bytes)))?;
-        ico.header.content = Content::Png;
+        ico.header.content = ContentHint::Png;
         Ok(ico)
     }
 
@@ -64,18 +65,18 @@ impl<'a> Raster<'a> {
         let decoder = decoder.map_err(damaged)?;
         let (width, height) = decoder.dimensions();
         Ok(Self {
-            header: Header::still(Size::new(width, height), Content::Unknown),
+            header: Header::still(Size::new(width, height), ContentHint::Unknown),
             decoder: Some(Box::new(decoder)),
         })
     }
 }
 
-impl Source for Raster<'_> {
+impl ImageFile for Raster<'_> {
     fn header(&self) -> Header {
         self.header
     }
 
-    fn decode(&mut self, scale: Scale) -> Result<Stored> {
+    fn decode(&mut self, scale: Scale) -> Result<Decoded> {
         let mut decoder = self.decoder.take().ok_or_else(error::cut_short)?;
         let channels = match decoder.color_type() {
             ColorType::L8 => Channels::Grey,

@@ -8,11 +8,11 @@ use resvg::{
     usvg::{Options, Tree, fontdb},
 };
 
-use super::{Content, Header, Scale, Source};
+use super::{ContentHint, Header, ImageFile, Scale};
 use crate::{
     error,
     geometry::Size,
-    pixels::{Channels, Interleaved, Profile, Stored},
+    pixels::{Channels, Decoded, Interleaved, Profile},
 };
 
 pub struct Svg(Tree);
@@ -28,16 +28,16 @@ impl Svg {
     }
 }
 
-impl Source for Svg {
+impl ImageFile for Svg {
     fn header(&self) -> Header {
         let side = |length: f32| length.round().max(1.0) as u32;
         Header::still(
             Size::new(side(self.0.size().width()), side(self.0.size().height())),
-            Content::Png,
+            ContentHint::Png,
         )
     }
 
-    fn decode(&mut self, Scale { size, .. }: Scale) -> Result<Stored> {
+    fn decode(&mut self, Scale { size, .. }: Scale) -> Result<Decoded> {
         let mut canvas = Pixmap::new(size.width, size.height)
             .ok_or_else(|| error::too_large(format!("{size} cannot be drawn")))?;
         let natural = self.0.size();

@@ -2,7 +2,7 @@
 
 use pulp::Arch;
 
-use super::{Coding, Inversion, Profile, Resizer, Stored, YccMatrix, kernels::vectorized};
+use super::{Coding, Decoded, Inversion, Profile, Resizer, YccMatrix, kernels::vectorized};
 use crate::geometry::Size;
 
 /// The bytes of one pixel.
@@ -58,7 +58,7 @@ impl Interleaved {
         pixels: &[u8],
         to: Size,
         profile: Profile,
-    ) -> Stored {
+    ) -> Decoded {
         let mut resizer = Self::new(from, channels, to);
         pixels
             .chunks_exact(from.width as usize * channels.count())
@@ -90,8 +90,8 @@ impl Interleaved {
         self.resizers.iter().all(Resizer::is_complete)
     }
 
-    pub fn finish(self, profile: Profile) -> Stored {
-        Stored {
+    pub fn finish(self, profile: Profile) -> Decoded {
+        Decoded {
             planes: self.resizers.into_iter().map(Resizer::finish).collect(),
             coding: self.channels.coding(),
             profile,

@@ -127,11 +127,11 @@ mod tests {
     #[test]
     fn every_orientation_agrees_with_an_independent_library() {
         for (width, height) in [(3, 5), (137, 70), (64, 128)] {
-            let stored = GrayImage::from_fn(width, height, |x, y| [(x * 7 + y * 13) as u8].into());
+            let decoded = GrayImage::from_fn(width, height, |x, y| [(x * 7 + y * 13) as u8].into());
             for value in 1..=8 {
-                let mut expected = DynamicImage::from(stored.clone());
+                let mut expected = DynamicImage::from(decoded.clone());
                 expected.apply_orientation(metadata::Orientation::from_exif(value).unwrap());
-                let plane = Plane::new(Size::new(width, height), stored.to_vec());
+                let plane = Plane::new(Size::new(width, height), decoded.to_vec());
                 assert_eq!(
                     plane.oriented(Orientation::from_exif(value.into())).samples,
                     expected.into_bytes()

@@ -3,11 +3,11 @@
 use medialens_plugin_api::Result;
 
 use super::{
-    Coding, Inversion, Picture, Plane, Stored, YccMatrix, plane::interleave, profile::Conversion,
+    Coding, Decoded, Inversion, Picture, Plane, YccMatrix, plane::interleave, profile::Conversion,
 };
 use crate::{error, geometry::Orientation};
 
-impl Stored {
+impl Decoded {
     pub fn into_picture(
         self,
         orientation: Orientation,

@@ -47,11 +47,11 @@ impl YccMatrix {
         red: &Plane,
         mut take: impl FnMut(usize, &[u8]),
     ) {
-        let is_halved = blue.size() != luma.size();
+        let is_subsampled = blue.size() != luma.size();
         let (mut rgb, mut doubled) =
             (vec![0; luma.width * 3], [vec![[0; 2]; blue.width], vec![[0; 2]; red.width]]);
         for (index, lumas) in luma.rows().enumerate() {
-            if is_halved && index % 2 == 0 {
+            if is_subsampled && index % 2 == 0 {
                 for (doubled, plane) in doubled.iter_mut().zip([blue, red]) {
                     doubled
                         .iter_mut()
@@ -59,7 +59,7 @@ impl YccMatrix {
                         .for_each(|(pair, sample)| *pair = [*sample; 2]);
                 }
             }
-            let (blues, reds) = if is_halved {
+            let (blues, reds) = if is_subsampled {
                 (doubled[0].as_flattened(), doubled[1].as_flattened())
             } else {
                 (blue.row(index), red.row(index))

@@ -8,7 +8,7 @@ use medialens_plugin_api::Result;
 use super::{Streams, u16_at, u32_at};
 use crate::{
     Contents,
-    pages::{self, Sheet},
+    pages::{self, Worksheet},
     parse,
 };
 
@@ -34,7 +34,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Contents> {
     Ok(contents)
 }
 
-fn sheet(tab: &[u8], workbook: &[u8]) -> Option<Sheet> {
+fn sheet(tab: &[u8], workbook: &[u8]) -> Option<Worksheet> {
     let [_, _, _, _, state, _, length, flags, name @ ..] = tab else { return None };
     let width = if flags & 1 == 0 { 1 } else { 2 };
     let unit = |bytes: &[u8]| u16_at(bytes, 0).unwrap_or(bytes[0].into());
@@ -54,7 +54,7 @@ fn sheet(tab: &[u8], workbook: &[u8]) -> Option<Sheet> {
         Vec::from_iter(records(workbook.get(u32_at(tab, 0)? as usize..)?).filter_map(finding));
     left_out.sort_unstable();
     left_out.dedup();
-    Some(Sheet { name, is_hidden, left_out, ..Sheet::default() })
+    Some(Worksheet { name, is_hidden, left_out, ..Worksheet::default() })
 }
 
 /// The records of the workbook's own part or of one sheet, with those of its charts.

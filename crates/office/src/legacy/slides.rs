@@ -36,7 +36,7 @@ const MAX_DEPTH: usize = 6;
 const CONTAINER: u16 = 0x000f;
 
 #[derive(Clone, Copy)]
-struct Record<'a> {
+struct PptRecord<'a> {
     version: u16,
     kind: u16,
     body: &'a [u8],
@@ -77,16 +77,16 @@ fn mark_slides(show: &mut Vec<u8>, user: &mut [u8]) -> Option<usize> {
                 let mark = Vec::from_iter(
                     pages::slide_mark(count).encode_utf16().flat_map(u16::to_le_bytes),
                 );
-                Record { version: 0, kind: TEXT_HEADER, body: &[0; 4] }.write(&mut list);
-                Record { version: 0, kind: TEXT, body: &mark }.write(&mut list);
+                PptRecord { version: 0, kind: TEXT_HEADER, body: &[0; 4] }.write(&mut list);
+                PptRecord { version: 0, kind: TEXT, body: &mark }.write(&mut list);
             }
         }
-        Record { body: &list, ..child }.write(&mut document);
+        PptRecord { body: &list, ..child }.write(&mut document);
     }
 
     let mut append = |version, kind, body: &[u8]| {
         let offset = (show.len() as u32).to_le_bytes();
-        Record { version, kind, body }.write(show);
+        PptRecord { version, kind, body }.write(show);
         offset
     };
     let entry =
@@ -96,23 +96,23 @@ fn mark_slides(show: &mut Vec<u8>, user: &mut [u8]) -> Option<usize> {
     Some(count)
 }
 
-fn records(mut bytes: &[u8]) -> impl Iterator<Item = Record<'_>> {
+fn records(mut bytes: &[u8]) -> impl Iterator<Item = PptRecord<'_>> {
     iter::from_fn(move || {
         let (version, kind, length) = (u16_at(bytes, 0)?, u16_at(bytes, 2)?, u32_at(bytes, 4)?);
         let body;
         (body, bytes) = bytes[8..].split_at_checked(length as usize)?;
-        Some(Record { version, kind, body })
+        Some(PptRecord { version, kind, body })
     })
 }
 
 fn holds(bytes: &[u8], kind: u16, depth: usize) -> bool {
-    let is_open = |it: &Record<'_>| it.version & CONTAINER == CONTAINER || it.kind == TAG_DATA;
+    let is_open = |it: &PptRecord<'_>| it.version & CONTAINER == CONTAINER || it.kind == TAG_DATA;
     depth < MAX_DEPTH
         && records(bytes)
             .any(|it| it.kind == kind || (is_open(&it) && holds(it.body, kind, depth + 1)))
 }
 
-impl Record<'_> {
+impl PptRecord<'_> {
     fn write(self, bytes: &mut Vec<u8>) {
         bytes.extend([self.version, self.kind].into_iter().flat_map(u16::to_le_bytes));
         bytes.extend((self.body.len() as u32).to_le_bytes());

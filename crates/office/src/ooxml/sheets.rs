@@ -10,7 +10,7 @@ use super::{main_part, note_programs, relations};
 use crate::{
     Contents, blocks, charts,
     package::Package,
-    pages::{self, Drawings, Sheet},
+    pages::{self, Drawings, Worksheet},
     parse,
     xml::{self, Lookup},
 };
@@ -29,7 +29,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Contents> {
     for tab in workbook.iter().flat_map(|workbook| workbook.root().all("sheet")) {
         let name = tab.value("name").unwrap_or_default().into();
         let is_hidden = matches!(tab.value("state"), Some("hidden" | "veryHidden"));
-        let mut sheet = Sheet { name, is_hidden, ..Sheet::default() };
+        let mut sheet = Worksheet { name, is_hidden, ..Worksheet::default() };
         if let Some(part) = tab.value("id").and_then(|id| parts.get(id)).filter(|_| !is_hidden) {
             survey(&package, part, &mut sheet, &mut shown)?;
         }
@@ -46,7 +46,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Contents> {
 fn survey(
     package: &Package<'_>,
     part: &str,
-    sheet: &mut Sheet,
+    sheet: &mut Worksheet,
     shown: &mut HashSet<String>,
 ) -> Result<()> {
     let related = relations(package, part);

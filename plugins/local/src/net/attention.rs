@@ -3,7 +3,7 @@
 use medialens_plugin_api::Result;
 use rayon::prelude::*;
 
-use super::{Linear, Rows, Weights, fits, kernels, product::Factor};
+use super::{Linear, Rows, Weights, check_shapes, kernels, product::Factor};
 
 /// Queries taken at once. Their scores then stay in the processor's cache.
 const QUERY_BLOCK: usize = 96;
@@ -19,9 +19,9 @@ pub struct Attention {
     head_size: usize,
 }
 
-/// What has been read, for each head.
+/// The keys and values of the tokens so far, for each head.
 #[derive(Default)]
-pub struct Memory {
+pub struct KvCache {
     heads: Vec<Head>,
     length: usize,
 }
@@ -47,37 +47,37 @@ impl Attention {
 
     /// Lets every token look at all of them.
     pub fn over_all(&self, input: &Rows) -> Result<Rows> {
-        self.across(input, &self.memorize(input)?)
+        self.across(input, &self.cache_for(input)?)
     }
 
     /// What [`across`](Self::across) needs to look at `source`.
-    pub fn memorize(&self, source: &Rows) -> Result<Memory> {
-        let mut memory = Memory::default();
-        memory.append(&self.key.forward(source)?, &self.value.forward(source)?, self.head_size)?;
-        Ok(memory)
+    pub fn cache_for(&self, source: &Rows) -> Result<KvCache> {
+        let mut cache = KvCache::default();
+        cache.append(&self.key.forward(source)?, &self.value.forward(source)?, self.head_size)?;
+        Ok(cache)
     }
 
-    /// Lets every token look at all that is in `memory`.
-    pub fn across(&self, input: &Rows, memory: &Memory) -> Result<Rows> {
-        self.output.forward(&memory.attend(&self.query.forward(input)?, self.head_size, false)?)
+    /// Lets every token look at all that is in `cache`.
+    pub fn across(&self, input: &Rows, cache: &KvCache) -> Result<Rows> {
+        self.output.forward(&cache.attend(&self.query.forward(input)?, self.head_size, false)?)
     }
 
-    /// Adds the tokens to `memory`, and lets each look at those up to itself. `position` is
+    /// Adds the tokens to `cache`, and lets each look at those up to itself. `position` is
     /// applied to queries and keys.
     pub fn causal(
         &self,
         input: &Rows,
-        memory: &mut Memory,
+        cache: &mut KvCache,
         position: impl Fn(Rows) -> Rows,
     ) -> Result<Rows> {
         let keys = position(self.key.forward(input)?);
-        memory.append(&keys, &self.value.forward(input)?, self.head_size)?;
+        cache.append(&keys, &self.value.forward(input)?, self.head_size)?;
         let queries = position(self.query.forward(input)?);
-        self.output.forward(&memory.attend(&queries, self.head_size, true)?)
+        self.output.forward(&cache.attend(&queries, self.head_size, true)?)
     }
 }
 
-impl Memory {
+impl KvCache {
     pub fn len(&self) -> usize {
         self.length
     }
@@ -88,7 +88,7 @@ impl Memory {
     }
 
     fn append(&mut self, keys: &Rows, values: &Rows, size: usize) -> Result<()> {
-        fits(keys.width() == values.width() && keys.width().is_multiple_of(size))?;
+        check_shapes(keys.width() == values.width() && keys.width().is_multiple_of(size))?;
         self.heads.resize(keys.width() / size, Head::default());
         for (index, head) in self.heads.iter_mut().enumerate() {
             for (kept, new) in [(&mut head.keys, keys), (&mut head.values, values)] {
@@ -104,7 +104,7 @@ impl Memory {
     /// Mixes the values for each query. If `is_causal`, the queries are those of the last tokens.
     fn attend(&self, queries: &Rows, size: usize, is_causal: bool) -> Result<Rows> {
         // Several heads of queries may share one head of keys and values.
-        fits(queries.width().is_multiple_of(size * self.heads.len()))?;
+        check_shapes(queries.width().is_multiple_of(size * self.heads.len()))?;
         let (tokens, group) = (queries.count(), queries.width() / size / self.heads.len());
         let visible = |token: usize| self.length - if is_causal { tokens - 1 - token } else { 0 };
         let mix = |index: usize| {
@@ -186,16 +186,16 @@ mod tests {
     #[test]
     fn few_and_many_queries_mix_as_defined_after_a_rewind() {
         let (keys, values) = (rows(250, 2, 1), rows(250, 2, 5));
-        let mut memory = Memory::default();
-        memory.append(&rows(9, 2, 0), &rows(9, 2, 0), SIZE).unwrap();
-        memory.truncate(0);
-        memory.append(&keys, &values, SIZE).unwrap();
+        let mut cache = KvCache::default();
+        cache.append(&rows(9, 2, 0), &rows(9, 2, 0), SIZE).unwrap();
+        cache.truncate(0);
+        cache.append(&keys, &values, SIZE).unwrap();
         for (count, is_causal) in [(1, true), (3, true), (3, false), (200, true), (200, false)] {
             let queries = rows(count, 4, 3);
             let expected = queries.iter().enumerate().flat_map(|(token, query)| {
                 defined(query, &keys, &values, if is_causal { 251 - count + token } else { 250 })
             });
-            let mixed = memory.attend(&queries, SIZE, is_causal).unwrap();
+            let mixed = cache.attend(&queries, SIZE, is_causal).unwrap();
             assert_close(mixed.values(), &expected.collect::<Vec<_>>(), 1e-4);
         }
     }

@@ -5,11 +5,11 @@ use std::sync::OnceLock;
 use medialens_plugin_api::Result;
 
 use super::{
-    Activation, Matrix, Rows, Weights,
+    Activation, Matrix, Rows, Weights, check_shapes,
     dots::dot_rows,
-    fits, kernels,
+    kernels,
     product::Factor,
-    stored::{Halved, Stored},
+    stored::{Quantized, RawWeights},
 };
 
 /// Up to this many tokens, the time goes into reading the weights and not into multiplying them.
@@ -18,7 +18,7 @@ const FEW_TOKENS: usize = 16;
 pub struct Linear {
     weight: Matrix,
     /// Made when `f32` weights are first read for a few tokens, as a decoder's are for each word.
-    halved: OnceLock<Halved>,
+    quantized: OnceLock<Quantized>,
     /// Empty if there is none.
     bias: Vec<f32>,
 }
@@ -27,7 +27,7 @@ impl Linear {
     pub fn load(weights: &Weights, name: &str) -> Result<Self> {
         let weights = weights.under(name);
         let bias = if weights.has("bias") { weights.vector("bias")? } else { Vec::new() };
-        Ok(Self { weight: weights.matrix("weight")?, halved: OnceLock::new(), bias })
+        Ok(Self { weight: weights.matrix("weight")?, quantized: OnceLock::new(), bias })
     }
 
     pub fn forward(&self, input: &Rows) -> Result<Rows> {
@@ -36,11 +36,11 @@ impl Linear {
 
     pub fn activated(&self, input: &Rows, activation: Activation) -> Result<Rows> {
         let Matrix { rows, columns, .. } = self.weight;
-        fits(input.width() == columns)?;
+        check_shapes(input.width() == columns)?;
         let mut output = match (input.count(), self.weight.stored()) {
-            (1..=FEW_TOKENS, Stored::Bf16(weights)) => dot_rows(weights, input),
-            (1..=FEW_TOKENS, Stored::F32(weights)) => {
-                self.halved.get_or_init(|| Halved::new(weights, columns)).dot_rows(input)
+            (1..=FEW_TOKENS, RawWeights::Bf16(weights)) => dot_rows(weights, input),
+            (1..=FEW_TOKENS, RawWeights::F32(weights)) => {
+                self.quantized.get_or_init(|| Quantized::new(weights, columns)).dot_rows(input)
             }
             (_, weights) => Factor::of_columns(&weights.widen(), columns)?.after(input.values())?,
         };
@@ -69,7 +69,7 @@ impl Norm {
     }
 
     pub fn forward(&self, input: &Rows) -> Result<Rows> {
-        fits(input.width() == self.weight.len())?;
+        check_shapes(input.width() == self.weight.len())?;
         let mut output = input.clone();
         kernels::normalize(output.values_mut(), &self.weight, self.bias.as_deref(), self.epsilon);
         Ok(output)

@@ -14,10 +14,10 @@ mod rows;
 mod stored;
 mod weights;
 
-pub use attention::{Attention, Memory};
+pub use attention::{Attention, KvCache};
 pub use decoding::{forbid_loops, log_softmax, most_likely};
 pub use encoder::EncoderLayer;
 pub use kernels::Activation;
 pub use layers::{Linear, Norm};
-pub use rows::{Rows, fits};
+pub use rows::{Rows, check_shapes};
 pub use weights::{Matrix, Weights};

@@ -1,4 +1,4 @@
-//! What flows through a network.
+//! A network's activations, as a matrix.
 
 use std::slice::{ChunksExact, ChunksExactMut};
 
@@ -15,14 +15,14 @@ pub struct Rows {
 
 impl Rows {
     pub fn new(values: Vec<f32>, width: usize) -> Result<Self> {
-        fits(width > 0 && values.len().is_multiple_of(width))?;
+        check_shapes(width > 0 && values.len().is_multiple_of(width))?;
         Ok(Self { values, width })
     }
 
     /// The rows of all `parts`, in order.
     pub fn stacked(parts: &[Self]) -> Result<Self> {
         let width = parts.first().map_or(0, Self::width);
-        fits(parts.iter().all(|part| part.width == width))?;
+        check_shapes(parts.iter().all(|part| part.width == width))?;
         Self::new(parts.iter().flat_map(Self::values).copied().collect(), width)
     }
 
@@ -69,14 +69,14 @@ impl Rows {
     }
 
     fn combined(mut self, other: &Self, combine: impl Fn(f32, f32) -> f32) -> Result<Self> {
-        fits((self.count(), self.width) == (other.count(), other.width))?;
+        check_shapes((self.count(), self.width) == (other.count(), other.width))?;
         self.values.iter_mut().zip(&other.values).for_each(|(a, b)| *a = combine(*a, *b));
         Ok(self)
     }
 }
 
 /// Shapes come from a model's files, which may be a user's own.
-pub fn fits(do_shapes_agree: bool) -> Result<()> {
+pub fn check_shapes(do_shapes_agree: bool) -> Result<()> {
     match do_shapes_agree {
         true => Ok(()),
         false => Err(failed("the shapes of the model's weights do not fit its configuration")),

@@ -10,7 +10,7 @@ use super::{
 
 /// Weights as they lie in a file: little-endian, and perhaps unaligned.
 #[derive(Clone, Copy)]
-pub enum Stored<'a> {
+pub enum RawWeights<'a> {
     Bf16(&'a [[u8; 2]]),
     F32(&'a [[u8; 4]]),
 }
@@ -36,7 +36,7 @@ impl Weight for i16 {
     }
 }
 
-impl Stored<'_> {
+impl RawWeights<'_> {
     pub fn get(self, range: Range<usize>) -> Option<Self> {
         match self {
             Self::Bf16(weights) => weights.get(range).map(Self::Bf16),
@@ -52,14 +52,14 @@ impl Stored<'_> {
     }
 }
 
-/// `f32` weights in half the room: each is a 16-bit multiple of its row's step. That errs less than
+/// `f32` weights as 16-bit integers, each a multiple of its row's step. That errs less than
 /// the 16-bit floats that such models are trained in.
-pub struct Halved {
+pub struct Quantized {
     multiples: Vec<i16>,
     steps: Vec<f32>,
 }
 
-impl Halved {
+impl Quantized {
     pub fn new(weights: &[[u8; 4]], columns: usize) -> Self {
         let (mut multiples, mut steps) = (Vec::with_capacity(weights.len()), Vec::new());
         for row in weights.chunks(columns) {
@@ -98,15 +98,15 @@ mod tests {
         let bf16 = |x: &f32| ((x.to_bits() >> 16) as u16).to_le_bytes();
         let mut halves: Vec<[u8; 2]> = wave(rows * columns).iter().map(bf16).collect();
         halves[..columns].fill([0; 2]);
-        let weights = Stored::Bf16(&halves).widen();
+        let weights = RawWeights::Bf16(&halves).widen();
         let wholes: Vec<[u8; 4]> = weights.iter().map(|x| x.to_le_bytes()).collect();
-        assert_eq!(Stored::F32(&wholes).widen(), weights);
+        assert_eq!(RawWeights::F32(&wholes).widen(), weights);
         for count in [1, 4, 7] {
             let inputs = Rows::new(wave(count * columns), columns).unwrap();
             let expected =
                 Factor::of_columns(&weights, columns).unwrap().after(inputs.values()).unwrap();
             assert_close(&dot_rows(&halves, &inputs), &expected, 0.01);
-            assert_close(&Halved::new(&wholes, columns).dot_rows(&inputs), &expected, 0.02);
+            assert_close(&Quantized::new(&wholes, columns).dot_rows(&inputs), &expected, 0.02);
         }
     }
 }

@@ -6,7 +6,7 @@ use medialens_plugin_api::Result;
 use memmap2::Mmap;
 use safetensors::{Dtype, SafeTensors, tensor::Metadata};
 
-use super::{Rows, stored::Stored};
+use super::{Rows, stored::RawWeights};
 use crate::failure::failed;
 
 /// The tensors whose names start with a prefix.
@@ -80,12 +80,12 @@ impl Weights {
 }
 
 impl Matrix {
-    pub(super) fn stored(&self) -> Stored<'_> {
+    pub(super) fn stored(&self) -> RawWeights<'_> {
         let bytes = &self.file[self.bytes.clone()];
         if self.is_bf16 {
-            Stored::Bf16(bytes.as_chunks().0)
+            RawWeights::Bf16(bytes.as_chunks().0)
         } else {
-            Stored::F32(bytes.as_chunks().0)
+            RawWeights::F32(bytes.as_chunks().0)
         }
     }
 

@@ -3,7 +3,9 @@
 use medialens_plugin_api::{Error, ErrorKind, Host, Result};
 use serde::Deserialize;
 
-use crate::net::{Activation, Attention, Linear, Matrix, Memory, Norm, Rows, Weights, log_softmax};
+use crate::net::{
+    Activation, Attention, KvCache, Linear, Matrix, Norm, Rows, Weights, log_softmax,
+};
 
 #[derive(Deserialize)]
 pub struct Config {
@@ -35,7 +37,7 @@ struct Layer {
 pub struct Context<'a> {
     model: &'a Language,
     pub host: &'a Host<'a>,
-    memories: Vec<Memory>,
+    caches: Vec<KvCache>,
 }
 
 impl Language {
@@ -73,7 +75,7 @@ impl Language {
         Context {
             model: self,
             host,
-            memories: self.layers.iter().map(|_| Memory::default()).collect(),
+            caches: self.layers.iter().map(|_| KvCache::default()).collect(),
         }
     }
 
@@ -101,12 +103,12 @@ impl Language {
 
 impl Context<'_> {
     pub fn len(&self) -> usize {
-        self.memories.first().map_or(0, Memory::len)
+        self.caches.first().map_or(0, KvCache::len)
     }
 
     /// Goes back to when it had read `length` tokens, so that a long prefix is read only once.
     pub fn rewind(&mut self, length: usize) {
-        self.memories.iter_mut().for_each(|memory| memory.truncate(length));
+        self.caches.iter_mut().for_each(|cache| cache.truncate(length));
     }
 
     /// Reads tokens, and scores each possible next one.
@@ -142,13 +144,12 @@ impl Context<'_> {
                 .with_hint("choose fewer pages, or a larger model"));
         }
         let rotate = self.model.rotation(self.len(), tokens);
-        for (index, (layer, memory)) in self.model.layers.iter().zip(&mut self.memories).enumerate()
-        {
+        for (index, (layer, cache)) in self.model.layers.iter().zip(&mut self.caches).enumerate() {
             if tokens > 1 || index == 0 {
                 self.host.check()?;
             }
             let normed = layer.attention_norm.forward(&hidden)?;
-            hidden = hidden.plus(&layer.attention.causal(&normed, memory, &rotate)?)?;
+            hidden = hidden.plus(&layer.attention.causal(&normed, cache, &rotate)?)?;
             let normed = layer.mlp_norm.forward(&hidden)?;
             let gate = layer.gate.activated(&normed, Activation::Silu)?;
             hidden =

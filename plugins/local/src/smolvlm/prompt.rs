@@ -75,7 +75,7 @@ impl<'a> Prompt<'a> {
     fn tile(&mut self, place: &str, tile: &RgbImage, host: &Host) -> Result<()> {
         self.control(AROUND_IMAGE)?;
         self.control(place)?;
-        self.pieces.push(self.model.vision.see(tile, host)?);
+        self.pieces.push(self.model.vision.encode(tile, host)?);
         Ok(())
     }
 

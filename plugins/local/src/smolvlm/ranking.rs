@@ -19,7 +19,7 @@ const MAX_READS: usize = 40;
 const FEWEST_TOKENS: usize = 3;
 
 /// A walk down the tree that the answers' tokens form, the likeliest branch first.
-struct Walk<'c, 'a> {
+struct AnswerSearch<'c, 'a> {
     conversation: &'c mut Conversation<'a>,
     answers: Vec<Vec<u32>>,
     totals: Vec<f32>,
@@ -37,19 +37,19 @@ impl Conversation<'_> {
             .collect();
         cut_to_distinct(&mut answers);
         let (first, everyone) = (self.ask(question)?, Vec::from_iter(0..answers.len()));
-        let mut walk = Walk {
+        let mut search = AnswerSearch {
             conversation: self,
             totals: vec![0.0; answers.len()],
             answers,
             best: f32::MIN,
             reads: 0,
         };
-        walk.descend(&everyone, 0, 0.0, &first)?;
-        Ok(walk.totals)
+        search.descend(&everyone, 0, 0.0, &first)?;
+        Ok(search.totals)
     }
 }
 
-impl Walk<'_, '_> {
+impl AnswerSearch<'_, '_> {
     /// Scores the answers that share their first `depth` tokens. `scores` are for the next token.
     fn descend(
         &mut self,

@@ -1,10 +1,10 @@
-//! SmolVLM's eyes: a SigLIP encoder, and the connector that makes tokens of its output.
+//! SmolVLM's vision tower: a SigLIP encoder, and the connector that makes tokens of its output.
 
 use image::RgbImage;
 use medialens_plugin_api::{Host, Result};
 use serde::Deserialize;
 
-use crate::net::{EncoderLayer, Linear, Matrix, Norm, Rows, Weights, fits};
+use crate::net::{EncoderLayer, Linear, Matrix, Norm, Rows, Weights, check_shapes};
 
 /// Published configurations leave out what equals these defaults.
 #[derive(Deserialize)]
@@ -69,7 +69,7 @@ impl Vision {
     }
 
     /// The embeddings of one square tile.
-    pub fn see(&self, tile: &RgbImage, host: &Host) -> Result<Rows> {
+    pub fn encode(&self, tile: &RgbImage, host: &Host) -> Result<Rows> {
         let Config { image_size, patch_size, .. } = self.config;
         // A convolution whose stride is its size is a linear layer over the patches.
         let mut levels = Vec::with_capacity(tile.len());
@@ -96,7 +96,7 @@ impl Vision {
 
 /// Cuts a square grid into squares, and gives the cells of each. All is counted row by row.
 fn squares(grid: usize, side: usize) -> Result<impl Iterator<Item = Vec<usize>>> {
-    fits(side > 0 && grid.is_multiple_of(side))?;
+    check_shapes(side > 0 && grid.is_multiple_of(side))?;
     let across = grid / side;
     Ok((0..across * across).map(move |square| {
         let corner = (square / across * grid + square % across) * side;

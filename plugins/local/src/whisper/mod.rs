@@ -9,7 +9,7 @@ use std::ops::Range;
 use medialens_plugin_api::{
     Error, ErrorKind, Finish, Host, Reply, Request, Result, Segment, Usage,
 };
-use model::{Listener, Model};
+use model::{Decoding, Model};
 use pauses::Pauses;
 use tokenizers::Tokenizer;
 
@@ -77,7 +77,7 @@ impl Whisper {
                 for (phrase, Range { start, end }) in phrases.into_iter().zip(spans) {
                     let [start, end] =
                         [start, end].map(|at| (offset + at) as f64 / SAMPLE_RATE as f64);
-                    reply.segments.push(Segment::new(start, end, self.spell(&phrase.words)?));
+                    reply.segments.push(Segment::new(start, end, self.detokenize(&phrase.words)?));
                     words.extend(phrase.words);
                 }
                 offset += window.len();
@@ -86,12 +86,12 @@ impl Whisper {
         if request.max_tokens.is_some_and(|limit| words.len() > limit as usize) {
             reply.finish = Finish::Truncated;
         }
-        reply.text = self.spell(&words)?;
+        reply.text = self.detokenize(&words)?;
         reply.usage = Some(Usage::new(0, words.len() as u64));
         Ok(reply)
     }
 
-    fn spell(&self, words: &[u32]) -> Result<String> {
+    fn detokenize(&self, words: &[u32]) -> Result<String> {
         self.tokenizer.decode(words, true).map_err(failed)
     }
 
@@ -114,19 +114,19 @@ impl Whisper {
         samples: &[f32],
         mut language: Option<u32>,
         host: &Host,
-    ) -> Result<Vec<Phrase>> {
+    ) -> Result<Vec<TimedPhrase>> {
         let quiet = SILENCE.max(loudness(samples) * BACKGROUND);
         let (mut phrases, mut rest) = (Vec::new(), samples);
         while loudness(rest) > quiet {
-            let mut listener = self.model.listen(rest, host)?;
-            let mut opening = listener.read(&[self.start])?;
+            let mut decoding = self.model.encode(rest, host)?;
+            let mut opening = decoding.read(&[self.start])?;
             log_softmax(&mut opening);
             let no_speech = opening[self.no_timestamps as usize - 1].exp();
             let first_language = self.start + 1;
             let detected = first_language
                 + most_likely(&opening[first_language as usize..self.translate as usize]);
 
-            let pass = self.write(&mut listener, *language.get_or_insert(detected), host)?;
+            let pass = self.write(&mut decoding, *language.get_or_insert(detected), host)?;
             // What follows the first pass is more often a breath than a sentence.
             let is_afterthought = rest.len() < samples.len();
             let (unlikely, unsure) =
@@ -136,9 +136,8 @@ impl Whisper {
             }
             let heard = pass.phrases.last().map(|last| last.samples.end);
             let in_window = |at: usize| samples.len() - rest.len() + at.min(rest.len());
-            phrases.extend(pass.phrases.into_iter().map(|Phrase { words, samples }| Phrase {
-                words,
-                samples: in_window(samples.start)..in_window(samples.end),
+            phrases.extend(pass.phrases.into_iter().map(|TimedPhrase { words, samples }| {
+                TimedPhrase { words, samples: in_window(samples.start)..in_window(samples.end) }
             }));
             match heard.and_then(|heard| rest.get(heard..)) {
                 Some(unheard) if unheard.len() >= SHORTEST_SPEECH => rest = unheard,
@@ -149,10 +148,10 @@ impl Whisper {
     }
 
     /// Decodes greedily. Each phrase lies between two timestamps.
-    fn write(&self, listener: &mut Listener, language: u32, host: &Host) -> Result<Pass> {
+    fn write(&self, decoding: &mut Decoding, language: u32, host: &Host) -> Result<Pass> {
         let (mut tokens, mut words, mut confidence) = (Vec::new(), Vec::new(), 0.0);
-        let mut scores = listener.read(&[language, self.transcribe])?;
-        while listener.len() < self.model.max_tokens() {
+        let mut scores = decoding.read(&[language, self.transcribe])?;
+        while decoding.len() < self.model.max_tokens() {
             host.check()?;
             forbid_loops(&mut scores, &words);
             self.keep_to_form(&mut scores, &tokens);
@@ -165,14 +164,14 @@ impl Whisper {
                 words.push(token);
             }
             tokens.push(token);
-            scores = listener.read(&[token])?;
+            scores = decoding.read(&[token])?;
         }
         let confidence = confidence / words.len().max(1) as f32;
         Ok(Pass { phrases: self.phrases(&tokens), confidence })
     }
 
     /// One that the decoder did not close lasts as long as the sound.
-    fn phrases(&self, tokens: &[u32]) -> Vec<Phrase> {
+    fn phrases(&self, tokens: &[u32]) -> Vec<TimedPhrase> {
         let (mut phrases, mut start) = (Vec::new(), 0);
         for run in tokens.split_inclusive(|token| *token > self.no_timestamps) {
             let (words, end) = match run {
@@ -182,7 +181,7 @@ impl Whisper {
                 words => (words, usize::MAX),
             };
             if !words.is_empty() {
-                phrases.push(Phrase { words: words.into(), samples: start..end });
+                phrases.push(TimedPhrase { words: words.into(), samples: start..end });
             }
             start = end;
         }
@@ -223,13 +222,13 @@ impl Whisper {
 
 /// What one run of the decoder wrote.
 struct Pass {
-    phrases: Vec<Phrase>,
+    phrases: Vec<TimedPhrase>,
     /// The mean log probability of the words.
     confidence: f32,
 }
 
 /// The words between two timestamps.
-struct Phrase {
+struct TimedPhrase {
     words: Vec<u32>,
     samples: Range<usize>,
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::mel;
 use crate::net::{
-    Activation, Attention, EncoderLayer, Linear, Matrix, Memory, Norm, Rows, Weights,
+    Activation, Attention, EncoderLayer, KvCache, Linear, Matrix, Norm, Rows, Weights,
 };
 
 const EPSILON: f32 = 1e-5;
@@ -34,18 +34,18 @@ pub struct Model {
     pub config: Config,
 }
 
-/// An encoder layer that also listens.
+/// An encoder layer with cross-attention to the audio.
 struct DecoderLayer {
     own: EncoderLayer,
     audio_norm: Norm,
     audio_attention: Attention,
 }
 
-/// One window of sound, and the tokens read about it so far.
-pub struct Listener<'a> {
+/// The decoder's state for one window of sound.
+pub struct Decoding<'a> {
     model: &'a Model,
-    heard: Vec<Memory>,
-    read: Vec<Memory>,
+    heard: Vec<KvCache>,
+    read: Vec<KvCache>,
 }
 
 impl Model {
@@ -86,7 +86,7 @@ impl Model {
         self.text_positions.rows
     }
 
-    pub fn listen(&self, samples: &[f32], host: &Host) -> Result<Listener<'_>> {
+    pub fn encode(&self, samples: &[f32], host: &Host) -> Result<Decoding<'_>> {
         let bands = self.config.num_mel_bins;
         let mut hidden = Rows::new(mel::spectrogram(samples, bands)?, bands)?;
         for (convolution, stride) in self.convolutions.iter().zip([1, 2]) {
@@ -101,19 +101,19 @@ impl Model {
         let heard = self
             .decoder
             .iter()
-            .map(|layer| layer.audio_attention.memorize(&sound))
+            .map(|layer| layer.audio_attention.cache_for(&sound))
             .collect::<Result<_>>()?;
-        Ok(Listener {
+        Ok(Decoding {
             model: self,
             heard,
-            read: self.decoder.iter().map(|_| Memory::default()).collect(),
+            read: self.decoder.iter().map(|_| KvCache::default()).collect(),
         })
     }
 }
 
-impl Listener<'_> {
+impl Decoding<'_> {
     pub fn len(&self) -> usize {
-        self.read.first().map_or(0, Memory::len)
+        self.read.first().map_or(0, KvCache::len)
     }
 
     /// Reads tokens, and scores each possible next one.

@@ -1,4 +1,4 @@
-//! What one line has of an address.
+//! Finds the parts of an address in one line.
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -8,7 +8,7 @@ use regex::Regex;
 use crate::{
     mentions::text::{trimmed, values},
     regex,
-    view::{Cell, overlap},
+    view::{TextCell, overlap},
     vocabulary::{Mark, Meaning, group},
 };
 
@@ -50,7 +50,7 @@ const ABBREVIATION: usize = 3;
 /// A label's value starts within so many bytes.
 const VALUE_FOLLOWS: usize = 12;
 
-pub(in crate::mentions) struct Line {
+pub(in crate::mentions) struct AddressLine {
     pub range: Range<usize>,
     /// Whether it is an address, or a line of one, whatever stands around it.
     pub is_evident: bool,
@@ -68,9 +68,9 @@ pub(in crate::mentions) struct Line {
     pub is_last: bool,
 }
 
-impl Line {
+impl AddressLine {
     /// `None` if the cell is plainly something else.
-    pub fn of(cell: &Cell) -> Option<Self> {
+    pub fn of(cell: &TextCell) -> Option<Self> {
         let (text, extent) = (cell.text.as_str(), extent(cell)?);
         let range = trimmed(text, extent.clone());
         let own = &text[range.clone()];
@@ -113,7 +113,7 @@ impl Line {
 }
 
 /// The bytes of a cell after any label or firm, and before any telephone number or the like.
-fn extent(cell: &Cell) -> Option<Range<usize>> {
+fn extent(cell: &TextCell) -> Option<Range<usize>> {
     let text = cell.text.as_str();
     let is_street = |at: &Range<usize>| {
         cell.marks().iter().any(|it| it.sort == "street" && overlap(&it.range, at))
@@ -147,7 +147,7 @@ fn extent(cell: &Cell) -> Option<Range<usize>> {
 }
 
 /// Whether the likes of `Unit 4` or `Lot B-5` start here.
-fn starts_with_unit(cell: &Cell, start: usize) -> bool {
+fn starts_with_unit(cell: &TextCell, start: usize) -> bool {
     cell.marks().iter().any(|mark| {
         let mut next = cell.text[mark.range.end..].split_whitespace().take(2);
         mark.sort == "premises"
@@ -157,7 +157,7 @@ fn starts_with_unit(cell: &Cell, start: usize) -> bool {
 }
 
 /// The bytes of a postcode, and whether its form or the town after it makes it a sure one.
-fn postcode(cell: &Cell, within: &Range<usize>) -> Option<(Range<usize>, bool)> {
+fn postcode(cell: &TextCell, within: &Range<usize>) -> Option<(Range<usize>, bool)> {
     // In `Lot 11995` and `P.O. Box 12345` the number is none.
     let follows = |mark: &Mark, at: usize| {
         let gap = cell.text.get(mark.range.end..at);

@@ -5,15 +5,15 @@ mod parts;
 
 use std::iter;
 
-pub(super) use line::Line;
+pub(super) use line::AddressLine;
 
 use super::Mention;
 use crate::{
     kinds::AddressPart,
-    view::{Piece, View},
+    view::{CellSlice, View},
 };
 
-// What each part adds to an address's likeness. It is whole with the first two.
+// What each part adds to an address's prior. It is whole with the first two.
 const STREET: f32 = 0.14;
 const TOWN: f32 = 0.16;
 const DETAIL: f32 = 0.05;
@@ -25,23 +25,24 @@ const MAX_GAP: f32 = 3.0;
 const SHORT: usize = 6;
 
 pub(super) fn mentions(view: &View, part: AddressPart) -> Vec<Mention> {
-    let mut lines: Vec<Option<Line>> = view.cells.iter().map(Line::of).collect();
+    let mut lines: Vec<Option<AddressLine>> = view.cells.iter().map(AddressLine::of).collect();
     let mut mentions = Vec::new();
     for seed in 0..lines.len() {
         if !lines[seed].as_ref().is_some_and(|line| line.is_evident) {
             continue;
         }
-        let cells = Block { view, lines: &lines }.around(seed);
-        let own: Vec<(usize, Line)> =
+        let cells = AddressFinder { view, lines: &lines }.around(seed);
+        let own: Vec<(usize, AddressLine)> =
             cells.into_iter().filter_map(|at| Some((at, lines[at].take()?))).collect();
-        let has = |what: fn(&Line) -> bool| f32::from(own.iter().any(|(_, line)| what(line)));
-        let likeness = STREET * has(|it| it.has_street || it.has_house)
+        let has =
+            |what: fn(&AddressLine) -> bool| f32::from(own.iter().any(|(_, line)| what(line)));
+        let prior = STREET * has(|it| it.has_street || it.has_house)
             + TOWN * has(|it| it.postcode.is_some() || it.has_area)
             + DETAIL * has(|it| it.has_street && it.has_house || it.has_premises);
         let mut pieces =
-            own.iter().map(|(cell, line)| Piece { cell: *cell, range: line.range.clone() });
+            own.iter().map(|(cell, line)| CellSlice { cell: *cell, range: line.range.clone() });
         let Some(first) = pieces.next() else { continue };
-        let mut mention = Mention::new(view, first, likeness);
+        let mut mention = Mention::new(view, first, prior);
         match part {
             AddressPart::Whole => pieces.for_each(|piece| mention.push(view, piece, ", ")),
             part => {
@@ -50,19 +51,19 @@ pub(super) fn mentions(view: &View, part: AddressPart) -> Vec<Mention> {
                 mention.pieces = vec![piece];
             }
         }
-        mention.mend_letters(view);
+        mention.fix_ocr_letters(view);
         mentions.push(mention);
     }
     mentions
 }
 
 /// Follows an address through the cells that no other has taken.
-struct Block<'a> {
+struct AddressFinder<'a> {
     view: &'a View<'a>,
-    lines: &'a [Option<Line>],
+    lines: &'a [Option<AddressLine>],
 }
 
-impl Block<'_> {
+impl AddressFinder<'_> {
     /// The cells of the address that has this one.
     fn around(&self, seed: usize) -> Vec<usize> {
         let mut cells = vec![seed];
@@ -77,14 +78,15 @@ impl Block<'_> {
         cells
     }
 
-    fn line(&self, at: usize) -> Option<&Line> {
+    fn line(&self, at: usize) -> Option<&AddressLine> {
         let line = self.lines[at].as_ref()?;
         (line.has_area || line.is_likely() || !self.view.cells[at].is_label()).then_some(line)
     }
 
     fn before(&self, at: usize) -> Option<usize> {
         let is_piece = |left: &usize| {
-            self.view.gap(*left, at) < MAX_GAP && self.line(*left).is_some_and(Line::is_likely)
+            self.view.gap(*left, at) < MAX_GAP
+                && self.line(*left).is_some_and(AddressLine::is_likely)
         };
         self.view.cells[at].left.filter(is_piece).or(self.view.line_above(at))
     }
@@ -114,7 +116,7 @@ impl Block<'_> {
             self.view.cells[at].text.contains(char::is_numeric) || line.ends_open || line.is_first;
         let starts =
             (is_told && line.is_likely()) || (is_under_name && (line.has_street || line.ends_open));
-        let is_start = |it: &Line| it.has_house && !it.is_last && it.postcode.is_none();
+        let is_start = |it: &AddressLine| it.has_house && !it.is_last && it.postcode.is_none();
         let is_between =
             !line.is_first && self.before(at).and_then(|it| self.line(it)).is_some_and(is_start);
         has_room(cells, at)
@@ -127,7 +129,7 @@ impl Block<'_> {
     /// Whether a cell is the line of an address after these, which end in `last`.
     fn follows(&self, at: usize, last: usize, cells: &[usize]) -> bool {
         let (Some(previous), Some(line)) = (self.line(last), self.line(at)) else { return false };
-        let is_town = |it: &Line| it.has_town || (it.postcode.is_some() && !line.has_town);
+        let is_town = |it: &AddressLine| it.has_town || (it.postcode.is_some() && !line.has_town);
         let has_town = cells.iter().filter_map(|at| self.line(*at)).any(is_town);
         let cell = &self.view.cells[at];
         let is_short = cell.words.len() <= SHORT && !cell.text.contains(':');

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::Line;
+use super::AddressLine;
 use crate::{
     kinds::AddressPart,
     mentions::text::trimmed,
-    view::{Piece, View},
+    view::{CellSlice, View},
     vocabulary::marks,
 };
 
@@ -15,7 +15,7 @@ const HOUSE_NUMBER: usize = 6;
 
 impl AddressPart {
     /// Where this part is printed among an address's lines, each with its cell.
-    pub(super) fn find(self, view: &View, lines: &[(usize, Line)]) -> Option<Piece> {
+    pub(super) fn find(self, view: &View, lines: &[(usize, AddressLine)]) -> Option<CellSlice> {
         let text = |cell: usize| view.cells[cell].text.as_str();
         let town =
             lines.iter().find_map(|(cell, line)| Some((*cell, line, line.postcode.clone()?)));
@@ -34,12 +34,12 @@ impl AddressPart {
                 Some((*cell, country.range.clone()))
             })?,
         };
-        (!range.is_empty()).then_some(Piece { cell, range })
+        (!range.is_empty()).then_some(CellSlice { cell, range })
     }
 }
 
 /// Up to the postcode, or to the first comma that does not part the street from its number.
-fn street(text: &str, line: &Line) -> Range<usize> {
+fn street(text: &str, line: &AddressLine) -> Range<usize> {
     let end = line.postcode.as_ref().map_or(line.range.end, |postcode| postcode.start);
     let own = &text[line.range.start..end];
     let is_end = |at: &usize| {
@@ -50,7 +50,7 @@ fn street(text: &str, line: &Line) -> Range<usize> {
 }
 
 /// The words after the postcode, or else those before it and any state's capitals.
-fn city(text: &str, line: &Line, postcode: Range<usize>) -> Range<usize> {
+fn city(text: &str, line: &AddressLine, postcode: Range<usize>) -> Range<usize> {
     let mut after = trimmed(text, postcode.end..line.range.end);
     after.end = text[after.clone()].find([',', '(']).map_or(after.end, |at| after.start + at);
     let is_country = marks(&text[after.clone()])

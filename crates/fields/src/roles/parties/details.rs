@@ -1,4 +1,4 @@
-//! Whose an address, a telephone number or an account is.
+//! Assigns each address, telephone number and account to the issuer or the addressee.
 
 use std::{collections::HashMap, iter};
 
@@ -7,7 +7,7 @@ use crate::{
     Field,
     kinds::Kind,
     mentions::Mention,
-    roles::{LABELLED, Merit},
+    roles::{LABELLED, Rating},
     view::View,
     vocabulary::{group, parties},
 };
@@ -24,27 +24,27 @@ const SECOND_BEST: f32 = 0.1;
 /// It stands among so many first cells.
 const IN_LETTERHEAD: f32 = 0.08;
 const LETTERHEAD: usize = 13;
-/// The likeness from which a value shows its kind by itself, as an address with its town does.
+/// The prior from which a value shows its kind by itself, as an address with its town does.
 const WHOLE: f32 = 0.25;
 
 /// The most lines of a party's block, and the most heights between two of them or its pieces.
 const BLOCK: usize = 9;
 const SPACING: f32 = 3.2;
 
-pub(super) fn merit(
+pub(super) fn rating(
     view: &View,
     field: &Field,
     mention: &Mention,
     owners: &HashMap<usize, Side>,
-) -> Merit {
+) -> Rating {
     let (target, labels) = (&field.target, &mention.labels);
     let fit = target.fit_without(parties(), labels, view);
-    let is_evident = matches!(field.kind, Kind::Address(_)) || mention.likeness > 0.0;
-    let is_fax = labels.say(&["fax"]) && fit < LABELLED;
+    let is_evident = matches!(field.kind, Kind::Address(_)) || mention.prior > 0.0;
+    let is_fax = labels.has_any(&["fax"]) && fit < LABELLED;
     if is_fax || (!is_evident && fit < LABELLED / 2.0) {
-        return Merit::guessed(fit / 2.0);
+        return Rating::guessed(fit / 2.0);
     }
-    let is_named = target.party.is_some_and(|it| labels.say(&[it]) || labels.context.has(it));
+    let is_named = target.party.is_some_and(|it| labels.has_any(&[it]) || labels.context.has(it));
     let by_owner = match (target.party.map(|it| Side::of(it, view)), owner(view, mention, owners)) {
         _ if is_named => NAMED,
         (Some(Some(side)), Some(owner)) if side == owner => OWNED,
@@ -55,9 +55,9 @@ pub(super) fn merit(
         (Some(_), _) => -UNOWNED,
     };
     let by_place = f32::from(mention.cell() < LETTERHEAD) * IN_LETTERHEAD;
-    Merit {
-        score: fit / 2.0 + mention.likeness + by_owner + by_place,
-        is_grounded: by_owner > 0.0 && (fit >= LABELLED || mention.likeness > WHOLE),
+    Rating {
+        score: fit / 2.0 + mention.prior + by_owner + by_place,
+        is_grounded: by_owner > 0.0 && (fit >= LABELLED || mention.prior > WHOLE),
     }
 }
 
@@ -73,5 +73,5 @@ fn owner(view: &View, mention: &Mention, owners: &HashMap<usize, Side>) -> Optio
     let mut near = line.chain(iter::successors(Some(mention.cell()), above).take(BLOCK));
     labelled
         .or_else(|| near.find_map(|at| owners.get(&at).copied()))
-        .or_else(|| Side::named(&mention.labels.context, view))
+        .or_else(|| Side::from_label(&mention.labels.context, view))
 }

@@ -1,4 +1,4 @@
-//! Who wrote a document and to whom, and whose each address and number is.
+//! Identifies a document's issuer and addressee, and rates the values that belong to a party.
 
 mod details;
 mod profile;
@@ -6,12 +6,12 @@ mod side;
 
 use std::collections::HashMap;
 
-use profile::Profile;
+use profile::NameProfile;
 use side::Side;
 
-use super::{LABELLED, Merit};
+use super::{LABELLED, Rating};
 use crate::{
-    Field, kinds::Kind, labels::Labels, mentions::Mention, target::Target, view::View,
+    Field, kinds::Kind, labels::Labels, mentions::Mention, target::FieldTarget, view::View,
     vocabulary::group,
 };
 
@@ -27,7 +27,7 @@ const LAYOUT_SHARE: f32 = 0.33;
 const ADDRESSED: f32 = 0.5;
 const IS_FIRM: f32 = 0.14;
 const LABELLED_NAME: f32 = 0.8;
-/// The lead of the issuer's name over another from which there is no doubt.
+/// The issuer is certain if its name leads another by this much.
 const CLEAR: f32 = 0.2;
 
 /// For a name that is another party's, and for a firm where a person is asked for.
@@ -38,7 +38,7 @@ const PLAUSIBLE: f32 = 0.3;
 
 pub(super) struct Parties {
     /// Of each name, in the order of their mentions.
-    profiles: Vec<Profile>,
+    profiles: Vec<NameProfile>,
     issuer: Option<usize>,
     /// The cells that name the likeliest issuer and addressee.
     owners: HashMap<usize, Side>,
@@ -46,7 +46,7 @@ pub(super) struct Parties {
 
 impl Parties {
     /// Whether values of this kind belong to a party.
-    pub fn own(kind: Kind) -> bool {
+    pub fn can_own(kind: Kind) -> bool {
         use Kind::{Address, Email, Iban, Name, Phone, TaxNumber, Website};
         matches!(kind, Name | Address(_) | Email | Iban | Phone | TaxNumber | Website)
     }
@@ -67,12 +67,12 @@ impl Parties {
         parties
     }
 
-    pub fn merits(&self, view: &View, field: &Field, mentions: &[Mention]) -> Vec<Merit> {
-        let merit = |(at, mention)| match field.kind {
+    pub fn ratings(&self, view: &View, field: &Field, mentions: &[Mention]) -> Vec<Rating> {
+        let rating = |(at, mention)| match field.kind {
             Kind::Name => self.of_name(view, &field.target, at, mention),
-            _ => details::merit(view, field, mention, &self.owners),
+            _ => details::rating(view, field, mention, &self.owners),
         };
-        mentions.iter().enumerate().map(merit).collect()
+        mentions.iter().enumerate().map(rating).collect()
     }
 
     fn likeliest(&self, side: Side) -> Option<usize> {
@@ -82,18 +82,18 @@ impl Parties {
     }
 
     /// How likely a name is that of one side.
-    fn by_side(&self, at: usize, side: Side) -> Merit {
+    fn by_side(&self, at: usize, side: Side) -> Rating {
         let name = &self.profiles[at];
         let issuer = self.issuer.map(|at| &self.profiles[at]);
         let by_layout = match side {
             Side::Issuer => name.as_issuer,
             Side::Addressee if issuer.is_some_and(|it| it.goes_with(name)) => {
-                Merit::guessed(SOMEONE_ELSE)
+                Rating::guessed(SOMEONE_ELSE)
             }
-            Side::Addressee if name.is_labelled_name => Merit::grounded(LABELLED_NAME),
-            Side::Addressee if name.has_mailbox => Merit::guessed(ADDRESSED + IS_FIRM),
-            Side::Addressee if name.address.is_none() => Merit::guessed(0.0),
-            Side::Addressee => Merit {
+            Side::Addressee if name.is_labelled_name => Rating::grounded(LABELLED_NAME),
+            Side::Addressee if name.has_mailbox => Rating::guessed(ADDRESSED + IS_FIRM),
+            Side::Addressee if name.address.is_none() => Rating::guessed(0.0),
+            Side::Addressee => Rating {
                 score: ADDRESSED + f32::from(name.is_firm) * IS_FIRM,
                 // If it is nearly as likely the issuer, the two may be the other way round.
                 is_grounded: issuer
@@ -101,30 +101,30 @@ impl Parties {
             },
         };
         match name.side {
-            Some((own, fit)) if own == side => Merit {
+            Some((own, fit)) if own == side => Rating {
                 score: BY_SIDE * fit + LAYOUT_SHARE * by_layout.score.max(0.0),
                 is_grounded: fit >= LABELLED,
             },
-            Some(_) => Merit::guessed(by_layout.score + SOMEONE_ELSE),
+            Some(_) => Rating::guessed(by_layout.score + SOMEONE_ELSE),
             None => by_layout,
         }
     }
 
-    fn of_name(&self, view: &View, target: &Target, at: usize, mention: &Mention) -> Merit {
+    fn of_name(&self, view: &View, target: &FieldTarget, at: usize, mention: &Mention) -> Rating {
         let name = &self.profiles[at];
         let mut headed = Labels::default();
         name.heading.iter().for_each(|(heading, weight)| headed.add(heading.clone(), *weight));
         let fit = target.own_fit(&mention.labels, view).max(target.own_fit(&headed, view));
         let wants_person = target.party.is_some_and(|party| group("people").contains(&party));
-        let likeness = mention.likeness + f32::from(name.is_firm && wants_person) * NO_PERSON;
+        let prior = mention.prior + f32::from(name.is_firm && wants_person) * NO_PERSON;
 
         let mut by_side = match target.party.map(|party| Side::of(party, view)) {
             // Only a label can name a third party.
-            Some(None) => return Merit { score: fit + likeness, is_grounded: fit >= LABELLED },
+            Some(None) => return Rating { score: fit + prior, is_grounded: fit >= LABELLED },
             Some(Some(Side::Issuer)) => self.by_side(at, Side::Issuer),
-            // A bare `name` is that of whom the document is about, or else of who wrote it.
-            None if self.issuer == Some(at) => Merit::guessed(ADDRESSED),
-            _ => self.by_side(at, Side::Addressee).plus(likeness),
+            // A bare `name` asks for the addressee, or else for the issuer.
+            None if self.issuer == Some(at) => Rating::guessed(ADDRESSED),
+            _ => self.by_side(at, Side::Addressee).plus(prior),
         };
         // Many documents name a bank or a consignee that is neither of their two sides.
         let is_third = match target.party {
@@ -132,7 +132,7 @@ impl Parties {
             party => party == Some("consignee"),
         };
         by_side.is_grounded &= !is_third;
-        let by_label = Merit { score: BY_LABEL * fit + likeness, is_grounded: fit >= LABELLED };
+        let by_label = Rating { score: BY_LABEL * fit + prior, is_grounded: fit >= LABELLED };
         if fit > LEAST_FIT && by_label.score > by_side.score { by_label } else { by_side }
     }
 }

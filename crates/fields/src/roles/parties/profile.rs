@@ -1,4 +1,4 @@
-//! What the page shows about each name on it.
+//! Collects the evidence about each name on a page: its label, address, size and position.
 
 use std::{collections::HashMap, iter};
 
@@ -8,7 +8,7 @@ use super::{SOMEONE_ELSE, Side};
 use crate::{
     labels::{self, Label},
     mentions::Mention,
-    roles::{LABELLED, Merit, weigh},
+    roles::{LABELLED, Rating, sum_weights},
     view::View,
     vocabulary::{Meaning, bare, group, marks},
 };
@@ -51,7 +51,7 @@ const OWN_LABEL: f32 = 0.9;
 const DOMAINS: usize = 16;
 const DOMAIN_LETTERS: usize = 6;
 
-pub(super) struct Profile {
+pub(super) struct NameProfile {
     pub bare: String,
     /// Whether it has a legal form.
     pub is_firm: bool,
@@ -65,10 +65,10 @@ pub(super) struct Profile {
     pub side: Option<(Side, f32)>,
     /// The cell in which the address after it starts.
     pub address: Option<usize>,
-    pub as_issuer: Merit,
+    pub as_issuer: Rating,
 }
 
-impl Profile {
+impl NameProfile {
     /// Whether both name one party: one spells the other, or they share an address.
     pub fn goes_with(&self, other: &Self) -> bool {
         let is_spelled = self.bare.contains(&other.bare) || other.bare.contains(&self.bare);
@@ -76,8 +76,8 @@ impl Profile {
     }
 }
 
-/// Goes down a document's names.
-struct Survey<'a> {
+/// Builds the profiles of a document's names, from the top.
+struct Profiler<'a> {
     view: &'a View<'a>,
     /// The cells of addresses, and whether each is the first of its own.
     addresses: HashMap<usize, bool>,
@@ -91,7 +91,7 @@ struct Survey<'a> {
     rank: i32,
 }
 
-pub(super) fn all(view: &View, names: &[Mention], addresses: &[Mention]) -> Vec<Profile> {
+pub(super) fn all(view: &View, names: &[Mention], addresses: &[Mention]) -> Vec<NameProfile> {
     let lines = addresses.iter().flat_map(|address| address.pieces.iter().enumerate());
     let words = view.cells.iter().flat_map(|cell| &cell.words).map(|(_, word)| &word.text);
     let (mailboxes, domains): (Vec<_>, Vec<_>) = words
@@ -100,7 +100,7 @@ pub(super) fn all(view: &View, names: &[Mention], addresses: &[Mention]) -> Vec<
         .filter(|(_, domain)| domain.len() > 4)
         .take(DOMAINS)
         .unzip();
-    let mut survey = Survey {
+    let mut profiler = Profiler {
         view,
         addresses: lines.map(|(at, piece)| (piece.cell, at == 0)).collect(),
         mailboxes,
@@ -109,12 +109,12 @@ pub(super) fn all(view: &View, names: &[Mention], addresses: &[Mention]) -> Vec<
         headed: HashMap::new(),
         rank: 0,
     };
-    names.iter().for_each(|name| *survey.counts.entry(bare(&name.text)).or_default() += 1);
-    names.iter().map(|name| survey.profile(name)).collect()
+    names.iter().for_each(|name| *profiler.counts.entry(bare(&name.text)).or_default() += 1);
+    names.iter().map(|name| profiler.profile(name)).collect()
 }
 
-impl Survey<'_> {
-    fn profile(&mut self, name: &Mention) -> Profile {
+impl Profiler<'_> {
+    fn profile(&mut self, name: &Mention) -> NameProfile {
         let (view, cell, marks) = (self.view, &self.view.cells[name.cell()], marks(&name.text));
         let has = |sort| marks.iter().any(|mark| mark.sort == sort);
         let is_firm = marks.iter().any(|mark| mark.sort == "legal" && mark.range.start > 0);
@@ -146,14 +146,14 @@ impl Survey<'_> {
             view.place(&name.pieces).bounds.is_some_and(|it| it.left > 0.5 && it.top > 0.08);
         let is_in_window =
             is_right && address.is_some() && !has_numbers && !is_repeated && size < 0.2;
-        let score = weigh(&[
+        let score = sum_weights(&[
             (
                 is_in_letterhead,
                 FIRST * FADING.powi(self.rank + i32::from(is_in_window) * LETTERHEAD),
             ),
             (is_firm, LEGAL_FORM),
             (has("trade"), TRADE),
-            (true, LARGE * size + name.likeness),
+            (true, LARGE * size + name.prior),
             (address.is_some(), HAS_ADDRESS + FURTHER * lines_between.unwrap_or(0) as f32),
             (address.is_some_and(|at| at == name.cell() || cell.right == Some(at)), SENDERS_LINE),
             (has_numbers, HAS_NUMBERS),
@@ -164,8 +164,8 @@ impl Survey<'_> {
             (is_others || (has("honorific") && !is_firm && !has("trade")), SOMEONE_ELSE),
         ]);
         let is_grounded = is_firm || has_domain || (address.is_some() && self.rank < LETTERHEAD);
-        self.rank += i32::from(is_in_letterhead && name.likeness >= 0.0);
-        Profile {
+        self.rank += i32::from(is_in_letterhead && name.prior >= 0.0);
+        NameProfile {
             bare: own,
             is_firm,
             has_mailbox,
@@ -174,7 +174,7 @@ impl Survey<'_> {
             heading,
             side,
             address: address.filter(|_| !is_others),
-            as_issuer: Merit { score, is_grounded },
+            as_issuer: Rating { score, is_grounded },
         }
     }
 
@@ -232,7 +232,7 @@ fn side(
     let believed = name.labels.all.iter().filter(|label| label.weight > LABELLED);
     let all = believed.map(|it| (&it.meaning, it.weight)).chain(heading.map(|it| (&it.0, it.1)));
     all.filter(|(label, _)| is_party || !label.without(&["from", "to"]).is_empty())
-        .find_map(|(label, weight)| Some((Side::named(label, view)?, weight)))
+        .find_map(|(label, weight)| Some((Side::from_label(label, view)?, weight)))
 }
 
 /// Whether a price stands beside it.

@@ -1,4 +1,4 @@
-//! The two sides of a document.
+//! The two sides of a document: its issuer and its addressee.
 
 use crate::{
     view::View,
@@ -25,7 +25,7 @@ impl Side {
     }
 
     /// The side that a label or a heading names.
-    pub fn named(label: &Meaning, view: &View) -> Option<Self> {
+    pub fn from_label(label: &Meaning, view: &View) -> Option<Self> {
         let rest = label.without(group("in headings"));
         let party = rest.first_of(group("headings"));
         Self::of(party.filter(|_| rest.without(group("headings")).is_empty())?, view)

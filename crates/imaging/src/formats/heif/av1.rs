@@ -17,20 +17,20 @@ use rav1d::{
     },
 };
 
-use super::frame::{Colour, Frame};
+use super::frame::{Colour, YuvFrame};
 use crate::{MAX_PIXELS, error, geometry::Size, pixels::Plane};
 
 /// Owns what the library hands out, and gives it back on every way out.
 #[derive(Default)]
-struct Decoder {
+struct Av1Decoder {
     context: Option<Dav1dContext>,
     data: Dav1dData,
     picture: Dav1dPicture,
 }
 
 /// Decodes one item.
-pub fn decode(stream: &[u8], threads: usize) -> Result<Frame> {
-    let mut decoder = Decoder::default();
+pub fn decode(stream: &[u8], threads: usize) -> Result<YuvFrame> {
+    let mut decoder = Av1Decoder::default();
     let is_decoded =
         !stream.is_empty() && decoder.open(threads) && decoder.load(stream) && decoder.run();
     is_decoded
@@ -39,7 +39,7 @@ pub fn decode(stream: &[u8], threads: usize) -> Result<Frame> {
         .ok_or_else(|| error::corrupt("its AV1 stream cannot be decoded"))
 }
 
-impl Decoder {
+impl Av1Decoder {
     fn open(&mut self, threads: usize) -> bool {
         let mut settings = MaybeUninit::<Dav1dSettings>::uninit();
         // SAFETY: the call writes a whole value to a place that is valid for one.
@@ -77,7 +77,7 @@ impl Decoder {
         (0..2).any(|_| unsafe { dav1d_get_picture(self.context, Some(NonNull::from(&mut self.picture))) }.0 == 0)
     }
 
-    fn frame(&self) -> Option<Frame> {
+    fn frame(&self) -> Option<YuvFrame> {
         let parameters = &self.picture.p;
         // SAFETY: the picture holds a reference to its header until it is released.
         let header = unsafe { self.picture.seq_hdr?.as_ref() };
@@ -98,7 +98,7 @@ impl Decoder {
             matrix: header.mtrx as u16,
             is_full_range: header.color_range != 0,
         };
-        Some(Frame { luma: self.plane(0, size)?, chroma, step, colour })
+        Some(YuvFrame { luma: self.plane(0, size)?, chroma, step, colour })
     }
 
     /// `size` must be the plane's own.
@@ -130,7 +130,7 @@ impl Decoder {
     }
 }
 
-impl Drop for Decoder {
+impl Drop for Av1Decoder {
     fn drop(&mut self) {
         // SAFETY: each of the three is empty or came from the library, and none is used again.
         unsafe {

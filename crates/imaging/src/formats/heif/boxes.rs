@@ -8,9 +8,9 @@ pub type Name = [u8; 4];
 
 /// Big-endian fields, one after another.
 #[derive(Clone, Copy)]
-pub struct Fields<'a>(pub &'a [u8]);
+pub struct BoxReader<'a>(pub &'a [u8]);
 
-impl<'a> Fields<'a> {
+impl<'a> BoxReader<'a> {
     pub fn take(&mut self, count: usize) -> Result<&'a [u8]> {
         self.0.split_off(..count).ok_or_else(error::cut_short)
     }
@@ -35,16 +35,16 @@ impl<'a> Fields<'a> {
     }
 
     /// The boxes from here on, up to the first that is not whole.
-    pub fn boxes(mut self) -> impl Iterator<Item = (Name, Fields<'a>)> {
+    pub fn boxes(mut self) -> impl Iterator<Item = (Name, BoxReader<'a>)> {
         std::iter::from_fn(move || {
             let BoxHeader { name, body } = BoxHeader::read(self.0, self.0.len() as u64)?;
             let whole = self.take(usize::try_from(body.end).ok()?).ok()?;
-            Some((name, Fields(&whole[body.start as usize..])))
+            Some((name, BoxReader(&whole[body.start as usize..])))
         })
     }
 
     /// The first box at this path.
-    pub fn find(self, path: &[&Name]) -> Option<Fields<'a>> {
+    pub fn find(self, path: &[&Name]) -> Option<BoxReader<'a>> {
         path.iter().try_fold(self, |parent, wanted| {
             parent.boxes().find(|(name, _)| name == *wanted).map(|(_, body)| body)
         })

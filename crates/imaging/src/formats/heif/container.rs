@@ -4,11 +4,11 @@ use std::{collections::BTreeMap, ops::Range};
 
 use medialens_plugin_api::Result;
 
-use super::boxes::{Fields, Name};
+use super::boxes::{BoxReader, Name};
 use crate::error;
 
 pub struct Container<'a> {
-    pub file: Fields<'a>,
+    pub file: BoxReader<'a>,
     items: BTreeMap<u32, Item<'a>>,
     primary: u32,
     /// Where the file names its primary item.
@@ -29,12 +29,12 @@ pub struct Item<'a> {
     is_hidden: bool,
     pub extents: Vec<&'a [u8]>,
     /// In order, which matters for crops and turns.
-    pub properties: Vec<(Name, Fields<'a>)>,
+    pub properties: Vec<(Name, BoxReader<'a>)>,
     references: Vec<(Name, u32)>,
 }
 
 impl<'a> Item<'a> {
-    pub fn property(&self, wanted: &Name) -> Option<Fields<'a>> {
+    pub fn property(&self, wanted: &Name) -> Option<BoxReader<'a>> {
         self.properties.iter().find(|(name, _)| name == wanted).map(|(_, body)| *body)
     }
 
@@ -46,7 +46,7 @@ impl<'a> Item<'a> {
 impl<'a> Container<'a> {
     /// Fails if any item lies past the end of the file. A decoder would fill that in with black.
     pub fn read(bytes: &'a [u8]) -> Result<Self> {
-        let file = Fields(bytes);
+        let file = BoxReader(bytes);
         let mut meta = file.find(&[b"meta"]).ok_or_else(|| match file.find(&[b"moov"]) {
             Some(_) => {
                 error::unsupported("an image sequence without a still picture cannot be read")
@@ -61,7 +61,7 @@ impl<'a> Container<'a> {
 
         let mut primary = required(b"pitm")?;
         let is_wide = primary.version()?.0 > 0;
-        let place = |rest: Fields| rest.0.as_ptr().addr() - bytes.as_ptr().addr();
+        let place = |rest: BoxReader| rest.0.as_ptr().addr() - bytes.as_ptr().addr();
         let (start, id, end) = (place(primary), primary.either(is_wide)?, place(primary));
         let mut container =
             Self { file, items: BTreeMap::new(), primary: id, primary_field: start..end };
@@ -85,7 +85,7 @@ impl<'a> Container<'a> {
 
     /// The primary picture's transparency, as against its depth or gain map.
     pub fn alpha(&self) -> Result<Option<Alpha>> {
-        let is_alpha = |urn: Fields| {
+        let is_alpha = |urn: BoxReader| {
             [&b":alpha\0"[..], b"hevc:2015:auxid:1\0"]
                 .iter()
                 .any(|end| memchr::memmem::find(urn.0, end).is_some())
@@ -141,7 +141,7 @@ impl<'a> Container<'a> {
         in_sequence.unwrap_or_else(|| self.items.iter().filter(stands_alone).count() as u32).max(1)
     }
 
-    fn read_kinds(&mut self, mut list: Fields) -> Result<()> {
+    fn read_kinds(&mut self, mut list: BoxReader) -> Result<()> {
         let is_wide = list.version()?.0 > 0;
         list.either(is_wide)?;
         for (_, mut entry) in list.boxes() {
@@ -155,7 +155,7 @@ impl<'a> Container<'a> {
         Ok(())
     }
 
-    fn read_locations(&mut self, mut list: Fields, inline_data: &'a [u8]) -> Result<()> {
+    fn read_locations(&mut self, mut list: BoxReader, inline_data: &'a [u8]) -> Result<()> {
         let ((version, _), widths) = (list.version()?, list.either(false)?);
         let [offset_bytes, length_bytes, base_bytes, index_bytes] =
             [12, 8, 4, 0].map(|shift| (widths >> shift & 15) as usize);
@@ -185,9 +185,9 @@ impl<'a> Container<'a> {
         Ok(())
     }
 
-    fn read_properties(&mut self, both: Fields<'a>) -> Result<()> {
+    fn read_properties(&mut self, both: BoxReader<'a>) -> Result<()> {
         let properties: Vec<_> =
-            both.find(&[b"ipco"]).into_iter().flat_map(Fields::boxes).collect();
+            both.find(&[b"ipco"]).into_iter().flat_map(BoxReader::boxes).collect();
         for (_, mut list) in both.boxes().filter(|(name, _)| name == b"ipma") {
             let (version, flags) = list.version()?;
             let (index_bytes, index_mask) = if flags & 1 == 1 { (2, 0x7fff) } else { (1, 0x7f) };
@@ -203,7 +203,7 @@ impl<'a> Container<'a> {
         Ok(())
     }
 
-    fn read_references(&mut self, mut list: Fields) -> Result<()> {
+    fn read_references(&mut self, mut list: BoxReader) -> Result<()> {
         let is_wide = list.version()?.0 > 0;
         for (name, mut entry) in list.boxes() {
             let from = self.items.entry(entry.either(is_wide)?).or_default();

@@ -6,10 +6,10 @@ use crate::{
     error,
     formats::Scale,
     geometry::{Rectangle, Size},
-    pixels::{Channels, Coding, Interleaved, Plane, Profile, Resized, Resizer, Stored, YccMatrix},
+    pixels::{Channels, Coding, Decoded, Interleaved, Plane, Profile, Resized, Resizer, YccMatrix},
 };
 
-pub struct Frame {
+pub struct YuvFrame {
     pub luma: Plane,
     pub chroma: Option<[Plane; 2]>,
     /// Pixels for each chroma sample, across and down.
@@ -38,14 +38,14 @@ impl Colour {
     }
 }
 
-impl Frame {
+impl YuvFrame {
     pub fn resize(
         mut self,
         crop: Rectangle,
         alpha: Option<(Plane, Channels)>,
         scale: Scale,
         profile: Profile,
-    ) -> Result<Stored> {
+    ) -> Result<Decoded> {
         self.check_covers(crop, alpha.as_ref().map(|(plane, _)| plane))?;
         let (colour, step) = (self.colour, self.step);
         let matrix = YccMatrix::from_code(colour.matrix, colour.is_full_range);
@@ -78,7 +78,7 @@ impl Frame {
                 on_white(planes, coding, alpha.region(crop, (1, 1)), channels, scale.size)
                     .finish(profile)
             }
-            None => Stored { planes, coding, profile },
+            None => Decoded { planes, coding, profile },
         })
     }
 

@@ -4,16 +4,16 @@ use medialens_plugin_api::Result;
 
 use super::{
     av1,
-    boxes::Fields,
+    boxes::BoxReader,
     container::{Container, Item},
-    frame::Frame,
+    frame::YuvFrame,
 };
 use crate::{error, geometry::Size, pixels::Plane};
 
 /// No item is longer than a file may be, however often it lists the same extent.
 const MAX_ITEM_BYTES: usize = 256 << 20;
 
-pub fn decode(container: &Container, item: &Item, threads: usize) -> Result<Frame> {
+pub fn decode(container: &Container, item: &Item, threads: usize) -> Result<YuvFrame> {
     if &item.kind != b"grid" {
         return av1::decode(&data(item)?, threads);
     }
@@ -21,9 +21,9 @@ pub fn decode(container: &Container, item: &Item, threads: usize) -> Result<Fram
 }
 
 /// Lays out these tiles as the grid says. They are its own, or their transparency.
-pub fn join(container: &Container, grid: &Item, ids: Vec<u32>, threads: usize) -> Result<Frame> {
+pub fn join(container: &Container, grid: &Item, ids: Vec<u32>, threads: usize) -> Result<YuvFrame> {
     let description = data(grid)?;
-    let mut fields = Fields(&description);
+    let mut fields = BoxReader(&description);
     let (is_wide, rows, columns) = (
         fields.either(false)? & 1 == 1,
         fields.number(1)? as usize + 1,
@@ -38,7 +38,7 @@ pub fn join(container: &Container, grid: &Item, ids: Vec<u32>, threads: usize) -
         )));
     }
 
-    let mut joined: Option<(Frame, Size)> = None;
+    let mut joined: Option<(YuvFrame, Size)> = None;
     for (index, id) in ids.into_iter().enumerate() {
         let tile = av1::decode(&data(container.item(id)?)?, threads)?;
         let (whole, tile_size) =
@@ -64,10 +64,10 @@ fn data(item: &Item) -> Result<Vec<u8>> {
     }
 }
 
-fn blank_like(tile: &Frame, size: Size) -> Frame {
+fn blank_like(tile: &YuvFrame, size: Size) -> YuvFrame {
     let plane = |size: Size| Plane::new(size, vec![0; size.pixels() as usize]);
     let chroma = tile.chroma.as_ref().map(|_| [size.subsampled(tile.step); 2].map(plane));
-    Frame { luma: plane(size), chroma, ..*tile }
+    YuvFrame { luma: plane(size), chroma, ..*tile }
 }
 
 /// Tiles of the last row and column may reach past the edge.

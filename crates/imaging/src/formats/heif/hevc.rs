@@ -3,11 +3,11 @@
 use hpvcd::{ChromaFormat, DecodeError, Decoder, PlanarImage, PlaneBuffer, YuvBuffer};
 use medialens_plugin_api::{Error, Result};
 
-use super::frame::{Colour, Frame};
+use super::frame::{Colour, YuvFrame};
 use crate::{MAX_PIXELS, error, geometry::Size, pixels::Plane};
 
 /// The primary picture, neither cropped nor turned.
-pub fn decode(file: &[u8], threads: usize) -> Result<Frame> {
+pub fn decode(file: &[u8], threads: usize) -> Result<YuvFrame> {
     let decoder = Decoder::new().primary_only().with_threads(threads);
     let decoded = decoder
         .with_max_pixels(MAX_PIXELS)
@@ -31,7 +31,7 @@ pub fn decode(file: &[u8], threads: usize) -> Result<Frame> {
         }
     };
     let chroma = chroma.filter(|_| decoded.chroma != ChromaFormat::Monochrome);
-    Ok(Frame {
+    Ok(YuvFrame {
         luma,
         chroma,
         step: (decoded.chroma.sub_w() as u32, decoded.chroma.sub_h() as u32),

@@ -12,16 +12,16 @@ mod grid;
 #[cfg(feature = "heic")]
 mod hevc;
 
-use boxes::Fields;
+use boxes::BoxReader;
 use container::{Alpha, Container, Item};
-use frame::{Colour, Frame};
+use frame::{Colour, YuvFrame};
 use medialens_plugin_api::Result;
 
-use super::{Content, Header, Scale, Source};
+use super::{ContentHint, Header, ImageFile, Scale};
 use crate::{
     error,
     geometry::{Orientation, Rectangle, Size},
-    pixels::{Channels, Plane, Profile, Stored},
+    pixels::{Channels, Decoded, Plane, Profile},
 };
 
 pub struct Heif<'a> {
@@ -69,7 +69,7 @@ impl<'a> Heif<'a> {
         }
     }
 
-    fn decode_frame(&self, threads: usize) -> Result<(Frame, Option<Plane>)> {
+    fn decode_frame(&self, threads: usize) -> Result<(YuvFrame, Option<Plane>)> {
         let alpha = self.container.alpha()?;
         match &self.first_coded()?.kind {
             #[cfg(feature = "heic")]
@@ -129,16 +129,16 @@ impl<'a> Heif<'a> {
     }
 }
 
-impl Source for Heif<'_> {
+impl ImageFile for Heif<'_> {
     fn header(&self) -> Header {
         Header {
             orientation: self.orientation,
             frames: self.container.frames(),
-            ..Header::still(self.crop.size, Content::Photo)
+            ..Header::still(self.crop.size, ContentHint::Photo)
         }
     }
 
-    fn decode(&mut self, scale: Scale) -> Result<Stored> {
+    fn decode(&mut self, scale: Scale) -> Result<Decoded> {
         self.coded_size.check()?;
         let (frame, alpha) = self.decode_frame(scale.threads)?;
         let (colour, icc) = self.colour(frame.colour)?;
@@ -152,14 +152,14 @@ impl Source for Heif<'_> {
         let alpha = alpha.map(|plane| {
             (plane, if is_premultiplied { Channels::Premultiplied } else { Channels::Rgba })
         });
-        Frame { colour, ..frame }.resize(self.crop, alpha, scale, profile)
+        YuvFrame { colour, ..frame }.resize(self.crop, alpha, scale, profile)
     }
 }
 
 /// The crop in the stored picture. It should come before any turn, but some writers put it after.
 /// One that does not lie inside the picture is ignored, as other readers do.
 fn clean_aperture(
-    mut body: Fields,
+    mut body: BoxReader,
     turned: Orientation,
     stored: Size,
 ) -> Result<Option<Rectangle>> {

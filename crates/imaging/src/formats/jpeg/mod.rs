@@ -12,10 +12,10 @@ use zune_jpeg::{
     zune_core::{bytestream::ZCursor, options::DecoderOptions},
 };
 
-use super::{Content, Header, Scale, Source};
+use super::{ContentHint, Header, ImageFile, Scale};
 use crate::{
     Encoded, Format, Spec, encode, error,
-    pixels::{Channels, Coding, Interleaved, Profile, Resizer, Stored},
+    pixels::{Channels, Coding, Decoded, Interleaved, Profile, Resizer},
 };
 
 const BASELINE: u8 = 0xc0;
@@ -113,7 +113,7 @@ impl<'a> Jpeg<'a> {
         }
     }
 
-    fn decode_rare(&self, scale: Scale, profile: Profile) -> Result<Stored> {
+    fn decode_rare(&self, scale: Scale, profile: Profile) -> Result<Decoded> {
         if !self.segments.has_end {
             return Err(error::cut_short());
         }
@@ -123,7 +123,7 @@ impl<'a> Jpeg<'a> {
     }
 }
 
-impl Source for Jpeg<'_> {
+impl ImageFile for Jpeg<'_> {
     fn header(&self) -> Header {
         Header {
             orientation: self.segments.orientation.unwrap_or_default(),
@@ -131,11 +131,11 @@ impl Source for Jpeg<'_> {
             // With several scans, all the coefficients are held until the last.
             bytes_per_pixel: if self.segments.scans > 1 { 7 } else { 1 },
             is_risky: self.is_rare(),
-            ..Header::still(self.segments.size(), Content::Photo)
+            ..Header::still(self.segments.size(), ContentHint::Photo)
         }
     }
 
-    fn decode(&mut self, scale: Scale) -> Result<Stored> {
+    fn decode(&mut self, scale: Scale) -> Result<Decoded> {
         let (frame, coding) = (&self.segments.frame, self.segments.coding()?);
         let profile = Profile::from_icc(self.segments.icc());
         if self.is_rare() && frame.precision == 8 && coding.planes() < 4 {
@@ -147,11 +147,11 @@ impl Source for Jpeg<'_> {
             ));
         }
         let resizers = self.stream(|index, step| {
-            let is_halved = index > 0 && scale.half_chroma && matches!(coding, Coding::Ycc(_));
-            let to_step = if is_halved { 2 } else { 1 };
+            let is_subsampled = index > 0 && scale.half_chroma && matches!(coding, Coding::Ycc(_));
+            let to_step = if is_subsampled { 2 } else { 1 };
             Some(Resizer::subsampled(self.segments.size(), step, scale.size, to_step))
         })?;
-        Ok(Stored { planes: resizers.into_iter().map(Resizer::finish).collect(), coding, profile })
+        Ok(Decoded { planes: resizers.into_iter().map(Resizer::finish).collect(), coding, profile })
     }
 
     fn stripped(&mut self, spec: &Spec) -> Result<Option<Encoded>> {

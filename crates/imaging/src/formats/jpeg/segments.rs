@@ -28,7 +28,7 @@ const COMMENT: u8 = 0xfe;
 pub struct Segments<'a> {
     /// Tables, the frame and the scans, each with its marker.
     essential: Vec<&'a [u8]>,
-    pub frame: Frame,
+    pub frame: FrameHeader,
     pub orientation: Option<Orientation>,
     pub resolution: Resolution,
     icc_pieces: Vec<(u8, &'a [u8])>,
@@ -43,7 +43,7 @@ pub struct Segments<'a> {
 }
 
 #[derive(Default)]
-pub struct Frame {
+pub struct FrameHeader {
     /// The marker, which names the coding process.
     pub process: u8,
     pub precision: u8,
@@ -121,7 +121,7 @@ impl<'a> Segments<'a> {
                 else {
                     return Err(error::corrupt("its frame header is bad"));
                 };
-                self.frame = Frame {
+                self.frame = FrameHeader {
                     process: marker,
                     precision: *precision,
                     width: u16::from_be_bytes([*w1, *w0]),

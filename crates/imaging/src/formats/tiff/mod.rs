@@ -17,11 +17,11 @@ use tiff::{
     tags::Tag,
 };
 
-use super::{Content, Header, Scale, Source};
+use super::{ContentHint, Header, ImageFile, Scale};
 use crate::{
     Page, error,
     geometry::{Orientation, Resolution, Size},
-    pixels::{Channels, Interleaved, Profile, Stored},
+    pixels::{Channels, Decoded, Interleaved, Profile},
 };
 
 type Decoder<'a> = tiff::decoder::Decoder<Patched<'a>>;
@@ -42,7 +42,7 @@ const INTERCHANGE_LENGTH: Tag = Tag::Unknown(514);
 
 const MAX_PAGES: usize = 10_000;
 
-pub fn open(bytes: &[u8], page: Page) -> Result<Box<dyn Source + '_>> {
+pub fn open(bytes: &[u8], page: Page) -> Result<Box<dyn ImageFile + '_>> {
     if page == Page::FIRST && raw::is_raw(bytes) {
         return raw::largest_preview(bytes);
     }
@@ -77,18 +77,18 @@ impl<'a> Tiff<'a> {
             bytes_per_pixel: decoder.colortype().map_or(1, |colour| {
                 (u64::from(colour.bit_depth()) * u64::from(colour.num_samples())).div_ceil(8)
             }),
-            ..Header::still(Size::new(width, height), Content::Unknown)
+            ..Header::still(Size::new(width, height), ContentHint::Unknown)
         };
         Ok(Self { bytes, page, header })
     }
 }
 
-impl Source for Tiff<'_> {
+impl ImageFile for Tiff<'_> {
     fn header(&self) -> Header {
         self.header
     }
 
-    fn decode(&mut self, scale: Scale) -> Result<Stored> {
+    fn decode(&mut self, scale: Scale) -> Result<Decoded> {
         let (size, mut page) = (self.header.size, decoder(self.bytes, self.page)?);
         let profile = Profile::from_icc(page.get_tag_u8_vec(Tag::IccProfile).ok());
         // The other codings run out of data, but JPEG's decoder goes on in grey.

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     error,
-    formats::{Header, Source, jpeg::Jpeg},
+    formats::{Header, ImageFile, jpeg::Jpeg},
     geometry::{Orientation, Resolution, Size},
 };
 

@@ -1,5 +1,5 @@
-//! A file as the `tiff` crate is shown it. Copying the file to change it would cost each page the
-//! time of all.
+//! Overlays changed bytes on a file for the `tiff` crate. A changed copy would cost each page the
+//! time of the whole file.
 
 use std::{
     collections::BTreeMap,

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     error,
-    formats::{Header, Source, jpeg::Jpeg},
+    formats::{Header, ImageFile, jpeg::Jpeg},
     geometry::Orientation,
 };
 
@@ -36,7 +36,7 @@ pub fn is_raw(file: &[u8]) -> bool {
         })
 }
 
-pub fn largest_preview(file: &[u8]) -> Result<Box<dyn Source + '_>> {
+pub fn largest_preview(file: &[u8]) -> Result<Box<dyn ImageFile + '_>> {
     let first = Directory::first(file).ok_or_else(error::cut_short)?;
     // Previews lie as the sensor did.
     let as_preview = |own: Header| {
@@ -44,7 +44,7 @@ pub fn largest_preview(file: &[u8]) -> Result<Box<dyn Source + '_>> {
             first.number(Tag::Orientation).map_or(own.orientation, Orientation::from_exif);
         Header { orientation, is_paged: false, is_preview: true, ..own }
     };
-    let mut previews: Vec<Box<dyn Source>> = Vec::new();
+    let mut previews: Vec<Box<dyn ImageFile>> = Vec::new();
     for directory in directories(file) {
         for jpeg in jpegs(&directory) {
             // A smaller one must not stand in for one that is cut off.

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use medialens_plugin_api::Result;
 
 use crate::{
-    formats::{Header, Scale, Source, jpeg::Jpeg},
-    pixels::Stored,
+    formats::{Header, ImageFile, Scale, jpeg::Jpeg},
+    pixels::Decoded,
 };
 
 pub struct Wrapped<'a> {
@@ -15,12 +15,12 @@ pub struct Wrapped<'a> {
     pub header: Header,
 }
 
-impl Source for Wrapped<'_> {
+impl ImageFile for Wrapped<'_> {
     fn header(&self) -> Header {
         self.header
     }
 
-    fn decode(&mut self, scale: Scale) -> Result<Stored> {
+    fn decode(&mut self, scale: Scale) -> Result<Decoded> {
         Jpeg::open(&self.jpeg)?.decode(scale)
     }
 }

@@ -3,7 +3,7 @@
 use super::{Profile, Resized, YccMatrix};
 
 /// Resized planes, still in the file's own orientation and colours.
-pub struct Stored {
+pub struct Decoded {
     pub planes: Vec<Resized>,
     pub coding: Coding,
     pub profile: Profile,

@@ -7,8 +7,8 @@ use regex::Regex;
 
 use super::{
     content::{Summary, multiplies},
-    lines::Line,
-    table::{Entry, Row},
+    lines::PageLine,
+    table::{ListEntry, ListRow},
 };
 use crate::{
     regex,
@@ -38,9 +38,9 @@ const MAX_DIGITS: usize = 3;
 /// In heights: a quantity and its price stand closer than a quantity and its amount.
 const CLOSE: f32 = 9.0;
 
-pub(super) struct TillLine<'a> {
-    pub line: &'a Line<'a>,
-    pub row: Row,
+pub(super) struct ReceiptLine<'a> {
+    pub line: &'a PageLine<'a>,
+    pub row: ListRow,
     pub summary: Option<Summary>,
     /// Whether it is a header, or says something about the sale as a whole.
     pub is_foreign: bool,
@@ -48,14 +48,14 @@ pub(super) struct TillLine<'a> {
 
 struct Figure {
     token: usize,
-    entry: Entry,
+    entry: ListEntry,
     value: f64,
     is_money: bool,
 }
 
-impl<'a> TillLine<'a> {
+impl<'a> ReceiptLine<'a> {
     /// `has_cents` says whether the document's amounts do.
-    pub fn new(line: &'a Line, has_cents: bool, conventions: Conventions) -> Self {
+    pub fn new(line: &'a PageLine, has_cents: bool, conventions: Conventions) -> Self {
         let mut figures = figures(line, has_cents, conventions);
         // Only the mark of a tax, a currency or a unit may follow the amount.
         let ends_line = |at: &usize| {
@@ -112,7 +112,7 @@ fn is_times(word: &str) -> bool {
 }
 
 /// Whether a line gives only a quantity and a price, as `2 x 1.20` does.
-fn are_factors(line: &Line, figures: &[Figure], words: &[usize]) -> bool {
+fn are_factors(line: &PageLine, figures: &[Figure], words: &[usize]) -> bool {
     let [quantity, price] = figures else { return false };
     let is_unit = |at: &usize| *at > quantity.token && line.tokens[*at].text.len() < 6;
     let is_close = line.runs.len() == 1
@@ -125,14 +125,19 @@ fn are_factors(line: &Line, figures: &[Figure], words: &[usize]) -> bool {
 }
 
 /// Whether a figure is a small whole number that stands apart or starts its line.
-fn is_count(line: &Line, Figure { token, entry, value, is_money }: &Figure) -> bool {
+fn is_count(line: &PageLine, Figure { token, entry, value, is_money }: &Figure) -> bool {
     let is_apart = line.runs.iter().any(|run| run.start == *token && run.len() <= 2);
     let is_small = entry.text.len() <= MAX_DIGITS && !entry.text.starts_with(['0', '-']);
     !is_money && is_small && (is_apart || (*token == 0 && *value < 100.0))
 }
 
 /// From the first word to the last, with the sizes and codes that stand close to those.
-fn name(line: &Line, words: &[usize], figures: &[Figure], taken: &[usize]) -> Option<Entry> {
+fn name(
+    line: &PageLine,
+    words: &[usize],
+    figures: &[Figure],
+    taken: &[usize],
+) -> Option<ListEntry> {
     let (first, last) = (*words.first()?, *words.last()?);
     let run = |at: usize| line.runs.iter().find(|run| run.contains(&at));
     let is_free = |at: &usize| {
@@ -160,7 +165,7 @@ fn is_foreign(text: &str, label: &str, has_amount: bool) -> bool {
     }
 }
 
-fn figures(line: &Line, has_cents: bool, conventions: Conventions) -> Vec<Figure> {
+fn figures(line: &PageLine, has_cents: bool, conventions: Conventions) -> Vec<Figure> {
     let mut figures = Vec::new();
     for (token, own) in line.tokens.iter().enumerate() {
         let Some(found) = FIGURE.captures(own.text) else { continue };
@@ -170,9 +175,9 @@ fn figures(line: &Line, has_cents: bool, conventions: Conventions) -> Vec<Figure
         let is_negative = own.text.starts_with(['-', '(']) || found["after"].starts_with('-');
         for digits in found.name("first").into_iter().chain(found.name("second")) {
             let digits = digits.as_str().trim_start_matches('-');
-            let Entry { place, confidence, .. } = line.entry(&(token..token + 1));
+            let ListEntry { place, confidence, .. } = line.entry(&(token..token + 1));
             let sign = if is_negative { "-" } else { "" };
-            let entry = Entry::new(format!("{sign}{digits}"), place, confidence);
+            let entry = ListEntry::new(format!("{sign}{digits}"), place, confidence);
             let is_money = match has_cents {
                 true => ends_in_cents(digits),
                 false => {

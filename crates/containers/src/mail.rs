@@ -1,4 +1,4 @@
-//! What a mail itself says.
+//! A mail's headers and body.
 
 use std::borrow::Cow;
 
@@ -7,7 +7,7 @@ pub type Decode = fn(&[u8]) -> Cow<'_, str>;
 
 /// A mail without its attachments. What it lacks is empty.
 #[derive(Debug, Default)]
-pub struct Letter {
+pub struct Mail {
     /// Such as `Ann Lee <ann@example.com>`.
     pub from: String,
     /// All recipients, parted by commas.
@@ -19,13 +19,13 @@ pub struct Letter {
     /// Decoded.
     pub subject: String,
     /// Its stretches in order, each in the richest form that the mail has.
-    pub bodies: Vec<Body>,
+    pub bodies: Vec<MailBody>,
 }
 
 /// A stretch of a mail's own text.
 #[derive(Debug, PartialEq)]
 #[allow(missing_docs)]
-pub enum Body {
+pub enum MailBody {
     Text(String),
     Html(String),
     Rtf(Vec<u8>),
