@@ -1,7 +1,7 @@
 //! Files that hold other files: archives and mail.
 //!
 //! [`types`] tells them apart, [`unpack`] visits their members, and [`Mail`] is a mail's own
-//! text. Nothing here writes a file or counts bytes: the caller takes as much of a member as it will.
+//! text. Nothing here writes a file or counts bytes: the caller takes what it wants of a member.
 
 mod archives;
 mod eml;

@@ -56,10 +56,6 @@ impl Layout {
         }
         Self { size: whole, tiles: Vec::new() }
     }
-
-    pub fn is_untouched(&self, upright: Size) -> bool {
-        self.size == upright && self.tiles.is_empty()
-    }
 }
 
 /// Tiles that overlap evenly, each as short as that allows.

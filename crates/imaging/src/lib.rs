@@ -181,7 +181,8 @@ fn fit(source: &mut dyn formats::ImageFile, spec: &Spec) -> Result<Fitted> {
     let left_out = (header.frames > 1 && !header.is_paged)
         .then(|| format!("used only the first frame of {}", header.frames));
 
-    if layout.is_untouched(upright)
+    if layout.size == upright
+        && layout.tiles.is_empty()
         && header.orientation.is_upright()
         && header.has_square_pixels()
         && let Some(file) = source.stripped(&Spec { format, ..*spec })?

@@ -2,15 +2,11 @@
 //!
 //! A read-only sandbox is not enough: in one, a model can still read any file and send it upstream.
 
-use std::{fs, os::unix::fs::symlink};
+use std::{fs, os::unix::fs::symlink, path::Path};
 
 use medialens_plugin_api::{Error, ErrorKind, Result, Value, json};
 
-use crate::{
-    failure,
-    folder::{self, Folder},
-    settings::Settings,
-};
+use crate::{failure, settings::Settings};
 
 /// How a custom endpoint's key reaches Codex.
 pub(crate) const KEY_VARIABLE: &str = "MEDIALENS_CODEX_KEY";
@@ -48,12 +44,11 @@ pub(crate) struct IsolationConfig(Vec<(&'static str, Value)>);
 impl IsolationConfig {
     /// Fills the private `CODEX_HOME`, given the output of `codex debug models --bundled`.
     pub fn install(
-        folder: &Folder,
+        home: &Path,
         settings: &Settings,
         bundled: &[u8],
         has_key: bool,
     ) -> Result<Self> {
-        let home = folder.path(folder::CODEX_HOME);
         let catalog = home.join("catalog.json");
         fs::write(&catalog, without_tools(bundled)?.to_string()).map_err(failure::folder)?;
 

@@ -5,7 +5,6 @@
 //! whole run, and each request is one `turn` on it.
 
 mod failure;
-mod folder;
 mod isolation;
 mod models;
 mod process;

@@ -10,13 +10,9 @@ use std::{
 };
 
 use medialens_plugin_api::{Error, ErrorKind, Host, Result};
-use medialens_process::{Child, Failure};
+use medialens_process::{Child, Failure, Folder};
 
-use crate::{
-    failure,
-    folder::{self, Folder},
-    rpc::Connection,
-};
+use crate::{failure, rpc::Connection};
 
 /// All that Codex gets of the user's environment: how to find Node, and how to reach the network.
 const INHERITED: &str = "PATH HTTPS_PROXY https_proxy HTTP_PROXY http_proxy ALL_PROXY all_proxy \
@@ -26,18 +22,31 @@ const INHERITED: &str = "PATH HTTPS_PROXY https_proxy HTTP_PROXY http_proxy ALL_
 const MAX_OUTPUT_BYTES: usize = 64 << 20;
 
 const LOG: &str = "stderr";
+/// What Codex sees as `CODEX_HOME`, `HOME`, `TMPDIR` and its working directory.
+pub(crate) const CODEX_HOME: &str = "codex";
+const HOME: &str = "home";
+const TMP: &str = "tmp";
+pub(crate) const WORK: &str = "work";
 
 /// Dropping it kills the app server and removes the folders.
 pub(crate) struct CodexProcess {
     program: PathBuf,
     server: Mutex<Option<Child>>,
-    pub folder: Folder,
+    /// Removing it follows no link, so the user's login stays.
+    folder: Folder,
 }
 
 impl CodexProcess {
     pub fn new(program: PathBuf) -> Result<Self> {
-        let folder = Folder::create().map_err(failure::folder)?;
+        let folder = Folder::new().map_err(failure::folder)?;
+        for name in [CODEX_HOME, HOME, TMP, WORK] {
+            fs::create_dir(folder.path().join(name)).map_err(failure::folder)?;
+        }
         Ok(Self { program, server: Mutex::default(), folder })
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
     }
 
     /// Runs a short command to its end. One that fails is `unavailable`.
@@ -60,7 +69,7 @@ impl CodexProcess {
     pub fn serve(&mut self, variable: Option<(&str, &str)>) -> Result<Connection> {
         let pipe = || io::pipe().map_err(|cause| self.cannot_run(&cause));
         let ((stdin, requests), (replies, stdout)) = (pipe()?, pipe()?);
-        let log = File::create(self.folder.path(LOG)).map_err(failure::folder)?;
+        let log = File::create(self.path(LOG)).map_err(failure::folder)?;
         // Without the flag, a setting that Codex cannot read makes it run on its defaults.
         let mut command = self.command(&["app-server", "--strict-config"]);
         command.envs(variable).stdin(stdin).stdout(stdout).stderr(log);
@@ -70,7 +79,7 @@ impl CodexProcess {
 
     /// What the app server wrote to stderr about its failure.
     pub fn stderr_excerpt(&self) -> String {
-        error_lines(&fs::read(self.folder.path(LOG)).unwrap_or_default())
+        error_lines(&fs::read(self.path(LOG)).unwrap_or_default())
     }
 
     pub fn kill(&self) {
@@ -82,12 +91,12 @@ impl CodexProcess {
         let mut command = Command::new(&self.program);
         command
             .args(args)
-            .current_dir(self.folder.path(folder::WORK))
+            .current_dir(self.path(WORK))
             .env_clear()
             .envs(INHERITED.split_whitespace().filter_map(inherited))
-            .env("CODEX_HOME", self.folder.path(folder::CODEX_HOME))
-            .env("HOME", self.folder.path(folder::HOME))
-            .env("TMPDIR", self.folder.path(folder::TMP))
+            .env("CODEX_HOME", self.path(CODEX_HOME))
+            .env("HOME", self.path(HOME))
+            .env("TMPDIR", self.path(TMP))
             .stdin(Stdio::null());
         command
     }

@@ -6,7 +6,11 @@ use medialens_plugin_api::{Error, ErrorKind, Host, LogLevel, Result, Value, json
 use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::{
-    failure, folder, isolation, models::Models, process::CodexProcess, rpc::Connection,
+    failure,
+    isolation::{self, IsolationConfig},
+    models::Models,
+    process::{CODEX_HOME, CodexProcess, WORK},
+    rpc::Connection,
     settings::Settings,
 };
 
@@ -67,7 +71,7 @@ impl Server {
     pub fn start_thread(&self, model: &str, instructions: &str, host: &Host) -> Result<String> {
         let params = json!({
             "model": model,
-            "cwd": self.process.folder.path(folder::WORK).to_string_lossy(),
+            "cwd": self.process.path(WORK).to_string_lossy(),
             "ephemeral": true,
             "sandbox": "read-only",
             "approvalPolicy": "never",
@@ -127,8 +131,8 @@ fn isolate(
     host: &Host,
 ) -> Result<(Connection, String, Value)> {
     let bundled = process.output(&["debug", "models", "--bundled"], host)?;
-    let config =
-        isolation::IsolationConfig::install(&process.folder, settings, &bundled, key.is_some())?;
+    let home = process.path(CODEX_HOME);
+    let config = IsolationConfig::install(&home, settings, &bundled, key.is_some())?;
     let endpoint_key = key.filter(|_| settings.base_url.is_some());
     let connection = process.serve(endpoint_key.map(|key| (isolation::KEY_VARIABLE, key)))?;
     let call = |method, params| -> Result<Value> {

@@ -17,24 +17,24 @@ use crate::template::{Placeholder, Template};
 pub(crate) struct Invocation {
     pub(crate) command: Command,
     pub(crate) notes: Vec<String>,
-    _scratch: Scratch,
+    _scratch: Folder,
 }
 
 impl Invocation {
     pub(crate) fn new(template: &Template, request: &Request, takes_text: bool) -> Result<Self> {
-        let scratch = Scratch(Folder::new().map_err(no_scratch)?);
+        let scratch = Folder::new().map_err(no_scratch)?;
         let texts = texts(request);
         let prompt = [&texts[..], &[&request.prompt]].concat().join("\n\n");
         let schema = request.schema.as_ref().map_or("{}".into(), |schema| schema.value.to_string());
-        let files = scratch.write_input(template, request, takes_text)?;
+        let files = write_input(&scratch, template, request, takes_text)?;
 
         let arguments = template.fill(&files, |placeholder| match (placeholder, &files[..]) {
             (Placeholder::File | Placeholder::Files, [file]) => Ok(file.into()),
             (Placeholder::File | Placeholder::Files, _) => Err(too_many(template, files.len())),
             (Placeholder::Prompt, _) => Ok(argument(&prompt)),
-            (Placeholder::PromptFile, _) => Ok(scratch.write("prompt.txt", &prompt)?.into()),
+            (Placeholder::PromptFile, _) => Ok(write(&scratch, "prompt.txt", &prompt)?.into()),
             (Placeholder::Schema, _) => Ok(argument(&schema)),
-            (Placeholder::SchemaFile, _) => Ok(scratch.write("schema.json", &schema)?.into()),
+            (Placeholder::SchemaFile, _) => Ok(write(&scratch, "schema.json", &schema)?.into()),
             (Placeholder::Model, _) => request.model.as_deref().map(argument).ok_or_else(no_model),
             (Placeholder::Language, _) => {
                 Ok(argument(request.language.as_deref().unwrap_or("auto")))
@@ -43,12 +43,12 @@ impl Invocation {
         let stdin = if template.names_prompt() {
             Stdio::null()
         } else {
-            File::open(scratch.write("prompt.txt", &prompt)?).map_err(no_scratch)?.into()
+            File::open(write(&scratch, "prompt.txt", &prompt)?).map_err(no_scratch)?.into()
         };
         let mut command = Command::new(template.locate()?);
         command.args(arguments).stdin(stdin).current_dir(&template.folder);
         // A program that is killed cannot remove its own temporary files.
-        command.env("TMPDIR", scratch.0.path());
+        command.env("TMPDIR", scratch.path());
 
         let mut notes = Vec::new();
         if request.max_tokens.is_some() {
@@ -61,40 +61,35 @@ impl Invocation {
     }
 }
 
-/// A private temporary folder.
-struct Scratch(Folder);
+fn write(scratch: &Folder, name: &str, content: impl AsRef<[u8]>) -> Result<PathBuf> {
+    let path = scratch.path().join(name);
+    fs::write(&path, content).map_err(no_scratch)?;
+    Ok(path)
+}
 
-impl Scratch {
-    fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Result<PathBuf> {
-        let path = self.0.path().join(name);
-        fs::write(&path, content).map_err(no_scratch)?;
-        Ok(path)
+/// Writes what `{file}` and `{files}` stand for: the media, or else the text.
+fn write_input(
+    scratch: &Folder,
+    template: &Template,
+    request: &Request,
+    takes_text: bool,
+) -> Result<Vec<PathBuf>> {
+    if !template.names_files() {
+        return Ok(Vec::new());
     }
-
-    /// Writes what `{file}` and `{files}` stand for: the media, or else the text.
-    fn write_input(
-        &self,
-        template: &Template,
-        request: &Request,
-        takes_text: bool,
-    ) -> Result<Vec<PathBuf>> {
-        if !template.names_files() {
-            return Ok(Vec::new());
-        }
-        if request.media().next().is_some() {
-            // Names may repeat when several inputs go together.
-            let numbered = request.media().zip(1..);
-            return numbered
-                .map(|(media, n)| self.write(&format!("{n}-{}", media.file_name), media.bytes))
-                .collect();
-        }
-        if !takes_text {
-            let message = format!("the input is text, which {} does not take", template.name());
-            return Err(Error::new(ErrorKind::Unsupported, message)
-                .with_hint("if it does, add \"text/plain\" to its option `accepts`"));
-        }
-        Ok(vec![self.write("input.txt", texts(request).join("\n\n"))?])
+    if request.media().next().is_some() {
+        // Names may repeat when several inputs go together.
+        let numbered = request.media().zip(1..);
+        return numbered
+            .map(|(media, n)| write(scratch, &format!("{n}-{}", media.file_name), media.bytes))
+            .collect();
     }
+    if !takes_text {
+        let message = format!("the input is text, which {} does not take", template.name());
+        return Err(Error::new(ErrorKind::Unsupported, message)
+            .with_hint("if it does, add \"text/plain\" to its option `accepts`"));
+    }
+    Ok(vec![write(scratch, "input.txt", texts(request).join("\n\n"))?])
 }
 
 fn texts<'a>(request: &'a Request) -> Vec<&'a str> {

@@ -14,7 +14,7 @@ const FAINT_POINT: f32 = 0.005;
 /// The confidence in a character that the recognizer itself passed over.
 const GUESS: f32 = 0.5;
 
-/// Puts back the point of an amount, which a receipt printer often prints too faintly: `3 60` is `3.60`.
+/// Puts back the point of an amount, which is often too faint on a receipt: `3 60` is `3.60`.
 pub fn restore_points(line: &mut Vec<Glyph>) {
     let is_digit = |glyph: &Glyph| glyph.character.is_ascii_digit();
     for at in (1..line.len()).rev() {

@@ -1,4 +1,4 @@
-//! Corrects the recognizer's usual errors. It knows 18,000 characters, and where print is unclear it
+//! Corrects the recognizer's usual errors. It knows 18,000 characters, and in unclear print it
 //! picks rare ones. The rest of the page shows whether those are plausible.
 
 use std::collections::HashSet;

@@ -37,20 +37,13 @@ impl ImageFile for Jxl {
         if image.original_icc().is_none() && !image.pixel_format().is_grayscale() {
             image.request_color_encoding(EnumColourEncoding::srgb(RenderingIntent::Relative));
         }
+        let extras = &image.image_header().metadata.ec_info;
+        let is_premultiplied = extras.iter().any(|extra| extra.alpha_associated() == Some(true));
         let channels = match image.pixel_format() {
             PixelFormat::Gray => Channels::Grey,
             PixelFormat::Graya => Channels::GreyAlpha,
             PixelFormat::Rgb => Channels::Rgb,
-            PixelFormat::Rgba
-                if image
-                    .image_header()
-                    .metadata
-                    .ec_info
-                    .iter()
-                    .any(|extra| extra.alpha_associated() == Some(true)) =>
-            {
-                Channels::Premultiplied
-            }
+            PixelFormat::Rgba if is_premultiplied => Channels::Premultiplied,
             PixelFormat::Rgba => Channels::Rgba,
             PixelFormat::Cmyk | PixelFormat::Cmyka => {
                 return Err(error::unsupported("a CMYK JPEG XL cannot be read"));

@@ -99,19 +99,10 @@ impl<'a> Png<'a> {
         let animation = PngDecoder::new(Cursor::new(self.bytes))
             .and_then(PngDecoder::apng)
             .map_err(raster::damaged)?;
-        let frame = animation
-            .into_frames()
-            .next()
-            .filter(|_| self.has_end())
-            .ok_or_else(error::cut_short)?;
-        let rgba = frame.map_err(raster::damaged)?.into_buffer();
-        Ok(Interleaved::resize(
-            self.header.size,
-            Channels::Rgba,
-            &rgba,
-            scale.size,
-            self.profile.clone(),
-        ))
+        let frame = animation.into_frames().next().filter(|_| self.has_end());
+        let rgba = frame.ok_or_else(error::cut_short)?.map_err(raster::damaged)?.into_buffer();
+        let profile = self.profile.clone();
+        Ok(Interleaved::resize(self.header.size, Channels::Rgba, &rgba, scale.size, profile))
     }
 }
 
@@ -154,14 +145,12 @@ impl ImageFile for Png<'_> {
         {
             return Ok(None);
         }
-        let essential = self
-            .chunks
-            .iter()
-            .filter(|chunk| matches!(&chunk[4..8], b"IHDR" | b"PLTE" | b"IDAT" | b"IEND"));
-        let bytes = std::iter::once(&self.bytes[..SIGNATURE_BYTES])
-            .chain(essential.copied())
-            .collect::<Vec<_>>()
-            .concat();
+        let mut bytes = self.bytes[..SIGNATURE_BYTES].to_vec();
+        for chunk in &self.chunks {
+            if matches!(&chunk[4..8], b"IHDR" | b"PLTE" | b"IDAT" | b"IEND") {
+                bytes.extend_from_slice(chunk);
+            }
+        }
         if bytes.len() as u64 > spec.max_bytes {
             return Ok(None);
         }

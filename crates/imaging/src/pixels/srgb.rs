@@ -49,13 +49,8 @@ impl Decoded {
             (Coding::Ycck(inversion), [luma, blue, red, black], _) => {
                 let negative = YccMatrix::JFIF.to_rgb(luma, blue, red);
                 let pixels = negative.as_chunks().0.iter().zip(&black.samples);
-                converted(
-                    inks(
-                        pixels.flat_map(|([r, g, b], black)| [!r, !g, !b, *black]).collect(),
-                        inversion,
-                    ),
-                    4,
-                )
+                let cmyk = pixels.flat_map(|([r, g, b], black)| [!r, !g, !b, *black]).collect();
+                converted(inks(cmyk, inversion), 4)
             }
             _ => return Err(error::corrupt("its channels do not match its colours")),
         };

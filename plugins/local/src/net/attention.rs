@@ -45,11 +45,6 @@ impl Attention {
         })
     }
 
-    /// Lets every token look at all of them.
-    pub fn over_all(&self, input: &Rows) -> Result<Rows> {
-        self.across(input, &self.cache_for(input)?)
-    }
-
     /// What [`across`](Self::across) needs to look at `source`.
     pub fn cache_for(&self, source: &Rows) -> Result<KvCache> {
         let mut cache = KvCache::default();

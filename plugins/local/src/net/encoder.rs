@@ -32,7 +32,8 @@ impl EncoderLayer {
     }
 
     pub fn forward(&self, input: &Rows) -> Result<Rows> {
-        let attended = self.attention.over_all(&self.attention_norm.forward(input)?)?;
+        let normed = self.attention_norm.forward(input)?;
+        let attended = self.attention.across(&normed, &self.attention.cache_for(&normed)?)?;
         self.feed_forward.forward(&attended.plus(input)?)
     }
 }

@@ -88,11 +88,8 @@ impl<'a> Conversation<'a> {
     pub fn log_odds_of_yes(&mut self, question: &str) -> Result<f32> {
         let scores = self.ask(&format!("{question}\nAnswer yes or no."))?;
         let of = |answer| {
-            self.model
-                .vocabulary
-                .encode(answer)
-                .first()
-                .map_or(0.0, |token| scores[*token as usize])
+            let tokens = self.model.vocabulary.encode(answer);
+            tokens.first().map_or(0.0, |token| scores[*token as usize])
         };
         Ok(of(" Yes") - of(" No"))
     }

@@ -46,11 +46,8 @@ impl<'a> Prompt<'a> {
                 imageops::resize(&picture, columns * side, rows * side, FilterType::Lanczos3);
             for row in 0..rows {
                 for column in 0..columns {
-                    host.progress(
-                        "looking",
-                        (row * columns + column).into(),
-                        (rows * columns + 1).into(),
-                    );
+                    let done = row * columns + column;
+                    host.progress("looking", done.into(), (rows * columns + 1).into());
                     let tile = imageops::crop_imm(&sheet, column * side, row * side, side, side)
                         .to_image();
                     self.tile(&format!("<row_{}_col_{}>", row + 1, column + 1), &tile, host)?;
@@ -59,11 +56,8 @@ impl<'a> Prompt<'a> {
             }
             self.text("\n");
         }
-        self.tile(
-            "<global-img>",
-            &imageops::resize(&picture, side, side, FilterType::Lanczos3),
-            host,
-        )?;
+        let whole = imageops::resize(&picture, side, side, FilterType::Lanczos3);
+        self.tile("<global-img>", &whole, host)?;
         self.control(AROUND_IMAGE)
     }
 

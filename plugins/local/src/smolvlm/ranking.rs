@@ -31,10 +31,8 @@ impl Conversation<'_> {
     /// The log probability of each answer, read only as far as tells it from the others, so that a
     /// long one is at no loss.
     pub fn rank(&mut self, question: &str, answers: &[&str]) -> Result<Vec<f32>> {
-        let mut answers: Vec<Vec<u32>> = answers
-            .iter()
-            .map(|answer| self.model.vocabulary.encode(&format!(" {answer}")))
-            .collect();
+        let encode = |answer: &&str| self.model.vocabulary.encode(&format!(" {answer}"));
+        let mut answers: Vec<Vec<u32>> = answers.iter().map(encode).collect();
         cut_to_distinct(&mut answers);
         let (first, everyone) = (self.ask(question)?, Vec::from_iter(0..answers.len()));
         let mut search = AnswerSearch {
@@ -89,17 +87,10 @@ impl AnswerSearch<'_, '_> {
             self.conversation.context.rewind(fork);
             self.reads += 1;
             let after_each = self.conversation.context.read_each(&shared, shared.len())?;
-            let along: f32 = after_each
-                .iter()
-                .zip(&shared[1..])
-                .map(|(scores, token)| scores[*token as usize])
-                .sum();
-            self.descend(
-                &members,
-                depth + shared.len(),
-                total + along,
-                &after_each[shared.len() - 1],
-            )?;
+            let steps = after_each.iter().zip(&shared[1..]);
+            let along: f32 = steps.map(|(scores, token)| scores[*token as usize]).sum();
+            let next_scores = &after_each[shared.len() - 1];
+            self.descend(&members, depth + shared.len(), total + along, next_scores)?;
         }
         Ok(())
     }
@@ -107,9 +98,9 @@ impl AnswerSearch<'_, '_> {
     /// Identical answers share their probability.
     fn settle(&mut self, members: &[usize], total: f32) {
         self.best = self.best.max(total);
-        members
-            .iter()
-            .for_each(|member| self.totals[*member] = total - (members.len() as f32).ln());
+        for member in members {
+            self.totals[*member] = total - (members.len() as f32).ln();
+        }
     }
 }
 
@@ -119,10 +110,8 @@ fn cut_to_distinct(answers: &mut [Vec<u32>]) {
     sorted.dedup();
     for answer in answers {
         let place = sorted.partition_point(|other| other < answer);
-        let neighbours = [place.checked_sub(1), Some(place + 1)]
-            .into_iter()
-            .flatten()
-            .filter_map(|place| sorted.get(place));
+        let places = [place.checked_sub(1), Some(place + 1)];
+        let neighbours = places.into_iter().filter_map(|place| sorted.get(place?));
         let shared = neighbours.map(|other| common_length(answer, other)).max().unwrap_or(0);
         answer.truncate(FEWEST_TOKENS.max(shared + 1));
     }

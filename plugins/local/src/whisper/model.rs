@@ -98,16 +98,10 @@ impl Model {
             hidden = layer.forward(&hidden)?;
         }
         let sound = self.encoder_norm.forward(&hidden)?;
-        let heard = self
-            .decoder
-            .iter()
-            .map(|layer| layer.audio_attention.cache_for(&sound))
-            .collect::<Result<_>>()?;
-        Ok(Decoding {
-            model: self,
-            heard,
-            read: self.decoder.iter().map(|_| KvCache::default()).collect(),
-        })
+        let cache = |layer: &DecoderLayer| layer.audio_attention.cache_for(&sound);
+        let heard = self.decoder.iter().map(cache).collect::<Result<_>>()?;
+        let read = self.decoder.iter().map(|_| KvCache::default()).collect();
+        Ok(Decoding { model: self, heard, read })
     }
 }
 

@@ -175,11 +175,8 @@ impl<'a> Container<'a> {
                 } else {
                     rest.and_then(|rest| rest.get(..length as usize))
                 };
-                self.items
-                    .entry(id)
-                    .or_default()
-                    .extents
-                    .push(extent.ok_or_else(error::cut_short)?);
+                let extent = extent.ok_or_else(error::cut_short)?;
+                self.items.entry(id).or_default().extents.push(extent);
             }
         }
         Ok(())

@@ -65,10 +65,8 @@ impl YuvFrame {
             Resizer::subsampled(crop.size, step, to, to_step).resize(plane.region(crop, step))
         };
         let luma = resize(&self.luma, (1, 1), 1);
-        let (planes, coding) = match self
-            .chroma
-            .map(|chroma| chroma.map(|plane| resize(&plane, step, to_step)))
-        {
+        let chroma = self.chroma.map(|both| both.map(|plane| resize(&plane, step, to_step)));
+        let (planes, coding) = match chroma {
             None => (vec![luma], Coding::Grey),
             Some([blue, red]) if colour.matrix == IDENTITY => (vec![red, luma, blue], Coding::Rgb),
             Some([blue, red]) => (vec![luma, blue, red], Coding::Ycc(matrix)),
@@ -124,12 +122,8 @@ fn on_white<'a>(
     };
     let mut resizer = Interleaved::new(planes[0].size(), channels, to);
     for (rgb, alpha) in rgb.as_chunks::<3>().0.chunks(planes[0].width).zip(alpha) {
-        resizer.push(
-            &rgb.iter()
-                .zip(alpha)
-                .flat_map(|(&[red, green, blue], &alpha)| [red, green, blue, alpha])
-                .collect::<Vec<_>>(),
-        );
+        let rgba = |(&[red, green, blue], &alpha): (&[u8; 3], &u8)| [red, green, blue, alpha];
+        resizer.push(&Vec::from_iter(rgb.iter().zip(alpha).flat_map(rgba)));
     }
     resizer
 }

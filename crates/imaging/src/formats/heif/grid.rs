@@ -24,11 +24,9 @@ pub fn decode(container: &Container, item: &Item, threads: usize) -> Result<YuvF
 pub fn join(container: &Container, grid: &Item, ids: Vec<u32>, threads: usize) -> Result<YuvFrame> {
     let description = data(grid)?;
     let mut fields = BoxReader(&description);
-    let (is_wide, rows, columns) = (
-        fields.either(false)? & 1 == 1,
-        fields.number(1)? as usize + 1,
-        fields.number(1)? as usize + 1,
-    );
+    let is_wide = fields.either(false)? & 1 == 1;
+    let rows = fields.number(1)? as usize + 1;
+    let columns = fields.number(1)? as usize + 1;
     let size = Size::new(fields.either(is_wide)?, fields.either(is_wide)?);
     size.check()?;
     if ids.len() != rows * columns {

@@ -44,14 +44,11 @@ pub fn decode(
     for ((offset, length), top) in
         offsets.into_iter().zip(lengths).zip((0..size.height).step_by(rows_per_strip as usize))
     {
-        let strip = file
-            .get(offset as usize..)
-            .and_then(|rest| rest.get(..length as usize))
-            .ok_or_else(error::cut_short)?;
-        let strip: Vec<u8> = strip
-            .iter()
-            .map(|byte| if is_bit_reversed { byte.reverse_bits() } else { *byte })
-            .collect();
+        let strip = file.get(offset as usize..).and_then(|rest| rest.get(..length as usize));
+        let mut strip = strip.ok_or_else(error::cut_short)?.to_vec();
+        if is_bit_reversed {
+            strip.iter_mut().for_each(|byte| *byte = byte.reverse_bits());
+        }
         rows.missing = rows_per_strip.min(size.height - top);
         let settings = DecodeSettings {
             columns: size.width,

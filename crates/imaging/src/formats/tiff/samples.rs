@@ -57,11 +57,8 @@ pub fn decode(
         if let (DecodingResult::U8(bytes), 8, 1, true) =
             (&data, bits, planes, samples == channels.count())
         {
-            resizer.push(
-                bytes
-                    .get(row * row_bits / 8..(row + 1) * row_bits / 8)
-                    .ok_or_else(error::cut_short)?,
-            );
+            let pixels = bytes.get(row * row_bits / 8..(row + 1) * row_bits / 8);
+            resizer.push(pixels.ok_or_else(error::cut_short)?);
             continue;
         }
         let sample = |x: usize, channel: usize| {
