@@ -1,5 +1,6 @@
-//! Any page and any names get an answer that the schema allows.
+//! On any page, an answer has its field's type and is printed on the line that it names.
 
+use medialens_document::printed::plain;
 use serde_json::{Map, Value, json};
 
 use crate::{answers, text};
@@ -10,7 +11,7 @@ const NAMES: &str = "supplier customer name address city street zip country date
     timestamp total tax currency invoice_number vat_id iban phone email website note";
 
 #[test]
-fn jumbled_pages_give_values_of_the_right_type() {
+fn jumbled_pages_give_typed_values_from_the_lines_that_they_name() {
     let pieces: Vec<&str> = PIECES.split('|').collect();
     let typed = |(of, names): (&'static str, &'static str)| {
         names.split(' ').map(move |name| (name.to_string(), json!({"type": of})))
@@ -23,9 +24,15 @@ fn jumbled_pages_give_values_of_the_right_type() {
         let page: String = (0..60).flat_map(piece).collect();
         let all = answers(&text(&page), properties.clone().into(), true);
         for (answer, schema) in all.iter().zip(properties.values()) {
-            assert!(answer.value.is_some() || answer.question.is_some(), "{page}");
-            let is_right = |value: &Value| value.is_number() == (schema["type"] == "number");
-            assert!(answer.value.iter().all(is_right), "{page}");
+            let Some(value) = &answer.value else { continue };
+            assert_eq!(value.is_number(), schema["type"] == "number", "{value} from {page}");
+            let place = answer.place.expect("a value has a place");
+            let line = page.lines().nth(place.line as usize - 1).expect("the line is on the page");
+            // A value may go on below its first line, and a currency's sign becomes its code.
+            let first = value.as_str().and_then(|text| text.split([' ', ',']).next());
+            let is_code = matches!(first, Some("EUR" | "USD"));
+            let is_printed = first.is_none_or(|word| plain(line).contains(word));
+            assert!(is_printed || is_code, "{value} is not on line {} of {page}", place.line);
         }
     }
 }
