@@ -4,8 +4,8 @@ use medialens_document::printed;
 use serde_json::Value;
 
 use crate::{
-    kinds::{Kind, Mention},
-    view::{Piece, Place, View, overlap},
+    kinds::Kind,
+    view::{CellSlice, Place, View, overlap},
     vocabulary::bare,
 };
 
@@ -22,23 +22,23 @@ pub struct Candidate {
     pub(crate) score: f32,
     /// Whether a label, a sum or a pattern speaks for it, and not just its place.
     pub(crate) is_grounded: bool,
-    /// That of its least sure word.
+    /// The lowest confidence of its words.
     pub(crate) confidence: f32,
-    pub(crate) pieces: Vec<Piece>,
+    pub(crate) pieces: Vec<CellSlice>,
 }
 
 impl Candidate {
     pub(crate) fn new(
         view: &View,
         value: Value,
-        mention: &Mention,
+        text: &str,
+        pieces: &[CellSlice],
         score: f32,
         is_grounded: bool,
     ) -> Self {
-        let Mention { pieces, text, .. } = mention;
         let words = pieces.iter().flat_map(|piece| view.words(piece));
         let confidence = words.map(|word| word.confidence).fold(1.0, f32::min);
-        let (text, place, pieces) = (text.clone(), view.place(pieces), pieces.clone());
+        let (text, place, pieces) = (text.into(), view.place(pieces), pieces.into());
         Self { value, text, place, score, is_grounded, confidence, pieces }
     }
 
@@ -57,7 +57,7 @@ impl Candidate {
     }
 
     pub(crate) fn shares_words_with(&self, other: &Self) -> bool {
-        let shares = |a: &Piece, b: &Piece| a.cell == b.cell && overlap(&a.range, &b.range);
+        let shares = |a: &CellSlice, b: &CellSlice| a.cell == b.cell && overlap(&a.range, &b.range);
         self.pieces.iter().any(|own| other.pieces.iter().any(|other| shares(own, other)))
     }
 }

@@ -13,12 +13,12 @@ mod pixels;
 mod scan;
 mod search;
 
-use formats::{Content, Header, Scale};
+use formats::{ContentHint, Header, Scale};
 pub use geometry::{Size, fitted_size};
 pub use iso::BoxHeader;
 use layout::Layout;
 use medialens_plugin_api::{Limits, Result};
-use pixels::{Picture, Stored};
+use pixels::Picture;
 pub use scan::Scan;
 use serde::{Deserialize, Serialize};
 
@@ -135,12 +135,9 @@ pub fn probe(bytes: &[u8], mime: &str) -> Result<Info> {
 /// Looks at the first picture, but with no risky decoder. A file that cannot be read demands nothing.
 pub fn demands(bytes: &[u8], mime: &str) -> Demands {
     let of_header = || {
-        formats::open(bytes, mime, Page::FIRST).map(|source| source.header()).map(|header| {
-            Demands {
-                working_bytes: header.size.pixels().saturating_mul(header.bytes_per_pixel),
-                is_risky: header.is_risky,
-            }
-        })
+        let header = formats::open(bytes, mime, Page::FIRST).ok()?.header();
+        let working_bytes = header.size.pixels().saturating_mul(header.bytes_per_pixel);
+        Some(Demands { working_bytes, is_risky: header.is_risky })
     };
     match mime {
         "image/svg+xml" | "image/jxl" | "image/jp2" => Demands::UNKNOWN,
@@ -175,7 +172,7 @@ pub fn prepare_rgb(size: Size, rgb: &[u8], spec: &Spec) -> Result<Fitted> {
     fit(&mut formats::RawRgb { size, rgb }, spec)
 }
 
-fn fit(source: &mut dyn formats::Source, spec: &Spec) -> Result<Fitted> {
+fn fit(source: &mut dyn formats::ImageFile, spec: &Spec) -> Result<Fitted> {
     let (header, format) = (source.header(), spec.accepted_format()?);
     let upright = header.upright_size();
     upright.check()?;
@@ -184,7 +181,8 @@ fn fit(source: &mut dyn formats::Source, spec: &Spec) -> Result<Fitted> {
     let left_out = (header.frames > 1 && !header.is_paged)
         .then(|| format!("used only the first frame of {}", header.frames));
 
-    if layout.is_untouched(upright)
+    if layout.size == upright
+        && layout.tiles.is_empty()
         && header.orientation.is_upright()
         && header.has_square_pixels()
         && let Some(file) = source.stripped(&Spec { format, ..*spec })?
@@ -195,11 +193,10 @@ fn fit(source: &mut dyn formats::Source, spec: &Spec) -> Result<Fitted> {
     let scale = Scale {
         size: header.orientation.apply_to(layout.size),
         half_chroma: format == Format::Jpeg
-            || (format == Format::Auto && header.content == Content::Photo),
+            || (format == Format::Auto && header.content == ContentHint::Photo),
         threads: spec.threads,
     };
-    let stored: Stored = source.decode(scale)?;
-    let picture: Picture = stored.into_picture(header.orientation, &mut notes)?;
+    let picture = source.decode(scale)?.into_picture(header.orientation, &mut notes)?;
     let encode = |picture: &Picture| {
         let max_bytes = spec.max_bytes.min(spec.max_total_bytes / layout.tiles.len().max(1) as u64);
         search::best_within(picture, header.content, &Spec { format, max_bytes, ..*spec })

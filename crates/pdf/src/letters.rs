@@ -7,9 +7,10 @@ use hayro::hayro_interpret::{
     hayro_cmap::BfString,
 };
 use rustc_hash::FxHashMap;
+use unicode_bidi::{BidiClass, Level, ParagraphBidiInfo, bidi_class};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{shapes::Shape, symbols, words};
+use crate::{shapes::GlyphShape, symbols};
 
 /// What stands for a glyph whose font does not say which character it is.
 pub(crate) const UNKNOWN: &str = "\u{fffd}";
@@ -24,7 +25,7 @@ pub(crate) struct Letter {
     pub text: String,
     /// In thousandths of the font's size.
     pub advance: f64,
-    pub shape: Option<Shape>,
+    pub shape: Option<GlyphShape>,
     font: Option<usize>,
 }
 
@@ -42,7 +43,7 @@ pub(crate) struct Letters {
 }
 
 /// The character that a glyph is said to be, its shape and its advance.
-type Claim = (char, Shape, f64);
+type Claim = (char, GlyphShape, f64);
 
 #[derive(Default)]
 struct Font {
@@ -77,7 +78,7 @@ impl Letters {
         ids.collect()
     }
 
-    /// A letter that is taken at its word.
+    /// A letter whose text is not checked against its shape.
     pub fn plain(&mut self, text: &str, advance: f64) -> LetterId {
         *self.plain.entry((text.into(), advance.to_bits())).or_insert_with(|| {
             self.all.push(Letter { text: as_drawn(text), advance, shape: None, font: None });
@@ -92,7 +93,7 @@ impl Letters {
         claimed: Option<BfString>,
         font_of_run: Option<usize>,
     ) -> LetterId {
-        let (data, shape) = (glyph.font_data(), Shape::of(&glyph.outline()));
+        let (data, shape) = (glyph.font_data(), GlyphShape::of(&glyph.outline()));
         let font = match &data {
             Some(data) => *self.font_by_key.entry(data.cache_key).or_insert(self.fonts.len()),
             None => font_of_run.unwrap_or(self.fonts.len()),
@@ -218,5 +219,18 @@ fn as_drawn(text: &str) -> String {
     let is_ligature_or_shape = |c| matches!(c, '\u{fb00}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}');
     let text: String =
         if text.contains(is_ligature_or_shape) { text.nfkc().collect() } else { text.into() };
-    words::reordered(text)
+    reordered(text)
+}
+
+/// Turns Arabic or Hebrew from the order of drawing into that of reading, or back.
+pub(crate) fn reordered(text: String) -> String {
+    let is_backward = |c: char| matches!(bidi_class(c), BidiClass::R | BidiClass::AL);
+    if text.is_ascii() || !text.contains(is_backward) {
+        return text;
+    }
+    // One glyph may stand for several words, and those are in the order of reading already.
+    let turned = |word: &str| {
+        ParagraphBidiInfo::new(word, Some(Level::rtl())).reorder_line(0..word.len()).into_owned()
+    };
+    Vec::from_iter(text.split(' ').map(turned)).join(" ")
 }

@@ -3,13 +3,12 @@
 use std::ops::Range;
 
 use hayro::kurbo::{Point, Rect, Size};
-use unicode_bidi::{BidiClass, Level, ParagraphBidiInfo, bidi_class};
+use unicode_bidi::{BidiClass, bidi_class};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{
-    doubts,
     glyphs::{ASCENT, Glyph},
-    letters::Letters,
+    letters::{Letters, reordered},
 };
 
 /// In font sizes: a gap wider than kerning is a space.
@@ -19,7 +18,7 @@ const SPACE: f64 = 0.15;
 const SAME_LINE: f64 = 0.5;
 
 /// Glyphs with no space between them.
-pub(crate) struct Word {
+pub(crate) struct GlyphWord {
     pub text: String,
     /// Its first glyph, but as long as the word, and on the baseline of its largest.
     pub extent: Glyph,
@@ -34,7 +33,7 @@ pub(crate) struct Word {
     ends_raised: bool,
 }
 
-impl Word {
+impl GlyphWord {
     /// The box that it would have if it were level or upright, around its middle.
     pub fn area(&self) -> Rect {
         let Glyph { origin, along, advance, size, .. } = self.extent;
@@ -105,8 +104,8 @@ impl Word {
 }
 
 /// Joins glyphs in the order that they were drawn. `rules` are the upright ones, from the left.
-pub(crate) fn join(glyphs: &[Glyph], letters: &Letters, rules: &[Rect]) -> Vec<Word> {
-    let mut words: Vec<Word> = Vec::new();
+pub(crate) fn join(glyphs: &[Glyph], letters: &Letters, rules: &[Rect]) -> Vec<GlyphWord> {
+    let mut words: Vec<GlyphWord> = Vec::new();
     let mut after_blank = false;
     for (at, glyph) in glyphs.iter().enumerate() {
         let letter = &letters[glyph.letter];
@@ -116,11 +115,11 @@ pub(crate) fn join(glyphs: &[Glyph], letters: &Letters, rules: &[Rect]) -> Vec<W
             words.last_mut().into_iter().for_each(|word| word.spaced.1 = true);
             continue;
         }
-        let goes_on = |word: &Word| {
+        let goes_on = |word: &GlyphWord| {
             word.is_continued_by(glyph, &glyphs[word.glyphs.end - 1], &letter.text, rules)
         };
         if after_blank || !words.last().is_some_and(goes_on) {
-            words.push(Word {
+            words.push(GlyphWord {
                 text: String::new(),
                 extent: Glyph { advance: 0.0, ..*glyph },
                 glyphs: at..at,
@@ -139,7 +138,11 @@ pub(crate) fn join(glyphs: &[Glyph], letters: &Letters, rules: &[Rect]) -> Vec<W
         }
         after_blank = false;
     }
-    doubts::mark(&mut words, glyphs, letters);
+    words
+}
+
+/// Drops the blank words, joins those that were drawn in pieces, and puts each in reading order.
+pub(crate) fn finish(mut words: Vec<GlyphWord>, rules: &[Rect]) -> Vec<GlyphWord> {
     words.retain(|word| !word.text.trim().is_empty());
     let mut words = join_pieces(words, rules);
     words.iter_mut().for_each(|word| word.text = reordered(std::mem::take(&mut word.text)));
@@ -147,8 +150,8 @@ pub(crate) fn join(glyphs: &[Glyph], letters: &Letters, rules: &[Rect]) -> Vec<W
 }
 
 /// Joins the pieces of a level word that were not drawn from left to right.
-fn join_pieces(mut words: Vec<Word>, rules: &[Rect]) -> Vec<Word> {
-    let row = |word: &Word| (word.extent.origin.y * 2.0).round() as i64;
+fn join_pieces(mut words: Vec<GlyphWord>, rules: &[Rect]) -> Vec<GlyphWord> {
+    let row = |word: &GlyphWord| (word.extent.origin.y * 2.0).round() as i64;
     words.sort_by(|a, b| row(a).cmp(&row(b)).then(a.extent.origin.x.total_cmp(&b.extent.origin.x)));
     words.dedup_by(|next, word| {
         let (gap, drop) = word.offset(next.extent.origin);
@@ -174,19 +177,6 @@ fn is_ruled(left: Point, right: Point, rules: &[Rect]) -> bool {
     let from = rules.partition_point(|rule| rule.x0 < left.x);
     let mut between = rules[from..].iter().take_while(|rule| rule.x0 < right.x);
     between.any(|rule| (rule.y0..rule.y1).contains(&left.y))
-}
-
-/// Turns Arabic or Hebrew from the order of drawing into that of reading, or back.
-pub(crate) fn reordered(text: String) -> String {
-    let is_backward = |c: char| matches!(bidi_class(c), BidiClass::R | BidiClass::AL);
-    if text.is_ascii() || !text.contains(is_backward) {
-        return text;
-    }
-    // One glyph may stand for several words, and those are in the order of reading already.
-    let turned = |word: &str| {
-        ParagraphBidiInfo::new(word, Some(Level::rtl())).reorder_line(0..word.len()).into_owned()
-    };
-    Vec::from_iter(text.split(' ').map(turned)).join(" ")
 }
 
 fn has_accent(before: &str, after: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod files;
 mod limits;
+mod protobuf;
 mod reply;
 mod request;
 mod speech;
@@ -16,7 +17,7 @@ use serde::Deserialize;
 
 use self::{
     files::Uploads,
-    reply::{Answer, Ending},
+    reply::{Ending, ModelOutput},
 };
 
 medialens_plugin_api::export!("gemini", Gemini);
@@ -106,14 +107,14 @@ impl Gemini {
         let body = request::generation(request, model, &self.tuning, &uploads);
         let answer = self.generate(model, body, host)?;
         Ok(match request.task {
-            Task::Transcribe => speech::transcript(answer, model),
+            Task::Transcribe => answer.into_transcript(model),
             _ => answer.into_reply(),
         })
     }
 
-    fn generate(&self, model: &str, mut body: Value, host: &Host) -> Result<Answer> {
+    fn generate(&self, model: &str, mut body: Value, host: &Host) -> Result<ModelOutput> {
         let url = self.endpoint.url(&format!("/v1/models/{model}:generateContent"));
-        let (mut answer, mut recitations) = (Answer::default(), 0);
+        let (mut answer, mut recitations) = (ModelOutput::default(), 0);
         for _ in 0..MAX_REQUESTS {
             let response = self.endpoint.send(HttpRequest::post_json(&url, &body), host)?;
             answer.append(reply::generation(&response)?);
@@ -121,7 +122,7 @@ impl Gemini {
                 Ending::Unfinished(token) => body["continuationToken"] = token.as_str().into(),
                 Ending::Recited(_) if recitations + 1 < RECITATION_TRIES => {
                     recitations += 1;
-                    answer.pieces.clear();
+                    answer.parts.clear();
                     body.as_object_mut().map(|body| body.remove("continuationToken"));
                 }
                 _ => break,

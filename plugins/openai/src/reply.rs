@@ -5,8 +5,6 @@ use medialens_plugin_api::{
 };
 use serde::Deserialize;
 
-use crate::chat::Said;
-
 /// The values of `error.code` and `error.type` that say more than the status does.
 const ERRORS: &[(&str, ErrorKind)] = &[
     ("insufficient_quota", ErrorKind::Quota),
@@ -34,6 +32,12 @@ const PHRASES: &[(&str, ErrorKind)] = &[
     ("exceeds the available context size", ErrorKind::TooLarge),
     ("Unexpected endpoint or method", ErrorKind::Config),
 ];
+
+/// A reply, and what the model thought before it.
+pub(crate) struct ChatReply {
+    pub reply: Reply,
+    pub reasoning: String,
+}
 
 #[derive(Deserialize)]
 struct Completion {
@@ -91,7 +95,7 @@ impl Tokens {
     }
 }
 
-pub(crate) fn chat(response: &HttpResponse) -> Result<Said> {
+pub(crate) fn chat(response: &HttpResponse) -> Result<ChatReply> {
     check(response)?;
     let Completion { choices, model, usage } = response.json()?;
     let Some(Choice { message, finish_reason }) = choices.into_iter().next() else {
@@ -113,7 +117,7 @@ pub(crate) fn chat(response: &HttpResponse) -> Result<Said> {
     reply.model = model.filter(|model| !model.is_empty());
     reply.usage = usage.and_then(Tokens::usage);
     let reasoning = [&message.reasoning_content, &message.reasoning].map(self::text);
-    Ok(Said {
+    Ok(ChatReply {
         reply,
         reasoning: reasoning.into_iter().find(|it| !it.is_empty()).unwrap_or_default(),
     })

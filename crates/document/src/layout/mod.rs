@@ -17,17 +17,18 @@ mod rules;
 mod runs;
 mod stretches;
 mod strips;
+mod table_columns;
 mod tables;
 
 use std::cmp::Reverse;
 
-use self::{level::Piece, rows::Row, rules::Rules};
+use self::{level::PlacedWord, rows::TextRow, rules::Rules};
 use crate::{Block, Bounds, Page, Sheet, Word, headings::Levels};
 
 /// A box on the levelled page, in points or pixels. A page that is read from the right is mirrored.
 type Area = Bounds;
 
-/// What holds for all the words that run one way on a page.
+/// The measures shared by all the words that run one way on a page.
 struct Setting {
     page: Area,
     rules: Rules,
@@ -72,7 +73,7 @@ impl Page {
     }
 }
 
-fn lay_out_body(mut pieces: Vec<Piece>, setting: &Setting) -> Vec<Block> {
+fn lay_out_body(mut pieces: Vec<PlacedWord>, setting: &Setting) -> Vec<Block> {
     let tables = grids::take(&mut pieces, setting);
     let mut rows = rows::with_tables(rows::of(pieces, setting), tables);
     let [header, footer] = margins::take(&mut rows, setting);
@@ -81,31 +82,13 @@ fn lay_out_body(mut pieces: Vec<Piece>, setting: &Setting) -> Vec<Block> {
     header.into_iter().chain(body).chain(numbers).chain(footer).collect()
 }
 
-fn lay_out_column(rows: Vec<Row>, setting: &Setting) -> Vec<Block> {
+fn lay_out_column(rows: Vec<TextRow>, setting: &Setting) -> Vec<Block> {
     let rows = tables::gather(rows, setting);
     let Some(column) = Area::around(rows.iter().map(|row| row.at)) else { return Vec::new() };
     let stretches = rows.chunk_by(|a, b| a.table.is_none() && b.table.is_none());
-    let blocks = |rows: &[Row]| match &rows[0].table {
+    let blocks = |rows: &[TextRow]| match &rows[0].table {
         Some(table) => vec![Block::Table(table.clone())],
         None => prose::blocks(rows, column, setting),
     };
     stretches.flat_map(blocks).collect()
-}
-
-/// The value that `share` of the values do not exceed.
-fn quantile(values: impl IntoIterator<Item = f32>, share: f32) -> Option<f32> {
-    let mut values = Vec::from_iter(values);
-    let at = (values.len().checked_sub(1)? as f32 * share) as usize;
-    Some(*values.select_nth_unstable_by(at, f32::total_cmp).1)
-}
-
-pub(crate) fn median(values: impl IntoIterator<Item = f32>) -> Option<f32> {
-    quantile(values, 0.5)
-}
-
-/// The share of the items for which something holds. Of none it is 0.
-fn share<T>(items: impl IntoIterator<Item = T>, holds: impl Fn(T) -> bool) -> f32 {
-    let count = |(all, some), item| (all + 1, some + usize::from(holds(item)));
-    let (all, some) = items.into_iter().fold((0_usize, 0), count);
-    some as f32 / all.max(1) as f32
 }

@@ -35,17 +35,14 @@ impl Plane {
         region: Rectangle,
         (across, down): (u32, u32),
     ) -> impl Iterator<Item = &[u8]> {
-        let (left, width) =
-            ((region.left / across) as usize, region.size.width.div_ceil(across) as usize);
-        let rows = self
-            .rows()
-            .skip((region.top / down) as usize)
-            .take(region.size.height.div_ceil(down) as usize);
-        rows.map(move |row| &row[left..left + width])
+        let (left, size) =
+            ((region.left / across) as usize, region.size.subsampled((across, down)));
+        let rows = self.rows().skip((region.top / down) as usize).take(size.height as usize);
+        rows.map(move |row| &row[left..left + size.width as usize])
     }
 
     pub fn crop(&self, region: Rectangle, step: u32) -> Self {
-        let size = Size::new(region.size.width.div_ceil(step), region.size.height.div_ceil(step));
+        let size = region.size.subsampled((step, step));
         Self::new(size, self.region(region, (step, step)).collect::<Vec<_>>().concat())
     }
 
@@ -106,6 +103,21 @@ impl Plane {
     }
 }
 
+pub(super) fn interleave<const N: usize>(planes: [&Plane; N]) -> Vec<u8> {
+    let count = planes[0].samples.len();
+    let (planes, mut pixels) = (planes.map(|plane| &plane.samples[..count]), vec![[0; N]; count]);
+    vectorized(
+        Arch::new(),
+        #[inline(always)]
+        || {
+            (0..count).for_each(|index| {
+                pixels[index] = std::array::from_fn(|channel| planes[channel][index])
+            })
+        },
+    );
+    pixels.into_flattened()
+}
+
 #[cfg(test)]
 mod tests {
     use image::{DynamicImage, GrayImage, metadata};
@@ -115,11 +127,11 @@ mod tests {
     #[test]
     fn every_orientation_agrees_with_an_independent_library() {
         for (width, height) in [(3, 5), (137, 70), (64, 128)] {
-            let stored = GrayImage::from_fn(width, height, |x, y| [(x * 7 + y * 13) as u8].into());
+            let decoded = GrayImage::from_fn(width, height, |x, y| [(x * 7 + y * 13) as u8].into());
             for value in 1..=8 {
-                let mut expected = DynamicImage::from(stored.clone());
+                let mut expected = DynamicImage::from(decoded.clone());
                 expected.apply_orientation(metadata::Orientation::from_exif(value).unwrap());
-                let plane = Plane::new(Size::new(width, height), stored.to_vec());
+                let plane = Plane::new(Size::new(width, height), decoded.to_vec());
                 assert_eq!(
                     plane.oriented(Orientation::from_exif(value.into())).samples,
                     expected.into_bytes()

@@ -1,10 +1,10 @@
-//! SmolVLM's eyes: a SigLIP encoder, and the connector that makes tokens of its output.
+//! SmolVLM's vision tower: a SigLIP encoder, and the connector that makes tokens of its output.
 
 use image::RgbImage;
 use medialens_plugin_api::{Host, Result};
 use serde::Deserialize;
 
-use crate::net::{Attention, EncoderLayer, FeedForward, Linear, Matrix, Norm, Rows, Weights, fits};
+use crate::net::{EncoderLayer, Linear, Matrix, Norm, Rows, Weights, check_shapes};
 
 /// Published configurations leave out what equals these defaults.
 #[derive(Deserialize)]
@@ -47,17 +47,10 @@ impl Vision {
         let (weights, epsilon) = (model.under("vision_model"), config.layer_norm_eps);
         let layer = |index| {
             let weights = weights.under("encoder.layers").under(index);
-            Ok(EncoderLayer {
-                attention_norm: Norm::load(&weights, "layer_norm1", epsilon)?,
-                attention: Attention::load(
-                    &weights.under("self_attn"),
-                    config.hidden_size / config.num_attention_heads,
-                )?,
-                feed_forward: FeedForward::load(
-                    &weights.under("mlp"),
-                    Norm::load(&weights, "layer_norm2", epsilon)?,
-                )?,
-            })
+            let norm = |name| Norm::load(&weights, name, epsilon);
+            let norms = [norm("layer_norm1")?, norm("layer_norm2")?];
+            let head_size = config.hidden_size / config.num_attention_heads;
+            EncoderLayer::load(&weights, &weights.under("mlp"), norms, head_size)
         };
         Ok(Self {
             patches: Linear::load(&weights, "embeddings.patch_embedding")?,
@@ -76,7 +69,7 @@ impl Vision {
     }
 
     /// The embeddings of one square tile.
-    pub fn see(&self, tile: &RgbImage, host: &Host) -> Result<Rows> {
+    pub fn encode(&self, tile: &RgbImage, host: &Host) -> Result<Rows> {
         let Config { image_size, patch_size, .. } = self.config;
         // A convolution whose stride is its size is a linear layer over the patches.
         let mut levels = Vec::with_capacity(tile.len());
@@ -103,7 +96,7 @@ impl Vision {
 
 /// Cuts a square grid into squares, and gives the cells of each. All is counted row by row.
 fn squares(grid: usize, side: usize) -> Result<impl Iterator<Item = Vec<usize>>> {
-    fits(side > 0 && grid.is_multiple_of(side))?;
+    check_shapes(side > 0 && grid.is_multiple_of(side))?;
     let across = grid / side;
     Ok((0..across * across).map(move |square| {
         let corner = (square / across * grid + square % across) * side;

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::mel;
 use crate::net::{
-    Activation, Attention, EncoderLayer, FeedForward, Linear, Matrix, Memory, Norm, Rows, Weights,
+    Activation, Attention, EncoderLayer, KvCache, Linear, Matrix, Norm, Rows, Weights,
 };
 
 const EPSILON: f32 = 1e-5;
@@ -34,18 +34,18 @@ pub struct Model {
     pub config: Config,
 }
 
-/// An encoder layer that also listens.
+/// An encoder layer with cross-attention to the audio.
 struct DecoderLayer {
     own: EncoderLayer,
     audio_norm: Norm,
     audio_attention: Attention,
 }
 
-/// One window of sound, and the tokens read about it so far.
-pub struct Listener<'a> {
+/// The decoder's state for one window of sound.
+pub struct Decoding<'a> {
     model: &'a Model,
-    heard: Vec<Memory>,
-    read: Vec<Memory>,
+    heard: Vec<KvCache>,
+    read: Vec<KvCache>,
 }
 
 impl Model {
@@ -53,14 +53,9 @@ impl Model {
         let (encoder, decoder) = (root.under("model.encoder"), root.under("model.decoder"));
         let head_size = config.d_model / config.encoder_attention_heads;
         let layer = |weights: &Weights| {
-            Ok(EncoderLayer {
-                attention_norm: Norm::load(weights, "self_attn_layer_norm", EPSILON)?,
-                attention: Attention::load(&weights.under("self_attn"), head_size)?,
-                feed_forward: FeedForward::load(
-                    weights,
-                    Norm::load(weights, "final_layer_norm", EPSILON)?,
-                )?,
-            })
+            let norm = |name| Norm::load(weights, name, EPSILON);
+            let norms = [norm("self_attn_layer_norm")?, norm("final_layer_norm")?];
+            EncoderLayer::load(weights, weights, norms, head_size)
         };
         let decoder_layer = |index| {
             let weights = decoder.under("layers").under(index);
@@ -91,7 +86,7 @@ impl Model {
         self.text_positions.rows
     }
 
-    pub fn listen(&self, samples: &[f32], host: &Host) -> Result<Listener<'_>> {
+    pub fn encode(&self, samples: &[f32], host: &Host) -> Result<Decoding<'_>> {
         let bands = self.config.num_mel_bins;
         let mut hidden = Rows::new(mel::spectrogram(samples, bands)?, bands)?;
         for (convolution, stride) in self.convolutions.iter().zip([1, 2]) {
@@ -103,22 +98,16 @@ impl Model {
             hidden = layer.forward(&hidden)?;
         }
         let sound = self.encoder_norm.forward(&hidden)?;
-        let heard = self
-            .decoder
-            .iter()
-            .map(|layer| layer.audio_attention.memorize(&sound))
-            .collect::<Result<_>>()?;
-        Ok(Listener {
-            model: self,
-            heard,
-            read: self.decoder.iter().map(|_| Memory::default()).collect(),
-        })
+        let cache = |layer: &DecoderLayer| layer.audio_attention.cache_for(&sound);
+        let heard = self.decoder.iter().map(cache).collect::<Result<_>>()?;
+        let read = self.decoder.iter().map(|_| KvCache::default()).collect();
+        Ok(Decoding { model: self, heard, read })
     }
 }
 
-impl Listener<'_> {
+impl Decoding<'_> {
     pub fn len(&self) -> usize {
-        self.read.first().map_or(0, Memory::len)
+        self.read.first().map_or(0, KvCache::len)
     }
 
     /// Reads tokens, and scores each possible next one.

@@ -6,10 +6,10 @@ use crate::{
     error,
     formats::Scale,
     geometry::{Rectangle, Size},
-    pixels::{Channels, Coding, Interleaved, Plane, Profile, Resized, Resizer, Stored, YccMatrix},
+    pixels::{Channels, Coding, Decoded, Interleaved, Plane, Profile, Resized, Resizer, YccMatrix},
 };
 
-pub struct Frame {
+pub struct YuvFrame {
     pub luma: Plane,
     pub chroma: Option<[Plane; 2]>,
     /// Pixels for each chroma sample, across and down.
@@ -38,14 +38,14 @@ impl Colour {
     }
 }
 
-impl Frame {
+impl YuvFrame {
     pub fn resize(
         mut self,
         crop: Rectangle,
         alpha: Option<(Plane, Channels)>,
         scale: Scale,
         profile: Profile,
-    ) -> Result<Stored> {
+    ) -> Result<Decoded> {
         self.check_covers(crop, alpha.as_ref().map(|(plane, _)| plane))?;
         let (colour, step) = (self.colour, self.step);
         let matrix = YccMatrix::from_code(colour.matrix, colour.is_full_range);
@@ -65,10 +65,8 @@ impl Frame {
             Resizer::subsampled(crop.size, step, to, to_step).resize(plane.region(crop, step))
         };
         let luma = resize(&self.luma, (1, 1), 1);
-        let (planes, coding) = match self
-            .chroma
-            .map(|chroma| chroma.map(|plane| resize(&plane, step, to_step)))
-        {
+        let chroma = self.chroma.map(|both| both.map(|plane| resize(&plane, step, to_step)));
+        let (planes, coding) = match chroma {
             None => (vec![luma], Coding::Grey),
             Some([blue, red]) if colour.matrix == IDENTITY => (vec![red, luma, blue], Coding::Rgb),
             Some([blue, red]) => (vec![luma, blue, red], Coding::Ycc(matrix)),
@@ -78,7 +76,7 @@ impl Frame {
                 on_white(planes, coding, alpha.region(crop, (1, 1)), channels, scale.size)
                     .finish(profile)
             }
-            None => Stored { planes, coding, profile },
+            None => Decoded { planes, coding, profile },
         })
     }
 
@@ -124,12 +122,8 @@ fn on_white<'a>(
     };
     let mut resizer = Interleaved::new(planes[0].size(), channels, to);
     for (rgb, alpha) in rgb.as_chunks::<3>().0.chunks(planes[0].width).zip(alpha) {
-        resizer.push(
-            &rgb.iter()
-                .zip(alpha)
-                .flat_map(|(&[red, green, blue], &alpha)| [red, green, blue, alpha])
-                .collect::<Vec<_>>(),
-        );
+        let rgba = |(&[red, green, blue], &alpha): (&[u8; 3], &u8)| [red, green, blue, alpha];
+        resizer.push(&Vec::from_iter(rgb.iter().zip(alpha).flat_map(rgba)));
     }
     resizer
 }

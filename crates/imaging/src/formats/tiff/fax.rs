@@ -37,26 +37,18 @@ pub fn decode(
     let rows_per_strip =
         number(decoder, Tag::RowsPerStrip).unwrap_or(u32::MAX).clamp(1, size.height);
     let is_bit_reversed = is_bit_reversed(decoder);
-    let paper = if number(decoder, Tag::PhotometricInterpretation).unwrap_or(WHITE_IS_ZERO)
-        == WHITE_IS_ZERO
-    {
-        255
-    } else {
-        0
-    };
+    let colours = number(decoder, Tag::PhotometricInterpretation).unwrap_or(WHITE_IS_ZERO);
+    let paper = if colours == WHITE_IS_ZERO { 255 } else { 0 };
 
     let mut rows = Rows { into, row: vec![0; size.width as usize], paper, missing: 0 };
     for ((offset, length), top) in
         offsets.into_iter().zip(lengths).zip((0..size.height).step_by(rows_per_strip as usize))
     {
-        let strip = file
-            .get(offset as usize..)
-            .and_then(|rest| rest.get(..length as usize))
-            .ok_or_else(error::cut_short)?;
-        let strip: Vec<u8> = strip
-            .iter()
-            .map(|byte| if is_bit_reversed { byte.reverse_bits() } else { *byte })
-            .collect();
+        let strip = file.get(offset as usize..).and_then(|rest| rest.get(..length as usize));
+        let mut strip = strip.ok_or_else(error::cut_short)?.to_vec();
+        if is_bit_reversed {
+            strip.iter_mut().for_each(|byte| *byte = byte.reverse_bits());
+        }
         rows.missing = rows_per_strip.min(size.height - top);
         let settings = DecodeSettings {
             columns: size.width,

@@ -1,51 +1,13 @@
-//! What a decoder yields, and how that becomes an upright picture in sRGB.
+//! Makes decoded planes an upright picture in sRGB.
 
 use medialens_plugin_api::Result;
 
 use super::{
-    Picture, Plane, Profile, Resized, YccMatrix, kernels::vectorized, profile::Conversion,
+    Coding, Decoded, Inversion, Picture, Plane, YccMatrix, plane::interleave, profile::Conversion,
 };
 use crate::{error, geometry::Orientation};
 
-/// Resized planes, still in the file's own orientation and colours.
-pub struct Stored {
-    pub planes: Vec<Resized>,
-    pub coding: Coding,
-    pub profile: Profile,
-}
-
-/// What the planes are.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Coding {
-    Grey,
-    Rgb,
-    /// Chroma is of full or of half size.
-    Ycc(YccMatrix),
-    Cmyk(Inversion),
-    /// CMYK whose first three planes are coded as if they were a negative in YCbCr.
-    Ycck(Inversion),
-}
-
-/// Whether 0 means full ink, as in Adobe's JPEGs.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Inversion {
-    Yes,
-    No,
-    /// Writers disagree about a JPEG without Adobe's marker.
-    Unknown,
-}
-
-impl Coding {
-    pub fn planes(self) -> usize {
-        match self {
-            Self::Grey => 1,
-            Self::Rgb | Self::Ycc(_) => 3,
-            Self::Cmyk(_) | Self::Ycck(_) => 4,
-        }
-    }
-}
-
-impl Stored {
+impl Decoded {
     pub fn into_picture(
         self,
         orientation: Orientation,
@@ -87,33 +49,13 @@ impl Stored {
             (Coding::Ycck(inversion), [luma, blue, red, black], _) => {
                 let negative = YccMatrix::JFIF.to_rgb(luma, blue, red);
                 let pixels = negative.as_chunks().0.iter().zip(&black.samples);
-                converted(
-                    inks(
-                        pixels.flat_map(|([r, g, b], black)| [!r, !g, !b, *black]).collect(),
-                        inversion,
-                    ),
-                    4,
-                )
+                let cmyk = pixels.flat_map(|([r, g, b], black)| [!r, !g, !b, *black]).collect();
+                converted(inks(cmyk, inversion), 4)
             }
             _ => return Err(error::corrupt("its channels do not match its colours")),
         };
         Ok(Picture::from_rgb(size, rgb))
     }
-}
-
-pub(super) fn interleave<const N: usize>(planes: [&Plane; N]) -> Vec<u8> {
-    let count = planes[0].samples.len();
-    let (planes, mut pixels) = (planes.map(|plane| &plane.samples[..count]), vec![[0; N]; count]);
-    vectorized(
-        pulp::Arch::new(),
-        #[inline(always)]
-        || {
-            (0..count).for_each(|index| {
-                pixels[index] = std::array::from_fn(|channel| planes[channel][index])
-            })
-        },
-    );
-    pixels.into_flattened()
 }
 
 fn convert(conversion: &Conversion, pixels: &[u8], channels: usize) -> Vec<u8> {

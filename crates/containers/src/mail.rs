@@ -1,17 +1,13 @@
-//! What a mail itself says.
+//! A mail's headers and body.
 
 use std::borrow::Cow;
-
-use medialens_plugin_api::Result;
-
-use crate::{eml, msg, types};
 
 /// Turns text into Unicode whose encoding is not declared.
 pub type Decode = fn(&[u8]) -> Cow<'_, str>;
 
 /// A mail without its attachments. What it lacks is empty.
 #[derive(Debug, Default)]
-pub struct Letter {
+pub struct Mail {
     /// Such as `Ann Lee <ann@example.com>`.
     pub from: String,
     /// All recipients, parted by commas.
@@ -23,23 +19,16 @@ pub struct Letter {
     /// Decoded.
     pub subject: String,
     /// Its stretches in order, each in the richest form that the mail has.
-    pub bodies: Vec<Body>,
+    pub bodies: Vec<MailBody>,
 }
 
 /// A stretch of a mail's own text.
 #[derive(Debug, PartialEq)]
 #[allow(missing_docs)]
-pub enum Body {
+pub enum MailBody {
     Text(String),
     Html(String),
     Rtf(Vec<u8>),
-}
-
-impl Letter {
-    /// Reads a mail of one of [`types::MAILS`].
-    pub fn read(bytes: &[u8], mime: &str, decode: Decode) -> Result<Self> {
-        if mime == types::MSG { msg::letter(bytes, decode) } else { eml::letter(bytes, decode) }
-    }
 }
 
 pub(crate) fn mailbox(name: &str, address: &str) -> String {

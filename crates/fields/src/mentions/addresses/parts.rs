@@ -2,41 +2,20 @@
 
 use std::ops::Range;
 
-use super::Line;
+use super::AddressLine;
 use crate::{
-    kinds::text::trimmed,
-    view::{Piece, View},
-    vocabulary::{Meaning, marks},
+    kinds::AddressPart,
+    mentions::text::trimmed,
+    view::{CellSlice, View},
+    vocabulary::marks,
 };
 
 /// A comma this early follows the number of the house.
 const HOUSE_NUMBER: usize = 6;
 
-/// Which part of an address a field asks for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum AddressPart {
-    Whole,
-    Street,
-    Postcode,
-    City,
-    Country,
-}
-
 impl AddressPart {
-    pub fn named(name: &Meaning) -> Self {
-        match name.first_of(&["postcode", "city", "country", "street"]) {
-            Some("postcode") => Self::Postcode,
-            Some("city") => Self::City,
-            Some("country") => Self::Country,
-            Some(_) if name.0.last().is_some_and(|last| !last.is_among(&["address"])) => {
-                Self::Street
-            }
-            _ => Self::Whole,
-        }
-    }
-
     /// Where this part is printed among an address's lines, each with its cell.
-    pub(super) fn find(self, view: &View, lines: &[(usize, Line)]) -> Option<Piece> {
+    pub(super) fn find(self, view: &View, lines: &[(usize, AddressLine)]) -> Option<CellSlice> {
         let text = |cell: usize| view.cells[cell].text.as_str();
         let town =
             lines.iter().find_map(|(cell, line)| Some((*cell, line, line.postcode.clone()?)));
@@ -55,12 +34,12 @@ impl AddressPart {
                 Some((*cell, country.range.clone()))
             })?,
         };
-        (!range.is_empty()).then_some(Piece { cell, range })
+        (!range.is_empty()).then_some(CellSlice { cell, range })
     }
 }
 
 /// Up to the postcode, or to the first comma that does not part the street from its number.
-fn street(text: &str, line: &Line) -> Range<usize> {
+fn street(text: &str, line: &AddressLine) -> Range<usize> {
     let end = line.postcode.as_ref().map_or(line.range.end, |postcode| postcode.start);
     let own = &text[line.range.start..end];
     let is_end = |at: &usize| {
@@ -71,7 +50,7 @@ fn street(text: &str, line: &Line) -> Range<usize> {
 }
 
 /// The words after the postcode, or else those before it and any state's capitals.
-fn city(text: &str, line: &Line, postcode: Range<usize>) -> Range<usize> {
+fn city(text: &str, line: &AddressLine, postcode: Range<usize>) -> Range<usize> {
     let mut after = trimmed(text, postcode.end..line.range.end);
     after.end = text[after.clone()].find([',', '(']).map_or(after.end, |at| after.start + at);
     let is_country = marks(&text[after.clone()])
