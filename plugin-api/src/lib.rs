@@ -32,6 +32,7 @@ pub mod abi;
 mod doubt;
 mod endpoint;
 mod error;
+mod export;
 mod host;
 mod http;
 mod limits;

@@ -15,12 +15,6 @@ use crate::{
 
 const MAX_VIOLATIONS: usize = 5;
 
-pub(crate) fn pointers<'a>(rule: &'a Expr, value: &'a Value) -> Vec<String> {
-    let mut read = PointersRead::default();
-    Scope::new(value).for_each_row(rule, &mut |scope, _| read.note(rule, scope));
-    read.pointers
-}
-
 pub(crate) fn failure<'a>(rule: &'a Expr, value: &'a Value) -> Option<Failure> {
     let (mut read, mut violations, mut more) = (PointersRead::default(), Vec::new(), 0);
     Scope::new(value).for_each_row(rule, &mut |scope, outcome| {

@@ -28,7 +28,7 @@ use serde_json::Value;
 use self::{evaluate::Scope, expression::Expr, operand::Operand};
 pub use self::{
     expression::{Path, Step},
-    types::{Field, Type},
+    types::{FieldType, Type},
 };
 
 /// A parsed rule. It displays as it was written.
@@ -73,14 +73,14 @@ impl Rule {
     /// Reads a rule, and refuses what would be wrong whatever its fields are.
     pub fn parse(text: &str) -> Result<Self, Mistake> {
         let rule = Self { expr: parse::parse(text.trim())?, text: text.trim().into() };
-        rule.check_types(&|_| Ok(Field::UNKNOWN))?;
+        rule.check_types(&|_| Ok(FieldType::UNKNOWN))?;
         Ok(rule)
     }
 
     /// Refuses a rule that does not suit its fields, as `describe` knows them.
     pub fn check_types(
         &self,
-        describe: &dyn Fn(&Path) -> Result<Field, Mistake>,
+        describe: &dyn Fn(&Path) -> Result<FieldType, Mistake>,
     ) -> Result<(), Mistake> {
         types::check(&self.expr, describe)
     }
@@ -104,11 +104,6 @@ impl Rule {
             status = status.max(Status::of(&outcome));
         });
         status
-    }
-
-    /// The JSON pointers to all that it reads in `value`, but for nulls.
-    pub fn pointers(&self, value: &Value) -> Vec<String> {
-        explain::pointers(&self.expr, value)
     }
 
     /// Why `value` fails the rule, if it does.

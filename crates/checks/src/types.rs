@@ -27,19 +27,19 @@ pub enum Type {
 
 /// What a schema says of a field.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Field {
+pub struct FieldType {
     /// Of the field, or of its items if it is a list.
     pub holds: Type,
     /// The lists through whose every item the path passes, from the outside in, if that is known.
     pub lists: Option<Vec<Path>>,
 }
 
-impl Field {
+impl FieldType {
     /// A field that may be anything.
     pub const UNKNOWN: Self = Self { holds: Type::Any, lists: None };
 }
 
-type Describe<'a> = &'a dyn Fn(&Path) -> Result<Field, Mistake>;
+type Describe<'a> = &'a dyn Fn(&Path) -> Result<FieldType, Mistake>;
 
 pub(crate) fn check(rule: &Expr, describe: Describe<'_>) -> Result<(), Mistake> {
     match (rule, infer(rule, describe)?.holds) {
@@ -52,8 +52,8 @@ pub(crate) fn check(rule: &Expr, describe: Describe<'_>) -> Result<(), Mistake> 
     }
 }
 
-fn infer(expr: &Expr, describe: Describe<'_>) -> Result<Field, Mistake> {
-    let single = |holds| Ok(Field { holds, lists: Some(Vec::new()) });
+fn infer(expr: &Expr, describe: Describe<'_>) -> Result<FieldType, Mistake> {
+    let single = |holds| Ok(FieldType { holds, lists: Some(Vec::new()) });
     match expr {
         Expr::Null => single(Type::Any),
         Expr::Truth(_) => single(Type::Truth),
@@ -61,22 +61,22 @@ fn infer(expr: &Expr, describe: Describe<'_>) -> Result<Field, Mistake> {
         Expr::Text(_) => single(Type::Text),
         Expr::Field(path) => describe(path),
         Expr::Unary(operator, operand) => {
-            let Field { holds, lists } = infer(operand, describe)?;
+            let FieldType { holds, lists } = infer(operand, describe)?;
             let holds = match operator {
                 Unary::IsNull => Type::Truth,
                 Unary::Not => expect(operand, holds, &[Type::Truth])?,
                 Unary::Negate | Unary::Abs => expect(operand, holds, &[Type::Number])?,
             };
-            Ok(Field { holds, lists })
+            Ok(FieldType { holds, lists })
         }
         Expr::Binary(operator, both) => {
             let (left, right) = (infer(&both[0], describe)?, infer(&both[1], describe)?);
             let holds = combine(*operator, both, [left.holds, right.holds])?;
             let lists = left.lists.zip(right.lists).map(|(left, right)| nested(left, right));
-            Ok(Field { holds, lists: lists.transpose()? })
+            Ok(FieldType { holds, lists: lists.transpose()? })
         }
         Expr::Aggregate(aggregate, operand) => {
-            let Field { holds, lists } = infer(operand, describe)?;
+            let FieldType { holds, lists } = infer(operand, describe)?;
             if lists.is_some_and(|lists| lists.is_empty()) {
                 let mistake = Mistake::new(format_args!("`{operand}` is not in a list"));
                 return Err(mistake.with_hint("name a list's field, as in `sum(items.amount)`"));

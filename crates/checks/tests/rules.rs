@@ -78,7 +78,7 @@ fn any_name_can_be_written() {
     let text = "`unit price` + größe + package + `a/b` == buyer['age'] - 16 && currency != '`'";
     assert_all(Passed, &[text]);
     let pointers = ["/unit price", "/größe", "/package", "/a~1b", "/buyer/age", "/currency"];
-    assert_eq!(rule(text).pointers(&invoice()), pointers);
+    assert_eq!(rule(&format!("!({text})")).failure(&invoice()).unwrap().pointers, pointers);
     assert_eq!(rule("a.b + c == a.b").fields().len(), 2);
 }
 
@@ -143,7 +143,8 @@ fn any_text_is_refused_or_evaluated() {
             (0..random.usize(1..6)).flat_map(|_| random.choice(&tokens).copied()).collect();
         if let Ok(rule) = Rule::parse(&text) {
             assert_eq!(rule.status(&invoice()) == Failed, rule.failure(&invoice()).is_some());
-            assert!(rule.pointers(&invoice()).iter().all(|it| invoice().pointer(it).is_some()));
+            let mut pointers = rule.failure(&invoice()).into_iter().flat_map(|it| it.pointers);
+            assert!(pointers.all(|it| invoice().pointer(&it).is_some()));
             parsed += 1;
         }
     }

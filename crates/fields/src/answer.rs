@@ -58,7 +58,7 @@ impl Answer {
         if let Some(best) = candidates.first().filter(|best| best.score >= FITTING) {
             let tied = candidates.iter().take_while(|it| best.score - it.score < TIED).count();
             let question = (tied > 1).then(|| ask(&candidates[..tied])).flatten();
-            let mut answer = Self { question, ..Self::taking(best, candidates.get(1)) };
+            let mut answer = Self { question, ..Self::from_candidate(best, candidates.get(1)) };
             let is_rival = |second: &Candidate| best.score - second.score < CLOSE_NAMES;
             if field.kind == Kind::Name
                 && candidates.get(1).is_some_and(is_rival)
@@ -83,9 +83,10 @@ impl Answer {
                 runner_up: near.map(|near| near.value.clone()),
                 ..Self::default()
             },
-            Some(near) if is_absent => {
-                Self { doubt: Some(Doubt::Unlabelled), ..Self::taking(near, candidates.get(1)) }
-            }
+            Some(near) if is_absent => Self {
+                doubt: Some(Doubt::Unlabelled),
+                ..Self::from_candidate(near, candidates.get(1))
+            },
             _ => {
                 Self { question: ask(if is_worded { &[] } else { candidates }), ..Self::default() }
             }
@@ -93,7 +94,7 @@ impl Answer {
     }
 
     /// The answer that takes one candidate over another.
-    pub fn taking(best: &Candidate, second: Option<&Candidate>) -> Self {
+    pub fn from_candidate(best: &Candidate, second: Option<&Candidate>) -> Self {
         let second = second.filter(|second| second.score >= WORTH_NAMING.min(best.score - CLOSE));
         let doubts = [
             (second.is_some_and(|second| best.score - second.score < CLOSE), Doubt::NearTie),

@@ -34,7 +34,7 @@ impl Alternative {
         let is_near = |it: &&Candidate| it.score >= LEAST && best - it.score <= MAX_LOSS;
         let alternative = |it: &Candidate| {
             let loss = best - it.score + if answer.value.is_none() { SLIGHT_LOSS } else { 0.0 };
-            let own = Answer::taking(it, None);
+            let own = Answer::from_candidate(it, None);
             let doubt = own.doubt.clone().filter(|it| matches!(it, Doubt::Illegible { .. }));
             let doubt = doubt.or((loss >= SLIGHT_LOSS).then_some(Doubt::ByRule));
             Self { answer: Answer { doubt, runner_up: answer.value.clone(), ..own }, loss }

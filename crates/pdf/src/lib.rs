@@ -25,7 +25,7 @@ mod xfa;
 pub use embedded::{Embedded, may_embed_files};
 pub use error::Error;
 pub use file::File;
-pub use reader::{Note, Reader, Reading};
+pub use reader::{Note, PageReading, Reader};
 pub use render::{Bitmap, Renderer};
 
 /// The stack that reading or drawing a page may take.

@@ -37,7 +37,7 @@ pub struct Reader<'a> {
 
 /// What a page holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Reading {
+pub struct PageReading {
     /// Its words, with form values in their places. Those that may be wrong have no confidence.
     pub sheet: Sheet,
     /// What it shows that those words do not say.
@@ -88,7 +88,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a page, counted from 1.
-    pub fn read(&mut self, number: u32) -> Result<Reading> {
+    pub fn read(&mut self, number: u32) -> Result<PageReading> {
         let (page, letters) = (self.file.page(number)?, &mut self.letters);
         let mut survey = Survey::of(page, &self.cache, letters)?;
         let blank = letters.plain(" ", 0.0);
@@ -114,7 +114,7 @@ impl<'a> Reader<'a> {
         let annotations = Annotations::of(page);
         let transform =
             PageTransform::of(survey.page.size(), if coverage.has_text { &words } else { &[] });
-        let mut reading = Reading {
+        let mut reading = PageReading {
             sheet: transform.sheet(number, &survey, words, &annotations),
             unread: match coverage.regions {
                 _ if coverage.is_whole_page => Unread::Page,

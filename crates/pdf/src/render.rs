@@ -19,7 +19,7 @@ use hayro::{
 };
 use medialens_document::{Bounds, Unread};
 
-use crate::{Error, File, Reading, Result};
+use crate::{Error, File, PageReading, Result};
 
 const POINTS_PER_INCH: f32 = 72.0;
 
@@ -69,13 +69,17 @@ impl<'a> Renderer<'a> {
 
     /// The page, upright. `fit` is given the size at which small print is legible, and returns
     /// the size to draw at.
-    pub fn page(&self, page: &Reading, fit: impl FnOnce([u32; 2]) -> [u32; 2]) -> Result<Bitmap> {
+    pub fn page(
+        &self,
+        page: &PageReading,
+        fit: impl FnOnce([u32; 2]) -> [u32; 2],
+    ) -> Result<Bitmap> {
         self.draw(page, Bounds::PAGE, fit(pixels(page, DPI / POINTS_PER_INCH)))
     }
 
     /// What needs OCR, if anything does: the [`area`](Unread::area) of the unread regions, and
     /// white between them. [`Sheet::merge`](medialens_document::Sheet::merge) takes its words.
-    pub fn unread(&self, page: &Reading) -> Result<Option<Bitmap>> {
+    pub fn unread(&self, page: &PageReading) -> Result<Option<Bitmap>> {
         let Some(area) = page.unread.area() else { return Ok(None) };
         let [width, height] = pixels(page, ocr_scale(page)).map(|side| side as f32);
         let size = [width * area.width(), height * area.height()].map(|side| side.ceil() as u32);
@@ -86,7 +90,7 @@ impl<'a> Renderer<'a> {
         Ok(Some(picture))
     }
 
-    fn draw(&self, reading: &Reading, area: Bounds, size: [u32; 2]) -> Result<Bitmap> {
+    fn draw(&self, reading: &PageReading, area: Bounds, size: [u32; 2]) -> Result<Bitmap> {
         let page = self.file.page(reading.sheet.number)?;
         let [width, height] = size.map(|side| side.clamp(1, u16::MAX.into()) as u16);
         let (shown, middle) = (page.render_dimensions(), Vec2::new(0.5, 0.5));
@@ -146,7 +150,7 @@ impl Bitmap {
 }
 
 /// A scan keeps its detail, and is not enlarged because its page claims to be a poster.
-fn ocr_scale(page: &Reading) -> f32 {
+fn ocr_scale(page: &PageReading) -> f32 {
     let (usual, long_side) = (DPI / POINTS_PER_INCH, page.sheet.size[0].max(page.sheet.size[1]));
     match page.unread {
         Unread::Page if page.resolution > 0.0 => page
@@ -158,7 +162,7 @@ fn ocr_scale(page: &Reading) -> f32 {
 }
 
 /// The page's size at `wanted` pixels to a point, within limits.
-fn pixels(page: &Reading, wanted: f32) -> [u32; 2] {
+fn pixels(page: &PageReading, wanted: f32) -> [u32; 2] {
     let [width, height] = page.sheet.size;
     let wanted = wanted.max(MIN_LONG_SIDE / width.max(height));
     let scale =

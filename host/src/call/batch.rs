@@ -131,7 +131,7 @@ impl Call {
         let _cancel_on_drop = call.scope.cancellation.clone().drop_guard();
         let [permits, member_permits] = [(); 2].map(|()| Arc::new(Semaphore::new(window)));
         let shared =
-            Shared { call, job: job.clone(), work, stop: stop.clone(), window, member_permits };
+            BatchState { call, job: job.clone(), work, stop: stop.clone(), window, member_permits };
         let queue = Queue {
             shared: Arc::new(shared),
             permits,
@@ -146,7 +146,7 @@ impl Call {
 }
 
 /// What the tasks of one batch share.
-struct Shared<W> {
+struct BatchState<W> {
     call: Call,
     job: Job,
     work: W,
@@ -163,7 +163,7 @@ enum Started<T> {
     Many(mpsc::Receiver<JoinHandle<T>>),
 }
 
-impl<W, F> Shared<W>
+impl<W, F> BatchState<W>
 where
     W: Fn(Call, Job, Input) -> F + Send + Sync + 'static,
     F: Future<Output: Send> + Send + 'static,
@@ -207,7 +207,7 @@ where
 }
 
 struct Queue<W, T> {
-    shared: Arc<Shared<W>>,
+    shared: Arc<BatchState<W>>,
     /// One for each input that is being worked on.
     permits: Arc<Semaphore>,
     /// `None` once no more are taken.

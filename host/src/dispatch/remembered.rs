@@ -9,13 +9,13 @@ use std::{
 
 use crate::error::Result;
 
-type Cell<V> = Arc<tokio::sync::Mutex<Option<(Instant, Result<V>)>>>;
+type SharedResult<V> = Arc<tokio::sync::Mutex<Option<(Instant, Result<V>)>>>;
 
 /// A failure is remembered too, for a time, or a plugin that hangs would do so for every input.
 pub(super) struct Remembered<K, V> {
     capacity: usize,
     failure_memory: Duration,
-    cells: Mutex<HashMap<K, Cell<V>>>,
+    cells: Mutex<HashMap<K, SharedResult<V>>>,
 }
 
 impl<K: Eq + Hash, V: Clone> Remembered<K, V> {
@@ -38,7 +38,7 @@ impl<K: Eq + Hash, V: Clone> Remembered<K, V> {
         }
     }
 
-    fn cell(&self, key: K) -> Cell<V> {
+    fn cell(&self, key: K) -> SharedResult<V> {
         let mut cells = self.cells.lock().unwrap_or_else(PoisonError::into_inner);
         if cells.len() >= self.capacity && !cells.contains_key(&key) {
             cells.retain(|_, cell| Arc::strong_count(cell) > 1);

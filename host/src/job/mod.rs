@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::settings::Command;
-pub(crate) use self::settings::Settings;
+pub(crate) use self::settings::JobSettings;
 use crate::{
     error::{self, Result},
     evidence::DateOrder,
@@ -68,8 +68,8 @@ impl TextFormat {
 /// assert_eq!(serde_json::to_value(&job)?["pages"], "1-3");
 /// # Ok::<(), serde_json::Error>(())
 /// ```
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(into = "Settings", try_from = "Settings")]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(into = "JobSettings", try_from = "JobSettings")]
 #[must_use]
 pub struct Job {
     pub(crate) command: Command,
@@ -97,28 +97,7 @@ pub struct Job {
 
 impl Job {
     pub(crate) fn new(command: Command, output: Output) -> Self {
-        Self {
-            command,
-            output,
-            prompt: None,
-            schema: None,
-            provider: None,
-            model: None,
-            model_is_shared: false,
-            timeout: None,
-            max_tokens: None,
-            language: None,
-            preparation: Preparation::default(),
-            evidence: false,
-            ocr: Ocr::Auto,
-            ocr_language: None,
-            date_order: None,
-            per_page: false,
-            per_attachment: false,
-            format: TextFormat::Markdown,
-            words: false,
-            corrections: None,
-        }
+        Self { command, output, ..Self::default() }
     }
 
     /// Put the input into words.
@@ -160,7 +139,7 @@ impl Job {
     /// assert_eq!(mistake.hint.as_deref(), Some("did you mean `invoice`?"));
     /// ```
     pub fn from_json(json: serde_json::Value) -> Result<Self> {
-        Settings::deserialize(json).map_err(error::config)?.try_into()
+        JobSettings::deserialize(json).map_err(error::config)?.try_into()
     }
 
     /// What its answers are held to.

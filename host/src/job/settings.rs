@@ -51,7 +51,7 @@ impl fmt::Display for Command {
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Settings {
+pub(crate) struct JobSettings {
     #[schemars(skip)]
     task: Command,
     /// A question or instructions for the model.
@@ -137,7 +137,7 @@ pub(crate) struct Settings {
     words: bool,
 }
 
-impl Settings {
+impl JobSettings {
     fn take_schema(&mut self) -> Result<Option<Schema>> {
         let schema = match (self.schema.take(), &self.preset) {
             (Some(_), Some(_)) => return Err(error::config("give `schema` or `preset`, not both")),
@@ -157,7 +157,7 @@ impl Settings {
     }
 }
 
-impl From<Job> for Settings {
+impl From<Job> for JobSettings {
     fn from(job: Job) -> Self {
         let pages = job.preparation.pages;
         Self {
@@ -189,10 +189,10 @@ impl From<Job> for Settings {
     }
 }
 
-impl TryFrom<Settings> for Job {
+impl TryFrom<JobSettings> for Job {
     type Error = Error;
 
-    fn try_from(mut settings: Settings) -> Result<Self> {
+    fn try_from(mut settings: JobSettings) -> Result<Self> {
         let is_json = settings.task == Command::Extract && !settings.as_text;
         let schema = settings.take_schema()?;
         if schema.is_some() && !is_json {

@@ -153,14 +153,9 @@ impl Part {
 /// What `inspect` shows. Sizes are upright.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Facts {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub width: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub height: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub frames: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub pages: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub duration_s: Option<f64>,
 }

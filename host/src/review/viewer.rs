@@ -14,7 +14,7 @@ use crate::{
     record::{Record, Word},
 };
 
-/// Enough for small print on a long till roll.
+/// Enough for small print on a very long receipt.
 const MAX_SIDE: u32 = 3_600;
 
 /// Shows the inputs of a job.

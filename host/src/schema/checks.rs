@@ -1,6 +1,6 @@
 //! Rules that a valid value should also keep, such as `net + tax == total`.
 
-use medialens_checks::{self as checks, Failure, Field, Path, Rule, Status, Step, Type};
+use medialens_checks::{self as checks, Failure, FieldType, Path, Rule, Status, Step, Type};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -108,7 +108,7 @@ fn too_many_rules() -> error::Error {
 }
 
 /// What the schema has at `path`, in any of its alternatives.
-fn describe(shapes: &Shapes, path: &Path) -> Result<Field, checks::Mistake> {
+fn describe(shapes: &Shapes, path: &Path) -> Result<FieldType, checks::Mistake> {
     /// A list may be its own item.
     const MAX_LISTS: usize = 16;
     let variants = |mut ids: Vec<Id>| -> Vec<&Variant> {
@@ -120,7 +120,7 @@ fn describe(shapes: &Shapes, path: &Path) -> Result<Field, checks::Mistake> {
     loop {
         let (so_far, step) = (Path(path.0[..taken].to_vec()), path.0.get(taken));
         if here.iter().any(|it| matches!(it.kind, Kind::Any)) || lists.len() > MAX_LISTS {
-            return Ok(Field::UNKNOWN);
+            return Ok(FieldType::UNKNOWN);
         }
         let items: Vec<Id> = here.iter().filter_map(|it| it.item(0)).collect();
         let inner: Vec<Id> = match step {
@@ -129,7 +129,7 @@ fn describe(shapes: &Shapes, path: &Path) -> Result<Field, checks::Mistake> {
                 here = variants(items);
                 continue;
             }
-            None => return Ok(Field { holds: common_type(&here), lists: Some(lists) }),
+            None => return Ok(FieldType { holds: common_type(&here), lists: Some(lists) }),
             Some(Step::Key(key)) => here.iter().filter_map(|it| it.member(key)).collect(),
             Some(Step::Index(index)) => here.iter().filter_map(|it| it.item(*index)).collect(),
         };

@@ -6,10 +6,10 @@ use regex::Regex;
 use schemars::{JsonSchema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde_json::{Map, Value, json};
 
-use crate::{call::Inspection, job::Settings, record::Record};
+use crate::{call::Inspection, job::JobSettings, record::Record};
 
 /// By name. Each lists the `commands` that take it.
-pub(super) static SETTINGS: LazyLock<Map<String, Value>> = LazyLock::new(properties::<Settings>);
+pub(super) static SETTINGS: LazyLock<Map<String, Value>> = LazyLock::new(properties::<JobSettings>);
 
 /// The JSON Schema of an [`AnyRecord`](super::AnyRecord). It allows the fields of later versions.
 pub fn record_schema() -> Value {

@@ -27,16 +27,16 @@ pub use upkeep::AnswerCache;
 
 /// Clones share it. The file is opened when it is first needed.
 #[derive(Clone)]
-pub(crate) struct Store(Arc<Shared>);
+pub(crate) struct Store(Arc<Inner>);
 
-struct Shared {
+struct Inner {
     max_bytes: u64,
-    database: Mutex<Connection>,
+    database: Mutex<DatabaseState>,
     claims: Mutex<HashMap<blake3::Hash, Weak<AsyncMutex<()>>>>,
     warned: Once,
 }
 
-enum Connection {
+enum DatabaseState {
     NotYet,
     Open(Database),
     Unusable,
@@ -44,8 +44,8 @@ enum Connection {
 
 impl Store {
     pub fn new(max_bytes: u64) -> Self {
-        let (database, claims) = (Mutex::new(Connection::NotYet), Mutex::default());
-        Self(Arc::new(Shared { max_bytes, database, claims, warned: Once::new() }))
+        let (database, claims) = (Mutex::new(DatabaseState::NotYet), Mutex::default());
+        Self(Arc::new(Inner { max_bytes, database, claims, warned: Once::new() }))
     }
 
     /// Waits until nobody else in this process is working on `question`.
@@ -85,12 +85,12 @@ impl Store {
     }
 }
 
-impl Shared {
+impl Inner {
     /// Whether a look that waits for nobody finds none of the keys. New work misses several times,
     /// and waking a thread takes longer than each look.
     fn plainly_lacks(&self, keys: &[Key]) -> bool {
         let Ok(connection) = self.database.try_lock() else { return false };
-        let Connection::Open(database) = &*connection else { return false };
+        let DatabaseState::Open(database) = &*connection else { return false };
         database.reads_without_waiting() && keys.iter().all(|key| database.has(key) == Ok(false))
     }
 
@@ -98,17 +98,17 @@ impl Shared {
         let mut connection = self.database.lock().unwrap_or_else(PoisonError::into_inner);
         // The second round is for a fresh file, after a damaged one was set aside.
         for _ in 0..2 {
-            if let Connection::NotYet = *connection {
+            if let DatabaseState::NotYet = *connection {
                 *connection = Database::open()
                     .inspect_err(|cause| self.warn(cause))
-                    .map_or(Connection::Unusable, Connection::Open);
+                    .map_or(DatabaseState::Unusable, DatabaseState::Open);
             }
-            let Connection::Open(database) = &*connection else { break };
+            let DatabaseState::Open(database) = &*connection else { break };
             match work(database) {
                 Ok(value) => return Some(value),
                 Err(cause) if database::is_damage(&cause) => {
-                    if let Connection::Open(database) =
-                        std::mem::replace(&mut *connection, Connection::NotYet)
+                    if let DatabaseState::Open(database) =
+                        std::mem::replace(&mut *connection, DatabaseState::NotYet)
                     {
                         database.discard(&cause);
                     }

@@ -7,7 +7,7 @@
 #![allow(unsafe_code, reason = "the plugin boundary")]
 #![allow(missing_docs, reason = "abi_stable's derive makes undocumented items")]
 
-mod export;
+mod guard;
 mod import;
 pub mod wire;
 
@@ -16,7 +16,7 @@ use abi_stable::{
     std_types::{RResult, RSlice, RStr, RString, RVec},
     type_layout::TypeLayout,
 };
-pub use export::guard;
+pub use guard::guard;
 pub use import::{Instance, Plugin};
 
 use crate::Result;
@@ -58,7 +58,7 @@ pub struct Module {
 /// An address that only the side which made it may follow.
 #[repr(transparent)]
 #[derive(Clone, Copy, StableAbi)]
-pub struct Handle(*const ());
+pub struct Handle(pub(crate) *const ());
 
 // SAFETY: a handle points at a `Provider` or at `Services`, and both are `Sync`; a provider, which
 // is freed through its handle, is `Send` too.

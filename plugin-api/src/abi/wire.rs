@@ -97,11 +97,11 @@ pub fn unknown(name: &str) -> Error {
     Error::new(ErrorKind::Unsupported, format!("unknown call `{name}`"))
 }
 
-pub(super) fn send<T>(result: Result<T>) -> RResult<T, RString> {
+pub(crate) fn send<T>(result: Result<T>) -> RResult<T, RString> {
     result.map_err(|error| encode(&error).unwrap_or_default().into()).into()
 }
 
-pub(super) fn receive<T>(result: RResult<T, RString>) -> Result<T> {
+pub(crate) fn receive<T>(result: RResult<T, RString>) -> Result<T> {
     result.into_result().map_err(|json| decode(&json).unwrap_or_else(|malformed| malformed))
 }
 

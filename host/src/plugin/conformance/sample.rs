@@ -7,10 +7,10 @@ use medialens_plugin_api::{
 use serde_json::{Value, json};
 
 use crate::{
-    Schema,
     error::Result,
     fetch,
     normalize::{SAMPLE_RATE, wav},
+    schema::Schema,
 };
 
 const SIDE: u32 = 64;

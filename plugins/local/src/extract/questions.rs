@@ -73,7 +73,7 @@ impl<'a> Interview<'a> {
                 answers[*at].question = None;
                 continue;
             }
-            self.replies.turn_to(&question.passages);
+            self.replies.set_passages(&question.passages);
             let mut answer = match () {
                 _ if !is_tie && self.is_absent(field)? => Answer::default(),
                 _ if question.options.is_empty() => self.write(chooser, field, question)?,
@@ -111,7 +111,7 @@ impl<'a> Interview<'a> {
         Ok(Answer {
             doubt: Some(Doubt::ModelsPick),
             runner_up,
-            ..Answer::taking(ranked[0].1, None)
+            ..Answer::from_candidate(ranked[0].1, None)
         })
     }
 
@@ -152,7 +152,7 @@ pub fn write_whole(
     let pictures = request.parts.iter().filter(|part| matches!(part, Part::Media(_)));
     let close_ups = if is_unread(document) { CLOSE_UPS } else { 0 };
     let mut conversation = model.read(request, pictures, close_ups, "", host)?;
-    conversation.turn_to(&text)?;
+    conversation.set_passages(&text)?;
     let mut reply = model.write(request, &mut conversation)?;
     if is_unread(document) && conversation.log_odds_of_yes(HAS_TEXT)? < 0.0 {
         reply.notes.push(NO_TEXT.into());

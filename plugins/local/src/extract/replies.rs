@@ -52,7 +52,7 @@ impl<'a> Replies<'a> {
     }
 
     /// Has the next questions asked about these passages.
-    pub fn turn_to(&mut self, passages: &str) {
+    pub fn set_passages(&mut self, passages: &str) {
         self.are_passages_counted &= self.passages == passages;
         passages.clone_into(&mut self.passages);
     }
@@ -111,7 +111,7 @@ impl<'a> Replies<'a> {
                 )?)
             }
         };
-        conversation.turn_to(&self.passages)?;
+        conversation.set_passages(&self.passages)?;
         let work_of = |usage: Usage| usage.input_tokens + WRITING * usage.output_tokens;
         let (before, reply) = (work_of(conversation.usage), ask(conversation)?);
         let work = work_of(conversation.usage) - before;

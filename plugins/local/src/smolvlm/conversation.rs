@@ -49,7 +49,7 @@ impl<'a> Conversation<'a> {
     }
 
     /// Puts these passages after the input, in place of any earlier ones.
-    pub fn turn_to(&mut self, passages: &str) -> Result<()> {
+    pub fn set_passages(&mut self, passages: &str) -> Result<()> {
         if self.passages != passages {
             let text = format!("The text of the document:\n{passages}\n");
             let tokens = self.model.vocabulary.encode(&text);

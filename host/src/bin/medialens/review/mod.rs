@@ -20,7 +20,7 @@ use medialens_text as text;
 use serde_json::json;
 use tokio::{net::TcpListener, task, time};
 
-use self::server::Shared;
+use self::server::PageState;
 use crate::{
     args::Sources,
     exit::{self, Exit, Result},
@@ -86,7 +86,7 @@ impl ReviewPage {
     /// Serves the page until the person finishes there, or presses Ctrl-C.
     pub async fn serve(self, call: Call, job: &Job, session: &Session) -> Result<Exit> {
         let Self { review, listener, output } = self;
-        let shared = Arc::new(Shared::new(review, Viewer::new(call, job), output.path())?);
+        let shared = Arc::new(PageState::new(review, Viewer::new(call, job), output.path())?);
         announce(&listener, &shared.token, session)?;
         let server = axum::serve(listener, server::router(shared.clone()));
         let server = server.with_graceful_shutdown(shared.finished.clone().cancelled_owned());
@@ -119,7 +119,7 @@ fn announce(listener: &TcpListener, token: &str, session: &Session) -> Result<()
     Ok(())
 }
 
-async fn finish_on_ctrl_c(shared: &Shared, session: &Session) {
+async fn finish_on_ctrl_c(shared: &PageState, session: &Session) {
     shared.finished.run_until_cancelled(session.interrupted()).await;
     shared.finished.cancel();
     // A signal leaves only a few seconds, which a very large output may outlast.
@@ -133,7 +133,7 @@ async fn finish_on_ctrl_c(shared: &Shared, session: &Session) {
 /// Writes the output after each decision, until the review is finished.
 async fn follow(
     output: &OutputTarget,
-    shared: &Shared,
+    shared: &PageState,
     session: &Session,
 ) -> medialens::Result<()> {
     while shared.finished.run_until_cancelled(shared.decided.notified()).await.is_some() {
@@ -144,7 +144,7 @@ async fn follow(
 }
 
 /// Also lets the page know how that went.
-async fn write(output: &OutputTarget, shared: &Shared) -> medialens::Result<()> {
+async fn write(output: &OutputTarget, shared: &PageState) -> medialens::Result<()> {
     let ((records, revision), mut target) = (shared.review().records(), output.clone());
     let written = task::spawn_blocking(move || target.write(&records)).await;
     let written = written.map_err(exit::io).flatten().map_err(|error| {

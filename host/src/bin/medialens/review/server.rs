@@ -37,7 +37,7 @@ const HEADERS: [(HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
 ];
 
-pub struct Shared {
+pub struct PageState {
     pub token: String,
     /// Told of each decision, for the output to follow.
     pub decided: Notify,
@@ -72,12 +72,12 @@ struct Position {
     at_s: f64,
 }
 
-type App = State<Arc<Shared>>;
+type App = State<Arc<PageState>>;
 type Reply = Result<Response, Refused>;
 
 struct Refused(Refusal);
 
-impl Shared {
+impl PageState {
     pub fn new(review: Review, viewer: Viewer, output: &FilePath) -> medialens::Result<Self> {
         let mut token = [0; 16];
         getrandom::fill(&mut token)
@@ -127,7 +127,7 @@ impl Shared {
     }
 }
 
-pub fn router(shared: Arc<Shared>) -> Router {
+pub fn router(shared: Arc<PageState>) -> Router {
     Router::new()
         .route("/{token}/", get(async || file("index.html")))
         .route("/{token}/{name}", get(async |Path((_, name)): Path<(String, String)>| file(&name)))

@@ -28,7 +28,7 @@ use super::{
 };
 use crate::{exit::usage, mcp::OverHttp};
 
-type Shared = State<Arc<Server>>;
+type ServerState = State<Arc<Server>>;
 
 pub fn router(server: Arc<Server>) -> Router {
     let tools = OverHttp::new(server.service.clone());
@@ -67,7 +67,7 @@ pub fn router(server: Arc<Server>) -> Router {
 }
 
 async fn media(
-    State(server): Shared,
+    State(server): ServerState,
     command: Command,
     form: Arc<Form>,
     request: Request,
@@ -97,7 +97,7 @@ async fn media(
 }
 
 async fn understand(
-    State(server): Shared,
+    State(server): ServerState,
     form: Arc<Form>,
     request: Request,
 ) -> Result<Response, Refusal> {
@@ -125,7 +125,7 @@ async fn understand(
 }
 
 async fn call_tools(
-    State(server): Shared,
+    State(server): ServerState,
     tools: OverHttp,
     request: Request,
 ) -> Result<Response, Refusal> {
@@ -136,12 +136,12 @@ async fn call_tools(
     Ok(tools.answer(head, body).await)
 }
 
-async fn providers(State(server): Shared) -> Json<Value> {
+async fn providers(State(server): ServerState) -> Json<Value> {
     let entry = |(provider, routes)| json!({"provider": provider, "routes": routes});
     Json(json!({"providers": Value::from_iter(server.service.providers().into_iter().map(entry))}))
 }
 
-async fn metrics(State(server): Shared) -> impl IntoResponse {
+async fn metrics(State(server): ServerState) -> impl IntoResponse {
     let in_work = server.service.in_work();
     let text = server.service.metrics.text(in_work, server.admitted().saturating_sub(in_work));
     ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text)

@@ -12,7 +12,7 @@ use bytes::Bytes;
 use medialens_containers::{Member, Visit};
 use medialens_document::Page;
 pub(crate) use medialens_pdf::{File, may_embed_files};
-use medialens_pdf::{Reader, Reading, Renderer, STACK_BYTES};
+use medialens_pdf::{PageReading, Reader, Renderer, STACK_BYTES};
 use medialens_plugin_api::MediaKind;
 
 pub(crate) use self::run::survey;
@@ -74,7 +74,7 @@ pub(crate) fn prepare(file: &File, bytes: &Bytes, target: &Target) -> Result<Pre
     let images = readings.iter().filter(|it| needs_image(it, target)).count();
     let threads = (target.threads / images.clamp(1, MAX_RENDER_THREADS)).max(1);
     let share = Target { threads, ..target.image_share(images) };
-    let prepare = |page: &Reading, renderer: &Renderer| {
+    let prepare = |page: &PageReading, renderer: &Renderer| {
         prepare_page(page, renderer, target, &share).map_err(|it| on_page(page.sheet.number, it))
     };
     let pages = map_in_parallel(&readings, target.threads, || Renderer::new(file), prepare)?;
@@ -93,12 +93,12 @@ pub(crate) fn prepare(file: &File, bytes: &Bytes, target: &Target) -> Result<Pre
     Ok(all)
 }
 
-fn needs_image(page: &Reading, target: &Target) -> bool {
+fn needs_image(page: &PageReading, target: &Target) -> bool {
     page.must_be_seen || !target.takes_text
 }
 
 fn prepare_page(
-    page: &Reading,
+    page: &PageReading,
     renderer: &Renderer,
     target: &Target,
     share: &Target,
@@ -136,7 +136,7 @@ fn prepare_page(
 
 /// `has_text` says that the page's text goes too, so that the picture is not all there is.
 fn picture(
-    page: &Reading,
+    page: &PageReading,
     has_text: bool,
     renderer: &Renderer,
     share: &Target,

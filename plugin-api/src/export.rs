@@ -1,10 +1,5 @@
 //! The plugin's side of the boundary: from `extern "C"` functions to a [`Provider`].
-
-use std::{
-    cell::Cell,
-    panic::{self, AssertUnwindSafe},
-    sync::Once,
-};
+#![allow(unsafe_code, reason = "the plugin boundary")]
 
 use abi_stable::{
     StableAbi,
@@ -12,11 +7,13 @@ use abi_stable::{
     std_types::{RResult, RStr, RString},
 };
 
-use super::{
-    Call, Entry, Handle, Module, ModuleRef, Services, VERSION,
-    wire::{self, Subject, method},
+use crate::{
+    Host, Part, Provider, Request, Result,
+    abi::{
+        Call, Entry, Handle, Module, ModuleRef, Services, VERSION, guard,
+        wire::{self, Subject, method},
+    },
 };
-use crate::{Error, ErrorKind, Host, Part, Provider, Request, Result};
 
 /// Exports a [`Provider`] under an id of lower-case letters, digits and `_`.
 ///
@@ -115,32 +112,4 @@ impl Services for Call<'_> {
         let served = unsafe { (self.serve)(self.host, name.into(), json.into(), bytes.into()) };
         wire::receive(served).map(|served| (served.json.into(), served.bytes.into()))
     }
-}
-
-thread_local! {
-    static GUARDED: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Runs `work`, turning a panic into a `plugin_failed` error instead of a trace on stderr.
-pub fn guard<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    // Every library has its own copy of the standard library, and so its own hook.
-    static QUIET_HOOK: Once = Once::new();
-    QUIET_HOOK.call_once(|| {
-        let previous = panic::take_hook();
-        let wants_trace = std::env::var_os("RUST_BACKTRACE").is_some_and(|value| value != "0");
-        panic::set_hook(Box::new(move |panic| {
-            if wants_trace || !GUARDED.get() {
-                previous(panic);
-            }
-        }));
-    });
-
-    let outer = GUARDED.replace(true);
-    let result = panic::catch_unwind(AssertUnwindSafe(work));
-    GUARDED.set(outer);
-    result.unwrap_or_else(|payload| {
-        let owned = payload.downcast_ref::<String>().map(String::as_str);
-        let cause = owned.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
-        Err(Error::new(ErrorKind::PluginFailed, format!("panicked: {cause}")))
-    })
 }
