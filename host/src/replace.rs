@@ -10,7 +10,7 @@ use std::{
 use tempfile::NamedTempFile;
 
 const PREFIX: &str = ".medialens-";
-const RANDOM_CHARACTERS: usize = 6;
+const SUFFIX: &str = ".part";
 
 /// A copy of `content` beside the file at `path`, on the disk and ready to be renamed over it.
 ///
@@ -20,7 +20,7 @@ pub(crate) fn stage(path: &Path, mut content: impl io::Read + Seek) -> io::Resul
     remove_abandoned(folder_of(path));
     let mut staged = tempfile::Builder::new()
         .prefix(PREFIX)
-        .rand_bytes(RANDOM_CHARACTERS)
+        .suffix(SUFFIX)
         .permissions(Permissions::from_mode(0o666))
         .tempfile_in(folder_of(path))?;
     // Where there are no locks, nothing counts as abandoned.
@@ -39,15 +39,14 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 }
 
 fn remove_abandoned(folder: &Path) {
-    let is_random =
-        |it: &str| it.len() == RANDOM_CHARACTERS && it.bytes().all(|c| c.is_ascii_alphanumeric());
+    let is_ours = |name: &str| name.starts_with(PREFIX) && name.ends_with(SUFFIX);
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         // An empty one that is new may be about to be locked.
         let is_settled = |file: fs::Metadata| {
             let age = file.modified().ok().and_then(|time| time.elapsed().ok());
             file.is_file() && (file.len() > 0 || age.is_some_and(|age| age.as_secs() > 0))
         };
-        if entry.file_name().to_str().and_then(|it| it.strip_prefix(PREFIX)).is_some_and(is_random)
+        if entry.file_name().to_str().is_some_and(is_ours)
             && entry.metadata().is_ok_and(is_settled)
             && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok())
         {

@@ -6,7 +6,9 @@
 use blake3::Hash;
 use serde_json::{json, value::RawValue};
 
-use crate::{fetch::Media, job::Job, normalize::Preparation, schema::Schema, stages::Context};
+use crate::{
+    fetch::Media, job::Job, normalize::Preparation, schema::Schema, stages::Context, store::Key,
+};
 
 /// Raised when the host makes something else of a model's reply. Users then pay for it again.
 const REPLY_REVISION: u32 = 2;
@@ -17,10 +19,10 @@ const ANSWER_REVISION: u32 = 1;
 
 /// Where one model's work on a job is kept.
 #[derive(Clone, Copy)]
-pub(crate) struct Keys {
+pub(super) struct Keys {
     pub answer: Hash,
     /// Shared by jobs that differ only in their pages or checks, and so may make the same requests.
-    pub replies: Hash,
+    replies: Hash,
 }
 
 impl Keys {
@@ -39,6 +41,11 @@ impl Keys {
         let Preparation { pages, is_one_of_many, .. } = &job.preparation;
         let rest = json!([ANSWER_REVISION, pages.spelled(), is_one_of_many, rules]);
         Self { answer: key.update(rest.to_string().as_bytes()).finalize(), replies }
+    }
+
+    /// That of the reply to the request with this digest.
+    pub fn reply(&self, question: Hash) -> Key {
+        Key::Reply(blake3::keyed_hash(self.replies.as_bytes(), question.as_bytes()))
     }
 }
 

@@ -6,10 +6,11 @@ mod migration;
 
 use blake3::Hash;
 use medialens_plugin_api::{MediaKind, Task};
+use serde::{Serialize, de::DeserializeOwned};
 use serde_json::value::RawValue;
 use tokio::sync::OwnedMutexGuard;
 
-use self::keys::Keys;
+use self::{keys::Keys, migration::SampledKeys};
 use crate::{
     dispatch::{Answer, Candidate, Model},
     error::Result,
@@ -55,44 +56,74 @@ impl<'a> CacheEntry<'a> {
         cx.scope.within(claim).await.map(Self)
     }
 
-    /// `shown` is what the model is given beside the input itself.
-    pub fn keys(&self, model: &Model, shown: Option<&RawValue>) -> Option<Keys> {
-        let claimed = self.0.as_ref().filter(|_| model.provider.manifest.cacheable)?;
-        Some(Keys::of(claimed.cx.job, claimed.question, &model.identity.text, shown))
-    }
-
     /// The answer of the first provider that has one and needs no reading to say so.
     pub async fn recall_any(&self, route: &[Candidate]) -> Option<Answer> {
         for model in models(route).filter(|model| !model.is_shown_reading()) {
-            let key = self.keys(model, None).map(|keys| keys.answer);
-            if let Some(answer) = self.recall(model, key).await {
+            if let Some(answer) = self.recall(model, None).await {
                 return Some(answer);
-            }
-            if let Some(claimed) = self.0.as_ref().filter(|_| key.is_some())
-                && let Some(answer) = migration::recall(claimed, model).await
-            {
-                self.keep(key, &answer).await;
-                return Some(served(model, answer));
             }
         }
         None
     }
 
-    pub async fn recall(&self, model: &Model, key: Option<Hash>) -> Option<Answer> {
-        let kept = self.0.as_ref()?.store.get(vec![Key::Answer(key?)]).await?;
-        Some(served(model, kept))
+    /// `shown` is what the model is given beside the input itself.
+    pub async fn recall(&self, model: &Model, shown: Option<&RawValue>) -> Option<Answer> {
+        let (claimed, keys) = self.keys(model, shown)?;
+        let key = Key::Answer(keys.answer);
+        let answer = match claimed.store.get(vec![key]).await {
+            Some(answer) => answer,
+            None => {
+                let answer = migration::recall(claimed, model, shown).await?;
+                claimed.store.put(key, &answer).await;
+                answer
+            }
+        };
+        model.provider.has_answered();
+        Some(Answer { is_cached: true, ..answer })
     }
 
-    pub async fn keep(&self, key: Option<Hash>, answer: &Answer) {
-        if let Some((claimed, key)) = self.0.as_ref().zip(key).filter(|_| !answer.is_provisional) {
-            claimed.store.put(Key::Answer(key), answer).await;
-        }
+    /// Where the model's work goes, if it may be kept.
+    pub async fn for_model(
+        &self,
+        model: &Model,
+        shown: Option<&RawValue>,
+    ) -> Option<ModelCache<'a>> {
+        let (claimed, keys) = self.keys(model, shown)?;
+        let sampled = SampledKeys::of(claimed, model, shown).await;
+        Some(ModelCache { store: claimed.store, keys, sampled })
+    }
+
+    fn keys(&self, model: &Model, shown: Option<&RawValue>) -> Option<(&Claimed<'a>, Keys)> {
+        let claimed = self.0.as_ref().filter(|_| model.provider.manifest.cacheable)?;
+        Some((claimed, Keys::of(claimed.cx.job, claimed.question, &model.identity.text, shown)))
     }
 }
 
-fn served(model: &Model, answer: Answer) -> Answer {
-    model.provider.has_answered();
-    Answer { is_cached: true, ..answer }
+/// One model's part of an entry: its answer, and its replies by the digests of their requests.
+#[derive(Clone, Copy)]
+pub(crate) struct ModelCache<'a> {
+    pub store: &'a Store,
+    keys: Keys,
+    sampled: Option<SampledKeys>,
+}
+
+impl ModelCache<'_> {
+    pub async fn keep(self, answer: &Answer) {
+        if !answer.is_provisional {
+            self.store.put(Key::Answer(self.keys.answer), answer).await;
+        }
+    }
+
+    pub async fn recall_reply<T: DeserializeOwned>(self, question: Hash) -> Option<T> {
+        match self.store.get(vec![self.keys.reply(question)]).await {
+            None => self.sampled?.reply(self.store, question).await,
+            found => found,
+        }
+    }
+
+    pub async fn keep_reply(self, question: Hash, reply: &impl Serialize) {
+        self.store.put(self.keys.reply(question), reply).await;
+    }
 }
 
 fn models(route: &[Candidate]) -> impl Iterator<Item = &Model> {

@@ -44,6 +44,13 @@ impl Call {
             let message = "only the configuration may name corrections, in `server.corrections`";
             return Err(Error::new(ErrorKind::Denied, message));
         }
-        self.stages.corrections.get(path).await.map(Some)
+        self.stages.corrections.get(path).await.map(Some).map_err(|cause| {
+            if !self.scope.is_untrusted {
+                return cause;
+            }
+            // It names a path of this machine, and may quote the file.
+            tracing::error!("{cause}");
+            Error::new(ErrorKind::Unavailable, "the server's corrections cannot be read")
+        })
     }
 }

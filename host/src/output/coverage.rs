@@ -2,9 +2,12 @@
 
 use std::{
     collections::HashMap,
+    env,
+    ffi::OsStr,
     fs::File,
     hash::{BuildHasher, RandomState},
     io::{self, BufRead, BufReader, Read, Seek},
+    os::unix::ffi::OsStrExt,
 };
 
 use quick_xml::events::Event;
@@ -12,33 +15,50 @@ use quick_xml::events::Event;
 use super::format::Format;
 use crate::record::Record;
 
-/// Takes a row's `source`, and whether its `status` is `ok`.
-type Visitor<'a> = &'a mut dyn FnMut(&[u8], bool);
+/// Takes the cells of a row.
+type Visitor<'a> = &'a mut dyn FnMut(&[&[u8]]);
 
-/// How many inputs of `old` are missing from `new`, or have an answer only in `old`.
+/// How many inputs or pages of `old` are missing from `new`, or have an answer only in `old`.
 pub fn lost(old: &File, new: &File, format: &Format) -> io::Result<usize> {
     let (hasher, mut inputs) = (RandomState::new(), HashMap::<u64, bool>::new());
-    let key = |source: &[u8]| hasher.hash_one(source.strip_prefix(b"./").unwrap_or(source));
-    visit(old, format, &mut |source, is_ok| *inputs.entry(key(source)).or_default() |= is_ok)?;
-    visit(new, format, &mut |source, is_ok| {
-        if is_ok || inputs.get(&key(source)) == Some(&false) {
-            inputs.remove(&key(source));
+    visit(old, format, &hasher, |input, is_ok| *inputs.entry(input).or_default() |= is_ok)?;
+    visit(new, format, &hasher, |input, is_ok| {
+        if is_ok || inputs.get(&input) == Some(&false) {
+            inputs.remove(&input);
         }
     })?;
     Ok(inputs.len())
 }
 
-/// A table's header counts as a row, which both files have.
-fn visit(mut file: &File, format: &Format, row: Visitor<'_>) -> io::Result<()> {
+/// Gives the hash of each row's input and page, and whether the row has an answer.
+fn visit(
+    mut file: &File,
+    format: &Format,
+    hasher: &RandomState,
+    mut take: impl FnMut(u64, bool),
+) -> io::Result<()> {
+    // So that `a.pdf`, `./a.pdf` and its whole path are one input.
+    let folder = env::current_dir().unwrap_or_default();
+    let key = |source: &[u8], page: &[u8]| {
+        hasher.hash_one((folder.join(OsStr::from_bytes(source)), page))
+    };
+    let mut has_pages = None;
+    let mut row = |cells: &[&[u8]]| match (has_pages, cells) {
+        (None, header) => has_pages = Some(header.get(3).is_some_and(|name| name == b"page")),
+        (Some(true), [source, status, _, page, ..]) => take(key(source, page), status == b"ok"),
+        (_, [source, status, ..]) => take(key(source, b""), status == b"ok"),
+        _ => {}
+    };
     file.rewind()?;
     match format {
         Format::JsonLines => BufReader::new(file).lines().try_for_each(|line| {
             let record: Record = serde_json::from_str(&line?)?;
-            row(record.all_sources().as_bytes(), record.error.is_none());
+            let page = record.page.unwrap_or(0).to_le_bytes();
+            take(key(record.all_sources().as_bytes(), &page), record.error.is_none());
             Ok(())
         }),
-        Format::Csv { .. } => visit_csv(file, row),
-        Format::Workbook(_) => visit_workbook(file, row),
+        Format::Csv { .. } => visit_csv(file, &mut row),
+        Format::Workbook(_) => visit_workbook(file, &mut row),
     }
 }
 
@@ -47,10 +67,10 @@ fn visit_csv(mut file: &File, row: Visitor<'_>) -> io::Result<()> {
     let mut start = [0; "\u{feff}source,".len()];
     file.read_exact(&mut start).and_then(|()| file.rewind())?;
     let [.., delimiter] = start;
-    let mut table = csv::ReaderBuilder::new().delimiter(delimiter).from_reader(file);
+    let mut table =
+        csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).from_reader(file);
     for cells in table.byte_records() {
-        let cells = cells?;
-        row(cells.get(0).unwrap_or_default(), cells.get(1) == Some(b"ok"));
+        row(&Vec::from_iter(&cells?));
     }
     Ok(())
 }
@@ -72,9 +92,8 @@ fn visit_workbook(file: &File, row: Visitor<'_>) -> io::Result<()> {
                 cells.last_mut().into_iter().for_each(|it| it.extend(&*name))
             }
             Event::End(tag) if tag.name().as_ref() == b"row" => {
-                if let [source, status, ..] = &std::mem::take(&mut cells)[..] {
-                    row(source, status == b"ok");
-                }
+                row(&Vec::from_iter(cells.iter().map(Vec::as_slice)));
+                cells.clear();
             }
             Event::Eof => return Ok(()),
             _ => {}

@@ -2,7 +2,6 @@
 
 use std::{sync::atomic::AtomicBool, time::Duration};
 
-use blake3::Hash;
 use medialens_plugin_api::{Output, Task};
 use serde_json::value::RawValue;
 
@@ -10,7 +9,7 @@ use super::{
     Context, are_several, documents, extract, kinds, parts, pieces, request::Requests, speech,
 };
 use crate::{
-    cache::CacheEntry,
+    cache::{CacheEntry, ModelCache},
     dispatch::{Answer, Body, Model, Outcome, Trail},
     error::Result,
     fetch::Media,
@@ -19,30 +18,31 @@ use crate::{
     run::Progress,
 };
 
-pub(super) struct Consulted {
+pub(super) struct Consulted<'a> {
     pub answer: Answer,
     /// What the provider was shown beside the input itself.
     pub shown: Option<Documents>,
-    /// What to keep the answer under, if it is new and may be kept.
-    pub key: Option<Hash>,
+    /// Where to keep the answer, if it is new and may be kept.
+    pub cache: Option<ModelCache<'a>>,
 }
 
-pub(super) async fn consult(
+pub(super) async fn consult<'a>(
     cx: Context<'_>,
     model: &Model,
     media: &[Media],
-    entry: &CacheEntry<'_>,
-) -> Outcome<Consulted> {
+    entry: &CacheEntry<'a>,
+) -> Outcome<Consulted<'a>> {
     model.check_in_service()?;
     let shown = documents::for_model(cx, model, media).await?;
     let document = shown.as_ref().map(Documents::to_json).transpose()?;
-    let keys = entry.keys(model, document.as_deref());
-    let keys = keys.filter(|_| shown.as_ref().is_none_or(|reading| !reading.is_protected));
-    let key = keys.map(|keys| keys.answer);
-    if shown.is_some()
-        && let Some(answer) = entry.recall(model, key).await
-    {
-        return Ok(Consulted { answer, shown, key: None });
+    let mut cache = None;
+    if shown.as_ref().is_none_or(|reading| !reading.is_protected) {
+        if shown.is_some()
+            && let Some(answer) = entry.recall(model, document.as_deref()).await
+        {
+            return Ok(Consulted { answer, shown, cache });
+        }
+        cache = entry.for_model(model, document.as_deref()).await;
     }
 
     if let Some(seconds) = model.limits().typical_call_s {
@@ -55,22 +55,22 @@ pub(super) async fn consult(
         kinds: kinds(media),
         are_several: are_several(media),
         guidance: Vec::new(),
-        key: keys.map(|keys| keys.replies),
+        cache,
         document: None,
         has_failed: &AtomicBool::new(false),
     };
     if cx.job.task() == Task::Transcribe {
-        return Ok(Consulted { answer: speech::transcribe(&requests, media).await?, shown, key });
+        return Ok(Consulted { answer: speech::transcribe(&requests, media).await?, shown, cache });
     }
 
     let (prepared, trail) = parts::prepare(cx, model, media, shown.as_ref()).await?;
     let document = document.as_deref().filter(|_| parts::has_whole(model, shown.as_ref()));
-    let [key, replies] = [key, requests.key].map(|key| key.filter(|_| !prepared.protected));
-    let requests = Requests { guidance: prepared.guidance, key: replies, document, ..requests };
+    let cache = cache.filter(|_| !prepared.protected);
+    let requests = Requests { guidance: prepared.guidance, cache, document, ..requests };
     let asked = ask(&requests, media, prepared.parts, document).await;
     let answer = asked.map_err(|failure| failure.after(trail.clone()))?.after(trail);
     let is_provisional = answer.is_provisional || prepared.provisional;
-    Ok(Consulted { answer: Answer { is_provisional, ..answer }, shown, key })
+    Ok(Consulted { answer: Answer { is_provisional, ..answer }, shown, cache })
 }
 
 async fn ask(

@@ -94,10 +94,12 @@ async fn answer(cx: Context<'_>, media: &[Media]) -> Outcome<(Answer, Option<Doc
         // Whatever came of it may be about other bytes than those that were hashed.
         let intact = media.iter().try_for_each(Media::check_unchanged);
         match consulted {
-            Ok(Consulted { answer, shown, key }) => {
+            Ok(Consulted { answer, shown, cache }) => {
                 let answer = answer.after(tries(&failures));
                 intact.map_err(|changed| answer.trail.ending_in(changed))?;
-                entry.keep(key, &answer).await;
+                if let Some(cache) = cache {
+                    cache.keep(&answer).await;
+                }
                 return Ok((answer, shown));
             }
             Err(failure) if intact.is_err() || no_provider_can_help(&failure.error, cx.scope) => {

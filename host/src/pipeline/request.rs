@@ -2,7 +2,6 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use blake3::Hash;
 use futures_util::{StreamExt, stream};
 use medialens_plugin_api::MediaKind;
 use serde::{Deserialize, Serialize};
@@ -10,12 +9,13 @@ use serde_json::value::RawValue;
 
 use super::Context;
 use crate::{
+    cache::ModelCache,
     dispatch::{Answer, Body, Model, Outcome, Question, Trail},
     error::{Error, ErrorKind},
     job::Job,
     normalize::Part,
     run::Meter,
-    store::{Key, Memo, Store},
+    store::Memo,
 };
 
 #[derive(Clone)]
@@ -28,8 +28,8 @@ pub(super) struct Requests<'a> {
     /// How the parts belong together.
     pub guidance: Vec<String>,
     pub document: Option<&'a RawValue>,
-    /// What shapes every request besides its prompt and parts, if replies may be kept.
-    pub key: Option<Hash>,
+    /// `None` if replies may not be kept.
+    pub cache: Option<ModelCache<'a>>,
     /// One piece has failed, so no other is worth paying for.
     pub has_failed: &'a AtomicBool,
 }
@@ -47,10 +47,10 @@ impl Requests<'_> {
     pub fn question<'a>(&'a self, job: &'a Job, parts: &'a [Part]) -> Question<'a> {
         let mut question = Question::new(job, self.model, &self.kinds, parts, &self.guidance);
         question.document = self.document;
-        question.memo = self.cx.stages.store.as_ref().filter(|_| self.key.is_some()).map(|store| {
+        question.memo = self.cache.map(|cache| {
             let media = parts.iter().filter(|part| part.as_text().is_none());
             let media = media.map(|part| part.bytes.clone()).collect();
-            Memo::new(store.clone(), self.model.identity.text.clone(), media).into()
+            Memo::new(cache.store.clone(), self.model.identity.text.clone(), media).into()
         });
         question
     }
@@ -76,8 +76,7 @@ impl Requests<'_> {
     }
 
     pub async fn recall(&self, question: &Question<'_>) -> Option<Known> {
-        let (store, key) = self.place(question)?;
-        let known = store.get(vec![key]).await?;
+        let known = self.cache?.recall_reply(question.digest()).await?;
         self.model.provider.has_answered();
         Some(match known {
             Known::Answer(answer) => Known::Answer(Box::new(Answer { is_cached: true, ..*answer })),
@@ -86,8 +85,8 @@ impl Requests<'_> {
     }
 
     pub async fn keep(&self, question: &Question<'_>, known: &Known) {
-        if let Some((store, key)) = self.place(question) {
-            store.put(key, known).await;
+        if let Some(cache) = self.cache {
+            cache.keep_reply(question.digest(), known).await;
         }
     }
 
@@ -161,10 +160,5 @@ impl Requests<'_> {
         let (provider, is_cached) = (self.model.provider.name.clone(), is_cached == Some(true));
         let (citations, segments) = Default::default();
         Answer { provider, model, body, citations, segments, trail, is_cached, is_provisional }
-    }
-
-    fn place(&self, question: &Question<'_>) -> Option<(&Store, Key)> {
-        let (store, key) = self.cx.stages.store.as_ref().zip(self.key)?;
-        Some((store, Key::Reply(blake3::keyed_hash(key.as_bytes(), question.digest().as_bytes()))))
     }
 }

@@ -147,7 +147,7 @@ fn typed(schema: &Value, value: Value) -> Result<Value, String> {
         }
         Some("integer") => number(|it| matches!(it.as_u64(), Some(1..=0xffff_ffff)))
             .ok_or(format!("a whole number from 1 to {}", u32::MAX)),
-        Some("number") => number(|it| it.as_f64() > Some(0.0)).ok_or("a number above zero".into()),
+        Some("number") => number(|it| it.as_f64() > Some(0.0)).ok_or("seconds, above zero".into()),
         _ => Some(value).filter(Value::is_string).ok_or("text".into()),
     }
 }

@@ -57,7 +57,9 @@ impl Service {
             (private.is_some(), private.unwrap_or_else(|| host.config().server().clone()));
         let call = if is_private { host.call() } else { host.call().untrusted() };
         call.check(&Job::from_json(defaults.clone().into())?).await?;
-        call.corrections(&Job { corrections: settings.corrections.clone(), ..Job::read() }).await?;
+        host.call()
+            .corrections(&Job { corrections: settings.corrections.clone(), ..Job::read() })
+            .await?;
         let permits = Arc::new(Semaphore::new(settings.max_requests.get() as usize));
         Ok(Arc::new(Self {
             host,
@@ -103,7 +105,6 @@ impl Service {
             }
             None => {}
         }
-        let is_json = command == Command::Extract && !is_on(&settings, "as_text");
         settings.insert("task".into(), json!(command));
 
         let permit = self.permits.clone().acquire_owned().await.map_err(error::plugin_failed)?;
@@ -115,7 +116,8 @@ impl Service {
         } else {
             read()
         }?;
-        if let Some(path) = self.settings.corrections.as_ref().filter(|_| is_json) {
+        // Without a schema, any field would fit the answer to any question.
+        if let Some(path) = self.settings.corrections.as_ref().filter(|_| job.schema.is_some()) {
             job = job.corrections(path);
         }
         call.check(&job).await?;

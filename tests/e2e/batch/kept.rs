@@ -2,7 +2,10 @@
 
 use std::fs;
 
-use crate::support::{Home, Run};
+use crate::support::{
+    Home, Run,
+    pdf::{Pdf, text_at},
+};
 
 fn describe(home: &Home, inputs: &[&str], output: &str) -> Run {
     home.run(&[&["describe", "-p", "echo", "-o", output], inputs].concat()).ok()
@@ -47,7 +50,7 @@ fn an_output_is_kept_if_the_new_one_lacks_some_of_its_inputs_or_their_answers() 
         names.iter().for_each(|name| drop(home.write(name, name)));
         let copy = |number| fs::read(home.path(format!("out.kept-{number}.{extension}"))).ok();
         describe(&home, &names[..2], &output);
-        describe(&home, &[names[2], names[1], "./a.txt"], &output);
+        describe(&home, &[names[2], names[1], home.path("./a.txt").to_str().unwrap()], &output);
         assert_eq!(copy(1), None);
 
         let whole = fs::read(home.path(&output)).ok();
@@ -65,11 +68,23 @@ fn an_output_is_kept_if_the_new_one_lacks_some_of_its_inputs_or_their_answers() 
 }
 
 #[test]
+fn a_page_that_had_its_own_row_counts_as_an_input() {
+    for output in ["out.csv", "out.xlsx", "out.jsonl"] {
+        let (home, page) = (Home::new(), text_at(72, 700, "A page of some length"));
+        home.write("a.pdf", Pdf::default().page(&page).page(&page).bytes());
+        for (pages, is_kept) in [("1", false), ("1-2", false), ("2", true)] {
+            let run = describe(&home, &["a.pdf", "--per-page", "--pages", pages], output);
+            assert_eq!(run.stderr.contains("is kept as"), is_kept, "{output} {pages}");
+        }
+    }
+}
+
+#[test]
 fn writing_needs_no_temporary_folder_and_removes_what_a_killed_run_left() {
     let home = Home::new();
     home.write("a.txt", "a");
     let [abandoned, in_use, other] =
-        [".medialens-a1B2c3", ".medialens-d4E5f6", ".medialens-notes.txt"]
+        [".medialens-a1B2c3.part", ".medialens-d4E5f6.part", ".medialens-backup"]
             .map(|it| home.write(it, "half"));
     let writer = fs::File::open(&in_use).unwrap();
     writer.lock().unwrap();

@@ -4,9 +4,8 @@ mod library;
 
 use std::{
     fs::{self, File},
-    os::unix::fs::{FileExt, symlink},
+    os::unix::fs::symlink,
     path::PathBuf,
-    time::{Duration, SystemTime},
 };
 
 use serde_json::Value;
@@ -34,8 +33,7 @@ fn home() -> Home {
         fs::copy(fixture(name), home.path(name)).unwrap();
     }
     symlink(fixture("answer.sh"), home.path("answer.sh")).unwrap();
-    let weights = File::create(home.path("weights")).unwrap();
-    weights.set_len(65 << 20).and_then(|()| weights.set_modified(SystemTime::UNIX_EPOCH)).unwrap();
+    File::create(home.path("weights")).unwrap().set_len(65 << 20).unwrap();
     home
 }
 
@@ -75,7 +73,14 @@ fn replay(home: &Home, then: &Value) {
 fn with_cache(release: &str) -> Home {
     let (home, cache) = (home(), fs::read(fixture(release).join("answers.sqlite")).unwrap());
     home.write(home.root().join(".cache/medialens/answers.sqlite"), cache);
+    // As if it had answered since the files were made.
+    edit_cache(&home, "UPDATE answers SET used_at = unixepoch() + 1");
     home
+}
+
+fn edit_cache(home: &Home, statement: &str) {
+    let cache = rusqlite::Connection::open(home.root().join(".cache/medialens/answers.sqlite"));
+    cache.unwrap().execute(statement, []).unwrap();
 }
 
 #[test]
@@ -97,13 +102,14 @@ fn answers_that_they_cached_are_served_without_a_call() {
 }
 
 #[test]
-fn an_answer_by_samples_of_a_file_is_not_served_once_that_has_been_edited() {
-    let home = with_cache("813faf3");
-    let weights = File::options().write(true).open(home.path("weights")).unwrap();
-    weights.write_all_at(b"between two samples", 100_000).unwrap();
-    weights.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(4_000_000_000)).unwrap();
+fn what_was_cached_by_samples_of_a_file_counts_only_if_it_is_no_older_than_that() {
     let large = ["describe", "bill.txt", "--config", "programs.toml", "-p", "large", "--json"];
-    assert_eq!(run(&home, &large).ok().json()["cached"], Value::Null);
+    let only_replies = "DELETE FROM answers WHERE length(key) = 32";
+    for (edit, is_served) in [(only_replies, true), ("UPDATE answers SET used_at = 1", false)] {
+        let home = with_cache("813faf3");
+        edit_cache(&home, edit);
+        assert_eq!(run(&home, &large).ok().json()["cached"] == true, is_served, "{edit}");
+    }
 }
 
 #[test]
@@ -142,9 +148,10 @@ fn an_empty_transcript_or_a_models_marks_that_the_first_cached_are_asked_again()
     let describe = ["describe", "a.png", "-p", "hosted"];
     for (said, arguments) in [("", &transcribe[..]), ("<|begin_of_box|>a", &describe)] {
         let home = with_cache("177e6d1");
-        let cache = home.root().join(".cache/medialens/answers.sqlite");
-        let rewrite = "UPDATE answers SET record = json_replace(record, '$.text', ?1)";
-        rusqlite::Connection::open(cache).unwrap().execute(rewrite, [said]).unwrap();
+        edit_cache(
+            &home,
+            &format!("UPDATE answers SET record = json_replace(record, '$.text', '{said}')"),
+        );
         run(&home, arguments).exits(1).says(&["RELEASED_KEY is not set"]);
     }
 }

@@ -235,5 +235,5 @@ fn corrections_come_from_the_configuration_as_they_stand_and_never_from_a_reques
     let named = upload().with("corrections", path.to_str().unwrap());
     served.post("extract", named).fails(400, "config", &["unknown field `corrections`"]);
     std::fs::write(&path, "{").unwrap();
-    served.post("extract", upload()).fails(400, "config", &["the corrections in"]);
+    served.post("extract", upload()).fails(503, "unavailable", &["corrections cannot be read"]);
 }
