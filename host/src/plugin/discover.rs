@@ -39,9 +39,9 @@ impl Registry {
             }
         }
         for entry in registry.linked.clone() {
-            match Plugin::linked(entry).manifest() {
-                Ok(manifest) if registry.find(&manifest.id).is_some() => {}
-                Ok(manifest) => registry.plugins.push(Origin { id: manifest.id, path: None }),
+            match Plugin::linked(entry).id() {
+                Ok(id) if registry.find(&id).is_some() => {}
+                Ok(id) => registry.plugins.push(Origin { id, path: None }),
                 Err(cause) => registry.rejected.push(("(linked)".into(), cause)),
             }
         }

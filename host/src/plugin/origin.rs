@@ -30,7 +30,7 @@ impl Origin {
             None => linked
                 .iter()
                 .map(|entry| Plugin::linked(entry))
-                .find(|plugin| plugin.manifest().is_ok_and(|manifest| manifest.id == self.id))
+                .find(|plugin| plugin.id().is_ok_and(|id| id == self.id))
                 .ok_or_else(|| error::plugin_failed("not linked into the worker program"))?,
         };
         let manifest = plugin.manifest()?;

@@ -47,6 +47,15 @@ impl Plugin {
         wire::decode(&wire::receive(self.0.manifest()())?)
     }
 
+    /// Quicker than the whole manifest, and every start asks it of every linked plugin.
+    pub fn id(self) -> Result<String> {
+        #[derive(serde::Deserialize)]
+        struct Named {
+            id: String,
+        }
+        wire::decode(&wire::receive(self.0.manifest()())?).map(|Named { id }| id)
+    }
+
     pub fn open(self, options: &Options) -> Result<Instance> {
         let handle = wire::receive(self.0.open()(wire::encode(options)?.as_str().into()))?;
         Ok(Instance { module: self.0, handle })
