@@ -1,15 +1,14 @@
 //! The loops besides matrix products and dot products.
 //!
-//! They are plain Rust, written so that the compiler vectorizes them. `pulp` compiles each for
-//! every SIMD level and picks one at run time.
+//! Exponentials and sums are `rten-vecmath`'s. The rest is plain Rust that the compiler vectorizes:
+//! `pulp` compiles each loop for every SIMD level and picks one at run time.
 
 use pulp::Arch;
 use rayon::prelude::*;
+use rten_simd::{SimdOp, SimdUnaryOp};
+use rten_vecmath::{ApproxGelu, Silu, Softmax, Sum};
 
 use super::dots::{Dots, TASK, Weight};
-
-/// Sums that run side by side: one AVX-512 register, or two of AVX2.
-const LANES: usize = 16;
 
 pub fn widen(weights: &[impl Weight]) -> Vec<f32> {
     let mut values = vec![0.0; weights.len()];
@@ -59,10 +58,8 @@ pub fn activate(values: &mut [f32], columns: usize, bias: &[f32], activation: Ac
             row.iter_mut().zip(bias).for_each(|(value, bias)| *value += bias);
             match activation {
                 Activation::None => {}
-                Activation::Silu => row.iter_mut().for_each(|x| *x /= 1.0 + exp(-*x)),
-                Activation::Gelu => row
-                    .iter_mut()
-                    .for_each(|x| *x /= 1.0 + exp(-1.595_769 * (*x + 0.044_715 * *x * *x * *x))),
+                Activation::Silu => Silu {}.map_mut(row),
+                Activation::Gelu => ApproxGelu {}.map_mut(row),
             }
         },
     );
@@ -89,10 +86,8 @@ pub fn softmax(
 
 #[inline(always)]
 fn softmax_row(row: &mut [f32], scale: f32) {
-    let peak = reduce(row, f32::NEG_INFINITY, |a, b| if a > b { a } else { b });
-    row.iter_mut().for_each(|x| *x = exp((*x - peak) * scale));
-    let share = 1.0 / reduce(row, 0.0, |a, b| a + b);
-    row.iter_mut().for_each(|x| *x *= share);
+    row.iter_mut().for_each(|x| *x *= scale);
+    Softmax::new_mut(row).dispatch();
 }
 
 /// Brings each row to a root mean square of 1, and multiplies it by `weight`. With a `bias`, the
@@ -104,7 +99,7 @@ pub fn normalize(values: &mut [f32], weight: &[f32], bias: Option<&[f32]>, epsil
         #[inline(always)]
         |_, row| {
             if bias.is_some() {
-                let mean = reduce(row, 0.0, |a, b| a + b) / row.len() as f32;
+                let mean = Sum::new(row).dispatch() / row.len() as f32;
                 row.iter_mut().for_each(|x| *x -= mean);
             }
             let mut squares = [0.0];
@@ -137,25 +132,6 @@ fn each_row(values: &mut [f32], columns: usize, work: impl Fn(usize, &mut [f32])
     });
 }
 
-#[inline(always)]
-fn reduce(values: &[f32], start: f32, combine: impl Fn(f32, f32) -> f32) -> f32 {
-    let (blocks, rest) = values.as_chunks::<LANES>();
-    let mut lanes = [start; LANES];
-    for block in blocks {
-        for lane in 0..LANES {
-            lanes[lane] = combine(lanes[lane], block[lane]);
-        }
-    }
-    // By halves, since one long chain would make each step wait for the last.
-    for width in [LANES / 2, LANES / 4] {
-        for lane in 0..width {
-            lanes[lane] = combine(lanes[lane], lanes[lane + width]);
-        }
-    }
-    let whole = combine(combine(lanes[0], lanes[2]), combine(lanes[1], lanes[3]));
-    rest.iter().copied().fold(whole, combine)
-}
-
 /// Adding this rounds to an integer, and leaves it in the low bits.
 const ROUNDER: f32 = 12_582_912.0;
 
@@ -163,18 +139,6 @@ const ROUNDER: f32 = 12_582_912.0;
 #[inline(always)]
 pub fn nearest(x: f32) -> i32 {
     (x + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()).cast_signed()
-}
-
-/// e^x as 2^n times a polynomial. The range is cut well short of subnormal numbers, which would
-/// slow every product that they took part in.
-#[inline(always)]
-fn exp(x: f32) -> f32 {
-    let x = x.clamp(-50.0, 50.0);
-    let rounded = x * std::f32::consts::LOG2_E + ROUNDER;
-    let r = x - (rounded - ROUNDER) * std::f32::consts::LN_2;
-    let series =
-        1.0 + r * (1.0 + r * (0.5 + r * (1.0 / 6.0 + r * (1.0 / 24.0 + r * (1.0 / 120.0)))));
-    series * f32::from_bits(rounded.to_bits().wrapping_add(127) << 23)
 }
 
 #[cfg(test)]
