@@ -175,14 +175,13 @@ impl Builder {
                 config,
                 shared: Arc::default(),
                 worker,
-                store: store.clone(),
+                store,
                 failure_memory: failure_memory.unwrap_or(DEFAULT_FAILURE_MEMORY),
                 sharers: sharers.unwrap_or(NonZeroU32::MIN),
                 slots: Arc::new(Semaphore::new(jobs)),
             }),
             ocr_fallback: Default::default(),
             corrections: Default::default(),
-            store,
             jobs,
         };
         Ok(Medialens { stages: Arc::new(stages), scope: Scope::default() })

@@ -4,7 +4,7 @@ use std::{
     fs::{self, File, Permissions},
     io::{self, Seek},
     os::unix::fs::PermissionsExt,
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use tempfile::NamedTempFile;
@@ -32,6 +32,11 @@ pub(crate) fn stage(path: &Path, mut content: impl io::Read + Seek) -> io::Resul
     io::copy(&mut content, staged.as_file_mut())?;
     staged.as_file().sync_all()?;
     Ok(staged)
+}
+
+/// Where a file is or will be. A link stays a link, and its target is replaced.
+pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
+    fs::canonicalize(path).or_else(|_| std::path::absolute(path))
 }
 
 pub(crate) fn folder_of(path: &Path) -> &Path {

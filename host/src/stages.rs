@@ -21,9 +21,15 @@ pub(crate) struct Stages {
     pub providers: Providers,
     pub ocr_fallback: OcrFallback,
     pub corrections: CorrectionFiles,
-    pub store: Option<Store>,
     /// How many calls may be in flight.
     pub jobs: usize,
+}
+
+impl Stages {
+    /// There is none when the cache is off.
+    pub fn store(&self) -> Option<&Store> {
+        self.providers.env.store.as_ref()
+    }
 }
 
 /// One job, on behalf of one call.

@@ -36,7 +36,7 @@ struct Claimed<'a> {
 impl<'a> CacheEntry<'a> {
     pub async fn claim(cx: Context<'a>, media: &'a [Media], route: &[Candidate]) -> Result<Self> {
         let is_cacheable = |model: &Model| model.provider.manifest.cacheable;
-        let store = cx.stages.store.as_ref().filter(|_| models(route).any(is_cacheable));
+        let store = cx.stages.store().filter(|_| models(route).any(is_cacheable));
         let store = store.filter(|_| media.iter().all(|one| !one.nesting.is_protected));
         let Some(store) = store else { return Ok(Self(None)) };
         let claim = async {

@@ -24,7 +24,7 @@ pub struct ServerSettings {
     /// The sites whose pages may use it, spelled as in an `Origin` header.
     #[serde(deserialize_with = "origins")]
     pub allowed_origins: Vec<String>,
-    /// The decisions of a review, which every extraction gets.
+    /// The decisions of a review, for every extraction that has a schema.
     pub corrections: Option<PathBuf>,
     /// The largest body of a request.
     pub max_upload_bytes: NonZeroU64,

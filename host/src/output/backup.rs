@@ -11,7 +11,10 @@ use std::{
 };
 
 use super::{coverage, format::Format};
-use crate::{replace::folder_of, text};
+use crate::{
+    replace::{self, folder_of},
+    text,
+};
 
 /// Moves the file at `path` aside, unless nothing is lost if `new` replaces it.
 pub fn make_way(path: &Path, new: &File, format: &Format) -> io::Result<()> {
@@ -52,7 +55,7 @@ pub fn was_written(path: &Path) -> bool {
 
 /// The copies that have been kept of an output.
 pub fn all_of(output: &Path) -> Vec<PathBuf> {
-    let Ok(output) = fs::canonicalize(output).or_else(|_| std::path::absolute(output)) else {
+    let Ok(output) = replace::resolve(output) else {
         return Vec::new();
     };
     let is_copy = |path: &PathBuf| {

@@ -12,10 +12,11 @@ use crate::{
     error::{self, Result},
     job::Job,
     record::Record,
-    replace::folder_of,
+    replace::{self, folder_of},
 };
 
-/// The output of a job. Its records wait in a file without a name, so that a run which is killed leaves nothing behind.
+/// The output of a job. Its records wait in a file without a name, so that a run which is killed
+/// leaves nothing behind.
 pub struct OutputFile {
     target: OutputTarget,
     /// What its path leads to, if that cannot be replaced.
@@ -37,9 +38,7 @@ impl OutputFile {
         }
         let stream = is_stream(path).then(|| File::options().append(true).open(path));
         let stream = stream.transpose().map_err(|cause| refuse(&cause))?;
-        // A link stays a link, and its target is replaced.
-        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path));
-        let path = path.map_err(|cause| refuse(&cause))?;
+        let path = replace::resolve(path).map_err(|cause| refuse(&cause))?;
         let spool = match stream {
             Some(_) => tempfile::tempfile(),
             None => tempfile::tempfile_in(folder_of(&path)),

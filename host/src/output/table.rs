@@ -81,7 +81,7 @@ impl Table {
         record: &'a Record,
         header: &[String],
     ) -> impl Iterator<Item = Vec<Cell<'a>>> + use<'a> {
-        let (data, fixed) = (record.data.as_ref().unwrap_or(&Value::Null), self.fixed(record));
+        let (data, fixed) = (record.value(""), self.fixed(record));
         let doubts = self.doubts(record, data, &header[fixed.len()..]);
         DataRow::all(data, self.columns.rows.as_deref()).map(move |row| {
             let review = || {

@@ -25,7 +25,7 @@ pub(super) fn reader(Context { stages, job, scope, .. }: Context<'_>) -> Reader<
         normalizer,
         providers,
         fallback: &stages.ocr_fallback,
-        store: stages.store.as_ref(),
+        store: stages.store(),
         job,
         scope,
         rendered: &[],

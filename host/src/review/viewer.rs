@@ -65,7 +65,8 @@ impl Viewer {
         Ok(Outline { view, pages: found.pages })
     }
 
-    /// The words on a page. `digest` is that of the content which the values were taken from, if it is known.
+    /// The words on a page. `digest` is that of the content which the values were taken from,
+    /// if it is known.
     pub async fn words(
         &self,
         input: &Input,

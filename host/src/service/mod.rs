@@ -112,7 +112,7 @@ impl Service {
         let has_schema = settings.contains_key("schema");
         let read = move || Job::from_json(settings.into()).map(|job| (job, permit));
         let (mut job, _permit) = if has_schema {
-            spawn_blocking(read).await.map_err(error::unwritten)?
+            spawn_blocking(read).await.map_err(|cause| Error::new(ErrorKind::Unavailable, cause))?
         } else {
             read()
         }?;

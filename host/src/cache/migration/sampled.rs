@@ -1,5 +1,5 @@
-//! The answers and replies that the second release cached for a plugin with a large file, of which it hashed
-//! only samples.
+//! The answers and replies that the second release cached for a plugin with a large file, of
+//! which it hashed only samples.
 
 use std::{fs::File, os::unix::fs::FileExt};
 

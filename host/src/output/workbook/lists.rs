@@ -2,8 +2,6 @@
 
 use std::collections::VecDeque;
 
-use serde_json::Value;
-
 use crate::{
     output::{
         rows::DataRow,
@@ -98,8 +96,7 @@ impl List {
     }
 
     pub fn rows<'a>(&'a self, record: &'a Record) -> impl Iterator<Item = Vec<Cell<'a>>> {
-        let data = record.data.as_ref().unwrap_or(&Value::Null);
-        DataRow::all(data, Some(&self.path)).filter(DataRow::exists).map(|row| {
+        DataRow::all(record.value(""), Some(&self.path)).filter(DataRow::exists).map(|row| {
             let mut cells = vec![Cell::fixed(record.all_sources())];
             cells.extend(self.per_page.then(|| Cell::fixed(record.page)));
             cells.extend(row.indices().into_iter().map(|index| Cell::fixed(index + 1)));

@@ -55,13 +55,17 @@ impl Tools {
             .requiring("source", source)
     }
 
-    fn tool(&self, command: Command) -> Tool {
+    fn tools(&self) -> Vec<Tool> {
         let mut output = service::record_schema();
         output["properties"]["next_cursor"] =
             json!({"type": "string", "description": "The `cursor` for the rest of `text`."});
-        Tool::new(command.to_string(), command.about(), object(self.form(command).schema()))
-            .with_raw_output_schema(Arc::new(object(output)))
-            .annotate(ToolAnnotations::new().read_only(true).open_world(true))
+        let output = Arc::new(object(output));
+        let tool = |command: Command| {
+            Tool::new(command.to_string(), command.about(), object(self.form(command).schema()))
+                .with_raw_output_schema(output.clone())
+                .annotate(ToolAnnotations::new().read_only(true).open_world(true))
+        };
+        Command::OF_MEDIA.map(tool).into()
     }
 
     async fn answer(
@@ -100,9 +104,7 @@ impl ServerHandler for Tools {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(
-            Command::OF_MEDIA.map(|command| self.tool(command)).into(),
-        ))
+        Ok(ListToolsResult::with_all_items(self.tools()))
     }
 
     async fn call_tool(
