@@ -1,36 +1,47 @@
 //! Keeps a copy of an output that holds what the new one lacks: a person's edits, or other inputs.
 //!
-//! A hidden file beside the output, its stamp, holds the hash of what was written. Without one an
-//! output counts as a person's, so losing it costs only a needless copy.
+//! Without its stamp an output counts as a person's, so losing that costs only a needless copy.
 
 use std::{
-    ffi::OsString,
+    collections::HashSet,
     fs::{self, File},
     io::{self, Seek},
     path::{Path, PathBuf},
 };
 
-use super::{coverage, format::Format};
+use blake3::Hash;
+
+use super::{coverage, format::Format, stamp::Stamp};
 use crate::{
     replace::{self, folder_of},
     text,
 };
 
-/// Moves the file at `path` aside, unless nothing is lost if `new` replaces it.
-pub fn make_way(path: &Path, new: &File, format: &Format) -> io::Result<()> {
-    let (new_hash, mut stamp) = (hash(new)?, String::new());
+/// Moves the file at `path` aside, unless nothing is lost if `new`, which answers these `inputs`,
+/// replaces it.
+pub fn make_way(
+    path: &Path,
+    new: &File,
+    inputs: &HashSet<Hash>,
+    format: &Format,
+) -> io::Result<()> {
+    let mut hashes = vec![hash(new)?];
     if fs::metadata(path).is_ok_and(|old| old.len() > 0) {
-        let old = File::open(path).and_then(|old| Ok((hash(&old)?, old)));
+        let (old, stamp) =
+            (File::open(path).and_then(|old| Ok((hash(&old)?, old))), Stamp::read(path));
+        let lost_by_content = stamp.inputs().filter(|input| !inputs.contains(input)).count();
         let loss = match &old {
-            Ok((hash, _)) if *hash == new_hash => None,
-            Ok((hash, old)) if is_stamped(path, hash) => match coverage::lost(old, new, format) {
-                Ok(0) => None,
-                Ok(lost) => {
-                    Some(format!("covers {} that this run lacks", text::count(lost, "input")))
+            Ok((hash, _)) if hashes.contains(hash) => None,
+            Ok((hash, old)) if stamp.has(*hash) => {
+                match coverage::lost(old, new, format).map(|by_name| by_name.max(lost_by_content)) {
+                    Ok(0) => None,
+                    Ok(lost) => {
+                        Some(format!("covers {} that this run lacks", text::count(lost, "input")))
+                    }
+                    Err(cause) => Some(format!("cannot be read ({cause})")),
                 }
-                Err(cause) => Some(format!("cannot be read ({cause})")),
-            },
-            _ if was_written(path) => Some("has changed since medialens wrote it".into()),
+            }
+            _ if Stamp::exists(path) => Some("has changed since medialens wrote it".into()),
             _ => Some("is not known to have been written by medialens".into()),
         };
         match loss {
@@ -39,18 +50,13 @@ pub fn make_way(path: &Path, new: &File, format: &Format) -> io::Result<()> {
                 tracing::warn!("{} {why}, so it is kept as {}", path.display(), copy.display());
             }
             // It stays in the stamp, since the program may be killed before it is replaced.
-            None => stamp = old?.0 + "\n",
+            None => hashes.push(old?.0),
         }
     }
-    if let Err(cause) = fs::write(stamp_of(path), stamp + &new_hash + "\n") {
+    if let Err(cause) = Stamp::write(path, &hashes, inputs) {
         tracing::debug!("cannot note what was written to {}: {cause}", path.display());
     }
     Ok(())
-}
-
-/// Whether medialens has ever written to this path.
-pub fn was_written(path: &Path) -> bool {
-    stamp_of(path).exists()
 }
 
 /// The copies that have been kept of an output.
@@ -88,16 +94,7 @@ fn copy_name(path: &Path, number: u32) -> PathBuf {
     path.with_extension(format!("kept-{number}.{extension}"))
 }
 
-fn is_stamped(path: &Path, hash: &str) -> bool {
-    fs::read_to_string(stamp_of(path)).is_ok_and(|stamp| stamp.lines().any(|line| line == hash))
-}
-
-fn stamp_of(path: &Path) -> PathBuf {
-    let name = path.file_name().unwrap_or_default();
-    path.with_file_name(OsString::from_iter([".".as_ref(), name, ".medialens".as_ref()]))
-}
-
-fn hash(mut file: &File) -> io::Result<String> {
+fn hash(mut file: &File) -> io::Result<Hash> {
     file.rewind()?;
-    Ok(blake3::Hasher::new().update_reader(file)?.finalize().to_string())
+    Ok(blake3::Hasher::new().update_reader(file)?.finalize())
 }

@@ -7,7 +7,7 @@ use std::{
     path::Path,
 };
 
-use super::{OutputTarget, TableOptions, backup, format::Format};
+use super::{OutputTarget, TableOptions, format::Format, stamp::Stamp};
 use crate::{
     error::{self, Result},
     job::Job,
@@ -47,7 +47,7 @@ impl OutputFile {
             io::ErrorKind::NotFound => refuse(&"its folder does not exist"),
             kind => refuse(&format!("cannot write in its folder: {kind}")),
         })?;
-        Ok(Self { target: OutputTarget { path, format }, stream, spool, count: 0 })
+        Ok(Self { target: OutputTarget::new(path, format), stream, spool, count: 0 })
     }
 
     /// Adds the next record.
@@ -55,7 +55,7 @@ impl OutputFile {
         let line = serde_json::to_string(record).map_err(error::unwritten)? + "\n";
         self.spool.write_all(line.as_bytes()).map_err(|cause| self.target.failed(cause))?;
         self.count += 1;
-        self.target.format.make_room_for(record);
+        self.target.note(record);
         Ok(())
     }
 
@@ -77,7 +77,7 @@ impl OutputFile {
         let mut start = Vec::new();
         let _ = File::open(path).and_then(|file| file.take(32).read_to_end(&mut start));
         let start = String::from_utf8_lossy(&start).replace(['\u{feff}', '"'], "");
-        let holds_results = backup::was_written(path)
+        let holds_results = Stamp::exists(path)
             || start.starts_with("source,status,")
             || start.starts_with("{source");
         match named.find(|name| !holds_results && fs::canonicalize(name).is_ok_and(|it| it == path))

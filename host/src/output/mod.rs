@@ -6,6 +6,7 @@ mod delimited;
 mod file;
 mod format;
 mod rows;
+mod stamp;
 mod table;
 mod target;
 mod workbook;

@@ -68,6 +68,26 @@ fn an_output_is_kept_if_the_new_one_lacks_some_of_its_inputs_or_their_answers() 
 }
 
 #[test]
+fn another_file_under_the_same_name_is_another_input() {
+    for extension in ["csv", "xlsx", "jsonl"] {
+        let (home, output) = (Home::new(), format!("out.{extension}"));
+        let copy = |number| fs::read(home.path(format!("out.kept-{number}.{extension}"))).ok();
+        home.write("scan.txt", "January");
+        describe(&home, &["scan.txt"], &output);
+        let january = fs::read(home.path(&output)).ok();
+
+        home.write("scan.txt", "The month after");
+        describe(&home, &["scan.txt"], &output).says(&["covers 1 input that this run lacks"]);
+        assert_eq!(copy(1), january);
+
+        // Saved again as it was, and asked something else.
+        home.write("scan.txt", "The month after");
+        describe(&home, &["scan.txt", "--prompt", "Which month?"], &output);
+        assert_eq!(copy(2), None);
+    }
+}
+
+#[test]
 fn a_page_that_had_its_own_row_counts_as_an_input() {
     for output in ["out.csv", "out.xlsx", "out.jsonl"] {
         let (home, page) = (Home::new(), text_at(72, 700, "A page of some length"));
