@@ -2,7 +2,7 @@
 //! a value of its type or a question.
 #![no_main]
 
-use medialens_document::{Document, Page, ReadBy};
+use medialens_document::{Document, Page, ReadBy, printed::Conventions};
 use medialens_fields::{Chooser, Form};
 use serde_json::{Map, Value, json};
 
@@ -13,12 +13,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let properties: Map<String, Value> =
         typed.map(|(name, of)| (name.into(), json!({"type": of}))).collect();
     let required: Vec<_> = properties.keys().collect();
-    let Some(form) = Form::of(&json!({"properties": properties, "required": required})) else {
-        return;
-    };
     let document = Document::new(vec![Page::from_text(1, ReadBy::Text, page)]);
+    let conventions = Conventions::of(&document, &Default::default());
+    let schema = json!({"properties": properties, "required": required});
+    let Some(form) = Form::of(&schema, &conventions) else { return };
     for (answer, schema) in
-        Chooser::new(&document, None).answer(&form).iter().zip(properties.values())
+        Chooser::new(&document, &conventions).answer(&form).iter().zip(properties.values())
     {
         match &answer.value {
             Some(value) => assert_eq!(value.is_number(), schema["type"] == "number", "{answer:?}"),

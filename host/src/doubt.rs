@@ -49,11 +49,12 @@ fn sentence(doubt: &Doubt) -> String {
         NothingFits => "nothing fits well enough",
         Elsewhere => "it is not from the same file as the other values",
 
-        MinusSign => "the number is printed with a minus sign",
-        DecimalMark => "the document's other numbers use the other decimal mark",
+        MinusSign => "the number may have the other sign",
+        DecimalMark => "the point or comma in this number may mean something else",
         PartOfNumber { number } => &format!("it may be only a part of the number {number}"),
         DateOrder { other, has_order: true } => &format!("the date could also be {other}"),
         DateOrder { other, .. } => &format!("the date could also be {other}; set --date-order"),
+        ZoneAssumed => "no time zone is printed, so this one may be wrong",
         SharedSign => "several currencies have this sign",
         OtherCurrency { currency } => &format!("the document names the currency {currency}"),
 
@@ -95,7 +96,8 @@ fn sentence(doubt: &Doubt) -> String {
         LeftOutForCheck => "its check passed only after the model left values out",
 
         NotPrinted => "the XML gives it, but the printed page does not show it",
-        CreditNote => "it is a credit note, whose amounts are given without a sign",
+        InvoiceType { kind } => &format!("it is no plain invoice; its type is: {kind}"),
+        AmountDue { amount } => &format!("the amount that is still due is {}", quoted(amount)),
 
         NewRow => "the row is new, and this is not filled in yet",
         Unanswered => "the extraction failed, and this is not filled in yet",

@@ -1,8 +1,8 @@
 //! The result for one input.
 
-use std::collections::BTreeMap;
+use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
-use medialens_document::{Page, ReadBy};
+use medialens_document::{Page, ReadBy, printed::Conventions};
 use medialens_plugin_api::{Doubt, MediaKind, Segment, Usage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -100,13 +100,28 @@ pub struct Record {
     pub cached: bool,
     #[serde(skip)]
     pub(crate) digest: Digest,
+    /// How its input writes numbers and dates. What a person types in a review is read by them.
+    #[serde(skip)]
+    pub(crate) conventions: Uncompared<Arc<Conventions>>,
+    /// The pointer of a list that its input does not give. While it is empty, checks take it for null.
+    #[serde(skip)]
+    pub(crate) unknown_list: Uncompared<&'static str>,
 }
 
-/// The hash of a record's input. It is not compared, so that a record equals what its JSON gives.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Digest(pub Option<blake3::Hash>);
+/// The hash of a record's input.
+pub(crate) type Digest = Uncompared<blake3::Hash>;
 
-impl PartialEq for Digest {
+/// A part of a record that is not written, and so not compared: a record equals what its JSON gives.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Uncompared<T>(pub Option<T>);
+
+impl<T> Default for Uncompared<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<T> PartialEq for Uncompared<T> {
     fn eq(&self, _: &Self) -> bool {
         true
     }
@@ -176,7 +191,13 @@ impl Record {
         }
         edit(self);
         self.checks.clear();
-        for (check, failure) in self.data.as_ref().map_or(Vec::new(), |it| schema.run_checks(it)) {
+        let mut data = self.data.as_ref().map(Cow::Borrowed);
+        if let Some((data, list)) = data.as_mut().zip(self.unknown_list.0)
+            && self.value(list).as_array().is_some_and(Vec::is_empty)
+        {
+            data.to_mut().pointer_mut(list).map(Value::take);
+        }
+        for (check, failure) in data.map_or(Vec::new(), |it| schema.run_checks(&it)) {
             if let Some(medialens_checks::Failure { mut pointers, violations, more }) = failure {
                 let doubt = Doubt::CheckFailed { rule: check.rule.clone(), violations, more };
                 pointers.retain(|pointer| !self.corrected.contains(pointer));

@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
+use medialens_document::printed;
 use tokio::sync::Mutex;
 
 use crate::{
     corrections::CorrectionFiles,
     dispatch::{Answer, Providers},
+    evidence::DateOrder,
     fetch::Fetcher,
     job::Job,
     normalize::Normalizer,
@@ -39,6 +41,16 @@ pub(crate) struct Context<'a> {
     pub job: &'a Job,
     pub scope: &'a Scope,
     pub transcripts: Option<&'a Transcripts>,
+}
+
+impl Context<'_> {
+    /// What the user has said about reading numbers and dates.
+    pub fn printed_settings(self) -> printed::Settings {
+        printed::Settings {
+            languages: self.stages.providers.env.config.languages.clone(),
+            date_order: self.job.date_order.map(DateOrder::printed),
+        }
+    }
 }
 
 /// The transcripts that one job has had made, by content. Its evidence needs them again, and so does

@@ -26,14 +26,16 @@ pub enum Doubt {
     /// It is from a mail and the other values from its attachments, or the reverse.
     Elsewhere,
 
-    /// It is positive, and printed with a minus sign.
+    /// It may have the other sign, by what is printed around it.
     MinusSign,
-    /// It was read with another decimal mark than the document's other numbers have.
+    /// Its mark may be the other one: a decimal mark, or one that groups thousands.
     DecimalMark,
-    /// It may be only a part of this `number`, whose digits are grouped by spaces.
+    /// It may be only a part of this `number`, which has spaces or a word such as `million`.
     PartOfNumber { number: String },
     /// The date could also be the `other`. `has_order` if the job says how dates are written.
     DateOrder { other: String, has_order: bool },
+    /// It has a time zone, and the document prints none.
+    ZoneAssumed,
     /// Its sign is that of several currencies.
     SharedSign,
     /// Its sign is also that of this `currency`, which the document names.
@@ -87,8 +89,10 @@ pub enum Doubt {
 
     /// An e-invoice's XML gives it, but its printed page does not.
     NotPrinted,
-    /// It is the total of a credit note, and has no sign.
-    CreditNote,
+    /// It is the total of an e-invoice of this `kind`, which is not booked as a plain one is.
+    InvoiceType { kind: String },
+    /// It is the total of an e-invoice, of which only this `amount` is to be paid.
+    AmountDue { amount: Value },
 
     /// A person has added its row, and not filled it in.
     NewRow,

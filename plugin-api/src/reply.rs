@@ -63,6 +63,10 @@ pub struct Citation {
     pub review: Option<String>,
     /// The value that came second.
     pub runner_up: Option<serde_json::Value>,
+    /// The value is worked out from what is printed at this place, as a sum is, so it is no fault
+    /// that it is not printed itself.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_derived: bool,
 }
 
 /// Some words of a transcript, and when they are said. In a reply, times count from the start

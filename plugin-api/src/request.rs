@@ -50,6 +50,11 @@ pub struct Request<'a> {
     /// Rules that the answer should keep, such as `net + tax == total`. The host checks them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub checks: Vec<String>,
+    /// The text of each language file that the user has added, when there is a
+    /// [`document`](Self::document). They are in no key of the cache, so a reply that rests on them
+    /// is to be [`provisional`](crate::Reply::provisional).
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub language_files: Vec<String>,
 }
 
 impl<'a> Request<'a> {
@@ -70,6 +75,7 @@ impl<'a> Request<'a> {
             date_order: None,
             document: None,
             checks: Vec::new(),
+            language_files: Vec::new(),
         }
     }
 

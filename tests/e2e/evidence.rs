@@ -32,7 +32,7 @@ fn statuses(record: &Value) -> Vec<(&str, &str)> {
 fn says_where_each_value_is_printed_and_doubts_a_date_that_reads_both_ways() {
     let home =
         answering(json!({"vendor": "Acme", "date": "2018-06-03", "total": 1234.5, "paid": true}));
-    home.write("bill.txt", "Kiosk\n03/06/18\nSumme 1.234,50 €\n");
+    home.write("bill.txt", "Kiosk\n03/06/18\nTotal 1,234.50\n");
     let record = home.run(&extract("bill.txt", SCHEMA, &["--json"])).ok().json();
     assert_eq!(
         statuses(&record),

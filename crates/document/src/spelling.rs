@@ -1,9 +1,10 @@
 //! Classifies words by their spelling: numbers, bullets, currencies and ends of sentences.
 
+use medialens_language::script::is_currency_sign;
+pub(crate) use medialens_language::script::is_unspaced;
 use unicode_bidi::{BidiClass, bidi_class};
 
 const BULLETS: &str = "•·●○◦▪■□▫‣⁃➢➤►▸✓✔❖◆◇*-–—\u{fffd}";
-const CURRENCIES: &str = "$€£¥₹";
 
 /// Digits with their signs, as in `-1,250.00`, `(12%)` or `3/4`.
 pub(crate) fn is_number(word: &str) -> bool {
@@ -15,11 +16,11 @@ pub(crate) fn is_year(word: &str) -> bool {
 }
 
 pub(crate) fn is_currency(word: &str) -> bool {
-    word.parse().is_ok_and(|sign: char| CURRENCIES.contains(sign))
+    word.parse().is_ok_and(is_currency_sign)
 }
 
 pub(crate) fn has_currency(word: &str) -> bool {
-    word.contains(|c| CURRENCIES.contains(c)) || ["EUR", "USD", "GBP", "CHF"].contains(&word)
+    word.contains(is_currency_sign) || ["EUR", "USD", "GBP", "CHF"].contains(&word)
 }
 
 pub(crate) fn is_bullet(word: &str) -> bool {
@@ -65,11 +66,6 @@ pub(crate) fn ends_sentence(word: &str) -> bool {
 /// Whether a line that starts with it may be the middle of a sentence.
 pub(crate) fn may_continue(word: &str) -> bool {
     word.starts_with(|c: char| c.is_alphabetic() && !c.is_uppercase())
-}
-
-/// Chinese and Japanese, which have no spaces between words.
-pub(crate) fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{2e80}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{ff00}'..='\u{ff9f}')
 }
 
 /// Whether it is read from the right, if it has letters.

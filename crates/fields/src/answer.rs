@@ -23,6 +23,8 @@ pub struct Answer {
     pub value: Option<Value>,
     /// Where the value is printed.
     pub place: Option<Place>,
+    /// Whether the value is worked out from those at its place, and not printed itself.
+    pub is_derived: bool,
     /// Why a person should look at it.
     pub doubt: Option<Doubt>,
     /// The value that came second.
@@ -104,6 +106,7 @@ impl Answer {
         Self {
             value: Some(best.value.clone()),
             place: Some(best.place),
+            is_derived: best.is_derived,
             doubt: doubts.into_iter().find(|(holds, _)| *holds).map(|(_, doubt)| doubt),
             runner_up: second.map(|second| second.value.clone()),
             ..Self::default()

@@ -1,11 +1,10 @@
 //! A printed value that a field may take.
 
-use medialens_document::printed;
 use serde_json::Value;
 
 use crate::{
     kinds::Kind,
-    view::{CellSlice, Place, View, overlap},
+    view::{CellSlice, Conventions, Place, View, overlap},
     vocabulary::bare,
 };
 
@@ -22,6 +21,8 @@ pub struct Candidate {
     pub(crate) score: f32,
     /// Whether a label, a sum or a pattern speaks for it, and not just its place.
     pub(crate) is_grounded: bool,
+    /// Whether it is the sum of what is printed, and not printed itself.
+    pub(crate) is_derived: bool,
     /// The lowest confidence of its words.
     pub(crate) confidence: f32,
     pub(crate) pieces: Vec<CellSlice>,
@@ -39,16 +40,16 @@ impl Candidate {
         let words = pieces.iter().flat_map(|piece| view.words(piece));
         let confidence = words.map(|word| word.confidence).fold(1.0, f32::min);
         let (text, place, pieces) = (text.into(), view.place(pieces), pieces.into());
-        Self { value, text, place, score, is_grounded, confidence, pieces }
+        Self { value, text, place, score, is_grounded, is_derived: false, confidence, pieces }
     }
 
     /// Whether both say the same. A name may be printed with and without its legal form.
-    pub(crate) fn is_same(&self, other: &Self, kind: Kind) -> bool {
+    pub(crate) fn is_same(&self, other: &Self, kind: Kind, conventions: &Conventions) -> bool {
         let (Some(own), Some(other)) = (self.value.as_str(), other.value.as_str()) else {
             return self.value == other.value;
         };
         if kind == Kind::Date {
-            let first = |text| printed::dates(text).first().map(|date| date.readings[0].1);
+            let first = |text| conventions.dates(text).first().map(|date| date.readings.best());
             return first(own) == first(other);
         }
         let (own, other) = (bare(own), bare(other));

@@ -2,7 +2,12 @@
 
 use serde_json::{Map, Value};
 
-use crate::{field::Field, shape::resolve};
+use crate::{
+    field::{Field, spaced},
+    shape::resolve,
+    view::Conventions,
+    vocabulary::Vocabulary,
+};
 
 /// Objects nested deeper, as recursive ones are, count as one field.
 const MAX_DEPTH: usize = 4;
@@ -39,16 +44,24 @@ enum Absence {
 
 impl Form {
     /// `None` unless the schema is such an object, or a list, which is then its only field.
-    pub fn of(root: &Value) -> Option<Self> {
+    ///
+    /// Its words are read in its own languages first, and then in those of the document.
+    pub fn of(root: &Value, conventions: &Conventions) -> Option<Self> {
+        let vocabulary = &conventions.vocabulary().after(&wording(root));
         if resolve(root, root).0["items"].is_object() {
-            let list = Property::Field(Field::new(&[], root, root, false).into());
+            let list = Property::Field(Field::new(&[], root, root, false, vocabulary).into());
             return Some(Self(vec![(String::new(), Absence::Forbidden, list)]));
         }
-        Self::within(resolve(root, root).0, root, &[])
+        Self::within(resolve(root, root).0, root, &[], vocabulary)
     }
 
     /// The form of `schema`, which lies under these properties of `root`.
-    pub(crate) fn within(schema: &Value, root: &Value, parents: &[&str]) -> Option<Self> {
+    pub(crate) fn within(
+        schema: &Value,
+        root: &Value,
+        parents: &[&str],
+        vocabulary: &Vocabulary,
+    ) -> Option<Self> {
         let properties = schema["properties"].as_object().filter(|it| !it.is_empty())?;
         let required: Vec<&str> =
             schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
@@ -66,11 +79,13 @@ impl Form {
                 (_, true) => Absence::Forbidden,
             };
             let path = [parents, &[name]].concat();
-            let entry = match Self::within(resolve(declared, root).0, root, &path) {
+            let entry = match Self::within(resolve(declared, root).0, root, &path, vocabulary) {
                 Some(form) => Property::Group(form),
                 None => {
                     let may_be_absent = absence != Absence::Forbidden;
-                    Property::Field(Field::new(&path, declared, root, may_be_absent).into())
+                    Property::Field(
+                        Field::new(&path, declared, root, may_be_absent, vocabulary).into(),
+                    )
                 }
             };
             (name.clone(), absence, entry)
@@ -112,6 +127,21 @@ impl Form {
     }
 }
 
+/// The names, titles and descriptions in a schema, each on a line.
+fn wording(schema: &Value) -> String {
+    let names =
+        schema["properties"].as_object().into_iter().flat_map(Map::keys).map(|it| spaced(it));
+    let texts = ["title", "description"].map(|it| schema[it].as_str().unwrap_or_default().into());
+    let members = schema.as_object().into_iter().flat_map(Map::values);
+    let inner = members.chain(schema.as_array().into_iter().flatten()).map(wording);
+    names
+        .chain(texts)
+        .chain(inner)
+        .filter(|text| !text.is_empty())
+        .map(|text| text + "\n")
+        .collect()
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -131,7 +161,7 @@ mod tests {
             },
             "required": ["due", "paid"],
         });
-        let form = Form::of(&schema).unwrap();
+        let form = Form::of(&schema, &Conventions::of_text("", &Default::default())).unwrap();
         let phrases: Vec<&str> = form.fields().iter().map(|field| field.phrase.as_str()).collect();
         assert_eq!(phrases, ["bill to name", "due (When to pay)", "note", "paid"]);
         let values = [None, Some(json!("2026-01-02")), None, Some(json!(true))];
@@ -145,7 +175,10 @@ mod tests {
     fn leaves_alone_what_is_no_plain_object() {
         let entangled = json!({"properties": {"a": {}}, "oneOf": [{"required": ["a"]}]});
         for schema in [json!({"type": "array"}), entangled, json!({"$ref": "#"})] {
-            assert!(Form::of(&schema).is_none(), "{schema}");
+            assert!(
+                Form::of(&schema, &Conventions::of_text("", &Default::default())).is_none(),
+                "{schema}"
+            );
         }
     }
 }

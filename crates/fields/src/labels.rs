@@ -2,7 +2,7 @@
 
 use crate::{
     view::{CellSlice, TextCell, View},
-    vocabulary::{Meaning, Term, group, parties},
+    vocabulary::{Meaning, NameSort, Term, group, parties},
 };
 
 // How far a label is to be believed, by where it stands.
@@ -51,13 +51,14 @@ impl Labels {
     pub fn of(view: &View, piece: &CellSlice) -> Self {
         let mut labels = Self::default();
         let cell = &view.cells[piece.cell];
-        let is_inline = labels.add_before(&cell.text[..piece.range.start], BESIDE);
+        let is_inline = labels.add_before(view, &cell.text[..piece.range.start], BESIDE);
         if let Some(caption) = cell.caption {
             labels.add(view.cells[caption].meaning().clone(), ABOVE);
             return labels;
         }
         let left = if is_inline { None } else { labels.add_left(view, piece.cell) };
         let is_labelled = is_inline || left.is_some_and(|left| view.cells[left].is_label());
+        labels.qualify_by_left(view, piece);
         match left {
             Some(left) => labels.add_spread(view, left, &view.cells[left].text),
             None if is_inline => {
@@ -76,7 +77,7 @@ impl Labels {
     pub fn add_after(&mut self, view: &View, piece: &CellSlice) {
         let after = &view.cells[piece.cell].text[piece.range.end..];
         let word = after.split_whitespace().next().filter(|word| !word.ends_with(':'));
-        self.add(Meaning::of(word.unwrap_or_default()), IN_PROSE);
+        self.add(view.meaning(word.unwrap_or_default()), IN_PROSE);
     }
 
     pub fn add(&mut self, meaning: Meaning, weight: f32) {
@@ -96,16 +97,33 @@ impl Labels {
         self.all.iter().any(|label| label.weight > IN_PROSE && label.meaning.has_any(concepts))
     }
 
+    /// In `Order | No. 58 of 2 May`, the label to the left says whose date it is.
+    fn qualify_by_left(&mut self, view: &View, piece: &CellSlice) {
+        let cell = &view.cells[piece.cell];
+        let is_vague =
+            |it: &Label| it.meaning.without(group("generic")).without(group("weak")).is_empty();
+        let is_inner =
+            cell.text[..piece.range.start].contains(char::is_numeric) && !cell.text.contains(':');
+        if let Some(left) = cell.left.map(|at| &view.cells[at])
+            && is_inner
+            && left.is_label()
+            && left.meaning().has_any(group("documents"))
+            && self.all.iter().all(is_vague)
+        {
+            self.all.iter_mut().for_each(|it| it.meaning = left.meaning().and(&it.meaning));
+        }
+    }
+
     /// Adds the label at the end of some text, and says whether there is one.
-    fn add_before(&mut self, text: &str, weight: f32) -> bool {
+    fn add_before(&mut self, view: &View, text: &str, weight: f32) -> bool {
         let text = &text[text.ceil_char_boundary(text.len().saturating_sub(MAX_BYTES))..];
-        let near = Meaning::of(last_clause(text));
+        let near = view.meaning(last_clause(text));
         let (meaning, weight) = match near.without(group("weak")).is_empty() {
             // As in `Invoice 17 of` and `Total 2 x`.
             true if last_clause(text).len() < text.trim_end_matches([':', ' ']).len() => {
                 self.add(near, weight);
                 let words = text.split(' ').filter(|word| !word.contains(char::is_numeric));
-                (Meaning::of(&words.collect::<Vec<_>>().join(" ")), weight * FARTHER)
+                (view.meaning(&words.collect::<Vec<_>>().join(" ")), weight * FARTHER)
             }
             _ => (near, weight),
         };
@@ -135,12 +153,12 @@ impl Labels {
                 self.add(left.meaning().clone(), weight);
                 continue;
             }
-            if left.has_mark("street") && left.text.contains(char::is_numeric) {
+            if left.has_mark(NameSort::Street) && left.text.contains(char::is_numeric) {
                 return None;
             }
             let own_value = left.text.rsplit_once(':').map_or("", |(_, value)| value);
             let has_value = own_value.contains(char::is_numeric)
-                || !is_scrap(own_value, &Meaning::of(own_value));
+                || !is_scrap(own_value, &view.meaning(own_value));
             // In a row of labels, the one to the left is another value's.
             let is_in_row = view.cells[cell].is_label() && !left.text.ends_with(':');
             weight *=
@@ -150,7 +168,7 @@ impl Labels {
                 view.gap(at, cell) > ACROSS && !view.cells[cell].text.contains(char::is_numeric);
             weight *= if is_across && !left.text.ends_with(':') { DOUBTFUL } else { 1.0 };
             self.add(left.meaning().clone(), weight);
-            self.add_before(&left.text, weight * 0.95);
+            self.add_before(view, &left.text, weight * 0.95);
             return Some(at);
         }
         None
@@ -164,7 +182,7 @@ impl Labels {
             && start.is_label()
             && label.len() < MAX_BYTES
         {
-            self.add(Meaning::of(&format!("{} {label}", start.text)), IN_PROSE);
+            self.add(view.meaning(&format!("{} {label}", start.text)), IN_PROSE);
         }
     }
 
@@ -233,7 +251,7 @@ fn heads_items(view: &View, cell: usize) -> bool {
 pub(crate) fn label_part(cell: &TextCell) -> Meaning {
     cell.text
         .split_once(':')
-        .map_or_else(|| cell.meaning().clone(), |(label, _)| Meaning::of(label))
+        .map_or_else(|| cell.meaning().clone(), |(label, _)| Meaning::of(label, cell.vocabulary()))
 }
 
 /// The cell that names the block in which this one stands, such as `Bill to` or `Departure`.
@@ -268,5 +286,5 @@ pub(crate) fn names_party(cell: &TextCell) -> bool {
     let rest = label_part(cell).without(group("in headings"));
     !rest.is_empty()
         && rest.without(parties()).without(&["from", "to"]).is_empty()
-        && (cell.text.contains(':') || !cell.has_mark("legal"))
+        && (cell.text.contains(':') || !cell.has_mark(NameSort::Legal))
 }

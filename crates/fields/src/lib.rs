@@ -34,7 +34,10 @@ pub use field::Field;
 pub use form::Form;
 use lists::Lists;
 use medialens_checks::Rule;
-use medialens_document::{Document, printed::Order};
+use medialens_document::{
+    Document,
+    printed::{Conventions, Decimal},
+};
 pub use medialens_plugin_api::Doubt;
 use prose::Prose;
 use roles::Ranker;
@@ -45,6 +48,8 @@ use view::View;
 
 /// A field gives up a value that another field fits better by this much.
 const OUTRANKED: f32 = 0.15;
+/// In sums, no number counts for more than 2⁶⁴, so that none overflows.
+const MOST: Decimal = Decimal::from_parts(0, 0, 1, false, 0);
 
 /// Answers forms from one document.
 pub struct Chooser<'a> {
@@ -54,9 +59,9 @@ pub struct Chooser<'a> {
 }
 
 impl<'a> Chooser<'a> {
-    /// Without a `date_order`, the document's other dates and its addresses tell how to read one.
-    pub fn new(document: &'a Document, date_order: Option<Order>) -> Self {
-        Self { document, view: View::new(document, date_order), rules: &[] }
+    /// For a document that is read by these conventions.
+    pub fn new(document: &'a Document, conventions: &'a Conventions) -> Self {
+        Self { document, view: View::new(document, conventions), rules: &[] }
     }
 
     /// Prefers the candidates with which these rules hold.

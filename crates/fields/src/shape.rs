@@ -1,26 +1,31 @@
 //! A schema's constraints on a value, and converting printed text to such a value.
 
-use medialens_document::printed;
+use jiff::{civil, tz::Offset};
+use medialens_document::printed::{self, Decimal, Tense};
 use regex::Regex;
 use serde_json::{Number, Value};
 
 use crate::{
     kinds::Kind,
     view::Conventions,
-    vocabulary::{Meaning, bare},
+    vocabulary::{Meaning, Vocabulary, bare, group},
 };
 
-/// The ways to say no. The vocabulary cannot hold them, since `no` is also a number's label.
-const NO: [&str; 6] = ["no", "false", "nein", "non", "nee", "nao"];
+// The formats of a pattern that takes a time, with or without a zone.
+pub(crate) const LOCAL_DATE_TIME: &str = "local-date-time";
+pub(crate) const LOCAL_TIME: &str = "local-time";
 
 pub(crate) struct Shape {
     pub of: Type,
-    /// As `format` has it. A description that asks for ISO dates counts too.
+    /// As `format` has it. A pattern or a description that asks for ISO dates counts too.
     pub format: Option<String>,
     pub choices: Option<Vec<Value>>,
     pub pattern: Option<Regex>,
     /// Whether a currency is wanted as it is printed, and not as its code.
     wants_sign: bool,
+    tense: Tense,
+    /// What its number counts: a million for `revenue_in_millions`.
+    unit: Decimal,
     schema: Value,
 }
 
@@ -35,7 +40,7 @@ pub(crate) enum Type {
 }
 
 impl Shape {
-    pub fn new(schema: &Value, description: &str) -> Self {
+    pub fn new(schema: &Value, name: &str, description: &str, vocabulary: &Vocabulary) -> Self {
         let types =
             schema["type"].as_array().map_or(std::slice::from_ref(&schema["type"]), |it| it);
         let types: Vec<&str> =
@@ -51,54 +56,108 @@ impl Shape {
         };
         let description = description.to_lowercase();
         let pattern = schema["pattern"].as_str().and_then(|pattern| Regex::new(pattern).ok());
-        let wants_iso = ["yyyy-mm-dd", "8601", "iso date", "iso format"]
-            .iter()
-            .any(|it| description.contains(it))
-            || pattern
-                .as_ref()
-                .is_some_and(|it| it.is_match("2018-06-23") && !it.is_match("1234-567"));
-        let format = schema["format"].as_str().or(wants_iso.then_some("date")).map(String::from);
+        let takes = |right: &str| {
+            pattern.as_ref().is_some_and(|it| it.is_match(right) && !it.is_match("1234-567"))
+        };
+        let is_iso = ["yyyy-mm-dd", "8601", "iso date", "iso format"];
+        let implied = [
+            (is_iso.iter().any(|it| description.contains(it)) && pattern.is_none(), "date"),
+            (takes("2018-06-23"), "date"),
+            (takes("2018-06-23T14:30"), LOCAL_DATE_TIME),
+            (takes("14:30"), LOCAL_TIME),
+        ];
+        let implied = implied.into_iter().find(|(holds, _)| *holds).map(|(_, format)| format);
+        let format = schema["format"].as_str().or(implied).map(String::from);
+        let said = Meaning::of(name, vocabulary);
+        let tense = match () {
+            _ if said.has_any(group("past dates")) => Tense::Past,
+            _ if said.has_any(group("future dates")) => Tense::Future,
+            _ if Meaning::of(&description, vocabulary).has("birth") => Tense::Past,
+            _ => Tense::Any,
+        };
+        let words = name.split(' ').chain(description.split([' ', '(']));
+        let scale = words.filter_map(|word| vocabulary.scale_at_start(word)).next();
+        let unit = scale.map_or(Decimal::ONE, |(scale, _)| scale.into());
         let only = schema.get("const").map(|only| vec![only.clone()]);
         let wants_sign = description.contains("symbol") && !description.contains("code");
         let choices = schema["enum"].as_array().cloned().or(only);
-        Self { of, format, choices, pattern, wants_sign, schema: schema.clone() }
+        Self { of, format, choices, pattern, wants_sign, tense, unit, schema: schema.clone() }
     }
 
     /// The value that some text spells, if the schema allows it.
-    pub fn read(&self, text: &str, kind: Kind, conventions: Conventions) -> Option<Value> {
+    pub fn read(&self, text: &str, kind: Kind, conventions: &Conventions) -> Option<Value> {
         let value = match self.of {
-            _ if self.choices.is_some() && kind != Kind::Currency => return self.choice(text),
+            _ if self.choices.is_some() && kind != Kind::Currency => {
+                return self.choice(text, conventions.vocabulary());
+            }
             Type::Text => self.text(text, kind, conventions)?.into(),
             Type::Integer if kind == Kind::Identifier => text.parse::<u64>().ok()?.into(),
-            Type::Number | Type::Integer => {
-                let number = conventions.number(printed::numbers(text).first()?);
-                number
-                    .parse::<Number>()
-                    .ok()
-                    .filter(|it| self.of == Type::Number || !it.is_f64())?
-                    .into()
-            }
-            Type::Boolean if NO.contains(&bare(text).as_str()) => false.into(),
-            Type::Boolean if text.len() < 6 && Meaning::of(text).has("yes") => true.into(),
-            Type::Boolean | Type::Other => return None,
+            Type::Number | Type::Integer => return self.number(conventions.numbers(text).first()?),
+            Type::Boolean => answer(text, conventions.vocabulary())?.into(),
+            Type::Other => return None,
         };
         self.allows(&value).then_some(value)
     }
 
-    fn text(&self, text: &str, kind: Kind, conventions: Conventions) -> Option<String> {
-        let date = || printed::dates(text).first().map(|date| conventions.date(date));
-        let time = || printed::times(text).first().map(|time| time.time);
-        // A page gives no zone, and these formats need one.
+    /// The same for a text whose number has been read where it stands, if it has one.
+    pub fn read_with(
+        &self,
+        text: &str,
+        number: Option<&printed::Number>,
+        kind: Kind,
+        conventions: &Conventions,
+    ) -> Option<Value> {
+        match number.filter(|_| self.is_numeric() && self.choices.is_none()) {
+            Some(number) => self.number(number),
+            None => self.read(text, kind, conventions),
+        }
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        matches!(self.of, Type::Number | Type::Integer)
+    }
+
+    pub fn number(&self, number: &printed::Number) -> Option<Value> {
+        // A bare number is in the field's unit already, as under `in millions`.
+        let unit = if number.scale > Decimal::ONE { self.unit } else { Decimal::ONE };
+        self.decimal(number.value().checked_div(unit)?)
+    }
+
+    pub fn decimal(&self, value: Decimal) -> Option<Value> {
+        let number: Number = value.normalize().to_string().parse().ok()?;
+        let is_typed = self.of == Type::Number || (self.of == Type::Integer && !number.is_f64());
+        Some(number.into()).filter(|value| is_typed && self.allows(value))
+    }
+
+    fn text(&self, text: &str, kind: Kind, conventions: &Conventions) -> Option<String> {
+        let date = || conventions.dates(text).first().map(|date| date.value(self.tense));
+        let time = || conventions.times(text).into_iter().next();
+        // These formats need a zone. Evidence doubts one that is not printed.
+        let zoned = |time: Option<printed::Time>| {
+            let (time, offset) =
+                time.map_or((civil::Time::midnight(), None), |it| (it.time, it.offset));
+            format!("{time}{}", zone(offset.unwrap_or(Offset::UTC)))
+        };
+        let clock = |time: &printed::Time| {
+            time.time.strftime(if time.has_seconds { "%H:%M:%S" } else { "%H:%M" }).to_string()
+        };
         Some(match (self.format.as_deref(), kind) {
             (Some("date"), _) => date()?.to_string(),
-            (Some("date-time"), _) => format!("{}T{}Z", date()?, time().unwrap_or_default()),
-            (Some("time"), _) => format!("{}Z", time()?),
+            (Some("date-time"), _) => format!("{}T{}", date()?, zoned(time())),
+            (Some("time"), _) => zoned(Some(time()?)),
+            (Some(LOCAL_TIME), _) => clock(&time()?),
+            (Some(LOCAL_DATE_TIME), _) => {
+                let time = time()?;
+                format!("{}T{}{}", date()?, clock(&time), time.offset.map(zone).unwrap_or_default())
+            }
             (Some("uri"), _) if !text.contains("://") => format!("https://{text}"),
             (Some("email"), _) if !text.contains('@') => return None,
             (Some("duration" | "uuid" | "ipv4" | "ipv6"), _) => return None,
-            (_, Kind::Currency) if !self.wants_sign => {
-                printed::currencies(text).first().map_or(text, |it| it.codes[0]).into()
-            }
+            (_, Kind::Currency) if !self.wants_sign => conventions
+                .currencies(text)
+                .first()
+                .map_or(text, |it| it.readings.best().code())
+                .into(),
             _ => match &self.pattern {
                 Some(pattern) if !pattern.is_match(text) => text.replace(' ', ""),
                 _ => text.into(),
@@ -107,11 +166,13 @@ impl Shape {
     }
 
     /// The one choice that the text spells, in any language.
-    fn choice(&self, text: &str) -> Option<Value> {
-        let (letters, meaning) = (bare(text), Meaning::of(text));
+    fn choice(&self, text: &str, vocabulary: &Vocabulary) -> Option<Value> {
+        let (letters, meaning) = (bare(text), Meaning::of(text, vocabulary));
         let is_spelled = |choice: &&Value| {
             let choice = choice.as_str().map_or_else(|| choice.to_string(), String::from);
-            bare(&choice) == letters || (meaning.is_known() && Meaning::of(&choice) == meaning)
+            bare(&choice) == letters
+                || (meaning.is_known()
+                    && Meaning::of(&choice, &vocabulary.after(&choice)) == meaning)
         };
         let mut spelled = self.choices.iter().flatten().filter(is_spelled);
         spelled.next().filter(|_| spelled.next().is_none()).cloned()
@@ -137,6 +198,26 @@ impl Shape {
             _ => true,
         };
         is_within && self.choices.as_ref().is_none_or(|choices| choices.contains(value))
+    }
+}
+
+/// Yes or no.
+fn answer(text: &str, vocabulary: &Vocabulary) -> Option<bool> {
+    match &Meaning::of(text, vocabulary) {
+        said if said.0.len() == 1 && said.has_any(&["yes", "no"]) => Some(said.has("yes")),
+        // As a label, `no` is a number's.
+        _ => (bare(text) == "no").then_some(false),
+    }
+}
+
+/// As RFC 3339 writes it.
+fn zone(offset: Offset) -> String {
+    let minutes = offset.seconds().abs() / 60;
+    match offset.signum() {
+        0 => "Z".into(),
+        sign => {
+            format!("{}{:02}:{:02}", if sign < 0 { '-' } else { '+' }, minutes / 60, minutes % 60)
+        }
     }
 }
 

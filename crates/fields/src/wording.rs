@@ -1,9 +1,6 @@
 //! The words of a field's name, and how well a column head or a defined term matches them.
 
-use crate::{
-    Field,
-    vocabulary::{Meaning, Term, bare, group},
-};
+use crate::vocabulary::{Meaning, Term, Vocabulary, bare, group};
 
 /// What a word counts for that only names a kind of value, as `date` does in `maturity_date`.
 const SLIGHT: f32 = 0.3;
@@ -23,10 +20,11 @@ pub(crate) struct Wording {
 }
 
 impl Wording {
-    pub fn of(field: &Field) -> Self {
-        let (words, description) = field.phrase.split_once(" (").unwrap_or((&field.phrase, ""));
+    pub fn of(phrase: &str, vocabulary: &Vocabulary) -> Self {
+        let (words, description) = phrase.split_once(" (").unwrap_or((phrase, ""));
         let gist = description.split([',', ';', '(', ':']).next().unwrap_or_default();
-        Self { words: words.into(), name: Meaning::of(words), described: Meaning::of(gist) }
+        let [name, described] = [words, gist].map(|text| Meaning::of(text, vocabulary));
+        Self { words: words.into(), name, described }
     }
 
     /// From 0 to 1, how well a label names the field.

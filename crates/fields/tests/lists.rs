@@ -2,7 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 use medialens_checks::Rule;
-use medialens_document::{Document, Page, ReadBy};
+use medialens_document::{Document, Page, ReadBy, printed::Conventions};
 use medialens_fields::{Answer, Chooser, Doubt, Form};
 use serde_json::{Map, Value, json};
 
@@ -28,8 +28,9 @@ fn extract(schema: &Value, text: &str, rules: &[&str]) -> (Value, Vec<Answer>) {
     let page = |(number, text)| Page::from_text(number, ReadBy::Text, text);
     let document = Document::new((1..).zip(text.split('\x0c')).map(page).collect());
     let rules = Vec::from_iter(rules.iter().map(|rule| Rule::parse(rule).unwrap()));
-    let form = Form::of(schema).unwrap();
-    let answers = Chooser::new(&document, None).with_rules(&rules).answer(&form);
+    let conventions = Conventions::of(&document, &Default::default());
+    let form = Form::of(schema, &conventions).unwrap();
+    let answers = Chooser::new(&document, &conventions).with_rules(&rules).answer(&form);
     (form.assemble(&mut answers.iter().map(|answer| answer.value.clone())), answers)
 }
 
@@ -302,7 +303,7 @@ EF-31    Bracket            North           2";
     );
     let text =
         "Test      Result   Reference\nSodium       139   135 - 145\nUrea          31   17 - 43";
-    let fields = "test, result:number, reference_range";
+    let fields = "test, result:number, reference_limit";
     assert_eq!(rows(fields, text), ["Sodium|139|135 - 145", "Urea|31|17 - 43"]);
     let (_, answers) = extract(&list(fields), text, &[]);
     assert!(answers[0].inner.iter().any(|(_, it)| it.doubt == Some(Doubt::GuessedColumn)));

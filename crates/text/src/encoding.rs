@@ -13,7 +13,8 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 /// Like [`decode`], with the name of the encoding if that had to be guessed.
 pub fn decode_guessing(bytes: &[u8]) -> (Cow<'_, str>, Option<&'static str>) {
     let (text, encoding, _) = encoding_of(bytes).decode(bytes);
-    let is_guess = encoding != UTF_8 && Encoding::for_bom(bytes).is_none();
+    let is_guess =
+        encoding != UTF_8 && Encoding::for_bom(bytes).is_none() && declared(bytes).is_none();
     (text, is_guess.then(|| encoding.name()))
 }
 
@@ -23,12 +24,20 @@ fn encoding_of(bytes: &[u8]) -> &'static Encoding {
         Some(encoding) => encoding,
         // The detector would say the same, but only after weighing every other encoding.
         None if str::from_utf8(bytes).is_ok() => UTF_8,
-        None => {
+        None => declared(bytes).unwrap_or_else(|| {
             let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
             detector.feed(bytes, true);
             detector.guess(None, Utf8Detection::Allow)
-        }
+        }),
     }
+}
+
+/// The legacy encoding that an XML declaration names. Valid UTF-8 overrules it, since a mail program
+/// or an editor converts a file and leaves its declaration.
+fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
+    let declaration =
+        regex::bytes::regex!(r#"(?-u)^\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]+)"#);
+    Encoding::for_label(&declaration.captures(bytes)?[1]).filter(|it| it.output_encoding() != UTF_8)
 }
 
 /// The kind of UTF-16 that some text, or its start, is in. Every other encoding extends ASCII.
@@ -68,6 +77,13 @@ mod tests {
         for bytes in saved {
             assert_eq!(decode(&bytes), text);
         }
+    }
+
+    #[test]
+    fn an_xml_declaration_is_obeyed() {
+        let xml = "<?xml version='1.0' encoding='ISO-8859-15'?><a>Cœur 1 €</a>";
+        assert_eq!(decode_guessing(&encoding_rs::ISO_8859_15.encode(xml).0), (xml.into(), None));
+        assert_eq!(decode(xml.as_bytes()), xml);
     }
 
     #[test]

@@ -15,7 +15,7 @@ use crate::{
     normalize::Pages,
     note::Note,
     pipeline,
-    record::{Digest, Record},
+    record::{Digest, Record, Uncompared},
 };
 
 impl Call {
@@ -116,7 +116,7 @@ impl Call {
     /// Corrections are filed under this, so it can never change.
     async fn digest(&self, media: &[Media]) -> Digest {
         let hashes = self.scope.within(try_join_all(media.iter().map(Media::digest))).await;
-        Digest(hashes.ok().map(|hashes| match hashes[..] {
+        Uncompared(hashes.ok().map(|hashes| match hashes[..] {
             [only] => only,
             _ => blake3::hash(&Vec::from_iter(hashes.iter().flat_map(|it| *it.as_bytes()))),
         }))
@@ -151,13 +151,17 @@ impl Call {
         job: &Job,
         input: &Media,
     ) -> Result<(Vec<OnePage>, Vec<Note>)> {
-        let Expanded { media, mut notes } =
+        let Expanded { mut media, mut notes } =
             pipeline::expand(self.context(job), slice::from_ref(input)).await?;
+        if job.command == Command::Extract {
+            media = pipeline::each_invoice_once(self.context(job), media).await?;
+        }
         let mut all = Vec::new();
         for media in media.into_iter().map(|one| Media { is_attached: false, ..one }) {
             let facts =
                 self.stages.normalizer.inspect(&media, &job.preparation, &self.scope).await?;
-            let Some(total) = facts.pages else {
+            let is_e_invoice = media.attachments.as_ref().is_some_and(|it| !it.is_empty());
+            let Some(total) = facts.pages.filter(|_| !is_e_invoice) else {
                 all.push(OnePage { number: None, job: job.clone(), media });
                 continue;
             };

@@ -8,8 +8,10 @@ use std::{
     collections::BTreeMap,
     env,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
+use medialens_language::{Languages, Mistake};
 pub use server::ServerSettings;
 pub(crate) use settings::{ProviderSettings, Routes, Settings};
 use source::Source;
@@ -25,6 +27,9 @@ pub struct Config {
     pub(crate) settings: Settings,
     source: Source,
     base_dir: PathBuf,
+    /// The text of each file that `languages` names, and all languages with those, if it names any.
+    pub(crate) language_files: Vec<String>,
+    pub(crate) languages: Option<Arc<Languages>>,
 }
 
 impl Config {
@@ -55,13 +60,34 @@ impl Config {
     }
 
     fn parse(source: Source, base_dir: &Path) -> Result<Self> {
-        let mut config =
-            Self { settings: source.deserialize()?, source, base_dir: base_dir.into() };
+        let mut config = Self {
+            settings: source.deserialize()?,
+            source,
+            base_dir: base_dir.into(),
+            ..Self::default()
+        };
+        config.read_languages()?;
         let typed = config.settings.server.corrections.take();
         let path = typed.map(|path| config.expand(&path.to_string_lossy())).transpose();
         config.settings.server.corrections =
             path.map_err(|cause| config.locate(&["server", "corrections"], cause))?;
         Ok(config)
+    }
+
+    fn read_languages(&mut self) -> Result<()> {
+        let read = |name: &String| {
+            let text =
+                self.expand(name).and_then(|path| text::read(&path).map_err(|it| it.context(name)));
+            text.map_err(|cause| self.locate(&["languages", name], cause))
+        };
+        let files = self.settings.languages.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let explain = |(at, mistake): (usize, Mistake)| {
+            error::config(mistake.message)
+                .context(format!("{}:{}", self.settings.languages[at], mistake.line))
+        };
+        let languages = (!files.is_empty()).then(|| Languages::with(&files).map_err(explain));
+        (self.languages, self.language_files) = (languages.transpose()?, files);
+        Ok(())
     }
 
     /// Points a provider at another server, as its option `base_url` does.

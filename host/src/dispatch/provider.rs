@@ -51,6 +51,8 @@ pub(crate) struct Provider {
     /// `None` if its answers are not cached.
     pub(super) store: Option<Store>,
     pub(super) shared: Arc<SharedServices>,
+    /// The text of the user's own.
+    pub(super) language_files: Vec<String>,
     pub(super) models: Remembered<(Task, Option<String>), Arc<Profile>>,
     pub(super) pace: Pace,
     pub(super) outage: Outage,
@@ -121,6 +123,7 @@ impl Provider {
             store: all.store.clone().filter(|_| manifest.cacheable),
             manifest,
             shared: all.shared.clone(),
+            language_files: all.config.language_files.clone(),
             models: Remembered::new(KNOWN_MODELS, all.failure_memory),
             pace: Pace::new(settings.requests_per_minute, all.sharers),
             outage: Outage::lasting(all.failure_memory),

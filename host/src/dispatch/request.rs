@@ -92,6 +92,9 @@ impl<'a> Question<'a> {
         request.schema = self.wire.as_ref().and_then(Wire::request_schema);
         request.checks =
             self.document.and(job.schema.as_ref()).map(Schema::rules).unwrap_or_default();
+        if self.document.is_some() {
+            request.language_files = model.provider.language_files.clone();
+        }
         request.max_tokens = job.max_tokens;
         request.language.clone_from(&job.language);
         request.date_order = job.date_order.map(|order| order.to_string());

@@ -5,114 +5,135 @@ use std::{
     ops::Range,
 };
 
-use jiff::{civil, fmt::temporal::Pieces};
-use medialens_document::printed::{self, Order};
+use jiff::{civil, fmt::temporal::Pieces, tz::Offset};
+use medialens_document::printed::{self, Conventions};
 
-use super::{DateOrder, Doubt, Hit, starting_within};
+use super::{Doubt, Hit, starting_within};
 
-/// The dates and times in a document.
+/// The dates and times in the documents.
 #[derive(Default)]
 pub(super) struct Dates {
     /// Under each date that they may be.
     dates: HashMap<civil::Date, Vec<PrintedDate>>,
-    /// The dates that are somewhere printed so that they can be no other.
-    certain: HashSet<civil::Date>,
+    /// The dates that are somewhere printed so that they are sure.
+    sure: HashSet<civil::Date>,
     /// Each also under its whole minute, which matches whatever seconds are printed.
-    times: HashMap<civil::Time, Vec<Range<usize>>>,
-    order: Option<Order>,
+    times: HashMap<civil::Time, Vec<PrintedTime>>,
+    /// The zones that are printed.
+    offsets: Vec<Offset>,
+    has_order: bool,
 }
 
 struct PrintedDate {
     range: Range<usize>,
-    /// Another way to read it.
+    /// Another way to read it, unless this one is sure.
     rival: Option<civil::Date>,
 }
 
+struct PrintedTime {
+    range: Range<usize>,
+    offset: Option<Offset>,
+}
+
 impl Dates {
-    pub fn new(text: &str, order: Option<DateOrder>) -> Self {
-        let mut all = Self { order: order.map(DateOrder::printed), ..Self::default() };
-        printed::dates(text).iter().for_each(|date| all.add(date));
-        for printed::Time { range, time, .. } in printed::times(text) {
+    /// Adds those of a document's text, which starts at this byte.
+    pub fn add(&mut self, text: &str, start: usize, conventions: &Conventions, has_order: bool) {
+        let placed = |range: &Range<usize>| start + range.start..start + range.end;
+        self.has_order = has_order;
+        for printed in conventions.dates(text) {
+            for (date, _) in printed.readings.iter() {
+                let own = date.year() / 100;
+                // Only the field tells the century of a short year.
+                for century in if printed.has_century { own..=own } else { 19..=20 } {
+                    let moved = |date: civil::Date| {
+                        date.with().year(century * 100 + date.year() % 100).build().ok()
+                    };
+                    let rival = printed.readings.rival_of(date).and_then(moved);
+                    let Some(date) = moved(date) else { continue };
+                    self.sure.extend(rival.is_none().then_some(date));
+                    let range = placed(&printed.range);
+                    self.dates.entry(date).or_default().push(PrintedDate { range, rival });
+                }
+            }
+        }
+        for printed::Time { range, time, offset, .. } in conventions.times(text) {
+            self.offsets.extend(offset.filter(|it| !self.offsets.contains(it)));
             for key in HashSet::from([time, civil::time(time.hour(), time.minute(), 0, 0)]) {
-                all.times.entry(key).or_default().push(range.clone());
+                self.times
+                    .entry(key)
+                    .or_default()
+                    .push(PrintedTime { range: placed(&range), offset });
             }
         }
-        all
-    }
-
-    fn add(&mut self, printed: &printed::Date) {
-        let readings = self.readings(printed);
-        for &(_, date) in &readings {
-            // Nearly any `25/04/18` could have its year first, but few do: that casts no doubt.
-            let rival = readings.iter().find(|(order, it)| *order != Order::Ymd && *it != date);
-            let centuries =
-                if printed.has_century { vec![date.year() / 100] } else { vec![19, 20] };
-            for century in centuries {
-                let moved = |date: civil::Date| {
-                    date.with().year(century * 100 + date.year() % 100).build().ok()
-                };
-                let (Some(date), rival) = (moved(date), rival.and_then(|it| moved(it.1))) else {
-                    continue;
-                };
-                self.certain.extend(rival.is_none().then_some(date));
-                let range = printed.range.clone();
-                self.dates.entry(date).or_default().push(PrintedDate { range, rival });
-            }
-        }
-    }
-
-    /// Every way to read a date, or just the way that the user named if it allows that.
-    fn readings(&self, date: &printed::Date) -> Vec<(Order, civil::Date)> {
-        let named = self.order.and_then(|order| Some(vec![(order, date.read(order)?)]));
-        named.unwrap_or_else(|| date.readings.clone())
     }
 
     /// Looks for a date, perhaps with a time, as JSON has it. `None` if `text` is not one.
     pub fn find_iso(&self, text: &str, within: &Range<usize>) -> Option<Option<Hit>> {
         let pieces = Pieces::parse(text).ok().filter(|_| text.get(4..5) == Some("-"))?;
+        let (date, offset) = (pieces.date(), pieces.to_numeric_offset());
+        let Some(time) = pieces.time() else { return Some(self.find(date, within)) };
+        let moment = date.to_datetime(civil::time(time.hour(), time.minute(), time.second(), 0));
+        let found = |(local, printed): (civil::DateTime, &PrintedTime)| {
+            let hit = self.find(local.date(), within)?;
+            Some(Hit { doubt: hit.doubt.or(printed.doubt(offset)), rival: None, ..hit })
+        };
+        let hit = Hit::best(self.clocks(moment, offset).filter_map(found));
         // Midnight is how a date without a time is fitted into a format that needs one.
-        let time = pieces.time().filter(|time| *time != civil::Time::midnight());
-        let has_time = time.is_none_or(|time| self.times.contains_key(&whole_seconds(time)));
-        Some(self.find(pieces.date(), within).filter(|_| has_time))
+        Some(hit.or_else(|| self.find(date, within).filter(|_| time == civil::Time::midnight())))
+    }
+
+    /// The printed times that show a moment, each with the moment on its own clock.
+    fn clocks(
+        &self,
+        moment: civil::DateTime,
+        offset: Option<Offset>,
+    ) -> impl Iterator<Item = (civil::DateTime, &PrintedTime)> {
+        let zones = self.offsets.iter().copied().map(Some).chain([None]);
+        zones.filter_map(move |zone| {
+            let local = match offset.zip(zone) {
+                Some((own, zone)) => zone.to_datetime(own.to_timestamp(moment).ok()?),
+                None => moment,
+            };
+            Some((local, self.times.get(&local.time())?.iter().find(|it| it.offset == zone)?))
+        })
     }
 
     /// Finds text that is one date or one time, in whichever spelling the document has it.
-    pub fn find_spelled(&self, text: &str, within: &Range<usize>) -> Option<Hit> {
-        if let Some(time) = time_of(text) {
-            let all = starting_within(self.times.get(&time)?, within, |range| range.start);
-            return all.first().cloned().map(Hit::sure);
+    pub fn find_spelled(
+        &self,
+        text: &str,
+        within: &Range<usize>,
+        conventions: &Conventions,
+    ) -> Option<Hit> {
+        if let Some(time) = conventions.times(text).first().filter(|it| it.range == (0..text.len()))
+        {
+            let moment = civil::Date::default().to_datetime(time.time);
+            return Hit::best(self.clocks(moment, time.offset).filter_map(|(local, printed)| {
+                let all = starting_within(&self.times[&local.time()], within, |it| it.range.start);
+                let range = all.iter().find(|it| it.offset == printed.offset)?.range.clone();
+                Some(Hit { doubt: printed.doubt(time.offset), ..Hit::sure(range) })
+            }));
         }
         let is_bare = |text: &str| !text.contains(|c: char| c.is_ascii_alphanumeric());
-        let date = printed::dates(text).pop();
+        let date = conventions.dates(text).pop();
         let date =
             date.filter(|it| is_bare(&text[..it.range.start]) && is_bare(&text[it.range.end..]))?;
-        let mut readings = self.readings(&date);
-        if readings.len() > 1 {
-            readings.retain(|(order, _)| *order != Order::Ymd);
-        }
-        Hit::best(readings.into_iter().filter_map(|(_, date)| self.find(date, within)))
+        Hit::best(date.readings.likely().filter_map(|date| self.find(date, within)))
     }
 
     fn find(&self, wanted: civil::Date, within: &Range<usize>) -> Option<Hit> {
         let all = starting_within(self.dates.get(&wanted)?, within, |it| it.range.start);
         let PrintedDate { range, rival } = all.first()?;
-        let has_order = self.order.is_some();
-        let rival = rival.filter(|_| !self.certain.contains(&wanted));
-        let doubt = rival.map(|it| Doubt::DateOrder { other: it.to_string(), has_order });
-        Some(Hit { doubt, ..Hit::sure(range.clone()) })
+        let other = rival.filter(|_| !self.sure.contains(&wanted)).map(|it| it.to_string());
+        let doubt =
+            other.clone().map(|other| Doubt::DateOrder { other, has_order: self.has_order });
+        Some(Hit { doubt, rival: other.map(Into::into), ..Hit::sure(range.clone()) })
     }
 }
 
-/// Reads text that is a time and at most a fraction and a zone, which are ignored.
-fn time_of(text: &str) -> Option<civil::Time> {
-    let time = printed::times(text).into_iter().next().filter(|it| it.range.start == 0)?;
-    let rest = &text[time.range.end..];
-    let is_zone = time.has_seconds
-        && rest.starts_with(['.', 'Z', '+', '-'])
-        && rest.chars().all(|c| c.is_ascii_digit() || ".Z+-:".contains(c));
-    (rest.is_empty() || is_zone).then_some(time.time)
-}
-
-fn whole_seconds(time: civil::Time) -> civil::Time {
-    civil::time(time.hour(), time.minute(), time.second(), 0)
+impl PrintedTime {
+    /// What is to be said of a value that gives it this zone.
+    fn doubt(&self, given: Option<Offset>) -> Option<Doubt> {
+        (given.is_some() && self.offset.is_none()).then_some(Doubt::ZoneAssumed)
+    }
 }

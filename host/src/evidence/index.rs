@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use medialens_document::printed::Conventions;
 use serde_json::Value;
 
 use super::{
@@ -10,7 +11,7 @@ use super::{
     dates::Dates,
     numbers::Numbers,
     phrases::Phrases,
-    text::{Text, plain},
+    text::{Text, lines, plain},
     times::Times,
 };
 use crate::{error::Result, schema::Leaf};
@@ -28,62 +29,89 @@ pub(super) struct Index<'a> {
 impl<'a> Index<'a> {
     pub fn new(context: &'a SearchContext<'a>) -> Result<Self> {
         let text = Text::new(context.documents);
-        let next = || context.check_cancelled().map(|()| text.plain.as_str());
-        Ok(Self {
-            context,
-            phrases: Phrases::new(next()?),
-            numbers: Numbers::new(next()?),
-            dates: Dates::new(next()?, context.date_order),
-            currencies: Currencies::new(next()?),
-            times: Times::new(&text, context.speech),
-            text,
-        })
+        let (mut numbers, mut dates, mut currencies): (Numbers, Dates, Currencies) =
+            Default::default();
+        for (bytes, conventions) in text.documents.iter().zip(context.conventions) {
+            let (own, start) = (&text.plain[bytes.clone()], bytes.start);
+            context.check_cancelled()?;
+            dates.add(own, start, conventions, context.has_date_order);
+            lines(own).for_each(|(at, line)| numbers.add(line, start + at, conventions));
+            context.check_cancelled()?;
+            currencies.add(own, start, conventions);
+        }
+        context.check_cancelled()?;
+        let (phrases, times) = (Phrases::new(&text.plain), Times::new(&text, context.speech));
+        Ok(Self { context, text, times, phrases, numbers, dates, currencies })
+    }
+
+    /// Those of the document that holds a byte.
+    pub fn conventions_at(&self, byte: usize) -> Option<&'a Conventions> {
+        let at = self.text.documents.partition_point(|bytes| bytes.end <= byte);
+        self.context.conventions.get(at).or(self.context.conventions.last())
     }
 
     /// Finds a value that starts within these bytes.
     pub fn find(&self, leaf: &Leaf<'_>, within: Range<usize>) -> Option<Hit> {
+        let conventions = self.conventions_at(within.start)?;
         match leaf.value {
-            _ if !is_looked_for(leaf) => None,
-            Value::Number(number) => self.numbers.find(number, &within),
+            _ if !self.is_looked_for(leaf) => None,
+            Value::Number(number) => {
+                self.numbers.find(number, &within, || names_scale(leaf, conventions))
+            }
             Value::String(text) => {
-                let as_currency = self.currencies.find(&currencies::codes(leaf), &within);
-                as_currency.or_else(|| self.find_text(&plain(text.trim()), &within))
+                let codes = currencies::codes(leaf, conventions);
+                let as_currency = self.currencies.find(&codes, &within);
+                as_currency.or_else(|| self.find_text(&plain(text.trim()), &within, conventions))
             }
             _ => None,
         }
     }
 
     /// Finds a string as it is, or as the date, time or amount that it spells.
-    fn find_text(&self, text: &str, within: &Range<usize>) -> Option<Hit> {
+    fn find_text(
+        &self,
+        text: &str,
+        within: &Range<usize>,
+        conventions: &Conventions,
+    ) -> Option<Hit> {
         let as_written = || self.phrases.find(text, within);
         if let Some(hit) = self.dates.find_iso(text, within) {
             return hit;
         }
-        if let Some(hit) = self.numbers.find_amount(text, within) {
+        if let Some(hit) = self.numbers.find_amount(text, within, conventions) {
             // Text knows no signs, but a long run of digits may be a code printed in groups.
             let is_code = text.bytes().all(|it| it.is_ascii_digit());
             let sure = hit.clone().filter(|hit| hit.part_of.is_none());
             return sure.or_else(|| is_code.then(as_written)?).or(hit);
         }
-        as_written().or_else(|| self.dates.find_spelled(text, within))
+        as_written().or_else(|| self.dates.find_spelled(text, within, conventions))
+    }
+
+    /// Whether a value might be printed, unlike a judgement or a blank.
+    pub fn is_looked_for(&self, leaf: &Leaf<'_>) -> bool {
+        let is_currency = |it| !currencies::codes(leaf, it).is_empty();
+        match leaf.value {
+            _ if leaf.is_choice => self.conventions_at(0).is_some_and(is_currency),
+            Value::Number(_) => true,
+            Value::String(text) if text.contains(char::is_alphanumeric) => {
+                !names_summary(leaf.name)
+            }
+            _ => self.conventions_at(0).is_some_and(is_currency),
+        }
+    }
+
+    /// Whether a value is doubted if it is not found.
+    pub fn should_be_printed(&self, leaf: &Leaf<'_>) -> bool {
+        let is_own = |text| names_summary(leaf.description) || is_prose(text);
+        self.is_looked_for(leaf) && !leaf.value.as_str().is_some_and(is_own)
     }
 }
 
-/// Whether a value might be printed, unlike a judgement or a blank.
-pub(super) fn is_looked_for(leaf: &Leaf<'_>) -> bool {
-    match leaf.value {
-        _ if !currencies::codes(leaf).is_empty() => true,
-        _ if leaf.is_choice => false,
-        Value::Number(_) => true,
-        Value::String(text) => text.contains(char::is_alphanumeric) && !names_summary(leaf.name),
-        _ => false,
-    }
-}
-
-/// Whether a value is doubted if it is not found.
-pub(super) fn should_be_printed(leaf: &Leaf<'_>) -> bool {
-    let is_own = |text| names_summary(leaf.description) || is_prose(text);
-    is_looked_for(leaf) && !leaf.value.as_str().is_some_and(is_own)
+/// Whether a field counts in thousands or the like, as `revenue_in_millions` does.
+fn names_scale(leaf: &Leaf<'_>, conventions: &Conventions) -> bool {
+    let mut words =
+        [leaf.name, leaf.description].into_iter().flat_map(|it| it.split([' ', '_', '(']));
+    words.any(|word| conventions.vocabulary().scale_at_start(word).is_some())
 }
 
 fn names_summary(text: &str) -> bool {

@@ -19,7 +19,7 @@ mod units;
 
 use std::{collections::BTreeMap, ops::Range};
 
-use medialens_document::Document;
+use medialens_document::{Document, printed::Conventions};
 use medialens_plugin_api::{Citation, Doubt, Segment};
 use serde_json::Value;
 
@@ -44,7 +44,10 @@ pub(crate) struct SearchContext<'a> {
     pub documents: &'a [(&'a str, &'a Document)],
     /// The segments of each transcript among them.
     pub speech: &'a [Vec<Segment>],
-    pub date_order: Option<DateOrder>,
+    /// Those of each document.
+    pub conventions: &'a [Conventions],
+    /// Whether the user has said how dates are written.
+    pub has_date_order: bool,
     /// The provider's own. Their page indices count through all the documents.
     pub citations: &'a BTreeMap<String, Citation>,
     /// The model was given the OCR text, so that finding a value in it proves little.
@@ -62,13 +65,15 @@ struct Hit {
     /// The later pieces of an address that is printed with other text between them.
     rest: Vec<Range<usize>>,
     doubt: Option<Doubt>,
+    /// The other way to read it, if that is the doubt.
+    rival: Option<Value>,
     /// The number that this is a part of, if the spaces in that only group its digits.
     part_of: Option<Range<usize>>,
 }
 
 impl Hit {
     fn sure(range: Range<usize>) -> Self {
-        Self { range, rest: Vec::new(), doubt: None, part_of: None }
+        Self { range, rest: Vec::new(), doubt: None, rival: None, part_of: None }
     }
 
     /// Of the first few, the first that leaves no doubt, else the very first.
@@ -150,19 +155,22 @@ fn evidence_for(
     index: &Index<'_>,
     doubts_ocr: bool,
 ) -> Evidence {
+    let citation = index.context.citations.get(&leaf.pointer);
     let mut evidence = match hit {
         Some(hit) => found(hit, index, doubts_ocr),
-        None if index.context.is_partial || !index::should_be_printed(leaf) => Evidence::default(),
+        None if citation.is_some_and(|it| it.is_derived) => Evidence::default(),
+        None if index.context.is_partial || !index.should_be_printed(leaf) => Evidence::default(),
         None => {
             let mut missing = Evidence { status: EvidenceStatus::NotFound, ..Evidence::default() };
             missing.doubt(Doubt::NotFound);
             missing
         }
     };
-    if let Some(citation) = index.context.citations.get(&leaf.pointer) {
+    if let Some(citation) = citation {
         add_citation(citation, hit, index, &mut evidence);
     }
     if let Some(hit) = hit {
+        evidence.runner_up = evidence.runner_up.take().or(hit.rival.clone());
         index.times.mark(hit, &mut evidence);
     }
     evidence

@@ -1,62 +1,92 @@
-//! Numbers, however their digits are grouped. They are compared exactly, as decimal text.
+//! Numbers, however they are printed. They are compared exactly, as decimals.
 
-use std::{collections::HashMap, ops::Range, sync::LazyLock};
+use std::{collections::HashMap, ops::Range};
 
-use medialens_document::printed::{self, Sign};
-use regex::Regex;
-use serde_json::Number;
+use medialens_document::printed::{self, Conventions, Decimal};
+use regex::regex;
+use serde_json::{Number, Value};
 
-use super::{Doubt, Hit, starting_within, text::lines};
+use super::{Doubt, Hit, starting_within};
 
-static AMOUNT: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"^-?(?<before>[A-Z]{0,3})\p{Sc}? ?-?(?<digits>[0-9](?:[0-9.,']*[0-9])?) ?\p{Sc}?(?<after>[A-Z]{0,3})$";
-    Regex::new(pattern).expect("the pattern is valid")
-});
-
-/// The numbers in a document.
+/// The numbers in the documents, under each value that they may be taken for.
 #[derive(Default)]
-pub(super) struct Numbers {
-    /// By magnitude, and once more with `-` before it if they may be negative.
-    printed: HashMap<String, Vec<PrintedNumber>>,
-    /// The decimal marks of numbers that can be read in only one way.
-    decimal_marks: Vec<char>,
-}
+pub(super) struct Numbers(HashMap<Decimal, Vec<PrintedNumber>>);
 
 #[derive(Clone)]
 struct PrintedNumber {
     range: Range<usize>,
-    sign: Sign,
-    /// For the likes of `1,234`: the decimal mark under which it has this value.
-    assumes: Option<char>,
+    /// What else it may be, unless it is surely this value.
+    rival: Option<Decimal>,
+    /// The number that it is a part of, by its spaces or by a word such as `million`.
     part_of: Option<Range<usize>>,
+    is_unscaled: bool,
 }
 
 impl Numbers {
-    pub fn new(text: &str) -> Self {
-        let mut numbers = Self::default();
-        for (start, line) in lines(text) {
-            for number in printed::numbers(line) {
-                let whole = numbers.add(&number, start, None);
-                for part in &number.parts {
-                    numbers.add(part, start, Some(whole.clone()));
-                }
+    /// Adds those of a line that starts at this byte.
+    pub fn add(&mut self, line: &str, start: usize, conventions: &Conventions) {
+        for number in conventions.numbers(line) {
+            let whole = self.add_readings(&number, start, None);
+            for part in &number.parts {
+                self.add_readings(part, start, Some(whole.clone()));
             }
         }
-        numbers
     }
 
-    pub fn find(&self, number: &Number, within: &Range<usize>) -> Option<Hit> {
-        // Unlike JSON's, Rust's own spelling of a float has no exponent. Adding zero undoes -0.
+    /// Returns its bytes.
+    fn add_readings(
+        &mut self,
+        number: &printed::Number,
+        start: usize,
+        part_of: Option<Range<usize>>,
+    ) -> Range<usize> {
+        let range = start + number.range.start..start + number.range.end;
+        let readings = || number.readings.iter().map(|(value, _)| value);
+        // A value that has lost its minus is found too, and doubted.
+        let unsigned = readings().map(|it| it.abs()).filter(|it| readings().all(|own| own != *it));
+        for value in readings().chain(unsigned) {
+            let rival = number.readings.rival_of(value);
+            let mut add = |divisor: Decimal, part_of, is_unscaled| {
+                let Some(value) = value.checked_div(divisor) else { return };
+                let rival = rival.and_then(|it| it.checked_div(divisor));
+                let all = self.0.entry(value).or_insert_with(|| Vec::with_capacity(1));
+                all.push(PrintedNumber { range: range.clone(), rival, part_of, is_unscaled });
+            };
+            add(Decimal::ONE, part_of.clone(), false);
+            if number.is_percentage {
+                add(Decimal::ONE_HUNDRED, part_of.clone(), false);
+            }
+            if number.scale != Decimal::ONE {
+                add(number.scale, Some(range.clone()), true);
+            }
+        }
+        range
+    }
+
+    /// `counts_in_scale` tells whether 2.5 is the whole of `2.5 million` for this field.
+    pub fn find(
+        &self,
+        number: &Number,
+        within: &Range<usize>,
+        counts_in_scale: impl Fn() -> bool,
+    ) -> Option<Hit> {
+        // Unlike JSON's, Rust's own spelling of a float has no exponent.
         let float = number.as_f64().filter(|_| number.is_f64());
-        self.find_value(
-            &float.map_or_else(|| number.to_string(), |it| (it + 0.0).to_string()),
-            within,
-        )
+        let digits = float.map_or_else(|| number.to_string(), |it| it.to_string());
+        self.find_value(Decimal::from_str_exact(&digits).ok()?, within, counts_in_scale)
     }
 
     /// Looks for the number that `text` spells, such as `$1,234.50`. `None` if it spells none.
-    pub fn find_amount(&self, text: &str, within: &Range<usize>) -> Option<Option<Hit>> {
-        let amount = AMOUNT.captures(text)?;
+    pub fn find_amount(
+        &self,
+        text: &str,
+        within: &Range<usize>,
+        conventions: &Conventions,
+    ) -> Option<Option<Hit>> {
+        let amount = regex!(
+            r"^-?(?<before>[A-Z]{0,3})\p{Sc}? ?-?(?<digits>[0-9](?:[0-9.,']*[0-9])?) ?\p{Sc}?(?<after>[A-Z]{0,3})$"
+        );
+        let amount = amount.captures(text)?;
         let digits = &amount["digits"];
         let has_letters = !amount["before"].is_empty() || !amount["after"].is_empty();
         let has_cents = digits.rfind(['.', ',']).is_some_and(|mark| digits.len() - mark == 3);
@@ -65,60 +95,42 @@ impl Numbers {
         if is_padded || (has_letters && !has_cents) {
             return None;
         }
-        let number = printed::numbers(digits).pop().filter(|it| it.range.len() == digits.len())?;
-        let sign = if text.contains('-') { "-" } else { "" };
-        let values = number.readings.iter().map(|reading| format!("{sign}{}", reading.magnitude));
-        Some(Hit::best(values.filter_map(|value| self.find_value(&value, within))))
-    }
-
-    fn find_value(&self, value: &str, within: &Range<usize>) -> Option<Hit> {
-        let all = starting_within(self.printed.get(value)?, within, |it| it.range.start);
-        Hit::best(all.iter().cloned().map(|PrintedNumber { range, sign, assumes, part_of }| {
-            let is_unusual = assumes.is_some_and(|mark| {
-                !self.decimal_marks.is_empty() && !self.decimal_marks.contains(&mark)
-            });
-            let doubt = if sign == Sign::Minus && !value.starts_with('-') {
-                Some(Doubt::MinusSign)
-            } else {
-                is_unusual.then_some(Doubt::DecimalMark)
-            };
-            Hit { doubt, part_of, ..Hit::sure(range) }
+        let number =
+            conventions.numbers(digits).pop().filter(|it| it.range.len() == digits.len())?;
+        let values =
+            number.readings.iter().map(|(it, _)| if text.contains('-') { -it } else { it });
+        let hit = Hit::best(values.filter_map(|value| self.find_value(value, within, || false)));
+        // As text it is what is printed, whichever number that is.
+        Some(hit.map(|hit| Hit {
+            doubt: hit.doubt.filter(|it| *it != Doubt::DecimalMark),
+            rival: None,
+            ..hit
         }))
     }
 
-    /// Adds every reading of a number in the line that starts at `start`, and returns its bytes.
-    fn add(
-        &mut self,
-        number: &printed::Number,
-        start: usize,
-        part_of: Option<Range<usize>>,
-    ) -> Range<usize> {
-        let mark = number.decimal_mark().filter(|mark| !self.decimal_marks.contains(mark));
-        self.decimal_marks.extend(mark);
-        let range = start + number.range.start..start + number.range.end;
-        for reading in &number.readings {
-            let assumes = reading.mark.filter(|_| number.readings.len() > 1);
-            let printed = PrintedNumber {
-                range: range.clone(),
-                sign: number.sign,
-                assumes,
-                part_of: part_of.clone(),
-            };
-            let share = number.is_percentage.then(|| hundredth(&reading.magnitude));
-            for magnitude in share.into_iter().chain([reading.magnitude.clone()]) {
-                let negative = (number.sign != Sign::None).then(|| format!("-{magnitude}"));
-                for value in negative.into_iter().chain([magnitude]) {
-                    self.printed.entry(value).or_default().push(printed.clone());
+    fn find_value(
+        &self,
+        value: Decimal,
+        within: &Range<usize>,
+        counts_in_scale: impl Fn() -> bool,
+    ) -> Option<Hit> {
+        let all = starting_within(self.0.get(&value)?, within, |it| it.range.start);
+        Hit::best(all.iter().cloned().map(
+            |PrintedNumber { range, rival, part_of, is_unscaled }| {
+                let doubt =
+                    |rival: Decimal| match rival.is_sign_negative() == value.is_sign_negative() {
+                        true => Doubt::DecimalMark,
+                        false => Doubt::MinusSign,
+                    };
+                Hit {
+                    doubt: rival.map(doubt),
+                    rival: rival
+                        .and_then(|it| it.normalize().to_string().parse().ok())
+                        .map(Value::Number),
+                    part_of: part_of.filter(|_| !(is_unscaled && counts_in_scale())),
+                    ..Hit::sure(range)
                 }
-            }
-        }
-        range
+            },
+        ))
     }
-}
-
-fn hundredth(magnitude: &str) -> String {
-    let (whole, fraction) = magnitude.split_once('.').unwrap_or((magnitude, ""));
-    let whole = format!("{whole:0>3}");
-    let (whole, moved) = whole.split_at(whole.len() - 2);
-    format!("{whole}.{moved}{fraction}").trim_end_matches('0').trim_end_matches('.').into()
 }

@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use medialens_document::Document;
+use medialens_document::{
+    Document,
+    printed::{Conventions, Settings},
+};
 use medialens_plugin_api::{Citation, Doubt, PageSpan};
 use serde_json::{Value, json};
 
 use super::{
-    DateOrder, Evidence, EvidenceStatus, SearchContext, doubted_nulls, evidence_for, index::Index,
-    locate,
+    Evidence, EvidenceStatus, SearchContext, doubted_nulls, evidence_for, index::Index, locate,
 };
 use crate::{
     error::Result,
@@ -16,20 +18,6 @@ use crate::{
     schema::{Occurrence, PieceAnswer, PiecePointer, Schema, Support, leaves},
     text::shorten,
 };
-
-/// How a line says that it repeats one of the page before.
-const CARRIED_OVER: [&str; 10] = [
-    "brought forward",
-    "carried forward",
-    "carried over",
-    "(continued)",
-    "(cont.)",
-    "balance b/f",
-    "übertrag",
-    "à reporter",
-    "suma y sigue",
-    "riporto",
-];
 
 /// A piece of an input, and the answer to it.
 pub(crate) struct AnsweredPiece<'a> {
@@ -52,16 +40,19 @@ pub(crate) struct Merged {
 pub(crate) fn merge(
     schema: Option<&Schema>,
     pieces: Vec<AnsweredPiece<'_>>,
-    date_order: Option<DateOrder>,
+    settings: &Settings,
     is_cancelled: &dyn Fn() -> bool,
 ) -> Result<Merged> {
     let (mut answers, mut evidence) = (Vec::new(), Vec::new());
     for AnsweredPiece { data, documents, citations } in &pieces {
+        let conventions =
+            Vec::from_iter(documents.iter().map(|(_, it)| Conventions::of(it, settings)));
         let context = SearchContext {
             schema,
             documents,
             speech: &[],
-            date_order,
+            conventions: &conventions,
+            has_date_order: settings.date_order.is_some(),
             citations,
             was_shown_ocr: false,
             is_partial: false,
@@ -141,7 +132,9 @@ fn with_support<'a>(
                     is_sure: evidence.doubts.is_empty(),
                     row,
                     is_running: index.text.rows[row].is_running,
-                    is_carried_over: CARRIED_OVER.iter().any(|it| words.contains(it)),
+                    is_carried_over: index
+                        .conventions_at(index.text.rows[row].bytes.start)
+                        .is_some_and(|it| is_carried_over(&words, it)),
                     is_mention: is_sentence
                         && !printed.contains(char::is_numeric)
                         && 2 * printed.len() < words.len(),
@@ -169,4 +162,10 @@ fn place(found: Option<&Evidence>, piece: &[(&str, &Document)], names_source: bo
         source: source.filter(|_| names_source).map(String::from),
         pages: found.and_then(|it| it.page).map(|page| [page; 2]).or(all),
     }
+}
+
+/// Whether a line says that it repeats one of the page before.
+fn is_carried_over(line: &str, conventions: &Conventions) -> bool {
+    let terms = conventions.vocabulary().after(line).terms(line);
+    terms.iter().any(|(_, term)| term.is_among(&["carried", "forward"]))
 }

@@ -2,10 +2,7 @@
 
 use std::{cmp::Reverse, collections::HashMap};
 
-use super::{
-    Hit,
-    index::{Index, is_looked_for},
-};
+use super::{Hit, index::Index};
 use crate::schema::Leaf;
 
 /// How many of an item's values vote on its row, and how often the search jumps ahead.
@@ -47,7 +44,8 @@ impl Cursors {
 /// Also whether that is over half of them.
 fn row_of(item: &[&Leaf<'_>], cursor: usize, index: &Index<'_>) -> Option<(usize, bool)> {
     let text = &index.text;
-    let voters: Vec<_> = item.iter().filter(|leaf| is_looked_for(leaf)).take(MAX_VOTERS).collect();
+    let voters: Vec<_> =
+        item.iter().filter(|leaf| index.is_looked_for(leaf)).take(MAX_VOTERS).collect();
     let votes = |row: usize| {
         voters
             .iter()

@@ -2,7 +2,8 @@
 
 use std::{collections::HashMap, iter, ops::Range};
 
-use medialens_document::{Block, Bounds, Document, Line, Page, ReadBy, Word, printed};
+use medialens_document::{Block, Bounds, Document, Line, Page, ReadBy, Word};
+use medialens_language::script;
 use medialens_plugin_api::Citation;
 
 use super::{Evidence, Hit, Region};
@@ -18,6 +19,8 @@ pub(super) struct Text<'a> {
     lines: Vec<CitedLine>,
     pages: Vec<NamedPage<'a>>,
     pub rows: Vec<TextRow>,
+    /// The bytes of each document.
+    pub documents: Vec<Range<usize>>,
 }
 
 struct IndexedWord<'a> {
@@ -59,7 +62,9 @@ impl<'a> Text<'a> {
     pub fn new(documents: &[(&'a str, &'a Document)]) -> Self {
         let mut text = Self::default();
         for (source, document) in documents {
+            let start = text.plain.len();
             document.pages.iter().for_each(|page| text.add_page(source, page));
+            text.documents.push(start..text.plain.len());
         }
         text
     }
@@ -196,7 +201,7 @@ pub(super) fn as_cited(line: &str) -> String {
 /// Text as it is searched. A soft hyphen after a letter only allows a break; any other is drawn.
 pub(super) fn plain(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
-    for character in printed::plain(text).chars() {
+    for character in script::plain(text).chars() {
         match character {
             '\u{ad}' if plain.ends_with(char::is_alphabetic) => {}
             '\u{ad}' => plain.push('-'),

@@ -1,6 +1,6 @@
 //! Text as bare letters and digits, and how those are tied into words and numbers.
 
-use medialens_document::printed::fold;
+use medialens_language::script::fold;
 use unicode_normalization::char::is_combining_mark;
 
 use super::text::lines;

@@ -36,7 +36,7 @@ pub(crate) enum Goal {
     Survey(Box<PageRun>),
     /// Gives `Authored`, and the pictures that OCR is to read.
     Authored(Preparation, Pictures),
-    /// Gives an `Invoice`, and whether it is a credit note.
+    /// Gives an `EInvoice`.
     Invoice,
 }
 

@@ -29,7 +29,7 @@ pub(crate) use document::{
 };
 use futures_util::{Stream, stream};
 pub(crate) use image::Backend;
-use medialens_office::invoice::Invoice;
+use medialens_office::invoice::EInvoice;
 use medialens_plugin_api::{
     MediaKind,
     abi::{guard, wire},
@@ -165,8 +165,8 @@ impl Normalizer {
         self.run(decoding.demands.working_bytes, scope, |context| decoding.run(context)).await
     }
 
-    /// An e-invoice, and whether it is a credit note.
-    pub async fn e_invoice(&self, xml: &Media, scope: &Scope) -> Result<(Invoice, bool)> {
+    /// What an e-invoice says.
+    pub async fn e_invoice(&self, xml: &Media, scope: &Scope) -> Result<EInvoice> {
         let decoding = Decoding::new(xml, Goal::Invoice)?;
         Ok(self.run(0, scope, |context| decoding.run(context)).await?.0)
     }

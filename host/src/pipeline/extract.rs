@@ -213,7 +213,7 @@ async fn merge(
             read.extend(document.pages.into_iter().map(|page| ((input, page.number), page)));
         }
     }
-    let (job, scope) = (cx.job.clone(), cx.scope.clone());
+    let (job, scope, settings) = (cx.job.clone(), cx.scope.clone(), cx.printed_settings());
     let source = media.first().map(|one| one.source.clone()).unwrap_or_default();
     let merge = move || {
         let page = |parts: &[Part]| {
@@ -247,7 +247,7 @@ async fn merge(
                     if let Body::Data(data) = answer.body { data } else { Default::default() };
                 evidence::AnsweredPiece { data, documents, citations: answer.citations }
             });
-        evidence::merge(job.schema.as_ref(), pieces.collect(), job.date_order, &|| {
+        evidence::merge(job.schema.as_ref(), pieces.collect(), &settings, &|| {
             scope.check().is_err()
         })
     };

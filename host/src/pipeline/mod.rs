@@ -16,10 +16,11 @@ use std::path::Path;
 
 use medialens_plugin_api::{MediaKind, Task};
 
-use self::consult::Consulted;
 #[cfg(fuzzing)]
 pub(crate) use self::pieces::cut_text;
+use self::{consult::Consulted, verify::Verified};
 pub(crate) use self::{
+    e_invoice::each_once as each_invoice_once,
     parts::prepare_all,
     plan::{Plan, plan},
     sections::read,
@@ -32,7 +33,7 @@ use crate::{
     fetch::Media,
     job::Command,
     read::Documents,
-    record::Record,
+    record::{Record, Uncompared},
     run::Scope,
     stages::{Context, Stages, Transcripts},
 };
@@ -67,6 +68,13 @@ pub(crate) async fn expand(cx: Context<'_>, media: &[Media]) -> Result<Expanded>
 }
 
 async fn ask(cx: Context<'_>, media: &[Media]) -> Outcome<Record> {
+    let (answer, Verified { evidence, conventions }) = verified_answer(cx, media).await?;
+    let mut record = Record::of_answer(answer);
+    record.text = speech::subtitles(&record.segments, cx.job.format).or(record.text);
+    Ok(Record { evidence, conventions: Uncompared(conventions), ..record }.checked(cx.job.schema()))
+}
+
+async fn verified_answer(cx: Context<'_>, media: &[Media]) -> Outcome<(Answer, Verified)> {
     let transcripts = Transcripts::default();
     let cx = Context { transcripts: Some(&transcripts), ..cx };
     let (answer, shown) = answer(cx, media).await?;
@@ -74,10 +82,8 @@ async fn ask(cx: Context<'_>, media: &[Media]) -> Outcome<Record> {
         Some(data) => verify::verify(cx, media, data, &answer.citations, shown).await,
         None => Ok(Default::default()),
     };
-    let (evidence, trail) = verified.map_err(|failure| failure.after(answer.trail.clone()))?;
-    let mut record = Record::of_answer(Answer { trail: answer.trail.then(trail), ..answer });
-    record.text = speech::subtitles(&record.segments, cx.job.format).or(record.text);
-    Ok(Record { evidence, ..record }.checked(cx.job.schema()))
+    let (verified, trail) = verified.map_err(|failure| failure.after(answer.trail.clone()))?;
+    Ok((Answer { trail: answer.trail.then(trail), ..answer }, verified))
 }
 
 /// The answer from the cache, or else from the first provider on the route that gives one, and the

@@ -34,7 +34,7 @@ pub(crate) struct Plan {
 /// There is none for an e-invoice that answers the job itself.
 pub(crate) async fn plan(cx: Context<'_>, media: &[Media]) -> Result<(Option<Plan>, Vec<Note>)> {
     let Expanded { media, mut notes } = expand(cx, media).await?;
-    if e_invoice::find(cx, &media).await?.is_some() {
+    if e_invoice::find(cx, &media).await?.is_some_and(|found| !found.needs_provider()) {
         notes.push(e_invoice::NOTE.into());
         return Ok((None, notes));
     }

@@ -1,7 +1,11 @@
 //! What is derived from an answer and never stored with it: its evidence and its checks.
 
-use std::collections::{BTreeMap, HashSet};
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+};
 
+use medialens_document::{Page, printed::Conventions};
 use medialens_plugin_api::{Citation, Doubt};
 use serde_json::Value;
 
@@ -18,6 +22,14 @@ use crate::{
     schema::{Check, CheckStatus, leaves},
 };
 
+/// What a value's own input says of it.
+#[derive(Default)]
+pub(super) struct Verified {
+    pub evidence: Option<BTreeMap<String, Evidence>>,
+    /// Those of the longest document, if any was read.
+    pub conventions: Option<Arc<Conventions>>,
+}
+
 /// The evidence for `data`, and what it cost. `shown` is the reading that the provider was given, if
 /// it was given one.
 pub(super) async fn verify(
@@ -26,7 +38,7 @@ pub(super) async fn verify(
     data: &Value,
     citations: &BTreeMap<String, Citation>,
     shown: Option<Documents>,
-) -> Outcome<(Option<BTreeMap<String, Evidence>>, Trail)> {
+) -> Outcome<(Verified, Trail)> {
     let was_shown = shown.is_some();
     let reading = match shown {
         Some(reading) => reading,
@@ -34,14 +46,14 @@ pub(super) async fn verify(
             documents::of_all(cx, cx.job.preparation.pages.clone(), media).await?
         }
         None => {
-            let doubts = Some(evidence::unchecked(citations)).filter(|all| !all.is_empty());
-            return Ok((doubts, Trail::default()));
+            let evidence = Some(evidence::unchecked(citations)).filter(|all| !all.is_empty());
+            return Ok((Verified { evidence, conventions: None }, Trail::default()));
         }
     };
     let mut trail = reading.trail.clone();
     let note = "no text was found in it, so any value that should be printed there is invented";
     trail.note(reading.is_blank().then_some(note));
-    Ok((Some(gather(cx, media, reading, data, citations, was_shown).await?), trail))
+    Ok((gather(cx, media, reading, data, citations, was_shown).await?, trail))
 }
 
 /// Puts failed checks to the model, once. Its second answer stands only if more checks pass, and
@@ -95,7 +107,8 @@ pub(super) async fn ask_again_if_checks_fail(
 
     let reading = documents::of_all(cx, cx.job.preparation.pages.clone(), media).await?;
     is_provisional |= reading.is_partial;
-    let mut changed = gather(cx, media, reading, &new, &BTreeMap::new(), false).await?;
+    let verified = gather(cx, media, reading, &new, &BTreeMap::new(), false).await?;
+    let mut changed = verified.evidence.unwrap_or_default();
     let (before, after) = (leaves(data, None), leaves(&new, None));
     let known: HashSet<&Value> = before.iter().map(|leaf| leaf.value).collect();
     let is_figure = |value: &Value| {
@@ -129,22 +142,29 @@ pub(super) async fn gather(
     data: &Value,
     citations: &BTreeMap<String, Citation>,
     was_shown_ocr: bool,
-) -> Result<BTreeMap<String, Evidence>> {
+) -> Result<Verified> {
     let sources = Vec::from_iter(media.iter().map(|one| one.source.clone()));
     let (job, scope, data, citations) =
         (cx.job.clone(), cx.scope.clone(), data.clone(), citations.clone());
+    let settings = cx.printed_settings();
     let gather = move || {
+        let conventions =
+            Vec::from_iter(reading.documents.iter().map(|it| Conventions::of(it, &settings)));
         let grounds = SearchContext {
             schema: job.schema.as_ref(),
             documents: &Vec::from_iter(sources.iter().map(String::as_str).zip(&reading.documents)),
             speech: &reading.speech,
-            date_order: job.date_order,
+            conventions: &conventions,
+            has_date_order: job.date_order.is_some(),
             citations: &citations,
             was_shown_ocr,
             is_partial: reading.is_partial,
             is_cancelled: &|| scope.check().is_err(),
         };
-        Ok(evidence::gather(&data, &grounds)?.into_iter().collect())
+        let evidence = evidence::gather(&data, &grounds)?.into_iter().collect();
+        let all = conventions.into_iter().zip(&reading.documents);
+        let longest = all.max_by_key(|(_, it)| it.pages.iter().flat_map(Page::words).count());
+        Ok(Verified { evidence: Some(evidence), conventions: longest.map(|(it, _)| it.into()) })
     };
     off_thread(cx.scope, gather).await
 }

@@ -83,7 +83,7 @@ pub(crate) enum Gap {
 }
 
 /// All that was read in the inputs of one job.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Documents {
     /// One for each input.
     pub documents: Vec<Document>,

@@ -11,6 +11,7 @@ mod viewer;
 
 use std::{path::Path, sync::Arc};
 
+use medialens_document::printed::{Conventions, Settings};
 use serde::{Deserialize, Serialize};
 
 pub use self::{
@@ -37,7 +38,8 @@ pub struct Review {
     inputs: InputLog,
     corrections: Corrections,
     schema: Schema,
-    date_order: Option<DateOrder>,
+    /// For a record whose input could not be read.
+    conventions: Conventions,
     /// How many decisions this review has saved.
     revision: u64,
 }
@@ -95,12 +97,13 @@ impl Review {
     /// Opens the corrections, or makes them, and holds them against other reviews. The job must not
     /// [apply](Job::corrections) them itself.
     pub fn open(corrections: &Path, job: &Job) -> error::Result<Self> {
+        let date_order = job.date_order.map(DateOrder::printed);
         Ok(Self {
             items: Vec::new(),
             inputs: InputLog::new(),
             corrections: Corrections::open(corrections)?,
             schema: job.schema_or_any().clone(),
-            date_order: job.date_order,
+            conventions: Conventions::of_text("", &Settings { date_order, ..Settings::default() }),
             revision: 0,
         })
     }
@@ -217,7 +220,8 @@ impl Review {
             Operation::Accept => set(was.clone()),
             Operation::Type(typed) => {
                 let expected = schema.field(&field).ok_or("the schema has no such field")?;
-                set(typed::read(&typed, &expected, was, self.date_order)?)
+                let conventions = item.answer.conventions.0.as_deref().unwrap_or(&self.conventions);
+                set(typed::read(&typed, &expected, was, conventions)?)
             }
             Operation::RunnerUp => {
                 let evidence = now.draft.evidence.as_ref().and_then(|all| all.get(&field));

@@ -1,16 +1,13 @@
 //! From what a person typed, or clicked on the page, to a value of a field's type.
 //!
-//! What can be read in several ways is refused with its readings, and never guessed.
+//! It is read by its document's conventions. What those leave open is refused with its readings, and never guessed.
 
-use medialens_document::printed::{self, Order, Sign};
+use medialens_document::printed::Conventions;
 use serde::Deserialize;
 use serde_json::{Number, Value};
 
 use super::{Refusal, form};
-use crate::{
-    evidence::DateOrder,
-    schema::{Field, FieldKind},
-};
+use crate::schema::{Field, FieldKind};
 
 /// A number that is not whole keeps this many.
 const MAX_DIGITS: usize = 15;
@@ -28,7 +25,7 @@ pub fn read(
     typed: &Typed,
     field: &Field,
     was: &Value,
-    date_order: Option<DateOrder>,
+    conventions: &Conventions,
 ) -> Result<Value, Refusal> {
     let text = typed.text.trim();
     if text.is_empty() {
@@ -44,9 +41,10 @@ pub fn read(
             Ok(text.into())
         }
         (FieldKind::Boolean, _) | (FieldKind::Any, Value::Bool(_)) => truth(text),
-        (FieldKind::Date, _) => only(text, "a date", dates(text, date_order)),
+        (FieldKind::Date, _) => only(text, "a date", dates(text, conventions)),
         (FieldKind::Integer | FieldKind::Number, _) | (FieldKind::Any, Value::Number(_)) => {
-            let readings = numbers(text, typed.is_printed).into_iter().map(|it| exactly(&it));
+            let readings =
+                numbers(text, typed.is_printed, conventions).into_iter().map(|it| exactly(&it));
             let mut readings = readings.collect::<Result<Vec<_>, _>>()?;
             if field.kind == FieldKind::Integer && readings.iter().any(|it| !it.is_f64()) {
                 readings.retain(|it| !it.is_f64());
@@ -67,9 +65,15 @@ fn only(text: &str, what: &str, mut readings: Vec<Value>) -> Result<Value, Refus
         Err(none) if none.is_empty() => Err(format!("“{text}” is not {what}").into()),
         Err(several) => Err(Refusal {
             message: format!("“{text}” can be read in more than one way"),
-            readings: several.iter().map(form::text).collect(),
+            readings: several.iter().map(|it| unmistakable(form::text(it))).collect(),
         }),
     }
+}
+
+/// A reading is chosen by typing it, and `1.191` would be refused again.
+fn unmistakable(reading: String) -> String {
+    let has_thousandths = reading.rsplit_once('.').is_some_and(|(_, decimals)| decimals.len() == 3);
+    if has_thousandths { reading + "0" } else { reading }
 }
 
 fn truth(text: &str) -> Result<Value, Refusal> {
@@ -80,39 +84,34 @@ fn truth(text: &str) -> Result<Value, Refusal> {
     }
 }
 
-fn dates(text: &str, order: Option<DateOrder>) -> Vec<Value> {
-    let order = order.map(DateOrder::printed);
-    let readings = |date: printed::Date| match order.and_then(|order| date.read(order)) {
-        Some(day) => vec![day],
-        None => {
-            // As in evidence, the rare year-first reading casts no doubt on the others.
-            let is_likely = |own: &Order| *own != Order::Ymd || date.readings.len() == 1;
-            date.readings.iter().filter(|(own, _)| is_likely(own)).map(|(_, day)| *day).collect()
-        }
-    };
-    printed::dates(text).into_iter().flat_map(readings).map(|day| day.to_string().into()).collect()
+fn dates(text: &str, conventions: &Conventions) -> Vec<Value> {
+    let dates = conventions.dates(text);
+    dates.iter().flat_map(|date| date.readings.likely()).map(|day| day.to_string().into()).collect()
 }
 
-/// Each reading, as JSON writes it.
-fn numbers(text: &str, is_printed: bool) -> Vec<String> {
+/// Each likely reading, as JSON writes it.
+fn numbers(text: &str, is_printed: bool, conventions: &Conventions) -> Vec<String> {
+    let numbers = conventions.numbers(text);
     if !is_printed && text.parse::<Number>().is_ok() {
-        return vec![text.into()];
+        // The form writes a decimal point, but `1.190` may be copied from a page that groups by one.
+        let printed = numbers.first().map(|it| &it.readings).filter(|it| it.is_sure());
+        let other = printed
+            .map(|it| it.best())
+            .filter(|it| Ok(*it) != text.parse() && !text.contains(['e', 'E']));
+        return [text.into()].into_iter().chain(other.map(|it| it.to_string())).collect();
     }
     // A label may come with a word that is clicked, but a letter that is typed is a slip.
-    let is_slip = text.contains(char::is_alphabetic) && printed::currencies(text).is_empty();
-    if is_slip && !is_printed {
+    let is_slip = |(at, c): (usize, char)| {
+        c.is_alphabetic() && !numbers.iter().any(|number| number.extent.contains(&at))
+    };
+    if !is_printed && text.char_indices().any(is_slip) {
         return Vec::new();
     }
     let mut readings = Vec::new();
-    for number in printed::numbers(text) {
-        let signs = match number.sign {
-            Sign::None => &[""][..],
-            Sign::Minus => &["-"],
-            Sign::Perhaps => &["-", ""],
-        };
-        for printed::Reading { magnitude, .. } in &number.readings {
-            readings.extend(signs.iter().map(|sign| format!("{sign}{magnitude}")));
-            readings.extend(number.is_percentage.then(|| format!("{}{magnitude}e-2", signs[0])));
+    for number in &numbers {
+        for value in number.readings.likely() {
+            readings.push(value.to_string());
+            readings.extend(number.is_percentage.then(|| format!("{value}e-2")));
         }
     }
     readings

@@ -90,19 +90,13 @@ fn both_syntaxes_are_read_exactly_bare_embedded_or_mailed() {
 }
 
 #[test]
-fn a_total_that_the_page_contradicts_and_a_credit_note_get_a_review() {
+fn a_total_that_the_page_contradicts_gets_a_review() {
     let record = extract("a.pdf", &printed("620.00").embedding("x.xml", CII.as_bytes()).bytes());
     assert!(
         record["evidence"]["/total"]["review"].to_string().contains("printed page"),
         "{record}"
     );
     assert!(record["evidence"]["/date"]["review"].is_null(), "{record}");
-    let credit = UBL.replace("<IssueDate>", "<InvoiceTypeCode>381</InvoiceTypeCode><IssueDate>");
-    assert!(
-        extract("a.xml", credit.as_bytes())["evidence"]["/total"]["review"]
-            .to_string()
-            .contains("credit note")
-    );
 }
 
 #[test]

@@ -64,10 +64,12 @@ fn text_is_read_as_its_fields_type_and_never_guessed() {
     let refused = json!([]);
     let cases = [
         ("/n", "1.234", false, json!("1.234")),
-        ("/n", "1.234", true, json!(["1.234", "1234"])),
+        ("/n", "1.234", true, json!("1.234")),
         ("/n", "1.234,50 €", true, json!("1234.5")),
         ("/n", "-$5.00", true, json!("-5")),
-        ("/n", "(5.00)", true, json!(["-5", "5"])),
+        ("/n", "(5.00)", true, json!("-5")),
+        ("/n", "5-", true, json!(["-5", "5"])),
+        ("/n", "2.5 million", false, json!("2500000")),
         ("/n", "6%", true, json!(["6", "0.06"])),
         ("/n", "12x", false, refused.clone()),
         ("/n", "9400100000000000001234", false, refused.clone()),
@@ -88,6 +90,28 @@ fn text_is_read_as_its_fields_type_and_never_guessed() {
     ];
     for (field, text, is_printed, expected) in cases {
         assert_eq!(read(field, text, is_printed), expected, "{text:?}");
+    }
+}
+
+#[test]
+fn text_is_read_by_the_conventions_of_its_document() {
+    let home = home(&json!({"n": 1, "d": "2026-01-01"}));
+    home.write("in/a.txt", "Rechnung\nDatum: 25/06/18\nGesamtbetrag 7,75 €\n");
+    let review = Review::start(&home, "n float, d date", &[]);
+    for (field, text, is_printed, expected) in [
+        ("/n", "1.191", true, json!("1191")),
+        ("/n", "1.191", false, json!(["1.1910", "1191"])),
+        ("/n", "1.1910", false, json!("1.191")),
+        ("/n", "1,191", false, json!("1.191")),
+        ("/d", "03/06/18", false, json!("2018-06-03")),
+    ] {
+        let edit =
+            json!({"action": "type", "field": field, "text": text, "is_printed": is_printed});
+        let read = review.post("0/preview", edit);
+        assert_eq!(
+            read.map_or_else(|it| it["readings"].clone(), |it| it["text"].clone()),
+            expected
+        );
     }
 }
 

@@ -1,79 +1,127 @@
 //! Currencies, by their sign, code or name.
 
-use std::{ops::Range, sync::LazyLock};
+use std::{collections::BTreeMap, ops::Range};
 
-use regex::Regex;
+use medialens_language::{self as language, script::is_unspaced};
 
-use super::{regex, script::Plain};
+use super::{Conventions, Number, Readings, places::Places, plain::Plain};
 
-/// The codes of ISO 4217 that are in wide use and are not also words.
-const CODES: &str = "AED ARS AUD BDT BGN BHD BRL CAD CHF CLP CNY COP CZK DKK DZD EGP EUR GBP GHS \
-    HKD HRK HUF IDR ILS INR ISK JOD JPY KES KRW KWD KZT LKR MAD MXN MYR NGN NOK NPR NZD OMR PEN \
-    PHP PKR PLN QAR RON RSD RUB SAR SEK SGD THB TND TRY TWD TZS UAH UGX USD UYU VND XAF XOF ZAR";
+// The log-odds that a shared sign means one currency.
 
-/// The spellings of a sign, and what it may stand for, the likeliest first.
-const SIGNS: [(&str, &[&str]); 34] = [
-    ("€ Euro Euros euro euros EURO EUROS Eur eur", &["EUR"]),
-    ("$ Dollars dollars", &["USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN", "ARS", "CLP", "COP"]),
-    ("US$", &["USD"]),
-    ("C$ CA$", &["CAD"]),
-    ("A$ AU$", &["AUD"]),
-    ("NZ$", &["NZD"]),
-    ("S$", &["SGD"]),
-    ("HK$", &["HKD"]),
-    ("MX$", &["MXN"]),
-    ("NT$", &["TWD"]),
-    ("R$", &["BRL"]),
-    ("£ Sterling sterling", &["GBP", "EGP"]),
-    ("¥ ￥", &["JPY", "CNY"]),
-    ("円", &["JPY"]),
-    ("元 RMB", &["CNY", "TWD"]),
-    ("₹", &["INR"]),
-    ("Rs Rupees rupees", &["INR", "PKR", "LKR", "NPR"]),
-    ("RM Ringgit RINGGIT", &["MYR"]),
-    ("Rp", &["IDR"]),
-    ("SFr Fr", &["CHF"]),
-    ("kr Kr", &["SEK", "NOK", "DKK", "ISK"]),
-    ("zł", &["PLN"]),
-    ("Kč", &["CZK"]),
-    ("Ft", &["HUF"]),
-    ("lei", &["RON"]),
-    ("₺ TL", &["TRY"]),
-    ("₽ руб", &["RUB"]),
-    ("₴ грн", &["UAH"]),
-    ("₩ 원", &["KRW"]),
-    ("₪", &["ILS"]),
-    ("฿", &["THB"]),
-    ("₫", &["VND"]),
-    ("₱", &["PHP"]),
-    ("₦", &["NGN"]),
-];
-
-static TOKEN: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"[A-Z]{0,2}\$|\p{Sc}|[円元원]|[A-Za-zÀ-žа-я]+"));
+/// It is the first that its sign is listed under.
+const USUAL: f32 = 1.0;
+/// The document prints its code, or a sign that is only its own.
+const NAMED: f32 = 7.0;
+const OF_PLACE: f32 = 5.5;
+const OF_LANGUAGE: f32 = 5.5;
 
 /// A currency's sign, code or name.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Currency {
     /// Its bytes.
     pub range: Range<usize>,
-    /// The codes that it may stand for, the likeliest first. `$` has many.
-    pub codes: Vec<&'static str>,
+    /// What it may stand for. `$` has many.
+    pub readings: Readings<language::Currency>,
+    /// Whether it is more often a word, as in `BALLPOINT PEN`.
+    pub is_also_word: bool,
 }
 
-/// The currencies that a text names, with or without an amount beside them.
-pub fn currencies(text: &str) -> Vec<Currency> {
-    let plain = Plain::new(text);
-    let currency = |token: regex::Match<'_>| {
-        let is_token = |spelling: &&str| *spelling == token.as_str();
-        let sign =
-            || SIGNS.iter().find(|(spellings, _)| spellings.split(' ').any(|it| is_token(&it)));
-        let codes = match CODES.split(' ').find(is_token) {
-            Some(code) => vec![code],
-            None => sign()?.1.to_vec(),
+/// What a document shows of its currencies.
+#[derive(Clone, Debug, Default)]
+pub(super) struct CurrencyClues {
+    named: Vec<language::Currency>,
+    of_places: BTreeMap<language::Currency, f32>,
+    /// The one that stands at most amounts.
+    pub commonest: Option<Readings<language::Currency>>,
+}
+
+impl Conventions {
+    /// The currencies that a text names, with or without an amount beside them.
+    pub fn currencies(&self, text: &str) -> Vec<Currency> {
+        let plain = Plain::new(text);
+        let mut all = self.currencies_in_plain(&plain.text);
+        all.iter_mut().for_each(|currency| currency.range = plain.source(currency.range.clone()));
+        all
+    }
+
+    /// The currency that a text is, with nothing else.
+    pub fn currency(&self, text: &str) -> Option<Currency> {
+        let is_filler = |text: &str| !text.contains(char::is_alphanumeric);
+        let is_all =
+            |it: &Currency| is_filler(&text[..it.range.start]) && is_filler(&text[it.range.end..]);
+        self.currencies(text).pop().filter(is_all)
+    }
+
+    pub(super) fn currencies_in_plain(&self, text: &str) -> Vec<Currency> {
+        let clues = &self.currencies;
+        let read = |(range, mut codes): (Range<usize>, Vec<(language::Currency, f32)>)| {
+            let printed = &text[range.clone()];
+            // Any dollar or peso may be written `$`.
+            let by_sign =
+                clues.named.iter().chain(clues.of_places.keys().filter(|_| codes.len() > 1));
+            let by_sign = Vec::from_iter(by_sign.filter(|it| it.symbol().symbol == printed));
+            for code in by_sign {
+                codes.extend(codes.iter().all(|it| it.0 != *code).then_some((*code, 0.0)));
+            }
+            let weighed = codes.iter().enumerate().map(|(at, (code, by_language))| {
+                let log_odds = USUAL * f32::from(at == 0)
+                    + NAMED * f32::from(clues.named.contains(code))
+                    + OF_PLACE * clues.of_places.get(code).unwrap_or(&0.0)
+                    + OF_LANGUAGE * by_language;
+                (*code, log_odds.exp())
+            });
+            // `CHE` starts a Swiss firm's number.
+            let is_also_word = codes[0].0.is_fund()
+                || self.vocabulary().has(|it| &it.numbers.not_currencies, printed);
+            let readings = Readings::weighed(weighed).filter(|_| stands_alone(text, &range))?;
+            Some(Currency { range, readings, is_also_word })
         };
-        Some(Currency { range: plain.source(token.range()), codes })
+        self.vocabulary().currencies(text).into_iter().filter_map(read).collect()
+    }
+}
+
+/// Whether a currency of one letter, such as `R` or `元`, is no part of a word.
+fn stands_alone(text: &str, range: &Range<usize>) -> bool {
+    let Some(letter) = text[range.clone()].parse::<char>().ok().filter(|c| c.is_alphabetic())
+    else {
+        return true;
     };
-    TOKEN.find_iter(&plain.text).filter_map(currency).collect()
+    let (before, after) = (text[..range.start].trim_end(), text[range.end..].trim_start());
+    match is_unspaced(letter) {
+        // Its number comes first, in digits or in characters.
+        true => {
+            before.is_empty()
+                || before.ends_with(|c: char| c.is_numeric() || "(:".contains(c))
+                || !after.starts_with(is_unspaced)
+                || after.starts_with(['整', '正', '也', '零'])
+                || after.contains(['角', '分'])
+        }
+        false => after.starts_with(char::is_numeric) && after.contains(['.', ',']),
+    }
+}
+
+impl CurrencyClues {
+    pub fn of(text: &str, conventions: &Conventions, places: &Places) -> Self {
+        let printed = text.lines().flat_map(|line| conventions.currencies_in_plain(line));
+        let is_own = |it: &Currency| it.readings.iter().count() == 1 && !it.is_also_word;
+        let mut named = Vec::from_iter(printed.filter(is_own).map(|it| it.readings.best()));
+        named.sort_unstable();
+        named.dedup();
+        let mut of_places = BTreeMap::<_, f32>::new();
+        for (country, weight) in places.iter() {
+            for currency in language::Currency::from_country(country) {
+                let own = of_places.entry(currency).or_default();
+                *own = own.max(weight * f32::from(!currency.is_fund()));
+            }
+        }
+        Self { named, of_places, commonest: None }
+    }
+
+    pub fn note_amounts(&mut self, numbers: &[Number]) {
+        let currencies = || numbers.iter().filter_map(|it| Some(&it.currency.as_ref()?.readings));
+        let mut counts = BTreeMap::<_, usize>::new();
+        currencies().for_each(|it| *counts.entry(it.best()).or_default() += 1);
+        self.commonest = currencies().max_by_key(|it| counts[&it.best()]).cloned();
+    }
 }

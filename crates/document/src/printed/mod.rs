@@ -1,23 +1,30 @@
 //! The one reader of printed numbers, currencies, dates and times.
 //!
-//! Each function takes text as it is printed, and gives what it finds in order, with its range of
-//! bytes in that text. What can be read in several ways, such as `1,234` or `03/06/18`, comes with
-//! all of its readings: only the rest of the document, or the user, can tell which is meant.
+//! A document's [`Conventions`] are worked out once, from everything on it, and then read any of its
+//! text. Each value comes with its range of bytes and with all of its [`Readings`], since `1,234`
+//! and `03/06/18` have two or more. What nothing on the document settles is not sure.
 
+mod conventions;
 mod currencies;
+mod date_order;
+mod date_tokens;
 mod dates;
+mod decimal_mark;
 mod numbers;
-mod script;
+mod numerals;
+mod places;
+mod plain;
+mod readings;
+mod signs;
 #[cfg(test)]
 mod tests;
 mod times;
 
-pub use currencies::{Currency, currencies};
-pub use dates::{Date, Order, dates};
-pub use numbers::{Number, Reading, Sign, numbers};
-pub use script::{fold, plain};
-pub use times::{Time, times};
-
-fn regex(pattern: &str) -> regex::Regex {
-    regex::Regex::new(pattern).expect("the pattern is a valid constant")
-}
+pub use conventions::{Conventions, Settings};
+pub use currencies::Currency;
+pub use dates::{Date, Tense};
+pub use medialens_language::Order;
+pub use numbers::Number;
+pub use readings::Readings;
+pub use rust_decimal::Decimal;
+pub use times::Time;

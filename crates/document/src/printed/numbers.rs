@@ -1,214 +1,319 @@
-//! Numbers, however their digits are grouped. They are read exactly, as decimal text.
+//! Numbers, in digits or in words, with their currency, their scale and their sign.
 
-use std::{ops::Range, sync::LazyLock};
+use std::ops::Range;
 
-use regex::Regex;
+use medialens_language::script::is_unspaced;
+use regex::regex;
+use rust_decimal::Decimal;
 
-use super::{regex, script::Plain};
+use super::{
+    Conventions, Currency, Readings,
+    numerals::{Numeral, numerals},
+    plain::Plain,
+};
 
-/// Digits and the marks between them. A letter that may be a misread digit is taken in too, which
-/// makes the whole unreadable: `1O5` holds neither 1 nor 5.
-static NUMERAL: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r"[0-9]+(?:[OoIlSB]*[.,'\u{a0}\u{202f}\u{2009}]?[OoIl]*[0-9]+)*(?:[.,]?[Oo]+(?-u:\b))?")
-});
-/// What a typesetter or OCR may have spread out, from its start: `1 234,50` and `13 .80`.
-static SPACED: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r"^(?:[0-9]{1,3}(?: [0-9]{3}){1,5}(?:[.,][0-9]+)?|[0-9][0-9,]*(?: [.,] ?|\. )[0-9]{2})")
-});
-/// Times and dates, whose parts are not numbers of their own.
-static COMPOUND: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r"[0-9]+(?::[0-9]{2})+(?<cents>[.,][0-9]{2})?(?-u:\b)|[0-9]+(?:[/-][0-9]+){2,}")
-});
-static MINUS_BEFORE: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r"(?:^|[^A-Za-zÀ-ž0-9-]|(?-u:\b)[A-Z]{2,3})-(?:[A-Z]{0,3}\p{Sc} ?|[A-Z]{2,3} ?)?\.?$")
-});
-/// A dash or bracket that may or may not be a sign.
-static SIGN_BEFORE: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"(?:\(|(?:^|\s)- +)(?:[A-Z]{0,3}\p{Sc}? ?)\.?$"));
-
-/// As speech is transcribed and as prose has them.
-const WORDS: [&str; 13] = [
-    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
-    "eleven", "twelve",
-];
+/// A word for a scale below this, such as `cent`, does not follow digits.
+const LEAST_SCALE: u64 = 1000;
+/// In characters: a scale this short, such as `m` or `bn`, counts only in an amount of money.
+const SHORT_SCALE: usize = 2;
+/// In characters: a minor unit this short, such as `gr`, counts only after the whole units.
+const SHORT_UNIT: usize = 3;
 
 /// A number as it is printed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Number {
-    /// The bytes of its digits, without a sign or a currency.
+    /// The bytes of its digits or its words, and of its scale.
     pub range: Range<usize>,
-    /// One, or two for the likes of `1,234`: first that with a decimal point.
-    pub readings: Vec<Reading>,
-    /// What stands before or after it.
-    pub sign: Sign,
+    /// Those, with the currency and the sign around them.
+    pub extent: Range<usize>,
+    /// With its sign and its scale, and without needless zeros.
+    pub readings: Readings<Decimal>,
+    /// How many digits its likeliest reading prints after the decimal mark.
+    pub decimals: u32,
+    /// What a word such as `million`, or an exponent, has multiplied its digits by.
+    pub scale: Decimal,
+    /// The one that stands at it.
+    pub currency: Option<Currency>,
     /// Whether `%` follows.
     pub is_percentage: bool,
     /// What it holds if its spaces part numbers: `2 150.00` may be a quantity and a price.
     pub parts: Vec<Number>,
-}
-
-/// One value that a number may have.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Reading {
-    /// With a decimal point, and without a sign or needless zeros: `1234.5`.
-    pub magnitude: String,
-    /// The decimal mark that this reading implies, if it implies one.
-    pub mark: Option<char>,
-    /// How many digits are printed after the decimal mark.
-    pub decimals: usize,
-}
-
-/// Whether a number is negative.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sign {
-    /// It has no sign.
-    None,
-    /// As in `-5.00` and `-$5.00`.
-    Minus,
-    /// As in `(5.00)`, `5.00-`, `5.00 CR` and `Tea - 5.00`.
-    Perhaps,
+    pub(super) numeral: Numeral,
+    pub(super) follows_dash: bool,
+    /// As in `five hundred dollars ($500)`.
+    pub(super) repeats_words: bool,
+    /// As in `(5.2) million`.
+    pub(super) closes_bracket: bool,
 }
 
 impl Number {
-    /// Its reading in a document that uses this decimal mark.
-    pub fn read(&self, mark: char) -> &Reading {
-        self.readings.iter().find(|it| it.mark == Some(mark)).unwrap_or(&self.readings[0])
+    /// Its likeliest value.
+    pub fn value(&self) -> Decimal {
+        self.readings.best()
     }
 
-    /// The decimal mark that it shows its document to use, if it can be read in only one way.
-    pub fn decimal_mark(&self) -> Option<char> {
-        self.readings[0].mark.filter(|_| self.readings.len() == 1)
+    /// That without its sign.
+    pub fn magnitude(&self) -> Decimal {
+        self.value().abs()
+    }
+
+    /// Whether it has a currency, cents or groups of thousands.
+    pub fn is_money(&self) -> bool {
+        let is_marked = self.numeral.by_point != self.numeral.by_comma;
+        self.currency.is_some() || self.decimals == 2 || (is_marked && self.range.len() > 4)
+    }
+
+    fn shift(&mut self, plain: &Plain) {
+        let currency = self.currency.as_mut().map(|currency| &mut currency.range);
+        for range in [&mut self.range, &mut self.extent].into_iter().chain(currency) {
+            *range = plain.source(range.clone());
+        }
+        self.parts.iter_mut().for_each(|part| part.shift(plain));
     }
 }
 
-/// The numbers in a line, in digits or up to twelve in English words.
-///
-/// The parts of a time or a date are left out, but for a year.
-pub fn numbers(line: &str) -> Vec<Number> {
-    let plain = Plain::new(line);
-    let text = plain.text.as_str();
-    let numerals = numerals(text);
-    let mut found = Vec::new();
-    let mut rest = &numerals[..];
-    while let [first, ..] = rest {
-        let spaced = SPACED.find(&text[first.start..]).and_then(|spaced| {
-            let end = first.start + spaced.end();
-            let last = rest.binary_search_by_key(&end, |numeral| numeral.end).ok()?;
-            Some((number(&plain, first.start..end)?, last + 1))
+/// One line of plain text, as its numbers are read.
+struct LineReader<'a> {
+    conventions: &'a Conventions,
+    text: &'a str,
+    currencies: Vec<Currency>,
+}
+
+impl Conventions {
+    /// The numbers in a line. The parts of a time or a date are left out, but for a year.
+    pub fn numbers(&self, line: &str) -> Vec<Number> {
+        let plain = Plain::new(line);
+        let text = plain.text.as_str();
+        let in_words = self.vocabulary().spelled_numbers(text).into_iter().filter_map(|it| {
+            let value = Decimal::try_from_i128_with_scale(it.digits.into(), it.decimals).ok()?;
+            Some((Numeral::exact(it.range, value), it.is_ambiguous))
         });
-        let taken = spaced.as_ref().map_or(1, |(_, taken)| *taken);
-        let parts = rest[..taken].iter().flat_map(|numeral| listed(&plain, numeral.clone()));
-        match spaced {
-            Some((whole, _)) => found.push(Number { parts: parts.collect(), ..whole }),
-            None => found.extend(parts),
+        let mut all =
+            Vec::from_iter(numerals(text).into_iter().map(|it| (it, false)).chain(in_words));
+        if all.is_empty() {
+            return Vec::new();
         }
-        rest = &rest[taken..];
-    }
-    found.extend(in_words(&plain));
-    found.sort_by_key(|number| number.range.start);
-    found
-}
-
-fn numerals(text: &str) -> Vec<Range<usize>> {
-    // `3:12.50` is a label and an amount.
-    let compounds = COMPOUND.captures_iter(text).filter(|found| found.name("cents").is_none());
-    let compounds: Vec<_> = compounds.map(|found| found.get_match().range()).collect();
-    let stands_alone = |found: &regex::Match<'_>| {
-        let next = compounds.partition_point(|range| range.end <= found.start());
-        let is_year = found.len() == 4 && ("1900".."2100").contains(&found.as_str());
-        is_year || !compounds.get(next).is_some_and(|range| range.contains(&found.start()))
-    };
-    NUMERAL.find_iter(text).filter(stands_alone).map(|found| found.range()).collect()
-}
-
-/// The number in a numeral or, if it is not one, those of a list without spaces.
-fn listed(plain: &Plain, numeral: Range<usize>) -> Vec<Number> {
-    if let Some(number) = number(plain, numeral.clone()) {
-        return vec![number];
-    }
-    let items = pieces(&plain.text[numeral.clone()], |c| c == ',');
-    items.filter_map(|it| number(plain, numeral.start + it.start..numeral.start + it.end)).collect()
-}
-
-fn in_words(plain: &Plain) -> impl Iterator<Item = Number> {
-    pieces(&plain.text, |c| !c.is_alphabetic() && c != '-').filter_map(|word| {
-        let value =
-            WORDS.iter().position(|it| it.eq_ignore_ascii_case(&plain.text[word.clone()]))?;
-        let (range, readings) = (plain.source(word), readings(&value.to_string()));
-        Some(Number { range, readings, sign: Sign::None, is_percentage: false, parts: Vec::new() })
-    })
-}
-
-/// The bytes of what lies between separators.
-fn pieces(text: &str, parts: fn(char) -> bool) -> impl Iterator<Item = Range<usize>> {
-    let mut start = 0;
-    text.split_inclusive(parts).filter_map(move |piece| {
-        let range = start..start + piece.trim_end_matches(parts).len();
-        start += piece.len();
-        (!range.is_empty()).then_some(range)
-    })
-}
-
-fn number(plain: &Plain, mut range: Range<usize>) -> Option<Number> {
-    let text = &plain.text;
-    let before = &text[text.floor_char_boundary(range.start.saturating_sub(12))..range.start];
-    let after = &text[range.end..];
-    let mut numeral = text[range.clone()].replace(' ', "");
-    // `.50` is a half, but `No.50` and `Total...50` are not.
-    if before.strip_suffix('.').is_some_and(|before| {
-        !before.ends_with(|c: char| c.is_alphanumeric() || c == '.') && !numeral.contains('.')
-    }) {
-        numeral.insert_str(0, "0.");
-        range.start -= 1;
-    }
-    let readings = Some(readings(&numeral)).filter(|readings| !readings.is_empty())?;
-    let (sign, is_percentage) = (sign(before, after), after.trim_start().starts_with('%'));
-    Some(Number { range: plain.source(range), readings, sign, is_percentage, parts: Vec::new() })
-}
-
-fn sign(before: &str, after: &str) -> Sign {
-    if MINUS_BEFORE.is_match(before) {
-        Sign::Minus
-    } else if SIGN_BEFORE.is_match(before)
-        || after.trim_start().starts_with("CR")
-        || after.strip_prefix('-').is_some_and(|it| !it.starts_with(char::is_alphanumeric))
-    {
-        Sign::Perhaps
-    } else {
-        Sign::None
+        all.sort_by_key(|(numeral, _)| numeral.range.start);
+        let reader =
+            LineReader { conventions: self, text, currencies: self.currencies_in_plain(text) };
+        let mut numbers = reader.read(all);
+        numbers.iter_mut().for_each(|number| number.shift(&plain));
+        numbers
     }
 }
 
-fn readings(numeral: &str) -> Vec<Reading> {
-    match (reading(numeral, '.'), reading(numeral, ',')) {
-        (Some(point), Some(comma)) if point.magnitude == comma.magnitude => {
-            vec![Reading { mark: None, ..point }]
+impl LineReader<'_> {
+    /// Each numeral comes with whether it is a word that as often means something else.
+    fn read(&self, numerals: Vec<(Numeral, bool)>) -> Vec<Number> {
+        let mut numbers: Vec<Number> = Vec::new();
+        for (numeral, is_ambiguous) in numerals {
+            // It is the scale or the exponent of the one before.
+            if numbers.last().is_some_and(|last| numeral.range.start < last.range.end) {
+                continue;
+            }
+            let Some(number) = self.unsigned(numeral) else { continue };
+            if let Some(last) = numbers.last_mut()
+                && let Some(joined) = self.joined(last, &number)
+            {
+                *last = joined;
+            } else if !is_ambiguous || number.currency.is_some() {
+                numbers.push(self.in_minor_units(&number).unwrap_or(number));
+            }
         }
-        (point, comma) => point.into_iter().chain(comma).collect(),
-    }
-}
-
-fn reading(numeral: &str, mark: char) -> Option<Reading> {
-    let (whole, fraction) = numeral.split_once(mark).unwrap_or((numeral, ""));
-    let groups: Vec<&str> = whole.split(|c: char| !c.is_ascii_alphanumeric()).collect();
-    let is_grouped = match groups[..] {
-        // Indian grouping has pairs before the last three.
-        [first, ref middle @ .., last] => {
-            (first.len() <= 3 && !first.starts_with('0') && last.len() == 3)
-                && [2, 3].iter().any(|size| middle.iter().all(|group| group.len() == *size))
+        let mut spelled = None;
+        for number in &mut numbers {
+            number.repeats_words = spelled == Some(number.value());
+            spelled = self.is_in_words(number).then(|| number.value());
+            self.sign(number);
         }
-        _ => true,
-    };
-    let whole = groups.concat();
-    if !is_grouped || !whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit()) {
-        return None;
+        numbers
     }
-    let whole = Some(whole.trim_start_matches('0')).filter(|it| !it.is_empty()).unwrap_or("0");
-    let magnitude = match fraction.trim_end_matches('0') {
-        "" => whole.into(),
-        fraction => format!("{whole}.{fraction}"),
-    };
-    Some(Reading { magnitude, mark: Some(mark), decimals: fraction.len() })
+
+    fn is_in_words(&self, number: &Number) -> bool {
+        self.text[number.range.clone()].starts_with(char::is_alphabetic)
+    }
+
+    fn unsigned(&self, mut numeral: Numeral) -> Option<Number> {
+        let parts = std::mem::take(&mut numeral.parts);
+        let range = numeral.range.clone();
+        let before = self.currency_before(range.start);
+        let closes =
+            self.text[range.end..].starts_with(") ") && self.text[..range.start].ends_with('(');
+        let scaled = self
+            .exponent(&range)
+            .or_else(|| self.scale(range.end + usize::from(closes), before.is_some()));
+        let (scale, end) = scaled.unwrap_or((Decimal::ONE, range.end));
+        let after = || self.currency_after(end + usize::from(closes && scaled.is_none()));
+        let currency = before.or_else(after).cloned();
+        let around = currency.as_ref().map_or(range.start..end, |it| it.range.clone());
+        let mut number = Number {
+            range: range.start..end,
+            extent: range.start.min(around.start)..end.max(around.end),
+            readings: Readings::only(Decimal::ZERO),
+            decimals: 0,
+            scale,
+            is_percentage: self.text[end..].trim_start().starts_with('%'),
+            closes_bracket: closes && end.max(around.end) > range.end,
+            currency,
+            parts: parts.into_iter().filter_map(|part| self.unsigned(part)).collect(),
+            numeral,
+            follows_dash: false,
+            repeats_words: false,
+        };
+        let magnitudes = self.conventions.magnitudes(self.text, &number)?;
+        number.decimals = magnitudes.best().scale();
+        number.readings = magnitudes.map(|it| Some(it.checked_mul(scale)?.normalize()))?;
+        Some(number)
+    }
+
+    fn sign(&self, number: &mut Number) {
+        let sign = self.conventions.sign(self.text, number);
+        let both = |(value, weight): (Decimal, f32)| {
+            [
+                (value, weight * (1.0 - sign.negative)),
+                ((-value).normalize(), weight * sign.negative),
+            ]
+        };
+        if let Some(signed) = Readings::weighed(number.readings.iter().flat_map(both)) {
+            number.readings = signed;
+        }
+        (number.extent, number.follows_dash) = (sign.extent, sign.follows_dash);
+        number.parts.iter_mut().for_each(|part| self.sign(part));
+    }
+
+    /// The currency that ends before a byte, with at most a sign between them.
+    fn currency_before(&self, start: usize) -> Option<&Currency> {
+        let passed =
+            &self.currencies[..self.currencies.partition_point(|it| it.range.end <= start)];
+        passed.last().filter(|currency| {
+            let between = &self.text[currency.range.end..start];
+            // In `5 €  10 €` and `5 € - 10 €` it is the first number's.
+            let earlier = &self.text[..currency.range.start];
+            let earlier = earlier.strip_suffix([' ', '\u{a0}']).unwrap_or(earlier);
+            let is_apart = between.starts_with([' ', '.']) || earlier.len() == currency.range.start;
+            let is_taken = is_apart && earlier.trim_end_matches(')').ends_with(char::is_numeric);
+            let is_sign =
+                matches!(between.trim_start_matches(['.', ':', ')']).trim(), "" | "-" | "(");
+            between.len() < 40 && is_sign && !is_taken
+        })
+    }
+
+    fn currency_after(&self, end: usize) -> Option<&Currency> {
+        let next = self.currencies.get(self.currencies.partition_point(|it| it.range.start < end));
+        next.filter(|currency| {
+            let between = self.text.get(end..currency.range.start).filter(|it| it.len() < 12);
+            // `5,- €` has no cents, and in `2 $10` it is the second number's.
+            let between =
+                between.map(|it| it.trim_start_matches([',', '.', ':']).trim_start_matches('-'));
+            let is_joiner =
+                |word: &str| self.conventions.vocabulary().has(|it| &it.numbers.joiners, word);
+            between.is_some_and(|it| {
+                it.trim().is_empty() && it.chars().count() < 3 || is_joiner(it.trim())
+            }) && !(self.text[currency.range.end..].starts_with(char::is_numeric)
+                && end < currency.range.start)
+        })
+    }
+
+    /// As in `1.2E+03` and `1.2 × 10^3`. `1E5` is as likely a code.
+    fn exponent(&self, digits: &Range<usize>) -> Option<(Decimal, usize)> {
+        let pattern = regex!(
+            r"^(?:[eE](?<short>[+-]?[0-9]{1,3})(?-u:\b)| ?[x×·*] ?10(?:\^(?<raised>[+-]?[0-9]{1,2})|(?<small>⁻?[⁰¹²³⁴-⁹]{1,2})))"
+        );
+        let found = pattern.captures(&self.text[digits.end..])?;
+        let is_code = self.text[..digits.start].ends_with(char::is_alphanumeric)
+            || found.name("short").is_some_and(|it| {
+                !it.as_str().starts_with(['+', '-'])
+                    && !self.text[digits.clone()].contains(['.', ','])
+            });
+        let power = found.iter().skip(1).flatten().next().filter(|_| !is_code)?.as_str();
+        let power = String::from_iter(power.chars().flat_map(medialens_language::script::fold));
+        let scale = Decimal::from_scientific(&format!("1e{}", power.replace('−', "-"))).ok()?;
+        Some((scale, digits.end + found[0].len()))
+    }
+
+    /// The words of scale from a byte on, such as ` million` or `千万`, and where they end.
+    fn scale(&self, from: usize, has_currency: bool) -> Option<(Decimal, usize)> {
+        let has_cents = matches!(self.text.as_bytes()[..from], [.., b'.' | b',', _, _]);
+        let may_be_taxed = has_cents && self.conventions.signs.has_cents;
+        let next = |(product, end): &(u64, usize)| {
+            let start = end
+                + self.text[*end..]
+                    .chars()
+                    .next()
+                    .filter(|c| c.is_whitespace())
+                    .map_or(0, char::len_utf8);
+            let (scale, length) =
+                self.conventions.vocabulary().scale_at_start(&self.text[start..])?;
+            let (word, after) = self.text[start..].split_at(length);
+            let is_money = self.currency_after(start + length).is_some();
+            let counts = match word.chars().count() {
+                _ if word.starts_with(is_unspaced) => true,
+                _ if scale < LEAST_SCALE || after.starts_with(char::is_numeric) => false,
+                // On a receipt, a letter after an amount is the code of its tax.
+                1 => is_money || (has_currency && start == *end && !may_be_taxed),
+                ..=SHORT_SCALE => is_money || has_currency,
+                _ => true,
+            };
+            (counts && scale > *product).then_some((product.checked_mul(scale)?, start + length))
+        };
+        let (scale, end) = std::iter::successors(next(&(1, from)), next).last()?;
+        Some((scale.into(), end))
+    }
+
+    /// The one amount that two numbers make: `3万5000`, `ten dollars and five cents`, `sto 50/100`.
+    fn joined(&self, first: &Number, next: &Number) -> Option<Number> {
+        let vocabulary = self.conventions.vocabulary();
+        let after = &self.text[next.range.end..];
+        let gap = self.text.get(first.extent.end.max(first.range.end)..next.range.start)?;
+        let (rest, end) = if gap.is_empty()
+            && first.scale > next.value()
+            && first.currency.as_ref().is_none_or(|it| it.range.end <= first.range.start)
+        {
+            (next.value(), next.range.end)
+        } else {
+            let mut words = gap.split([' ', ',', '.']).filter(|word| !word.is_empty());
+            let is_joined = !gap.contains("  ")
+                && words.all(|word| vocabulary.has(|it| &it.numbers.joiners, word));
+            let (decimals, length) = match after.strip_prefix("/100") {
+                Some(_) if first.currency.is_some() || self.is_in_words(first) => (2, "/100".len()),
+                _ => self.minor_unit(after).filter(|_| first.currency.is_some())?,
+            };
+            let rest = next.value().checked_mul(Decimal::new(1, decimals))?;
+            let fits = rest < Decimal::ONE && first.value().scale() < decimals;
+            (is_joined && fits).then_some((rest, next.range.end + length))?
+        };
+        let currency = first.currency.clone().or_else(|| self.currency_after(end).cloned());
+        let last = currency.as_ref().map_or(end, |it| it.range.end.max(end));
+        Some(Number {
+            range: first.range.start..end,
+            extent: first.extent.start..last,
+            readings: first.readings.map(|it| Some(it.checked_add(rest)?.normalize()))?,
+            scale: if rest < Decimal::ONE { Decimal::ONE } else { next.scale },
+            currency,
+            parts: Vec::new(),
+            ..first.clone()
+        })
+    }
+
+    /// The decimals of the minor unit at the start of a text, and its bytes.
+    fn minor_unit(&self, text: &str) -> Option<(u32, usize)> {
+        let word = text.strip_prefix(' ').unwrap_or(text);
+        let (decimals, length) = self.conventions.vocabulary().fraction_at_start(word)?;
+        Some((decimals, text.len() - word.len() + length))
+    }
+
+    /// `50 cents` as 0.5.
+    fn in_minor_units(&self, number: &Number) -> Option<Number> {
+        let after = &self.text[number.range.end..];
+        let (decimals, length) = self.minor_unit(after).filter(|_| number.currency.is_none())?;
+        let (scale, end) = (Decimal::new(1, decimals), number.range.end + length);
+        let readings = number.readings.map(|it| Some(it.checked_mul(scale)?.normalize()))?;
+        // `28,5 Cent/kWh` is a price in cents.
+        let is_amount = after[..length].trim().chars().count() > SHORT_UNIT
+            && number.decimals == 0
+            && !after[length..].starts_with('/');
+        let (range, extent) = (number.range.start..end, number.extent.start..end);
+        is_amount.then(|| Number { range, extent, readings, scale, ..number.clone() })
+    }
 }

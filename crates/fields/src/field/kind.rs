@@ -2,7 +2,7 @@
 
 use crate::{
     kinds::{AddressPart, Kind},
-    shape::{Shape, Type},
+    shape::{LOCAL_DATE_TIME, LOCAL_TIME, Shape, Type},
     vocabulary::{Meaning, group, groups, parties},
 };
 
@@ -26,8 +26,8 @@ impl Kind {
             (Type::Integer, _, Some(Self::Identifier)) => Self::Identifier,
             (Type::Number | Type::Integer, _, said) => Self::of_number(name, described, said),
             (_, Some("date"), _) => Self::Date,
-            (_, Some("date-time"), _) => Self::DateTime,
-            (_, Some("time"), _) => Self::Time,
+            (_, Some("date-time" | LOCAL_DATE_TIME), _) => Self::DateTime,
+            (_, Some("time" | LOCAL_TIME), _) => Self::Time,
             (_, Some("email"), _) => Self::Email,
             (_, Some("uri"), _) => Self::Website,
             (_, _, None | Some(Self::Amount)) if is_moment => Self::Date,

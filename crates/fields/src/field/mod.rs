@@ -8,7 +8,8 @@ use crate::{
     kinds::Kind,
     shape::{Shape, resolve},
     target::FieldTarget,
-    vocabulary::{Meaning, group, parties},
+    vocabulary::{Meaning, Vocabulary, group, parties},
+    wording::Wording,
 };
 
 /// Where a description stops saying what the field is, and starts to explain.
@@ -28,23 +29,33 @@ pub struct Field {
     pub(crate) kind: Kind,
     pub(crate) shape: Shape,
     pub(crate) target: FieldTarget,
+    pub(crate) wording: Wording,
+    /// That of its schema.
+    pub(crate) vocabulary: Vocabulary,
 }
 
 impl Field {
-    pub(crate) fn new(path: &[&str], declared: &Value, root: &Value, may_be_absent: bool) -> Self {
+    pub(crate) fn new(
+        path: &[&str],
+        declared: &Value,
+        root: &Value,
+        may_be_absent: bool,
+        vocabulary: &Vocabulary,
+    ) -> Self {
         let (schema, _) = resolve(declared, root);
         let text = |keyword: &str| declared[keyword].as_str().or(schema[keyword].as_str());
         let description = text("description").map(|it| it.trim().trim_end_matches('.'));
         let words: Vec<String> = path.iter().map(|name| spaced(name)).collect();
         let (own, parents) = words.split_last().map_or(("", &[][..]), |(own, rest)| (own, rest));
 
-        let (mut name, parents) = (Meaning::of(own), Meaning::of(&parents.join(" ")));
+        let meaning = |text: &str| Meaning::of(text, vocabulary);
+        let (mut name, parents) = (meaning(own), meaning(&parents.join(" ")));
         // `customer.name` is the customer's name, but `summary.total` is just the total.
         if parents.has_any(parties()) || name.without(group("generic")).is_empty() {
             name = parents.without(&["description", "summary", "item"]).and(&name);
         }
-        let described = Meaning::of(gist(description.or(text("title")).unwrap_or_default()));
-        let shape = Shape::new(schema, description.unwrap_or_default());
+        let described = meaning(gist(description.or(text("title")).unwrap_or_default()));
+        let shape = Shape::new(schema, own, description.unwrap_or_default(), vocabulary);
         let kind = Kind::of(own, &name, &described, &shape);
 
         let mut schema =
@@ -52,9 +63,12 @@ impl Field {
         for keyword in ["$defs", "definitions"].into_iter().filter(|it| root.get(it).is_some()) {
             schema[keyword] = root[keyword].clone();
         }
+        let phrase = words.join(" ") + &description.map_or(String::new(), |it| format!(" ({it})"));
         Self {
             pointer: jsonptr::PointerBuf::from_tokens(path.iter().copied()).to_string(),
-            phrase: words.join(" ") + &description.map_or(String::new(), |it| format!(" ({it})")),
+            wording: Wording::of(&phrase, vocabulary),
+            vocabulary: vocabulary.clone(),
+            phrase,
             schema,
             may_be_absent,
             target: FieldTarget::new(kind, name, described, parents),
@@ -80,7 +94,7 @@ impl Field {
 }
 
 /// The words of `invoice_number`, `invoiceNumber` or `Invoice No.`, in lower case.
-fn spaced(name: &str) -> String {
+pub(crate) fn spaced(name: &str) -> String {
     let mut spaced = String::new();
     for (c, previous) in name.chars().zip(std::iter::once(' ').chain(name.chars())) {
         spaced.extend((c.is_uppercase() && previous.is_lowercase()).then_some(' '));

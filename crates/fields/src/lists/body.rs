@@ -25,7 +25,7 @@ const LAST_SUMS: usize = 2;
 pub(super) fn tables(
     lines: &[PageLine],
     names: HeadTest,
-    conventions: Conventions,
+    conventions: &Conventions,
 ) -> Vec<ListTable> {
     let (mut tables, mut at) = (Vec::new(), 0);
     while at < lines.len() {
@@ -43,7 +43,7 @@ pub(super) fn tables(
 struct BodyReader<'a> {
     lines: &'a [PageLine<'a>],
     names: HeadTest<'a>,
-    conventions: Conventions,
+    conventions: &'a Conventions,
     header: HeaderRow,
     pattern: Pattern,
     table: ListTable,
@@ -70,10 +70,11 @@ impl<'a> BodyReader<'a> {
         lines: &'a [PageLine],
         names: HeadTest<'a>,
         header: HeaderRow,
-        conventions: Conventions,
+        conventions: &'a Conventions,
     ) -> Self {
         let (end, since, parts) = (header.lines.end, SinceLastRow::default(), Vec::new());
-        let pattern = Pattern::of(&header.heads, sample(&lines[end..], names));
+        let pattern =
+            Pattern::of(&header.heads, sample(&lines[end..], names), conventions.vocabulary());
         let heads = header.heads.iter().map(|head| head.text.clone()).collect();
         let page = lines[header.lines.start].page;
         let above = lines[..header.lines.start].last();
@@ -132,8 +133,9 @@ impl<'a> BodyReader<'a> {
             return false;
         };
         let words = table::words(&placed.row);
-        Meaning::of(&words).has_any(&["deduction", "salary"])
-            || (self.pattern.is_full(&placed) && Summary::of(&words, false).is_none())
+        let vocabulary = self.conventions.vocabulary();
+        Meaning::of(&words, vocabulary).has_any(&["deduction", "salary"])
+            || (self.pattern.is_full(&placed) && Summary::of(&words, false, vocabulary).is_none())
     }
 
     /// Adds a line as a row, a sum or loose text. `next` is the index of the one after it.
@@ -148,7 +150,8 @@ impl<'a> BodyReader<'a> {
         let is_complete =
             is_filled || (values > 1 && (is_dated || (is_full && values >= pattern.usual)));
         let is_bare = words.is_empty() && !is_full && pattern.is_under_rows(&placed, &self.parts);
-        let summary = Summary::of(&words, is_complete).filter(|_| has_figure && !line.is_furniture);
+        let summary = Summary::of(&words, is_complete, line.vocabulary())
+            .filter(|_| has_figure && !line.is_furniture);
         let summary = summary.or(is_bare.then_some(Summary::Sum));
         // Before any sum, `Gross price: 4.00` may be a note on a row, and `Income tax` a row.
         let is_other = || !pattern.has_amount(&placed) || (is_full && self.has_more_rows(next));
@@ -166,7 +169,7 @@ impl<'a> BodyReader<'a> {
             if summary.is_some() {
                 self.table.note_sums(&line.texts().join(" ; "), self.conventions);
             }
-            if since.sums <= LAST_SUMS && values > 0 && is_adjustment(&words) {
+            if since.sums <= LAST_SUMS && values > 0 && is_adjustment(&words, line.vocabulary()) {
                 self.table.adjustments.push(pattern.adjustment(placed.row));
             }
             self.parts.push(BodyLine::Break);
@@ -190,7 +193,8 @@ fn sample<'a>(lines: &'a [PageLine<'a>], names: HeadTest) -> &'a [PageLine<'a>] 
     let (mut rows, mut most) = (0, 0);
     let goes_on = |at: &usize| {
         let line = &lines[*at];
-        let is_sum = || Summary::of(&line.text(&line.all()), line.runs.len() >= most);
+        let is_sum =
+            || Summary::of(&line.text(&line.all()), line.runs.len() >= most, line.vocabulary());
         let is_header = || HeaderRow::at(lines, *at, names).is_some_and(|it| it.is_named);
         let is_apart = rows > 1 && line.pitch(&lines[at - 1]) > BREAK;
         let ends = rows > 0 && (is_apart || is_sum() == Some(Summary::Sum) || is_header());

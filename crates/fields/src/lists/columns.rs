@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use medialens_document::printed::Decimal;
+
 use super::{
     content::{Sort, multiplies},
     table::{self, ListEntry, ListTable},
@@ -49,7 +51,7 @@ static HEADS: LazyLock<Vec<(&str, f32, Vec<&str>)>> = LazyLock::new(|| {
 /// One field of an item.
 pub(super) struct Wanted<'a> {
     pub field: &'a Field,
-    wording: Wording,
+    wording: &'a Wording,
     pub part: Option<&'static str>,
 }
 
@@ -65,7 +67,7 @@ pub(super) struct Match {
 impl<'a> Wanted<'a> {
     pub fn all(fields: &[&'a Field]) -> Vec<Self> {
         let wanted = |field: &&'a Field| {
-            let wording = Wording::of(field);
+            let wording = &field.wording;
             let is_number = matches!(field.shape.of, Type::Number | Type::Integer);
             let best = |said: &Meaning| {
                 let parts = PARTS.into_iter().filter(|part| match *part {
@@ -103,7 +105,7 @@ impl<'a> Wanted<'a> {
         let as_name = if self.field.kind == Kind::Name { NAMED } else { POSSIBLE };
         let by_part = self.part.map_or(0.0, |part| 0.95 * part_fit(part, said));
         // And a field `name` takes whoever a column lists.
-        let wants_name = self.wording.name == Meaning::of("name")
+        let wants_name = self.wording.name == Meaning::of_concepts(&["name"])
             && said.0.len() == 1
             && said.has_any(parties());
         let by_name = if wants_name { NAMED + 0.1 } else { as_name * f32::from(is_name) };
@@ -111,7 +113,7 @@ impl<'a> Wanted<'a> {
     }
 
     /// Whether a column may be its own, though the head does not name it.
-    fn may_be_in(&self, head: &Meaning, entries: &[&ListEntry], conventions: Conventions) -> bool {
+    fn may_be_in(&self, head: &Meaning, entries: &[&ListEntry], conventions: &Conventions) -> bool {
         let (is_text, kind) = (self.field.shape.of == Type::Text, self.field.kind);
         let mut shared = head.0.iter().filter(|term| self.wording.name.has_like(term));
         let suits = self.suits(entries, conventions) > SUITED;
@@ -123,7 +125,7 @@ impl<'a> Wanted<'a> {
             Some(CODE) => suits && !counts_rows(entries) && !head.has_any(group("column values")),
             Some(_) => false,
             // `Date` for a `spent_on`.
-            None if kind == Kind::Date && *head == Meaning::of("date") => suits,
+            None if kind == Kind::Date && *head == Meaning::of_concepts(&["date"]) => suits,
             // `Reference` for a `reference_range`.
             None if is_text && head.0.len() == 1 => shared.next().is_some(),
             None => suits && shared.any(|term| kind == Kind::Identifier || !is_slight(term)),
@@ -131,7 +133,7 @@ impl<'a> Wanted<'a> {
     }
 
     /// From 0 to 1, how many of these entries are of its kind.
-    fn suits(&self, entries: &[&ListEntry], conventions: Conventions) -> f32 {
+    fn suits(&self, entries: &[&ListEntry], conventions: &Conventions) -> f32 {
         let Field { shape, kind, .. } = self.field;
         let is_number = matches!(shape.of, Type::Number | Type::Integer);
         let suits = |entry: &&&ListEntry| match kind {
@@ -166,9 +168,10 @@ fn part_fit(part: &str, said: &Meaning) -> f32 {
 pub(super) fn matches(
     table: &ListTable,
     wanted: &[Wanted],
-    conventions: Conventions,
+    conventions: &Conventions,
 ) -> Vec<Option<Match>> {
-    let said = Vec::from_iter(table.heads.iter().map(|head| Meaning::of(head)));
+    let said =
+        Vec::from_iter(table.heads.iter().map(|head| Meaning::of(head, conventions.vocabulary())));
     let is_filled = |entry: &&ListEntry| entry.sort != Sort::Blank;
     let sample = |at| Vec::from_iter(table.column(at).filter(is_filled).take(SAMPLE));
     let entries = Vec::from_iter((0..said.len()).map(sample));
@@ -209,9 +212,9 @@ pub(super) fn matches(
     if let (Some(price), Some(amount)) = (at(PRICE), at(AMOUNT))
         && let (Some(Match { column, .. }), None) = (matches[price], matches[amount])
     {
-        let sum: f64 = table.column(column).filter_map(|entry| entry.number(conventions)).sum();
+        let sum: Decimal = table.column(column).filter_map(|entry| entry.number(conventions)).sum();
         let is_single = at(QUANTITY).is_some_and(|quantity| matches[quantity].is_none());
-        if is_single || table.sums.iter().any(|own| (own - sum).abs() < 0.005) {
+        if is_single || table.sums.contains(&sum) {
             matches.swap(price, amount);
         }
     }
@@ -248,14 +251,14 @@ pub(super) fn may_be_missed(
     table: &ListTable,
     wanted: &[Wanted],
     matches: &[Option<Match>],
-    conventions: Conventions,
+    conventions: &Conventions,
 ) -> bool {
     let is_taken = |at| matches.iter().flatten().any(|it| it.column == at || it.debits == Some(at));
     let lacking =
         wanted.iter().zip(matches).filter(|(own, it)| it.is_none() && own.field.is_printed());
     let may_hold_one = |(at, head): (usize, &String)| {
         let entries = Vec::from_iter(table.column(at).take(SAMPLE));
-        let said = Meaning::of(head);
+        let said = Meaning::of(head, conventions.vocabulary());
         let could_be_its = |(own, _): (&Wanted, _)| {
             !said.is_known()
                 || own.fit(head, &said) >= NAMED
@@ -275,7 +278,7 @@ fn counts_rows(entries: &[&ListEntry]) -> bool {
 }
 
 /// The columns of the quantity, the price and the amount, if most rows multiply out.
-fn product(table: &ListTable, said: &[Meaning], conventions: Conventions) -> Option<[usize; 3]> {
+fn product(table: &ListTable, said: &[Meaning], conventions: &Conventions) -> Option<[usize; 3]> {
     const MAX_COLUMNS: usize = 10;
 
     let rows = &table.rows[..table.rows.len().min(SAMPLE)];
@@ -291,10 +294,10 @@ fn product(table: &ListTable, said: &[Meaning], conventions: Conventions) -> Opt
             for (price, prices) in columns[last + 1..].iter().filter(|(at, _)| at != quantity) {
                 let holds = |at: &usize| {
                     let all = quantities[*at].zip(prices[*at]).zip(amounts[*at]);
-                    all.is_some_and(|((a, b), all)| all != 0.0 && multiplies(a, b, all))
+                    all.is_some_and(|((a, b), all)| !all.is_zero() && multiplies(a, b, all))
                 };
                 let share = (0..rows.len()).filter(holds).count() as f32 / rows.len() as f32;
-                let wholes = quantities.iter().flatten().filter(|it| it.fract() == 0.0).count();
+                let wholes = quantities.iter().flatten().filter(|it| it.is_integer()).count();
                 let score = share
                     + 0.3 * (part_fit(QUANTITY, &said[*quantity]) + part_fit(PRICE, &said[*price]))
                     + 0.1 * wholes as f32 / rows.len() as f32

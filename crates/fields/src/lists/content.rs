@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use medialens_document::printed::{self, Sign};
+use medialens_document::printed::{self, Decimal};
 use regex::Regex;
 
 use crate::{
     regex,
     view::Conventions,
-    vocabulary::{Meaning, Term, group},
+    vocabulary::{Meaning, Term, Vocabulary, group},
 };
 
 /// One number, with its sign, its currency and its unit.
@@ -32,18 +32,22 @@ pub(super) enum Sort {
 }
 
 impl Sort {
-    pub fn of(text: &str) -> Self {
+    pub fn of(text: &str, conventions: &Conventions) -> Self {
         let is_date = |date: &printed::Date| {
             let own = &text[date.range.clone()];
             own.len() * 2 > text.len() && own.contains(|c: char| !c.is_ascii_digit())
         };
+        let is_one_number = || {
+            text.len() < 40
+                && matches!(&conventions.numbers(text)[..], [it] if it.extent == (0..text.len()))
+        };
         match () {
             _ if !text.contains(char::is_alphanumeric) => Self::Blank,
             _ if !text.contains(|c: char| c.is_ascii_digit()) => Self::Words,
-            _ if (6..40).contains(&text.len()) && printed::dates(text).iter().any(is_date) => {
+            _ if (6..40).contains(&text.len()) && conventions.dates(text).iter().any(is_date) => {
                 Self::Date
             }
-            _ if NUMBER.is_match(text) => Self::Number,
+            _ if NUMBER.is_match(text) || is_one_number() => Self::Number,
             _ if !text.contains(' ') || !text.contains(char::is_alphabetic) => Self::Code,
             _ => Self::Words,
         }
@@ -54,21 +58,11 @@ impl Sort {
     }
 }
 
-/// The first number in a cell, as decimal text. Brackets or a dash after it make it negative.
-pub(super) fn decimal(text: &str, conventions: Conventions) -> Option<String> {
-    let number = printed::numbers(text).into_iter().next()?;
-    let after = text[number.range.end..].trim_start_matches([' ', '$', '€', '£']);
-    let is_negative = number.sign == Sign::Perhaps
-        && ((after.starts_with([')', '-']) && !text[..number.range.end].ends_with([',', '.']))
-            || text.starts_with('-'));
-    let decimal = conventions.number(&number);
-    Some(if is_negative && decimal != "0" { format!("-{decimal}") } else { decimal })
-}
-
 /// Whether a quantity and a price make an amount, though the price may be rounded to the cent.
-pub(super) fn multiplies(quantity: f64, price: f64, amount: f64) -> bool {
-    let slack = 0.0101 + (0.005 * quantity.abs()).min(amount.abs() / 200.0);
-    ((quantity * price).abs() - amount.abs()).abs() < slack
+pub(super) fn multiplies(quantity: Decimal, price: Decimal, amount: Decimal) -> bool {
+    let by_rounding = quantity.abs().min(amount.abs()) * Decimal::new(5, 3);
+    let gap = quantity.saturating_mul(price).abs() - amount.abs();
+    gap.abs() <= Decimal::new(1, 2) + by_rounding
 }
 
 /// A line that is no row.
@@ -84,13 +78,12 @@ pub(super) enum Summary {
 
 impl Summary {
     /// What a line with these words is. One that has all a row's values must say so plainly.
-    pub fn of(words: &str, is_full: bool) -> Option<Self> {
-        let said = Meaning::of(words);
+    pub fn of(words: &str, is_full: bool, vocabulary: &Vocabulary) -> Option<Self> {
+        let said = Meaning::of(words, vocabulary);
         let unknown = said.0.iter().filter(|term| term.concept().is_none()).count();
         let is_sum = |term: Option<&Term>| term.is_some_and(|it| it.is_among(group("sums")));
         let is_carried = said.has("carried")
-            || (said.has_any(&["opening", "closing"])
-                && (said.has("balance") || is_forwarded(words)));
+            || (said.has_any(&["opening", "closing"]) && said.has_any(&["balance", "forward"]));
         match () {
             _ if is_carried && unknown <= usize::from(!is_full) * 2 => Some(Self::Carried),
             _ if said.has_any(group("sums")) && unknown == 0 => Some(Self::Sum),
@@ -104,15 +97,9 @@ impl Summary {
     }
 }
 
-/// The vocabulary takes `brought forward` for an opening, which alone would be a row's name.
-fn is_forwarded(words: &str) -> bool {
-    let words = words.to_lowercase();
-    words.contains("forward") || words.contains("vortrag")
-}
-
 /// Whether a line adds a charge to a sum or takes a discount off it.
-pub(super) fn is_adjustment(words: &str) -> bool {
-    let said = Meaning::of(words);
+pub(super) fn is_adjustment(words: &str, vocabulary: &Vocabulary) -> bool {
+    let said = Meaning::of(words, vocabulary);
     said.has_any(group("adjustments")) && !said.has_any(group("sums")) && !said.has("tax")
 }
 
@@ -120,26 +107,36 @@ pub(super) fn is_adjustment(words: &str) -> bool {
 mod tests {
     use super::*;
 
+    fn summary(words: &str, is_full: bool) -> Option<Summary> {
+        Summary::of(words, is_full, Conventions::of_text(words, &Default::default()).vocabulary())
+    }
+
     #[test]
     fn tells_what_a_cell_holds() {
         for (sort, texts) in [
             (
                 Sort::Number,
-                &["1 234,50 €", "($5.00)", "3 m²", "19 % VAT (S)", "RM8.60", "5.00-"][..],
+                &["1 234,50 €", "($5.00)", "3 m²", "19 % VAT (S)", "RM8.60", "5.00-", "1.2E+03"][..],
             ),
             (Sort::Date, &["03.05.2024", "5 May 2024"]),
             (Sort::Code, &["MA197", "1:03.28", "1/4"]),
             (Sort::Words, &["Bolt", "12 x 1,0l PET", "12 High Street"]),
         ] {
-            texts.iter().for_each(|text| assert_eq!(Sort::of(text), sort, "{text}"));
+            texts.iter().for_each(|text| {
+                assert_eq!(
+                    Sort::of(text, &Conventions::of_text(text, &Default::default())),
+                    sort,
+                    "{text}"
+                )
+            });
         }
     }
 
     #[test]
     fn a_row_may_have_a_sum_in_its_name() {
-        assert_eq!(Summary::of("Total Care toothpaste", true), None);
-        assert_eq!(Summary::of("Total hardware", false), Some(Summary::Sum));
-        assert_eq!(Summary::of("Card payment", true), None);
-        assert_eq!(Summary::of("Übertrag", false), Some(Summary::Carried));
+        assert_eq!(summary("Total Care toothpaste", true), None);
+        assert_eq!(summary("Total hardware", false), Some(Summary::Sum));
+        assert_eq!(summary("Card payment", true), None);
+        assert_eq!(summary("Übertrag", false), Some(Summary::Carried));
     }
 }

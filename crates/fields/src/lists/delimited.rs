@@ -1,6 +1,7 @@
 //! Tables whose cells are given: those of office files, of Markdown, and of CSV.
 
-use medialens_document::{Block, Document, Page, printed::plain};
+use medialens_document::{Block, Document, Page};
+use medialens_language::script::plain;
 
 use super::{
     content::{Sort, Summary},
@@ -14,20 +15,21 @@ const DELIMITERS: [u8; 3] = *b"|;,";
 pub(super) fn tables(
     document: &Document,
     names: HeadTest,
-    conventions: Conventions,
+    conventions: &Conventions,
 ) -> Vec<ListTable> {
     let pages = document.pages.iter().enumerate().filter(|(_, page)| page.size.is_none());
-    let grids = pages.flat_map(|(index, page)| grids(page, index));
+    let grids = pages.flat_map(|(index, page)| grids(page, index, conventions));
     grids.filter_map(|(caption, rows)| table(caption, rows, names, conventions)).collect()
 }
 
 /// The rows of each table on a page, with the line before it.
-fn grids(page: &Page, page_index: usize) -> Vec<(String, Vec<ListRow>)> {
+fn grids(page: &Page, page_index: usize, conventions: &Conventions) -> Vec<(String, Vec<ListRow>)> {
     let (mut grids, mut number, mut caption) = (Vec::new(), 1, String::new());
     let entry = |text: &str, line| {
         let text = plain(text.trim().trim_matches('*')).to_string();
-        (!text.is_empty())
-            .then(|| ListEntry::new(text, Place { page_index, line, bounds: None }, 1.0))
+        (!text.is_empty()).then(|| {
+            ListEntry::new(text, Place { page_index, line, bounds: None }, 1.0, conventions)
+        })
     };
     let lines_of = |block: &Block| Vec::from_iter(block.lines().iter().map(ToString::to_string));
     let mut blocks = page.blocks.iter().peekable();
@@ -107,7 +109,7 @@ fn table(
     caption: String,
     rows: Vec<ListRow>,
     names: HeadTest,
-    conventions: Conventions,
+    conventions: &Conventions,
 ) -> Option<ListTable> {
     let filled = |row: &ListRow| row.iter().flatten().count();
     let width = rows.first()?.len();
@@ -132,6 +134,7 @@ fn table(
         } else if Summary::of(
             &table::words(&row),
             filled(&row) + 1 >= most.max(4) || filled(&row) == most,
+            conventions.vocabulary(),
         )
         .is_some()
         {

@@ -6,7 +6,7 @@ use super::{
     content::Sort,
     lines::{Extent, PageLine},
 };
-use crate::vocabulary::{Meaning, bare};
+use crate::vocabulary::bare;
 
 /// The most words of a head, and the most columns.
 const MAX_WORDS: usize = 7;
@@ -59,7 +59,7 @@ impl HeaderRow {
         let texts = || header.heads.iter().map(|head| head.text.as_str());
         let count = header.heads.len();
         let named = texts().filter(|text| names(text)).count();
-        let known = texts().filter(|text| Meaning::of(text).is_known()).count();
+        let known = texts().filter(|text| line.meaning(text).is_known()).count();
         let is_over_values = sample.is_some_and(|sample| {
             sample.runs.len() * 2 > count && (count > 2 || named + known > 0)
         });
@@ -110,7 +110,7 @@ impl HeaderRow {
     fn goes_on(&self, line: &PageLine, has_values: bool) -> bool {
         let is_unit = |run: &Range<usize>| {
             let text = line.text(run);
-            text.starts_with(['(', '[', '%']) || Meaning::of(&text).is_known()
+            text.starts_with(['(', '[', '%']) || line.meaning(&text).is_known()
         };
         let is_first = line.span(&line.runs[0]).left < self.heads[0].span.right;
         let is_plain = !line.tokens.iter().any(|token| token.is_figure() && token.text.len() > 3);

@@ -1,10 +1,11 @@
 //! From a table's rows to a list's items, each cell with its place and its doubt.
 
+use medialens_document::printed::Decimal;
 use serde_json::Value;
 
 use super::{
     columns::{AMOUNT, DESCRIPTION, Match, NAMED, PRICE, QUANTITY, Wanted, may_be_missed},
-    content::{Sort, decimal, multiplies},
+    content::{Sort, multiplies},
     table::{self, ListEntry, ListRow, ListTable},
 };
 use crate::{
@@ -12,13 +13,16 @@ use crate::{
     vocabulary::Meaning,
 };
 
+/// What the rounding of its lines may take from a sum, or add to it: 0.03.
+const ROUNDING: Decimal = Decimal::from_parts(3, 0, 0, false, 2);
+
 /// Reads the rows of one table.
 pub(super) struct Items<'a> {
     /// `None` for a list of plain values, which has one field.
     pub form: Option<&'a Form>,
     pub wanted: &'a [Wanted<'a>],
     pub matches: &'a [Option<Match>],
-    pub conventions: Conventions,
+    pub conventions: &'a Conventions,
     /// For dates that are printed without one.
     pub year: Option<i16>,
 }
@@ -75,11 +79,18 @@ impl Items<'_> {
             self.found(AMOUNT).filter(|it| it.debits.is_none() && !table.sums.is_empty())?;
         let amounts = table.column(found.column).filter_map(|it| it.number(self.conventions));
         // Sections have sums of their own, and a balance goes from one sum to another.
-        let is_sum = |sum: f64| table.sums.iter().any(|own| (own.abs() - sum.abs()).abs() < 0.035);
-        let (all, section) = amounts.fold((0.0, 0.0), |(all, section), amount| {
-            (all + amount, if is_sum(section + amount) { 0.0 } else { section + amount })
-        });
-        Some(is_sum(all) || is_sum(table.sums[0] + all) || (section == 0.0 && !table.is_inferred))
+        let is_sum =
+            |sum: Decimal| table.sums.iter().any(|own| (own.abs() - sum.abs()).abs() <= ROUNDING);
+        let (all, section) =
+            amounts.fold((Decimal::ZERO, Decimal::ZERO), |(all, section), amount| {
+                (
+                    all + amount,
+                    if is_sum(section + amount) { Decimal::ZERO } else { section + amount },
+                )
+            });
+        Some(
+            is_sum(all) || is_sum(table.sums[0] + all) || (section.is_zero() && !table.is_inferred),
+        )
     }
 
     /// The share of a table's rows that lack words for the items' description, if they have one.
@@ -126,13 +137,11 @@ impl Items<'_> {
 
     fn read(&self, field: &Field, entry: &ListEntry) -> Option<Value> {
         let Field { shape, kind, .. } = field;
-        if matches!(shape.of, Type::Number | Type::Integer) && *kind != Kind::Choice {
-            // The digits of a date, of `#DIV/0!` or of `1.2E+03` are not its value.
+        if shape.is_numeric() && *kind != Kind::Choice {
+            // The digits of a date or of `#DIV/0!` are not its value.
             let is_other = matches!(entry.sort, Sort::Date | Sort::Code);
-            let number = decimal(&entry.text, self.conventions).filter(|_| !is_other)?;
-            let number: serde_json::Number = number.parse().ok()?;
-            let is_whole = shape.of == Type::Number || !number.is_f64();
-            return Some(number.into()).filter(|value| is_whole && shape.allows(value));
+            return shape
+                .number(self.conventions.numbers(&entry.text).first().filter(|_| !is_other)?);
         }
         // A `price_band` is named like an amount, and its column holds words.
         let is_worded = *kind == Kind::Amount && !entry.text.contains(char::is_numeric);
@@ -150,7 +159,9 @@ impl Items<'_> {
     /// Among the sums, a discount is often printed without its sign.
     fn take_off_discount(&self, row: &ListRow, cells: &mut [Answer]) {
         let amount = self.wanted.iter().position(|it| it.part == Some(AMOUNT));
-        if let Some(at) = amount.filter(|_| Meaning::of(&table::words(row)).has("discount")) {
+        if let Some(at) = amount.filter(|_| {
+            Meaning::of(&table::words(row), self.conventions.vocabulary()).has("discount")
+        }) {
             cells[at].value = cells[at].value.take().map(negated);
         }
     }
@@ -165,14 +176,14 @@ impl Items<'_> {
             return;
         };
         let others = row.iter().flatten().filter_map(|entry| entry.number(self.conventions));
-        let explains = |other: f64| {
-            let other = other.abs();
-            [1.0 - other / 100.0, 1.0 + other / 100.0]
+        let explains = |other: Decimal| {
+            let share = other.abs() / Decimal::ONE_HUNDRED;
+            [Decimal::ONE - share, Decimal::ONE + share]
                 .iter()
-                .any(|it| multiplies(quantity * it, price, amount))
+                .any(|it| multiplies(quantity.saturating_mul(*it), price, amount))
                 || [other, -other].iter().any(|it| multiplies(quantity, price, amount + it))
         };
-        if !others.chain([0.0]).any(explains) {
+        if !others.chain([Decimal::ZERO]).any(explains) {
             let parts = self.wanted.iter().map(|wanted| wanted.part).zip(cells);
             for (_, cell) in
                 parts.filter(|(part, _)| matches!(*part, Some(QUANTITY | PRICE | AMOUNT)))

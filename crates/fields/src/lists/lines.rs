@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use medialens_document::{Bounds, Word};
+use medialens_language::script::{columns, is_currency_sign};
 
 use super::{content::Sort, table::ListEntry};
 use crate::{
     Place,
-    view::{TextCell, View},
+    view::{Conventions, TextCell, View},
+    vocabulary::{Meaning, Vocabulary},
 };
 
 /// A gap parts runs if it is this many characters wide, or this many heights.
@@ -28,6 +30,8 @@ pub(super) struct PageLine<'a> {
     pub runs: Vec<Range<usize>>,
     /// Whether it is a running header or footer.
     pub is_furniture: bool,
+    /// Those of its document.
+    pub conventions: &'a Conventions,
 }
 
 pub(super) struct Token<'a> {
@@ -120,7 +124,15 @@ impl<'a> PageLine<'a> {
         }
         let (page, middle) = (cells[0].page, mean(|cell| cell.frame.middle));
         let is_furniture = cells.iter().all(|cell| cell.is_furniture);
-        Self { page, middle, height, tokens, runs, is_furniture }
+        Self { page, middle, height, tokens, runs, is_furniture, conventions: cells[0].conventions }
+    }
+
+    pub fn vocabulary(&self) -> &Vocabulary {
+        self.conventions.vocabulary()
+    }
+
+    pub fn meaning(&self, text: &str) -> Meaning {
+        Meaning::of(text, self.vocabulary())
     }
 
     pub fn all(&self) -> Range<usize> {
@@ -149,7 +161,7 @@ impl<'a> PageLine<'a> {
         let bounds = Bounds::around(words().filter_map(|word| word.bounds));
         let place = Place { page_index: self.page, line: self.tokens[tokens.start].number, bounds };
         let confidence = words().map(|word| word.confidence).fold(1.0, f32::min);
-        ListEntry::new(self.text(tokens), place, confidence)
+        ListEntry::new(self.text(tokens), place, confidence, self.conventions)
     }
 
     /// The text of each run.
@@ -159,7 +171,7 @@ impl<'a> PageLine<'a> {
 
     /// What each of its runs holds.
     pub fn sorts(&self) -> impl Iterator<Item = Sort> {
-        self.runs.iter().map(|run| Sort::of(&self.text(run)))
+        self.runs.iter().map(|run| Sort::of(&self.text(run), self.conventions))
     }
 
     pub fn is_bold(&self) -> bool {
@@ -183,7 +195,7 @@ impl Token<'_> {
     }
 
     fn is_sign(&self) -> bool {
-        matches!(self.text, "$" | "€" | "£" | "¥" | "₹")
+        self.text.parse().is_ok_and(is_currency_sign)
     }
 }
 
@@ -194,7 +206,7 @@ fn tokens<'a>(cell: &'a TextCell) -> impl Iterator<Item = Token<'a>> {
         Some(at) => Extent { left: at.left, right: at.right },
         None => {
             let left = column + f32::from(word.spaces.min(1));
-            column = left + cell.text[range.clone()].chars().count() as f32;
+            column = left + columns(&cell.text[range.clone()]) as f32;
             Extent { left, right: column }
         }
     };
@@ -218,7 +230,7 @@ fn is_leader(text: &str) -> bool {
 /// As `2 3.50` are, and `1 234,50` is not.
 fn are_two_numbers(first: &str, second: &str) -> bool {
     let is_number = |text: &str| {
-        let digits = text.trim_start_matches(['-', '$', '€', '£']);
+        let digits = text.trim_start_matches(|c| c == '-' || is_currency_sign(c));
         digits.starts_with(|c: char| c.is_ascii_digit())
             && digits.ends_with(|c: char| c.is_ascii_digit() || c == '%')
             && digits.chars().all(|c| c.is_ascii_digit() || ".,%".contains(c))

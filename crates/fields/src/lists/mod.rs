@@ -26,7 +26,7 @@ use std::{cell::OnceCell, collections::HashSet};
 
 use columns::{AMOUNT, Match, NAMED, Wanted};
 use items::Items;
-use medialens_document::{Document, printed};
+use medialens_document::Document;
 use serde_json::Value;
 use table::{ListEntry, ListTable};
 
@@ -37,7 +37,7 @@ use crate::{
     rules::Alternative,
     shape::resolve,
     view::View,
-    vocabulary::{Meaning, bare, group},
+    vocabulary::{bare, group},
     wording::{Wording, is_slight},
 };
 
@@ -82,11 +82,12 @@ impl<'a> Lists<'a> {
     /// A list, and the other ways to read it. `None` if it is no list, or is left to a model.
     pub fn answer(&self, list: &Field) -> Option<(Answer, Vec<Alternative>)> {
         let schema = list.items().filter(|_| !self.view.cells.is_empty())?;
-        let form = Form::within(resolve(schema, &list.schema).0, &list.schema, &[]);
+        let form =
+            Form::within(resolve(schema, &list.schema).0, &list.schema, &[], &list.vocabulary);
         let name = list.pointer.rsplit('/').next().unwrap_or_default();
-        let plain = Field::new(&[name], schema, &list.schema, false);
+        let plain = Field::new(&[name], schema, &list.schema, false, &list.vocabulary);
         let fields = form.as_ref().map_or(vec![&plain], Form::fields);
-        let (wanted, wording) = (Wanted::all(&fields), Wording::of(list));
+        let (wanted, wording) = (Wanted::all(&fields), &list.wording);
         let conventions = self.view.conventions;
         let (form, year) = (form.as_ref(), self.year());
         let items = |matches| Items { form, wanted: &wanted, matches, conventions, year };
@@ -97,14 +98,14 @@ impl<'a> Lists<'a> {
             let items = Items { matches: &matches, ..items(&[]) };
             let is_summed = items.adds_up(&table) == Some(true);
             let gain = ADDS_UP * f32::from(is_summed) - NAMELESS * items.nameless(&table);
-            Rated::new(table, matches, &wording, gain)
+            Rated::new(self.view, table, matches, wording, gain)
         };
         let mut rated = Vec::from_iter(self.tables(&wanted, form.is_none()).into_iter().map(rate));
         rated.retain(|it| {
             it.score >= FITTING
                 && (form.is_some() || it.matches[0].is_some_and(|it| it.fit >= NAMED))
         });
-        let Some((best, has_rival)) = best(rated) else {
+        let Some((best, has_rival)) = best(self.view, rated) else {
             let is_tabular = wanted.iter().any(|it| it.part == Some(AMOUNT)) && form.is_some();
             let none = Answer {
                 value: Some(Value::Array(Vec::new())),
@@ -124,14 +125,15 @@ impl<'a> Lists<'a> {
 
     /// The year of the dates at the top of the document, which those of its rows may lack.
     fn year(&self) -> Option<i16> {
-        let dates = self.view.cells.iter().take(TOP).flat_map(|cell| printed::dates(&cell.text));
-        dates.filter(|date| date.has_century).map(|date| date.readings[0].1.year()).next()
+        let dates =
+            self.view.cells.iter().take(TOP).flat_map(|cell| cell.conventions.dates(&cell.text));
+        dates.filter(|date| date.has_century).map(|date| date.readings.best().year()).next()
     }
 
     /// All that may be a list of these fields, in the document's order for each way to find it.
     fn tables(&self, wanted: &[Wanted], is_plain: bool) -> Vec<ListTable> {
         let names = |head: &str| {
-            let said = Meaning::of(head);
+            let said = self.view.meaning(head);
             wanted.iter().any(|wanted| wanted.fit(head, &said) >= NAMED)
         };
         let (lines, conventions) =
@@ -160,14 +162,20 @@ impl<'a> Lists<'a> {
             field.kind,
             Kind::Email | Kind::Phone | Kind::Website | Kind::Iban | Kind::Date
         );
-        if !is_plain || !Wording::of(field).name.without(group("generic")).is_empty() {
+        if !is_plain || !field.wording.name.without(group("generic")).is_empty() {
             return None;
         }
         let mut seen = HashSet::new();
         let mut mentions = field.kind.mentions(self.view);
         mentions.retain(|mention| mention.prior >= 0.0 && seen.insert(bare(&mention.text)));
-        let row =
-            |it: Mention| vec![Some(ListEntry::new(it.text, self.view.place(&it.pieces), 1.0))];
+        let row = |it: Mention| {
+            vec![Some(ListEntry::new(
+                it.text,
+                self.view.place(&it.pieces),
+                1.0,
+                self.view.conventions,
+            ))]
+        };
         let rows = Vec::from_iter(mentions.into_iter().map(row));
         (!rows.is_empty()).then(|| ListTable {
             heads: vec![field.phrase.clone()],
@@ -178,9 +186,15 @@ impl<'a> Lists<'a> {
 }
 
 impl Rated {
-    fn new(table: ListTable, matches: Vec<Option<Match>>, list: &Wording, gain: f32) -> Self {
+    fn new(
+        view: &View,
+        table: ListTable,
+        matches: Vec<Option<Match>>,
+        list: &Wording,
+        gain: f32,
+    ) -> Self {
         let calls = |text: &String| {
-            Meaning::of(text).0.iter().any(|it| !is_slight(it) && list.name.has_like(it))
+            view.meaning(text).0.iter().any(|it| !is_slight(it) && list.name.has_like(it))
         };
         let is_called = calls(&table.caption) || table.heads.iter().any(calls);
         let is_filled = |found: &&Match| table.column(found.column).next().is_some();
@@ -195,7 +209,7 @@ impl Rated {
 }
 
 /// The best table with those that have its heads, and whether one was left out that may be meant.
-fn best(rated: Vec<Rated>) -> Option<(Rated, bool)> {
+fn best(view: &View, rated: Vec<Rated>) -> Option<(Rated, bool)> {
     let best = rated.iter().rev().max_by(|a, b| a.score.total_cmp(&b.score))?;
     let heads = |it: &Rated| {
         (it.table.is_inferred, Vec::from_iter(it.table.heads.iter().map(|it| bare(it))))
@@ -211,7 +225,7 @@ fn best(rated: Vec<Rated>) -> Option<(Rated, bool)> {
             is_wanted = other.is_called || !is_called;
         }
         if !is_alike || !(is_wanted && is_headed || other.score == score) {
-            let is_other = Meaning::of(&other.table.caption).is_known();
+            let is_other = view.meaning(&other.table.caption).is_known();
             let is_close = score - other.score < CLOSE && other.table.is_inferred == own.0;
             // The rest of a table may have been read with other heads.
             let is_rest = !own.0

@@ -12,7 +12,7 @@ use super::{
     table::{self, ListRow},
     wrapping::{BodyLine, Placed},
 };
-use crate::vocabulary::{Meaning, group};
+use crate::vocabulary::{Meaning, Vocabulary, group};
 
 pub(super) struct Pattern {
     pub columns: Vec<Column>,
@@ -24,8 +24,8 @@ pub(super) struct Pattern {
 
 impl Pattern {
     /// Learns from a table's first lines which columns hold values, and how many a row has.
-    pub fn of(heads: &[Head], sample: &[PageLine]) -> Self {
-        let said = Vec::from_iter(heads.iter().map(|head| Meaning::of(&head.text)));
+    pub fn of(heads: &[Head], sample: &[PageLine], vocabulary: &Vocabulary) -> Self {
+        let said = Vec::from_iter(heads.iter().map(|head| Meaning::of(&head.text, vocabulary)));
         let column = |(head, said): (&Head, &Meaning)| Column {
             span: head.span,
             has_values: said.is_known() && said.has_any(group("column values")),

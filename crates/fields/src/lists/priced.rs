@@ -17,7 +17,7 @@ const MAX_APART: usize = 5;
 const SUM_LINES: usize = 12;
 
 /// Each stretch of priced lines, up to its sums.
-pub(super) fn tables(lines: &[PageLine], conventions: Conventions) -> Vec<ListTable> {
+pub(super) fn tables(lines: &[PageLine], conventions: &Conventions) -> Vec<ListTable> {
     let mut tokens = lines.iter().flat_map(|line| &line.tokens);
     let has_cents = tokens.any(|token| receipt::is_money(token.text));
     let parsed =
@@ -40,8 +40,11 @@ pub(super) fn tables(lines: &[PageLine], conventions: Conventions) -> Vec<ListTa
         for own in after.iter().filter(|own| own.summary.is_some()) {
             table.note_sums(&own.line.text(&own.line.all()), conventions);
         }
-        let is_extra =
-            |own: &&ReceiptLine| own.row[NAME].as_ref().is_some_and(|it| is_adjustment(&it.text));
+        let is_extra = |own: &&ReceiptLine| {
+            own.row[NAME]
+                .as_ref()
+                .is_some_and(|it| is_adjustment(&it.text, conventions.vocabulary()))
+        };
         let extras = after.iter().filter(|own| own.is_item()).filter(is_extra);
         table.adjustments.extend(extras.map(|own| own.row.clone()));
         // What is priced after the sums is payments and taxes.
@@ -55,7 +58,7 @@ pub(super) fn tables(lines: &[PageLine], conventions: Conventions) -> Vec<ListTa
     tables
 }
 
-fn rows(parsed: &[ReceiptLine], items: Range<usize>, conventions: Conventions) -> Vec<ListRow> {
+fn rows(parsed: &[ReceiptLine], items: Range<usize>, conventions: &Conventions) -> Vec<ListRow> {
     let name = |at: Option<usize>| {
         let own = parsed.get(at?).filter(|own| own.row[AMOUNT].is_none() && !own.is_foreign)?;
         own.row[NAME].clone().filter(|_| own.summary.is_none())

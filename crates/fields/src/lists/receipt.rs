@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use medialens_document::printed;
+use medialens_document::printed::Decimal;
 use regex::Regex;
 
 use super::{
@@ -11,7 +11,7 @@ use super::{
     table::{ListEntry, ListRow},
 };
 use crate::{
-    regex,
+    MOST, regex,
     view::Conventions,
     vocabulary::{Meaning, group},
 };
@@ -47,16 +47,21 @@ pub(super) struct ReceiptLine<'a> {
 }
 
 struct Figure {
+    /// Its last token, and its first, which differ if spaces group its digits.
     token: usize,
+    first: usize,
     entry: ListEntry,
-    value: f64,
+    value: Decimal,
     is_money: bool,
 }
 
 impl<'a> ReceiptLine<'a> {
     /// `has_cents` says whether the document's amounts do.
-    pub fn new(line: &'a PageLine, has_cents: bool, conventions: Conventions) -> Self {
+    pub fn new(line: &'a PageLine, has_cents: bool, conventions: &Conventions) -> Self {
         let mut figures = figures(line, has_cents, conventions);
+        if triple(&figures).is_none() {
+            figures = with_groups_joined(line, figures);
+        }
         // Only the mark of a tax, a currency or a unit may follow the amount.
         let ends_line = |at: &usize| {
             let after = &line.tokens[at + 1..];
@@ -81,13 +86,16 @@ impl<'a> ReceiptLine<'a> {
             }
         };
         let [quantity, price, amount] = numbers.map(|at| at.map(|at| &figures[at]));
-        let taken = Vec::from_iter([quantity, price, amount].iter().flatten().map(|it| it.token));
+        let taken = Vec::from_iter(
+            [quantity, price, amount].iter().flatten().flat_map(|it| it.first..=it.token),
+        );
         let name = name(line, &words, &figures, &taken);
 
         let label = name.as_ref().map_or("", |name| name.text.as_str());
-        let is_foreign = is_foreign(&line.text(&line.all()), label, amount.is_some());
+        let is_foreign = is_foreign(&line.text(&line.all()), label, amount.is_some(), conventions);
         let is_full = price.is_some() && amount.is_some();
-        let summary = Summary::of(label, is_full).filter(|_| !figures.is_empty());
+        let summary =
+            Summary::of(label, is_full, conventions.vocabulary()).filter(|_| !figures.is_empty());
         let entries = [quantity, price, amount].map(|it| it.map(|it| it.entry.clone()));
         Self { line, row: [name].into_iter().chain(entries).collect(), summary, is_foreign }
     }
@@ -125,10 +133,10 @@ fn are_factors(line: &PageLine, figures: &[Figure], words: &[usize]) -> bool {
 }
 
 /// Whether a figure is a small whole number that stands apart or starts its line.
-fn is_count(line: &PageLine, Figure { token, entry, value, is_money }: &Figure) -> bool {
+fn is_count(line: &PageLine, Figure { token, entry, value, is_money, .. }: &Figure) -> bool {
     let is_apart = line.runs.iter().any(|run| run.start == *token && run.len() <= 2);
     let is_small = entry.text.len() <= MAX_DIGITS && !entry.text.starts_with(['0', '-']);
-    !is_money && is_small && (is_apart || (*token == 0 && *value < 100.0))
+    !is_money && is_small && (is_apart || (*token == 0 && *value < Decimal::ONE_HUNDRED))
 }
 
 /// From the first word to the last, with the sizes and codes that stand close to those.
@@ -143,8 +151,9 @@ fn name(
     let is_free = |at: &usize| {
         let text = line.tokens[*at].text;
         let is_barcode = text.len() > 5 && text.bytes().all(|c| c.is_ascii_digit());
-        let is_money = figures.iter().any(|it| it.token == *at && it.is_money);
-        let is_sign = (text.len() < 3 && is_times(text)) || !printed::currencies(text).is_empty();
+        let is_money = figures.iter().any(|it| (it.first..=it.token).contains(at) && it.is_money);
+        let is_sign =
+            (text.len() < 3 && is_times(text)) || !line.conventions.currencies(text).is_empty();
         let is_beside = taken.iter().any(|number| number.abs_diff(*at) == 1);
         !(taken.contains(at) || is_barcode || is_money || (is_sign && is_beside))
     };
@@ -153,31 +162,32 @@ fn name(
     Some(line.entry(&(start..end + 1)))
 }
 
-fn is_foreign(text: &str, label: &str, has_amount: bool) -> bool {
-    let said = Meaning::of(label);
+fn is_foreign(text: &str, label: &str, has_amount: bool, conventions: &Conventions) -> bool {
+    let said = Meaning::of(label, conventions.vocabulary());
     let is_label = said.is_known() || text.contains(':');
     match has_amount {
         true => {
             (said.is_known() && said.has_any(group("measures")))
                 || (is_label && said.has_any(group("particulars")))
         }
-        false => is_label || said.has_any(group("columns")) || !printed::dates(text).is_empty(),
+        false => is_label || said.has_any(group("columns")) || !conventions.dates(text).is_empty(),
     }
 }
 
-fn figures(line: &PageLine, has_cents: bool, conventions: Conventions) -> Vec<Figure> {
+fn figures(line: &PageLine, has_cents: bool, conventions: &Conventions) -> Vec<Figure> {
     let mut figures = Vec::new();
     for (token, own) in line.tokens.iter().enumerate() {
         let Some(found) = FIGURE.captures(own.text) else { continue };
         if own.text.starts_with('(') && !own.text.contains(')') {
             continue;
         }
-        let is_negative = own.text.starts_with(['-', '(']) || found["after"].starts_with('-');
+        let is_negative =
+            conventions.numbers(own.text).first().is_some_and(|it| it.value().is_sign_negative());
         for digits in found.name("first").into_iter().chain(found.name("second")) {
             let digits = digits.as_str().trim_start_matches('-');
             let ListEntry { place, confidence, .. } = line.entry(&(token..token + 1));
             let sign = if is_negative { "-" } else { "" };
-            let entry = ListEntry::new(format!("{sign}{digits}"), place, confidence);
+            let entry = ListEntry::new(format!("{sign}{digits}"), place, confidence, conventions);
             let is_money = match has_cents {
                 true => ends_in_cents(digits),
                 false => {
@@ -190,10 +200,42 @@ fn figures(line: &PageLine, has_cents: bool, conventions: Conventions) -> Vec<Fi
                 }
             };
             let value = entry.number(conventions);
-            figures.extend(value.map(|value| Figure { token, entry, value, is_money }));
+            figures.extend(value.map(|value| Figure {
+                token,
+                first: token,
+                entry,
+                value,
+                is_money,
+            }));
         }
     }
     figures
+}
+
+/// Joins the likes of `30 000,00`. With a decimal point, `2 150.00` is rather two numbers.
+fn with_groups_joined(line: &PageLine, figures: Vec<Figure>) -> Vec<Figure> {
+    let mut joined: Vec<Figure> = Vec::new();
+    for figure in figures {
+        let whole = |last: &Figure| {
+            let is_next = last.token + 1 == figure.token
+                && line
+                    .runs
+                    .iter()
+                    .any(|run| run.contains(&last.token) && run.contains(&figure.token));
+            let is_grouping =
+                line.conventions.decimal_mark() == ',' || figure.entry.text.starts_with('0');
+            let entry =
+                (is_next && is_grouping).then(|| line.entry(&(last.first..figure.token + 1)))?;
+            let [number] = &line.conventions.numbers(&entry.text)[..] else { return None };
+            let (value, is_money) = (number.value().clamp(-MOST, MOST), figure.is_money);
+            Some(Figure { token: figure.token, first: last.first, entry, value, is_money })
+        };
+        match joined.last_mut().and_then(|last| Some((whole(last)?, last))) {
+            Some((whole, last)) => *last = whole,
+            None => joined.push(figure),
+        }
+    }
+    joined
 }
 
 /// The quantity, the price and the amount among a line's last figures, if some multiply out.
@@ -204,14 +246,14 @@ fn triple(figures: &[Figure]) -> Option<[usize; 3]> {
     let before = |end: usize| (amount.saturating_sub(REACH)..end).rev();
     let pairs = before(amount).flat_map(|second| before(second).map(move |first| (first, second)));
     let mut products = pairs.filter(|(a, b)| {
-        figures[amount].value != 0.0
+        !figures[amount].value.is_zero()
             && multiplies(figures[*a].value, figures[*b].value, figures[amount].value)
     });
     let (first, second) = products.next()?;
     let is_count = |at: usize| {
         (
             !figures[at].is_money,
-            figures[at].value.fract() == 0.0
+            figures[at].value.is_integer()
                 && figures[at].value < figures[first + second - at].value,
         )
     };

@@ -1,9 +1,9 @@
 //! Rows and columns, however they were found.
 
-use medialens_document::Bounds;
+use medialens_document::{Bounds, printed::Decimal};
 
-use super::content::{Sort, decimal};
-use crate::{Place, view::Conventions};
+use super::content::Sort;
+use crate::{MOST, Place, view::Conventions};
 
 /// The text of one cell.
 #[derive(Clone, Debug)]
@@ -29,7 +29,7 @@ pub(super) struct ListTable {
     /// The charges and discounts among its sums.
     pub adjustments: Vec<ListRow>,
     /// The numbers on the lines that sum it up.
-    pub sums: Vec<f64>,
+    pub sums: Vec<Decimal>,
     /// Lines among its rows that have values, and that were not taken.
     pub passed_over: Vec<Place>,
     /// Whether its heads are not printed, but follow from what its lines hold.
@@ -37,12 +37,13 @@ pub(super) struct ListTable {
 }
 
 impl ListEntry {
-    pub fn new(text: String, place: Place, confidence: f32) -> Self {
-        Self { sort: Sort::of(&text), text, place, confidence }
+    pub fn new(text: String, place: Place, confidence: f32, conventions: &Conventions) -> Self {
+        Self { sort: Sort::of(&text, conventions), text, place, confidence }
     }
 
-    pub fn number(&self, conventions: Conventions) -> Option<f64> {
-        decimal(&self.text, conventions).filter(|_| self.sort == Sort::Number)?.parse().ok()
+    pub fn number(&self, conventions: &Conventions) -> Option<Decimal> {
+        let numbers = (self.sort == Sort::Number).then(|| conventions.numbers(&self.text))?;
+        Some(numbers.first()?.value().clamp(-MOST, MOST))
     }
 
     /// Goes on with another line.
@@ -84,25 +85,26 @@ impl ListTable {
     }
 
     /// Takes note of the numbers on a line that sums rows up.
-    pub fn note_sums(&mut self, text: &str, conventions: Conventions) {
-        let numbers = medialens_document::printed::numbers(text);
+    pub fn note_sums(&mut self, text: &str, conventions: &Conventions) {
+        let numbers = conventions.numbers(text);
         let all = numbers.iter().flat_map(|number| number.parts.iter().chain([number]));
-        self.sums.extend(all.filter_map(|it| conventions.number(it).parse::<f64>().ok()));
+        self.sums.extend(all.map(|number| number.value().clamp(-MOST, MOST)));
     }
 
     /// Takes out the rows that only sum up those above, whatever they call that.
-    pub fn take_out_sums(&mut self, conventions: Conventions) {
+    pub fn take_out_sums(&mut self, conventions: &Conventions) {
         let is_numeric = |at: &usize| usual_sort(self.rows.iter(), *at) == Some(Sort::Number);
         let Some(column) = (0..self.heads.len()).rfind(is_numeric) else { return };
-        let (mut summed, mut sum, mut all, mut above) = (0, 0.0, 0.0, 0);
+        let (mut summed, mut sum, mut all, mut above) = (0, Decimal::ZERO, Decimal::ZERO, 0);
         self.rows.retain(|row| {
-            let amount = row[column].as_ref().and_then(|it| it.number(conventions)).unwrap_or(0.0);
+            let amount =
+                row[column].as_ref().and_then(|it| it.number(conventions)).unwrap_or_default();
             let values = row.iter().flatten().filter(|entry| entry.sort.is_value()).count();
-            let makes = |sum: f64| amount != 0.0 && (amount - sum).abs() < 0.005;
+            let makes = |sum: Decimal| !amount.is_zero() && amount == sum;
             let is_sum = values == 1 && above > 1 && (makes(all) || makes(sum)) && summed > 1;
             if is_sum {
                 self.sums.push(amount);
-                sum = 0.0;
+                sum = Decimal::ZERO;
             } else {
                 (summed, sum, all, above) = (summed + 1, sum + amount, all + amount, values);
             }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use medialens_document::printed;
+use medialens_language::script::is_unspaced;
 use regex::regex;
 
 use super::Mention;
@@ -27,7 +27,7 @@ pub(super) fn identifiers(view: &View) -> Vec<Mention> {
             let is_usual = code.len() > 2 && code.contains(char::is_numeric);
             let prior = if is_usual { 0.0 } else { UNUSUAL };
             let mut mention = Mention::new(view, CellSlice { cell: at, range }, prior);
-            let prefix = Meaning::of(code.split(char::is_numeric).next().unwrap_or_default());
+            let prefix = view.meaning(code.split(char::is_numeric).next().unwrap_or_default());
             if is_usual && prefix.is_known() {
                 mention.labels.add(prefix, PREFIX);
             }
@@ -42,10 +42,10 @@ fn codes(cell: &TextCell) -> Vec<Range<usize>> {
     let text = cell.text.as_str();
     let is_marked =
         |range: &Range<usize>| text[range.clone()].contains(|c: char| !c.is_ascii_digit());
-    let dates = printed::dates(text).into_iter().map(|date| date.range).filter(is_marked);
+    let dates = cell.conventions.dates(text).into_iter().map(|date| date.range).filter(is_marked);
     let moments: Vec<_> =
-        dates.chain(printed::times(text).into_iter().map(|it| it.range)).collect();
-    let words = cell.words.iter().map(|(range, _)| without_label(text, range.clone()));
+        dates.chain(cell.conventions.times(text).into_iter().map(|it| it.range)).collect();
+    let words = cell.words.iter().map(|(range, _)| without_label(cell, range.clone()));
     // A code may hold what looks like a date, as `INV/2023/03/08` does.
     let is_moment =
         |word: &Range<usize>| moments.iter().any(|it| overlap(it, word) && word.start >= it.start);
@@ -56,7 +56,7 @@ fn codes(cell: &TextCell) -> Vec<Range<usize>> {
         let is_capitals = own.len() > 1 && own.bytes().all(|byte| byte.is_ascii_uppercase());
         match has_digit(word) {
             true => !is_moment(word) && !cents.is_match(own) && !own.contains('@'),
-            false => is_capitals && !Meaning::of(own).is_known(),
+            false => is_capitals && !Meaning::of(own, cell.vocabulary()).is_known(),
         }
     };
     let words: Vec<_> = words.filter(is_code).collect();
@@ -72,15 +72,16 @@ fn codes(cell: &TextCell) -> Vec<Range<usize>> {
 }
 
 /// A word without its punctuation, and without a label that is glued to it: `No.17`, `Ref:A4`.
-fn without_label(text: &str, range: Range<usize>) -> Range<usize> {
-    let word = text[range.clone()].trim_end_matches(|c: char| !c.is_alphanumeric() && c != '%');
+fn without_label(cell: &TextCell, range: Range<usize>) -> Range<usize> {
+    let word = cell.text[range.clone()]
+        .trim_end_matches(|c: char| (!c.is_alphanumeric() && c != '%') || is_unspaced(c));
     let is_label = |at: &usize| {
         !word[..*at].contains(char::is_numeric)
-            && Meaning::of(&word[..*at]).has_any(&["number", "reference"])
+            && Meaning::of(&word[..*at], cell.vocabulary()).has_any(&["number", "reference"])
     };
-    let label = word.rfind([':', '#', '°', 'º']).or_else(|| word.find('.').filter(is_label));
-    let code =
-        word[label.unwrap_or(0)..].trim_start_matches(|c: char| !c.is_alphanumeric() || c == 'º');
+    let label = word.rfind([':', '#', '№', '°', 'º']).or_else(|| word.find('.').filter(is_label));
+    let code = word[label.unwrap_or(0)..]
+        .trim_start_matches(|c: char| !c.is_alphanumeric() || c == 'º' || is_unspaced(c));
     let end = range.start + word.len();
     end - code.len()..end
 }
@@ -97,7 +98,7 @@ pub(super) fn patterned(view: &View, kind: Kind) -> Vec<Mention> {
         let found = pattern.find_iter(text).filter_map(|it| match kind {
             Kind::Email | Kind::Website => Some((it.range(), EVIDENT)),
             Kind::Iban => Some(iban(it.as_str(), it.start())),
-            _ => phone(text, it.range()),
+            _ => phone(view, text, it.range()),
         });
         let mention = |(range, prior)| Mention::new(view, CellSlice { cell, range }, prior);
         mentions.extend(found.map(mention));
@@ -105,13 +106,15 @@ pub(super) fn patterned(view: &View, kind: Kind) -> Vec<Mention> {
     mentions
 }
 
-fn phone(text: &str, range: Range<usize>) -> Option<(Range<usize>, f32)> {
+fn phone(view: &View, text: &str, range: Range<usize>) -> Option<(Range<usize>, f32)> {
     let number = &text[range.clone()];
-    let is_date = printed::dates(number)
+    let is_date = view
+        .conventions
+        .dates(number)
         .iter()
         .any(|date| date.range.len() == number.len() && number.len() != 8);
     let is_tied = text[..range.start].ends_with(|c: char| c.is_ascii_uppercase() || c.is_numeric())
-        && !Meaning::of(&text[..range.start]).has("phone");
+        && !view.meaning(&text[..range.start]).has("phone");
     let is_american = number.split(['-', '.']).map(str::len).eq([3, 3, 4]);
     let is_evident = is_american || (number.starts_with(['+', '(']) && number.len() > 10);
     (!is_date && !is_tied).then_some((range, if is_evident { EVIDENT } else { 0.0 }))

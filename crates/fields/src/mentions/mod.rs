@@ -9,6 +9,8 @@ mod text;
 
 pub(crate) use text::labelled;
 
+use medialens_document::printed::Number;
+
 use crate::{
     kinds::Kind,
     labels::Labels,
@@ -20,6 +22,8 @@ pub(crate) struct Mention {
     /// One for each of its lines.
     pub pieces: Vec<CellSlice>,
     pub text: String,
+    /// What it reads as where it stands, if it is a number.
+    pub number: Option<Number>,
     pub labels: Labels,
     /// Added to its score: positive if it looks more like its kind than most, negative if less.
     pub prior: f32,
@@ -28,7 +32,7 @@ pub(crate) struct Mention {
 impl Mention {
     pub fn new(view: &View, piece: CellSlice, prior: f32) -> Self {
         let (text, labels) = (view.text(&piece).into(), Labels::of(view, &piece));
-        Self { pieces: vec![piece], text, labels, prior }
+        Self { pieces: vec![piece], text, number: None, labels, prior }
     }
 
     /// The cell in which it starts.

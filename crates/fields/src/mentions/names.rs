@@ -2,7 +2,6 @@
 
 use std::{ops::Range, sync::LazyLock};
 
-use medialens_document::printed;
 use regex::Regex;
 
 use super::{
@@ -13,7 +12,7 @@ use super::{
 use crate::{
     regex,
     view::{CellSlice, TextCell, View},
-    vocabulary::{Mark, Meaning, group, marks},
+    vocabulary::{Mark, Meaning, NameSort, Vocabulary, group, marks},
 };
 
 /// A registration number after a name, with its bracket or its label.
@@ -42,12 +41,6 @@ const RECENT: usize = 8;
 const IN_PROSE: f32 = -0.2;
 const CODED: f32 = -0.4;
 
-/// The small words inside names.
-const PARTICLES: [&str; 16] = [
-    "of", "and", "the", "und", "von", "van", "der", "den", "de", "du", "des", "et", "la", "y",
-    "di", "e",
-];
-
 pub(super) fn mentions(view: &View) -> Vec<Mention> {
     let mut mentions: Vec<Mention> = Vec::new();
     for (at, cell) in view.cells.iter().enumerate() {
@@ -60,7 +53,9 @@ pub(super) fn mentions(view: &View) -> Vec<Mention> {
         }
     }
     // A legal form or a trade is no name by itself.
-    mentions.retain(|it| marks(&it.text).iter().all(|mark| mark.range.len() + 1 < it.text.len()));
+    mentions.retain(|it| {
+        marks(&it.text, view.vocabulary()).iter().all(|mark| mark.range.len() + 1 < it.text.len())
+    });
     mentions.iter_mut().for_each(|mention| mention.fix_ocr_letters(view));
     mentions
 }
@@ -75,23 +70,27 @@ fn goes_on(view: &View, start: &Mention, rest: &CellSlice) -> bool {
         return false;
     }
     let is_end = |it: &Mark| {
-        it.sort == "legal" && it.range.len() > SHORT_FORM && it.range.end + 1 >= start.text.len()
+        it.sort == NameSort::Legal
+            && it.range.len() > SHORT_FORM
+            && it.range.end + 1 >= start.text.len()
     };
-    let trades: Vec<Mark> =
-        marks(text).into_iter().filter(|it| matches!(it.sort, "legal" | "trade")).collect();
+    let trades: Vec<Mark> = marks(text, view.vocabulary())
+        .into_iter()
+        .filter(|it| matches!(it.sort, NameSort::Legal | NameSort::Trade))
+        .collect();
     let is_own = |(at, c): &(usize, char)| {
         c.is_alphabetic() && !trades.iter().any(|it| it.range.contains(at))
     };
     let is_alone = is_close && view.cells[last].left.or(cell.right).is_none();
     let is_joined = start.text.ends_with('&') || text.starts_with('&');
-    !marks(&start.text).iter().any(is_end)
+    !marks(&start.text, view.vocabulary()).iter().any(is_end)
         && (is_alone || is_joined || text.char_indices().filter(is_own).count() < 2)
 }
 
 /// The name in some bytes of a cell, without what is printed around it, and its prior.
 fn name(cell: &TextCell, mut range: Range<usize>) -> Option<(Range<usize>, f32)> {
-    let text = cell.text.as_str();
-    range.start += lead(&text[range.clone()]);
+    let (text, vocabulary) = (cell.text.as_str(), cell.vocabulary());
+    range.start += lead(&text[range.clone()], vocabulary);
     if let Some(number) = REGISTRATION.find(&text[range.clone()]) {
         range.end = range.start + number.start();
     }
@@ -102,7 +101,8 @@ fn name(cell: &TextCell, mut range: Range<usize>) -> Option<(Range<usize>, f32)>
 
     let own = &text[range.clone()];
     let words: Vec<&str> = own.split_whitespace().collect();
-    let is_small = |word: &&&str| word.starts_with(char::is_lowercase) && !PARTICLES.contains(word);
+    let is_small =
+        |word: &&&str| word.starts_with(char::is_lowercase) && !is_particle(word, vocabulary);
     let is_code = |word: &&str| {
         word.len() < 3 || (word.contains(char::is_numeric) && word.contains(char::is_alphabetic))
     };
@@ -111,31 +111,40 @@ fn name(cell: &TextCell, mut range: Range<usize>) -> Option<(Range<usize>, f32)>
         _ if is_in_sentence || words.iter().filter(is_small).count() * 2 >= words.len() => IN_PROSE,
         _ => 0.0,
     };
-    let is_name = is_lettered(own) && (is_firm || !is_label(own, range.start > 0));
+    let is_name = is_lettered(own)
+        && cell.conventions.dates(own).is_empty()
+        && (is_firm || !is_label(own, range.start > 0, vocabulary));
     (is_name && words.len() <= MAX_WORDS).then_some((range, prior))
 }
 
-/// The name that ends in the first legal form among these bytes.
+/// The name that has the first legal form among these bytes.
 fn firm(cell: &TextCell, within: &Range<usize>) -> Option<Range<usize>> {
     let text = cell.text.as_str();
     let is_form = |mark: &&Mark| {
         let Some(after) = text.get(mark.range.end..within.end) else { return false };
         let is_word =
             mark.range.len() <= SHORT_FORM && after.trim_start().starts_with(char::is_alphanumeric);
-        mark.sort == "legal"
+        mark.sort == NameSort::Legal
             && mark.range.start >= within.start
             && !is_word
-            && text[mark.range.clone()].contains(char::is_uppercase)
+            && !text[mark.range.clone()].chars().all(|c| c.is_lowercase() || c == ' ')
     };
     let forms: Vec<&Mark> = cell.marks().iter().filter(is_form).collect();
     let form = forms.chunk_by(|a, b| b.range.start - a.range.end <= LEGAL_GAP).next()?;
     let (first, last) = (&form.first()?.range, &form.last()?.range);
-    let end = last.end + usize::from(text[last.end..].starts_with('.'));
+    let end = last.end + usize::from(text[last.end..within.end].starts_with('.'));
     // `Co.` may stand inside a name.
     let is_inner =
         last.len() == SHORT_FORM && text[end..].trim_start().starts_with(char::is_uppercase);
-    let start = within.start + capitalized_end(&text[within.start..first.start]);
-    Some(start..if is_inner { within.end } else { end })
+    let start = within.start + capitalized_end(&text[within.start..first.start], cell.vocabulary());
+    // In many languages the form comes first, as in `UAB Liepa`.
+    let is_first = !text[within.start..first.start].contains(char::is_alphanumeric);
+    let rest = text[end..within.end].find(',').map_or(within.end, |comma| end + comma);
+    Some(match () {
+        _ if is_first => within.start..rest,
+        _ if is_inner => start..within.end,
+        _ => start..end,
+    })
 }
 
 /// These bytes, or what they have before an address. `None` if they are just a place.
@@ -147,37 +156,35 @@ fn before_address(cell: &TextCell, mut range: Range<usize>) -> Option<Range<usiz
     }
     let own = &cell.text[range.clone()];
     let is_place = |mark: &Mark| match mark.sort {
-        "street" | "premises" => is_address,
-        "country" | "region" => mark.range.len() * 2 > own.len(),
+        NameSort::Street | NameSort::Premises => is_address,
+        NameSort::Country | NameSort::Region => mark.range.len() * 2 > own.len(),
         _ => false,
     };
     let is_numbered = is_address && own.contains(char::is_numeric);
-    (!is_numbered && !marks(own).iter().any(is_place)).then_some(range)
+    (!is_numbered && !marks(own, cell.vocabulary()).iter().any(is_place)).then_some(range)
 }
 
-/// Whether it is mostly letters, and neither a date nor an address on the web.
+/// Whether it is mostly letters, and no address on the web.
 fn is_lettered(text: &str) -> bool {
     let count = |is: fn(char) -> bool| text.chars().filter(|c| is(*c)).count();
     let is_web = (text.contains('@') && text.contains('.'))
         || text.contains("://")
         || text.to_lowercase().contains("www.");
-    count(char::is_alphabetic) > count(char::is_numeric).max(1)
-        && !is_web
-        && printed::dates(text).is_empty()
+    count(char::is_alphabetic) > count(char::is_numeric).max(1) && !is_web
 }
 
 /// Whether it reads as a title or a label. After a label of its own, any words may be a name.
-fn is_label(text: &str, has_label: bool) -> bool {
-    let meaning = Meaning::of(text);
-    let is_trade = marks(text).iter().any(|mark| mark.sort == "trade")
+fn is_label(text: &str, has_label: bool, vocabulary: &Vocabulary) -> bool {
+    let meaning = Meaning::of(text, vocabulary);
+    let is_trade = marks(text, vocabulary).iter().any(|mark| mark.sort == NameSort::Trade)
         && !meaning.has_any(group("generic"))
         && !meaning.has("description");
     meaning.has_any(group("no name")) || (meaning.is_known() && !is_trade && !has_label)
 }
 
 /// The bytes of the words before a name that say whose it is, such as `Sold by` and `Welcome to`.
-fn lead(text: &str) -> usize {
-    let terms = Meaning::placed(text);
+fn lead(text: &str, vocabulary: &Vocabulary) -> usize {
+    let terms = vocabulary.terms(text);
     let lead: Vec<_> =
         terms.iter().take_while(|(_, term)| term.is_among(group("before names"))).collect();
     let Some((last, term)) = lead.last() else { return 0 };
@@ -187,7 +194,7 @@ fn lead(text: &str) -> usize {
 }
 
 /// Where the capitalized words at the end of a text start.
-fn capitalized_end(text: &str) -> usize {
+fn capitalized_end(text: &str, vocabulary: &Vocabulary) -> usize {
     let is_small =
         |word: &str| word.starts_with(char::is_lowercase) && !word.contains(char::is_uppercase);
     if text.split_whitespace().count() < SENTENCE {
@@ -195,7 +202,12 @@ fn capitalized_end(text: &str) -> usize {
     }
     let words = text.split_inclusive(' ').rev();
     let name: Vec<&str> =
-        words.take_while(|it| !is_small(it) || PARTICLES.contains(&it.trim())).collect();
+        words.take_while(|it| !is_small(it) || is_particle(it.trim(), vocabulary)).collect();
     let length: usize = name.iter().rev().skip_while(|it| is_small(it)).map(|it| it.len()).sum();
     text.len() - length
+}
+
+/// Whether it is one of the small words inside names.
+fn is_particle(word: &str, vocabulary: &Vocabulary) -> bool {
+    vocabulary.has(|language| &language.prose.particles, word)
 }

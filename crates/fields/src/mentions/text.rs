@@ -6,7 +6,7 @@ use super::Mention;
 use crate::{
     target::FieldTarget,
     view::{CellSlice, TextCell, View},
-    vocabulary::Meaning,
+    vocabulary::{Meaning, Vocabulary},
 };
 
 /// The most words of a label that has no colon, and the most lines of a value.
@@ -60,7 +60,7 @@ pub(crate) fn labelled(view: &View, target: &FieldTarget) -> Vec<Mention> {
 /// A receipt says how it was paid by the label of an amount, such as `VISA`.
 fn payments(view: &View) -> impl Iterator<Item = Mention> {
     view.cells.iter().enumerate().filter_map(|(at, cell)| {
-        let terms = Meaning::placed(&cell.text);
+        let terms = view.vocabulary().terms(&cell.text);
         let (range, _) =
             terms.iter().find(|(_, term)| term.is_among(&["cash", "card", "debit"]))?;
         let amount = cell.right.map_or(&cell.text[range.end..], |right| &view.cells[right].text);
@@ -69,7 +69,7 @@ fn payments(view: &View) -> impl Iterator<Item = Mention> {
             .without(&["cash", "card", "paid", "payment", "debit", "credit"])
             .is_empty();
         let mut mention = Mention::new(view, CellSlice { cell: at, range: range.clone() }, 0.0);
-        mention.labels.add(Meaning::of("payment method"), IMPLIED);
+        mention.labels.add(Meaning::of_concepts(&["payment", "method"]), IMPLIED);
         (is_payment && amount.contains(|c: char| ('1'..='9').contains(&c))).then_some(mention)
     })
 }
@@ -88,19 +88,19 @@ pub(super) fn values(cell: &TextCell) -> Vec<Range<usize>> {
         return vec![0..text.len(); 1];
     }
     let value = |(index, colon): (usize, &usize)| {
-        let end = colons
-            .get(index + 1)
-            .map_or(text.len(), |next| colon + 1 + label_start(&text[colon + 1..*next]));
+        let end = colons.get(index + 1).map_or(text.len(), |next| {
+            colon + 1 + label_start(&text[colon + 1..*next], cell.vocabulary())
+        });
         Some(trimmed(text, colon + 1..end)).filter(|range| !range.is_empty())
     };
     colons.iter().enumerate().filter_map(value).collect()
 }
 
 /// Where the label starts at the end of a text: with the last word, or the known ones before it.
-fn label_start(text: &str) -> usize {
+fn label_start(text: &str, vocabulary: &Vocabulary) -> usize {
     let starts = text.trim_end().match_indices(' ').map(|(at, _)| at).rev().filter(|at| *at > 0);
     let is_label = |at: &usize| {
-        !text[*at..].contains(char::is_numeric) && Meaning::of(&text[*at..]).is_known()
+        !text[*at..].contains(char::is_numeric) && Meaning::of(&text[*at..], vocabulary).is_known()
     };
     let mut starts = starts.take(MAX_LABEL_WORDS).peekable();
     let last = starts.peek().copied().unwrap_or(0);
@@ -112,7 +112,8 @@ fn after_words(cell: &TextCell, target: &FieldTarget) -> Option<Range<usize>> {
     let ends = cell.words.iter().take(MAX_LABEL_WORDS).map(|(range, _)| range.end);
     let is_label = |end: &usize| {
         let label = &cell.text[..*end];
-        !label.contains(|c: char| c.is_numeric() || c == ':') && target.has_all(&Meaning::of(label))
+        !label.contains(|c: char| c.is_numeric() || c == ':')
+            && target.has_all(&Meaning::of(label, cell.vocabulary()))
     };
     let end = ends.take_while(is_label).last()?;
     let rest = trimmed(&cell.text, end..cell.text.len());

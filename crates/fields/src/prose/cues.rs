@@ -1,51 +1,14 @@
 //! Scores the values in a sentence for a field, by definitions, nearby words and headings.
 
-use std::{ops::Range, sync::LazyLock};
+use std::ops::Range;
 
-use regex::Regex;
-
-use super::values::ProseValue;
+use super::{patterns::Patterns, values::ProseValue};
 use crate::{
     kinds::Kind,
-    regex,
     view::overlap,
-    vocabulary::{Meaning, Term, group},
+    vocabulary::{Likeness, Meaning, Term, Vocabulary, group},
     wording::{Wording, coverage, is_slight},
 };
-
-/// `(the "Borrower")`, `(nachfolgend „Mieter“ genannt)`, `(the borrower)`.
-static ALIAS: LazyLock<Regex> = LazyLock::new(|| {
-    regex(
-        r#"(?x)\([^()"“„«]{0,70}["“„«]\ ?(?<a>[^"”“»()]{2,40}?)\ ?["”“»][^()]{0,90}\)
-        |\((?:the|as|hereinafter(?:\ the)?)\ (?<b>[A-Za-z][A-Za-z\ ]{2,30})\)
-        |(?:herein(?:after)?|nachfolgend|ci-après|hierna|en\ adelante|di\ seguito)[a-zé\ ]{0,30}["“„«]\ ?(?<c>[^"”“»()]{2,40}?)\ ?["”“»]"#,
-    )
-});
-/// `, as Administrative Agent`.
-static ROLE: LazyLock<Regex> = LazyLock::new(|| {
-    regex(
-        r"[ \n](?:as|als|en qualité de) (?:the )?(?<a>[A-Za-z]+(?: \p{Lu}[a-z]+){0,2}|[a-z]+ [a-z]+)",
-    )
-});
-/// `"Maturity Date" means`, and `Maturity Date:`.
-static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
-    regex(
-        r#"(?x)^(?:\(?[0-9a-z.]{1,5}\)?\ )?(?:The\ )?["“]?(?<a>\p{Lu}[^"”:,.]{2,40}?)["”]?
-        (?::|\ (?:means|shall\ mean|bedeutet|désigne)(?-u:\b))"#,
-    )
-});
-/// What introduces the date of a document itself.
-static DATED: LazyLock<Regex> = LazyLock::new(|| {
-    regex(
-        r"(?i-u:\b(?:dated?|made|entered into|executed|signed|concluded|issued|published|geschlossen|vom|fait)\b[a-z :]{0,32}$)",
-    )
-});
-/// What follows a party's name and describes it.
-static APPOSITION: LazyLock<Regex> = LazyLock::new(|| {
-    regex(
-        r"^(?:,? (?:an?|of|whose|residing|having|with|incorporated|registered|eine?|mit|wohnhaft|société) | \((?:company|reg|no))",
-    )
-});
 
 // How far each is believed.
 const DEFINED: f32 = 1.05;
@@ -72,6 +35,8 @@ pub(super) struct SentenceCues<'a> {
     pub values: &'a [ProseValue],
     pub wording: &'a Wording,
     pub kind: Kind,
+    pub patterns: &'a Patterns,
+    pub vocabulary: &'a Vocabulary,
 }
 
 /// An index into the values, with its score.
@@ -83,10 +48,10 @@ impl SentenceCues<'_> {
         let fit = |found: &regex::Captures| {
             let term =
                 ["a", "b", "c"].iter().find_map(|it| found.name(it)).map_or("", |it| it.as_str());
-            self.wording.fit(term, &Meaning::of(term))
+            self.wording.fit(term, &Meaning::of(term, self.vocabulary))
         };
-        let aliases = ALIAS.captures_iter(self.text).map(|it| (it, DEFINED));
-        let roles = ROLE.captures_iter(self.text).map(|it| (it, IN_ROLE));
+        let aliases = self.patterns.alias.captures_iter(self.text).map(|it| (it, DEFINED));
+        let roles = self.patterns.role.captures_iter(self.text).map(|it| (it, IN_ROLE));
         let mut cues = Vec::from_iter(aliases.chain(roles.filter(|_| self.kind == Kind::Name)));
         cues.sort_by_key(|(found, _)| found.get_match().start());
         let (mut votes, mut from, mut last) = (Vec::new(), 0, None);
@@ -99,7 +64,7 @@ impl SentenceCues<'_> {
             votes.extend(last.map(|at| (at, belief * fit(found))));
             from = cue.end;
         }
-        if let Some(found) = DEFINITION.captures(self.text) {
+        if let Some(found) = self.patterns.definition.captures(self.text) {
             let end = found.get_match().end();
             let first = self.values.iter().position(|value| value.range.start >= end);
             let distance = |at: usize| self.loss(self.values[at].range.start - end);
@@ -121,7 +86,7 @@ impl SentenceCues<'_> {
         }
         let is_described = |at: &usize| {
             self.values[*at].prior >= 0.0
-                && APPOSITION.is_match(&self.text[self.values[*at].range.end..])
+                && self.patterns.apposition.is_match(&self.text[self.values[*at].range.end..])
         };
         let is_legal = |at: &usize| self.values[*at].prior > 0.0;
         let is_next = |at: &usize| clause.end - self.values[*at].range.end < 4;
@@ -191,7 +156,9 @@ impl SentenceCues<'_> {
 
     /// The date on which the document says that it was made.
     pub fn own_date(&self) -> Option<Vote> {
-        let is_dated = |value: &ProseValue| DATED.is_match(&self.text[..value.range.start]);
+        let is_dated = |value: &ProseValue| {
+            self.patterns.dated.is_match(&self.text[..value.range.start].to_lowercase())
+        };
         Some((self.values.iter().position(is_dated)?, OWN_DATE))
     }
 

@@ -3,10 +3,12 @@
 //! Only the sentences that have a field's words are read, and those under a heading that has them.
 
 mod cues;
+mod patterns;
 mod sentences;
 mod values;
 
 use cues::SentenceCues;
+use patterns::Patterns;
 use sentences::Sentence;
 
 use crate::{
@@ -43,6 +45,7 @@ const PASSAGES: usize = 1_200;
 pub(crate) struct Prose<'a> {
     view: &'a View<'a>,
     sentences: Vec<Sentence>,
+    patterns: Patterns,
 }
 
 impl<'a> Prose<'a> {
@@ -53,7 +56,8 @@ impl<'a> Prose<'a> {
         let bytes: usize = running.clone().map(|at| view.cells[at].text.len()).sum();
         let is_prose =
             bytes >= MIN_LINES * 70 && bytes as f32 > MIN_SHARE * lengths.sum::<usize>() as f32;
-        is_prose.then(|| Self { view, sentences: sentences::of(view) })
+        let patterns = is_prose.then(|| Patterns::new(view.vocabulary()))??;
+        Some(Self { view, sentences: sentences::of(view), patterns })
     }
 
     /// A field's candidates, the best first: what the text states, and what the layout has ranked.
@@ -78,7 +82,10 @@ impl<'a> Prose<'a> {
         let mut distinct: Vec<(Candidate, usize)> = Vec::new();
         for vote in votes {
             let count = distinct.len();
-            match distinct.iter_mut().find(|(known, _)| known.is_same(&vote, field.kind)) {
+            match distinct
+                .iter_mut()
+                .find(|(known, _)| known.is_same(&vote, field.kind, self.view.conventions))
+            {
                 Some((known, repeats)) => {
                     *repeats += usize::from(
                         vote.score > known.score / 2.0 && !vote.shares_words_with(known),
@@ -131,18 +138,18 @@ impl<'a> Prose<'a> {
 
     /// The few sentences that have most of a field's words.
     fn passages(&self, field: &Field) -> String {
-        let wording = Wording::of(field);
+        let wording = &field.wording;
         let relevance = |at: usize| {
-            let said = Meaning::of(&self.sentences[at].text);
+            let said = self.view.meaning(&self.sentences[at].text);
             let share = |wanted| coverage(wanted, |term| said.has_like(term));
             (
                 share(&wording.name)
                     + share(&wording.described) / 2.0
-                    + self.heading_fit(at, &wording),
+                    + self.heading_fit(at, wording),
                 at,
             )
         };
-        let mut ranked = Vec::from_iter(self.bearing_on(&wording).map(relevance));
+        let mut ranked = Vec::from_iter(self.bearing_on(wording).map(relevance));
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         let (mut chosen, mut room) = (Vec::new(), PASSAGES);
         for (_, at) in
@@ -162,47 +169,48 @@ impl<'a> Prose<'a> {
         // A name that the vocabulary lacks, such as `licensor` or `royalty`, tells no kind.
         let also = match field.kind {
             Kind::Text => Some(Kind::Name),
-            Kind::Quantity if !Wording::of(field).name.has_any(group("measures")) => {
-                Some(Kind::Amount)
-            }
+            Kind::Quantity if !field.wording.name.has_any(group("measures")) => Some(Kind::Amount),
             _ => None,
         };
         [field.kind].into_iter().chain(also).flat_map(|kind| self.votes_as(kind, field)).collect()
     }
 
     fn votes_as(&self, kind: Kind, field: &Field) -> Vec<Candidate> {
-        let (wording, view) = (Wording::of(field), self.view);
+        let (wording, view) = (&field.wording, self.view);
         let rest = wording.name.without(group("documents")).without(&["date", "issue", "signed"]);
         let is_own_date = field.kind == Kind::Date && rest.is_empty();
         let opening = (0..self.sentences.len().min(OPENING)).filter(|_| is_own_date);
-        let later = self.bearing_on(&wording).filter(|_| !is_own_date);
+        let later = self.bearing_on(wording).filter(|_| !is_own_date);
         let (mut candidates, asked) = (Vec::new(), wording.name.and(&wording.described));
         for at in opening.chain(later) {
             let sentence = &self.sentences[at];
             let text = sentence.text.as_str();
-            let values = values::of(kind, &asked, text, view.conventions);
+            let values = values::of(kind, &asked, text, view.conventions, &self.patterns);
             if values.is_empty() {
                 continue;
             }
-            let cues = SentenceCues { text, values: &values, wording: &wording, kind };
+            let (patterns, vocabulary) = (&self.patterns, view.vocabulary());
+            let cues = SentenceCues { text, values: &values, wording, kind, patterns, vocabulary };
             let mut votes = cues.by_definition();
             if is_own_date {
                 votes.extend(cues.own_date());
             } else {
-                let fit = self.heading_fit(at, &wording);
+                let fit = self.heading_fit(at, wording);
                 // A party's role is named all over, and mostly beside other parties.
                 let belief = if kind == Kind::Name { 0.6 } else { 1.0 };
-                let near = cues.by_proximity(&Meaning::placed(text));
+                let near = cues.by_proximity(&view.vocabulary().terms(text));
                 let stated = near.into_iter().chain(cues.by_heading(fit));
                 votes.extend(stated.map(|(at, vote)| (at, belief * vote + 0.12 * fit)));
             }
             for (at, vote) in votes {
-                let values::ProseValue { range, text, prior } = &values[at];
+                let values::ProseValue { range, text, number, prior } = &values[at];
                 let (score, pieces) = (vote + prior, sentence.pieces(range));
                 if score < FAINT || pieces.is_empty() {
                     continue;
                 }
-                if let Some(value) = field.shape.read(text, field.kind, view.conventions) {
+                if let Some(value) =
+                    field.shape.read_with(text, number.as_ref(), field.kind, view.conventions)
+                {
                     let is_grounded = score >= LABELLED;
                     candidates.push(Candidate::new(view, value, text, &pieces, score, is_grounded));
                 }
@@ -235,7 +243,7 @@ impl<'a> Prose<'a> {
         let Some((distance, heading)) = heading.filter(|_| !is_heading(&self.sentences[at])) else {
             return 0.0;
         };
-        let said = Meaning::of(&heading.text);
+        let said = self.view.meaning(&heading.text);
         let said =
             Meaning(said.0.into_iter().filter(|it| !it.is_among(&["section", "item"])).collect());
         wording.fit(heading.text.trim_matches(|c: char| !c.is_alphabetic()), &said)

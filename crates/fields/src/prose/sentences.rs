@@ -10,11 +10,6 @@ pub(super) const LONG_LINE: usize = 48;
 const MAX_BYTES: usize = 1_500;
 /// Lines that are more heights apart belong to different paragraphs.
 const PITCH: f32 = 2.2;
-/// The words whose full stop ends no sentence, beside initials.
-const ABBREVIATIONS: [&str; 16] = [
-    "inc", "ltd", "corp", "co", "no", "nr", "mr", "mrs", "ms", "dr", "st", "prof", "bzw", "ca",
-    "bhd", "pty",
-];
 
 #[derive(Default)]
 pub(super) struct Sentence {
@@ -59,8 +54,11 @@ pub(super) fn of(view: &View) -> Vec<Sentence> {
                 .text
                 .starts_with(|c: char| c.is_lowercase() || c == '(' && !is_item(&cell.text))
                 || open.text.ends_with([',', ':'])
-                || open.text.rsplit([' ', '\n']).next().is_some_and(is_joint);
-            let is_end = ends(&open.text, &cell.text) || !(is_wrapped || goes_on);
+                || open.text.rsplit([' ', '\n']).next().is_some_and(|last| {
+                    view.vocabulary().has(|it| &it.prose.joints, last)
+                        && !last.starts_with(char::is_uppercase)
+                });
+            let is_end = ends(view, &open.text, &cell.text) || !(is_wrapped || goes_on);
             if !open.text.is_empty() && (is_end || open.text.len() > MAX_BYTES) {
                 sentences.push(std::mem::take(&mut open));
             } else if !open.text.is_empty() {
@@ -70,7 +68,7 @@ pub(super) fn of(view: &View) -> Vec<Sentence> {
         }
         let mut start = 0;
         for (end, _) in cell.text.match_indices(' ').chain([(cell.text.len(), "")]) {
-            if end == cell.text.len() || ends(&cell.text[start..end], &cell.text[end + 1..]) {
+            if end == cell.text.len() || ends(view, &cell.text[start..end], &cell.text[end + 1..]) {
                 open.pieces.push((open.text.len(), CellSlice { cell: at, range: start..end }));
                 open.text.push_str(&cell.text[start..end]);
                 sentences.extend((end < cell.text.len()).then(|| std::mem::take(&mut open)));
@@ -87,17 +85,13 @@ fn wraps(cell: &TextCell) -> bool {
     cell.words.last().is_some_and(|(_, word)| word.wraps)
 }
 
-fn is_joint(word: &str) -> bool {
-    matches!(word, "and" | "of" | "the" | "among" | "between" | "as")
-}
-
 /// As `(a)` and `(12)` start one.
 fn is_item(text: &str) -> bool {
     text.find(')').is_some_and(|at| at < 5)
 }
 
 /// Whether a sentence ends between two texts.
-fn ends(before: &str, after: &str) -> bool {
+fn ends(view: &View, before: &str, after: &str) -> bool {
     let Some(rest) = before.trim_end_matches(['"', '”', ')']).strip_suffix('.') else {
         return false;
     };
@@ -105,10 +99,12 @@ fn ends(before: &str, after: &str) -> bool {
     let is_day = word.len() < 3 && word.parse::<u8>().is_ok() && word.len() < rest.len();
     let is_short = word.len() == 1
         || (word.contains('.') && word.len() < 7 && !word.contains(char::is_numeric));
-    let is_abbreviated = is_short || ABBREVIATIONS.iter().any(|it| it.eq_ignore_ascii_case(word));
+    let is_abbreviated = is_short || view.vocabulary().has(|it| &it.prose.abbreviations, word);
     let is_date = || {
         is_day
-            && medialens_document::printed::dates(&format!("{word}. {after}"))
+            && view
+                .conventions
+                .dates(&format!("{word}. {after}"))
                 .first()
                 .is_some_and(|it| it.range.start == 0)
     };

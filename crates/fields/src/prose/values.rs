@@ -2,26 +2,26 @@
 
 use std::ops::Range;
 
-use medialens_document::printed;
+use medialens_document::printed::Number;
 use regex::{Regex, regex};
 
+use super::patterns::Patterns;
 use crate::{
     kinds::{AddressPart, Kind},
     view::{Conventions, overlap},
-    vocabulary::{Meaning, group, marks},
+    vocabulary::{Meaning, NameSort, Vocabulary, group, marks},
 };
-
-/// The words after which a number only says where to look.
-const POINTERS: [&str; 9] =
-    ["section", "clause", "article", "schedule", "exhibit", "page", "paragraph", "note", "§"];
 
 /// For plain text of a sort that the field does not speak of.
 const UNASKED: f32 = -0.25;
+/// A number's unit is within so many bytes.
+const UNIT_FOLLOWS: usize = 48;
 
 pub(super) struct ProseValue {
     pub range: Range<usize>,
     /// As a schema's shape is to read it.
     pub text: String,
+    pub number: Option<Number>,
     /// Added to its score: positive if it looks more like its kind than most, negative if less.
     pub prior: f32,
 }
@@ -31,22 +31,25 @@ pub(super) fn of(
     kind: Kind,
     asked: &Meaning,
     text: &str,
-    conventions: Conventions,
+    conventions: &Conventions,
+    patterns: &Patterns,
 ) -> Vec<ProseValue> {
+    let vocabulary = conventions.vocabulary();
     let plain = |range: Range<usize>| ProseValue {
         text: text[range.clone()].replace('\n', " "),
         range,
+        number: None,
         prior: 0.0,
     };
     let found = |pattern: &Regex| Vec::from_iter(pattern.find_iter(text).map(|it| it.range()));
     match kind {
         Kind::Amount | Kind::Rate | Kind::Quantity => numbers(kind, text, conventions),
         Kind::Date | Kind::DateTime => {
-            printed::dates(text).into_iter().map(|it| plain(it.range)).collect()
+            conventions.dates(text).into_iter().map(|it| plain(it.range)).collect()
         }
-        Kind::Name => names(text),
+        Kind::Name => names(text, conventions),
         Kind::Identifier | Kind::TaxNumber => {
-            let dates = printed::dates(text);
+            let dates = conventions.dates(text);
             let code = regex!(r"(?-u:\b)[A-Z0-9]+(?:[-/.][A-Z0-9]+)*(?-u:\b)");
             let is_code = |range: &Range<usize>| {
                 let digits = text[range.clone()].matches(char::is_numeric).count();
@@ -54,17 +57,16 @@ pub(super) fn of(
             };
             found(code).into_iter().filter(is_code).map(plain).collect()
         }
-        Kind::Address(AddressPart::Whole) => addresses(text).map(plain).collect(),
+        Kind::Address(AddressPart::Whole) => addresses(text, vocabulary).map(plain).collect(),
         Kind::Text | Kind::Address(_) => {
             let unless = |key| if asked.has_any(group(key)) { 0.0 } else { UNASKED };
-            let duration = regex!(
-                r"(?i-u:\b(?:[a-z]+(?:-[a-z]+)? \([0-9]+\)|[0-9]+|one|two|three|four|five|six|ten|twelve) (?:[a-z]+ )?(?:day|week|month|year|tage|wochen|monate|jahre|jours|mois|ans)[sn]?\b)"
-            );
-            let spans = found(duration).into_iter().map(|it| (it, unless("texts of time")));
-            let longer = addresses(text).map(|it| (it, unless("texts of address"))).chain(spans);
+            let spans = durations(text, conventions, patterns).into_iter();
+            let spans = spans.map(|it| (it, unless("texts of time")));
+            let longer =
+                addresses(text, vocabulary).map(|it| (it, unless("texts of address"))).chain(spans);
             let mut all =
                 Vec::from_iter(longer.map(|(it, prior)| ProseValue { prior, ..plain(it) }));
-            let mut names = names(text);
+            let mut names = names(text, conventions);
             names.retain(|name| !all.iter().any(|it| overlap(&it.range, &name.range)));
             for mut name in names {
                 let skipped = polity_prefix(&name.text).len();
@@ -72,7 +74,9 @@ pub(super) fn of(
                 let is_place = name.text[..skipped].len() > "the ".len()
                     || before.ends_with("law of ")
                     || before.ends_with("laws of ")
-                    || marks(&name.text).iter().any(|it| matches!(it.sort, "country" | "region"));
+                    || marks(&name.text, vocabulary)
+                        .iter()
+                        .any(|it| matches!(it.sort, NameSort::Country | NameSort::Region));
                 name.range.start += skipped;
                 name.text.replace_range(..skipped, "");
                 name.prior = match is_place {
@@ -88,59 +92,66 @@ pub(super) fn of(
     }
 }
 
-fn addresses(text: &str) -> impl Iterator<Item = Range<usize>> {
+fn addresses(text: &str, vocabulary: &Vocabulary) -> impl Iterator<Item = Range<usize>> {
     // A street with its number, up to where the sentence goes on.
     let street = regex!(
         r"[\p{Lu}0-9][\p{L}0-9.'/-]*(?:,? (?:(?:de|du|la|des|rue|am|an der) )*[\p{Lu}0-9#][\p{L}0-9.'/-]*){2,14}"
     );
-    let is_address = |it: &regex::Match| {
+    let is_address = move |it: &regex::Match| {
         it.as_str().contains(char::is_numeric)
-            && marks(it.as_str()).iter().any(|it| it.sort == "street")
+            && marks(it.as_str(), vocabulary).iter().any(|it| it.sort == NameSort::Street)
     };
     let trimmed =
         |it: regex::Match| it.start()..it.start() + it.as_str().trim_end_matches('.').len();
     street.find_iter(text).filter(is_address).map(trimmed)
 }
 
-fn numbers(kind: Kind, text: &str, conventions: Conventions) -> Vec<ProseValue> {
-    let (dates, currencies) = (printed::dates(text), printed::currencies(text));
-    let scale_word = regex!(r"^ ?(?i-u:(?:(million|mio|m)|(billion|bn|mrd|milliard))(?:s|en)?\b)");
-    let read = |number: printed::Number| {
-        let scale = scale_word.captures(&text[number.range.end..]);
-        let end = number.range.end + scale.as_ref().map_or(0, |it| it[0].len());
-        let near = number.range.start.saturating_sub(2)..end + 2;
-        let is_money = currencies.iter().any(|it| overlap(&it.range, &near));
-        let before = text[..number.range.start].split_whitespace().next_back().unwrap_or_default();
-        let after = text[end..].trim_start().to_lowercase();
-        let is_rate =
-            number.is_percentage || after.starts_with("per cent") || after.starts_with("percent");
+/// The likes of `30 days` and `thirty (30) calendar days`.
+fn durations(text: &str, conventions: &Conventions, patterns: &Patterns) -> Vec<Range<usize>> {
+    let numbers = conventions.numbers(text);
+    let duration = |(at, number): (usize, &Number)| {
+        let after =
+            &text[number.range.end..text.floor_char_boundary(number.range.end + UNIT_FOLLOWS)];
+        let length = patterns.duration.find(&after.to_lowercase())?.len();
+        let unit = after.get(..length)?.trim_end_matches(|c: char| !c.is_alphabetic());
+        let restated = at.checked_sub(1).map(|before| &numbers[before].range);
+        let restated = restated.filter(|it| text.get(it.end..number.range.start) == Some(" ("));
+        Some(restated.unwrap_or(&number.range).start..number.range.end + unit.len())
+    };
+    numbers.iter().enumerate().filter_map(duration).collect()
+}
+
+fn numbers(kind: Kind, text: &str, conventions: &Conventions) -> Vec<ProseValue> {
+    let (dates, vocabulary) = (conventions.dates(text), conventions.vocabulary());
+    let read = |number: Number| {
+        let range = number.range.clone();
+        let is_money = number.currency.is_some();
+        let before = text[..range.start].split_whitespace().next_back().unwrap_or_default();
+        let after = text[range.end..].trim_start();
+        let next = vocabulary.terms(&after[..after.floor_char_boundary(UNIT_FOLLOWS)]);
+        let is_rate = number.is_percentage
+            || next.first().is_some_and(|(at, term)| at.start == 0 && term.is_among(&["rate"]));
         let is_own = match kind {
             Kind::Amount => is_money,
             Kind::Rate => is_rate,
             _ => {
                 !is_rate
-                    && number.range.start > 0
-                    && !(before.ends_with('(') && after.starts_with(')') && number.range.start < 3)
+                    && range.start > 0
+                    && !(before.ends_with('(') && after.starts_with(')') && range.start < 3)
             }
         };
-        let is_other = dates.iter().any(|date| overlap(&date.range, &number.range))
-            || POINTERS.iter().any(|it| it.eq_ignore_ascii_case(before));
-        let mut value: f64 = conventions.number(&number).parse().ok()?;
-        if let Some(scale) = scale {
-            value = (value * if scale.get(1).is_some() { 1e6 } else { 1e9 }).round();
-        }
-        let text = match end > number.range.end {
-            true => value.to_string(),
-            false => text[number.range.clone()].into(),
-        };
+        let is_other = dates.iter().any(|date| overlap(&date.range, &range))
+            || vocabulary.has(|it| &it.prose.pointers, before.trim_end_matches('.'));
         let prior = if kind == Kind::Quantity && is_money { -0.15 } else { 0.0 };
-        (is_own && !is_other).then_some(ProseValue { range: number.range.start..end, text, prior })
+        let text = text[range.clone()].into();
+        (is_own && !is_other).then_some(ProseValue { range, text, number: Some(number), prior })
     };
-    printed::numbers(text).into_iter().filter_map(read).collect()
+    conventions.numbers(text).into_iter().filter_map(read).collect()
 }
 
 /// The names of parties. A defined term, such as `the Borrower`, is none.
-fn names(text: &str) -> Vec<ProseValue> {
+fn names(text: &str, conventions: &Conventions) -> Vec<ProseValue> {
+    let vocabulary = conventions.vocabulary();
     // Capitalized words, with the small words and the legal forms that a name may have.
     let capitalized = regex!(
         r"(?x)(?:[0-9]\p{Lu}|\p{Lu})[\p{L}0-9.'’&-]*
@@ -155,9 +166,9 @@ fn names(text: &str) -> Vec<ProseValue> {
             own = own.rsplit_once(joint).filter(|_| !is_inner).map_or(own, |(_, name)| name);
         }
         let start = found.end() - own.len();
-        let is_legal = marks(own)
-            .iter()
-            .any(|it| it.sort == "legal" && it.range.start > 0 && it.range.end + 2 > own.len());
+        let is_legal = marks(own, vocabulary).iter().any(|it| {
+            it.sort == NameSort::Legal && it.range.start > 0 && it.range.end + 2 > own.len()
+        });
         let last = own.rsplit(' ').next().unwrap_or_default();
         if !is_legal
             || (last.len() > 5 && last.matches('.').count() == 1)
@@ -165,17 +176,15 @@ fn names(text: &str) -> Vec<ProseValue> {
         {
             own = own.trim_end_matches('.');
         }
-        let before = text[..start].trim_end().to_lowercase();
+        let before = text[..start].trim_end().rsplit([' ', '\n', '(']).next().unwrap_or_default();
         let is_quoted = text[..start].ends_with(['"', '“', '„', '«']);
-        let is_term =
-            ["the", "a", "an", "this", "such", "each", "any", "as", "der", "die", "le", "la"]
-                .iter()
-                .any(|it| before.rsplit([' ', '\n', '(']).next() == Some(it));
-        let said = Meaning::of(own);
+        let is_term = vocabulary.has(|it| &it.prose.articles, before);
+        let said = Meaning::of(own, vocabulary);
         let is_role =
             said.is_known() || said.0.last().is_some_and(|it| it.is_among(group("documents")));
         let is_polity = polity_prefix(own).to_lowercase().contains(" of ");
-        let is_date = printed::dates(&text[start..text.ceil_char_boundary(found.end() + 10)])
+        let is_date = conventions
+            .dates(&text[start..text.ceil_char_boundary(found.end() + 10)])
             .iter()
             .any(|it| it.range.start < own.len());
         let prior = match () {
@@ -188,7 +197,7 @@ fn names(text: &str) -> Vec<ProseValue> {
             _ if !own.contains(' ') => -0.15,
             _ => 0.0,
         };
-        Some(ProseValue { range: start..start + own.len(), text: own.into(), prior })
+        Some(ProseValue { range: start..start + own.len(), text: own.into(), number: None, prior })
     };
     capitalized.find_iter(text).filter_map(name).collect()
 }

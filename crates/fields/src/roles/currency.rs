@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use medialens_document::printed::{self, Currency};
+use medialens_document::printed::Currency;
+use medialens_language as language;
 
 use super::Rating;
 use crate::{
     mentions::Mention,
     target::FieldTarget,
     view::{CellSlice, TextCell, View},
-    vocabulary::{Meaning, bare, groups},
 };
 
 // The prior of a currency that stands at an amount, of one that is only named, and of a sign that
@@ -17,69 +17,67 @@ use crate::{
 const AT_AMOUNT: f32 = 0.6;
 const NAMED: f32 = 0.5;
 const GUESSED: f32 = 0.45;
-/// For the currency that is printed most often.
+/// For the currency that stands at the total, and for the one that is printed most often.
+const OF_TOTAL: f32 = 0.4;
 const COMMONEST: f32 = 0.25;
+/// That, if amounts are in several currencies. It leaves the choice in doubt.
+const COMMONEST_OF_SEVERAL: f32 = 0.1;
 
-/// Each currency that is printed. A sign that the page shows to mean another code than the usual one
-/// is given as that code.
+/// Each currency that is printed.
 pub(super) fn mentions(view: &View) -> Vec<Mention> {
-    let mut found = Vec::new();
+    let mut mentions = Vec::new();
     for (at, cell) in view.cells.iter().enumerate() {
-        let own = printed::currencies(&cell.text).into_iter();
-        found.extend(own.filter_map(|it| Some((at, prior(view, cell, &it)?, it))));
-    }
-    let shown = shown(view, found.iter().map(|(.., currency)| currency));
-    let mention = |(cell, prior, currency): (usize, f32, Currency)| {
-        let meant = shown.iter().find(|code| currency.codes.contains(code));
-        let is_guessed = meant.is_none() && currency.codes.len() > 2;
-        let piece = CellSlice { cell, range: currency.range };
-        let mut mention = Mention::new(view, piece, if is_guessed { GUESSED } else { prior });
-        if let Some(code) = meant.filter(|code| **code != currency.codes[0]) {
-            mention.text = code.to_string();
+        for currency in view.conventions.currencies(&cell.text) {
+            let Some(prior) = prior(view, cell, &currency) else { continue };
+            let prior = if currency.readings.is_sure() { prior } else { GUESSED };
+            mentions.push(Mention::new(view, CellSlice { cell: at, range: currency.range }, prior));
         }
-        mention
-    };
-    found.into_iter().map(mention).collect()
+    }
+    mentions
 }
 
 /// `None` for a code that is more likely a word here, as in `BALLPOINT PEN`.
 fn prior(view: &View, cell: &TextCell, currency: &Currency) -> Option<f32> {
     let (before, after) = (&cell.text[..currency.range.start], &cell.text[currency.range.end..]);
-    let is_among_labels = Meaning::of(before).0.last().is_none_or(|term| term.concept().is_some());
+    let label = view.meaning(before);
+    let is_among_labels = label.0.last().is_none_or(|term| term.concept().is_some());
     let next = cell.right.filter(|_| after.is_empty() && is_among_labels);
     let next = next.map_or(after, |right| &view.cells[right].text);
     let is_at_amount = before.trim_end().ends_with(char::is_numeric)
         || next.trim_start_matches([' ', '.', '-', ':', ')']).starts_with(char::is_numeric);
+    if currency.is_also_word {
+        let is_at_money = |text| view.conventions.numbers(text).iter().any(|it| it.decimals > 0);
+        let is_priced =
+            is_at_amount && (is_at_money(before) || is_at_money(next)) && !next.contains('%');
+        let is_alone = !after.trim_start().starts_with(char::is_alphabetic);
+        return (is_among_labels && is_alone && (is_priced || label.has("currency")))
+            .then_some(NAMED);
+    }
     let is_named = is_among_labels || before.ends_with('(') || before.ends_with(" in ");
     if is_at_amount { Some(AT_AMOUNT) } else { is_named.then_some(NAMED) }
 }
 
-/// The codes that the document's unshared signs and its places speak for.
-fn shown<'a>(view: &View, printed: impl Iterator<Item = &'a Currency>) -> Vec<&'static str> {
-    let mut codes: Vec<_> =
-        printed.filter(|it| it.codes.len() == 1).map(|it| it.codes[0]).collect();
-    codes.sort_unstable();
-    codes.dedup();
-    codes.extend(view.conventions.is_american.then_some("USD"));
-    let words =
-        view.cells.iter().flat_map(|cell| &cell.words).map(|(_, word)| bare(&word.text) + " ");
-    let text: String = std::iter::once(" ".into()).chain(words).collect();
-    let is_printed = |place: &&str| text.contains(&format!(" {place} "));
-    codes.extend(groups("home").filter(|(_, it)| it.iter().any(is_printed)).map(|(code, _)| code));
-    codes
-}
-
-pub(super) fn ratings(view: &View, mentions: &[Mention], target: &FieldTarget) -> Vec<Rating> {
-    let code = |mention: &Mention| printed::currencies(&mention.text).first().map(|it| it.codes[0]);
+/// `of_total` is the currency that stands at the document's total.
+pub(super) fn ratings(
+    view: &View,
+    mentions: &[Mention],
+    target: &FieldTarget,
+    of_total: Option<language::Currency>,
+) -> Vec<Rating> {
+    let code = |it: &Mention| Some(view.conventions.currencies(&it.text).first()?.readings.best());
+    let codes = Vec::from_iter(mentions.iter().map(code));
     let mut counts = HashMap::<_, f32>::new();
-    mentions.iter().for_each(|mention| *counts.entry(code(mention)).or_default() += 1.0);
-    let rating = |mention: &Mention| {
-        let share = counts[&code(mention)] / mentions.len() as f32;
-        let fit = target.fit(&mention.labels, view);
-        Rating {
-            score: fit + mention.prior + COMMONEST * share,
-            is_grounded: mention.prior > GUESSED,
-        }
+    codes.iter().for_each(|code| *counts.entry(code).or_default() += 1.0);
+    let mut at_amounts = mentions.iter().zip(&codes).filter(|(it, _)| it.prior == AT_AMOUNT);
+    let first = at_amounts.next().map(|(_, code)| code);
+    let are_several = at_amounts.any(|(_, code)| Some(code) != first);
+    let commonest = if are_several { COMMONEST_OF_SEVERAL } else { COMMONEST };
+    let rating = |(mention, code): (&Mention, &Option<_>)| Rating {
+        score: target.fit(&mention.labels, view)
+            + mention.prior
+            + commonest * counts[code] / mentions.len() as f32
+            + OF_TOTAL * f32::from(*code == of_total),
+        is_grounded: mention.prior > GUESSED,
     };
-    mentions.iter().map(rating).collect()
+    mentions.iter().zip(&codes).map(rating).collect()
 }

@@ -32,6 +32,8 @@ const WRONG_KIND: f32 = 0.35;
 /// For a value that OCR can hardly read, which is often noise.
 const ILLEGIBLE: f32 = -0.12;
 const HARDLY_READ: f32 = 0.4;
+/// For the sum of the taxes that lead from the net amount to the total. It is above any label.
+const SUMMED_TAX: f32 = 1.5;
 /// The most candidates that are kept for a field.
 const KEPT: usize = 12;
 
@@ -112,14 +114,22 @@ impl<'a> Ranker<'a> {
             rating.score += sum_weights(&[(true, by_position), (is_noise, ILLEGIBLE)]);
         }
         rated.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
-        let mut candidates: Vec<Candidate> = Vec::new();
+        let mut candidates = Vec::from_iter(self.tax_in_parts(field, &mentions));
         for (mention, Rating { score, is_grounded }) in rated {
-            let Some(value) = field.shape.read(&mention.text, field.kind, view.conventions) else {
+            let Some(value) = field.shape.read_with(
+                &mention.text,
+                mention.number.as_ref(),
+                field.kind,
+                view.conventions,
+            ) else {
                 continue;
             };
             let Mention { text, pieces, .. } = mention;
             let candidate = Candidate::new(view, value, text, pieces, score, is_grounded);
-            if !candidates.iter().any(|other| other.is_same(&candidate, field.kind)) {
+            if !candidates
+                .iter()
+                .any(|other| other.is_same(&candidate, field.kind, view.conventions))
+            {
                 candidates.push(candidate);
             }
             if candidates.len() == KEPT {
@@ -127,6 +137,23 @@ impl<'a> Ranker<'a> {
             }
         }
         candidates
+    }
+
+    /// The whole tax, if a field asks for it and only its parts are printed.
+    fn tax_in_parts(&self, field: &Field, amounts: &[Mention]) -> Option<Candidate> {
+        let is_asked =
+            field.kind == Kind::Amount && field.target.role_in(self.view) == Some(Role::Tax);
+        let (sum, parts) = self.sums.get().filter(|_| is_asked)?.tax_parts.as_ref()?;
+        let (text, view) = (sum.to_string(), self.view);
+        let value = field
+            .shape
+            .decimal(*sum)
+            .or_else(|| field.shape.read(&text, field.kind, view.conventions))?;
+        let pieces = Vec::from_iter(parts.iter().flat_map(|at| amounts[*at].pieces.clone()));
+        Some(Candidate {
+            is_derived: true,
+            ..Candidate::new(view, value, &text, &pieces, SUMMED_TAX, true)
+        })
     }
 
     fn mentions(&mut self, kind: Kind) -> Rc<[Mention]> {
@@ -147,7 +174,12 @@ impl<'a> Ranker<'a> {
                 mentions.iter().enumerate().map(rating).collect()
             }
             (_, Some(Role::Issued)) => issue_dates(mentions, fit),
-            (Kind::Currency, _) => currency::ratings(view, mentions, target),
+            (Kind::Currency, _) => {
+                let amounts = self.mentions(Kind::Amount);
+                let total = self.sums.get_or_init(|| Sums::new(view, &amounts)).total;
+                let at_total = total.and_then(|at| amounts[at].number.as_ref()?.currency.as_ref());
+                currency::ratings(view, mentions, target, at_total.map(|it| it.readings.best()))
+            }
             (kind, _) if Parties::can_own(kind) => {
                 let (names, addresses) =
                     (self.mentions(Kind::Name), self.mentions(Kind::Address(AddressPart::Whole)));

@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use medialens_document::printed;
+use medialens_document::printed::{Decimal, Number};
 
 use super::{LABELLED, Rating, sum_weights};
-use crate::{mentions::Mention, target::Role, view::View};
+use crate::{MOST, mentions::Mention, target::Role, view::View};
 
 // What each finding adds to an amount's score as the total.
 
@@ -29,48 +29,61 @@ const LARGEST: f32 = 0.08;
 
 /// For a net amount and a tax that make the total, and for what is left to pay of it.
 const BALANCED: f32 = 0.3;
+/// In place of a label's fit, for a `Total` that the sums show to be one of those.
+const IMPLIED: f32 = 0.7;
 
 /// Sums are looked for among so many amounts in a row.
 const WINDOW: usize = 8;
-/// The most that rounding changes, in cents.
-const ROUNDING: i64 = 5;
+/// The most that rounding changes: 0.05.
+const ROUNDING: Decimal = Decimal::from_parts(5, 0, 0, false, 2);
+/// The most parts of a tax.
+const TAX_PARTS: usize = 4;
 
 const PAYMENTS: [&str; 5] = ["cash", "card", "paid", "payment", "deposit"];
 
 struct Amount {
-    cents: i64,
+    value: Decimal,
     /// How well its label names a total.
     fit: f32,
     is_payment: bool,
     is_change: bool,
+    /// Whether the head of its column names a tax.
+    is_under_tax: bool,
 }
 
 /// What is known of each amount, in the order of their mentions.
 pub(super) struct Sums {
     amounts: Vec<Amount>,
     as_total: Vec<Rating>,
-    /// The net amounts and the taxes that make the likeliest total.
-    nets: HashSet<i64>,
-    taxes: HashSet<i64>,
+    /// The likeliest total.
+    pub total: Option<usize>,
+    /// Its tax with the amounts that make that up, if only those are printed.
+    pub tax_parts: Option<(Decimal, Vec<usize>)>,
+    /// The net amounts and the taxes that make it.
+    nets: HashSet<Decimal>,
+    taxes: HashSet<Decimal>,
+    /// The total less an amount that is labelled as its tax.
+    untaxed: Option<Decimal>,
     /// The payments of part of a total, and what they leave to pay.
-    instalments: HashSet<i64>,
-    remainders: HashSet<i64>,
+    instalments: HashSet<Decimal>,
+    remainders: HashSet<Decimal>,
 }
 
 impl Sums {
     pub fn new(view: &View, mentions: &[Mention]) -> Self {
         let amount = |mention: &Mention| {
-            let number =
-                printed::numbers(&mention.text).first().map(|it| view.conventions.number(it));
-            let value: f64 = number.and_then(|number| number.parse().ok()).unwrap_or_default();
             let is_change = mention.labels.has_any(&["change"])
                 || (mention.labels.has_any(&["balance"]) && !mention.labels.has_any(&["due"]));
             Amount {
-                // Bounded, so that no sum overflows.
-                cents: (value * 100.0).round().clamp(-1e17, 1e17) as i64,
+                value: mention
+                    .number
+                    .as_ref()
+                    .map_or(Decimal::ZERO, Number::value)
+                    .clamp(-MOST, MOST),
                 fit: Role::Total.fit(&mention.labels, view) + mention.prior,
                 is_payment: mention.labels.has_any(&PAYMENTS) && !is_change,
                 is_change,
+                is_under_tax: mention.labels.context.has("tax"),
             }
         };
         let amounts: Vec<Amount> = mentions.iter().map(amount).collect();
@@ -81,23 +94,36 @@ impl Sums {
         money.iter().zip(as_totals(&listed)).for_each(|(at, rating)| as_total[*at] = rating);
 
         let score = |at: &usize| amounts[*at].fit + as_total[*at].score;
-        let total = money
-            .iter()
-            .max_by(|a, b| score(a).total_cmp(&score(b)))
-            .map_or(0, |at| amounts[*at].cents);
-        let printed: HashSet<i64> = listed.iter().map(|amount| amount.cents).collect();
-        let is_tax = |tax: &i64| tax.abs() * 3 < total.abs() && printed.contains(&(total - tax));
-        let taxes: HashSet<i64> = printed.iter().copied().filter(is_tax).collect();
+        let likeliest = money.iter().copied().max_by(|a, b| score(a).total_cmp(&score(b)));
+        let total = likeliest.map_or(Decimal::ZERO, |at| amounts[at].value);
+        let printed: HashSet<Decimal> = listed.iter().map(|amount| amount.value).collect();
+        let is_tax = |tax: &Decimal| {
+            tax.abs() * Decimal::from(3) < total.abs() && printed.contains(&(total - tax))
+        };
+        let taxes: HashSet<Decimal> = printed.iter().copied().filter(is_tax).collect();
         let is_instalment = |[total, paid, left]: &[&Amount; 3]| {
             total.fit >= LABELLED
                 && paid.is_payment
-                && left.cents > 0
-                && total.cents - paid.cents.abs() == left.cents
+                && left.value > Decimal::ZERO
+                && total.value - paid.value.abs() == left.value
         };
         let paid_in_part = listed.array_windows().filter(|it| is_instalment(it));
         let (instalments, remainders) =
-            paid_in_part.map(|[_, paid, left]| (paid.cents, left.cents)).unzip();
+            paid_in_part.map(|[_, paid, left]| (paid.value, left.value)).unzip();
+        let is_taxed = |at: &usize| Role::Tax.fit(&mentions[*at].labels, view) >= LABELLED;
+        let labelled = Vec::from_iter(money.iter().copied().filter(is_taxed));
+        let under_head = money.iter().filter(|at| amounts[**at].is_under_tax);
+        let mut values = labelled.iter().chain(under_head).map(|at| amounts[*at].value);
+        let whole = values.find(|tax| taxes.contains(tax) && !tax.is_zero());
+        let runs =
+            (2..=TAX_PARTS).flat_map(|length| labelled.windows(length)).filter(|_| whole.is_none());
+        let mut sums =
+            runs.map(|run| (run.iter().map(|at| amounts[*at].value).sum(), run.to_vec()));
         Self {
+            total: likeliest,
+            untaxed: whole.map(|tax| total - tax),
+            tax_parts: sums
+                .find(|(sum, _)| is_tax(sum) && !sum.is_zero() && !printed.contains(sum)),
             instalments,
             remainders,
             nets: taxes.iter().map(|tax| total - tax).collect(),
@@ -109,22 +135,31 @@ impl Sums {
 
     /// Adds what the sums say about an amount to the rating from its label.
     pub fn rating(&self, role: Role, at: usize, by_label: Rating) -> Rating {
-        let cents = self.amounts[at].cents;
-        let balanced = |all: &HashSet<i64>| {
-            let is_balanced = all.contains(&cents) && cents != 0 && by_label.score > 0.0;
+        let value = self.amounts[at].value;
+        let balanced = |all: &HashSet<Decimal>| {
+            let is_balanced = all.contains(&value) && !value.is_zero() && by_label.score > 0.0;
             Rating { score: if is_balanced { BALANCED } else { 0.0 }, is_grounded: is_balanced }
         };
+        // A `Total` that the tax is added to is the net amount, and one under `Tax` is the tax.
+        let is_implied = self.amounts[at].fit >= LABELLED
+            && match role {
+                Role::Net => self.untaxed == Some(value),
+                Role::Tax => self.amounts[at].is_under_tax && self.taxes.contains(&value),
+                _ => false,
+            };
+        let by_label =
+            Rating { score: by_label.score.max(IMPLIED * f32::from(is_implied)), ..by_label };
         let by_sums = match role {
             Role::Net => balanced(&self.nets),
             Role::Tax => balanced(&self.taxes),
-            Role::Due if self.remainders.contains(&cents) => balanced(&self.remainders),
-            Role::Paid if self.instalments.contains(&cents) => balanced(&self.instalments),
+            Role::Due if self.remainders.contains(&value) => balanced(&self.remainders),
+            Role::Paid if self.instalments.contains(&value) => balanced(&self.instalments),
             _ => self.as_total[at],
         };
         Rating {
             score: by_label.score + by_sums.score,
             is_grounded: (by_label.is_grounded || by_sums.is_grounded)
-                && (cents != 0 || role == Role::Tax),
+                && (!value.is_zero() || role == Role::Tax),
         }
     }
 }
@@ -132,48 +167,51 @@ impl Sums {
 fn as_totals(amounts: &[&Amount]) -> Vec<Rating> {
     let after = |at: usize| &amounts[at + 1..amounts.len().min(at + 1 + WINDOW)];
     let (mut counts, mut settled, mut paid) =
-        (HashMap::<i64, u8>::new(), HashSet::new(), HashSet::new());
+        (HashMap::<Decimal, u8>::new(), HashSet::new(), HashSet::new());
     for (at, amount) in amounts.iter().enumerate() {
-        let count = counts.entry(amount.cents).or_default();
+        let count = counts.entry(amount.value).or_default();
         *count = count.saturating_add(1);
-        let change = after(at).iter().take(2).find(|it| it.is_change).map(|it| it.cents.abs());
+        let change = after(at).iter().take(2).find(|it| it.is_change).map(|it| it.value.abs());
         match change {
-            Some(change) if amount.is_payment || (change > 0 && amount.cents % 100 == 0) => {
-                settled.insert(amount.cents.abs() - change);
+            Some(change)
+                if amount.is_payment || (!change.is_zero() && amount.value.is_integer()) =>
+            {
+                settled.insert(amount.value.abs() - change);
             }
             None if amount.is_payment && amount.fit < LABELLED => {
-                _ = paid.insert(amount.cents.abs())
+                _ = paid.insert(amount.value.abs())
             }
             _ => {}
         }
     }
-    let settlement = amounts.iter().map(|it| it.cents).find(|it| *it > 0 && settled.contains(it));
+    let settlement =
+        amounts.iter().map(|it| it.value).find(|it| *it > Decimal::ZERO && settled.contains(it));
     let totals = amounts.iter().filter(|it| it.fit >= LABELLED && !it.is_payment);
-    let greatest_total = totals.map(|it| it.cents.abs()).max().unwrap_or(0);
-    let largest = amounts.iter().filter(|it| !it.is_payment).map(|it| it.cents).max();
+    let greatest_total = totals.map(|it| it.value.abs()).max().unwrap_or_default();
+    let largest = amounts.iter().filter(|it| !it.is_payment).map(|it| it.value).max();
 
     let rating = |(at, amount): (usize, &&Amount)| {
         let before = &amounts[at.saturating_sub(WINDOW)..at];
-        let is_sum = (0..before.len()).any(|first| makes(&before[first..], amount.cents));
-        let is_settled = settled.contains(&amount.cents);
+        let is_sum = (0..before.len()).any(|first| makes(&before[first..], amount.value));
+        let is_settled = settled.contains(&amount.value);
         let is_superseded = after(at).iter().enumerate().any(|(between, later)| {
-            let is_rounded = (later.cents - amount.cents).abs() <= ROUNDING
-                && later.cents % 5 == 0
-                && amount.cents % 5 != 0;
-            let is_total = later.fit >= LABELLED && later.cents != amount.cents;
+            let is_rounded = (later.value - amount.value).abs() <= ROUNDING
+                && (later.value % ROUNDING).is_zero()
+                && !(amount.value % ROUNDING).is_zero();
+            let is_total = later.fit >= LABELLED && later.value != amount.value;
             (is_rounded && (later.fit > LABELLED / 2.0 || later.is_payment))
-                || (is_total && makes(&amounts[at..=at + between], later.cents))
+                || (is_total && makes(&amounts[at..=at + between], later.value))
         });
         let findings = [
             (is_settled, SETTLED),
-            (settlement.is_some_and(|it| (it - amount.cents).abs() > ROUNDING), UNSETTLED),
-            (paid.contains(&amount.cents), PAID),
+            (settlement.is_some_and(|it| (it - amount.value).abs() > ROUNDING), UNSETTLED),
+            (paid.contains(&amount.value), PAID),
             (is_sum, SUM),
             (is_superseded, SUPERSEDED),
-            (amount.cents.abs() * 2 < greatest_total && !is_settled, SMALL),
-            (amount.cents == 0, ZERO),
-            (Some(amount.cents) == largest, LARGEST),
-            (true, REPEATED * f32::from(counts[&amount.cents].min(4) - 1)),
+            (amount.value.abs() * Decimal::TWO < greatest_total && !is_settled, SMALL),
+            (amount.value.is_zero(), ZERO),
+            (Some(amount.value) == largest, LARGEST),
+            (true, REPEATED * f32::from(counts[&amount.value].min(4) - 1)),
         ];
         Rating { score: sum_weights(&findings), is_grounded: is_settled }
     };
@@ -182,16 +220,16 @@ fn as_totals(amounts: &[&Amount]) -> Vec<Rating> {
 
 /// Whether the first amount comes to `total` with one or two of the others, or with all of them.
 /// A payment is no part of a total.
-fn makes(amounts: &[&Amount], total: i64) -> bool {
+fn makes(amounts: &[&Amount], total: Decimal) -> bool {
     let Some((first, rest)) = amounts.split_first() else { return false };
-    let rest = || rest.iter().filter(|it| !it.is_payment && !it.is_change).map(|it| it.cents);
-    let lack = total - first.cents;
-    let with_two = |(at, a): (usize, i64)| {
+    let rest = || rest.iter().filter(|it| !it.is_payment && !it.is_change).map(|it| it.value);
+    let lack = total - first.value;
+    let with_two = |(at, a): (usize, Decimal)| {
         rest().skip(at + 1).any(|b| a + b == lack || a - b == lack || b - a == lack)
     };
-    lack != 0
-        && first.cents != 0
+    !lack.is_zero()
+        && !first.value.is_zero()
         && (rest().any(|it| it.abs() == lack.abs())
             || rest().enumerate().any(with_two)
-            || rest().sum::<i64>() == lack)
+            || rest().sum::<Decimal>() == lack)
 }

@@ -40,6 +40,9 @@ const DESCRIBED: f32 = 0.92;
 /// What is left of a role whose field is described as something narrower.
 const NARROWED: f32 = 0.75;
 
+/// What is left of a label that says net, for a field that says gross. `Net à payer` may be meant.
+const NET_FOR_GROSS: f32 = 0.45;
+
 /// What a field asks for.
 pub(crate) struct FieldTarget {
     role: Option<Role>,
@@ -139,7 +142,9 @@ impl FieldTarget {
     pub fn fit(&self, labels: &Labels, view: &View) -> f32 {
         let by_role =
             self.role_in(view).map_or(0.0, |role| self.role_weight * role.fit(labels, view));
-        by_role.max(self.own_fit(labels, view))
+        let wants_gross = self.wordings.first().is_some_and(|(name, _)| name.has("gross"));
+        let is_net = wants_gross && labels.has_any(&["net"]) && !labels.has_any(&["gross"]);
+        by_role.max(self.own_fit(labels, view)) * if is_net { NET_FOR_GROSS } else { 1.0 }
     }
 
     /// The same, by the field's own words alone.

@@ -1,10 +1,11 @@
 //! Cutting a page into cells.
 
-use std::ops::Range;
+use std::{cell::OnceCell, ops::Range};
 
-use medialens_document::{Block, Line, Page, Word, printed::plain};
+use medialens_document::{Block, Line, Page, Word};
+use medialens_language::script::{columns, plain};
 
-use super::{CellBox, TextCell};
+use super::{CellBox, Conventions, TextCell};
 
 /// What parts the items of a line, as in `Acme · 1 Mill Road · Leeds`.
 const SEPARATORS: [&str; 7] = ["|", "•", "·", "●", "▪", "∙", "■"];
@@ -30,7 +31,11 @@ struct Framed<'a> {
 }
 
 /// The cells of a page, from the top.
-pub(super) fn of(page: &Page, index: usize) -> Vec<TextCell<'_>> {
+pub(super) fn of<'a>(
+    page: &'a Page,
+    index: usize,
+    conventions: &'a Conventions,
+) -> Vec<TextCell<'a>> {
     let mut cells = Vec::new();
     let mut parts = parts(page);
     parts.sort_by_key(|(line, ..)| *line);
@@ -51,7 +56,7 @@ pub(super) fn of(page: &Page, index: usize) -> Vec<TextCell<'_>> {
                 it.word.text.len() > 2 * LONG || SEPARATORS.contains(&it.word.text.as_str())
             })
         });
-        cells.extend(runs.filter_map(|run| cell(run, index, line)));
+        cells.extend(runs.filter_map(|run| cell(run, index, line, conventions)));
     }
     let furniture = furniture(page);
     for cell in &mut cells {
@@ -116,7 +121,7 @@ fn framed<'a>(page: &Page, part: &'a Line, line: u32, column: usize) -> Vec<Fram
             }
             _ => {
                 let left = right + f32::from(word.spaces) * CHARACTER;
-                right = left + word.text.chars().count() as f32 * CHARACTER;
+                right = left + columns(&word.text) as f32 * CHARACTER;
                 CellBox { left, right, middle: line as f32 * LINE, height: 1.0 }
             }
         };
@@ -140,7 +145,12 @@ fn is_parted(before: &Framed, next: &Framed) -> bool {
     (b.left - a.right).max(a.left - b.right) > least * height
 }
 
-fn cell<'a>(run: &[Framed<'a>], page: usize, line: u32) -> Option<TextCell<'a>> {
+fn cell<'a>(
+    run: &[Framed<'a>],
+    page: usize,
+    line: u32,
+    conventions: &'a Conventions,
+) -> Option<TextCell<'a>> {
     let (mut text, mut words) = (String::new(), Vec::new());
     for Framed { word, starts_column, .. } in run {
         text.extend((!text.is_empty() && (word.spaces > 0 || *starts_column)).then_some(' '));
@@ -160,9 +170,17 @@ fn cell<'a>(run: &[Framed<'a>], page: usize, line: u32) -> Option<TextCell<'a>> 
     text.contains(|c: char| !"-=_*~.:+ ".contains(c)).then(|| TextCell {
         page,
         line,
+        is_furniture: false,
         text,
         words,
         frame,
-        ..TextCell::default()
+        left: None,
+        right: None,
+        above: None,
+        below: None,
+        caption: None,
+        conventions,
+        meaning: OnceCell::new(),
+        marks: OnceCell::new(),
     })
 }

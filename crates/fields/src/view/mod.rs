@@ -5,26 +5,27 @@
 
 mod captions;
 mod cells;
-mod conventions;
 mod neighbours;
 
 use std::{cell::OnceCell, ops::Range};
 
-pub(crate) use conventions::Conventions;
-use medialens_document::{Bounds, Document, Word, printed::Order};
+pub(crate) use medialens_document::printed::Conventions;
+use medialens_document::{Bounds, Document, Word};
 
-use crate::vocabulary::{self, Mark, Meaning, bare, group};
+use crate::vocabulary::{self, Mark, Meaning, NameSort, Vocabulary, group};
 
 /// Lines that are at most this many heights apart belong to one block.
 const BLOCK_PITCH: f32 = 2.1;
 /// A title stands among this many first cells, and has at most this many terms.
 const TITLE_CELLS: usize = 40;
 const TITLE_TERMS: usize = 4;
+/// What a title loses if a value stands beside it, as one does beside a label.
+const HAS_VALUE: f32 = 0.15;
 
 pub(crate) struct View<'a> {
     /// Page by page, from the top.
     pub cells: Vec<TextCell<'a>>,
-    pub conventions: Conventions,
+    pub conventions: &'a Conventions,
     /// What the document calls itself.
     pub title: Meaning,
     /// Whether that is an order, which a buyer writes to a supplier.
@@ -34,7 +35,6 @@ pub(crate) struct View<'a> {
 }
 
 /// Words of one line with no wide gap between them.
-#[derive(Default)]
 pub(crate) struct TextCell<'a> {
     /// An index into the document's pages.
     pub page: usize,
@@ -52,6 +52,8 @@ pub(crate) struct TextCell<'a> {
     pub below: Option<usize>,
     /// The cell below, if that is its label.
     pub caption: Option<usize>,
+    /// Those of its document.
+    pub conventions: &'a Conventions,
     meaning: OnceCell<Meaning>,
     marks: OnceCell<Vec<Mark>>,
 }
@@ -84,10 +86,10 @@ pub struct Place {
 }
 
 impl<'a> View<'a> {
-    pub fn new(document: &'a Document, date_order: Option<Order>) -> Self {
+    pub fn new(document: &'a Document, conventions: &'a Conventions) -> Self {
         let mut cells = Vec::new();
         for (index, page) in document.pages.iter().enumerate() {
-            let mut own = cells::of(page, index);
+            let mut own = cells::of(page, index, conventions);
             neighbours::link(&mut own, cells.len());
             captions::link_boxes(&mut own, cells.len());
             captions::link_below(&mut own, cells.len());
@@ -97,18 +99,18 @@ impl<'a> View<'a> {
         let mut heights: Vec<f32> = first_page().map(|cell| cell.frame.height).collect();
         heights.sort_by(f32::total_cmp);
         let text_height = heights.get(heights.len() / 2).copied().unwrap_or(1.0);
-        let title = title(first_page().take(TITLE_CELLS), text_height);
-        let is_purchase = title.is_some_and(|title| {
-            group("titles purchase").iter().any(|it| bare(it) == bare(&title.text))
-        });
+        let title = title(&cells, first_page().take(TITLE_CELLS), text_height);
+        let is_purchase = title.is_some_and(|it| conventions.vocabulary().is_order_title(&it.text));
         let title = title.map(|it| it.meaning().without(group("generic"))).unwrap_or_default();
-        Self {
-            conventions: Conventions::of(&cells, date_order),
-            cells,
-            title,
-            is_purchase,
-            text_height,
-        }
+        Self { conventions, cells, title, is_purchase, text_height }
+    }
+
+    pub fn vocabulary(&self) -> &'a Vocabulary {
+        self.conventions.vocabulary()
+    }
+
+    pub fn meaning(&self, text: &str) -> Meaning {
+        Meaning::of(text, self.vocabulary())
     }
 
     pub fn text(&self, piece: &CellSlice) -> &str {
@@ -168,15 +170,19 @@ impl<'a> View<'a> {
 }
 
 impl TextCell<'_> {
+    pub fn vocabulary(&self) -> &Vocabulary {
+        self.conventions.vocabulary()
+    }
+
     pub fn meaning(&self) -> &Meaning {
-        self.meaning.get_or_init(|| Meaning::of(&self.text))
+        self.meaning.get_or_init(|| Meaning::of(&self.text, self.vocabulary()))
     }
 
     pub fn marks(&self) -> &[Mark] {
-        self.marks.get_or_init(|| vocabulary::marks(&self.text))
+        self.marks.get_or_init(|| vocabulary::marks(&self.text, self.vocabulary()))
     }
 
-    pub fn has_mark(&self, sort: &str) -> bool {
+    pub fn has_mark(&self, sort: NameSort) -> bool {
         self.marks().iter().any(|mark| mark.sort == sort)
     }
 
@@ -192,6 +198,7 @@ impl TextCell<'_> {
 
 /// The largest short cell that names a kind of document, or else one that stands out.
 fn title<'c, 'a>(
+    all: &[TextCell],
     cells: impl Iterator<Item = &'c TextCell<'a>>,
     text_height: f32,
 ) -> Option<&'c TextCell<'a>> {
@@ -200,9 +207,14 @@ fn title<'c, 'a>(
         let is_label =
             cell.text.contains(':') || meaning.has_any(&["date", "customer", "supplier"]);
         let size = cell.frame.height / text_height;
-        let is_titled = meaning.has_any(group("documents")) && !meaning.has_any(group("generic"));
-        let is_short = meaning.0.len() <= TITLE_TERMS && !cell.has_mark("legal");
-        (is_short && !is_label && (is_titled || size > 1.25)).then(|| size + f32::from(is_titled))
+        // As in `Invoice No. 17`, but not in `Order No. 17`, which an invoice may cite.
+        let is_numbered = meaning.has("invoice") && cell.text.contains(char::is_numeric);
+        let own = if is_numbered { meaning.without(&["number"]) } else { meaning.clone() };
+        let is_titled = own.has_any(group("documents")) && !own.has_any(group("generic"));
+        let has_value = cell.right.is_some_and(|at| all[at].text.contains(char::is_numeric));
+        let is_short = meaning.0.len() <= TITLE_TERMS && !cell.has_mark(NameSort::Legal);
+        (is_short && !is_label && (is_titled || size > 1.25))
+            .then(|| size + f32::from(is_titled) - HAS_VALUE * f32::from(has_value))
     };
     let titles = cells.filter_map(|cell| Some((prominence(cell)?, cell)));
     let first = titles.reduce(|best, next| if next.0 > best.0 * 1.05 { next } else { best });

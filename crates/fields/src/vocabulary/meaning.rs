@@ -1,8 +1,6 @@
 //! Translates a label or a field's name into language-independent concepts.
 
-use std::{ops::Range, sync::LazyLock};
-
-use super::{LABELS, group, lexicon::Lexeme};
+use super::{Term, Vocabulary, group};
 
 /// Words that share this many first letters are taken for one, as `temperature` and `Temperatur`.
 /// So are longer ones that differ by a letter in so many, as `glucose` and `Glukose`.
@@ -10,52 +8,31 @@ const STEM: usize = 6;
 /// The fewest letters of an abbreviation.
 const ABBREVIATION: usize = 4;
 
-/// The spellings that are known even with one wrong letter.
-static MISREAD: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
-    let is_listed =
-        |(spelling, key): &(&str, &str)| spelling.len() > 4 && group("misread").contains(key);
-    let mut spellings: Vec<_> = LABELS.spellings().filter(is_listed).collect();
-    spellings.sort_unstable();
-    spellings
-});
-
-/// One unit of meaning.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Term {
-    /// A key of words.txt.
-    Concept(&'static str),
-    /// A word that the vocabulary lacks, bare.
-    Word(String),
+/// How near two terms are.
+pub(crate) trait Likeness {
+    /// Whether they are two concepts that often stand for each other.
+    fn is_akin(&self, other: &Self) -> bool;
+    /// Whether they are one concept, or one word but for its ending or a letter.
+    fn is_like(&self, other: &Self) -> bool;
 }
 
-impl Term {
-    pub fn concept(&self) -> Option<&'static str> {
-        match self {
-            Self::Concept(concept) => Some(concept),
-            Self::Word(_) => None,
-        }
-    }
-
-    pub fn is_among(&self, concepts: &[&str]) -> bool {
-        self.concept().is_some_and(|concept| concepts.contains(&concept))
-    }
-
-    /// Whether they are two concepts that often stand for each other.
-    pub fn is_akin(&self, other: &Self) -> bool {
+impl Likeness for Term {
+    fn is_akin(&self, other: &Self) -> bool {
         let (Some(a), Some(b)) = (self.concept(), other.concept()) else { return false };
         group("akin")
             .iter()
             .any(|pair| [Some((a, b)), Some((b, a))].contains(&pair.split_once(' ')))
     }
 
-    pub fn is_like(&self, other: &Self) -> bool {
+    fn is_like(&self, other: &Self) -> bool {
         let (Self::Word(a), Self::Word(b)) = (self, other) else { return self == other };
-        let shared = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
-        let is_cognate = a.len().min(b.len()) > STEM && strsim::levenshtein(a, b) <= a.len() / STEM;
-        a == b
-            || is_cognate
-            || shared >= STEM
-            || (shared >= ABBREVIATION && shared == a.len().min(b.len()))
+        let shared = a.chars().zip(b.chars()).take_while(|(a, b)| a == b).count();
+        let (own, shorter) = (a.chars().count(), a.chars().zip(b.chars()).count());
+        let is_cognate = shorter > STEM && strsim::levenshtein(a, b) <= own / STEM;
+        // A licensee is not the licensor.
+        let is_opposite = a.ends_with("ee") != b.ends_with("ee") && shared < shorter;
+        let is_near = is_cognate || shared >= STEM || (shared >= ABBREVIATION && shared == shorter);
+        a == b || (is_near && !is_opposite)
     }
 }
 
@@ -64,19 +41,14 @@ impl Term {
 pub(crate) struct Meaning(pub Vec<Term>);
 
 impl Meaning {
-    pub fn of(text: &str) -> Self {
-        let mut meaning = Self(Self::placed(text).into_iter().map(|(_, term)| term).collect());
+    pub fn of(text: &str, vocabulary: &Vocabulary) -> Self {
+        let mut meaning = Self(vocabulary.terms(text).into_iter().map(|(_, term)| term).collect());
         meaning.join_tax();
         meaning
     }
 
-    /// Each term with the bytes of its words.
-    pub fn placed(text: &str) -> Vec<(Range<usize>, Term)> {
-        let placed = |phrase: Lexeme| {
-            let range = phrase.range.clone();
-            terms(phrase).into_iter().map(move |term| (range.clone(), term))
-        };
-        LABELS.phrases(text).into_iter().flat_map(placed).collect()
+    pub fn of_concepts(concepts: &[&'static str]) -> Self {
+        Self(concepts.iter().copied().map(Term::Concept).collect())
     }
 
     pub fn has(&self, concept: &str) -> bool {
@@ -133,35 +105,6 @@ impl Meaning {
     }
 }
 
-fn terms(Lexeme { text, key, .. }: Lexeme) -> Vec<Term> {
-    let concepts = |keys: &[&'static str]| -> Vec<Term> {
-        let concepts = keys.iter().flat_map(|key| key.split(' '));
-        concepts.filter(|concept| *concept != "-").map(Term::Concept).collect()
-    };
-    if let Some(keys) = key
-        .map(|key| vec![key])
-        .or_else(|| LABELS.parts(&text))
-        .or_else(|| LABELS.declined(&text).map(|key| vec![key]))
-    {
-        return concepts(&keys);
-    }
-    let is_misread = |(spelling, _): &&(&str, &str)| {
-        spelling.len().abs_diff(text.len()) < 2 && strsim::levenshtein(spelling, &text) == 1
-    };
-    if let Some((_, key)) = MISREAD.iter().filter(|_| text.len() > 3).find(is_misread) {
-        return concepts(&[key]);
-    }
-    match LABELS.head(&text) {
-        Some((start, key)) => {
-            let start =
-                LABELS.parts(start).map_or(vec![Term::Word(start.into())], |it| concepts(&it));
-            [start, concepts(&[key])].concat()
-        }
-        None if text.len() == 1 => Vec::new(),
-        None => vec![Term::Word(text)],
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -171,7 +114,8 @@ mod tests {
             Term::Concept(concept) => concept.to_string(),
             Term::Word(word) => format!("'{word}'"),
         };
-        let mut names: Vec<_> = Meaning::of(text).0.into_iter().map(name).collect();
+        let vocabulary = Vocabulary::of(text, &medialens_language::Languages::built_in());
+        let mut names: Vec<_> = Meaning::of(text, &vocabulary).0.into_iter().map(name).collect();
         names.sort();
         names.join(" ")
     }

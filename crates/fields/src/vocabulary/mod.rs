@@ -1,27 +1,14 @@
-//! The multilingual vocabulary. All of it is data, in the three text files beside this one.
+//! The concepts that labels are translated into, and the part that each plays, which roles.txt gives.
 
-mod lexicon;
 mod meaning;
 
 use std::{collections::HashMap, ops::Range, sync::LazyLock};
 
-use lexicon::Lexicon;
-pub(crate) use meaning::{Meaning, Term};
+pub(crate) use meaning::{Likeness, Meaning};
+pub(crate) use medialens_language::{NameSort, Term, Vocabulary, script::bare};
 
-const WORDS: &str = include_str!("words.txt");
-const NAMES: &str = include_str!("names.txt");
 const ROLES: &str = include_str!("roles.txt");
 
-/// The key of names.txt whose spellings end a word, and are no words themselves.
-const STREET_ENDING: &str = "street_ending";
-
-static LABELS: LazyLock<Lexicon> = LazyLock::new(|| Lexicon::new(entries(WORDS)));
-static MARKS: LazyLock<Lexicon> =
-    LazyLock::new(|| Lexicon::new(entries(NAMES).filter(|(key, _)| *key != STREET_ENDING)));
-static STREET_ENDINGS: LazyLock<Vec<String>> = LazyLock::new(|| {
-    let endings = entries(NAMES).filter(|(key, _)| *key == STREET_ENDING);
-    endings.flat_map(|(_, endings)| endings).map(bare).collect()
-});
 static GROUPS: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| entries(ROLES).collect());
 
 /// A list of roles.txt. It is empty if there is none of this name.
@@ -45,35 +32,15 @@ pub(crate) fn groups(first: &str) -> impl Iterator<Item = (&'static str, Vec<&'s
 /// A word that shows the type of a name, such as `GmbH` or `Street`.
 pub(crate) struct Mark {
     pub range: Range<usize>,
-    /// A key of names.txt, such as `legal` or `street`.
-    pub sort: &'static str,
+    pub sort: NameSort,
 }
 
 /// The marks in a text, in order.
-pub(crate) fn marks(text: &str) -> Vec<Mark> {
-    let mark = |phrase: lexicon::Lexeme| {
-        let is_street = |ending: &String| {
-            phrase.text.len() > ending.len() + 2 && phrase.text.ends_with(ending.as_str())
-        };
-        let sort = phrase.key.or_else(|| STREET_ENDINGS.iter().any(is_street).then_some("street"));
-        // The `AB` of `LS2 7AB` is no legal form.
-        let is_word =
-            !text[..phrase.range.start].ends_with(char::is_numeric) || phrase.range.len() > 3;
-        Some(Mark { sort: sort.filter(|_| is_word)?, range: phrase.range })
-    };
-    MARKS.phrases(text).into_iter().filter_map(mark).collect()
-}
-
-/// Letters and digits alone, without case and accents, so that two spellings can be compared.
-pub(crate) fn bare(text: &str) -> String {
-    let mut bare = String::with_capacity(text.len());
-    for c in text.chars().filter(|c| c.is_alphanumeric()) {
-        match c.is_ascii() {
-            true => bare.push(c.to_ascii_lowercase()),
-            false => bare.extend(medialens_document::printed::fold(c)),
-        }
-    }
-    bare
+pub(crate) fn marks(text: &str, vocabulary: &Vocabulary) -> Vec<Mark> {
+    // The `AB` of `LS2 7AB` is no legal form.
+    let is_word = |at: &Range<usize>| !text[..at.start].ends_with(char::is_numeric) || at.len() > 3;
+    let words = vocabulary.name_words(text).into_iter().filter(|(range, _)| is_word(range));
+    words.map(|(range, sort)| Mark { range, sort }).collect()
 }
 
 /// Each `key: item, item` of a file. An indented line goes on with the one before it.
@@ -89,32 +56,15 @@ fn entries(file: &'static str) -> impl Iterator<Item = (&'static str, Vec<&'stat
 
 #[cfg(test)]
 mod tests {
-    use std::collections::HashSet;
+    use medialens_language::Languages;
 
     use super::*;
 
     #[test]
-    fn no_spelling_has_two_meanings() {
-        for file in [WORDS, NAMES] {
-            let (mut meanings, mut clashes) = (HashMap::new(), Vec::new());
-            for (key, spellings) in entries(file).filter(|(key, _)| *key != STREET_ENDING) {
-                for spelling in spellings {
-                    match meanings.insert(bare(spelling), key) {
-                        Some(other) if other != key => clashes.push((spelling, key, other)),
-                        _ => {}
-                    }
-                }
-            }
-            assert_eq!(clashes, []);
-        }
-    }
-
-    #[test]
-    fn roles_name_only_concepts_that_have_spellings() {
-        let known: HashSet<_> = entries(WORDS).flat_map(|(key, _)| key.split(' ')).collect();
-        let lists = entries(ROLES)
-            .filter(|(key, _)| !key.starts_with("home") && !key.starts_with("titles"));
-        let used = lists.flat_map(|(_, list)| list).flat_map(|item| item.split(' '));
-        assert_eq!(used.filter(|it| !known.contains(it)).collect::<Vec<_>>(), [""; 0]);
+    fn roles_name_only_concepts() {
+        let used = entries(ROLES).flat_map(|(_, list)| list).flat_map(|item| item.split(' '));
+        let unknown =
+            Vec::from_iter(used.filter(|it| !Languages::concepts().any(|own| own == *it)));
+        assert_eq!(unknown, [""; 0]);
     }
 }

@@ -157,7 +157,8 @@ fn a_value_is_held_to_its_schema() {
     assert_eq!(value("ref", json!({"type": "string", "pattern": "^[A-Z]{2}-"})), "AB-123");
     assert_eq!(value("ref", json!({"type": "integer", "maximum": 50})), json!(null));
     let moment = json!({"type": "string", "format": "date-time"});
-    assert_eq!(value("placed_at", moment), "2025-05-02T14:30:00Z");
+    let zoned = answer("Placed at: 2 May 2025 2:30 PM EDT", "placed_at", moment).value;
+    assert_eq!(zoned, Some("2025-05-02T14:30:00-04:00".into()));
 }
 
 #[test]

@@ -2,10 +2,11 @@
 
 mod doubts;
 mod kinds;
+mod languages;
 mod robustness;
 mod roles;
 
-use medialens_document::{Document, Page, ReadBy};
+use medialens_document::{Document, Page, ReadBy, printed::Conventions};
 use medialens_fields::{Answer, Chooser, Form};
 use serde_json::{Map, Value, json};
 
@@ -16,8 +17,9 @@ fn text(text: &str) -> Document {
 fn answers(document: &Document, properties: Value, is_required: bool) -> Vec<Answer> {
     let names = properties.as_object().into_iter().flat_map(Map::keys);
     let required: Vec<&String> = names.filter(|_| is_required).collect();
-    let form = Form::of(&json!({"properties": properties, "required": required}));
-    Chooser::new(document, None).answer(&form.expect("the schema is a form"))
+    let conventions = Conventions::of(document, &Default::default());
+    let form = Form::of(&json!({"properties": properties, "required": required}), &conventions);
+    Chooser::new(document, &conventions).answer(&form.expect("the schema is a form"))
 }
 
 fn answer(page: &str, name: &str, schema: Value) -> Answer {

@@ -1,6 +1,6 @@
 //! On any page, an answer has its field's type and is printed on the line that it names.
 
-use medialens_document::printed::plain;
+use medialens_language::script::plain;
 use serde_json::{Map, Value, json};
 
 use crate::{answers, text};
@@ -30,8 +30,9 @@ fn jumbled_pages_give_typed_values_from_the_lines_that_they_name() {
             let line = page.lines().nth(place.line as usize - 1).expect("the line is on the page");
             // A value may go on below its first line, and a currency's sign becomes its code.
             let first = value.as_str().and_then(|text| text.split([' ', ',']).next());
-            let is_code = matches!(first, Some("EUR" | "USD"));
-            let is_printed = first.is_none_or(|word| plain(line).contains(word));
+            let is_code = matches!(first, Some("EUR" | "USD" | "AUD"));
+            let is_printed =
+                first.is_none_or(|word| plain(line).contains(word.trim_start_matches('-')));
             assert!(is_printed || is_code, "{value} is not on line {} of {page}", place.line);
         }
     }

@@ -1,7 +1,7 @@
 mod pieces;
 mod places;
 
-use medialens_document::{Page, ReadBy};
+use medialens_document::{Page, ReadBy, printed::Settings};
 use serde_json::json;
 
 use super::{EvidenceStatus::*, *};
@@ -12,12 +12,21 @@ fn page(number: u32, text: &str) -> Document {
     Document::new(vec![Page::from_text(number, ReadBy::Text, text)])
 }
 
+fn conventions(
+    documents: &[(&str, &Document)],
+    order: Option<DateOrder>,
+) -> &'static [Conventions] {
+    let settings = Settings { date_order: order.map(DateOrder::printed), ..Settings::default() };
+    Vec::from_iter(documents.iter().map(|(_, it)| Conventions::of(it, &settings))).leak()
+}
+
 fn context<'a>(documents: &'a [(&'a str, &'a Document)]) -> SearchContext<'a> {
     SearchContext {
         schema: None,
         documents,
         speech: &[],
-        date_order: None,
+        conventions: conventions(documents, None),
+        has_date_order: false,
         citations: &NO_CITATIONS,
         was_shown_ocr: false,
         is_partial: false,
@@ -27,7 +36,11 @@ fn context<'a>(documents: &'a [(&'a str, &'a Document)]) -> SearchContext<'a> {
 
 fn evidence(value: impl Into<Value>, text: &str, date_order: Option<DateOrder>) -> Evidence {
     let documents = [("a", &page(1, text))];
-    gather(&value.into(), &SearchContext { date_order, ..context(&documents) }).unwrap().remove(0).1
+    let (conventions, has_date_order) = (conventions(&documents, date_order), date_order.is_some());
+    gather(&value.into(), &SearchContext { conventions, has_date_order, ..context(&documents) })
+        .unwrap()
+        .remove(0)
+        .1
 }
 
 #[track_caller]
@@ -112,7 +125,8 @@ fn numbers_match_however_they_are_printed() {
         (2018.0, "03/06/2018"),
         (12.5, "Total:12.50"),
         (12.5, "Item 3:12.50"),
-        (12.5, "Tea - 12.50"),
+        (12.5, "Tea - 12.50\nCake - 4.00"),
+        (2_500_000.0, "$2.5 million"),
         (125.0, "١٢٥"),
         (3.0, "send Three boxes"),
     ]);
@@ -218,13 +232,38 @@ fn dates_and_times_match_in_any_spelling() {
     assert_found(&[
         ("23 June 2018", "23/06/18"),
         ("03/06/18", "03/06/18"),
-        ("2018-06-23T22:58:00Z", "23/06/18 10:58:51 PM"),
-        ("2018-06-23T21:00:00Z", "23 June 2018 at 9pm"),
+        ("2018-06-23T22:58:00", "23/06/18 10:58:51 PM"),
+        ("2018-06-23T21:00", "23 June 2018 at 9pm"),
+        ("2018-06-23T00:30:00+02:00", "23 June 2018 00:30 CEST"),
+        ("2018-06-22T22:30:00Z", "23 June 2018 00:30 +02:00"),
         ("00:05", "12:05 a.m."),
     ]);
     let others = ["24/06/2018", "23/06/2019", "123/06/2018", "05.23.06.18.44", "23 June 18:30"];
     assert_absent(&others.map(|text| ("2018-06-23", text)));
     assert_absent(&[("2018-06-23T09:00:00", "23/06/18 10:58")]);
+    assert_absent(&[("2018-06-23T14:30:00Z", "23/06/18 14:30 +02:00")]);
+    assert_eq!(
+        evidence("2018-06-23T14:30:00Z", "23/06/18 14:30", None).doubts,
+        [Doubt::ZoneAssumed]
+    );
+}
+
+#[test]
+fn a_reading_that_is_not_sure_has_the_other_as_its_runner_up() {
+    for (value, text, doubt, other) in [
+        (json!(1190), "1.190", Doubt::DecimalMark, json!(1.19)),
+        (json!(1.19), "Gesamtbetrag 1.190 €", Doubt::DecimalMark, json!(1190)),
+        (json!(108.43), "Total (108.43)", Doubt::MinusSign, json!(-108.43)),
+        (
+            json!(2.5),
+            "$2.5 million",
+            Doubt::PartOfNumber { number: "2.5 million".into() },
+            json!(null),
+        ),
+    ] {
+        let evidence = evidence(value, text, None);
+        assert_eq!((evidence.doubts, json!(evidence.runner_up)), (vec![doubt], other), "{text}");
+    }
 }
 
 #[test]

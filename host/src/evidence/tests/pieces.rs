@@ -11,7 +11,7 @@ fn merged_from(schema: &Schema, pieces: Vec<(Document, Value)>) -> Result<Merged
         relaxed.validate(data).unwrap();
         AnsweredPiece { data: data.clone(), documents, citations: BTreeMap::new() }
     });
-    merge(Some(schema), pieces.collect(), None, &|| false)
+    merge(Some(schema), pieces.collect(), &Default::default(), &|| false)
 }
 
 /// Each piece is one page.

@@ -65,7 +65,7 @@ fn a_null_has_an_entry_only_if_the_provider_doubts_it_also_in_a_piece() {
     let data = json!({"a": null, "b": null});
     let citations = citations(json!({"/a": {"review": "unsure"}, "/b": {}, "/c": {"review": "x"}}));
     let piece = AnsweredPiece { data: data.clone(), documents: &[], citations };
-    let citations = &merge(None, vec![piece], None, &|| false).unwrap().citations;
+    let citations = &merge(None, vec![piece], &Default::default(), &|| false).unwrap().citations;
     let all = gather(&data, &SearchContext { citations, ..context(&[]) }).unwrap();
     let details = json!([{"code": "other", "message": "unsure"}]);
     let entry = json!({"status": "unchecked", "doubts": ["other"], "doubt_details": details, "review": "unsure"});

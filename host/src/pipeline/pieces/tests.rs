@@ -129,7 +129,9 @@ fn a_list_that_is_cut_and_merged_has_each_row_once_and_its_true_repeats() {
             documents,
             citations: Default::default(),
         });
-        let merged = evidence::merge(Some(&schema), pieces.collect(), None, &|| false).unwrap();
+        let merged =
+            evidence::merge(Some(&schema), pieces.collect(), &Default::default(), &|| false)
+                .unwrap();
         assert_eq!(merged.data, read(&ledger), "seed {seed}");
     }
 }

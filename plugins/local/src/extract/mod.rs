@@ -4,12 +4,19 @@ mod covers;
 mod questions;
 mod replies;
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use jsonptr::Token;
 use medialens_checks::Rule;
-use medialens_document::{Document, Page, ReadBy, printed::Order};
+use medialens_document::{
+    Document, Page, ReadBy,
+    printed::{Conventions, Settings},
+};
 use medialens_fields::{Answer, Chooser, Doubt, Field, Form};
+use medialens_language::Languages;
 use medialens_plugin_api::{Citation, ErrorKind, Host, Part, Reply, Request, Result, Value};
 use questions::Interview;
 use replies::Loader;
@@ -24,15 +31,20 @@ pub fn answer<'a>(request: &'a Request, host: &'a Host, load: Loader<'a>) -> Res
         Some(json) => serde_json::from_str(json.get()).map_err(failed)?,
         None => from_text(request),
     };
-    let Some(form) = request.schema.as_ref().and_then(|schema| Form::of(&schema.value)) else {
+    let settings = settings(request)?;
+    let whole = Conventions::of(&document, &settings);
+    let Some(form) = request.schema.as_ref().and_then(|it| Form::of(&it.value, &whole)) else {
         return questions::write_whole(load()?, request, &document, host);
     };
     // The host has refused any rule that is mistaken.
     let rules: Vec<_> = request.checks.iter().flat_map(|rule| Rule::parse(rule)).collect();
-    let answer =
-        |part: &Document| Chooser::new(part, date_order(request)).with_rules(&rules).answer(&form);
+    let answer = |part: &Document| {
+        Chooser::new(part, &Conventions::of(part, &settings)).with_rules(&rules).answer(&form)
+    };
     let (document, others) = covers::lead(document, answer);
-    let chooser = Chooser::new(&document, date_order(request)).with_rules(&rules);
+    // A mail need not be written as its attachment is.
+    let conventions = if others.is_empty() { whole } else { Conventions::of(&document, &settings) };
+    let chooser = Chooser::new(&document, &conventions).with_rules(&rules);
     let (fields, mut answers) = (form.fields(), chooser.answer(&form));
     covers::fill(&mut answers, others);
 
@@ -78,13 +90,19 @@ fn from_text(request: &Request) -> Document {
     Document::new((1..).zip(texts).map(|(at, (by, text))| Page::from_text(at, by, text)).collect())
 }
 
-fn date_order(request: &Request) -> Option<Order> {
-    match request.date_order.as_deref()? {
-        "dmy" => Some(Order::Dmy),
-        "mdy" => Some(Order::Mdy),
-        "ymd" => Some(Order::Ymd),
-        _ => None,
-    }
+fn settings(request: &Request) -> Result<Settings> {
+    /// Each request of a run has the same files, which take milliseconds to read.
+    static LAST: Mutex<Option<(Vec<String>, Arc<Languages>)>> = Mutex::new(None);
+
+    let (files, mut last) =
+        (&request.language_files, LAST.lock().unwrap_or_else(PoisonError::into_inner));
+    let languages = match last.take().filter(|(known, _)| known == files) {
+        Some((_, languages)) => languages,
+        None => Languages::with(files).map_err(|(_, mistake)| failed(mistake))?,
+    };
+    *last = Some((files.clone(), languages.clone()));
+    let date_order = request.date_order.as_deref().and_then(|order| order.parse().ok());
+    Ok(Settings { languages: Some(languages), date_order })
 }
 
 /// Adds an answer's place and doubts. A place means something only in the host's own document.
@@ -95,6 +113,7 @@ fn cite(pointer: &str, answer: &Answer, has_places: bool, all: &mut BTreeMap<Str
         citation.line = Some(place.line);
         citation.bounds = place.bounds.map(Into::into);
     }
+    citation.is_derived = answer.is_derived;
     citation.doubts.extend(answer.doubt.clone());
     citation.doubts.extend(answer.question.as_ref().map(|_| Doubt::NoModel));
     citation.runner_up = answer.runner_up.clone().filter(|_| answer.doubt.is_some());

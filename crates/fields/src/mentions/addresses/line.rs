@@ -2,14 +2,13 @@
 
 use std::{ops::Range, sync::LazyLock};
 
-use medialens_document::printed;
 use regex::Regex;
 
 use crate::{
     mentions::text::{trimmed, values},
     regex,
     view::{TextCell, overlap},
-    vocabulary::{Mark, Meaning, group},
+    vocabulary::{Mark, Meaning, NameSort, group},
 };
 
 /// Postcodes that their letters give away, and those that come before or after a town.
@@ -75,15 +74,18 @@ impl AddressLine {
         let range = trimmed(text, extent.clone());
         let own = &text[range.clone()];
         // A unit may be numbered like a short date.
-        let is_dated =
-            printed::dates(own).iter().any(|date| date.has_century || !cell.has_mark("street"));
+        let is_dated = cell
+            .conventions
+            .dates(own)
+            .iter()
+            .any(|date| date.has_century || !cell.has_mark(NameSort::Street));
         if own.len() < 2 || own.split(' ').count() > MAX_WORDS || is_dated {
             return None;
         }
         let has =
             |sort| cell.marks().iter().any(|it| it.sort == sort && overlap(&it.range, &range));
-        let (has_street, has_premises) = (has("street"), has("premises"));
-        let has_area = has("region") || has("country");
+        let (has_street, has_premises) = (has(NameSort::Street), has(NameSort::Premises));
+        let has_area = has(NameSort::Region) || has(NameSort::Country);
         let has_house =
             HOUSE.is_match(&text[range.start..extent.end]) || starts_with_unit(cell, range.start);
         let (postcode, is_sure) = postcode(cell, &range).unzip();
@@ -116,9 +118,9 @@ impl AddressLine {
 fn extent(cell: &TextCell) -> Option<Range<usize>> {
     let text = cell.text.as_str();
     let is_street = |at: &Range<usize>| {
-        cell.marks().iter().any(|it| it.sort == "street" && overlap(&it.range, at))
+        cell.marks().iter().any(|it| it.sort == NameSort::Street && overlap(&it.range, at))
     };
-    let mut terms = Meaning::placed(text);
+    let mut terms = cell.vocabulary().terms(text);
     terms.retain(|(at, _)| !is_street(at));
     let is_label = |at: &Range<usize>| {
         let mut next = text[at.end..].chars().take(VALUE_FOLLOWS);
@@ -131,13 +133,16 @@ fn extent(cell: &TextCell) -> Option<Range<usize>> {
     let end = label.map(|(at, _)| at.start).into_iter().chain(foreign).min().unwrap_or(text.len());
 
     // The colon of `Lot No.: 5` ends no label.
-    let is_labelled =
-        |at: &usize| !Meaning::of(&text[..*at]).without(&["number", "batch", "unit"]).is_empty();
+    let is_labelled = |at: &usize| {
+        !Meaning::of(&text[..*at], cell.vocabulary())
+            .without(&["number", "batch", "unit"])
+            .is_empty()
+    };
     let value = values(cell).first().map(|value| value.start).filter(is_labelled);
     let is_legal =
-        |mark: &&Mark| mark.sort == "legal" && mark.range.start > 0 && mark.range.len() > 2;
+        |mark: &&Mark| mark.sort == NameSort::Legal && mark.range.start > 0 && mark.range.len() > 2;
     let firm = cell.marks().iter().rfind(is_legal).map(|mark| mark.range.end);
-    let street = cell.marks().iter().find(|mark| mark.sort == "street");
+    let street = cell.marks().iter().find(|mark| mark.sort == NameSort::Street);
     let prose = street.and_then(|street| IN_SENTENCE.captures(&text[..street.range.start])?.get(1));
     let extent = value.max(firm).max(prose.map(|house| house.start())).unwrap_or(0).min(end)..end;
     let is_other = terms.iter().any(|(at, term)| {
@@ -150,7 +155,7 @@ fn extent(cell: &TextCell) -> Option<Range<usize>> {
 fn starts_with_unit(cell: &TextCell, start: usize) -> bool {
     cell.marks().iter().any(|mark| {
         let mut next = cell.text[mark.range.end..].split_whitespace().take(2);
-        mark.sort == "premises"
+        mark.sort == NameSort::Premises
             && mark.range.start == start
             && next.any(|it| it.contains(char::is_numeric))
     })
@@ -161,7 +166,7 @@ fn postcode(cell: &TextCell, within: &Range<usize>) -> Option<(Range<usize>, boo
     // In `Lot 11995` and `P.O. Box 12345` the number is none.
     let follows = |mark: &Mark, at: usize| {
         let gap = cell.text.get(mark.range.end..at);
-        matches!(mark.sort, "street" | "premises")
+        matches!(mark.sort, NameSort::Street | NameSort::Premises)
             && gap.is_some_and(|it| it.len() < 3 && !it.contains(','))
     };
     let codes = POSTCODE.captures_iter(&cell.text[within.clone()]).filter_map(|found| {

@@ -7,7 +7,7 @@ use crate::{
     kinds::AddressPart,
     mentions::text::trimmed,
     view::{CellSlice, View},
-    vocabulary::marks,
+    vocabulary::{NameSort, marks},
 };
 
 /// A comma this early follows the number of the house.
@@ -26,11 +26,13 @@ impl AddressPart {
             }
             Self::Postcode => town.map(|(cell, _, postcode)| (cell, postcode))?,
             Self::City => {
-                town.map(|(cell, line, postcode)| (cell, city(text(cell), line, postcode)))?
+                town.map(|(cell, line, postcode)| (cell, city(view, text(cell), line, postcode)))?
             }
             Self::Country => lines.iter().rev().find_map(|(cell, _)| {
-                let country =
-                    view.cells[*cell].marks().iter().rfind(|mark| mark.sort == "country")?;
+                let country = view.cells[*cell]
+                    .marks()
+                    .iter()
+                    .rfind(|mark| mark.sort == NameSort::Country)?;
                 Some((*cell, country.range.clone()))
             })?,
         };
@@ -50,12 +52,12 @@ fn street(text: &str, line: &AddressLine) -> Range<usize> {
 }
 
 /// The words after the postcode, or else those before it and any state's capitals.
-fn city(text: &str, line: &AddressLine, postcode: Range<usize>) -> Range<usize> {
+fn city(view: &View, text: &str, line: &AddressLine, postcode: Range<usize>) -> Range<usize> {
     let mut after = trimmed(text, postcode.end..line.range.end);
     after.end = text[after.clone()].find([',', '(']).map_or(after.end, |at| after.start + at);
-    let is_country = marks(&text[after.clone()])
+    let is_country = marks(&text[after.clone()], view.vocabulary())
         .iter()
-        .any(|it| it.sort == "country" && it.range.len() == after.len());
+        .any(|it| it.sort == NameSort::Country && it.range.len() == after.len());
     if !after.is_empty() && !is_country {
         return trimmed(text, after);
     }

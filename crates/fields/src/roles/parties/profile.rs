@@ -2,15 +2,13 @@
 
 use std::{collections::HashMap, iter};
 
-use medialens_document::printed;
-
 use super::{SOMEONE_ELSE, Side};
 use crate::{
     labels::{self, Label},
     mentions::Mention,
     roles::{LABELLED, Rating, sum_weights},
     view::View,
-    vocabulary::{Meaning, bare, group, marks},
+    vocabulary::{Meaning, NameSort, bare, group, marks},
 };
 
 /// What is left of a heading for the first name under it, and for a later one.
@@ -115,9 +113,10 @@ pub(super) fn all(view: &View, names: &[Mention], addresses: &[Mention]) -> Vec<
 
 impl Profiler<'_> {
     fn profile(&mut self, name: &Mention) -> NameProfile {
-        let (view, cell, marks) = (self.view, &self.view.cells[name.cell()], marks(&name.text));
+        let (view, cell, marks) =
+            (self.view, &self.view.cells[name.cell()], marks(&name.text, self.view.vocabulary()));
         let has = |sort| marks.iter().any(|mark| mark.sort == sort);
-        let is_firm = marks.iter().any(|mark| mark.sort == "legal" && mark.range.start > 0);
+        let is_firm = marks.iter().any(|mark| mark.sort == NameSort::Legal && mark.range.start > 0);
         let is_whole_cell = cell.text.len() < name.text.len() + 3;
         let is_in_address = self.addresses.contains_key(&name.cell()) && is_whole_cell && !is_firm;
 
@@ -152,7 +151,7 @@ impl Profiler<'_> {
                 FIRST * FADING.powi(self.rank + i32::from(is_in_window) * LETTERHEAD),
             ),
             (is_firm, LEGAL_FORM),
-            (has("trade"), TRADE),
+            (has(NameSort::Trade), TRADE),
             (true, LARGE * size + name.prior),
             (address.is_some(), HAS_ADDRESS + FURTHER * lines_between.unwrap_or(0) as f32),
             (address.is_some_and(|at| at == name.cell() || cell.right == Some(at)), SENDERS_LINE),
@@ -161,7 +160,10 @@ impl Profiler<'_> {
             (has_domain, HAS_DOMAIN),
             (is_repeated, REPEATED),
             (has_mailbox, -HAS_DOMAIN),
-            (is_others || (has("honorific") && !is_firm && !has("trade")), SOMEONE_ELSE),
+            (
+                is_others || (has(NameSort::Honorific) && !is_firm && !has(NameSort::Trade)),
+                SOMEONE_ELSE,
+            ),
         ]);
         let is_grounded = is_firm || has_domain || (address.is_some() && self.rank < LETTERHEAD);
         self.rank += i32::from(is_in_letterhead && name.prior >= 0.0);
@@ -195,8 +197,9 @@ impl Profiler<'_> {
         let beside = view.cells[last].right.filter(|right| view.gap(last, *right) < ADDRESS_BESIDE);
         let below = view.walk(last, |cell| cell.below).take(ADDRESS_LINES);
         // Under a brand may stand its owner, whose address it is then.
-        let is_firm =
-            |at: usize| view.cells[at].has_mark("legal") && !self.addresses.contains_key(&at);
+        let is_firm = |at: usize| {
+            view.cells[at].has_mark(NameSort::Legal) && !self.addresses.contains_key(&at)
+        };
         let below = below.take_while(|at| view.pitch(last, *at) < ADDRESS_BELOW && !is_firm(*at));
         let mut following = iter::once(last).chain(beside).chain(below).enumerate();
         let (steps, at) = following.find(|(_, at)| self.addresses.get(at) == Some(&true))?;
@@ -238,9 +241,9 @@ fn side(
 /// Whether a price stands beside it.
 fn is_item(view: &View, name: &Mention) -> bool {
     view.walk(name.cell(), |cell| cell.right).take(BLOCK).any(|at| {
-        let (cell, mark) = (&view.cells[at], view.conventions.decimal_mark);
+        let cell = &view.cells[at];
         cell.words.len() < 3
-            && printed::numbers(&cell.text).iter().any(|it| it.read(mark).decimals == 2)
+            && view.conventions.numbers(&cell.text).iter().any(|it| it.decimals == 2)
     })
 }
 

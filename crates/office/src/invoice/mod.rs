@@ -1,0 +1,120 @@
+//! E-invoices: Factur-X, ZUGFeRD, XRechnung and Peppol, in the syntax of CII or of UBL.
+
+mod amount;
+mod cii;
+mod elements;
+mod ubl;
+
+pub use amount::Amount;
+use medialens_plugin_api::Result;
+use regex::regex;
+use roxmltree::Node;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    damaged,
+    xml::{self, Lookup},
+};
+
+/// The codes of UNTDID 1001 that EN 16931 takes for credit notes, in its rule BR-CL-01.
+const CREDIT_NOTES: [u16; 13] = [81, 83, 261, 262, 296, 308, 381, 396, 420, 458, 502, 503, 532];
+
+/// An e-invoice, with what the preset has no field for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct EInvoice {
+    /// With the signs that its XML has.
+    pub invoice: Invoice,
+    /// Its amounts are owed to the buyer, though they have no sign.
+    pub is_credit_note: bool,
+    /// Its code in UNTDID 1001.
+    pub type_code: Option<u16>,
+    /// What was paid in advance.
+    pub prepaid: Option<Amount>,
+    /// What is left to pay after that, and after rounding.
+    pub due: Option<Amount>,
+    /// The profiles MINIMUM and BASIC WL have none, and then there are no items.
+    pub has_lines: bool,
+}
+
+/// What the preset `invoice` asks for, under its names.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Invoice {
+    pub supplier: Option<String>,
+    pub invoice_number: Option<String>,
+    pub date: Option<String>,
+    pub due_date: Option<String>,
+    pub currency: Option<String>,
+    pub net: Option<Amount>,
+    pub tax: Option<Amount>,
+    pub total: Option<Amount>,
+    pub items: Vec<Item>,
+}
+
+/// A line, or a charge or discount on the whole invoice.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Item {
+    pub description: String,
+    pub quantity: Option<Amount>,
+    pub unit_price: Option<Amount>,
+    pub amount: Option<Amount>,
+}
+
+impl EInvoice {
+    /// What it is, if it is not to be booked as a plain invoice or credit note is.
+    pub fn special_kind(&self) -> Option<&'static str> {
+        Some(match self.type_code? {
+            325 => "pro forma invoice",
+            384 | 472 => "corrected invoice",
+            389 | 500 | 501 => "self-billed invoice",
+            471 | 473 => "self-billed corrected invoice",
+            261 | 502 => "self-billed credit note",
+            527 => "self-billed debit note",
+            130 | 751 | 935 => "invoice for information or customs only",
+            _ => return None,
+        })
+    }
+}
+
+impl Invoice {
+    /// Turns the sign of each amount, and of each quantity, so that a row still multiplies out.
+    pub fn negate(&mut self) {
+        let sums = [&mut self.net, &mut self.tax, &mut self.total];
+        let rows = self.items.iter_mut().flat_map(|item| [&mut item.quantity, &mut item.amount]);
+        sums.into_iter().chain(rows).flatten().for_each(|amount| amount.0 = -amount.0);
+    }
+}
+
+/// Whether text that starts like this is an e-invoice, or Peppol's envelope around one.
+pub fn is_invoice(start: &str) -> bool {
+    let root = regex!(
+        r"(?x) ^ (?: \s | <\?[^>]*> | <!--(?s:.*?)--> )*
+        (?: < (?:[\w.-]+:)? StandardBusinessDocument [\s>] (?s:.*?) )? < (?:[\w.-]+:)?
+        (?: CrossIndustry(?:Invoice|Document) \s | (?:Invoice|CreditNote) \s [^>]* :ubl:schema: )"
+    );
+    root.is_match(start)
+}
+
+/// Reads one that [`is_invoice`].
+pub fn read(text: &str) -> Result<EInvoice> {
+    let document = xml::parse(text.trim_start()).map_err(damaged)?;
+    let mut root = document.root_element();
+    if root.is("StandardBusinessDocument") {
+        let is_payload =
+            |node: &Node| node.is_element() && !node.is("StandardBusinessDocumentHeader");
+        root = root.children().find(is_payload).ok_or_else(|| damaged("the envelope is empty"))?;
+    }
+    let mut read = match root.is("Invoice") || root.is("CreditNote") {
+        true => ubl::read(root),
+        false => cii::read(root),
+    };
+    if read.invoice.invoice_number.is_none() || read.invoice.total.is_none() {
+        return Err(damaged("the e-invoice lacks its number or its total"));
+    }
+    read.is_credit_note |= read.type_code.is_some_and(|code| CREDIT_NOTES.contains(&code));
+    if !read.has_lines {
+        read.invoice.items.clear();
+    }
+    Ok(read)
+}

@@ -1,0 +1,50 @@
+//! The syntax of OASIS's Universal Business Language.
+
+use roxmltree::Node;
+
+use super::{
+    EInvoice, Invoice, Item,
+    elements::{adjustment, date, each, first, in_currency, number, text, unit_price},
+};
+use crate::xml::Lookup;
+
+pub(super) fn read(root: Node) -> EInvoice {
+    let (is_credit_note, root) = (root.is("CreditNote"), Some(root));
+    let (party, sums) =
+        (first(root, &["AccountingSupplierParty/Party"]), first(root, &["LegalMonetaryTotal"]));
+    let currency = text(root, &["DocumentCurrencyCode"]);
+    let line = |line: Node| Item {
+        description: text(Some(line), &["Item/Name", "Item/Description"]).unwrap_or_default(),
+        quantity: number(Some(line), &["InvoicedQuantity", "CreditedQuantity"]),
+        unit_price: unit_price(line.at("Price"), "PriceAmount", "BaseQuantity"),
+        amount: number(Some(line), &["LineExtensionAmount"]),
+    };
+    let mut lines =
+        each(root, "InvoiceLine").chain(each(root, "CreditNoteLine")).map(line).peekable();
+    let has_lines = lines.peek().is_some();
+    let adjustments =
+        each(root, "AllowanceCharge").map(|it| adjustment(it, "AllowanceChargeReason", "Amount"));
+    let invoice = Invoice {
+        supplier: text(party, &["PartyLegalEntity/RegistrationName", "PartyName/Name"]),
+        invoice_number: text(root, &["ID"]),
+        date: date(root, &["IssueDate"]),
+        due_date: date(root, &["DueDate", "PaymentMeans/PaymentDueDate"]),
+        net: number(sums, &["TaxExclusiveAmount"]),
+        tax: in_currency(
+            each(root, "TaxTotal").filter_map(|it| it.at("TaxAmount")),
+            currency.as_deref(),
+        ),
+        total: number(sums, &["TaxInclusiveAmount", "PayableAmount"]),
+        items: lines.chain(adjustments).collect(),
+        currency,
+    };
+    EInvoice {
+        invoice,
+        is_credit_note,
+        type_code: text(root, &["InvoiceTypeCode", "CreditNoteTypeCode"])
+            .and_then(|code| code.parse().ok()),
+        prepaid: number(sums, &["PrepaidAmount"]),
+        due: number(sums, &["PayableAmount"]),
+        has_lines,
+    }
+}
