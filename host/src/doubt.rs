@@ -50,7 +50,7 @@ fn sentence(doubt: &Doubt) -> String {
         Elsewhere => "it is not from the same file as the other values",
 
         MinusSign => "the number may have the other sign",
-        DecimalMark => "the point or comma in this number may mean something else",
+        DecimalMark => "this number can be read in another way",
         PartOfNumber { number } => &format!("it may be only a part of the number {number}"),
         DateOrder { other, has_order: true } => &format!("the date could also be {other}"),
         DateOrder { other, .. } => &format!("the date could also be {other}; set --date-order"),
@@ -66,7 +66,7 @@ fn sentence(doubt: &Doubt) -> String {
 
         GuessedColumn => "no head plainly names this column",
         NoColumn => "a field has no column, and a column has no field",
-        Unreadable => "this cell holds nothing that the schema allows",
+        Unreadable => "what is printed for it could not be read as the schema asks",
         YearImplied => "this date has no year, so it was given the document's",
         StandIn => "this value is not printed, but the schema demands one",
         Unmultiplied => "the quantity and the price of this row do not make its amount",

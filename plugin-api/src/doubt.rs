@@ -28,7 +28,7 @@ pub enum Doubt {
 
     /// It may have the other sign, by what is printed around it.
     MinusSign,
-    /// Its mark may be the other one: a decimal mark, or one that groups thousands.
+    /// It may be of another size, as `1.190` and `2.5M` may.
     DecimalMark,
     /// It may be only a part of this `number`, which has spaces or a word such as `million`.
     PartOfNumber { number: String },
@@ -56,7 +56,7 @@ pub enum Doubt {
     GuessedColumn,
     /// A field of its items has no column, and a column has no field.
     NoColumn,
-    /// Its cell holds nothing that the schema allows.
+    /// Its cell, or what stands at its label, is nothing that the schema allows.
     Unreadable,
     /// Its year is the document's, and is not printed in its cell.
     YearImplied,

@@ -78,6 +78,12 @@ fn dates_have_their_century_month_and_zone() {
     let (home, input) = (home(), project().join("tests/cases/values/date-print-header-a.pdf"));
     assert_eq!(extract(&home, input.to_str().unwrap(), "invoice")["data"]["date"], "2026-05-11");
 
+    home.write("a.txt", "Date: 14 Machi 2026");
+    assert_eq!(
+        extract(&home, "a.txt", "date? date")["evidence"]["/date"]["doubts"],
+        json!(["unreadable"])
+    );
+
     home.write("a.txt", "Departure: 2026-03-14 14:30");
     assert_eq!(
         extract(&home, "a.txt", "departure datetime")["data"]["departure"],

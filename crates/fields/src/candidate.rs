@@ -21,7 +21,7 @@ pub struct Candidate {
     pub(crate) score: f32,
     /// Whether a label, a sum or a pattern speaks for it, and not just its place.
     pub(crate) is_grounded: bool,
-    /// Whether it is the sum of what is printed, and not printed itself.
+    /// Whether it is put together from what is printed, and not printed itself.
     pub(crate) is_derived: bool,
     /// The lowest confidence of its words.
     pub(crate) confidence: f32,

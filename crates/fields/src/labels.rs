@@ -1,5 +1,7 @@
 //! Finds a value's labels: before it, to its left, above it, or over its block.
 
+use regex::regex;
+
 use crate::{
     view::{CellSlice, TextCell, View},
     vocabulary::{Meaning, NameSort, Term, group, parties},
@@ -14,6 +16,8 @@ const FARTHER: f32 = 0.85;
 const IN_PROSE: f32 = 0.72;
 /// When something else is more likely the label, or the label is more likely another value's.
 const DOUBTFUL: f32 = 0.5;
+/// What is left of an invoice's label on a credit note.
+const CITED: f32 = 0.55;
 
 /// Above a value, a label is at most this many heights away, and has at most this many words.
 const MAX_PITCH: f32 = 3.2;
@@ -45,13 +49,37 @@ pub(crate) struct Labels {
     pub all: Vec<Label>,
     /// What the heads of its block and its column say.
     pub context: Meaning,
+    /// What that of its column says.
+    pub column: Meaning,
 }
 
 impl Labels {
     pub fn of(view: &View, piece: &CellSlice) -> Self {
+        let mut labels = Self::printed(view, piece);
+        // On a credit note, `Invoice` labels the one that it cites.
+        for label in labels.all.iter_mut().filter(|_| view.is_credit_note) {
+            if label.meaning.has("credit") && !label.meaning.has("balance") {
+                label.meaning = label
+                    .meaning
+                    .without(&["credit", "note"])
+                    .and(&Meaning::of_concepts(&["invoice"]));
+            } else if label.meaning.has("invoice") && !label.meaning.has_any(&["total", "amount"]) {
+                label.weight *= CITED;
+            }
+        }
+        labels
+    }
+
+    fn printed(view: &View, piece: &CellSlice) -> Self {
         let mut labels = Self::default();
         let cell = &view.cells[piece.cell];
         let is_inline = labels.add_before(view, &cell.text[..piece.range.start], BESIDE);
+        // As in `Deposit: one month (950.00)`.
+        if let Some((label, _)) =
+            cell.text[..piece.range.start].strip_suffix('(').and_then(|it| it.rsplit_once(':'))
+        {
+            labels.add_before(view, label, FARTHER);
+        }
         if let Some(caption) = cell.caption {
             labels.add(view.cells[caption].meaning().clone(), ABOVE);
             return labels;
@@ -117,6 +145,8 @@ impl Labels {
     /// Adds the label at the end of some text, and says whether there is one.
     fn add_before(&mut self, view: &View, text: &str, weight: f32) -> bool {
         let text = &text[text.ceil_char_boundary(text.len().saturating_sub(MAX_BYTES))..];
+        // The likes of `(3 items)` only explain the label.
+        let text = &*regex!(r"\([0-9]+ [^()0-9]+\)").replace_all(text, "");
         let near = view.meaning(last_clause(text));
         let (meaning, weight) = match near.without(group("weak")).is_empty() {
             // As in `Invoice 17 of` and `Total 2 x`.
@@ -200,9 +230,10 @@ impl Labels {
             return;
         }
         let is_next = view.cells[cell].above == Some(at) && view.pitch(at, cell) <= MAX_PITCH;
-        let heads_column = above.left.or(above.right).is_some() && above.is_label();
+        let names_tax = above.meaning().has("tax") && !above.text.contains(char::is_numeric);
+        let heads_column = above.left.or(above.right).is_some() && (above.is_label() || names_tax);
         if heads_column {
-            self.context = above.meaning().clone();
+            (self.context, self.column) = (above.meaning().clone(), above.meaning().clone());
         }
         if !is_next {
             return;

@@ -87,6 +87,9 @@ impl<'a> Chooser<'a> {
                 return ways;
             }
             let mut answer = Answer::new(&self.view, field, ranking);
+            if answer.value.is_none() && answer.question.is_none() && answer.doubt.is_none() {
+                answer.doubt = ranker.has_figures(field).then_some(Doubt::Unreadable);
+            }
             prose.iter().for_each(|prose| prose.narrow(field, &mut answer));
             let others = Alternative::from_ranking(ranking, &answer);
             (answer, others)

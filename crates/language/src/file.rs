@@ -60,6 +60,8 @@ pub struct Language {
 pub struct DateWords {
     pub(crate) months: Option<Spanned<Vec<Words>>>,
     pub(crate) fillers: Words,
+    pub(crate) morning: Words,
+    pub(crate) afternoon: Words,
     pub(crate) eras: Table,
     pub(crate) zones: Table,
 }
@@ -80,6 +82,7 @@ pub struct NumberWords {
     /// The codes of currencies that are more often words, such as `ALL`.
     pub not_currencies: Words,
     pub(crate) point: Words,
+    pub(crate) half: Words,
     pub(crate) units_first: bool,
     pub(crate) words: Table,
     pub(crate) scales: Table,

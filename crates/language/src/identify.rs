@@ -62,7 +62,8 @@ fn knowing(all: &Languages, word: &str) -> Vec<LanguageId> {
     fn ids<T>(entries: &[(LanguageId, T)]) -> impl Iterator<Item = LanguageId> {
         entries.iter().map(|(id, _)| *id)
     }
-    let named = ids(all.labels.get(word)).chain(ids(all.names.get(word)));
+    let named =
+        ids(all.labels.get(word)).chain(ids(all.names.get(word))).chain(ids(all.others.get(word)));
     let currencies = ids(all.currencies.get(word)).filter(|_| letters(word) > 1);
     let mut ids = Vec::from_iter(named.chain(ids(all.months.get(word))).chain(currencies));
     ids.sort_unstable();

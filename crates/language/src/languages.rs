@@ -10,7 +10,7 @@ use serde::{Deserialize, de::value::StrDeserializer};
 use toml::Spanned;
 
 use crate::{
-    Country, Currency, Language, Mistake, NameSort, Words,
+    Country, Currency, HalfDay, Language, Mistake, NameSort, Words,
     file::Table,
     labels::{Concepts, MISREAD},
     lexicon::{LanguageId, Lexicon},
@@ -34,6 +34,10 @@ pub struct Languages {
     pub(crate) order_titles: HashSet<String>,
     pub(crate) months: Lexicon<i8>,
     pub(crate) date_fillers: HashSet<String>,
+    /// In small letters, and without a last full stop.
+    pub(crate) half_days: Vec<(String, HalfDay)>,
+    /// The longer words of numbers, which only help to tell a language.
+    pub(crate) others: Lexicon<()>,
     pub(crate) places: Lexicon<Country>,
     /// Each with its spelling as it is printed.
     pub(crate) currencies: Lexicon<(String, Currency)>,
@@ -117,6 +121,12 @@ impl Languages {
             read(toml, &mut numbers.scales, "scale", scale)?,
         ];
         let fractions = read(toml, &mut numbers.fractions, "fraction", |it| Some(places(it)?.1))?;
+        let scales = words[1].iter().map(|(word, _)| word.as_str());
+        for word in scales.chain(numbers.credit.iter()).chain(numbers.debit.iter()).map(key) {
+            if word.len() > 4 {
+                self.others.add(word, id, ());
+            }
+        }
         entry.numerals.extend(words.concat(), fractions, numbers);
         entry.endings.extend(file.endings.iter().map(key));
         entry.inflections.extend(file.inflections.iter().map(key));
@@ -185,6 +195,12 @@ impl Languages {
                     self.months.add(name, id, month);
                 }
             }
+        }
+        for (words, half) in
+            [(&dates.morning, HalfDay::Morning), (&dates.afternoon, HalfDay::Afternoon)]
+        {
+            self.half_days
+                .extend(words.iter().map(|it| (it.trim_end_matches('.').to_lowercase(), half)));
         }
         self.date_fillers.extend(dates.fillers.iter().map(key));
         let year = |key: &str| key.parse().ok().filter(|year| (1..9000).contains(year));

@@ -4,6 +4,8 @@
 //! the user adds. A [`Vocabulary`] is those that one document is written in, since a word may mean
 //! different things in different languages.
 
+mod currencies;
+mod dates;
 mod file;
 mod identify;
 mod labels;
@@ -15,9 +17,11 @@ pub mod script;
 mod tests;
 mod vocabulary;
 
+pub use currencies::{Codes, scale_prefix};
+pub use dates::HalfDay;
 pub use file::{DateWords, Language, Mistake, NameSort, NumberWords, Order, ProseWords, Words};
 pub use iso_currency::{Country, Currency};
 pub use labels::Term;
 pub use languages::Languages;
 pub use numbers::SpelledNumber;
-pub use vocabulary::{Codes, Vocabulary};
+pub use vocabulary::Vocabulary;

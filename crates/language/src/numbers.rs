@@ -1,9 +1,10 @@
 //! Numbers in words. One grammar serves all languages: a value adds, and a scale multiplies.
 
-use std::ops::Range;
+use std::{cmp::Reverse, ops::Range};
 
 use crate::{
     NumberWords, Vocabulary,
+    lexicon::LanguageId,
     script::{self, Word, is_unspaced, key, letters},
 };
 
@@ -12,6 +13,8 @@ const MAX_WORDS: usize = 4;
 const MAX_BYTES: usize = 160;
 /// A scale with fewer letters is an abbreviation, which only follows digits.
 const SPELLED_OUT: usize = 3;
+/// A foreign number of fewer bytes is rather some word.
+const FOREIGN_BYTES: usize = 6;
 /// The most digits after the decimal mark.
 const MAX_DECIMALS: u32 = 6;
 
@@ -21,6 +24,8 @@ pub(crate) enum NumberWord {
     Scale(u64),
     Joiner,
     Point,
+    /// As in `two and a half`.
+    Half,
 }
 
 /// One language's number words, bare and sorted.
@@ -51,22 +56,32 @@ pub struct SpelledNumber {
 struct Sum(Vec<u64>);
 
 impl Vocabulary {
-    /// The numbers that a text spells out in any of its languages.
-    pub fn spelled_numbers(&self, text: &str) -> Vec<SpelledNumber> {
+    /// The numbers that a text spells out in its languages. One that names a currency may also have
+    /// an amount in another.
+    pub fn spelled_numbers(&self, text: &str, has_currency: bool) -> Vec<SpelledNumber> {
         let (words, mut found) = (Vec::from_iter(script::words(text)), Vec::new());
+        let foreign =
+            (0..self.all.entries.len()).filter(|id| has_currency && !self.own.contains(id));
         let mut rest = &words[..];
         while let [first, ..] = rest {
-            let read = |(rank, entry): (usize, &crate::languages::Entry)| {
-                let (count, number) = entry.numerals.read(text, rest)?;
-                Some((count, std::cmp::Reverse(rank), number))
+            let read = |(rank, id): (usize, LanguageId)| {
+                let (count, number) = self.all.entries[id].numerals.read(text, rest)?;
+                let is_own = rank < self.own.len();
+                (is_own || number.range.len() >= FOREIGN_BYTES).then_some((
+                    count,
+                    Reverse(rank),
+                    number,
+                ))
             };
-            let longest = self.entries().enumerate().filter_map(read).max_by_key(|it| (it.0, it.1));
-            let Some((count, rank, mut number)) = longest else {
+            let languages = self.own.iter().copied().chain(foreign.clone()).enumerate();
+            let longest = languages.filter_map(read).max_by_key(|it| (it.0, it.1));
+            let Some((count, Reverse(rank), mut number)) = longest else {
                 rest = &rest[1..];
                 continue;
             };
             number.is_ambiguous |= first.bare.starts_with(is_unspaced)
-                || (count == 1 && (rank.0 > 0 || self.label(&first.bare).is_some()));
+                || rank >= self.own.len()
+                || (count == 1 && (rank > 0 || self.label(&first.bare).is_some()));
             found.push(number);
             rest = &rest[count..];
         }
@@ -75,18 +90,22 @@ impl Vocabulary {
 
     /// The scale that a text starts with, such as `million` or `万`, and its bytes.
     pub fn scale_at_start(&self, text: &str) -> Option<(u64, usize)> {
-        let word = script::words(text).next().filter(|word| word.range.start == 0)?;
-        let scale = |word: &NumberWord| match word {
-            NumberWord::Scale(scale) => Some(*scale),
-            _ => None,
-        };
-        let mut meanings = self.entries().flat_map(|entry| entry.numerals.meanings(&word.bare));
-        Some((meanings.find_map(scale)?, word.range.end))
+        let word = first_word(text)?;
+        let scale = self.entries().find_map(|entry| entry.numerals.scale(&word.bare))?;
+        Some((scale, word.range.end))
+    }
+
+    /// The same in any language, if all that have the word agree on it.
+    pub fn foreign_scale_at_start(&self, text: &str) -> Option<(u64, usize)> {
+        let word = first_word(text).filter(|word| word.bare.len() > 1)?;
+        let mut scales = self.all.entries.iter().filter_map(|it| it.numerals.scale(&word.bare));
+        let first = scales.next()?;
+        scales.all(|scale| scale == first).then_some((first, word.range.end))
     }
 
     /// The decimals of the minor unit that a text starts with, such as `cents`, and its bytes.
     pub fn fraction_at_start(&self, text: &str) -> Option<(u32, usize)> {
-        let word = script::words(text).next().filter(|word| word.range.start == 0)?;
+        let word = first_word(text)?;
         let mut fractions = self.entries().flat_map(|entry| &entry.numerals.fractions);
         fractions.find(|(own, _)| *own == word.bare).map(|(_, places)| (*places, word.range.end))
     }
@@ -102,6 +121,7 @@ impl Numerals {
         self.words.extend(words.into_iter().map(|(word, meaning)| (key(&word), meaning)));
         self.words.extend(file.joiners.iter().map(|word| (key(word), NumberWord::Joiner)));
         self.words.extend(file.point.iter().map(|word| (key(word), NumberWord::Point)));
+        self.words.extend(file.half.iter().map(|word| (key(word), NumberWord::Half)));
         self.words.retain(|(word, _)| !word.is_empty());
         self.words.sort_by(|a, b| a.0.cmp(&b.0));
         self.fractions.extend(fractions.into_iter().map(|(word, places)| (key(&word), places)));
@@ -117,6 +137,13 @@ impl Numerals {
 
     fn meanings(&self, word: &str) -> impl Iterator<Item = &NumberWord> {
         self.starting_like(word).iter().filter(move |it| it.0 == word).map(|it| &it.1)
+    }
+
+    fn scale(&self, word: &str) -> Option<u64> {
+        self.meanings(word).find_map(|meaning| match meaning {
+            NumberWord::Scale(scale) => Some(*scale),
+            _ => None,
+        })
     }
 
     /// The pieces of one word, such as `zwei|hundert|drei`, the longest first.
@@ -154,6 +181,15 @@ impl Numerals {
 
     /// The longest number that some words start with, and how many of them it takes.
     fn read(&self, text: &str, words: &[Word]) -> Option<(usize, SpelledNumber)> {
+        // Most words start no number.
+        let start = &words.first()?.bare;
+        if !self
+            .starting_like(start)
+            .iter()
+            .any(|(own, _)| start.starts_with(own) || own.starts_with(start))
+        {
+            return None;
+        }
         let (mut sum, mut decimals, mut best) = (Sum::default(), None::<Vec<u64>>, None);
         let (mut count, mut has_value, mut is_open) = (0, false, true);
         // As in `eight million, two hundred`.
@@ -167,6 +203,7 @@ impl Numerals {
                 let fits = match (piece, &mut decimals) {
                     (NumberWord::Joiner, None) => !is_open,
                     (NumberWord::Point, None) if !is_open => decimals.insert(Vec::new()).is_empty(),
+                    (NumberWord::Half, None) => !decimals.insert(vec![5]).is_empty(),
                     (NumberWord::Value(value), None) => sum.add(value, self.units_first),
                     (NumberWord::Scale(scale), None) => sum.multiply(scale),
                     (NumberWord::Value(digit @ ..10), Some(digits)) => {
@@ -195,6 +232,10 @@ impl Numerals {
         }
         best
     }
+}
+
+fn first_word(text: &str) -> Option<Word> {
+    text.starts_with(char::is_alphabetic).then(|| script::words(text).next())?
 }
 
 /// Whether no more than a space, a hyphen or an apostrophe parts two words.

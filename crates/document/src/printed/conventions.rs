@@ -77,7 +77,12 @@ impl Conventions {
         // Each step reads the text with what those before it have found.
         let places = Places::of(&text, &own.vocabulary);
         own.currencies = CurrencyClues::of(&text, &own, &places);
-        let numbers = Vec::from_iter(text.lines().flat_map(|line| own.numbers(line)));
+        let undated = |line| {
+            let (mut numbers, dates) = (own.numbers(line), own.spellings(line));
+            numbers.retain(|it| !dates.iter().any(|date| date.range.contains(&it.range.start)));
+            numbers
+        };
+        let numbers = Vec::from_iter(text.lines().flat_map(undated));
         own.currencies.note_amounts(&numbers);
         own.comma = decimal_mark::log_odds(&numbers, &own);
         own.signs = SignClues::of(&text, &numbers, &own.vocabulary);

@@ -10,6 +10,8 @@ use super::{Conventions, dates::Spelling, places::Places};
 
 // The log-odds that each clue gives the day over the month.
 
+/// The likes of `dd/mm/yyyy`.
+const STATED: f32 = 9.0;
 /// A date that fits one order only, or is printed in words too: for those with its marks, and for
 /// all others.
 const SAME_MARKS: f32 = 7.0;
@@ -34,6 +36,8 @@ const YEAR_FIRST: f32 = -5.0;
 /// In a language that writes it so, and after a date with the same marks whose long year is first.
 const YEAR_FIRST_USUAL: f32 = 9.0;
 const YEAR_FIRST_SHOWN: f32 = 7.0;
+/// For dashes, in a language that may write it so.
+const YEAR_FIRST_DASHED: f32 = 3.5;
 /// For a reading in a year that the document prints in full, and against one in the far future.
 const SAME_YEAR: f32 = 3.0;
 const FUTURE: f32 = -2.0;
@@ -64,10 +68,11 @@ impl DateClues {
         let spellings = conventions.spellings(text);
         let mut clues = Self { day_first: by_origin(text, conventions, places), ..Self::default() };
         let vocabulary = conventions.vocabulary();
-        let lead =
-            |is_so: fn(&[Order]) -> bool| vocabulary.lead(|it| is_so(&it.date_order)).max(0.0);
-        let usual = lead(|it| it == [Order::Ymd]).max(lead(|it| it.contains(&Order::Ymd)) / 2.0);
-        clues.year_first = YEAR_FIRST_USUAL * usual;
+        let chief = vocabulary.languages().next().map_or(&[][..], |it| &it.date_order);
+        let lead = vocabulary.lead(|it| it.date_order == [Order::Ymd]);
+        let is_possible = chief.contains(&Order::Ymd);
+        clues.year_first = YEAR_FIRST_USUAL * lead.max(0.5 * f32::from(is_possible));
+        clues.day_first += STATED * stated_order(text);
 
         let is_certain = |it: &&Spelling| it.readings.iter().all(|own| own.1 == it.readings[0].1);
         let certain = HashSet::<civil::Date>::from_iter(
@@ -98,7 +103,12 @@ impl DateClues {
             let day_first =
                 SAME_MARKS * day.clamp(-1.0, 1.0) + OTHER_MARKS * (all - day).clamp(-1.0, 1.0);
             let by_points = OF_POINTS * f32::from(mark == '.');
-            clues.by_mark.insert(mark, [day_first + by_points, YEAR_FIRST_SHOWN * year.min(1.0)]);
+            // Swedes write `26-03-14` as the standard does, and `14/3 26` as their neighbours do.
+            let by_dashes = YEAR_FIRST_DASHED * f32::from(mark == '-' && is_possible);
+            clues.by_mark.insert(
+                mark,
+                [day_first + by_points, by_dashes + YEAR_FIRST_SHOWN * year.min(1.0)],
+            );
         }
         clues
     }
@@ -128,6 +138,13 @@ impl DateClues {
             + FUTURE * f32::from(date.year() > today.year() + 1);
         (by_order + by_year).exp()
     }
+}
+
+/// 1 if a text spells out that the day comes first, as `dd/mm` and `TT.MM.` do, and -1 for the month.
+fn stated_order(text: &str) -> f32 {
+    let day_first = regex!(r"(?i-u)\b(?:dd|jj|tt|gg|zz)[./-](?:mm|ll)[./-]");
+    let month_first = regex!(r"(?i-u)(?:^|[\s(:])mm[./-]dd[./-]");
+    f32::from(day_first.is_match(text)) - f32::from(month_first.is_match(text))
 }
 
 /// The log-odds of the day over the month, by where a document is from.

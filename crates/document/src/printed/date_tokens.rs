@@ -72,8 +72,14 @@ pub(super) fn tokens(text: &str, vocabulary: &Vocabulary) -> Vec<Token> {
 
 fn runs(text: &str) -> Vec<Token> {
     let (mut tokens, mut gap) = (Vec::<Token>::new(), String::new());
+    let mut end = 0;
     for (at, printed) in text.char_indices() {
-        let range = at..at + printed.len_utf8();
+        if at < end {
+            continue;
+        }
+        let in_characters = in_characters(&text[at..]);
+        end = at + in_characters.as_ref().map_or(printed.len_utf8(), |(_, length)| *length);
+        let range = at..end;
         let mut push = |c: char| match tokens.last_mut() {
             _ if !c.is_ascii_digit() && (!c.is_alphabetic() || is_syllable(printed)) => gap.push(c),
             Some(last) if gap.is_empty() && is_digits(&last.text) == c.is_ascii_digit() => {
@@ -89,12 +95,31 @@ fn runs(text: &str) -> Vec<Token> {
             }),
         };
         match printed {
+            _ if let Some((digits, _)) = in_characters => digits.chars().for_each(push),
             _ if printed.is_ascii() => push(printed.to_ascii_lowercase()),
             _ if UNITS.contains(&printed) => push('/'),
             _ => fold(printed).for_each(push),
         }
     }
     tokens
+}
+
+/// The digits of a year, a month or a day that a text starts with in Chinese characters, as in
+/// `二〇二六年` and `十四日`, and its bytes. An era's first year is `元年`.
+fn in_characters(text: &str) -> Option<(String, usize)> {
+    let digit = |c: char| {
+        "〇一二三四五六七八九".chars().position(|it| it == c).or((c == '元').then_some(1))
+    };
+    let first = text.chars().next().filter(|c| is_unspaced(*c))?;
+    let run = text.chars().take(5).take_while(|c| digit(*c).is_some() || *c == '十');
+    let (run, rest) = text.split_at(run.map(char::len_utf8).sum());
+    let digits =
+        |run: &str| String::from_iter(run.chars().flat_map(digit).map(|it| it.to_string()));
+    let digits = match run.split_once('十') {
+        Some((tens, units)) => format!("{:1>1}{:0>1}", digits(tens), digits(units)),
+        None => digits(run),
+    };
+    (run.starts_with(first) && rest.starts_with(['年', '月', '日'])).then_some((digits, run.len()))
 }
 
 /// Scripts in which a date is glued to the words around it, and no month has a name.

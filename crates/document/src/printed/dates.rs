@@ -58,7 +58,7 @@ impl Date {
 
 /// A date before the document has been asked what it means.
 pub(super) struct Spelling {
-    range: Range<usize>,
+    pub range: Range<usize>,
     /// There is at least one.
     pub readings: Vec<(Order, civil::Date)>,
     pub has_century: bool,
@@ -91,15 +91,20 @@ impl Conventions {
     }
 
     pub(super) fn spellings(&self, text: &str) -> Vec<Spelling> {
-        if !text.contains(|c: char| c.is_ascii_digit()) {
+        if !text.contains(|c: char| c.is_ascii_digit() || c == '年') {
             return Vec::new();
         }
         let tokens = tokens(text, self.vocabulary());
+        let is_weak = |it: &Spelling| {
+            !it.has_century
+                || text[it.range.clone()].contains('\n')
+                || it.readings[0].1.year() < 1900
+        };
         let mut dates: Vec<Spelling> = Vec::new();
         for date in (0..tokens.len()).filter_map(|at| self.spelling(&tokens[at..])) {
             match dates.last_mut().filter(|last| date.range.start < last.range.end) {
                 // `12 May 14, 2018` is a number and a date.
-                Some(last) if date.has_century && !last.has_century => *last = date,
+                Some(last) if date.has_century && is_weak(last) => *last = date,
                 Some(_) => {}
                 None => dates.push(date),
             }

@@ -25,6 +25,8 @@ const OF_CURRENCY: f32 = 2.0;
 const BY_POINT: f32 = -0.3;
 const BY_COMMA: f32 = -1.8;
 const PERCENTAGE: f32 = 6.0;
+/// Thousands of millions are rather written as billions.
+const SCALED: f32 = 2.8;
 /// At a currency without minor units, at one with cents, and at one with thousandths.
 const BY_MINOR_UNITS: [f32; 3] = [-7.0, -3.5, 2.5];
 /// Those who write the sign after the amount mostly have a decimal comma.
@@ -108,6 +110,7 @@ impl Conventions {
         let log_odds = towards(mark) * (self.comma + SIGN_AFTER * f32::from(is_sign_after))
             + if mark == ',' { BY_COMMA } else { BY_POINT }
             + PERCENTAGE * f32::from(number.is_percentage)
+            + SCALED * f32::from(number.scale > Decimal::ONE)
             + currency.map_or(0.0, by_minor_units);
         let (point, comma) = by_point.zip(*by_comma)?;
         Readings::weighed([(point.max(comma), 1.0), (point.min(comma), log_odds.exp())])

@@ -4,6 +4,7 @@
 //! text. Each value comes with its range of bytes and with all of its [`Readings`], since `1,234`
 //! and `03/06/18` have two or more. What nothing on the document settles is not sure.
 
+mod cents;
 mod conventions;
 mod currencies;
 mod date_order;
@@ -15,6 +16,8 @@ mod numerals;
 mod places;
 mod plain;
 mod readings;
+mod scales;
+mod sides;
 mod signs;
 #[cfg(test)]
 mod tests;

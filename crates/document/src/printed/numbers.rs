@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use medialens_language::script::is_unspaced;
-use regex::regex;
+use medialens_language::scale_prefix;
 use rust_decimal::Decimal;
 
 use super::{
@@ -12,12 +11,8 @@ use super::{
     plain::Plain,
 };
 
-/// A word for a scale below this, such as `cent`, does not follow digits.
-const LEAST_SCALE: u64 = 1000;
-/// In characters: a scale this short, such as `m` or `bn`, counts only in an amount of money.
-const SHORT_SCALE: usize = 2;
-/// In characters: a minor unit this short, such as `gr`, counts only after the whole units.
-const SHORT_UNIT: usize = 3;
+/// The most bytes between a number and its currency.
+const MAX_GAP: usize = 40;
 
 /// A number as it is printed.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,8 +36,8 @@ pub struct Number {
     pub parts: Vec<Number>,
     pub(super) numeral: Numeral,
     pub(super) follows_dash: bool,
-    /// As in `five hundred dollars ($500)`.
-    pub(super) repeats_words: bool,
+    /// Whether another number stands before it in its cell, which it may restate.
+    pub(super) follows_number: bool,
     /// As in `(5.2) million`.
     pub(super) closes_bracket: bool,
 }
@@ -74,10 +69,10 @@ impl Number {
 }
 
 /// One line of plain text, as its numbers are read.
-struct LineReader<'a> {
-    conventions: &'a Conventions,
-    text: &'a str,
-    currencies: Vec<Currency>,
+pub(super) struct LineReader<'a> {
+    pub conventions: &'a Conventions,
+    pub text: &'a str,
+    pub currencies: Vec<Currency>,
 }
 
 impl Conventions {
@@ -85,19 +80,16 @@ impl Conventions {
     pub fn numbers(&self, line: &str) -> Vec<Number> {
         let plain = Plain::new(line);
         let text = plain.text.as_str();
-        let in_words = self.vocabulary().spelled_numbers(text).into_iter().filter_map(|it| {
+        let currencies = self.currencies_in_plain(text);
+        let in_words = self.vocabulary().spelled_numbers(text, !currencies.is_empty());
+        let in_words = in_words.into_iter().filter_map(|it| {
             let value = Decimal::try_from_i128_with_scale(it.digits.into(), it.decimals).ok()?;
             Some((Numeral::exact(it.range, value), it.is_ambiguous))
         });
         let mut all =
             Vec::from_iter(numerals(text).into_iter().map(|it| (it, false)).chain(in_words));
-        if all.is_empty() {
-            return Vec::new();
-        }
         all.sort_by_key(|(numeral, _)| numeral.range.start);
-        let reader =
-            LineReader { conventions: self, text, currencies: self.currencies_in_plain(text) };
-        let mut numbers = reader.read(all);
+        let mut numbers = LineReader { conventions: self, text, currencies }.read(all);
         numbers.iter_mut().for_each(|number| number.shift(&plain));
         numbers
     }
@@ -121,30 +113,26 @@ impl LineReader<'_> {
                 numbers.push(self.in_minor_units(&number).unwrap_or(number));
             }
         }
-        let mut spelled = None;
+        let mut last_end = None;
         for number in &mut numbers {
-            number.repeats_words = spelled == Some(number.value());
-            spelled = self.is_in_words(number).then(|| number.value());
+            let between = last_end.and_then(|end| self.text.get(end..number.range.start));
+            number.follows_number =
+                between.is_some_and(|it| !it.contains("  ") && !it.contains(':'));
+            last_end = Some(number.range.end);
             self.sign(number);
         }
         numbers
     }
 
-    fn is_in_words(&self, number: &Number) -> bool {
-        self.text[number.range.clone()].starts_with(char::is_alphabetic)
-    }
-
     fn unsigned(&self, mut numeral: Numeral) -> Option<Number> {
         let parts = std::mem::take(&mut numeral.parts);
         let range = numeral.range.clone();
-        let before = self.currency_before(range.start);
         let closes =
             self.text[range.end..].starts_with(") ") && self.text[..range.start].ends_with('(');
-        let scaled = self
-            .exponent(&range)
-            .or_else(|| self.scale(range.end + usize::from(closes), before.is_some()));
-        let (scale, end) = scaled.unwrap_or((Decimal::ONE, range.end));
-        let after = || self.currency_after(end + usize::from(closes && scaled.is_none()));
+        let before = self.currency_before(range.start);
+        let scale = self.scale(&range, range.end + usize::from(closes), before);
+        let end = scale.as_ref().map_or(range.end, |it| it.end);
+        let after = || self.currency_after(end.max(range.end + usize::from(closes)));
         let currency = before.or_else(after).cloned();
         let around = currency.as_ref().map_or(range.start..end, |it| it.range.clone());
         let mut number = Number {
@@ -152,30 +140,25 @@ impl LineReader<'_> {
             extent: range.start.min(around.start)..end.max(around.end),
             readings: Readings::only(Decimal::ZERO),
             decimals: 0,
-            scale,
+            scale: scale.as_ref().map_or(Decimal::ONE, |it| it.factor),
             is_percentage: self.text[end..].trim_start().starts_with('%'),
             closes_bracket: closes && end.max(around.end) > range.end,
             currency,
             parts: parts.into_iter().filter_map(|part| self.unsigned(part)).collect(),
             numeral,
             follows_dash: false,
-            repeats_words: false,
+            follows_number: false,
         };
         let magnitudes = self.conventions.magnitudes(self.text, &number)?;
         number.decimals = magnitudes.best().scale();
-        number.readings = magnitudes.map(|it| Some(it.checked_mul(scale)?.normalize()))?;
+        let likelihood = scale.map_or(1.0, |it| it.likelihood);
+        number.readings = magnitudes.either(likelihood, |it| it.checked_mul(number.scale))?;
         Some(number)
     }
 
     fn sign(&self, number: &mut Number) {
         let sign = self.conventions.sign(self.text, number);
-        let both = |(value, weight): (Decimal, f32)| {
-            [
-                (value, weight * (1.0 - sign.negative)),
-                ((-value).normalize(), weight * sign.negative),
-            ]
-        };
-        if let Some(signed) = Readings::weighed(number.readings.iter().flat_map(both)) {
+        if let Some(signed) = number.readings.either(sign.negative, |it| Some(-it)) {
             number.readings = signed;
         }
         (number.extent, number.follows_dash) = (sign.extent, sign.follows_dash);
@@ -184,136 +167,39 @@ impl LineReader<'_> {
 
     /// The currency that ends before a byte, with at most a sign between them.
     fn currency_before(&self, start: usize) -> Option<&Currency> {
-        let passed =
-            &self.currencies[..self.currencies.partition_point(|it| it.range.end <= start)];
-        passed.last().filter(|currency| {
-            let between = &self.text[currency.range.end..start];
-            // In `5 €  10 €` and `5 € - 10 €` it is the first number's.
-            let earlier = &self.text[..currency.range.start];
-            let earlier = earlier.strip_suffix([' ', '\u{a0}']).unwrap_or(earlier);
-            let is_apart = between.starts_with([' ', '.']) || earlier.len() == currency.range.start;
-            let is_taken = is_apart && earlier.trim_end_matches(')').ends_with(char::is_numeric);
-            let is_sign =
-                matches!(between.trim_start_matches(['.', ':', ')']).trim(), "" | "-" | "(");
-            between.len() < 40 && is_sign && !is_taken
-        })
+        let passed = self.currencies.partition_point(|it| it.range.end <= start);
+        let currency = self.currencies[..passed].last()?;
+        let between =
+            Some(&self.text[currency.range.end..start]).filter(|it| it.len() < MAX_GAP)?;
+        // In `5 €  10 €` and `5 € - 10 €` it is the first number's.
+        let earlier = &self.text[..currency.range.start];
+        let earlier = earlier.strip_suffix(|c| scale_prefix(c).is_some()).unwrap_or(earlier);
+        let earlier = earlier.strip_suffix([' ', '\u{a0}']).unwrap_or(earlier);
+        let is_apart = between.starts_with([' ', '.']) || earlier.len() == currency.range.start;
+        let is_taken = is_apart && earlier.trim_end_matches(')').ends_with(char::is_numeric);
+        let is_next = matches!(between.trim_start_matches(['.', ':', ')']).trim(), "" | "-" | "(");
+        (is_next && !is_taken).then_some(currency)
     }
 
-    fn currency_after(&self, end: usize) -> Option<&Currency> {
-        let next = self.currencies.get(self.currencies.partition_point(|it| it.range.start < end));
-        next.filter(|currency| {
-            let between = self.text.get(end..currency.range.start).filter(|it| it.len() < 12);
-            // `5,- €` has no cents, and in `2 $10` it is the second number's.
-            let between =
-                between.map(|it| it.trim_start_matches([',', '.', ':']).trim_start_matches('-'));
-            let is_joiner =
-                |word: &str| self.conventions.vocabulary().has(|it| &it.numbers.joiners, word);
-            between.is_some_and(|it| {
-                it.trim().is_empty() && it.chars().count() < 3 || is_joiner(it.trim())
-            }) && !(self.text[currency.range.end..].starts_with(char::is_numeric)
-                && end < currency.range.start)
-        })
-    }
-
-    /// As in `1.2E+03` and `1.2 × 10^3`. `1E5` is as likely a code.
-    fn exponent(&self, digits: &Range<usize>) -> Option<(Decimal, usize)> {
-        let pattern = regex!(
-            r"^(?:[eE](?<short>[+-]?[0-9]{1,3})(?-u:\b)| ?[x×·*] ?10(?:\^(?<raised>[+-]?[0-9]{1,2})|(?<small>⁻?[⁰¹²³⁴-⁹]{1,2})))"
-        );
-        let found = pattern.captures(&self.text[digits.end..])?;
-        let is_code = self.text[..digits.start].ends_with(char::is_alphanumeric)
-            || found.name("short").is_some_and(|it| {
-                !it.as_str().starts_with(['+', '-'])
-                    && !self.text[digits.clone()].contains(['.', ','])
-            });
-        let power = found.iter().skip(1).flatten().next().filter(|_| !is_code)?.as_str();
-        let power = String::from_iter(power.chars().flat_map(medialens_language::script::fold));
-        let scale = Decimal::from_scientific(&format!("1e{}", power.replace('−', "-"))).ok()?;
-        Some((scale, digits.end + found[0].len()))
-    }
-
-    /// The words of scale from a byte on, such as ` million` or `千万`, and where they end.
-    fn scale(&self, from: usize, has_currency: bool) -> Option<(Decimal, usize)> {
-        let has_cents = matches!(self.text.as_bytes()[..from], [.., b'.' | b',', _, _]);
-        let may_be_taxed = has_cents && self.conventions.signs.has_cents;
-        let next = |(product, end): &(u64, usize)| {
-            let start = end
-                + self.text[*end..]
-                    .chars()
-                    .next()
-                    .filter(|c| c.is_whitespace())
-                    .map_or(0, char::len_utf8);
-            let (scale, length) =
-                self.conventions.vocabulary().scale_at_start(&self.text[start..])?;
-            let (word, after) = self.text[start..].split_at(length);
-            let is_money = self.currency_after(start + length).is_some();
-            let counts = match word.chars().count() {
-                _ if word.starts_with(is_unspaced) => true,
-                _ if scale < LEAST_SCALE || after.starts_with(char::is_numeric) => false,
-                // On a receipt, a letter after an amount is the code of its tax.
-                1 => is_money || (has_currency && start == *end && !may_be_taxed),
-                ..=SHORT_SCALE => is_money || has_currency,
-                _ => true,
-            };
-            (counts && scale > *product).then_some((product.checked_mul(scale)?, start + length))
+    /// The currency that starts after a byte, with at most a dash or a word such as `de` between.
+    pub fn currency_after(&self, end: usize) -> Option<&Currency> {
+        let currency =
+            self.currencies.get(self.currencies.partition_point(|it| it.range.start < end))?;
+        let between =
+            Some(&self.text[end..currency.range.start]).filter(|it| it.len() < MAX_GAP)?;
+        let rest = between.trim_start_matches([',', '.', ':']).trim_start_matches('-');
+        let is_next = match rest.trim() {
+            "" => rest.chars().count() < 3,
+            // As in `2 millions d'euros`.
+            word => {
+                word.len() < 4
+                    && word.starts_with(char::is_lowercase)
+                    && self.conventions.vocabulary().terms(word).is_empty()
+            }
         };
-        let (scale, end) = std::iter::successors(next(&(1, from)), next).last()?;
-        Some((scale.into(), end))
-    }
-
-    /// The one amount that two numbers make: `3万5000`, `ten dollars and five cents`, `sto 50/100`.
-    fn joined(&self, first: &Number, next: &Number) -> Option<Number> {
-        let vocabulary = self.conventions.vocabulary();
-        let after = &self.text[next.range.end..];
-        let gap = self.text.get(first.extent.end.max(first.range.end)..next.range.start)?;
-        let (rest, end) = if gap.is_empty()
-            && first.scale > next.value()
-            && first.currency.as_ref().is_none_or(|it| it.range.end <= first.range.start)
-        {
-            (next.value(), next.range.end)
-        } else {
-            let mut words = gap.split([' ', ',', '.']).filter(|word| !word.is_empty());
-            let is_joined = !gap.contains("  ")
-                && words.all(|word| vocabulary.has(|it| &it.numbers.joiners, word));
-            let (decimals, length) = match after.strip_prefix("/100") {
-                Some(_) if first.currency.is_some() || self.is_in_words(first) => (2, "/100".len()),
-                _ => self.minor_unit(after).filter(|_| first.currency.is_some())?,
-            };
-            let rest = next.value().checked_mul(Decimal::new(1, decimals))?;
-            let fits = rest < Decimal::ONE && first.value().scale() < decimals;
-            (is_joined && fits).then_some((rest, next.range.end + length))?
-        };
-        let currency = first.currency.clone().or_else(|| self.currency_after(end).cloned());
-        let last = currency.as_ref().map_or(end, |it| it.range.end.max(end));
-        Some(Number {
-            range: first.range.start..end,
-            extent: first.extent.start..last,
-            readings: first.readings.map(|it| Some(it.checked_add(rest)?.normalize()))?,
-            scale: if rest < Decimal::ONE { Decimal::ONE } else { next.scale },
-            currency,
-            parts: Vec::new(),
-            ..first.clone()
-        })
-    }
-
-    /// The decimals of the minor unit at the start of a text, and its bytes.
-    fn minor_unit(&self, text: &str) -> Option<(u32, usize)> {
-        let word = text.strip_prefix(' ').unwrap_or(text);
-        let (decimals, length) = self.conventions.vocabulary().fraction_at_start(word)?;
-        Some((decimals, text.len() - word.len() + length))
-    }
-
-    /// `50 cents` as 0.5.
-    fn in_minor_units(&self, number: &Number) -> Option<Number> {
-        let after = &self.text[number.range.end..];
-        let (decimals, length) = self.minor_unit(after).filter(|_| number.currency.is_none())?;
-        let (scale, end) = (Decimal::new(1, decimals), number.range.end + length);
-        let readings = number.readings.map(|it| Some(it.checked_mul(scale)?.normalize()))?;
-        // `28,5 Cent/kWh` is a price in cents.
-        let is_amount = after[..length].trim().chars().count() > SHORT_UNIT
-            && number.decimals == 0
-            && !after[length..].starts_with('/');
-        let (range, extent) = (number.range.start..end, number.extent.start..end);
-        is_amount.then(|| Number { range, extent, readings, scale, ..number.clone() })
+        // In `2 $10` it is the second number's.
+        let is_taken =
+            !between.is_empty() && self.text[currency.range.end..].starts_with(char::is_numeric);
+        (is_next && !is_taken).then_some(currency)
     }
 }

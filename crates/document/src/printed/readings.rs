@@ -1,5 +1,7 @@
 //! The values that a printed one may have.
 
+use rust_decimal::Decimal;
+
 /// From this likelihood on, a reading needs no second look.
 const SURE: f32 = 0.9;
 
@@ -29,14 +31,6 @@ impl<T: Copy + PartialEq> Readings<T> {
         (!all.is_empty()).then_some(Self(all))
     }
 
-    /// Each value changed, without those that cannot be.
-    pub(super) fn map<U: Copy + PartialEq>(
-        &self,
-        change: impl Fn(T) -> Option<U>,
-    ) -> Option<Readings<U>> {
-        Readings::weighed(self.iter().filter_map(|(value, weight)| Some((change(value)?, weight))))
-    }
-
     /// The likeliest.
     pub fn best(&self) -> T {
         self.0[0].0
@@ -63,5 +57,20 @@ impl<T: Copy + PartialEq> Readings<T> {
         self.iter().scan(0.0, |covered, (value, likelihood)| {
             (std::mem::replace(covered, *covered + likelihood) < SURE).then_some(value)
         })
+    }
+}
+
+impl Readings<Decimal> {
+    /// Each number changed with this likelihood, and else as it is. None has needless zeros.
+    pub(super) fn either(
+        &self,
+        likelihood: f32,
+        change: impl Fn(Decimal) -> Option<Decimal>,
+    ) -> Option<Self> {
+        let both = |(value, weight): (Decimal, f32)| {
+            let changed = change(value).map(|it| (it, weight * likelihood));
+            [(value, weight * (1.0 - likelihood))].into_iter().chain(changed)
+        };
+        Self::weighed(self.iter().flat_map(both).map(|(value, weight)| (value.normalize(), weight)))
     }
 }

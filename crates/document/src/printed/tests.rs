@@ -64,6 +64,7 @@ fn the_page_tells_a_decimal_mark_from_one_that_groups() {
         ("Fuel $45.20, paid $50.00\nPrice per gallon $3.459", "3.459"),
         ("Summe 45,20 €\nPreis 1,459 €", "1.459"),
         ("1.000 190\n1.190", "1190"),
+        ("Számla kelte: 2025. 05. 06.\nFizetendő 270.000", "270000"),
         ("Interest rate 4.125%", "4.125"),
     ];
     assert_all(numbers, &cases);
@@ -77,7 +78,11 @@ fn a_sign_is_read_in_all_its_forms() {
         ("$(5.2) million  (1,234)", "-5200000 -1234"),
         ("(5,00) €  (6,00 €)", "-5 -6"),
         ("Total 108.43-", "-108.43"),
-        ("Summe 108,43 €-", "-108.43"),
+        ("Summe 108,43 €-  108,43- €  -/- 108,43", "-108.43 -108.43 -108.43"),
+        ("Rechnung, Gesamtbetrag 108,43 € zu Ihren Gunsten", "-108.43"),
+        ("Credit card statement\nNew balance 45.10 CR", "-45.1"),
+        ("Alder Bank\nAvailable balance 45.10 Cr", "45.1"),
+        ("Statement\nBalance 45.10 CR", "45.1|-45.1"),
         ("Total: - 108.43", "-108.43"),
         ("請求書 合計\n値引き ▲5,000", "-5000"),
         ("Total 108.43 CR", "-108.43"),
@@ -93,6 +98,7 @@ fn a_sign_is_read_in_all_its_forms() {
         ("five hundred dollars ($500.00)", "500 500"),
         ("a fee ($500.00) is due in thirty (30) days", "500 30 30"),
         ("Tax (8.25%)", "8.25"),
+        ("100,00 € (753,45 kn)", "100 753.45"),
         ("Tea - 5.00\nCake - 4.00", "4"),
         ("Total - 108.43", "108.43|-108.43"),
     ];
@@ -108,7 +114,13 @@ fn words_belong_to_their_amount() {
         ("two hundred dollars", "200"),
         ("One Thousand Two Hundred Five and 50/100 Dollars", "1205.5"),
         ("ten dollars and five cents  12 dollars 50 cents  fifty cents", "10.05 12.5 0.5"),
-        ("two point five million", "2500000"),
+        ("two point five million  two and a half million", "2500000 2500000"),
+        (
+            "250 TEUR  2 million 500 thousand  Rs 12.5 Cr  2.5M",
+            "250000 2500000 125000000 2500000|2.5",
+        ),
+        ("Total: 2,5 milhões €  deux cents euros", "2500000 200"),
+        ("12€50  12 euros 50", "12.5 12.5"),
         ("one twenty, two three", "1 20 2 3"),
         ("Faktura\nSłownie: tysiąc dwieście trzydzieści złotych 40/100", "1230.4"),
         ("Счёт на оплату\nВсего 1 230 руб. 50 коп.", "1230.5"),
@@ -164,7 +176,8 @@ fn dates_are_read_in_any_spelling() {
     ];
     assert_all(dates, &others.map(|text| (text, "")));
     let cases = [
-        ("請求書\n令和8年3月14日", "2026-03-14"),
+        ("請求書\n令和8年3月14日 R8.3.15 令和元年5月1日", "2026-03-14 2026-03-15 2019-05-01"),
+        ("二〇二六年十一月二十日", "2026-11-20"),
         ("Račun, ukupno za plaćanje, kupac\n5. listopada 2026.", "2026-10-05"),
         ("Faktura, razem do zapłaty, nabywca\n5 listopada 2026", "2026-11-05"),
     ];
@@ -186,6 +199,8 @@ fn the_page_tells_the_order_of_a_date() {
         ("info@example.com.au\n03/06/18", june),
         ("Fecha de factura, importe\n03/06/18", june),
         ("03.06.2018", june),
+        ("Date (mm/dd/yyyy)\n03/06/18", march),
+        ("Fakturadatum, att betala\n18-06-03", june),
         ("請求書 合計 発行日\n18/06/03", june),
         ("Austin, TX 78701\nLeeds LS1 4AB\n03/06/18", "2018-06-03|2018-03-06"),
     ];
@@ -222,6 +237,10 @@ fn times_have_their_zones() {
         ("9pm, 12:05 a.m., 8h30, 9, 25:00, 3h, 1:5", "21:00:00 00:05:00 08:30:00"),
         ("14:30 +02:00, 14:30 -05:00, 14:30:00.250Z", "14:30:00+02 14:30:00-05 14:30:00+00"),
         ("2:30 PM EST, 14:30 (UTC+5:30), 14:30 Uhr MESZ", "14:30:00-05 14:30:00+05:30 14:30:00+02"),
+        (
+            "下午2:30, 午後2時30分, 2:30 μ.μ., 04:30 -05:00",
+            "14:30:00 14:30:00 14:30:00 04:30:00-05",
+        ),
         ("09:00-12:00, 18:00 +1, 14:30 CST", "09:00:00 12:00:00 18:00:00 14:30:00"),
         ("22-05-201819:54:52 22/05/1819:54:52", "19:54:52 19:54:52"),
     ];
@@ -242,6 +261,8 @@ fn the_page_tells_which_currency_a_sign_is() {
         ("$4, ¥5, 6 kr, £7", "? ? ? GBP"),
         ("Toronto, ON M5V 2T6\n$4", "CAD"),
         ("Santiago, Chile\n$4", "CLP"),
+        ("Chile relleno\n$4", "?"),
+        ("Tel +65 6123 4567\n$4", "SGD"),
         ("发票号码 合计\n¥128.00", "CNY"),
         ("請求書 合計\n¥128", "JPY"),
         ("Fakturadatum, att betala\n6 kr", "SEK"),

@@ -16,6 +16,9 @@ use crate::{
 /// What the rounding of its lines may take from a sum, or add to it: 0.03.
 const ROUNDING: Decimal = Decimal::from_parts(3, 0, 0, false, 2);
 
+/// The most bytes of a word for a credit or a debit.
+const MAX_SIDE: usize = 6;
+
 /// Reads the rows of one table.
 pub(super) struct Items<'a> {
     /// `None` for a list of plain values, which has one field.
@@ -110,7 +113,10 @@ impl Items<'_> {
         let filled = |column: usize| row[column].as_ref().filter(|it| it.sort != Sort::Blank);
         let debit = found.and_then(|found| filled(found.debits?));
         let entry = debit.or(found.and_then(|found| filled(found.column)));
-        let value = entry.and_then(|entry| self.read(wanted.field, entry));
+        let marked = found
+            .filter(|_| debit.is_none())
+            .and_then(|it| self.with_side(wanted.field, row, it.column));
+        let value = marked.or_else(|| self.read(wanted.field, entry?));
         let dated = entry.filter(|_| value.is_none()).and_then(|it| self.in_year(wanted.field, it));
         let (is_dated, value) = (dated.is_some(), value.or(dated));
         let value = value.map(|value| if debit.is_some() { negated(value) } else { value });
@@ -146,6 +152,23 @@ impl Items<'_> {
         // A `price_band` is named like an amount, and its column holds words.
         let is_worded = *kind == Kind::Amount && !entry.text.contains(char::is_numeric);
         shape.read(&entry.text, if is_worded { Kind::Text } else { *kind }, self.conventions)
+    }
+
+    /// An amount with the `CR`, `S` or `Af` that stands in a column next to it.
+    fn with_side(&self, field: &Field, row: &ListRow, column: usize) -> Option<Value> {
+        let amount = row[column]
+            .as_ref()
+            .filter(|it| it.sort == Sort::Number && field.kind == Kind::Amount)?;
+        let beside = [Some(column + 1), column.checked_sub(1)].into_iter().flatten();
+        let mut marks = beside
+            .filter_map(|at| row.get(at)?.as_ref())
+            .filter(|it| it.sort == Sort::Words && it.text.len() <= MAX_SIDE);
+        marks.find_map(|mark| {
+            let text = format!("{}  {}", amount.text, mark.text);
+            let number = self.conventions.numbers(&text).into_iter().next()?;
+            let is_signed = number.readings.iter().any(|(it, _)| it.is_sign_negative());
+            field.shape.number(&number).filter(|_| number.extent.end == text.len() && is_signed)
+        })
     }
 
     /// The date of `3 Jan`, `03.01.` or `01/03`.

@@ -1,6 +1,6 @@
 //! Identifiers, and the values that have a pattern of their own.
 
-use std::ops::Range;
+use std::{cell::LazyCell, ops::Range};
 
 use medialens_language::script::is_unspaced;
 use regex::regex;
@@ -31,10 +31,26 @@ pub(super) fn identifiers(view: &View) -> Vec<Mention> {
             if is_usual && prefix.is_known() {
                 mention.labels.add(prefix, PREFIX);
             }
+            if let Some(series) = series(cell, mention.pieces[0].range.start) {
+                mention.text = format!("{} {code}", &cell.text[series.clone()]);
+                mention.pieces.insert(0, CellSlice { cell: at, range: series });
+                mention.labels.add(Meaning::of_concepts(&["invoice", "number"]), 1.0);
+            }
             mentions.push(mention);
         }
     }
     mentions
+}
+
+/// The `ABC` of `Serija ABC Nr. 124`, which is a part of the number that starts at this byte.
+fn series(cell: &TextCell, start: usize) -> Option<Range<usize>> {
+    let mut words = cell.words.iter().map(|(range, _)| range).rev().skip_while(|it| it.end > start);
+    let says = |at: &Range<usize>, concept| {
+        Meaning::of(&cell.text[at.clone()], cell.vocabulary()).has(concept)
+    };
+    let (number, series, label) = (words.next()?, words.next()?, words.next()?);
+    let is_capitals = cell.text[series.clone()].chars().all(char::is_uppercase);
+    (is_capitals && says(number, "number") && says(label, "serial")).then(|| series.clone())
 }
 
 /// The codes in a cell, each with all of its groups: `DE 123 456 789`.
@@ -51,12 +67,16 @@ fn codes(cell: &TextCell) -> Vec<Range<usize>> {
         |word: &Range<usize>| moments.iter().any(|it| overlap(it, word) && word.start >= it.start);
     let has_digit = |word: &Range<usize>| text[word.clone()].contains(char::is_numeric);
     let cents = regex!(r"^[^A-Za-z/-]*[0-9][.,][0-9]{2}$|%$");
+    let terms = LazyCell::new(|| cell.vocabulary().terms(text));
+    let is_known = |word: &Range<usize>| {
+        terms.iter().any(|(at, it)| overlap(at, word) && it.concept().is_some())
+    };
     let is_code = |word: &Range<usize>| {
         let own = &text[word.clone()];
         let is_capitals = own.len() > 1 && own.bytes().all(|byte| byte.is_ascii_uppercase());
         match has_digit(word) {
             true => !is_moment(word) && !cents.is_match(own) && !own.contains('@'),
-            false => is_capitals && !Meaning::of(own, cell.vocabulary()).is_known(),
+            false => is_capitals && !is_known(word),
         }
     };
     let words: Vec<_> = words.filter(is_code).collect();

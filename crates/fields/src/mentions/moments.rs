@@ -4,11 +4,14 @@ use std::ops::Range;
 
 use medialens_document::printed::Date;
 
+use medialens_language::script::is_unspaced;
+
 use super::Mention;
 use crate::{
     kinds::Kind,
     labels::Labels,
     view::{CellSlice, TextCell, View},
+    vocabulary::Meaning,
 };
 
 /// For `20180623` and `23 06 18`, which may be codes, and for a year that is far from ours.
@@ -18,16 +21,23 @@ const YEARS: Range<i16> = 1900..2100;
 const STAMPED: f32 = 0.12;
 /// For the date on which a browser printed the page.
 const PRINT_STAMP: f32 = -0.15;
+/// If there is no other date, it may be a till's own. That is taken, with a doubt.
+const LONE_STAMP: f32 = -0.01;
+/// How far a sentence that asks for payment labels its date, and the most words that are none.
+const IN_SENTENCE: f32 = 0.8;
+const SENTENCE: usize = 3;
 /// The most bytes between a date and its time.
 const NEAR: usize = 12;
 
 pub(super) fn mentions(view: &View, kind: Kind) -> Vec<Mention> {
+    let all = Vec::from_iter(view.cells.iter().map(|cell| view.conventions.dates(&cell.text)));
+    let earliest = all.iter().flatten().map(|date| date.readings.best()).min();
+    let are_several = all.iter().flatten().nth(1).is_some();
     let mut mentions = Vec::new();
-    for (cell, text) in view.cells.iter().map(|cell| &cell.text).enumerate() {
-        if !text.contains(|c: char| c.is_ascii_digit()) {
-            continue;
-        }
-        let (dates, times) = (view.conventions.dates(text), view.conventions.times(text));
+    for (cell, dates) in all.iter().enumerate().filter(|it| kind == Kind::Time || !it.1.is_empty())
+    {
+        let text = &view.cells[cell].text;
+        let times = view.conventions.times(text);
         if kind == Kind::Time {
             let prior = if dates.is_empty() { 0.0 } else { STAMPED };
             let pieces = times.into_iter().map(|time| CellSlice { cell, range: time.range });
@@ -36,10 +46,19 @@ pub(super) fn mentions(view: &View, kind: Kind) -> Vec<Mention> {
         }
         for (at, date) in dates.iter().enumerate() {
             let time = times.iter().find(|time| time.range.start.abs_diff(date.range.end) < NEAR);
+            let time = time.or_else(|| {
+                times.iter().find(|it| it.range.end.abs_diff(date.range.start) < NEAR / 2)
+            });
             let time = time.map(|time| CellSlice { cell, range: time.range.clone() });
             let time = time.or_else(|| time_beside(view, cell));
             let by_time = match &time {
-                Some(time) if is_print_stamp(view, date, time, cell) => PRINT_STAMP,
+                Some(time) if is_print_stamp(view, date, time, cell) => {
+                    if are_several {
+                        PRINT_STAMP
+                    } else {
+                        LONE_STAMP
+                    }
+                }
                 Some(_) => STAMPED,
                 None => 0.0,
             };
@@ -55,6 +74,17 @@ pub(super) fn mentions(view: &View, kind: Kind) -> Vec<Mention> {
                 mention.labels = Labels::of(view, &start);
                 mention.labels.qualify("end");
             }
+            let is_later = earliest.is_some_and(|it| it < date.readings.best());
+            let clause =
+                date.range.end..dates.get(at + 1).map_or(text.len(), |next| next.range.start);
+            if asks_to_pay(&view.cells[cell]) && is_later {
+                mention.labels.add(Meaning::of_concepts(&["due", "date"]), IN_SENTENCE);
+                // `By 21 March with 2% discount` is not the last day to pay.
+                let said = view.meaning(&text[clause]);
+                if dates.len() > 1 && said.has("discount") && !said.has("excluding") {
+                    mention.labels.qualify("discount");
+                }
+            }
             if let Some(time) = time.filter(|_| kind == Kind::DateTime) {
                 mention.push(view, time, " ");
             }
@@ -62,6 +92,17 @@ pub(super) fn mentions(view: &View, kind: Kind) -> Vec<Mention> {
         }
     }
     mentions
+}
+
+/// Whether a cell is a sentence that asks for payment. Its verb may come before its date or after.
+fn asks_to_pay(cell: &TextCell) -> bool {
+    let characters = cell.text.chars().filter(|c| is_unspaced(*c)).count();
+    let words = cell.text.split(' ').filter(|word| word.starts_with(char::is_alphabetic)).count();
+    let said = cell.meaning();
+    (words > SENTENCE || characters > 2 * SENTENCE)
+        && (said.has_any(&["payment", "due"]) || (said.has("paid") && said.has("end")))
+        && !said.has_any(&["method", "delivery", "period", "next"])
+        && (!said.has("paid") || said.has_any(&["end", "due"]))
 }
 
 fn prior(text: &str, date: &Date) -> f32 {

@@ -53,6 +53,16 @@ pub(super) fn mentions(view: &View, kind: Kind) -> Vec<Mention> {
                     Kind::Rate => OTHER_KIND / 2.0,
                     Kind::Amount if number.is_percentage => return,
                     Kind::Amount if is_money => 0.0,
+                    // In `one month (950 EUR)`, it counts something else.
+                    Kind::Amount
+                        if text[number.range.end..]
+                            .trim_start()
+                            .starts_with(char::is_alphabetic)
+                            && !number.is_money()
+                            && numbers.last().is_some_and(Number::is_money) =>
+                    {
+                        NO_CENTS + OTHER_KIND
+                    }
                     Kind::Amount if uses_cents => NO_CENTS,
                     Kind::Quantity if number.is_percentage => OTHER_KIND / 3.0,
                     _ => 0.0,

@@ -1,10 +1,15 @@
 //! Ranks the values of a field's kind: by their labels first, and then by sums and layout.
 
+mod breakdown;
 mod currency;
 mod parties;
 mod sums;
 
-use std::{cell::OnceCell, collections::HashMap, rc::Rc};
+use std::{
+    cell::OnceCell,
+    collections::{HashMap, HashSet},
+    rc::Rc,
+};
 
 use parties::Parties;
 use sums::Sums;
@@ -21,6 +26,9 @@ use crate::{
 
 /// A value counts as labelled from this fit on.
 const LABELLED: f32 = 0.6;
+/// The fit of a label that says just what the field's name does, and what a gross amount then gets.
+const NAMED: f32 = 0.88;
+const NAMED_GROSS: f32 = 1.3;
 /// Of values with equal labels the first is the likelier, by at most this much.
 const EARLIER: f32 = 0.03;
 /// For a document's date that has no label, and for each further time that it is printed.
@@ -32,8 +40,8 @@ const WRONG_KIND: f32 = 0.35;
 /// For a value that OCR can hardly read, which is often noise.
 const ILLEGIBLE: f32 = -0.12;
 const HARDLY_READ: f32 = 0.4;
-/// For the sum of the taxes that lead from the net amount to the total. It is above any label.
-const SUMMED_TAX: f32 = 1.5;
+/// For the sum of a tax's or a net amount's parts. It is above the label of any of them.
+const SUMMED: f32 = 1.5;
 /// The most candidates that are kept for a field.
 const KEPT: usize = 12;
 
@@ -114,7 +122,7 @@ impl<'a> Ranker<'a> {
             rating.score += sum_weights(&[(true, by_position), (is_noise, ILLEGIBLE)]);
         }
         rated.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
-        let mut candidates = Vec::from_iter(self.tax_in_parts(field, &mentions));
+        let mut candidates = Vec::from_iter(self.summed(field, &mentions));
         for (mention, Rating { score, is_grounded }) in rated {
             let Some(value) = field.shape.read_with(
                 &mention.text,
@@ -125,7 +133,10 @@ impl<'a> Ranker<'a> {
                 continue;
             };
             let Mention { text, pieces, .. } = mention;
-            let candidate = Candidate::new(view, value, text, pieces, score, is_grounded);
+            let mut candidate = Candidate::new(view, value, text, pieces, score, is_grounded);
+            candidate.is_derived = field.kind == Kind::Identifier
+                && pieces.len() > 1
+                && pieces[0].cell == pieces[1].cell;
             if !candidates
                 .iter()
                 .any(|other| other.is_same(&candidate, field.kind, view.conventions))
@@ -139,21 +150,27 @@ impl<'a> Ranker<'a> {
         candidates
     }
 
-    /// The whole tax, if a field asks for it and only its parts are printed.
-    fn tax_in_parts(&self, field: &Field, amounts: &[Mention]) -> Option<Candidate> {
-        let is_asked =
-            field.kind == Kind::Amount && field.target.role_in(self.view) == Some(Role::Tax);
-        let (sum, parts) = self.sums.get().filter(|_| is_asked)?.tax_parts.as_ref()?;
-        let (text, view) = (sum.to_string(), self.view);
-        let value = field
-            .shape
-            .decimal(*sum)
-            .or_else(|| field.shape.read(&text, field.kind, view.conventions))?;
-        let pieces = Vec::from_iter(parts.iter().flat_map(|at| amounts[*at].pieces.clone()));
-        Some(Candidate {
-            is_derived: true,
-            ..Candidate::new(view, value, &text, &pieces, SUMMED_TAX, true)
-        })
+    /// Whether figures stand at a label of a field that asks for a date or an amount. If it has no
+    /// value then, they could not be read.
+    pub fn has_figures(&self, field: &Field) -> bool {
+        let is_figures = |it: &Mention| {
+            it.text.contains(char::is_numeric) && field.target.fit(&it.labels, self.view) > NAMED
+        };
+        matches!(field.kind, Kind::Date | Kind::DateTime | Kind::Amount)
+            && mentions::labelled(self.view, &field.target).iter().any(is_figures)
+    }
+
+    /// The whole tax or net amount, if a field asks for it and only its parts are printed.
+    fn summed(&self, field: &Field, amounts: &[Mention]) -> Option<Candidate> {
+        let (view, breakdown) = (self.view, &self.sums.get()?.breakdown);
+        let role = field.target.role_in(view).filter(|_| field.kind == Kind::Amount)?;
+        let sum = breakdown.of(role).filter(|sum| !sum.is_printed)?;
+        let text = sum.value.to_string();
+        let as_text = || field.shape.read(&text, field.kind, view.conventions);
+        let value = field.shape.decimal(sum.value).or_else(as_text)?;
+        let pieces = Vec::from_iter(sum.parts.iter().flat_map(|at| amounts[*at].pieces.clone()));
+        let candidate = Candidate::new(view, value, &text, &pieces, SUMMED, breakdown.is_verified);
+        Some(Candidate { is_derived: true, ..candidate })
     }
 
     fn mentions(&mut self, kind: Kind) -> Rc<[Mention]> {
@@ -170,7 +187,16 @@ impl<'a> Ranker<'a> {
         match (field.kind, role) {
             (Kind::Amount, Some(role)) => {
                 let sums = self.sums.get_or_init(|| Sums::new(view, mentions));
-                let rating = |(at, mention)| sums.rating(role, at, by_label(mention));
+                let rating = |(at, mention): (usize, &Mention)| {
+                    // What is left after a commission does not supersede the gross amount.
+                    let is_named =
+                        target.wants_gross() && target.own_fit(&mention.labels, view) > NAMED;
+                    let rating = sums.rating(role, at, by_label(mention));
+                    Rating {
+                        score: if is_named { rating.score.max(NAMED_GROSS) } else { rating.score },
+                        ..rating
+                    }
+                };
                 mentions.iter().enumerate().map(rating).collect()
             }
             (_, Some(Role::Issued)) => issue_dates(mentions, fit),
@@ -198,13 +224,19 @@ fn issue_dates(mentions: &[Mention], fit: impl Fn(&Mention) -> f32) -> Vec<Ratin
         let count = counts.entry(bare(&mention.text)).or_default();
         *count = count.saturating_add(1);
     }
+    let is_free = |it: &&Mention| it.prior >= 0.0 && !it.labels.has_any(group("other dates"));
+    let free =
+        HashSet::<String>::from_iter(mentions.iter().filter(is_free).map(|it| bare(&it.text)));
     let rating = |mention: &Mention| {
         let fit = fit(mention);
         let is_other = mention.labels.has_any(group("other dates"));
         let repeats = counts.get(&bare(&mention.text)).map_or(0, |count| (*count).min(4) - 1);
         let by_place =
             if is_other && counts.len() > 1 { UNLABELLED_DATE / 2.0 } else { UNLABELLED_DATE };
-        let is_sole = !is_other && (counts.len() == 1 || mention.prior > 0.0);
+        let is_sole = !is_other
+            && (mention.prior > 0.0
+                || (free.len() == 1 && mention.prior == 0.0)
+                || counts.len() == 1);
         Rating {
             score: fit.max(by_place) + mention.prior + REPEATED * f32::from(repeats),
             is_grounded: fit >= LABELLED || is_sole,

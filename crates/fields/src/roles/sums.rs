@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use medialens_document::printed::{Decimal, Number};
 
-use super::{LABELLED, Rating, sum_weights};
+use super::{LABELLED, Rating, breakdown::Breakdown, sum_weights};
 use crate::{MOST, mentions::Mention, target::Role, view::View};
 
 // What each finding adds to an amount's score as the total.
@@ -19,6 +19,10 @@ const PAID: f32 = 0.15;
 const SUM: f32 = 0.1;
 /// It is one of the amounts that make up a later total, or is rounded to give one.
 const SUPERSEDED: f32 = -0.3;
+/// It is the largest amount, and a net amount and its tax before it add up to it.
+const TAXED: f32 = 0.55;
+/// It is in another currency than the first total.
+const RESTATED: f32 = -0.5;
 /// For each further time that it is printed, up to three.
 const REPEATED: f32 = 0.03;
 /// It is less than half of another total, as the total of a tax is, or it is nothing.
@@ -36,8 +40,6 @@ const IMPLIED: f32 = 0.7;
 const WINDOW: usize = 8;
 /// The most that rounding changes: 0.05.
 const ROUNDING: Decimal = Decimal::from_parts(5, 0, 0, false, 2);
-/// The most parts of a tax.
-const TAX_PARTS: usize = 4;
 
 const PAYMENTS: [&str; 5] = ["cash", "card", "paid", "payment", "deposit"];
 
@@ -47,8 +49,11 @@ struct Amount {
     fit: f32,
     is_payment: bool,
     is_change: bool,
-    /// Whether the head of its column names a tax.
-    is_under_tax: bool,
+    /// How well its label names a net amount, and a tax.
+    net_fit: f32,
+    tax_fit: f32,
+    /// It is in another currency than the first total, which it only restates.
+    is_restated: bool,
 }
 
 /// What is known of each amount, in the order of their mentions.
@@ -57,13 +62,10 @@ pub(super) struct Sums {
     as_total: Vec<Rating>,
     /// The likeliest total.
     pub total: Option<usize>,
-    /// Its tax with the amounts that make that up, if only those are printed.
-    pub tax_parts: Option<(Decimal, Vec<usize>)>,
+    pub breakdown: Breakdown,
     /// The net amounts and the taxes that make it.
     nets: HashSet<Decimal>,
     taxes: HashSet<Decimal>,
-    /// The total less an amount that is labelled as its tax.
-    untaxed: Option<Decimal>,
     /// The payments of part of a total, and what they leave to pay.
     instalments: HashSet<Decimal>,
     remainders: HashSet<Decimal>,
@@ -83,17 +85,27 @@ impl Sums {
                 fit: Role::Total.fit(&mention.labels, view) + mention.prior,
                 is_payment: mention.labels.has_any(&PAYMENTS) && !is_change,
                 is_change,
-                is_under_tax: mention.labels.context.has("tax"),
+                net_fit: Role::Net.fit(&mention.labels, view),
+                tax_fit: Role::Tax.fit(&mention.labels, view),
+                is_restated: false,
             }
         };
-        let amounts: Vec<Amount> = mentions.iter().map(amount).collect();
+        let mut amounts: Vec<Amount> = mentions.iter().map(amount).collect();
+        let currency =
+            |at: usize| Some(mentions[at].number.as_ref()?.currency.as_ref()?.readings.best());
+        let own = (0..amounts.len()).filter(|at| amounts[*at].fit >= LABELLED).find_map(currency);
+        for (at, amount) in amounts.iter_mut().enumerate() {
+            amount.is_restated = own.zip(currency(at)).is_some_and(|(own, other)| own != other);
+        }
         let money: Vec<usize> =
             (0..amounts.len()).filter(|at| mentions[*at].prior >= 0.0).collect();
         let mut as_total = vec![Rating::guessed(0.0); amounts.len()];
         let listed: Vec<&Amount> = money.iter().map(|at| &amounts[*at]).collect();
         money.iter().zip(as_totals(&listed)).for_each(|(at, rating)| as_total[*at] = rating);
 
-        let score = |at: &usize| amounts[*at].fit + as_total[*at].score;
+        let score = |at: &usize| {
+            amounts[*at].fit + as_total[*at].score + RESTATED * f32::from(amounts[*at].is_restated)
+        };
         let likeliest = money.iter().copied().max_by(|a, b| score(a).total_cmp(&score(b)));
         let total = likeliest.map_or(Decimal::ZERO, |at| amounts[at].value);
         let printed: HashSet<Decimal> = listed.iter().map(|amount| amount.value).collect();
@@ -110,20 +122,10 @@ impl Sums {
         let paid_in_part = listed.array_windows().filter(|it| is_instalment(it));
         let (instalments, remainders) =
             paid_in_part.map(|[_, paid, left]| (paid.value, left.value)).unzip();
-        let is_taxed = |at: &usize| Role::Tax.fit(&mentions[*at].labels, view) >= LABELLED;
-        let labelled = Vec::from_iter(money.iter().copied().filter(is_taxed));
-        let under_head = money.iter().filter(|at| amounts[**at].is_under_tax);
-        let mut values = labelled.iter().chain(under_head).map(|at| amounts[*at].value);
-        let whole = values.find(|tax| taxes.contains(tax) && !tax.is_zero());
-        let runs =
-            (2..=TAX_PARTS).flat_map(|length| labelled.windows(length)).filter(|_| whole.is_none());
-        let mut sums =
-            runs.map(|run| (run.iter().map(|at| amounts[*at].value).sum(), run.to_vec()));
+        let values = Vec::from_iter(money.iter().map(|at| (*at, amounts[*at].value)));
         Self {
             total: likeliest,
-            untaxed: whole.map(|tax| total - tax),
-            tax_parts: sums
-                .find(|(sum, _)| is_tax(sum) && !sum.is_zero() && !printed.contains(sum)),
+            breakdown: Breakdown::new(view, mentions, &values, total),
             instalments,
             remainders,
             nets: taxes.iter().map(|tax| total - tax).collect(),
@@ -136,19 +138,19 @@ impl Sums {
     /// Adds what the sums say about an amount to the rating from its label.
     pub fn rating(&self, role: Role, at: usize, by_label: Rating) -> Rating {
         let value = self.amounts[at].value;
+        let sum = self.breakdown.of(role).filter(|_| self.breakdown.is_verified);
+        // A `Total` that the tax is added to is the net amount, and one in the column of taxes theirs.
+        let is_implied =
+            sum.is_some_and(|it| it.value == value) && self.amounts[at].fit >= LABELLED;
+        let by_label =
+            Rating { score: by_label.score.max(IMPLIED * f32::from(is_implied)), ..by_label };
+        let is_part = sum.is_some_and(|it| it.parts.contains(&at));
+        let by_label = by_label
+            .plus(sum_weights(&[(is_part, SUPERSEDED), (self.amounts[at].is_restated, RESTATED)]));
         let balanced = |all: &HashSet<Decimal>| {
             let is_balanced = all.contains(&value) && !value.is_zero() && by_label.score > 0.0;
             Rating { score: if is_balanced { BALANCED } else { 0.0 }, is_grounded: is_balanced }
         };
-        // A `Total` that the tax is added to is the net amount, and one under `Tax` is the tax.
-        let is_implied = self.amounts[at].fit >= LABELLED
-            && match role {
-                Role::Net => self.untaxed == Some(value),
-                Role::Tax => self.amounts[at].is_under_tax && self.taxes.contains(&value),
-                _ => false,
-            };
-        let by_label =
-            Rating { score: by_label.score.max(IMPLIED * f32::from(is_implied)), ..by_label };
         let by_sums = match role {
             Role::Net => balanced(&self.nets),
             Role::Tax => balanced(&self.taxes),
@@ -186,9 +188,19 @@ fn as_totals(amounts: &[&Amount]) -> Vec<Rating> {
     }
     let settlement =
         amounts.iter().map(|it| it.value).find(|it| *it > Decimal::ZERO && settled.contains(it));
-    let totals = amounts.iter().filter(|it| it.fit >= LABELLED && !it.is_payment);
+    let totals =
+        amounts.iter().filter(|it| it.fit >= LABELLED && !it.is_payment && !it.is_restated);
     let greatest_total = totals.map(|it| it.value.abs()).max().unwrap_or_default();
-    let largest = amounts.iter().filter(|it| !it.is_payment).map(|it| it.value).max();
+    let own = amounts.iter().filter(|it| !it.is_payment && !it.is_restated);
+    let largest = own.map(|it| it.value.abs()).max();
+    let is_taxed = |[net, tax, total]: &[&Amount; 3]| {
+        net.net_fit.max(net.fit) >= LABELLED
+            && tax.tax_fit >= LABELLED
+            && !tax.value.is_zero()
+            && net.value + tax.value == total.value
+            && Some(total.value.abs()) == largest
+    };
+    let taxed = amounts.array_windows().find(|it| is_taxed(it)).map(|[.., total]| total.value);
 
     let rating = |(at, amount): (usize, &&Amount)| {
         let before = &amounts[at.saturating_sub(WINDOW)..at];
@@ -210,10 +222,14 @@ fn as_totals(amounts: &[&Amount]) -> Vec<Rating> {
             (is_superseded, SUPERSEDED),
             (amount.value.abs() * Decimal::TWO < greatest_total && !is_settled, SMALL),
             (amount.value.is_zero(), ZERO),
-            (Some(amount.value) == largest, LARGEST),
+            (Some(amount.value.abs()) == largest, LARGEST),
+            (Some(amount.value) == taxed, TAXED),
             (true, REPEATED * f32::from(counts[&amount.value].min(4) - 1)),
         ];
-        Rating { score: sum_weights(&findings), is_grounded: is_settled }
+        Rating {
+            score: sum_weights(&findings),
+            is_grounded: is_settled || Some(amount.value) == taxed,
+        }
     };
     amounts.iter().enumerate().map(rating).collect()
 }

@@ -133,6 +133,10 @@ impl FieldTarget {
         self.wordings.iter().any(|(it, _)| it.has("payment") && it.has_any(&["method", "type"]))
     }
 
+    pub fn wants_gross(&self) -> bool {
+        self.wordings.first().is_some_and(|(name, _)| name.has("gross"))
+    }
+
     /// Whether its value is the name of a place.
     pub fn is_place(&self) -> bool {
         self.wordings.iter().any(|(it, _)| it.has_any(&["city", "country", "place"]))
@@ -142,9 +146,12 @@ impl FieldTarget {
     pub fn fit(&self, labels: &Labels, view: &View) -> f32 {
         let by_role =
             self.role_in(view).map_or(0.0, |role| self.role_weight * role.fit(labels, view));
-        let wants_gross = self.wordings.first().is_some_and(|(name, _)| name.has("gross"));
-        let is_net = wants_gross && labels.has_any(&["net"]) && !labels.has_any(&["gross"]);
-        by_role.max(self.own_fit(labels, view)) * if is_net { NET_FOR_GROSS } else { 1.0 }
+        let is_net = self.wants_gross() && labels.has_any(&["net"]) && !labels.has_any(&["gross"]);
+        let is_firms = self.role == Some(Role::Number)
+            && labels.has_any(&["tax", "registration"])
+            && !labels.has_any(&["invoice"]);
+        by_role.max(self.own_fit(labels, view) * f32::from(!is_firms))
+            * if is_net { NET_FOR_GROSS } else { 1.0 }
     }
 
     /// The same, by the field's own words alone.

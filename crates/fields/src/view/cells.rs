@@ -3,7 +3,7 @@
 use std::{cell::OnceCell, ops::Range};
 
 use medialens_document::{Block, Line, Page, Word};
-use medialens_language::script::{columns, plain};
+use medialens_language::script::{columns, is_unspaced, plain};
 
 use super::{CellBox, Conventions, TextCell};
 
@@ -18,6 +18,7 @@ const GAP: f32 = 1.2;
 const MARKED_GAP: f32 = 0.95;
 const COLUMN_GAP: f32 = 0.7;
 const COMMA_GAP: f32 = 2.0;
+const SPREAD_GAP: f32 = 4.0;
 
 // The measures of text that has no boxes, whose height is 1.
 const CHARACTER: f32 = 0.5;
@@ -133,10 +134,13 @@ fn framed<'a>(page: &Page, part: &'a Line, line: u32, column: usize) -> Vec<Fram
 fn is_parted(before: &Framed, next: &Framed) -> bool {
     let (a, b) = (before.frame, next.frame);
     let height = a.height.max(b.height);
+    let is_character = |it: &Framed| it.word.text.parse().is_ok_and(is_unspaced);
     let least = match () {
         _ if next.starts_column && (a.middle - b.middle).abs() > height / 2.0 => return true,
         // Forms line their colons up, far from the labels.
         _ if next.word.text.starts_with(':') => return false,
+        // Chinese and Japanese spread a short label over the width of a long one.
+        _ if is_character(before) && is_character(next) => SPREAD_GAP,
         _ if before.word.text.ends_with(',') => COMMA_GAP,
         _ if next.starts_column => COLUMN_GAP,
         _ if next.word.spaces > 1 => MARKED_GAP,

@@ -12,7 +12,7 @@ use std::{cell::OnceCell, ops::Range};
 pub(crate) use medialens_document::printed::Conventions;
 use medialens_document::{Bounds, Document, Word};
 
-use crate::vocabulary::{self, Mark, Meaning, NameSort, Vocabulary, group};
+use crate::vocabulary::{self, Mark, Meaning, NameSort, Term, Vocabulary, group};
 
 /// Lines that are at most this many heights apart belong to one block.
 const BLOCK_PITCH: f32 = 2.1;
@@ -30,6 +30,8 @@ pub(crate) struct View<'a> {
     pub title: Meaning,
     /// Whether that is an order, which a buyer writes to a supplier.
     pub is_purchase: bool,
+    /// Whether it calls itself one, in its title or in the label of its number.
+    pub is_credit_note: bool,
     /// The height of ordinary text on the first page.
     pub text_height: f32,
 }
@@ -101,8 +103,25 @@ impl<'a> View<'a> {
         let text_height = heights.get(heights.len() / 2).copied().unwrap_or(1.0);
         let title = title(&cells, first_page().take(TITLE_CELLS), text_height);
         let is_purchase = title.is_some_and(|it| conventions.vocabulary().is_order_title(&it.text));
+        let names_credit_note = |cell: &TextCell| {
+            let label =
+                cell.text.split(|c: char| c == ':' || c.is_numeric()).next().unwrap_or_default();
+            let said = Meaning::of(label, cell.vocabulary()).without(&["number", "tax"]);
+            let is_all = said
+                .without(&["credit", "note", "invoice"])
+                .0
+                .iter()
+                .all(|it| matches!(it, Term::Word(it) if it.len() < 4));
+            // `Credit` alone also heads a column.
+            said.has("credit")
+                && is_all
+                && (said.0.len() > 1
+                    || cell.left.is_none()
+                    || cell.frame.height > 1.1 * text_height)
+        };
+        let is_credit_note = first_page().take(TITLE_CELLS).any(names_credit_note);
         let title = title.map(|it| it.meaning().without(group("generic"))).unwrap_or_default();
-        Self { conventions, cells, title, is_purchase, text_height }
+        Self { conventions, cells, title, is_purchase, is_credit_note, text_height }
     }
 
     pub fn vocabulary(&self) -> &'a Vocabulary {

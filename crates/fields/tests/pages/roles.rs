@@ -137,3 +137,48 @@ Please pay the total amount of £480.00 by bank transfer. Your reference is KX-2
         json!({"recipient|student_name|name": "Priya Raman", "hours": 24, "total": 480, "reference": "KX-20417"}),
     );
 }
+
+#[test]
+fn sums_that_are_printed_by_rate_are_added_up() {
+    let sums = json!({"net": 300, "tax": 42, "total": 342});
+    for page in [
+        "Rate   Taxable      VAT\n22%     100.00    22.00\n10%     200.00    20.00\n\nTotal  342.00",
+        "Net 22%  100.00\nVAT 22%  22.00\nNet 10%  200.00\nVAT 10%  20.00\nTotal  342.00",
+        "Subtotal  300.00\nVAT 22% on 100.00  22.00\nVAT 10% on 200.00  20.00\nTotal  342.00",
+        "Total  300.00\nVAT  42.00\nTotal due  342.00",
+        "Subtotal  300.00\nVAT  42.00\n\n          342.00",
+    ] {
+        assert_reads(page, sums.clone());
+    }
+}
+
+#[test]
+fn a_sum_in_another_currency_only_restates_the_total() {
+    let page = "Total EUR 100.00\nExchange rate 1 EUR = 4.97 RON\nTotal RON 497.00";
+    assert_reads(page, json!({"total": 100, "currency": "EUR"}));
+}
+
+#[test]
+fn a_sentence_that_asks_for_payment_gives_the_due_date() {
+    for sentence in [
+        "Please remit the full amount on or before 28 March 2026.",
+        "Gelieve het bedrag voor 28-03-2026 over te maken.",
+        "2026年3月28日までにお支払いください。",
+    ] {
+        let page = format!("Date: 14 March 2026\n\n{sentence}");
+        assert_reads(&page, json!({"date": "2026-03-14", "due_date": "2026-03-28"}));
+    }
+    assert_reads(
+        "Date: 14 March 2026\n\nPaid by card on 15 March 2026.",
+        json!({"due_date": null}),
+    );
+}
+
+#[test]
+fn a_credit_note_has_a_number_of_its_own() {
+    assert_reads(
+        "Credit Note No.: CN-231\nOriginal invoice: INV-8812",
+        json!({"invoice_number": "CN-231"}),
+    );
+    assert_reads("Nota di credito n. 12\nRif. fattura n. 871", json!({"invoice_number": "12"}));
+}

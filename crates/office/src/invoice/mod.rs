@@ -89,9 +89,9 @@ impl Invoice {
 /// Whether text that starts like this is an e-invoice, or Peppol's envelope around one.
 pub fn is_invoice(start: &str) -> bool {
     let root = regex!(
-        r"(?x) ^ (?: \s | <\?[^>]*> | <!--(?s:.*?)--> )*
-        (?: < (?:[\w.-]+:)? StandardBusinessDocument [\s>] (?s:.*?) )? < (?:[\w.-]+:)?
-        (?: CrossIndustry(?:Invoice|Document) \s | (?:Invoice|CreditNote) \s [^>]* :ubl:schema: )"
+        r"(?x) ^ (?: \s | <\?[^>]*> | <!--(?s:.*?)--> )* < (?:[\w.-]+:)?
+        (?: CrossIndustry(?:Invoice|Document) \s | (?:Invoice|CreditNote) \s [^>]* :ubl:schema:
+        | StandardBusinessDocument [\s>] (?s:.*) (?:Invoice|CreditNote) )"
     );
     root.is_match(start)
 }

@@ -62,6 +62,10 @@ pub(super) async fn from_page(
     }
     invoice.items = printed.items;
 
+    if invoice.items.is_empty() {
+        let note = "its XML has no lines, and none were found on its page";
+        return Ok((BTreeMap::new(), noting(note.into()).then(answer.trail)));
+    }
     let note =
         format!("its XML has no lines, so `{}` read its items from the page", answer.provider);
     Ok((verified.evidence.unwrap_or_default(), noting(note.into()).then(answer.trail)))

@@ -67,28 +67,29 @@ pub(super) async fn find(cx: Context<'_>, media: &[Media]) -> Result<Option<Foun
         };
         match &found {
             // A mail may have it twice: within its PDF, and beside it.
-            Some(first) if first.read.invoice != read.invoice => return Ok(None),
+            Some(first) if first.read != read => return Ok(None),
             Some(first) if first.holder.is_some() => continue,
             _ => {}
         }
         let holder = media.iter().find(|pdf| holds(pdf, xml)).cloned();
         found = Some(Found { read, xml: (*xml).clone(), holder, others: Vec::new() });
     }
-    // The text of a mail only accompanies what is attached to it.
-    let is_other = |one: &&Media| {
-        let is_cover =
-            one.is_mail() && copies.iter().any(|xml| xml.source.starts_with(&one.source));
-        !is_cover && !copies.iter().any(|xml| holds(one, xml))
-    };
-    Ok(found.map(|found| Found {
-        others: rest.into_iter().filter(is_other).cloned().collect(),
-        ..found
+    Ok(found.map(|found| {
+        let is_holder =
+            |one: &Media| found.holder.as_ref().is_some_and(|it| it.source == one.source);
+        let others = rest.into_iter().filter(|one| !is_holder(one) && !is_cover(one, &found.xml));
+        Found { others: others.cloned().collect(), ..found }
     }))
+}
+
+/// Whether it is a mail that the XML came with, whose own text only accompanies that.
+fn is_cover(mail: &Media, xml: &Media) -> bool {
+    mail.is_mail() && xml.source.starts_with(&mail.source)
 }
 
 /// Takes out of these media each e-invoice that is there already, as pages or as XML, so that no
 /// invoice has two records. If the job asks what its XML answers, a PDF keeps that and is not cut
-/// into pages.
+/// into pages, and the mail that they came with has no record.
 pub(crate) async fn each_once(cx: Context<'_>, mut media: Vec<Media>) -> Result<Vec<Media>> {
     let mut copies = Vec::from_iter(media.iter().filter(|one| one.is_e_invoice()).cloned());
     copies.sort_by_key(|xml| !media.iter().any(|pdf| holds(pdf, xml)));
@@ -98,20 +99,36 @@ pub(crate) async fn each_once(cx: Context<'_>, mut media: Vec<Media>) -> Result<
             cx.scope.check()?;
             continue;
         };
-        let holder = media.iter_mut().find(|pdf| holds(pdf, &xml));
-        let is_there = holder.is_some() || known.contains(&read.invoice);
-        if let Some(pdf) = holder.filter(|_| is_asked(cx)) {
-            pdf.attachments = Some([xml.clone()].into());
+        let mut is_there = known.contains(&read);
+        known.push(read.clone());
+        let holder = media.iter().find(|pdf| holds(pdf, &xml)).cloned();
+        if is_asked(cx) && (holder.is_some() || !is_there) {
+            let mut found = Found { read, xml: xml.clone(), holder: None, others: media.clone() };
+            let page = match holder {
+                Some(pdf) => Some(pdf),
+                None => sibling(cx, &mut found).await?.map(|(pdf, _)| pdf),
+            };
+            for pdf in media
+                .iter_mut()
+                .filter(|it| page.as_ref().is_some_and(|page| page.source == it.source))
+            {
+                (pdf.attachments, is_there) = (Some([xml.clone()].into()), true);
+            }
+            media.retain(|one| !is_cover(one, &xml));
+        } else {
+            is_there |= holder.is_some();
         }
         media.retain(|one| !is_there || one.source != xml.source);
-        known.push(read.invoice);
     }
     Ok(media)
 }
 
 /// Its values are looked for on its pages, which are what a person pays by.
 pub(super) async fn record(cx: Context<'_>, mut found: Found) -> Outcome<Record> {
-    let printed = pages(cx, &mut found).await?;
+    let printed = match found.holder.take() {
+        Some(pdf) => Some((pdf.clone(), read_all(cx, &pdf).await?)),
+        None => sibling(cx, &mut found).await?,
+    };
     let Found { mut read, xml, others, .. } = found;
     let left_out = |one: &Media| {
         let note = format!("left out {}, since the e-invoice gives the answer", one.name());
@@ -129,7 +146,7 @@ pub(super) async fn record(cx: Context<'_>, mut found: Found) -> Outcome<Record>
         trail = trail.then(reading.trail.clone());
         verified = Some(page::verify(cx, pdf, reading.clone(), &read, true).await?);
     } else if cx.job.wants_evidence() {
-        let reading = documents::of_all(cx, Pages::all(), slice::from_ref(&xml)).await?;
+        let reading = read_all(cx, &xml).await?;
         verified = Some(page::verify(cx, &xml, reading, &read, false).await?);
     }
     let (mut evidence, conventions) =
@@ -165,17 +182,11 @@ pub(super) async fn record(cx: Context<'_>, mut found: Found) -> Outcome<Record>
     Ok(record)
 }
 
-/// The PDF that it is embedded in, or else one beside it that prints its number, which is then no
-/// longer among the others.
-async fn pages(cx: Context<'_>, found: &mut Found) -> Outcome<Option<(Media, Documents)>> {
-    let read = async |pdf: &Media| documents::of_all(cx, Pages::all(), slice::from_ref(pdf)).await;
-    if let Some(pdf) = found.holder.take() {
-        let reading = read(&pdf).await?;
-        return Ok(Some((pdf, reading)));
-    }
+/// The PDF beside it that prints its number and its total, which is then no longer among the others.
+async fn sibling(cx: Context<'_>, found: &mut Found) -> Result<Option<(Media, Documents)>> {
     let siblings = (0..found.others.len()).filter(|at| found.others[*at].is_pdf());
     for at in Vec::from_iter(siblings.take(MAX_SIBLINGS)) {
-        let Ok(reading) = read(&found.others[at]).await else {
+        let Ok(reading) = read_all(cx, &found.others[at]).await else {
             cx.scope.check()?;
             continue;
         };
@@ -184,4 +195,8 @@ async fn pages(cx: Context<'_>, found: &mut Found) -> Outcome<Option<(Media, Doc
         }
     }
     Ok(None)
+}
+
+async fn read_all(cx: Context<'_>, media: &Media) -> Outcome<Documents> {
+    documents::of_all(cx, Pages::all(), slice::from_ref(media)).await
 }

@@ -3,14 +3,18 @@
 //! A page need not print all that the XML has, nor in the same form. So a value is doubted only
 //! where its absence means that the two disagree.
 
-use std::{collections::BTreeMap, slice};
+use std::{
+    collections::{BTreeMap, HashSet},
+    slice,
+};
 
+use jiff::civil;
 use medialens_document::{
     Page,
-    printed::{Conventions, Date},
+    printed::{Conventions, Date, Decimal, Number},
 };
 use medialens_language::script::bare;
-use medialens_office::invoice::{Amount, EInvoice, Invoice};
+use medialens_office::invoice::{Amount, EInvoice, Invoice, Item};
 use medialens_plugin_api::Doubt;
 use serde_json::json;
 
@@ -25,8 +29,10 @@ use crate::{
     read::Documents,
 };
 
-/// The fewest letters of a word that tells one name from another.
-const TELLING: usize = 4;
+/// In letters. A shorter word tells no name from another.
+const SHORT_WORD: usize = 3;
+/// So many amounts are tried as the parts of a tax.
+const MAX_PARTS: usize = 500;
 
 /// Whether some pages print an invoice's number and its total.
 pub(super) async fn is_of(
@@ -61,8 +67,7 @@ pub(super) async fn verify(
         .flat_map(|it| [&mut it.quantity, &mut it.unit_price, &mut it.amount]);
     let sums = [&mut unsigned.net, &mut unsigned.tax, &mut unsigned.total];
     sums.into_iter().chain(rows).flatten().for_each(|amount| amount.0 = amount.0.abs());
-    let mut data = json!(unsigned);
-    data["due"] = json!(read.due.filter(|it| !it.0.is_zero()).map(|it| Amount(it.0.abs())));
+    let data = json!(unsigned);
 
     let pages = reading.documents.iter().flat_map(|document| &document.pages).filter(|_| is_page);
     let text = Vec::from_iter(pages.map(Page::text)).join("\n");
@@ -72,13 +77,13 @@ pub(super) async fn verify(
     else {
         return Ok(verified);
     };
-    let page = PrintedPage { invoice: &unsigned, evidence, text: &text, conventions };
+    let page = PrintedPage::new(&unsigned, evidence, &text, conventions);
     let contradicted = if is_page { page.contradicted() } else { Vec::new() };
-    evidence.remove("/due");
+    let is_charge = !read.is_credit_note && read.invoice.total == unsigned.total;
     for (pointer, evidence) in evidence {
-        // What leaves a printed value in doubt, such as the order of a date, the XML settles.
+        // The XML settles the likes of a date's order, but not a total that is printed as a credit.
         evidence.runner_up = None;
-        evidence.retain_doubts(|_| false);
+        evidence.retain_doubts(|it| *it == Doubt::MinusSign && pointer == "/total" && is_charge);
         if contradicted.contains(pointer) {
             evidence.doubt(Doubt::NotPrinted);
         } else if evidence.status == EvidenceStatus::NotFound {
@@ -93,65 +98,108 @@ struct PrintedPage<'a> {
     evidence: &'a BTreeMap<String, Evidence>,
     text: &'a str,
     conventions: &'a Conventions,
+    /// Its letters and digits alone.
+    letters: String,
+    amounts: HashSet<Decimal>,
 }
 
-impl PrintedPage<'_> {
+impl<'a> PrintedPage<'a> {
+    fn new(
+        invoice: &'a Invoice,
+        evidence: &'a BTreeMap<String, Evidence>,
+        text: &'a str,
+        conventions: &'a Conventions,
+    ) -> Self {
+        let numbers = text.lines().flat_map(|line| conventions.numbers(line));
+        let amounts = numbers.filter(Number::is_money).map(|it| it.magnitude()).collect();
+        Self { invoice, evidence, text, conventions, letters: bare(text), amounts }
+    }
+
     /// The pointers of the values that it should show, and does not.
     fn contradicted(&self) -> Vec<String> {
-        let Invoice { tax, items, .. } = self.invoice;
-        let has_tax = tax.is_some_and(|it| !it.0.is_zero());
+        let tax = self.invoice.tax.map(|it| it.0).filter(|tax| !tax.is_zero());
+        let lacks_tax = self.lacks("/tax") && tax.is_some_and(|tax| !self.prints_in_parts(tax));
+        let currencies = self.conventions.currencies(self.text);
         let expected = [
             ("/invoice_number", true),
             ("/date", true),
-            ("/total", !self.has("/due", EvidenceStatus::Found)),
-            // Either follows from the other and the total, and a tax is often printed by its rates.
-            ("/net", has_tax && self.lacks("/tax")),
-            ("/tax", has_tax && self.lacks("/net")),
+            ("/total", true),
+            ("/tax", lacks_tax),
+            // It follows from the other two.
+            ("/net", lacks_tax),
             ("/supplier", !self.names_supplier()),
             // `30 days net` prints no date.
             ("/due_date", self.has_later_date()),
-            ("/currency", !self.conventions.currencies(self.text).iter().all(|it| it.is_also_word)),
+            ("/currency", currencies.iter().any(|it| !it.is_also_word)),
         ];
         let expected = expected.into_iter().filter(|(_, is_so)| *is_so).map(|(it, _)| it.into());
-
-        // Charges and discounts may be printed as one, and lines with their tax.
-        let is_line = |at: &usize| {
-            items[*at].quantity.is_some() && items[*at].amount.is_some_and(|it| !it.0.is_zero())
-        };
-        let mut lines = Vec::from_iter(
-            (0..items.len()).filter(is_line).map(|at| format!("/items/{at}/amount")),
-        );
-        if 2 * lines.iter().filter(|it| self.lacks(it)).count() > lines.len() {
-            lines.clear();
-        }
+        let lines = self.invoice.items.iter().enumerate().flat_map(|(at, it)| self.of_line(at, it));
         expected.chain(lines).filter(|pointer| self.lacks(pointer)).collect()
     }
 
-    fn has(&self, pointer: &str, status: EvidenceStatus) -> bool {
-        self.evidence.get(pointer).is_some_and(|it| it.status == status)
+    /// What a line should show, if the page prints that line at all. Charges and discounts, which
+    /// have no quantity, may be printed as one.
+    fn of_line(&self, at: usize, item: &Item) -> Vec<String> {
+        let pointer = |field: &str| format!("/items/{at}/{field}");
+        let Some(amount) = item.quantity.and(item.amount).filter(|it| !it.0.is_zero()) else {
+            return Vec::new();
+        };
+        let has_amount = !self.lacks(&pointer("amount"));
+        // A page may abbreviate a word, or break it.
+        let start = |word: &str| String::from_iter(bare(word).chars().take(2 * SHORT_WORD));
+        let words = item.description.split(|c: char| !c.is_alphanumeric()).map(start);
+        let mut words = words.filter(|word| word.len() > SHORT_WORD).peekable();
+        let is_described = words.peek().is_none() || words.any(|word| self.letters.contains(&word));
+        // A line that is all of the net amount may be printed only as that.
+        let is_listed = has_amount && Some(amount) != self.invoice.net;
+        let expected = [
+            ("amount", is_described && !self.prints_with_tax(amount.0)),
+            ("description", is_listed && !is_described),
+            ("unit_price", is_listed && self.lacks(&pointer("quantity"))),
+        ];
+        expected.into_iter().filter(|(_, is_so)| *is_so).map(|(field, _)| pointer(field)).collect()
     }
 
     fn lacks(&self, pointer: &str) -> bool {
-        self.has(pointer, EvidenceStatus::NotFound)
+        self.evidence.get(pointer).is_some_and(|it| it.status == EvidenceStatus::NotFound)
     }
 
-    /// By any word of its name, since a page may have its brand alone.
+    /// Whether it is the sum of two or three amounts, as a tax is that is printed by its rates.
+    fn prints_in_parts(&self, sum: Decimal) -> bool {
+        let parts = Vec::from_iter(self.amounts.iter().filter(|it| **it < sum).take(MAX_PARTS));
+        let is_printed = |rest: Decimal| self.amounts.contains(&rest);
+        parts
+            .iter()
+            .any(|a| is_printed(sum - *a) || parts.iter().any(|b| is_printed(sum - *a - *b)))
+    }
+
+    /// Whether a line's amount is printed with the invoice's tax, as it is for consumers.
+    fn prints_with_tax(&self, amount: Decimal) -> bool {
+        let sums = self.invoice.total.zip(self.invoice.net);
+        let gross = sums.and_then(|(total, net)| amount.checked_mul(total.0)?.checked_div(net.0));
+        let near = [-1, 0, 1].map(|cents| gross?.round_dp(2).checked_add(Decimal::new(cents, 2)));
+        near.iter().flatten().any(|it| self.amounts.contains(it))
+    }
+
+    /// By the first word of its own, since a page may have its brand alone.
     fn names_supplier(&self) -> bool {
-        let (name, page) = (self.invoice.supplier.as_deref().unwrap_or_default(), bare(self.text));
+        let name = self.invoice.supplier.as_deref().unwrap_or_default();
         let common = self.conventions.vocabulary().name_words(name);
         let is_common = |word: &str| common.iter().any(|(at, _)| name[at.clone()].contains(word));
         let mut words = name.split([' ', '-']).filter(|word| !is_common(word)).map(bare);
-        words.any(|word| word.len() >= TELLING && page.contains(&word))
+        words.find(|word| word.len() >= SHORT_WORD).is_none_or(|word| self.letters.contains(&word))
     }
 
     fn has_later_date(&self) -> bool {
-        let issued =
-            self.invoice.date.as_ref().and_then(|date| date.parse::<jiff::civil::Date>().ok());
-        let dates = self.conventions.dates(self.text);
-        // Eight digits in a row may be any number.
-        let is_date = |it: &&Date| self.text[it.range.clone()].contains(|c: char| !c.is_numeric());
-        issued.is_some_and(|issued| {
-            dates.iter().filter(is_date).any(|it| it.readings.likely().all(|date| date > issued))
-        })
+        let issued = self.invoice.date.as_ref().and_then(|date| date.parse::<civil::Date>().ok());
+        let has_one = |line: &str| {
+            // Eight digits in a row may be any number.
+            let is_date = |it: &Date| line[it.range.clone()].contains(|c: char| !c.is_numeric());
+            let is_later = |it: &Date| it.readings.likely().all(|date| Some(date) > issued);
+            let terms = || self.conventions.vocabulary().terms(line);
+            self.conventions.dates(line).iter().any(|it| is_date(it) && is_later(it))
+                && !terms().iter().any(|(_, term)| term.is_among(&["discount", "period"]))
+        };
+        self.text.lines().any(has_one)
     }
 }
