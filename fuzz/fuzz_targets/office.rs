@@ -7,7 +7,8 @@ use medialens_containers::types;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = medialens_text::decode(bytes);
-    let known = types::of_binary(bytes, Cursor::new(bytes)).ok().flatten().or(types::of_text(&text, true));
+    let known =
+        types::of_binary(bytes, Cursor::new(bytes)).ok().flatten().or(types::of_text(&text, true));
     for mime in known.into_iter().chain(["text/html", "text/csv"]) {
         if let Ok(contents) = medialens_office::read(bytes, mime, medialens_text::decode) {
             assert!(!contents.leaves.is_empty());

@@ -75,9 +75,8 @@ impl Shape {
             _ if Meaning::of(&description, vocabulary).has("birth") => Tense::Past,
             _ => Tense::Any,
         };
-        let words = name.split(' ').chain(description.split([' ', '(']));
-        let scale = words.filter_map(|word| vocabulary.scale_at_start(word)).next();
-        let unit = scale.map_or(Decimal::ONE, |(scale, _)| scale.into());
+        let unit = vocabulary.unit_of(name).or_else(|| vocabulary.unit_of(&description));
+        let unit = unit.map_or(Decimal::ONE, Decimal::from);
         let only = schema.get("const").map(|only| vec![only.clone()]);
         let wants_sign = description.contains("symbol") && !description.contains("code");
         let choices = schema["enum"].as_array().cloned().or(only);

@@ -36,10 +36,12 @@ impl Vocabulary {
                 );
                 return Some((range.start..range.end + slash, codes));
             }
-            // `TALL` is no thousand lek.
+            // `TALL` is no thousand lek, and `MRP` no million rupiah.
             let rest = range.start + 1..range.end;
             let is_prefixed = (3..5).contains(&range.len())
                 && text[range.start..].starts_with(|c| scale_prefix(c).is_some())
+                && (text[rest.clone()] == *"kr"
+                    || Currency::from_code(&text[rest.clone()]).is_some())
                 && self.label(&bare).is_none()
                 && !self.has(|it| &it.numbers.not_currencies, &text[rest.clone()]);
             let codes = self.currency(text, bare.get(1..).filter(|_| is_prefixed)?, rest.clone());

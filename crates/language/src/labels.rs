@@ -123,7 +123,11 @@ impl Vocabulary {
 
     fn misread(&self, word: &str) -> Option<&Concepts> {
         let is_near = |spelling: &str| {
-            spelling.len().abs_diff(word.len()) < 3 && strsim::levenshtein(spelling, word) == 1
+            // One slip leaves the start or the end as it is.
+            let (own, other) = (spelling.as_bytes(), word.as_bytes());
+            own.len().abs_diff(other.len()) < 3
+                && (own[..2] == other[..2] || own.last() == other.last())
+                && strsim::levenshtein(spelling, word) == 1
         };
         let mut spellings = self.entries().flat_map(|entry| &entry.misread);
         spellings.find(|it| letters(word) >= STEM && is_near(&it.0)).map(|(_, concepts)| concepts)

@@ -13,9 +13,9 @@ use crate::{
     Country, Currency, HalfDay, Language, Mistake, NameSort, Words,
     file::Table,
     labels::{Concepts, MISREAD},
-    lexicon::{LanguageId, Lexicon},
+    lexicon::{LanguageId, Lexicon, MAX_WORDS},
     numbers::{NumberWord, Numerals},
-    script::key,
+    script::{is_unspaced, key},
 };
 
 /// English comes first.
@@ -130,6 +130,14 @@ impl Languages {
         entry.numerals.extend(words.concat(), fractions, numbers);
         entry.endings.extend(file.endings.iter().map(key));
         entry.inflections.extend(file.inflections.iter().map(key));
+        // What a later file says of the language holds for all of it.
+        for earlier in &mut entry.files {
+            earlier.decimal_mark = file.decimal_mark.or(earlier.decimal_mark);
+            earlier.currency = file.currency.or(earlier.currency);
+            if !file.date_order.is_empty() {
+                earlier.date_order.clone_from(&file.date_order);
+            }
+        }
         entry.files.push(file);
         Ok(())
     }
@@ -146,7 +154,7 @@ impl Languages {
             let names = key.split_whitespace().filter(|name| *name != "-");
             names.map(|name| known.get(name).map(String::as_str)).collect()
         };
-        let mut seen = HashMap::new();
+        let mut seen = foldhash::HashMap::default();
         for (name, words) in in_order(&mut file.labels) {
             let mistake = |message: String| Mistake::at(toml, Some(name.span()), message);
             let concepts = concepts(name.get_ref()).ok_or_else(|| {
@@ -154,12 +162,13 @@ impl Languages {
                 let nearest = known.iter().min_by_key(nearness).map_or("", String::as_str);
                 mistake(format!("`{name}` is no concept; the nearest is `{nearest}`"))
             })?;
+            let may_be_misread = MISREAD.contains(&name.get_ref().as_str());
             for spelling in words.iter() {
                 let bare = usable(spelling).map_err(mistake)?;
                 if seen.insert(bare.clone(), name.span()).is_some_and(|it| it != name.span()) {
                     return Err(mistake(format!("`{spelling}` also stands under another key")));
                 }
-                if bare.len() > 4 && MISREAD.contains(&name.get_ref().as_str()) {
+                if bare.len() > 4 && may_be_misread {
                     self.entries[id].misread.push((bare.clone(), concepts.clone()));
                 }
                 self.labels.add(bare, id, concepts.clone());
@@ -190,7 +199,9 @@ impl Languages {
                 return Err(Mistake::at(toml, Some(months.span()), "there must be twelve months"));
             }
             for (month, names) in (1..).zip(months.get_ref()) {
-                for name in names.iter().map(key) {
+                for name in names.iter() {
+                    let name =
+                        usable(name).map_err(|it| Mistake::at(toml, Some(months.span()), it))?;
                     self.entries[id].months.push((name.clone(), month));
                     self.months.add(name, id, month);
                 }
@@ -240,7 +251,10 @@ fn in_order(table: &mut Table) -> Vec<(Spanned<String>, Words)> {
 
 /// The key of a spelling, unless no text could match it.
 fn usable(spelling: &str) -> Result<String, String> {
-    let is_cut = spelling.contains(|c: char| c.is_ascii_digit() || ":;()".contains(c));
+    let is_cut = spelling.contains(|c: char| matches!(c, '0'..='9' | ':' | ';' | '(' | ')'));
+    if spelling.split(' ').count() > MAX_WORDS && !spelling.contains(is_unspaced) {
+        return Err(format!("`{spelling}` has more than {MAX_WORDS} words"));
+    }
     let bare = Some(key(spelling)).filter(|bare| !bare.is_empty() && !is_cut);
     bare.ok_or_else(|| format!("`{spelling}` must have letters, and no digit, colon or bracket"))
 }

@@ -1,18 +1,21 @@
 //! Looking spellings up, however they are spaced, in all languages at once.
 
-use std::{collections::HashMap, ops::Range};
+use std::ops::Range;
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use crate::script::{Word, is_unspaced};
 
 /// The most words in one spelling, and the most characters where each is a word.
-const MAX_WORDS: usize = 5;
+pub(crate) const MAX_WORDS: usize = 5;
 const MAX_CHARACTERS: usize = 12;
 
 /// An index into the codes of [`Languages`](crate::Languages).
 pub(crate) type LanguageId = usize;
 
 /// What each bare spelling means in each language that has it. Later files come last.
-pub(crate) struct Lexicon<T>(HashMap<Box<str>, Vec<(LanguageId, T)>>);
+pub(crate) struct Lexicon<T>(HashMap<Box<str>, SmallVec<[(LanguageId, T); 1]>>);
 
 /// A spelling of a lexicon, or else one word.
 pub(crate) struct Phrase<T> {
@@ -23,20 +26,17 @@ pub(crate) struct Phrase<T> {
 
 impl<T> Default for Lexicon<T> {
     fn default() -> Self {
-        Self(HashMap::new())
+        Self(HashMap::default())
     }
 }
 
 impl<T> Lexicon<T> {
     pub fn add(&mut self, bare: String, language: LanguageId, meaning: T) {
-        self.0
-            .entry(bare.into())
-            .or_insert_with(|| Vec::with_capacity(1))
-            .push((language, meaning));
+        self.0.entry(bare.into()).or_default().push((language, meaning));
     }
 
     pub fn get(&self, bare: &str) -> &[(LanguageId, T)] {
-        self.0.get(bare).map_or(&[], Vec::as_slice)
+        self.0.get(bare).map_or(&[], SmallVec::as_slice)
     }
 }
 

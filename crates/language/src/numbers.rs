@@ -56,8 +56,8 @@ pub struct SpelledNumber {
 struct Sum(Vec<u64>);
 
 impl Vocabulary {
-    /// The numbers that a text spells out in its languages. One that names a currency may also have
-    /// an amount in another.
+    /// The numbers that a text spells out in its languages. One that names a currency with no digits
+    /// at it may also have an amount in another.
     pub fn spelled_numbers(&self, text: &str, has_currency: bool) -> Vec<SpelledNumber> {
         let (words, mut found) = (Vec::from_iter(script::words(text)), Vec::new());
         let foreign =
@@ -95,7 +95,20 @@ impl Vocabulary {
         Some((scale, word.range.end))
     }
 
-    /// The same in any language, if all that have the word agree on it.
+    /// What a field's name or description says that it counts in, as `revenue_in_millions` does.
+    pub fn unit_of(&self, wording: &str) -> Option<u64> {
+        let words =
+            Vec::from_iter(wording.split([' ', '_', '(', ')', ',']).filter(|it| !it.is_empty()));
+        words.iter().enumerate().find_map(|(at, word)| {
+            let (scale, length) = self.scale_at_start(word)?;
+            // Neither the `b` of `series_b` nor an example, as in `such as 2 million`.
+            let is_unit = length > 1 || (at + 1 == words.len() && matches!(*word, "k" | "m"));
+            let is_example = words[..at].last().is_some_and(|it| it.ends_with(char::is_numeric));
+            (is_unit && length == word.trim_end_matches('.').len() && !is_example).then_some(scale)
+        })
+    }
+
+    /// The scale that a text starts with in any language, if all that have the word agree on it.
     pub fn foreign_scale_at_start(&self, text: &str) -> Option<(u64, usize)> {
         let word = first_word(text).filter(|word| word.bare.len() > 1)?;
         let mut scales = self.all.entries.iter().filter_map(|it| it.numerals.scale(&word.bare));
@@ -118,7 +131,8 @@ impl Numerals {
         fractions: Vec<(String, u32)>,
         file: &NumberWords,
     ) {
-        self.words.extend(words.into_iter().map(|(word, meaning)| (key(&word), meaning)));
+        // The sort keeps them before those of earlier files.
+        self.words.splice(..0, words.into_iter().map(|(word, meaning)| (key(&word), meaning)));
         self.words.extend(file.joiners.iter().map(|word| (key(word), NumberWord::Joiner)));
         self.words.extend(file.point.iter().map(|word| (key(word), NumberWord::Point)));
         self.words.extend(file.half.iter().map(|word| (key(word), NumberWord::Half)));

@@ -1,6 +1,6 @@
 //! The characters that different scripts and typesetters use for the same thing.
 
-use std::{iter, ops::Range};
+use std::{iter, ops::Range, sync::LazyLock};
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -47,14 +47,43 @@ fn is_accent(c: char) -> bool {
 /// Letters and digits alone, without case and accents, so that two spellings can be compared.
 pub fn bare(text: &str) -> String {
     let mut bare = String::with_capacity(text.len());
-    for c in text.chars().filter(|c| c.is_alphanumeric() || is_voicing(*c)) {
-        match c {
-            _ if c.is_ascii() => bare.push(c.to_ascii_lowercase()),
-            '\u{4e00}'..='\u{9fff}' => bare.push(c),
-            _ => bare.extend(fold(c)),
-        }
-    }
+    text.chars().for_each(|c| push_bare(c, &mut bare));
     bare
+}
+
+fn push_bare(c: char, to: &mut String) {
+    match c {
+        _ if c.is_ascii() => to.extend(c.is_ascii_alphanumeric().then(|| c.to_ascii_lowercase())),
+        _ if is_ideograph(c) => to.push(c),
+        _ if let Some(folded) = alphabets(c) => to.push(folded),
+        _ if c.is_alphanumeric() || is_voicing(c) => to.extend(fold(c)),
+        _ => {}
+    }
+}
+
+/// A Latin, Greek or Cyrillic letter, folded, if that gives one. Unicode's own tables are slow.
+fn alphabets(c: char) -> Option<char> {
+    static FOLDED: LazyLock<Vec<Option<char>>> = LazyLock::new(|| {
+        let folded =
+            |c: char| String::from_iter(fold(c)).parse().ok().filter(|_| c.is_alphabetic());
+        ('\0'..'\u{530}').map(folded).collect()
+    });
+    *FOLDED.get(c as usize)?
+}
+
+fn is_ideograph(c: char) -> bool {
+    ('\u{4e00}'..='\u{9fff}').contains(&c)
+}
+
+fn is_letter(c: char) -> bool {
+    if c.is_ascii() {
+        return c.is_ascii_alphabetic();
+    }
+    is_ideograph(c) || alphabets(c).is_some() || c.is_alphabetic()
+}
+
+fn is_sign(c: char) -> bool {
+    matches!(c, '#' | '№') || is_currency_sign(c)
 }
 
 /// The marks that make ガ of カ, where they are characters of their own.
@@ -95,26 +124,29 @@ pub(crate) struct Word {
 pub(crate) fn words(text: &str) -> impl Iterator<Item = Word> {
     let mut characters = text.char_indices().peekable();
     iter::from_fn(move || {
-        let is_sign = |c: char| matches!(c, '#' | '№') || is_currency_sign(c);
-        let (start, first) = characters.find(|(_, c)| c.is_alphabetic() || is_sign(*c))?;
+        let (start, first) = characters.find(|(_, c)| is_letter(*c) || is_sign(*c))?;
         let mut end = start + first.len_utf8();
         let goes_on = |c: char| match is_unspaced(first) {
             true => is_voicing(c),
-            false => !is_sign(first) && (is_accent(c) || (c.is_alphabetic() && !is_unspaced(c))),
+            false => !is_sign(first) && (is_accent(c) || (is_letter(c) && !is_unspaced(c))),
         };
         while let Some((at, c)) = characters.next_if(|(_, c)| goes_on(*c)) {
             end = at + c.len_utf8();
         }
-        let bare = match first {
-            '#' | '№' => "#".into(),
-            _ if is_sign(first) => fold(first).collect(),
-            _ => bare(&text[start..end]),
-        };
-        Some(Word { range: start..end, bare })
+        Some(Word { range: start..end, bare: key(&text[start..end]) })
     })
 }
 
 /// A spelling as it is looked up: its words, bare and run together.
 pub(crate) fn key(spelling: &str) -> String {
-    words(spelling).map(|word| word.bare).collect()
+    let mut key = String::with_capacity(spelling.len());
+    for c in spelling.chars() {
+        match c {
+            '#' | '№' => key.push('#'),
+            _ if is_sign(c) => key.extend(fold(c)),
+            _ if is_letter(c) || is_voicing(c) => push_bare(c, &mut key),
+            _ => {}
+        }
+    }
+    key
 }

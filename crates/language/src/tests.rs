@@ -45,6 +45,7 @@ fn a_mistake_is_named_with_its_line() {
         ("[labels]\ntotal = ['a']", 3, "in one string"),
         ("[labels]\ntotal = 'summa'\ntax = 'Súmma'", 4, "`Súmma` also stands under another key"),
         ("[labels]\ntotal = 'sum 2'", 3, "no digit"),
+        ("[labels]\ntotal = 'a b c d e f'", 3, "more than 5 words"),
         ("[label]", 2, "unknown field `label`"),
         ("decimal_mark = ';'", 2, "a decimal mark is"),
         ("date_order = 'ydm'", 2, "`dmy`"),
@@ -85,4 +86,24 @@ fn a_user_adds_words_and_languages() {
     assert_eq!(concepts(&all, "The damage", "Damage, check"), "grand total grand total");
     assert_eq!(concepts(&all, "Zenbakia", "Fakturaren zenbakia"), "invoice number");
     assert_eq!(concepts(&Languages::built_in(), "The damage", "Damage, check"), "? receipt");
+}
+
+#[test]
+fn a_later_file_overrules_a_built_in_one() {
+    let all =
+        Languages::with(&["code = 'en'\ndecimal_mark = ','\nnumbers.scales.1000 = 'm'".into()]);
+    let vocabulary = Vocabulary::of("Invoice", &all.unwrap());
+    assert!(vocabulary.languages().all(|it| it.decimal_mark == Some(',')));
+    assert_eq!(vocabulary.scale_at_start("m"), Some((1000, 1)));
+}
+
+#[test]
+fn a_field_may_say_what_it_counts_in() {
+    let vocabulary = Vocabulary::of("", &Languages::built_in());
+    let wordings =
+        ["revenue_in_millions", "cost_k", "series_b_amount", "B2B sales", "such as 2 million"];
+    assert_eq!(
+        wordings.map(|it| vocabulary.unit_of(it)),
+        [Some(1_000_000), Some(1000), None, None, None]
+    );
 }

@@ -1,6 +1,6 @@
 //! The words of the languages that one document is written in.
 
-use std::{fmt, ops::Range, sync::Arc};
+use std::{cell::LazyCell, fmt, ops::Range, sync::Arc};
 
 use crate::{
     Country, Currency, Language, Languages, NameSort, Words,
@@ -134,6 +134,9 @@ impl Vocabulary {
 
     /// The countries that the words of a text point to, once for each word.
     pub fn places(&self, text: &str) -> Vec<Country> {
+        let is_name_or_address = LazyCell::new(|| {
+            self.name_words(text).iter().any(|(_, sort)| *sort != NameSort::Country)
+        });
         let look_up = |bare: &str, range: Range<usize>| {
             let foreign = || self.foreign(&self.all.places, bare);
             let place = self.own(&self.all.places, bare);
@@ -141,10 +144,7 @@ impl Vocabulary {
             let is_named = || {
                 // `Canada Dry` is a drink, and `Acme Canada Inc.` is in Canada.
                 let next = text[range.end..].strip_prefix(' ').and_then(|it| it.split(' ').next());
-                let is_word = |it: &str| {
-                    it.contains(char::is_lowercase)
-                        && self.name_words(text).iter().all(|(_, sort)| *sort == NameSort::Country)
-                };
+                let is_word = |it: &str| it.contains(char::is_lowercase) && !*is_name_or_address;
                 !text[range.clone()].starts_with(char::is_lowercase) && !next.is_some_and(is_word)
             };
             place.filter(|_| is_named()).copied()

@@ -109,9 +109,7 @@ impl<'a> Index<'a> {
 
 /// Whether a field counts in thousands or the like, as `revenue_in_millions` does.
 fn names_scale(leaf: &Leaf<'_>, conventions: &Conventions) -> bool {
-    let mut words =
-        [leaf.name, leaf.description].into_iter().flat_map(|it| it.split([' ', '_', '(']));
-    words.any(|word| conventions.vocabulary().scale_at_start(word).is_some())
+    [leaf.name, leaf.description].iter().any(|it| conventions.vocabulary().unit_of(it).is_some())
 }
 
 fn names_summary(text: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Amounts that are printed in two parts, such as their units and their cents.
 
+use medialens_language::script::is_currency_sign;
 use rust_decimal::Decimal;
 
 use super::{Number, numbers::LineReader, signs::ends_cell};
@@ -44,7 +45,8 @@ impl LineReader<'_> {
         let is_bare = (next.range.len() == 2 || is_in_words(next))
             && match gap {
                 "" | " " => {
-                    first.extent.end > first.range.end
+                    let currency = &self.text[first.range.end..first.extent.end];
+                    currency.contains(|c: char| c.is_lowercase() || is_currency_sign(c))
                         && next.extent.end == next.range.end
                         && ends_cell(after.trim_start_matches('.'))
                 }

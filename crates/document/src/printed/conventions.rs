@@ -54,10 +54,18 @@ impl Conventions {
                 text += &format!("{line}\n");
             }
         }
-        text.truncate(text.floor_char_boundary(OPENING));
         // The sums and the small print are at the end.
-        let last = pages.next_back().map(|page| page.text()).unwrap_or_default();
-        text += &last[last.ceil_char_boundary(last.len().saturating_sub(ENDING))..];
+        if let Some(page) = document.pages.last().filter(|_| text.len() >= OPENING) {
+            let (lines, mut ending) = (Vec::from_iter(page.lines()), String::new());
+            for line in lines.iter().rev() {
+                if ending.len() >= ENDING {
+                    break;
+                }
+                ending = format!("\n{line}{ending}");
+            }
+            text.truncate(text.floor_char_boundary(OPENING));
+            text += &ending[ending.ceil_char_boundary(ending.len().saturating_sub(ENDING))..];
+        }
         Self::of_text(&text, settings)
     }
 

@@ -159,10 +159,11 @@ fn by_origin(text: &str, conventions: &Conventions, places: &Places) -> f32 {
     let is_american = regex!(r"\+1[ (.-]|(?:\([2-9][0-9]{2}\) ?|(?-u:\b)[2-9][0-9]{2}[.-])[2-9][0-9]{2}[.-][0-9]{4}(?-u:\b)").is_match(text);
     let is_foreign = regex!(r"\+[2-9][0-9 ()/-]{8}").is_match(text);
     let lead = conventions.vocabulary().lead(|it| it.date_order.contains(&Order::Dmy));
+    let against = conventions.vocabulary().lead(|it| it.date_order == [Order::Mdy]);
     OF_PLACE * by_place
         + by_currency
         + OF_TELEPHONE * (f32::from(is_foreign) - f32::from(is_american))
-        + OF_LANGUAGE * lead.max(0.0)
+        + OF_LANGUAGE * (lead.max(0.0) - against.max(0.0))
         + OF_COMMA * f32::from(conventions.comma > OF_LANGUAGE)
 }
 

@@ -81,7 +81,11 @@ impl Conventions {
         let plain = Plain::new(line);
         let text = plain.text.as_str();
         let currencies = self.currencies_in_plain(text);
-        let in_words = self.vocabulary().spelled_numbers(text, !currencies.is_empty());
+        let lacks_digits = |it: &Currency| {
+            !text[..it.range.start].trim_end().ends_with(char::is_numeric)
+                && !text[it.range.end..].trim_start().starts_with(char::is_numeric)
+        };
+        let in_words = self.vocabulary().spelled_numbers(text, currencies.iter().any(lacks_digits));
         let in_words = in_words.into_iter().filter_map(|it| {
             let value = Decimal::try_from_i128_with_scale(it.digits.into(), it.decimals).ok()?;
             Some((Numeral::exact(it.range, value), it.is_ambiguous))

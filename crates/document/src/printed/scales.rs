@@ -15,7 +15,7 @@ use super::{Currency, numbers::LineReader, signs::ends_cell};
 const LEAST: u64 = 1000;
 /// In bytes. A longer word of another language is no other word of this one.
 const LONG_WORD: usize = 5;
-/// How likely `2.5M` is millions, and not metres, where no currency stands at it.
+/// How likely the letter of `2.5M` or `$9 M` is millions, and not metres or a size.
 const BARE_LETTER: f32 = 0.7;
 
 pub(super) struct Scale {
@@ -107,7 +107,23 @@ impl LineReader<'_> {
             _ if vocabulary.has(|it| &it.numbers.credit, word) => {
                 !has_cents && before.is_some_and(|it| it.readings.best() == language::Currency::INR)
             }
-            _ if own.is_none() => precedes_currency || (is_money && is_last) || length > LONG_WORD,
+            // `B&B` and `M-F` are words, and `$2M/year` is a rate.
+            _ if gap.is_some()
+                && !precedes_currency
+                && after.starts_with(['&', '-', '/'])
+                && length < 3 =>
+            {
+                false
+            }
+            _ if own.is_none() && (precedes_currency || length > LONG_WORD) => true,
+            _ if own.is_none() => {
+                // `Rp 2,5 juta` is an amount, and `$5 bin` is not.
+                let has_decimals = !has_cents && self.text[digits.clone()].contains(['.', ',']);
+                is_money
+                    && is_last
+                    && (has_decimals || gap.is_none())
+                    && !word.contains(char::is_uppercase)
+            }
             // On a receipt, a letter after an amount is the code of its tax.
             1 if has_cents && (gap.is_some() || self.conventions.signs.has_cents) => {
                 precedes_currency
@@ -115,6 +131,12 @@ impl LineReader<'_> {
             1 if !is_money && gap.is_none() && is_last && matches!(word, "k" | "K" | "M") => {
                 let is_code = self.text[..digits.start].ends_with(char::is_alphanumeric);
                 return (!is_code).then_some((scale, start + length, BARE_LETTER));
+            }
+            1 if gap.is_some()
+                && !precedes_currency
+                && !self.text[digits.clone()].contains(['.', ',']) =>
+            {
+                return is_money.then_some((scale, start + length, BARE_LETTER));
             }
             1 | 2 => is_money && gap != Some('-'),
             _ => true,

@@ -14,6 +14,12 @@ const RATHER: f32 = 0.65;
 const PERHAPS: f32 = 0.3;
 const HARDLY: f32 = 0.03;
 
+/// The concepts of the amounts that are often negative.
+const SIGNED: [&str; 14] = [
+    "total", "subtotal", "amount", "balance", "net", "gross", "tax", "due", "discount", "refund",
+    "credit", "paid", "payment", "rounding",
+];
+
 /// What marks an amount is within so many bytes of it.
 const REACH: usize = 48;
 
@@ -24,6 +30,8 @@ pub(super) struct SignClues {
     pub account: f32,
     /// Its dashes part labels from amounts, as in `Tea - 5.00`.
     has_separating_dashes: bool,
+    /// Some of its lines start with a dash and a space, as the items of a list do.
+    has_bullets: bool,
     /// Several of its amounts have cents.
     pub has_cents: bool,
 }
@@ -47,6 +55,7 @@ impl SignClues {
         Self {
             account: sides::account_likelihood(text, vocabulary),
             has_separating_dashes: dashed > 1 && 2 * dashed >= amounts,
+            has_bullets: text.lines().any(|line| line.starts_with("- ")),
             has_cents,
         }
     }
@@ -80,7 +89,9 @@ impl Conventions {
             let is_indian = label.ends_with(':') && currency == Some(Currency::INR);
             return sign(1, 0, if is_indian { PERHAPS } else { 1.0 });
         }
-        if let Some((left, right, negative)) = brackets(before, inner, after, number) {
+        if let Some((left, right, negative)) =
+            brackets(before, inner, after, number, self.vocabulary())
+        {
             return sign(left, right, negative);
         }
         if let Some((length, negative)) = self.side_at_start(after, number.is_money()) {
@@ -110,6 +121,7 @@ impl Conventions {
         let is_labelled = label.ends_with(' ') && !label.trim_end().ends_with(char::is_numeric);
         let negative = match () {
             _ if label.ends_with([':', '-']) => return None,
+            _ if label.trim().is_empty() && self.signs.has_bullets && ends_cell(after) => PERHAPS,
             _ if is_alone && ends_cell(after) => SURELY,
             _ if !number.is_money() || !(is_alone || is_labelled) => return None,
             _ if is_alone || self.signs.has_separating_dashes || !ends_cell(after) => HARDLY,
@@ -127,7 +139,9 @@ impl Conventions {
                 words.len().checked_sub(minus.len()).and_then(|at| words.split_at_checked(at));
             cut.is_some_and(|(rest, last)| {
                 let is_word = minus.starts_with(|c: char| c.is_alphabetic() && !is_unspaced(c));
-                last.chars().flat_map(char::to_lowercase).eq(minus.chars())
+                last.chars()
+                    .flat_map(char::to_lowercase)
+                    .eq(minus.chars().flat_map(char::to_lowercase))
                     && !(is_word && rest.ends_with(char::is_alphabetic))
             })
         };
@@ -153,6 +167,7 @@ fn brackets(
     inner: &str,
     after: &str,
     number: &Number,
+    vocabulary: &Vocabulary,
 ) -> Option<(usize, usize, f32)> {
     if before.ends_with('<') && after.starts_with('>') && number.is_money() {
         return Some((1, 1, SURELY));
@@ -172,7 +187,9 @@ fn brackets(
         _ if !number.is_money() && is_year(&number.magnitude().to_string()) => {
             if is_first && is_last { PERHAPS } else { HARDLY }
         }
-        _ if is_first && is_last => SURELY,
+        _ if is_last && starts_cell(label) => SURELY,
+        _ if is_last && is_first && !number.is_money() => RATHER,
+        _ if is_last && is_first => SURELY,
         _ if !number.is_money() || number.is_percentage => HARDLY,
         _ if is_first => SURELY,
         _ if !is_last => HARDLY,
@@ -191,7 +208,9 @@ fn brackets(
                 RATHER
             }
         }
-        _ => SURELY,
+        // `Total (120.00)` is a credit, and `Monthly rent ($1,200.00)` may only say how much.
+        _ if vocabulary.terms(label).iter().any(|(_, term)| term.is_among(&SIGNED)) => SURELY,
+        _ => PERHAPS,
     };
     Some((before.len() - label.len(), right, negative))
 }

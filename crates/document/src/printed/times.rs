@@ -49,7 +49,7 @@ impl Conventions {
             let Some(time) = clock(hour.as_str(), &found, half.map(|it| it.0)) else { continue };
             let has_seconds = found.name("second").is_some();
             let is_stamp = has_seconds || before.ends_with('T');
-            let (offset, length) = self.zone(&text[from..], is_stamp).unzip();
+            let (offset, length) = self.zone(&text[from..], time, is_stamp).unzip();
             from += length.unwrap_or(0);
             times.push(Time { range: plain.source(start..from), time, has_seconds, offset });
         }
@@ -57,7 +57,7 @@ impl Conventions {
     }
 
     /// The zone at the start of a text, and its bytes. `is_stamp` if a machine wrote the time.
-    fn zone(&self, text: &str, is_stamp: bool) -> Option<(Offset, usize)> {
+    fn zone(&self, text: &str, time: civil::Time, is_stamp: bool) -> Option<(Offset, usize)> {
         // A word or two may come first, such as `Uhr` or `local time`.
         let pattern = regex!(
             r"(?x) ^ (?:\ [A-Za-z][a-z]{0,4}(?-u:\b)){0,2} (?<space>\ {0,2}) \(? (?<name>[A-Z]{1,5}(?-u:\b)|[А-Я]{3})?
@@ -74,8 +74,10 @@ impl Conventions {
             (None | Some(0), Some(hours @ ..=MAX_OFFSET)) => {
                 let is_west = &found["sign"] == "-";
                 // `09:00-12:00` is a span of time, and `18:00 +1` is the next day.
-                let is_span = is_west && found["space"].len() != 1;
+                let is_later = i32::from(time.hour()) < hours && time.minute() == 0;
+                let is_span = is_west && (found["space"].len() != 1 || is_later);
                 let is_plain = match number("minutes") {
+                    _ if text[found[0].len()..].starts_with(':') => false,
                     Some(_) => is_stamp || !is_span,
                     None => is_stamp && found["space"].is_empty() && found["hours"].len() == 2,
                 };
