@@ -16,7 +16,6 @@ use crate::{
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
     pub plugin_dirs: Vec<String>,
-    #[serde(deserialize_with = "one_or_more")]
     pub languages: Vec<String>,
     pub routes: Routes,
     pub providers: BTreeMap<String, ProviderSettings>,
