@@ -65,7 +65,7 @@ const scenes = {
     assert.equal(await page.locator("body img[src=x], #fields textarea b").count(), 0);
 
     assert.equal(await focused(), "/total");
-    await page.keyboard.type("seven");
+    await page.keyboard.type("sevn");
     await press("Enter");
     await shown("#message.is-refusal", "is not a number");
     await press("Escape", "ArrowUp");
