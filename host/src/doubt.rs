@@ -75,6 +75,11 @@ fn sentence(doubt: &Doubt) -> String {
             let page = page_index.saturating_add(1);
             &format!("line {line} on page {page} of those read may be a missing row")
         }
+        RowLacks { page_index, line, field } => &format!(
+            "line {line} on page {} of those read is left out: it has no `{field}`, which the schema does not let be null",
+            page_index.saturating_add(1)
+        ),
+        MayBeNoRow => "this row may be a sum or a heading",
         OtherTable => "another table may hold this list, or a part of it",
         NoRows => "no table and no repeated lines fit this list",
 

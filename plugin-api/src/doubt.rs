@@ -68,6 +68,10 @@ pub enum Doubt {
     Unsummed,
     /// This `line`, from 1, of the page with this index may be a row that was not taken.
     PassedOver { page_index: usize, line: u32 },
+    /// The row on this `line` is left out, since the schema demands a `field` that it lacks.
+    RowLacks { page_index: usize, line: u32, field: String },
+    /// Its row may be a sum or a heading.
+    MayBeNoRow,
     /// Another table may hold this list, or a part of it.
     OtherTable,
     /// This list is empty, since nothing fits its items.

@@ -5,6 +5,7 @@
 
 mod aligned;
 mod bounds;
+mod delimited;
 mod headings;
 mod layout;
 mod markdown;
@@ -14,10 +15,14 @@ pub mod printed;
 mod sheet;
 mod spelling;
 mod statistics;
+pub mod tables;
+mod text_tables;
 mod window;
 
 pub use bounds::Bounds;
+pub use delimited::Delimited;
 pub use markdown::Markdown;
-pub use model::{Block, Cell, Document, Line, Page, PrintedLine, ReadBy, Table, Word};
+pub use model::{Block, Cell, Document, Line, Page, PrintedLine, ReadBy, Span, Table, Word};
 pub use sheet::{Sheet, Unread};
+pub use text_tables::{TextTable, TextTableRow};
 pub use window::PageWindow;

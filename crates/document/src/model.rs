@@ -1,6 +1,6 @@
 //! Pages of blocks, lines and words.
 
-use std::{fmt, iter};
+use std::{fmt, iter, mem, ops::Range};
 
 use serde::{Deserialize, Serialize};
 
@@ -91,6 +91,18 @@ pub struct Table {
     pub header_rows: usize,
     /// From the top.
     pub rows: Vec<Vec<Cell>>,
+    /// The cells that reach over others, which are empty.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spans: Vec<Span>,
+}
+
+/// How far a cell reaches.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span {
+    /// Its text is in the first.
+    pub rows: Range<usize>,
+    /// Its text is in the first.
+    pub columns: Range<usize>,
 }
 
 /// The lines of one cell. An empty cell has none.
@@ -126,6 +138,9 @@ pub struct Word {
     /// Whether its line ends after it only for want of room.
     #[serde(default, skip_serializing_if = "is_default")]
     pub wraps: bool,
+    /// Whether it was typed into a form's field.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub filled: bool,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -185,6 +200,13 @@ impl Page {
         self.blocks.iter().flat_map(Block::lines)
     }
 
+    /// Each block, with the number of its first line.
+    pub fn numbered_blocks(&self) -> impl Iterator<Item = (u32, &Block)> {
+        self.blocks.iter().scan(1, |next, block| {
+            Some((mem::replace(next, *next + block.lines().len() as u32), block))
+        })
+    }
+
     /// Its words in reading order.
     pub fn words(&self) -> impl Iterator<Item = &Word> {
         self.lines().flat_map(|line| line.parts).flat_map(|line| &line.words)
@@ -216,11 +238,19 @@ fn lines_across(row: &[Cell]) -> impl Iterator<Item = PrintedLine<'_>> {
     (0..depth).map(|at| PrintedLine { parts: row.iter().filter_map(|cell| cell.get(at)).collect() })
 }
 
+impl Table {
+    /// One in which no cell spans others.
+    pub fn new(header_rows: usize, rows: Vec<Vec<Cell>>) -> Self {
+        Self { header_rows, rows, spans: Vec::new() }
+    }
+}
+
 impl Word {
     /// A word after one space.
     pub fn new(text: impl Into<String>, bounds: Option<Bounds>, confidence: f32) -> Self {
         let text = text.into();
-        Self { text, bounds, confidence, spaces: 1, bold: false, turns: 0, wraps: false }
+        let (bold, wraps, filled) = Default::default();
+        Self { text, bounds, confidence, spaces: 1, bold, turns: 0, wraps, filled }
     }
 }
 

@@ -27,6 +27,8 @@ pub struct Answer {
     pub is_derived: bool,
     /// Why a person should look at it.
     pub doubt: Option<Doubt>,
+    /// The rows that a list leaves out, each as a doubt.
+    pub left_out: Vec<Doubt>,
     /// The value that came second.
     pub runner_up: Option<Value>,
     /// What to ask a model, if the layout cannot tell.

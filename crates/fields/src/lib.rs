@@ -34,6 +34,7 @@ pub use field::Field;
 pub use form::Form;
 use lists::Lists;
 use medialens_checks::Rule;
+pub use medialens_document::tables::Place;
 use medialens_document::{
     Document,
     printed::{Conventions, Decimal},
@@ -43,7 +44,6 @@ use prose::Prose;
 use roles::Ranker;
 use rules::Alternative;
 use serde_json::Value;
-pub use view::Place;
 use view::View;
 
 /// A field gives up a value that another field fits better by this much.

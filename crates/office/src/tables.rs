@@ -15,10 +15,11 @@ pub(crate) type CellRow = Vec<Cell>;
 
 /// A table without its empty rows and columns. With one column left, it is lines of text.
 pub(crate) fn table(mut rows: Vec<CellRow>, header_rows: usize) -> Result<Option<Block>> {
-    let header_rows = rows.iter().take(header_rows).filter(|row| !is_blank(row)).count();
-    rows.retain(|row| !is_blank(row));
+    let header_rows = rows.iter().take(header_rows).filter(|row| has_lines(row)).count();
+    rows.retain(has_lines);
     let mut is_used = vec![false; rows.iter().map(Vec::len).max().unwrap_or(0)];
-    rows.iter().flat_map(filled).for_each(|column| is_used[column] = true);
+    let used = rows.iter().flat_map(|row| (0..row.len()).filter(|at| !row[*at].is_empty()));
+    used.for_each(|column| is_used[column] = true);
     let columns = Vec::from_iter((0..is_used.len()).filter(|column| is_used[*column]));
     if rows.len().saturating_mul(columns.len()) > MAX_CELLS {
         return Err(too_large(format!("a table has over {MAX_CELLS} cells")));
@@ -33,7 +34,7 @@ pub(crate) fn table(mut rows: Vec<CellRow>, header_rows: usize) -> Result<Option
         1 => Some(Block::Paragraph(rows.into_iter().flatten().flatten().collect())),
         _ => {
             let header_rows = header_rows.max(has_header(&rows).into());
-            Some(Block::Table(Table { header_rows, rows }))
+            Some(Block::Table(Table::new(header_rows, rows)))
         }
     })
 }
@@ -62,9 +63,11 @@ pub(crate) fn sheet(rows: Vec<CellRow>, mut header_rows: usize) -> Result<Vec<Bl
 /// A table, after the lines of any title that stands right above its header.
 pub(crate) fn titled(mut rows: Vec<CellRow>, header_rows: usize) -> Result<Vec<Block>> {
     let titles = rows.iter().take_while(|row| filled(row).count() <= 1).count();
-    let body = rows.split_off(if has_header(&rows[titles..]) { titles } else { 0 });
+    let blank = rows.iter().take_while(|row| is_blank(row)).count();
+    let body = rows.split_off(if has_header(&rows[titles..]) { titles } else { blank });
     let titles = Vec::<Line>::from_iter(rows.into_iter().flatten().flatten());
-    let table = table(body, if titles.is_empty() { header_rows } else { 0 })?;
+    let table =
+        table(body, if titles.iter().all(|it| it.words.is_empty()) { header_rows } else { 0 })?;
     Ok((!titles.is_empty()).then_some(Block::Paragraph(titles)).into_iter().chain(table).collect())
 }
 
@@ -107,7 +110,11 @@ fn is_figure(cell: &Cell) -> bool {
 }
 
 fn filled(row: &CellRow) -> impl Iterator<Item = usize> {
-    (0..row.len()).filter(|column| !row[*column].is_empty())
+    (0..row.len()).filter(|column| row[*column].iter().any(|line| !line.words.is_empty()))
+}
+
+fn has_lines(row: &CellRow) -> bool {
+    row.iter().any(|cell| !cell.is_empty())
 }
 
 fn is_blank(row: &CellRow) -> bool {

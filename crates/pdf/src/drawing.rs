@@ -89,6 +89,20 @@ impl Drawing {
         outlines::words(&self.shapes)
     }
 
+    /// Takes the squares that stand in a close row for the rules of a box for each character.
+    pub fn rule_character_boxes(&mut self) {
+        self.squares
+            .sort_by(|a, b| a.y0.round().total_cmp(&b.y0.round()).then(a.x0.total_cmp(&b.x0)));
+        let is_next = |a: &Rect, b: &Rect| {
+            (a.y0 - b.y0).abs() < 1.0 && (-1.0..a.width() / 2.0).contains(&(b.x0 - a.x1))
+        };
+        let (rows, single): (Vec<_>, Vec<_>) =
+            self.squares.chunk_by(is_next).partition(|row| row.len() > 2);
+        let sides = |it: &Rect| [it.x0, it.x1].map(|x| Rect::new(x, it.y0, x, it.y1));
+        self.rules.extend(rows.into_iter().flatten().flat_map(sides));
+        self.squares = single.concat();
+    }
+
     /// Small squares are tick boxes if one of them is ticked.
     pub fn tick_boxes(&self) -> Vec<(Rect, &'static str)> {
         if self.squares.len().max(self.ticks.len()) > MAX_TICKS {

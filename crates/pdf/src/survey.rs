@@ -88,6 +88,7 @@ impl Survey {
         interpret(TypedIter::new(&content), page.resources(), &mut context, &mut surveyor);
         surveyor.survey.first_annotated = surveyor.survey.glyphs.len();
         interpret_page(page, &mut context, &mut surveyor);
+        surveyor.survey.drawing.rule_character_boxes();
         Ok(surveyor.survey)
     }
 }

@@ -62,6 +62,10 @@ impl GlyphWord {
             && text.starts_with(is_digit)
             && self.text.ends_with(is_digit)
             && gap.abs() > 0.1 * size;
+        // So is the sign at the left edge of an account's next column.
+        let parts_sign = glyph.starts_run
+            && text == "$"
+            && self.text.ends_with(|c: char| c.is_lowercase() || is_digit(c) || c == ')');
         let steps_back = (glyph.origin - last.origin).dot(last.along) < -size / 5.0;
         let overlaps = glyph.starts_run && gap < -0.3 * size && !has_accent(&self.text, text);
         let is_footnote =
@@ -70,7 +74,10 @@ impl GlyphWord {
             && !is_footnote
             && drop.abs() < SAME_LINE * size
             && gap <= SPACE * size
-            && !(parts_numbers || overlaps || (steps_back && !has_accent(&self.text, text)))
+            && !(parts_numbers
+                || parts_sign
+                || overlaps
+                || (steps_back && !has_accent(&self.text, text)))
             && !(glyph.starts_run && is_ruled(last.middle(), glyph.middle(), rules))
     }
 

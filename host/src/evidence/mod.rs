@@ -141,8 +141,11 @@ fn locate(leaves: &[Leaf<'_>], index: &Index<'_>) -> Result<Vec<Option<Hit>>> {
         for (leaf, hit) in members.iter().zip(&mut found) {
             let citation = index.context.citations.get(&leaf.pointer);
             let cited = citation.and_then(|it| index.text.cited(it));
-            *hit = cited.and_then(|it| index.find(leaf, it.bytes)).or(hit.take());
+            let in_row = cited.as_ref().and_then(|it| index.find(leaf, it.bytes.clone()));
+            let over_rows = || index.text.words_from(cited.as_ref()?, leaf.value.as_str()?);
+            *hit = in_row.or(hit.take()).or_else(over_rows);
         }
+        rows::find_debits(&members, &mut found, index);
         rows::split_numbers(&mut found);
         group.iter().zip(found).for_each(|(&at, hit)| hits[at] = hit);
     }

@@ -2,7 +2,10 @@
 
 use std::{cmp::Reverse, collections::HashMap};
 
-use super::{Hit, index::Index};
+use medialens_document::printed::Conventions;
+use serde_json::Value;
+
+use super::{Doubt, Hit, index::Index};
 use crate::schema::Leaf;
 
 /// How many of an item's values vote on its row, and how often the search jumps ahead.
@@ -86,5 +89,33 @@ pub(super) fn split_numbers(hits: &mut [Option<Hit>]) {
         if parts.iter().any(|hit| hit.range != parts[0].range) {
             parts.iter_mut().for_each(|hit| hit.part_of = None);
         }
+    }
+}
+
+/// Finds an item's negative numbers in its row, where a statement prints them without their signs.
+/// That is in doubt unless the provider has worked the sign out, or the document is a bank's.
+pub(super) fn find_debits(item: &[&Leaf<'_>], hits: &mut [Option<Hit>], index: &Index<'_>) {
+    let known = hits.iter().flatten().map(|hit| index.text.row_at(hit.range.start));
+    let rows =
+        Vec::from_iter(known.filter_map(|row| Some(index.text.rows.get(row)?.bytes.clone())));
+    for (leaf, hit) in item.iter().zip(hits).filter(|(leaf, _)| leaf.item.is_some()) {
+        let Some(value) = leaf.value.as_f64().filter(|it| *it < 0.0) else { continue };
+        let citation = index.context.citations.get(&leaf.pointer).filter(|it| it.is_derived);
+        if hit.as_ref().is_some_and(|it| it.doubt.is_none() || citation.is_none()) {
+            continue;
+        }
+        let cited = citation.and_then(|it| index.text.cited(it)).map(|it| it.bytes);
+        let unsigned = Value::from(-value);
+        let unsigned = Leaf { value: &unsigned, pointer: String::new(), ..**leaf };
+        let Some(found) =
+            cited.iter().chain(&rows).find_map(|row| index.find(&unsigned, row.clone()))
+        else {
+            continue;
+        };
+        let is_account =
+            index.conventions_at(found.range.start).is_some_and(Conventions::is_account);
+        let doubt = found.doubt.clone().filter(|it| *it != Doubt::MinusSign || citation.is_none());
+        let doubt = doubt.or((citation.is_none() && !is_account).then_some(Doubt::MinusSign));
+        *hit = Some(Hit { rival: found.rival.clone().filter(|_| doubt.is_some()), doubt, ..found });
     }
 }

@@ -11,6 +11,9 @@ use crate::text::{printable, shorten};
 
 const MAX_CITED_CHARACTERS: usize = 200;
 
+/// With the footer and the header that a page break puts into it.
+const MAX_WORDS_OF_ROW: usize = 300;
+
 #[derive(Default)]
 pub(super) struct Text<'a> {
     /// A table's row is here cell by cell, so that text which wraps in its cell stays together.
@@ -171,6 +174,32 @@ impl<'a> Text<'a> {
         evidence.source = Some(self.pages[*page].source.into());
         evidence.page = Some(self.pages[*page].page.number);
         (evidence.line, evidence.text) = (Some(*number), Some(text.clone()));
+    }
+
+    /// The words of a text in their order, from a cited row on. A cell may go on in the next rows, or
+    /// on the next page, with other words between.
+    pub fn words_from(&self, cited: &Cited, text: &str) -> Option<Hit> {
+        let later =
+            &self.words[self.words.partition_point(|it| it.bytes.end <= cited.bytes.start)..];
+        let mut printed = later.iter().take(MAX_WORDS_OF_ROW).map(|it| it.bytes.clone());
+        let text = plain(text);
+        let words = text.split_inclusive([' ', '-']).map(|it| it.trim_end_matches(' '));
+        let mut rest = "";
+        let mut ranges = Vec::new();
+        for word in words.filter(|it| !it.is_empty()) {
+            // A word that has a hyphen may be printed whole.
+            if !rest.starts_with(word) {
+                let bytes = printed.find(|it| {
+                    self.plain[it.clone()] == *word
+                        || (word.ends_with('-') && self.plain[it.clone()].starts_with(word))
+                })?;
+                rest = &self.plain[bytes.clone()];
+                ranges.push(bytes);
+            }
+            rest = &rest[word.len()..];
+        }
+        let first = ranges.first().filter(|it| cited.bytes.contains(&it.start))?.clone();
+        Some(Hit { rest: ranges.split_off(1), ..Hit::sure(first) })
     }
 
     /// The row that a citation names by a line, or else by a box, if there is such a row.

@@ -28,7 +28,7 @@ pub(super) fn reader(Context { stages, job, scope, .. }: Context<'_>) -> Reader<
         store: stages.store(),
         job,
         scope,
-        rendered: &[],
+        rendered: &["text/csv"],
     }
 }
 
@@ -44,11 +44,14 @@ pub(super) async fn for_model(
     }
     let pages = cx.job.preparation.pages.clone();
     match model.limits().wants_document {
-        true => {
-            read_all(Reader { rendered: &["text/html"], ..reader(cx) }, cx, pages.or_all(), media)
-                .await
-                .map(Some)
-        }
+        true => read_all(
+            Reader { rendered: &["text/html", "text/csv"], ..reader(cx) },
+            cx,
+            pages.or_all(),
+            media,
+        )
+        .await
+        .map(Some),
         false => of_all(cx, pages, media).await.map(Some),
     }
 }

@@ -6,6 +6,7 @@ use super::{
     Area, PlacedWord, Setting, TextRow,
     records::{self, CellLine},
     rows,
+    spans::Reach,
 };
 use crate::Table;
 
@@ -157,14 +158,14 @@ impl Grid<'_> {
             if gaps > MAX_CELL_GAPS || (lines.len() > MAX_CELL_LINES && count < 6) {
                 return None;
             }
-            with_columns += usize::from(gaps > 1);
+            let ends_in_amount = lines[0].runs().last().is_some_and(records::is_quantity);
+            with_columns += usize::from(gaps > 1 || (gaps == lines.len() && ends_in_amount));
+            let reach = self.reach(lines[0].pieces[0].at, row, column);
             let band = bands.entry(row).or_default();
             for line in &lines {
-                let entry =
-                    |column, run: &[PlacedWord<'a>]| CellLine { column, pieces: run.to_vec() };
                 match is_open {
-                    true => band.extend(line.runs().map(|run| entry(column_of(run), run))),
-                    false => band.push(entry(column, &line.pieces)),
+                    true => band.extend(line.runs().map(|run| CellLine::new(column_of(run), run))),
+                    false => band.push(CellLine { reach, ..CellLine::new(column, &line.pieces) }),
                 }
             }
         }
@@ -182,6 +183,19 @@ impl Grid<'_> {
             }
         });
         records::table(records.collect(), self.xs.len() + 1, setting)
+    }
+
+    /// How far the cell of a word reaches, if that is past its own row or column.
+    fn reach(&self, word: Area, row: usize, column: usize) -> Reach {
+        let (Mesh { level, upright }, x, y) = (self.mesh, word.mid_x(), word.mid_y());
+        let after = &upright[upright.partition_point(|rule| rule.left < x)..];
+        let right = after.iter().find(|rule| (rule.top..rule.bottom).contains(&y));
+        let last = right.map_or(self.xs.len(), |rule| self.xs.partition_point(|x| *x < rule.left));
+        let below = &level[level.partition_point(|rule| rule.top < y)..];
+        let bottom = below.iter().find(|rule| (rule.left..rule.right).contains(&x));
+        let bottom = bottom.map_or(self.at.bottom, |rule| rule.top);
+        let is_tall = self.ys.get(row).is_some_and(|next| *next < bottom);
+        Reach { more_columns: last.saturating_sub(column), bottom: is_tall.then_some(bottom) }
     }
 
     /// The row and column of a word. A cell that spans others counts as the first of them.

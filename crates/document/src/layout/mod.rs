@@ -4,7 +4,9 @@
 //! at the gutters between columns. Each column is then read from the top, as borderless tables,
 //! headings, lists and paragraphs.
 
+mod character_boxes;
 mod columns;
+mod fixed_pitch;
 mod grids;
 mod gutters;
 mod level;
@@ -15,13 +17,17 @@ mod records;
 mod rows;
 mod rules;
 mod runs;
+mod side_by_side;
+mod spans;
 mod stretches;
 mod strips;
 mod table_columns;
 mod tables;
+mod turned_heads;
 
 use std::cmp::Reverse;
 
+pub(crate) use self::fixed_pitch::tables as fixed_pitch_tables;
 use self::{level::PlacedWord, rows::TextRow, rules::Rules};
 use crate::{Block, Bounds, Page, Sheet, Word, headings::Levels};
 
@@ -45,6 +51,7 @@ impl Page {
     pub fn lay_out(mut sheet: Sheet) -> Self {
         let is_placed = |at: Bounds| (at.width() + at.height()).is_finite() && at.height() >= 0.0;
         sheet.words.retain(|word| word.bounds.is_some_and(is_placed) && !word.text.is_empty());
+        character_boxes::join(&mut sheet);
         level::find_directions(&mut sheet);
         let mut directions = [0, 1, 2, 3].map(|turns| {
             (turns, Vec::from_iter(sheet.words.iter().filter(|word| word.turns % 4 == turns)))
@@ -53,15 +60,21 @@ impl Page {
         let letters = |words: &[&Word]| words.iter().map(|word| word.text.len()).sum::<usize>();
         directions.sort_by_key(|(_, words)| Reverse(letters(words)));
 
-        let mut blocks = Vec::new();
-        for (turns, words) in directions.iter().filter(|(_, words)| !words.is_empty()) {
-            let (pieces, setting) = level::level(words, *turns, &sheet);
-            if blocks.is_empty() {
-                blocks = lay_out_body(pieces, &setting);
-            } else {
-                blocks.extend(margins::sidelines(rows::of(pieces, &setting), &setting));
+        let [(body_turns, body), others @ ..] = &mut directions;
+        let (mut pieces, setting) = level::level(body, *body_turns, &sheet);
+        let mut sidelines = Vec::new();
+        for (turns, words) in others.iter_mut().filter(|(_, words)| !words.is_empty()) {
+            if *body_turns == 0 && *turns != 2 {
+                let (mut turned, _) = level::level(words, 0, &sheet);
+                let heads = turned_heads::take(&mut turned, &pieces, setting.size);
+                pieces.extend(heads);
+                *words = turned.iter().map(|piece| piece.word).collect();
             }
+            let (pieces, setting) = level::level(words, *turns, &sheet);
+            sidelines.extend(margins::sidelines(rows::of(pieces, &setting), &setting));
         }
+        let mut blocks = lay_out_body(pieces, &setting);
+        blocks.append(&mut sidelines);
         let Sheet { number, read_by, size, turns, skew, asides, .. } = sheet;
         blocks.extend(asides.into_iter().map(|line| Block::Paragraph(vec![line])));
         let mut page =
@@ -87,7 +100,7 @@ fn lay_out_column(rows: Vec<TextRow>, setting: &Setting) -> Vec<Block> {
     let Some(column) = Area::around(rows.iter().map(|row| row.at)) else { return Vec::new() };
     let stretches = rows.chunk_by(|a, b| a.table.is_none() && b.table.is_none());
     let blocks = |rows: &[TextRow]| match &rows[0].table {
-        Some(table) => vec![Block::Table(table.clone())],
+        Some(table) => side_by_side::split(table.clone()).into_iter().map(Block::Table).collect(),
         None => prose::blocks(rows, column, setting),
     };
     stretches.flat_map(blocks).collect()

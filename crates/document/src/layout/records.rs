@@ -1,6 +1,9 @@
 //! From the printed lines of a table to its rows, whose cells may wrap.
 
-use super::{Area, PlacedWord, Setting, order, rows};
+use super::{
+    Area, PlacedWord, Setting, order, rows,
+    spans::{self, Reach},
+};
 use crate::{
     Line, Table, spelling,
     statistics::{quantile, share},
@@ -10,11 +13,13 @@ use crate::{
 const RECENT: usize = 64;
 
 const MAX_HEADER_ROWS: usize = 4;
+const MAX_ROW_LINES: usize = 5;
 
 /// One line of one cell.
 pub(super) struct CellLine<'a> {
     pub column: usize,
     pub pieces: Vec<PlacedWord<'a>>,
+    pub reach: Reach,
 }
 
 /// The entries of a printed line, or of a row.
@@ -33,26 +38,30 @@ pub(super) fn is_quantity(words: &[PlacedWord]) -> bool {
 }
 
 /// Whether it is a row of values, and not of names.
-fn has_values(record: &[CellLine]) -> bool {
+pub(super) fn has_values(record: &[CellLine]) -> bool {
     let is_value = |entry: &CellLine| is_quantity(&entry.pieces);
     share(record, is_value) > 0.2 || record.last().is_some_and(is_value)
 }
 
-impl CellLine<'_> {
+impl<'a> CellLine<'a> {
+    pub fn new(column: usize, pieces: &[PlacedWord<'a>]) -> Self {
+        Self { column, pieces: pieces.to_vec(), reach: Reach::default() }
+    }
+
     fn is_amount(&self) -> bool {
         is_amount(&self.pieces)
     }
 
-    fn continues(&self) -> bool {
+    pub fn continues(&self) -> bool {
         self.pieces[0].text().starts_with(|c: char| c.is_lowercase() || c == '(' || c == '&')
     }
 
-    fn area(&self) -> Area {
+    pub fn area(&self) -> Area {
         rows::area(&self.pieces)
     }
 }
 
-fn area(record: &[CellLine]) -> Area {
+pub(super) fn area(record: &[CellLine]) -> Area {
     Area::around(record.iter().map(CellLine::area)).unwrap_or_default()
 }
 
@@ -60,7 +69,10 @@ fn area(record: &[CellLine]) -> Area {
 /// rows, though no rule parts them.
 pub(super) fn stacked_amounts(cells: &[CellLine]) -> usize {
     let columns = || cells.chunk_by(|a, b| a.column == b.column);
-    let amounts = columns().filter(|lines| lines.iter().all(CellLine::is_amount)).map(<[_]>::len);
+    let amounts =
+        columns().map(|lines| (lines.iter().filter(|it| it.is_amount()).count(), lines.len()));
+    let amounts =
+        amounts.filter(|(amounts, all)| amounts * 5 >= all * 4).map(|(amounts, _)| amounts);
     let most = amounts.max().unwrap_or(0);
     if columns().filter(|lines| lines.len() >= most.min(2)).count() > 1 { most } else { 0 }
 }
@@ -95,6 +107,7 @@ pub(super) fn split<'a>(lines: Vec<TableRow<'a>>, setting: &Setting) -> Vec<Tabl
     let row_step = quantile(row_steps.map(|(step, _)| *step), 0.7).unwrap_or(0.0);
     let slack = if setting.is_rough { 0.22 } else { 0.15 };
 
+    let trailing_from = first_of_trailing_amounts(&lines);
     let has_body = lines.iter().take(MAX_HEADER_ROWS + 2).any(|line| has_values(line));
     let mut records: Vec<TableRow> = Vec::new();
     for (at, mut line) in lines.into_iter().enumerate() {
@@ -108,6 +121,15 @@ pub(super) fn split<'a>(lines: Vec<TableRow<'a>>, setting: &Setting) -> Vec<Tabl
                 _ if step < row_step.max(1.3) + slack => Spacing::Even,
                 _ => Spacing::Apart,
             };
+            if trailing_from.is_some_and(|first| at >= first) && !ruled[at - 1] {
+                let is_open = starts_with_key(record) || record[0].column > 0;
+                return is_open
+                    && !repeats_amount(record, &line)
+                    && !ends_in_amount(record)
+                    && !starts_with_key(&line)
+                    && step < 2.0
+                    && trailing_from != Some(at);
+            }
             let is_header = is_first && has_body && !matches!(spacing, Spacing::Apart);
             (is_header && wraps_header(record, &line))
                 || continues(
@@ -123,6 +145,26 @@ pub(super) fn split<'a>(lines: Vec<TableRow<'a>>, setting: &Setting) -> Vec<Tabl
         }
     }
     records
+}
+
+/// The first line of the body, if the rows have their amounts on their last lines, as some banks'
+/// statements do.
+fn first_of_trailing_amounts(lines: &[TableRow]) -> Option<usize> {
+    let keyed = Vec::from_iter((0..lines.len()).filter(|at| starts_with_key(&lines[*at])));
+    let is_unpaid = |at: &usize| {
+        let paid = lines[*at..].iter().take(MAX_ROW_LINES).position(|line| ends_in_amount(line));
+        paid.is_some_and(|down| down > 0 && lines[*at + down][0].column > 0)
+    };
+    (keyed.len() > 2 && share(&keyed, is_unpaid) > 0.5).then(|| keyed[0])
+}
+
+/// Whether a line starts with a date or a row's number.
+fn starts_with_key(line: &[CellLine]) -> bool {
+    line.len() > 1 && line[0].column == 0 && line[0].is_amount()
+}
+
+fn ends_in_amount(line: &[CellLine]) -> bool {
+    line.last().is_some_and(|last| last.column > 1 && is_quantity(&last.pieces))
 }
 
 /// How a line is set below the one before, next to how the table's rows are.
@@ -145,19 +187,45 @@ fn wraps_header(header: &[CellLine], line: &[CellLine]) -> bool {
         };
         below.next().is_none_or(is_flush) && below.next().is_none()
     };
+    // One name alone, for which the header had room, is that of a section.
+    let had_room = |[name, next]: &[CellLine; 2]| {
+        let (at, more) = (name.area(), line[0].area());
+        name.column == line[0].column
+            && at.right + more.width() + 4.0 * at.height() < next.area().left
+            && (at.left - more.left).abs() < at.height() / 2.0
+    };
+    let is_section =
+        line.len() == 1 && !line[0].continues() && header.array_windows().any(had_room);
     !has_values(header)
+        && !is_section
         && !has_values(line)
         && line.iter().any(|entry| entry.column > 0)
         && (header.len() * 2 >= line.len())
         && header.iter().all(names_one)
 }
 
+/// Whether a line has an amount in a column in which its row has one already.
+fn repeats_amount(row: &[CellLine], line: &[CellLine]) -> bool {
+    let above = |entry: &CellLine| row.iter().rfind(|it| it.column == entry.column);
+    line.iter().any(|it| it.is_amount() && above(it).is_some_and(CellLine::is_amount))
+}
+
 fn continues(row: &[CellLine], line: &[CellLine], spacing: Spacing, is_first_row: bool) -> bool {
     let above = |entry: &CellLine| row.iter().rfind(|it| it.column == entry.column);
-    if line.iter().any(|it| it.is_amount() && above(it).is_some_and(CellLine::is_amount)) {
+    if repeats_amount(row, line) {
         return false;
     }
     let has_amount = line.iter().any(CellLine::is_amount);
+    // A credit and a debit have no column in common but that of their words.
+    let has_words_above = |it: &CellLine| !it.is_amount() && above(it).is_some();
+    let has_late_amount = |it: &CellLine| it.column > 1 && is_quantity(&it.pieces);
+    if ends_in_amount(line)
+        && row.iter().any(has_late_amount)
+        && line.iter().any(has_words_above)
+        && !matches!(spacing, Spacing::Overlapping)
+    {
+        return false;
+    }
     let refills_first = line[0].column == 0 && above(&line[0]).is_some();
     match spacing {
         Spacing::Overlapping => true,
@@ -167,6 +235,15 @@ fn continues(row: &[CellLine], line: &[CellLine], spacing: Spacing, is_first_row
             row.len() == 1 || !(is_under_header || is_under_groups || (has_amount && refills_first))
         }
         Spacing::Even if row.len() == 1 && refills_first => line[0].continues(),
+        Spacing::Even
+            if is_first_row
+                && line.len() == 1
+                && !has_values(row)
+                && !line[0].continues()
+                && row.len() > 2 =>
+        {
+            false
+        }
         Spacing::Even => {
             let is_partial = !refills_first || (line.len() < row.len() && line[0].continues());
             is_partial && !has_amount && line.iter().all(|entry| above(entry).is_some())
@@ -176,21 +253,34 @@ fn continues(row: &[CellLine], line: &[CellLine], spacing: Spacing, is_first_row
 }
 
 /// The table of these rows, without its empty columns, if two rows and two columns are left.
-pub(super) fn table(records: Vec<TableRow>, columns: usize, setting: &Setting) -> Option<Table> {
+pub(super) fn table(
+    mut records: Vec<TableRow>,
+    columns: usize,
+    setting: &Setting,
+) -> Option<Table> {
     let mut is_used = vec![false; columns];
     records.iter().flatten().for_each(|entry| is_used[entry.column] = true);
+    let used = Vec::from_iter((0..columns).filter(|column| is_used[*column]));
+    if records.len() < 2 || used.len() < 2 {
+        return None;
+    }
+    for CellLine { column, reach, .. } in records.iter_mut().flatten() {
+        let end = used.partition_point(|it| *it <= *column + reach.more_columns);
+        *column = used.partition_point(|it| it < column);
+        reach.more_columns = end - *column - 1;
+    }
+    let header_rows = header_rows(&records, used.len());
+    spans::widen_group_names(&mut records, header_rows, used.len());
     let row = |record: &TableRow| {
-        let mut cells = vec![Vec::new(); columns];
+        let mut cells = vec![Vec::new(); used.len()];
         for entry in record {
             let mut words = order::words(&entry.pieces, setting);
             words[0].spaces = 0;
             cells[entry.column].push(Line { words });
         }
-        cells.into_iter().zip(&is_used).filter_map(|(cell, used)| used.then_some(cell)).collect()
+        cells
     };
-    let rows: Vec<Vec<_>> = records.iter().map(row).collect();
-    (rows.len() > 1 && rows[0].len() > 1)
-        .then(|| Table { header_rows: header_rows(&records, rows[0].len()), rows })
+    Some(Table { header_rows, rows: records.iter().map(row).collect(), spans: spans::of(&records) })
 }
 
 /// The rows without amounts that come before those with them, or else a row that looks like names.

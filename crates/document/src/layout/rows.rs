@@ -110,6 +110,16 @@ impl<'a> TextRow<'a> {
         Self { runs: runs::of(&pieces, at.height(), setting), at, pieces, table: None }
     }
 
+    /// A line whose gaps are known.
+    pub fn of_runs(given: impl Iterator<Item = Vec<PlacedWord<'a>>>) -> Self {
+        let (mut pieces, mut runs) = (Vec::new(), Vec::new());
+        for run in given {
+            runs.push(pieces.len()..pieces.len() + run.len());
+            pieces.extend(run);
+        }
+        Self { at: body(&pieces), pieces, runs, table: None }
+    }
+
     pub fn of_table(at: Area, table: Table) -> Self {
         Self { at, pieces: Vec::new(), runs: Vec::new(), table: Some(table) }
     }

@@ -28,14 +28,31 @@ pub(super) fn of(line: &[PlacedWord], size: f32, setting: &Setting) -> Vec<Range
         (is_wide && a.text() != "(" && !matches!(b.text(), ":" | ")"))
             || setting.rules.part_sideways(a.at, b.at)
     };
-    // Accounts set the currency at the left of its cell, far from its amount.
-    let follows_sign = |at: usize| {
-        let sign = line[at - 1].text();
-        spelling::is_currency(sign)
-            && (at == 1 || sign == "$" || is_gap(at - 1))
-            && !line[at].text().contains(char::is_alphabetic)
+    // Accounts set the currency at the left of its cell: far from its amount, and near the last.
+    let mut signs = (0..line.len()).filter(|at| spelling::is_currency(line[*at].text()));
+    let precedes_amount = |at: usize| {
+        line.get(at + 1)
+            .is_some_and(|it| !it.text().contains(|c: char| c.is_alphabetic() || c == '%'))
     };
-    let mut starts = Vec::from_iter((1..line.len()).filter(|at| is_gap(*at) && !follows_sign(*at)));
+    let is_suffix = |at: usize| at > 0 && spelling::is_number(line[at - 1].text()) && !is_gap(at);
+    let signs_lead = signs.clone().next().is_some_and(|first| !is_suffix(first))
+        || signs.next_back().is_some_and(|last| line[last].text() == "$" && precedes_amount(last));
+    let leads = |at: usize| {
+        spelling::is_currency(line[at].text())
+            && precedes_amount(at)
+            && (signs_lead || !is_suffix(at))
+    };
+    let ends_amount = |word: &str| {
+        word == "—"
+            || (word.ends_with(|c: char| c.is_ascii_digit() || ")%".contains(c))
+                && !spelling::is_year(word)
+                && spelling::is_number(word))
+    };
+    let starts_run = |&at: &usize| {
+        let starts_cell = || leads(at) && (is_gap(at + 1) || ends_amount(line[at - 1].text()));
+        !leads(at - 1) && (is_gap(at) || starts_cell())
+    };
+    let mut starts = Vec::from_iter((1..line.len()).filter(starts_run));
     if starts == [1]
         && spelling::is_item_mark(line[0].text())
         && line[1].at.left - line[0].at.right < 4.0 * size

@@ -19,8 +19,20 @@ impl Columns {
         let mut rows = Vec::from_iter(rows.iter().filter(|row| row.has_gaps()));
         rows.sort_by_key(|row| Reverse(row.runs().len()));
         let mut columns = Self::default();
-        rows.iter().flat_map(|row| row.runs()).for_each(|run| columns.add(rows::area(run)));
+        rows.iter().flat_map(|row| row.runs()).for_each(|run| columns.add(extent(run)));
         columns
+    }
+
+    /// Parts each column in which numbers stand close before words, all down a strip of white
+    /// space that the header has too.
+    pub fn part_close_ones(&mut self, rows: &[TextRow]) {
+        for at in (0..self.0.len()).rev() {
+            let cells = rows.iter().filter(|row| row.has_gaps()).flat_map(TextRow::runs);
+            let is_own = |cell: &&[PlacedWord]| self.touched(rows::area(cell)) == (at..at + 1);
+            if let Some(halves) = halves(&Vec::from_iter(cells.filter(is_own))) {
+                self.0.splice(at..=at, halves);
+            }
+        }
     }
 
     fn add(&mut self, cell: Area) {
@@ -73,6 +85,13 @@ impl Columns {
             let is_covered = |at: &usize| {
                 self.0[*at].shared_width(cell) > 0.15 * self.0[*at].width().min(cell.width())
             };
+            let last = self.0[touched.end - 1];
+            // A number is set to the right, and may be longer than the others.
+            if (last.right - cell.right).abs() < cell.height() / 5.0
+                && last.width() > cell.width() * 0.6
+            {
+                return touched.end - 1;
+            }
             return touched.clone().find(is_covered).unwrap_or(touched.start);
         }
         let near = touched.start.saturating_sub(1)..(touched.end + 1).min(self.0.len());
@@ -95,16 +114,48 @@ impl Columns {
                 && self.touched(b.at).len() == 1
                 && (is_flush(self.0[right].left, b.at.left)
                     || is_flush(self.0[left].right, a.at.right));
-            left == right || !(is_wide || are_names || (are_numbers && row.has_gaps()))
+            let follows_number = spelling::is_number(a.text())
+                && self.touched(a.at).len() == 1
+                && is_flush(self.0[right].left, b.at.left);
+            left == right
+                || spelling::is_currency(a.text())
+                || !(is_wide || are_names || (row.has_gaps() && (are_numbers || follows_number)))
         };
         let mut entries: TableRow = Vec::new();
         for cell in row.runs().flat_map(|run| run.chunk_by(is_one_cell)) {
-            let column = self.place(rows::area(cell));
+            let column = self.place(extent(cell));
             match entries.last_mut().filter(|entry| entry.column >= column) {
                 Some(entry) => entry.pieces.extend(cell),
-                None => entries.push(CellLine { column, pieces: cell.to_vec() }),
+                None => entries.push(CellLine::new(column, cell)),
             }
         }
         entries
     }
+}
+
+/// Where a cell lies. A currency at its far left may be under the long names of the column before.
+pub(super) fn extent(cell: &[PlacedWord]) -> Area {
+    rows::area(&cell[usize::from(cell.len() > 1 && spelling::is_currency(cell[0].text()))..])
+}
+
+/// The two columns that these cells are, under the first of them.
+fn halves(cells: &[&[PlacedWord]]) -> Option<[Area; 2]> {
+    let ([first, second, ..], body) = (*cells.first()?, &cells[1..]) else { return None };
+    let middle = first.at.right.midpoint(second.at.left);
+    let is_parted = |cell: &&[PlacedWord]| {
+        let is_number =
+            |word: &PlacedWord| word.at.right < middle && spelling::is_number(word.text());
+        is_number(&cell[0]) && cell.iter().all(|word| is_number(word) || word.at.left > middle)
+    };
+    // A unit is part of its number.
+    let has_words = |cell: &&&[PlacedWord]| {
+        cell.iter().filter(|it| it.at.left > middle).map(|it| it.text().len()).sum::<usize>() > 5
+    };
+    let is_two = !spelling::is_number(first.text())
+        && second.text().starts_with(char::is_uppercase)
+        && body.iter().all(is_parted)
+        && body.iter().filter(has_words).count() * 2 >= body.len().max(3);
+    let words = || cells.iter().copied().flatten().map(|word| word.at);
+    let half = |is_left| Area::around(words().filter(|at| (at.left < middle) == is_left));
+    Some([half(true)?, half(false)?]).filter(|_| is_two)
 }

@@ -6,7 +6,9 @@ mod hyphens;
 use std::{fmt::Write, mem};
 
 use self::hyphens::Vocabulary;
-use crate::{Block, Bounds, Cell, Document, Line, Page, PrintedLine, Table, Word, spelling};
+use crate::{
+    Block, Bounds, Cell, Document, Line, Page, PrintedLine, Table, Word, spelling, tables,
+};
 
 /// Writes the pages of one input as they come. It leaves out their furniture, and joins a
 /// paragraph or a table that goes on in the next column or on the next page.
@@ -23,8 +25,8 @@ enum Open {
     #[default]
     Nothing,
     Sentence,
-    /// With the cells of its first row.
-    Table(Vec<String>),
+    /// With the cells of its header's rows, and of its last row.
+    Table(Vec<Vec<String>>, Vec<String>),
 }
 
 impl Markdown {
@@ -32,7 +34,7 @@ impl Markdown {
     pub fn push(&mut self, page: &Page) -> String {
         let mut text = String::new();
         if page.size.is_none() && !page.is_authored {
-            self.start(&mut text, verbatim(page.lines()).trim_matches('\n').into());
+            self.start(&mut text, page.indented_text().trim_matches('\n').into());
             return text;
         }
         if let Some(name) = &page.name {
@@ -82,7 +84,9 @@ impl Markdown {
             }
         }
         // All but the last word is settled, so memory stays level in a paragraph without end.
-        let settled = self.held.rfind([' ', '\n']).unwrap_or(0);
+        let ends: &[char] =
+            if matches!(self.open, Open::Table(..)) { &['\n'] } else { &[' ', '\n'] };
+        let settled = self.held.rfind(ends).unwrap_or(0);
         text.extend(self.held.drain(..settled));
         text
     }
@@ -102,29 +106,49 @@ impl Markdown {
 
     fn table(&mut self, text: &mut String, table: &Table, open: Open, vocabulary: &Vocabulary) {
         let cells = |row: &Vec<Cell>| Vec::from_iter(row.iter().map(|it| one_line(it, vocabulary)));
-        let mut rows = table.rows.iter().map(cells);
-        let Some(first) = rows.next() else { return };
+        let mut rows = Vec::from_iter(table.rows.iter().map(cells));
+        rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
+        let Some(first) = rows.first() else { return };
         let line = |cells: &[String]| format!("| {} |", cells.join(" | "));
-        let header = match open {
-            Open::Table(header) if header == first => header,
-            Open::Table(header) if header.len() == first.len() && table.header_rows == 0 => {
-                self.held += &format!("\n{}", line(&first));
-                header
+        let (header, mut last, start) = match open {
+            Open::Table(header, last)
+                if header[0] == *first
+                    || (header[0].len() == first.len() && table.header_rows == 0) =>
+            {
+                let repeated = header.iter().zip(&rows).take_while(|(a, b)| a == b).count();
+                (header, last, repeated)
             }
             _ => {
                 self.start(
                     text,
-                    format!("{}\n{}", line(&first), line(&vec!["---".into(); first.len()])),
+                    format!("{}\n{}", line(first), line(&vec!["---".into(); first.len()])),
                 );
-                first
+                (rows[..table.header_rows.clamp(1, rows.len())].to_vec(), Vec::new(), 1)
             }
         };
-        self.held.extend(rows.map(|cells| format!("\n{}", line(&cells))));
-        self.open = Open::Table(header);
+        let mut rows = rows.into_iter().skip(start).peekable();
+        if let Some(rest) = rows.next_if(|row| tables::is_rest_of_row(&last, row)) {
+            last.iter_mut()
+                .zip(rest)
+                .filter(|(_, more)| !more.is_empty())
+                .for_each(|(cell, more)| vocabulary.join(cell, &more));
+            self.held.truncate(self.held.rfind('\n').map_or(0, |at| at + 1));
+            self.held += &line(&last);
+        }
+        for row in rows {
+            self.held += &format!("\n{}", line(&row));
+            last = row;
+        }
+        self.open = Open::Table(header, last);
     }
 }
 
 impl Page {
+    /// Its lines with the spaces before them, as text without geometry has them.
+    pub(crate) fn indented_text(&self) -> String {
+        verbatim(self.lines())
+    }
+
     /// It alone, as [`Markdown`] writes it.
     pub fn markdown(&self) -> String {
         let mut markdown = Markdown::default();

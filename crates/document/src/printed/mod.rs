@@ -30,4 +30,5 @@ pub use medialens_language::Order;
 pub use numbers::Number;
 pub use readings::Readings;
 pub use rust_decimal::Decimal;
+pub use sides::Side;
 pub use times::Time;

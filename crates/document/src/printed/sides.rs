@@ -33,9 +33,11 @@ const UNSURE: f32 = 1.5;
 const FIRST_LINES: usize = 4;
 
 /// Whether an amount is credited or debited.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Side {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    /// Money that comes into an account.
     Credit,
+    /// Money that goes out of it.
     Debit,
 }
 
@@ -73,6 +75,17 @@ fn is_spelled(printed: &str, mark: &str) -> bool {
 }
 
 impl Conventions {
+    /// Whether it is likely the statement of a bank's account.
+    pub fn is_account(&self) -> bool {
+        self.signs.account > 0.5
+    }
+
+    /// The side that a word such as `CR` or `Soll` marks.
+    pub fn side(&self, word: &str) -> Option<Side> {
+        let word = word.trim_matches(['(', ')', '.']);
+        self.marks().find(|(mark, _)| is_spelled(word, mark)).map(|(_, side)| side)
+    }
+
     fn marks(&self) -> impl Iterator<Item = (&str, Side)> {
         let credits = self.vocabulary().words(|it| &it.numbers.credit).map(|it| (it, Side::Credit));
         credits.chain(self.vocabulary().words(|it| &it.numbers.debit).map(|it| (it, Side::Debit)))
@@ -94,7 +107,7 @@ impl Conventions {
                 own.split_at_checked(mark.len()).filter(|it| is_spelled(it.0, mark))?;
             let rest = rest.strip_prefix(['.', ')']).unwrap_or(rest);
             let is_last = ends_cell(rest);
-            let is_account = self.signs.account > 0.5;
+            let is_account = self.is_account();
             let counts = match word.chars().count() {
                 _ if rest.starts_with(char::is_alphanumeric) => false,
                 // On a receipt a letter is the code of a tax.

@@ -2,18 +2,18 @@
 
 use std::sync::LazyLock;
 
-use medialens_document::printed::Decimal;
-
-use super::{
-    content::{Sort, multiplies},
-    table::{self, ListEntry, ListTable},
+use medialens_document::{
+    printed::{Decimal, Side},
+    tables::{Entry, Head, LogicalTable, Sort, multiplies},
 };
+
+use super::{signs, sums};
 use crate::{
     Field,
     kinds::Kind,
     shape::Type,
     view::Conventions,
-    vocabulary::{Meaning, group, groups, parties},
+    vocabulary::{Meaning, bare, group, groups, parties},
     wording::{Wording, is_slight},
 };
 
@@ -109,11 +109,25 @@ impl<'a> Wanted<'a> {
             && said.0.len() == 1
             && said.has_any(parties());
         let by_name = if wants_name { NAMED + 0.1 } else { as_name * f32::from(is_name) };
-        own.max(by_part).max(by_name)
+        // `SKU` and `Item` mean the same, but a table may have both.
+        let is_spelled =
+            bare(head) == bare(self.field.pointer.rsplit('/').next().unwrap_or_default());
+        own.max(by_part).max(by_name) + 0.05 * f32::from(is_spelled && !head.is_empty())
+    }
+
+    /// The same for a column's head, with or without the name of its group.
+    pub fn fit_of_head(&self, head: &Head, conventions: &Conventions) -> f32 {
+        let fit = |text: &str| self.fit(text, &Meaning::of(text, conventions.vocabulary()));
+        match head.group.is_empty() {
+            true => fit(&head.name),
+            false => fit(&head.text())
+                .max(SPARE_WORD * fit(&head.name))
+                .max(SPARE_CONCEPT * fit(&head.group)),
+        }
     }
 
     /// Whether a column may be its own, though the head does not name it.
-    fn may_be_in(&self, head: &Meaning, entries: &[&ListEntry], conventions: &Conventions) -> bool {
+    fn may_be_in(&self, head: &Meaning, entries: &[&Entry], conventions: &Conventions) -> bool {
         let (is_text, kind) = (self.field.shape.of == Type::Text, self.field.kind);
         let mut shared = head.0.iter().filter(|term| self.wording.name.has_like(term));
         let suits = self.suits(entries, conventions) > SUITED;
@@ -123,9 +137,21 @@ impl<'a> Wanted<'a> {
             _ if suits && !is_understood => true,
             // `SKU` for a `product_code`.
             Some(CODE) => suits && !counts_rows(entries) && !head.has_any(group("column values")),
+            Some(DESCRIPTION) => suits,
+            // `Result` for a `value`.
+            Some(AMOUNT) => {
+                suits
+                    && !head.has_any(group("column values"))
+                    && !head.has_any(group("generic"))
+                    && !counts_rows(entries)
+            }
             Some(_) => false,
             // `Date` for a `spent_on`.
-            None if kind == Kind::Date && *head == Meaning::of_concepts(&["date"]) => suits,
+            None if kind == Kind::Date
+                && [head, &self.wording.name].contains(&&Meaning::of_concepts(&["date"])) =>
+            {
+                suits
+            }
             // `Reference` for a `reference_range`.
             None if is_text && head.0.len() == 1 => shared.next().is_some(),
             None => suits && shared.any(|term| kind == Kind::Identifier || !is_slight(term)),
@@ -133,10 +159,10 @@ impl<'a> Wanted<'a> {
     }
 
     /// From 0 to 1, how many of these entries are of its kind.
-    fn suits(&self, entries: &[&ListEntry], conventions: &Conventions) -> f32 {
+    fn suits(&self, entries: &[&Entry], conventions: &Conventions) -> f32 {
         let Field { shape, kind, .. } = self.field;
         let is_number = matches!(shape.of, Type::Number | Type::Integer);
-        let suits = |entry: &&&ListEntry| match kind {
+        let suits = |entry: &&&Entry| match kind {
             _ if is_number => entry.sort == Sort::Number,
             Kind::Amount | Kind::Quantity | Kind::Rate => entry.sort == Sort::Number,
             Kind::Date | Kind::DateTime => entry.sort == Sort::Date,
@@ -164,28 +190,34 @@ fn part_fit(part: &str, said: &Meaning) -> f32 {
         .fold(0.0, f32::max)
 }
 
-/// A column or none for each field.
+/// A column or none for each field, and the columns that multiply out.
 pub(super) fn matches(
-    table: &ListTable,
+    table: &LogicalTable,
     wanted: &[Wanted],
     conventions: &Conventions,
-) -> Vec<Option<Match>> {
-    let said =
-        Vec::from_iter(table.heads.iter().map(|head| Meaning::of(head, conventions.vocabulary())));
-    let is_filled = |entry: &&ListEntry| entry.sort != Sort::Blank;
-    let sample = |at| Vec::from_iter(table.column(at).filter(is_filled).take(SAMPLE));
+) -> (Vec<Option<Match>>, Option<[usize; 3]>) {
+    let meaning = |text: &str| Meaning::of(text, conventions.vocabulary());
+    let said = Vec::from_iter(table.heads.iter().map(|head| meaning(&head.text())));
+    let sample = |at| Vec::from_iter(table.column(at).take(SAMPLE));
     let entries = Vec::from_iter((0..said.len()).map(sample));
-    let product = product(table, &said, conventions);
+    let product = product(table, &said);
 
     let mut fits = Vec::new();
     for (field, own) in wanted.iter().enumerate() {
         for column in 0..said.len() {
             let (suits, is_empty) =
                 (own.suits(&entries[column], conventions), entries[column].is_empty());
-            let mut fit = own.fit(&table.heads[column], &said[column]);
+            let mut fit = own.fit_of_head(&table.heads[column], conventions);
             let parts = [QUANTITY, PRICE, AMOUNT].into_iter().zip(product.into_iter().flatten());
             for (part, _) in parts.filter(|(_, at)| *at == column && own.part.is_some()) {
                 fit = if own.part == Some(part) { fit.max(MULTIPLIED) + 0.2 } else { fit * 0.85 };
+            }
+            // A `material_number` is not the row's own.
+            if own.part == Some(CODE)
+                && !own.wording.name.is_known()
+                && counts_rows(&entries[column])
+            {
+                continue;
             }
             // Text may be anything under a head that names it, but a number must be one.
             let least = if own.field.shape.of == Type::Text || is_empty { 0.75 } else { 0.35 };
@@ -201,6 +233,13 @@ pub(super) fn matches(
     }
     fits.sort_by(|a, b| b.0.total_cmp(&a.0));
     let (mut matches, mut is_taken) = (vec![None; wanted.len()], vec![false; said.len()]);
+    let at = |part| wanted.iter().position(|own| own.part == Some(part));
+    if let Some((amount, found)) =
+        at(AMOUNT).zip(debits_and_credits(table, &said, &entries, conventions))
+    {
+        // Other fields may ask for these columns too.
+        matches[amount] = Some(found);
+    }
     for (fit, field, column) in fits.into_iter().take_while(|(fit, ..)| *fit >= POSSIBLE - 0.03) {
         if matches[field].is_none() && !is_taken[column] {
             (matches[field], is_taken[column]) = (Some(Match { column, debits: None, fit }), true);
@@ -208,47 +247,105 @@ pub(super) fn matches(
     }
 
     // The only prices are the lines' own if nothing multiplies them, or if they make a sum.
-    let at = |part| wanted.iter().position(|own| own.part == Some(part));
     if let (Some(price), Some(amount)) = (at(PRICE), at(AMOUNT))
         && let (Some(Match { column, .. }), None) = (matches[price], matches[amount])
     {
-        let sum: Decimal = table.column(column).filter_map(|entry| entry.number(conventions)).sum();
+        let sum: Decimal = table.column(column).filter_map(|entry| entry.number).sum();
         let is_single = at(QUANTITY).is_some_and(|quantity| matches[quantity].is_none());
-        if is_single || table.sums.contains(&sum) {
+        if is_single || sums::printed(table, conventions).contains(&sum) {
             matches.swap(price, amount);
         }
     }
 
     for (own, found) in wanted.iter().zip(&mut matches).filter(|(_, found)| found.is_none()) {
-        let headed = |concept| (0..said.len()).find(|at| !is_taken[*at] && said[*at].has(concept));
-        if let (Some(AMOUNT), Some(column), Some(debits)) =
-            (own.part, headed("credit").or_else(|| headed("deposit")), headed("debit"))
+        let is_open = |at: &usize| !is_taken[*at] && !table.is_inferred;
+        // A table need not say that its first column names its rows.
+        let has_stub = table.heads[0].name.is_empty()
+            && table.heads.iter().any(|it| !it.name.is_empty())
+            && !counts_rows(&entries[0]);
+        if has_stub
+            && is_open(&0)
+            && own.field.shape.of == Type::Text
+            && matches!(own.field.kind, Kind::Name | Kind::Text)
         {
-            *found = Some(Match { column, debits: Some(debits), fit: NAMED });
+            (*found, is_taken[0]) = (Some(Match { column: 0, debits: None, fit: NAMED }), true);
             continue;
         }
-        let is_open = |at: &usize| !is_taken[*at] && !table.is_inferred;
         let mut free = (0..said.len())
             .filter(|at| is_open(at) && own.may_be_in(&said[*at], &entries[*at], conventions));
         let length = |at: &usize| entries[*at].iter().map(|entry| entry.text.len()).sum::<usize>();
         let is_whole =
             |at: &usize| entries[*at].iter().all(|it| !it.text.contains(['.', ',', '%']));
         let column = match own.part {
-            Some(DESCRIPTION) => free.max_by_key(length),
+            // A row that must have words for it has at least its number, as a cheque has.
+            Some(DESCRIPTION) => free.max_by_key(length).or_else(|| {
+                let is_number =
+                    |at: &usize| is_open(at) && said[*at].has_any(&["number", "reference"]);
+                (0..said.len()).find(is_number).filter(|_| !own.field.may_be_absent)
+            }),
             Some(AMOUNT) => free.next_back(),
             Some(QUANTITY) => free.find(|at| is_whole(at) && !counts_rows(&entries[*at])),
             _ if own.field.shape.of == Type::Integer => free.find(is_whole),
             _ => free.next(),
         };
         column.inspect(|at| is_taken[*at] = true);
-        *found = column.map(|column| Match { column, debits: None, fit: GUESSED });
+        // A row's first date is its own, whatever that is called.
+        let is_date = own.field.kind == Kind::Date
+            && own.wording.name.without(&["date", "transaction"]).is_empty();
+        // And its words are its description, if it has no others to speak of.
+        let is_longest = |at| {
+            (0..said.len()).all(|other| {
+                other == at
+                    || is_taken[other]
+                    || own.suits(&entries[other], conventions) < SUITED
+                    || 3 * length(&other) < length(&at)
+            })
+        };
+        let is_plain = is_date
+            || (own.part == Some(DESCRIPTION)
+                && column.is_some_and(|at| {
+                    own.suits(&entries[at], conventions) > SUITED && is_longest(at)
+                }));
+        *found = column.map(|column| Match {
+            column,
+            debits: None,
+            fit: if is_plain { NAMED } else { GUESSED },
+        });
     }
-    matches
+    let named = |part| Some(matches[at(part)?]?.column);
+    let named = || Some([named(QUANTITY)?, named(PRICE)?, named(AMOUNT)?]);
+    let product = product.or_else(named);
+    (matches, product)
+}
+
+/// The two columns of a statement that has no other for its amounts.
+fn debits_and_credits(
+    table: &LogicalTable,
+    said: &[Meaning],
+    entries: &[Vec<&Entry>],
+    conventions: &Conventions,
+) -> Option<Match> {
+    let has_numbers =
+        |at: &usize| Sort::usual(entries[*at].iter().copied()).is_none_or(|it| it == Sort::Number);
+    let headed = |side| {
+        let is_so = |at: &usize| {
+            conventions.side(&table.heads[*at].name).or(signs::named_side(&said[*at])) == Some(side)
+        };
+        (0..said.len()).filter(has_numbers).find(is_so)
+    };
+    // Beside deposits, `Payments` are what goes out.
+    let payments = || {
+        (0..said.len())
+            .filter(has_numbers)
+            .find(|at| said[*at].has_any(&["payment", "paid"]) && !said[*at].has("credit"))
+    };
+    let (column, debits) = (headed(Side::Credit)?, headed(Side::Debit).or_else(payments)?);
+    Some(Match { column, debits: Some(debits), fit: 1.0 })
 }
 
 /// Whether a field that has no column may be in one that has no field.
 pub(super) fn may_be_missed(
-    table: &ListTable,
+    table: &LogicalTable,
     wanted: &[Wanted],
     matches: &[Option<Match>],
     conventions: &Conventions,
@@ -256,12 +353,12 @@ pub(super) fn may_be_missed(
     let is_taken = |at| matches.iter().flatten().any(|it| it.column == at || it.debits == Some(at));
     let lacking =
         wanted.iter().zip(matches).filter(|(own, it)| it.is_none() && own.field.is_printed());
-    let may_hold_one = |(at, head): (usize, &String)| {
+    let may_hold_one = |(at, head): (usize, &Head)| {
         let entries = Vec::from_iter(table.column(at).take(SAMPLE));
-        let said = Meaning::of(head, conventions.vocabulary());
+        let said = Meaning::of(&head.text(), conventions.vocabulary());
         let could_be_its = |(own, _): (&Wanted, _)| {
             !said.is_known()
-                || own.fit(head, &said) >= NAMED
+                || own.fit_of_head(head, conventions) >= NAMED
                 || own.suits(&entries, conventions) > SUITED
         };
         !is_taken(at)
@@ -273,19 +370,21 @@ pub(super) fn may_be_missed(
 }
 
 /// Whether a column only numbers the rows.
-fn counts_rows(entries: &[&ListEntry]) -> bool {
-    entries.len() > 1 && entries.iter().zip(1..).all(|(entry, at)| entry.text.parse() == Ok(at))
+fn counts_rows(entries: &[&Entry]) -> bool {
+    let counts_by = |step: usize| {
+        entries.iter().zip(1..).all(|(entry, at)| entry.text.parse() == Ok(at * step))
+    };
+    entries.len() > 1 && (counts_by(1) || counts_by(10))
 }
 
 /// The columns of the quantity, the price and the amount, if most rows multiply out.
-fn product(table: &ListTable, said: &[Meaning], conventions: &Conventions) -> Option<[usize; 3]> {
+fn product(table: &LogicalTable, said: &[Meaning]) -> Option<[usize; 3]> {
     const MAX_COLUMNS: usize = 10;
 
-    let rows = &table.rows[..table.rows.len().min(SAMPLE)];
-    let is_numeric = |at: &usize| table::usual_sort(rows.iter(), *at) == Some(Sort::Number);
-    let numbers = |at: usize| {
-        (at, Vec::from_iter(rows.iter().map(|row| row[at].as_ref()?.number(conventions))))
-    };
+    let rows = Vec::from_iter(table.items().take(SAMPLE));
+    let is_numeric =
+        |at: &usize| Sort::usual(rows.iter().filter_map(|row| row.get(*at))) == Some(Sort::Number);
+    let numbers = |at: usize| (at, Vec::from_iter(rows.iter().map(|row| row.number(at))));
     let columns =
         Vec::from_iter((0..said.len()).rev().filter(is_numeric).take(MAX_COLUMNS).map(numbers));
     let mut best = (0.0, None);

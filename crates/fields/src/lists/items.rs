@@ -1,240 +1,286 @@
-//! From a table's rows to a list's items, each cell with its place and its doubt.
+//! From the rows of a list's tables to its items, each cell with its place and its doubt.
 
-use medialens_document::printed::Decimal;
+use medialens_document::{
+    printed::{Decimal, Side},
+    tables::{Entry, Row, RowKind, Sort, multiplies},
+};
 use serde_json::Value;
 
 use super::{
-    columns::{AMOUNT, DESCRIPTION, Match, NAMED, PRICE, QUANTITY, Wanted, may_be_missed},
-    content::{Sort, multiplies},
-    table::{self, ListEntry, ListRow, ListTable},
+    columns::{AMOUNT, Match, NAMED, PRICE, QUANTITY, Wanted, may_be_missed},
+    signs::{Sides, Sign},
+    sources::Source,
+    years::Period,
 };
 use crate::{
-    Answer, Doubt, Field, Form, answer::LEGIBLE, kinds::Kind, shape::Type, view::Conventions,
-    vocabulary::Meaning,
+    Answer, Doubt, Field, Form, Place, answer::LEGIBLE, kinds::Kind, shape::Type, view::View,
+    vocabulary::group,
 };
 
-/// What the rounding of its lines may take from a sum, or add to it: 0.03.
-const ROUNDING: Decimal = Decimal::from_parts(3, 0, 0, false, 2);
+/// The most rows that are named as left out.
+const MAX_NAMED: usize = 5;
 
-/// The most bytes of a word for a credit or a debit.
-const MAX_SIDE: usize = 6;
-
-/// Reads the rows of one table.
+/// Reads the rows of one list.
 pub(super) struct Items<'a> {
+    pub list: &'a Field,
     /// `None` for a list of plain values, which has one field.
     pub form: Option<&'a Form>,
     pub wanted: &'a [Wanted<'a>],
-    pub matches: &'a [Option<Match>],
-    pub conventions: &'a Conventions,
-    /// For dates that are printed without one.
-    pub year: Option<i16>,
+    pub view: &'a View<'a>,
+    /// For dates that are printed without a year.
+    pub period: Option<Period>,
 }
 
 impl Items<'_> {
-    /// The list of a table's rows, and perhaps of the charges and discounts among its sums.
-    pub fn answer(&self, table: &ListTable, is_adjusted: bool) -> Answer {
-        let adjustments = table.adjustments.iter().filter(|_| is_adjusted);
-        let rows =
-            table.rows.iter().map(|row| (row, false)).chain(adjustments.map(|it| (it, true)));
-        let (mut items, mut inner) = (Vec::new(), Vec::new());
-        let mut passed_over = table.passed_over.first().copied();
-        for (row, is_adjustment) in rows {
-            let mut cells = Vec::from_iter((0..self.wanted.len()).map(|at| self.cell(row, at)));
-            if cells.iter().all(|cell| cell.place.is_none()) {
-                continue;
-            }
-            if is_adjustment {
-                self.take_off_discount(row, &mut cells);
-            }
-            self.check_product(row, &mut cells);
-            let fields = || self.wanted.iter().map(|wanted| wanted.field);
-            if fields().zip(&cells).any(|(field, it)| it.value.is_none() && !field.may_be_absent) {
-                passed_over = passed_over.or(cells.iter().find_map(|cell| cell.place));
-                continue;
-            }
-            let index = items.len();
-            let mut values = cells.iter().map(|cell| cell.value.clone());
-            items.push(match self.form {
-                Some(form) => form.assemble(&mut values),
-                None => values.next().flatten().unwrap_or_default(),
+    /// The list of the tables' items, and perhaps of the charges and discounts among their sums.
+    pub fn answer(&self, sources: &[Source], is_adjusted: bool) -> Answer {
+        let amount = self.field_of(AMOUNT).filter(|at| self.wanted[*at].field.shape.is_numeric());
+        let amounts =
+            Vec::from_iter(sources.iter().filter_map(|it| Some((it, it.matches[amount?]?))));
+        let (mut list, mut items, is_copy) = (Answer::default(), Vec::new(), self.is_copy());
+        let mut is_unsummed = false;
+        for source in sources {
+            let sides = amount.and_then(|at| {
+                Some((at, Sides::of(source, source.matches[at]?, &amounts, self.view)))
             });
-            let pointer = |field: &Field| match self.form {
-                Some(_) => format!("/{index}{}", field.pointer),
-                None => format!("/{index}"),
-            };
-            let cells = fields().map(pointer).zip(cells);
-            inner.extend(cells.filter(|(_, cell)| cell.place.is_some() || cell.doubt.is_some()));
-        }
-        let doubt = match passed_over {
-            Some(place) => {
-                Some(Doubt::PassedOver { page_index: place.page_index, line: place.line })
+            // Each balance vouches for the rows before it.
+            is_unsummed |= source.adds_up == Some(false)
+                && !sides.as_ref().is_some_and(|(_, it)| it.has_balances());
+            let mut is_summed = false;
+            for (section, row) in
+                source.sections.iter().flat_map(|it| it.rows.iter().map(move |row| (it, row)))
+            {
+                is_summed |= row.kind == RowKind::Sum;
+                let is_taken = match row.kind {
+                    RowKind::Item => true,
+                    RowKind::Section | RowKind::Note => false,
+                    _ if is_copy => row.is_inside && !source.table.is_inferred,
+                    RowKind::Adjustment => is_adjusted,
+                    RowKind::Unsure => !is_summed && source.adds_up != Some(true),
+                    _ => false,
+                };
+                if !is_taken {
+                    let is_doubtful = row.kind == RowKind::Unsure && source.adds_up != Some(true);
+                    let passed = row.place().filter(|_| is_doubtful);
+                    list.left_out.extend(passed.map(|Place { page_index, line, .. }| {
+                        Doubt::PassedOver { page_index, line }
+                    }));
+                    continue;
+                }
+                let mut cells = Vec::from_iter(
+                    (0..self.wanted.len()).map(|at| self.cell(row, at, &source.matches)),
+                );
+                self.name_section(&section.rows[0], &source.matches, &mut cells);
+                if let Some((at, sides)) = &sides {
+                    let is_discount = row.kind == RowKind::Adjustment
+                        && self.view.meaning(&row.words()).has("discount");
+                    // Among the sums, a discount is often printed without its sign.
+                    give_sign(
+                        &mut cells[*at],
+                        if is_discount { Sign::Of(Side::Debit) } else { sides.sign(row, section) },
+                    );
+                }
+                self.check_product(row, source, &mut cells);
+                if let Some(first) = cells
+                    .iter_mut()
+                    .find(|it| it.place.is_some())
+                    .filter(|_| row.kind == RowKind::Unsure && !is_copy)
+                {
+                    first.doubt = Some(Doubt::MayBeNoRow);
+                }
+                self.push(cells, &mut items, &mut list);
             }
-            None if !is_adjusted && self.adds_up(table) == Some(false) => Some(Doubt::Unsummed),
-            None => may_be_missed(table, self.wanted, self.matches, self.conventions)
-                .then_some(Doubt::NoColumn),
+        }
+        list.left_out.truncate(MAX_NAMED);
+        let is_missed = || {
+            sources
+                .iter()
+                .all(|it| may_be_missed(it.table, self.wanted, &it.matches, self.view.conventions))
         };
-        Answer { value: Some(items.into()), doubt, inner, ..Answer::default() }
+        let doubt = match () {
+            _ if items.is_empty() && list.left_out.is_empty() => Some(Doubt::NoRows),
+            _ if is_unsummed && !is_adjusted && !is_copy => Some(Doubt::Unsummed),
+            _ => is_missed().then_some(Doubt::NoColumn),
+        };
+        Answer { value: Some(items.into()), doubt, ..list }
     }
 
-    /// Whether the amounts make one of the table's sums, if it has both.
-    pub fn adds_up(&self, table: &ListTable) -> Option<bool> {
-        let found =
-            self.found(AMOUNT).filter(|it| it.debits.is_none() && !table.sums.is_empty())?;
-        let amounts = table.column(found.column).filter_map(|it| it.number(self.conventions));
-        // Sections have sums of their own, and a balance goes from one sum to another.
-        let is_sum =
-            |sum: Decimal| table.sums.iter().any(|own| (own.abs() - sum.abs()).abs() <= ROUNDING);
-        let (all, section) =
-            amounts.fold((Decimal::ZERO, Decimal::ZERO), |(all, section), amount| {
-                (
-                    all + amount,
-                    if is_sum(section + amount) { Decimal::ZERO } else { section + amount },
-                )
-            });
-        Some(
-            is_sum(all) || is_sum(table.sums[0] + all) || (section.is_zero() && !table.is_inferred),
-        )
+    /// Whether the list asks for a table as it is printed, with its sums: as `rows` of mere text.
+    fn is_copy(&self) -> bool {
+        let name = &self.list.wording.name;
+        !name.is_empty()
+            && name.without(group("copies")).is_empty()
+            && self.wanted.iter().all(|it| it.field.shape.of == Type::Text)
     }
 
-    /// The share of a table's rows that lack words for the items' description, if they have one.
-    pub fn nameless(&self, table: &ListTable) -> f32 {
-        let is_wanted = self.wanted.iter().any(|wanted| wanted.part == Some(DESCRIPTION));
-        let entries = self.found(DESCRIPTION).into_iter().flat_map(|it| table.column(it.column));
-        let named = entries.filter(|entry| entry.sort == Sort::Words).count();
-        f32::from(is_wanted) * (1.0 - named as f32 / table.rows.len() as f32)
+    /// Adds a row's item, unless it has no value, or lacks one that the schema demands.
+    fn push(&self, mut cells: Vec<Answer>, items: &mut Vec<Value>, list: &mut Answer) {
+        let Some(Place { page_index, line, .. }) = cells.iter().find_map(|cell| cell.place) else {
+            return;
+        };
+        self.imply_single_piece(&mut cells);
+        let fields = || self.wanted.iter().map(|wanted| wanted.field);
+        if let Some((field, _)) =
+            fields().zip(&cells).find(|(field, it)| it.value.is_none() && !field.may_be_absent)
+        {
+            let field = field.pointer.trim_start_matches('/').into();
+            return list.left_out.push(Doubt::RowLacks { page_index, line, field });
+        }
+        let (index, mut values) = (items.len(), cells.iter().map(|cell| cell.value.clone()));
+        items.push(match self.form {
+            Some(form) => form.assemble(&mut values),
+            None => values.next().flatten().unwrap_or_default(),
+        });
+        let pointer =
+            |field: &Field| format!("/{index}{}", self.form.map_or("", |_| &field.pointer));
+        let cells = fields().map(pointer).zip(cells);
+        list.inner.extend(cells.filter(|(_, cell)| cell.place.is_some() || cell.doubt.is_some()));
     }
 
-    fn found(&self, part: &str) -> Option<Match> {
-        self.matches[self.wanted.iter().position(|it| it.part == Some(part))?]
-    }
-
-    fn cell(&self, row: &ListRow, at: usize) -> Answer {
-        let (wanted, found) = (&self.wanted[at], self.matches[at]);
-        let filled = |column: usize| row[column].as_ref().filter(|it| it.sort != Sort::Blank);
-        let debit = found.and_then(|found| filled(found.debits?));
-        let entry = debit.or(found.and_then(|found| filled(found.column)));
-        let marked = found
-            .filter(|_| debit.is_none())
-            .and_then(|it| self.with_side(wanted.field, row, it.column));
-        let value = marked.or_else(|| self.read(wanted.field, entry?));
-        let dated = entry.filter(|_| value.is_none()).and_then(|it| self.in_year(wanted.field, it));
-        let (is_dated, value) = (dated.is_some(), value.or(dated));
-        let value = value.map(|value| if debit.is_some() { negated(value) } else { value });
-        let doubts = [
-            (is_dated, Doubt::YearImplied),
-            (entry.is_some() && value.is_none(), Doubt::Unreadable),
-            (value.is_none() && !wanted.field.may_be_absent, Doubt::StandIn),
-            (
-                entry.is_some() && found.is_some_and(|it| it.fit < NAMED - 0.05),
-                Doubt::GuessedColumn,
-            ),
-            (
-                entry.is_some_and(|entry| entry.confidence < LEGIBLE),
-                Doubt::Illegible { word: None },
-            ),
-        ];
-        Answer {
-            value: value.or_else(|| stand_in(wanted).filter(|_| !wanted.field.may_be_absent)),
-            place: entry.map(|entry| entry.place),
-            doubt: doubts.into_iter().find(|(holds, _)| *holds).map(|(_, doubt)| doubt),
-            ..Answer::default()
+    /// A field such as `category` that has no column takes the name of its row's section.
+    fn name_section(&self, first: &Row, matches: &[Option<Match>], cells: &mut [Answer]) {
+        let title =
+            first.entries().next().filter(|_| first.kind == RowKind::Section && first.is_inside);
+        let is_open = |at: &usize| {
+            matches[*at].is_none()
+                && self.wanted[*at].field.wording.name.has_any(&["type", "section"])
+        };
+        if let Some((title, at)) = title.zip((0..cells.len()).find(is_open)) {
+            let value = self.read(self.wanted[at].field, title);
+            cells[at] = Answer {
+                value,
+                place: Some(title.place),
+                doubt: Some(Doubt::GuessedColumn),
+                ..Answer::default()
+            };
         }
     }
 
-    fn read(&self, field: &Field, entry: &ListEntry) -> Option<Value> {
-        let Field { shape, kind, .. } = field;
+    /// A line without a count is for one piece, if the schema demands a count or a price.
+    fn imply_single_piece(&self, cells: &mut [Answer]) {
+        let [quantity, price, amount] = [QUANTITY, PRICE, AMOUNT].map(|part| self.field_of(part));
+        let value = |at: Option<usize>| cells[at?].value.clone();
+        let is_single = value(quantity).is_none_or(|it| it == 1)
+            && value(price).is_none_or(|it| Some(it) == value(amount));
+        let implied = [(quantity, Some(1.into())), (price, value(amount))];
+        for (at, value) in implied.into_iter().filter_map(|(at, value)| Some((at?, value?))) {
+            let field = self.wanted[at].field;
+            if is_single
+                && cells[at].place.is_none()
+                && !field.may_be_absent
+                && field.shape.is_numeric()
+                && field.shape.allows(&value)
+            {
+                cells[at] =
+                    Answer { value: Some(value), doubt: Some(Doubt::StandIn), ..Answer::default() };
+            }
+        }
+    }
+
+    fn field_of(&self, part: &str) -> Option<usize> {
+        self.wanted.iter().position(|it| it.part == Some(part))
+    }
+
+    fn cell(&self, row: &Row, at: usize, matches: &[Option<Match>]) -> Answer {
+        let (field, found) = (self.wanted[at].field, matches[at]);
+        let debit =
+            found.and_then(|it| row.get(it.debits?)).filter(|it| it.number != Some(Decimal::ZERO));
+        let Some(entry) = debit.or(found.and_then(|it| row.get(it.column))) else {
+            return match field.shape.of {
+                _ if field.is_list() => super::no_rows(),
+                // In a column of ticks, an empty cell says no.
+                Type::Boolean if found.is_some() && !field.may_be_absent => {
+                    Answer { value: Some(false.into()), ..Answer::default() }
+                }
+                _ => Answer::default(),
+            };
+        };
+        let mut cell = Answer {
+            value: self.read(field, entry),
+            place: Some(entry.place),
+            ..Answer::default()
+        };
+        let dated = self.period.filter(|_| cell.value.is_none() && field.kind == Kind::Date);
+        let dated = dated.and_then(|period| period.date(&entry.text, self.view));
+        if let Some((date, _)) = dated {
+            cell.value = field.shape.read(&date.to_string(), field.kind, self.view.conventions);
+            cell.is_derived = true;
+        }
+        let doubts = [
+            (dated.is_some_and(|(_, is_sure)| !is_sure), Doubt::YearImplied),
+            (cell.value.is_none(), Doubt::Unreadable),
+            (found.is_some_and(|it| it.fit < NAMED - 0.05), Doubt::GuessedColumn),
+            (entry.confidence < LEGIBLE, Doubt::Illegible { word: None }),
+        ];
+        cell.value = cell.value.or(field.is_list().then(|| Value::Array(Vec::new())));
+        Answer {
+            doubt: doubts.into_iter().find(|(holds, _)| *holds).map(|(_, doubt)| doubt),
+            ..cell
+        }
+    }
+
+    fn read(&self, field: &Field, entry: &Entry) -> Option<Value> {
+        let (Field { shape, kind, .. }, conventions) = (field, self.view.conventions);
+        if let Some(schema) = field.items() {
+            let one = Field::new(&[], schema, &field.schema, false, &field.vocabulary);
+            let read = |text: &str| one.shape.read(text.trim(), one.kind, conventions);
+            return entry
+                .text
+                .split_terminator([',', ';'])
+                .map(read)
+                .collect::<Option<Vec<_>>>()
+                .map(Value::Array);
+        }
         if shape.is_numeric() && *kind != Kind::Choice {
             // The digits of a date or of `#DIV/0!` are not its value.
             let is_other = matches!(entry.sort, Sort::Date | Sort::Code);
-            return shape
-                .number(self.conventions.numbers(&entry.text).first().filter(|_| !is_other)?);
+            return shape.number(conventions.numbers(&entry.text).first().filter(|_| !is_other)?);
         }
         // A `price_band` is named like an amount, and its column holds words.
         let is_worded = *kind == Kind::Amount && !entry.text.contains(char::is_numeric);
-        shape.read(&entry.text, if is_worded { Kind::Text } else { *kind }, self.conventions)
-    }
-
-    /// An amount with the `CR`, `S` or `Af` that stands in a column next to it.
-    fn with_side(&self, field: &Field, row: &ListRow, column: usize) -> Option<Value> {
-        let amount = row[column]
-            .as_ref()
-            .filter(|it| it.sort == Sort::Number && field.kind == Kind::Amount)?;
-        let beside = [Some(column + 1), column.checked_sub(1)].into_iter().flatten();
-        let mut marks = beside
-            .filter_map(|at| row.get(at)?.as_ref())
-            .filter(|it| it.sort == Sort::Words && it.text.len() <= MAX_SIDE);
-        marks.find_map(|mark| {
-            let text = format!("{}  {}", amount.text, mark.text);
-            let number = self.conventions.numbers(&text).into_iter().next()?;
-            let is_signed = number.readings.iter().any(|(it, _)| it.is_sign_negative());
-            field.shape.number(&number).filter(|_| number.extent.end == text.len() && is_signed)
-        })
-    }
-
-    /// The date of `3 Jan`, `03.01.` or `01/03`.
-    fn in_year(&self, field: &Field, entry: &ListEntry) -> Option<Value> {
-        let (day, year) = (entry.text.trim_end_matches('.'), self.year?);
-        let joint = day.chars().rfind(|c| "./-".contains(*c) && !day.contains(' ')).unwrap_or(' ');
-        let text = format!("{day}{joint}{year}");
-        field.shape.read(&text, field.kind, self.conventions).filter(|_| field.kind == Kind::Date)
-    }
-
-    /// Among the sums, a discount is often printed without its sign.
-    fn take_off_discount(&self, row: &ListRow, cells: &mut [Answer]) {
-        let amount = self.wanted.iter().position(|it| it.part == Some(AMOUNT));
-        if let Some(at) = amount.filter(|_| {
-            Meaning::of(&table::words(row), self.conventions.vocabulary()).has("discount")
-        }) {
-            cells[at].value = cells[at].value.take().map(negated);
-        }
+        shape.read(&entry.text, if is_worded { Kind::Text } else { *kind }, conventions)
     }
 
     /// Doubts the amount of a row that does not multiply out, unless another of its numbers may be
     /// a discount, a tax or the size of a unit.
-    fn check_product(&self, row: &ListRow, cells: &mut [Answer]) {
-        let number = |part| row[self.found(part)?.column].as_ref()?.number(self.conventions);
-        let (Some(quantity), Some(price), Some(amount)) =
-            (number(QUANTITY), number(PRICE), number(AMOUNT))
-        else {
+    fn check_product(&self, row: &Row, source: &Source, cells: &mut [Answer]) {
+        let Some(columns) = source.product else { return };
+        let [Some(quantity), Some(price), Some(amount)] = columns.map(|at| row.number(at)) else {
             return;
         };
-        let others = row.iter().flatten().filter_map(|entry| entry.number(self.conventions));
         let explains = |other: Decimal| {
             let share = other.abs() / Decimal::ONE_HUNDRED;
-            [Decimal::ONE - share, Decimal::ONE + share]
-                .iter()
-                .any(|it| multiplies(quantity.saturating_mul(*it), price, amount))
+            let factors = [Decimal::ONE - share, Decimal::ONE + share];
+            factors.iter().any(|it| multiplies(quantity.saturating_mul(*it), price, amount))
                 || [other, -other].iter().any(|it| multiplies(quantity, price, amount + it))
         };
-        if !others.chain([Decimal::ZERO]).any(explains) {
-            let parts = self.wanted.iter().map(|wanted| wanted.part).zip(cells);
-            for (_, cell) in
-                parts.filter(|(part, _)| matches!(*part, Some(QUANTITY | PRICE | AMOUNT)))
-            {
+        if !row.entries().filter_map(|it| it.number).chain([Decimal::ZERO]).any(explains) {
+            let is_factor = |found: &Option<Match>| {
+                found.is_some_and(|it| {
+                    columns[..2].contains(&it.column)
+                        || (it.column == columns[2] && source.adds_up != Some(true))
+                })
+            };
+            for (cell, _) in cells.iter_mut().zip(&source.matches).filter(|(_, it)| is_factor(it)) {
                 cell.doubt.get_or_insert(Doubt::Unmultiplied);
             }
         }
     }
 }
 
-/// What stands for a value that the schema demands and the row lacks.
-fn stand_in(wanted: &Wanted) -> Option<Value> {
-    let shape = &wanted.field.shape;
-    let value = match shape.of {
-        _ if shape.choices.is_some() => shape.choices.as_ref()?.first()?.clone(),
-        Type::Number | Type::Integer => u8::from(wanted.part == Some(QUANTITY)).into(),
-        Type::Text if shape.format.is_none() => "".into(),
-        Type::Boolean => false.into(),
-        Type::Other if wanted.field.schema["type"] == "array" => Value::Array(Vec::new()),
-        Type::Text | Type::Other => return None,
+fn give_sign(cell: &mut Answer, sign: Sign) {
+    let Some(value) = &mut cell.value else { return };
+    let factor = match sign {
+        Sign::AsPrinted => return,
+        Sign::Unknown => return cell.doubt = cell.doubt.take().or(Some(Doubt::MinusSign)),
+        Sign::Of(Side::Debit) => -1,
+        Sign::Of(Side::Credit) => 1,
     };
-    shape.allows(&value).then_some(value)
-}
-
-fn negated(value: Value) -> Value {
     match (value.as_i64(), value.as_f64()) {
-        (Some(whole), _) => (-whole.saturating_abs()).into(),
-        (_, Some(number)) => (-number.abs()).into(),
-        _ => value,
+        (Some(whole), _) => *value = (whole.saturating_abs() * factor).into(),
+        (_, Some(number)) => *value = number.copysign(factor as f64).into(),
+        _ => {}
     }
+    // Its sign is not printed with it.
+    cell.is_derived = true;
 }

@@ -9,8 +9,8 @@ mod neighbours;
 
 use std::{cell::OnceCell, ops::Range};
 
-pub(crate) use medialens_document::printed::Conventions;
 use medialens_document::{Bounds, Document, Word};
+pub(crate) use medialens_document::{printed::Conventions, tables::Place};
 
 use crate::vocabulary::{self, Mark, Meaning, NameSort, Term, Vocabulary, group};
 
@@ -74,17 +74,6 @@ pub(crate) struct CellBox {
 pub(crate) struct CellSlice {
     pub cell: usize,
     pub range: Range<usize>,
-}
-
-/// Where a value is printed.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Place {
-    /// An index into the document's pages.
-    pub page_index: usize,
-    /// The line on which it starts, from 1.
-    pub line: u32,
-    /// The box around its words, if they have boxes.
-    pub bounds: Option<Bounds>,
 }
 
 impl<'a> View<'a> {

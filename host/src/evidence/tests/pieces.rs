@@ -151,9 +151,7 @@ fn any_ledger_comes_back_whole_however_it_is_cut() {
             let cells = [&header].into_iter().chain(own);
             let cells = cells.map(|(name, amount)| vec![cell(name), cell(&amount.to_string())]);
             let mut document = page(1, if start == 0 { "Account K7" } else { "" });
-            document.pages[0]
-                .blocks
-                .push(Block::Table(Table { header_rows: 1, rows: cells.collect() }));
+            document.pages[0].blocks.push(Block::Table(Table::new(1, cells.collect())));
             let said: Vec<_> = said.map(item).collect();
             pieces.push((document, json!({"account": (start == 0).then_some("K7"), "rows": said})));
             start += own.len();

@@ -120,7 +120,7 @@ fn text_that_wraps_in_its_cell_is_found() {
         vec![cell("Oak desk,\nleft-handed"), cell("250.00")],
         vec![cell("Lamp"), cell("9.00")],
     ];
-    document.pages[0].blocks.push(Block::Table(Table { header_rows: 0, rows }));
+    document.pages[0].blocks.push(Block::Table(Table::new(0, rows)));
     let data = json!({"a": "Oak desk, left-handed", "b": "left-handed", "c": 250, "d": 9});
     let all = gather(&data, &context(&[("a", &document)])).unwrap();
     assert_eq!(all.iter().map(|(_, it)| it.line).collect::<Vec<_>>(), [2, 3, 2, 4].map(Some));

@@ -114,7 +114,7 @@ fn cite(pointer: &str, answer: &Answer, has_places: bool, all: &mut BTreeMap<Str
         citation.bounds = place.bounds.map(Into::into);
     }
     citation.is_derived = answer.is_derived;
-    citation.doubts.extend(answer.doubt.clone());
+    citation.doubts.extend(answer.doubt.iter().chain(&answer.left_out).cloned());
     citation.doubts.extend(answer.question.as_ref().map(|_| Doubt::NoModel));
     citation.runner_up = answer.runner_up.clone().filter(|_| answer.doubt.is_some());
     for (inner, cell) in &answer.inner {

@@ -1,29 +1,26 @@
 //! One line of a receipt. Its columns are seldom straight, so arithmetic tells its numbers apart.
 
-use std::sync::LazyLock;
+use regex::{Regex, regex};
 
-use medialens_document::printed::Decimal;
-use regex::Regex;
-
-use super::{
-    content::{Summary, multiplies},
-    lines::PageLine,
-    table::{ListEntry, ListRow},
-};
+use super::multiplies;
 use crate::{
-    MOST, regex,
-    view::Conventions,
-    vocabulary::{Meaning, group},
+    printed::{Conventions, Decimal},
+    tables::{Entry, Row, RowKind, TextLine, summary::Said},
 };
 
 /// A word that is a number, with the sign of a product or a currency before it and a mark after.
-static FIGURE: LazyLock<Regex> = LazyLock::new(|| {
-    regex(
-        r"(?x)^(?:[xX×*@]|-?\(?(?:RM|Rp|\p{Sc})?)
+fn figure() -> &'static Regex {
+    regex!(
+        r"(?x)^(?:[xX×*@]|-?\(?(?:RM|Rp|[A-Z]{0,2}\p{Sc}|EUR|USD|GBP|CHF)?)
         (?<first>-?[0-9]+(?:[.,][0-9]+)*)(?:[xX×*@]\p{Sc}?(?<second>[0-9]+(?:[.,][0-9]+)*))?
-        (?<after>[)-]?(?:[xX×*@\#]|\p{Sc}|[A-Z]{1,2}|kg|/[a-zA-Z]{1,3})?)$",
+        (?<after>[)-]?(?:[xX×*@\#]|\p{Sc}|[A-Z]{1,3}|[A-Z][0-9]|kg|/[a-zA-Z]{1,3})?)$"
     )
-});
+}
+
+/// What a receipt measures, what it says about itself, and what heads its columns.
+const MEASURES: [&str; 5] = ["quantity", "weight", "volume", "distance", "points"];
+const PARTICULARS: [&str; 6] = ["phone", "fax", "registration", "cashier", "time", "invoice"];
+const HEADS: [&str; 4] = ["quantity", "description", "item", "unit"];
 
 // The cells of its row.
 pub(super) const NAME: usize = 0;
@@ -39,9 +36,9 @@ const MAX_DIGITS: usize = 3;
 const CLOSE: f32 = 9.0;
 
 pub(super) struct ReceiptLine<'a> {
-    pub line: &'a PageLine<'a>,
-    pub row: ListRow,
-    pub summary: Option<Summary>,
+    pub line: &'a TextLine<'a>,
+    pub row: Row,
+    pub summary: Option<RowKind>,
     /// Whether it is a header, or says something about the sale as a whole.
     pub is_foreign: bool,
 }
@@ -50,14 +47,15 @@ struct Figure {
     /// Its last token, and its first, which differ if spaces group its digits.
     token: usize,
     first: usize,
-    entry: ListEntry,
+    entry: Entry,
     value: Decimal,
     is_money: bool,
 }
 
 impl<'a> ReceiptLine<'a> {
     /// `has_cents` says whether the document's amounts do.
-    pub fn new(line: &'a PageLine, has_cents: bool, conventions: &Conventions) -> Self {
+    pub fn new(line: &'a TextLine, has_cents: bool) -> Self {
+        let conventions = line.conventions;
         let mut figures = figures(line, has_cents, conventions);
         if triple(&figures).is_none() {
             figures = with_groups_joined(line, figures);
@@ -65,7 +63,15 @@ impl<'a> ReceiptLine<'a> {
         // Only the mark of a tax, a currency or a unit may follow the amount.
         let ends_line = |at: &usize| {
             let after = &line.tokens[at + 1..];
-            after.len() <= 2 && after.iter().all(|token| token.text.chars().count() <= 3)
+            let is_unit_price = line.tokens[*at].text.starts_with('@')
+                || (*at > 0 && line.tokens[at - 1].text == "@");
+            let is_time = line
+                .entry(&(*at..line.tokens.len()))
+                .is_some_and(|it| !conventions.times(&it.text).is_empty());
+            !is_unit_price
+                && !is_time
+                && after.len() <= 2
+                && after.iter().all(|token| token.text.chars().count() <= 3)
         };
         let last = figures.iter().rfind(|it| it.is_money).map(|it| it.token).filter(ends_line);
         figures.retain(|it| last.is_none_or(|last| it.token <= last));
@@ -89,26 +95,44 @@ impl<'a> ReceiptLine<'a> {
         let taken = Vec::from_iter(
             [quantity, price, amount].iter().flatten().flat_map(|it| it.first..=it.token),
         );
-        let name = name(line, &words, &figures, &taken);
+        // Of `1.000 pcs  49.99` the name is on another line.
+        let is_unit = |name: &Entry| {
+            words[0] > 0 && figures.first().is_some_and(|it| it.token == 0) && {
+                let said = Said::of(&name.text, conventions.vocabulary());
+                said.is_known() && said.has(&MEASURES) && name.text.len() < 12
+            }
+        };
+        let name = name(line, &words, &figures, &taken).filter(|name| !is_unit(name));
 
         let label = name.as_ref().map_or("", |name| name.text.as_str());
-        let is_foreign = is_foreign(&line.text(&line.all()), label, amount.is_some(), conventions);
+        let is_foreign =
+            is_foreign(&line.text(&line.whole()), label, amount.is_some(), conventions);
         let is_full = price.is_some() && amount.is_some();
-        let summary =
-            Summary::of(label, is_full, conventions.vocabulary()).filter(|_| !figures.is_empty());
+        let said = Said::of(label, conventions.vocabulary());
+        let is_plain = |kind: &RowKind| !is_full || (*kind == RowKind::Sum && said.is_known());
+        let summary = said.kind().filter(is_plain).filter(|_| !figures.is_empty());
         let entries = [quantity, price, amount].map(|it| it.map(|it| it.entry.clone()));
-        Self { line, row: [name].into_iter().chain(entries).collect(), summary, is_foreign }
+        Self {
+            line,
+            row: Row::new([name].into_iter().chain(entries).collect()),
+            summary,
+            is_foreign,
+        }
     }
 
     pub fn is_item(&self) -> bool {
-        let is_plain = self.summary.is_none() && !self.is_foreign && !self.line.is_furniture;
-        is_plain && self.row[AMOUNT].is_some()
+        let is_plain =
+            matches!(self.summary, None | Some(RowKind::Adjustment | RowKind::Statistic));
+        is_plain && !self.is_foreign && !self.line.is_furniture && self.row.get(AMOUNT).is_some()
     }
 }
 
 /// Whether a word is an amount with cents.
 pub(super) fn is_money(word: &str) -> bool {
-    ends_in_cents(word.trim_end_matches(|c: char| !c.is_ascii_digit())) && FIGURE.is_match(word)
+    let found = figure().captures(word);
+    found
+        .and_then(|it| it.name("second").or(it.name("first")))
+        .is_some_and(|it| ends_in_cents(it.as_str()))
 }
 
 fn ends_in_cents(digits: &str) -> bool {
@@ -116,40 +140,35 @@ fn ends_in_cents(digits: &str) -> bool {
 }
 
 fn is_times(word: &str) -> bool {
-    (word.ends_with(TIMES) && word.len() < 6) || (word.contains(TIMES) && FIGURE.is_match(word))
+    (word.ends_with(TIMES) && word.len() < 6) || (word.contains(TIMES) && figure().is_match(word))
 }
 
 /// Whether a line gives only a quantity and a price, as `2 x 1.20` does.
-fn are_factors(line: &PageLine, figures: &[Figure], words: &[usize]) -> bool {
+fn are_factors(line: &TextLine, figures: &[Figure], words: &[usize]) -> bool {
     let [quantity, price] = figures else { return false };
     let is_unit = |at: &usize| *at > quantity.token && line.tokens[*at].text.len() < 6;
-    let is_close = line.runs.len() == 1
-        || (words.is_empty() && line.span(&line.all()).width() < CLOSE * line.height);
+    let width = line.tokens[line.tokens.len() - 1].at.right - line.tokens[0].at.left;
+    let is_close = line.runs.len() == 1 || (words.is_empty() && width < CLOSE * line.height());
     price.is_money
         && is_close
         && words.len() < 2
         && words.iter().all(is_unit)
-        && line.tokens.iter().any(|token| is_times(token.text))
+        && line.tokens.iter().any(|token| is_times(&token.text))
 }
 
 /// Whether a figure is a small whole number that stands apart or starts its line.
-fn is_count(line: &PageLine, Figure { token, entry, value, is_money, .. }: &Figure) -> bool {
+fn is_count(line: &TextLine, Figure { token, entry, value, is_money, .. }: &Figure) -> bool {
     let is_apart = line.runs.iter().any(|run| run.start == *token && run.len() <= 2);
     let is_small = entry.text.len() <= MAX_DIGITS && !entry.text.starts_with(['0', '-']);
     !is_money && is_small && (is_apart || (*token == 0 && *value < Decimal::ONE_HUNDRED))
 }
 
 /// From the first word to the last, with the sizes and codes that stand close to those.
-fn name(
-    line: &PageLine,
-    words: &[usize],
-    figures: &[Figure],
-    taken: &[usize],
-) -> Option<ListEntry> {
+fn name(line: &TextLine, words: &[usize], figures: &[Figure], taken: &[usize]) -> Option<Entry> {
     let (first, last) = (*words.first()?, *words.last()?);
     let run = |at: usize| line.runs.iter().find(|run| run.contains(&at));
     let is_free = |at: &usize| {
-        let text = line.tokens[*at].text;
+        let text = &line.tokens[*at].text;
         let is_barcode = text.len() > 5 && text.bytes().all(|c| c.is_ascii_digit());
         let is_money = figures.iter().any(|it| (it.first..=it.token).contains(at) && it.is_money);
         let is_sign =
@@ -159,35 +178,33 @@ fn name(
     };
     let start = (run(first)?.start..first).rev().take_while(is_free).last().unwrap_or(first);
     let end = (last..run(last)?.end).take_while(is_free).last().unwrap_or(last);
-    Some(line.entry(&(start..end + 1)))
+    line.entry(&(start..end + 1))
 }
 
 fn is_foreign(text: &str, label: &str, has_amount: bool, conventions: &Conventions) -> bool {
-    let said = Meaning::of(label, conventions.vocabulary());
+    let said = Said::of(label, conventions.vocabulary());
     let is_label = said.is_known() || text.contains(':');
     match has_amount {
-        true => {
-            (said.is_known() && said.has_any(group("measures")))
-                || (is_label && said.has_any(group("particulars")))
-        }
-        false => is_label || said.has_any(group("columns")) || !conventions.dates(text).is_empty(),
+        true => (said.is_known() && said.has(&MEASURES)) || (is_label && said.has(&PARTICULARS)),
+        false => is_label || said.has(&HEADS) || !conventions.dates(text).is_empty(),
     }
 }
 
-fn figures(line: &PageLine, has_cents: bool, conventions: &Conventions) -> Vec<Figure> {
+fn figures(line: &TextLine, has_cents: bool, conventions: &Conventions) -> Vec<Figure> {
     let mut figures = Vec::new();
     for (token, own) in line.tokens.iter().enumerate() {
-        let Some(found) = FIGURE.captures(own.text) else { continue };
+        let Some(found) = figure().captures(&own.text) else { continue };
         if own.text.starts_with('(') && !own.text.contains(')') {
             continue;
         }
         let is_negative =
-            conventions.numbers(own.text).first().is_some_and(|it| it.value().is_sign_negative());
+            conventions.numbers(&own.text).first().is_some_and(|it| it.value().is_sign_negative());
         for digits in found.name("first").into_iter().chain(found.name("second")) {
             let digits = digits.as_str().trim_start_matches('-');
-            let ListEntry { place, confidence, .. } = line.entry(&(token..token + 1));
+            let Some(whole) = line.entry(&(token..token + 1)) else { continue };
             let sign = if is_negative { "-" } else { "" };
-            let entry = ListEntry::new(format!("{sign}{digits}"), place, confidence, conventions);
+            let entry = Entry::new(&format!("{sign}{digits}"), whole.place, conventions);
+            let entry = Entry { confidence: whole.confidence, ..entry };
             let is_money = match has_cents {
                 true => ends_in_cents(digits),
                 false => {
@@ -199,7 +216,7 @@ fn figures(line: &PageLine, has_cents: bool, conventions: &Conventions) -> Vec<F
                         && digits.len() < 9
                 }
             };
-            let value = entry.number(conventions);
+            let value = entry.number;
             figures.extend(value.map(|value| Figure {
                 token,
                 first: token,
@@ -213,7 +230,7 @@ fn figures(line: &PageLine, has_cents: bool, conventions: &Conventions) -> Vec<F
 }
 
 /// Joins the likes of `30 000,00`. With a decimal point, `2 150.00` is rather two numbers.
-fn with_groups_joined(line: &PageLine, figures: Vec<Figure>) -> Vec<Figure> {
+fn with_groups_joined(line: &TextLine, figures: Vec<Figure>) -> Vec<Figure> {
     let mut joined: Vec<Figure> = Vec::new();
     for figure in figures {
         let whole = |last: &Figure| {
@@ -225,9 +242,9 @@ fn with_groups_joined(line: &PageLine, figures: Vec<Figure>) -> Vec<Figure> {
             let is_grouping =
                 line.conventions.decimal_mark() == ',' || figure.entry.text.starts_with('0');
             let entry =
-                (is_next && is_grouping).then(|| line.entry(&(last.first..figure.token + 1)))?;
-            let [number] = &line.conventions.numbers(&entry.text)[..] else { return None };
-            let (value, is_money) = (number.value().clamp(-MOST, MOST), figure.is_money);
+                (is_next && is_grouping).then(|| line.entry(&(last.first..figure.token + 1)))??;
+            let is_one = line.conventions.numbers(&entry.text).len() == 1;
+            let (value, is_money) = (entry.number.filter(|_| is_one)?, figure.is_money);
             Some(Figure { token: figure.token, first: last.first, entry, value, is_money })
         };
         match joined.last_mut().and_then(|last| Some((whole(last)?, last))) {
