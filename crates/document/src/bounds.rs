@@ -42,6 +42,12 @@ impl Bounds {
         self.top.midpoint(self.bottom)
     }
 
+    /// Whether the middle of another box lies in it.
+    pub fn has_middle_of(self, other: Self) -> bool {
+        (self.left..=self.right).contains(&other.mid_x())
+            && (self.top..=self.bottom).contains(&other.mid_y())
+    }
+
     /// The width that both have, or the negative of the gap between them.
     pub(crate) fn shared_width(self, other: Self) -> f32 {
         self.right.min(other.right) - self.left.max(other.left)

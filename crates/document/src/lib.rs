@@ -12,17 +12,23 @@ mod markdown;
 mod model;
 mod plain;
 pub mod printed;
+mod remarks;
 mod sheet;
 mod spelling;
 mod statistics;
 pub mod tables;
 mod text_tables;
+mod tick_boxes;
 mod window;
 
 pub use bounds::Bounds;
 pub use delimited::Delimited;
 pub use markdown::Markdown;
-pub use model::{Block, Cell, Document, Line, Page, PrintedLine, ReadBy, Span, Table, Word};
+pub use model::{
+    Block, Cell, Document, FormField, Line, Page, PrintedLine, ReadBy, Span, Table, Word,
+};
+pub use remarks::{Link, link_remark};
 pub use sheet::{Sheet, Unread};
 pub use text_tables::{TextTable, TextTableRow};
+pub use tick_boxes::{TICKED, UNTICKED};
 pub use window::PageWindow;

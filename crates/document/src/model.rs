@@ -41,6 +41,21 @@ pub struct Page {
     pub is_cover: bool,
     /// In reading order.
     pub blocks: Vec<Block>,
+    /// The text fields of its form. What is typed into them is also among its words.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub fields: Vec<FormField>,
+}
+
+/// A place in a form for typing a value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FormField {
+    /// What the file calls it, which may be a mere code.
+    pub name: String,
+    /// Its lines. It is empty if it is not filled in.
+    pub value: String,
+    /// All of it, however short its value is.
+    #[serde(rename = "box")]
+    pub bounds: Bounds,
 }
 
 /// Where a page's words came from.
@@ -138,9 +153,6 @@ pub struct Word {
     /// Whether its line ends after it only for want of room.
     #[serde(default, skip_serializing_if = "is_default")]
     pub wraps: bool,
-    /// Whether it was typed into a form's field.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub filled: bool,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -178,17 +190,8 @@ impl Page {
             return;
         }
         self.blocks.extend(picture.blocks);
-        for block in &mut self.blocks {
-            let lines: Vec<&mut Line> = match block {
-                Block::Heading { lines, .. }
-                | Block::Paragraph(lines)
-                | Block::Code(lines)
-                | Block::Furniture(lines) => lines.iter_mut().collect(),
-                Block::List(items) => items.iter_mut().flatten().collect(),
-                Block::Table(table) => table.rows.iter_mut().flatten().flatten().collect(),
-            };
-            lines.into_iter().flat_map(|line| &mut line.words).for_each(|word| word.bounds = None);
-        }
+        let lines = self.blocks.iter_mut().flat_map(Block::lines_mut);
+        lines.flat_map(|line| &mut line.words).for_each(|word| word.bounds = None);
         (self.size, self.turns, self.skew, self.is_authored) = (None, 0, 0.0, true);
         if self.read_by == ReadBy::Text {
             self.read_by = ReadBy::Mixed;
@@ -219,6 +222,18 @@ impl Page {
 }
 
 impl Block {
+    /// Its lines, and those of each of its cells.
+    pub(crate) fn lines_mut(&mut self) -> Vec<&mut Line> {
+        match self {
+            Self::Heading { lines, .. }
+            | Self::Paragraph(lines)
+            | Self::Code(lines)
+            | Self::Furniture(lines) => lines.iter_mut().collect(),
+            Self::List(items) => items.iter_mut().flatten().collect(),
+            Self::Table(table) => table.rows.iter_mut().flatten().flatten().collect(),
+        }
+    }
+
     /// Its lines, from the top.
     pub fn lines(&self) -> Vec<PrintedLine<'_>> {
         let alone = |line| PrintedLine { parts: vec![line] };
@@ -249,8 +264,7 @@ impl Word {
     /// A word after one space.
     pub fn new(text: impl Into<String>, bounds: Option<Bounds>, confidence: f32) -> Self {
         let text = text.into();
-        let (bold, wraps, filled) = Default::default();
-        Self { text, bounds, confidence, spaces: 1, bold, turns: 0, wraps, filled }
+        Self { text, bounds, confidence, spaces: 1, bold: false, turns: 0, wraps: false }
     }
 }
 

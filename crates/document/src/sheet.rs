@@ -4,7 +4,7 @@ use std::mem;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bounds, Line, ReadBy, Word};
+use crate::{Bounds, FormField, Line, Link, ReadBy, Word};
 
 /// A page before its layout is known.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,6 +26,12 @@ pub struct Sheet {
     pub rules: Vec<Bounds>,
     /// Text that has no place among the words, such as comments. It follows them.
     pub asides: Vec<Line>,
+    /// The boxes in which words are struck out.
+    pub struck: Vec<Bounds>,
+    /// Those that lead out of the file.
+    pub links: Vec<Link>,
+    /// The text fields of its form.
+    pub fields: Vec<FormField>,
 }
 
 /// What a page shows for which its text layer has no sound words.
@@ -88,7 +94,7 @@ impl Sheet {
     }
 
     /// Gives the page quarter turns, clockwise.
-    fn turn(&mut self, turns: u8) {
+    pub fn turn(&mut self, turns: u8) {
         let turns = turns % 4;
         self.map_boxes(|bounds| bounds.turned(turns));
         self.words.iter_mut().for_each(|word| word.turns = (word.turns + turns) % 4);
@@ -100,6 +106,9 @@ impl Sheet {
         let words =
             self.words.iter_mut().chain(self.asides.iter_mut().flat_map(|it| &mut it.words));
         let boxes = words.filter_map(|word| word.bounds.as_mut()).chain(&mut self.rules);
+        let boxes =
+            boxes.chain(&mut self.struck).chain(self.links.iter_mut().map(|it| &mut it.bounds));
+        let boxes = boxes.chain(self.fields.iter_mut().map(|it| &mut it.bounds));
         boxes.for_each(|bounds| *bounds = map(*bounds));
     }
 }

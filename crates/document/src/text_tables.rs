@@ -41,7 +41,7 @@ impl TextTable {
             if let Some((first, table)) =
                 found.find_map(|it| Some((it, Self::delimited(&own[it..], start + it, above)?)))
             {
-                tables.push(table);
+                tables.extend(table.split_at_headers());
                 own[first..].fill("");
             }
             start += length;
@@ -101,6 +101,27 @@ impl TextTable {
             .filter(|row| is_rule(row))
             .for_each(|row| row.cells.fill(String::new()));
         is_table.then_some(table)
+    }
+
+    /// An export may start another table right under the last row, with some of the same names.
+    fn split_at_headers(mut self) -> Vec<Self> {
+        let is_header = |at: &usize| {
+            let (own, first) = (&self.rows[*at], &self.rows[0]);
+            let repeats =
+                |(own, name): (&String, &String)| own == name && name.contains(char::is_alphabetic);
+            own.cells.iter().zip(&first.cells).any(repeats) && own.is_header_of(&self.rows[at + 1])
+        };
+        let is_headed = self.header_rows == 1;
+        let starts = Vec::from_iter(
+            (2..self.rows.len().saturating_sub(1)).filter(|at| is_headed && is_header(at)),
+        );
+        let mut tables = Vec::from_iter(starts.into_iter().rev().map(|at| Self {
+            header_rows: 1,
+            rows: self.rows.split_off(at),
+            columns: Vec::new(),
+        }));
+        tables.push(self);
+        tables
     }
 
     fn lined_up(table: &Table) -> Self {

@@ -2,7 +2,9 @@
 
 use std::{collections::VecDeque, iter, mem};
 
-use crate::{Block, Bounds, Document, Line, Page, headings::Levels, spelling};
+use crate::{
+    Block, Bounds, Document, Line, Page, headings::Levels, layout::is_page_number, spelling,
+};
 
 /// How many pages each way are compared. Left and right pages often have different headers.
 const REACH: usize = 2;
@@ -36,6 +38,8 @@ struct Marginal {
     numbers: Vec<u64>,
     /// Whether it may be a title, a letterhead or a sum. That is kept the first time, and wherever its numbers differ.
     is_prominent: bool,
+    /// Whether it reads as a page's number and ends the page, at whatever height.
+    is_last_number: bool,
 }
 
 impl PageWindow {
@@ -88,9 +92,12 @@ fn mark(page: &mut Page, repeated: &[&Marginal]) {
     let lines = page.blocks.iter().enumerate().filter(is_own).flat_map(|(_, block)| block.lines());
     let words = lines.flat_map(|line| line.parts).flat_map(|line| &line.words);
     let Some(own) = Bounds::around(words.filter_map(|word| word.bounds)) else { return };
-    for Marginal { block, at, .. } in repeated {
-        let is_around =
-            if at.top < 0.5 { at.top < own.top + DRIFT } else { at.bottom > own.bottom - DRIFT };
+    for Marginal { block, at, is_last_number, .. } in repeated {
+        let is_around = if at.top < 0.5 && !is_last_number {
+            at.top < own.top + DRIFT
+        } else {
+            at.bottom > own.bottom - DRIFT
+        };
         let block = &mut page.blocks[*block];
         if is_around && let Block::Paragraph(lines) | Block::Heading { lines, .. } = block {
             *block = Block::Furniture(mem::take(lines));
@@ -108,7 +115,9 @@ fn marginals(page: &Page) -> Vec<Marginal> {
             _ => return None,
         };
         let at = Bounds::around(lines.iter().flat_map(|it| &it.words).filter_map(|it| it.bounds))?;
-        if at.bottom > MARGIN && at.top < 1.0 - MARGIN {
+        let words = lines.iter().flat_map(|line| &line.words).map(|word| word.text.as_str());
+        let is_last_number = block + 1 == page.blocks.len() && is_page_number(words);
+        if at.bottom > MARGIN && at.top < 1.0 - MARGIN && !is_last_number {
             return None;
         }
         let text = Vec::from_iter(lines.iter().map(Line::to_string)).join(" ");
@@ -124,10 +133,12 @@ fn marginals(page: &Page) -> Vec<Marginal> {
                 .flat_map(char::to_lowercase)
                 .collect(),
             numbers: numbers.map(|number| number.parse().unwrap_or(u64::MAX)).collect(),
-            is_prominent: is_heading
-                || lines.len() > 2
-                || (at.top > BODY && at.top < MARGIN)
-                || text.split(' ').any(spelling::has_currency),
+            is_prominent: !is_last_number
+                && (is_heading
+                    || lines.len() > 2
+                    || (at.top > BODY && at.top < MARGIN)
+                    || text.split(' ').any(spelling::has_currency)),
+            is_last_number,
         })
     };
     page.blocks.iter().enumerate().filter_map(marginal).take(MAX_BLOCKS).collect()
@@ -142,7 +153,8 @@ impl Marginal {
                 && !self.is_prominent
         };
         self.letters == other.letters
-            && (self.at.mid_y() - other.at.mid_y()).abs() < DRIFT
+            && ((self.at.mid_y() - other.at.mid_y()).abs() < DRIFT
+                || (self.is_last_number && other.is_last_number && self.numbers != other.numbers))
             && self.numbers.len() == other.numbers.len()
             && iter::zip(&self.numbers, &other.numbers).all(|(a, b)| a == b || counts_pages(*a, *b))
     }

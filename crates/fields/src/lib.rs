@@ -14,6 +14,7 @@ mod answer;
 mod candidate;
 mod field;
 mod form;
+mod forms;
 mod kinds;
 mod labels;
 mod lists;
@@ -96,6 +97,7 @@ impl<'a> Chooser<'a> {
         };
         let (mut answers, others): (Vec<_>, Vec<_>) =
             fields.iter().zip(&rankings).map(answer).unzip();
+        forms::fill(&mut answers, &fields, self.document, &self.view);
         rules::enforce(self.rules, form, &mut answers, &others);
         answers
     }

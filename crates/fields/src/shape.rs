@@ -201,7 +201,7 @@ impl Shape {
 }
 
 /// Yes or no.
-fn answer(text: &str, vocabulary: &Vocabulary) -> Option<bool> {
+pub(crate) fn answer(text: &str, vocabulary: &Vocabulary) -> Option<bool> {
     match &Meaning::of(text, vocabulary) {
         said if said.0.len() == 1 && said.has_any(&["yes", "no"]) => Some(said.has("yes")),
         // As a label, `no` is a number's.

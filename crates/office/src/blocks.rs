@@ -3,7 +3,7 @@
 use std::{collections::HashMap, mem};
 
 use anydoc::model::{self, Asset, ImageSource, Inline, LinkTarget, Note, TableKind};
-use medialens_document::{Block, Line, Word};
+use medialens_document::{Block, Line, Word, link_remark};
 use medialens_plugin_api::Result;
 
 use crate::tables;
@@ -163,10 +163,8 @@ impl Converter {
 
 /// Follows the words of a link, which begin at `start`, with its address, unless they give it.
 pub(crate) fn add_address(text: &mut String, start: usize, url: &str) {
-    let words = text.get(start..).unwrap_or_default().trim();
-    let bare = url.split_once(':').map_or(url, |(_, rest)| rest).trim_matches('/');
-    if !words.is_empty() && !words.contains(bare) {
-        *text += &format!(" ({url})");
+    if let Some(remark) = link_remark(text.get(start..).unwrap_or_default(), url) {
+        *text += &format!(" {remark}");
     }
 }
 

@@ -10,10 +10,9 @@ use hayro::{
         object::{self, Array, Dict, Name, Object},
         page::Page,
     },
-    kurbo::Rect,
+    kurbo::{Point, Rect},
 };
-
-use crate::symbols::{TICKED, UNTICKED};
+use medialens_document::{TICKED, UNTICKED};
 
 /// Fields inherit from their parents, which a damaged file can make a ring of.
 const MAX_ANCESTORS: usize = 32;
@@ -25,11 +24,15 @@ const HIDDEN_OR_NOT_SHOWN: u32 = 1 << 1 | 1 << 5;
 const PASSWORD: u32 = 1 << 13;
 const RADIO: u32 = 1 << 15;
 const PUSH_BUTTON: u32 = 1 << 16;
+const COMB: u32 = 1 << 24;
 
 #[derive(Default)]
 pub(crate) struct Annotations {
     pub fields: Vec<FormField>,
     pub comments: Vec<Comment>,
+    /// With their addresses.
+    pub links: Vec<(Rect, String)>,
+    pub struck: Vec<Rect>,
 }
 
 pub(crate) struct FormField {
@@ -39,6 +42,10 @@ pub(crate) struct FormField {
     /// What a tick box or a radio button shows.
     pub mark: Option<&'static str>,
     pub area: Option<Rect>,
+    /// The lines of a text or a choice. They are empty if it is not filled in.
+    pub typed: Option<String>,
+    /// Whether each character has a box of its own.
+    pub is_comb: bool,
 }
 
 pub(crate) struct Comment {
@@ -51,15 +58,24 @@ pub(crate) struct Comment {
 impl Annotations {
     pub fn of(page: &Page) -> Self {
         let mut all = Self::default();
-        for annotation in shown(page) {
-            let area = annotation.get::<object::Rect>("Rect").map(|area| {
-                page.initial_transform(true).to_kurbo().transform_rect_bbox(area.to_kurbo())
-            });
+        for annotation in self::shown(page) {
+            let shown = |area| page.initial_transform(true).to_kurbo().transform_rect_bbox(area);
+            let area = annotation.get::<object::Rect>("Rect").map(|area| shown(area.to_kurbo()));
             let area = area.filter(|area| area.area().is_normal());
             match annotation.get::<Name>("Subtype").as_ref().map(Name::as_str) {
                 Some("Widget") => all.fields.extend(field(annotation, area)),
-                Some("Link" | "Popup") => {}
+                Some("Link") => {
+                    let address = annotation.get::<Dict>("A").and_then(|it| words(it.get("URI")?));
+                    all.links.extend(area.zip(address.map(|it| it.replace(' ', "%20"))));
+                }
+                Some("Popup") => {}
                 kind => {
+                    if kind == Some("StrikeOut") {
+                        let lines =
+                            Vec::from_iter(marked_lines(&annotation).into_iter().map(shown));
+                        all.struck
+                            .extend(area.filter(|_| lines.is_empty()).into_iter().chain(lines));
+                    }
                     let is_written = kind == Some("FreeText");
                     let text = annotation.get("Contents").and_then(words);
                     all.comments.extend(text.map(|text| Comment { text, area, is_written }));
@@ -101,6 +117,20 @@ fn shown<'a>(page: &Page<'a>) -> impl Iterator<Item = Dict<'a>> {
         .filter(|annotation| annotation.get::<u32>("F").unwrap_or(0) & HIDDEN_OR_NOT_SHOWN == 0)
 }
 
+/// The box of each line that an annotation marks.
+fn marked_lines(annotation: &Dict) -> Vec<Rect> {
+    let corners = annotation.get::<Vec<f32>>("QuadPoints").unwrap_or_default();
+    let line = |corners: &[f32; 8]| {
+        let points = corners
+            .as_chunks()
+            .0
+            .iter()
+            .map(|[x, y]: &[f32; 2]| Point::new((*x).into(), (*y).into()));
+        points.map(|it| Rect::from_points(it, it)).reduce(|all, it| all.union(it))
+    };
+    corners.as_chunks().0.iter().filter_map(line).collect()
+}
+
 /// A widget, and the fields that it inherits from.
 fn ancestry(widget: Dict) -> Vec<Dict> {
     iter::successors(Some(widget), |field| field.get("Parent")).take(MAX_ANCESTORS).collect()
@@ -123,7 +153,8 @@ fn field(widget: Dict, area: Option<Rect>) -> Option<FormField> {
     let inherited = |key: &str| ancestry.iter().find_map(|field| field.get::<Object>(key));
     let flags = flags(&ancestry);
     let (value, state) = (inherited("V").and_then(words), inherited("AS").and_then(words));
-    let (value, mark) = match inherited("FT").and_then(words)?.as_str() {
+    let kind = inherited("FT").and_then(words)?;
+    let (value, mark) = match kind.as_str() {
         "Btn" if flags & PUSH_BUTTON != 0 => return None,
         "Btn" if flags & RADIO != 0 => match state.as_deref().or(value.as_deref()) {
             None | Some("Off") => (None, Some(UNTICKED)),
@@ -141,29 +172,59 @@ fn field(widget: Dict, area: Option<Rect>) -> Option<FormField> {
         "Sig" => (Some(inherited("V").map(|_| "signed".into())?), None),
         "Tx" if flags & PASSWORD != 0 => return None,
         "Ch" => {
-            let (value, options) = (value?, inherited("Opt").and_then(Object::into_array));
-            (Some(options.and_then(|options| label_of(&value, options)).unwrap_or(value)), None)
+            let options = inherited("Opt").and_then(Object::into_array);
+            (
+                value
+                    .as_ref()
+                    .zip(options)
+                    .and_then(|(value, options)| label_of(value, options))
+                    .or(value),
+                None,
+            )
         }
-        _ => (Some(value?), None),
+        _ => (value, None),
+    };
+    let typed = match kind.as_str() {
+        "Tx" => Some(
+            inherited("V")
+                .and_then(text)
+                .unwrap_or_default()
+                .trim()
+                .replace("\r\n", "\n")
+                .replace('\r', "\n"),
+        ),
+        "Ch" => Some(value.clone().unwrap_or_default()),
+        _ => None,
     };
     // The name for people, which is shown as a tooltip, says more than the one for programs.
     let name = ["TU", "T"].into_iter().find_map(|key| inherited(key).and_then(words));
-    Some(FormField { name: name.unwrap_or_else(|| "Unnamed".into()), value, mark, area })
+    Some(FormField {
+        name: name.unwrap_or_else(|| "Unnamed".into()),
+        value,
+        mark,
+        area,
+        typed,
+        is_comb: kind == "Tx" && flags & COMB != 0,
+    })
 }
 
 /// A value as one line of text, unless it is blank.
 fn words(value: Object) -> Option<String> {
+    Some(text(value)?.split_whitespace().collect::<Vec<_>>().join(" "))
+        .filter(|text| !text.is_empty())
+}
+
+fn text(value: Object) -> Option<String> {
     let single = |value: Object| match value {
         Object::String(text) => Some(decode(text.as_bytes())),
         Object::Name(name) => Some(String::from_utf8_lossy(name.as_ref()).into_owned()),
         Object::Stream(stream) => stream.decoded().ok().map(|bytes| decode(&bytes)),
         _ => None,
     };
-    let text = match value {
-        Object::Array(all) => all.iter().filter_map(single).collect::<Vec<_>>().join(", "),
-        value => single(value)?,
-    };
-    Some(text.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
+    match value {
+        Object::Array(all) => Some(all.iter().filter_map(single).collect::<Vec<_>>().join(", ")),
+        value => single(value),
+    }
 }
 
 /// A PDF text string: Unicode after a byte order mark, and otherwise PDFDocEncoding.

@@ -7,10 +7,9 @@ use std::{
 
 use hayro::kurbo::{BezPath, ParamCurve, PathEl, PathSeg, Point, Rect, Shape};
 
-use crate::{
-    outlines::{self, FilledShape},
-    symbols::{TICKED, UNTICKED},
-};
+use medialens_document::{TICKED, UNTICKED};
+
+use crate::outlines::{self, FilledShape};
 
 /// Tables are ruled with level and upright lines. It takes this many other strokes to make a
 /// figure, or this length in points of strokes that are longer than a rounded corner.

@@ -35,6 +35,8 @@ pub(crate) struct Glyph {
     pub is_hidden: bool,
     /// Whether it is drawn twice, to look bold.
     pub is_doubled: bool,
+    /// Its colour and opacity, if it is filled with one.
+    pub ink: Option<[u8; 4]>,
 }
 
 impl Glyph {
@@ -74,6 +76,7 @@ pub(crate) fn place(run: &GlyphRun, to_page: Affine, letters: &mut Letters) -> V
             is_stacked: false,
             is_hidden: false,
             is_doubled: false,
+            ink: None,
         }
     };
     let mut glyphs: Vec<Glyph> = run.glyphs().iter().zip(ids).map(place).collect();

@@ -4,6 +4,7 @@
 //! nested forms, so a thread that reads or draws pages needs a stack of [`STACK_BYTES`].
 
 mod annotations;
+mod cents;
 mod doubts;
 mod drawing;
 mod embedded;
@@ -12,6 +13,7 @@ mod file;
 mod glyphs;
 mod letters;
 mod outlines;
+mod overprint;
 mod reader;
 mod render;
 mod shapes;
@@ -19,6 +21,7 @@ mod streams;
 mod survey;
 mod symbols;
 mod unread;
+mod unseen;
 mod words;
 mod xfa;
 

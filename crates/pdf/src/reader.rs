@@ -1,21 +1,24 @@
 //! Reads a page's words, and reports what they leave out.
 
-use std::fmt;
+use std::{collections::HashSet, fmt, mem};
 
 use hayro::{
     hayro_interpret::InterpreterCache,
     kurbo::{Rect, Size},
 };
-use medialens_document::{Bounds, Line, Sheet, Unread, Word};
+use medialens_document::{Bounds, FormField, Line, Link, Sheet, Unread, Word};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, File, Result,
     annotations::{self, Annotations},
-    doubts, glyphs,
+    cents, doubts,
+    glyphs::{self, Glyph},
     letters::Letters,
+    overprint,
     survey::Survey,
     unread::{self, Decorations},
+    unseen,
     words::{self, GlyphWord},
     xfa,
 };
@@ -63,10 +66,27 @@ pub enum Note {
     DamagedImage,
     /// Text was painted over, as in a correction or a redaction.
     CoveredText,
+    /// Text is white on white, invisible or too small to see.
+    UnseenText,
     /// The values of an XFA form were read, but not its labels.
     XfaValuesOnly,
     /// The values of an XFA form could not be read.
     XfaLeftOut,
+}
+
+impl PageReading {
+    /// Whether its text layer, taken as it is, says something else than the page shows.
+    pub fn misleads_readers(&self) -> bool {
+        /// In radians. At this slope the ends of a line are a row apart.
+        const CROOKED: f32 = 0.01;
+
+        let has_hidden_text =
+            self.notes.iter().any(|it| matches!(it, Note::CoveredText | Note::UnseenText));
+        has_hidden_text
+            || !self.sheet.struck.is_empty()
+            || self.sheet.turns != 0
+            || self.sheet.slope().abs() > CROOKED
+    }
 }
 
 impl fmt::Display for Note {
@@ -74,6 +94,7 @@ impl fmt::Display for Note {
         f.write_str(match self {
             Self::DamagedImage => "an image is damaged",
             Self::CoveredText => "left out text that is painted over",
+            Self::UnseenText => "left out text that cannot be seen, such as white on white",
             Self::XfaValuesOnly => "an XFA form: its values are read, and its labels left out",
             Self::XfaLeftOut => "left out an XFA form, whose values cannot be read",
         })
@@ -92,12 +113,13 @@ impl<'a> Reader<'a> {
         let (page, letters) = (self.file.page(number)?, &mut self.letters);
         let mut survey = Survey::of(page, &self.cache, letters)?;
         let blank = letters.plain(" ", 0.0);
-        let has_covered_text = unread::remove_covered(&mut survey, |glyph| {
-            let letter = &letters[glyph.letter];
-            let is_covered = !(glyph.is_hidden || letter.text.trim().is_empty());
-            glyph.letter = if is_covered { blank } else { glyph.letter };
-            is_covered
-        });
+        // Returns whether it was more than a space.
+        let erase = |glyph: &mut Glyph| {
+            !letters[mem::replace(&mut glyph.letter, blank)].text.trim().is_empty()
+        };
+        let has_covered_text = unread::remove_covered(&mut survey, |it| !it.is_hidden && erase(it));
+        let unseen = unseen::glyphs(&survey).into_iter();
+        let has_unseen_text = unseen.filter(|at| erase(&mut survey.glyphs[*at])).count() > 0;
         letters.judge_fonts();
         glyphs::stack_columns(&mut survey.glyphs, letters);
         let mut upright = survey.drawing.rules.clone();
@@ -105,7 +127,8 @@ impl<'a> Reader<'a> {
         upright.sort_by(|a, b| a.x0.total_cmp(&b.x0));
         let mut words = words::join(&survey.glyphs, letters, &upright);
         doubts::mark(&mut words, &survey.glyphs, letters);
-        let words = words::finish(words, &upright);
+        let mut words = words::finish(words, &upright);
+        cents::join(&mut words);
 
         let coverage = unread::judge(&survey, &words, &mut self.decorations);
         if survey.has_damaged_image && !coverage.has_text {
@@ -134,6 +157,7 @@ impl<'a> Reader<'a> {
         };
         reading.notes.extend(survey.has_damaged_image.then_some(Note::DamagedImage));
         reading.notes.extend(has_covered_text.then_some(Note::CoveredText));
+        reading.notes.extend(has_unseen_text.then_some(Note::UnseenText));
         if let Some(packets) = xfa::packets(page.xref()).filter(|_| number == 1) {
             let values = xfa::values(&packets);
             reading.notes.push(values.as_ref().map_or(Note::XfaLeftOut, |_| Note::XfaValuesOnly));
@@ -177,9 +201,30 @@ impl PageTransform {
     ) -> Sheet {
         let mut size = [self.shown.width as f32, self.shown.height as f32];
         size.rotate_left(usize::from(self.turns % 2));
-        let skew = median(words.iter().map(|word| word.extent.turns().1)).unwrap_or(0.0) as f32;
+        let skew = median(words.iter().map(|word| word.extent.turns().1)).unwrap_or(0.0);
+        let text_size = median(words.iter().map(|word| word.extent.size)).unwrap_or(0.0);
+        let mut watermark = Vec::from_iter(
+            overprint::take_watermark(&mut words, text_size, skew).into_iter().map(|it| it.text),
+        );
+        // It may be repeated all over the page.
+        let mut seen = HashSet::new();
+        watermark.retain(|word| seen.insert(word.clone()));
         let rules = survey.drawing.rules.iter().map(|rule| self.bounds(*rule)).collect();
-        let mut sheet = Sheet { number, size, turns: self.turns, skew, rules, ..Sheet::default() };
+        let mut sheet =
+            Sheet { number, size, turns: self.turns, skew: skew as f32, rules, ..Sheet::default() };
+        sheet.asides.extend(
+            (!watermark.is_empty())
+                .then(|| aside(&format!("Watermark: {}", watermark.join(" ")), None)),
+        );
+        let struck = overprint::struck(&words, &survey.drawing.rules);
+        sheet
+            .struck
+            .extend(struck.iter().chain(&annotations.struck).map(|area| self.bounds(*area)));
+        let link = |(area, address): &(Rect, String)| Link {
+            bounds: self.bounds(*area),
+            address: address.clone(),
+        };
+        sheet.links.extend(annotations.links.iter().map(link));
         let (drawn, tick_boxes) = (survey.first_annotated, survey.drawing.tick_boxes());
         let added = words.split_off(words.partition_point(|word| word.glyphs.start < drawn));
         words.extend(self.add_annotations(&mut sheet, added, annotations));
@@ -206,6 +251,14 @@ impl PageTransform {
     ) -> Vec<GlyphWord> {
         let is_in = |area: Rect, word: &GlyphWord| area.contains(word.area().center());
         for field in &annotations.fields {
+            if let Some((area, value)) = field.area.zip(field.typed.clone()) {
+                sheet.fields.push(FormField {
+                    name: field.name.clone(),
+                    value,
+                    bounds: self.bounds(area),
+                });
+                drawn.retain(|word| !(field.is_comb && is_in(area, word)));
+            }
             match (field.area, field.mark, &field.value) {
                 (Some(area), Some(mark), _) => {
                     drawn.retain(|word| !is_in(area, word));

@@ -23,6 +23,7 @@ use crate::{
     glyphs::{self, Glyph},
     letters::{LetterId, Letters},
     streams,
+    unseen::{Backdrop, MAX_BACKDROPS},
 };
 
 /// All that a page draws. Lengths are in points, on the page as it is shown.
@@ -36,6 +37,8 @@ pub(crate) struct Survey {
     pub images: Vec<Layer>,
     /// The opaque boxes, which hide what was drawn before them.
     pub covers: Vec<Layer>,
+    /// In the order of drawing.
+    pub backdrops: Vec<Backdrop>,
     pub has_damaged_image: bool,
     /// The pixels to a point of the image that has the most pixels, and how many those are.
     pub resolution: (f64, f64),
@@ -58,6 +61,7 @@ struct Surveyor<'l> {
     clips: Vec<(Rect, bool)>,
     /// Whether each open group lets what is under it show.
     groups: Vec<bool>,
+    opacities: Vec<f32>,
     /// The runs, by their first letter, their length and the square that they start in.
     drawn: FxHashMap<(LetterId, usize, [i32; 2]), Range<usize>>,
     /// For each open stretch of marked content, the text that it stands for and its first glyph.
@@ -78,6 +82,7 @@ impl Survey {
             letters,
             clips: Vec::new(),
             groups: Vec::new(),
+            opacities: Vec::new(),
             drawn: FxHashMap::default(),
             marked: Vec::new(),
         };
@@ -100,6 +105,13 @@ impl Surveyor<'_> {
 
     fn layer(&self, area: Rect, key: u64) -> Layer {
         Layer { area: area.intersect(self.clip().0), above: self.survey.glyphs.len(), key }
+    }
+
+    fn add_backdrop(&mut self, area: Rect, colour: Option<[u8; 3]>) {
+        let Layer { area, above, .. } = self.layer(area, 0);
+        if self.survey.backdrops.len() < MAX_BACKDROPS {
+            self.survey.backdrops.push(Backdrop { area, above, colour });
+        }
     }
 
     /// Outlined, emboldened and shadowed text is drawn twice. This finds the first time.
@@ -129,18 +141,33 @@ impl<'a> Device<'a> for Surveyor<'_> {
         glyphs.retain(|it| clip.inflate(it.size / 3.0, it.size / 2.0).contains(it.middle()));
         let is_clear = matches!(&props.paint, Paint::Color(it) if it.to_rgba().to_rgba8()[3] == 0);
         let is_hidden = is_clear || matches!(mode, DrawMode::Invisible);
+        let ink = match (&props.paint, mode) {
+            (Paint::Color(colour), DrawMode::Fill(_)) if props.blend_mode == BlendMode::Normal => {
+                let [red, green, blue, opacity] = colour.to_rgba().to_rgba8();
+                Some([
+                    red,
+                    green,
+                    blue,
+                    (f32::from(opacity) * self.opacities.iter().product::<f32>()) as u8,
+                ])
+            }
+            _ => None,
+        };
         let twin = self.twin_of(&glyphs);
         let last_cover = self.survey.covers.last().map_or(0, |cover| cover.above);
         match twin {
             // A box may have hidden the first time.
             Some(twin) if twin.start >= last_cover => {
-                self.survey.glyphs[twin].iter_mut().for_each(|it| it.is_doubled = !is_hidden);
+                for glyph in self.survey.glyphs[twin].iter_mut().filter(|_| !is_hidden) {
+                    (glyph.is_doubled, glyph.is_hidden) = (!glyph.is_hidden, false);
+                    glyph.ink = ink.filter(|_| glyph.ink == ink);
+                }
             }
             twin => {
                 let nothing = self.letters.plain("", 0.0);
                 let earlier = &mut self.survey.glyphs[twin.unwrap_or_default()];
                 earlier.iter_mut().for_each(|glyph| glyph.letter = nothing);
-                self.survey.glyphs.extend(glyphs.iter().map(|it| Glyph { is_hidden, ..*it }));
+                self.survey.glyphs.extend(glyphs.iter().map(|it| Glyph { is_hidden, ink, ..*it }));
             }
         }
     }
@@ -154,8 +181,14 @@ impl<'a> Device<'a> for Surveyor<'_> {
         if colour.is_some_and(|it| it[3] == 0) || !self.clip().0.overlaps(path.control_box()) {
             return;
         }
-        if let DrawMode::Stroke(_) | DrawMode::FillAndStroke(..) = mode {
+        if let DrawMode::Stroke(stroke) | DrawMode::FillAndStroke(_, stroke) = mode {
             self.survey.drawing.stroke(&path);
+            // A band may be one wide line.
+            let half =
+                f64::from(stroke.line_width) * props.transform.determinant().abs().sqrt() / 2.0;
+            if half > 2.0 {
+                self.add_backdrop(path.bounding_box().inflate(half, half), None);
+            }
         }
         if let DrawMode::Fill(_) | DrawMode::FillAndStroke(..) = mode {
             self.survey.drawing.fill(&path, colour.is_some_and(|it| it[..3] == [u8::MAX; 3]));
@@ -164,7 +197,19 @@ impl<'a> Device<'a> for Surveyor<'_> {
                 && props.soft_mask.is_none()
                 && !self.groups.contains(&true)
                 && self.clip().1;
-            let cover = drawing::as_box(path.elements()).map(|area| self.layer(area, 0));
+            let (area, is_box) = (path.bounding_box(), drawing::as_box(path.elements()).is_some());
+            // A white shape hides nothing surely, and makes no white text show.
+            let is_white = colour.is_some_and(|it| it[..3] == [u8::MAX; 3])
+                && props.blend_mode == BlendMode::Normal;
+            if (is_box && area.size().min_side() >= 3.0) || (!is_box && !is_white) {
+                self.add_backdrop(
+                    area,
+                    colour
+                        .filter(|_| is_opaque && is_box)
+                        .map(|[red, green, blue, _]| [red, green, blue]),
+                );
+            }
+            let cover = is_box.then(|| self.layer(area, 0));
             let cover = cover.filter(|cover| is_opaque && cover.area.size().min_side() >= 4.0);
             self.survey.covers.extend(cover);
         }
@@ -178,6 +223,7 @@ impl<'a> Device<'a> for Surveyor<'_> {
         let pixels = Rect::new(0.0, 0.0, image.width().into(), image.height().into());
         let layer =
             self.layer(props.transform.transform_rect_bbox(pixels), image.cache_key() as u64);
+        self.add_backdrop(layer.area, None);
         if pixels.area() > self.survey.resolution.1 {
             self.survey.resolution =
                 (props.transform.determinant().abs().sqrt().recip(), pixels.area());
@@ -225,9 +271,11 @@ impl<'a> Device<'a> for Surveyor<'_> {
 
     fn push_transparency_group(&mut self, opacity: f32, mask: Option<SoftMask<'a>>, by: BlendMode) {
         self.groups.push(opacity < 1.0 || mask.is_some() || by != BlendMode::Normal);
+        self.opacities.push(opacity);
     }
 
     fn pop_transparency_group(&mut self) {
         self.groups.pop();
+        self.opacities.pop();
     }
 }

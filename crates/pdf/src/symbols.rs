@@ -1,8 +1,5 @@
 //! Symbol fonts, whose glyphs are mapped to private characters or to letters that they are not.
 
-pub(crate) const TICKED: &str = "☒";
-pub(crate) const UNTICKED: &str = "☐";
-
 /// The character that a glyph shows, if its font is one of symbols. It is `U+FFFD` if not known.
 pub(crate) fn shown(font_name: &str, claimed: char) -> Option<char> {
     let name = font_name.to_ascii_lowercase().replace([' ', '-', '_'], "");

@@ -109,7 +109,7 @@ impl<'a> Text<'a> {
         for cell in cells {
             depth = depth.max(cell.len());
             for (down, line) in cell.into_iter().enumerate() {
-                for (at, word) in line.words.iter().enumerate() {
+                for (at, word) in line.unstruck_words().enumerate() {
                     self.plain.push_str(match (at, word.spaces) {
                         _ if self.plain.len() == start => "",
                         (0, _) if down > 0 => "\n",
@@ -210,13 +210,9 @@ impl<'a> Text<'a> {
             &self.words[*page.openings.get(&line)?]
         } else {
             let cited = Bounds::from(citation.bounds?);
-            let is_inside = |at: Bounds| {
-                (cited.left..=cited.right).contains(&at.left.midpoint(at.right))
-                    && (cited.top..=cited.bottom).contains(&at.top.midpoint(at.bottom))
-            };
             self.words[page.words.clone()]
                 .iter()
-                .find(|it| it.word.bounds.is_some_and(is_inside))?
+                .find(|it| it.word.bounds.is_some_and(|at| cited.has_middle_of(at)))?
         };
         let row = self.rows.get(self.row_at(indexed.bytes.start))?;
         Some(Cited { line: indexed.line, bytes: row.bytes.clone() })

@@ -50,7 +50,7 @@ pub(super) async fn prepare(
         if model.limits().wants_ocr && !is_read {
             let read =
                 pages.iter().filter(|page| matches!(page.read_by, ReadBy::Ocr | ReadBy::Mixed));
-            prepared.add_ocr_text(read.map(|page| (page.number, page.text())));
+            prepared.add_ocr_text(read.map(|page| (page.number, page.aligned_text())));
         }
         trail = trail.then(spent);
         all.append(among(prepared, media, index));

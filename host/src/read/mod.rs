@@ -2,6 +2,7 @@
 //! where it is not. No chat model takes part.
 
 mod authored;
+mod drawing;
 mod ocr;
 mod tesseract;
 

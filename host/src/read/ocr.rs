@@ -3,12 +3,13 @@
 use std::sync::Once;
 
 use medialens_document::{ReadBy, Sheet, Word};
+use medialens_imaging::Drawing;
 use medialens_plugin_api::{MediaKind, OcrPage};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::sync::Mutex;
 
-use super::{OcrUse, Reader, picture, tesseract::Tesseract};
+use super::{OcrUse, Reader, drawing, picture, tesseract::Tesseract};
 use crate::{
     dispatch::{Body, Model, Question},
     error::{self, Error, ErrorKind, Result},
@@ -42,6 +43,8 @@ struct Recognized {
     page: OcrPage,
     /// What the engine said that it could not read.
     notes: Vec<String>,
+    /// Earlier releases kept none.
+    drawing: Option<Drawing>,
 }
 
 #[derive(Clone, Copy)]
@@ -159,18 +162,22 @@ impl Reader<'_> {
             None => None,
         };
         if let Some((store, key)) = place
-            && let Some(kept) = store.get::<Recognized>(vec![key]).await
+            && let Some(mut kept) = store.get::<Recognized>(vec![key]).await
         {
+            if kept.drawing.is_none() {
+                kept = self.with_drawing(kept, self.fit(engine, picture, page).await?).await?;
+                store.put(key, &kept).await;
+            }
             used.notes.clone_from(&kept.notes);
-            return Ok(Ok((kept.into_sheet(), used)));
+            return Ok(Ok((kept.sheet(), used)));
         }
 
         let part = self.fit(engine, picture, page).await?;
         let size = part.size.unwrap_or((1, 1));
         let found = match engine {
-            Engine::Provider(model) => self.ask(model, part, &mut used).await,
+            Engine::Provider(model) => self.ask(model, part.clone(), &mut used).await,
             Engine::Tesseract(tesseract) => {
-                let tesseract = tesseract.clone();
+                let (tesseract, part) = (tesseract.clone(), part.clone());
                 let read = move |cx: &crate::normalize::DecoderContext| {
                     tesseract.read_words(&part.bytes, &part.mime, &cx.deadline)
                 };
@@ -178,13 +185,27 @@ impl Reader<'_> {
             }
         };
         let found = match found {
-            Ok(page) => Recognized { size, page, notes: used.notes.clone() },
+            Ok(page) => {
+                self.with_drawing(
+                    Recognized { size, page, notes: used.notes.clone(), drawing: None },
+                    part,
+                )
+                .await?
+            }
             Err(cause) => return self.scope.check().map(|_| Err(cause)),
         };
         if let Some((store, key)) = place.filter(|_| !used.is_provisional) {
             store.put(key, &found).await;
         }
-        Ok(Ok((found.into_sheet(), OcrUse { is_cached: false, ..used })))
+        Ok(Ok((found.sheet(), OcrUse { is_cached: false, ..used })))
+    }
+
+    async fn with_drawing(self, found: Recognized, picture: Part) -> Result<Recognized> {
+        let words = found.sheet();
+        let drawing = self
+            .normalizer
+            .run(drawing::MEMORY_BYTES, self.scope, move |_| drawing::find(&picture, &words));
+        Ok(Recognized { drawing: Some(drawing.await?), ..found })
     }
 
     async fn fit(self, engine: Engine<'_>, picture: &Media, page: u32) -> Result<Part> {
@@ -247,26 +268,29 @@ impl Reader<'_> {
 
 impl Recognized {
     /// A plugin's numbers are not trusted to be numbers.
-    fn into_sheet(self) -> Sheet {
-        let Self { size: (width, height), page: OcrPage { turns, skew, words, .. }, .. } = self;
+    fn sheet(&self) -> Sheet {
+        let Self { size: (width, height), page: OcrPage { turns, skew, ref words, .. }, .. } =
+            *self;
         let fraction = |number: f32| if number.is_nan() { 0.0 } else { number.clamp(0.0, 1.0) };
-        let words = words.into_iter().filter(|word| !word.text.trim().is_empty()).map(|word| {
+        let words = words.iter().filter(|word| !word.text.trim().is_empty()).map(|word| {
             let bounds = Some(word.bounds.map(fraction).into());
-            let mut read = Word::new(word.text, bounds, fraction(word.confidence));
+            let mut read = Word::new(&word.text, bounds, fraction(word.confidence));
             read.turns = word.turns % 4;
             read
         });
         let mut size = [width as f32, height as f32];
         size.rotate_left(usize::from(turns % 2));
         let skew = if skew.abs() < 1.0 { skew } else { 0.0 };
-        Sheet {
+        let mut sheet = Sheet {
             read_by: ReadBy::Ocr,
             size,
             turns: turns % 4,
             skew,
             words: words.collect(),
             ..Sheet::default()
-        }
+        };
+        self.drawing.iter().for_each(|it| drawing::add(it, &mut sheet));
+        sheet
     }
 }
 

@@ -40,9 +40,7 @@ pub(super) fn join(sheet: &mut Sheet) {
         };
         for run in line.chunk_by(is_next).filter(|run| run.len() >= MIN_CHARACTERS) {
             let is_boxed = |[a, b]: &&[(Bounds, usize); 2]| rules.part_sideways(a.0, b.0);
-            let is_typed = run.iter().all(|(_, word)| sheet.words[*word].filled);
-            if is_typed
-                || is_even(run, &sheet.words, &places)
+            if is_even(run, &sheet.words, &places)
                 || run.array_windows().filter(is_boxed).count() * 2 >= run.len()
             {
                 let all = run.iter().fold(run[0].0, |all, (at, _)| all.with(*at));

@@ -141,6 +141,8 @@ impl Grid<'_> {
         }
 
         let (count, mut with_columns) = (cells.len(), 0);
+        // For each column, how many of its cells have an amount set apart from their other words.
+        let mut with_amounts = vec![0; self.xs.len() + 1];
         let mut bands: BTreeMap<usize, Vec<CellLine>> = BTreeMap::new();
         for ((row, column), words) in cells {
             let lines = rows::of(words, setting);
@@ -159,7 +161,8 @@ impl Grid<'_> {
                 return None;
             }
             let ends_in_amount = lines[0].runs().last().is_some_and(records::is_quantity);
-            with_columns += usize::from(gaps > 1 || (gaps == lines.len() && ends_in_amount));
+            with_columns += usize::from(gaps > 1);
+            with_amounts[column] += usize::from(gaps == lines.len() && ends_in_amount);
             let reach = self.reach(lines[0].pieces[0].at, row, column);
             let band = bands.entry(row).or_default();
             for line in &lines {
@@ -169,7 +172,9 @@ impl Grid<'_> {
                 }
             }
         }
-        if with_columns * 5 > count {
+        if with_columns * 5 > count
+            || with_amounts.iter().any(|cells| *cells > 1 && cells * 2 > bands.len())
+        {
             return None;
         }
 

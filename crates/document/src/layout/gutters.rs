@@ -58,6 +58,7 @@ impl Neighbour<'_> {
 
     fn is_amount(&self) -> bool {
         records::is_quantity(self.words)
+            || matches!(self.words, [sign] if spelling::is_currency(sign.text()))
     }
 }
 

@@ -35,8 +35,13 @@ pub(super) fn find_directions(sheet: &mut Sheet) {
             _ => {}
         }
     }
-    if sheet.skew == 0.0 || !sheet.skew.is_finite() {
-        sheet.skew = slope(sheet);
+    sheet.skew = sheet.slope();
+}
+
+impl Sheet {
+    /// Its [`skew`](Self::skew), or else the slope that its words show.
+    pub fn slope(&self) -> f32 {
+        if self.skew == 0.0 || !self.skew.is_finite() { slope(self) } else { self.skew }
     }
 }
 

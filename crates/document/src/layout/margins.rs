@@ -70,7 +70,7 @@ impl Margin<'_> {
         let mut taken = 0;
         for (end, [last, next]) in (1..).zip(rows.array_windows()) {
             let gap = -next.at.shared_height(last.at) / self.setting.size;
-            let is_number = end == taken + 1 && is_page_number(&last.pieces);
+            let is_number = end == taken + 1 && numbers_page(&last.pieces);
             let limit = if is_number && taken == 0 { 1.5 * MARGIN } else { MARGIN };
             if last.table.is_some() || self.depth(last) > limit {
                 break;
@@ -173,14 +173,17 @@ pub(super) fn take_line_numbers(rows: &mut Vec<TextRow>, setting: &Setting) -> O
 /// Whether a page's number stands at one end of a row.
 fn is_numbered(row: &TextRow) -> bool {
     let ends = [row.runs().next(), row.runs().last()];
-    let names_page = row.pieces.array_windows().any(|pair: &[PlacedWord; 2]| is_page_number(pair));
-    names_page || (row.runs().len() <= 3 && ends.into_iter().flatten().any(is_page_number))
+    let names_page = row.pieces.array_windows().any(|pair: &[PlacedWord; 2]| numbers_page(pair));
+    names_page || (row.runs().len() <= 3 && ends.into_iter().flatten().any(numbers_page))
+}
+
+fn numbers_page(run: &[PlacedWord]) -> bool {
+    is_page_number(run.iter().map(|piece| piece.text()))
 }
 
 /// `7`, `- 7 -`, `vii`, `7/12` or `Page 7 of 12`.
-fn is_page_number(run: &[PlacedWord]) -> bool {
-    let text =
-        Vec::from_iter(run.iter().take(8).map(|piece| piece.text())).join(" ").to_lowercase();
+pub(crate) fn is_page_number<'a>(words: impl Iterator<Item = &'a str>) -> bool {
+    let text = Vec::from_iter(words.take(8)).join(" ").to_lowercase();
     let words =
         text.split([' ', '/', '-', '–', '—', '|', '[', ']', ':']).filter(|word| !word.is_empty());
     let is_number = |word: &str| {

@@ -27,9 +27,9 @@ mod turned_heads;
 
 use std::cmp::Reverse;
 
-pub(crate) use self::fixed_pitch::tables as fixed_pitch_tables;
+pub(crate) use self::{fixed_pitch::tables as fixed_pitch_tables, margins::is_page_number};
 use self::{level::PlacedWord, rows::TextRow, rules::Rules};
-use crate::{Block, Bounds, Page, Sheet, Word, headings::Levels};
+use crate::{Block, Bounds, Page, Sheet, Word, headings::Levels, remarks};
 
 /// A box on the levelled page, in points or pixels. A page that is read from the right is mirrored.
 type Area = Bounds;
@@ -75,10 +75,19 @@ impl Page {
         }
         let mut blocks = lay_out_body(pieces, &setting);
         blocks.append(&mut sidelines);
-        let Sheet { number, read_by, size, turns, skew, asides, .. } = sheet;
+        remarks::add(&mut blocks, &sheet.struck, &sheet.links);
+        let Sheet { number, read_by, size, turns, skew, asides, fields, .. } = sheet;
         blocks.extend(asides.into_iter().map(|line| Block::Paragraph(vec![line])));
-        let mut page =
-            Self { number, read_by, size: Some(size), turns, skew, blocks, ..Self::default() };
+        let mut page = Self {
+            number,
+            read_by,
+            size: Some(size),
+            turns,
+            skew,
+            blocks,
+            fields,
+            ..Self::default()
+        };
         let mut levels = Levels::default();
         levels.learn(&page);
         levels.apply(&mut page);

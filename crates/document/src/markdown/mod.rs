@@ -1,23 +1,25 @@
 //! Pages as Markdown.
 
 mod escape;
+mod furniture;
 mod hyphens;
 
 use std::{fmt::Write, mem};
 
-use self::hyphens::Vocabulary;
+use self::{furniture::Furniture, hyphens::Vocabulary};
 use crate::{
     Block, Bounds, Cell, Document, Line, Page, PrintedLine, Table, Word, spelling, tables,
 };
 
-/// Writes the pages of one input as they come. It leaves out their furniture, and joins a
-/// paragraph or a table that goes on in the next column or on the next page.
+/// Writes the pages of one input as they come. It gives a running header or footer once and
+/// no page's number, and joins a paragraph or a table that goes on in the next column or on the next page.
 #[derive(Debug, Default)]
 pub struct Markdown {
     /// The last block, which the next may continue.
     held: String,
     open: Open,
     has_written: bool,
+    furniture: Furniture,
 }
 
 #[derive(Debug, Default)]
@@ -80,7 +82,10 @@ impl Markdown {
                     let fence = "`".repeat(longest.max(2) + 1);
                     self.start(&mut text, format!("{fence}\n{code}{fence}"));
                 }
-                (Block::Furniture(_), open) => self.open = open,
+                (Block::Furniture(lines), open) => {
+                    self.furniture.add(lines);
+                    self.open = open;
+                }
             }
         }
         // All but the last word is settled, so memory stays level in a paragraph without end.
@@ -92,12 +97,17 @@ impl Markdown {
     }
 
     /// The rest of the text.
-    pub fn finish(self) -> String {
-        if self.has_written { self.held + "\n" } else { self.held }
+    pub fn finish(mut self) -> String {
+        let (mut text, rest) = (String::new(), self.furniture.take());
+        self.start(&mut text, rest);
+        text + &self.held + if self.has_written { "\n" } else { "" }
     }
 
     fn start(&mut self, text: &mut String, block: String) {
-        if !block.is_empty() {
+        if block.is_empty() {
+            return;
+        }
+        for block in [self.furniture.take(), block].into_iter().filter(|it| !it.is_empty()) {
             *text += &mem::replace(&mut self.held, block);
             *text += if mem::replace(&mut self.has_written, true) { "\n\n" } else { "" };
             self.open = Open::Nothing;

@@ -64,7 +64,7 @@ impl<'a> Token<'a> {
         };
         // Dots may lead the eye to a number.
         let is_leader = |text: &str| text.len() > 2 && text.chars().all(|c| "._…".contains(c));
-        let mut tokens = Vec::from_iter(line.words.iter().enumerate().map(token));
+        let mut tokens = Vec::from_iter(line.printed_words().enumerate().map(token));
         for at in 1..tokens.len() {
             tokens[at].starts_run |= is_leader(&tokens[at - 1].text);
         }

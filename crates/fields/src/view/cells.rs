@@ -77,13 +77,9 @@ pub(super) fn of<'a>(
 
 /// The numbers of the lines of a page's running headers and footers.
 fn furniture(page: &Page) -> Vec<Range<u32>> {
-    let mut end = 1;
-    let lines = |block: &Block| {
-        let start = end;
-        end += block.lines().len() as u32;
-        matches!(block, Block::Furniture(_)).then_some(start..end)
-    };
-    page.blocks.iter().filter_map(lines).collect()
+    let furniture =
+        page.numbered_blocks().filter(|(_, block)| matches!(block, Block::Furniture(_)));
+    furniture.map(|(first, block)| first..first + block.lines().len() as u32).collect()
 }
 
 /// Each line of a block or of a table's cell, with the number of its printed line and its column.
@@ -128,7 +124,7 @@ fn framed<'a>(page: &Page, part: &'a Line, line: u32, column: usize) -> Vec<Fram
         };
         Framed { word, frame, starts_column: at == 0 }
     };
-    part.words.iter().enumerate().map(frame).collect()
+    part.printed_words().enumerate().map(frame).collect()
 }
 
 fn is_parted(before: &Framed, next: &Framed) -> bool {

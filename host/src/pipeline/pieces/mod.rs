@@ -122,7 +122,7 @@ fn units(parts: &[Part], room: Capacity) -> Vec<Unit<'_>> {
 }
 
 fn header_of<'a>(row: &LineGroup<'a>) -> Option<&'a str> {
-    if let RowKind::Under(header) = row.kind { Some(header) } else { None }
+    if let RowKind::Row(header) = row.kind { header } else { None }
 }
 
 fn assemble(parts: &[Part], units: &[Unit<'_>], mut header: Option<&str>) -> Vec<Part> {

@@ -18,14 +18,13 @@ fn texts(pieces: &[Vec<Part>]) -> Vec<String> {
 
 /// A table's header and rows, in one of the ways that they are written down.
 fn table(random: &mut fastrand::Rng) -> (String, Vec<String>) {
-    let style = random.usize(..6);
+    let style = random.usize(..5);
     let write = |[date, item, amount]: [&str; 3]| match style {
         0 => format!("{date},{item},{amount}\n"),
         1 => format!("{date};{item};{amount}\r\n"),
         2 => format!("{date}\t{item}\t{amount}\n"),
         3 => format!("| {date} | {item} | {amount} |\n"),
-        4 => format!("{date}  {item}    {amount}\n"),
-        _ => format!("{date} {item} {amount}\n"),
+        _ => format!("{date:10}  {item:12}  {amount:>6}\n"),
     };
     let rule = if style == 3 { "|---|---|---|\n" } else { "" };
     let row = |number: usize| {
@@ -34,7 +33,7 @@ fn table(random: &mut fastrand::Rng) -> (String, Vec<String>) {
             0 | 1 if wraps => format!("\"Café {number}, and\nmore\""),
             _ => format!("Café{}", "é".repeat(random.usize(..9))),
         };
-        let more = if wraps && style > 3 { "and more\n" } else { "" };
+        let more = if wraps && style > 3 { "            and more\n" } else { "" };
         write(["2026-03-14", &item, &format!("{number}.50")]) + more
     };
     (write(["Date", "Item", "Amount"]) + rule, (0..40).map(row).collect())
@@ -150,7 +149,7 @@ fn a_header_may_name_years_and_dates_and_gives_way_to_that_of_the_next_table() {
         ("", r#""Id","Item","Amount, EUR""#, "\"7\",\"Tea,\nhot\",\"2.50\""),
         ("", "Id, Item, Amount", "7, Tea, 2.50"),
         ("", "| Item | 31.12.2024 |\n|--|--|", r#"| Monitor 24" | 2.50 |"#),
-        ("Acme Bank    Statement\n", "Date  Text  Amount", "1.2.2024  Tea  2.50"),
+        ("Acme Bank    Statement\n\n\n", "Date      Text  Amount", "1.2.2024  Tea     2.50"),
         ("Id;Item;Charge\n1;Tea;2.50\n", "Id;Item;Refund", "7;Tea;2.50"),
         ("Id;Item;Charge\n1;Tea;2.50\n\nRefunds\n", "Id;Item;Refund 31.12.2024", "7;Tea;2.50"),
     ] {

@@ -1,6 +1,7 @@
 //! PDFs: whole where a model takes them, and otherwise each page as text, as an image or as both.
 
 mod run;
+mod upright;
 
 use std::{
     iter, mem, panic,
@@ -57,20 +58,26 @@ pub(crate) fn unpack(file: &File, visit: &mut Visit<'_>) -> Result<bool> {
 pub(crate) fn prepare(file: &File, bytes: &Bytes, target: &Target) -> Result<Prepared> {
     let (total, limits) = (file.page_count(), &target.limits);
     let (chosen, left_out) = target.preparation.select_pages(total)?;
-    if limits.takes(PDF)
+    let may_go_whole = limits.takes(PDF)
         && chosen.len() == total as usize
         && limits.max_pages.is_none_or(|max| total <= max)
         && bytes.len() as u64 <= target.file_bytes()
         && !file.is_encrypted()
-        && !file.is_xfa_form()
-    {
+        && !file.is_xfa_form();
+    let mut reader = Reader::new(file);
+    let read = |&number: &u32| reader.read(number).map_err(|it| on_page(number, explain(it)));
+    let readings = chosen.iter().map(read).collect::<Result<Vec<_>>>();
+    // The model's own reader would take hidden text for the page's, and crooked lines as they come.
+    let misleads = |pages: &Vec<PageReading>| {
+        pages.iter().any(PageReading::misleads_readers)
+            || upright::any_is_turned(pages, &Renderer::new(file))
+    };
+    if may_go_whole && !readings.as_ref().is_ok_and(misleads) {
         let whole = Part::new(MediaKind::Document, PDF, bytes.clone());
         return Ok(Prepared::of(Part { pages: Some(total), ..whole }));
     }
 
-    let mut reader = Reader::new(file);
-    let read = |&number: &u32| reader.read(number).map_err(|it| on_page(number, explain(it)));
-    let readings = chosen.iter().map(read).collect::<Result<Vec<_>>>()?;
+    let readings = readings?;
     let images = readings.iter().filter(|it| needs_image(it, target)).count();
     let threads = (target.threads / images.clamp(1, MAX_RENDER_THREADS)).max(1);
     let share = Target { threads, ..target.image_share(images) };
@@ -141,14 +148,19 @@ fn picture(
     renderer: &Renderer,
     share: &Target,
 ) -> Result<Prepared> {
-    let picture = renderer.page(page, |[width, height]| {
+    let fit = |[width, height]: [u32; 2]| {
         let is_long = width.max(height) as f32 > LONG * width.min(height) as f32;
         match is_long && !share.preparation.no_tiles {
             true => [width, height],
             false => image::fitted_size(width, height, &share.limits).into(),
         }
-    });
-    let picture = picture.map_err(explain)?;
+    };
+    let mut picture = renderer.page(page, fit).map_err(explain)?;
+    if let Some(turns) = upright::turns(page, &picture) {
+        let mut turned = page.clone();
+        turned.sheet.turn(turns);
+        picture = renderer.page(&turned, fit).map_err(explain)?;
+    }
     let mut prepared = image::prepare_rgb(picture.width, picture.height, picture.rgb, share)?;
     if picture.lacks_image {
         prepared.notes.push(Note::left_out("a damaged image is missing"));

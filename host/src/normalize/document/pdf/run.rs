@@ -4,7 +4,7 @@ use bytes::Bytes;
 use medialens_document::{Page, Unread};
 use medialens_pdf::{File, Reader, Renderer};
 
-use super::{explain, on_page};
+use super::{explain, on_page, upright};
 use crate::{
     error::Result,
     normalize::{
@@ -28,8 +28,12 @@ pub(crate) fn survey(file: &File, run: &PageRun) -> Result<Vec<Surveyed>> {
         let mut notes = Vec::from_iter(page.notes.iter().map(|it| Note::left_out(it.to_string())));
         let mut picture = Bytes::new();
         if run.pictures != Pictures::None
-            && let Some(drawn) = renderer.unread(&page).map_err(explain)?
+            && let Some(mut drawn) = renderer.unread(&page).map_err(explain)?
         {
+            if let Some(turns) = upright::turns(&page, &drawn) {
+                page.sheet.turn(turns);
+                drawn = renderer.unread(&page).map_err(explain)?.unwrap_or(drawn);
+            }
             notes.extend(drawn.lacks_image.then(|| Note::left_out("a damaged image is missing")));
             let fitted = image::prepare_rgb(drawn.width, drawn.height, drawn.rgb, &run.target)?;
             picture = fitted.parts.into_iter().next().map(|part| part.bytes).unwrap_or_default();

@@ -1,6 +1,11 @@
 //! A picture of a page, made easy for OCR: evenly lit, dark on light, and level.
 
+mod drawing;
+mod orientation;
+
+pub use drawing::Drawing;
 use medialens_plugin_api::Result;
+pub use orientation::turns_to_upright;
 
 use crate::{
     Page,
@@ -63,12 +68,15 @@ impl Scan {
     /// The page after some quarter turns clockwise, with its lines made level.
     #[must_use]
     pub fn turned(&self, quarters: u8) -> Self {
-        let turns = quarters % 4;
-        let orientation = Orientation::from_exif([1, 6, 3, 8][usize::from(turns)]);
-        let page = self.page.clone().oriented(orientation);
-        let (upright, skew) = (page.size(), skew(&page));
+        let page = turned(self.page.clone(), quarters);
+        Self::levelled(skew(&page), page, quarters)
+    }
+
+    /// `page` has been given these turns already.
+    fn levelled(skew: f32, page: Plane, quarters: u8) -> Self {
+        let upright = page.size();
         let page = if skew.abs() < HARMLESS_SKEW { page } else { rotated(&page, skew) };
-        Self { page, turns, skew, upright }
+        Self { page, turns: quarters % 4, skew, upright }
     }
 
     /// The quarter turns that it was given.
@@ -107,6 +115,10 @@ impl Scan {
         }
         [format!("P5 {} {} 255\n", size.width, size.height).into_bytes(), page.samples].concat()
     }
+}
+
+fn turned(plane: Plane, quarters: u8) -> Plane {
+    plane.oriented(Orientation::from_exif([1, 6, 3, 8][usize::from(quarters % 4)]))
 }
 
 fn resized(plane: &Plane, to: Size) -> Plane {

@@ -1,0 +1,105 @@
+//! What is said of some words in brackets: that they are struck out, or the address that they link to.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Block, Bounds, Line, Word};
+
+const STRUCK_OUT: [&str; 2] = ["(struck", "out:"];
+
+/// A part of a page that leads to an address.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Link {
+    /// Where it may be clicked.
+    pub bounds: Bounds,
+    /// As the file has it.
+    pub address: String,
+}
+
+/// What follows the words of a link, unless they give its address themselves.
+pub fn link_remark(words: &str, address: &str) -> Option<String> {
+    let bare = address.split_once(':').map_or(address, |(_, rest)| rest).trim_matches('/');
+    let bare = bare.strip_prefix("www.").unwrap_or(bare);
+    (!words.trim().is_empty() && !words.contains(bare)).then(|| format!("({address})"))
+}
+
+impl Line {
+    /// The words that are printed on it and count, without the addresses of a page's links.
+    pub fn printed_words(&self) -> impl Iterator<Item = &Word> {
+        self.unstruck_words().filter(|word| {
+            !(word.text.starts_with('(') && word.bounds.is_some_and(|at| at.width() == 0.0))
+        })
+    }
+
+    /// Its words but for those that are struck out, and the remark that says so.
+    pub fn unstruck_words(&self) -> impl Iterator<Item = &Word> {
+        let mut depth = 0;
+        let is_valid = move |(at, word): &(usize, &Word)| {
+            let starts = self.words[*at..].iter().take(2).map(|it| &it.text).eq(STRUCK_OUT);
+            let is_struck = depth > 0 || starts;
+            if is_struck {
+                depth = (depth + word.text.matches('(').count())
+                    .saturating_sub(word.text.matches(')').count());
+            }
+            !is_struck
+        };
+        self.words.iter().enumerate().filter(is_valid).map(|(_, word)| word)
+    }
+}
+
+/// Adds the remarks once the layout is known. They take no room on the page.
+pub(crate) fn add(blocks: &mut [Block], struck: &[Bounds], links: &[Link]) {
+    if struck.is_empty() && links.is_empty() {
+        return;
+    }
+    let mut lines = Vec::from_iter(blocks.iter_mut().flat_map(Block::lines_mut));
+    add_addresses(&mut lines, links);
+    let is_struck = |word: &Word| {
+        word.bounds
+            .is_some_and(|at| at.width() > 0.0 && struck.iter().any(|it| it.has_middle_of(at)))
+    };
+    for line in lines {
+        let mut words = Vec::new();
+        for run in line.words.chunk_by(|a, b| is_struck(a) == is_struck(b)) {
+            let (start, first) = (words.len(), &run[0]);
+            words.extend_from_slice(run);
+            if let Some(last) = words.last_mut().filter(|_| is_struck(first)) {
+                last.text.push(')');
+                words[start].spaces = 1;
+                let [open, out] = STRUCK_OUT.map(|text| remark(text, first, |at| at.left));
+                words.splice(start..start, [Word { spaces: first.spaces, ..open }, out]);
+            }
+        }
+        line.words = words;
+    }
+}
+
+/// A link that wraps has a box on each of its lines, and its address after the last.
+fn add_addresses(lines: &mut [&mut Line], links: &[Link]) {
+    let link_of = |word: &Word| {
+        Some(
+            &links
+                .iter()
+                .find(|it| word.bounds.is_some_and(|at| it.bounds.has_middle_of(at)))?
+                .address,
+        )
+    };
+    let words = lines
+        .iter()
+        .enumerate()
+        .flat_map(|(line, it)| it.words.iter().enumerate().map(move |(at, word)| (line, at, word)));
+    let words = Vec::from_iter(words.map(|(line, at, word)| (line, at, word, link_of(word))));
+    let address = |run: &[(usize, usize, &Word, Option<&String>)]| {
+        let &(line, at, last, address) = run.last()?;
+        let text = link_remark(&String::from_iter(run.iter().map(|it| &*it.2.text)), address?)?;
+        Some((line, at, Word { wraps: last.wraps, ..remark(&text, last, |at| at.right) }))
+    };
+    let addresses = Vec::from_iter(words.chunk_by(|a, b| a.3 == b.3).filter_map(address));
+    for (line, at, word) in addresses.into_iter().rev() {
+        lines[line].words.insert(at + 1, word);
+    }
+}
+
+/// A word at one edge of another.
+fn remark(text: &str, beside: &Word, edge: fn(Bounds) -> f32) -> Word {
+    Word::new(text, beside.bounds.map(|at| Bounds { left: edge(at), right: edge(at), ..at }), 1.0)
+}
