@@ -1,7 +1,8 @@
 """How many rows of tables, and values of long documents, `local` gets right, and what that takes.
 
-A row is right if all its labelled cells are. Numbers must be equal, and text must be equal without
-case, accents and punctuation. Rows beyond the number of labelled ones count as invented.
+A row is right if all its labelled cells are. Numbers must be equal. Text must be equal without
+case, accents and punctuation, or hold the label or be held by it if the shorter is half as long.
+The share is of the labelled rows or of those given, whichever are more. Scans need OCR.
 Drawing needs reportlab. Exits with 1 if a figure misses its bound.
 """
 
@@ -14,15 +15,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import harness
-from accuracy import SAMPLES, Values, is_right, share
+from accuracy import SAMPLES, Values, is_right, plain, share
 from harness import cpu_s
 
 MAX_CPU_S = 60
+# Of the lists in the test sets, the share that may be wrong and have no doubt.
+MAX_SILENT = 0.08
 
 
 @dataclass(frozen=True)
 class Set:
-    # A pattern of folders, under corpus/labelled or under what is drawn.
+    # Patterns of folders, under the corpus or under what is drawn.
     folders: str
     counts: str
     least_right: float = 0
@@ -30,9 +33,12 @@ class Set:
 
 
 SETS = {
-    "tables": Set("tables", "rows", 0.9, may_invent=False),
-    "invoices": Set("invoices", "rows", 0.7),
-    "contracts": Set("contracts", "values", 0.6),
+    "test-lists": Set("test/lists", "rows", 0.9),
+    "test-items": Set("test/invoices test/receipts-*", "rows", 0.86),
+    "statements": Set("labelled/statements", "rows", 0.9),
+    "tables": Set("labelled/tables", "rows", 0.9, may_invent=False),
+    "invoices": Set("labelled/invoices", "rows", 0.7),
+    "contracts": Set("labelled/contracts", "values", 0.6),
     "drawn-tables-tuning": Set("tuning/table-*", "rows"),
     "drawn-tables-set-aside": Set("set-aside/table-*", "rows", 0.9, may_invent=False),
     "drawn-ledger": Set("ledger/*", "rows", 1, may_invent=False),
@@ -42,8 +48,9 @@ SETS = {
 
 
 def extract(binary: Path, path: Path, keys: list[str]) -> Values:
-    """The record of one input, for these fields of its folder's schema."""
-    schema = json.loads((path.parent / "schema.json").read_bytes())
+    """The record of one input, for these fields of its own schema or its folder's."""
+    own = path.with_suffix(".schema.json")
+    schema = json.loads((own if own.exists() else path.parent / "schema.json").read_bytes())
     schema |= {"properties": {key: schema["properties"][key] for key in keys}, "required": keys}
     command: list[str | Path] = [binary, "extract", "--json", "--evidence", "--no-cache", "-q"]
     command += ["--provider", "local", "--pages", "all", "--schema", json.dumps(schema), path]
@@ -51,10 +58,19 @@ def extract(binary: Path, path: Path, keys: list[str]) -> Values:
     return record
 
 
+def is_alike(value: object, label: object) -> bool:
+    """Labellers differ on how much of a description they take."""
+    if not (isinstance(value, str) and isinstance(label, str)):
+        return is_right(value, label)
+    short, long = sorted((plain(value), plain(label)), key=len)
+    is_worded = any(c.isalpha() for c in short)
+    return short == long or (is_worded and short in long and 2 * len(short) >= len(long))
+
+
 def right_rows(given: list[Values], labels: list[Values]) -> int:
     free = list(given)
     for label in labels:
-        fits = (row for row in free if all(is_right(row[key], label[key]) for key in label))
+        fits = (row for row in free if all(is_alike(row.get(key), label[key]) for key in label))
         if (row := next(fits, None)) is not None:
             free.remove(row)
     return len(given) - len(free)
@@ -66,10 +82,10 @@ def tally(record: Values, key: str, label: object) -> Counter[str]:
     is_flagged = any("review" in it or it["status"] == "not_found" for it in own)
     if isinstance(label, list):
         right, invented = right_rows(value or [], label), max(len(value or []) - len(label), 0)
-        count = Counter(all=len(label), right=right, invented=invented)
+        count = Counter(all=len(label) + invented, right=right, invented=invented)
     else:
         count = Counter(all=1, right=int(is_right(value, label)))
-    outcome = "sound" if count["right"] == count["all"] and not count["invented"] else "faulty"
+    outcome = "sound" if count["right"] == count["all"] else "faulty"
     count.update({outcome: 1, f"{outcome}_flagged": int(is_flagged)})
     return count
 
@@ -100,14 +116,17 @@ def main() -> int:
 
     print("| Set | Right | Rows invented | Faulty, flagged | Sound, flagged ", end="")
     print("| Used the model | Failed | Most CPU s |\n|---|---|---|---|---|---|---|---|")
-    misses = []
+    misses, tested = [], Counter[str]()
     with tempfile.TemporaryDirectory() as scratch:
         subprocess.run([sys.executable, "-B", SAMPLES / "long_documents.py", scratch], check=True)
         for name in args.set or [name for name, it in SETS.items() if it.least_right]:
             own = SETS[name]
-            root = Path(scratch) if name.startswith("drawn") else args.corpus / "labelled"
-            inputs = sorted(root.glob(f"{own.folders}/*.pdf")) or sys.exit(f"{root} has no {name}")
-            count, most_s = score(args.binary, inputs, own.counts)
+            root = Path(scratch) if name.startswith("drawn") else args.corpus
+            files = (path for it in own.folders.split() for path in root.glob(f"{it}/*"))
+            inputs = sorted(path for path in files if path.suffix != ".json")
+            count, most_s = score(args.binary, inputs or sys.exit(f"{root} has no {name}"), own.counts)
+            if name.startswith("test"):
+                tested.update(count)
             cells = [
                 name,
                 f"{share(count, 'right', 'all')} {own.counts}",
@@ -125,6 +144,10 @@ def main() -> int:
                 misses.append(f"{name} has invented rows")
             if most_s > MAX_CPU_S:
                 misses.append(f"an input of {name} takes over {MAX_CPU_S} CPU seconds")
+    silent, lists = tested["faulty"] - tested["faulty_flagged"], tested["faulty"] + tested["sound"]
+    print(f"\nOf {lists} lists in the test sets, {silent} are wrong and have no doubt.")
+    if silent > MAX_SILENT * lists:
+        misses.append(f"over {MAX_SILENT:.0%} of the test sets' lists are wrong and have no doubt")
     for miss in misses:
         print(miss, file=sys.stderr)
     return int(bool(misses))

@@ -15,8 +15,7 @@ fn case(name: &str) -> Vec<u8> {
 }
 
 fn records(files: &[(&str, Vec<u8>)], flags: &[&str]) -> Vec<Value> {
-    let home = Home::new();
-    home.install("medialens_plugin_local");
+    let home = Home::with_local();
     files.iter().for_each(|(name, bytes)| _ = home.write(name, bytes));
     let names = Vec::from_iter(files.iter().map(|(name, _)| *name));
     home.run(&[&["extract", "--preset", "invoice", "--json"], flags, &names].concat())

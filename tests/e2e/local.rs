@@ -11,12 +11,6 @@ use crate::support::{
     server::{Server, response},
 };
 
-fn home() -> Home {
-    let home = Home::new();
-    home.install("medialens_plugin_local");
-    home
-}
-
 /// Runs on a real model, which is downloaded once for all tests.
 fn with_model(home: &Home, model: &str, args: &[&str]) -> Command {
     let shared = env::var_os("MEDIALENS_TEST_CACHE")
@@ -42,7 +36,7 @@ const REVISION: &str = "the version in `local`'s `answers_as`";
 
 #[test]
 fn downloads_from_hf_endpoint_and_says_what_to_do_when_that_fails() {
-    let (home, hub) = (home(), Server::start(|_| response(404, &[], "")));
+    let (home, hub) = (Home::with_local(), Server::start(|_| response(404, &[], "")));
     home.write("a.png", pictures::png(8, 8));
     let run = Run::of(
         home.command(&["describe", "a.png"])
@@ -59,7 +53,7 @@ fn downloads_from_hf_endpoint_and_says_what_to_do_when_that_fails() {
 
 #[test]
 fn names_what_is_wrong_with_a_model() {
-    let home = home();
+    let home = Home::with_local();
     home.write("a.png", pictures::png(8, 8));
     let describe =
         |model| home.run(&["describe", "a.png", "--provider", "local", "--model", model]);
@@ -80,7 +74,7 @@ mod vision {
         let example = |name| project().join("examples").join(name).display().to_string();
         let (receipt, schema) = (example("receipt.jpg"), example("receipt.schema.json"));
         let args = ["extract", &receipt, "--schema", &schema, "--ocr", ocr];
-        let record = Run::of(&mut with_model(&home(), model, &args)).ok().json();
+        let record = Run::of(&mut with_model(&Home::with_local(), model, &args)).ok().json();
         let data = &record["data"];
         let merchant = data["merchant"].as_str().unwrap().to_uppercase();
         assert!(merchant.starts_with("BLUE HERON"), "{data}");
@@ -100,7 +94,7 @@ mod vision {
     #[test]
     #[ignore = "needs SmolVLM"]
     fn its_replies_are_kept_and_the_layouts_answer_is_made_anew() {
-        let home = home();
+        let home = Home::with_local();
         home.write("a.txt", "Brook Water Ltd\nTotal: 108.43\n\nThe meter is blue.");
         let run = |args: &[&str]| Run::of(&mut with_model(&home, MODEL, args)).ok().json();
         let extract = |schema| run(&["extract", "a.txt", "--schema", schema]);
@@ -128,10 +122,13 @@ mod vision {
     #[ignore = "needs SmolVLM and the corpus"]
     fn describes_a_photo() {
         let photo = corpus("images/heic/pug.heic");
-        let record =
-            Run::of(&mut with_model(&home(), MODEL, &["describe", photo.to_str().unwrap()]))
-                .ok()
-                .json();
+        let record = Run::of(&mut with_model(
+            &Home::with_local(),
+            MODEL,
+            &["describe", photo.to_str().unwrap()],
+        ))
+        .ok()
+        .json();
         let text = record["text"].as_str().unwrap().to_lowercase();
         assert!(text.contains("dog") || text.contains("pug"), "{text}");
     }
@@ -149,7 +146,7 @@ mod vision {
                 "--ocr",
                 ocr,
             ];
-            let record = Run::of(&mut with_model(&home(), MODEL, &args)).ok().json();
+            let record = Run::of(&mut with_model(&Home::with_local(), MODEL, &args)).ok().json();
             assert!(record["notes"].to_string().contains("no text"), "{record}");
             assert!(record["data"]["total"].is_null(), "{record}");
         }
@@ -158,7 +155,7 @@ mod vision {
     #[test]
     #[ignore = "needs SmolVLM"]
     fn holds_lists_and_choices_to_the_schema_and_reports_a_cut() {
-        let home = home();
+        let home = Home::with_local();
         home.write("order.txt", "Order 5512\nStatus: shipped\n2 x Desk lamp\n1 x Oak shelf\n");
         let schema = r#"{"type": "object", "required": ["order", "status", "items"], "properties": {
             "order": {"type": "integer"}, "status": {"enum": ["open", "shipped"]},
@@ -191,7 +188,7 @@ mod speech {
     #[test]
     #[ignore = "needs Whisper and the corpus"]
     fn a_transcript_is_pinned_to_its_revision() {
-        let home = home();
+        let home = Home::with_local();
         transcribe(&home, &[corpus("audio/jfk.wav").to_str().unwrap()]);
         crate::revisions::assert_pinned(&home, "whisper", 0.05, REVISION);
     }
@@ -211,7 +208,7 @@ mod speech {
     #[test]
     #[ignore = "needs Whisper, ffmpeg and the corpus"]
     fn hears_every_speaker_of_a_recording_longer_than_a_window() {
-        let home = home();
+        let home = Home::with_local();
         let clips = ["LJ001-0006.ogg", "jfk.wav", "LJ001-0001.flac", "LJ001-0003.mp3"]
             .map(|clip| corpus("audio").join(clip));
         let inputs = clips.iter().flat_map(|clip| ["-i", clip.to_str().unwrap()]);
@@ -234,7 +231,7 @@ mod speech {
             let words = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
             Vec::from_iter(words.map(str::to_lowercase))
         };
-        let (home, clips) = (home(), expected("audio"));
+        let (home, clips) = (Home::with_local(), expected("audio"));
         let (mut args, mut filter, mut truth) = (Vec::new(), String::new(), Vec::new());
         let pauses_s = [1.5, 0.8, 3.0, 1.0, 2.2].into_iter().cycle();
         for (at, ((path, facts), pause_s)) in clips.iter().zip(pauses_s).enumerate() {
@@ -274,7 +271,7 @@ mod speech {
     #[test]
     #[ignore = "needs Whisper and ffmpeg"]
     fn invents_no_words_for_silence_or_noise() {
-        let home = home();
+        let home = Home::with_local();
         for source in
             ["anullsrc", "anoisesrc=a=0.01:seed=1", "anoisesrc=a=0.2:c=brown:seed=1", "sine=f=50"]
         {

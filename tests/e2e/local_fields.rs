@@ -20,8 +20,7 @@ Gesamtbetrag  1 190,00 €
 ";
 
 fn home(text: &str) -> Home {
-    let home = Home::new();
-    home.install("medialens_plugin_local");
+    let home = Home::with_local();
     home.write("a.txt", text);
     home
 }

@@ -27,12 +27,12 @@ fn report(pages: u32) -> Vec<u8> {
 }
 
 #[test]
-fn gives_all_pages_as_markdown_without_their_furniture_and_the_same_in_a_record() {
+fn gives_all_pages_as_markdown_with_their_header_once_and_the_same_in_a_record() {
     let home = Home::new();
     home.write("a.pdf", report(70));
     let run = home.run(&["read", "a.pdf"]).ok();
     assert!(run.stdout.contains("number 1 is") && run.stdout.contains("number 70 is"), "{run:?}");
-    assert!(!run.stdout.contains("Annual report") && run.stderr.is_empty(), "{run:?}");
+    assert!(run.stdout.matches("Annual report").count() == 1 && run.stderr.is_empty(), "{run:?}");
     assert_eq!(home.run(&["read", "a.pdf", "--json"]).ok().json()["text"], run.stdout);
 
     let text = home

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::support::{
     Home,
     media::{kinds, prepared},
-    pdf::{Pdf, text_at},
+    pdf::{Pdf, SCAN, text_at},
     project,
 };
 
@@ -116,7 +116,7 @@ fn drawn_tick_boxes_and_the_values_of_fields_stand_beside_their_labels() {
 #[test]
 fn a_skewed_ocr_layer_keeps_its_rows() {
     let rows = [["Paper", "4", "51.60"], ["Toner", "2", "178.00"], ["Delivery", "1", "9.50"]];
-    let mut content = String::from("3 Tr");
+    let mut content = format!("{SCAN} 3 Tr");
     for (cells, row) in rows.iter().zip(0..) {
         for (cell, column) in cells.iter().zip(0..) {
             content +=

@@ -8,12 +8,6 @@ use crate::support::{
     project,
 };
 
-fn home() -> Home {
-    let home = Home::new();
-    home.install("medialens_plugin_local");
-    home
-}
-
 fn extract(home: &Home, input: &str, schema: &str) -> Value {
     let flag = if schema == "invoice" { "--preset" } else { "--schema" };
     home.run(&["extract", input, flag, schema, "--json"]).ok().json()
@@ -22,7 +16,7 @@ fn extract(home: &Home, input: &str, schema: &str) -> Value {
 /// Each of these values must be right, and need no look.
 #[track_caller]
 fn assert_gives(cases: &[(&str, &str, Value)]) {
-    let home = home();
+    let home = Home::with_local();
     for (name, schema, expected) in cases {
         let input = project().join("tests/cases/values").join(name);
         let record = extract(&home, input.to_str().unwrap(), schema);
@@ -75,7 +69,8 @@ fn dates_have_their_century_month_and_zone() {
         ),
         ("date-unknown-month-a.txt", "invoice", json!({"date": "2026-03-14"})),
     ]);
-    let (home, input) = (home(), project().join("tests/cases/values/date-print-header-a.pdf"));
+    let (home, input) =
+        (Home::with_local(), project().join("tests/cases/values/date-print-header-a.pdf"));
     assert_eq!(extract(&home, input.to_str().unwrap(), "invoice")["data"]["date"], "2026-05-11");
 
     home.write("a.txt", "Date: 14 Machi 2026");
@@ -132,7 +127,7 @@ fn an_item_keeps_its_spaced_thousands() {
     let row = |((name, amount), at)| {
         text_at(72, 700 - 16 * at, name) + " " + &text_at(400, 700 - 16 * at, amount) + " "
     };
-    let home = home();
+    let home = Home::with_local();
     home.write(
         "a.pdf",
         Pdf::default().page(&String::from_iter(rows.into_iter().zip(0..).map(row))).bytes(),
@@ -144,7 +139,7 @@ fn an_item_keeps_its_spaced_thousands() {
 
 #[test]
 fn the_configuration_adds_a_language_and_names_a_mistake_in_it() {
-    let home = home();
+    let home = Home::with_local();
     home.write("a.txt", "Faktura\nEpemuga: 14 martxoa 2026\nGuztira: 1.190\nOharra: 5.000");
     let schema = "due_date? date, total? float";
     assert_ne!(extract(&home, "a.txt", schema)["data"]["total"], 1190);

@@ -11,6 +11,12 @@ pub(crate) fn is_number(word: &str) -> bool {
     word.contains(|c: char| c.is_ascii_digit()) && !word.contains(char::is_alphabetic)
 }
 
+/// What a cell of numbers holds when it has none.
+pub(crate) fn is_placeholder(word: &str) -> bool {
+    let marks = ["-", "--", "–", "—", "n/a", "n.a.", "n.d.", "k.a.", "nil", "tba", "tbd"];
+    marks.iter().any(|mark| word.eq_ignore_ascii_case(mark))
+}
+
 pub(crate) fn is_year(word: &str) -> bool {
     word.len() == 4 && word.parse().is_ok_and(|year: u16| (1900..2100).contains(&year))
 }

@@ -171,7 +171,8 @@ fn furniture_is_kept_in_the_document_and_text_goes_on_over_it() {
     ]);
     let years = "| 1901 | 12 | 40 |\n| 1902 | 14 | 45 |\n";
     let text = format!(
-        "The fleet grew from year to year, and the quay was soon much too short for all of its boats.\n\n\
+        "Harbour Report, sheet 1\n\n\
+        The fleet grew from year to year, and the quay was soon much too short for all of its boats.\n\n\
         | Year | Boats | Crew |\n| --- | --- | --- |\n{years}{years}"
     );
     assert_eq!(document.markdown(), text);

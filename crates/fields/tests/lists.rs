@@ -340,3 +340,51 @@ fn a_csv_goes_on_after_an_empty_line_and_a_cell_in_error_is_no_number() {
     let (_, cell) = answers[0].inner.iter().find(|(pointer, _)| pointer == "/1/amount").unwrap();
     assert_eq!((cell.doubt.clone(), cell.place.unwrap().line), (Some(Doubt::Unreadable), 5));
 }
+
+#[test]
+fn nothing_stands_in_for_what_a_row_does_not_print() {
+    let text = "\
+Part     Weight
+Bolt        3.5
+Washer        -
+Nut         1.5
+Screw       n/a";
+    assert_eq!(
+        rows("part, weight:number", text),
+        ["Bolt|3.5", "Washer|null", "Nut|1.5", "Screw|null"]
+    );
+
+    let item = json!({"part": {"type": "string"}, "weight": {"type": "number"}});
+    let item = json!({"type": "object", "properties": item, "required": ["part", "weight"]});
+    let (items, answers) = extract(&json!({"type": "array", "items": item}), text, &[]);
+    assert_eq!(items, json!([{"part": "Bolt", "weight": 3.5}, {"part": "Nut", "weight": 1.5}]));
+    assert!(matches!(&answers[0].doubt, Some(Doubt::RowLacks { .. })), "{:?}", answers[0].doubt);
+}
+
+#[test]
+fn a_running_balance_tells_debits_from_credits() {
+    let text = "\
+Date          Details            Amount    Balance
+2026-03-01    Opening balance               100.00
+2026-03-02    Bakery               4.00      96.00
+2026-03-03    Wages              500.00     596.00
+2026-03-05    Garage              80.00     516.00";
+    assert_eq!(rows("description, amount:number", text), ["Bakery|-4", "Wages|500", "Garage|-80"]);
+}
+
+#[test]
+fn a_list_of_blocks_that_no_table_holds_is_empty_and_doubted() {
+    let text = "\
+Mara Quill
+
+Experience
+
+Joiner, Fenwick Joinery          2019 - 2023
+Built stairs and doors for 40 houses.
+
+Skills     Planing     Gluing
+Languages  Welsh       English";
+    let schema = json!({"properties": {"jobs": list("employer, title, start:date")}});
+    let (data, answers) = extract(&schema, text, &[]);
+    assert_eq!((&data["jobs"], &answers[0].doubt), (&json!([]), &Some(Doubt::NoRows)));
+}

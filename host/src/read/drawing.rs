@@ -1,28 +1,61 @@
 //! The rules and the tick boxes of a scan, which OCR does not read.
 
+use blake3::Hash;
 use medialens_document::{Bounds, Sheet};
 use medialens_imaging::{Drawing, Scan};
 
-use crate::{error::Result, normalize::Part};
+use super::Reader;
+use crate::{
+    error::Result,
+    normalize::Part,
+    store::{Key, Store},
+};
+
+/// Raised when something else is found on the same picture.
+const REVISION: u32 = 1;
 
 /// With fewer words, a picture is no form and no table.
 const MIN_WORDS: usize = 8;
 
 /// What a picture of 12 megapixels takes, decoded and evenly lit.
-pub(super) const MEMORY_BYTES: u64 = 96 << 20;
+const MEMORY_BYTES: u64 = 96 << 20;
 
-/// What is drawn on the picture from which these words were read.
-pub(super) fn find(picture: &Part, words: &Sheet) -> Result<Drawing> {
-    let mut heights = Vec::from_iter(words.words.iter().filter_map(|it| Some(it.bounds?.height())));
-    if heights.len() < MIN_WORDS {
-        return Ok(Drawing::default());
+impl Reader<'_> {
+    /// Adds what is drawn on the picture from which a sheet's words were read. `place` is where
+    /// those are kept.
+    pub(super) async fn with_drawing(
+        self,
+        mut sheet: Sheet,
+        picture: impl Future<Output = Result<Part>>,
+        place: Option<(&Store, Hash)>,
+    ) -> Result<Sheet> {
+        let mut heights =
+            Vec::from_iter(sheet.words.iter().filter_map(|it| Some(it.bounds?.height())));
+        if heights.len() < MIN_WORDS {
+            return Ok(sheet);
+        }
+        heights.sort_by(f32::total_cmp);
+        let (turns, skew, height) =
+            (sheet.turns, sheet.skew, heights[heights.len() / 2].max(f32::EPSILON));
+        let key = |words: Hash| {
+            Key::Drawing(blake3::keyed_hash(words.as_bytes(), &REVISION.to_le_bytes()))
+        };
+
+        let drawing = if let Some((store, words)) = place
+            && let Some(kept) = store.get::<Drawing>(vec![key(words)]).await
+        {
+            kept
+        } else {
+            let Part { bytes, mime, .. } = picture.await?;
+            let find = move |_: &_| Ok(Scan::open(&bytes, &mime)?.drawing(turns, skew, height));
+            let found = self.normalizer.run(MEMORY_BYTES, self.scope, find).await?;
+            if let Some((store, words)) = place {
+                store.put(key(words), &found).await;
+            }
+            found
+        };
+        sheet.rules.extend(drawing.rules.into_iter().map(Bounds::from));
+        sheet.add_tick_boxes(drawing.squares.into_iter().map(|(at, has_ink)| (at.into(), has_ink)));
+        Ok(sheet)
     }
-    heights.sort_by(f32::total_cmp);
-    let scan = Scan::open(&picture.bytes, &picture.mime)?;
-    Ok(scan.drawing(words.turns, words.skew, heights[heights.len() / 2].max(f32::EPSILON)))
-}
-
-pub(super) fn add(drawing: &Drawing, sheet: &mut Sheet) {
-    sheet.rules.extend(drawing.rules.iter().copied().map(Bounds::from));
-    sheet.add_tick_boxes(drawing.squares.iter().map(|(at, has_ink)| ((*at).into(), *has_ink)));
 }

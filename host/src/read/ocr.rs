@@ -2,14 +2,14 @@
 
 use std::sync::Once;
 
+use blake3::Hash;
 use medialens_document::{ReadBy, Sheet, Word};
-use medialens_imaging::Drawing;
 use medialens_plugin_api::{MediaKind, OcrPage};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::sync::Mutex;
 
-use super::{OcrUse, Reader, drawing, picture, tesseract::Tesseract};
+use super::{OcrUse, Reader, picture, tesseract::Tesseract};
 use crate::{
     dispatch::{Body, Model, Question},
     error::{self, Error, ErrorKind, Result},
@@ -43,8 +43,6 @@ struct Recognized {
     page: OcrPage,
     /// What the engine said that it could not read.
     notes: Vec<String>,
-    /// Earlier releases kept none.
-    drawing: Option<Drawing>,
 }
 
 #[derive(Clone, Copy)]
@@ -162,14 +160,11 @@ impl Reader<'_> {
             None => None,
         };
         if let Some((store, key)) = place
-            && let Some(mut kept) = store.get::<Recognized>(vec![key]).await
+            && let Some(kept) = store.get::<Recognized>(vec![Key::Words(key)]).await
         {
-            if kept.drawing.is_none() {
-                kept = self.with_drawing(kept, self.fit(engine, picture, page).await?).await?;
-                store.put(key, &kept).await;
-            }
             used.notes.clone_from(&kept.notes);
-            return Ok(Ok((kept.sheet(), used)));
+            let part = self.fit(engine, picture, page);
+            return Ok(Ok((self.with_drawing(kept.into_sheet(), part, place).await?, used)));
         }
 
         let part = self.fit(engine, picture, page).await?;
@@ -185,27 +180,15 @@ impl Reader<'_> {
             }
         };
         let found = match found {
-            Ok(page) => {
-                self.with_drawing(
-                    Recognized { size, page, notes: used.notes.clone(), drawing: None },
-                    part,
-                )
-                .await?
-            }
+            Ok(page) => Recognized { size, page, notes: used.notes.clone() },
             Err(cause) => return self.scope.check().map(|_| Err(cause)),
         };
-        if let Some((store, key)) = place.filter(|_| !used.is_provisional) {
-            store.put(key, &found).await;
+        let place = place.filter(|_| !used.is_provisional);
+        if let Some((store, key)) = place {
+            store.put(Key::Words(key), &found).await;
         }
-        Ok(Ok((found.sheet(), OcrUse { is_cached: false, ..used })))
-    }
-
-    async fn with_drawing(self, found: Recognized, picture: Part) -> Result<Recognized> {
-        let words = found.sheet();
-        let drawing = self
-            .normalizer
-            .run(drawing::MEMORY_BYTES, self.scope, move |_| drawing::find(&picture, &words));
-        Ok(Recognized { drawing: Some(drawing.await?), ..found })
+        let sheet = self.with_drawing(found.into_sheet(), async { Ok(part) }, place).await?;
+        Ok(Ok((sheet, OcrUse { is_cached: false, ..used })))
     }
 
     async fn fit(self, engine: Engine<'_>, picture: &Media, page: u32) -> Result<Part> {
@@ -233,7 +216,7 @@ impl Reader<'_> {
         }
     }
 
-    async fn key(self, engine: Engine<'_>, picture: &Media, page: u32) -> Result<Option<Key>> {
+    async fn key(self, engine: Engine<'_>, picture: &Media, page: u32) -> Result<Option<Hash>> {
         let identity = match engine {
             Engine::Provider(model) if !model.provider.manifest.cacheable => return Ok(None),
             Engine::Provider(model) => model.identity.text.to_string(),
@@ -248,7 +231,7 @@ impl Reader<'_> {
             identity,
             self.job.ocr_language
         ]);
-        Ok(Some(Key::Words(blake3::hash(key.to_string().as_bytes()))))
+        Ok(Some(blake3::hash(key.to_string().as_bytes())))
     }
 
     async fn identify(self, tesseract: Tesseract) -> Result<String> {
@@ -268,29 +251,26 @@ impl Reader<'_> {
 
 impl Recognized {
     /// A plugin's numbers are not trusted to be numbers.
-    fn sheet(&self) -> Sheet {
-        let Self { size: (width, height), page: OcrPage { turns, skew, ref words, .. }, .. } =
-            *self;
+    fn into_sheet(self) -> Sheet {
+        let Self { size: (width, height), page: OcrPage { turns, skew, words, .. }, .. } = self;
         let fraction = |number: f32| if number.is_nan() { 0.0 } else { number.clamp(0.0, 1.0) };
-        let words = words.iter().filter(|word| !word.text.trim().is_empty()).map(|word| {
+        let words = words.into_iter().filter(|word| !word.text.trim().is_empty()).map(|word| {
             let bounds = Some(word.bounds.map(fraction).into());
-            let mut read = Word::new(&word.text, bounds, fraction(word.confidence));
+            let mut read = Word::new(word.text, bounds, fraction(word.confidence));
             read.turns = word.turns % 4;
             read
         });
         let mut size = [width as f32, height as f32];
         size.rotate_left(usize::from(turns % 2));
         let skew = if skew.abs() < 1.0 { skew } else { 0.0 };
-        let mut sheet = Sheet {
+        Sheet {
             read_by: ReadBy::Ocr,
             size,
             turns: turns % 4,
             skew,
             words: words.collect(),
             ..Sheet::default()
-        };
-        self.drawing.iter().for_each(|it| drawing::add(it, &mut sheet));
-        sheet
+        }
     }
 }
 

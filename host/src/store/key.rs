@@ -10,6 +10,8 @@ pub(crate) enum Key {
     Reply(Hash),
     /// What OCR read on one page.
     Words(Hash),
+    /// The rules and tick boxes of that page.
+    Drawing(Hash),
     /// A step of a plugin's own work.
     Memo(Hash),
     /// The hash of a large file, by its stamp.
@@ -22,6 +24,7 @@ impl Key {
             Self::Answer(hash) => (b"", hash),
             Self::Reply(hash) => (b"r", hash),
             Self::Words(hash) => (b"w", hash),
+            Self::Drawing(hash) => (b"d", hash),
             Self::Memo(hash) => (b"m", hash),
             Self::File(hash) => (b"f", hash),
         };

@@ -119,8 +119,7 @@ fn for_another_schema_the_xml_goes_along_and_per_attachment_it_stays_with_its_pa
 
 #[test]
 fn one_command_turns_a_mixed_folder_into_one_spreadsheet() {
-    let home = Home::new();
-    home.install("medialens_plugin_local");
+    let home = Home::with_local();
     for name in [
         "letter.docx",
         "letter.doc",
@@ -157,8 +156,7 @@ fn one_command_turns_a_mixed_folder_into_one_spreadsheet() {
 
 #[test]
 fn local_takes_an_invoice_from_the_attachment_or_from_the_body_and_does_not_mix_them() {
-    let home = Home::new();
-    home.install("medialens_plugin_local");
+    let home = Home::with_local();
     let bill = "Velmora Timber Ltd\n\nInvoice number: VT-2041\n5 March 2024\n\nTotal: 62.00 GBP";
     let cover = "Order number: 77120\nDate: 2 April 2024\n\nNorthwind Trading Ltd";
     home.write(

@@ -70,6 +70,23 @@ fn replay(home: &Home, then: &Value) {
     }
 }
 
+/// An answer that is made again from its kept replies tells of no calls.
+fn without_calls(run: &Value) -> Value {
+    let record = |line: &str| match serde_json::from_str(line) {
+        Ok(Value::Object(mut record)) => {
+            record.retain(|key, _| !matches!(key.as_str(), "usage" | "attempts"));
+            format!("{}\n", Value::Object(record))
+        }
+        _ => line.into(),
+    };
+    let mut run = run.clone();
+    if strings(&run["arguments"]).contains(&"--json") {
+        run["output"] =
+            String::from_iter(run["output"].as_str().unwrap().lines().map(record)).into();
+    }
+    run
+}
+
 fn with_cache(release: &str) -> Home {
     let (home, cache) = (home(), fs::read(fixture(release).join("answers.sqlite")).unwrap());
     home.write(home.root().join(".cache/medialens/answers.sqlite"), cache);
@@ -95,7 +112,7 @@ fn records_columns_and_exit_statuses_hold_under_a_configuration_with_every_setti
 fn answers_that_they_cached_are_served_without_a_call() {
     for release in RELEASES {
         let (home, paid) = (with_cache(release), recorded(release, "cached.jsonl"));
-        paid.iter().for_each(|then| replay(&home, then));
+        paid.iter().for_each(|then| replay(&home, &without_calls(then)));
         let stats = run(&home, &["cache", "stats", "--json"]).ok().json();
         assert!(stats["answers"].as_u64().unwrap() >= paid.len() as u64);
     }

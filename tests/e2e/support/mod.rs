@@ -24,6 +24,11 @@ pub fn project() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
+/// The path of an input in a folder of `tests/cases`.
+pub fn case(folder: &str, name: &str) -> String {
+    project().join("tests/cases").join(folder).join(name).display().to_string()
+}
+
 /// A file or folder of the public corpus, for tests marked `#[ignore = "needs the corpus"]`.
 pub fn corpus(path: &str) -> PathBuf {
     let root = env::var_os("MEDIALENS_TEST_CORPUS")
@@ -45,6 +50,12 @@ impl Home {
     pub fn new() -> Self {
         let home = Self(tempfile::tempdir().unwrap());
         fs::create_dir(home.root().join("work")).unwrap();
+        home
+    }
+
+    pub fn with_local() -> Self {
+        let home = Self::new();
+        home.install("medialens_plugin_local");
         home
     }
 

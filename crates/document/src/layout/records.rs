@@ -207,7 +207,10 @@ fn wraps_header(header: &[CellLine], line: &[CellLine]) -> bool {
 /// Whether a line has an amount in a column in which its row has one already.
 fn repeats_amount(row: &[CellLine], line: &[CellLine]) -> bool {
     let above = |entry: &CellLine| row.iter().rfind(|it| it.column == entry.column);
-    line.iter().any(|it| it.is_amount() && above(it).is_some_and(CellLine::is_amount))
+    let is_value = |it: &CellLine| {
+        it.is_amount() || matches!(&it.pieces[..], [word] if spelling::is_placeholder(word.text()))
+    };
+    line.iter().any(|it| is_value(it) && above(it).is_some_and(is_value))
 }
 
 fn continues(row: &[CellLine], line: &[CellLine], spacing: Spacing, is_first_row: bool) -> bool {

@@ -6,6 +6,7 @@ use super::Token;
 use crate::{
     Bounds,
     printed::{self, Conventions, Decimal},
+    spelling,
     statistics::median,
 };
 
@@ -179,6 +180,7 @@ impl Sort {
 
     /// That of most of some entries, if there are any.
     pub fn usual<'a>(entries: impl Iterator<Item = &'a Entry>) -> Option<Self> {
+        let entries = entries.filter(|entry| !spelling::is_placeholder(&entry.text));
         let sorts = Vec::from_iter(entries.map(|entry| entry.sort));
         let count = |sort: &Self| sorts.iter().filter(|own| *own == sort).count();
         let values = sorts.iter().filter(|sort| sort.is_value()).count();

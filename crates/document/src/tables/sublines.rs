@@ -145,6 +145,7 @@ impl Joiner<'_> {
             _ if filled < 2 => false,
             _ if measured.is_some_and(|it| {
                 it.text.starts_with(|c: char| c.is_numeric() || is_currency_sign(c))
+                    || spelling::is_placeholder(&it.text)
             }) =>
             {
                 true

@@ -157,6 +157,17 @@ impl Marker {
             {
                 RowKind::Item
             }
+            Some(RowKind::Carried)
+                if is_full
+                    && is_among_items
+                    && counted > 0
+                    && !self.is_closed
+                    && self.balance.is_none()
+                    && !said.has(&["carried", "forward"])
+                    && !adds_up() =>
+            {
+                RowKind::Unsure
+            }
             Some(RowKind::Carried) => RowKind::Carried,
             Some(RowKind::Sum) if is_own && !(adds_up_in_place() && said.is_known()) => {
                 RowKind::Item

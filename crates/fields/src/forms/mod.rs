@@ -3,6 +3,7 @@
 mod boxes;
 mod dates;
 mod label;
+mod print;
 mod ticks;
 mod typed;
 

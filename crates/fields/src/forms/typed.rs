@@ -5,18 +5,13 @@ use medialens_document::{
     tables::{Place, TextLine},
 };
 
-use super::{Offer, Source, dates, label::Label};
+use super::{
+    Offer, Source, dates,
+    label::Label,
+    print::{Phrase, Print},
+};
 use crate::{Answer, Doubt, Field, field::spaced, kinds::Kind, view::View};
 
-/// In heights of a label's text: how far it may be to the left of its field, above it, and below it.
-const LEFT: f32 = 40.0;
-const ABOVE: f32 = 4.0;
-const BELOW: f32 = 0.9;
-/// How far a label is believed that is not the nearest, and one that is under its field.
-const FARTHER: f32 = 0.8;
-const UNDER: f32 = 0.7;
-/// The most lines of a label.
-const MAX_LINES: usize = 3;
 /// An empty field gives way to a filled one with the same label.
 const EMPTY: f32 = 0.9;
 
@@ -27,12 +22,6 @@ pub(super) struct TypedValue {
     labels: Vec<(String, f32)>,
 }
 
-/// Printed words with no wide gap between them, outside of all fields.
-struct Print {
-    text: String,
-    at: Bounds,
-}
-
 pub(super) fn values(page: &Page, page_index: usize, lines: &[TextLine]) -> Vec<TypedValue> {
     let is_typed = |at: Bounds| {
         page.fields.iter().any(|it| it.bounds.has_middle_of(at) && !it.value.is_empty())
@@ -40,12 +29,10 @@ pub(super) fn values(page: &Page, page_index: usize, lines: &[TextLine]) -> Vec<
     let (mut print, mut typed) = (Vec::new(), Vec::new());
     for line in lines.iter().filter(|_| !page.fields.is_empty()) {
         let is_own = |at: usize| line.tokens[at].word.bounds.is_some_and(is_typed);
-        let runs = line.runs.iter().map(|run| Vec::from_iter(run.clone()));
-        for run in runs.flat_map(|run| {
-            Vec::from_iter(
-                run.chunk_by(|a, b| is_own(*a) == is_own(*b)).map(|it| it[0]..it[0] + it.len()),
-            )
-        }) {
+        let places = Vec::from_iter(0..line.tokens.len());
+        let runs = line.runs.iter().filter_map(|run| places.get(run.clone()));
+        for run in runs.flat_map(|run| run.chunk_by(|a, b| is_own(*a) == is_own(*b))) {
+            let run = run[0]..run[0] + run.len();
             let Some((entry, at)) =
                 line.entry(&run).and_then(|it| Some((it.clone(), it.place.bounds?)))
             else {
@@ -55,13 +42,14 @@ pub(super) fn values(page: &Page, page_index: usize, lines: &[TextLine]) -> Vec<
                 true => typed.push(entry.place),
                 // A line's number, such as `4(b)`, is no label.
                 false if entry.text.matches(char::is_alphabetic).count() > 1 => {
-                    print.push(Print { text: entry.text, at })
+                    print.push(Phrase { text: entry.text, at })
                 }
                 false => {}
             }
         }
     }
     let aspect = page.size.map_or(1.0, |[width, height]| width / height);
+    let print = Print::new(print, page, aspect);
     let value = |field: FormField| {
         let own =
             typed.iter().filter(|it| it.bounds.is_some_and(|at| field.bounds.has_middle_of(at)));
@@ -69,7 +57,7 @@ pub(super) fn values(page: &Page, page_index: usize, lines: &[TextLine]) -> Vec<
             own.clone().next().map_or(1, |it| it.line),
             Bounds::around(own.filter_map(|it| it.bounds)),
         );
-        let mut labels = labels(field.bounds, &print, &page.fields, aspect);
+        let mut labels = print.labels(field.bounds);
         // A name such as `f1_7[0]` has no words, and fits nothing.
         let name = field
             .name
@@ -92,105 +80,26 @@ fn joined(fields: &[FormField], aspect: f32) -> Vec<FormField> {
     let mut fields = fields.to_vec();
     fields.dedup_by(|next, field| {
         let (own, other) = (field.bounds, next.bounds);
-        let is_group = |it: &FormField| {
-            it.value.bytes().all(|it| it.is_ascii_digit() || it == b'-') && it.value.len() < 12
-        };
-        let is_next = (own.top - other.top).abs() < own.height() / 4.0
-            && (-0.1..0.8).contains(&((other.left - own.right) * aspect / own.height()));
+        let is_group =
+            |it: &str| it.len() < 12 && it.bytes().all(|it| it.is_ascii_digit() || it == b'-');
+        let gap = (other.left - own.right) * aspect / own.height();
+        let is_next =
+            (own.top - other.top).abs() < own.height() / 4.0 && (0.25..0.8).contains(&gap);
         let is_short = field.value.rsplit('-').next().is_some_and(|it| it.len() <= 4)
-            && own.width() * aspect < 2.2 * own.height() * field.value.len().max(3) as f32 / 2.0;
-        let goes_on = is_next
-            && is_short
-            && is_group(field)
-            && is_group(next)
-            && field.value.is_empty() == next.value.is_empty()
-            && other.left > own.right + own.height() / aspect / 4.0;
+            && own.width() * aspect < 1.1 * own.height() * field.value.len().max(3) as f32;
+        let are_groups = is_group(&field.value)
+            && is_group(&next.value)
+            && field.value.is_empty() == next.value.is_empty();
+        let goes_on = is_next && is_short && are_groups;
         if goes_on {
-            field.value +=
-                &if next.value.is_empty() { String::new() } else { format!("-{}", next.value) };
             field.bounds.right = other.right;
+            if !next.value.is_empty() {
+                field.value = format!("{}-{}", field.value, next.value);
+            }
         }
         goes_on
     });
     fields
-}
-
-/// The print to the left of a field, above it and below it, unless another field is in the way.
-fn labels(own: Bounds, print: &[Print], fields: &[FormField], aspect: f32) -> Vec<(String, f32)> {
-    let others = || fields.iter().map(|it| it.bounds).filter(|it| !own.has_middle_of(*it));
-    let is_clear = |way: [f32; 4]| {
-        !others().any(|it| {
-            it.left < way[2] && it.right > way[0] && it.top < way[3] && it.bottom > way[1]
-        })
-    };
-    let middle = |at: Bounds| at.top.midpoint(at.bottom);
-    let shares = |a: Bounds, b: Bounds| a.left < b.right && b.left < a.right;
-    let to_left = |it: &Print| {
-        let gap = (own.left - it.at.right) * aspect / it.at.height();
-        let is_level = (own.top..own.bottom).contains(&middle(it.at));
-        (is_level
-            && it.at.left < own.left
-            && gap < LEFT
-            && is_clear([it.at.right, middle(it.at), own.left - 0.002, middle(it.at)]))
-        .then_some(gap.max(0.0) / 8.0)
-    };
-    let above = |it: &Print| {
-        let gap = (own.top - it.at.bottom) / it.at.height();
-        let offset = (it.at.left - own.left).abs() * aspect / it.at.height();
-        let is_over = shares(own, it.at) && middle(it.at) < middle(own) && gap < ABOVE;
-        (is_over
-            && is_clear([
-                it.at.left.max(own.left),
-                middle(it.at),
-                it.at.right.min(own.right),
-                own.top - 0.002,
-            ]))
-        .then_some(gap.max(0.0) + (offset / 8.0).min(1.0))
-    };
-    let has_label = print
-        .iter()
-        .any(|it| above(it).is_some_and(|gap| gap < 2.0 || own.height() < 3.0 * it.at.height()));
-    let below = |it: &Print| {
-        let gap = (it.at.top - own.bottom) / it.at.height();
-        let is_anothers = others().any(|other| {
-            shares(other, it.at)
-                && (-1.0..ABOVE).contains(&((other.top - it.at.bottom) / it.at.height()))
-                && other.top > own.bottom - 0.002
-        });
-        (shares(own, it.at) && (-0.3..BELOW).contains(&gap) && !(is_anothers && has_label))
-            .then_some(gap)
-    };
-    let nearest = |distance: &dyn Fn(&Print) -> Option<f32>| {
-        print.iter().filter_map(|it| Some((distance(it)?, it))).min_by(|a, b| a.0.total_cmp(&b.0))
-    };
-    let whole = |last: &Print| {
-        let upper = |lower: &&Print| {
-            let is_next = |it: &&Print| {
-                (0.6..1.5).contains(&((middle(lower.at) - middle(it.at)) / lower.at.height()))
-                    && (it.at.left - lower.at.left).abs() * aspect < 2.0 * lower.at.height()
-            };
-            print.iter().find(is_next).filter(|it| {
-                !lower.text.starts_with(|c: char| c.is_uppercase() || c.is_numeric())
-                    || it.text.ends_with(char::is_lowercase)
-                        && is_clear([it.at.right, it.at.top, own.right, it.at.bottom])
-                        && lower.text.len() < it.text.len()
-            })
-        };
-        let lines = Vec::from_iter(
-            std::iter::successors(Some(last), upper).take(MAX_LINES).map(|it| it.text.as_str()),
-        );
-        Vec::from_iter(lines.into_iter().rev()).join(" ")
-    };
-    let mut near = Vec::from_iter([nearest(&to_left), nearest(&above)].into_iter().flatten());
-    near.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let near = near
-        .into_iter()
-        .zip([1.0, FARTHER])
-        .flat_map(|((_, it), belief)| [(whole(it), belief), (it.text.clone(), belief * 0.95)]);
-    let mut labels = Vec::from_iter(near);
-    let belief = if labels.is_empty() { 1.0 } else { UNDER };
-    labels.extend(nearest(&below).map(|(_, it)| (it.text.clone(), belief)));
-    labels
 }
 
 pub(super) fn offers<'a>(

@@ -1,0 +1,131 @@
+//! The tables of a document, and the part that each of their rows plays.
+
+use medialens_document::{
+    Delimited, Document, Page, ReadBy, TextTable,
+    printed::Conventions,
+    tables::{LogicalTable, Row, RowKind},
+};
+
+/// Those of a text whose pages are parted by form feeds.
+fn tables(text: &str) -> Vec<LogicalTable> {
+    let page = |(number, text)| Page::from_text(number, ReadBy::Text, text);
+    let document = Document::new((1..).zip(text.split('\x0c')).map(page).collect());
+    document.tables(&Conventions::of(&document, &Default::default()))
+}
+
+/// The rows of the only table, as their kind and their cells between bars.
+#[track_caller]
+fn rows(text: &str) -> Vec<String> {
+    let [table] = &tables(text)[..] else { panic!("not one table: {:#?}", tables(text)) };
+    let row = |row: &Row| {
+        let cells = row.cells.iter().map(|cell| cell.as_ref().map_or("", |it| &it.text));
+        format!("{:?} {}", row.kind, Vec::from_iter(cells).join("|"))
+    };
+    table.rows.iter().map(row).collect()
+}
+
+#[test]
+fn a_sum_is_a_sum_because_it_adds_up() {
+    let text = "\
+Payee             Amount
+Total Fitness      30.00
+New Balance        85.50
+Corner shop         4.50
+Altogether        120.00
+Average            40.00";
+    assert_eq!(
+        rows(text),
+        [
+            "Item Total Fitness|30.00",
+            "Item New Balance|85.50",
+            "Item Corner shop|4.50",
+            "Sum Altogether|120.00",
+            "Statistic Average|40.00",
+        ]
+    );
+}
+
+#[test]
+fn a_table_goes_on_over_a_page_with_its_sections() {
+    let text = "\
+Item          Qty    Amount
+Workshop
+Shelf           2    100.00
+Screw         100     10.00
+Carried forward      110.00
+\x0c\
+Item          Qty    Amount
+Store
+Crate           1     12.50
+Total                122.50";
+    let [table] = &tables(text)[..] else { panic!("{:#?}", tables(text)) };
+    let names = |kind| Vec::from_iter(table.rows_of(kind).map(Row::words));
+    assert_eq!(Vec::from_iter(table.heads.iter().map(|it| it.text())), ["Item", "Qty", "Amount"]);
+    assert_eq!(names(RowKind::Item), ["Shelf", "Screw", "Crate"]);
+    assert_eq!(names(RowKind::Section), ["Workshop", "Store"]);
+    assert_eq!(names(RowKind::Carried), ["Carried forward"]);
+    assert_eq!(names(RowKind::Sum), ["Total"]);
+}
+
+#[test]
+fn a_date_on_a_days_first_row_is_carried_down() {
+    let text = "\
+Date          Details        Amount
+2026-03-02    Bakery           4.10
+              Chemist         12.00
+2026-03-05    Garage          80.00
+              Market           7.35";
+    assert_eq!(
+        rows(text),
+        [
+            "Item 2026-03-02|Bakery|4.10",
+            "Item 2026-03-02|Chemist|12.00",
+            "Item 2026-03-05|Garage|80.00",
+            "Item 2026-03-05|Market|7.35",
+        ]
+    );
+}
+
+#[test]
+fn the_delimiter_is_the_one_that_cuts_rows_alike() {
+    for (text, delimiter) in [
+        ("name,amount\nAnn,1.50\nBo,2.00", ','),
+        ("name;amount\nLee, Ann;1,50\nBo;2,00", ';'),
+        ("Export, March\nname\tamount\nAnn\t1,50\nBo\t2", '\t'),
+        ("sep=|\r\na,b|c\r\n1,2|3", '|'),
+    ] {
+        assert_eq!(Delimited::new(text).delimiter(), delimiter, "{text}");
+    }
+    let records = Delimited::new("a,b\n\n\"two\nlines\",1\nc,2").records();
+    assert_eq!(Vec::from_iter(records.map(|(lines, _)| lines)), [0..1, 2..4, 4..5]);
+}
+
+#[test]
+fn prose_with_commas_is_no_table() {
+    assert!(
+        TextTable::all("We came, and we saw.\nThey left, and we stayed.\nSo, that was that.")
+            .is_empty()
+    );
+}
+
+#[test]
+fn any_text_gives_even_tables_of_its_own_lines() {
+    let words = [
+        "Qty", "Total", "Größe", "1,50", "2", "3.50", "x", "€", "-", "|", "|---|", ",", ";", "\"",
+        "\t", "14 Mar", "  ", "    ", "\n", "\n", "\n", "\r\n", "\r",
+    ];
+    let mut found = 0;
+    for seed in 0..600 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let own = random.choose_multiple(words, 9);
+        let text = String::from_iter((0..150).filter_map(|_| random.choice(&own).copied()));
+        for row in TextTable::all(&text).iter().flat_map(|table| &table.rows) {
+            assert!(!row.lines.is_empty() && row.lines.end <= text.lines().count(), "{text:?}");
+        }
+        for table in tables(&text) {
+            assert!(table.rows.iter().all(|row| row.cells.len() == table.heads.len()), "{text:?}");
+            found += 1;
+        }
+    }
+    assert!(found > 50, "{found}");
+}
