@@ -12,26 +12,50 @@ const LOOK_ALIKES: &str = "☐☑☒□■▢口区図囗回凶✓✔✗✘√×
 const TICK_LETTERS: &str = "xXvVMDO0";
 
 impl Sheet {
-    /// Adds a word for each square, with whether it has ink in it, unless it holds a character or is one.
+    /// Adds a word for each square that is a tick box, with whether it has ink in it.
+    ///
+    /// A letter or a logo may look like one too. So a square needs another of its size that is no
+    /// part of a word, or else must stand before the words of a line.
     pub fn add_tick_boxes(&mut self, squares: impl IntoIterator<Item = (Bounds, bool)>) {
+        let over = |square: Bounds| self.words.iter().filter(move |word| is_over(word, square));
+        let mut squares = Vec::from_iter(squares);
+        squares.retain(|(at, _)| over(*at).all(|word| without_box(word, *at).is_some()));
+        let is_free = |at: &Bounds| {
+            over(*at).all(|word| without_box(word, *at).is_some_and(|it| it.text != word.text))
+        };
+        let free = Vec::from_iter(squares.iter().map(|(at, _)| *at).filter(is_free));
+        let is_like = |a: Bounds, b: Bounds| a != b && (a.height() / b.height() - 1.0).abs() < 0.2;
+        squares.retain(|(at, _)| {
+            free.iter().any(|other| is_like(*at, *other))
+                || (free.contains(at) && self.starts_line(*at))
+        });
         for (square, has_ink) in squares {
-            let is_over = |word: &&mut Word| {
-                word.bounds.is_some_and(|at| {
-                    at.shared_width(square) > 0.4 * square.width().min(at.width())
-                        && at.shared_height(square) > 0.5 * square.height().min(at.height())
-                })
-            };
-            let mut words = Vec::from_iter(self.words.iter_mut().filter(is_over));
-            let Some(rests) =
-                words.iter().map(|word| without_box(word, square)).collect::<Option<Vec<_>>>()
-            else {
-                continue;
-            };
-            words.iter_mut().zip(rests).for_each(|(word, rest)| **word = rest);
+            for word in self.words.iter_mut().filter(|word| is_over(word, square)) {
+                *word = without_box(word, square).unwrap_or_else(|| word.clone());
+            }
             self.words.push(Word::new(if has_ink { TICKED } else { UNTICKED }, Some(square), 1.0));
         }
         self.words.retain(|word| !word.text.is_empty());
     }
+
+    /// Whether words of its size follow a square, and none come before it.
+    fn starts_line(&self, square: Bounds) -> bool {
+        let level = self.words.iter().filter_map(|word| word.bounds).filter(|at| {
+            at.shared_height(square) > square.height() / 2.0 && at.height() > square.height() / 2.0
+        });
+        let reach = 2.0 * square.width();
+        let near =
+            level.filter(|at| at.right > square.left - reach && at.left < square.right + reach);
+        near.clone().any(|at| at.right > square.right + square.width())
+            && near.clone().all(|at| at.left > square.left - square.width())
+    }
+}
+
+fn is_over(word: &Word, square: Bounds) -> bool {
+    word.bounds.is_some_and(|at| {
+        at.shared_width(square) > 0.4 * square.width().min(at.width())
+            && at.shared_height(square) > 0.5 * square.height().min(at.height())
+    })
 }
 
 /// What is left of a word that reaches over a square, if that may be a tick box.

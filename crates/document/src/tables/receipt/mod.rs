@@ -123,7 +123,7 @@ fn rows(parsed: &[ReceiptLine], items: Range<usize>) -> Vec<Row> {
     let own = Vec::from_iter(items.filter(|at| parsed[*at].is_item()));
     let are_counted =
         own.iter().filter(|at| parsed[**at].row.get(QUANTITY).is_some()).count() * 2 > own.len();
-    let mut rows = Vec::new();
+    let mut rows: Vec<Row> = Vec::new();
     for at in own {
         let (mut row, above, below) = (parsed[at].row.clone(), at.checked_sub(1), Some(at + 1));
         let from = if leads { [above, below] } else { [below, above] };
@@ -151,6 +151,19 @@ fn rows(parsed: &[ReceiptLine], items: Range<usize>) -> Vec<Row> {
         let is_remark = row.number(AMOUNT) == Some(Decimal::ZERO)
             && row.get(QUANTITY).is_none()
             && !rows.is_empty();
+        // OCR may have lost the sign of `@ 14.00`, which is the price of the item above.
+        let is_price_of = |last: &Row| {
+            let numbers = last.number(QUANTITY).zip(row.number(AMOUNT)).zip(last.number(AMOUNT));
+            numbers.is_some_and(|((count, price), all)| {
+                count > Decimal::ONE && multiplies(count, price, all)
+            })
+        };
+        if let Some(last) =
+            rows.last_mut().filter(|last| row.get(NAME).is_none() && is_price_of(last))
+        {
+            last.cells[PRICE] = row.cells[AMOUNT].take();
+            continue;
+        }
         let kind = match row.get(NAME) {
             None => RowKind::Unsure,
             Some(_) if is_remark => RowKind::Detail,
