@@ -1,9 +1,9 @@
 //! The tables of a document, and the part that each of their rows plays.
 
 use medialens_document::{
-    Delimited, Document, Page, ReadBy, TextTable,
+    Delimited, Document, Page, ReadBy, Sheet, TextTable, Word,
     printed::Conventions,
-    tables::{LogicalTable, Row, RowKind},
+    tables::{LogicalTable, Row, RowKind, TextLine},
 };
 
 /// Those of a text whose pages are parted by form feeds.
@@ -128,4 +128,46 @@ fn any_text_gives_even_tables_of_its_own_lines() {
         }
     }
     assert!(found > 50, "{found}");
+}
+
+/// The items of a receipt that OCR has read, as their names and amounts.
+fn receipt(text: &str) -> Vec<String> {
+    let mut sheet = Sheet { read_by: ReadBy::Ocr, size: [600.0, 800.0], ..Sheet::default() };
+    for (line, row) in text.lines().zip(10_u8..) {
+        let (top, mut left) = (f32::from(row) * 0.015, 0.1);
+        for word in line.split(' ') {
+            let right = left + 0.008 * word.len() as f32;
+            let at = Some([left, top, right, top + 0.0125].into());
+            sheet.words.extend((!word.is_empty()).then(|| Word::new(word, at, 0.95)));
+            left = right + 0.008;
+        }
+    }
+    let document = Document::new(vec![Page::lay_out(sheet)]);
+    let conventions = Conventions::of(&document, &Default::default());
+    let tables = LogicalTable::of_receipt(&TextLine::all(&document.pages[0], 0, &conventions));
+    let item = |row: &Row| format!("{} {}", row.words(), row.number(3).unwrap_or_default());
+    tables.iter().flat_map(LogicalTable::items).map(item).collect()
+}
+
+#[test]
+fn a_receipt_keeps_an_amount_that_has_lost_its_point() {
+    let text = "\
+Table 112
+Lemonade            350
+Pancakes           8.25
+Side salad         4 10
+Total             15.85";
+    assert_eq!(receipt(text), ["Lemonade 3.50", "Pancakes 8.25", "Side salad 4.10"]);
+}
+
+#[test]
+fn a_receipt_has_no_items_for_prices_that_its_sum_leaves_out() {
+    let text = "\
+2 Ginger beer               7.00
+8 3.50
+1 Stew                     12.00
+   with rice 1.50
+1 Tart                      5.25
+Total                      24.25";
+    assert_eq!(receipt(text), ["Ginger beer 7.00", "Stew 12.00", "Tart 5.25"]);
 }

@@ -39,7 +39,11 @@ pub(super) fn adds_up(
     conventions: &Conventions,
 ) -> Option<bool> {
     let mut sums = Vec::from_iter(printed(table, conventions).iter().map(Decimal::abs));
-    let opening = *sums.first()?;
+    // A till receipt has a sum. If OCR has lost that, it may have lost items too.
+    let is_scanned = || table.column(amounts.column).any(|it| it.confidence < 1.0);
+    let Some(&opening) = sums.first() else {
+        return (table.is_inferred && is_scanned()).then_some(false);
+    };
     sums.sort_unstable();
     let is_sum = |sum: Decimal| {
         let next = sums.get(sums.partition_point(|own| *own < sum.abs() - ROUNDING));
@@ -69,7 +73,7 @@ pub(super) fn adds_up(
         let by_section =
             is_summed(&table.rows) || (summed.peek().is_some() && summed.all(is_summed));
         is_sum(all)
-            || is_sum(opening + all)
+            || (is_sum(opening + all) && !all.is_zero())
             || (!table.is_inferred
                 && ((by_section && !all.is_zero()) || (is_sum(credits) && is_sum(all - credits))))
     };

@@ -35,6 +35,9 @@ const MAX_DIGITS: usize = 3;
 /// In heights: a quantity and its price stand closer than a quantity and its amount.
 const CLOSE: f32 = 9.0;
 
+/// The confidence in an amount that was not read as one, which makes it a doubt.
+const GUESSED: f32 = 0.5;
+
 pub(super) struct ReceiptLine<'a> {
     pub line: &'a TextLine<'a>,
     pub row: Row,
@@ -117,6 +120,49 @@ impl<'a> ReceiptLine<'a> {
             row: Row::new([name].into_iter().chain(entries).collect()),
             summary,
             is_foreign,
+        }
+    }
+
+    /// Where its amount ends.
+    pub fn right(&self) -> Option<f32> {
+        let at = self.row.get(AMOUNT)?.place.bounds;
+        let own = self.line.tokens.iter().rfind(|it| {
+            at.is_none_or(|at| it.word.bounds.is_some_and(|own| at.has_middle_of(own)))
+        });
+        own.map(|it| it.at.right)
+    }
+
+    /// Takes `750` or `7 50` for an amount whose point OCR has lost, if it ends where others do.
+    pub fn restore_point(&mut self, right: f32) {
+        let line = self.line;
+        let is_flush = |at: &usize| (line.tokens[*at].at.right - right).abs() < line.height();
+        let Some(last) = line.whole().rfind(is_flush) else { return };
+        let Some(run) = line.runs.iter().find(|run| run.contains(&last) && run.start > 0) else {
+            return;
+        };
+        let Some(read) = line.entry(&(run.start..last + 1)).filter(|it| it.confidence < 1.0) else {
+            return;
+        };
+        let Some(found) = regex!(r"^\p{Sc}?([0-9]{1,3})[ ;'·]?([0-9]{2})$").captures(&read.text)
+        else {
+            return;
+        };
+        if self.row.get(AMOUNT).is_none() && self.row.get(NAME).is_some() && !self.is_foreign {
+            let amount = Entry::new(
+                &format!("{}{}{}", &found[1], line.conventions.decimal_mark(), &found[2]),
+                read.place,
+                line.conventions,
+            );
+            self.row.cells[AMOUNT] =
+                Some(Entry { confidence: read.confidence.min(GUESSED), ..amount });
+            self.row.cells[QUANTITY].take_if(|it| {
+                read.text.contains(&it.text)
+                    && it
+                        .place
+                        .bounds
+                        .zip(read.place.bounds)
+                        .is_some_and(|(own, all)| all.has_middle_of(own))
+            });
         }
     }
 

@@ -13,6 +13,8 @@ const HEADS: [&str; 4] = ["description", "quantity", "unit price", "amount"];
 /// Items are at most so many lines apart, and so many lines after the last are searched for sums.
 const MAX_APART: usize = 5;
 const SUM_LINES: usize = 40;
+/// In heights of the text: how far an amount may end from the others.
+const STRAY: f32 = 2.0;
 
 /// Whether a quantity and a price make an amount, though the price may be rounded to the cent.
 pub fn multiplies(quantity: Decimal, price: Decimal, amount: Decimal) -> bool {
@@ -25,11 +27,17 @@ impl LogicalTable {
     /// Each stretch of priced lines, up to its sums. Their columns need not be straight.
     pub fn of_receipt(lines: &[TextLine]) -> Vec<Self> {
         let has_cents = lines.iter().flat_map(|it| &it.tokens).any(|it| line::is_money(&it.text));
-        let parsed = Vec::from_iter(lines.iter().map(|line| ReceiptLine::new(line, has_cents)));
+        let mut parsed = Vec::from_iter(lines.iter().map(|line| ReceiptLine::new(line, has_cents)));
+        let rights = Vec::from_iter(parsed.iter().map(ReceiptLine::right));
+        for (at, own) in parsed.iter_mut().enumerate().filter(|_| has_cents) {
+            let beside = [at + 1, at.wrapping_sub(1)].into_iter().find_map(|it| *rights.get(it)?);
+            beside.into_iter().for_each(|right| own.restore_point(right));
+        }
         let (mut tables, mut at) = (Vec::new(), 0);
         while let Some(first) = (at..parsed.len()).find(|at| parsed[*at].is_item()) {
             let end = end_of_items(&parsed, first);
             let items = start_of_items(&parsed, first..end)..end;
+            drop_strays(&mut parsed, items.clone());
             let sum = amounts(&parsed[items.clone()]).sum();
             let after = parsed[items.end..].iter().take(SUM_LINES);
             let sums = after.filter(|own| own.row.get(AMOUNT).is_some()).map(|own| {
@@ -61,6 +69,24 @@ impl LogicalTable {
 
 fn amounts(lines: &[ReceiptLine]) -> impl Iterator<Item = Decimal> {
     lines.iter().filter(|own| own.is_item()).filter_map(|own| own.row.number(AMOUNT))
+}
+
+/// Leaves out the lines whose amounts stand beside the others' column, if the sum does.
+fn drop_strays(parsed: &mut [ReceiptLine], items: Range<usize>) {
+    let sums = parsed[items.end..].iter().take(MAX_APART).filter_map(|own| own.row.number(AMOUNT));
+    let (sums, own) = (Vec::from_iter(sums), &mut parsed[items]);
+    let Some(right) = own.iter().filter_map(ReceiptLine::right).max_by(f32::total_cmp) else {
+        return;
+    };
+    let is_stray =
+        |it: &ReceiptLine| it.right().is_some_and(|own| own < right - STRAY * it.line.height());
+    let flush = own
+        .iter()
+        .filter(|it| it.is_item() && !is_stray(it))
+        .filter_map(|it| it.row.number(AMOUNT));
+    if !sums.contains(&amounts(own).sum()) && sums.contains(&flush.sum()) {
+        own.iter_mut().filter(|it| is_stray(it)).for_each(|it| it.is_foreign = true);
+    }
 }
 
 /// The line of the first item. Opening hours and a till's number may look like prices, but the sum
