@@ -118,8 +118,16 @@ impl<'a> Reader<'a> {
             !letters[mem::replace(&mut glyph.letter, blank)].text.trim().is_empty()
         };
         let has_covered_text = unread::remove_covered(&mut survey, |it| !it.is_hidden && erase(it));
-        let unseen = unseen::glyphs(&survey).into_iter();
-        let has_unseen_text = unseen.filter(|at| erase(&mut survey.glyphs[*at])).count() > 0;
+        let mut has_unseen_text = false;
+        for at in unseen::glyphs(&survey) {
+            let glyph = &mut survey.glyphs[at];
+            let text = &letters[glyph.letter].text;
+            // Hidden dashes and the like only make room, and a space of no width joins its word.
+            has_unseen_text |= text.contains(|c: char| c.is_alphanumeric() || "-−.,".contains(c));
+            if text != "\u{200b}" {
+                erase(glyph);
+            }
+        }
         letters.judge_fonts();
         glyphs::stack_columns(&mut survey.glyphs, letters);
         let mut upright = survey.drawing.rules.clone();

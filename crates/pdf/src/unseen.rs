@@ -37,22 +37,28 @@ pub(crate) fn glyphs(survey: &Survey) -> Vec<usize> {
     colours.dedup();
     let is_unseen = |&(at, glyph): &(usize, &Glyph)| {
         let middle = glyph.middle();
-        let under = |reach: f64| {
-            backdrops.iter().filter(move |it| it.area.inflate(reach, reach).contains(middle))
-        };
         // OCR's text lies over or under its scan, and a copy of outlined text beside that.
         let is_copy = || {
-            under(glyph.size).any(|it| it.colour.is_none() && (glyph.is_hidden || it.above > at))
+            let mut near = backdrops
+                .iter()
+                .filter(|it| it.area.inflate(glyph.size, glyph.size).contains(middle));
+            near.any(|it| it.colour.is_none() && (glyph.is_hidden || it.above > at))
         };
         let is_tiny = glyph.size < MIN_SIZE.min(MIN_SHARE * page.size().max_side());
         let is_blank = |[red, green, blue, opacity]: [u8; 4]| {
             let is_like = |colour: &[u8; 3]| {
                 colour.iter().zip([red, green, blue]).all(|(a, b)| a.abs_diff(b) <= SAME_COLOUR)
             };
-            let behind =
-                || under(0.0).rfind(|it| it.above <= at).map_or(Some(PAPER), |it| it.colour);
-            opacity < MIN_OPACITY
-                || (colours.iter().any(is_like) && behind().as_ref().is_some_and(is_like))
+            // A large letter may stand only in part on its own colour.
+            let behind = |down: f64| {
+                let point = middle + (0.0, down * glyph.size);
+                let last = backdrops.iter().rfind(|it| it.above <= at && it.area.contains(point));
+                last.map_or(Some(PAPER), |it| it.colour)
+            };
+            let blends_in = || {
+                [0.0, -0.25, 0.25].into_iter().all(|it| behind(it).as_ref().is_some_and(is_like))
+            };
+            opacity < MIN_OPACITY || (colours.iter().any(is_like) && blends_in())
         };
         (glyph.is_hidden || is_tiny || glyph.ink.is_some_and(is_blank)) && !is_copy()
     };
