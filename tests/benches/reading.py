@@ -30,7 +30,7 @@ MAX_RECEIPT_CPU_S = 4.0
 MAX_TIME_RATIO = 0.5
 MAX_MEMORY_RATIO = 2.0
 
-KINDS = ["present", "order", "table", "absent"]
+KINDS = ["present", "order", "table", "apart"]
 
 # Each writes NAME.md into the folder that is its first argument.
 PEERS = {
@@ -147,9 +147,12 @@ def passes(check: Check, markdown: str) -> bool:
             for at, cell in enumerate(row[: min(len(above), len(table[0]))])
         )
     places = [text.find(wanted) for wanted in check.texts]
-    # A reader that gives nothing has not left the furniture out.
-    if check.kind == "absent":
-        return places[0] < 0 and len(text) > 200
+    # A reader that gives nothing has not kept the furniture apart.
+    if check.kind == "apart":
+        blocks = [block.strip().splitlines() for block in markdown.split("\n\n")]
+        edges = [line for block in blocks[:1] + blocks[-1:] for line in block]
+        is_at_edge = check.texts[0] in map(plain, edges)
+        return (places[0] < 0 or is_at_edge) and len(text) > 200
     return min(places) >= 0 and places == sorted(places)
 
 

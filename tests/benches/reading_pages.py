@@ -96,7 +96,7 @@ NAMESPACES = {
 
 @dataclass(frozen=True)
 class Check:
-    """`present` and `absent` have a text, `order` two, and `table` a cell and those left and above."""
+    """`present` and `apart` have a text, `order` two, and `table` a cell and those left and above."""
 
     kind: str
     texts: tuple[str, ...]
@@ -235,7 +235,7 @@ def page(seed: int, number: int) -> tuple[str, list[Check]]:
     header = f"Proceedings of the {writer.thing().title()} Society"
     footer = chance.choice(["Page {}", "Printed for members only, page {}", "Page {} of 480"])
     footer = footer.format(chance.randint(100, 400))
-    writer.checks += [Check("absent", (header,)), Check("absent", (footer,))]
+    writer.checks += [Check("apart", (header,)), Check("apart", (footer,))]
     namespaces = " ".join(
         f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
         for prefix, name in NAMESPACES.items()

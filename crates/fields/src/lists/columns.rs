@@ -204,19 +204,15 @@ pub(super) fn matches(
 
     let mut fits = Vec::new();
     for (field, own) in wanted.iter().enumerate() {
-        for column in 0..said.len() {
-            let (suits, is_empty) =
-                (own.suits(&entries[column], conventions), entries[column].is_empty());
+        for (column, sample) in entries.iter().enumerate() {
+            let (suits, is_empty) = (own.suits(sample, conventions), sample.is_empty());
             let mut fit = own.fit_of_head(&table.heads[column], conventions);
             let parts = [QUANTITY, PRICE, AMOUNT].into_iter().zip(product.into_iter().flatten());
             for (part, _) in parts.filter(|(_, at)| *at == column && own.part.is_some()) {
                 fit = if own.part == Some(part) { fit.max(MULTIPLIED) + 0.2 } else { fit * 0.85 };
             }
             // A `material_number` is not the row's own.
-            if own.part == Some(CODE)
-                && !own.wording.name.is_known()
-                && counts_rows(&entries[column])
-            {
+            if own.part == Some(CODE) && !own.wording.name.is_known() && counts_rows(sample) {
                 continue;
             }
             // Text may be anything under a head that names it, but a number must be one.

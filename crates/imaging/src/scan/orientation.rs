@@ -31,7 +31,7 @@ pub fn turns_to_upright(size: Size, rgb: &[u8]) -> Option<u8> {
     let (level, steep) = (votes(&small), votes(&turned(small, 1)));
     let all = [level[UP], steep[UP], level[DOWN], steep[DOWN]];
     // Chinese characters line up in columns too, but less so than in their rows.
-    let is_sideways = steep.iter().sum::<usize>() > level.iter().sum::<usize>();
+    let is_sideways = steep.iter().sum::<usize>() > MAJORITY * level.iter().sum::<usize>();
     let is_sure = |at: usize| {
         all[at] >= MIN_VOTES && (0..4).all(|other| other == at || all[at] >= MAJORITY * all[other])
     };
