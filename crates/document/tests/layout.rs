@@ -258,3 +258,31 @@ fn every_word_of_any_sheet_is_laid_out_once() {
         assert!(page.markdown().len() < 100 * count + 1, "{seed}");
     }
 }
+
+#[test]
+fn a_row_that_stands_alone_at_the_top_of_a_full_page_is_no_header() {
+    let rows = "52     Crate of apples     2     4.00     8.00\n".repeat(50);
+    let page = Page::lay_out(draw(&format!(
+        "\n51     Cable drum          3     1.50     4.50\n\n\n{rows}"
+    )));
+    assert!(
+        page.blocks.iter().all(|block| !matches!(block, Block::Furniture(_))),
+        "{:?}",
+        page.blocks[0]
+    );
+}
+
+#[test]
+fn a_column_of_long_descriptions_is_no_column_of_prose() {
+    let row = "\
+K-1055    annual maintenance of the two lifts    Turin
+          under the framework agreement with
+K-1056    installation of the ventilation        Graz
+          unit on the second floor, with all
+";
+    let text = markdown(&format!(
+        "Code      Product                                Store\n{}",
+        row.repeat(4)
+    ));
+    assert_eq!(text.matches("agreement with | Turin |").count(), 4, "{text}");
+}

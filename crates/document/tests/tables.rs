@@ -145,7 +145,7 @@ fn receipt(text: &str) -> Vec<String> {
     let document = Document::new(vec![Page::lay_out(sheet)]);
     let conventions = Conventions::of(&document, &Default::default());
     let tables = LogicalTable::of_receipt(&TextLine::all(&document.pages[0], 0, &conventions));
-    let item = |row: &Row| format!("{} {}", row.words(), row.number(3).unwrap_or_default());
+    let item = |row: &Row| format!("{} {:.2}", row.words(), row.number(3).unwrap_or_default());
     tables.iter().flat_map(LogicalTable::items).map(item).collect()
 }
 
@@ -170,4 +170,45 @@ fn a_receipt_has_no_items_for_prices_that_its_sum_leaves_out() {
 1 Tart                      5.25
 Total                      24.25";
     assert_eq!(receipt(text), ["Ginger beer 7.00", "Stew 12.00", "Tart 5.25"]);
+}
+
+#[test]
+fn a_name_alone_among_full_rows_of_words_is_a_section_if_the_first_row_is() {
+    let text = "\
+Name           Department    Town
+Ground floor
+Jonas Moreau   Research      Porto
+Efua Okafor    Logistics     Lyon
+Workshop
+Ana Rossi      Finance       Ghent";
+    let names = |kind| Vec::from_iter(tables(text)[0].rows_of(kind).map(Row::words));
+    assert_eq!(names(RowKind::Section), ["Ground floor", "Workshop"]);
+    assert_eq!(names(RowKind::Item).len(), 3);
+}
+
+#[test]
+fn a_unit_that_has_run_into_its_number_goes_to_its_own_column() {
+    let text = "\
+Test       Result   Unit    Range
+Sodium      16.42   mg/dL   8 - 72
+Ferritin    32.22   mg/dL   23 - 207
+Glucose     45.85   mg/dL   3 - 27
+
+Iron        76.45 mg/dL     14 - 126";
+    assert_eq!(rows(text)[3], "Item Iron|76.45|mg/dL|14 - 126");
+}
+
+#[test]
+fn a_table_goes_on_under_a_header_whose_columns_have_run_together() {
+    let text = "\
+No.  Item          Qty    Amount
+1    Shelf           2    100.00
+2    Screw         100     10.00
+\x0c\
+No. Item           Qty    Amount
+3 Crate              1     12.50
+4 Hinge              4      8.00";
+    let [table] = &tables(text)[..] else { panic!("{:#?}", tables(text)) };
+    let amounts = Vec::from_iter(table.column(3).map(|it| it.text.as_str()));
+    assert_eq!(amounts, ["100.00", "10.00", "12.50", "8.00"]);
 }

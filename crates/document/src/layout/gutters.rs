@@ -74,7 +74,10 @@ pub(super) fn of(strip: &Strip, rows: &[TextRow], setting: &Setting) -> Vec<Stri
         let rules = setting.rules.across([strip.left, top, strip.right, bottom].into());
         rules > 1 && rules * 10 > core.len()
     };
-    if in_prose.as_ref().is_some_and(is_ruled) {
+    let is_column = |core: &Range<usize>| {
+        [&left, &right].iter().any(|it| is_wrapped_column(within(it, core), rows))
+    };
+    if in_prose.as_ref().is_some_and(|core| is_ruled(core) || is_column(core)) {
         return Vec::new();
     }
     if in_prose.is_some() || strip.right - strip.left < BLOCK_DISTANCE * setting.size {
@@ -86,6 +89,17 @@ pub(super) fn of(strip: &Strip, rows: &[TextRow], setting: &Setting) -> Vec<Stri
     let is_gutter =
         |band: &Range<usize>| are_blocks(within(&left, band), within(&right, band), setting);
     bands.filter(is_gutter).map(|rows| Strip { rows, ..*strip }).collect()
+}
+
+/// Whether the text on one side is a table's wrapped column: its rows have a cell both before and
+/// after it, or neither.
+fn is_wrapped_column(side: &[Neighbour], rows: &[TextRow]) -> bool {
+    let flanks = |it: &Neighbour| {
+        let (row, gap) = (rows[it.row].at, it.at.height());
+        usize::from(row.left < it.at.left - gap) + usize::from(row.right > it.at.right + gap)
+    };
+    let count = |wanted: usize| side.iter().filter(|it| flanks(it) == wanted).count();
+    count(2) > 2 && count(0) > 0 && count(1) * 10 < side.len()
 }
 
 /// Headings and the last lines of paragraphs belong to a gutter's columns as well.

@@ -98,7 +98,7 @@ impl Margin<'_> {
         let is_title =
             is_larger || (!is_smaller && rows.iter().any(|it| it.is_bold() && !it.has_gaps()));
         let is_aside = is_apart && !is_title && !self.is_body(rows, is_smaller);
-        if rows.iter().flat_map(|row| row.runs()).any(is_caption) {
+        if rows.iter().any(|row| row.runs().any(is_caption) || is_table_row(row)) {
             false
         } else if self.is_publication {
             (has_number && scale < 1.4) || is_aside
@@ -131,6 +131,14 @@ fn is_fact(word: &str) -> bool {
     let digits = word.bytes().filter(u8::is_ascii_digit).count();
     let is_amount = spelling::is_number(word) && word.contains(['.', ',']);
     (digits > 4 && !word.contains(['/', ':'])) || is_amount || word.contains('@')
+}
+
+/// The first row that a table has on a page may stand apart from the others.
+fn is_table_row(row: &TextRow) -> bool {
+    let is_amount = |run: &[PlacedWord]| {
+        spelling::is_number(run[0].text()) && run[0].text().contains(['.', ','])
+    };
+    row.runs().len() + usize::from(row.runs().any(is_amount)) > 3
 }
 
 fn is_caption(run: &[PlacedWord]) -> bool {

@@ -1,5 +1,7 @@
 //! What a column's head says of its cells, and what its cells say where it has no head.
 
+use std::collections::HashSet;
+
 use super::{
     Entry, Head, LogicalTable, Row, Sort,
     entry::LEAP_YEAR,
@@ -41,14 +43,7 @@ pub(super) fn mend_names(table: &mut LogicalTable, conventions: &Conventions) {
         && !table.heads[main].name.is_empty()
         && share(table.items(), |row| row.get(main + 1).is_some()) < 0.5;
     let halves = |entry: &Entry, at: Option<usize>| {
-        let part = |text| Entry {
-            confidence: entry.confidence,
-            at: entry.at,
-            ..Entry::new(text, entry.place, conventions)
-        };
-        let (first, second) =
-            entry.text.split_at(at.filter(|_| entry.sort == Sort::Words && entry.at.is_some())?);
-        Some((part(first), part(second)))
+        entry.split_at(at.filter(|_| entry.sort == Sort::Words)?, conventions)
     };
     for Row { cells, .. } in table.rows.iter_mut().filter(|row| row.is_inside) {
         if main > 0
@@ -102,4 +97,26 @@ pub(super) fn is_form(table: &LogicalTable) -> bool {
     let is_label = |text: &str| text.ends_with(':');
     (table.heads[0].name.is_empty() || is_label(&table.heads[0].name))
         && share(table.column(0), |entry| is_label(&entry.text)) > 0.5
+}
+
+/// Parts a number from its unit, if each has a column and they stood so close as to be one cell.
+pub(super) fn part_units(table: &mut LogicalTable, conventions: &Conventions) {
+    for at in 1..table.heads.len() {
+        let units = table.column(at).take(SAMPLE).filter(|it| it.sort == Sort::Words);
+        let units = HashSet::<String>::from_iter(units.map(|it| it.text.clone()));
+        let is_unit = |head: &Head| Said::of(&head.name, conventions.vocabulary()).has(&["unit"]);
+        let are_headed = is_unit(&table.heads[at]) && !table.heads[at - 1].name.is_empty();
+        for row in &mut table.rows {
+            let ([Some(fused), None] | [None, Some(fused)]) = &row.cells[at - 1..=at] else {
+                continue;
+            };
+            if let Some((number, unit)) =
+                fused.text.rfind(' ').and_then(|it| fused.split_at(it, conventions))
+                && (number.sort, unit.sort) == (Sort::Number, Sort::Words)
+                && (are_headed || units.contains(&unit.text))
+            {
+                (row.cells[at - 1], row.cells[at]) = (Some(number), Some(unit));
+            }
+        }
+    }
 }

@@ -118,6 +118,19 @@ impl Entry {
         }
     }
 
+    /// Its text as two entries, if the layout may have joined those.
+    pub(super) fn split_at(&self, at: usize, conventions: &Conventions) -> Option<(Self, Self)> {
+        let Self { confidence, at: bounds, height, .. } = *self;
+        let part = |text| Self {
+            confidence,
+            at: bounds,
+            height,
+            ..Self::new(text, self.place, conventions)
+        };
+        let (first, second) = self.text.split_at_checked(at).filter(|_| bounds.is_some())?;
+        Some((part(first), part(second)))
+    }
+
     /// It and the entry beside it, as words.
     pub(super) fn joined(mut self, next: &Self) -> Self {
         self.push(next);

@@ -95,7 +95,7 @@ impl Follower {
     }
 
     fn with_heads(&self, heads: &[Head]) -> Option<usize> {
-        self.recent().find(|at| headers::are_same(&self.tables[*at].table.heads, heads))
+        self.recent().find(|at| headers::repeat(heads, &self.tables[*at].table.heads))
     }
 
     fn add_section(
@@ -152,9 +152,15 @@ impl Follower {
         self.tables.push(Open { pattern: Pattern::of(&table), table, barren: 0, page });
     }
 
-    fn repeat_header(&mut self, at: usize, heads: &[Head], rows: Vec<Row>) {
-        let caption = self.caption(heads.len(), &rows);
+    fn repeat_header(&mut self, at: usize, heads: &[Head], mut rows: Vec<Row>) {
+        let width = self.tables[at].table.heads.len();
+        let caption = self.caption(width, &rows);
         let open = &mut self.tables[at];
+        // On another page, two columns may have run together.
+        let is_fused = heads.len() != width;
+        for row in rows.iter_mut().filter(|_| is_fused) {
+            row.cells = open.pattern.place(row).0.cells;
+        }
         let is_new_page = rows.first().is_some_and(|row| row.page() > open.page);
         open.drop_page_break(is_new_page);
         // What stands above it on a new page may be the letterhead again.
@@ -162,7 +168,9 @@ impl Follower {
         let caption = caption.filter(is_new);
         let heads = Vec::from_iter(heads.iter().map(|head| head.at));
         open.extend(caption.into_iter().chain(rows.iter().cloned()));
-        open.pattern.move_to(&heads, &Vec::from_iter(rows.iter().take(pattern::SAMPLE)));
+        if !is_fused {
+            open.pattern.move_to(&heads, &Vec::from_iter(rows.iter().take(pattern::SAMPLE)));
+        }
         self.current = Some(at);
     }
 

@@ -23,7 +23,7 @@ pub(super) fn split(grid: Grid, known: &[Head], conventions: &Conventions) -> Ve
     let Grid { header_rows, mut rows, spans } = grid;
     let stated = &rows[..header_rows.min(rows.len())];
     // Under a repeated header, the rest of a row looks like more of it.
-    let repeated = (1..=stated.len()).find(|end| are_same(&heads(&rows[..*end], &spans), known));
+    let repeated = (1..=stated.len()).find(|end| repeat(&heads(&rows[..*end], &spans), known));
     let is_last = |at: &usize| names_columns(&rows[*at], &rows[at + 1..], true, conventions);
     let widest = (0..stated.len())
         .filter(is_last)
@@ -36,7 +36,7 @@ pub(super) fn split(grid: Grid, known: &[Head], conventions: &Conventions) -> Ve
     let is_inner = |at: &usize| {
         let is_wordy = rows[*at].entries().all(|it| it.number.is_none() || is_year(it));
         is_wordy
-            && (are_same(&heads(&rows[*at..=*at], &[]), &own)
+            && (repeat(&heads(&rows[*at..=*at], &[]), &own)
                 || names_columns(&rows[*at], &rows[at + 1..], false, conventions))
     };
     let mut inner = Vec::from_iter((first_end..rows.len()).filter(is_inner));
@@ -59,10 +59,14 @@ pub(super) fn split(grid: Grid, known: &[Head], conventions: &Conventions) -> Ve
     sections
 }
 
-/// Whether both have the same letters, however those are parted into heads.
-pub(super) fn are_same(own: &[Head], other: &[Head]) -> bool {
+/// Whether some heads repeat the `known` ones, however their letters are parted. On a page, two
+/// may have run together.
+pub(super) fn repeat(heads: &[Head], known: &[Head]) -> bool {
     let letters = |heads: &[Head]| String::from_iter(heads.iter().map(|it| bare(&it.text())));
-    own.len() == other.len() && !letters(own).is_empty() && letters(own) == letters(other)
+    let may_be_fused = heads.len() < known.len() && known.iter().all(|it| it.at.is_some());
+    (heads.len() == known.len() || may_be_fused)
+        && !letters(known).is_empty()
+        && letters(heads) == letters(known)
 }
 
 /// Whether a row has words over the values of those below. One that the layout has not `stated` to
@@ -86,6 +90,11 @@ pub(super) fn names_columns(
     let are_names = names == row.entries().count();
     if row.entries().count() < 2 || !(is_stated || are_names) {
         return is_stated && names == 1 && row.cells.len() == 2 && row.cells[0].is_none();
+    }
+    // A page may start with a subtotal, which is as bold as a header.
+    let is_sum = || Said::of(&row.words(), conventions.vocabulary()).kind().is_some();
+    if names == 1 && is_sum() {
+        return false;
     }
     let valued = Vec::from_iter((0..row.cells.len()).filter(has_values));
     let named = share(&valued, |at| {

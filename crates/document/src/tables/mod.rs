@@ -100,6 +100,7 @@ impl Document {
         for table in &mut tables {
             columns::sort_by_heads(table, conventions);
             columns::mend_names(table, conventions);
+            columns::part_units(table, conventions);
             sublines::join(table, conventions);
             columns::name_balance(table);
             sums::mark(table, conventions);

@@ -178,6 +178,14 @@ impl Joiner<'_> {
             return match () {
                 _ if !row.is_inside && next.is_none() => RowKind::Note,
                 _ if is_marked || is_out_of_place || !row.is_inside => RowKind::Section,
+                // A printed table has room for the names of sections, which an export seldom has.
+                _ if is_alone && entry.at.is_some() && pattern.sorts.len() > 2 => {
+                    if self.has_sections || self.last_item().is_none() {
+                        RowKind::Section
+                    } else {
+                        RowKind::Unsure
+                    }
+                }
                 _ if pattern.measures.is_empty() || entry.is_value() => RowKind::Item,
                 _ if self.has_sections || self.last_item().is_none() => RowKind::Section,
                 _ => RowKind::Unsure,
@@ -256,7 +264,7 @@ fn completes(last: &Row, row: &Row, pattern: &Pattern) -> bool {
     let is_free = |at: usize| {
         !pattern.sorts[at].is_some_and(Sort::is_value)
             || row.get(at).is_none()
-            || last.get(at).is_none()
+            || last.cells[at].is_none()
     };
     last.kind == RowKind::Item
         && last.is_inside

@@ -156,11 +156,12 @@ impl Items<'_> {
         }
     }
 
-    /// A line without a count is for one piece, if the schema demands a count or a price.
+    /// A priced line without a count is for one piece, if the schema demands a count or a price.
     fn imply_single_piece(&self, cells: &mut [Answer]) {
         let [quantity, price, amount] = [QUANTITY, PRICE, AMOUNT].map(|part| self.field_of(part));
         let value = |at: Option<usize>| cells[at?].value.clone();
-        let is_single = value(quantity).is_none_or(|it| it == 1)
+        let is_single = value(amount).or(value(price)).is_some()
+            && value(quantity).is_none_or(|it| it == 1)
             && value(price).is_none_or(|it| Some(it) == value(amount));
         let implied = [(quantity, Some(1.into())), (price, value(amount))];
         for (at, value) in implied.into_iter().filter_map(|(at, value)| Some((at?, value?))) {
