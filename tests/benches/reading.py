@@ -149,10 +149,8 @@ def passes(check: Check, markdown: str) -> bool:
     places = [text.find(wanted) for wanted in check.texts]
     # A reader that gives nothing has not kept the furniture apart.
     if check.kind == "apart":
-        blocks = [block.strip().splitlines() for block in markdown.split("\n\n")]
-        edges = [line for block in blocks[:1] + blocks[-1:] for line in block]
-        is_at_edge = check.texts[0] in map(plain, edges)
-        return (places[0] < 0 or is_at_edge) and len(text) > 200
+        own_lines = [line for line in markdown.splitlines() if plain(line) == check.texts[0]]
+        return text.count(check.texts[0]) == len(own_lines) <= 1 and len(text) > 200
     return min(places) >= 0 and places == sorted(places)
 
 

@@ -20,6 +20,7 @@ mod loose_header;
 mod parts;
 mod pattern;
 mod receipt;
+mod running_sum;
 mod sublines;
 mod summary;
 mod sums;

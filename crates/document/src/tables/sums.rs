@@ -1,13 +1,8 @@
 //! Tells the items of a table from the rows that sum them up. A row is a sum because it adds up, or
 //! because it is called one and lacks what the items have.
 
-use std::collections::BTreeSet;
-
-use super::{LogicalTable, Row, RowKind, pattern::Pattern, summary::Said};
+use super::{LogicalTable, Row, RowKind, pattern::Pattern, running_sum::RunningSum, summary::Said};
 use crate::printed::{Conventions, Decimal};
-
-/// What the rounding of its rows may take from a sum or add to it, in its last digit.
-const ROUNDING: i64 = 3;
 
 /// An item has at most so many priced lines under it.
 const MAX_DETAILS: usize = 12;
@@ -33,7 +28,7 @@ pub(super) fn mark(table: &mut LogicalTable, conventions: &Conventions) {
         are_among_items[at - 1] = is_plain_item(&at) || (are_among_items[at] && !is_title);
     }
     let is_payslip = said.iter().any(|it| it.has(&["deduction", "salary"]));
-    let columns = Vec::from_iter(pattern.measures.iter().map(|_| Column::default()));
+    let columns = Vec::from_iter(pattern.measures.iter().map(|_| RunningSum::default()));
     let mut marker =
         Marker { pattern, balance, is_payslip, columns, is_closed: false, has_opening: false };
     let mut tentative = Vec::new();
@@ -57,48 +52,6 @@ pub(super) fn mark(table: &mut LogicalTable, conventions: &Conventions) {
     }
 }
 
-/// The running sums of one column.
-#[derive(Default)]
-struct Column {
-    all: Decimal,
-    /// Of the rows since the last sum or section, and how many those are.
-    section: (Decimal, usize),
-    count: usize,
-    /// What `all` was before each row, the last left out.
-    earlier: BTreeSet<Decimal>,
-    last: Option<Decimal>,
-    /// The balance that the rows start from.
-    opening: Decimal,
-}
-
-impl Column {
-    /// Whether a number is the sum of its last rows: of two or more, or of a whole section.
-    fn makes(&self, number: Decimal, is_exact: bool) -> bool {
-        let slack = Decimal::new(
-            if is_exact || number.scale() == 0 { 0 } else { ROUNDING },
-            number.scale(),
-        );
-        let is_near = |sum: Decimal| (sum.abs() - number.abs()).abs() <= slack;
-        let is_tail = || {
-            self.earlier
-                .range(self.all - number - slack..=self.all - number + slack)
-                .next()
-                .is_some()
-        };
-        !number.is_zero()
-            && (is_near(self.all)
-                || is_near(self.section.0)
-                || is_near(self.opening + self.all)
-                || (!is_exact && is_tail()))
-    }
-
-    fn has_mean(&self, number: Decimal) -> bool {
-        self.count > 1
-            && (self.all / Decimal::from(self.count) - number).abs()
-                <= Decimal::new(5, (number.scale() + 1).min(20))
-    }
-}
-
 struct Marker {
     pattern: Pattern,
     /// The column of a running balance.
@@ -106,10 +59,26 @@ struct Marker {
     /// Its taxes are items.
     is_payslip: bool,
     /// One for each measure.
-    columns: Vec<Column>,
+    columns: Vec<RunningSum>,
     /// Whether a sum has come since the last item or section.
     is_closed: bool,
     has_opening: bool,
+}
+
+/// What speaks for one row's being an item, or against it.
+#[derive(Clone, Copy)]
+struct Facts {
+    /// Plain items come after it.
+    is_among_items: bool,
+    /// It has all that the items have.
+    is_full: bool,
+    /// It has a date, a code or a balance of its own. Only that shows by its shape that it is an item.
+    is_own: bool,
+    moves_balance: bool,
+    /// How many items come before it.
+    counted: usize,
+    /// One of its numbers is exactly the sum of its own column.
+    adds_up_in_place: bool,
 }
 
 impl Marker {
@@ -120,135 +89,111 @@ impl Marker {
         let moves_balance = self
             .balance
             .is_some_and(|at| row.number(at).is_some() && self.numbers(row).count() > 1);
-        let is_full = row.is_inside && pattern.is_full(row) && (values >= pattern.usual || has_key);
-        // Only a row with a date or a code of its own shows by its shape that it is an item.
-        let is_own = row.is_inside
-            && ((has_key
-                && self.numbers(row).any(|(at, _)| Some(pattern.measures[at]) != self.balance))
-                || (moves_balance && called != Some(RowKind::Sum)));
+        let has_amount =
+            self.numbers(row).any(|(at, _)| Some(pattern.measures[at]) != self.balance);
         let counted = self.columns.iter().map(|it| it.count).max().unwrap_or(0);
-        let adds_up = || {
-            row.entries()
-                .filter_map(|it| it.number)
-                .any(|it| self.columns.iter().any(|own| own.makes(it, false)))
+        let facts = Facts {
+            is_among_items,
+            is_full: row.is_inside && pattern.is_full(row) && (values >= pattern.usual || has_key),
+            is_own: row.is_inside
+                && ((has_key && has_amount) || (moves_balance && called != Some(RowKind::Sum))),
+            moves_balance,
+            counted,
+            adds_up_in_place: counted > 1
+                && self.numbers(row).any(|(at, it)| self.columns[at].makes(it, true)),
         };
-        let adds_up_in_place =
-            || counted > 1 && self.numbers(row).any(|(at, it)| self.columns[at].makes(it, true));
+        // `Balance` and `Paid` may be what a document calls its total.
+        let is_first_sum = facts.adds_up_in_place
+            && !(facts.is_own || self.is_closed || self.has_opening)
+            && !said.has(&["carried", "forward", "tax"]);
+        let is_statistic =
+            || !facts.is_own && counted > 1 && (!is_among_items || self.is_mean(row));
+        let is_included =
+            || row.is_inside && values < pattern.usual && counted > 0 && !self.is_closed;
         match called {
-            Some(RowKind::Carried | RowKind::Settlement)
-                if !is_own
-                    && !self.is_closed
-                    && !self.has_opening
-                    && !said.has(&["carried", "forward", "tax"])
-                    && adds_up_in_place() =>
-            {
-                RowKind::Sum
-            }
-            Some(RowKind::Carried)
-                if is_own && (moves_balance || said.has(&["closing"]) || said.unknown() > 0) =>
-            {
-                let is_closing = !moves_balance
-                    && (adds_up_in_place()
-                        || (self.has_opening && !is_among_items && said.is_known()));
-                if is_closing { RowKind::Carried } else { RowKind::Item }
-            }
-            Some(RowKind::Carried)
-                if is_full && said.unknown() > 0 && is_among_items && counted > 0 =>
-            {
-                RowKind::Item
-            }
-            Some(RowKind::Carried)
-                if is_full
-                    && is_among_items
-                    && counted > 0
-                    && !self.is_closed
-                    && self.balance.is_none()
-                    && !said.has(&["carried", "forward"])
-                    && !adds_up() =>
-            {
-                RowKind::Unsure
-            }
-            Some(RowKind::Carried) => RowKind::Carried,
-            Some(RowKind::Sum) if is_own && !(adds_up_in_place() && said.is_known()) => {
-                RowKind::Item
-            }
-            Some(RowKind::Sum)
-                if !row.is_inside
-                    || (adds_up() && (counted > 1 || !is_full || said.is_known())) =>
-            {
-                RowKind::Sum
-            }
-            Some(RowKind::Sum)
-                if is_full
-                    && pattern.usual > 1
-                    && said.unknown() > 0
-                    && (is_among_items || counted == 0 || self.multiplies(row)) =>
-            {
-                RowKind::Item
-            }
-            Some(RowKind::Sum)
-                if !self.is_closed
-                    && (is_full || said.unknown() > 0)
-                    && (is_among_items || counted == 0)
-                    && pattern.main.is_some_and(|at| row.get(at).is_some()) =>
-            {
-                RowKind::Unsure
-            }
-            Some(RowKind::Sum) => RowKind::Sum,
-            Some(RowKind::Statistic)
-                if !is_own && counted > 1 && (!is_among_items || self.is_mean(row)) =>
-            {
-                RowKind::Statistic
-            }
-            _ if said.is_inclusion()
-                && row.is_inside
-                && values < pattern.usual
-                && counted > 0
-                && !self.is_closed =>
-            {
-                RowKind::Detail
-            }
-            _ if is_own => RowKind::Item,
+            Some(RowKind::Carried | RowKind::Settlement) if is_first_sum => RowKind::Sum,
+            Some(RowKind::Carried) => self.called_balance(row, said, facts),
+            Some(RowKind::Sum) => self.called_sum(row, said, facts),
+            Some(RowKind::Statistic) if is_statistic() => RowKind::Statistic,
+            _ if said.is_inclusion() && is_included() => RowKind::Detail,
+            _ if facts.is_own => RowKind::Item,
             Some(kind @ (RowKind::Settlement | RowKind::Adjustment))
                 if self.is_after_items(row, said, kind, is_among_items) =>
             {
                 kind
             }
-            _ if !row.is_inside
-                && pattern.usual > 1
-                && values >= pattern.usual
-                && !self.is_closed =>
-            {
-                if self.multiplies(row) {
-                    RowKind::Item
-                } else {
-                    RowKind::Unsure
-                }
-            }
-            _ if !row.is_inside => RowKind::Note,
-            _ if self.is_unnamed_sum(row, !is_among_items) => RowKind::Sum,
-            _ if self.is_closed && !is_among_items && !is_full && values < pattern.usual => {
-                RowKind::Note
-            }
-            _ if self.is_closed
-                && (pattern.usual < 2 || !is_full)
-                && !pattern.measures.is_empty() =>
-            {
+            _ => self.by_shape(row, facts),
+        }
+    }
+
+    /// What a row is whose words may mean a balance, as those of the payee `New Balance` do.
+    fn called_balance(&self, row: &Row, said: &Said, facts: Facts) -> RowKind {
+        let Facts { is_among_items, is_own, moves_balance, .. } = facts;
+        if is_own && (moves_balance || said.has(&["closing"]) || said.unknown() > 0) {
+            let ends_statement = self.has_opening && !is_among_items && said.is_known();
+            let is_closing = !moves_balance && (facts.adds_up_in_place || ends_statement);
+            return if is_closing { RowKind::Carried } else { RowKind::Item };
+        }
+        let is_between_items = facts.is_full && is_among_items && facts.counted > 0;
+        let may_be_one =
+            self.is_closed || self.balance.is_some() || said.has(&["carried", "forward"]);
+        match () {
+            _ if is_between_items && said.unknown() > 0 => RowKind::Item,
+            _ if is_between_items && !may_be_one && !self.adds_up(row) => RowKind::Unsure,
+            _ => RowKind::Carried,
+        }
+    }
+
+    /// What a row is whose words may mean a sum, as those of the payee `Total Fitness` do.
+    fn called_sum(&self, row: &Row, said: &Said, facts: Facts) -> RowKind {
+        let Facts { is_full, counted, .. } = facts;
+        let (has_other_words, is_early) =
+            (said.unknown() > 0, facts.is_among_items || counted == 0);
+        let is_like_items = is_full && self.pattern.usual > 1 && has_other_words;
+        let is_named = self.pattern.main.is_some_and(|at| row.get(at).is_some());
+        match () {
+            _ if facts.is_own && !(facts.adds_up_in_place && said.is_known()) => RowKind::Item,
+            _ if !row.is_inside => RowKind::Sum,
+            // One item may cost what the one before it does.
+            _ if self.adds_up(row) && (counted > 1 || !is_full || said.is_known()) => RowKind::Sum,
+            _ if is_like_items && (is_early || self.multiplies(row)) => RowKind::Item,
+            _ if !self.is_closed && (is_full || has_other_words) && is_early && is_named => {
                 RowKind::Unsure
             }
-            _ if pattern.main.is_some_and(|at| row.get(at).is_none())
-                && values < pattern.usual
-                && !has_key
-                && (row.at().is_some() || pattern.misfits(row) > 0) =>
-            {
-                if row.words().is_empty() || self.is_closed {
-                    RowKind::Note
-                } else {
-                    RowKind::Unsure
-                }
-            }
+            _ => RowKind::Sum,
+        }
+    }
+
+    /// What a row is whose words do not tell.
+    fn by_shape(&self, row: &Row, Facts { is_among_items, is_full, .. }: Facts) -> RowKind {
+        let pattern = &self.pattern;
+        let lacks_values = pattern.values(row) < pattern.usual;
+        if !row.is_inside {
+            return match pattern.usual > 1 && !lacks_values && !self.is_closed {
+                true if self.multiplies(row) => RowKind::Item,
+                true => RowKind::Unsure,
+                false => RowKind::Note,
+            };
+        }
+        let is_fragment = lacks_values
+            && pattern.main.is_some_and(|at| row.get(at).is_none())
+            && !pattern.has_key(row)
+            && (row.at().is_some() || pattern.misfits(row) > 0);
+        let is_plain = pattern.usual < 2 || !is_full;
+        match () {
+            _ if self.is_unnamed_sum(row, !is_among_items) => RowKind::Sum,
+            _ if self.is_closed && !is_among_items && !is_full && lacks_values => RowKind::Note,
+            _ if self.is_closed && is_plain && !pattern.measures.is_empty() => RowKind::Unsure,
+            _ if is_fragment && (row.words().is_empty() || self.is_closed) => RowKind::Note,
+            _ if is_fragment => RowKind::Unsure,
             _ => RowKind::Item,
         }
+    }
+
+    /// Whether any of its numbers is the sum of any column.
+    fn adds_up(&self, row: &Row) -> bool {
+        let mut numbers = row.entries().filter_map(|it| it.number);
+        numbers.any(|it| self.columns.iter().any(|own| own.makes(it, false)))
     }
 
     /// Whether a row that is called a tax, a payment or a charge is one of the sums.
@@ -324,12 +269,7 @@ impl Marker {
         match kind {
             RowKind::Item | RowKind::Unsure => {
                 self.is_closed &= kind == RowKind::Unsure;
-                for (at, number) in numbers {
-                    let own = &mut self.columns[at];
-                    own.earlier.extend(own.last.replace(own.all));
-                    (own.all, own.count) = (own.all + number, own.count + 1);
-                    own.section = (own.section.0 + number, own.section.1 + 1);
-                }
+                numbers.into_iter().for_each(|(at, it)| self.columns[at].add(it));
             }
             RowKind::Sum | RowKind::Section => {
                 self.is_closed = kind == RowKind::Sum && self.columns.iter().any(|it| it.count > 0);
