@@ -124,7 +124,9 @@ def main() -> int:
             root = Path(scratch) if name.startswith("drawn") else args.corpus
             files = (path for it in own.folders.split() for path in root.glob(f"{it}/*"))
             inputs = sorted(path for path in files if path.suffix != ".json")
-            count, most_s = score(args.binary, inputs or sys.exit(f"{root} has no {name}"), own.counts)
+            if not inputs:
+                sys.exit(f"{root} has no {name}")
+            count, most_s = score(args.binary, inputs, own.counts)
             if name.startswith("test"):
                 tested.update(count)
             cells = [
