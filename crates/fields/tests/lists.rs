@@ -358,7 +358,8 @@ Screw       n/a";
     let item = json!({"type": "object", "properties": item, "required": ["part", "weight"]});
     let (items, answers) = extract(&json!({"type": "array", "items": item}), text, &[]);
     assert_eq!(items, json!([{"part": "Bolt", "weight": 3.5}, {"part": "Nut", "weight": 1.5}]));
-    assert!(matches!(&answers[0].doubt, Some(Doubt::RowLacks { .. })), "{:?}", answers[0].doubt);
+    let lacks = |line| Doubt::RowLacks { page_index: 0, line, field: "weight".into() };
+    assert_eq!(answers[0].left_out, [lacks(3), lacks(5)]);
 }
 
 #[test]
