@@ -38,7 +38,7 @@ impl Bounds {
         self.left.midpoint(self.right)
     }
 
-    pub(crate) fn mid_y(self) -> f32 {
+    pub fn mid_y(self) -> f32 {
         self.top.midpoint(self.bottom)
     }
 

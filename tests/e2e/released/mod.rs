@@ -70,7 +70,7 @@ fn replay(home: &Home, then: &Value) {
     }
 }
 
-/// An answer that is made again from its kept replies tells of no calls.
+/// A transcript that is made again from its kept replies tells of no calls.
 fn without_calls(run: &Value) -> Value {
     let record = |line: &str| match serde_json::from_str(line) {
         Ok(Value::Object(mut record)) => {
@@ -80,7 +80,7 @@ fn without_calls(run: &Value) -> Value {
         _ => line.into(),
     };
     let mut run = run.clone();
-    if strings(&run["arguments"]).contains(&"--json") {
+    if run["arguments"][0] == "transcribe" {
         run["output"] =
             String::from_iter(run["output"].as_str().unwrap().lines().map(record)).into();
     }

@@ -90,7 +90,7 @@ impl Print {
     }
 
     fn to_left(&self, phrase: &Phrase, field: Bounds) -> Option<f32> {
-        let (at, level) = (phrase.at, middle(phrase.at));
+        let (at, level) = (phrase.at, phrase.at.mid_y());
         let gap = (field.left - at.right) * self.aspect / at.height();
         let is_beside =
             (field.top..field.bottom).contains(&level) && at.left < field.left && gap < LEFT;
@@ -104,7 +104,7 @@ impl Print {
             self.labels_are_under && self.others(field).any(|it| phrase.gap_under(it).is_some());
         let offset = (at.left - field.left).abs() * self.aspect / at.height();
         let way =
-            [at.left.max(field.left), middle(at), at.right.min(field.right), field.top - TOUCH];
+            [at.left.max(field.left), at.mid_y(), at.right.min(field.right), field.top - TOUCH];
         (!is_anothers && self.is_clear(field, way))
             .then_some(gap.max(0.0) + (offset / 8.0).min(1.0))
     }
@@ -114,7 +114,7 @@ impl Print {
         let upper = |lower: &&Phrase| {
             let height = lower.at.height();
             let upper = self.phrases.iter().find(|it| {
-                (0.6..1.5).contains(&((middle(lower.at) - middle(it.at)) / height))
+                (0.6..1.5).contains(&((lower.at.mid_y() - it.at.mid_y()) / height))
                     && (it.at.left - lower.at.left).abs() * self.aspect < 2.0 * height
             })?;
             let starts_anew =
@@ -136,7 +136,7 @@ impl Phrase {
     /// In its own heights, if it stands over the field.
     fn gap_over(&self, field: Bounds) -> Option<f32> {
         let gap = (field.top - self.at.bottom) / self.at.height();
-        (self.shares_columns(field) && middle(self.at) < middle(field) && gap < ABOVE)
+        (self.shares_columns(field) && self.at.mid_y() < field.mid_y() && gap < ABOVE)
             .then_some(gap)
     }
 
@@ -148,8 +148,4 @@ impl Phrase {
     fn shares_columns(&self, field: Bounds) -> bool {
         self.at.left < field.right && field.left < self.at.right
     }
-}
-
-fn middle(at: Bounds) -> f32 {
-    at.top.midpoint(at.bottom)
 }

@@ -190,6 +190,11 @@ fn part_fit(part: &str, said: &Meaning) -> f32 {
         .fold(0.0, f32::max)
 }
 
+/// The index of the field that is an item's quantity, price or other part.
+pub(super) fn field_of(wanted: &[Wanted], part: &str) -> Option<usize> {
+    wanted.iter().position(|own| own.part == Some(part))
+}
+
 /// A column or none for each field, and the columns that multiply out.
 pub(super) fn matches(
     table: &LogicalTable,
@@ -229,7 +234,7 @@ pub(super) fn matches(
     }
     fits.sort_by(|a, b| b.0.total_cmp(&a.0));
     let (mut matches, mut is_taken) = (vec![None; wanted.len()], vec![false; said.len()]);
-    let at = |part| wanted.iter().position(|own| own.part == Some(part));
+    let at = |part| field_of(wanted, part);
     if let Some((amount, found)) =
         at(AMOUNT).zip(debits_and_credits(table, &said, &entries, conventions))
     {

@@ -7,7 +7,7 @@ use medialens_document::{
 use serde_json::Value;
 
 use super::{
-    columns::{AMOUNT, Match, NAMED, PRICE, QUANTITY, Wanted, may_be_missed},
+    columns::{AMOUNT, Match, NAMED, PRICE, QUANTITY, Wanted, field_of, may_be_missed},
     signs::{Sides, Sign},
     sources::Source,
     years::Period,
@@ -34,7 +34,8 @@ pub(super) struct Items<'a> {
 impl Items<'_> {
     /// The list of the tables' items, and perhaps of the charges and discounts among their sums.
     pub fn answer(&self, sources: &[Source], is_adjusted: bool) -> Answer {
-        let amount = self.field_of(AMOUNT).filter(|at| self.wanted[*at].field.shape.is_numeric());
+        let amount =
+            field_of(self.wanted, AMOUNT).filter(|at| self.wanted[*at].field.shape.is_numeric());
         let amounts =
             Vec::from_iter(sources.iter().filter_map(|it| Some((it, it.matches[amount?]?))));
         let (mut list, mut items, is_copy) = (Answer::default(), Vec::new(), self.is_copy());
@@ -158,7 +159,8 @@ impl Items<'_> {
 
     /// A priced line without a count is for one piece, if the schema demands a count or a price.
     fn imply_single_piece(&self, cells: &mut [Answer]) {
-        let [quantity, price, amount] = [QUANTITY, PRICE, AMOUNT].map(|part| self.field_of(part));
+        let [quantity, price, amount] =
+            [QUANTITY, PRICE, AMOUNT].map(|part| field_of(self.wanted, part));
         let value = |at: Option<usize>| cells[at?].value.clone();
         let is_single = value(amount).or(value(price)).is_some()
             && value(quantity).is_none_or(|it| it == 1)
@@ -176,10 +178,6 @@ impl Items<'_> {
                     Answer { value: Some(value), doubt: Some(Doubt::StandIn), ..Answer::default() };
             }
         }
-    }
-
-    fn field_of(&self, part: &str) -> Option<usize> {
-        self.wanted.iter().position(|it| it.part == Some(part))
     }
 
     fn cell(&self, row: &Row, at: usize, matches: &[Option<Match>]) -> Answer {

@@ -115,6 +115,7 @@ impl<'a> Sides<'a> {
 
     pub fn sign(&self, row: &Row, section: &Section) -> Sign {
         let known = |side: Option<Side>| side.map_or(Sign::Unknown, Sign::Of);
+        let by_balance = || known(self.by_balance.get(&(&raw const *row)).copied());
         let has_debits = || self.by_balance.values().any(|side| *side == Side::Debit);
         match (self.amounts.debits, self.marks, self.by_section) {
             (Some(debits), ..) if row.number(debits).is_some_and(|it| !it.is_zero()) => {
@@ -125,15 +126,12 @@ impl<'a> Sides<'a> {
                 // On a bill it is a credit that is negative.
                 Some(_) if !is_account => Sign::Of(Side::Debit),
                 Some(side) => Sign::Of(side),
-                None if column != self.amounts.column
-                    && is_account
-                    && !self.by_balance.is_empty() =>
-                {
-                    known(self.by_balance.get(&(&raw const *row)).copied())
+                None if column != self.amounts.column && is_account && self.has_balances() => {
+                    by_balance()
                 }
                 None => Sign::AsPrinted,
             },
-            _ if has_debits() => known(self.by_balance.get(&(&raw const *row)).copied()),
+            _ if has_debits() => by_balance(),
             (.., Some(is_card)) => known(section_side(section, is_card)),
             _ => Sign::AsPrinted,
         }

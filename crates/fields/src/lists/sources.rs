@@ -71,7 +71,7 @@ impl<'a> Source<'a> {
         view: &View,
     ) -> Option<Self> {
         let (matches, product) = columns::matches(table, wanted, view.conventions);
-        let found = |part| matches[wanted.iter().position(|it| it.part == Some(part))?];
+        let found = |part| matches[columns::field_of(wanted, part)?];
         let adds_up = found(AMOUNT).and_then(|it| sums::adds_up(table, it, view.conventions));
         let own = &list.wording.name;
         let calls = |said: &Meaning| said.0.iter().any(|it| !is_slight(it) && own.has_like(it));
@@ -90,7 +90,8 @@ impl<'a> Source<'a> {
                 !it.is_summary() || table.heads.iter().all(|it| !view.meaning(&it.name).has("date"))
             });
         }
-        let is_called = has_called || table.heads.iter().any(|it| calls(&view.meaning(&it.text())));
+        let said = Vec::from_iter(table.heads.iter().map(|it| view.meaning(&it.text())));
+        let is_called = has_called || said.iter().any(calls);
 
         let count = table.items().count() as f32;
         let named = found(DESCRIPTION)
@@ -110,7 +111,6 @@ impl<'a> Source<'a> {
             + ADDS_UP * f32::from(adds_up == Some(true))
             + LONGER * count.ln()
             - NAMELESS * f32::from(wants_names) * (1.0 - named as f32 / count);
-        let said = Vec::from_iter(table.heads.iter().map(|it| view.meaning(&it.text())));
         let is_of_taxes = said.iter().any(|it| it.has("tax"))
             && !said
                 .iter()
