@@ -38,6 +38,7 @@ impl Bounds {
         self.left.midpoint(self.right)
     }
 
+    /// Halfway down.
     pub fn mid_y(self) -> f32 {
         self.top.midpoint(self.bottom)
     }

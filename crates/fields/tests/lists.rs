@@ -389,3 +389,14 @@ Languages  Welsh       English";
     let (data, answers) = extract(&schema, text, &[]);
     assert_eq!((&data["jobs"], &answers[0].doubt), (&json!([]), &Some(Doubt::NoRows)));
 }
+
+#[test]
+fn a_lone_name_that_is_joined_to_the_item_above_is_a_doubt() {
+    let text = |line: &str| {
+        format!("Part      Weight\nBolt         3.5\n{line}\nNut          1.5\nPin          0.5")
+    };
+    let left_out =
+        |line| extract(&list("part, weight:number"), &text(line), &[]).1.remove(0).left_out;
+    assert_eq!(left_out("Washer"), [Doubt::PassedOver { page_index: 0, line: 3 }]);
+    assert_eq!(left_out("of steel"), []);
+}

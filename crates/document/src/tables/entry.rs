@@ -118,6 +118,13 @@ impl Entry {
         }
     }
 
+    /// Whether the layout has given it a second line that starts as a name of its own would.
+    pub fn may_be_two(&self) -> bool {
+        let rest = self.text.get(self.sorted..).unwrap_or_default();
+        let starts_anew = rest.trim_start().starts_with(char::is_uppercase);
+        self.sort == Sort::Words && self.at.is_some() && starts_anew
+    }
+
     /// Its text as two entries, if the layout may have joined those.
     pub(super) fn split_at(&self, at: usize, conventions: &Conventions) -> Option<(Self, Self)> {
         let Self { confidence, at: bounds, height, .. } = *self;

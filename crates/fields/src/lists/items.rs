@@ -47,6 +47,7 @@ impl Items<'_> {
             // Each balance vouches for the rows before it.
             is_unsummed |= source.adds_up == Some(false)
                 && !sides.as_ref().is_some_and(|(_, it)| it.has_balances());
+            list.left_out.extend(joined_rows(source));
             let mut is_summed = false;
             for (section, row) in
                 source.sections.iter().flat_map(|it| it.rows.iter().map(move |row| (it, row)))
@@ -265,6 +266,21 @@ impl Items<'_> {
             }
         }
     }
+}
+
+/// A row that has only its name looks like more of the item above. Where no sum vouches for the
+/// items and few have a second line, each such line is a doubt.
+fn joined_rows(source: &Source) -> Vec<Doubt> {
+    let rows = source.sections.iter().flat_map(|it| it.rows).filter(|it| it.kind == RowKind::Item);
+    let names = rows.clone().filter_map(|row| {
+        let mut doubled = row.entries().filter(|it| it.may_be_two());
+        let name = row.entries().find(|it| it.sort == Sort::Words)?;
+        (name.may_be_two() && doubled.nth(1).is_none()).then_some(name.place)
+    });
+    let places = Vec::from_iter(names.filter(|_| source.adds_up != Some(true)));
+    let are_few = places.len() * 2 <= rows.count();
+    let doubt = |Place { page_index, line, .. }| Doubt::PassedOver { page_index, line: line + 1 };
+    places.into_iter().filter(|_| are_few).map(doubt).collect()
 }
 
 fn give_sign(cell: &mut Answer, sign: Sign) {
