@@ -22,6 +22,7 @@ pub const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadshee
 pub const PPTX: &str = "application/vnd.openxmlformats-officedocument.presentationml.presentation";
 pub const DOC: &str = "application/msword";
 pub const XLS: &str = "application/vnd.ms-excel";
+pub const XML_SPREADSHEET: &str = "application/vnd.ms-spreadsheetml";
 pub const PPT: &str = "application/vnd.ms-powerpoint";
 pub const ODT: &str = "application/vnd.oasis.opendocument.text";
 pub const ODS: &str = "application/vnd.oasis.opendocument.spreadsheet";
@@ -32,7 +33,8 @@ pub const EPUB: &str = "application/epub+zip";
 /// The types that hold a folder's files.
 pub const ARCHIVES: [&str; 4] = [ZIP, TAR, GZIP, MBOX];
 pub const MAILS: [&str; 2] = [EML, MSG];
-pub const OFFICE: [&str; 11] = [DOCX, XLSX, PPTX, DOC, XLS, PPT, ODT, ODS, ODP, RTF, EPUB];
+pub const OFFICE: [&str; 12] =
+    [DOCX, XLSX, PPTX, DOC, XLS, XML_SPREADSHEET, PPT, ODT, ODS, ODP, RTF, EPUB];
 
 const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
 

@@ -27,7 +27,7 @@ pub use markdown::Markdown;
 pub use model::{
     Block, Cell, Document, FormField, Line, Page, PrintedLine, ReadBy, Span, Table, Word,
 };
-pub use remarks::{Link, link_remark};
+pub use remarks::{Link, Remark, link_remark};
 pub use sheet::{Sheet, Unread};
 pub use text_tables::{TextTable, TextTableRow};
 pub use tick_boxes::{TICKED, UNTICKED};

@@ -39,6 +39,10 @@ pub struct Page {
     /// It is the text of a mail, which may only accompany the other pages.
     #[serde(skip_serializing_if = "is_default")]
     pub is_cover: bool,
+    /// It is more of the page before it, which is too long to hold. A table that goes on has its
+    /// header again.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_continuation: bool,
     /// In reading order.
     pub blocks: Vec<Block>,
     /// The text fields of its form. What is typed into them is also among its words.
@@ -106,7 +110,7 @@ pub struct Table {
     pub header_rows: usize,
     /// From the top.
     pub rows: Vec<Vec<Cell>>,
-    /// The cells that reach over others, which are empty.
+    /// The cells that reach over others, which are empty or repeat its name.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub spans: Vec<Span>,
 }

@@ -1,10 +1,46 @@
-//! What is said of some words in brackets: that they are struck out, or the address that they link to.
+//! What is said in brackets among a page's words: that some are struck out, a comment, or the
+//! address that they link to.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Block, Bounds, Line, Word};
 
-const STRUCK_OUT: [&str; 2] = ["(struck", "out:"];
+/// Words that a reader is given, and that no value is taken from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remark {
+    /// They have a line through them.
+    StruckOut,
+    /// Who wrote it, and what.
+    Comment,
+    /// What a form shows in a field that nobody has filled in.
+    Prompt,
+    /// How some characters are spoken.
+    PhoneticGuide,
+}
+
+impl Remark {
+    const ALL: [Self; 4] = [Self::StruckOut, Self::Comment, Self::Prompt, Self::PhoneticGuide];
+
+    /// It, on one line.
+    pub fn around(self, text: &str) -> String {
+        let mut text = Vec::from_iter(text.split_whitespace()).join(" ");
+        // It ends where its bracket closes.
+        let step = |depth: usize, c| (depth + usize::from(c == '(')).checked_sub((c == ')').into());
+        if text.chars().try_fold(0, step) != Some(0) {
+            text = text.replace('(', "[").replace(')', "]");
+        }
+        format!("{} {text})", self.opening().join(" "))
+    }
+
+    fn opening(self) -> [&'static str; 2] {
+        match self {
+            Self::StruckOut => ["(struck", "out:"],
+            Self::Comment => ["(comment", "by"],
+            Self::Prompt => ["(unfilled", "prompt:"],
+            Self::PhoneticGuide => ["(phonetic", "guide:"],
+        }
+    }
+}
 
 /// A part of a page that leads to an address.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,22 +61,24 @@ pub fn link_remark(words: &str, address: &str) -> Option<String> {
 impl Line {
     /// The words that are printed on it and count, without the addresses of a page's links.
     pub fn printed_words(&self) -> impl Iterator<Item = &Word> {
-        self.unstruck_words().filter(|word| {
+        self.own_words().filter(|word| {
             !(word.text.starts_with('(') && word.bounds.is_some_and(|at| at.width() == 0.0))
         })
     }
 
-    /// Its words but for those that are struck out, and the remark that says so.
-    pub fn unstruck_words(&self) -> impl Iterator<Item = &Word> {
+    /// Its words but for those of a [`Remark`].
+    pub fn own_words(&self) -> impl Iterator<Item = &Word> {
         let mut depth = 0;
         let is_valid = move |(at, word): &(usize, &Word)| {
-            let starts = self.words[*at..].iter().take(2).map(|it| &it.text).eq(STRUCK_OUT);
-            let is_struck = depth > 0 || starts;
-            if is_struck {
+            let opening = || self.words[*at..].iter().take(2).map(|it| &it.text);
+            let starts = word.text.starts_with('(')
+                && Remark::ALL.iter().any(|remark| opening().eq(remark.opening()));
+            let is_remark = depth > 0 || starts;
+            if is_remark {
                 depth = (depth + word.text.matches('(').count())
                     .saturating_sub(word.text.matches(')').count());
             }
-            !is_struck
+            !is_remark
         };
         self.words.iter().enumerate().filter(is_valid).map(|(_, word)| word)
     }
@@ -65,7 +103,8 @@ pub(crate) fn add(blocks: &mut [Block], struck: &[Bounds], links: &[Link]) {
             if let Some(last) = words.last_mut().filter(|_| is_struck(first)) {
                 last.text.push(')');
                 words[start].spaces = 1;
-                let [open, out] = STRUCK_OUT.map(|text| remark(text, first, |at| at.left));
+                let [open, out] =
+                    Remark::StruckOut.opening().map(|text| remark(text, first, |at| at.left));
                 words.splice(start..start, [Word { spaces: first.spaces, ..open }, out]);
             }
         }

@@ -13,6 +13,7 @@ mod languages;
 mod lexicon;
 mod numbers;
 pub mod script;
+pub mod symbols;
 #[cfg(test)]
 mod tests;
 mod vocabulary;

@@ -2,11 +2,15 @@
 
 use std::{collections::HashMap, mem};
 
-use anydoc::model::{self, Asset, ImageSource, Inline, LinkTarget, Note, TableKind};
-use medialens_document::{Block, Line, Word, link_remark};
+use anydoc::model::{self, Asset, CellSlot, ImageSource, Inline, LinkTarget, Note, TableKind};
+use medialens_document::{Block, Line};
 use medialens_plugin_api::Result;
 
-use crate::tables;
+use crate::{
+    runs::Style,
+    tables::{self, BlockCell},
+    text::{self, add_address, described, lines_of, paragraph},
+};
 
 /// Turns the blocks of one file, page by page.
 pub(crate) struct Converter {
@@ -39,57 +43,57 @@ impl Converter {
         Ok(flat)
     }
 
-    /// Each as a paragraph that opens with its mark.
     pub fn footnotes(&mut self, notes: &[Note]) -> Result<Vec<Block>> {
-        let paragraph = |(note, number): (&Note, usize)| {
-            let lines = lines_of(self.blocks(&note.blocks)?);
-            Ok(Block::Paragraph(marked(lines, &format!("[{number}]"), 0)))
-        };
-        notes.iter().zip(1..).map(paragraph).collect()
-    }
-
-    /// Its cells' lines. What a merged cell covers is empty.
-    pub fn rows(&mut self, table: &model::Table) -> Result<Vec<Vec<Vec<Line>>>> {
-        let mut cell = |slot: &model::CellSlot| match slot {
-            model::CellSlot::Origin(cell) => self.blocks(&cell.blocks).map(lines_of),
-            model::CellSlot::Covered { .. } => Ok(Vec::new()),
-        };
-        table.grid.iter().map(|row| row.iter().map(&mut cell).collect()).collect()
+        let note =
+            |(note, number): (&Note, usize)| Ok(text::note(number, self.blocks(&note.blocks)?));
+        notes.iter().zip(1..).map(note).collect()
     }
 
     fn add(&mut self, block: &model::Block, flat: &mut Vec<Block>) -> Result<()> {
-        let some = |lines: Vec<Line>| (!lines.is_empty()).then_some(lines);
         match block {
             model::Block::Heading { level, content, .. } => {
-                let lines = some(self.lines(content));
-                flat.extend(lines.map(|lines| Block::Heading { level: *level, lines }));
+                flat.extend(text::heading(*level, &self.text(content)));
             }
-            model::Block::Paragraph(content) => {
-                flat.extend(some(self.lines(content)).map(Block::Paragraph));
-            }
+            model::Block::Paragraph(content) => flat.extend(paragraph(&self.text(content))),
             model::Block::List(list) => self.list(list, 0, flat)?,
-            model::Block::Table(table)
-                if table.kind == TableKind::Layout || table.is_single_cell() =>
-            {
+            model::Block::Table(table) if table.kind == TableKind::Layout => {
                 for slot in table.grid.iter().flatten() {
-                    if let model::CellSlot::Origin(cell) = slot {
+                    if let CellSlot::Origin(cell) = slot {
                         cell.blocks.iter().try_for_each(|block| self.add(block, flat))?;
                     }
                 }
             }
-            model::Block::Table(table) => {
-                let mut rows = self.rows(table)?;
-                tables::fill_down(&mut rows, &table.grid);
-                flat.extend(tables::table(rows, table.header_rows)?);
-            }
+            model::Block::Table(table) => flat.append(&mut self.table(table)?),
             model::Block::BlockQuote(blocks) => flat.append(&mut self.blocks(blocks)?),
             model::Block::CodeBlock { text, .. } => {
-                flat.extend(some(text.trim_end().lines().map(Line::of).collect()).map(Block::Code));
+                let lines = text.trim_end().lines().map(|it| Line::of(&crate::runs::resolve(it)));
+                flat.extend(
+                    Some(Vec::from_iter(lines)).filter(|it| !it.is_empty()).map(Block::Code),
+                );
             }
             model::Block::Math(tex) => flat.extend(paragraph(&format!("$${tex}$$"))),
             model::Block::Rule => {}
         }
         Ok(())
+    }
+
+    fn table(&mut self, table: &model::Table) -> Result<Vec<Block>> {
+        let mut rows = Vec::new();
+        for (row, slots) in table.grid.iter().enumerate() {
+            let cell = |(column, slot): (usize, &CellSlot)| {
+                Ok(match slot {
+                    CellSlot::Origin(cell) => BlockCell {
+                        blocks: self.blocks(&cell.blocks)?,
+                        merge: (cell.col_span > 1 || cell.row_span > 1).then_some((row, column)),
+                    },
+                    CellSlot::Covered { origin_row, origin_col } => {
+                        BlockCell { blocks: Vec::new(), merge: Some((*origin_row, *origin_col)) }
+                    }
+                })
+            };
+            rows.push(slots.iter().enumerate().map(cell).collect::<Result<_>>()?);
+        }
+        tables::of_blocks(rows, table.header_rows)
     }
 
     /// A nested list goes on in the same block, further indented.
@@ -102,11 +106,9 @@ impl Converter {
             };
             let (own, rest) = item.blocks.split_at(item.blocks.iter().take_while(is_text).count());
             let lines = lines_of(self.blocks(own)?);
-            if !lines.is_empty() {
-                match flat.last_mut() {
-                    Some(Block::List(items)) => items.push(marked(lines, &mark, depth)),
-                    _ => flat.push(Block::List(vec![marked(lines, &mark, depth)])),
-                }
+            // An item that only holds a deeper list shows no mark.
+            if !lines.is_empty() || rest.is_empty() {
+                text::push_item(flat, &mark, depth, lines);
             }
             for block in rest {
                 match block {
@@ -118,20 +120,18 @@ impl Converter {
         Ok(())
     }
 
-    fn lines(&mut self, inlines: &[Inline]) -> Vec<Line> {
+    fn text(&mut self, inlines: &[Inline]) -> String {
         let mut text = String::new();
         self.write(inlines, &mut text);
-        lines(&text)
+        text
     }
 
     fn write(&mut self, inlines: &[Inline], text: &mut String) {
         for inline in inlines {
             match inline {
-                // A price that is struck out must not pass for the price.
-                Inline::Text { text: run, style } if style.strike && !run.trim().is_empty() => {
-                    *text += &format!(" (struck out: {}) ", run.trim());
+                Inline::Text { text: run, style } => {
+                    Style { is_struck: style.strike, ..Style::default() }.write(run, text);
                 }
-                Inline::Text { text: run, .. } => *text += run,
                 Inline::Link { content, target } => {
                     let start = text.len();
                     self.write(content, text);
@@ -159,50 +159,4 @@ impl Converter {
             }
         }
     }
-}
-
-/// Follows the words of a link, which begin at `start`, with its address, unless they give it.
-pub(crate) fn add_address(text: &mut String, start: usize, url: &str) {
-    if let Some(remark) = link_remark(text.get(start..).unwrap_or_default(), url) {
-        *text += &format!(" {remark}");
-    }
-}
-
-/// What stands for a picture. Programs fill in its file's name where the author wrote nothing.
-pub(crate) fn described(alt: &str) -> String {
-    let alt = Vec::from_iter(alt.split_whitespace()).join(" ");
-    let is_extension =
-        |end: &str| (3..=4).contains(&end.len()) && end.chars().all(char::is_alphabetic);
-    match alt.is_empty() || alt.rsplit_once('.').is_some_and(|(_, end)| is_extension(end)) {
-        true => String::new(),
-        false => format!(" (picture: {alt}) "),
-    }
-}
-
-/// Those that are not blank.
-pub(crate) fn lines(text: &str) -> Vec<Line> {
-    text.lines().map(str::trim).filter(|line| !line.is_empty()).map(Line::of).collect()
-}
-
-pub(crate) fn paragraph(text: &str) -> Option<Block> {
-    Some(lines(text)).filter(|lines| !lines.is_empty()).map(Block::Paragraph)
-}
-
-/// Blocks where only lines can stand, as in a cell.
-fn lines_of(blocks: Vec<Block>) -> Vec<Line> {
-    let lines = |block| match block {
-        Block::Paragraph(lines) => lines,
-        block => block.lines().iter().map(|line| Line::of(&line.to_string())).collect(),
-    };
-    blocks.into_iter().flat_map(lines).collect()
-}
-
-fn marked(mut lines: Vec<Line>, mark: &str, depth: u16) -> Vec<Line> {
-    if let Some(Line { words }) = lines.first_mut() {
-        words.iter_mut().take(1).for_each(|first| first.spaces = 1);
-        let mut mark = Word::new(mark.trim(), None, 1.0);
-        mark.spaces = depth.saturating_mul(2);
-        words.insert(0, mark);
-    }
-    lines
 }

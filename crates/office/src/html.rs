@@ -4,12 +4,15 @@ use std::mem;
 
 use anydoc::model::{self, Block, Cell, Inline, List, ListItem, MarkerKind, Table, TableKind};
 use htmd::{HtmlToMarkdown, node::Node};
+use medialens_language::symbols::SymbolFont;
 use medialens_plugin_api::Result;
+use regex::regex;
 
 use crate::{
-    Contents,
-    blocks::{add_address, described},
-    damaged, pages, too_large,
+    Contents, damaged, pages,
+    runs::{self, Mark, Style},
+    text::{add_address, described},
+    too_large,
 };
 
 /// Where browsers stop nesting too.
@@ -38,6 +41,7 @@ pub(crate) fn blocks(html: &str, gives_addresses: bool) -> Result<Vec<Block>> {
 struct Flow {
     blocks: Vec<Block>,
     text: String,
+    style: Style,
     depth: usize,
     is_preformatted: bool,
     gives_addresses: bool,
@@ -82,11 +86,7 @@ impl Flow {
                     node.attr("href").filter(|url| self.gives_addresses && url.starts_with("http"));
                 url.iter().for_each(|url| add_address(&mut self.text, start, url));
             }
-            "s" | "del" | "strike" => {
-                self.write(" (struck out: ");
-                self.add_children(node)?;
-                self.write(") ");
-            }
+            "s" | "del" | "strike" => self.add_in(Style { is_struck: true, ..self.style }, node)?,
             "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => {
                 let level = tag.as_bytes()[1] - b'0';
                 let heading = |block| match block {
@@ -109,21 +109,34 @@ impl Flow {
                 self.add_children(node)?;
                 self.end_paragraph();
             }
-            _ => self.add_children(node)?,
+            _ => self.add_in(styled(self.style, node), node)?,
         }
         Ok(())
     }
 
+    fn add_in(&mut self, style: Style, node: &Node<'_>) -> Result<()> {
+        let outer = mem::replace(&mut self.style, style);
+        self.add_children(node)?;
+        self.style = outer;
+        Ok(())
+    }
+
     fn write(&mut self, text: &str) {
+        let mut run = String::new();
         // Marketing mail is padded with characters that have no width.
-        for c in
-            text.chars().filter(|c| !matches!(c, '\u{ad}' | '\u{34f}' | '\u{200b}' | '\u{feff}'))
-        {
+        for c in text.chars().filter(|c| runs::visible(*c).is_some()) {
+            let is_after_space = || {
+                let before = if run.is_empty() { &self.text } else { &run };
+                before.trim_end_matches(runs::is_mark).ends_with([' ', '\n'])
+            };
             match c.is_ascii_whitespace() && !self.is_preformatted {
-                true if self.text.ends_with([' ', '\n']) => {}
-                true => self.text.push(' '),
-                false => self.text.push(if c == '\u{a0}' { ' ' } else { c }),
+                true if is_after_space() => {}
+                true => run.push(' '),
+                false => run.push(c),
             }
+        }
+        if !run.is_empty() {
+            self.style.write(&run, &mut self.text);
         }
     }
 
@@ -220,6 +233,22 @@ pub(crate) fn paragraph(text: String) -> Block {
 fn as_line(cell: &Cell) -> Option<String> {
     let [Block::Paragraph(content)] = &cell.blocks[..] else { return None };
     Some(model::inlines_to_plain_text(content)).filter(|text| !text.contains('\n'))
+}
+
+/// The style within an element.
+fn styled(outer: Style, node: &Node<'_>) -> Style {
+    let css = node.attr("style");
+    let css = css.as_deref().unwrap_or_default();
+    let position = regex!(r"vertical-align\s*:\s*(\w+)").captures(css);
+    let position = position.as_ref().map(|it| &it[1]).or(node.tag_name());
+    let family = regex!(r#"(?:^|[;\s])font-family\s*:\s*["']?([^;,"']+)"#).captures(css);
+    let family = family.map(|it| SymbolFont::named(&it[1]));
+    Style {
+        script: position.and_then(Mark::of_position).or(outer.script),
+        is_struck: outer.is_struck || css.contains("line-through"),
+        font: family.or(node.attr("face").map(|it| SymbolFont::named(&it))).unwrap_or(outer.font),
+        ..outer
+    }
 }
 
 fn is_shown(node: &Node<'_>) -> bool {

@@ -5,7 +5,7 @@ use medialens_containers::{Decode, Mail, MailBody};
 use medialens_document::{Block, Page, ReadBy};
 use medialens_plugin_api::Result;
 
-use crate::{Contents, blocks::paragraph, html, pages, parse};
+use crate::{Contents, html, pages, parse, text::paragraph};
 
 pub(crate) fn read(bytes: &[u8], mime: &str, decode: Decode) -> Result<Contents> {
     let Mail { from, to, cc, date, subject, bodies } = Mail::read(bytes, mime, decode)?;

@@ -1,46 +1,90 @@
 //! The zip file around an OOXML or OpenDocument file.
 
-use std::io::{Cursor, Read, Write};
+use std::{
+    collections::HashMap,
+    io::{Cursor, Read, Write},
+};
 
+use bytes::Bytes;
 use medialens_plugin_api::Result;
 use zip::{CompressionMethod, ZipArchive, ZipWriter, write::SimpleFileOptions};
 
 use crate::{damaged, too_large};
 
-/// The limits of `anydoc`, which finds them only by unpacking that much.
-const MAX_BYTES: u128 = 512 << 20;
+/// A file may unpack to this much, and to so many times its own size on top.
+const MIN_ALLOWANCE: u128 = 512 << 20;
+const ALLOWANCE_PER_BYTE: u128 = 20;
+
+/// Of a part that is held as a whole, as all but a sheet's cells and their strings are.
 const MAX_PART_BYTES: u64 = 128 << 20;
 
-pub(crate) struct Package<'a>(ZipArchive<Cursor<&'a [u8]>>);
+pub(crate) struct Package {
+    zip: ZipArchive<Cursor<Bytes>>,
+    /// The place of each part, by its [`key`].
+    places: HashMap<String, usize>,
+}
 
-impl<'a> Package<'a> {
-    pub fn open(bytes: &'a [u8]) -> Result<Self> {
+/// One file in a package, which can be read any number of times.
+pub(crate) struct Entry {
+    zip: ZipArchive<Cursor<Bytes>>,
+    place: usize,
+}
+
+impl Entry {
+    pub fn read<T>(&self, read: impl FnOnce(&mut dyn Read, u64) -> Result<T>) -> Result<T> {
+        let mut zip = self.zip.clone();
+        let file = zip.by_index(self.place).map_err(damaged)?;
+        let size = file.size();
+        // The checksum is tested at the end, which lies one byte further.
+        read(&mut file.take(size.saturating_add(1)), size)
+    }
+}
+
+impl Package {
+    pub fn open(bytes: Bytes) -> Result<Self> {
+        let most = MIN_ALLOWANCE + ALLOWANCE_PER_BYTE * bytes.len() as u128;
         let zip = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
-        if zip.decompressed_size().is_some_and(|size| size > MAX_BYTES) {
-            return Err(too_large(format!("it unpacks to over {} MiB", MAX_BYTES >> 20)));
+        let (mut places, mut size) = (HashMap::new(), 0);
+        for place in 0..zip.len() {
+            let entry = zip.by_index_data(place).map_err(damaged)?;
+            places.insert(key(&String::from_utf8_lossy(entry.name_raw())), place);
+            size += u128::from(entry.size());
         }
-        Ok(Self(zip))
+        if size > most {
+            return Err(too_large(format!("it unpacks to over {} MiB", most >> 20)));
+        }
+        Ok(Self { zip, places })
     }
 
     /// Whether the name of any part holds this.
     pub fn mentions(&self, word: &str) -> bool {
-        self.0.file_names().flatten().any(|name| name.contains(word))
+        let word = word.to_lowercase();
+        self.places.keys().any(|name| name.contains(&word))
     }
 
-    pub fn bytes(&self, part: &str) -> Option<Vec<u8>> {
-        let (mut zip, mut bytes) = (self.0.clone(), Vec::new());
-        zip.by_name(part).ok()?.take(MAX_PART_BYTES).read_to_end(&mut bytes).ok()?;
-        Some(bytes)
+    pub fn entry(&self, part: &str) -> Result<Entry> {
+        let place =
+            self.places.get(&key(part)).ok_or_else(|| damaged(format!("it lacks {part}")))?;
+        Ok(Entry { zip: self.zip.clone(), place: *place })
     }
 
-    /// Empty if the part is missing.
-    pub fn text(&self, part: &str) -> String {
-        self.bytes(part).and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default()
+    pub fn bytes(&self, part: &str) -> Result<Vec<u8>> {
+        self.entry(part)?.read(|file, size| {
+            if size > MAX_PART_BYTES {
+                return Err(too_large(format!("{part} has over {} MiB", MAX_PART_BYTES >> 20)));
+            }
+            let mut bytes = Vec::new();
+            file.read_to_end(&mut bytes).map(|_| bytes).map_err(damaged)
+        })
+    }
+
+    pub fn text(&self, part: &str) -> Result<String> {
+        Ok(medialens_text::decode(&self.bytes(part)?).into_owned())
     }
 
     /// The same file with other text in these parts.
     pub fn with(&self, parts: &[(&str, &str)]) -> Result<Vec<u8>> {
-        let (mut old, mut new) = (self.0.clone(), ZipWriter::new(Cursor::new(Vec::new())));
+        let (mut old, mut new) = (self.zip.clone(), ZipWriter::new(Cursor::new(Vec::new())));
         for index in 0..old.len() {
             let part = old.by_index_raw(index).map_err(damaged)?;
             if parts.iter().all(|(name, _)| name.as_bytes() != part.name_raw()) {
@@ -54,4 +98,10 @@ impl<'a> Package<'a> {
         }
         Ok(new.finish().map_err(damaged)?.into_inner())
     }
+}
+
+/// Names are compared without regard to case, and programs spell their slashes and spaces in several ways.
+fn key(part: &str) -> String {
+    let part = percent_encoding::percent_decode_str(part).decode_utf8_lossy();
+    part.replace('\\', "/").trim_start_matches('/').to_lowercase()
 }

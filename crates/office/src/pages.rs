@@ -1,30 +1,15 @@
-//! The three kinds of file: running text, slides and sheets.
-
-use std::collections::HashMap;
+//! The pages of running text and of slides.
 
 use anydoc::model::{self, Inline, inlines_to_plain_text};
 use medialens_document::{Block, Page};
 use medialens_plugin_api::Result;
 
-use crate::{
-    Contents, Leaf,
-    blocks::{self, Converter},
-    damaged, tables,
-};
+use crate::{Contents, Leaf, blocks::Converter, text::paragraph};
 
 /// Followed by its number, this starts a slide. It is a character for private use.
 const SLIDE_MARK: char = '\u{e0ff}';
 
-/// A tab of a workbook.
-#[derive(Default)]
-pub(crate) struct Worksheet {
-    pub name: String,
-    pub is_hidden: bool,
-    /// What floats above its cells.
-    pub drawings: Drawings,
-    /// What else it has, such as `the comments`.
-    pub left_out: Vec<&'static str>,
-}
+pub(crate) const SPEAKER_NOTES: &str = "Speaker notes:";
 
 /// Text boxes, charts and pictures.
 #[derive(Default)]
@@ -35,7 +20,7 @@ pub(crate) struct Drawings {
 
 impl Leaf {
     pub(crate) fn new(number: usize, blocks: Vec<Block>, pictures: Vec<Vec<u8>>) -> Self {
-        Self { page: Page::authored(number as u32, blocks), pictures }
+        Self { page: Page::authored(number as u32, blocks), grid: None, pictures }
     }
 
     pub(crate) fn add(&mut self, mut drawings: Drawings) {
@@ -52,7 +37,7 @@ impl Contents {
     /// Puts a running text's headers before it and its footers after it, each once. A letterhead
     /// often holds the only mention of who wrote it.
     pub(crate) fn add_margins(&mut self, headers: Vec<Leaf>, footers: Vec<Leaf>) {
-        let Some(Leaf { page, pictures }) = self.leaves.first_mut() else { return };
+        let Some(Leaf { page, pictures, .. }) = self.leaves.first_mut() else { return };
         let mut distinct = |margins: Vec<Leaf>| {
             let mut blocks = Vec::new();
             for margin in margins {
@@ -100,7 +85,7 @@ pub(crate) fn slides(
         }
         let mut blocks = converter.blocks(std::slice::from_ref(block))?;
         if matches!(block, model::Block::BlockQuote(_)) && !blocks.is_empty() {
-            blocks.splice(..0, blocks::paragraph("Speaker notes:"));
+            blocks.splice(..0, paragraph(SPEAKER_NOTES));
         }
         leaves[at].add(Drawings { blocks, pictures: converter.take_shown() });
     }
@@ -116,51 +101,6 @@ pub(crate) fn slides(
     Ok(contents)
 }
 
-/// A leaf for each sheet that is not hidden, in the order of their tabs.
-pub(crate) fn sheets(document: model::Document, mut tabs: Vec<Worksheet>) -> Result<Contents> {
-    let mut places: HashMap<String, usize> =
-        tabs.iter().map(|it| it.name.clone()).zip(0..).collect();
-    // A sheet is headed by its name, unless it is the only one.
-    let (mut grids, mut name) = (HashMap::new(), None);
-    for block in &document.blocks {
-        match block {
-            model::Block::Heading { content, .. } => name = Some(inlines_to_plain_text(content)),
-            model::Block::Table(table) => {
-                let only = || tabs.iter().find(|tab| !tab.is_hidden).map(|tab| tab.name.clone());
-                let name = name.take().or_else(only).unwrap_or_default();
-                let at = *places.entry(name.clone()).or_insert(tabs.len());
-                tabs.extend((at == tabs.len()).then(|| Worksheet { name, ..Worksheet::default() }));
-                grids.entry(at).or_insert_with(Vec::new).push(table);
-            }
-            _ => {}
-        }
-    }
-
-    let mut converter = Converter::new(document.assets, &document.notes);
-    let mut contents = Contents { is_paged: true, ..Contents::default() };
-    for (at, Worksheet { name, is_hidden, drawings, left_out }) in tabs.into_iter().enumerate() {
-        if is_hidden {
-            contents.left_out.push(format!("the hidden sheet `{name}`"));
-            continue;
-        }
-        contents
-            .left_out
-            .extend(left_out.iter().map(|what| format!("{what} of the sheet `{name}`")));
-        let mut blocks = Vec::new();
-        for table in grids.remove(&at).unwrap_or_default() {
-            blocks.extend(tables::sheet(converter.rows(table)?, table.header_rows)?);
-        }
-        let mut leaf = Leaf::new(contents.leaves.len() + 1, blocks, converter.take_shown());
-        leaf.page.name = Some(name).filter(|name| !name.is_empty());
-        leaf.add(drawings);
-        contents.leaves.push(leaf);
-    }
-    if contents.leaves.is_empty() {
-        return Err(damaged("the workbook shows no sheet"));
-    }
-    Ok(contents)
-}
-
 fn slide_number(block: &model::Block) -> Option<usize> {
     let (model::Block::Paragraph(content) | model::Block::Heading { content, .. }) = block else {
         return None;
@@ -172,7 +112,7 @@ fn slide_number(block: &model::Block) -> Option<usize> {
 }
 
 /// Such as `3` or `Page 1 of 2`, which are what the fields showed when the file was saved.
-fn is_page_number(block: &Block) -> bool {
+pub(crate) fn is_page_number(block: &Block) -> bool {
     let lines = block.lines();
     let mut words = lines.iter().flat_map(|line| line.words()).map(|(_, word)| &word.text);
     words.all(|word| {

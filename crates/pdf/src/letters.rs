@@ -10,7 +10,8 @@ use rustc_hash::FxHashMap;
 use unicode_bidi::{BidiClass, Level, ParagraphBidiInfo, bidi_class};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{shapes::GlyphShape, symbols};
+use crate::shapes::GlyphShape;
+use medialens_language::symbols;
 
 /// What stands for a glyph whose font does not say which character it is.
 pub(crate) const UNKNOWN: &str = "\u{fffd}";

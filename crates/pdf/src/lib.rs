@@ -19,7 +19,6 @@ mod render;
 mod shapes;
 mod streams;
 mod survey;
-mod symbols;
 mod unread;
 mod unseen;
 mod words;

@@ -109,7 +109,7 @@ impl<'a> Text<'a> {
         for cell in cells {
             depth = depth.max(cell.len());
             for (down, line) in cell.into_iter().enumerate() {
-                for (at, word) in line.unstruck_words().enumerate() {
+                for (at, word) in line.own_words().enumerate() {
                     self.plain.push_str(match (at, word.spaces) {
                         _ if self.plain.len() == start => "",
                         (0, _) if down > 0 => "\n",

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use medialens_imaging::{self as imaging, Demands};
-use medialens_office::invoice;
+use medialens_office::{Cells, invoice};
 use medialens_plugin_api::{
     MediaKind,
     abi::{Services, guard, wire},
@@ -17,7 +17,7 @@ use super::{
     image,
     open_file::OpenFile,
     survey::{PageRun, Pictures},
-    unpack::UnpackRequest,
+    unpack::{RemoteFile, UnpackRequest},
 };
 use crate::{
     error::{self, ErrorKind, Result},
@@ -34,8 +34,8 @@ pub(crate) enum Goal {
     Inspect(Preparation),
     /// Of a PDF. Gives a `Surveyed` and a picture for each page.
     Survey(Box<PageRun>),
-    /// Gives `Authored`, and the pictures that OCR is to read.
-    Authored(Preparation, Pictures),
+    /// Gives `Authored`, and the pictures that OCR is to read. It writes a spool.
+    Authored(Preparation, Pictures, Cells),
     /// Gives an `EInvoice`.
     Invoice,
 }
@@ -64,6 +64,15 @@ impl Decoding {
 
     /// Blocks until the result that the goal names is there.
     pub fn run<T: DeserializeOwned>(self, context: &DecoderContext) -> Result<(T, Vec<Bytes>)> {
+        self.run_with(context, None)
+    }
+
+    /// The same for a goal that writes to the host's files.
+    pub fn run_with<T: DeserializeOwned>(
+        self,
+        context: &DecoderContext,
+        host: Option<&dyn Services>,
+    ) -> Result<(T, Vec<Bytes>)> {
         let Self { request, bytes, demands } = self;
         let is_paged = request.is_paged();
         let (json, blobs) = match &context.workers {
@@ -71,14 +80,14 @@ impl Decoding {
                 let mut worker = workers.take(Some(&bytes))?;
                 let sent: &[&[u8]] = if worker.holds(&bytes) { &[] } else { &[&bytes] };
                 let outcome =
-                    worker.call(&DecoderRequest::File(request), sent, &context.deadline, None);
+                    worker.call(&DecoderRequest::File(request), sent, &context.deadline, host);
                 worker.file = is_paged.then_some(bytes);
                 workers.put_back(worker);
                 outcome.map(|(json, blobs)| (json, blobs.into_iter().map(Bytes::from).collect()))?
             }
             _ => {
                 let mut file = context.open_files.take(bytes);
-                let outcome = request.handle(&mut file);
+                let outcome = request.handle(&mut file, host);
                 if is_paged {
                     context.open_files.keep(file);
                 }
@@ -114,8 +123,12 @@ impl FileRequest {
         self.kind == MediaKind::Document || self.mime == "image/tiff"
     }
 
-    fn handle(&self, file: &mut OpenFile) -> Result<(String, Vec<Bytes>)> {
-        let outcome = guard(|| self.perform(file));
+    fn handle(
+        &self,
+        file: &mut OpenFile,
+        host: Option<&dyn Services>,
+    ) -> Result<(String, Vec<Bytes>)> {
+        let outcome = guard(|| self.perform(file, host));
         // A panic may have left the parser in any state.
         if outcome.as_ref().is_err_and(|error| error.kind == ErrorKind::PluginFailed) {
             *file = OpenFile::new(file.bytes.clone());
@@ -123,7 +136,11 @@ impl FileRequest {
         outcome
     }
 
-    fn perform(&self, file: &mut OpenFile) -> Result<(String, Vec<Bytes>)> {
+    fn perform(
+        &self,
+        file: &mut OpenFile,
+        host: Option<&dyn Services>,
+    ) -> Result<(String, Vec<Bytes>)> {
         let (bytes, mime) = (file.bytes.clone(), self.mime.as_str());
         match &self.goal {
             Goal::Prepare(target) => {
@@ -144,9 +161,11 @@ impl FileRequest {
                     pdf::survey(file.pdf(run.target.preparation.password.as_deref())?, run)?;
                 Ok((wire::encode(&pages)?, pages.into_iter().map(|page| page.picture).collect()))
             }
-            Goal::Authored(preparation, pictures) => {
+            Goal::Authored(preparation, pictures, cells) => {
+                let host = host.ok_or_else(|| error::plugin_failed("got no spool"))?;
+                let (contents, mut spool) = (file.contents(mime)?, RemoteFile::new(host, 0));
                 let (pages, pictures) =
-                    authored::read(file.contents(mime)?, preparation, *pictures)?;
+                    authored::read(contents, preparation, *pictures, *cells, &mut spool)?;
                 Ok((wire::encode(&pages)?, pictures))
             }
             Goal::Invoice => {
@@ -187,7 +206,7 @@ impl DecoderWorker {
                 let sent = blobs.pop().map(|bytes| OpenFile::new(bytes.into()));
                 let mut file =
                     sent.or(self.file.take()).ok_or_else(|| error::plugin_failed("got no file"))?;
-                let outcome = request.handle(&mut file);
+                let outcome = request.handle(&mut file, Some(host));
                 self.file = request.is_paged().then_some(file);
                 outcome
             }

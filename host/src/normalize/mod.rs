@@ -29,7 +29,7 @@ pub(crate) use document::{
 };
 use futures_util::{Stream, stream};
 pub(crate) use image::Backend;
-use medialens_office::invoice::EInvoice;
+use medialens_office::{Cells, invoice::EInvoice, spool};
 use medialens_plugin_api::{
     MediaKind,
     abi::{guard, wire},
@@ -59,6 +59,8 @@ use crate::{
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 /// Unpacking gets a second more for each so many bytes.
 const UNPACKED_BYTES_PER_SECOND: u64 = 2 << 20;
+/// So does an Office file, of which this much may be 50,000 cells.
+const PARSED_BYTES_PER_SECOND: u64 = 256 << 10;
 
 /// What decoding may take at once, across all jobs, in MiB. A larger input runs alone.
 const MEMORY_BUDGET_MIB: u32 = 1024;
@@ -159,10 +161,18 @@ impl Normalizer {
         media: &Media,
         preparation: Preparation,
         pictures: Pictures,
+        cells: Cells,
         scope: &Scope,
-    ) -> Result<(Authored, Vec<Bytes>)> {
-        let decoding = Decoding::new(media, Goal::Authored(preparation, pictures))?;
-        self.run(decoding.demands.working_bytes, scope, |context| decoding.run(context)).await
+    ) -> Result<(Authored, spool::Reader, Vec<Bytes>)> {
+        let decoding = Decoding::new(media, Goal::Authored(preparation, pictures, cells))?;
+        let (content, memory) = (media.content.clone(), decoding.demands.working_bytes);
+        let scope = with_time_for(content.len() / PARSED_BYTES_PER_SECOND, scope);
+        let read = |context: &DecoderContext| {
+            let files = HostFiles::new(content, &context.deadline);
+            let (authored, pictures) = decoding.run_with(context, Some(&files))?;
+            Ok((authored, spool::Reader::new(Box::new(files.into_spool()?.reader())), pictures))
+        };
+        self.run(memory, &scope, read).await
     }
 
     /// What an e-invoice says.
@@ -181,8 +191,7 @@ impl Normalizer {
     ) -> Result<(Unpacked, Content)> {
         let (container, allowance) = (container.clone(), allowance.clone());
         let (len, password) = (container.content.len(), password.map(String::from));
-        let usual = DEFAULT_TIMEOUT + Duration::from_secs(len / UNPACKED_BYTES_PER_SECOND);
-        let scope = Scope { step_timeout: scope.step_timeout.or(Some(usual)), ..scope.clone() };
+        let scope = with_time_for(len / UNPACKED_BYTES_PER_SECOND, scope);
         let unpack = move |cx: &DecoderContext| {
             let mime = container.mime.into();
             let request = UnpackRequest { mime, len, password, allowance: allowance.left() };
@@ -260,4 +269,10 @@ impl Normalizer {
             error
         })
     }
+}
+
+/// Gives a step so many seconds more than is usual, unless the job sets a timeout.
+fn with_time_for(seconds: u64, scope: &Scope) -> Scope {
+    let usual = DEFAULT_TIMEOUT + Duration::from_secs(seconds);
+    Scope { step_timeout: scope.step_timeout.or(Some(usual)), ..scope.clone() }
 }

@@ -8,7 +8,7 @@ use medialens_imaging::{self as imaging, Page};
 use medialens_office::Contents;
 
 use super::document::pdf;
-use crate::{error::Result, run::worker::is_same_file, text};
+use crate::{error::Result, run::worker::is_same_file};
 
 /// A file, with its parsed forms.
 pub(crate) struct OpenFile {
@@ -33,7 +33,7 @@ impl OpenFile {
     }
 
     pub fn contents(&mut self, mime: &str) -> Result<&Contents> {
-        let read = || medialens_office::read(&self.bytes, mime, text::decode);
+        let read = || medialens_office::read(&self.bytes, mime);
         let contents = self.contents.take().map_or_else(read, Ok)?;
         Ok(self.contents.insert(contents))
     }

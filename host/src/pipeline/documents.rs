@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use medialens_document::{Document, Markdown, Page, PageWindow, ReadBy};
+use medialens_office::Cells;
 use medialens_plugin_api::MediaKind;
 
 use super::{Context, speech};
@@ -29,6 +30,7 @@ pub(super) fn reader(Context { stages, job, scope, .. }: Context<'_>) -> Reader<
         job,
         scope,
         rendered: &["text/csv"],
+        cells: Cells::Values,
     }
 }
 
@@ -127,9 +129,10 @@ pub(super) fn read<'a>(
         }
         let rendered: &[&str] =
             if cx.job.format == TextFormat::Markdown { &["text/html", "text/csv"] } else { &[] };
-        let Opened { pages, count, notes, .. } = Reader { rendered, ..reader(cx) }
-            .open(media, &cx.job.preparation.pages.clone().or_all())
-            .await?;
+        let Opened { pages, count, notes, .. } =
+            Reader { rendered, cells: Cells::Shown, ..reader(cx) }
+                .open(media, &cx.job.preparation.pages.clone().or_all())
+                .await?;
         let meter = (count > 1).then(|| Meter::of_steps(cx.scope));
         let writer = Writer { trail: Trail::noting(notes), count, meter, ..Writer::default() };
         let stretches = stream::try_unfold(Some((pages, writer)), move |state| async move {
@@ -188,7 +191,7 @@ impl Writer {
             self.trail.spend(used.usage);
             self.ocr.get_or_insert((used.provider, true)).1 &= used.is_cached;
         }
-        self.done += 1;
+        self.done += usize::from(!read.page.is_continuation);
         self.meter.iter().for_each(|it| it.report("reading", self.done as u64, self.count as u64));
         self.turns.push_back(read.turns);
         let ready = self.window.push(read.page);
@@ -227,7 +230,9 @@ impl Writer {
                 (_, false) => format!("{}\n", page.aligned_text()),
             };
             let turns = self.turns.pop_front().unwrap_or(0);
-            page_details.push(PageDetail { turns, ..PageDetail::of(&page, job.words) });
+            if job.words || !page.is_continuation {
+                page_details.push(PageDetail { turns, ..PageDetail::of(&page, job.words) });
+            }
         }
         Record { text: Some(text), page_details, ..Record::default() }
     }

@@ -1,5 +1,7 @@
 //! Files that say themselves what is a heading or a table: Office files, mail, HTML and CSV.
 
+use std::io;
+
 use bytes::Bytes;
 use futures_util::{StreamExt, stream, stream::BoxStream};
 use medialens_document::{Page, Sheet, Unread};
@@ -7,7 +9,7 @@ use medialens_plugin_api::MediaKind;
 
 use super::{Gap, PageRead, Reader, picture};
 use crate::{
-    error::Result,
+    error::{self, Result},
     fetch::Media,
     normalize::{Authored, Preparation},
     note::Note,
@@ -30,18 +32,24 @@ impl<'a> Reader<'a> {
         media: &'a Media,
         preparation: Preparation,
     ) -> Result<(BoxStream<'a, Result<PageRead>>, usize, Vec<Note>)> {
-        let reading =
-            self.normalizer.authored(media, preparation, self.pictures_to_read(), self.scope);
-        let (Authored { pages, mut notes }, pictures) = reading.await?;
+        let reading = self.normalizer.authored(
+            media,
+            preparation,
+            self.pictures_to_read(),
+            self.cells,
+            self.scope,
+        );
+        let (Authored { pictures: counts, count, mut notes }, mut spool, pictures) =
+            reading.await?;
         if media.kind == MediaKind::Text {
             notes.extend(text::decode_noting(&media.content.bytes()?).1);
         }
-        let (count, mut pictures) = (pages.len(), pictures.into_iter());
-        let pages = pages
+        let mut pictures = pictures.into_iter();
+        let pages = counts
             .into_iter()
-            .map(move |(page, count)| (page, Vec::from_iter(pictures.by_ref().take(count))));
-        let read = move |(page, pictures): (Page, Vec<Bytes>)| async move {
-            let mut whole = PageRead { page, ..PageRead::of(media) };
+            .map(move |count| (spool.page(), Vec::from_iter(pictures.by_ref().take(count))));
+        let read = move |(page, pictures): (io::Result<Page>, Vec<Bytes>)| async move {
+            let mut whole = PageRead { page: page.map_err(error::io)?, ..PageRead::of(media) };
             for bytes in pictures {
                 let picture = picture(bytes)?;
                 let read = self.complete(

@@ -9,6 +9,7 @@ mod tesseract;
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream, stream::BoxStream};
 use medialens_document::{Document, Page, ReadBy, Sheet, Unread};
+use medialens_office::Cells;
 use medialens_plugin_api::{MediaKind, Segment, Usage};
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -41,6 +42,7 @@ pub(crate) struct Reader<'a> {
     pub scope: &'a Scope,
     /// The types of text that are read as a browser or a spreadsheet would show them.
     pub rendered: &'a [&'a str],
+    pub cells: Cells,
 }
 
 /// An input's pages, which are read as they are asked for.

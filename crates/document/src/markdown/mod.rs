@@ -73,7 +73,15 @@ impl Markdown {
                     let lines = table.rows.iter().flatten().flatten();
                     let start = lines.flat_map(|line| &line.words).find_map(|it| it.bounds);
                     let before = mem::replace(&mut top, start.map_or(0.0, |at| at.top));
-                    let open = if top < before && !page.is_authored { open } else { Open::Nothing };
+                    let may_go_on = top < before && (!page.is_authored || page.is_continuation);
+                    let open = match open {
+                        // No row of a sheet is ever cut in two.
+                        Open::Table(header, _) if may_go_on && page.is_authored => {
+                            Open::Table(header, Vec::new())
+                        }
+                        open if may_go_on => open,
+                        _ => Open::Nothing,
+                    };
                     self.table(&mut text, table, open, &vocabulary);
                 }
                 (Block::Code(_), _) => {

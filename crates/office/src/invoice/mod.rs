@@ -98,7 +98,7 @@ pub fn is_invoice(start: &str) -> bool {
 
 /// Reads one that [`is_invoice`].
 pub fn read(text: &str) -> Result<EInvoice> {
-    let document = xml::parse(text.trim_start()).map_err(damaged)?;
+    let document = xml::parse(text.trim_start())?;
     let mut root = document.root_element();
     if root.is("StandardBusinessDocument") {
         let is_payload =

@@ -1,78 +1,50 @@
-//! DOCX, XLSX and PPTX.
+//! DOCX, XLSX and PPTX (ECMA-376).
+//!
+//! Elements are known by their local names, which the strict and the transitional form share. The
+//! readers descend into every element that they do not know, so that no words are lost in one.
 
-pub(crate) mod sheets;
-pub(crate) mod slides;
-pub(crate) mod text;
+mod chart;
+mod diagram;
+pub(crate) mod docx;
+mod drawing;
+mod math;
+mod part;
+pub(crate) mod pptx;
+mod shape_text;
+pub(crate) mod xlsx;
 
-use crate::{
-    Contents,
-    package::Package,
-    xml::{self, Lookup},
-};
+use roxmltree::Node;
 
-/// The list of the package's own relationships.
-const ROOT_RELATIONS: &str = "_rels/.rels";
+use crate::xml::Lookup;
 
-const RELATIONSHIPS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+/// The extensions whose markup is read. For any other, a file has what older programs are to show.
+const EXTENSIONS: [&str; 12] =
+    ["wps", "wpg", "wpc", "wp14", "w14", "w15", "a14", "p14", "x14", "v", "cx1", "cx2"];
 
-/// A link from one part to another.
-struct Relation {
-    id: String,
-    /// The last word of its type, such as `chart`.
-    kind: String,
-    part: String,
-}
-
-fn relations_part(part: &str) -> String {
-    let (folder, name) = part.split_at(part.rfind('/').map_or(0, |slash| slash + 1));
-    format!("{folder}_rels/{name}.rels")
-}
-
-/// The parts within the package that `part` links to.
-fn relations(package: &Package<'_>, part: &str) -> Vec<Relation> {
-    let text = package.text(&relations_part(part));
-    let Ok(list) = xml::parse(&text) else { return Vec::new() };
-    let inner =
-        list.root().all("Relationship").filter(|it| it.value("TargetMode") != Some("External"));
-    let relation = |node: roxmltree::Node| {
-        let kind = node.value("Type")?.rsplit('/').next()?.into();
-        Some(Relation {
-            id: node.value("Id")?.into(),
-            kind,
-            part: resolve(part, node.value("Target")?),
-        })
+/// An element's children, or for alternatives those of the one that is read.
+fn children<'a>(node: Node<'a, 'a>) -> impl Iterator<Item = Node<'a, 'a>> {
+    let is_known = |choice: &Node| {
+        let mut required = choice.value("Requires").unwrap_or_default().split_whitespace();
+        required.all(|it| EXTENSIONS.contains(&it))
     };
-    inner.filter_map(relation).collect()
+    let chosen = match node.is("AlternateContent") {
+        true => node.each("Choice").find(is_known).or(node.at("Fallback")).or(node.at("Choice")),
+        false => Some(node),
+    };
+    chosen.into_iter().flat_map(|it| it.children()).filter(Node::is_element)
 }
 
-fn resolve(from: &str, target: &str) -> String {
-    let mut steps =
-        if target.starts_with('/') { Vec::new() } else { Vec::from_iter(from.split('/')) };
-    steps.pop();
-    for step in target.split('/').filter(|step| !matches!(*step, "" | ".")) {
-        if step == ".." { steps.truncate(steps.len().saturating_sub(1)) } else { steps.push(step) }
-    }
-    steps.join("/")
+/// The outermost elements of this name within another, in whatever they are wrapped.
+fn outermost<'a>(node: Node<'a, 'a>, name: &str) -> Vec<Node<'a, 'a>> {
+    let within = |child: Node<'a, 'a>| match child {
+        _ if child.is(name) => vec![child],
+        _ if is_deleted(child) => Vec::new(),
+        _ => outermost(child, name),
+    };
+    children(node).flat_map(within).collect()
 }
 
-fn main_part(package: &Package<'_>, usual: &str) -> String {
-    let main = relations(package, "").into_iter().find(|it| it.kind == "officeDocument");
-    main.map_or(usual.into(), |it| it.part)
-}
-
-/// A link of this kind to a part, as an entry for a list of relationships.
-fn relationship(id: &str, kind: &str, part: &str) -> String {
-    let part = part.replace('&', "&amp;").replace('"', "&quot;").replace('<', "&lt;");
-    format!(r#"<Relationship Id="{id}" Type="{RELATIONSHIPS}/{kind}" Target="/{part}"/>"#)
-}
-
-fn relationships(entries: &str) -> String {
-    let namespace = "http://schemas.openxmlformats.org/package/2006/relationships";
-    format!(r#"<Relationships xmlns="{namespace}">{entries}</Relationships>"#)
-}
-
-fn note_programs(package: &Package<'_>, contents: &mut Contents) {
-    contents.leave_out(package.mentions("vbaProject"), "its macros");
-    // A chart's own workbook is there too, and its values are given.
-    contents.leave_out(package.mentions("embeddings/oleObject"), "the objects embedded in it");
+/// Whether it holds what a tracked change has taken away.
+fn is_deleted(node: Node) -> bool {
+    node.is("del") || node.is("moveFrom")
 }

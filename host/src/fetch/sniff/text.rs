@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use encoding_rs::UTF_8;
+use medialens_containers::types::XML_SPREADSHEET;
 use serde::de::IgnoredAny;
 
 use crate::text;
@@ -40,6 +41,9 @@ pub(super) fn mime(start: &str, is_whole: bool, hints: &[&str]) -> Option<&'stat
         // Markdown may open with any HTML.
         _ if hinted("text/markdown") => "text/markdown",
         "svg" => "image/svg+xml",
+        "workbook" if start.contains("urn:schemas-microsoft-com:office:spreadsheet") => {
+            XML_SPREADSHEET
+        }
         "html" | "head" | "body" | "title" | "meta" | "script" | "div" | "h1" | "p" | "table" => {
             "text/html"
         }

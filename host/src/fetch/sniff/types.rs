@@ -23,6 +23,7 @@ const TYPES: &[(&str, &[&str])] = &[
     (container_types::PPTX, &["pptx", "pptm", "ppsx"]),
     (container_types::DOC, &["doc"]),
     (container_types::XLS, &["xls"]),
+    (container_types::XML_SPREADSHEET, &["xls"]),
     (container_types::PPT, &["ppt", "pps"]),
     (container_types::ODT, &["odt"]),
     (container_types::ODS, &["ods"]),

@@ -1,14 +1,16 @@
 //! Office files and mail: their text as Markdown, and their pictures for a model that sees.
 
+use std::io::Write;
+
 use bytes::Bytes;
 use medialens_document::Page;
-use medialens_office::{Contents, Leaf};
+use medialens_office::{Cells, Contents, Leaf, spool};
 use medialens_plugin_api::MediaKind;
 use serde::{Deserialize, Serialize};
 
 use super::plain;
 use crate::{
-    error::{self, Result},
+    error::{self, Error, Result},
     fetch::{Content, Media},
     normalize::{Facts, PageNotes, Pages, Preparation, Prepared, Target, image, survey::Pictures},
     note::Note,
@@ -30,11 +32,14 @@ const FEW_WORDS: usize = 20;
 /// How many pictures a model is sent when the user names no pages.
 const DEFAULT_PICTURES: usize = 50;
 
-/// What the read stage gets. The pictures for OCR travel from a worker beside the JSON.
+/// What the read stage gets. Its pages are in a spool, and the pictures for OCR travel from a
+/// worker beside the JSON.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Authored {
-    /// Each with the number of its pictures.
-    pub pages: Vec<(Page, usize)>,
+    /// The number of the pictures of each page in the spool.
+    pub pictures: Vec<usize>,
+    /// How many of those are no continuations.
+    pub count: usize,
     pub notes: Vec<Note>,
 }
 
@@ -57,7 +62,12 @@ pub(crate) fn prepare(contents: &Contents, target: &Target) -> Result<Prepared> 
         if target.preparation.pages == Pages::default() { DEFAULT_PICTURES } else { usize::MAX };
     let mut pages = Vec::new();
     for leaf in leaves {
-        let (mut pictures, mut notes) = pictures(leaf);
+        let (mut text, mut words) = (String::new(), 0);
+        leaf.pages(Cells::Values, &mut |page| {
+            (text, words) = (page.markdown(), first_words(page));
+            Ok(())
+        })?;
+        let (mut pictures, mut notes) = pictures(leaf, words);
         // A provider that works from the document would take a logo for the page.
         pictures.retain(|picture| picture.is_main || !target.limits.wants_document);
         if !target.takes_images() {
@@ -67,12 +77,12 @@ pub(crate) fn prepare(contents: &Contents, target: &Target) -> Result<Prepared> 
         let excess = pictures.split_off(room.min(pictures.len()));
         notes.extend(left_out_note(&excess, "only `--pages all` sends more than the first 50"));
         room -= pictures.len();
-        pages.push((leaf, pictures, notes));
+        pages.push(((leaf.number(), text), pictures, notes));
     }
 
     let share = target.image_share(pages.iter().map(|(_, pictures, _)| pictures.len()).sum());
-    for (Leaf { page, .. }, pictures, mut notes) in pages {
-        let (text, mut prepared) = (page.markdown(), Prepared::default());
+    for ((number, text), pictures, mut notes) in pages {
+        let mut prepared = Prepared::default();
         if target.takes_text {
             prepared = plain::split(&text, target);
         } else if !text.is_empty() {
@@ -87,10 +97,10 @@ pub(crate) fn prepare(contents: &Contents, target: &Target) -> Result<Prepared> 
         }
         notes.append(&mut prepared.notes);
         match contents.is_paged {
-            true => page_notes.add(page.number, notes),
+            true => page_notes.add(number, notes),
             false => all.notes.extend(notes),
         }
-        all.append(if contents.is_paged { prepared.on_page(page.number) } else { prepared });
+        all.append(if contents.is_paged { prepared.on_page(number) } else { prepared });
     }
     all.notes.extend(page_notes.gathered());
     match (all.parts.is_empty() && all.guidance.is_empty(), target.preparation.is_one_of_many) {
@@ -105,25 +115,44 @@ pub(crate) fn read(
     contents: &Contents,
     preparation: &Preparation,
     wanted: Pictures,
+    cells: Cells,
+    spool: &mut dyn Write,
 ) -> Result<(Authored, Vec<Bytes>)> {
     let (leaves, mut notes) = select(contents, preparation)?;
-    let (mut pages, mut files, mut page_notes) = (Vec::new(), Vec::new(), PageNotes::default());
-    for leaf in leaves {
-        let (pictures, mut own) = pictures(leaf);
+    let (mut counts, mut files, mut page_notes) = (Vec::new(), Vec::new(), PageNotes::default());
+    let mut spool = spool::Writer::new(spool);
+    for leaf in &leaves {
+        let mut words = 0;
+        leaf.pages(cells, &mut |page| {
+            words += first_words(page);
+            counts.push(0);
+            spool.add(page).map_err(unwritten)
+        })?;
+        let (pictures, mut own) = pictures(leaf, words);
         let is_read = |it: &EmbeddedPicture| {
             wanted == Pictures::OfAll || (it.is_main && wanted != Pictures::None)
         };
         let (read, unread): (Vec<_>, Vec<_>) = pictures.into_iter().partition(is_read);
         own.extend(left_out_note(&unread, "only `--ocr always` reads every picture"));
         match contents.is_paged {
-            true => page_notes.add(leaf.page.number, own),
+            true => page_notes.add(leaf.number(), own),
             false => notes.extend(own),
         }
-        pages.push((leaf.page.clone(), read.len()));
+        counts.last_mut().into_iter().for_each(|count| *count = read.len());
         files.extend(read.iter().flat_map(|picture| picture.media.content.bytes()));
     }
     notes.extend(page_notes.gathered());
-    Ok((Authored { pages, notes }, files))
+    spool.finish().map_err(unwritten)?;
+    Ok((Authored { pictures: counts, count: leaves.len(), notes }, files))
+}
+
+/// How many words it has, unless that is more than a few.
+fn first_words(page: &Page) -> usize {
+    page.words().take(FEW_WORDS).count()
+}
+
+fn unwritten(cause: std::io::Error) -> Error {
+    error::io(cause).context("cannot keep its pages in a temporary file")
 }
 
 /// The chosen leaves, and the notes on the file as a whole. Running text has no pages to choose.
@@ -142,8 +171,7 @@ fn select<'a>(
 }
 
 /// A page's pictures without the tiny ones, and a note on those that cannot be decoded.
-fn pictures(leaf: &Leaf) -> (Vec<EmbeddedPicture>, Vec<Note>) {
-    let is_sparse = leaf.page.words().nth(FEW_WORDS - 1).is_none();
+fn pictures(leaf: &Leaf, words: usize) -> (Vec<EmbeddedPicture>, Vec<Note>) {
     let (mut pictures, mut undecoded) = (Vec::new(), 0);
     for bytes in &leaf.pictures {
         let media =
@@ -159,7 +187,7 @@ fn pictures(leaf: &Leaf) -> (Vec<EmbeddedPicture>, Vec<Note>) {
         let pixels = u64::from(width) * u64::from(height);
         let is_figure = pixels >= FIGURE_PIXELS;
         let is_scan = pixels >= SCAN_PIXELS && height > width + width / 5;
-        let is_main = is_scan || (is_figure && is_sparse) || leaf.page.words().next().is_none();
+        let is_main = is_scan || (is_figure && words < FEW_WORDS) || words == 0;
         if width.min(height) >= MIN_SIDE {
             pictures.push(EmbeddedPicture { media, is_figure, is_main });
         }

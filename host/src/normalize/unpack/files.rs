@@ -66,7 +66,7 @@ impl Services for HostFiles<'_> {
 }
 
 /// The worker's side. It reads the container, and writes the spool.
-pub(super) struct RemoteFile<'a> {
+pub(crate) struct RemoteFile<'a> {
     host: &'a dyn Services,
     len: u64,
     at: u64,

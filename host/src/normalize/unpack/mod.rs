@@ -14,8 +14,7 @@ use medialens_containers::{Member, Visit, types};
 use medialens_plugin_api::abi::{Services, guard, wire};
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::files::HostFiles;
-use self::files::RemoteFile;
+pub(super) use self::files::{HostFiles, RemoteFile};
 use super::document::pdf;
 use crate::{
     error::{self, Error, Result},

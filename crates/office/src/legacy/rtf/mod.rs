@@ -1,5 +1,8 @@
 //! RTF, with its headers and footers.
 
+mod runs;
+mod tokens;
+
 use std::sync::LazyLock;
 
 use anydoc::Format;
@@ -19,8 +22,9 @@ static HEADING_STYLE: LazyLock<Regex> = LazyLock::new(|| {
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Contents> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start();
+    let shown = runs::as_shown(bytes);
     // The parser skips these groups by their names, and reads any other where it stands.
-    let with_margins = MARGIN.replace_all(bytes, br"{\par");
+    let with_margins = MARGIN.replace_all(&shown.rtf, br"{\par");
     // It knows a heading by its level, which LibreOffice does not write.
     let with_levels = HEADING_STYLE.replace_all(&with_margins, |style: &Captures| {
         let level = format!(r"\outlinelevel{} ", style[3][0] - b'1');
@@ -28,6 +32,8 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Contents> {
     });
     let mut contents = pages::running(parse(&with_levels, Format::Rtf)?)?;
     let has = |word: &[u8]| bytes.windows(word.len()).any(|window| window == word);
+    contents.note_changes(shown.has_changes);
+    contents.leave_out(shown.has_hidden_text, "its hidden text");
     contents.leave_out(has(br"\annotation"), "its comments");
     contents.leave_out(has(br"\objemb"), "the objects embedded in it");
     Ok(contents)

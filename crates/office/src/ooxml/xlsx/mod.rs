@@ -1,0 +1,98 @@
+//! XLSX. Its cells and their strings are streamed, and all else is small.
+
+mod cells;
+mod events;
+mod notes;
+mod strings;
+mod styles;
+mod survey;
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use medialens_plugin_api::Result;
+
+use self::{cells::SheetCells, strings::Strings, styles::Styles, survey::Survey};
+use super::{
+    drawing,
+    part::{File, Part},
+};
+use crate::{
+    Contents, legacy,
+    sheet::{self, DateSystem, Grid, Worksheet},
+    xml::Lookup,
+};
+
+/// What the cells of all sheets refer to.
+#[derive(Default)]
+struct Workbook {
+    strings: Strings,
+    styles: Styles,
+}
+
+pub(crate) fn read(bytes: Bytes) -> Result<Contents> {
+    let file = File::open(bytes.clone())?;
+    let main = file.main_part("xl/workbook.xml");
+    if main.name.ends_with(".bin") {
+        return legacy::sheets::read_binary(&bytes).map(|contents| file.finish(contents));
+    }
+    let (dates, tabs) = main.read(|root| {
+        let is_1904 = root.at("workbookPr").and_then(|it| it.flag("date1904")) == Some(true);
+        let tabs = root.each("sheets").flat_map(|it| it.all("sheet")).map(|tab| {
+            let is_hidden = matches!(tab.value("state"), Some("hidden" | "veryHidden"));
+            let name = strings::unescape(tab.value("name").unwrap_or_default()).into();
+            (
+                Worksheet { name, is_hidden, ..Worksheet::default() },
+                main.linked(tab, "id").filter(|_| !is_hidden),
+            )
+        });
+        Ok((
+            if is_1904 { DateSystem::Date1904 } else { DateSystem::Date1900 },
+            Vec::from_iter(tabs),
+        ))
+    })?;
+
+    let mut workbook = Workbook::default();
+    if let Some(part) = main.related("styles").next() {
+        workbook.styles = part.read_or_default(|root| Ok(Styles::of(root, dates)))?;
+    }
+    // Some programs link to the strings also when there are none.
+    if let Some(entry) = main.related("sharedStrings").find_map(|part| part.entry().ok()) {
+        workbook.strings = Strings::read(&entry)?;
+    }
+    let (workbook, people) = (Arc::new(workbook), notes::people(&main)?);
+    let mut sheets = Vec::new();
+    for (mut sheet, part) in tabs {
+        if let Some(part) = part {
+            fill(&mut sheet, &part, &workbook)?;
+            sheet.drawings.blocks.extend(notes::comments(&part, &people)?);
+        }
+        sheets.push(sheet);
+    }
+    Ok(file.finish(sheet::workbook(sheets)?))
+}
+
+fn fill(sheet: &mut Worksheet, part: &Part<'_>, workbook: &Arc<Workbook>) -> Result<()> {
+    let tick_boxes = notes::tick_boxes(part)?;
+    let cells =
+        SheetCells { entry: part.entry()?, workbook: workbook.clone(), tick_boxes, is_cut: false };
+    let survey =
+        Survey::of(&cells).map_err(|cause| cause.context(format!("the sheet `{}`", sheet.name)))?;
+    let Survey { merges, hidden_columns, weight, is_cut, left_out, margins } = survey;
+    sheet.grid = Some(Grid {
+        rows: Box::new(SheetCells { is_cut, ..cells }),
+        merges,
+        hidden_columns,
+        weight,
+    });
+    sheet.left_out = left_out;
+    for drawing in part.related("drawing") {
+        sheet
+            .drawings
+            .blocks
+            .extend(drawing.read_or_default(|root| drawing::plain(&drawing, root))?);
+    }
+    sheet.drawings.blocks.extend(margins);
+    sheet.drawings.pictures = part.file.take_pictures();
+    Ok(())
+}
