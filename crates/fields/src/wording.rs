@@ -27,6 +27,11 @@ impl Wording {
         Self { words: words.into(), name, described }
     }
 
+    /// Whether some bare letters hold its name, with or without its plural.
+    pub fn is_spelled_in(&self, letters: &str) -> bool {
+        letters.contains(bare(&self.words).trim_end_matches('s'))
+    }
+
     /// From 0 to 1, how well a label names the field.
     pub fn fit(&self, label: &str, said: &Meaning) -> f32 {
         let (own, other) = (bare(&self.words), bare(label));

@@ -4,10 +4,10 @@ use medialens_language::symbols::{self, SymbolFont};
 use regex::regex;
 
 /// Where a `HYPERLINK` leads, unless that is within the file.
-pub(crate) fn address(instruction: &str) -> Option<&str> {
-    let link =
-        regex!(r#"(?i)^\s*HYPERLINK\s+(?:"([^"]+)"|([^\s"\\]\S*))"#).captures(instruction)?;
-    link.get(1).or(link.get(2)).map(|it| it.as_str())
+pub(crate) fn address(instruction: &str) -> Option<String> {
+    let link = regex!(r#"(?i)^\s*HYPERLINK\s+(?:"([^"]+)"|([^\s"\\]\S*))(?:.*?\\l\s*"([^"]+)")?"#);
+    let link = link.captures(instruction)?;
+    Some(Vec::from_iter(link.iter().skip(1).flatten().map(|it| it.as_str())).join("#"))
 }
 
 /// The character of a `SYMBOL`.
@@ -42,10 +42,8 @@ mod tests {
 
     #[test]
     fn an_instruction_gives_what_its_field_shows() {
-        assert_eq!(
-            address(r#" HYPERLINK "https://example.com/a b" \o "tip""#),
-            Some("https://example.com/a b")
-        );
+        let link = r#" HYPERLINK "https://example.com/a b" \o "tip" \l "c""#;
+        assert_eq!(address(link).as_deref(), Some("https://example.com/a b#c"));
         assert_eq!(address(r#" HYPERLINK \l "_Toc1""#), None);
         assert_eq!(symbol(r#" SYMBOL 109 \f "Symbol" \s 10"#), Some('μ'));
         assert_eq!(symbol("symbol 0xA9"), Some('©'));

@@ -132,6 +132,8 @@ fn write(marked: &str, marks: &[Mark], text: &mut String) {
             // A price that is struck out must not pass for the price.
             Mark::Struck => push_remark(Remark::StruckOut, &own, next, text),
             Mark::Raised => push_raised(&own, next, text),
+            // `CO2` is how people type it, and look for it.
+            Mark::Lowered if !text.ends_with(|c: char| c.is_ascii_digit()) => *text += &own,
             Mark::Lowered => *text += &small(&own, LOWERED, next, text),
         }
     }
@@ -204,7 +206,7 @@ mod tests {
             ("2|^n", "2^n"),
             ("1,250|^2|300", "1,250^2 300"),
             ("45 m|^2", "45 m²"),
-            ("H|_2|O and 101|_2", "H₂O and 101₂"),
+            ("H|_2|O and 101|_2", "H2O and 101₂"),
             ("^14|C", "¹⁴C"),
             ("the 21|^st| of May", "the 21st of May"),
             ("$19|^99", "$19.99"),

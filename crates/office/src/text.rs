@@ -70,12 +70,13 @@ pub(crate) fn add_address(text: &mut String, start: usize, url: &str) {
     }
 }
 
-/// What stands for a picture. Programs fill in its file's name where the author wrote nothing.
+/// What stands for a picture. Programs fill in its file's name or a stock word where the author wrote nothing.
 pub(crate) fn described(alt: &str) -> String {
     let alt = Vec::from_iter(alt.split_whitespace()).join(" ");
     let is_extension =
         |end: &str| (3..=4).contains(&end.len()) && end.chars().all(char::is_alphabetic);
-    match alt.is_empty() || alt.rsplit_once('.').is_some_and(|(_, end)| is_extension(end)) {
+    let is_stock = matches!(&*alt, "" | "Picture" | "Image");
+    match is_stock || alt.rsplit_once('.').is_some_and(|(_, end)| is_extension(end)) {
         true => String::new(),
         false => format!(" (picture: {alt}) "),
     }

@@ -26,7 +26,7 @@ pub(crate) fn read(text: &str) -> Result<Contents> {
     let tree = xml::parse(text.trim_start())?;
     let root = tree.root_element();
     let is_1904 = root.at("ExcelWorkbook/Date1904").is_some();
-    let styles = styles(root, if is_1904 { DateSystem::Date1904 } else { DateSystem::Date1900 });
+    let styles = styles(root, if is_1904 { DateSystem::From1904 } else { DateSystem::From1900 });
     sheet::workbook(root.all("Worksheet").map(|tab| worksheet(tab, &styles)).collect())
 }
 

@@ -59,6 +59,8 @@ pub(super) struct Section<'a> {
     /// With that of the caption that it is under.
     pub name: Meaning,
     pub caption: Meaning,
+    /// The letters of both.
+    title: String,
     pub rows: &'a [Row],
 }
 
@@ -77,10 +79,16 @@ impl<'a> Source<'a> {
         let calls = |said: &Meaning| said.0.iter().any(|it| !is_slight(it) && own.has_like(it));
 
         let mut sections = sections(table, view);
-        let is_called = |it: &Section| calls(&it.name) || calls(&it.caption);
         let has_items = |it: &&Section| it.rows.iter().any(|row| row.kind == RowKind::Item);
+        // Sales, purchases and expenses are one concept, so their own words must tell them apart.
+        let is_titled = |it: &Section| own.has("sales") && list.wording.is_spelled_in(&it.title);
+        let has_titled = sections.iter().filter(has_items).any(is_titled);
+        let is_called = |it: &Section| match has_titled {
+            true => is_titled(it),
+            false => calls(&it.name) || calls(&it.caption),
+        };
         let has_called = sections.iter().filter(has_items).any(is_called);
-        let is_picky = has_called && !own.without(group("all rows")).is_empty();
+        let is_picky = has_titled || (has_called && !own.without(group("all rows")).is_empty());
         let has_other_sections = is_picky
             && sections.iter().filter(has_items).any(|it| !is_called(it) && !it.name.is_known());
         sections.retain(|it| !is_picky || is_called(it));
@@ -178,14 +186,15 @@ impl Section<'_> {
 }
 
 fn sections<'a>(table: &'a LogicalTable, view: &View) -> Vec<Section<'a>> {
-    let mut caption = Meaning::default();
+    let mut caption = (Meaning::default(), String::new());
     let section = |rows: &'a [Row]| {
         let title = Some(&rows[0]).filter(|row| row.kind == RowKind::Section);
-        let name = title.map(|row| view.meaning(&row.words())).unwrap_or_default();
+        let words = title.map(Row::words).unwrap_or_default();
+        let (name, letters) = (view.meaning(&words), bare(&words));
         if title.is_some_and(|row| !row.is_inside) {
-            caption = name.clone();
+            caption = (name.clone(), letters.clone());
         }
-        Section { name, caption: caption.clone(), rows }
+        Section { name, caption: caption.0.clone(), title: letters + &caption.1, rows }
     };
     table.rows.chunk_by(|_, next| next.kind != RowKind::Section).map(section).collect()
 }

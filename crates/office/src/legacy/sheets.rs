@@ -139,14 +139,14 @@ fn without_number_formats(workbook: &[u8]) -> Option<Vec<u8>> {
             (NUMBER_FORMAT, [_, _, _, _, flags, code @ ..]) => {
                 let format = sheet::Format::new(
                     &string(*flags, code, u16_at(body, 2)?),
-                    DateSystem::Date1900,
+                    DateSystem::From1900,
                 );
                 is_temporal.insert(u16_at(body, 0)?, format.is_temporal());
             }
             (CELL_STYLE, _) => {
                 let id = u16_at(body, 2)?;
                 let built_in =
-                    || sheet::Format::built_in(id.into(), DateSystem::Date1900).is_temporal();
+                    || sheet::Format::built_in(id.into(), DateSystem::From1900).is_temporal();
                 if !*is_temporal.entry(id).or_insert_with(built_in) {
                     plain[offset + 6..][..2].fill(0);
                 }

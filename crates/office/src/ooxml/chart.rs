@@ -27,7 +27,7 @@ struct Series {
 pub(super) fn blocks(part: &Part<'_>, space: Node) -> Result<Vec<Block>> {
     let Some(chart) = space.at("chart") else { return Ok(Vec::new()) };
     let is_1904 = space.at("date1904").is_some_and(|it| it.flag("val").unwrap_or(true));
-    let dates = if is_1904 { DateSystem::Date1904 } else { DateSystem::Date1900 };
+    let dates = if is_1904 { DateSystem::From1904 } else { DateSystem::From1900 };
     let title = |node: Node| {
         let text = node.at("title/tx")?;
         Some(text.all("v").next().map_or_else(|| shape_text::of(part, text), Lookup::words))

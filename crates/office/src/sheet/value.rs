@@ -11,8 +11,8 @@ impl Cell {
     /// A number that is shown as this text.
     pub fn of_number(number: f64, mut shown: String) -> Self {
         // Only its colour may show that it is negative.
-        let has_sign = regex!(r"[-−–▲△▼](?:[^0-9]|$)|^[^0-9]*[-−–(]").is_match(&shown);
-        if number < 0.0 && !has_sign && shown.contains(|c| matches!(c, '1'..='9')) {
+        let has_sign = || regex!(r"^[^0-9]*[-−–(▲△▼]|[-−–][^0-9]*$").is_match(&shown);
+        if number < 0.0 && !has_sign() && shown.contains(|c| matches!(c, '1'..='9')) {
             shown = format!("-{}", shown.trim_start());
         }
         Self { column: 0, value: in_full(number, &shown).filter(|it| *it != shown), shown }

@@ -56,7 +56,7 @@ impl Story<'_> {
         };
         let (start, style) = (result.unwrap_or(self.text.len()), Style { font: None, ..style });
         if let Some(address) = instruction::address(&instruction) {
-            return add_address(&mut self.text, start, address);
+            return add_address(&mut self.text, start, &address);
         }
         if self.text.get(start..).is_some_and(|result| !result.trim().is_empty()) {
             return;

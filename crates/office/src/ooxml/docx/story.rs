@@ -92,10 +92,10 @@ impl<'a> Story<'a> {
             "hyperlink" => {
                 let start = self.text.len();
                 self.add_children(node, style)?;
-                self.part
-                    .address(node)
-                    .iter()
-                    .for_each(|url| add_address(&mut self.text, start, url));
+                if let Some(url) = self.part.address(node) {
+                    let place = node.value("anchor").map(|it| format!("#{it}")).unwrap_or_default();
+                    add_address(&mut self.text, start, &format!("{url}{place}"));
+                }
             }
             "commentReference" => {
                 self.anchored

@@ -115,8 +115,10 @@ impl Properties {
     fn of_style(style: Node) -> Self {
         let (name, own) =
             (style.setting("name").unwrap_or_default().to_lowercase(), Self::of(style.at("pPr")));
-        let level =
-            name.strip_prefix("heading ").and_then(|it| it.parse::<u8>().ok()?.checked_sub(1));
+        let level = name
+            .strip_prefix("heading ")
+            .and_then(|it| it.parse::<u8>().ok())
+            .map(|it| it.saturating_sub(1));
         Self {
             outline_level: level.or((name == "title").then_some(0)).or(own.outline_level),
             is_code: CODE_STYLES.contains(&&*name),

@@ -187,7 +187,7 @@ impl Stored {
                 .filter(|it: &f64| it.is_finite())
                 .map(|it| format.number(it)),
             Kind::Boolean => {
-                Some(Cell::of_text(if matches!(raw, "0" | "false") { "FALSE" } else { "TRUE" }))
+                Some(format.text(if matches!(raw, "0" | "false") { "FALSE" } else { "TRUE" }))
             }
             Kind::Date => format.date(raw),
             Kind::Shared => Some(format.text(raw)),

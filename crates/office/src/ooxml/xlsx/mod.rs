@@ -47,7 +47,7 @@ pub(crate) fn read(bytes: Bytes) -> Result<Contents> {
             )
         });
         Ok((
-            if is_1904 { DateSystem::Date1904 } else { DateSystem::Date1900 },
+            if is_1904 { DateSystem::From1904 } else { DateSystem::From1900 },
             Vec::from_iter(tabs),
         ))
     })?;
