@@ -17,10 +17,10 @@ pub enum SymbolFont {
 }
 
 impl SymbolFont {
-    /// The one of this name, which may have the prefix of a subset.
+    /// The one of this name, which may have the prefix of a subset or be the first of a list.
     pub fn named(name: &str) -> Option<Self> {
         let name = name.to_ascii_lowercase().replace([' ', '-', '_', '\''], "");
-        Some(match name.rsplit('+').next()? {
+        Some(match name.split([',', ';']).next()?.rsplit('+').next()? {
             name if name.contains("wingdings2") => Self::Wingdings2,
             name if name.contains("wingdings3") || name.contains("webdings") => Self::Pictures,
             name if name.contains("wingdings") => Self::Wingdings,

@@ -132,9 +132,7 @@ fn write(marked: &str, marks: &[Mark], text: &mut String) {
             // A price that is struck out must not pass for the price.
             Mark::Struck => push_remark(Remark::StruckOut, &own, next, text),
             Mark::Raised => push_raised(&own, next, text),
-            // `CO2` is how people type it, and look for it.
-            Mark::Lowered if !text.ends_with(|c: char| c.is_ascii_digit()) => *text += &own,
-            Mark::Lowered => *text += &small(&own, LOWERED, next, text),
+            Mark::Lowered => *text += &small(&own, *mark, text, next),
         }
     }
 }
@@ -160,7 +158,7 @@ fn push_raised(raised: &str, next: Option<char>, text: &mut String) {
         && raised.starts_with(|c: char| c.is_alphanumeric() || LEVEL.contains(c))
         && !ORDINALS.contains(&&*raised.trim_end().to_lowercase());
     if !is_power {
-        return text.push_str(&small(raised, RAISED, next, text));
+        return text.push_str(&small(raised, Mark::Raised, text, next));
     }
     // Two digits after a price without cents are those.
     let before = text.trim_end_matches(is_digit).trim_end();
@@ -171,8 +169,19 @@ fn push_raised(raised: &str, next: Option<char>, text: &mut String) {
     *text += raised;
 }
 
-/// In the raised or lowered `forms` of its characters, if it has them and touches a word.
-fn small<'a>(run: &'a str, forms: &str, next: Option<char>, before: &str) -> Cow<'a, str> {
+/// In the raised or lowered forms of its characters, if it has them and touches a word.
+pub(crate) fn small<'a>(
+    run: &'a str,
+    mark: Mark,
+    before: &str,
+    next: Option<char>,
+) -> Cow<'a, str> {
+    let forms = match mark {
+        Mark::Raised => RAISED,
+        _ if before.ends_with(|c: char| c.is_ascii_digit()) => LOWERED,
+        // `CO2` is how people type it, and look for it.
+        _ => return run.into(),
+    };
     let touches = |c: char| !c.is_whitespace();
     let own = run.trim_end();
     let form = |c| forms.chars().nth(LEVEL.chars().position(|it| it == c)?);

@@ -120,7 +120,8 @@ pub(crate) struct FileRequest {
 impl FileRequest {
     /// Whether more requests for the same file are likely.
     fn is_paged(&self) -> bool {
-        self.kind == MediaKind::Document || self.mime == "image/tiff"
+        let is_last = matches!(self.goal, Goal::Authored(_, _, Cells::Shown));
+        (self.kind == MediaKind::Document && !is_last) || self.mime == "image/tiff"
     }
 
     fn handle(

@@ -1,5 +1,6 @@
-//! Equations (ECMA-376, part 1, 22.1) as TeX. Their signs stay the characters that they are.
+//! Equations (ECMA-376, part 1, 22.1) as TeX.
 
+use regex::regex;
 use roxmltree::Node;
 
 use super::{children, is_deleted};
@@ -8,12 +9,21 @@ use crate::{runs, xml::Lookup};
 const FUNCTIONS: &str = "sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan \
     log ln lg exp lim max min sup inf det dim gcd";
 
+/// Each sign with its command. Any other stays the character that it is.
+const COMMANDS: &str = "αalpha βbeta γgamma δdelta εvarepsilon ϵepsilon ζzeta ηeta θtheta ιiota κkappa \
+    λlambda μmu νnu ξxi πpi ρrho σsigma τtau υupsilon φvarphi ϕphi χchi ψpsi ωomega ΓGamma ΔDelta \
+    ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega ≤le ≥ge ≠ne ≈approx ≡equiv ±pm ∓mp ×times ÷div \
+    ·cdot ⋅cdot ∞infty ∂partial ∇nabla ∈in ∉notin ⊂subset ⊆subseteq ∪cup ∩cap ∀forall ∃exists →to \
+    ⇒Rightarrow ⇔Leftrightarrow …ldots ⋯cdots ⟨langle ⟩rangle ∑sum ∏prod ∫int ∬iint ∮oint ⋃bigcup ⋂bigcap";
+
 /// With the dollar signs around it.
 pub(super) fn tex(equation: Node) -> String {
     let (tex, sign) = match equation.is("oMathPara") {
         true => (joined(equation, "oMath", r" \\ "), "$$"),
         false => (within(equation), "$"),
     };
+    // Only a letter would run into the command before it.
+    let tex = regex!(r"(\\[A-Za-z]+) ([^A-Za-z&])").replace_all(&tex, "$1$2");
     if tex.trim().is_empty() { String::new() } else { format!("{sign}{}{sign}", tex.trim()) }
 }
 
@@ -52,7 +62,12 @@ fn element(node: Node) -> String {
             degree => format!(r"\sqrt[{degree}]{{{}}}", part("e")),
         },
         "nary" => {
-            format!("{}{}{{{}}}", operator(setting("chr").unwrap_or("∫")), scripts(), part("e"))
+            format!(
+                "{}{}{{{}}}",
+                escaped(setting("chr").unwrap_or("∫")).trim_end(),
+                scripts(),
+                part("e")
+            )
         }
         "d" => {
             let bracket = |name, usual| {
@@ -94,7 +109,8 @@ fn escaped(text: &str) -> String {
         '^' => r"\hat{}".into(),
         // The mark of a function's application has no width.
         '\u{2061}' => String::new(),
-        c => c.into(),
+        c if c.is_ascii() => c.into(),
+        c => command(c).map_or(c.into(), |name| format!(r"\{name} ")),
     };
     text.chars().filter_map(runs::visible).map(escape).collect()
 }
@@ -110,17 +126,8 @@ fn function(name: String) -> String {
     }
 }
 
-fn operator(sign: &str) -> &str {
-    match sign {
-        "∑" => r"\sum",
-        "∏" => r"\prod",
-        "∫" => r"\int",
-        "∬" => r"\iint",
-        "∮" => r"\oint",
-        "⋃" => r"\bigcup",
-        "⋂" => r"\bigcap",
-        sign => sign,
-    }
+fn command(sign: char) -> Option<&'static str> {
+    COMMANDS.split(' ').find_map(|entry| entry.strip_prefix(sign))
 }
 
 fn accent(sign: &str) -> &'static str {

@@ -128,8 +128,8 @@ impl<'a> Part<'a> {
 
     /// The part that an attribute of one of its elements links to.
     pub fn linked(&self, node: Node, attribute: &str) -> Option<Self> {
-        let link = self.link(node, attribute);
-        if link.is_none() && id(node, attribute).is_some() {
+        let link = self.link(id(node, attribute)?);
+        if link.is_none() {
             self.note_damage();
         }
         link.filter(|it| !it.is_external).map(|it| self.file.part(it.target.clone()))
@@ -137,7 +137,12 @@ impl<'a> Part<'a> {
 
     /// Where a hyperlink leads, unless that is within the file.
     pub fn address(&self, node: Node) -> Option<&str> {
-        self.link(node, "id").filter(|it| it.is_external).map(|it| it.target.as_str())
+        self.address_of(id(node, "id")?)
+    }
+
+    /// The same by the link's id.
+    pub fn address_of(&self, id: &str) -> Option<&str> {
+        self.link(id).filter(|it| it.is_external).map(|it| it.target.as_str())
     }
 
     /// Keeps the picture that an attribute links to, unless it has been shown before.
@@ -150,8 +155,8 @@ impl<'a> Part<'a> {
         }
     }
 
-    fn link(&self, node: Node, attribute: &str) -> Option<&Link> {
-        self.links.get(*self.places.get(id(node, attribute)?)?)
+    fn link(&self, id: &str) -> Option<&Link> {
+        self.links.get(*self.places.get(id)?)
     }
 }
 

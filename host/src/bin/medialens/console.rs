@@ -2,7 +2,7 @@
 
 use std::{
     fs::{File, Metadata},
-    io::{self, IsTerminal, Write},
+    io::{self, BufWriter, IsTerminal, Write},
     os::fd::AsFd,
     sync::{Arc, OnceLock},
 };
@@ -31,6 +31,20 @@ pub struct Console {
     pub screen: MultiProgress,
     /// The real stdout, once it has been reserved.
     reserved: Arc<OnceLock<File>>,
+}
+
+/// Escapes what a terminal would act on. Each piece that is written to it is whole characters.
+struct InertJson<'a>(&'a mut dyn Write);
+
+impl Write for InertJson<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let json = text::inert_json(str::from_utf8(bytes).map_err(io::Error::other)?);
+        self.0.write_all(json.as_bytes()).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 impl Console {
@@ -81,26 +95,38 @@ impl Console {
 
     /// Prints one line of JSON on stdout.
     pub fn print_json(&self, value: &impl Serialize) -> Result<()> {
-        self.write_json(serde_json::to_string(value))
+        self.write_json(|to| serde_json::to_writer(to, value))
     }
 
     pub fn print_pretty_json(&self, value: &impl Serialize) -> Result<()> {
-        self.write_json(serde_json::to_string_pretty(value))
+        self.write_json(|to| serde_json::to_writer_pretty(to, value))
     }
 
     pub fn error(&self, error: &Error) {
         tracing::error!(hint = error.hint, "{error}");
     }
 
-    fn write_json(&self, json: serde_json::Result<String>) -> Result<()> {
-        self.write(&(text::inert_json(&json.map_err(exit::io)?) + "\n"))
+    /// It is not made in memory first, since a record may hold the text of a million rows.
+    fn write_json(
+        &self,
+        json: impl FnOnce(&mut dyn Write) -> serde_json::Result<()>,
+    ) -> Result<()> {
+        self.write_with(|stdout| {
+            let mut to = BufWriter::new(InertJson(stdout));
+            json(&mut to)?;
+            to.write_all(b"\n").and_then(|()| to.flush())
+        })
     }
 
     fn write(&self, text: &str) -> Result<()> {
+        self.write_with(|stdout| stdout.write_all(text.as_bytes()))
+    }
+
+    fn write_with(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let reserved = self.reserved.get();
         let write = || match reserved {
-            Some(mut stdout) => stdout.write_all(text.as_bytes()),
-            None => io::stdout().write_all(text.as_bytes()),
+            Some(mut stdout) => write(&mut stdout),
+            None => write(&mut io::stdout().lock()),
         };
         let shares_the_screen =
             !self.screen.is_hidden() && reserved.is_none_or(IsTerminal::is_terminal);

@@ -31,10 +31,11 @@ fn number(socket: &mut impl Read) -> io::Result<u64> {
     socket.read_exact(&mut bytes).map(|()| u64::from_le_bytes(bytes))
 }
 
-/// Memory is taken as the bytes arrive, since a broken worker may claim any length.
+/// Beyond the size of a document, memory is taken as the bytes arrive,
+/// since a broken worker may claim any length.
 fn piece(socket: &mut impl Read) -> io::Result<Vec<u8>> {
     let length = number(socket)?;
-    let mut bytes = Vec::with_capacity(length.min(16 << 20) as usize);
+    let mut bytes = Vec::with_capacity(length.min(128 << 20) as usize);
     if socket.take(length).read_to_end(&mut bytes)? as u64 == length {
         Ok(bytes)
     } else {

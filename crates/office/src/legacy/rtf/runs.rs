@@ -77,14 +77,14 @@ impl Writer {
                 self.substitutes.0 -= 1;
                 return self.substitutes.1;
             }
-            Token::Byte(byte) => return self.character(Some(byte.into()), false),
+            Token::Byte(byte) => return self.character(Some(byte.into())),
             Token::Word(b"u", Some(code)) => {
-                let is_kept = self.character(char::from_u32((code as u16).into()), true);
+                let is_kept = self.character(char::from_u32((code as u16).into()));
                 self.substitutes = (self.state.substitutes.unwrap_or(1), is_kept);
                 return is_kept;
             }
             Token::Word(name, _) if is_among(CHARACTERS, name) => {
-                return self.character(None, true);
+                return self.character(None);
             }
             Token::Other => return true,
             _ => {}
@@ -142,7 +142,7 @@ impl Writer {
     }
 
     /// Tells whether it is kept as it is written. A byte is a character only in a symbol font.
-    fn character(&mut self, character: Option<char>, is_unicode: bool) -> bool {
+    fn character(&mut self, character: Option<char>) -> bool {
         let State { destination, is_hidden, is_deleted, script, font, .. } = self.state;
         match (destination, character) {
             (Destination::Fonts, Some(';')) => {
@@ -160,8 +160,7 @@ impl Writer {
             (Destination::Text, _) => {
                 self.mark(script);
                 let font = font.or(self.usual_font).and_then(|it| self.fonts.get(&it).copied());
-                let own = character.filter(|it| !is_unicode || *it > 'ÿ');
-                let symbol = own.map(|it| symbols::typed(font, it));
+                let symbol = character.map(|it| symbols::typed(font, it));
                 if let Some(symbol) =
                     symbol.filter(|it| Some(*it) != character || (font.is_some() && !it.is_ascii()))
                 {

@@ -1,6 +1,10 @@
 //! The rows and cells of a sheet (ECMA-376, part 1, 18.3.1).
 
-use std::{collections::BTreeMap, mem, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    mem,
+    sync::Arc,
+};
 
 use medialens_plugin_api::{ErrorKind, Result};
 
@@ -15,7 +19,8 @@ use crate::{
     package::Entry,
     runs::Style,
     sheet::{Cell, Row, Rows, Visit},
-    tables::MAX_COLUMNS,
+    tables::{MAX_COLUMNS, Origin},
+    text::add_address,
 };
 
 pub(super) struct SheetCells {
@@ -23,6 +28,8 @@ pub(super) struct SheetCells {
     pub workbook: Arc<Workbook>,
     /// The controls that lie above the cells of each row.
     pub tick_boxes: BTreeMap<usize, Vec<Cell>>,
+    /// Where the cells that are links lead.
+    pub addresses: HashMap<Origin, String>,
     /// It is known to break off, and the user is told so.
     pub is_cut: bool,
 }
@@ -83,7 +90,12 @@ impl Rows for SheetCells {
         };
         let read = events::read(&self.entry, |event| {
             if cursor.advance(event)? {
-                cells.extend(cursor.cell.show(&self.workbook)?);
+                let Some(mut cell) = cursor.cell.show(&self.workbook)? else { return Ok(()) };
+                if let Some(address) = self.addresses.get(&(cursor.row, cell.column)) {
+                    cell.value.get_or_insert_with(|| cell.shown.clone());
+                    add_address(&mut cell.shown, 0, address);
+                }
+                cells.push(cell);
             } else if let Event::Close(b"row") = event {
                 end_row(cursor.row, cursor.is_row_hidden, mem::take(&mut cells))?;
             }

@@ -73,18 +73,20 @@ pub(crate) fn read(bytes: Bytes) -> Result<Contents> {
 }
 
 fn fill(sheet: &mut Worksheet, part: &Part<'_>, workbook: &Arc<Workbook>) -> Result<()> {
-    let tick_boxes = notes::tick_boxes(part)?;
-    let cells =
-        SheetCells { entry: part.entry()?, workbook: workbook.clone(), tick_boxes, is_cut: false };
-    let survey =
-        Survey::of(&cells).map_err(|cause| cause.context(format!("the sheet `{}`", sheet.name)))?;
-    let Survey { merges, hidden_columns, weight, is_cut, left_out, margins } = survey;
-    sheet.grid = Some(Grid {
-        rows: Box::new(SheetCells { is_cut, ..cells }),
-        merges,
-        hidden_columns,
-        weight,
-    });
+    let (entry, tick_boxes) = (part.entry()?, notes::tick_boxes(part)?);
+    let Survey { merges, hidden_columns, weight, is_cut, left_out, links, margins } =
+        Survey::of(&entry, workbook)
+            .map_err(|it| it.context(format!("the sheet `{}`", sheet.name)))?;
+    let addresses =
+        links.into_iter().filter_map(|(cell, id)| Some((cell, part.address_of(&id)?.into())));
+    let cells = SheetCells {
+        entry,
+        workbook: workbook.clone(),
+        tick_boxes,
+        addresses: addresses.collect(),
+        is_cut,
+    };
+    sheet.grid = Some(Grid { rows: Box::new(cells), merges, hidden_columns, weight });
     sheet.left_out = left_out;
     for drawing in part.related("drawing") {
         sheet

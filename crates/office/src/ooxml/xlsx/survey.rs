@@ -7,13 +7,15 @@ use medialens_plugin_api::{ErrorKind, Result};
 use regex::regex;
 
 use super::{
-    cells::{Cursor, SheetCells, column},
+    Workbook,
+    cells::{Cursor, column},
     events::{self, Event, Tag},
 };
 use crate::{
+    package::Entry,
     pages::is_page_number,
     sheet::{HIDDEN_COLUMNS, HIDDEN_ROWS, weight},
-    tables::MAX_COLUMNS,
+    tables::{MAX_COLUMNS, Origin},
     text::paragraph,
 };
 
@@ -25,12 +27,14 @@ pub(super) struct Survey {
     /// It breaks off after some of its rows.
     pub is_cut: bool,
     pub left_out: Vec<&'static str>,
+    /// The id of the link in each cell that has one.
+    pub links: Vec<(Origin, String)>,
     /// What is printed above and below its pages.
     pub margins: Vec<Block>,
 }
 
 impl Survey {
-    pub fn of(SheetCells { entry, workbook, .. }: &SheetCells) -> Result<Self> {
+    pub fn of(entry: &Entry, workbook: &Workbook) -> Result<Self> {
         let (mut own, mut cursor, mut left_out) =
             (Self::default(), Cursor::default(), BTreeSet::new());
         let (mut is_hidden, mut margin, mut is_parsing) =
@@ -55,6 +59,7 @@ impl Survey {
                     own.hidden_columns
                         .extend(columns(tag).inspect(|it| is_hidden[it.clone()].fill(true)));
                 }
+                Event::Open(b"hyperlink", tag) => own.links.extend(link(tag)),
                 Event::Open(b"oleObject", _) => left_out.extend(["the embedded objects"]),
                 Event::Open(b"oddHeader" | b"oddFooter", _) => margin = Some(String::new()),
                 Event::Text(text) => margin.iter_mut().for_each(|it| *it += text),
@@ -81,16 +86,21 @@ fn columns(tag: Tag<'_>) -> Option<Range<usize>> {
     Some(first..last.min(MAX_COLUMNS)).filter(|it| !it.is_empty())
 }
 
+fn link(tag: Tag<'_>) -> Option<(Origin, String)> {
+    let (_, id) = tag.attributes().find(|(name, _)| name.ends_with(b":id"))?;
+    Some((place(tag.value("ref")?.split(':').next()?)?, id.into()))
+}
+
 /// Such as `A1:C2`.
 fn span(cells: &str) -> Option<Span> {
     let (first, last) = cells.split_once(':')?;
-    let row = |name: &str| {
-        Some(name.trim_start_matches(|c: char| !c.is_ascii_digit()).parse::<u32>().ok()? as usize)
-    };
-    Some(Span {
-        rows: row(first)?.checked_sub(1)?..row(last)?,
-        columns: column(first)?..column(last)? + 1,
-    })
+    let ((top, left), (bottom, right)) = (place(first)?, place(last)?);
+    Some(Span { rows: top..bottom + 1, columns: left..right + 1 })
+}
+
+fn place(name: &str) -> Option<Origin> {
+    let row = name.trim_start_matches(|c: char| !c.is_ascii_digit()).parse::<u32>().ok()?;
+    Some((row.checked_sub(1)? as usize, column(name)?))
 }
 
 /// The left, middle and right part of a header or a footer, without its codes.

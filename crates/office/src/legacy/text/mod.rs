@@ -3,6 +3,9 @@
 //! Its text is a run of stories, whose lengths the file's header gives ([MS-DOC], FibRgLw97). The
 //! parser reads the first. Told that this one is longer, it reads those after it too.
 
+mod pieces;
+mod properties;
+
 use anydoc::Format;
 use medialens_plugin_api::Result;
 
@@ -24,7 +27,11 @@ const TEXT_BOXES_IN_MARGINS: usize = 7;
 const EMPTY: u32 = 12;
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Contents> {
+    let shown = pieces::as_shown(&mut Streams::open(bytes)?).unwrap_or_default();
+    let bytes = shown.file.as_deref().unwrap_or(bytes);
     let mut contents = pages::running(parse(bytes, Format::Doc)?)?;
+    contents.note_changes(shown.has_changes);
+    contents.leave_out(shown.has_hidden_text, "its hidden text");
     let mut streams = Streams::open(bytes)?;
     let mut header = streams.read(STREAM).unwrap_or_default();
     header.resize(LENGTHS + 32, 0);

@@ -1,0 +1,167 @@
+//! Which bytes of a DOC's text are hidden, deleted, raised or in a symbol font ([MS-DOC], 2.4.6.2).
+
+use std::{iter, ops::Range};
+
+use medialens_language::symbols::SymbolFont;
+
+use crate::{
+    legacy::{u16_at, u32_at},
+    runs::Mark,
+};
+
+// Where the file's header says that each structure lies in the table stream.
+const STYLES: usize = 0xa2;
+const RUN_PAGES: usize = 0xfa;
+const FONTS: usize = 0x112;
+
+// The properties of characters.
+const DELETED: u16 = 0x0800;
+const HIDDEN: u16 = 0x083c;
+const POSITION: u16 = 0x2a48;
+const STYLE: u16 = 0x4a30;
+const FONT: u16 = 0x4a4f;
+const SYMBOL: u16 = 0x6a09;
+
+const PAGE_BYTES: usize = 512;
+
+/// A longer chain of styles is a circle.
+const MAX_ANCESTORS: usize = 32;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Properties {
+    pub is_hidden: bool,
+    pub is_deleted: bool,
+    pub script: Option<Mark>,
+    pub font: Option<SymbolFont>,
+    /// What is drawn in place of its characters.
+    pub symbol: Option<u16>,
+}
+
+struct Tables<'a> {
+    fonts: Vec<Option<SymbolFont>>,
+    /// Each style's parent, and its properties if it is one for characters.
+    styles: Vec<(usize, &'a [u8])>,
+}
+
+/// The bytes of the text stream that are not plain, in order.
+pub(super) fn runs(text: &[u8], table: &[u8]) -> Option<Vec<(Range<usize>, Properties)>> {
+    let part = |at| structure(text, table, at);
+    let tables =
+        Tables { fonts: fonts(part(FONTS)?), styles: styles(part(STYLES)?).unwrap_or_default() };
+    let (list, mut runs) = (part(RUN_PAGES)?, Vec::<(Range<usize>, _)>::new());
+    for page in list.get(list.len() / 8 * 4 + 4..)?.chunks(4) {
+        let page =
+            text.get((u32_at(page, 0)? as usize & 0x3f_ffff) * PAGE_BYTES..)?.get(..PAGE_BYTES)?;
+        let count = usize::from(page[PAGE_BYTES - 1]);
+        for run in 0..count {
+            let bytes = u32_at(page, 4 * run)? as usize..u32_at(page, 4 * run + 4)? as usize;
+            let at = 2 * usize::from(*page.get(4 * count + 4 + run)?);
+            let own =
+                page.get(at + 1..)?.get(..page[at].into()).filter(|_| at > 0).unwrap_or_default();
+            let (properties, is_next) =
+                (tables.properties(own), runs.last().is_none_or(|it| it.0.end <= bytes.start));
+            runs.extend(
+                (properties != Properties::default() && is_next && !bytes.is_empty())
+                    .then_some((bytes, properties)),
+            );
+        }
+    }
+    Some(runs)
+}
+
+/// What lies in the table stream at the offset and with the length that the header has `at` a byte.
+pub(super) fn structure<'a>(header: &[u8], table: &'a [u8], at: usize) -> Option<&'a [u8]> {
+    table.get(u32_at(header, at)? as usize..)?.get(..u32_at(header, at + 4)? as usize)
+}
+
+impl Tables<'_> {
+    fn properties(&self, own: &[u8]) -> Properties {
+        let style =
+            modifiers(own).find(|(kind, _)| *kind == STYLE).and_then(|(_, it)| u16_at(it, 0));
+        let style = style.and_then(|at| self.styles.get(usize::from(at)));
+        let chain =
+            iter::successors(style, |(parent, _)| self.styles.get(*parent)).take(MAX_ANCESTORS);
+        let of_style = Vec::from_iter(chain).into_iter().rev();
+        let of_style = of_style.fold(Properties::default(), |all, (_, own)| {
+            self.apply(own, all, Properties::default())
+        });
+        self.apply(own, of_style, of_style)
+    }
+
+    fn apply(&self, own: &[u8], mut all: Properties, of_style: Properties) -> Properties {
+        let font = |operand| *self.fonts.get(usize::from(u16_at(operand, 0)?))?;
+        for (kind, operand) in modifiers(own) {
+            match (kind, operand) {
+                (DELETED, [value]) => all.is_deleted = value & 1 == 1,
+                // With its highest bit, it is the same as in the style or the opposite.
+                (HIDDEN, [value]) => {
+                    all.is_hidden = (value & 1 == 1) != (*value >= 0x80 && of_style.is_hidden)
+                }
+                (POSITION, [1]) => all.script = Some(Mark::Raised),
+                (POSITION, [value]) => all.script = (*value == 2).then_some(Mark::Lowered),
+                (FONT, _) if all.symbol.is_none() => all.font = font(operand),
+                (SYMBOL, _) => (all.font, all.symbol) = (font(operand), u16_at(operand, 2)),
+                _ => {}
+            }
+        }
+        all
+    }
+}
+
+/// Each property with its operand, whose length is in the property's highest bits.
+fn modifiers(mut bytes: &[u8]) -> impl Iterator<Item = (u16, &[u8])> {
+    iter::from_fn(move || {
+        let kind = u16_at(bytes, 0)?;
+        let length = match kind >> 13 {
+            0 | 1 => 1,
+            3 => 4,
+            6 => 1 + usize::from(*bytes.get(2)?),
+            7 => 3,
+            _ => 2,
+        };
+        let operand;
+        (operand, bytes) = bytes[2..].split_at_checked(length)?;
+        Some((kind, operand))
+    })
+}
+
+fn fonts(list: &[u8]) -> Vec<Option<SymbolFont>> {
+    const NAME: usize = 39;
+
+    let mut rest = list.get(4..).unwrap_or_default();
+    let font = || {
+        let (length, font);
+        (length, rest) = rest.split_first()?;
+        (font, rest) = rest.split_at_checked((*length).into())?;
+        let name = font
+            .get(NAME..)
+            .unwrap_or_default()
+            .chunks(2)
+            .map_while(|it| u16_at(it, 0).filter(|unit| *unit > 0));
+        Some(SymbolFont::named(&String::from_utf16_lossy(&Vec::from_iter(name))))
+    };
+    iter::from_fn(font).collect()
+}
+
+fn styles(sheet: &[u8]) -> Option<Vec<(usize, &[u8])>> {
+    const FOR_CHARACTERS: u16 = 2;
+
+    let (header, mut rest) = counted(sheet)?;
+    let name = usize::from(u16_at(header, 2)?);
+    let style = |style| {
+        let kind_and_parent = u16_at(style, 2).filter(|it| it & 0xf == FOR_CHARACTERS)?;
+        let after_name = name + 4 + 2 * usize::from(u16_at(style, name)?);
+        Some((usize::from(kind_and_parent >> 4), counted(<[u8]>::get(style, after_name..)?)?.0))
+    };
+    let next = || {
+        let own;
+        (own, rest) = counted(rest)?;
+        Some(style(own).unwrap_or((usize::MAX, &[])))
+    };
+    Some(iter::from_fn(next).collect())
+}
+
+/// The bytes that follow their number, and the rest.
+fn counted(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    bytes.get(2..)?.split_at_checked(u16_at(bytes, 0)?.into())
+}
