@@ -4,9 +4,7 @@
 //! text. Nothing here writes a file or counts bytes: the caller takes what it wants of a member.
 
 mod archives;
-mod eml;
 mod mail;
-mod msg;
 pub mod types;
 
 use std::{
@@ -17,10 +15,14 @@ use std::{
 pub use mail::{Decode, Mail, MailBody};
 use medialens_plugin_api::{Error, ErrorKind, Result};
 
+/// The name of the member that stands for all that follows the damage in a container.
+pub const REST: &str = "(the rest)";
+
 /// One file in a container.
 pub struct Member<'a> {
-    /// As the container has it, so it may be empty, repeat another or be any path.
-    pub name: String,
+    /// As the container has it, so it may be empty, repeat another or be any path. Unless it is UTF-8,
+    /// its encoding is not declared, and shows best in all names together.
+    pub name: Vec<u8>,
     /// How long it claims to be.
     pub size: Option<u64>,
     /// It is shown within a mail's body.
@@ -36,17 +38,19 @@ pub type Visit<'a> = dyn FnMut(Member<'_>) -> Result<()> + 'a;
 
 impl<'a> Member<'a> {
     /// A member whose bytes are at hand.
-    pub fn of(name: String, bytes: &'a mut &[u8]) -> Self {
+    pub fn of(name: impl Into<Vec<u8>>, bytes: &'a mut &[u8]) -> Self {
         let size = Some(bytes.len() as u64);
         Self { size, ..Self::streamed(name, bytes) }
     }
 
     /// A member that cannot be had.
-    pub fn failing(name: String, cause: Error) -> Self {
+    pub fn failing(name: impl Into<Vec<u8>>, cause: Error) -> Self {
+        let name = name.into();
         Self { name, size: None, is_inline: false, is_protected: false, content: Err(cause) }
     }
 
-    fn streamed(name: String, content: &'a mut dyn Read) -> Self {
+    fn streamed(name: impl Into<Vec<u8>>, content: &'a mut dyn Read) -> Self {
+        let name = name.into();
         Self { name, size: None, is_inline: false, is_protected: false, content: Ok(content) }
     }
 }
@@ -54,7 +58,7 @@ impl<'a> Member<'a> {
 impl Mail {
     /// Reads a mail of one of [`types::MAILS`].
     pub fn read(bytes: &[u8], mime: &str, decode: Decode) -> Result<Self> {
-        if mime == types::MSG { msg::read(bytes, decode) } else { eml::read(bytes, decode) }
+        mail::read(bytes, mime, decode, &mut |_| Ok(()))
     }
 }
 
@@ -67,12 +71,12 @@ pub fn unpack(
     visit: &mut Visit<'_>,
 ) -> Result<()> {
     match mime {
-        types::ZIP => archives::zip(file, password, visit),
-        types::TAR => archives::tar(file, visit),
-        types::GZIP => archives::gzip(file, visit),
-        types::MBOX => archives::mbox(file, visit),
-        types::EML => eml::attachments(&whole(file)?, decode, visit),
-        types::MSG => msg::attachments(&whole(file)?, decode, visit),
+        types::ZIP => archives::zip::unpack(file, password, visit),
+        types::SEVEN_ZIP => archives::seven_zip::unpack(file, password, visit),
+        types::TAR => archives::tar::unpack(file, visit),
+        types::GZIP => archives::gzip::unpack(file, visit),
+        types::MBOX => archives::mbox::unpack(file, visit),
+        types::EML | types::MSG => mail::read(&whole(file)?, mime, decode, visit).map(drop),
         _ => Err(Error::new(ErrorKind::Unsupported, format!("{mime} holds no files"))),
     }
 }

@@ -8,13 +8,16 @@ use std::io::{Read, Seek};
 use medialens_plugin_api::{Error, ErrorKind, Result};
 use zip::ZipArchive;
 
-use crate::damaged;
+use crate::{damaged, mail::tnef};
 
 pub const ZIP: &str = "application/zip";
+pub const SEVEN_ZIP: &str = "application/x-7z-compressed";
 pub const TAR: &str = "application/x-tar";
 pub const GZIP: &str = "application/gzip";
 pub const MBOX: &str = "application/mbox";
+/// A mail, or a web page that is saved in the form of one (MHTML).
 pub const EML: &str = "message/rfc822";
+/// Outlook's message, as it is saved (`.msg`) or as it is sent (`winmail.dat`).
 pub const MSG: &str = "application/vnd.ms-outlook";
 
 pub const DOCX: &str = "application/vnd.openxmlformats-officedocument.wordprocessingml.document";
@@ -31,7 +34,7 @@ pub const RTF: &str = "application/rtf";
 pub const EPUB: &str = "application/epub+zip";
 
 /// The types that hold a folder's files.
-pub const ARCHIVES: [&str; 4] = [ZIP, TAR, GZIP, MBOX];
+pub const ARCHIVES: [&str; 5] = [ZIP, SEVEN_ZIP, TAR, GZIP, MBOX];
 pub const MAILS: [&str; 2] = [EML, MSG];
 pub const OFFICE: [&str; 12] =
     [DOCX, XLSX, PPTX, DOC, XLS, XML_SPREADSHEET, PPT, ODT, ODS, ODP, RTF, EPUB];
@@ -43,6 +46,8 @@ pub fn of_binary(head: &[u8], file: impl Read + Seek) -> Result<Option<&'static 
     Ok(match head {
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(of_zip(file)?),
         [0x1f, 0x8b, 8, ..] => Some(GZIP),
+        [b'7', b'z', 0xbc, 0xaf, 0x27, 0x1c, ..] => Some(SEVEN_ZIP),
+        _ if head.starts_with(tnef::SIGNATURE) => Some(MSG),
         _ if head.starts_with(COMPOUND_FILE) => of_compound_file(file)?,
         _ => is_tar(head).then_some(TAR),
     })
@@ -71,9 +76,18 @@ pub fn of_text(start: &str, is_called_mail: bool) -> Option<&'static str> {
     let has = |known: &[&str]| names.iter().any(|name| known.contains(&name.as_str()));
     let is_addressed = has(&OF_PEOPLE[..3]) || has(&["received"]);
     let is_multipart = has(&["content-type"]) && start.contains("boundary=");
+    // A saved web page has no sender, and nor has what was taken out of a signed mail.
+    let is_mime = has(&["mime-version"]) && has(&["content-type"])
+        || is_multipart && (is_called_mail || has_related_parts(start));
     let is_mail = is_addressed && (has(&OF_PROGRAMS) || is_multipart)
+        || is_mime
         || has(&OF_PEOPLE) && (is_box || is_called_mail);
     is_mail.then_some(if is_box && !is_called_mail { MBOX } else { EML })
+}
+
+fn has_related_parts(start: &str) -> bool {
+    let mut headers = start.lines().take_while(|line| !line.is_empty());
+    headers.any(|line| line.to_ascii_lowercase().contains("multipart/related"))
 }
 
 pub(crate) fn is_tar(head: &[u8]) -> bool {

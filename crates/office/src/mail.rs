@@ -1,40 +1,64 @@
 //! A mail's own text: who sent it, when and about what, and then its body.
 
+use std::collections::HashSet;
+
 use anydoc::{Format, model};
 use medialens_containers::{Decode, Mail, MailBody};
 use medialens_document::{Block, Page, ReadBy};
 use medialens_plugin_api::Result;
 
-use crate::{Contents, html, pages, parse, text::paragraph};
+use crate::{Contents, Leaf, html, pages, parse, text::paragraph};
 
 pub(crate) fn read(bytes: &[u8], mime: &str, decode: Decode) -> Result<Contents> {
-    let Mail { from, to, cc, date, subject, bodies } = Mail::read(bytes, mime, decode)?;
+    let Mail { from, to, cc, date, subject, bodies, is_page, pictures } =
+        Mail::read(bytes, mime, decode)?;
     let headers = [("From", from), ("To", to), ("Cc", cc), ("Sent", date), ("Subject", subject)];
     let headers = headers.into_iter().filter(|(_, value)| !value.trim().is_empty());
     let line =
         |(name, value): (_, String)| format!("{name}: {}\n", value.replace(['\r', '\n'], " "));
     let mut contents =
-        Contents::of(Vec::from_iter(paragraph(&String::from_iter(headers.map(line)))), Vec::new());
+        Contents::of(Vec::from_iter(paragraph(&String::from_iter(headers.map(line)))), pictures);
 
-    contents.leaves[0].page.is_cover = true;
+    contents.leaves[0].page.is_cover = !is_page;
+    let mut stretches = Vec::new();
     for body in bodies {
-        let document = match body {
-            MailBody::Text(text) => {
-                contents.leaves[0].page.blocks.extend(paragraphs(&text));
-                continue;
-            }
-            // The addresses of a mail's links are mostly for tracking.
+        let leaves = match body {
+            MailBody::Text(text) => Contents::of(paragraphs(&text).collect(), Vec::new()).leaves,
             MailBody::Html(html) => {
-                model::Document { blocks: html::blocks(&html, false)?, ..Default::default() }
+                // The addresses of a mail's links are mostly for tracking.
+                let blocks = html::blocks(&html, is_page)?;
+                pages::running(model::Document { blocks, ..Default::default() })?.leaves
             }
-            MailBody::Rtf(rtf) => parse(&rtf, Format::Rtf)?,
+            MailBody::Rtf(rtf) => match parse(&rtf, Format::Rtf).and_then(pages::running) {
+                Ok(read) => read.leaves,
+                // The attachments beside it are still good.
+                Err(cause) => {
+                    contents.left_out.push(format!("the mail's body: {}", cause.message));
+                    continue;
+                }
+            },
         };
-        for leaf in pages::running(document)?.leaves {
-            contents.leaves[0]
-                .add(pages::Drawings { blocks: leaf.page.blocks, pictures: leaf.pictures });
-        }
+        stretches.extend(leaves);
+    }
+    if !is_page {
+        drop_copies(&mut stretches);
+    }
+    for leaf in stretches {
+        contents.leaves[0]
+            .add(pages::Drawings { blocks: leaf.page.blocks, pictures: leaf.pictures });
     }
     Ok(contents)
+}
+
+/// Outlook puts a plain copy of the body before `winmail.dat` or a signed part, which has it again.
+fn drop_copies(stretches: &mut Vec<Leaf>) {
+    let mut later = HashSet::new();
+    stretches.reverse();
+    stretches.retain(|leaf| {
+        let text = String::from_iter(leaf.page.words().map(|word| word.text.as_str()));
+        later.insert(text) || !leaf.pictures.is_empty()
+    });
+    stretches.reverse();
 }
 
 fn paragraphs(text: &str) -> impl Iterator<Item = Block> {

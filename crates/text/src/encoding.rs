@@ -18,26 +18,61 @@ pub fn decode_guessing(bytes: &[u8]) -> (Cow<'_, str>, Option<&'static str>) {
     (text, is_guess.then(|| encoding.name()))
 }
 
+/// Decodes the names of one container. One name is too short to show its encoding, so those that
+/// are not UTF-8 are taken to share one.
+pub fn decode_names(names: &[Vec<u8>]) -> impl Iterator<Item = Cow<'_, str>> {
+    let encoding = shared_encoding(names.iter().map(Vec::as_slice));
+    names.iter().map(move |name| utf8_or(encoding, name))
+}
+
+/// The encoding of those of these texts that are not UTF-8.
+pub fn shared_encoding<'a>(texts: impl IntoIterator<Item = &'a [u8]>) -> &'static Encoding {
+    let legacy = texts.into_iter().filter(|text| str::from_utf8(text).is_err());
+    detect(legacy.flat_map(|text| [text, b"\n"]))
+}
+
+/// Text as UTF-8 if it is that, and else in this encoding.
+pub fn utf8_or<'a>(encoding: &'static Encoding, text: &'a [u8]) -> Cow<'a, str> {
+    str::from_utf8(text).map_or_else(|_| encoding.decode_without_bom_handling(text).0, Cow::from)
+}
+
 /// A BOM overrides this when the text is decoded.
 fn encoding_of(bytes: &[u8]) -> &'static Encoding {
     match utf16_of(bytes) {
         Some(encoding) => encoding,
+        // ISO-2022-JP is ASCII with escapes.
+        None if bytes.is_ascii() && bytes.contains(&0x1b) => detect([bytes]),
         // The detector would say the same, but only after weighing every other encoding.
         None if str::from_utf8(bytes).is_ok() => UTF_8,
-        None => declared(bytes).unwrap_or_else(|| {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(bytes, true);
-            detector.guess(None, Utf8Detection::Allow)
-        }),
+        None => declared(bytes).unwrap_or_else(|| detect([bytes])),
     }
 }
 
-/// The legacy encoding that an XML declaration names. Valid UTF-8 overrules it, since a mail program
-/// or an editor converts a file and leaves its declaration.
+fn detect<'a>(pieces: impl IntoIterator<Item = &'a [u8]>) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Allow);
+    for piece in pieces {
+        detector.feed(piece, false);
+    }
+    detector.feed(&[], true);
+    detector.guess(None, Utf8Detection::Allow)
+}
+
+/// The legacy encoding that an XML declaration or HTML's `meta` names. Valid UTF-8 overrules it, since
+/// a mail program or an editor converts a file and leaves its declaration.
 fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
-    let declaration =
-        regex::bytes::regex!(r#"(?-u)^\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]+)"#);
-    Encoding::for_label(&declaration.captures(bytes)?[1]).filter(|it| it.output_encoding() != UTF_8)
+    let xml = regex::bytes::regex!(r#"(?-u)^\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]+)"#);
+    let html =
+        regex::bytes::regex!(r#"(?is-u)^\s*(?:<.*?)??<meta\s[^>]*charset\s*=\s*["']?([\w.:-]+)"#);
+    let head = &bytes[..bytes.len().min(4096)];
+    let label = &xml.captures(head).or_else(|| html.captures(head))?[1];
+    Encoding::for_label(label).filter(|it| it.output_encoding() != UTF_8 && !is_ascii_label(label))
+}
+
+/// Whether this is a name of ASCII. Programs write it by default, so it declares nothing.
+pub fn is_ascii_label(label: &[u8]) -> bool {
+    ["us-ascii", "ascii", "ansi_x3.4-1968"]
+        .iter()
+        .any(|it| label.eq_ignore_ascii_case(it.as_bytes()))
 }
 
 /// The kind of UTF-16 that some text, or its start, is in. Every other encoding extends ASCII.
@@ -87,6 +122,28 @@ mod tests {
     }
 
     #[test]
+    fn the_charset_of_a_page_is_obeyed() {
+        let html = "<html><meta content='text/html; charset=iso-8859-15'><p>Cœur 1 €";
+        assert_eq!(decode(&encoding_rs::ISO_8859_15.encode(html).0), html);
+        let html = "<meta charset=us-ascii><p>Итого к оплате 120 рублей";
+        assert_eq!(decode(&WINDOWS_1251.encode(html).0), html);
+    }
+
+    #[test]
+    fn the_colours_of_a_log_are_no_japanese() {
+        let log = "\x1b[31mfailed\x1b(B\x1b[m";
+        assert_eq!(decode_guessing(log.as_bytes()), (log.into(), None));
+    }
+
+    #[test]
+    fn a_short_name_is_decoded_as_those_beside_it() {
+        let names = ["表.txt", "三月份的发票和收据.txt", "Köln.txt"];
+        let saved = [GBK.encode(names[0]).0.into(), GBK.encode(names[1]).0.into(), names[2].into()];
+        assert_ne!(decode(&saved[0] as &Vec<u8>), names[0]);
+        assert_eq!(Vec::from_iter(decode_names(&saved)), names);
+    }
+
+    #[test]
     fn a_guessed_encoding_is_named() {
         for (text, encoding) in [
             ("Łukasz", WINDOWS_1250),
@@ -96,6 +153,7 @@ mod tests {
             ("Итого к оплате 120 рублей", WINDOWS_1251),
             ("合计金额一百二十元，谢谢惠顾", GBK),
             ("合計金額は千二百円です", SHIFT_JIS),
+            ("合計金額は千二百円です", encoding_rs::ISO_2022_JP),
         ] {
             assert_eq!(
                 decode_guessing(&encoding.encode(text).0),

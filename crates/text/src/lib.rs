@@ -4,7 +4,9 @@ mod encoding;
 
 use std::{borrow::Cow, error::Error, fmt::Write, sync::LazyLock};
 
-pub use encoding::{decode, decode_guessing, utf16_of};
+pub use encoding::{
+    decode, decode_guessing, decode_names, is_ascii_label, shared_encoding, utf8_or, utf16_of,
+};
 use regex::Regex;
 
 /// Turns each CRLF and each lone CR into a line feed.

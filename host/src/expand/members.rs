@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, path::Path, sync::Arc};
 
-use medialens_containers::types::ARCHIVES;
+use medialens_containers::{REST, types::ARCHIVES};
 
 use super::Expander;
 use crate::{
@@ -59,15 +59,15 @@ impl Expander<'_> {
         let (Unpacked { entries, is_portfolio }, spool) = unpacking.await?;
         let shared = Arc::new(SharedSpool { source: container.source.clone(), nesting, spool });
 
-        let (mut files, mut taken) = (Vec::new(), HashSet::new());
-        for (entry, number) in entries.into_iter().zip(1..) {
-            let mut path = clean(&entry.name).unwrap_or_else(|| unnamed(container, number));
+        let path = |(entry, number): (&SpooledMember, _)| {
+            clean(&entry.name).unwrap_or_else(|| unnamed(container, number))
+        };
+        let mut paths = Vec::from_iter(entries.iter().zip(1..).map(path));
+        rename_duplicates(&mut paths);
+        let mut files = Vec::with_capacity(entries.len());
+        for (entry, path) in entries.into_iter().zip(paths) {
             if container.is_archive() && Path::new(&path).iter().any(folders::is_hidden) {
                 continue;
-            }
-            if !taken.insert(path.clone()) {
-                let (stem, extension) = path.split_at(path.rfind('.').unwrap_or(path.len()));
-                path = format!("{stem} ({number}){extension}");
             }
             let selection =
                 container.nesting.selection.as_ref().map(|it| Arc::new(it.of_member(&path)));
@@ -95,7 +95,7 @@ impl Member {
         let may_be_archive = || {
             let mime =
                 self.path.rsplit_once('.').and_then(|(_, end)| fetch::mime_of_extension(end));
-            self.path == SpooledMember::REST || mime.is_some_and(|mime| ARCHIVES.contains(&mime))
+            self.path == REST || mime.is_some_and(|mime| ARCHIVES.contains(&mime))
         };
         admits(opened.as_ref().map_or_else(|_| may_be_archive(), Media::is_archive))
             .then_some(opened)
@@ -133,6 +133,19 @@ fn clean(name: &str) -> Option<String> {
     Some(Vec::from_iter(steps).join("/")).filter(|path| !path.is_empty())
 }
 
+/// Each path that repeats an earlier one gets its place in the container, as in `a (3).pdf`.
+fn rename_duplicates(paths: &mut [String]) {
+    let mut taken = HashSet::new();
+    let repeated = Vec::from_iter((0..paths.len()).filter(|at| !taken.insert(paths[*at].clone())));
+    for at in repeated {
+        let path = &mut paths[at];
+        let extension_len = Path::new(path).extension().map_or(0, |it| it.len() + 1);
+        while !taken.insert(path.clone()) {
+            path.insert_str(path.len() - extension_len, &format!(" ({})", at + 1));
+        }
+    }
+}
+
 fn unnamed(container: &Media, number: usize) -> String {
     let packed = container.file_name.as_deref().and_then(|name| name.rsplit_once('.'));
     match packed
@@ -151,5 +164,12 @@ mod tests {
     fn a_name_stays_inside_its_container() {
         assert_eq!(clean("/../..\\etc/./a\x1b[2J\n.pdf").as_deref(), Some("etc/a .pdf"));
         assert_eq!(clean("../"), None);
+    }
+
+    #[test]
+    fn a_renamed_duplicate_takes_no_other_name() {
+        let mut paths = ["a.txt", "a.txt", "a (2).txt", "v1.0/b", "v1.0/b"].map(String::from);
+        rename_duplicates(&mut paths);
+        assert_eq!(paths, ["a.txt", "a (2) (2).txt", "a (2).txt", "v1.0/b", "v1.0/b (5)"]);
     }
 }

@@ -4,6 +4,7 @@
 mod members;
 
 use futures_util::future::BoxFuture;
+use medialens_containers::REST;
 use medialens_plugin_api::MediaKind;
 
 pub(crate) use self::members::{Member, Members};
@@ -72,6 +73,10 @@ impl<'a> Expander<'a> {
                 Ok(file) if media.is_mail() && self.is_decoration(&member, &file).await => {}
                 _ => separate.push(member),
             }
+        }
+        // A mail that breaks off before any attachment keeps its record, which says so.
+        if media.is_mail() && separate.iter().all(|member| member.path == REST) {
+            return Ok(None);
         }
         if has_own_pages {
             let own = Media { attachments: Some(invoices.into()), ..media.clone() };

@@ -41,7 +41,7 @@ pub(crate) use part::{Facts, Part, Prepared};
 use survey::{PageRun, Pictures, Surveyed};
 pub(crate) use target::{Preparation, Target};
 use tokio::sync::Semaphore;
-use unpack::{CONTAINER_COST, HostFiles, UnpackRequest};
+use unpack::{HostFiles, UnpackRequest, container_cost};
 pub(crate) use unpack::{SpooledMember, Unpacked, may_hold_files};
 #[cfg(fuzzing)]
 pub(crate) use video::blank_location;
@@ -203,11 +203,11 @@ impl Normalizer {
                 None => request.handle(&files),
             };
             let spool = files.into_spool()?;
-            allowance.spend(CONTAINER_COST + spool.len());
+            allowance.spend(spool.len(), container_cost(container.mime));
             cx.deadline.check()?;
             container.check_unchanged()?;
             let (unpacked, overhead): (Unpacked, u64) = wire::decode(&json?)?;
-            allowance.spend(overhead);
+            allowance.spend(0, overhead);
             Ok((unpacked, spool))
         };
         self.run(0, &scope, unpack).await

@@ -9,7 +9,7 @@ const MAX_REFERENCE_CHARS: usize = 4096;
 
 /// Files that people attach although no provider reads them. Their tokens count, so that the
 /// reader is told why instead of being left with a path.
-const OTHER_EXTENSIONS: [&str; 8] = ["xml", "yaml", "yml", "7z", "rar", "psd", "dng", "cr2"];
+const OTHER_EXTENSIONS: [&str; 7] = ["xml", "yaml", "yml", "rar", "psd", "dng", "cr2"];
 
 /// What may enclose a reference. The second pair is a quote inside a JSON string.
 const QUOTES: [(&str, &str); 13] = [

@@ -176,7 +176,7 @@ fn unsupported(head: &[u8]) -> Error {
     let extension = known.extension();
     let (what, hint) = match extension {
         "elf" | "exe" | "dll" | "mach" | "wasm" => ("executable", None),
-        "bz2" | "xz" | "zst" | "7z" | "rar" => ("archive", Some("unpack it first")),
+        "bz2" | "xz" | "zst" | "rar" => ("archive", Some("unpack it first")),
         "ps" => ("document", Some("export it as a PDF")),
         _ => ("file", None),
     };

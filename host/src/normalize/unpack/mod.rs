@@ -10,7 +10,7 @@ use std::{
     ops::Range,
 };
 
-use medialens_containers::{Member, Visit, types};
+use medialens_containers::{Member, REST, Visit, damaged, types};
 use medialens_plugin_api::abi::{Services, guard, wire};
 use serde::{Deserialize, Serialize};
 
@@ -25,9 +25,9 @@ use crate::{
 /// What a member and a container count for beside their bytes, so that millions of empty ones are
 /// refused too.
 const MEMBER_COST: u64 = 4 << 10;
-pub(super) const CONTAINER_COST: u64 = 128 << 10;
+const CONTAINER_COST: u64 = 128 << 10;
 
-const MAX_MEMBERS: usize = 200_000;
+const MAX_MEMBERS: usize = 1_000_000;
 
 /// Longer than any file system allows.
 const MAX_NAME_BYTES: usize = 1024;
@@ -59,9 +59,10 @@ pub(crate) struct SpooledMember {
     pub place: Result<Range<u64>>,
 }
 
-impl SpooledMember {
-    /// The name of all that follows the damage in a container.
-    pub const REST: &str = "(the rest)";
+/// What a container of this type counts for. A mail has been counted as a member, and is never
+/// smaller than its attachments.
+pub(super) fn container_cost(mime: &str) -> u64 {
+    if types::MAILS.contains(&mime) { 0 } else { CONTAINER_COST }
 }
 
 /// Whether it is worth unpacking.
@@ -75,23 +76,32 @@ pub(crate) fn may_hold_files(media: &Media) -> bool {
 impl UnpackRequest {
     /// Gives [`Unpacked`], and what it has cost besides the spool.
     pub fn handle(&self, host: &dyn Services) -> Result<String> {
-        if self.allowance < CONTAINER_COST {
+        if self.allowance < container_cost(&self.mime) {
             return Err(exhausted());
         }
         let spool = BufWriter::with_capacity(BUFFER_BYTES, RemoteFile::new(host, 0));
-        let mut writer =
-            SpoolWriter { spool, len: 0, left: self.allowance, unpacked: Unpacked::default() };
+        let (names, unpacked) = Default::default();
+        let mut writer = SpoolWriter { spool, len: 0, left: self.allowance, names, unpacked };
         let is_solid = self.mime == types::GZIP;
         match guard(|| self.visit_members(host, &mut |member| writer.add(member, is_solid))) {
             Ok(is_portfolio) => writer.unpacked.is_portfolio = is_portfolio,
             Err(cause) if writer.unpacked.entries.is_empty() => return Err(cause),
+            // A mailbox this dense is a bomb, and each of its mails would take time to read.
+            Err(cause) if self.mime == types::MBOX && writer.left < MEMBER_COST => {
+                return Err(cause);
+            }
             // What came before the damage is still good.
             Err(cause) => writer.unpacked.entries.push(SpooledMember {
-                name: SpooledMember::REST.into(),
+                name: REST.into(),
                 is_inline: false,
                 is_protected: false,
                 place: Err(cause),
             }),
+        }
+        for (entry, name) in
+            writer.unpacked.entries.iter_mut().zip(text::decode_names(&writer.names))
+        {
+            entry.name = name.into();
         }
         writer.spool.flush().map_err(unwritten)?;
         wire::encode(&(&writer.unpacked, (self.allowance - writer.left).saturating_sub(writer.len)))
@@ -117,27 +127,38 @@ struct SpoolWriter<W> {
     len: u64,
     /// What remains of the allowance.
     left: u64,
+    /// Those of the entries, which are decoded together at the end.
+    names: Vec<Vec<u8>>,
     unpacked: Unpacked,
 }
 
 impl<W: Write> SpoolWriter<W> {
     /// In a solid archive, no member can be reached without unpacking all before it.
     fn add(&mut self, member: Member<'_>, is_solid: bool) -> Result<()> {
-        let Member { name, size, is_inline, is_protected, content } = member;
+        let Member { mut name, size, is_inline, is_protected, content } = member;
         if self.unpacked.entries.len() == MAX_MEMBERS {
             return Err(error::too_large(format!("it holds over {MAX_MEMBERS} files")));
         }
         self.left = self.left.checked_sub(MEMBER_COST).ok_or_else(exhausted)?;
         let place = match (content, size) {
             (Ok(_), Some(size)) if size > self.left && is_solid => {
-                return Err(oversized(size).context(name));
+                return Err(oversized(size).context(text::decode(&name)));
             }
             (Ok(_), Some(size)) if size > self.left => Err(oversized(size)),
             (Ok(content), _) => self.copy(content, size)?,
             (Err(cause), _) => Err(cause),
         };
-        let name = name[..name.floor_char_boundary(MAX_NAME_BYTES)].into();
-        self.unpacked.entries.push(SpooledMember { name, is_inline, is_protected, place });
+        let end = str::from_utf8(&name)
+            .map_or(MAX_NAME_BYTES, |it| it.floor_char_boundary(MAX_NAME_BYTES));
+        name.truncate(end);
+        name.shrink_to_fit();
+        self.names.push(name);
+        self.unpacked.entries.push(SpooledMember {
+            name: String::new(),
+            is_inline,
+            is_protected,
+            place,
+        });
         Ok(())
     }
 
@@ -149,7 +170,7 @@ impl<W: Write> SpoolWriter<W> {
             let read = match content.read(&mut buffer) {
                 Ok(0) => break,
                 Ok(read) => read,
-                Err(cause) => return Ok(Err(error::corrupt(format!("it is damaged: {cause}")))),
+                Err(cause) => return Ok(Err(cause.downcast().unwrap_or_else(damaged))),
             };
             self.spool.write_all(&buffer[..read]).map_err(unwritten)?;
             (self.len, self.left) = (self.len + read as u64, self.left.saturating_sub(read as u64));

@@ -1,0 +1,240 @@
+//! Outlook's messages as they are sent, in `winmail.dat`: a row of attributes, from [MS-OXTNEF].
+//!
+//! Old attributes each hold one value. Newer ones hold lists of the properties that a `.msg` has.
+
+use medialens_plugin_api::{Error, Result};
+
+use super::{
+    Mail, Reader,
+    mapi::{self, BINARY, DATA, INTEGER, LEGACY_STRING, Message, OBJECT, Properties, STRING},
+};
+use crate::damaged;
+
+pub(crate) const SIGNATURE: &[u8] = b"\x78\x9f\x3e\x22";
+
+// The numbers of attributes, without their types.
+const FROM: u16 = 0x8000;
+const SUBJECT: u16 = 0x8004;
+const DATE_SENT: u16 = 0x8005;
+const BODY: u16 = 0x800c;
+const ATTACHMENT_DATA: u16 = 0x800f;
+const ATTACHMENT_TITLE: u16 = 0x8010;
+const ATTACHMENT_START: u16 = 0x9002;
+const MESSAGE_PROPERTIES: u16 = 0x9003;
+const RECIPIENTS: u16 = 0x9004;
+const ATTACHMENT_PROPERTIES: u16 = 0x9005;
+const CODE_PAGE: u16 = 0x9007;
+
+const ATTACHMENT_LEVEL: u8 = 2;
+
+/// An object starts with the identifier of its interface.
+const GUID_BYTES: usize = 16;
+
+/// Far more recipients and attachments than a server lets through.
+const MAX_ITEMS: usize = 100_000;
+
+/// All that the attributes say.
+#[derive(Default)]
+struct Attributes<'a> {
+    message: Properties<'a>,
+    /// The sender's local time.
+    date: Option<String>,
+    recipients: Vec<Properties<'a>>,
+    /// Each with what is wrong with its bytes.
+    attachments: Vec<(Properties<'a>, Option<Error>)>,
+    damage: Option<Error>,
+}
+
+/// Bytes that are taken from the front.
+struct Cursor<'a>(&'a [u8]);
+
+pub(super) fn read(bytes: &[u8], reader: &mut Reader<'_, '_>) -> Result<Mail> {
+    let Attributes { message, date, recipients, attachments, damage } = Attributes::parse(bytes);
+    reader.damage = reader.damage.take().or(damage);
+    let message = Message::new(&message, reader.decode);
+    let mut mail = message.read(reader)?;
+    let [to, cc] = [1, 2].map(|kind| {
+        let rows =
+            recipients.iter().filter(|it| mapi::integer(it, mapi::RECIPIENT_TYPE) == Some(kind));
+        Vec::from_iter(rows.map(|row| message.recipient(row))).join(", ")
+    });
+    mail.absorb(Mail { to, cc, date: date.unwrap_or_default(), ..Mail::default() });
+
+    for (file, damage) in attachments {
+        let object = file.get(&(DATA, OBJECT)).and_then(|object| object.get(GUID_BYTES..));
+        match (object, damage) {
+            (_, Some(cause)) => reader.give(&message.name(&file), false, Err(cause))?,
+            (Some(inner), _) if inner.starts_with(SIGNATURE) => {
+                reader.give(&message.name_of_message(&file), false, Ok(inner))?;
+            }
+            (Some(storage), _) => reader.give(&message.name(&file), false, Ok(storage))?,
+            (None, _) => message.attach(&file, reader, &mut mail)?,
+        }
+    }
+    Ok(mail)
+}
+
+impl<'a> Attributes<'a> {
+    fn parse(bytes: &'a [u8]) -> Self {
+        // A key of two bytes follows the signature.
+        let (mut all, mut rest) = (Self::default(), Cursor(bytes.get(6..).unwrap_or_default()));
+        // Servers add line ends and padding.
+        while !rest.0.iter().all(|byte| matches!(byte, 0 | b'\r' | b'\n')) {
+            if all.attachments.len() == MAX_ITEMS {
+                all.damage = Some(damaged(format!("winmail.dat has over {MAX_ITEMS} attachments")));
+                break;
+            }
+            if all.take_attribute(&mut rest).is_none() {
+                all.damage = Some(damaged("winmail.dat is cut off"));
+                if let Some((file, damage)) = all.attachments.last_mut()
+                    && !file.contains_key(&(DATA, BINARY))
+                    && !file.contains_key(&(DATA, OBJECT))
+                {
+                    *damage = Some(damaged("it is cut short"));
+                }
+                break;
+            }
+        }
+        all
+    }
+
+    /// `None` if it is not all there.
+    fn take_attribute(&mut self, rest: &mut Cursor<'a>) -> Option<()> {
+        let (level, number, len) = (rest.take(1)?[0], rest.u32()? as u16, rest.u32()?);
+        let (value, checksum) = (rest.take(len as usize)?, rest.u16()?);
+        let is_intact =
+            value.iter().fold(0_u16, |sum, byte| sum.wrapping_add((*byte).into())) == checksum;
+        let is_understood = match level {
+            ATTACHMENT_LEVEL => self.add_to_attachment(number, value, is_intact),
+            _ => self.add_to_message(number, value),
+        };
+        // Old programs miscount the sums of attributes that are not read here.
+        if is_understood.is_none() || (!is_intact && matches!(number, BODY | MESSAGE_PROPERTIES)) {
+            self.damage = Some(damaged("some properties in winmail.dat are broken"));
+        }
+        Some(())
+    }
+
+    fn add_to_message(&mut self, number: u16, value: &'a [u8]) -> Option<()> {
+        let mut cursor = Cursor(value);
+        let mut set = |key, value: &'a [u8]| {
+            self.message.entry(key).or_insert(value.into());
+        };
+        match number {
+            SUBJECT => set((mapi::SUBJECT, LEGACY_STRING), value),
+            BODY => set((mapi::TEXT, LEGACY_STRING), value),
+            // It is that of all strings here, whatever the message had in its store.
+            CODE_PAGE => set((mapi::CODE_PAGE, INTEGER), value),
+            FROM => {
+                // After a header come a name, and an address such as `SMTP:a@example.com`.
+                let mut texts =
+                    value.get(8..)?.split(|byte| *byte == 0).filter(|it| !it.is_empty());
+                let (name, address) = (texts.next(), texts.next());
+                set((mapi::SENDER_NAME, LEGACY_STRING), name.unwrap_or_default());
+                let address = address.and_then(|it| it.rsplit(|byte| *byte == b':').next());
+                set((mapi::SENDER_ADDRESS, LEGACY_STRING), address.unwrap_or_default());
+            }
+            DATE_SENT => {
+                let [year, month, day, hour, minute, second] = [(); 6].map(|()| cursor.u16());
+                let date = format!("{:04}-{:02}-{:02}", year?, month?, day?);
+                self.date = Some(format!("{date}T{:02}:{:02}:{:02}", hour?, minute?, second?));
+            }
+            MESSAGE_PROPERTIES => cursor.properties(&mut self.message)?,
+            RECIPIENTS => {
+                for _ in 0..cursor.u32()? {
+                    let mut row = Properties::new();
+                    cursor.properties(&mut row).filter(|()| self.recipients.len() < MAX_ITEMS)?;
+                    self.recipients.push(row);
+                }
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn add_to_attachment(&mut self, number: u16, value: &'a [u8], is_intact: bool) -> Option<()> {
+        let key = match number {
+            ATTACHMENT_DATA => Some((DATA, BINARY)),
+            ATTACHMENT_TITLE => Some((mapi::SHORT_FILE_NAME, LEGACY_STRING)),
+            _ => None,
+        };
+        // Not every writer marks the start of each, and no file may replace another.
+        let is_new = |(file, _): &(Properties<'_>, _)| {
+            number == ATTACHMENT_DATA && file.contains_key(&(DATA, BINARY))
+        };
+        if number == ATTACHMENT_START || self.attachments.last().is_none_or(is_new) {
+            self.attachments.push(Default::default());
+        }
+        let (file, damage) = self.attachments.last_mut()?;
+        if !is_intact && matches!(number, ATTACHMENT_DATA | ATTACHMENT_PROPERTIES) {
+            *damage = Some(damaged("its checksum is wrong"));
+        }
+        file.extend(key.map(|key| (key, value.into())));
+        if number == ATTACHMENT_PROPERTIES { Cursor(value).properties(file) } else { Some(()) }
+    }
+}
+
+impl<'a> Cursor<'a> {
+    fn take(&mut self, len: usize) -> Option<&'a [u8]> {
+        self.0.split_off(..len)
+    }
+
+    fn u16(&mut self) -> Option<u16> {
+        Some(u16::from_le_bytes(self.take(2)?.try_into().ok()?))
+    }
+
+    fn u32(&mut self) -> Option<u32> {
+        Some(u32::from_le_bytes(self.take(4)?.try_into().ok()?))
+    }
+
+    /// Values are padded to four bytes.
+    fn padded(&mut self, len: usize) -> Option<&'a [u8]> {
+        let value = self.take(len)?;
+        self.take((len.next_multiple_of(4) - len).min(self.0.len()));
+        Some(value)
+    }
+
+    fn counted(&mut self) -> Option<&'a [u8]> {
+        let len = self.u32()?;
+        self.padded(len as usize)
+    }
+
+    /// Takes a list of properties. Those before any damage are kept.
+    fn properties(&mut self, all: &mut Properties<'a>) -> Option<()> {
+        const MULTIPLE: u16 = 0x1000;
+
+        for _ in 0..self.u32()? {
+            let (form, number) = (self.u16()?, self.u16()?);
+            if number >= mapi::FIRST_NAMED {
+                self.take(GUID_BYTES)?;
+                let is_string = self.u32()? != 0;
+                if is_string {
+                    self.counted()?
+                } else {
+                    self.take(4)?
+                };
+            }
+            let size = match form & !MULTIPLE {
+                OBJECT | LEGACY_STRING | STRING | BINARY => None,
+                // Nothing, integers, a float, an error and a truth value.
+                0x01..=0x04 | 0x0a | 0x0b => Some(4),
+                // A double, money, times and a long integer.
+                0x05..=0x07 | 0x14 | mapi::TIME => Some(8),
+                0x48 => Some(GUID_BYTES),
+                _ => return None,
+            };
+            let count = if size.is_none() || form & MULTIPLE != 0 { self.u32()? } else { 1 };
+            for _ in 0..count {
+                let value = match size {
+                    Some(size) => self.padded(size)?,
+                    None => self.counted()?,
+                };
+                let is_known = number == mapi::CODE_PAGE && all.contains_key(&(number, form));
+                if !value.is_empty() && !is_known {
+                    all.insert((number, form), value.into());
+                }
+            }
+        }
+        Some(())
+    }
+}
