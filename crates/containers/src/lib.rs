@@ -91,3 +91,16 @@ fn whole(mut file: impl Read) -> Result<Vec<u8>> {
 pub fn damaged(cause: impl Display) -> Error {
     Error::new(ErrorKind::Corrupt, format!("it is damaged: {cause}"))
 }
+
+/// Each member's name, and its bytes if it has any. An error of the whole comes last.
+#[cfg(test)]
+fn members(file: impl BufRead + Seek, mime: &str) -> Vec<(String, Option<Vec<u8>>)> {
+    let mut all = Vec::new();
+    let unpacked = unpack(file, mime, None, medialens_text::decode, &mut |member| {
+        let name = String::from_utf8_lossy(&member.name).into();
+        all.push((name, member.content.and_then(whole).ok()));
+        Ok(())
+    });
+    all.extend(unpacked.err().map(|_| (REST.into(), None)));
+    all
+}

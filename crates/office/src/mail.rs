@@ -10,7 +10,7 @@ use medialens_plugin_api::Result;
 use crate::{Contents, Leaf, html, pages, parse, text::paragraph};
 
 pub(crate) fn read(bytes: &[u8], mime: &str, decode: Decode) -> Result<Contents> {
-    let Mail { from, to, cc, date, subject, bodies, is_page, pictures } =
+    let Mail { from, to, cc, date, subject, bodies, is_page, pictures, remarks } =
         Mail::read(bytes, mime, decode)?;
     let headers = [("From", from), ("To", to), ("Cc", cc), ("Sent", date), ("Subject", subject)];
     let headers = headers.into_iter().filter(|(_, value)| !value.trim().is_empty());
@@ -20,8 +20,10 @@ pub(crate) fn read(bytes: &[u8], mime: &str, decode: Decode) -> Result<Contents>
         Contents::of(Vec::from_iter(paragraph(&String::from_iter(headers.map(line)))), pictures);
 
     contents.leaves[0].page.is_cover = !is_page;
+    contents.remarks = remarks;
     let mut stretches = Vec::new();
     for body in bodies {
+        let is_plain = matches!(body, MailBody::Text(_));
         let leaves = match body {
             MailBody::Text(text) => Contents::of(paragraphs(&text).collect(), Vec::new()).leaves,
             MailBody::Html(html) => {
@@ -38,12 +40,9 @@ pub(crate) fn read(bytes: &[u8], mime: &str, decode: Decode) -> Result<Contents>
                 }
             },
         };
-        stretches.extend(leaves);
+        stretches.extend(leaves.into_iter().map(|leaf| (leaf, is_plain)));
     }
-    if !is_page {
-        drop_copies(&mut stretches);
-    }
-    for leaf in stretches {
+    for leaf in without_copies(stretches) {
         contents.leaves[0]
             .add(pages::Drawings { blocks: leaf.page.blocks, pictures: leaf.pictures });
     }
@@ -51,14 +50,15 @@ pub(crate) fn read(bytes: &[u8], mime: &str, decode: Decode) -> Result<Contents>
 }
 
 /// Outlook puts a plain copy of the body before `winmail.dat` or a signed part, which has it again.
-fn drop_copies(stretches: &mut Vec<Leaf>) {
-    let mut later = HashSet::new();
-    stretches.reverse();
-    stretches.retain(|leaf| {
-        let text = String::from_iter(leaf.page.words().map(|word| word.text.as_str()));
-        later.insert(text) || !leaf.pictures.is_empty()
-    });
-    stretches.reverse();
+fn without_copies(stretches: Vec<(Leaf, bool)>) -> impl Iterator<Item = Leaf> {
+    let (mut later, mut kept) = (HashSet::new(), Vec::new());
+    for (leaf, is_plain) in stretches.into_iter().rev() {
+        let words = String::from_iter(leaf.page.words().map(|word| word.text.as_str()));
+        if later.insert(words) || !is_plain {
+            kept.push(leaf);
+        }
+    }
+    kept.into_iter().rev()
 }
 
 fn paragraphs(text: &str) -> impl Iterator<Item = Block> {

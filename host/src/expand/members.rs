@@ -128,6 +128,9 @@ impl Member {
 /// A name is only ever shown, but must not look like a way out of its container.
 fn clean(name: &str) -> Option<String> {
     let name = text::printable(name).replace(['\n', '\t'], " ");
+    // In a name whose encoding was mistaken, half a character may pass for a backslash. Before the
+    // extension, that would make the file a hidden one.
+    let name = regex::regex!(r"([^\x00-\x7f])\\\.(\w)").replace_all(&name, "${1}_.$2");
     let steps =
         name.split(['/', '\\']).map(str::trim).filter(|step| !matches!(*step, "" | "." | ".."));
     Some(Vec::from_iter(steps).join("/")).filter(|path| !path.is_empty())
@@ -164,6 +167,7 @@ mod tests {
     fn a_name_stays_inside_its_container() {
         assert_eq!(clean("/../..\\etc/./a\x1b[2J\n.pdf").as_deref(), Some("etc/a .pdf"));
         assert_eq!(clean("../"), None);
+        assert_eq!(clean("ò\\.txt").as_deref(), Some("ò_.txt"));
     }
 
     #[test]

@@ -210,7 +210,7 @@ impl Job {
         self
     }
 
-    /// The password of an encrypted PDF or zip file.
+    /// The password of an encrypted PDF, zip or 7z file.
     pub fn password(mut self, password: impl Into<String>) -> Self {
         self.preparation.password = Some(password.into());
         self

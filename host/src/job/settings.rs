@@ -115,7 +115,7 @@ pub(crate) struct JobSettings {
     /// Give a record for each attachment of a mail or a PDF.
     #[schemars(extend("commands" = Command::OF_MEDIA))]
     per_attachment: bool,
-    /// The password of an encrypted PDF or zip file.
+    /// The password of an encrypted PDF, zip or 7z file.
     #[schemars(extend("commands" = ["read", "describe", "extract", "inspect", "understand"]))]
     #[serde(skip_serializing)]
     password: Option<String>,

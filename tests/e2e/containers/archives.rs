@@ -17,7 +17,7 @@ use crate::{
     support::{Home, Run, pictures},
 };
 
-fn tar_gz(members: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn tar_gz(members: &[(&str, &[u8])]) -> Vec<u8> {
     let mut tar = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::fast()));
     for (name, bytes) in members {
         let mut header = tar::Header::new_gnu();
@@ -44,7 +44,7 @@ fn march() -> Vec<u8> {
 }
 
 /// The program and each of its workers may take 400 MiB.
-fn run_capped(home: &Home, args: &[&str]) -> Run {
+pub fn run_capped(home: &Home, args: &[&str]) -> Run {
     let program = home.command(args);
     let mut capped = Command::new("/bin/sh");
     capped

@@ -13,6 +13,21 @@ fn bill() -> Vec<u8> {
     Pdf::default().page(&text_at(72, 700, "Total 239.10")).bytes()
 }
 
+pub fn wide(text: &str) -> Vec<u8> {
+    Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes))
+}
+
+pub fn compound_file(streams: impl IntoIterator<Item = (String, Vec<u8>)>) -> Vec<u8> {
+    let mut file = cfb::CompoundFile::create(Cursor::new(Vec::new())).unwrap();
+    for (path, bytes) in streams {
+        path.rsplit_once('/')
+            .iter()
+            .for_each(|(storage, _)| file.create_storage_all(storage).unwrap());
+        file.create_stream(path).unwrap().write_all(&bytes).unwrap();
+    }
+    file.into_inner().into_inner()
+}
+
 fn thread() -> Vec<u8> {
     let inner = mail("The bill", &[(BODY, b"Inner words"), (&attachment("bill.pdf"), &bill())]);
     mail(
@@ -116,7 +131,6 @@ fn an_attachment_that_is_cut_short_is_named() {
 
 #[test]
 fn an_outlook_message_is_read_with_a_forwarded_one_and_legacy_text() {
-    let wide = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
     let (outer, inner) = ("__attach_version1.0_#00000000", "__substg1.0_3701000D");
     let streams = [
         ("__properties_version1.0".into(), vec![0; 32]),
@@ -129,15 +143,8 @@ fn an_outlook_message_is_read_with_a_forwarded_one_and_legacy_text() {
         (format!("{outer}/{inner}/{outer}/__substg1.0_3707001F"), wide("bill.pdf")),
         (format!("{outer}/{inner}/{outer}/__substg1.0_37010102"), bill()),
     ];
-    let mut message = cfb::CompoundFile::create(Cursor::new(Vec::new())).unwrap();
-    for (path, bytes) in streams {
-        path.rsplit_once('/')
-            .iter()
-            .for_each(|(storage, _)| message.create_storage_all(storage).unwrap());
-        message.create_stream(path).unwrap().write_all(&bytes).unwrap();
-    }
     let home = Home::new();
-    home.write("a.msg", message.into_inner().into_inner());
+    home.write("a.msg", compound_file(streams));
     let expected =
         ["From: Sales", "Fwd: Rechnung", "Schöne Grüße aus Köln", "Inner words", "Total 239.10"];
     assert_in_order(&home.run(&["read", "a.msg"]).ok().stdout, &expected);

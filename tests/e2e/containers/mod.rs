@@ -1,9 +1,11 @@
 //! Office files, archives, mail and e-invoices.
 
+mod archive_forms;
 mod archives;
 mod corpus;
 mod invoices;
 mod mail;
+mod mail_forms;
 mod office;
 
 use std::io::{Cursor, Read, Write};

@@ -162,3 +162,65 @@ fn content_length(line: &[u8]) -> Option<u64> {
 fn is_blank(line: &[u8]) -> bool {
     matches!(line, b"\n" | b"\r\n")
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Cursor;
+
+    use crate::{REST, members, types::MBOX};
+
+    const POSTMARKS: [&str; 8] = [
+        "From - Mon Mar 16 10:00:00 2026",
+        "From ",
+        "From 1790000000000000001@xxx Mon Mar 16 10:00:00 +0000 2026",
+        "From ann@example.com Mon Mar  2 10:00:00 2026",
+        "From ann at example.com  Mon Mar  2 10:00:00 2026",
+        "From \"a b\"@example.com Mon Mar 2 10:00 CET 2026",
+        "From MAILER-DAEMON Mon Mar 16 10:00:00 2026 -0500",
+        "From ann@example.com Mon, 16 Mar 2026 10:00:00 +0000 (UTC)",
+    ];
+
+    /// As they are stored, and as they were written.
+    const TEXTS: [(&str, &str); 6] = [
+        ("\nFrom Monday\nPrice: 99\n", ""),
+        ("From our call on Mon Mar 16 10:00 we took this\nPrice: 99\n", ""),
+        ("\nFrom a Mon Mar 16 10:00:00 2026\nwas its first line\n", ""),
+        (">From here\n", "From here\n"),
+        (">>From there\n", ">From there\n"),
+        ("> From a quote\n", ""),
+    ];
+
+    #[test]
+    fn a_mailbox_is_cut_at_its_postmarks_and_nowhere_else() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let end = if random.bool() { "\n" } else { "\r\n" };
+            let (mut stored, mut mails) = (String::new(), Vec::new());
+            for number in 1..random.usize(2..5) {
+                // A first one without a time would make `From Monday` a postmark.
+                let postmark = POSTMARKS[if number == 1 { 0 } else { random.usize(..8) }];
+                let mut mail = format!("Content-Length: {}\n\n", random.usize(..3) * 7777);
+                stored += &format!("{postmark}\n{mail}");
+                for (escaped, text) in (0..random.usize(..4)).map(|_| TEXTS[random.usize(..6)]) {
+                    stored += escaped;
+                    mail += if text.is_empty() { escaped } else { text };
+                }
+                stored += "\n";
+                let mail = (mail + "\n").replace('\n', end).into_bytes();
+                mails.push((format!("{number}.eml"), Some(mail)));
+            }
+            let stored = stored.replace('\n', end);
+            assert_eq!(members(Cursor::new(&stored), MBOX), mails, "{stored}");
+            assert_eq!(members(Cursor::new(stored + "Tot"), MBOX).pop(), Some((REST.into(), None)));
+        }
+    }
+
+    #[test]
+    fn a_quoted_postmark_within_a_true_length_is_text() {
+        let quoted = format!("{}\nSubject: a patch\n", POSTMARKS[0]);
+        let mail = format!("Content-Length: {}\n\n{quoted}\n", quoted.len());
+        let stored = format!("{}\n{mail}", POSTMARKS[3]).repeat(2);
+        let expected = ["1.eml", "2.eml"].map(|name| (name.into(), Some(mail.clone().into())));
+        assert_eq!(members(Cursor::new(stored), MBOX), expected);
+    }
+}

@@ -28,6 +28,7 @@ pub(crate) fn unpack(
     let archive = Archive::read_with_memory_limit(&mut file, &password, MAX_MEMORY_KIB);
     let archive = archive.map_err(|cause| match cause {
         Cause::Io(cause, _) if cause.kind() == io::ErrorKind::UnexpectedEof => cut_off(),
+        Cause::Other(why) if why.starts_with("next header") => cut_off(),
         cause => explain(cause, false),
     })?;
     let mut next_block = 0;

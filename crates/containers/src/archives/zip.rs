@@ -5,7 +5,9 @@ use std::{
     io::{Read, Seek},
 };
 
-use encoding_rs::{BIG5, EUC_JP, EUC_KR, Encoding, GBK, IBM866, SHIFT_JIS};
+use encoding_rs::{
+    BIG5, EUC_JP, EUC_KR, Encoding, GBK, IBM866, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252,
+};
 use medialens_plugin_api::{Error, ErrorKind, Result};
 use medialens_text::{shared_encoding, utf8_or};
 use zip::{ZipArchive, result::ZipError};
@@ -28,11 +30,7 @@ pub(crate) fn unpack(
 ) -> Result<()> {
     let file = zip_directory::Shared::new(file);
     let mut zip = ZipArchive::new(&file).map_err(damaged)?;
-    // Windows writes names in the code page of DOS. The detector knows those of East Asia and Russia
-    // but not CP437, for which it answers with some code page that no zip has.
-    let encoding = Some(shared_encoding(zip.file_names_raw()))
-        .filter(|found| [SHIFT_JIS, EUC_JP, GBK, BIG5, EUC_KR, IBM866].contains(found));
-    let opener = Opener { password, encoding };
+    let opener = Opener { password, encoding: encoding_of_names(&zip) };
     if !zip.has_duplicate_names() {
         return (0..zip.len()).try_for_each(|index| opener.visit(&mut zip, index, visit));
     }
@@ -55,6 +53,21 @@ pub(crate) fn unpack(
     Ok(())
 }
 
+/// The detector does not know CP437, the format's own, and takes its letters for halves of Chinese
+/// ones. So it is first shown those letters in Windows' Western code page, which it knows.
+fn encoding_of_names(zip: &ZipArchive<impl Read + Seek>) -> Option<&'static Encoding> {
+    let names = zip.file_names_raw().zip(zip.file_names());
+    let legacy = names.filter(|(raw, _)| str::from_utf8(raw).is_err());
+    let as_cp437 = Vec::from_iter(legacy.filter_map(|(_, name)| name.ok())).join("\n");
+    let (western, _, has_others) = WINDOWS_1252.encode(&as_cp437);
+    if !has_others && shared_encoding([&*western]) == WINDOWS_1252 {
+        return None;
+    }
+    // Any other answer is an encoding that zip programs do not write.
+    let written = [SHIFT_JIS, EUC_JP, GBK, BIG5, EUC_KR, IBM866, WINDOWS_1251];
+    Some(shared_encoding(zip.file_names_raw())).filter(|found| written.contains(found))
+}
+
 impl Opener<'_> {
     fn visit(
         self,
@@ -70,8 +83,8 @@ impl Opener<'_> {
             (None, _) => entry.name().map_err(damaged)?.into_owned(),
         };
         let (size, is_protected) = (Some(entry.size()), entry.encrypted());
-        // Only now, since the second byte of a character may be that of a backslash.
-        if name.ends_with(['/', '\\']) {
+        // The second byte of a character may be that of a backslash.
+        if name.ends_with('/') || (name.ends_with('\\') && entry.size() == 0) {
             return Ok(());
         }
         if entry.is_symlink() {

@@ -118,3 +118,34 @@ impl<R> Seek for Extended<R> {
         Ok(at)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Cursor, Write};
+
+    use regex::bytes::regex;
+    use zip::{ZipWriter, write::SimpleFileOptions};
+
+    use super::*;
+    use crate::{members, types::ZIP};
+
+    #[test]
+    fn all_members_come_out_in_order_whatever_their_names() -> ZipResult<()> {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..50 {
+            let (mut zip, mut expected) = (ZipWriter::new(Cursor::new(Vec::new())), Vec::new());
+            for number in 0..random.usize(1..10) {
+                let (name, options) = (random.char('a'..='c'), SimpleFileOptions::default());
+                let bytes = Vec::from_iter((0..random.usize(..3000)).map(|_| random.u8(..)));
+                zip.start_file(format!("{name}.name{number}"), options.large_file(random.bool()))?;
+                zip.write_all(&bytes)?;
+                expected.push((format!("{name}.names"), Some(bytes)));
+            }
+            // The writer refuses duplicates.
+            let unique = zip.finish()?.into_inner();
+            let repeating = regex!(r"\.name\d").replace_all(&unique, b".names");
+            assert_eq!(members(Cursor::new(repeating), ZIP), expected);
+        }
+        Ok(())
+    }
+}

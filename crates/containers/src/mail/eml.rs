@@ -6,10 +6,11 @@ use encoding_rs::Encoding;
 use mail_parser::{Address, MimeHeaders};
 use medialens_plugin_api::Result;
 use medialens_text::{shared_encoding, utf8_or};
+use regex::bytes::regex;
 
 use super::{
     Attachment, Decode, Mail, MailBody, Reader, charset,
-    entity::{Entity, parse_headers},
+    entity::{Entity, parse_headers, split_head},
     flowed, mailbox, mhtml,
 };
 use crate::damaged;
@@ -38,8 +39,8 @@ pub(super) fn read(bytes: &[u8], reader: &mut Reader<'_, '_>) -> Result<Mail> {
         reader.cut_off();
     }
     let mut walk = Walk { reader, mail: Mail::default(), header_encoding: header_encoding(&root) };
-    let head = walk.decode_head(&root);
-    let headers = parse_headers(head.as_bytes());
+    let head = walk.decode_head(root.head);
+    let headers = parse_headers(&head);
     walk.mail = Mail {
         from: people(headers.from()),
         to: people(headers.to()),
@@ -135,18 +136,14 @@ impl Walk<'_, '_, '_> {
     }
 
     fn attach(&mut self, part: &Entity<'_>, role: Role) -> Result<()> {
-        let head = self.decode_head(part);
-        let mut name = parse_headers(head.as_bytes()).attachment_name().unwrap_or("").to_owned();
+        let head = self.decode_head(part.head);
+        let mut name = parse_headers(&head).attachment_name().unwrap_or("").to_owned();
         let Some(mut bytes) = part.content() else {
             return self.reader.give(&name, false, Err(damaged("it is wrongly encoded")));
         };
-        let is_mail = matches!(&*part.mime, "message/rfc822" | "message/global");
-        if is_mail && name.is_empty() {
-            let inner = parse_headers(&bytes);
-            let head = inner.parts.first().and_then(|it| it.headers.last());
-            let head = bytes.get(..head.map_or(0, |last| last.offset_end as usize));
-            let head = (self.reader.decode)(head.unwrap_or_default());
-            let subject = parse_headers(head.as_bytes()).subject().map(|it| it.replace('/', "-"));
+        if part.is_mail() && name.is_empty() {
+            let head = self.decode_head(split_head(&bytes, true).0);
+            let subject = parse_headers(&head).subject().map(|it| it.replace('/', "-"));
             name = format!("{}.eml", subject.as_deref().unwrap_or("forwarded"));
         }
         let is_text = part.mime.starts_with("text/");
@@ -167,7 +164,7 @@ impl Walk<'_, '_, '_> {
                     .content_id()
                     .is_some_and(|id| !part.is_attached() || self.shows(id)),
             // Half a mail or half a plain text is still what its sender wrote.
-            is_cut: part.lacks_end() && !is_mail && (!is_text || part.is_in("base64")),
+            is_cut: part.lacks_end() && !part.is_mail() && (!is_text || part.is_in("base64")),
             bytes,
         };
         self.reader.attach(file, &mut self.mail)
@@ -179,25 +176,38 @@ impl Walk<'_, '_, '_> {
     }
 
     /// Headers should be ASCII, but many programs write them in their own encoding.
-    fn decode_head(&self, part: &Entity<'_>) -> String {
-        let decode = |line| match <[u8]>::is_ascii(line) {
-            // It may be ISO-2022-JP.
-            true => (self.reader.decode)(line),
-            false => utf8_or(self.header_encoding, line),
-        };
-        part.head.split_inclusive(|byte| *byte == b'\n').map(decode).collect()
+    fn decode_head(&self, head: &[u8]) -> Vec<u8> {
+        let mut decoded = Vec::with_capacity(head.len());
+        for line in head.split_inclusive(|byte| *byte == b'\n') {
+            if line.is_ascii() {
+                // It may be ISO-2022-JP.
+                decoded.extend((self.reader.decode)(line).bytes());
+                continue;
+            }
+            // An encoded word names its own encoding, also for bytes that it has not escaped.
+            let word = regex!(r"(?-u)=\?[^?\s]+\?[Qq]\?[^?]*\?=");
+            let mut words = word.find_iter(line);
+            for between in word.split(line) {
+                decoded.extend(utf8_or(self.header_encoding, between).bytes());
+                decoded.extend(words.next().map_or(&[][..], |word| word.as_bytes()));
+            }
+        }
+        decoded
     }
 }
 
 /// A subject is too short to show its encoding, so the start of the mail's text is weighed with it.
 fn header_encoding(root: &Entity<'_>) -> &'static Encoding {
     let parts = root.all();
-    let heads = parts.iter().flat_map(|part| part.head.split(|byte| *byte == b'\n'));
-    let is_needed = parts.iter().any(|part| str::from_utf8(part.head).is_err());
+    let forwarded =
+        parts.iter().filter(|part| part.is_mail()).map(|it| split_head(it.body, true).0);
+    let heads = Vec::from_iter(parts.iter().map(|part| part.head).chain(forwarded));
+    let is_needed = heads.iter().any(|head| str::from_utf8(head).is_err());
     let text =
         parts.iter().find(|it| is_needed && it.mime.starts_with("text/") && !it.is_attached());
     let text = text.map(|part| part.text()).unwrap_or_default();
-    shared_encoding(heads.chain(text.split(|byte| *byte == b'\n').take(100)))
+    let lines = |bytes| <[u8]>::split(bytes, |byte| *byte == b'\n');
+    shared_encoding(heads.into_iter().flat_map(lines).chain(lines(&text).take(100)))
 }
 
 fn people(address: Option<&Address<'_>>) -> String {

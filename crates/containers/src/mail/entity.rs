@@ -5,7 +5,9 @@
 
 use std::borrow::Cow;
 
-use mail_parser::{Message, MessageParser, MimeHeaders, decoders::base64::base64_decode};
+use mail_parser::{
+    Message, MessageParser, MessagePart, MimeHeaders, decoders::base64::base64_decode,
+};
 use medialens_plugin_api::{Error, ErrorKind, Result};
 use regex::bytes::{Captures, regex};
 
@@ -19,10 +21,11 @@ pub(super) struct Entity<'a> {
     pub headers: Message<'a>,
     /// In lower case, such as `text/plain`.
     pub mime: String,
-    body: &'a [u8],
+    /// Still in its transfer encoding.
+    pub body: &'a [u8],
     pub parts: Vec<Entity<'a>>,
     /// What should follow it is missing, so its own end may be.
-    pub is_open_ended: bool,
+    is_open_ended: bool,
     /// It lacks its last boundary.
     is_unclosed: bool,
 }
@@ -111,6 +114,10 @@ impl<'a> Entity<'a> {
         self.headers.content_type()?.attribute(name)
     }
 
+    pub fn is_mail(&self) -> bool {
+        matches!(&*self.mime, "message/rfc822" | "message/global")
+    }
+
     pub fn is_attached(&self) -> bool {
         self.headers.content_disposition().is_some_and(|it| it.is_attachment())
     }
@@ -139,7 +146,9 @@ impl<'a> Entity<'a> {
 }
 
 pub(super) fn parse_headers(head: &[u8]) -> Message<'_> {
-    MessageParser::new().parse_headers(head).unwrap_or_default()
+    // The crate's accessors expect a part, also where there are no headers.
+    let empty = || Message { parts: vec![MessagePart::default()], ..Message::default() };
+    MessageParser::new().parse_headers(head).unwrap_or_else(empty)
 }
 
 /// Whether these bytes start with the name of a header and its colon.
@@ -153,7 +162,7 @@ pub(super) fn has_content_type(bytes: &[u8]) -> bool {
 }
 
 /// The headers with the blank line that ends them, and the body.
-fn split_head(bytes: &[u8], is_root: bool) -> (&[u8], &[u8]) {
+pub(super) fn split_head(bytes: &[u8], is_root: bool) -> (&[u8], &[u8]) {
     // A saved mail may still have its postmark.
     if !(starts_with_field(bytes) || is_root && bytes.starts_with(b"From ")) {
         return (b"", bytes);
@@ -173,4 +182,50 @@ fn unquote(bytes: &[u8]) -> Cow<'_, [u8]> {
         let digits = str::from_utf8(&escape[0][1..]).unwrap_or_default();
         Vec::from_iter(u8::from_str_radix(digits, 16))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+
+    /// Writes a random tree, whose boundaries start alike, and notes the bytes of its leaves.
+    fn write(depth: usize, random: &mut Rng, leaves: &mut Vec<Vec<u8>>) -> String {
+        if depth > 0 && (depth == 4 || random.bool()) {
+            let leaf = Vec::from_iter((0..random.usize(..20)).map(|_| random.u8(..)));
+            let escape = |byte| format!("={byte:02X}{}", ["", "=\r\n"][usize::from(byte % 5 == 0)]);
+            let body = String::from_iter(leaf.iter().copied().map(|byte: u8| escape(byte)));
+            leaves.push([&leaf[..], b" --b = c"].concat());
+            return format!("Content-Transfer-Encoding: quoted-printable\r\n\r\n{body} --b = c");
+        }
+        let boundary = "b".repeat(depth + 1);
+        let parts = (0..random.usize(1..4))
+            .map(|_| format!("--{boundary} \r\n{}\r\n", write(depth + 1, random, leaves)));
+        let parts = String::from_iter(parts);
+        format!("Content-Type: multipart/mixed; boundary={boundary}\r\n\r\n{parts}--{boundary}--")
+    }
+
+    #[test]
+    fn any_tree_is_read_whole_and_any_cut_shows() -> Result<()> {
+        let mut random = Rng::with_seed(1);
+        for _ in 0..200 {
+            let mut leaves = Vec::new();
+            let mail = write(0, &mut random, &mut leaves);
+            let root = Entity::parse(mail.as_bytes())?;
+            let read = root.all().into_iter().filter(|it| it.parts.is_empty()).map(Entity::text);
+            assert_eq!(Vec::from_iter(read), leaves, "{mail}");
+            assert!(!root.is_cut());
+            let cut = &mail[..random.usize("Content-Type:".len()..mail.len())];
+            assert!(Entity::parse(cut.as_bytes())?.is_cut(), "{cut}");
+        }
+        Ok(())
+    }
+
+    #[test]
+    fn a_footer_after_base64_is_text() -> Result<()> {
+        let mail = b"Content-Transfer-Encoding: base64\n\nSGVs\nbG8=\n-- \nThe list\n";
+        assert_eq!(&*Entity::parse(mail)?.text(), b"Hello\n-- \nThe list\n");
+        Ok(())
+    }
 }

@@ -54,6 +54,13 @@ pub(super) fn read<'e, 'a>(
             "image/png" | "image/jpeg" | "image/gif" | "image/webp" | "image/avif"
             | "image/bmp" | "image/tiff" => mail.pictures.extend(part.content().map(Vec::from)),
             "application/pdf" => files.push(part),
+            // The page cannot refer to it, so it is no resource.
+            _ if file_name.is_empty()
+                && part.headers.content_id().is_none()
+                && part.parts.is_empty() =>
+            {
+                files.push(part)
+            }
             _ => {}
         }
     }

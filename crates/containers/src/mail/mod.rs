@@ -48,6 +48,8 @@ pub struct Mail {
     pub is_page: bool,
     /// The files of a page's pictures. Those of a mail are attachments.
     pub pictures: Vec<Vec<u8>>,
+    /// What else a reader should know.
+    pub remarks: Vec<String>,
 }
 
 /// A stretch of a mail's own text.
@@ -172,7 +174,7 @@ impl Reader<'_, '_> {
 impl Mail {
     /// Adds the body of `inner`, and those of its headers that this one lacks.
     fn absorb(&mut self, inner: Self) {
-        let Self { from, to, cc, date, subject, bodies, pictures, is_page: _ } = inner;
+        let Self { from, to, cc, date, subject, bodies, pictures, remarks, is_page: _ } = inner;
         let own = [&mut self.from, &mut self.to, &mut self.cc, &mut self.date, &mut self.subject];
         for (own, inner) in own.into_iter().zip([from, to, cc, date, subject]) {
             if own.is_empty() {
@@ -181,6 +183,7 @@ impl Mail {
         }
         self.bodies.extend(bodies);
         self.pictures.extend(pictures);
+        self.remarks.extend(remarks);
     }
 }
 

@@ -40,8 +40,10 @@ struct Attributes<'a> {
     /// The sender's local time.
     date: Option<String>,
     recipients: Vec<Properties<'a>>,
-    /// Each with what is wrong with its bytes.
-    attachments: Vec<(Properties<'a>, Option<Error>)>,
+    attachments: Vec<Properties<'a>>,
+    /// A checksum is wrong. Programs that change a message leave them so, and it is still read.
+    is_altered: bool,
+    is_cut: bool,
     damage: Option<Error>,
 }
 
@@ -49,7 +51,8 @@ struct Attributes<'a> {
 struct Cursor<'a>(&'a [u8]);
 
 pub(super) fn read(bytes: &[u8], reader: &mut Reader<'_, '_>) -> Result<Mail> {
-    let Attributes { message, date, recipients, attachments, damage } = Attributes::parse(bytes);
+    let Attributes { message, date, recipients, attachments, is_altered, is_cut, damage } =
+        Attributes::parse(bytes);
     reader.damage = reader.damage.take().or(damage);
     let message = Message::new(&message, reader.decode);
     let mut mail = message.read(reader)?;
@@ -60,15 +63,22 @@ pub(super) fn read(bytes: &[u8], reader: &mut Reader<'_, '_>) -> Result<Mail> {
     });
     mail.absorb(Mail { to, cc, date: date.unwrap_or_default(), ..Mail::default() });
 
-    for (file, damage) in attachments {
-        let object = file.get(&(DATA, OBJECT)).and_then(|object| object.get(GUID_BYTES..));
-        match (object, damage) {
-            (_, Some(cause)) => reader.give(&message.name(&file), false, Err(cause))?,
-            (Some(inner), _) if inner.starts_with(SIGNATURE) => {
-                reader.give(&message.name_of_message(&file), false, Ok(inner))?;
+    let remark = "a checksum in winmail.dat is wrong, so what it holds may be damaged";
+    mail.remarks.extend(is_altered.then(|| remark.into()));
+
+    for (file, number) in attachments.iter().zip(1..) {
+        match file.get(&(DATA, OBJECT)).and_then(|object| object.get(GUID_BYTES..)) {
+            Some(inner) if inner.starts_with(SIGNATURE) => {
+                reader.give(&message.name_of_message(file), false, Ok(inner))?;
             }
-            (Some(storage), _) => reader.give(&message.name(&file), false, Ok(storage))?,
-            (None, _) => message.attach(&file, reader, &mut mail)?,
+            Some(storage) => reader.give(&message.name(file), false, Ok(storage))?,
+            None if is_cut
+                && number == attachments.len()
+                && !file.contains_key(&(DATA, BINARY)) =>
+            {
+                reader.give(&message.name(file), false, Err(damaged("it is cut short")))?;
+            }
+            None => message.attach(file, reader, &mut mail)?,
         }
     }
     Ok(mail)
@@ -85,13 +95,7 @@ impl<'a> Attributes<'a> {
                 break;
             }
             if all.take_attribute(&mut rest).is_none() {
-                all.damage = Some(damaged("winmail.dat is cut off"));
-                if let Some((file, damage)) = all.attachments.last_mut()
-                    && !file.contains_key(&(DATA, BINARY))
-                    && !file.contains_key(&(DATA, OBJECT))
-                {
-                    *damage = Some(damaged("it is cut short"));
-                }
+                (all.is_cut, all.damage) = (true, Some(damaged("winmail.dat is cut off")));
                 break;
             }
         }
@@ -101,17 +105,19 @@ impl<'a> Attributes<'a> {
     /// `None` if it is not all there.
     fn take_attribute(&mut self, rest: &mut Cursor<'a>) -> Option<()> {
         let (level, number, len) = (rest.take(1)?[0], rest.u32()? as u16, rest.u32()?);
-        let (value, checksum) = (rest.take(len as usize)?, rest.u16()?);
-        let is_intact =
-            value.iter().fold(0_u16, |sum, byte| sum.wrapping_add((*byte).into())) == checksum;
-        let is_understood = match level {
-            ATTACHMENT_LEVEL => self.add_to_attachment(number, value, is_intact),
+        let value = rest.take(len as usize)?;
+        let understood = match level {
+            ATTACHMENT_LEVEL => self.add_to_attachment(number, value),
             _ => self.add_to_message(number, value),
         };
-        // Old programs miscount the sums of attributes that are not read here.
-        if is_understood.is_none() || (!is_intact && matches!(number, BODY | MESSAGE_PROPERTIES)) {
+        if understood.is_none() {
             self.damage = Some(damaged("some properties in winmail.dat are broken"));
         }
+        let sum = value.iter().fold(0_u16, |sum, byte| sum.wrapping_add((*byte).into()));
+        // Old programs miscount the sums of some attributes that are not read here.
+        let has_content =
+            matches!(number, BODY | ATTACHMENT_DATA | MESSAGE_PROPERTIES | ATTACHMENT_PROPERTIES);
+        self.is_altered |= sum != rest.u16()? && has_content;
         Some(())
     }
 
@@ -152,23 +158,19 @@ impl<'a> Attributes<'a> {
         Some(())
     }
 
-    fn add_to_attachment(&mut self, number: u16, value: &'a [u8], is_intact: bool) -> Option<()> {
+    fn add_to_attachment(&mut self, number: u16, value: &'a [u8]) -> Option<()> {
         let key = match number {
             ATTACHMENT_DATA => Some((DATA, BINARY)),
             ATTACHMENT_TITLE => Some((mapi::SHORT_FILE_NAME, LEGACY_STRING)),
             _ => None,
         };
         // Not every writer marks the start of each, and no file may replace another.
-        let is_new = |(file, _): &(Properties<'_>, _)| {
-            number == ATTACHMENT_DATA && file.contains_key(&(DATA, BINARY))
-        };
+        let is_new =
+            |file: &Properties<'_>| number == ATTACHMENT_DATA && file.contains_key(&(DATA, BINARY));
         if number == ATTACHMENT_START || self.attachments.last().is_none_or(is_new) {
             self.attachments.push(Default::default());
         }
-        let (file, damage) = self.attachments.last_mut()?;
-        if !is_intact && matches!(number, ATTACHMENT_DATA | ATTACHMENT_PROPERTIES) {
-            *damage = Some(damaged("its checksum is wrong"));
-        }
+        let file = self.attachments.last_mut()?;
         file.extend(key.map(|key| (key, value.into())));
         if number == ATTACHMENT_PROPERTIES { Cursor(value).properties(file) } else { Some(()) }
     }
@@ -236,5 +238,80 @@ impl<'a> Cursor<'a> {
             }
         }
         Some(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Cursor;
+
+    use fastrand::Rng;
+
+    use super::*;
+    use crate::{MailBody, REST, members, types::MSG};
+
+    fn attribute(level: u8, number: u16, value: &[u8]) -> Vec<u8> {
+        let sum = value.iter().fold(0_u16, |sum, byte| sum.wrapping_add((*byte).into()));
+        let head = [u32::from(number), value.len() as u32].map(u32::to_le_bytes);
+        [&[level], head.as_flattened(), value, &sum.to_le_bytes()].concat()
+    }
+
+    fn counted(value: &[u8]) -> Vec<u8> {
+        let padding = &[0; 3][..value.len().next_multiple_of(4) - value.len()];
+        [&(value.len() as u32).to_le_bytes(), value, padding].concat()
+    }
+
+    /// A list in which this property follows a named one and one with several values.
+    fn list(number: u16, form: u16, value: &[u8], random: &mut Rng) -> Vec<u8> {
+        let name = counted(&vec![b'n'; random.usize(..9)]);
+        let named =
+            [&[0x0b, 0, 1, 0x80][..], &[7; 16], &[1, 0, 0, 0], &name, &[1, 0, 0, 0]].concat();
+        let several = [&[0x1e, 0x10, 1, 0x60, 2, 0, 0, 0][..], &name, &name].concat();
+        let tag = [form, number, 1, 0].map(u16::to_le_bytes);
+        [&[3, 0, 0, 0][..], &named, &several, tag.as_flattened(), &counted(value)].concat()
+    }
+
+    #[test]
+    fn every_file_comes_out_under_its_long_name_or_the_cut_shows() {
+        let random = &mut Rng::with_seed(1);
+        for _ in 0..200 {
+            let mut attributes = vec![SIGNATURE.to_vec(), vec![1, 0]];
+            let mut files = Vec::new();
+            for number in 0..random.usize(1..4) {
+                let name = format!("Счёт {}{number}.txt", "a".repeat(random.usize(..4)));
+                let bytes = Vec::from_iter((0..random.usize(1..50)).map(|_| random.u8(64..)));
+                let wide =
+                    Vec::from_iter(name.encode_utf16().chain([0]).flat_map(u16::to_le_bytes));
+                let mut own = [
+                    attribute(2, ATTACHMENT_TITLE, b"SHORT~1.TXT\0"),
+                    attribute(2, ATTACHMENT_DATA, &bytes),
+                    attribute(2, ATTACHMENT_PROPERTIES, &list(0x3707, STRING, &wide, random)),
+                ];
+                random.shuffle(&mut own);
+                attributes
+                    .extend([attribute(2, ATTACHMENT_START, &[1; 14])].into_iter().chain(own));
+                files.push((name, Some(bytes)));
+            }
+            let whole = attributes.concat();
+            assert_eq!(members(Cursor::new(&whole), MSG), files);
+
+            let (before, last) = attributes.split_at(random.usize(2..attributes.len()));
+            let cut = [&before.concat(), &last[0][..random.usize(1..last[0].len())]].concat();
+            assert_eq!(members(Cursor::new(cut), MSG).pop(), Some((REST.into(), None)));
+        }
+    }
+
+    #[test]
+    fn an_attached_message_has_its_body_in_its_own_code_page() -> Result<()> {
+        let page = attribute(1, CODE_PAGE, &[0xe5, 4, 0, 0, 0, 0, 0, 0]);
+        let inner = [SIGNATURE, &[1, 0], &page, &attribute(1, BODY, b"\xd9\0")].concat();
+        let object = list(DATA, OBJECT, &[&[7; 16], &inner[..]].concat(), &mut Rng::with_seed(1));
+        let (title, object) =
+            (attribute(2, ATTACHMENT_TITLE, b"Re\0"), attribute(2, ATTACHMENT_PROPERTIES, &object));
+        let outer = [SIGNATURE, &[1, 0], &title, &object].concat();
+        assert_eq!(members(Cursor::new(outer), MSG), [("Re.msg".into(), Some(inner.clone()))]);
+        let bodies = Mail::read(&inner, MSG, medialens_text::decode)?.bodies;
+        assert_eq!(bodies, [MailBody::Text("Ω".into())]);
+        Ok(())
     }
 }

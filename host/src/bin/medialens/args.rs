@@ -61,7 +61,7 @@ pub struct InputFlags {
     /// The pages to read, such as 1-3,7 or 10- or all [default: the first 50; all for extraction by local]
     #[arg(long, value_parser = pages)]
     pub pages: Option<String>,
-    /// The password of encrypted PDFs and zip files
+    /// The password of encrypted PDFs, zip and 7z files
     #[arg(long, env = "MEDIALENS_PASSWORD", hide_env_values = true)]
     pub password: Option<String>,
     /// Shrink a very long image whole, instead of cutting it into legible tiles

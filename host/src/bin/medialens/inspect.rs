@@ -17,7 +17,7 @@ pub struct Inspect {
     #[command(flatten)]
     #[serde(flatten)]
     sources: Sources,
-    /// The password of encrypted PDFs and zip files
+    /// The password of encrypted PDFs, zip and 7z files
     #[arg(long, env = "MEDIALENS_PASSWORD", hide_env_values = true)]
     password: Option<String>,
 }

@@ -32,7 +32,7 @@ pub struct Read {
     /// The pages to read, such as 1-3,7 or 10- [default: all]
     #[arg(long, value_parser = args::pages)]
     pages: Option<String>,
-    /// The password of encrypted PDFs and zip files
+    /// The password of encrypted PDFs, zip and 7z files
     #[arg(long, env = "MEDIALENS_PASSWORD", hide_env_values = true)]
     password: Option<String>,
     /// When to read pictures with OCR
