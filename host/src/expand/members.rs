@@ -53,7 +53,8 @@ impl Expander<'_> {
         if container.nesting.depth >= MAX_DEPTH {
             return Err(error::too_large(format!("it lies over {MAX_DEPTH} containers deep")));
         }
-        let nesting = container.nesting.of_members(container.content.len());
+        let mut nesting = container.nesting.of_members(container.content.len());
+        nesting.is_in_mail |= container.is_mail();
         let unpacking =
             self.normalizer.unpack(container, self.password, &nesting.allowance, self.scope);
         let (Unpacked { entries, is_portfolio }, spool) = unpacking.await?;

@@ -19,6 +19,8 @@ pub(crate) struct Nesting {
     pub admission: Admission,
     /// How many containers it is in.
     pub depth: u8,
+    /// One of them is a mail.
+    pub is_in_mail: bool,
     /// It took a password to get at, so nothing about it may be cached.
     pub is_protected: bool,
     pub allowance: Allowance,

@@ -193,8 +193,8 @@ impl Normalizer {
         let (len, password) = (container.content.len(), password.map(String::from));
         let scope = with_time_for(len / UNPACKED_BYTES_PER_SECOND, scope);
         let unpack = move |cx: &DecoderContext| {
-            let mime = container.mime.into();
-            let request = UnpackRequest { mime, len, password, allowance: allowance.left() };
+            let (mime, cost) = (container.mime.into(), container_cost(&container));
+            let request = UnpackRequest { mime, len, password, allowance: allowance.left(), cost };
             let files = HostFiles::new(container.content.clone(), &cx.deadline);
             let json = match &cx.workers {
                 Some(workers) => workers
@@ -203,7 +203,7 @@ impl Normalizer {
                 None => request.handle(&files),
             };
             let spool = files.into_spool()?;
-            allowance.spend(spool.len(), container_cost(container.mime));
+            allowance.spend(spool.len(), cost);
             cx.deadline.check()?;
             container.check_unchanged()?;
             let (unpacked, overhead): (Unpacked, u64) = wire::decode(&json?)?;

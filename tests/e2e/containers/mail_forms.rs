@@ -173,6 +173,25 @@ fn a_cut_off_mail_gives_what_is_there_and_says_so() {
 }
 
 #[test]
+fn the_mails_of_a_digest_are_named_by_their_subjects() {
+    let digest = "From: a@example.com\nContent-Type: multipart/digest; boundary=b\n\n\
+        --b\n\nFrom: b@example.com\nSubject: Tea\n\nHello\n--b--\n";
+    assert_eq!(outcomes(&run("a.eml", digest, &["--per-attachment"]).ok()), ["a.eml/Tea.eml"]);
+}
+
+#[test]
+fn mails_that_multiply_within_each_other_are_a_bomb() {
+    let tenfold = |inner: String, depth| {
+        let parts = format!("--{depth}\n\n{inner}\n").repeat(10);
+        format!("From: a\nContent-Type: multipart/digest; boundary={depth}\n\n{parts}--{depth}--\n")
+    };
+    let mut bomb = GzEncoder::new(Vec::new(), Compression::best());
+    bomb.write_all((0..4).fold("From: a\n\nHello".into(), tenfold).as_bytes()).unwrap();
+    let run = run("a.eml.gz", bomb.finish().unwrap(), &["--per-attachment"]);
+    assert!(run.records().len() < 3000 && run.stdout.contains("far more than its size allows"));
+}
+
+#[test]
 fn a_saved_page_is_read_without_its_resources() {
     assert_eq!(whole_text("a.doc", input("web-page.doc")), "Total 45.00 €\n");
 

@@ -165,7 +165,7 @@ pub(super) fn has_content_type(bytes: &[u8]) -> bool {
 pub(super) fn split_head(bytes: &[u8], is_root: bool) -> (&[u8], &[u8]) {
     // A saved mail may still have its postmark.
     if !(starts_with_field(bytes) || is_root && bytes.starts_with(b"From ")) {
-        return (b"", bytes);
+        return (b"", bytes.strip_prefix(b"\r\n").or(bytes.strip_prefix(b"\n")).unwrap_or(bytes));
     }
     let blank = regex!(r"\n\r*\n").find(bytes);
     bytes.split_at(blank.map_or(bytes.len(), |blank| blank.end()))

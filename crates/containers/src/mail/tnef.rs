@@ -89,7 +89,9 @@ impl<'a> Attributes<'a> {
         // A key of two bytes follows the signature.
         let (mut all, mut rest) = (Self::default(), Cursor(bytes.get(6..).unwrap_or_default()));
         // Servers add line ends and padding.
-        while !rest.0.iter().all(|byte| matches!(byte, 0 | b'\r' | b'\n')) {
+        let padding =
+            bytes.iter().rev().take_while(|byte| matches!(byte, 0 | b'\r' | b'\n')).count();
+        while rest.0.len() > padding {
             if all.attachments.len() == MAX_ITEMS {
                 all.damage = Some(damaged(format!("winmail.dat has over {MAX_ITEMS} attachments")));
                 break;

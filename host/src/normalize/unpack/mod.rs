@@ -40,6 +40,8 @@ pub(crate) struct UnpackRequest {
     pub len: u64,
     pub password: Option<String>,
     pub allowance: u64,
+    /// What the container itself counts for.
+    pub cost: u64,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -59,10 +61,10 @@ pub(crate) struct SpooledMember {
     pub place: Result<Range<u64>>,
 }
 
-/// What a container of this type counts for. A mail has been counted as a member, and is never
-/// smaller than its attachments.
-pub(super) fn container_cost(mime: &str) -> u64 {
-    if types::MAILS.contains(&mime) { 0 } else { CONTAINER_COST }
+/// What a container counts for. The mails of a mailbox or a folder have been counted as its members,
+/// so only those that multiply within another mail count again.
+pub(super) fn container_cost(container: &Media) -> u64 {
+    if container.is_mail() && !container.nesting.is_in_mail { 0 } else { CONTAINER_COST }
 }
 
 /// Whether it is worth unpacking.
@@ -76,7 +78,7 @@ pub(crate) fn may_hold_files(media: &Media) -> bool {
 impl UnpackRequest {
     /// Gives [`Unpacked`], and what it has cost besides the spool.
     pub fn handle(&self, host: &dyn Services) -> Result<String> {
-        if self.allowance < container_cost(&self.mime) {
+        if self.allowance < self.cost {
             return Err(exhausted());
         }
         let spool = BufWriter::with_capacity(BUFFER_BYTES, RemoteFile::new(host, 0));
