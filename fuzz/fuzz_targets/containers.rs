@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let binary = types::of_binary(bytes, Cursor::new(bytes)).ok().flatten();
     let mime = binary.or_else(|| types::of_text(&decode(bytes), false)).unwrap_or(types::EML);
     let is_mail = types::MAILS.contains(&mime);
-    let unpacked = unpack(Cursor::new(bytes), mime, None, decode, &mut |member| {
+    let unpacked = unpack(Cursor::new(bytes), mime, None, &mut |member| {
         if let Ok(content) = member.content {
             let len = io::copy(&mut content.take(MAX_MEMBER_BYTES), &mut io::sink()).ok();
             assert!(!is_mail || len == member.size.map(|size| size.min(MAX_MEMBER_BYTES)));
@@ -21,6 +21,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         Ok(())
     });
     if is_mail {
-        assert_eq!(Mail::read(bytes, mime, decode).is_ok(), unpacked.is_ok());
+        assert_eq!(Mail::read(bytes, mime).is_ok(), unpacked.is_ok());
     }
 });

@@ -9,11 +9,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = medialens_text::decode(bytes);
     let known =
         types::of_binary(bytes, Cursor::new(bytes)).ok().flatten().or(types::of_text(&text, true));
-    for mime in known.into_iter().chain(["text/html", "text/csv"]) {
-        if let Ok(contents) = medialens_office::read(bytes, mime, medialens_text::decode) {
-            assert!(!contents.leaves.is_empty());
-            contents.leaves.iter().for_each(|leaf| drop(leaf.page.markdown()));
-        }
+    for mime in known.into_iter().chain(["text/html", "text/csv", types::XML_SPREADSHEET]) {
+        medialens_fuzz::read_office(bytes.to_vec(), mime);
     }
     drop(medialens_office::invoice::read(&text));
 });

@@ -12,7 +12,7 @@ use std::{
     io::{BufRead, Read, Seek},
 };
 
-pub use mail::{Decode, Mail, MailBody};
+pub use mail::{Mail, MailBody};
 use medialens_plugin_api::{Error, ErrorKind, Result};
 
 /// The name of the member that stands for all that follows the damage in a container.
@@ -57,8 +57,8 @@ impl<'a> Member<'a> {
 
 impl Mail {
     /// Reads a mail of one of [`types::MAILS`].
-    pub fn read(bytes: &[u8], mime: &str, decode: Decode) -> Result<Self> {
-        mail::read(bytes, mime, decode, &mut |_| Ok(()))
+    pub fn read(bytes: &[u8], mime: &str) -> Result<Self> {
+        mail::read(bytes, mime, &mut |_| Ok(()))
     }
 }
 
@@ -67,7 +67,6 @@ pub fn unpack(
     file: impl BufRead + Seek,
     mime: &str,
     password: Option<&str>,
-    decode: Decode,
     visit: &mut Visit<'_>,
 ) -> Result<()> {
     match mime {
@@ -76,7 +75,7 @@ pub fn unpack(
         types::TAR => archives::tar::unpack(file, visit),
         types::GZIP => archives::gzip::unpack(file, visit),
         types::MBOX => archives::mbox::unpack(file, visit),
-        types::EML | types::MSG => mail::read(&whole(file)?, mime, decode, visit).map(drop),
+        types::EML | types::MSG => mail::read(&whole(file)?, mime, visit).map(drop),
         _ => Err(Error::new(ErrorKind::Unsupported, format!("{mime} holds no files"))),
     }
 }
@@ -96,7 +95,7 @@ pub fn damaged(cause: impl Display) -> Error {
 #[cfg(test)]
 fn members(file: impl BufRead + Seek, mime: &str) -> Vec<(String, Option<Vec<u8>>)> {
     let mut all = Vec::new();
-    let unpacked = unpack(file, mime, None, medialens_text::decode, &mut |member| {
+    let unpacked = unpack(file, mime, None, &mut |member| {
         let name = String::from_utf8_lossy(&member.name).into();
         all.push((name, member.content.and_then(whole).ok()));
         Ok(())

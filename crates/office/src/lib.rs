@@ -71,7 +71,7 @@ pub fn read(bytes: &Bytes, mime: &str) -> Result<Contents> {
         types::XML_SPREADSHEET => xml_spreadsheet::read(&decode(bytes))?,
         types::ODT | types::ODS | types::ODP => odf::read(bytes, mime)?,
         types::EPUB => pages::running(parse(bytes, Format::Epub)?)?,
-        types::EML | types::MSG => mail::read(bytes, mime, decode)?,
+        types::EML | types::MSG => mail::read(bytes, mime)?,
         "text/html" => html::read(&decode(bytes))?,
         "text/csv" => delimited::read(&decode(bytes))?,
         _ => return Err(Error::new(ErrorKind::Unsupported, format!("{mime} is no Office file"))),

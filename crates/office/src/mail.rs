@@ -2,16 +2,16 @@
 
 use std::collections::HashSet;
 
-use anydoc::{Format, model};
-use medialens_containers::{Decode, Mail, MailBody};
+use anydoc::model;
+use medialens_containers::{Mail, MailBody};
 use medialens_document::{Block, Page, ReadBy};
 use medialens_plugin_api::Result;
 
-use crate::{Contents, Leaf, html, pages, parse, text::paragraph};
+use crate::{Contents, Leaf, html, legacy, pages, text::paragraph};
 
-pub(crate) fn read(bytes: &[u8], mime: &str, decode: Decode) -> Result<Contents> {
+pub(crate) fn read(bytes: &[u8], mime: &str) -> Result<Contents> {
     let Mail { from, to, cc, date, subject, bodies, is_page, pictures, remarks } =
-        Mail::read(bytes, mime, decode)?;
+        Mail::read(bytes, mime)?;
     let headers = [("From", from), ("To", to), ("Cc", cc), ("Sent", date), ("Subject", subject)];
     let headers = headers.into_iter().filter(|(_, value)| !value.trim().is_empty());
     let line =
@@ -31,8 +31,11 @@ pub(crate) fn read(bytes: &[u8], mime: &str, decode: Decode) -> Result<Contents>
                 let blocks = html::blocks(&html, is_page)?;
                 pages::running(model::Document { blocks, ..Default::default() })?.leaves
             }
-            MailBody::Rtf(rtf) => match parse(&rtf, Format::Rtf).and_then(pages::running) {
-                Ok(read) => read.leaves,
+            MailBody::Rtf(rtf) => match legacy::rtf::read(&rtf) {
+                Ok(read) => {
+                    contents.left_out.extend(read.left_out);
+                    read.leaves
+                }
                 // The attachments beside it are still good.
                 Err(cause) => {
                     contents.left_out.push(format!("the mail's body: {}", cause.message));

@@ -1,5 +1,8 @@
 //! Public files, as other programs saved them.
 
+use std::fs;
+
+use regex::{Captures, regex};
 use serde_json::{Value, json};
 
 use super::{assert_in_order, outcomes};
@@ -20,6 +23,30 @@ fn every_office_file_has_text() {
             record["kind"] == "document" && record["text"].as_str().unwrap().len() > 5,
             "{record}"
         );
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn word_files_give_every_word_that_pandoc_expects() {
+    let records =
+        run("read", "office-tests", &["--include", "*.docx", "--ocr", "never", "--json"]).records();
+    assert!(records.len() > 70);
+    for record in records {
+        let source = record["source"].as_str().unwrap();
+        let native = fs::read_to_string(source.replace(".docx", ".native")).unwrap();
+        let text = record["text"].as_str().unwrap();
+        for string in regex!(r#"Str\s+"((?:[^"\\]|\\.)*)""#).captures_iter(&native) {
+            // Haskell spells a character by its number.
+            let words = regex!(r"\\([0-9]+)|\\&").replace_all(&string[1], |escape: &Captures| {
+                String::from_iter(
+                    escape.get(1).and_then(|it| char::from_u32(it.as_str().parse().ok()?)),
+                )
+            });
+            for word in words.split(|c: char| !c.is_alphanumeric()) {
+                assert!(text.contains(word), "{source} lacks {word:?}");
+            }
+        }
     }
 }
 

@@ -7,6 +7,7 @@ mod invoices;
 mod mail;
 mod mail_forms;
 mod office;
+mod office_as_seen;
 
 use std::io::{Cursor, Read, Write};
 

@@ -46,7 +46,8 @@ fn a_letter_keeps_its_letterhead_heading_table_and_list_in_every_format() {
             &["Velmora Timber Ltd", "# Invoice\n", "VT-2041", table, "- Pay by transfer"],
         );
         assert_eq!(text.matches("Registered in Leeds").count(), 1, "{name}: {text}");
-        assert!(!text.contains("discount") && left_out.contains("comments"), "{name}: {left_out}");
+        assert_eq!(left_out.contains("comments"), name != "letter.docx", "{name}: {left_out}");
+        assert_eq!(text.contains("Ask about the discount)"), name == "letter.docx", "{name}");
     }
     assert_in_order(&read("letter.epub", &[]).0, &["Invoice", "| Oak plank | 4 |"]);
 }
@@ -63,7 +64,8 @@ fn a_sheet_is_a_page_whose_cells_read_as_they_are_shown() {
             !text.contains("Markup") && left_out.contains("hidden sheet `Margins`"),
             "{name}: {left_out}"
         );
-        assert!(left_out.contains("comments"), "{name}: {left_out}");
+        assert_eq!(left_out.contains("comments"), name != "book.xlsx", "{name}: {left_out}");
+        assert_eq!(text.contains("on B3: Ask about the discount)"), name == "book.xlsx", "{name}");
 
         let (second, left_out) = read(name, &["--pages", "2"]);
         assert!(

@@ -5,9 +5,7 @@ use std::{
     io::{Read, Seek},
 };
 
-use encoding_rs::{
-    BIG5, EUC_JP, EUC_KR, Encoding, GBK, IBM866, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252,
-};
+use encoding_rs::{Encoding, IBM866};
 use medialens_plugin_api::{Error, ErrorKind, Result};
 use medialens_text::{shared_encoding, utf8_or};
 use zip::{ZipArchive, result::ZipError};
@@ -53,19 +51,10 @@ pub(crate) fn unpack(
     Ok(())
 }
 
-/// The detector does not know CP437, the format's own, and takes its letters for halves of Chinese
-/// ones. So it is first shown those letters in Windows' Western code page, which it knows.
+/// Zip programs write the code pages of DOS. Of those with one byte for a letter the detector knows
+/// only the Cyrillic one, and the format's own is CP437.
 fn encoding_of_names(zip: &ZipArchive<impl Read + Seek>) -> Option<&'static Encoding> {
-    let names = zip.file_names_raw().zip(zip.file_names());
-    let legacy = names.filter(|(raw, _)| str::from_utf8(raw).is_err());
-    let as_cp437 = Vec::from_iter(legacy.filter_map(|(_, name)| name.ok())).join("\n");
-    let (western, _, has_others) = WINDOWS_1252.encode(&as_cp437);
-    if !has_others && shared_encoding([&*western]) == WINDOWS_1252 {
-        return None;
-    }
-    // Any other answer is an encoding that zip programs do not write.
-    let written = [SHIFT_JIS, EUC_JP, GBK, BIG5, EUC_KR, IBM866, WINDOWS_1251];
-    Some(shared_encoding(zip.file_names_raw())).filter(|found| written.contains(found))
+    Some(shared_encoding(zip.file_names_raw())).filter(|it| !it.is_single_byte() || *it == IBM866)
 }
 
 impl Opener<'_> {

@@ -8,7 +8,7 @@ use mail_parser::decoders::charsets::map::charset_decoder;
 /// Text in a MIME `charset`, if that is known and says anything.
 pub(super) fn by_label<'a>(bytes: &'a [u8], label: &str) -> Option<Cow<'a, str>> {
     let label = Some(label.trim().as_bytes()).filter(|it| !medialens_text::is_ascii_label(it))?;
-    unless_refuted(match Encoding::for_label_no_replacement(label) {
+    Some(match Encoding::for_label_no_replacement(label) {
         Some(encoding) => encoding.decode(bytes).0,
         // Mail has some that the web has not, such as UTF-7.
         None => charset_decoder(label)?(bytes).into(),
@@ -18,11 +18,5 @@ pub(super) fn by_label<'a>(bytes: &'a [u8], label: &str) -> Option<Cow<'a, str>>
 /// Text in one of Windows' code pages, if that is known.
 pub(super) fn by_code_page(bytes: &[u8], code_page: u32) -> Option<Cow<'_, str>> {
     let encoding = codepage::to_encoding_no_replacement(code_page.try_into().ok()?)?;
-    unless_refuted(encoding.decode(bytes).0)
-}
-
-/// A damaged character does not overrule a declaration, but text that is mostly invalid does.
-fn unless_refuted(text: Cow<'_, str>) -> Option<Cow<'_, str>> {
-    let invalid = text.matches(char::REPLACEMENT_CHARACTER).count();
-    (invalid == 0 || invalid * 2 <= text.chars().filter(|c| !c.is_ascii()).count()).then_some(text)
+    Some(encoding.decode(bytes).0)
 }

@@ -5,11 +5,11 @@ use std::{borrow::Cow, mem};
 use encoding_rs::Encoding;
 use mail_parser::{Address, MimeHeaders};
 use medialens_plugin_api::Result;
-use medialens_text::{shared_encoding, utf8_or};
+use medialens_text::{decode, shared_encoding, utf8_or};
 use regex::bytes::regex;
 
 use super::{
-    Attachment, Decode, Mail, MailBody, Reader, charset,
+    Attachment, Mail, MailBody, Reader, charset,
     entity::{Entity, parse_headers, split_head},
     flowed, mailbox, mhtml,
 };
@@ -52,7 +52,7 @@ pub(super) fn read(bytes: &[u8], reader: &mut Reader<'_, '_>) -> Result<Mail> {
         ..Mail::default()
     };
     if walk.mail.is_page {
-        let files = mhtml::read(&root, walk.reader.decode, &mut walk.mail);
+        let files = mhtml::read(&root, &mut walk.mail);
         files.into_iter().try_for_each(|file| walk.attach(file, Role::Following))?;
     } else {
         walk.add(&root, Role::Leading)?;
@@ -61,7 +61,7 @@ pub(super) fn read(bytes: &[u8], reader: &mut Reader<'_, '_>) -> Result<Mail> {
 }
 
 /// Without the byte order mark, blank lines, UTF-16 and line ends that an editor may have given it.
-pub(super) fn as_sent(bytes: &[u8], decode: Decode) -> Cow<'_, [u8]> {
+pub(super) fn as_sent(bytes: &[u8]) -> Cow<'_, [u8]> {
     let is_utf16 = bytes.iter().take(4).any(|byte| *byte == 0);
     if is_utf16 {
         return decode(bytes).trim_start().as_bytes().to_vec().into();
@@ -74,7 +74,7 @@ pub(super) fn as_sent(bytes: &[u8], decode: Decode) -> Cow<'_, [u8]> {
 }
 
 /// The words of a part that is text.
-pub(super) fn text_of(part: &Entity<'_>, decode: Decode) -> String {
+pub(super) fn text_of(part: &Entity<'_>) -> String {
     let bytes = part.text();
     let declared = part.parameter("charset").and_then(|label| charset::by_label(&bytes, label));
     declared.unwrap_or_else(|| decode(&bytes)).into_owned()
@@ -103,10 +103,10 @@ impl Walk<'_, '_, '_> {
                 }
             }
             "text/html" if is_body => {
-                self.mail.bodies.push(MailBody::Html(text_of(part, self.reader.decode)));
+                self.mail.bodies.push(MailBody::Html(text_of(part)));
             }
             "text/plain" if is_body => {
-                let mut text = text_of(part, self.reader.decode);
+                let mut text = text_of(part);
                 if says("format", "flowed") {
                     text = flowed::unwrap(&text, says("delsp", "yes"));
                 }
@@ -181,7 +181,7 @@ impl Walk<'_, '_, '_> {
         for line in head.split_inclusive(|byte| *byte == b'\n') {
             if line.is_ascii() {
                 // It may be ISO-2022-JP.
-                decoded.extend((self.reader.decode)(line).bytes());
+                decoded.extend(decode(line).bytes());
                 continue;
             }
             // An encoded word names its own encoding, also for bytes that it has not escaped.

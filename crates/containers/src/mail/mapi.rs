@@ -6,7 +6,9 @@ use encoding_rs::UTF_16LE;
 use mail_parser::DateTime;
 use medialens_plugin_api::{Error, ErrorKind, Result};
 
-use super::{Attachment, Decode, Mail, MailBody, Reader, charset, mailbox, rtf};
+use medialens_text::decode;
+
+use super::{Attachment, Mail, MailBody, Reader, charset, mailbox, rtf};
 
 // The numbers of properties, from [MS-OXPROPS].
 pub(super) const SUBJECT: u16 = 0x0037;
@@ -52,16 +54,15 @@ pub(super) type Properties<'a> = HashMap<(u16, u16), Cow<'a, [u8]>>;
 pub(super) struct Message<'a> {
     properties: &'a Properties<'a>,
     pub code_page: Option<u32>,
-    decode: Decode,
 }
 
 impl<'a> Message<'a> {
-    pub fn new(properties: &'a Properties<'a>, decode: Decode) -> Self {
+    pub fn new(properties: &'a Properties<'a>) -> Self {
         // Strings are in a code page of Windows' own, which the one for sending need not be.
         let is_of_windows = |page: &u32| matches!(page, 874 | 932 | 936 | 949 | 950 | 1250..=1258);
         let code_page = integer(properties, CODE_PAGE).filter(|page| *page != 0);
         let code_page = code_page.or(integer(properties, INTERNET_CODE_PAGE).filter(is_of_windows));
-        Self { properties, code_page, decode }
+        Self { properties, code_page }
     }
 
     /// Its headers and body.
@@ -142,13 +143,13 @@ impl<'a> Message<'a> {
             let in_page = |page: Option<u32>| {
                 let len = bytes.iter().rposition(|byte| *byte != 0).map_or(0, |last| last + 1);
                 let declared = page.and_then(|page| charset::by_code_page(&bytes[..len], page));
-                declared.unwrap_or_else(|| (self.decode)(&bytes[..len]))
+                declared.unwrap_or_else(|| decode(&bytes[..len]))
             };
             let text = match key.1 {
                 STRING => UTF_16LE.decode_with_bom_removal(bytes).0,
                 LEGACY_STRING => in_page(self.code_page),
                 // HTML is kept as it was sent.
-                _ if medialens_text::utf16_of(bytes).is_some() => (self.decode)(bytes),
+                _ if medialens_text::utf16_of(bytes).is_some() => decode(bytes),
                 _ => in_page(integer(self.properties, INTERNET_CODE_PAGE)),
             };
             Some(text.trim_end_matches('\0').to_owned()).filter(|text| !text.trim().is_empty())

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use mail_parser::MimeHeaders;
 use regex::regex;
 
-use super::{Decode, Mail, MailBody, eml::text_of, entity::Entity};
+use super::{Mail, MailBody, eml::text_of, entity::Entity};
 
 /// Browsers name themselves as the sender, but then say where the page was.
 pub(super) fn is_page(root: &Entity<'_>) -> bool {
@@ -28,14 +28,10 @@ pub(super) fn root_index(related: &Entity<'_>) -> usize {
 
 /// Fills in the page with its frames and pictures, and gives the files that are attached to it.
 /// Styles, scripts, fonts and Office's own data show nothing.
-pub(super) fn read<'e, 'a>(
-    root: &'e Entity<'a>,
-    decode: Decode,
-    mail: &mut Mail,
-) -> Vec<&'e Entity<'a>> {
+pub(super) fn read<'e, 'a>(root: &'e Entity<'a>, mail: &mut Mail) -> Vec<&'e Entity<'a>> {
     let mut parts = Vec::from_iter(&root.parts);
     let main = if parts.is_empty() { root } else { parts.remove(root_index(root)) };
-    let html = text_of(main, decode);
+    let html = text_of(main);
     let (sheets, mut files) = (sheet_names(&html), Vec::new());
     // A page of frames has only an excuse for browsers without them.
     let has_frames = parts.iter().any(|part| part.mime == "text/html")
@@ -49,7 +45,7 @@ pub(super) fn read<'e, 'a>(
             "text/html" => {
                 let title = sheets.get(file_name).map(|name| format!("<h2>{name}</h2>"));
                 mail.bodies.extend(title.map(MailBody::Html));
-                mail.bodies.push(MailBody::Html(text_of(part, decode)));
+                mail.bodies.push(MailBody::Html(text_of(part)));
             }
             "image/png" | "image/jpeg" | "image/gif" | "image/webp" | "image/avif"
             | "image/bmp" | "image/tiff" => mail.pictures.extend(part.content().map(Vec::from)),

@@ -26,9 +26,6 @@ use crate::{Member, REST, Visit, damaged, types};
 /// Far more than `winmail.dat` in a mail that is signed twice.
 const MAX_WRAPPERS: u8 = 8;
 
-/// Turns text into Unicode whose encoding is not declared.
-pub type Decode = fn(&[u8]) -> Cow<'_, str>;
-
 /// A mail without its attachments. What it lacks is empty.
 #[derive(Debug, Default)]
 pub struct Mail {
@@ -74,7 +71,6 @@ struct Attachment<'a> {
 
 /// What the readers of all forms in one mail share.
 struct Reader<'a, 'v> {
-    decode: Decode,
     visit: &'a mut Visit<'v>,
     visited: usize,
     wrappers: u8,
@@ -85,18 +81,12 @@ struct Reader<'a, 'v> {
 }
 
 /// Reads a mail and visits its attachments. If it is not all there, the last of them is [`REST`].
-pub(crate) fn read(
-    bytes: &[u8],
-    mime: &str,
-    decode: Decode,
-    visit: &mut Visit<'_>,
-) -> Result<Mail> {
-    let mut reader =
-        Reader { decode, visit, visited: 0, wrappers: 0, damage: None, encrypted: Vec::new() };
+pub(crate) fn read(bytes: &[u8], mime: &str, visit: &mut Visit<'_>) -> Result<Mail> {
+    let mut reader = Reader { visit, visited: 0, wrappers: 0, damage: None, encrypted: Vec::new() };
     let mail = match mime {
         types::MSG if bytes.starts_with(tnef::SIGNATURE) => tnef::read(bytes, &mut reader)?,
         types::MSG => msg::read(bytes, &mut reader)?,
-        _ => eml::read(&eml::as_sent(bytes, decode), &mut reader)?,
+        _ => eml::read(&eml::as_sent(bytes), &mut reader)?,
     };
     let Reader { visit, visited, damage, encrypted: locked, .. } = reader;
     if !locked.is_empty() && visited == 0 && !mail.bodies.iter().any(MailBody::has_words) {

@@ -44,7 +44,7 @@ pub(super) fn read(bytes: &[u8], reader: &mut Reader<'_, '_>) -> Result<Mail> {
             properties.entry((number, form)).or_insert(entry[8..].to_vec().into());
         }
     }
-    let message = Message::new(&properties, reader.decode);
+    let message = Message::new(&properties);
     let mut mail = message.read(reader)?;
 
     let storages = file.streams.read_root_storage();

@@ -54,7 +54,7 @@ pub(super) fn read(bytes: &[u8], reader: &mut Reader<'_, '_>) -> Result<Mail> {
     let Attributes { message, date, recipients, attachments, is_altered, is_cut, damage } =
         Attributes::parse(bytes);
     reader.damage = reader.damage.take().or(damage);
-    let message = Message::new(&message, reader.decode);
+    let message = Message::new(&message);
     let mut mail = message.read(reader)?;
     let [to, cc] = [1, 2].map(|kind| {
         let rows =
@@ -312,7 +312,7 @@ mod tests {
             (attribute(2, ATTACHMENT_TITLE, b"Re\0"), attribute(2, ATTACHMENT_PROPERTIES, &object));
         let outer = [SIGNATURE, &[1, 0], &title, &object].concat();
         assert_eq!(members(Cursor::new(outer), MSG), [("Re.msg".into(), Some(inner.clone()))]);
-        let bodies = Mail::read(&inner, MSG, medialens_text::decode)?.bodies;
+        let bodies = Mail::read(&inner, MSG)?.bodies;
         assert_eq!(bodies, [MailBody::Text("Ω".into())]);
         Ok(())
     }

@@ -114,8 +114,7 @@ impl UnpackRequest {
         let mut file = BufReader::with_capacity(BUFFER_BYTES, RemoteFile::new(host, self.len));
         let password = self.password.as_deref();
         if self.mime != pdf::PDF {
-            return medialens_containers::unpack(file, &self.mime, password, text::decode, visit)
-                .map(|()| false);
+            return medialens_containers::unpack(file, &self.mime, password, visit).map(|()| false);
         }
         let mut bytes = Vec::with_capacity(self.len as usize);
         file.read_to_end(&mut bytes).map_err(error::io)?;

@@ -43,7 +43,7 @@ fn read(name: &str, bytes: Bytes, depth: u8) -> Result<Contents> {
         }
         Some(types::DOCX) => super::read_inserted(bytes.clone(), depth + 1),
         Some(types::RTF) => legacy::rtf::read(&bytes),
-        Some(types::EML) => mail::read(&bytes, types::EML, decode),
+        Some(types::EML) => mail::read(&bytes, types::EML),
         Some(mime) => Err(Error::new(ErrorKind::Unsupported, format!("it is {mime}"))),
         None if name.ends_with(".txt") || !text.contains('<') => {
             Ok(Contents::of(text.lines().filter_map(text::paragraph).collect(), Vec::new()))
