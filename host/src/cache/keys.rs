@@ -15,7 +15,7 @@ const REPLY_REVISION: u32 = 2;
 
 /// Raised when an input gives other requests, or their replies another answer. Users then pay only
 /// for the requests that differ.
-const ANSWER_REVISION: u32 = 2;
+const ANSWER_REVISION: u32 = 3;
 
 /// Where one model's work on a job is kept.
 #[derive(Clone, Copy)]

@@ -108,11 +108,8 @@ fn legacy_names_can_be_read() {
         }
         assert_eq!(names_in("a.tar", tar.into_inner().unwrap()), names);
     }
-    for (cp437, name) in
-        [(&b"Geb\x81hren.txt"[..], "Gebühren.txt"), (b"f\x82vrier.txt", "février.txt")]
-    {
-        assert_eq!(names_in("a.zip", zip_with_names(&[cp437.into()])), [name]);
-    }
+    let cp437 = [&b"Gro\xe1handel.txt"[..], b"re\x87u \x82t\x82.txt"].map(Vec::from);
+    assert_eq!(names_in("a.zip", zip_with_names(&cp437)), ["Großhandel.txt", "reçu été.txt"]);
     // This is too short to show its encoding, but is no hidden file.
     assert_eq!(names_in("a.zip", zip_with_names(&[b"\x95\x5c.txt".into()])).len(), 1);
 }

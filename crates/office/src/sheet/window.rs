@@ -115,8 +115,11 @@ impl Window<'_> {
 
     fn slots(&self, row: &Row, columns: &[usize]) -> Vec<Slot> {
         let mut slots = vec![Slot::default(); columns.len()];
+        // A template's unused rows have formulas that show a dash, and are no rows of zeros.
+        let is_used = || row.cells.iter().any(|it| it.shown.contains(char::is_alphanumeric));
+        let gives_values = self.cells == Cells::Values && is_used();
         for cell in &row.cells {
-            let value = cell.value.as_ref().filter(|_| self.cells == Cells::Values);
+            let value = cell.value.as_ref().filter(|_| gives_values);
             if let Ok(at) = columns.binary_search(&cell.column) {
                 slots[at].lines.extend(lines(value.unwrap_or(&cell.shown)));
             }

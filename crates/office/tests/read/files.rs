@@ -45,3 +45,14 @@ fn what_would_take_endless_memory_is_refused() {
         assert_eq!(read(&text, mime).err().unwrap().kind, ErrorKind::TooLarge);
     }
 }
+
+#[test]
+fn a_dash_is_a_zero_only_in_a_row_that_is_used() {
+    let cell = |kind, data| format!(r#"<Cell><Data Type="{kind}">{data}</Data></Cell>"#);
+    let rows = ["Oak", ""]
+        .map(|name| format!("<Row>{}{}</Row>", cell("String", name), cell("Number", "0")));
+    let style = r#"<Styles><Style ID="Default"><NumberFormat Format="0;-0;-"/></Style></Styles>"#;
+    let book = format!("<Workbook>{style}<Worksheet>{}</Worksheet></Workbook>", rows.concat());
+    let text = markdown(&read(&book, types::XML_SPREADSHEET).unwrap(), Cells::Values).unwrap();
+    assert_eq!(text, "| Oak | 0 |\n| --- | --- |\n|  | - |\n");
+}

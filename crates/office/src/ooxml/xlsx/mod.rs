@@ -10,7 +10,7 @@ mod survey;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use medialens_plugin_api::Result;
+use medialens_plugin_api::{ErrorKind, Result};
 
 use self::{cells::SheetCells, strings::Strings, styles::Styles, survey::Survey};
 use super::{
@@ -61,13 +61,24 @@ pub(crate) fn read(bytes: Bytes) -> Result<Contents> {
         workbook.strings = Strings::read(&entry)?;
     }
     let (workbook, people) = (Arc::new(workbook), notes::people(&main)?);
-    let mut sheets = Vec::new();
+    let (mut sheets, mut damage) = (Vec::new(), None);
     for (mut sheet, part) in tabs {
         if let Some(part) = part {
-            fill(&mut sheet, &part, &workbook)?;
+            match fill(&mut sheet, &part, &workbook) {
+                // The other sheets are still good.
+                Err(cause) if cause.kind == ErrorKind::Corrupt => {
+                    sheet.left_out.push("the damaged cells");
+                    damage.get_or_insert(cause);
+                }
+                outcome => outcome?,
+            }
             sheet.drawings.blocks.extend(notes::comments(&part, &people)?);
         }
         sheets.push(sheet);
+    }
+    let has_cells = sheets.iter().flat_map(|it| &it.grid).any(|grid| grid.weight > 0);
+    if let Some(cause) = damage.filter(|_| !has_cells) {
+        return Err(cause);
     }
     Ok(file.finish(sheet::workbook(sheets)?))
 }
