@@ -5,6 +5,7 @@
 
 mod blocks;
 mod delimited;
+mod epub;
 mod html;
 mod instruction;
 pub mod invoice;
@@ -70,7 +71,7 @@ pub fn read(bytes: &Bytes, mime: &str) -> Result<Contents> {
         types::RTF => legacy::rtf::read(bytes)?,
         types::XML_SPREADSHEET => xml_spreadsheet::read(&decode(bytes))?,
         types::ODT | types::ODS | types::ODP => odf::read(bytes, mime)?,
-        types::EPUB => pages::running(parse(bytes, Format::Epub)?)?,
+        types::EPUB => epub::read(bytes)?,
         types::EML | types::MSG => mail::read(bytes, mime)?,
         "text/html" => html::read(&decode(bytes))?,
         "text/csv" => delimited::read(&decode(bytes))?,

@@ -1,7 +1,7 @@
 //! The zip file around an OOXML or OpenDocument file.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     io::{Cursor, Read, Write},
 };
 
@@ -56,6 +56,11 @@ impl Package {
         Ok(Self { zip, places })
     }
 
+    /// The names of its parts, as they are written.
+    pub fn names(&self) -> Vec<String> {
+        self.zip.file_names_raw().map(|name| String::from_utf8_lossy(name).into()).collect()
+    }
+
     /// Whether the name of any part holds this.
     pub fn mentions(&self, word: &str) -> bool {
         let word = word.to_lowercase();
@@ -82,19 +87,20 @@ impl Package {
         Ok(medialens_text::decode(&self.bytes(part)?).into_owned())
     }
 
-    /// The same file with other text in these parts.
-    pub fn with(&self, parts: &[(&str, &str)]) -> Result<Vec<u8>> {
+    /// The same file with other content in these parts.
+    pub fn with(&self, parts: &[(&str, impl AsRef<[u8]>)]) -> Result<Vec<u8>> {
         let (mut old, mut new) = (self.zip.clone(), ZipWriter::new(Cursor::new(Vec::new())));
+        let replaced = HashSet::<_>::from_iter(parts.iter().map(|(name, _)| key(name)));
         for index in 0..old.len() {
             let part = old.by_index_raw(index).map_err(damaged)?;
-            if parts.iter().all(|(name, _)| name.as_bytes() != part.name_raw()) {
+            if !replaced.contains(&key(&String::from_utf8_lossy(part.name_raw()))) {
                 new.raw_copy_file(part).map_err(damaged)?;
             }
         }
         for (name, text) in parts {
             let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
             new.start_file(*name, stored).map_err(damaged)?;
-            new.write_all(text.as_bytes()).map_err(damaged)?;
+            new.write_all(text.as_ref()).map_err(damaged)?;
         }
         Ok(new.finish().map_err(damaged)?.into_inner())
     }

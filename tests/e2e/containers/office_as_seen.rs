@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{assert_in_order, saved};
+use super::{assert_in_order, saved, zip};
 use crate::support::{Home, case};
 
 const LEDGER: &str = "rows [region, shop, due date, amount float]";
@@ -143,4 +143,58 @@ fn a_long_sheet_is_one_page_and_one_table() {
     let rows = String::from_iter((1..=25_000).map(|row| format!("| {row} | {} |\n", 2 * row)));
     assert!(record["text"] == format!("## Sheet1\n\n| Number | Twice |\n| --- | --- |\n{rows}"));
     assert_eq!(record["page_details"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_binary_workbook_has_its_signs_too() {
+    let record = |kind: u16, body: &[&[u8]]| {
+        let kind =
+            if kind < 0x80 { vec![kind as u8] } else { vec![kind as u8 | 0x80, (kind >> 7) as u8] };
+        [kind, vec![body.concat().len() as u8], body.concat()].concat()
+    };
+    let text = |text: &str| {
+        let units = text.encode_utf16().flat_map(u16::to_le_bytes);
+        Vec::from_iter((text.len() as u32).to_le_bytes().into_iter().chain(units))
+    };
+    let styles = [
+        record(44, &[&[164, 0], &text("0;[Red]0")]),
+        record(617, &[&[1, 0, 0, 0]]),
+        record(47, &[&[0, 0, 164, 0], &[0; 12]]),
+        record(618, &[]),
+    ];
+    let sheet = [record(0, &[&[0; 17]]), record(5, &[&[0; 8], &(-400.0_f64).to_le_bytes()])];
+    let link = |id, kind, part| {
+        let schemas = "http://schemas.openxmlformats.org";
+        format!(
+            r#"<Relationships xmlns="{schemas}/package/2006/relationships"><Relationship Id="{id}"
+            Type="{schemas}/officeDocument/2006/relationships/{kind}" Target="{part}"/></Relationships>"#
+        )
+    };
+    let book = zip(&[
+        ("[Content_Types].xml", b"<Types/>"),
+        ("_rels/.rels", link("a", "officeDocument", "xl/workbook.bin").as_bytes()),
+        ("xl/workbook.bin", &record(156, &[&[0; 8], &text("b"), &text("Bills")])),
+        ("xl/_rels/workbook.bin.rels", link("b", "worksheet", "sheet.bin").as_bytes()),
+        ("xl/styles.bin", &styles.concat()),
+        ("xl/sheet.bin", &sheet.concat()),
+    ]);
+    let home = Home::new();
+    home.write("a.xlsb", book);
+    assert_eq!(home.run(&["read", "a.xlsb"]).ok().stdout, "-400\n");
+}
+
+#[test]
+fn a_power_in_a_page_or_a_book_stays_one() {
+    let home = Home::new();
+    home.write("a.html", "<p>10<sup>-6</sup> of 75 <font face='Symbol, serif'>m</font>g");
+    assert_eq!(home.run(&["read", "a.html"]).ok().stdout, "10^-6 of 75 μg\n");
+    let book = zip(&[
+        ("mimetype", b"application/epub+zip"),
+        ("META-INF/container.xml", br#"<container><rootfile full-path="a.opf"/></container>"#),
+        ("a.opf", br#"<package><manifest><item id="a" href="a.xhtml" media-type="application/xhtml+xml"/></manifest>
+            <spine><itemref idref="a"/></spine></package>"#),
+        ("a.xhtml", b"<html><body><p>4 x 10<sup class='a'>6</sup></p></body></html>"),
+    ]);
+    home.write("a.epub", book);
+    assert_eq!(home.run(&["read", "a.epub"]).ok().stdout, "4 x 10^6\n");
 }

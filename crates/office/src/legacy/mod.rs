@@ -1,5 +1,6 @@
-//! DOC, XLS, PPT and RTF.
+//! DOC, XLS, PPT, XLSB and RTF.
 
+pub(crate) mod binary_sheets;
 pub(crate) mod rtf;
 pub(crate) mod sheets;
 pub(crate) mod slides;

@@ -1,5 +1,5 @@
-//! XLS and XLSB: the names of their sheets, the values of their numbers, and what they have besides
-//! their cells ([MS-XLS]).
+//! XLS: the names of its sheets, the values of its numbers, and what they have besides their
+//! cells ([MS-XLS]).
 
 use std::{collections::HashMap, iter};
 
@@ -8,6 +8,7 @@ use anydoc::{
     model::{self, CellSlot, inlines_to_plain_text},
 };
 use medialens_document::Span;
+use medialens_language::symbols::SymbolFont;
 use medialens_plugin_api::Result;
 
 use super::{Streams, u16_at, u32_at};
@@ -21,11 +22,12 @@ use crate::{
 
 const STREAM: &str = "Workbook";
 
-const UNKNOWN_PARTS: &str = "any hidden sheets and rows, comments and drawings";
+pub(super) const UNKNOWN_PARTS: &str = "any hidden sheets and rows, comments and drawings";
 
 // The types of records.
 const END: u16 = 0x000a;
 const COMMENT: u16 = 0x001c;
+const FONT: u16 = 0x0031;
 const OBJECT: u16 = 0x005d;
 const COLUMN: u16 = 0x007d;
 const SHEET: u16 = 0x0085;
@@ -50,19 +52,15 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Contents> {
         &values,
     )?;
     contents.leave_out(workbook.is_empty(), UNKNOWN_PARTS);
+    let has_special_font = records(&workbook).any(|(kind, font)| kind == FONT && is_special(font));
+    contents
+        .leave_out(has_special_font, "which of its text is raised, lowered or in a symbol font");
     contents.leave_out(streams.file.exists("_VBA_PROJECT_CUR"), "its macros");
     Ok(contents)
 }
 
-/// XLSB.
-pub(crate) fn read_binary(bytes: &[u8]) -> Result<Contents> {
-    let mut contents = filled(Vec::new(), &parse(bytes, Format::Excel)?.blocks, &[])?;
-    contents.leave_out(true, UNKNOWN_PARTS);
-    Ok(contents)
-}
-
 /// Gives the tabs their cells. `values` has the same blocks with bare numbers, or none.
-fn filled(
+pub(super) fn filled(
     mut tabs: Vec<Worksheet>,
     shown: &[model::Block],
     values: &[model::Block],
@@ -133,23 +131,14 @@ fn set_rows(
 /// The workbook with every number but its dates shown in full, unless that is how they all are.
 /// The parser gives only the text of a cell.
 fn without_number_formats(workbook: &[u8]) -> Option<Vec<u8>> {
-    let (mut plain, mut offset, mut is_temporal) = (workbook.to_vec(), 0, HashMap::new());
+    let (mut plain, mut offset, mut formats) = (workbook.to_vec(), 0, Formats::default());
     for (kind, body) in records(workbook) {
         match (kind, body) {
             (NUMBER_FORMAT, [_, _, _, _, flags, code @ ..]) => {
-                let format = sheet::Format::new(
-                    &string(*flags, code, u16_at(body, 2)?),
-                    DateSystem::From1900,
-                );
-                is_temporal.insert(u16_at(body, 0)?, format.is_temporal());
+                formats.add(u16_at(body, 0)?, &string(*flags, code, u16_at(body, 2)?));
             }
-            (CELL_STYLE, _) => {
-                let id = u16_at(body, 2)?;
-                let built_in =
-                    || sheet::Format::built_in(id.into(), DateSystem::From1900).is_temporal();
-                if !*is_temporal.entry(id).or_insert_with(built_in) {
-                    plain[offset + 6..][..2].fill(0);
-                }
+            (CELL_STYLE, _) if !formats.is_temporal(u16_at(body, 2)?) => {
+                plain[offset + 6..][..2].fill(0)
             }
             _ => {}
         }
@@ -158,11 +147,33 @@ fn without_number_formats(workbook: &[u8]) -> Option<Vec<u8>> {
     (plain != workbook).then_some(plain)
 }
 
+/// Whether each number format is one for dates or times, by its id.
+#[derive(Default)]
+pub(super) struct Formats(HashMap<u16, bool>);
+
+impl Formats {
+    pub fn add(&mut self, id: u16, code: &str) {
+        self.0.insert(id, sheet::Format::new(code, DateSystem::default()).is_temporal());
+    }
+
+    pub fn is_temporal(&mut self, id: u16) -> bool {
+        let built_in = || sheet::Format::built_in(id.into(), DateSystem::default()).is_temporal();
+        *self.0.entry(id).or_insert_with(built_in)
+    }
+}
+
 /// So many characters, of one byte each or of two.
-fn string(flags: u8, bytes: &[u8], length: u16) -> String {
+pub(super) fn string(flags: u8, bytes: &[u8], length: u16) -> String {
     let width = if flags & 1 == 0 { 1 } else { 2 };
     let unit = |bytes: &[u8]| u16_at(bytes, 0).unwrap_or(bytes[0].into());
     String::from_utf16_lossy(&Vec::from_iter(bytes.chunks(width).take(length.into()).map(unit)))
+}
+
+/// Whether text in a font reads otherwise than it is stored. The parser does not say which that is.
+fn is_special(font: &[u8]) -> bool {
+    let Some([length, flags, name @ ..]) = font.get(14..) else { return false };
+    u16_at(font, 8) != Some(0)
+        || SymbolFont::named(&string(*flags, name, (*length).into())).is_some()
 }
 
 fn sheet(tab: &[u8], workbook: &[u8]) -> Option<Worksheet> {

@@ -12,6 +12,7 @@ use crate::{
 // Where the file's header says that each structure lies in the table stream.
 const STYLES: usize = 0xa2;
 const RUN_PAGES: usize = 0xfa;
+const PARAGRAPH_PAGES: usize = 0x102;
 const FONTS: usize = 0x112;
 
 // The properties of characters.
@@ -39,7 +40,7 @@ pub(super) struct Properties {
 
 struct Tables<'a> {
     fonts: Vec<Option<SymbolFont>>,
-    /// Each style's parent, and its properties if it is one for characters.
+    /// Each style's parent, and what it says of characters.
     styles: Vec<(usize, &'a [u8])>,
 }
 
@@ -48,25 +49,48 @@ pub(super) fn runs(text: &[u8], table: &[u8]) -> Option<Vec<(Range<usize>, Prope
     let part = |at| structure(text, table, at);
     let tables =
         Tables { fonts: fonts(part(FONTS)?), styles: styles(part(STYLES)?).unwrap_or_default() };
-    let (list, mut runs) = (part(RUN_PAGES)?, Vec::<(Range<usize>, _)>::new());
-    for page in list.get(list.len() / 8 * 4 + 4..)?.chunks(4) {
+    let of_paragraph = |(bytes, own): (_, &[u8])| {
+        let style = u16_at(own, if own.first() == Some(&0) { 2 } else { 1 });
+        (bytes, tables.style(style, Properties::default()))
+    };
+    let paragraphs =
+        Vec::from_iter(stretches(text, part(PARAGRAPH_PAGES)?, 13)?.into_iter().map(of_paragraph));
+    let mut runs = Vec::new();
+    for (bytes, own) in stretches(text, part(RUN_PAGES)?, 1)? {
+        let own = own
+            .split_first()
+            .and_then(|(length, own)| own.get(..(*length).into()))
+            .unwrap_or_default();
+        let paragraphs = &paragraphs[paragraphs.partition_point(|it| it.0.end <= bytes.start)..];
+        for (paragraph, inherited) in paragraphs.iter().take_while(|it| it.0.start < bytes.end) {
+            let shared = bytes.start.max(paragraph.start)..bytes.end.min(paragraph.end);
+            runs.push((shared, tables.properties(own, *inherited)));
+        }
+    }
+    runs.retain(|(_, properties)| *properties != Properties::default());
+    Some(runs)
+}
+
+/// The bytes of each run or paragraph, in order, with the rest of its page from its properties on.
+/// A page has an entry of so many bytes for each.
+fn stretches<'a>(
+    text: &'a [u8],
+    pages: &[u8],
+    entry: usize,
+) -> Option<Vec<(Range<usize>, &'a [u8])>> {
+    let mut all = Vec::<(Range<usize>, _)>::new();
+    for page in pages.get(pages.len() / 8 * 4 + 4..)?.chunks(4) {
         let page =
             text.get((u32_at(page, 0)? as usize & 0x3f_ffff) * PAGE_BYTES..)?.get(..PAGE_BYTES)?;
         let count = usize::from(page[PAGE_BYTES - 1]);
-        for run in 0..count {
-            let bytes = u32_at(page, 4 * run)? as usize..u32_at(page, 4 * run + 4)? as usize;
-            let at = 2 * usize::from(*page.get(4 * count + 4 + run)?);
-            let own =
-                page.get(at + 1..)?.get(..page[at].into()).filter(|_| at > 0).unwrap_or_default();
-            let (properties, is_next) =
-                (tables.properties(own), runs.last().is_none_or(|it| it.0.end <= bytes.start));
-            runs.extend(
-                (properties != Properties::default() && is_next && !bytes.is_empty())
-                    .then_some((bytes, properties)),
-            );
+        for number in 0..count {
+            let bytes = u32_at(page, 4 * number)? as usize..u32_at(page, 4 * number + 4)? as usize;
+            let at = 2 * usize::from(*page.get(4 * count + 4 + entry * number)?);
+            let is_next = !bytes.is_empty() && all.last().is_none_or(|it| it.0.end <= bytes.start);
+            all.extend(is_next.then(|| (bytes, if at > 0 { &page[at..] } else { &[] })));
         }
     }
-    Some(runs)
+    Some(all)
 }
 
 /// What lies in the table stream at the offset and with the length that the header has `at` a byte.
@@ -75,17 +99,21 @@ pub(super) fn structure<'a>(header: &[u8], table: &'a [u8], at: usize) -> Option
 }
 
 impl Tables<'_> {
-    fn properties(&self, own: &[u8]) -> Properties {
+    fn properties(&self, own: &[u8], of_paragraph: Properties) -> Properties {
         let style =
             modifiers(own).find(|(kind, _)| *kind == STYLE).and_then(|(_, it)| u16_at(it, 0));
+        let of_style = self.style(style, of_paragraph);
+        self.apply(own, of_style, of_style)
+    }
+
+    fn style(&self, style: Option<u16>, inherited: Properties) -> Properties {
         let style = style.and_then(|at| self.styles.get(usize::from(at)));
         let chain =
             iter::successors(style, |(parent, _)| self.styles.get(*parent)).take(MAX_ANCESTORS);
-        let of_style = Vec::from_iter(chain).into_iter().rev();
-        let of_style = of_style.fold(Properties::default(), |all, (_, own)| {
-            self.apply(own, all, Properties::default())
-        });
-        self.apply(own, of_style, of_style)
+        Vec::from_iter(chain)
+            .into_iter()
+            .rev()
+            .fold(inherited, |all, (_, own)| self.apply(own, all, inherited))
     }
 
     fn apply(&self, own: &[u8], mut all: Properties, of_style: Properties) -> Properties {
@@ -144,14 +172,21 @@ fn fonts(list: &[u8]) -> Vec<Option<SymbolFont>> {
 }
 
 fn styles(sheet: &[u8]) -> Option<Vec<(usize, &[u8])>> {
+    const FOR_PARAGRAPHS: u16 = 1;
     const FOR_CHARACTERS: u16 = 2;
 
     let (header, mut rest) = counted(sheet)?;
     let name = usize::from(u16_at(header, 2)?);
     let style = |style| {
-        let kind_and_parent = u16_at(style, 2).filter(|it| it & 0xf == FOR_CHARACTERS)?;
+        let kind_and_parent = u16_at(style, 2)?;
         let after_name = name + 4 + 2 * usize::from(u16_at(style, name)?);
-        Some((usize::from(kind_and_parent >> 4), counted(<[u8]>::get(style, after_name..)?)?.0))
+        let (first, rest) = counted(<[u8]>::get(style, after_name..)?)?;
+        let own = match kind_and_parent & 0xf {
+            FOR_PARAGRAPHS => counted(rest.get(first.len() % 2..)?)?.0,
+            FOR_CHARACTERS => first,
+            _ => return None,
+        };
+        Some((usize::from(kind_and_parent >> 4), own))
     };
     let next = || {
         let own;

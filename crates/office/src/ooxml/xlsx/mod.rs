@@ -34,7 +34,8 @@ pub(crate) fn read(bytes: Bytes) -> Result<Contents> {
     let file = File::open(bytes.clone())?;
     let main = file.main_part("xl/workbook.xml");
     if main.name.ends_with(".bin") {
-        return legacy::sheets::read_binary(&bytes).map(|contents| file.finish(contents));
+        return legacy::binary_sheets::read(&bytes, &file.package)
+            .map(|contents| file.finish(contents));
     }
     let (dates, tabs) = main.read(|root| {
         let is_1904 = root.at("workbookPr").and_then(|it| it.flag("date1904")) == Some(true);
