@@ -35,8 +35,9 @@ fn word_files_give_every_word_that_pandoc_expects() {
     for record in records {
         let source = record["source"].as_str().unwrap();
         let native = fs::read_to_string(source.replace(".docx", ".native")).unwrap();
-        // Pandoc writes this in place of SmartArt, whose words are read here.
-        let (native, text) = (native.replace("[DIAGRAM]", ""), record["text"].as_str().unwrap());
+        // Pandoc has a stand-in for SmartArt, and is told to keep what a change has deleted.
+        let unshown = regex!(r#"\[DIAGRAM\]|\["deletion"\].*"#);
+        let (native, text) = (unshown.replace_all(&native, ""), record["text"].as_str().unwrap());
         for string in regex!(r#"Str\s+"((?:[^"\\]|\\.)*)""#).captures_iter(&native) {
             // Haskell spells a character by its number.
             let words = regex!(r"\\([0-9]+)|\\&").replace_all(&string[1], |escape: &Captures| {
