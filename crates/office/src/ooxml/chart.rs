@@ -8,7 +8,7 @@ use roxmltree::Node;
 
 use super::{part::Part, shape_text};
 use crate::{
-    sheet::{DateSystem, Format},
+    sheet::{Cell, DateSystem, Format},
     tables::{self, Row},
     text::{chart_caption, lines},
     xml::Lookup,
@@ -18,10 +18,10 @@ use crate::{
 type Points = BTreeMap<u32, String>;
 
 struct Series {
-    name: String,
     /// For each level, from the outermost.
     categories: Vec<Points>,
-    values: Points,
+    /// Its values under its name, and then the sizes and labels of its points if they have any.
+    columns: Vec<(String, Points)>,
 }
 
 pub(super) fn blocks(part: &Part<'_>, space: Node) -> Result<Vec<Block>> {
@@ -32,36 +32,33 @@ pub(super) fn blocks(part: &Part<'_>, space: Node) -> Result<Vec<Block>> {
         let text = node.at("title/tx")?;
         Some(text.all("v").next().map_or_else(|| shape_text::of(part, text), Lookup::words))
     };
-    let axis = |names: &[&str]| {
-        chart.descendants().filter(|it| names.iter().any(|name| it.is(name))).find_map(title)
-    };
+    let axes =
+        chart.descendants().filter(|it| it.tag_name().name().ends_with("Ax") || it.is("axis"));
+    let axes = Vec::from_iter(axes.filter_map(title).map(|it| it.trim().to_owned()));
     let kind = chart.descendants().find_map(|it| it.tag_name().name().strip_suffix("Chart"));
     let kind = kind.or(chart.all("series").find_map(|it| it.value("layoutId")));
-    let titles = [title(chart), axis(&["valAx"]).map(|it| format!("({})", it.trim()))];
+    let titles = [title(chart), (!axes.is_empty()).then(|| format!("(axes: {})", axes.join(", ")))];
     let mut blocks = Vec::from_iter(chart_caption(kind, titles.into_iter().flatten()));
 
     let all = chart.descendants().filter(|it| it.is("ser") || it.is("series"));
-    let all = Vec::from_iter(all.map(|it| Series::of(it, space, dates)));
-    if all.iter().all(|series| series.values.is_empty()) {
+    let all = Vec::from_iter(all.map(|it| Series::of(part, it, space, dates)));
+    if all.iter().all(|series| series.columns[0].1.is_empty()) {
         part.file.leave_out("the values of a chart that has saved none");
     }
     // The series of a scatter chart may each have their own.
     for alike in all.chunk_by(|a, b| a.categories == b.categories || b.categories.is_empty()) {
-        blocks.extend(tables::table(
-            rows(alike, &axis(&["catAx", "dateAx"]).unwrap_or_default()),
-            1,
-        )?);
+        blocks.extend(tables::table(rows(alike), 1)?);
     }
     Ok(blocks)
 }
 
 impl Series {
-    fn of(series: Node, space: Node, dates: DateSystem) -> Self {
+    fn of(part: &Part<'_>, series: Node, space: Node, dates: DateSystem) -> Self {
         // The newer kinds of chart keep their data apart from their series.
         let id = series.setting("dataId");
         let data =
             space.all("data").find(|it| id.is_some() && it.value("id") == id).unwrap_or(series);
-        let levels = |names: [&str; 3]| {
+        let levels = |names: &[&str]| {
             let source = data.children().find(|it| names.iter().any(|name| it.is(name)));
             let levels = source
                 .into_iter()
@@ -69,11 +66,20 @@ impl Series {
                 .filter(|it| it.at("pt").is_some());
             Vec::from_iter(levels.map(|level| points(level, dates)))
         };
-        let mut categories = levels(["cat", "xVal", "strDim"]);
+        let mut categories = levels(&["cat", "xVal", "strDim"]);
         categories.reverse();
         let name = series.at("tx").into_iter().flat_map(|it| it.all("v")).map(Lookup::words);
-        let values = levels(["val", "yVal", "numDim"]).pop().unwrap_or_default();
-        Self { name: Vec::from_iter(name).join(" "), categories, values }
+        let values = levels(&["val", "yVal", "numDim"]).pop().unwrap_or_default();
+        let label =
+            |it: Node| Some((it.at("idx")?.number("val")?, shape_text::of(part, it.at("tx")?)));
+        let sizes = levels(&["bubbleSize"]).pop().unwrap_or_default();
+        let others = [
+            ("Size".into(), sizes),
+            ("Label".into(), series.all("dLbl").filter_map(label).collect()),
+        ];
+        let mut columns = vec![(Vec::from_iter(name).join(" "), values)];
+        columns.extend(others.into_iter().filter(|(_, points)| !points.is_empty()));
+        Self { categories, columns }
     }
 }
 
@@ -84,18 +90,21 @@ fn points(level: Node, dates: DateSystem) -> Points {
     let point = |point: Node| {
         let text = point.words();
         let number = format.as_ref().zip(text.parse().ok()).map(|(it, number)| it.number(number));
-        Some((point.number("idx")?, number.map_or(text, |cell| cell.value.unwrap_or(cell.shown))))
+        // The chart draws its value, however its cell rounds that.
+        let value = |Cell { shown, value, .. }| {
+            value.filter(|it| it.trim_end_matches('0') != shown).unwrap_or(shown)
+        };
+        Some((point.number("idx")?, number.map_or(text, value)))
     };
     level.each("pt").filter_map(point).collect()
 }
 
-fn rows(series: &[Series], axis: &str) -> Vec<Row> {
+fn rows(series: &[Series]) -> Vec<Row> {
     let levels = series.first().map_or(&[][..], |it| &it.categories);
-    let corner = (1..=levels.len()).map(|level| if level == levels.len() { axis } else { "" });
-    let header = corner.chain(series.iter().map(|it| it.name.as_str()));
-    let mut places = Vec::from_iter(
-        levels.iter().chain(series.iter().map(|it| &it.values)).flat_map(Points::keys),
-    );
+    let columns = || series.iter().flat_map(|it| &it.columns);
+    let header = levels.iter().map(|_| "").chain(columns().map(|(name, _)| name.as_str()));
+    let mut places =
+        Vec::from_iter(levels.iter().chain(columns().map(|it| &it.1)).flat_map(Points::keys));
     places.sort_unstable();
     places.dedup();
     let row = |place: &u32| {
@@ -104,7 +113,7 @@ fn rows(series: &[Series], axis: &str) -> Vec<Row> {
             true => level.range(..=place).next_back().map(|it| it.1.clone()),
             false => level.get(place).cloned(),
         };
-        let values = series.iter().map(|it| it.values.get(place).cloned());
+        let values = columns().map(|(_, points)| points.get(place).cloned());
         let cells = levels.iter().enumerate().map(category).chain(values);
         cells.map(|text| lines(&text.unwrap_or_default()).into()).collect()
     };

@@ -1,6 +1,6 @@
 //! DrawingML: the shapes, pictures, tables and charts of a slide, or above a text or a sheet.
 
-use medialens_document::Block;
+use medialens_document::{Block, link_remark};
 use medialens_plugin_api::Result;
 use roxmltree::Node;
 
@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     tables::{self, BlockCell},
-    text::{described, paragraph},
+    text::{described, paragraph, text_of},
     xml::Lookup,
 };
 
@@ -69,7 +69,14 @@ fn add(part: &Part<'_>, node: Node, inherit: &Inherit<'_>, blocks: &mut Vec<Bloc
             }
             let alt = properties.filter(|_| name == "pic").and_then(|it| it.value("descr"));
             blocks.extend(alt.and_then(|alt| paragraph(&described(alt))));
+            let start = blocks.len();
             children(node).try_for_each(|child| add(part, child, inherit, blocks))?;
+            // All of a shape may be a link.
+            if let Some(address) = properties.and_then(|it| part.address(it.at("hlinkClick")?)) {
+                blocks.extend(
+                    link_remark(&text_of(&blocks[start..]), address).and_then(|it| paragraph(&it)),
+                );
+            }
         }
     }
     Ok(())

@@ -1,6 +1,9 @@
 //! PPTX, slide by slide.
 
-use std::collections::HashMap;
+use std::{
+    cell::RefCell,
+    collections::{HashMap, HashSet},
+};
 
 use bytes::Bytes;
 use medialens_document::Block;
@@ -8,14 +11,14 @@ use medialens_plugin_api::Result;
 use roxmltree::Node;
 
 use super::{
-    drawing::{self, placeholder},
+    drawing::{self, Inherit, placeholder},
     part::{File, Part},
     shape_text::{self, Bullets},
 };
 use crate::{Contents, Leaf, pages::SPEAKER_NOTES, text, xml::Lookup};
 
-/// The placeholders that are the same on every slide.
-const MARGINS: [&str; 5] = ["sldNum", "dt", "ftr", "hdr", "sldImg"];
+/// The placeholders that say nothing of a slide.
+const MARGINS: [&str; 4] = ["sldNum", "dt", "hdr", "sldImg"];
 
 /// The bullets that a layout and its master give to placeholders.
 #[derive(Default)]
@@ -32,6 +35,9 @@ pub(crate) fn read(bytes: Bytes) -> Result<Contents> {
         Ok(Vec::from_iter(ids.map(|id| main.linked(id, "id"))))
     })?;
     let (authors, mut layouts) = (authors(&main)?, HashMap::new());
+    let footers = RefCell::new(HashSet::new());
+    // A footer is given on the first slide that has it.
+    let is_new = |shape: Node| !is_footer(shape) || footers.borrow_mut().insert(shape.words());
     let mut contents = Contents { is_paged: !slides.is_empty(), ..Contents::default() };
     for (slide, number) in slides.iter().zip(1..) {
         let mut blocks = Vec::new();
@@ -49,7 +55,12 @@ pub(crate) fn read(bytes: Bytes) -> Result<Contents> {
                     file.leave_out(format!("the hidden slide {number}"));
                     Ok(Vec::new())
                 }
-                _ => shown(slide, root, &layouts[&name], &authors),
+                _ => shown(
+                    slide,
+                    root,
+                    &|shape| layouts[&name].bullets(shape).filter(|_| is_new(shape)),
+                    &authors,
+                ),
             })?;
         }
         contents.leaves.push(Leaf::new(number, blocks, file.take_pictures()));
@@ -61,14 +72,15 @@ pub(crate) fn read(bytes: Bytes) -> Result<Contents> {
 fn shown(
     slide: &Part<'_>,
     root: Node,
-    layout: &Layout,
+    inherit: &Inherit<'_>,
     authors: &HashMap<String, String>,
 ) -> Result<Vec<Block>> {
-    let mut blocks = drawing::blocks(slide, root, &|shape| layout.bullets(shape))?;
+    let mut blocks = drawing::blocks(slide, root, inherit)?;
     for notes in slide.related("notesSlide") {
         let plain = Layout::default();
-        let own =
-            notes.read_or_default(|root| drawing::blocks(&notes, root, &|it| plain.bullets(it)))?;
+        let own = notes.read_or_default(|root| {
+            drawing::blocks(&notes, root, &|it| plain.bullets(it).filter(|_| !is_footer(it)))
+        })?;
         blocks.extend(text::paragraph(SPEAKER_NOTES).filter(|_| !own.is_empty()));
         blocks.extend(own);
     }
@@ -87,6 +99,10 @@ fn shown(
         })?);
     }
     Ok(blocks)
+}
+
+fn is_footer(shape: Node) -> bool {
+    placeholder(shape).is_some_and(|it| it.value("type") == Some("ftr"))
 }
 
 /// The name of each who has commented, in the older and in the newer form.

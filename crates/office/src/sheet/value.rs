@@ -11,7 +11,8 @@ impl Cell {
     /// A number that is shown as this text.
     pub fn of_number(number: f64, mut shown: String) -> Self {
         // Only its colour may show that it is negative.
-        let has_sign = || regex!(r"^[^0-9]*[-−–(▲△▼]|[-−–][^0-9]*$").is_match(&shown);
+        let has_sign =
+            || regex!(r"^[^0-9]*[-−–(▲△▼]|[-−–][^0-9]*$|(?i:\b[cd]r\b)").is_match(&shown);
         if number < 0.0 && !has_sign() && shown.contains(|c| matches!(c, '1'..='9')) {
             shown = format!("-{}", shown.trim_start());
         }
@@ -35,7 +36,8 @@ fn in_full(number: f64, shown: &str) -> Option<String> {
     let is_digit = |c: char| c.is_ascii_digit();
     let (Some(start), Some(last)) = (shown.find(is_digit), shown.rfind(is_digit)) else {
         // Accountants show nothing as a dash, and a format may show a word for a code.
-        return (!shown.contains(char::is_alphabetic)).then(|| digits(number, 0));
+        let is_dash = number == 0.0 && shown.contains(['-', '−', '–']);
+        return (is_dash || !shown.contains(char::is_alphabetic)).then(|| digits(number, 0));
     };
     let (before, own, after) = (&shown[..start], &shown[start..=last], &shown[last + 1..]);
     let scaled = if after.contains('%') || before.contains('%') { number * 100.0 } else { number };
@@ -67,12 +69,18 @@ fn in_full(number: f64, shown: &str) -> Option<String> {
     };
     let is_whole = error(decimals) <= NOISE * scaled.abs().max(1.0).min(unit(decimals) * 1e8);
     let is_ambiguous = after_mark == Some(3) && own.matches(['.', ',']).count() == 1;
-    let has_plain_sign = number >= 0.0 || shown.trim_start().starts_with('-');
+    // What an arrow or `Dr` says of the sign depends on who reads it.
+    let sign = regex!(r"[-−–()▲△▼]|(?i: ?\b[cd]r\b\.?)");
+    let has_plain_sign = match number < 0.0 {
+        true => shown.trim_start().starts_with('-'),
+        // A hyphen or brackets may be part of a code, as in `INV-1042`.
+        false => !sign.find_iter(shown).any(|it| !it.as_str().is_ascii() || it.len() > 1),
+    };
     if is_whole && has_plain_sign && !is_ambiguous && !is_bare_fraction {
         return None;
     }
     let scaled = if is_whole { format!("{scaled:.decimals$}").parse().ok()? } else { scaled };
-    let bare = |text: &str| text.replace(['-', '−', '–', '(', ')', '▲', '△', '▼'], "");
+    let bare = |text| sign.replace_all(text, "");
     let before = if is_bare_fraction { &before[..start - 1] } else { before };
     let (before, after) = (bare(before), bare(after));
     let sign = if scaled < 0.0 { "-" } else { "" };
@@ -118,6 +126,11 @@ mod tests {
             (-400.0, "($400.00)", "($400.00)", Some("-$400.00")),
             (-400.0, "400.00-", "400.00-", Some("-400.00")),
             (-400.0, "▲400", "▲400", Some("-400")),
+            (500.0, "▲500", "▲500", Some("500")),
+            (500.0, "500.00 Dr", "500.00 Dr", Some("500.00")),
+            (-200.0, "200.00 Cr", "200.00 Cr", Some("-200.00")),
+            (0.0, "CHF -", "CHF -", Some("0")),
+            (1042.0, "INV-1042", "INV-1042", None),
             (-0.4, "0", "0", Some("-0.4")),
             (10.49, "10 kg", "10 kg", Some("10.49 kg")),
             (0.1925, "19%", "19%", Some("19.25%")),

@@ -116,7 +116,9 @@ impl Window<'_> {
     fn slots(&self, row: &Row, columns: &[usize]) -> Vec<Slot> {
         let mut slots = vec![Slot::default(); columns.len()];
         // A template's unused rows have formulas that show a dash, and are no rows of zeros.
-        let is_used = || row.cells.iter().any(|it| it.shown.contains(char::is_alphanumeric));
+        let is_used = || {
+            row.cells.iter().any(|it| it.value.as_deref() != Some("0") || it.shown.contains('0'))
+        };
         let gives_values = self.cells == Cells::Values && is_used();
         for cell in &row.cells {
             let value = cell.value.as_ref().filter(|_| gives_values);

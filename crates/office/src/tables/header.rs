@@ -12,10 +12,7 @@ const MAX_NAME_WORDS: usize = 10;
 
 /// How many rows the header has, which is at least the `stated` number.
 pub(super) fn count(rows: &[impl AsRef<[Slot]>], stated: usize) -> usize {
-    let has_groups = |at: usize| match rows.get(at..) {
-        Some([upper, lower, _, ..]) => names_groups(upper.as_ref(), lower.as_ref()),
-        _ => false,
-    };
+    let has_groups = |at: usize| rows.get(at..).is_some_and(names_groups);
     let mut count = stated.max((is_sure(rows) || has_groups(0) || is_likely(rows)).into());
     while (1..MAX_ROWS).contains(&count) && has_groups(count - 1) {
         count += 1;
@@ -58,8 +55,13 @@ pub(super) fn is_likely(rows: &[impl AsRef<[Slot]>]) -> bool {
         && rows.iter().take(SAMPLE).all(|row| is_named(row.as_ref()))
 }
 
-/// Whether the upper row has merged cells over names in the lower, and nothing else over those.
-pub(super) fn names_groups(upper: &[Slot], lower: &[Slot]) -> bool {
+/// Whether the first row has merged cells over names in the second, and nothing else over those.
+pub(super) fn names_groups(rows: &[impl AsRef<[Slot]>]) -> bool {
+    let [upper, lower, next, ..] = rows else { return false };
+    let (upper, lower, next) = (upper.as_ref(), lower.as_ref(), next.as_ref());
+    // In a table of words, the second row may be just like those below it.
+    let is_unlike =
+        |at: usize| lower.get(at).is_none_or(|it| !it.is_filled() || next[at].is_figure());
     let group = |column: usize| {
         let merge = upper.get(column)?.merge?;
         let shares = |other: usize| upper.get(other).is_some_and(|it| it.merge == Some(merge));
@@ -74,12 +76,14 @@ pub(super) fn names_groups(upper: &[Slot], lower: &[Slot]) -> bool {
     groups.windows(2).any(|it| it[0].is_some() && it[0] == it[1])
         && (filled(upper).count() > 1 || groups[0].is_none())
         && filled(lower).all(is_name)
+        && filled(next).any(is_unlike)
 }
 
-/// A year, a month or a day.
+/// A year, a quarter, a month or a day, such as `FY2025` or `Q1 2026`.
 pub(super) fn is_period(slot: &Slot) -> bool {
-    regex!(
-        r"^(?:(?:19|20)[0-9]{2}(?:[/-][0-9]{2,4})?|[0-9]{1,4}[./-][0-9A-Za-z]{1,3}[./-][0-9]{2,4})$"
-    )
-    .is_match(&slot.text())
+    let period = regex!(
+        r"(?x)^(?: (?:\pL{1,4}[0-9]?[\ ./-]?)? (?:19|20)[0-9]{2} (?:[/-][0-9]{2,4} | [\ -]?\pL{1,2}[0-9]?)?
+        | [0-9]{1,4}[./-][0-9A-Za-z]{1,3}[./-][0-9]{2,4} )$"
+    );
+    period.is_match(&slot.text())
 }

@@ -2,6 +2,9 @@
 
 mod header;
 mod layout;
+mod ragged;
+mod side_by_side;
+mod stacked;
 
 use std::{collections::BTreeMap, mem};
 
@@ -13,6 +16,9 @@ use crate::{text::lines_of, too_large};
 
 /// A table's rows are all made as long as its longest.
 const MAX_CELLS: usize = 8_000_000;
+
+/// A title and a header lie within so many rows of their table's top.
+const TOP_ROWS: usize = 30;
 
 /// The most columns that a sheet has, and that one cell is taken to span.
 pub(crate) const MAX_COLUMNS: usize = 16_384;
@@ -80,7 +86,7 @@ pub(crate) fn of_blocks(rows: Vec<Vec<BlockCell>>, mut header_rows: usize) -> Re
         return Ok(rows.into_iter().flatten().flat_map(|cell| cell.blocks).collect());
     }
     let (mut blocks, mut above, mut header) = (Vec::new(), Vec::new(), Vec::<Row>::new());
-    for (at, row) in rows.into_iter().enumerate() {
+    for (at, row) in ragged::aligned(rows).into_iter().enumerate() {
         let mut inner = Vec::new();
         let slot = |BlockCell { mut blocks, merge }| {
             let first = blocks.iter().position(|block| matches!(block, Block::Table(_)));

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod files;
+mod layouts;
 mod properties;
 
 use std::io::{Cursor, Write};

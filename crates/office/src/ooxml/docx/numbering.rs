@@ -95,7 +95,8 @@ impl Numbering {
         }
         let number = |place: &Captures| {
             let at = usize::from(place[1].as_bytes()[0] - b'1');
-            let system = if own.is_legal { "decimal" } else { &levels[at].system };
+            let system = levels[at].system.as_str();
+            let system = if own.is_legal && system != "decimalZero" { "decimal" } else { system };
             numeral(counts[at].unwrap_or(levels[at].start), system)
         };
         Some((regex!("%([1-9])").replace_all(&own.pattern, number).trim().into(), at as u16))

@@ -90,12 +90,18 @@ impl Section {
         self.parts.is_empty()
     }
 
-    /// Programs write units such as `0.00 kg` without quotes.
+    /// Programs write `CHF 0.00` and `0 kg` without quotes. A time has digits only after its seconds.
     pub fn is_temporal(&self) -> bool {
-        let is_unit = |part: &Part| matches!(part, Part::Unit(..) | Part::Elapsed(..));
-        let is_number = |part: &Part| matches!(part, Part::Digit(_) | Part::General);
-        self.parts.iter().find(|it| is_unit(it) || is_number(it)).is_some_and(|it| is_unit(it))
-            && !self.parts.iter().any(|it| matches!(it, Part::Digit('#' | '?')))
+        let is_second = |part: &Part| matches!(part, Part::Unit('s', _) | Part::Elapsed('s', _));
+        let is_number = |(at, part): (usize, &Part)| {
+            let mut before =
+                self.parts[..at].iter().rev().skip_while(|it| **it == Part::Digit('0'));
+            let is_decimal =
+                before.next() == Some(&Part::Point) && before.next().is_some_and(is_second);
+            matches!(part, Part::Digit(_) | Part::General) && !is_decimal
+        };
+        self.parts.iter().any(|part| matches!(part, Part::Unit(..) | Part::Elapsed(..)))
+            && !self.parts.iter().enumerate().any(is_number)
     }
 
     /// What is neither of these is a colour.

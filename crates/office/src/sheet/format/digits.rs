@@ -26,8 +26,7 @@ pub(super) fn show(parts: &[Part], number: f64) -> String {
 
 /// Times ten to the power of `shift`.
 fn decimal(parts: &[Part], number: f64, shift: i32) -> String {
-    let (whole, fraction) =
-        parts.split_at(parts.iter().position(|it| *it == Part::Point).unwrap_or(parts.len()));
+    let (whole, fraction) = at_point(parts);
     // A comma after the last digit divides by a thousand.
     let thousands = |parts: &[Part]| {
         let after = parts.iter().rposition(is_digit).map_or(&[][..], |last| &parts[last + 1..]);
@@ -104,8 +103,7 @@ fn integer(parts: &[Part], digits: &str) -> String {
 }
 
 fn scientific(mantissa: &[Part], mark: &str, power: &[Part], number: f64) -> String {
-    let (whole, fraction) = mantissa
-        .split_at(mantissa.iter().position(|it| *it == Part::Point).unwrap_or(mantissa.len()));
+    let (whole, fraction) = at_point(mantissa);
     let [places, decimals] =
         [whole, fraction].map(|parts| parts.iter().filter(|it| is_digit(it)).count() as i32);
     // With `##0`, the powers are those of a thousand.
@@ -165,6 +163,17 @@ fn fraction(above: &[Part], below: &[Part], number: f64) -> Option<String> {
         literals(end),
     ];
     Some(pieces.concat())
+}
+
+/// The parts before the decimal point, and from it on. The point of `Rs. 0` is none.
+fn at_point(parts: &[Part]) -> (&[Part], &[Part]) {
+    let is_decimal = |at: &usize| {
+        parts[*at] == Part::Point
+            && (parts[..*at].iter().any(is_digit)
+                || (parts.get(at + 1).is_some_and(is_digit)
+                    && !parts[at + 1..].contains(&Part::Point)))
+    };
+    parts.split_at((0..parts.len()).find(is_decimal).unwrap_or(parts.len()))
 }
 
 fn literals(parts: &[Part]) -> String {
