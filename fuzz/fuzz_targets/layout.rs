@@ -1,4 +1,4 @@
-//! Laying out words and rules, wherever they lie: each word comes out once.
+//! Laying out words and rules, wherever they lie: each character comes out once.
 #![no_main]
 
 use medialens_document::{Bounds, Page, Sheet, Word};
@@ -15,8 +15,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             None => sheet.rules.push(at),
         }
     }
-    let count = sheet.words.len();
+    // Characters in a row of boxes become one word.
+    let length = |word: &Word| word.text.len();
+    let count: usize = sheet.words.iter().map(length).sum();
     let page = Page::lay_out(sheet);
-    assert_eq!(page.words().count(), count);
+    assert_eq!(page.words().map(length).sum::<usize>(), count);
     page.markdown();
 });

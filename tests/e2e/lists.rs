@@ -102,3 +102,11 @@ fn years_follow_the_period_of_a_statement() {
     let years = dates.as_array().unwrap().iter().map(|date| &date.as_str().unwrap()[..4]);
     assert_eq!(Vec::from_iter(years), ["2025", "2025", "2026", "2026"]);
 }
+
+#[test]
+fn rows_under_the_last_subtotal_are_not_left_out_in_silence() {
+    let home = Home::with_local();
+    home.write("a.csv", "Payee,Amount\nAcme,100\nBolt,200\nSubtotal,300\nCora,350\nDyn,400\n");
+    let run = home.run(&["extract", "a.csv", "-s", "rows [payee, amount float]", "--json"]);
+    assert_eq!(run.ok().json()["evidence"]["/rows/0/payee"]["doubts"][0], "passed_over");
+}

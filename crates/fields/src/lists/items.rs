@@ -48,6 +48,12 @@ impl Items<'_> {
             is_unsummed |= source.adds_up == Some(false)
                 && !sides.as_ref().is_some_and(|(_, it)| it.has_balances());
             list.left_out.extend(joined_rows(source));
+            // A subtotal says nothing of the rows that its table has under it.
+            let last_sum = source.table.rows_of(RowKind::Sum).last().and_then(Row::place);
+            let line = |place: Option<Place>| place.map(|it| (it.page_index, it.line));
+            let is_past_sums = |row: &Row| {
+                row.is_inside && !source.table.is_inferred && line(row.place()) > line(last_sum)
+            };
             let mut is_summed = false;
             for (section, row) in
                 source.sections.iter().flat_map(|it| it.rows.iter().map(move |row| (it, row)))
@@ -62,7 +68,8 @@ impl Items<'_> {
                     _ => false,
                 };
                 if !is_taken {
-                    let is_doubtful = row.kind == RowKind::Unsure && source.adds_up != Some(true);
+                    let is_vouched_for = source.adds_up == Some(true) && !is_past_sums(row);
+                    let is_doubtful = row.kind == RowKind::Unsure && !is_vouched_for;
                     let passed = row.place().filter(|_| is_doubtful);
                     list.left_out.extend(passed.map(|Place { page_index, line, .. }| {
                         Doubt::PassedOver { page_index, line }
