@@ -49,7 +49,7 @@ impl Grid {
     ) -> Result<Vec<Block>> {
         if cells == Cells::Values && self.weight > MAX_WHOLE {
             let why = format!("a sheet has the text of over {MAX_WHOLE} cells");
-            return Err(too_large(why).with_hint("`medialens read` takes a sheet of any length"));
+            return Err(too_large(why).with_hint("`medialens read` takes longer sheets"));
         }
         let is_hidden = hidden(&self.hidden_columns);
         let (rows, header, reaching) = Default::default();
