@@ -103,8 +103,8 @@ impl Window<'_> {
         let used = rows.iter().flat_map(|row| &row.cells).filter(|it| it.column < MAX_COLUMNS);
         used.for_each(|cell| is_used[cell.column] = true);
         let (mut columns, mut blank) = (Vec::new(), None);
-        for column in 0..MAX_COLUMNS {
-            match is_used[column] {
+        for (column, is_used) in is_used.into_iter().enumerate() {
+            match is_used {
                 true => columns.extend(blank.take().into_iter().chain([column])),
                 false if !self.is_hidden[column] => blank = Some(column),
                 false => {}

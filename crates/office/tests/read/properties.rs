@@ -121,10 +121,10 @@ fn a_sheet_gives_each_cell_that_it_shows_once_however_they_are_laid_out() {
         for row in 0..30 {
             let (is_hidden, share) = (random.u8(..8) == 0, random.u8(..5));
             rows += &format!(r#"<row hidden="{is_hidden}">"#);
-            for column in 0..12 {
+            for (column, is_used) in is_used.into_iter().enumerate() {
                 let word = row * 12 + column;
                 rows += &match random.u8(..8) {
-                    _ if !is_used[column] || random.u8(..4) >= share => "<c/>".into(),
+                    _ if !is_used || random.u8(..4) >= share => "<c/>".into(),
                     0..3 => "<c><v>2025</v></c>".into(),
                     _ => {
                         shown.extend((!is_hidden && column != hidden_column).then_some(word));

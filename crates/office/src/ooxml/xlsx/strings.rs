@@ -37,7 +37,10 @@ impl Strings {
     pub fn read(entry: &Entry) -> Result<Self> {
         let (mut all, mut string) = (Self::default(), RichText::default());
         events::read(entry, |event| {
-            let Event::Close(b"si") = event else { return Ok(string.add(event)) };
+            let Event::Close(b"si") = event else {
+                string.add(event);
+                return Ok(());
+            };
             all.text += &string.take();
             all.ends.push(all.text.len() as u32);
             match all.text.len() + size_of_val(&all.ends[..]) > MAX_BYTES {
