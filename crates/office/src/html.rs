@@ -11,7 +11,7 @@ use regex::regex;
 use crate::{
     Contents, damaged, pages,
     runs::{self, Mark, Style},
-    text::{add_address, described},
+    text::{add_address, described, is_among},
     too_large,
 };
 
@@ -256,8 +256,4 @@ fn is_shown(node: &Node<'_>) -> bool {
     !node.tag_name().is_some_and(|tag| is_among(UNSHOWN, tag))
         && node.attr("hidden").is_none()
         && !node.attr("style").is_some_and(|style| hides(&style))
-}
-
-fn is_among(tags: &str, tag: &str) -> bool {
-    tags.split_whitespace().any(|it| it == tag)
 }

@@ -3,7 +3,7 @@
 //! A program cuts a word into runs wherever it likes, and how a raised digit is written depends on
 //! its neighbours. So a run is first put between two marks, which [`resolve`] takes out of the line.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, iter};
 
 use medialens_document::Remark;
 use medialens_language::{
@@ -86,6 +86,17 @@ impl Style {
             text.extend(marks.clone().rev());
         }
     }
+}
+
+/// A style and those that it inherits from, the nearest first.
+pub(crate) fn style_chain<T: Clone>(
+    style: Option<T>,
+    parent: impl FnMut(&T) -> Option<T> + Clone,
+) -> impl Iterator<Item = T> + Clone {
+    /// A longer chain is a circle.
+    const MAX_ANCESTORS: usize = 32;
+
+    iter::successors(style, parent).take(MAX_ANCESTORS)
 }
 
 /// Nothing, if it only guides the breaking of lines or has no width.

@@ -102,3 +102,8 @@ pub(crate) fn chart_caption(
     titles.for_each(|title| caption += &format!(" {}", title.trim().replace('\n', " ")));
     paragraph(&caption)
 }
+
+/// Whether a list that is parted by spaces has a word.
+pub(crate) fn is_among(words: &str, word: impl AsRef<[u8]>) -> bool {
+    words.split_ascii_whitespace().any(|it| it.as_bytes() == word.as_ref())
+}

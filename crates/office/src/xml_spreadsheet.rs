@@ -1,6 +1,6 @@
 //! XML Spreadsheet 2003, which banks and accounting programs export under the name of an XLS file.
 
-use std::{collections::HashMap, iter};
+use std::collections::HashMap;
 
 use medialens_document::Span;
 use medialens_language::symbols::SymbolFont;
@@ -9,15 +9,12 @@ use roxmltree::Node;
 
 use crate::{
     Contents,
-    runs::{Mark, Style},
+    runs::{Mark, Style, style_chain},
     sheet::{self, Cell, DateSystem, Format, Row, Worksheet},
     tables::MAX_COLUMNS,
     text,
     xml::{self, Lookup},
 };
-
-/// A longer chain of styles is a circle.
-const MAX_ANCESTORS: usize = 32;
 
 /// By their ids.
 type Styles<'a> = HashMap<&'a str, (Format, Style)>;
@@ -37,8 +34,8 @@ fn styles<'a>(root: Node<'a, 'a>, dates: DateSystem) -> Styles<'a> {
         .filter_map(|it| Some((it.value("ID")?, it)));
     let nodes = HashMap::<_, _>::from_iter(nodes);
     let style = |(id, style): (&&'a str, &Node<'a, 'a>)| {
-        let chain = iter::successors(Some(*style), |it| nodes.get(it.value("Parent")?).copied());
-        let property = |name| chain.clone().take(MAX_ANCESTORS).find_map(|it| it.at(name));
+        let chain = style_chain(Some(*style), |it| nodes.get(it.value("Parent")?).copied());
+        let property = |name| chain.clone().find_map(|it| it.at(name));
         let code = property("NumberFormat").and_then(|it| it.value("Format")).unwrap_or_default();
         let font = Style {
             is_struck: property("Font").and_then(|it| it.flag("StrikeThrough")) == Some(true),
@@ -97,7 +94,7 @@ fn worksheet(tab: Node, styles: &Styles<'_>) -> Worksheet {
             let data = cell.at("Data").filter(|it| !it.words().is_empty());
             cells.extend(data.map(|it| Cell { column, ..shown(it, format).in_style(*font) }));
             if cell.value("Formula").is_some() && cell.at("Data").is_none() {
-                sheet.left_out = vec!["the formulas without a saved value"];
+                sheet.left_out = vec![sheet::UNWORKED_FORMULAS];
             }
             let comment = |it: Node| {
                 text::comment_on(
@@ -130,9 +127,7 @@ fn placed<'a>(
 fn shown(data: Node, format: &Format) -> Cell {
     let raw = data.words();
     let cell = match data.value("Type") {
-        Some("Number") => {
-            raw.parse().ok().filter(|it: &f64| it.is_finite()).map(|it| format.number(it))
-        }
+        Some("Number") => format.spelled_number(&raw),
         Some("DateTime") => format.date(&raw),
         Some("Boolean") => Some(Cell::of_text(if raw == "0" { "FALSE" } else { "TRUE" })),
         _ => None,

@@ -3,7 +3,6 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    iter,
     ops::Range,
 };
 
@@ -13,12 +12,9 @@ use quick_xml::escape::escape;
 use roxmltree::Node;
 
 use crate::{
-    runs::{Mark, Style},
+    runs::{Mark, Style, style_chain},
     xml::{self, Lookup},
 };
-
-/// A longer chain of styles is a circle.
-const MAX_ANCESTORS: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Rewriter {
@@ -168,10 +164,9 @@ impl Rewriter {
             _ => return (outer, is_hidden),
         };
         let named = |name: &str| self.styles.get(&(family.into(), name.into()));
-        let chain = iter::successors(node.value("style-name").and_then(named), |it| {
-            named(it.parent.as_ref()?)
-        });
-        let chain = Vec::from_iter(chain.take(MAX_ANCESTORS));
+        let chain =
+            style_chain(node.value("style-name").and_then(named), |it| named(it.parent.as_ref()?));
+        let chain = Vec::from_iter(chain);
         let is_struck = chain.iter().find_map(|it| it.is_struck).filter(|_| self.marks_struck_text);
         let style = Style {
             script: chain.iter().find_map(|it| it.script).unwrap_or(outer.script),

@@ -4,7 +4,7 @@ use regex::regex;
 use roxmltree::Node;
 
 use super::{children, is_deleted};
-use crate::{runs, xml::Lookup};
+use crate::{runs, text::is_among, xml::Lookup};
 
 const FUNCTIONS: &str = "sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan \
     log ln lg exp lim max min sup inf det dim gcd";
@@ -120,7 +120,7 @@ fn grouped(tex: String) -> String {
 }
 
 fn function(name: String) -> String {
-    match FUNCTIONS.split(' ').any(|known| known == name.trim()) {
+    match is_among(FUNCTIONS, name.trim()) {
         true => format!(r"\{}", name.trim()),
         false => name,
     }

@@ -15,6 +15,7 @@ pub(crate) use self::format::{DateSystem, Format};
 pub use self::window::Cells;
 use crate::{Contents, Leaf, damaged, pages::Drawings, runs::Style, tables::MAX_COLUMNS};
 
+pub(crate) const UNWORKED_FORMULAS: &str = "the formulas without a saved value";
 pub(crate) const HIDDEN_ROWS: &str = "the hidden rows";
 pub(crate) const HIDDEN_COLUMNS: &str = "the hidden columns";
 

@@ -60,7 +60,7 @@ impl Grid {
                 return Ok(());
             }
             if cells == Cells::Shown && held >= WINDOW {
-                visit(window.take()?)?;
+                visit(window.take(true)?)?;
                 held = 0;
             }
             if row.number > mem::replace(&mut next, row.number + 1) {
@@ -70,12 +70,12 @@ impl Grid {
             window.rows.push(row);
             Ok(())
         })?;
-        window.take()
+        window.take(false)
     }
 }
 
 impl Window<'_> {
-    fn take(&mut self) -> Result<Vec<Block>> {
+    fn take(&mut self, has_more: bool) -> Result<Vec<Block>> {
         let mut rows = mem::take(&mut self.rows);
         rows.splice(..0, self.header.iter().cloned());
         let columns = self.columns(&rows);
@@ -91,7 +91,7 @@ impl Window<'_> {
         }
         let (rows, slots): (Vec<_>, Vec<_>) =
             rows.into_iter().zip(slots).filter(|(row, _)| !row.is_hidden).unzip();
-        if let Some(header) = tables::last_header(&slots) {
+        if has_more && let Some(header) = tables::last_header(&slots) {
             self.header = rows[header].to_vec();
         }
         tables::sheet(slots)

@@ -180,3 +180,8 @@ fn filled(row: &[Slot]) -> impl Iterator<Item = usize> {
 fn is_blank(row: &[Slot]) -> bool {
     filled(row).next().is_none()
 }
+
+/// Whether it has several cells, unlike a title.
+fn is_wide(row: &[Slot]) -> bool {
+    filled(row).nth(1).is_some()
+}

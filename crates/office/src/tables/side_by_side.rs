@@ -2,14 +2,14 @@
 
 use std::{collections::HashSet, ops::Range};
 
-use super::{Row, Slot, TOP_ROWS, filled, header, is_blank, width};
+use super::{Row, Slot, TOP_ROWS, filled, header, is_blank, is_wide, width};
 
 /// An empty column may part two tables, or only make room within one.
 pub(super) fn cut(mut rows: Vec<Row>) -> Vec<Vec<Row>> {
     let mut is_used = vec![false; width(&rows)];
     for row in &rows {
         // A title may be merged over both.
-        let is_title = filled(row).nth(1).is_none();
+        let is_title = !is_wide(row);
         for (is_used, slot) in is_used.iter_mut().zip(row) {
             *is_used |= slot.is_filled() || (slot.merge.is_some() && !is_title);
         }
@@ -58,10 +58,10 @@ impl Side {
         let (numbers, own): (Vec<_>, Vec<_>) = own.enumerate().filter(|it| !is_blank(it.1)).unzip();
         let titles = own.iter().take(TOP_ROWS).take_while(|row| filled(row).count() == 1).count();
         let [top, body @ ..] = &own[titles..] else { return None };
-        let names = || body.iter().filter(|row| filled(row).count() > 1).map(|row| &row[0]);
+        let names = || body.iter().filter(|row| is_wide(row)).map(|row| &row[0]);
         let is_name = |it: &Slot| it.is_filled() && (!it.is_figure() || header::is_period(it));
         let mut seen = HashSet::new();
-        (filled(top).count() > 1 && !body.is_empty()).then(|| Self {
+        (is_wide(top) && !body.is_empty()).then(|| Self {
             rows: numbers[titles]..numbers[numbers.len() - 1],
             has_title: titles > 0,
             heads: top.iter().map(Slot::text).collect(),

@@ -3,7 +3,7 @@
 
 use std::{mem, ops::Range};
 
-use super::{Row, Slot, TOP_ROWS, filled, header, is_blank};
+use super::{Row, Slot, TOP_ROWS, filled, header, is_blank, is_wide};
 
 pub(super) fn cut(mut rows: Vec<Row>) -> Vec<Vec<Row>> {
     let stretches = stretches(&rows).into_iter();
@@ -78,8 +78,4 @@ fn has_header(rows: &[Row], has_title: bool) -> bool {
     let figures = Vec::from_iter(rows[0].iter().filter(|it| it.is_figure()));
     header::is_sure(rows)
         && (has_title || !matches!(figures[..], [it] if it.text().parse::<u32>().is_ok()))
-}
-
-fn is_wide(row: &[Slot]) -> bool {
-    filled(row).nth(1).is_some()
 }

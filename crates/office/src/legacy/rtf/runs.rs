@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use medialens_language::symbols::{self, SymbolFont};
 
 use super::tokens::{Token, tokens};
-use crate::{instruction, runs::Mark};
+use crate::{instruction, runs::Mark, text::is_among};
 
 /// The groups whose bytes are not the document's text.
 const NOT_TEXT: &str = "stylesheet colortbl info pict objdata listtable listoverridetable listtext pntext \
@@ -192,8 +192,4 @@ impl Writer {
             self.shown.rtf.extend(format!(r"{{\uc0\u{} }}", *unit as i16).bytes());
         }
     }
-}
-
-fn is_among(words: &str, word: &[u8]) -> bool {
-    words.split_ascii_whitespace().any(|it| it.as_bytes() == word)
 }

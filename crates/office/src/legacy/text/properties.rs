@@ -6,7 +6,7 @@ use medialens_language::symbols::SymbolFont;
 
 use crate::{
     legacy::{u16_at, u32_at},
-    runs::Mark,
+    runs::{Mark, style_chain},
 };
 
 // Where the file's header says that each structure lies in the table stream.
@@ -24,9 +24,6 @@ const FONT: u16 = 0x4a4f;
 const SYMBOL: u16 = 0x6a09;
 
 const PAGE_BYTES: usize = 512;
-
-/// A longer chain of styles is a circle.
-const MAX_ANCESTORS: usize = 32;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Properties {
@@ -108,8 +105,7 @@ impl Tables<'_> {
 
     fn style(&self, style: Option<u16>, inherited: Properties) -> Properties {
         let style = style.and_then(|at| self.styles.get(usize::from(at)));
-        let chain =
-            iter::successors(style, |(parent, _)| self.styles.get(*parent)).take(MAX_ANCESTORS);
+        let chain = style_chain(style, |(parent, _)| self.styles.get(*parent));
         Vec::from_iter(chain)
             .into_iter()
             .rev()

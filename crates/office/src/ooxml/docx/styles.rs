@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use medialens_language::symbols::SymbolFont;
 use roxmltree::Node;
 
-use crate::{runs::Mark, xml::Lookup};
-
-/// A longer chain of styles is a circle.
-const MAX_ANCESTORS: usize = 32;
+use crate::{
+    runs::{Mark, style_chain},
+    xml::Lookup,
+};
 
 const CODE_STYLES: [&str; 3] = ["html preformatted", "source code", "preformatted text"];
 
@@ -51,13 +51,8 @@ impl Styles {
         let nodes = root.all("style").filter_map(|it| Some((it.value("styleId")?, it)));
         let nodes = HashMap::<_, _>::from_iter(nodes);
         let inherited = |style: Node| {
-            let chain =
-                std::iter::successors(Some(style), |it| nodes.get(it.setting("basedOn")?).copied());
-            chain
-                .take(MAX_ANCESTORS)
-                .map(Properties::of_style)
-                .reduce(Properties::or)
-                .unwrap_or_default()
+            let chain = style_chain(Some(style), |it| nodes.get(it.setting("basedOn")?).copied());
+            chain.map(Properties::of_style).reduce(Properties::or).unwrap_or_default()
         };
         let is_usual =
             |it: &Node| it.value("type") == Some("paragraph") && it.flag("default") == Some(true);

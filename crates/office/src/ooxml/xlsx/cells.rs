@@ -192,12 +192,7 @@ impl Stored {
             return Ok(None);
         }
         let cell = match self.kind {
-            Kind::Number => raw
-                .trim()
-                .parse()
-                .ok()
-                .filter(|it: &f64| it.is_finite())
-                .map(|it| format.number(it)),
+            Kind::Number => format.spelled_number(raw),
             Kind::Boolean => {
                 Some(format.text(if matches!(raw, "0" | "false") { "FALSE" } else { "TRUE" }))
             }

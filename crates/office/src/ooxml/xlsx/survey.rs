@@ -14,7 +14,7 @@ use super::{
 use crate::{
     package::Entry,
     pages::is_page_number,
-    sheet::{HIDDEN_COLUMNS, HIDDEN_ROWS, weight},
+    sheet::{HIDDEN_COLUMNS, HIDDEN_ROWS, UNWORKED_FORMULAS, weight},
     tables::{MAX_COLUMNS, Origin},
     text::paragraph,
 };
@@ -45,7 +45,7 @@ impl Survey {
                 let raw = cell.raw(workbook).inspect_err(|_| is_parsing = false)?;
                 own.weight += if raw.is_empty() { 0 } else { weight(raw.len()) };
                 left_out.extend(match raw {
-                    "" => cell.is_unworked().then_some("the formulas without a saved value"),
+                    "" => cell.is_unworked().then_some(UNWORKED_FORMULAS),
                     _ if cursor.is_row_hidden => Some(HIDDEN_ROWS),
                     _ if is_hidden[cell.column] => Some(HIDDEN_COLUMNS),
                     _ => cell.is_hidden_by_format(workbook).then_some("the hidden cells"),

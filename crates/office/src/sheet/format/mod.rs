@@ -100,6 +100,11 @@ impl Format {
         }
     }
 
+    /// A number as a file spells it.
+    pub fn spelled_number(&self, text: &str) -> Option<Cell> {
+        text.trim().parse().ok().filter(|it: &f64| it.is_finite()).map(|it| self.number(it))
+    }
+
     /// A day and a time as ISO 8601 has them.
     pub fn date(&self, iso: &str) -> Option<Cell> {
         let iso = iso.trim().trim_end_matches('Z');
