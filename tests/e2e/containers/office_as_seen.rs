@@ -157,6 +157,7 @@ fn a_binary_workbook_has_its_signs_too() {
         Vec::from_iter((text.len() as u32).to_le_bytes().into_iter().chain(units))
     };
     let styles = [
+        record(43, &[&[0; 21], &text("Symbol")]),
         record(44, &[&[164, 0], &text("0;[Red]0")]),
         record(617, &[&[1, 0, 0, 0]]),
         record(47, &[&[0, 0, 164, 0], &[0; 12]]),
@@ -180,7 +181,7 @@ fn a_binary_workbook_has_its_signs_too() {
     ]);
     let home = Home::new();
     home.write("a.xlsb", book);
-    assert_eq!(home.run(&["read", "a.xlsb"]).ok().stdout, "-400\n");
+    assert_eq!(home.run(&["read", "a.xlsb"]).ok().says(&["in a symbol font"]).stdout, "-400\n");
 }
 
 #[test]
@@ -197,4 +198,14 @@ fn a_power_in_a_page_or_a_book_stays_one() {
     ]);
     home.write("a.epub", book);
     assert_eq!(home.run(&["read", "a.epub"]).ok().stdout, "4 x 10^6\n");
+}
+
+#[test]
+fn a_hidden_slide_is_left_out_in_every_format() {
+    for name in ["show.pptx", "show.ppt", "show.odp"] {
+        let home = Home::new();
+        home.write(name, saved(name));
+        let run = home.run(&["read", name]).ok().says(&["the hidden slide 4"]);
+        assert!(run.stdout.ends_with("A box without a title\n"), "{name}: {}", run.stdout);
+    }
 }

@@ -24,6 +24,8 @@ const STREAM: &str = "Workbook";
 
 pub(super) const UNKNOWN_PARTS: &str = "any hidden sheets and rows, comments and drawings";
 
+pub(super) const SPECIAL_FONTS: &str = "which of its text is raised, lowered or in a symbol font";
+
 // The types of records.
 const END: u16 = 0x000a;
 const COMMENT: u16 = 0x001c;
@@ -53,8 +55,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Contents> {
     )?;
     contents.leave_out(workbook.is_empty(), UNKNOWN_PARTS);
     let has_special_font = records(&workbook).any(|(kind, font)| kind == FONT && is_special(font));
-    contents
-        .leave_out(has_special_font, "which of its text is raised, lowered or in a symbol font");
+    contents.leave_out(has_special_font, SPECIAL_FONTS);
     contents.leave_out(streams.file.exists("_VBA_PROJECT_CUR"), "its macros");
     Ok(contents)
 }

@@ -3,13 +3,13 @@
 //! The parser does not say where a slide starts. So a title that does is added to each, in the way
 //! that PowerPoint saves a change: by appending it ([MS-PPT], 2.1.2).
 
-use std::iter;
+use std::{collections::HashMap, iter};
 
 use anydoc::Format;
 use medialens_plugin_api::Result;
 
 use super::{Streams, u16_at, u32_at};
-use crate::{Contents, pages, parse};
+use crate::{Contents, Leaf, pages, parse};
 
 const STREAM: &str = "PowerPoint Document";
 const USER_STREAM: &str = "Current User";
@@ -20,6 +20,7 @@ const LAST_EDIT: usize = 16;
 // The types of records.
 const DOCUMENT: u16 = 0x03e8;
 const SLIDE: u16 = 0x03f3;
+const SHOW_SETTINGS: u16 = 0x03f9;
 const TEXT_HEADER: u16 = 0x0f9f;
 const TEXT: u16 = 0x0fa0;
 const EMBEDDED_OBJECT: u16 = 0x0fcc;
@@ -45,6 +46,7 @@ struct PptRecord<'a> {
 pub(crate) fn read(bytes: &[u8]) -> Result<Contents> {
     let mut streams = Streams::open(bytes)?;
     let [mut show, mut user] = [STREAM, USER_STREAM].map(|it| streams.read(it).unwrap_or_default());
+    let hidden = hidden_slides(&show).unwrap_or_default();
     let (document, count) = match mark_slides(&mut show, &mut user) {
         Some(count) => {
             (parse(&streams.with(&[(STREAM, &show), (USER_STREAM, &user)])?, Format::Ppt)?, count)
@@ -52,9 +54,42 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Contents> {
         None => (parse(bytes, Format::Ppt)?, 0),
     };
     let mut contents = pages::slides(document, count, true)?;
+    for number in hidden.into_iter().filter(|number| *number <= count) {
+        // The pictures of all slides go with the first.
+        let leaf = &mut contents.leaves[number - 1];
+        *leaf = Leaf::new(number, Vec::new(), std::mem::take(&mut leaf.pictures));
+        contents.left_out.push(format!("the hidden slide {number}"));
+    }
+    contents
+        .remarks
+        .push("raised text and symbols in this format are read as plain letters".into());
     contents.leave_out(holds(&show, COMMENT, 0), "its comments");
     contents.leave_out(holds(&show, EMBEDDED_OBJECT, 0), "the charts and objects embedded in it");
     Ok(contents)
+}
+
+/// Their numbers, from 1.
+fn hidden_slides(show: &[u8]) -> Option<Vec<usize>> {
+    const IS_HIDDEN: u16 = 4;
+
+    // Each entry has its first id and a count, and then so many offsets. A later save overrules.
+    let mut offsets = HashMap::new();
+    for directory in records(show).filter(|it| it.kind == DIRECTORY) {
+        let mut numbers = directory.body.as_chunks().0.iter().map(|it| u32::from_le_bytes(*it));
+        while let Some(entry) = numbers.next() {
+            offsets.extend((entry & 0xf_ffff..).zip(numbers.by_ref().take(entry as usize >> 20)));
+        }
+    }
+    let flags = |slide: PptRecord<'_>| {
+        let own = records(show.get(*offsets.get(&u32_at(slide.body, 0)?)? as usize..)?).next()?;
+        u16_at(records(own.body).find(|it| it.kind == SHOW_SETTINGS)?.body, 10)
+    };
+    let lists = records(records(show).filter(|it| it.kind == DOCUMENT).last()?.body);
+    let lists = lists.filter(|it| (it.version, it.kind) == (CONTAINER, SLIDE_LIST));
+    let slides = lists.flat_map(|list| records(list.body)).filter(|it| it.kind == SLIDE);
+    let hidden =
+        (1..).zip(slides).filter(|(_, it)| flags(*it).is_some_and(|it| it & IS_HIDDEN != 0));
+    Some(hidden.map(|(number, _)| number).collect())
 }
 
 /// Gives the number of slides, or nothing if the file is not as it should be.
