@@ -60,8 +60,8 @@ class Facts:
         return str(self.chance.choice(usable or [""]))
 
     def fill(self, wording: str) -> str:
-        pools = {"#": string.digits, "^": string.ascii_uppercase, "\1": "#"}
-        wording = re.sub("[#^\1]", lambda hit: self.chance.choice(pools[hit[0]]), wording)
+        pools = {"#": string.digits, "^": string.ascii_uppercase, "~": "#"}
+        wording = re.sub("[#^~]", lambda hit: self.chance.choice(pools[hit[0]]), wording)
         return SLOT.sub(lambda hit: self.say(hit[1]), wording)
 
     def say(self, key: str) -> str:
@@ -157,6 +157,9 @@ class Invoice(Facts):
         self.note("supplier_vat_id", self.say("vat_id") * self.odds(0.85))
         self.note("customer_vat_id", buyer.say("vat_id") * (not self.is_to_person))
         self.note("iban", self.iban())
+        self.note("register", self.say("register"))
+        if not self.has_form:
+            self.texts["trading"] = ""
         self.texts["bank_code"] = self.fill(f"^^^^{self.code}^#")
 
     def invent_references(self) -> None:

@@ -38,8 +38,8 @@ class Blocks(Invoice):
         name, _, scale = self.chance.choice(options.split("|")).partition("*")
         lines: Lines = getattr(self, name)() if hasattr(Blocks, name) else plain(self.say(name))
         if scale and lines:
-            first = lines[0].cells
-            text = first.upper() if name == "title" and self.odds(0.5) else first  # type: ignore[union-attr]
+            text = str(lines[0].cells)
+            text = text.upper() if name == "title" and self.odds(0.5) else text
             lines[0] = Line(text, float(scale) * self.chance.uniform(0.9, 1.1), self.odds(0.8))
         return lines
 
@@ -264,7 +264,7 @@ class Blocks(Invoice):
         key = "amount_due" if not paid and self.odds(0.25) else "total"
         self.say(key)
         rows += [(self.label(key), self.figure("total")), *(taxes if self.is_gross else [])]
-        if paid or key == "total" and self.odds(0.15):
+        if key == "total" and self.odds(0.65 if self.is_paid else 1 if paid else 0.15):
             name = self.label("deposit" if paid and not self.is_paid else "paid")
             rows += [(name, self.price(self.chance.choice([paid, -paid])))] * (paid > 0)
             rows.append((self.label("amount_due"), self.figure("amount_due")))
@@ -296,8 +296,8 @@ def columns(blocks: Blocks, row: str) -> list[tuple[Lines, float, float, str]]:
         return [(lines, start, end - 0.02, "<") for lines, start, end in parts]
     found = []
     for start, end, align, names in re.findall(r"(\d+)-(\d+)([<^>]) ([^;]+)", row):
-        parts_ = filter(None, map(blocks.block, names.split()))
-        lines = [line for part in parts_ for line in [*part, Line("", 0.5)]]
+        said = filter(None, map(blocks.block, names.split()))
+        lines = [line for part in said for line in [*part, Line("", 0.5)]]
         found.append((lines, int(start) / 100, int(end) / 100, align))
     return found
 
@@ -309,6 +309,7 @@ def draw_invoice(path: Path, family: dict[str, Any], chance: random.Random) -> d
     size = chance.uniform(8, 10.5) - (face == "Courier")
     sheet = Sheet(width, height, chance.uniform(32, 66), face, size, chance.uniform(1.2, 1.55))
     gap, bottom = chance.uniform(6, 24), height - 115
+    sheet.top = chance.choice([30, 40, 55, 90])
 
     def put(row: list[tuple[Lines, float, float, str]], top: float) -> None:
         ends = [top]
@@ -360,4 +361,7 @@ def labels(blocks: Blocks, printed: str) -> dict[str, Any]:
         truth["currency"] = blocks.texts["currency"]
     if blocks.is_exempt and truth["tax"] is None and "0%" in printed.split():
         del truth["tax"]
+    # Some registers' numbers pass for a tax number.
+    if "register" in truth and truth["supplier_vat_id"] is None:
+        del truth["supplier_vat_id"]
     return truth

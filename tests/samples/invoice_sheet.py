@@ -43,7 +43,7 @@ class Sheet:
             cells = [(line.cells, 0.0, 1.0, align)] if isinstance(line.cells, str) else line.cells
             full, depth = self.size * line.scale, 1
             for text, begin, stop, side in cells:
-                room = (stop - begin) * span - 4 * (len(cells) > 1)
+                room = (stop - begin) * span - 7 * (len(cells) > 1)
                 fit = room / max(stringWidth(text, face, full), 1)
                 size = full * min(1, fit * 0.99) if fit > 0.75 or " " not in text else full * 0.9
                 parts = simpleSplit(text, face, size, room)

@@ -67,7 +67,7 @@ class Till(Facts):
         if self.is_cash or not self.truth["payment_method"]:
             return []
         texts = plain(*dict.fromkeys(self.say("slip") for _ in range(3)))
-        return [*texts, pair(self.label("amount"), self.money(self.total))]
+        return [*texts, pair(self.label("charge"), self.money(self.total))]
 
     def tax_table(self) -> list[Line]:
         return grid(self.rate_table(self.by_rate), ">")
@@ -110,7 +110,7 @@ class Till(Facts):
             self.total = round(self.total / 5) * 5
         if self.has_tips and self.odds(0.6):
             tip = (self.total // 700 + 1) * 100
-            lines += [self.row("amount", self.total), self.row("tip", tip)]
+            lines += [self.row("charge", self.total), self.row("tip", tip)]
             self.total += tip
         total = self.row("till_total", self.total)
         total.scale, total.is_bold = self.chance.choice([1, 1, 1.35]), self.odds(0.6)
