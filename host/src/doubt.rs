@@ -47,6 +47,10 @@ fn sentence(doubt: &Doubt) -> String {
         Illegible { word: None } => "OCR is unsure of these characters",
         Illegible { word: Some(word) } => &format!("OCR was unsure of `{word}`"),
         NothingFits => "nothing fits well enough",
+        Unclaimed => "nothing fits, but a value of this kind is printed that no field has taken",
+        NoText => "no text was found in the input",
+        LowConfidence => "its confidence is low",
+        LayoutDisagrees => "the document's layout gives another value",
         Elsewhere => "it is not from the same file as the other values",
 
         MinusSign => "the number may have the other sign",
@@ -59,7 +63,12 @@ fn sentence(doubt: &Doubt) -> String {
         OtherCurrency { currency } => &format!("the document names the currency {currency}"),
 
         NoModel => "the layout could not tell, and the model could not be had",
-        ModelsPick => "the layout could not tell, so a small model picked this value",
+        NeedsModel => {
+            "no label names this field; if it takes judgement, use a larger model, by --provider"
+        }
+        PromptIgnored => {
+            "this provider did not follow the prompt; use a larger model, by --provider"
+        }
         ModelsWords => "these are a small model's own words",
         CutShort => "a small model wrote this list, and was stopped: it may lack items",
         Unasked => "nothing fits, and the model's time was used up on other fields",

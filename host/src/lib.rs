@@ -44,6 +44,7 @@ mod replace;
 pub mod review;
 mod run;
 mod schema;
+pub mod score;
 pub mod service;
 mod stages;
 mod store;

@@ -23,6 +23,14 @@ pub enum Doubt {
     },
     /// There is no value, though one nearly fitted.
     NothingFits,
+    /// There is no value, though one of its kind is printed that nothing explains.
+    Unclaimed,
+    /// There is no value, and the input has no words.
+    NoText,
+    /// Its confidence is under the least that passes, for no one reason.
+    LowConfidence,
+    /// A model gave it, and the document's layout gives another.
+    LayoutDisagrees,
     /// It is from a mail and the other values from its attachments, or the reverse.
     Elsewhere,
 
@@ -43,8 +51,10 @@ pub enum Doubt {
 
     /// The model that was wanted could not be had.
     NoModel,
-    /// A small model picked it from what is printed.
-    ModelsPick,
+    /// No label names it, so only a larger model could tell it.
+    NeedsModel,
+    /// The provider does not follow prompts, and one was given.
+    PromptIgnored,
     /// A small model wrote it.
     ModelsWords,
     /// A small model wrote this list, and was stopped before its end.

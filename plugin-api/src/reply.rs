@@ -56,6 +56,10 @@ pub struct Citation {
     /// Its left, top, right and bottom, as fractions of the upright page.
     #[serde(rename = "box")]
     pub bounds: Option<[f32; 4]>,
+    /// The share of such values that are right. It takes in the doubts that are about the value,
+    /// which the user then sees only if it is low. Without it, each doubt asks for a review.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<f32>,
     /// Why a person should look at it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub doubts: Vec<Doubt>,

@@ -27,6 +27,7 @@ class Evidence(TypedDict):
     """Whether a value occurs in the input, and where."""
 
     status: str
+    confidence: float
     source: NotRequired[str]
     page: NotRequired[int]
     line: NotRequired[int]

@@ -62,6 +62,7 @@ class Extracting(Describing, _Ocr, total=False):
     schema_name: str | None
     as_text: bool | None
     evidence: bool | None
+    min_confidence: float | None
     date_order: Literal["dmy", "mdy", "ymd"] | None
     corrections: str | os.PathLike[str] | None
 

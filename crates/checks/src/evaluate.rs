@@ -73,6 +73,12 @@ impl<'a> Scope<'a> {
                     [Err(list @ Halt::List { .. }), _] | [_, Err(list @ Halt::List { .. })] => {
                         return Err(list);
                     }
+                    // An alternative that cannot be judged does not excuse one that fails.
+                    [Ok(side), Ok(Operand::Null)] | [Ok(Operand::Null), Ok(side)]
+                        if *operator == Binary::Or =>
+                    {
+                        Ok(side)
+                    }
                     [left, right] => left?.binary(*operator, right?),
                 }
             }

@@ -3,62 +3,108 @@
 use serde_json::Value;
 
 use crate::{
+    Answer, Doubt,
     kinds::Kind,
-    view::{CellSlice, Conventions, Place, View, overlap},
+    scoring::{Feature, Features, Group, Signal, Signals},
+    view::{CellSlice, Conventions, View, overlap},
     vocabulary::bare,
 };
 
-/// A printed value that a field may take.
+/// A value counts as labelled from this fit on.
+pub(crate) const LABELLED: f32 = 0.6;
+
+/// What speaks for a value beyond its place on the page, if no label does.
+const GROUNDS: [Feature; 19] = {
+    use Feature::*;
+    [
+        Settled,
+        Taxed,
+        Balanced,
+        Summed,
+        Evident,
+        OnlyDate,
+        OnlyFreeDate,
+        Stamped,
+        OwnSide,
+        LegalForm,
+        HasDomain,
+        JustName,
+        PartyNamed,
+        Owned,
+        AtAmount,
+        NamedCurrency,
+        OwnDate,
+        Spelled,
+        Governs,
+    ]
+};
+
 #[derive(Clone, Debug)]
-pub struct Candidate {
+pub(crate) struct Candidate {
     /// As the schema wants it.
     pub value: Value,
-    /// As it is printed.
-    pub text: String,
-    /// Where it is printed.
-    pub place: Place,
-    /// About 1 under a label that names the field, and under a half if little speaks for it.
-    pub(crate) score: f32,
-    /// Whether a label, a sum or a pattern speaks for it, and not just its place.
-    pub(crate) is_grounded: bool,
+    pub pieces: Vec<CellSlice>,
+    pub features: Features,
     /// Whether it is put together from what is printed, and not printed itself.
-    pub(crate) is_derived: bool,
-    /// The lowest confidence of its words.
-    pub(crate) confidence: f32,
-    pub(crate) pieces: Vec<CellSlice>,
+    pub is_derived: bool,
 }
 
 impl Candidate {
-    pub(crate) fn new(
-        view: &View,
-        value: Value,
-        text: &str,
-        pieces: &[CellSlice],
-        score: f32,
-        is_grounded: bool,
-    ) -> Self {
-        let words = pieces.iter().flat_map(|piece| view.words(piece));
-        let confidence = words.map(|word| word.confidence).fold(1.0, f32::min);
-        let (text, place, pieces) = (text.into(), view.place(pieces), pieces.into());
-        Self { value, text, place, score, is_grounded, is_derived: false, confidence, pieces }
+    pub fn new(value: Value, pieces: &[CellSlice], features: Features) -> Self {
+        Self { value, pieces: pieces.into(), features, is_derived: false }
     }
 
-    /// Whether both say the same. A name may be printed with and without its legal form.
-    pub(crate) fn is_same(&self, other: &Self, kind: Kind, conventions: &Conventions) -> bool {
-        let (Some(own), Some(other)) = (self.value.as_str(), other.value.as_str()) else {
-            return self.value == other.value;
-        };
-        if kind == Kind::Date {
-            let first = |text| conventions.dates(text).first().map(|date| date.readings.best());
-            return first(own) == first(other);
-        }
-        let (own, other) = (bare(own), bare(other));
-        let is_long = matches!(kind, Kind::Name | Kind::Address(_));
-        own == other || (is_long && (own.starts_with(&other) || other.starts_with(&own)))
+    /// How well any label names its field.
+    pub fn label_fit(&self) -> f32 {
+        use Feature::{Defined, Label, Prompted, Stated, UnderHeading};
+        [Label, Prompted, Defined, Stated, UnderHeading]
+            .map(|it| self.features.get(it))
+            .into_iter()
+            .fold(0.0, f32::max)
     }
 
-    pub(crate) fn shares_words_with(&self, other: &Self) -> bool {
+    pub fn shares_words_with(&self, other: &Self) -> bool {
         let shares = |a: &CellSlice, b: &CellSlice| a.cell == b.cell && overlap(&a.range, &b.range);
         self.pieces.iter().any(|own| other.pieces.iter().any(|other| shares(own, other)))
     }
+
+    pub fn answer(&self, group: Group, view: &View) -> Answer {
+        let has = |all: &[Feature]| self.features.has_any(all);
+        let is_unlabelled = self.label_fit() < LABELLED && !has(&GROUNDS);
+        let signals = Signals::of(Signal::Unlabelled, is_unlabelled)
+            .with(Signal::Repeated, has(&[Feature::Repeats]))
+            .with(Signal::FreeText, has(&[Feature::LacksKind, Feature::AroundKind]))
+            .with(Signal::SeveralLines, self.pieces.len() > 1)
+            .with(
+                Signal::InProse,
+                has(&[Feature::Defined, Feature::Stated, Feature::UnderHeading]),
+            );
+        let mut answer = Answer {
+            value: Some(self.value.clone()),
+            place: Some(view.place(&self.pieces)),
+            is_derived: self.is_derived,
+            doubt: has(&[Feature::SharedSign]).then_some(Doubt::SharedSign),
+            weakness: is_unlabelled.then_some(Doubt::Unlabelled),
+            group,
+            signals,
+            ..Answer::default()
+        };
+        let words = self.pieces.iter().flat_map(|piece| view.words(piece));
+        answer.note_reading(words.map(|word| (word.confidence, word.text.len())));
+        answer
+    }
+}
+
+/// Whether two values of a kind say the same. A name may be printed with and without its legal form.
+pub(crate) fn are_same(a: &Value, b: &Value, kind: Kind, conventions: &Conventions) -> bool {
+    let (Some(a), Some(b)) = (a.as_str(), b.as_str()) else {
+        return a == b || a.as_f64().is_some_and(|it| Some(it) == b.as_f64());
+    };
+    let first = |text| conventions.dates(text).first().map(|date| date.readings.best());
+    if kind == Kind::Date && first(a).is_some() {
+        return first(a) == first(b);
+    }
+    let (a, b) = (bare(a), bare(b));
+    let is_long = matches!(kind, Kind::Name | Kind::Address(_)) && a.len().min(b.len()) > 2;
+    a == b || (is_long && (a.starts_with(&b) || b.starts_with(&a)))
 }

@@ -38,13 +38,14 @@ const SCRAP: usize = 2;
 const TAIL: usize = 3;
 
 /// One thing that may be a value's label.
+#[derive(Clone)]
 pub(crate) struct Label {
     pub meaning: Meaning,
     pub weight: f32,
 }
 
 /// All the possible labels of a value.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Labels {
     pub all: Vec<Label>,
     /// What the heads of its block and its column say.
@@ -123,6 +124,17 @@ impl Labels {
     /// Whether a trusted label has any of these concepts.
     pub fn has_any(&self, concepts: &[&str]) -> bool {
         self.all.iter().any(|label| label.weight > IN_PROSE && label.meaning.has_any(concepts))
+    }
+
+    /// Whether a trusted label has a concept that says more than a kind of value.
+    pub fn is_understood(&self) -> bool {
+        let says = |term: &Term| term.concept().is_some() && !term.is_among(group("generic"));
+        self.all.iter().any(|label| label.weight > IN_PROSE && label.meaning.0.iter().any(says))
+    }
+
+    /// Whether a trusted label has a word that the vocabulary lacks.
+    pub fn has_unknown(&self) -> bool {
+        self.all.iter().any(|label| label.weight > IN_PROSE && !label.meaning.is_known())
     }
 
     /// In `Order | No. 58 of 2 May`, the label to the left says whose date it is.

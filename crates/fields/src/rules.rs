@@ -6,65 +6,42 @@ use jsonptr::{Pointer, PointerBuf};
 use medialens_checks::{Rule, Status};
 use serde_json::Value;
 
-use crate::{Answer, Candidate, Doubt, Form};
+use crate::{Answer, Doubt, Form, scoring::Signal};
 
-/// The most candidates that are tried for a field, and the most fields that change for a rule.
+/// The most answers that are tried for a field, and the most fields that change for a rule.
 const TRIED: usize = 4;
 const CHANGED: usize = 3;
-/// The most score that a field gives up, and the least that a candidate must have.
-const MAX_LOSS: f32 = 0.35;
-const LEAST: f32 = 0.3;
-/// A change that gives up less than this needs no review, since the rule vouches for it.
-const SLIGHT_LOSS: f32 = 0.12;
+/// How much likelier a rule is to hold with the right values than with a wrong one, in log odds.
+/// No answer is tried that is less likely than the best by more.
+const EVIDENCE: f32 = 5.0;
+/// What each change costs by itself, so that the fewest are made.
+const CHANGE: f32 = 1.0;
 /// The most values that are looked at for one rule: trials times the answer's size.
 const BUDGET: usize = 2_000_000;
 
-/// Another answer that a field may have.
-#[derive(Clone)]
-pub(crate) struct Alternative {
-    pub answer: Answer,
-    pub loss: f32,
-}
-
-impl Alternative {
-    /// The candidates that score nearly as well as a field's answer.
-    pub fn from_ranking(ranking: &[Candidate], answer: &Answer) -> Vec<Self> {
-        let best = ranking.first().map_or(0.0, |best| best.score);
-        let is_other = |it: &&Candidate| Some(&it.value) != answer.value.as_ref();
-        let is_near = |it: &&Candidate| it.score >= LEAST && best - it.score <= MAX_LOSS;
-        let alternative = |it: &Candidate| {
-            let loss = best - it.score + if answer.value.is_none() { SLIGHT_LOSS } else { 0.0 };
-            let own = Answer::from_candidate(it, None);
-            let doubt = own.doubt.clone().filter(|it| matches!(it, Doubt::Illegible { .. }));
-            let doubt = doubt.or((loss >= SLIGHT_LOSS).then_some(Doubt::ByRule));
-            Self { answer: Answer { doubt, runner_up: answer.value.clone(), ..own }, loss }
-        };
-        ranking.iter().filter(is_other).filter(is_near).take(TRIED).map(alternative).collect()
-    }
-}
-
-/// Some fields, each with the index of an alternative.
+/// Some fields, each with the index of one of its options.
 type Change = Vec<(usize, usize)>;
 
-/// Changes answers so that failing rules pass, if that loses little score and breaks no other rule.
+/// Changes answers so that failing rules pass, if that loses little and breaks no other rule.
+/// `options` has the answers that each field may have, the likeliest first.
 pub(crate) fn enforce(
     rules: &[Rule],
     form: &Form,
     answers: &mut [Answer],
-    others: &[Vec<Alternative>],
+    options: &[Vec<Answer>],
 ) {
     let whole = |answers: &[Answer], change: &Change| {
         let answer = |(at, own): (usize, &Answer)| {
             let changed = change.iter().find(|(field, _)| *field == at);
-            changed.map_or(own, |(_, other)| &others[at][*other].answer).value.clone()
+            changed.map_or(own, |(_, other)| &options[at][*other]).value.clone()
         };
         form.assemble(&mut answers.iter().enumerate().map(answer))
     };
     let size: usize = answers.iter().map(|answer| 1 + answer.inner.len()).sum();
     for rule in rules {
-        let now = whole(answers, &Change::new());
-        let fields = fields_read_by(rule, form);
-        if rule.status(&now) != Status::Failed {
+        let (now, fields) = (whole(answers, &Change::new()), fields_read_by(rule, form));
+        let status = rule.status(&now);
+        if status == Status::Passed {
             continue;
         }
         let kept = Vec::from_iter(rules.iter().filter(|it| it.status(&now) == Status::Passed));
@@ -73,34 +50,52 @@ pub(crate) fn enforce(
         let is_distinct = |change: &&Change| {
             let place = |at: &usize| {
                 let changed = change.iter().find(|(field, _)| field == at);
-                changed.map_or(&answers[*at], |(_, other)| &others[*at][*other].answer).place
+                changed.map_or(&answers[*at], |(_, other)| &options[*at][*other]).place
             };
             let is_shared = |at: &usize| {
                 fields.iter().any(|it| it != at && place(it).is_some() && place(it) == place(at))
             };
             !change.iter().any(|(at, _)| is_shared(at))
         };
-        let changes = changes(&fields, others);
-        let mut trials = changes.iter().filter(is_distinct).take(BUDGET / size / rules.len());
-        if let Some(change) = trials.find(|change| holds(whole(answers, change))) {
-            change.iter().for_each(|(at, other)| answers[*at] = others[*at][*other].answer.clone());
+        // A number that fills a gap so that a sum holds is no chance, but a date in order may be.
+        let fills_gaps = |change: &&Change| {
+            let fills = |(at, other): &(usize, usize)| {
+                answers[*at].value.is_none()
+                    && options[*at][*other].value.as_ref().is_some_and(Value::is_number)
+            };
+            status == Status::Failed || change.iter().all(fills)
+        };
+        let changes = changes(&fields, answers, options);
+        let trials = changes.iter().filter(is_distinct).filter(fills_gaps);
+        if let Some(change) =
+            trials.take(BUDGET / size / rules.len()).find(|it| holds(whole(answers, it)))
+        {
+            for &(at, other) in change {
+                let weakness = answers[at].value.is_some().then_some(Doubt::ByRule);
+                answers[at] = Answer { weakness, ..options[at][other].clone() };
+            }
         }
     }
 
-    // A rule that holds only with the value that was taken settles a near tie.
+    // An answer gains the shares of those with which a rule would no longer hold.
     let now = whole(answers, &Change::new());
-    for rule in rules.iter().filter(|rule| rule.status(&now) == Status::Passed) {
-        for at in fields_read_by(rule, form) {
-            let is_rival = |it: &&Alternative| it.answer.value != answers[at].value;
-            let fails =
-                |(other, _)| rule.status(&whole(answers, &vec![(at, other)])) == Status::Failed;
-            let is_open = matches!(answers[at].doubt, Some(Doubt::NearTie));
-            let mut rivals =
-                others[at].iter().enumerate().filter(|(_, it)| is_rival(it)).peekable();
-            if is_open && rivals.peek().is_some() && rivals.all(fails) {
-                (answers[at].doubt, answers[at].question) = (None, None);
-            }
-        }
+    let passed = rules.iter().filter(|rule| rule.status(&now) == Status::Passed);
+    let passed = Vec::from_iter(passed.map(|rule| (rule, fields_read_by(rule, form))));
+    for at in 0..answers.len() {
+        let own = Vec::from_iter(passed.iter().filter(|(_, fields)| fields.contains(&at)));
+        let Some(likelihood) = answers[at].likelihood.filter(|_| !own.is_empty()) else { continue };
+        let is_number = answers[at].value.as_ref().is_some_and(Value::is_number);
+        let is_ruled_out = |other: &usize| {
+            let value = whole(answers, &vec![(at, *other)]);
+            let least = if is_number { Status::Passed } else { Status::Skipped };
+            own.iter().any(|(rule, _)| ![Status::Passed, least].contains(&rule.status(&value)))
+        };
+        let tried = 0..options[at].len().min(TRIED + 1);
+        let lost: f32 =
+            tried.filter(is_ruled_out).filter_map(|it| options[at][it].likelihood).sum();
+        let left = 1.0 - lost * (1.0 - (-EVIDENCE).exp());
+        answers[at].likelihood = Some(likelihood / left.max(likelihood));
+        answers[at].signals.set(Signal::Checked, is_number);
     }
 }
 
@@ -115,21 +110,24 @@ fn fields_read_by(rule: &Rule, form: &Form) -> Vec<usize> {
 }
 
 /// Each way to change a few of these fields, by rising loss.
-fn changes(fields: &[usize], others: &[Vec<Alternative>]) -> Vec<Change> {
+fn changes(fields: &[usize], answers: &[Answer], options: &[Vec<Answer>]) -> Vec<Change> {
     const MOST: usize = 4_000;
 
+    let loss = |&(at, other): &(usize, usize)| {
+        let likelihoods = options[at][0].likelihood.zip(options[at][other].likelihood);
+        likelihoods.map_or(0.0, |(best, own)| (best / own).ln())
+    };
     let mut all = vec![Change::new()];
     for &field in fields {
+        let is_other = |it: &Answer| it.value.is_some() && it.value != answers[field].value;
+        let others = (0..options[field].len()).map(|other| (field, other));
+        let others = others.filter(|it| is_other(&options[field][it.1]) && loss(it) <= EVIDENCE);
+        let others = Vec::from_iter(others.take(TRIED));
         let open = all.iter().filter(|change| change.len() < CHANGED);
-        let longer = open.flat_map(|it| {
-            (0..others[field].len()).map(move |other| [&it[..], &[(field, other)]].concat())
-        });
+        let longer = open.flat_map(|it| others.iter().map(|other| [&it[..], &[*other]].concat()));
         all.extend(Vec::from_iter(longer));
-        // Each change costs something by itself, so that the fewest are made.
-        let loss = |change: &Change| {
-            change.iter().map(|(at, it)| others[*at][*it].loss + SLIGHT_LOSS).sum::<f32>()
-        };
-        all.sort_by(|a, b| loss(a).total_cmp(&loss(b)));
+        let cost = |change: &Change| change.iter().map(|it| loss(it) + CHANGE).sum::<f32>();
+        all.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
         all.truncate(MOST);
     }
     all.split_off(1)

@@ -1,15 +1,11 @@
-//! The words of a field's name, and how well a column head or a defined term matches them.
+//! The words of a field's name, and how well a column's head or a defined term has them.
 
-use crate::vocabulary::{Meaning, Term, Vocabulary, bare, group};
+use crate::{
+    matching::{self, DESCRIBED, Query, is_slight},
+    vocabulary::{Meaning, Term, Vocabulary, bare},
+};
 
-/// What a word counts for that only names a kind of value, as `date` does in `maturity_date`.
-const SLIGHT: f32 = 0.3;
-/// What is left of a fit for each word too many: a slight one, an unknown one, and a concept.
-const SPARE_SLIGHT: f32 = 0.93;
-const SPARE_WORD: f32 = 0.75;
-const SPARE_CONCEPT: f32 = 0.62;
-/// A description is believed a little less than a name, and an abbreviation less still.
-const DESCRIBED: f32 = 0.85;
+/// How far an abbreviation is believed.
 const ABBREVIATED: f32 = 0.7;
 
 pub(crate) struct Wording {
@@ -35,9 +31,6 @@ impl Wording {
     /// From 0 to 1, how well a label names the field.
     pub fn fit(&self, label: &str, said: &Meaning) -> f32 {
         let (own, other) = (bare(&self.words), bare(label));
-        if own == other && !own.is_empty() {
-            return 1.0;
-        }
         let digits = |text: &str| String::from_iter(text.chars().filter(char::is_ascii_digit));
         let by_digits = match (digits(&own), digits(&other)) {
             (own, other) if own.is_empty() || other.is_empty() => 0.0,
@@ -45,9 +38,11 @@ impl Wording {
             // `Q1` is not `Q2`, whatever else they share.
             _ => return 0.0,
         };
-        let by_letters = if self.is_abbreviated(&other) { ABBREVIATED } else { 0.0 };
-        let by_description = DESCRIBED * self.similarity(&self.described, said);
-        [self.similarity(&self.name, said), by_description, by_letters, by_digits]
+        let is_harmless = |term: &Term| self.has(term) || is_slight(term);
+        let by = |wanted| Query::new(wanted).allowing(&is_harmless).compare(said).strict_fit();
+        let by_letters = matching::spelling(&own, &other);
+        let abbreviated = ABBREVIATED * f32::from(self.is_abbreviated(&other));
+        [by(&self.name), DESCRIBED * by(&self.described), by_letters, abbreviated, by_digits]
             .into_iter()
             .fold(0.0, f32::max)
     }
@@ -63,16 +58,6 @@ impl Wording {
         said.0.iter().any(|term| self.has(term) && (is_vague || !is_slight(term)))
     }
 
-    fn similarity(&self, wanted: &Meaning, said: &Meaning) -> f32 {
-        let left = |term: &Term| match term.concept() {
-            _ if self.has(term) => 1.0,
-            _ if is_slight(term) => SPARE_SLIGHT,
-            Some(_) => SPARE_CONCEPT,
-            None => SPARE_WORD,
-        };
-        coverage(wanted, |term| said.has_like(term)) * said.0.iter().map(left).product::<f32>()
-    }
-
     /// As `YB` and `YOB` stand for `year_of_birth`, and `Dep.` for `department`.
     fn is_abbreviated(&self, letters: &str) -> bool {
         let initials = |least: usize| {
@@ -85,15 +70,4 @@ impl Wording {
                 || letters == initials(3)
                 || (is_start && self.words.starts_with(letters)))
     }
-}
-
-/// From 0 to 1, how much of a meaning is said.
-pub(crate) fn coverage(wanted: &Meaning, is_said: impl Fn(&Term) -> bool) -> f32 {
-    let weight = |term: &Term| if is_slight(term) { SLIGHT } else { 1.0 };
-    let said: f32 = wanted.0.iter().filter(|term| is_said(term)).map(weight).sum();
-    (said / wanted.0.iter().map(weight).sum::<f32>().max(SLIGHT)).powf(1.5)
-}
-
-pub(crate) fn is_slight(term: &Term) -> bool {
-    term.is_among(group("generic")) || term.is_among(&["total", "item", "measure"])
 }

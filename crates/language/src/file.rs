@@ -102,6 +102,14 @@ pub struct ProseWords {
     pub definitions: Words,
     /// Before a document's own date: `dated`.
     pub dated: Words,
+    /// Of the law that applies to a contract: `governed`.
+    pub governing: Words,
+    /// Of the law under which a party exists: `incorporated`.
+    pub founded: Words,
+    /// Before the parties of a contract: `between`.
+    pub between: Words,
+    /// What a list of those is called: `parties`.
+    pub parties: Words,
     /// After a party's name, describing it: `residing`.
     pub appositions: Words,
     /// Before a number that only says where to look: `section`.

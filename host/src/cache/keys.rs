@@ -76,7 +76,8 @@ pub(super) fn question(
         // Subtitles may take more requests, and so have an answer of their own.
         format: _,
         // These shape no request.
-        evidence: _,
+        no_evidence: _,
+        min_confidence: _,
         timeout: _,
         per_page: _,
         per_attachment: _,

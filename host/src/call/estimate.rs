@@ -2,6 +2,7 @@
 
 use std::ops::AddAssign;
 
+use medialens_plugin_api::Usage;
 use serde::Serialize;
 
 use super::{Call, PreparedPart};
@@ -10,6 +11,7 @@ use crate::{
     fetch::{Input, Media},
     job::Job,
     pipeline::{self, Plan},
+    record::Record,
 };
 
 /// What an answer is taken to cost when the job sets no limit.
@@ -66,6 +68,13 @@ impl Call {
         self.spawn(job, estimate).await
     }
 
+    /// What a record's tokens cost, if its provider has prices.
+    pub(crate) fn price(&self, record: &Record) -> Option<f64> {
+        let provider =
+            self.stages.providers.env.config.settings.providers.get(record.provider.as_ref()?)?;
+        Some(provider.prices?.of(record.usage.unwrap_or_default()))
+    }
+
     async fn estimate_media(&self, job: &Job, media: &[Media]) -> Result<Estimate> {
         let (turns, notes) = match media {
             [one] if job.per_page => {
@@ -86,10 +95,11 @@ impl Call {
             let requests = pieces.len();
             let output_tokens =
                 requests as u64 * u64::from(job.max_tokens.unwrap_or(USUAL_OUTPUT_TOKENS));
-            let price = model.provider.settings.prices.map(|prices| {
-                let input = input_tokens as f64 * prices.input_per_million;
-                (input + output_tokens as f64 * prices.output_per_million) / 1e6
-            });
+            let price = model
+                .provider
+                .settings
+                .prices
+                .map(|it| it.of(Usage::new(input_tokens, output_tokens)));
             let bytes = pieces.iter().flatten().map(|part| part.bytes.len() as u64).sum();
             all.cost += Cost { requests, bytes, input_tokens, output_tokens, price };
             all.parts.extend(pieces.iter().flatten().map(PreparedPart::without_content));

@@ -21,6 +21,7 @@ pub use batch::Batch;
 pub use estimate::{Cost, Estimate};
 use futures_util::future::try_join_all;
 pub use inspect::Inspection;
+use medialens_document::{Document, printed};
 pub use prepare::{PrepareOptions, PreparedInput, PreparedPart};
 pub use readiness::{OptionalProgram, Readiness};
 pub use understand::{UnderstandOptions, Understanding};
@@ -103,6 +104,24 @@ impl Call {
             call.corrections(&job).await.map(drop)
         };
         self.spawn(job, check).await
+    }
+
+    /// How many inputs are worth working on at once.
+    pub(crate) fn jobs(&self) -> usize {
+        self.stages.jobs
+    }
+
+    /// An input as a provider gets it that works from its layout, and how to read its numbers.
+    pub(crate) async fn document(
+        &self,
+        job: &Job,
+        input: &Input,
+    ) -> Result<(Document, printed::Settings)> {
+        let cx = self.context(job);
+        let media = pipeline::expand(cx, &[self.fetch(input).await?]).await?.media;
+        let reading = pipeline::of_all_for_layout(cx, &media).await.map_err(|it| it.error)?;
+        let pages = reading.documents.into_iter().flat_map(|it| it.pages);
+        Ok((Document::new(pages.collect()), cx.printed_settings()))
     }
 
     /// Runs `work` as a task. If the caller goes away the task is cancelled and not dropped, so it

@@ -147,6 +147,13 @@ pub(crate) struct Prices {
     pub output_per_million: f64,
 }
 
+impl Prices {
+    pub fn of(self, usage: medialens_plugin_api::Usage) -> f64 {
+        let input = usage.input_tokens as f64 * self.input_per_million;
+        (input + usage.output_tokens as f64 * self.output_per_million) / 1e6
+    }
+}
+
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ImageSettings {

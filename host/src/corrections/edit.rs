@@ -6,12 +6,7 @@ use medialens_plugin_api::Doubt;
 use serde_json::Value;
 
 use super::skeleton;
-use crate::{
-    evidence::{Evidence, EvidenceStatus},
-    pointer,
-    record::Record,
-    schema::Schema,
-};
+use crate::{evidence::Evidence, pointer, record::Record, schema::Schema};
 
 /// Why a change has no place in a record.
 pub type Misfit = &'static str;
@@ -38,7 +33,9 @@ impl Editor<'_> {
             self.accept(at);
         } else {
             self.replace(at, value.clone())?;
-            if !matches!(value, Value::Null | Value::Array(_) | Value::Object(_)) {
+            if !matches!(value, Value::Array(_) | Value::Object(_))
+                && self.record.data.iter().any(|it| it.pointer(at).is_some())
+            {
                 let evidence = self.record.evidence.iter_mut();
                 evidence.for_each(|all| drop(all.insert(at.into(), Evidence::default())));
             }
@@ -95,11 +92,7 @@ impl Editor<'_> {
     /// The value keeps its place on the page, and loses its doubts.
     fn accept(&mut self, at: &str) {
         if let Some(evidence) = self.record.evidence.as_mut().and_then(|all| all.get_mut(at)) {
-            evidence.runner_up = None;
-            evidence.retain_doubts(|_| false);
-            if evidence.status == EvidenceStatus::NotFound {
-                evidence.status = EvidenceStatus::Unchecked;
-            }
+            evidence.settle();
         }
     }
 

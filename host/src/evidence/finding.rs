@@ -5,14 +5,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::{Map, Value, json};
 
+use super::confidence;
 use crate::doubt;
 
 /// Whether an extracted value occurs in the document, and where.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Evidence {
     /// The outcome of the search.
     pub status: EvidenceStatus,
+    /// From 0 to 1, the share of such values that are right.
+    #[serde(default)]
+    pub confidence: f64,
     /// The input in which the value is printed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
@@ -87,26 +91,59 @@ pub enum EvidenceStatus {
     Unchecked,
 }
 
+impl Default for Evidence {
+    /// That of a value against which nothing is known.
+    fn default() -> Self {
+        let (status, source, page, line, text, bounds, time_s, doubts, review, runner_up) =
+            Default::default();
+        Self {
+            status,
+            confidence: 1.0,
+            source,
+            page,
+            line,
+            text,
+            bounds,
+            time_s,
+            doubts,
+            review,
+            runner_up,
+        }
+    }
+}
+
 impl Evidence {
     /// Whether a person should look at the value.
     pub fn is_doubtful(&self) -> bool {
         self.status == EvidenceStatus::NotFound || self.review.is_some()
     }
 
-    /// Gives it one more reason for a review.
+    /// Gives it one more reason for a review, whatever its confidence, and halves that.
     pub(crate) fn doubt(&mut self, doubt: Doubt) {
         if !self.doubts.contains(&doubt) {
+            self.confidence *= confidence::share_after_rating(&doubt);
             self.doubts.push(doubt);
         }
         self.explain();
     }
 
-    pub(crate) fn retain_doubts(&mut self, stays: impl FnMut(&Doubt) -> bool) {
-        self.doubts.retain(stays);
+    /// Takes back doubts that were [cast](Self::doubt) after it was rated.
+    pub(crate) fn retain_doubts(&mut self, mut stays: impl FnMut(&Doubt) -> bool) {
+        for doubt in self.doubts.extract_if(.., |it| !stays(it)) {
+            self.confidence = (self.confidence / confidence::share_after_rating(&doubt)).min(1.0);
+        }
         self.explain();
     }
 
-    fn explain(&mut self) {
+    /// Takes the value to be right, since a person or an e-invoice says so.
+    pub(crate) fn settle(&mut self) {
+        (self.confidence, self.doubts, self.runner_up, self.review) = (1.0, Vec::new(), None, None);
+        if self.status == EvidenceStatus::NotFound {
+            self.status = EvidenceStatus::Unchecked;
+        }
+    }
+
+    pub(super) fn explain(&mut self) {
         self.review = doubt::review(&self.doubts, self.runner_up.as_ref());
     }
 }

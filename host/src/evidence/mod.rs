@@ -2,12 +2,14 @@
 //!
 //! `found` means that a value occurs in the document, not that it is the right one.
 
+mod confidence;
 mod currencies;
 mod date_order;
 mod dates;
 mod finding;
 mod index;
 mod numbers;
+mod opinion;
 mod phrases;
 mod pieces;
 mod rows;
@@ -17,13 +19,20 @@ mod text;
 mod times;
 mod units;
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{
+    collections::{BTreeMap, HashMap},
+    ops::Range,
+};
 
 use medialens_document::{Document, printed::Conventions};
 use medialens_plugin_api::{Citation, Doubt, Segment};
 use serde_json::Value;
 
-pub(crate) use self::pieces::{AnsweredPiece, Merged, merge};
+pub(crate) use self::{
+    confidence::DEFAULT_MIN as DEFAULT_MIN_CONFIDENCE,
+    opinion::{Opinion, opinions},
+    pieces::{AnsweredPiece, Merged, merge},
+};
 pub use self::{
     date_order::DateOrder,
     finding::{Evidence, EvidenceStatus, Region},
@@ -31,6 +40,7 @@ pub use self::{
 use self::{index::Index, rows::Cursors};
 use crate::{
     error::{Error, ErrorKind, Result},
+    pointer,
     schema::{Leaf, Schema, leaves},
 };
 
@@ -50,6 +60,10 @@ pub(crate) struct SearchContext<'a> {
     pub has_date_order: bool,
     /// The provider's own. Their page indices count through all the documents.
     pub citations: &'a BTreeMap<String, Citation>,
+    /// The layout's, on the values of a provider that gives no confidence.
+    pub opinions: &'a HashMap<String, Opinion>,
+    /// The job's. The schema may give a field another.
+    pub min_confidence: f64,
     /// The model was given the OCR text, so that finding a value in it proves little.
     pub was_shown_ocr: bool,
     /// Something was not read, so a value that is missing may be there.
@@ -83,7 +97,7 @@ impl Hit {
 }
 
 /// The evidence for each string, number and boolean in `data`, by JSON pointer and in order, and
-/// then for each null that the provider doubts.
+/// then for each null.
 pub(crate) fn gather(data: &Value, context: &SearchContext<'_>) -> Result<Vec<(String, Evidence)>> {
     let index = Index::new(context)?;
     let leaves = leaves(data, context.schema);
@@ -91,24 +105,81 @@ pub(crate) fn gather(data: &Value, context: &SearchContext<'_>) -> Result<Vec<(S
     // A provider that cites its places has weighed the confidence of their words itself.
     let doubts_ocr = context.was_shown_ocr
         && context.citations.values().all(|citation| citation.page_index.is_none());
-    let entry = |(leaf, hit): (Leaf<'_>, Option<Hit>)| {
+    let values = leaves.into_iter().zip(hits).map(|(leaf, hit)| {
         let evidence = evidence_for(&leaf, hit.as_ref(), &index, doubts_ocr);
-        (leaf.pointer, evidence)
-    };
-    let nulls = doubted_nulls(data, context.citations).map(|(pointer, citation)| {
-        let mut evidence = Evidence::default();
-        add_citation(citation, None, &index, &mut evidence);
-        (pointer.clone(), evidence)
+        (context.citations.get(&leaf.pointer), leaf.pointer, evidence)
     });
-    Ok(leaves.into_iter().zip(hits).map(entry).chain(nulls).collect())
+    let nulls = nulls(data, context).into_iter().map(|(pointer, citation)| {
+        let mut evidence = Evidence::default();
+        citation.inspect(|it| add_citation(it, None, &index, &mut evidence));
+        (citation, pointer, evidence)
+    });
+    let rate = |(citation, pointer, mut evidence): (_, String, Evidence)| {
+        let least = least(context.schema, &pointer, context.min_confidence);
+        confidence::rate(&mut evidence, citation, context.opinions.get(&pointer).cloned(), least);
+        (pointer, evidence)
+    };
+    Ok(values.chain(nulls).map(rate).collect())
 }
 
-/// A provider's doubts alone, where there is no text to look in.
-pub(crate) fn unchecked(citations: &BTreeMap<String, Citation>) -> BTreeMap<String, Evidence> {
-    let mut all = BTreeMap::<_, Evidence>::new();
-    for (pointer, citation) in citations {
-        doubts_of(citation).for_each(|doubt| all.entry(pointer.clone()).or_default().doubt(doubt));
+/// A provider's doubts alone, where no text is looked in.
+pub(crate) fn unchecked(
+    citations: &BTreeMap<String, Citation>,
+    schema: Option<&Schema>,
+    min_confidence: f64,
+) -> BTreeMap<String, Evidence> {
+    let rate = |(pointer, citation): (&String, &Citation)| {
+        let runner_up = citation.runner_up.clone();
+        let mut evidence =
+            Evidence { doubts: doubts_of(citation).collect(), runner_up, ..Evidence::default() };
+        confidence::rate(
+            &mut evidence,
+            Some(citation),
+            None,
+            least(schema, pointer, min_confidence),
+        );
+        (!evidence.doubts.is_empty()).then(|| (pointer.clone(), evidence))
+    };
+    citations.iter().filter_map(rate).collect()
+}
+
+fn least(schema: Option<&Schema>, pointer: &str, otherwise: f64) -> f64 {
+    schema.and_then(|it| it.min_confidence(pointer)).unwrap_or(otherwise)
+}
+
+/// Each null and empty list, and each field that is left out though something is known of it. A
+/// null object has the citation of its least likely field.
+fn nulls<'a>(data: &Value, context: &SearchContext<'a>) -> BTreeMap<String, Option<&'a Citation>> {
+    let (mut all, mut pending) = (BTreeMap::new(), vec![(String::new(), data)]);
+    while let Some((at, value)) = pending.pop() {
+        let child = |step: &str, inner| (pointer::child(&at, step), inner);
+        match value {
+            Value::Object(members) => {
+                pending.extend(members.iter().map(|(key, it)| child(key, it)))
+            }
+            Value::Array(items) if !items.is_empty() => {
+                pending.extend(
+                    items.iter().enumerate().map(|(index, it)| child(&index.to_string(), it)),
+                );
+            }
+            Value::Null | Value::Array(_) => {
+                let inside = pointer::within(context.citations, &at).map(|(_, citation)| citation);
+                let least = inside.min_by(|a, b| {
+                    a.confidence.unwrap_or(0.0).total_cmp(&b.confidence.unwrap_or(0.0))
+                });
+                all.insert(at, least);
+            }
+            _ => {}
+        }
     }
+    let is_left_out = |at: &&String| {
+        let around = pointer::ancestors(at).filter_map(|outer| data.pointer(outer)).last();
+        data.pointer(at).is_none()
+            && around.is_some_and(Value::is_object)
+            && context.schema.is_some_and(|it| it.field(at).is_some())
+    };
+    let known = context.citations.keys().chain(context.opinions.keys());
+    all.extend(known.filter(is_left_out).map(|at| (at.clone(), context.citations.get(at))));
     all
 }
 
@@ -163,17 +234,17 @@ fn evidence_for(
         Some(hit) => found(hit, index, doubts_ocr),
         None if citation.is_some_and(|it| it.is_derived) => Evidence::default(),
         None if index.context.is_partial || !index.should_be_printed(leaf) => Evidence::default(),
-        None => {
-            let mut missing = Evidence { status: EvidenceStatus::NotFound, ..Evidence::default() };
-            missing.doubt(Doubt::NotFound);
-            missing
-        }
+        None => Evidence {
+            status: EvidenceStatus::NotFound,
+            doubts: vec![Doubt::NotFound],
+            ..Evidence::default()
+        },
     };
     if let Some(citation) = citation {
         add_citation(citation, hit, index, &mut evidence);
     }
     if let Some(hit) = hit {
-        evidence.runner_up = evidence.runner_up.take().or(hit.rival.clone());
+        evidence.runner_up = hit.rival.clone().or(evidence.runner_up.take());
         index.times.mark(hit, &mut evidence);
     }
     evidence

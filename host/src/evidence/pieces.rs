@@ -54,6 +54,8 @@ pub(crate) fn merge(
             conventions: &conventions,
             has_date_order: settings.date_order.is_some(),
             citations,
+            opinions: &HashMap::new(),
+            min_confidence: super::DEFAULT_MIN_CONFIDENCE,
             was_shown_ocr: false,
             is_partial: false,
             is_cancelled,

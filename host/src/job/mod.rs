@@ -84,7 +84,8 @@ pub struct Job {
     pub(crate) max_tokens: Option<u32>,
     pub(crate) language: Option<String>,
     pub(crate) preparation: Preparation,
-    pub(crate) evidence: bool,
+    pub(crate) no_evidence: bool,
+    pub(crate) min_confidence: Option<f64>,
     pub(crate) ocr: Ocr,
     pub(crate) ocr_language: Option<String>,
     pub(crate) date_order: Option<DateOrder>,
@@ -222,9 +223,23 @@ impl Job {
         self
     }
 
-    /// Look for each extracted value in the input's own text: see [`Record::evidence`](crate::Record::evidence).
+    /// Look for each extracted value in the input's own text, which is the default: see
+    /// [`Record::evidence`](crate::Record::evidence).
     pub fn evidence(mut self) -> Self {
-        self.evidence = true;
+        self.no_evidence = false;
+        self
+    }
+
+    /// Do not. A record then has only the doubts that its provider and its checks give.
+    pub fn no_evidence(mut self) -> Self {
+        self.no_evidence = true;
+        self
+    }
+
+    /// The [confidence](crate::Evidence::confidence) under which a value is to be reviewed, unless
+    /// the schema gives its field another.
+    pub fn min_confidence(mut self, least: f64) -> Self {
+        self.min_confidence = Some(least);
         self
     }
 
@@ -308,6 +323,10 @@ impl Job {
         if self.format.is_subtitles() && self.command != Command::Transcribe {
             return Err(error::config("only `transcribe` gives subtitles"));
         }
+        if self.min_confidence.is_some_and(|it| !(0.0..=1.0).contains(&it)) {
+            return Err(error::config("the least confidence must be from 0 to 1")
+                .with_hint("for 95%, write --min-confidence 0.95"));
+        }
         if self.max_tokens == Some(0) {
             return Err(error::config("the model is allowed no token at all")
                 .with_hint("--max-tokens must be above zero"));
@@ -317,7 +336,7 @@ impl Job {
 
     /// Whether its values are to be looked for in the input, whoever answers.
     pub(crate) fn wants_evidence(&self) -> bool {
-        self.output == Output::Json && (self.evidence || self.ocr == Ocr::Always)
+        self.output == Output::Json && !self.no_evidence
     }
 
     /// The job that gets a transcript for this one, whose provider, model and prompt are not its.

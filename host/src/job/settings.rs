@@ -78,9 +78,13 @@ pub(crate) struct JobSettings {
     /// Answer `prompt` in concise text instead of JSON.
     #[schemars(extend("commands" = ["extract"]))]
     as_text: bool,
-    /// Look for each value in the input's own text.
+    /// Look for each value in the input's own text, and give it a confidence. It is on by default.
     #[schemars(extend("commands" = ["extract"]))]
-    evidence: bool,
+    evidence: Option<bool>,
+    /// The confidence under which a value gets a `review`. By default 0.8.
+    #[schemars(extend("commands" = ["extract"]))]
+    #[schemars(range(min = 0, max = 1))]
+    min_confidence: Option<f64>,
     /// How to read a date such as 03/06/18. Without it, such a date is marked for review.
     #[schemars(extend("commands" = ["extract"]))]
     #[schemars(with = "DateOrder")]
@@ -159,6 +163,7 @@ impl JobSettings {
 
 impl From<Job> for JobSettings {
     fn from(job: Job) -> Self {
+        let evidence = Some(job.wants_evidence()).filter(|_| job.output == Output::Json);
         let pages = job.preparation.pages;
         Self {
             task: job.command,
@@ -178,7 +183,8 @@ impl From<Job> for JobSettings {
             per_attachment: job.per_attachment,
             password: None,
             no_tiles: job.preparation.no_tiles,
-            evidence: job.evidence,
+            evidence,
+            min_confidence: job.min_confidence,
             ocr: job.ocr,
             ocr_language: job.ocr_language,
             date_order: job.date_order.map(|order| order.to_string()),
@@ -216,7 +222,8 @@ impl TryFrom<JobSettings> for Job {
             },
             per_page: settings.per_page,
             per_attachment: settings.per_attachment,
-            evidence: settings.evidence,
+            no_evidence: settings.evidence == Some(false),
+            min_confidence: settings.min_confidence,
             ocr: settings.ocr,
             date_order: settings.date_order.map(|order| order.parse()).transpose()?,
             format: settings.format,

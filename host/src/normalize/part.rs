@@ -114,6 +114,8 @@ pub(crate) struct Part {
     pub audible_s: Option<Range<f64>>,
     /// The pages of a PDF that is sent whole.
     pub pages: Option<u32>,
+    /// It is of a PDF with nothing at all on its pages.
+    pub is_blank: bool,
     /// How many bytes at the start of a text repeat a header from an earlier piece.
     pub repeated: usize,
     /// What OCR read on its page, for a model that wants that.
@@ -136,6 +138,7 @@ impl Part {
             duration_s: None,
             audible_s: None,
             pages: None,
+            is_blank: false,
             repeated: 0,
             ocr_text: None,
         }

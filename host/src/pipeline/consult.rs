@@ -11,7 +11,7 @@ use super::{
 use crate::{
     cache::{CacheEntry, ModelCache},
     dispatch::{Answer, Body, Model, Outcome, Trail},
-    error::Result,
+    error::{self, Result},
     fetch::Media,
     normalize::{Pages, Part},
     read::Documents,
@@ -64,6 +64,10 @@ pub(super) async fn consult<'a>(
     }
 
     let (prepared, trail) = parts::prepare(cx, model, media, shown.as_ref()).await?;
+    let are_blank = !prepared.parts.is_empty() && prepared.parts.iter().all(|part| part.is_blank);
+    if are_blank && shown.as_ref().is_none_or(Documents::is_blank) {
+        return Ok(Consulted { answer: about_blank(&requests, trail)?, shown, cache: None });
+    }
     let document = document.as_deref().filter(|_| parts::has_whole(model, shown.as_ref()));
     let cache = cache.filter(|_| !prepared.protected);
     let requests = Requests { guidance: prepared.guidance, cache, document, ..requests };
@@ -71,6 +75,17 @@ pub(super) async fn consult<'a>(
     let answer = asked.map_err(|failure| failure.after(trail.clone()))?.after(trail);
     let is_provisional = answer.is_provisional || prepared.provisional;
     Ok(Consulted { answer: Answer { is_provisional, ..answer }, shown, cache })
+}
+
+/// A model that is asked about nothing makes something up, so none is.
+fn about_blank(requests: &Requests<'_>, mut trail: Trail) -> Outcome {
+    if requests.cx.job.output == Output::Json {
+        return Err(
+            trail.ending_in(error::unsupported("it is blank, so it has no values").permanent())
+        );
+    }
+    trail.note(["it is blank, so no model was asked"]);
+    Ok(Answer { model: None, ..requests.joined([], Body::Text("It is blank.".into()), trail) })
 }
 
 async fn ask(

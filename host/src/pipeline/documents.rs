@@ -44,18 +44,16 @@ pub(super) async fn for_model(
     if !model.is_shown_reading() {
         return Ok(None);
     }
-    let pages = cx.job.preparation.pages.clone();
     match model.limits().wants_document {
-        true => read_all(
-            Reader { rendered: &["text/html", "text/csv"], ..reader(cx) },
-            cx,
-            pages.or_all(),
-            media,
-        )
-        .await
-        .map(Some),
-        false => of_all(cx, pages, media).await.map(Some),
+        true => of_all_for_layout(cx, media).await.map(Some),
+        false => of_all(cx, cx.job.preparation.pages.clone(), media).await.map(Some),
     }
+}
+
+/// The documents of these inputs, as a provider gets them that works from their layout.
+pub(crate) async fn of_all_for_layout(cx: Context<'_>, media: &[Media]) -> Outcome<Documents> {
+    let reader = Reader { rendered: &["text/html", "text/csv"], ..reader(cx) };
+    read_all(reader, cx, cx.job.preparation.pages.clone().or_all(), media).await
 }
 
 /// The documents of these inputs. What cannot be read is left unchecked, and costs no answer.
@@ -80,7 +78,7 @@ async fn read_all(
                 format!("its text could not be read, so values are unchecked: {}", failure.error);
             reading.trail.spend(failure.trail.usage);
             reading.trail.note([note]);
-            (reading.is_partial, reading.lacks_a_page) = (true, true);
+            (reading.is_partial, reading.lacks_text, reading.lacks_a_page) = (true, true, true);
         }
     }
     Ok(reading)
@@ -100,8 +98,11 @@ async fn add(
     while let Some(one) = pages.try_next().await? {
         page_notes.add(one.page.number, one.all_notes());
         reading.trail.spend(one.ocr.as_ref().and_then(|used| used.usage));
-        reading.is_partial |= one.gap.is_some() || one.ocr.is_some_and(|it| !it.notes.is_empty());
+        let has_illegible = one.ocr.is_some_and(|it| !it.notes.is_empty());
+        reading.is_partial |= one.gap.is_some() || has_illegible;
         reading.lacks_a_page |= matches!(one.gap, Some((Gap::Page, _)));
+        reading.lacks_text |=
+            reading.lacks_a_page || (has_illegible && one.page.read_by == ReadBy::Ocr);
         reading.is_protected |= one.is_protected;
         read.push(one.page);
         meter.iter().for_each(|meter| meter.report("reading", read.len() as u64, count as u64));

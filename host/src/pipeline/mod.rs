@@ -1,5 +1,6 @@
 //! The one way through the stages, from fetched media to a record.
 
+mod claims;
 mod consult;
 mod documents;
 mod e_invoice;
@@ -20,6 +21,7 @@ use medialens_plugin_api::{MediaKind, Task};
 pub(crate) use self::pieces::cut_text;
 use self::{consult::Consulted, verify::Verified};
 pub(crate) use self::{
+    documents::of_all_for_layout,
     e_invoice::each_once as each_invoice_once,
     parts::prepare_all,
     plan::{Plan, plan},
@@ -80,7 +82,10 @@ async fn verified_answer(cx: Context<'_>, media: &[Media]) -> Outcome<(Answer, V
     let (answer, shown) = answer(cx, media).await?;
     let verified = match answer.data() {
         Some(data) => verify::verify(cx, media, data, &answer.citations, shown).await,
-        None => Ok(Default::default()),
+        None if cx.job.task() == Task::Transcribe => Ok(Default::default()),
+        None => {
+            claims::check(cx, media, answer.text(), shown).await.map(|it| (Verified::default(), it))
+        }
     };
     let (verified, trail) = verified.map_err(|failure| failure.after(answer.trail.clone()))?;
     Ok((Answer { trail: answer.trail.then(trail), ..answer }, verified))

@@ -1,7 +1,7 @@
 //! What is derived from an answer and never stored with it: its evidence and its checks.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::Arc,
 };
 
@@ -16,6 +16,7 @@ use crate::{
     error::{self, ErrorKind, Result},
     evidence::{self, Evidence, EvidenceStatus, SearchContext},
     fetch::Media,
+    job::Job,
     normalize::Part,
     read::Documents,
     run::Scope,
@@ -30,6 +31,16 @@ pub(super) struct Verified {
     pub conventions: Option<Arc<Conventions>>,
 }
 
+/// What speaks of an answer beside its input's text.
+#[derive(Default)]
+pub(super) struct Witnesses {
+    pub citations: BTreeMap<String, Citation>,
+    /// Whether the provider was given OCR's text.
+    pub was_shown_ocr: bool,
+    /// Whether the layout is asked for a second opinion.
+    pub asks_layout: bool,
+}
+
 /// The evidence for `data`, and what it cost. `shown` is the reading that the provider was given, if
 /// it was given one.
 pub(super) async fn verify(
@@ -39,21 +50,25 @@ pub(super) async fn verify(
     citations: &BTreeMap<String, Citation>,
     shown: Option<Documents>,
 ) -> Outcome<(Verified, Trail)> {
-    let was_shown = shown.is_some();
+    if !cx.job.wants_evidence() {
+        let doubted = evidence::unchecked(citations, cx.job.schema(), min_confidence(cx.job));
+        let evidence = Some(doubted).filter(|all| !all.is_empty());
+        return Ok((
+            Verified { evidence, conventions: None },
+            shown.map(|it| it.trail).unwrap_or_default(),
+        ));
+    }
+    let asks_layout = citations.values().all(|it| it.confidence.is_none());
+    let witnesses =
+        Witnesses { citations: citations.clone(), was_shown_ocr: shown.is_some(), asks_layout };
     let reading = match shown {
         Some(reading) => reading,
-        None if cx.job.wants_evidence() => {
-            documents::of_all(cx, cx.job.preparation.pages.clone(), media).await?
-        }
-        None => {
-            let evidence = Some(evidence::unchecked(citations)).filter(|all| !all.is_empty());
-            return Ok((Verified { evidence, conventions: None }, Trail::default()));
-        }
+        None => documents::of_all(cx, cx.job.preparation.pages.clone(), media).await?,
     };
     let mut trail = reading.trail.clone();
     let note = "no text was found in it, so any value that should be printed there is invented";
     trail.note(reading.is_blank().then_some(note));
-    Ok((gather(cx, media, reading, data, citations, was_shown).await?, trail))
+    Ok((gather(cx, media, reading, data, witnesses).await?, trail))
 }
 
 /// Puts failed checks to the model, once. Its second answer stands only if more checks pass, and
@@ -107,7 +122,7 @@ pub(super) async fn ask_again_if_checks_fail(
 
     let reading = documents::of_all(cx, cx.job.preparation.pages.clone(), media).await?;
     is_provisional |= reading.is_partial;
-    let verified = gather(cx, media, reading, &new, &BTreeMap::new(), false).await?;
+    let verified = gather(cx, media, reading, &new, Witnesses::default()).await?;
     let mut changed = verified.evidence.unwrap_or_default();
     let (before, after) = (leaves(data, None), leaves(&new, None));
     let known: HashSet<&Value> = before.iter().map(|leaf| leaf.value).collect();
@@ -140,16 +155,21 @@ pub(super) async fn gather(
     media: &[Media],
     reading: Documents,
     data: &Value,
-    citations: &BTreeMap<String, Citation>,
-    was_shown_ocr: bool,
+    Witnesses { citations, was_shown_ocr, asks_layout }: Witnesses,
 ) -> Result<Verified> {
     let sources = Vec::from_iter(media.iter().map(|one| one.source.clone()));
-    let (job, scope, data, citations) =
-        (cx.job.clone(), cx.scope.clone(), data.clone(), citations.clone());
+    let (job, scope, data) = (cx.job.clone(), cx.scope.clone(), data.clone());
     let settings = cx.printed_settings();
     let gather = move || {
         let conventions =
             Vec::from_iter(reading.documents.iter().map(|it| Conventions::of(it, &settings)));
+        let schema = job.schema.as_ref().filter(|_| asks_layout);
+        let mut opinions = schema.map_or_else(HashMap::new, |it| {
+            evidence::opinions(&data, it, &reading.documents, &settings)
+        });
+        // The layout follows no prompt, and knows nothing of pages that were not read.
+        opinions
+            .retain(|_, it| it.rival.is_none() || (job.prompt.is_none() && !reading.lacks_a_page));
         let grounds = SearchContext {
             schema: job.schema.as_ref(),
             documents: &Vec::from_iter(sources.iter().map(String::as_str).zip(&reading.documents)),
@@ -157,8 +177,10 @@ pub(super) async fn gather(
             conventions: &conventions,
             has_date_order: job.date_order.is_some(),
             citations: &citations,
+            opinions: &opinions,
+            min_confidence: min_confidence(&job),
             was_shown_ocr,
-            is_partial: reading.is_partial,
+            is_partial: reading.lacks_text,
             is_cancelled: &|| scope.check().is_err(),
         };
         let evidence = evidence::gather(&data, &grounds)?.into_iter().collect();
@@ -167,6 +189,10 @@ pub(super) async fn gather(
         Ok(Verified { evidence: Some(evidence), conventions: longest.map(|(it, _)| it.into()) })
     };
     off_thread(cx.scope, gather).await
+}
+
+fn min_confidence(job: &Job) -> f64 {
+    job.min_confidence.unwrap_or(evidence::DEFAULT_MIN_CONFIDENCE)
 }
 
 /// Does long work that heeds the scope, and gives the scope's own reason if it ends.

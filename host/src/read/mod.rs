@@ -96,8 +96,10 @@ pub(crate) struct Documents {
     pub trail: Trail,
     /// What an answer lacks that is made from this alone.
     pub omissions: Vec<Note>,
-    /// Something was not read, so a value that is missing may be there.
+    /// Something was not read, if only a logo.
     pub is_partial: bool,
+    /// That is a page or some of its lines, so a value that is missing may well be there.
+    pub lacks_text: bool,
     pub lacks_a_page: bool,
     pub is_protected: bool,
 }

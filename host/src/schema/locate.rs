@@ -35,7 +35,7 @@ impl fmt::Display for TextPosition {
 }
 
 /// Parses JSON that a person wrote.
-pub(super) fn parse_json(json: &str) -> error::Result<Value> {
+pub(crate) fn parse_json(json: &str) -> error::Result<Value> {
     serde_json::from_str(json).map_err(|cause| {
         let message = cause.to_string();
         let reason = message.rsplit_once(" at line ").map_or(&*message, |(reason, _)| reason);

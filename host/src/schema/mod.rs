@@ -7,6 +7,7 @@
 mod bundle;
 mod checks;
 mod columns;
+mod confidence;
 mod disk;
 mod field;
 mod keywords;
@@ -46,6 +47,7 @@ pub use self::{
 pub(crate) use self::{
     columns::Columns,
     leaves::{Leaf, leaves},
+    locate::parse_json,
     merge::{Occurrence, PieceAnswer, PiecePointer, Support},
     options::check_options,
     reply::{after_reasoning, check_exact, read_json, without_marks},
@@ -151,6 +153,7 @@ impl Schema {
 
     fn assemble(written: SchemaFiles, value: Value) -> Result<Self, Mistake> {
         limits::check_references(&value)?;
+        confidence::check(&value)?;
         // Released schemas may name a file as only folding does: with a space in its path, or from
         // under a `urn:`. For a malformed one, this also finds the mistake.
         let validator = written.validator().map_or_else(|| validate::compile(&value), Ok)?;

@@ -147,6 +147,10 @@ fn typed(schema: &Value, value: Value) -> Result<Value, String> {
         }
         Some("integer") => number(|it| matches!(it.as_u64(), Some(1..=0xffff_ffff)))
             .ok_or(format!("a whole number from 1 to {}", u32::MAX)),
+        Some("number") if schema["maximum"] == 1 => {
+            number(|it| it.as_f64().is_some_and(|it| (0.0..=1.0).contains(&it)))
+                .ok_or("a number from 0 to 1".into())
+        }
         Some("number") => number(|it| it.as_f64() > Some(0.0)).ok_or("seconds, above zero".into()),
         _ => Some(value).filter(Value::is_string).ok_or("text".into()),
     }

@@ -1,5 +1,5 @@
-//! The embedded provider: a page's layout for extraction, SmolVLM for pictures and for what the
-//! layout leaves open, and Whisper for speech, on the CPU.
+//! The embedded provider: a page's layout for extraction, SmolVLM for pictures, and Whisper for
+//! speech, on the CPU.
 
 mod catalog;
 mod extract;
@@ -20,6 +20,9 @@ use medialens_plugin_api::{
 };
 use smolvlm::SmolVlm;
 use whisper::Whisper;
+
+/// The most text that the model reads at once, in characters.
+const MAX_TEXT: u64 = 12_000;
 
 medialens_plugin_api::export!("local", Local);
 
@@ -60,7 +63,7 @@ impl Provider for Local {
             limits.max_images = 4;
             limits.wants_ocr = task == Task::Extract;
             limits.wants_document = task == Task::Extract;
-            limits.max_text_chars = Some(extract::MAX_TEXT as _);
+            limits.max_text_chars = Some(MAX_TEXT);
             limits.image_tokens = Some(ImageTokens::Fixed { tokens: 67 });
             // An extraction takes a moment or many seconds, as it needs the model or not.
             limits.typical_call_s = (task == Task::Describe).then_some(5);

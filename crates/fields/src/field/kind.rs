@@ -13,7 +13,8 @@ impl Kind {
             name.has("place") && (described.has("address") || name.has_any(parties()));
         let address = Self::Address(AddressPart::Whole);
         let by_name = if is_location { Some(address) } else { Self::from_meaning(name) };
-        let is_vague = name.without(&["name", "place"]).is_empty() || !name.is_known();
+        let is_vague =
+            name.without(&["name", "place", "from", "to"]).is_empty() || !name.is_known();
         let said = by_name
             .or_else(|| Self::from_meaning(described).filter(|_| is_vague || !is_party(name)));
         let is_moment = words.ends_with(" on") || words.ends_with(" at");
@@ -39,9 +40,16 @@ impl Kind {
             {
                 Self::Text
             }
+            (_, _, None) if words.ends_with(" by") && name.has("issue") && !is_party(name) => {
+                Self::Text
+            }
             (_, _, Some(kind)) => kind,
             _ if name.is_known() && name.without(group("moments")).is_empty() => Self::Date,
+            _ if name.is_known() && name.without(group("numbered")).is_empty() => Self::Identifier,
             _ if is_party(name) || (is_vague && is_party(described)) => Self::Name,
+            _ if is_vague && described.has("issue") && !described.has_any(group("generic")) => {
+                Self::Name
+            }
             _ if name.has("name") && name.without(&["name"]).is_empty() => Self::Name,
             _ => Self::Text,
         }

@@ -8,7 +8,7 @@ use crate::{
     kinds::Kind,
     shape::{Shape, resolve},
     target::FieldTarget,
-    vocabulary::{Meaning, Vocabulary, group, parties},
+    vocabulary::{Meaning, Vocabulary, bare, group, parties},
     wording::Wording,
 };
 
@@ -30,6 +30,8 @@ pub struct Field {
     pub(crate) shape: Shape,
     pub(crate) target: FieldTarget,
     pub(crate) wording: Wording,
+    /// Those of its own name, bare.
+    pub(crate) letters: String,
     /// That of its schema.
     pub(crate) vocabulary: Vocabulary,
 }
@@ -67,6 +69,7 @@ impl Field {
         Self {
             pointer: jsonptr::PointerBuf::from_tokens(path.iter().copied()).to_string(),
             wording: Wording::of(&phrase, vocabulary),
+            letters: bare(&own.replace('#', "number")),
             vocabulary: vocabulary.clone(),
             phrase,
             schema,
@@ -90,6 +93,11 @@ impl Field {
     /// Whether its value is one that a page prints, and not a list, a choice or a judgement.
     pub fn is_printed(&self) -> bool {
         !matches!(self.kind, Kind::Choice | Kind::Other)
+    }
+
+    /// Whether a picture without a word may show its value, as it does a colour or a count.
+    pub fn may_be_seen(&self) -> bool {
+        matches!(self.kind, Kind::Text | Kind::Choice | Kind::Other | Kind::Quantity)
     }
 }
 

@@ -3,18 +3,16 @@
 
 use crate::{
     Field,
+    matching::{DESCRIBED, Query, is_slight},
     view::View,
     vocabulary::{Likeness, Meaning, Term, bare},
-    wording::{coverage, is_slight},
 };
 
 /// What a word of a field's name counts for if only the rest of the label, or what it is under, has it.
 const EXPLAINED: f32 = 0.7;
-/// What is left of a fit for each other word at the label's start, and at least.
-const SPARE: f32 = 0.92;
+/// Such labels have many words to spare, so these leave at least this much of a fit.
 const LEAST: f32 = 0.7;
-/// A description is believed a little less than a name.
-const DESCRIBED: f32 = 0.85;
+const LENIENCY: f32 = 0.25;
 
 /// In bytes. What follows is instructions.
 const MAX_LABEL: usize = 300;
@@ -66,26 +64,18 @@ impl Label {
         let wanted = &wanted.without(&["yes", "no"]);
         let is_asked = |term: &Term| !matches!(term, Term::Word(it) if ["whether", "box", "ticked", "checked"].contains(&it.as_str()));
         let wanted = &Meaning(wanted.0.iter().filter(|it| is_asked(it)).cloned().collect());
+        let (start, rest) = (self.start.among(wanted), self.rest.among(wanted));
         let is_vague = wanted.0.iter().all(is_slight);
-        if !wanted.0.iter().any(|term| self.start.has(term) || self.start.abbreviates(term)) {
-            return 0.0;
-        }
-        let at_start =
-            coverage(wanted, |term| self.start.has(term) || self.start.abbreviates(term));
-        let anywhere = coverage(wanted, |term| {
-            self.start.has(term)
-                || self.start.abbreviates(term)
-                || self.rest.has(term)
-                || (is_slight(term) && !is_vague)
-        });
-        let spare = self.start.meaning.0.iter().filter(|term| !field.wording.has(term));
-        let left: f32 =
-            spare.map(|term| if is_slight(term) { SPARE.sqrt() } else { SPARE }).product();
+        let shown = wanted.0.iter().filter(|term| is_slight(term) && !is_vague).cloned();
+        let rest = rest.and(&Meaning(shown.collect()));
+        let is_harmless = |term: &Term| field.wording.has(term) || is_slight(term);
+        let around = [(&rest, EXPLAINED)];
+        let found = Query::new(wanted).around(&around).allowing(&is_harmless).compare(&start);
         let has_letters = letters
             .iter()
             .all(|it| self.start.spelled.iter().chain(&self.rest.spelled).any(|word| word == it));
-        (at_start + EXPLAINED * (anywhere - at_start)).max(0.0)
-            * left.max(LEAST)
+        found.coverage.powf(1.5)
+            * found.left().powf(LENIENCY).max(LEAST)
             * if has_letters { 1.0 } else { EXPLAINED }
     }
 }
@@ -97,11 +87,17 @@ impl Words {
         Self { meaning: view.meaning(text), spelled: spelled.collect() }
     }
 
-    fn has(&self, term: &Term) -> bool {
+    /// Its meaning, with those of the wanted terms that it spells or stands for.
+    fn among(&self, wanted: &Meaning) -> Meaning {
+        let said = wanted.0.iter().filter(|term| self.spells(term) || self.abbreviates(term));
+        self.meaning.and(&Meaning(said.cloned().collect()))
+    }
+
+    fn spells(&self, term: &Term) -> bool {
         let is_spelled = |word: &String| {
             matches!(term, Term::Word(_)) && term.is_like(&Term::Word(word.clone()))
         };
-        self.meaning.has_like(term) || self.spelled.iter().any(is_spelled)
+        self.spelled.iter().any(is_spelled)
     }
 
     /// As `ssn` does `Social security number`.

@@ -11,7 +11,7 @@ use std::collections::HashSet;
 
 use medialens_document::{Document, tables::TextLine};
 
-use crate::{Answer, Doubt, Field, view::View};
+use crate::{Answer, Doubt, Field, scoring::Signal, view::View};
 
 /// The least fit of a label that names a field, and that from which it needs no second look.
 const NAMED: f32 = 0.45;
@@ -57,12 +57,20 @@ pub(crate) fn fill(answers: &mut [Answer], fields: &[&Field], document: &Documen
     offers.sort_by(|a, b| b.fit.total_cmp(&a.fit));
 
     let (mut is_answered, mut taken) = (vec![false; fields.len()], HashSet::new());
-    for Offer { field, source, fit, answer } in offers {
+    for Offer { field, source, fit, mut answer } in offers {
         let own = &answers[field];
         // An invoice may be a form too, and its sums tell more than a label that half fits.
         let is_better = fit >= SURELY
-            || (answer.value.is_some() && !(own.doubt.is_none() && typed::holds(&values, own)));
+            || (answer.value.is_some() && !(own.is_plain() && typed::holds(&values, own)));
+        // Boxes near a label do not outweigh the words that answer it.
+        let is_worded = matches!(source, Source::Group(_))
+            && fields[field].is_printed()
+            && own.is_plain()
+            && own.value.as_ref().and_then(|it| it.as_str()).is_some_and(|it| !has_mark(it));
+        let is_better = is_better && !is_worded;
         if !is_answered[field] && is_better && taken.insert(source) {
+            answer.signals.set(Signal::Filled, fit);
+            answer.inner.iter_mut().for_each(|(_, it)| it.signals.set(Signal::Filled, fit));
             let doubt = answer.doubt.clone().or((fit < SURELY).then_some(Doubt::Unlabelled));
             (answers[field], is_answered[field]) = (Answer { doubt, ..answer }, true);
         }
@@ -72,10 +80,13 @@ pub(crate) fn fill(answers: &mut [Answer], fields: &[&Field], document: &Documen
     for ((answer, field), _) in open {
         // Words with a box among them are choices, and no value.
         let text = answer.value.as_ref().and_then(|it| it.as_str()).unwrap_or_default();
-        if field.may_be_absent && !boxes.boxes.is_empty() && text.split(' ').any(boxes::may_be_mark)
-        {
+        if field.may_be_absent && !boxes.boxes.is_empty() && has_mark(text) {
             *answer = Answer { doubt: Some(Doubt::NothingFits), ..Answer::default() };
         }
         typed::doubt_small_print(&values, field, answer);
     }
+}
+
+fn has_mark(text: &str) -> bool {
+    text.split(' ').any(boxes::may_be_mark)
 }

@@ -10,10 +10,10 @@ use super::{
 use crate::{
     Answer, Doubt, Field,
     kinds::Kind,
+    matching::Query,
     shape::{self, Type},
     view::View,
     vocabulary::bare,
-    wording::coverage,
 };
 
 /// The fit of a group that has all of a field's choices, whatever its question.
@@ -135,7 +135,10 @@ fn choices(boxes: &[TickBox], field: &Field, asked: f32, view: &View) -> (f32, V
             _ if bare(&own.label).starts_with(&bare(choice)) => {
                 1.0 + bare(choice).len() as f32 / own.label.len() as f32
             }
-            _ => coverage(&wanted, |term| said.has_like(term)) * 0.98_f32.powi(said.0.len() as i32),
+            _ => {
+                Query::new(&wanted).coverage(|term| said.has_like(term)).powf(1.5)
+                    * 0.98_f32.powi(said.0.len() as i32)
+            }
         }
     };
     let choice_of = |own: &TickBox| {

@@ -11,10 +11,11 @@ use super::{signs, sums};
 use crate::{
     Field,
     kinds::Kind,
+    matching::{Query, is_slight},
     shape::Type,
     view::Conventions,
-    vocabulary::{Meaning, bare, group, groups, parties},
-    wording::{Wording, is_slight},
+    vocabulary::{Meaning, Term, bare, group, groups, parties},
+    wording::Wording,
 };
 
 /// The fit from which a head names a field, and that from which it may.
@@ -23,9 +24,9 @@ const POSSIBLE: f32 = 0.4;
 /// For a column that arithmetic gives a field's part, and for one that only holds its kind.
 const MULTIPLIED: f32 = 0.7;
 const GUESSED: f32 = 0.25;
-/// What is left of a part's fit for each other word of a head.
-const SPARE_WORD: f32 = 0.9;
-const SPARE_CONCEPT: f32 = 0.55;
+/// What is left of a fit by a head's name without its group's, and by the group's alone.
+const BY_NAME: f32 = 0.9;
+const BY_GROUP: f32 = 0.55;
 /// The share of a column's entries from which it is of a field's kind.
 const SUITED: f32 = 0.6;
 /// The rows by which a column is judged.
@@ -40,10 +41,11 @@ pub(super) const PRICE: &str = "price";
 pub(super) const AMOUNT: &str = "amount";
 
 /// The heads of each part, with their strength.
-static HEADS: LazyLock<Vec<(&str, f32, Vec<&str>)>> = LazyLock::new(|| {
-    let list = |(key, heads): (&'static str, _)| {
+static HEADS: LazyLock<Vec<(&str, f32, Vec<Meaning>)>> = LazyLock::new(|| {
+    let list = |(key, heads): (&'static str, Vec<&'static str>)| {
         let (part, percent) = key.split_once(' ')?;
-        Some((part, percent.parse::<f32>().ok()? / 100.0, heads))
+        let heads = heads.iter().map(|it| Meaning::of_concepts(&Vec::from_iter(it.split(' '))));
+        Some((part, percent.parse::<f32>().ok()? / 100.0, heads.collect()))
     };
     groups("column").filter_map(list).collect()
 });
@@ -120,9 +122,9 @@ impl<'a> Wanted<'a> {
         let fit = |text: &str| self.fit(text, &Meaning::of(text, conventions.vocabulary()));
         match head.group.is_empty() {
             true => fit(&head.name),
-            false => fit(&head.text())
-                .max(SPARE_WORD * fit(&head.name))
-                .max(SPARE_CONCEPT * fit(&head.group)),
+            false => {
+                fit(&head.text()).max(BY_NAME * fit(&head.name)).max(BY_GROUP * fit(&head.group))
+            }
         }
     }
 
@@ -179,11 +181,10 @@ impl<'a> Wanted<'a> {
 /// How well some words name a part of a line item.
 fn part_fit(part: &str, said: &Meaning) -> f32 {
     let allowed = group(&format!("column {part} allows"));
-    let fit = |concepts: &str| {
-        let concepts = Vec::from_iter(concepts.split(' '));
-        let spare = said.without(&concepts).without(allowed);
-        let left = spare.0.iter().map(|it| it.concept().map_or(SPARE_WORD, |_| SPARE_CONCEPT));
-        if concepts.iter().all(|concept| said.has(concept)) { left.product() } else { 0.0 }
+    let is_allowed = |term: &Term| term.is_among(allowed);
+    let fit = |wanted: &Meaning| match wanted.0.iter().all(|term| said.0.contains(term)) {
+        true => Query::new(wanted).allowing(&is_allowed).compare(said).left_by_others(),
+        false => 0.0,
     };
     let own = HEADS.iter().filter(|(own, ..)| *own == part);
     own.flat_map(|(_, strength, heads)| heads.iter().map(move |it| strength * fit(it)))

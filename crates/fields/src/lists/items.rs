@@ -13,7 +13,11 @@ use super::{
     years::Period,
 };
 use crate::{
-    Answer, Doubt, Field, Form, Place, answer::LEGIBLE, kinds::Kind, shape::Type, view::View,
+    Answer, Doubt, Field, Form, Place,
+    kinds::Kind,
+    scoring::{Group, Signal},
+    shape::Type,
+    view::View,
     vocabulary::group,
 };
 
@@ -97,7 +101,7 @@ impl Items<'_> {
                 {
                     first.doubt = Some(Doubt::MayBeNoRow);
                 }
-                self.push(cells, &mut items, &mut list);
+                self.push(cells, source, &mut items, &mut list);
             }
         }
         list.left_out.truncate(MAX_NAMED);
@@ -123,7 +127,13 @@ impl Items<'_> {
     }
 
     /// Adds a row's item, unless it has no value, or lacks one that the schema demands.
-    fn push(&self, mut cells: Vec<Answer>, items: &mut Vec<Value>, list: &mut Answer) {
+    fn push(
+        &self,
+        mut cells: Vec<Answer>,
+        source: &Source,
+        items: &mut Vec<Value>,
+        list: &mut Answer,
+    ) {
         let Some(Place { page_index, line, .. }) = cells.iter().find_map(|cell| cell.place) else {
             return;
         };
@@ -142,8 +152,14 @@ impl Items<'_> {
         });
         let pointer =
             |field: &Field| format!("/{index}{}", self.form.map_or("", |_| &field.pointer));
-        let cells = fields().map(pointer).zip(cells);
-        list.inner.extend(cells.filter(|(_, cell)| cell.place.is_some() || cell.doubt.is_some()));
+        for cell in &mut cells {
+            cell.group = Group::Cell;
+            cell.signals.set(Signal::Cell, true);
+            cell.signals.set(Signal::Summed, source.adds_up == Some(true));
+            cell.signals.set(Signal::Unsummed, source.adds_up == Some(false));
+            cell.signals.set(Signal::Inferred, source.table.is_inferred);
+        }
+        list.inner.extend(fields().map(pointer).zip(cells));
     }
 
     /// A field such as `category` that has no column takes the name of its row's section.
@@ -207,6 +223,8 @@ impl Items<'_> {
             place: Some(entry.place),
             ..Answer::default()
         };
+        cell.note_reading([(entry.confidence, entry.text.len())]);
+        cell.signals.set(Signal::Words, entry.sort == Sort::Words);
         let dated = self.period.filter(|_| cell.value.is_none() && field.kind == Kind::Date);
         let dated = dated.and_then(|period| period.date(&entry.text, self.view));
         if let Some((date, _)) = dated {
@@ -217,7 +235,6 @@ impl Items<'_> {
             (dated.is_some_and(|(_, is_sure)| !is_sure), Doubt::YearImplied),
             (cell.value.is_none(), Doubt::Unreadable),
             (found.is_some_and(|it| it.fit < NAMED - 0.05), Doubt::GuessedColumn),
-            (entry.confidence < LEGIBLE, Doubt::Illegible { word: None }),
         ];
         cell.value = cell.value.or(field.is_list().then(|| Value::Array(Vec::new())));
         Answer {

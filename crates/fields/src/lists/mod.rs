@@ -8,6 +8,7 @@
 mod columns;
 mod items;
 mod labelled;
+mod parties;
 mod signs;
 mod sources;
 mod sums;
@@ -27,10 +28,11 @@ use sources::Source;
 use years::Period;
 
 use crate::{
-    Answer, Doubt, Field, Form,
+    Answer, Doubt, Field, Form, Place,
     kinds::Kind,
     mentions::Mention,
-    rules::Alternative,
+    prose::Prose,
+    scoring::Signal,
     shape::resolve,
     view::View,
     vocabulary::{bare, group},
@@ -43,24 +45,49 @@ const FEW_CELLS: usize = 8;
 pub(crate) struct Lists<'a> {
     document: &'a Document,
     view: &'a View<'a>,
+    prose: Option<&'a Prose<'a>>,
     tables: OnceCell<Vec<LogicalTable>>,
     lines: OnceCell<Vec<TextLine<'a>>>,
+    /// The page and the line of each cell of an item.
+    items: OnceCell<HashSet<(usize, u32)>>,
 }
 
 impl<'a> Lists<'a> {
-    pub fn new(document: &'a Document, view: &'a View) -> Self {
-        Self { document, view, tables: OnceCell::new(), lines: OnceCell::new() }
+    pub fn new(document: &'a Document, view: &'a View, prose: Option<&'a Prose>) -> Self {
+        let (tables, lines, items) = Default::default();
+        Self { document, view, prose, tables, lines, items }
     }
 
-    /// A list, and the other ways to read it. `None` if it is no list, or is left to a model.
-    pub fn answer(&self, list: &Field) -> Option<(Answer, Vec<Alternative>)> {
-        let schema = list.items().filter(|_| !self.view.cells.is_empty())?;
+    /// Whether a place is on the line of an item, whatever the schema asks for.
+    pub fn has_item_at(&self, place: Place) -> bool {
+        let find = || {
+            let receipt = LogicalTable::of_receipt(self.lines());
+            let entries = self
+                .tables()
+                .iter()
+                .chain(&receipt)
+                .flat_map(|it| it.items())
+                .flat_map(Row::entries);
+            entries.map(|it| (it.place.page_index, it.place.line)).collect()
+        };
+        self.items.get_or_init(find).contains(&(place.page_index, place.line))
+    }
+
+    /// The ways to read a list, the likeliest first. `None` if it is no list.
+    pub fn answers(&self, list: &Field) -> Option<Vec<Answer>> {
+        let schema = list.items()?;
         let form =
             Form::within(resolve(schema, &list.schema).0, &list.schema, &[], &list.vocabulary);
         let name = list.pointer.rsplit('/').next().unwrap_or_default();
         let plain = Field::new(&[name], schema, &list.schema, false, &list.vocabulary);
         let fields = form.as_ref().map_or(vec![&plain], Form::fields);
         let (view, mut wanted) = (self.view, Wanted::all(&fields));
+
+        if let Some(parties) =
+            self.prose.and_then(|it| parties::answer(list, form.as_ref(), &fields, it, view))
+        {
+            return Some(vec![parties]);
+        }
 
         let taxes = taxes::are_wanted(list, &wanted)
             .then(|| taxes::table(self.lines(), &wanted, view.conventions));
@@ -78,18 +105,28 @@ impl<'a> Lists<'a> {
         let Some((sources, has_rival)) = sources::best(rated, view) else {
             let is_priced = wanted.iter().any(|it| it.part == Some(AMOUNT));
             let is_printed = form.is_some() && (is_priced || view.cells.len() >= FEW_CELLS);
-            return is_printed.then(|| (no_rows(), Vec::new()));
+            return Some(vec![if is_printed {
+                no_rows()
+            } else {
+                no_rows().doubted(Doubt::NeedsModel)
+            }]);
         };
         let items =
             Items { list, form: form.as_ref(), wanted: &wanted, view, period: Period::of(view) };
         let answer = |is_adjusted| {
             let answer = items.answer(&sources, is_adjusted);
-            Answer { doubt: answer.doubt.or(has_rival.then_some(Doubt::OtherTable)), ..answer }
+            let mut answer =
+                Answer { doubt: answer.doubt.or(has_rival.then_some(Doubt::OtherTable)), ..answer };
+            let is_in_doubt = answer.doubt.is_some() || !answer.left_out.is_empty();
+            answer
+                .inner
+                .iter_mut()
+                .for_each(|(_, it)| it.signals.set(Signal::ListInDoubt, is_in_doubt));
+            answer
         };
         let has_adjustments =
             sources.iter().any(|it| it.table.rows_of(RowKind::Adjustment).next().is_some());
-        let adjusted = has_adjustments.then(|| Alternative { answer: answer(true), loss: 0.0 });
-        Some((answer(false), Vec::from_iter(adjusted)))
+        Some([false].into_iter().chain(has_adjustments.then_some(true)).map(answer).collect())
     }
 
     fn tables(&self) -> &[LogicalTable] {
@@ -134,7 +171,7 @@ impl<'a> Lists<'a> {
         }
         let mut seen = HashSet::new();
         let mut mentions = field.kind.mentions(self.view);
-        mentions.retain(|mention| mention.prior >= 0.0 && seen.insert(bare(&mention.text)));
+        mentions.retain(|mention| mention.is_usual() && seen.insert(bare(&mention.text)));
         let entry =
             |it: Mention| Entry::new(&it.text, self.view.place(&it.pieces), self.view.conventions);
         single_column(&field.phrase, mentions.into_iter().map(entry))

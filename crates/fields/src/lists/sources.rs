@@ -9,10 +9,10 @@ use super::{
 use crate::{
     Field,
     kinds::Kind,
+    matching::is_slight,
     shape::Type,
     view::View,
     vocabulary::{Meaning, bare, group},
-    wording::is_slight,
 };
 
 /// The score under which a table is not the list, and the difference at which another may be.

@@ -8,16 +8,13 @@ use regex::regex;
 use super::Mention;
 use crate::{
     kinds::Kind,
+    scoring::{Feature, Features},
     view::{CellSlice, TextCell, View, overlap},
     vocabulary::Meaning,
 };
 
-/// For a code of letters alone, such as a booking's, and for one of a digit or two.
-const UNUSUAL: f32 = -0.12;
 /// How far the letters of `INV-2041` are its label.
 const PREFIX: f32 = 0.7;
-/// For a value whose pattern says what it is, with no label.
-const EVIDENT: f32 = 0.5;
 
 pub(super) fn identifiers(view: &View) -> Vec<Mention> {
     let mut mentions = Vec::new();
@@ -25,8 +22,9 @@ pub(super) fn identifiers(view: &View) -> Vec<Mention> {
         for range in codes(cell) {
             let code = &cell.text[range.clone()];
             let is_usual = code.len() > 2 && code.contains(char::is_numeric);
-            let prior = if is_usual { 0.0 } else { UNUSUAL };
-            let mut mention = Mention::new(view, CellSlice { cell: at, range }, prior);
+            let features = Features::of(Feature::Unusual, !is_usual)
+                .with(Feature::Lettered, !code.contains(char::is_numeric));
+            let mut mention = Mention::new(view, CellSlice { cell: at, range }, features);
             let prefix = view.meaning(code.split(char::is_numeric).next().unwrap_or_default());
             if is_usual && prefix.is_known() {
                 mention.labels.add(prefix, PREFIX);
@@ -116,17 +114,24 @@ pub(super) fn patterned(view: &View, kind: Kind) -> Vec<Mention> {
     let mut mentions = Vec::new();
     for (cell, text) in view.cells.iter().map(|cell| &cell.text).enumerate() {
         let found = pattern.find_iter(text).filter_map(|it| match kind {
-            Kind::Email | Kind::Website => Some((it.range(), EVIDENT)),
+            Kind::Email | Kind::Website => Some((it.range(), true)),
             Kind::Iban => Some(iban(it.as_str(), it.start())),
             _ => phone(view, text, it.range()),
         });
-        let mention = |(range, prior)| Mention::new(view, CellSlice { cell, range }, prior);
+        let mention = |(range, is_evident): (_, bool)| {
+            Mention::new(
+                view,
+                CellSlice { cell, range },
+                Features::of(Feature::Evident, is_evident),
+            )
+        };
         mentions.extend(found.map(mention));
     }
     mentions
 }
 
-fn phone(view: &View, text: &str, range: Range<usize>) -> Option<(Range<usize>, f32)> {
+/// Also whether it is evidently one.
+fn phone(view: &View, text: &str, range: Range<usize>) -> Option<(Range<usize>, bool)> {
     let number = &text[range.clone()];
     let is_date = view
         .conventions
@@ -137,11 +142,11 @@ fn phone(view: &View, text: &str, range: Range<usize>) -> Option<(Range<usize>, 
         && !view.meaning(&text[..range.start]).has("phone");
     let is_american = number.split(['-', '.']).map(str::len).eq([3, 3, 4]);
     let is_evident = is_american || (number.starts_with(['+', '(']) && number.len() > 10);
-    (!is_date && !is_tied).then_some((range, if is_evident { EVIDENT } else { 0.0 }))
+    (!is_date && !is_tied).then_some((range, is_evident))
 }
 
 /// The longest start of some groups whose check digits are right, or else all that have a digit.
-fn iban(groups: &str, start: usize) -> (Range<usize>, f32) {
+fn iban(groups: &str, start: usize) -> (Range<usize>, bool) {
     let ends = groups.match_indices(' ').map(|(at, _)| at).chain([groups.len()]);
     let is_checked = |end: &usize| {
         let digits: Vec<u32> = groups[..*end].chars().filter_map(|c| c.to_digit(36)).collect();
@@ -150,7 +155,7 @@ fn iban(groups: &str, start: usize) -> (Range<usize>, f32) {
             && turned.fold(0, |rest, it| (rest * if *it > 9 { 100 } else { 10 } + it) % 97) == 1
     };
     match ends.rev().find(is_checked) {
-        Some(end) => (start..start + end, EVIDENT),
-        None => (start..start + groups.trim_end_matches(|c: char| !c.is_numeric()).len(), 0.0),
+        Some(end) => (start..start + end, true),
+        None => (start..start + groups.trim_end_matches(|c: char| !c.is_numeric()).len(), false),
     }
 }

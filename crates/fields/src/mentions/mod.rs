@@ -5,19 +5,23 @@ mod codes;
 mod moments;
 mod names;
 mod numbers;
+mod payments;
 mod text;
 
-pub(crate) use text::labelled;
+pub(crate) use payments::payments;
+pub(crate) use text::{label_start, trimmed};
 
 use medialens_document::printed::Number;
 
 use crate::{
     kinds::Kind,
     labels::Labels,
+    scoring::{Feature, Features},
     view::{CellSlice, View},
 };
 
 /// A value of some kind, where it is printed.
+#[derive(Clone)]
 pub(crate) struct Mention {
     /// One for each of its lines.
     pub pieces: Vec<CellSlice>,
@@ -25,14 +29,24 @@ pub(crate) struct Mention {
     /// What it reads as where it stands, if it is a number.
     pub number: Option<Number>,
     pub labels: Labels,
-    /// Added to its score: positive if it looks more like its kind than most, negative if less.
-    pub prior: f32,
+    /// Those that it has whichever field asks.
+    pub features: Features,
 }
 
 impl Mention {
-    pub fn new(view: &View, piece: CellSlice, prior: f32) -> Self {
+    pub fn new(view: &View, piece: CellSlice, features: Features) -> Self {
         let (text, labels) = (view.text(&piece).into(), Labels::of(view, &piece));
-        Self { pieces: vec![piece], text, number: None, labels, prior }
+        Self { pieces: vec![piece], text, number: None, labels, features }
+    }
+
+    /// Whether it looks like its kind as much as most do.
+    pub fn is_usual(&self) -> bool {
+        use Feature::{
+            CodeLike, Coded, InProse, NoCents, OtherKind, OtherSpacing, PrintStamp, Unusual,
+        };
+        let oddities =
+            [OtherKind, NoCents, OtherSpacing, CodeLike, PrintStamp, Unusual, InProse, Coded];
+        !self.features.has_any(&oddities)
     }
 
     /// The cell in which it starts.
@@ -59,7 +73,7 @@ impl Mention {
     }
 
     /// Appends another line.
-    fn push(&mut self, view: &View, piece: CellSlice, joint: &str) {
+    pub fn push(&mut self, view: &View, piece: CellSlice, joint: &str) {
         self.text.push_str(if self.text.ends_with(',') { " " } else { joint });
         self.text.push_str(view.text(&piece));
         self.pieces.push(piece);

@@ -10,19 +10,12 @@ use super::Mention;
 use crate::{
     kinds::Kind,
     labels::Labels,
+    scoring::{Feature, Features},
     view::{CellSlice, TextCell, View},
     vocabulary::Meaning,
 };
 
-/// For `20180623` and `23 06 18`, which may be codes, and for a year that is far from ours.
-const CODE_LIKE: f32 = -0.25;
 const YEARS: Range<i16> = 1900..2100;
-/// For a date with a time beside it, as on a receipt, and for a time with its date.
-const STAMPED: f32 = 0.12;
-/// For the date on which a browser printed the page.
-const PRINT_STAMP: f32 = -0.15;
-/// If there is no other date, it may be a till's own. That is taken, with a doubt.
-const LONE_STAMP: f32 = -0.01;
 /// How far a sentence that asks for payment labels its date, and the most words that are none.
 const IN_SENTENCE: f32 = 0.8;
 const SENTENCE: usize = 3;
@@ -31,7 +24,8 @@ const NEAR: usize = 12;
 
 pub(super) fn mentions(view: &View, kind: Kind) -> Vec<Mention> {
     let all = Vec::from_iter(view.cells.iter().map(|cell| view.conventions.dates(&cell.text)));
-    let earliest = all.iter().flatten().map(|date| date.readings.best()).min();
+    let days = || all.iter().flatten().map(|date| date.readings.best());
+    let (earliest, latest) = (days().min(), days().max());
     let are_several = all.iter().flatten().nth(1).is_some();
     let mut mentions = Vec::new();
     for (cell, dates) in all.iter().enumerate().filter(|it| kind == Kind::Time || !it.1.is_empty())
@@ -39,9 +33,9 @@ pub(super) fn mentions(view: &View, kind: Kind) -> Vec<Mention> {
         let text = &view.cells[cell].text;
         let times = view.conventions.times(text);
         if kind == Kind::Time {
-            let prior = if dates.is_empty() { 0.0 } else { STAMPED };
+            let stamped = || Features::of(Feature::Stamped, !dates.is_empty());
             let pieces = times.into_iter().map(|time| CellSlice { cell, range: time.range });
-            mentions.extend(pieces.map(|piece| Mention::new(view, piece, prior)));
+            mentions.extend(pieces.map(|piece| Mention::new(view, piece, stamped())));
             continue;
         }
         for (at, date) in dates.iter().enumerate() {
@@ -51,20 +45,18 @@ pub(super) fn mentions(view: &View, kind: Kind) -> Vec<Mention> {
             });
             let time = time.map(|time| CellSlice { cell, range: time.range.clone() });
             let time = time.or_else(|| time_beside(view, cell));
-            let by_time = match &time {
-                Some(time) if is_print_stamp(view, date, time, cell) => {
-                    if are_several {
-                        PRINT_STAMP
-                    } else {
-                        LONE_STAMP
-                    }
-                }
-                Some(_) => STAMPED,
-                None => 0.0,
-            };
-            let prior = prior(text, date) + by_time;
+            let is_printers = time.as_ref().is_some_and(|it| is_print_stamp(view, date, it, cell));
+            let features = Features::of(Feature::CodeLike, oddities(text, date))
+                .with(Feature::Stamped, time.is_some() && !is_printers)
+                // If there is no other date, it may be a till's own.
+                .with(
+                    Feature::PrintStamp,
+                    f32::from(is_printers) * if are_several { 1.0 } else { 0.5 },
+                )
+                .with(Feature::Earliest, are_several && earliest == Some(date.readings.best()))
+                .with(Feature::Latest, are_several && latest == Some(date.readings.best()));
             let mut mention =
-                Mention::new(view, CellSlice { cell, range: date.range.clone() }, prior);
+                Mention::new(view, CellSlice { cell, range: date.range.clone() }, features);
             // `Period: 1 May - 31 May` labels a start and an end.
             let is_range = |a: &Date, b: &Date| b.range.start - a.range.end < 7;
             if dates.get(at + 1).is_some_and(|next| is_range(date, next)) {
@@ -105,14 +97,15 @@ fn asks_to_pay(cell: &TextCell) -> bool {
         && (!said.has("paid") || said.has_any(&["end", "due"]))
 }
 
-fn prior(text: &str, date: &Date) -> f32 {
+/// In how many ways a date looks like a code, as `20180623` and `23 06 18` do.
+fn oddities(text: &str, date: &Date) -> f32 {
     let is_marked = text[date.range.clone()].contains(|c: char| !c.is_ascii_digit() && c != ' ');
     let is_tied = text[..date.range.start]
         .strip_suffix(['-', '/'])
         .is_some_and(|it| it.ends_with(char::is_alphabetic))
         || (!is_marked && text[..date.range.start].ends_with(char::is_alphabetic));
     let faults = [!is_marked, is_tied, !YEARS.contains(&date.readings.best().year())];
-    CODE_LIKE * faults.into_iter().filter(|is_so| *is_so).count() as f32
+    faults.into_iter().filter(|is_so| *is_so).count() as f32
 }
 
 /// Whether a date and its time stand alone on a page's first or last line, beside its title or its

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     regex,
+    scoring::{Feature, Features},
     view::{CellSlice, TextCell, View},
     vocabulary::{Mark, Meaning, NameSort, Vocabulary, group, marks},
 };
@@ -37,18 +38,14 @@ const SIZES: Range<f32> = 0.7..1.42;
 /// A name's start is among so many names before its rest.
 const RECENT: usize = 8;
 
-/// For a name inside a sentence or in small letters, and for one that reads as a code.
-const IN_PROSE: f32 = -0.2;
-const CODED: f32 = -0.4;
-
 pub(super) fn mentions(view: &View) -> Vec<Mention> {
     let mut mentions: Vec<Mention> = Vec::new();
     for (at, cell) in view.cells.iter().enumerate() {
-        for (range, prior) in values(cell).into_iter().filter_map(|value| name(cell, value)) {
+        for (range, features) in values(cell).into_iter().filter_map(|value| name(cell, value)) {
             let piece = CellSlice { cell: at, range };
             match mentions.iter_mut().rev().take(RECENT).find(|it| goes_on(view, it, &piece)) {
                 Some(started) => started.push(view, piece, " "),
-                None => mentions.push(Mention::new(view, piece, prior)),
+                None => mentions.push(Mention::new(view, piece, features)),
             }
         }
     }
@@ -87,8 +84,8 @@ fn goes_on(view: &View, start: &Mention, rest: &CellSlice) -> bool {
         && (is_alone || is_joined || text.char_indices().filter(is_own).count() < 2)
 }
 
-/// The name in some bytes of a cell, without what is printed around it, and its prior.
-fn name(cell: &TextCell, mut range: Range<usize>) -> Option<(Range<usize>, f32)> {
+/// The name in some bytes of a cell, without what is printed around it.
+fn name(cell: &TextCell, mut range: Range<usize>) -> Option<(Range<usize>, Features)> {
     let (text, vocabulary) = (cell.text.as_str(), cell.vocabulary());
     range.start += lead(&text[range.clone()], vocabulary);
     if let Some(number) = REGISTRATION.find(&text[range.clone()]) {
@@ -106,15 +103,14 @@ fn name(cell: &TextCell, mut range: Range<usize>) -> Option<(Range<usize>, f32)>
     let is_code = |word: &&str| {
         word.len() < 3 || (word.contains(char::is_numeric) && word.contains(char::is_alphabetic))
     };
-    let prior = match () {
-        _ if !is_firm && words.iter().all(is_code) => CODED,
-        _ if is_in_sentence || words.iter().filter(is_small).count() * 2 >= words.len() => IN_PROSE,
-        _ => 0.0,
-    };
+    let is_coded = !is_firm && words.iter().all(is_code);
+    let is_prose = is_in_sentence || words.iter().filter(is_small).count() * 2 >= words.len();
+    let features =
+        Features::of(Feature::Coded, is_coded).with(Feature::InProse, is_prose && !is_coded);
     let is_name = is_lettered(own)
         && cell.conventions.dates(own).is_empty()
         && (is_firm || !is_label(own, range.start > 0, vocabulary));
-    (is_name && words.len() <= MAX_WORDS).then_some((range, prior))
+    (is_name && words.len() <= MAX_WORDS).then_some((range, features))
 }
 
 /// The name that has the first legal form among these bytes.

@@ -10,16 +10,11 @@ use super::Mention;
 use crate::{
     kinds::Kind,
     labels::Labels,
+    scoring::{Feature, Features},
     view::{CellSlice, TextCell, View, overlap},
     vocabulary::Meaning,
 };
 
-/// For a number that is printed as another kind is: `20%` as an amount, or `$5.00` as a quantity.
-const OTHER_KIND: f32 = -0.45;
-/// For a whole number without a currency, where other amounts have cents.
-const NO_CENTS: f32 = -0.3;
-/// For the less likely way to read `2 150.00`.
-const OTHER_SPACING: f32 = -0.25;
 /// How far a number among these is taken for a year.
 const LIKELY_YEAR: f32 = 0.55;
 const YEARS: Range<&str> = "1900".."2100";
@@ -39,34 +34,28 @@ pub(super) fn mentions(view: &View, kind: Kind) -> Vec<Mention> {
     let mut mentions = Vec::new();
     for (cell, numbers) in printed.iter().enumerate() {
         let text = &view.cells[cell].text;
-        let mut add = |number: &Number, prior: f32| {
+        let mut add = |number: &Number, is_other_spacing: bool| {
             let is_money = number.currency.is_some() || has_cents(number);
             let digits = &text[number.range.clone()];
             let is_code = text[..number.range.start]
                 .ends_with(|c: char| c.is_alphabetic() && !is_unspaced(c))
                 || (digits.len() > MAX_DIGITS && digits.bytes().all(|it| it.is_ascii_digit()))
                 || (digits.len() > 2 && digits.starts_with("00"));
-            let prior = prior
-                + match kind {
-                    _ if is_code && !is_money => return,
-                    Kind::Rate if number.is_percentage => 0.1,
-                    Kind::Rate => OTHER_KIND / 2.0,
-                    Kind::Amount if number.is_percentage => return,
-                    Kind::Amount if is_money => 0.0,
-                    // In `one month (950 EUR)`, it counts something else.
-                    Kind::Amount
-                        if text[number.range.end..]
-                            .trim_start()
-                            .starts_with(char::is_alphabetic)
-                            && !number.is_money()
-                            && numbers.last().is_some_and(Number::is_money) =>
-                    {
-                        NO_CENTS + OTHER_KIND
-                    }
-                    Kind::Amount if uses_cents => NO_CENTS,
-                    Kind::Quantity if number.is_percentage => OTHER_KIND / 3.0,
-                    _ => 0.0,
-                };
+            if (is_code && !is_money) || (kind == Kind::Amount && number.is_percentage) {
+                return;
+            }
+            let is_bare = kind == Kind::Amount && !is_money;
+            let counts = text[number.range.end..].trim_start().starts_with(char::is_alphabetic)
+                && !number.is_money()
+                && numbers.last().is_some_and(Number::is_money);
+            let features = Features::of(Feature::OtherSpacing, is_other_spacing)
+                .with(Feature::Percentage, kind == Kind::Rate && number.is_percentage)
+                .with(Feature::OtherKind, (kind == Kind::Rate) != number.is_percentage)
+                .with(Feature::NoCents, is_bare && (uses_cents || counts))
+                .with(Feature::Counts, is_bare && counts)
+                .with(Feature::HasCurrency, number.currency.is_some())
+                .with(Feature::Negative, number.value() < Decimal::ZERO)
+                .with(Feature::Zero, number.value().is_zero());
             let piece = CellSlice { cell, range: number.range.clone() };
             let sign = if number.value().is_sign_negative() { "-" } else { "" };
             let mut mention = Mention {
@@ -74,7 +63,7 @@ pub(super) fn mentions(view: &View, kind: Kind) -> Vec<Mention> {
                 text: format!("{sign}{digits}"),
                 number: Some(number.clone()),
                 labels: Labels::of(view, &CellSlice { cell, range: number.extent.clone() }),
-                prior,
+                features,
             };
             match kind {
                 Kind::Quantity
@@ -98,8 +87,8 @@ pub(super) fn mentions(view: &View, kind: Kind) -> Vec<Mention> {
             let last = number.parts.last().filter(|last| last.range.len() > 3);
             let is_parted =
                 last.is_some_and(|last| alone.contains(&last.magnitude()) && mark == '.');
-            add(number, if is_parted { OTHER_SPACING } else { 0.0 });
-            number.parts.iter().filter(|_| is_parted).for_each(|part| add(part, 0.0));
+            add(number, is_parted);
+            number.parts.iter().filter(|_| is_parted).for_each(|part| add(part, false));
         }
     }
     mentions

@@ -1,31 +1,19 @@
-//! Scores the values in a sentence for a field, by definitions, nearby words and headings.
+//! What a sentence says of its values for a field, by definitions, nearby words and headings.
 
 use std::ops::Range;
 
 use super::{patterns::Patterns, values::ProseValue};
 use crate::{
     kinds::Kind,
+    matching::{Query, is_slight},
+    scoring::{Feature, Features},
     view::overlap,
     vocabulary::{Likeness, Meaning, Term, Vocabulary, group},
-    wording::{Wording, coverage, is_slight},
+    wording::Wording,
 };
 
-// How far each is believed.
-const DEFINED: f32 = 1.05;
-const IN_ROLE: f32 = 1.0;
-const OWN_DATE: f32 = 0.95;
-const STATED: f32 = 0.86;
-const UNDER_HEADING: f32 = 0.72;
-/// What is lost over this many bytes between the field's words and a value, and for their order.
-const FAR: f32 = 0.3;
+/// The most bytes between the field's words and a value.
 const REACH: usize = 160;
-const REVERSED: f32 = 0.1;
-/// What is lost for each value between, for a word that narrows the field's, and for a condition.
-const SKIPPED: f32 = 0.18;
-const NARROWED: f32 = 0.2;
-const CONDITIONAL: f32 = 0.28;
-/// What is gained if the description's words are there too.
-const DESCRIBED: f32 = 0.15;
 /// The most bytes from the start of a party's name to its role.
 const PARTY: usize = 320;
 
@@ -39,8 +27,8 @@ pub(super) struct SentenceCues<'a> {
     pub vocabulary: &'a Vocabulary,
 }
 
-/// An index into the values, with its score.
-pub(super) type Vote = (usize, f32);
+/// An index into the values, with what is said of that one.
+pub(super) type Vote = (usize, Features);
 
 impl SentenceCues<'_> {
     /// The values that are given the field's name, before or after them.
@@ -50,26 +38,28 @@ impl SentenceCues<'_> {
                 ["a", "b", "c"].iter().find_map(|it| found.name(it)).map_or("", |it| it.as_str());
             self.wording.fit(term, &Meaning::of(term, self.vocabulary))
         };
-        let aliases = self.patterns.alias.captures_iter(self.text).map(|it| (it, DEFINED));
-        let roles = self.patterns.role.captures_iter(self.text).map(|it| (it, IN_ROLE));
+        let aliases = self.patterns.alias.captures_iter(self.text);
+        let roles = self.patterns.role.captures_iter(self.text);
         let mut cues = Vec::from_iter(aliases.chain(roles.filter(|_| self.kind == Kind::Name)));
-        cues.sort_by_key(|(found, _)| found.get_match().start());
+        cues.sort_by_key(|found| found.get_match().start());
         let (mut votes, mut from, mut last) = (Vec::new(), 0, None);
-        for (found, belief) in &cues {
+        for found in &cues {
             let cue = found.get_match().range();
             // In `X, as agent (the "Agent")`, both name one party.
             let is_chained = cue.start <= from + 3;
             let value = self.before(from.max(cue.start.saturating_sub(PARTY))..cue.start);
             last = value.or(last.filter(|_| is_chained));
-            votes.extend(last.map(|at| (at, belief * fit(found))));
+            votes.extend(last.map(|at| (at, Features::of(Feature::Defined, fit(found)))));
             from = cue.end;
         }
         if let Some(found) = self.patterns.definition.captures(self.text) {
             let end = found.get_match().end();
             let first = self.values.iter().position(|value| value.range.start >= end);
-            let distance = |at: usize| self.loss(self.values[at].range.start - end);
-            votes.extend(first.map(|at| (at, DEFINED * fit(&found) - 1.5 * distance(at))));
+            let defined = Features::of(Feature::Defined, fit(&found));
+            let far = |at: usize| 1.5 * distance(self.values[at].range.start - end);
+            votes.extend(first.map(|at| (at, defined.with(Feature::Far, far(at)))));
         }
+        votes.retain(|(_, features)| features.has(Feature::Defined));
         votes
     }
 
@@ -85,10 +75,10 @@ impl SentenceCues<'_> {
             return inside().rfind(is_near);
         }
         let is_described = |at: &usize| {
-            self.values[*at].prior >= 0.0
+            self.values[*at].features.prior() >= 0.0
                 && self.patterns.apposition.is_match(&self.text[self.values[*at].range.end..])
         };
-        let is_legal = |at: &usize| self.values[*at].prior > 0.0;
+        let is_legal = |at: &usize| self.values[*at].features.has(Feature::Firm);
         let is_next = |at: &usize| clause.end - self.values[*at].range.end < 4;
         (inside().rfind(|at| is_legal(at) && (is_next(at) || is_described(at))))
             .or_else(|| inside().find(is_described))
@@ -124,34 +114,37 @@ impl SentenceCues<'_> {
             let cues = near.iter().filter(|(_, term)| is_cue(term) && !is_bland(term));
             let losses = cues.map(|(own, _)| {
                 let between = gap(own);
-                let skipped = self
-                    .values
-                    .iter()
-                    .filter(|it| it.prior >= value.prior && overlap(&it.range, &between));
+                let skipped = self.values.iter().filter(|it| {
+                    it.features.prior() >= value.features.prior() && overlap(&it.range, &between)
+                });
                 let is_unit = between.len() < 3 && self.kind == Kind::Quantity;
-                self.loss(between.len())
-                    + SKIPPED * skipped.count() as f32
-                    + REVERSED * f32::from(own.start > value.range.start && !is_unit)
-                    + NARROWED * f32::from(self.is_narrowed(own, terms))
-                    + CONDITIONAL * f32::from(self.is_bound(own, value, terms))
+                Features::of(Feature::Far, distance(between.len()))
+                    .with(Feature::Skipped, skipped.count() as f32)
+                    .with(Feature::Reversed, own.start > value.range.start && !is_unit)
+                    .with(Feature::Narrowed, self.is_narrowed(own, terms))
+                    .with(Feature::Conditional, self.is_bound(own, value, terms))
             });
-            let loss = losses.min_by(f32::total_cmp)?;
+            let loss = losses.max_by(|a, b| a.prior().total_cmp(&b.prior()))?;
             let is_told = |term: &Term| near.iter().any(|(_, own)| own.is_like(term));
-            Some((
-                at,
-                STATED * coverage(name, is_said) + DESCRIBED * coverage(described, is_told) - loss,
-            ))
+            let features = (loss
+                .with(Feature::Stated, Query::new(name).coverage(is_said).powf(1.5)))
+            .with(Feature::Described, Query::new(described).coverage(is_told).powf(1.5))
+            // A party's role is named all over, and mostly beside other parties.
+            .with(Feature::NameNear, self.kind == Kind::Name);
+            Some((at, features))
         };
         self.values.iter().enumerate().filter_map(vote).collect()
     }
 
     /// The first value of a clause whose heading fits the field this well.
     pub fn by_heading(&self, fit: f32) -> Option<Vote> {
-        let best = self.values.iter().map(|value| value.prior).max_by(f32::total_cmp)?;
-        let is_best = |at: &usize| self.values[*at].prior == best;
+        let best = self.values.iter().map(|value| value.features.prior()).max_by(f32::total_cmp)?;
+        let is_best = |at: &usize| self.values[*at].features.prior() == best;
         let first =
             (0..self.values.len()).filter(is_best).min_by_key(|at| self.values[*at].range.start)?;
-        Some((first, UNDER_HEADING * fit))
+        let features = Features::of(Feature::UnderHeading, fit)
+            .with(Feature::NameNear, self.kind == Kind::Name);
+        (fit > 0.0).then_some((first, features))
     }
 
     /// The date on which the document says that it was made.
@@ -159,7 +152,22 @@ impl SentenceCues<'_> {
         let is_dated = |value: &ProseValue| {
             self.patterns.dated.is_match(&self.text[..value.range.start].to_lowercase())
         };
-        Some((self.values.iter().position(is_dated)?, OWN_DATE))
+        Some((self.values.iter().position(is_dated)?, Features::of(Feature::OwnDate, true)))
+    }
+
+    /// For a field that asks whose law governs, whether the words before a place say that.
+    pub fn of_law(&self, at: usize) -> Features {
+        let start = self.values[at].range.start;
+        let says = |pattern: &regex::Regex, bytes: usize| {
+            pattern.is_match(
+                &self.text[self.text.ceil_char_boundary(start.saturating_sub(bytes))..start],
+            )
+        };
+        let is_asked = self.wording.name.and(&self.wording.described).has("law");
+        let is_founded = is_asked && says(&self.patterns.founded, REACH / 2);
+        let governs = is_asked && !is_founded && self.patterns.governing.is_match(self.text);
+        let is_first = self.values[..at].iter().all(|it| it.features.has(Feature::Unasked));
+        Features::of(Feature::Governs, governs && is_first).with(Feature::Founded, is_founded)
     }
 
     /// Whether a value is a limit, a case or another thing, as in `the lesser of the rent and $90`.
@@ -188,8 +196,8 @@ impl SentenceCues<'_> {
         };
         terms.iter().any(is_joined)
     }
+}
 
-    fn loss(&self, bytes: usize) -> f32 {
-        FAR * bytes.min(2 * REACH) as f32 / REACH as f32
-    }
+fn distance(bytes: usize) -> f32 {
+    bytes.min(2 * REACH) as f32 / REACH as f32
 }

@@ -3,6 +3,7 @@
 //! Only the sentences that have a field's words are read, and those under a heading that has them.
 
 mod cues;
+mod parties;
 mod patterns;
 mod sentences;
 mod values;
@@ -12,11 +13,13 @@ use patterns::Patterns;
 use sentences::Sentence;
 
 use crate::{
-    Answer, Candidate, Doubt, Field,
+    Field,
+    candidate::Candidate,
     kinds::Kind,
+    scoring::Feature,
     view::{CellSlice, View},
     vocabulary::{Meaning, group},
-    wording::{Wording, coverage},
+    wording::Wording,
 };
 
 /// A document is prose if so many of its lines, and this share of its text, are running text.
@@ -29,18 +32,9 @@ const HEADING: usize = 60;
 const CLAUSE: usize = 2;
 /// A document gives its own date within so many sentences.
 const OPENING: usize = 60;
-/// The score under which a value gets no vote, and from which it counts as labelled.
-const FAINT: f32 = 0.3;
-const LABELLED: f32 = 0.7;
-/// For each further vote for a value, of which so many count, and what the last page loses.
-const REPEATED: f32 = 0.04;
-const REPEATS: usize = 3;
-const LATER: f32 = 0.1;
-/// What is left of the layout's score for a value that may be near its label by chance.
-const BY_CHANCE: f32 = 0.55;
-const KEPT: usize = 12;
-/// The most bytes that a model is shown.
-const PASSAGES: usize = 1_200;
+/// The score before any fitting under which a value is not proposed, and from which the text tells it.
+const FAINT: f32 = 2.0;
+const TOLD: f32 = 7.0;
 
 pub(crate) struct Prose<'a> {
     view: &'a View<'a>,
@@ -60,48 +54,22 @@ impl<'a> Prose<'a> {
         Some(Self { view, sentences: sentences::of(view), patterns })
     }
 
-    /// A field's candidates, the best first: what the text states, and what the layout has ranked.
-    pub fn rank(&self, field: &Field, mut by_layout: Vec<Candidate>) -> Vec<Candidate> {
+    /// Adds what the text states to the candidates that the layout has proposed.
+    pub fn propose(&self, field: &Field, candidates: &mut Vec<Candidate>) {
         let is_stated = !matches!(
             field.kind,
             Kind::Currency | Kind::Email | Kind::Phone | Kind::Website | Kind::Iban | Kind::Time
         );
         if !is_stated || !field.is_printed() {
-            return by_layout;
+            return;
         }
-        let mut votes = self.votes(field);
-        let is_told = votes.iter().any(|vote| vote.is_grounded);
-        for candidate in by_layout.iter_mut().filter(|it| self.is_chance(it, is_told)) {
-            (candidate.score, candidate.is_grounded) = (candidate.score * BY_CHANCE, false);
+        let votes = self.votes(field);
+        let is_told = votes.iter().any(|vote| vote.features.prior() >= TOLD);
+        for candidate in candidates.iter_mut().filter(|it| self.is_chance(it, is_told)) {
+            // The more speaks for it, the more of that is chance.
+            candidate.features.set(Feature::ByChance, (candidate.features.prior() / 10.0).max(0.5));
         }
-        votes.append(&mut by_layout);
-        let pages = self.view.cells.last().map_or(0, |cell| cell.page).max(9) as f32;
-        votes.iter_mut().for_each(|it| it.score -= LATER * it.place.page_index as f32 / pages);
-        votes.sort_by(|a, b| b.score.total_cmp(&a.score));
-
-        let mut distinct: Vec<(Candidate, usize)> = Vec::new();
-        for vote in votes {
-            let count = distinct.len();
-            match distinct
-                .iter_mut()
-                .find(|(known, _)| known.is_same(&vote, field.kind, self.view.conventions))
-            {
-                Some((known, repeats)) => {
-                    *repeats += usize::from(
-                        vote.score > known.score / 2.0 && !vote.shares_words_with(known),
-                    );
-                }
-                None if count < KEPT => distinct.push((vote, 0)),
-                None => {}
-            }
-        }
-        let raised = |(it, repeats): (Candidate, usize)| Candidate {
-            score: it.score + REPEATED * repeats.min(REPEATS) as f32,
-            ..it
-        };
-        let mut ranking = Vec::from_iter(distinct.into_iter().map(raised));
-        ranking.sort_by(|a, b| b.score.total_cmp(&a.score));
-        ranking
+        candidates.extend(votes);
     }
 
     /// Whether a value may stand near a field's words by chance: in running text, in a table of
@@ -114,55 +82,21 @@ impl<'a> Prose<'a> {
         let is_annexed = is_told && own.page >= FRONT && candidate.value.is_string();
         let has_colon =
             own.text[..range.start].trim_end().ends_with(':') || own.above.is_some_and(is_label);
-        let is_page = candidate.text.len() < 4
-            && candidate.value.is_string()
-            && candidate.text.parse::<u16>().is_ok();
+        let is_page =
+            candidate.value.as_str().is_some_and(|it| it.len() < 4 && it.parse::<u16>().is_ok());
+        // A form may have paragraphs for answers.
+        let has = |all: &[Feature]| candidate.features.has_any(all);
+        let is_asked = has(&[Feature::Spelled])
+            && !has(&[Feature::PromptFollows, Feature::Unparted, Feature::PromptInSentence]);
+        if is_asked
+            && !is_annexed
+            && (has(&[Feature::PromptHasColon]) || (own.page == 0 && !is_told))
+        {
+            return false;
+        }
         is_page
             || is_annexed
             || (!has_colon && (is_running(self.view, *cell) || (is_told && own.left.is_none())))
-    }
-
-    /// Limits a question to the sentences that concern its field, or drops it if there are none.
-    pub fn narrow(&self, field: &Field, answer: &mut Answer) {
-        let Some(question) = answer.question.as_mut().filter(|it| it.options.is_empty()) else {
-            return;
-        };
-        match self.passages(field) {
-            passages if !passages.is_empty() => question.passages = passages,
-            _ if field.may_be_absent && field.is_printed() && self.sentences.len() > OPENING => {
-                *answer = Answer { doubt: Some(Doubt::NothingFits), ..Answer::default() };
-            }
-            _ => {}
-        }
-    }
-
-    /// The few sentences that have most of a field's words.
-    fn passages(&self, field: &Field) -> String {
-        let wording = &field.wording;
-        let relevance = |at: usize| {
-            let said = self.view.meaning(&self.sentences[at].text);
-            let share = |wanted| coverage(wanted, |term| said.has_like(term));
-            (
-                share(&wording.name)
-                    + share(&wording.described) / 2.0
-                    + self.heading_fit(at, wording),
-                at,
-            )
-        };
-        let mut ranked = Vec::from_iter(self.bearing_on(wording).map(relevance));
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let (mut chosen, mut room) = (Vec::new(), PASSAGES);
-        for (_, at) in
-            ranked.into_iter().filter(|(_, at)| self.sentences[*at].text.len() > HEADING / 2)
-        {
-            let text = &self.sentences[at].text;
-            let text = &text[..text.floor_char_boundary(PASSAGES / 2)];
-            let Some(left) = room.checked_sub(text.len()) else { break };
-            room = left;
-            chosen.push((at, text));
-        }
-        chosen.sort_unstable();
-        Vec::from_iter(chosen.into_iter().map(|(_, text)| text)).join("\n")
     }
 
     fn votes(&self, field: &Field) -> Vec<Candidate> {
@@ -179,9 +113,13 @@ impl<'a> Prose<'a> {
         let (wording, view) = (&field.wording, self.view);
         let rest = wording.name.without(group("documents")).without(&["date", "issue", "signed"]);
         let is_own_date = field.kind == Kind::Date && rest.is_empty();
-        let opening = (0..self.sentences.len().min(OPENING)).filter(|_| is_own_date);
-        let later = self.bearing_on(wording).filter(|_| !is_own_date);
+        // A contract holds from the day on which it is made, unless it names another.
+        let may_be_own = is_own_date || (field.kind == Kind::Date && field.target.is_start());
+        let opening = (0..self.sentences.len().min(OPENING)).filter(|_| may_be_own);
+        let later =
+            self.bearing_on(wording).filter(|at| !is_own_date && (!may_be_own || *at >= OPENING));
         let (mut candidates, asked) = (Vec::new(), wording.name.and(&wording.described));
+        let mut earlier_dates = 0.0_f32;
         for at in opening.chain(later) {
             let sentence = &self.sentences[at];
             let text = sentence.text.as_str();
@@ -191,29 +129,34 @@ impl<'a> Prose<'a> {
             }
             let (patterns, vocabulary) = (&self.patterns, view.vocabulary());
             let cues = SentenceCues { text, values: &values, wording, kind, patterns, vocabulary };
-            let mut votes = cues.by_definition();
-            if is_own_date {
-                votes.extend(cues.own_date());
-            } else {
+            let mut votes = Vec::new();
+            if !is_own_date {
                 let fit = self.heading_fit(at, wording);
-                // A party's role is named all over, and mostly beside other parties.
-                let belief = if kind == Kind::Name { 0.6 } else { 1.0 };
-                let near = cues.by_proximity(&view.vocabulary().terms(text));
-                let stated = near.into_iter().chain(cues.by_heading(fit));
-                votes.extend(stated.map(|(at, vote)| (at, belief * vote + 0.12 * fit)));
+                votes.extend(cues.by_proximity(&vocabulary.terms(text)));
+                // The heading adds less where the sentence has the field's words itself.
+                let headed =
+                    cues.by_heading(fit).filter(|(at, _)| votes.iter().all(|it| it.0 != *at));
+                votes.extend(headed);
+                votes.iter_mut().for_each(|(_, it)| it.set(Feature::Heading, fit));
             }
-            for (at, vote) in votes {
-                let values::ProseValue { range, text, number, prior } = &values[at];
-                let (score, pieces) = (vote + prior, sentence.pieces(range));
-                if score < FAINT || pieces.is_empty() {
+            votes.extend(cues.by_definition());
+            if let Some((at, features)) = cues.own_date().filter(|_| may_be_own && at < OPENING) {
+                let features = features.with(Feature::StandIn, !is_own_date);
+                votes.push((at, features.with(Feature::Skipped, earlier_dates.min(2.0))));
+                earlier_dates += 1.0;
+            }
+            for (index, vote) in votes {
+                let values::ProseValue { range, text, number, features } = &values[index];
+                let position = at as f32 / self.sentences.len() as f32;
+                let features =
+                    vote.and(features).and(&cues.of_law(index)).with(Feature::Later, position);
+                let pieces = sentence.pieces(range);
+                if features.prior() < FAINT || pieces.is_empty() {
                     continue;
                 }
-                if let Some(value) =
-                    field.shape.read_with(text, number.as_ref(), field.kind, view.conventions)
-                {
-                    let is_grounded = score >= LABELLED;
-                    candidates.push(Candidate::new(view, value, text, &pieces, score, is_grounded));
-                }
+                let value =
+                    field.shape.read_with(text, number.as_ref(), field.kind, view.conventions);
+                candidates.extend(value.map(|value| Candidate::new(value, &pieces, features)));
             }
         }
         candidates

@@ -18,6 +18,11 @@ pub(super) struct Patterns {
     pub apposition: Regex,
     /// What follows the number of a span of time, in small letters.
     pub duration: Regex,
+    /// `governed by`, and `organized under`.
+    pub governing: Regex,
+    pub founded: Regex,
+    /// What introduces the parties of a contract.
+    pub between: Regex,
 }
 
 impl Patterns {
@@ -34,7 +39,11 @@ impl Patterns {
         let term = |name| format!(r#"["“„«]\ ?(?<{name}>[^"”“»()]{{2,40}}?)\ ?["”“»]"#);
         let (a, c) = (term("a"), term("c"));
         let pattern = |pattern: String| Regex::new(&format!("(?x){pattern}")).ok();
+        let word = |list| pattern(format!(r"(?i)(?:^|\P{{L}}){}(?:\P{{L}}|$)", any(list)));
         Some(Self {
+            governing: word(|it| &it.prose.governing)?,
+            founded: word(|it| &it.prose.founded)?,
+            between: word(|it| &it.prose.between)?,
             alias: pattern(format!(
                 r#"\([^()"“„«]{{0,70}}{a}[^()]{{0,90}}\)
                 |\((?:the|{roles}|{aliases}(?:\ {articles})?)\ (?<b>[A-Za-z][A-Za-z\ ]{{2,30}})\)

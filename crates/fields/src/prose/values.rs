@@ -8,12 +8,11 @@ use regex::{Regex, regex};
 use super::patterns::Patterns;
 use crate::{
     kinds::{AddressPart, Kind},
+    scoring::{Feature, Features},
     view::{Conventions, overlap},
     vocabulary::{Meaning, NameSort, Vocabulary, group, marks},
 };
 
-/// For plain text of a sort that the field does not speak of.
-const UNASKED: f32 = -0.25;
 /// A number's unit is within so many bytes.
 const UNIT_FOLLOWS: usize = 48;
 
@@ -22,8 +21,7 @@ pub(super) struct ProseValue {
     /// As a schema's shape is to read it.
     pub text: String,
     pub number: Option<Number>,
-    /// Added to its score: positive if it looks more like its kind than most, negative if less.
-    pub prior: f32,
+    pub features: Features,
 }
 
 /// `asked` is what the field's name and description say, which tells what plain text it wants.
@@ -39,7 +37,7 @@ pub(super) fn of(
         text: text[range.clone()].replace('\n', " "),
         range,
         number: None,
-        prior: 0.0,
+        features: Features::default(),
     };
     let found = |pattern: &Regex| Vec::from_iter(pattern.find_iter(text).map(|it| it.range()));
     match kind {
@@ -59,13 +57,13 @@ pub(super) fn of(
         }
         Kind::Address(AddressPart::Whole) => addresses(text, vocabulary).map(plain).collect(),
         Kind::Text | Kind::Address(_) => {
-            let unless = |key| if asked.has_any(group(key)) { 0.0 } else { UNASKED };
+            let unless = |key| Features::of(Feature::Unasked, !asked.has_any(group(key)));
             let spans = durations(text, conventions, patterns).into_iter();
             let spans = spans.map(|it| (it, unless("texts of time")));
             let longer =
                 addresses(text, vocabulary).map(|it| (it, unless("texts of address"))).chain(spans);
             let mut all =
-                Vec::from_iter(longer.map(|(it, prior)| ProseValue { prior, ..plain(it) }));
+                Vec::from_iter(longer.map(|(it, features)| ProseValue { features, ..plain(it) }));
             let mut names = names(text, conventions);
             names.retain(|name| !all.iter().any(|it| overlap(&it.range, &name.range)));
             for mut name in names {
@@ -74,14 +72,15 @@ pub(super) fn of(
                 let is_place = name.text[..skipped].len() > "the ".len()
                     || before.ends_with("law of ")
                     || before.ends_with("laws of ")
+                    || text[name.range.end..].starts_with(" law")
                     || marks(&name.text, vocabulary)
                         .iter()
                         .any(|it| matches!(it.sort, NameSort::Country | NameSort::Region));
                 name.range.start += skipped;
                 name.text.replace_range(..skipped, "");
-                name.prior = match is_place {
+                name.features = match is_place {
                     true => unless("texts of place"),
-                    false => name.prior.min(0.0) + UNASKED,
+                    false => name.features.with(Feature::Firm, false).with(Feature::Unasked, true),
                 };
                 all.extend((!name.text.is_empty()).then_some(name));
             }
@@ -142,15 +141,15 @@ fn numbers(kind: Kind, text: &str, conventions: &Conventions) -> Vec<ProseValue>
         };
         let is_other = dates.iter().any(|date| overlap(&date.range, &range))
             || vocabulary.has(|it| &it.prose.pointers, before.trim_end_matches('.'));
-        let prior = if kind == Kind::Quantity && is_money { -0.15 } else { 0.0 };
+        let features = Features::of(Feature::OtherKind, kind == Kind::Quantity && is_money);
         let text = text[range.clone()].into();
-        (is_own && !is_other).then_some(ProseValue { range, text, number: Some(number), prior })
+        (is_own && !is_other).then_some(ProseValue { range, text, number: Some(number), features })
     };
     conventions.numbers(text).into_iter().filter_map(read).collect()
 }
 
 /// The names of parties. A defined term, such as `the Borrower`, is none.
-fn names(text: &str, conventions: &Conventions) -> Vec<ProseValue> {
+pub(super) fn names(text: &str, conventions: &Conventions) -> Vec<ProseValue> {
     let vocabulary = conventions.vocabulary();
     // Capitalized words, with the small words and the legal forms that a name may have.
     let capitalized = regex!(
@@ -182,22 +181,35 @@ fn names(text: &str, conventions: &Conventions) -> Vec<ProseValue> {
         let said = Meaning::of(own, vocabulary);
         let is_role =
             said.is_known() || said.0.last().is_some_and(|it| it.is_among(group("documents")));
+        let is_street = marks(own, vocabulary)
+            .iter()
+            .any(|it| it.sort == NameSort::Street && it.range.len() * 2 > own.len());
         let is_polity = polity_prefix(own).to_lowercase().contains(" of ");
         let is_date = conventions
             .dates(&text[start..text.ceil_char_boundary(found.end() + 10)])
             .iter()
             .any(|it| it.range.start < own.len());
-        let prior = match () {
-            _ if is_legal && !is_quoted && !own.starts_with("The Company") => 0.08,
-            _ if is_polity => -0.3,
-            _ if is_quoted || is_role || is_date || (start == 0 && !own.contains(' ')) => {
+        let sort = match () {
+            _ if is_legal && !is_quoted && !own.starts_with("The Company") => Some(Feature::Firm),
+            _ if is_polity => Some(Feature::Term),
+            _ if is_quoted
+                || is_role
+                || is_date
+                || is_street
+                || (start == 0 && !own.contains(' ')) =>
+            {
                 return None;
             }
-            _ if is_term || own.starts_with("The ") => -0.3,
-            _ if !own.contains(' ') => -0.15,
-            _ => 0.0,
+            _ if is_term || own.starts_with("The ") => Some(Feature::Term),
+            _ => (!own.contains(' ')).then_some(Feature::OneWord),
         };
-        Some(ProseValue { range: start..start + own.len(), text: own.into(), number: None, prior })
+        let features = sort.map_or_else(Features::default, |it| Features::of(it, true));
+        Some(ProseValue {
+            range: start..start + own.len(),
+            text: own.into(),
+            number: None,
+            features,
+        })
     };
     capitalized.find_iter(text).filter_map(name).collect()
 }

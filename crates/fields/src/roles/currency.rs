@@ -6,24 +6,13 @@ use medialens_document::printed::Currency;
 use medialens_language as language;
 use regex::regex;
 
-use super::Rating;
 use crate::{
     mentions::Mention,
-    target::FieldTarget,
+    scoring::{Feature, Features},
     view::{CellSlice, TextCell, View},
     vocabulary::group,
 };
 
-// The prior of a currency that stands at an amount, of one that is only named, and of a sign that
-// several share when nothing shows which is meant.
-const AT_AMOUNT: f32 = 0.6;
-const NAMED: f32 = 0.5;
-const GUESSED: f32 = 0.45;
-/// For the currency that stands at the total, and for the one that is printed most often.
-const OF_TOTAL: f32 = 0.4;
-const COMMONEST: f32 = 0.25;
-/// That, if amounts are in several currencies. It leaves the choice in doubt.
-const COMMONEST_OF_SEVERAL: f32 = 0.03;
 /// What is left of a label that stands before an amount.
 const SHARED_LABEL: f32 = 0.3;
 /// Fewer amounts do not outweigh another currency that is named.
@@ -34,16 +23,17 @@ pub(super) fn mentions(view: &View) -> Vec<Mention> {
     let mut mentions = Vec::new();
     for (at, cell) in view.cells.iter().enumerate() {
         for currency in view.conventions.currencies(&cell.text) {
-            let Some(prior) = prior(view, cell, &currency) else { continue };
-            let prior = if currency.readings.is_sure() { prior } else { GUESSED };
-            mentions.push(Mention::new(view, CellSlice { cell: at, range: currency.range }, prior));
+            let Some(stands) = stands(view, cell, &currency) else { continue };
+            let stands = if currency.readings.is_sure() { stands } else { Feature::SharedSign };
+            let piece = CellSlice { cell: at, range: currency.range };
+            mentions.push(Mention::new(view, piece, Features::of(stands, true)));
         }
     }
     mentions
 }
 
-/// `None` for a code that is more likely a word here, as in `BALLPOINT PEN`.
-fn prior(view: &View, cell: &TextCell, currency: &Currency) -> Option<f32> {
+/// How a currency stands in its cell. `None` for a code that is more likely a word here, as in `BALLPOINT PEN`.
+fn stands(view: &View, cell: &TextCell, currency: &Currency) -> Option<Feature> {
     let (before, after) = (&cell.text[..currency.range.start], &cell.text[currency.range.end..]);
     let label = view.meaning(before);
     let is_among_labels = label.0.last().is_none_or(|term| term.concept().is_some());
@@ -67,35 +57,34 @@ fn prior(view: &View, cell: &TextCell, currency: &Currency) -> Option<f32> {
             && !next.contains('%');
         let is_alone = !after.trim_start().starts_with(char::is_alphabetic);
         return (is_among_labels && is_alone && (is_priced || label.has("currency")))
-            .then_some(NAMED);
+            .then_some(Feature::NamedCurrency);
     }
     let is_named = is_among_labels || before.ends_with('(') || before.ends_with(" in ");
-    if is_at_amount { Some(AT_AMOUNT) } else { is_named.then_some(NAMED) }
+    if is_at_amount { Some(Feature::AtAmount) } else { is_named.then_some(Feature::NamedCurrency) }
 }
 
 /// `of_total` is the currency that stands at the document's total.
-pub(super) fn ratings(
+pub(super) fn features(
     view: &View,
     mentions: &[Mention],
-    target: &FieldTarget,
+    fits: &[f32],
     of_total: Option<language::Currency>,
-) -> Vec<Rating> {
+) -> Vec<Features> {
     let code = |it: &Mention| Some(view.conventions.currencies(&it.text).first()?.readings.best());
     let codes = Vec::from_iter(mentions.iter().map(code));
     let mut counts = HashMap::<_, f32>::new();
     codes.iter().for_each(|code| *counts.entry(code).or_default() += 1.0);
-    let at_amounts = || mentions.iter().zip(&codes).filter(|(it, _)| it.prior == AT_AMOUNT);
+    let at_amounts =
+        || mentions.iter().zip(&codes).filter(|(it, _)| it.features.has(Feature::AtAmount));
     let first = at_amounts().next().map(|(_, code)| code);
     let are_several = at_amounts().any(|(_, code)| Some(code) != first)
         || (counts.len() > 1 && at_amounts().count() < FEW);
-    let commonest = if are_several { COMMONEST_OF_SEVERAL } else { COMMONEST };
-    let rating = |(mention, code): (&Mention, &Option<_>)| Rating {
-        score: target.fit(&mention.labels, view)
-            * if mention.prior == AT_AMOUNT { SHARED_LABEL } else { 1.0 }
-            + mention.prior
-            + commonest * counts[code] / mentions.len() as f32
-            + OF_TOTAL * f32::from(*code == of_total),
-        is_grounded: mention.prior > GUESSED,
+    let commonest = if are_several { Feature::CommonestOfSeveral } else { Feature::Commonest };
+    let describe = |((mention, code), fit): ((&Mention, &Option<_>), &f32)| {
+        let share = if mention.features.has(Feature::AtAmount) { SHARED_LABEL } else { 1.0 };
+        Features::of(Feature::Label, fit * share)
+            .with(commonest, counts[code] / mentions.len() as f32)
+            .with(Feature::OfTotal, *code == of_total)
     };
-    mentions.iter().zip(&codes).map(rating).collect()
+    mentions.iter().zip(&codes).zip(fits).map(describe).collect()
 }

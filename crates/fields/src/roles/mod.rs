@@ -1,8 +1,10 @@
-//! Ranks the values of a field's kind: by their labels first, and then by sums and layout.
+//! Proposes the values of a field's kind, each with what its labels, sums and place say of it.
 
 mod breakdown;
 mod currency;
+mod dates;
 mod parties;
+mod place;
 mod sums;
 
 use std::{
@@ -15,149 +17,138 @@ use parties::Parties;
 use sums::Sums;
 
 use crate::{
-    Candidate, Field,
-    answer::FITTING,
+    Field,
+    candidate::{Candidate, LABELLED},
     kinds::{AddressPart, Kind},
     mentions::{self, Mention},
+    ranking::{self, Ranking},
+    scoring::{Feature, Features, Group, Weights},
+    shape::Type,
     target::Role,
-    view::View,
-    vocabulary::{bare, group},
+    view::{CellSlice, View, overlap},
 };
 
-/// A value counts as labelled from this fit on.
-const LABELLED: f32 = 0.6;
-/// The fit of a label that says just what the field's name does, and what a gross amount then gets.
+/// The fit under which a label says nothing of a field, and that of one that says just its name.
+const UNRELATED: f32 = 0.3;
 const NAMED: f32 = 0.88;
-const NAMED_GROSS: f32 = 1.3;
-/// Of values with equal labels the first is the likelier, by at most this much.
-const EARLIER: f32 = 0.03;
-/// For a document's date that has no label, and for each further time that it is printed.
-const UNLABELLED_DATE: f32 = 0.5;
-const REPEATED: f32 = 0.02;
-/// Text is taken for a value of another kind only under a good label, and at this loss.
-const WRONG_KIND: f32 = 0.35;
+/// If no label fits so well, another role's value may stand in.
+const FITTING: f32 = 0.42;
 
-/// For a value that OCR can hardly read, which is often noise.
-const ILLEGIBLE: f32 = -0.12;
-const HARDLY_READ: f32 = 0.4;
-/// For the sum of a tax's or a net amount's parts. It is above the label of any of them.
-const SUMMED: f32 = 1.5;
-/// The most candidates that are kept for a field.
-const KEPT: usize = 12;
-
-/// How well a value suits a field.
-#[derive(Clone, Copy)]
-struct Rating {
-    score: f32,
-    /// Whether a label, a sum or a pattern speaks for it, and not just its place.
-    is_grounded: bool,
-}
-
-impl Rating {
-    fn grounded(score: f32) -> Self {
-        Self { score, is_grounded: true }
-    }
-
-    fn guessed(score: f32) -> Self {
-        Self { score, is_grounded: false }
-    }
-
-    fn plus(self, score: f32) -> Self {
-        Self { score: self.score + score, ..self }
-    }
-
-    fn of_label(fit: f32, mention: &Mention) -> Self {
-        Self { score: fit + mention.prior, is_grounded: fit >= LABELLED }
-    }
-}
-
-/// Ranks the values of one document for any number of fields.
-pub(crate) struct Ranker<'a> {
-    view: &'a View<'a>,
+/// Proposes the values of one document for any number of fields.
+pub(crate) struct Proposer<'a> {
+    pub view: &'a View<'a>,
+    weights: &'a Weights,
     mentions: HashMap<Kind, Rc<[Mention]>>,
     sums: OnceCell<Sums>,
     parties: OnceCell<Parties>,
 }
 
-impl<'a> Ranker<'a> {
-    pub fn new(view: &'a View<'a>) -> Self {
-        Self { view, mentions: HashMap::new(), sums: OnceCell::new(), parties: OnceCell::new() }
+impl<'a> Proposer<'a> {
+    pub fn new(view: &'a View<'a>, weights: &'a Weights) -> Self {
+        let (mentions, sums, parties) = Default::default();
+        Self { view, weights, mentions, sums, parties }
     }
 
-    /// The distinct values that a field may take, the best first.
-    pub fn rank(&mut self, field: &Field) -> Vec<Candidate> {
-        let (view, target) = (self.view, &field.target);
-        let mentions = match field.kind {
-            Kind::Currency => currency::mentions(view).into(),
-            Kind::Text | Kind::Choice => mentions::labelled(view, target).into(),
-            kind => self.mentions(kind),
-        };
-        let is_fitting = |ratings: &[Rating]| ratings.iter().any(|rating| rating.score >= FITTING);
-        let mut ratings = self.ratings(field, target.role_in(view), &mentions);
-        if let Some(role) = target.stand_in().filter(|_| !is_fitting(&ratings)) {
-            let standing_in = self.ratings(field, Some(role), &mentions);
-            ratings = standing_in.into_iter().map(|rating| Rating::guessed(rating.score)).collect();
+    /// `texts` are those that stand at the field's labels.
+    pub fn propose(&mut self, field: &Field, mut texts: Vec<Mention>) -> Ranking {
+        let (view, target, mentions) = (self.view, &field.target, self.mentions(field.kind));
+        let mut fits = Vec::from_iter(mentions.iter().map(|it| target.fit(&it.labels, view)));
+        let is_named = fits.iter().any(|fit| *fit >= FITTING)
+            || texts.iter().any(|it| it.features.has(Feature::Spelled));
+        let stand_in = target.stand_in().filter(|_| !is_named && target.role_in(view).is_none());
+        if let Some(role) = stand_in {
+            fits = mentions.iter().map(|it| role.fit(&it.labels, view)).collect();
         }
-        let is_found = is_fitting(&ratings);
-        let mut rated: Vec<_> = mentions.iter().zip(ratings).collect();
+        let role = target.role_in(view).or(stand_in);
+        let (group, best) =
+            (group(field, role, view), fits.iter().copied().fold(UNRELATED, f32::max));
 
-        // A value may be printed in a way that its kind does not foresee.
-        let is_open = matches!(field.kind, Kind::Identifier | Kind::Name | Kind::Address(_));
-
-        let texts =
-            if is_open && !is_found { mentions::labelled(view, target) } else { Vec::new() };
-        let is_named = |text: &&Mention| {
-            !matches!(field.kind, Kind::Address(_)) || text.labels.has_any(group("kind address"))
+        let spelled = Vec::from_iter(
+            texts.iter().filter(|it| it.features.has(Feature::Spelled) && !is_well_known(group)),
+        );
+        let in_passing = [
+            Feature::PromptFollows,
+            Feature::Unparted,
+            Feature::PromptInSentence,
+            Feature::PromptIsAnothers,
+        ];
+        let is_asked = spelled.iter().any(|it| !it.features.has_any(&in_passing));
+        let by_role = self.by_role(field, role, &mentions, &fits);
+        let describe = |((mention, fit), by_role): ((&'_ Mention, f32), Features)| {
+            let own = Features::of(Feature::BestLabel, fit >= best)
+                .with(Feature::OtherLabel, fit < UNRELATED && mention.labels.is_understood())
+                .with(Feature::StandIn, stand_in.is_some())
+                .and(&mention.features)
+                .and(&by_role);
+            // Its own labels are known by their meaning, but not by their letters.
+            let holders =
+                spelled.iter().filter(|text| starts_with(text, mention)).map(|it| &it.features);
+            match holders.max_by(|a, b| a.prior().total_cmp(&b.prior())) {
+                Some(holder) => {
+                    let fit = holder.get(Feature::Spelled).max(own.get(Feature::Label));
+                    holder.clone().and(&own).and(&labelled(fit)).with(Feature::OtherLabel, false)
+                }
+                None => own.with(Feature::Outspelled, is_asked),
+            }
         };
-        rated.extend(texts.iter().filter(is_named).map(|text| {
-            let score = target.own_fit(&text.labels, view) + text.prior - WRONG_KIND;
-            (text, Rating::guessed(score))
-        }));
+        let described = mentions.iter().zip(fits).zip(by_role).map(describe);
+        let mut all = Vec::from_iter(mentions.iter().zip(described));
 
-        let count = view.cells.len() as f32;
-        for (mention, rating) in &mut rated {
-            let mut words = mention.pieces.iter().flat_map(|piece| view.words(piece));
-            let is_noise = words.all(|word| word.confidence < HARDLY_READ);
-            let by_position = -EARLIER * mention.cell() as f32 / count;
-            rating.score += sum_weights(&[(true, by_position), (is_noise, ILLEGIBLE)]);
+        if target.is_payment_method() {
+            texts.extend(mentions::payments(view));
         }
-        rated.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
-        let mut candidates = Vec::from_iter(self.summed(field, &mentions));
-        for (mention, Rating { score, is_grounded }) in rated {
-            let Some(value) = field.shape.read_with(
-                &mention.text,
-                mention.number.as_ref(),
-                field.kind,
-                view.conventions,
-            ) else {
-                continue;
-            };
-            let Mention { text, pieces, .. } = mention;
-            let mut candidate = Candidate::new(view, value, text, pieces, score, is_grounded);
-            candidate.is_derived = field.kind == Kind::Identifier
+        texts.retain(|text| may_be_text(field, group, text, &mentions));
+        if field.kind == Kind::Name {
+            // What follows a name is its address, and no more of it.
+            let addresses = self.mentions(Kind::Address(AddressPart::Whole));
+            let cells = HashSet::<usize>::from_iter(addresses.iter().map(Mention::cell));
+            texts.retain(|text| text.pieces[1..].iter().all(|it| !cells.contains(&it.cell)));
+        }
+        all.extend(texts.iter().map(|text| (text, self.of_text(field, text, &mentions))));
+        // Reading takes longer than scoring, but a value that the schema refuses takes no place.
+        let read = |(mention, features): (&Mention, Features)| {
+            let Mention { text, number, pieces, .. } = mention;
+            let value =
+                field.shape.read_with(text, number.as_ref(), field.kind, view.conventions)?;
+            let is_derived = field.kind == Kind::Identifier
                 && pieces.len() > 1
                 && pieces[0].cell == pieces[1].cell;
-            if !candidates
-                .iter()
-                .any(|other| other.is_same(&candidate, field.kind, view.conventions))
-            {
-                candidates.push(candidate);
-            }
-            if candidates.len() == KEPT {
-                break;
-            }
-        }
-        candidates
+            Some(Candidate { is_derived, ..Candidate::new(value, pieces, features) })
+        };
+        let mut scored =
+            Vec::from_iter(all.into_iter().map(|it| (self.weights.score(group, &it.1), it)));
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let best = scored.into_iter().filter_map(|(_, it)| read(it)).take(ranking::KEPT);
+        Ranking::new(group, self.summed(field, &mentions).into_iter().chain(best).collect())
     }
 
-    /// Whether figures stand at a label of a field that asks for a date or an amount. If it has no
-    /// value then, they could not be read.
-    pub fn has_figures(&self, field: &Field) -> bool {
-        let is_figures = |it: &Mention| {
-            it.text.contains(char::is_numeric) && field.target.fit(&it.labels, self.view) > NAMED
+    /// All that the document has of a kind, from the top.
+    pub fn mentions(&mut self, kind: Kind) -> Rc<[Mention]> {
+        let find = || {
+            let mut all = if kind == Kind::Currency {
+                currency::mentions(self.view)
+            } else {
+                kind.mentions(self.view)
+            };
+            place::describe(self.view, &mut all);
+            all.into()
         };
-        matches!(field.kind, Kind::Date | Kind::DateTime | Kind::Amount)
-            && mentions::labelled(self.view, &field.target).iter().any(is_figures)
+        self.mentions.entry(kind).or_insert_with(find).clone()
+    }
+
+    fn of_text(&self, field: &Field, text: &Mention, mentions: &[Mention]) -> Features {
+        let is_typed = !matches!(field.kind, Kind::Text | Kind::Choice);
+        let has_kind = mentions.iter().any(|it| starts_with(text, it));
+        let own = field.target.own_fit(&text.labels, self.view);
+        let fit = if text.features.has(Feature::Prompted) {
+            text.features.get(Feature::Prompted)
+        } else {
+            own
+        };
+        (text.features.clone().and(&place::features(self.view, text)).and(&labelled(fit)))
+            .with(Feature::OwnLabel, own)
+            .with(Feature::LacksKind, is_typed && !has_kind)
+            .with(Feature::AroundKind, has_kind)
     }
 
     /// The whole tax or net amount, if a field asks for it and only its parts are printed.
@@ -165,87 +156,138 @@ impl<'a> Ranker<'a> {
         let (view, breakdown) = (self.view, &self.sums.get()?.breakdown);
         let role = field.target.role_in(view).filter(|_| field.kind == Kind::Amount)?;
         let sum = breakdown.of(role).filter(|sum| !sum.is_printed)?;
-        let text = sum.value.to_string();
-        let as_text = || field.shape.read(&text, field.kind, view.conventions);
+        let as_text = || field.shape.read(&sum.value.to_string(), field.kind, view.conventions);
         let value = field.shape.decimal(sum.value).or_else(as_text)?;
         let pieces = Vec::from_iter(sum.parts.iter().flat_map(|at| amounts[*at].pieces.clone()));
-        let candidate = Candidate::new(view, value, &text, &pieces, SUMMED, breakdown.is_verified);
-        Some(Candidate { is_derived: true, ..candidate })
+        let features =
+            Features::of(Feature::Summed, true).with(Feature::Balanced, breakdown.is_verified);
+        Some(Candidate { is_derived: true, ..Candidate::new(value, &pieces, features) })
     }
 
-    fn mentions(&mut self, kind: Kind) -> Rc<[Mention]> {
-        self.mentions.entry(kind).or_insert_with(|| kind.mentions(self.view).into()).clone()
-    }
-
-    fn ratings(&mut self, field: &Field, role: Option<Role>, mentions: &[Mention]) -> Vec<Rating> {
-        let (view, target) = (self.view, &field.target);
-        let fit = |it: &Mention| match role {
-            Some(role) if target.role_in(view).is_none() => role.fit(&it.labels, view),
-            _ => target.fit(&it.labels, view),
+    /// For each mention, what depends on the field. `fits` are those of their labels.
+    fn by_role(
+        &mut self,
+        field: &Field,
+        role: Option<Role>,
+        mentions: &[Mention],
+        fits: &[f32],
+    ) -> Vec<Features> {
+        let (view, weights, target) = (self.view, self.weights, &field.target);
+        let by_label = |at: usize| {
+            let own = if fits[at] > 0.0 { target.own_fit(&mentions[at].labels, view) } else { 0.0 };
+            labelled(fits[at]).with(Feature::OwnLabel, own)
         };
-        let by_label = |it: &Mention| Rating::of_label(fit(it), it);
+        let all = 0..mentions.len();
         match (field.kind, role) {
             (Kind::Amount, Some(role)) => {
-                let sums = self.sums.get_or_init(|| Sums::new(view, mentions));
-                let rating = |(at, mention): (usize, &Mention)| {
+                let sums = self.sums.get_or_init(|| Sums::new(view, mentions, weights));
+                let describe = |at: usize| {
+                    let label = by_label(at);
                     // What is left after a commission does not supersede the gross amount.
-                    let is_named =
-                        target.wants_gross() && target.own_fit(&mention.labels, view) > NAMED;
-                    let rating = sums.rating(role, at, by_label(mention));
-                    Rating {
-                        score: if is_named { rating.score.max(NAMED_GROSS) } else { rating.score },
-                        ..rating
+                    let is_gross = target.wants_gross() && label.get(Feature::OwnLabel) > NAMED;
+                    let is_due = role == Role::Due
+                        && fits[at] >= LABELLED
+                        && mentions[at].labels.has_any(&["due", "balance"]);
+                    let features = label
+                        .and(&sums.features(role, at, fits[at]))
+                        .with(Feature::NamedGross, is_gross);
+                    // Nothing may be left to pay.
+                    match is_due {
+                        true => features
+                            .without(&[
+                                Feature::ZeroTotal,
+                                Feature::Small,
+                                Feature::Unsettled,
+                                Feature::Change,
+                            ])
+                            .with(Feature::CalledDue, true),
+                        false => features,
                     }
                 };
-                mentions.iter().enumerate().map(rating).collect()
+                all.map(describe).collect()
             }
-            (_, Some(Role::Issued)) => issue_dates(mentions, fit),
+            (_, Some(Role::Issued)) => dates::as_own(view, mentions)
+                .into_iter()
+                .zip(all)
+                .map(|(it, at)| by_label(at).and(&it))
+                .collect(),
+            (_, Some(Role::Number)) => all
+                .map(|at| {
+                    by_label(at).with(Feature::AtTitle, place::is_at_title(view, &mentions[at]))
+                })
+                .collect(),
             (Kind::Currency, _) => {
                 let amounts = self.mentions(Kind::Amount);
-                let total = self.sums.get_or_init(|| Sums::new(view, &amounts)).total;
+                let total = self.sums.get_or_init(|| Sums::new(view, &amounts, weights)).total;
                 let at_total = total.and_then(|at| amounts[at].number.as_ref()?.currency.as_ref());
-                currency::ratings(view, mentions, target, at_total.map(|it| it.readings.best()))
+                currency::features(view, mentions, fits, at_total.map(|it| it.readings.best()))
             }
             (kind, _) if Parties::can_own(kind) => {
                 let (names, addresses) =
                     (self.mentions(Kind::Name), self.mentions(Kind::Address(AddressPart::Whole)));
-                let parties = self.parties.get_or_init(|| Parties::new(view, &names, &addresses));
-                parties.ratings(view, field, mentions)
+                let parties =
+                    self.parties.get_or_init(|| Parties::new(view, &names, &addresses, weights));
+                parties.features(view, field, mentions)
             }
-            _ => mentions.iter().map(by_label).collect(),
+            _ => all.map(by_label).collect(),
         }
     }
 }
 
-/// A document's own date needs no label, as long as it has none that says something else.
-fn issue_dates(mentions: &[Mention], fit: impl Fn(&Mention) -> f32) -> Vec<Rating> {
-    let mut counts = HashMap::<String, u8>::new();
-    for mention in mentions.iter().filter(|mention| mention.prior >= 0.0) {
-        let count = counts.entry(bare(&mention.text)).or_default();
-        *count = count.saturating_add(1);
-    }
-    let is_free = |it: &&Mention| it.prior >= 0.0 && !it.labels.has_any(group("other dates"));
-    let free =
-        HashSet::<String>::from_iter(mentions.iter().filter(is_free).map(|it| bare(&it.text)));
-    let rating = |mention: &Mention| {
-        let fit = fit(mention);
-        let is_other = mention.labels.has_any(group("other dates"));
-        let repeats = counts.get(&bare(&mention.text)).map_or(0, |count| (*count).min(4) - 1);
-        let by_place =
-            if is_other && counts.len() > 1 { UNLABELLED_DATE / 2.0 } else { UNLABELLED_DATE };
-        let is_sole = !is_other
-            && (mention.prior > 0.0
-                || (free.len() == 1 && mention.prior == 0.0)
-                || counts.len() == 1);
-        Rating {
-            score: fit.max(by_place) + mention.prior + REPEATED * f32::from(repeats),
-            is_grounded: fit >= LABELLED || is_sole,
-        }
-    };
-    mentions.iter().map(rating).collect()
+fn labelled(fit: f32) -> Features {
+    const FAIR: f32 = 0.65;
+
+    Features::of(Feature::Label, fit).with(Feature::GoodLabel, (fit - FAIR).max(0.0) / (1.0 - FAIR))
 }
 
-/// The sum of the weights whose conditions hold.
-fn sum_weights(findings: &[(bool, f32)]) -> f32 {
-    findings.iter().filter(|(holds, _)| *holds).map(|(_, score)| score).sum()
+fn group(field: &Field, role: Option<Role>, view: &View) -> Group {
+    match (field.kind, role) {
+        (Kind::Amount, Some(Role::Net | Role::Tax)) => Group::Part,
+        (Kind::Amount, Some(Role::Due)) => Group::Due,
+        (Kind::Amount, Some(_)) => Group::Total,
+        (Kind::Amount | Kind::Rate | Kind::Quantity, _) => Group::Figure,
+        (_, Some(Role::Issued)) => Group::Issued,
+        (Kind::Date | Kind::DateTime | Kind::Time, _) => Group::Date,
+        (_, Some(Role::Number)) => Group::Number,
+        (Kind::Identifier, _) => Group::Code,
+        (Kind::Name, _) if parties::is_issuer(&field.target, view) => Group::of_issuer(view),
+        (Kind::Name, _) => Group::Name,
+        (Kind::Currency, _) => Group::Currency,
+        (kind, _) if Parties::can_own(kind) => Group::Detail,
+        _ => Group::Text,
+    }
+}
+
+/// Whether the labels of its values are known in every language, whatever a field is called.
+fn is_well_known(group: Group) -> bool {
+    matches!(group, Group::Total | Group::Due | Group::Part | Group::Currency)
+}
+
+/// Whether text at a label is a candidate beside the values of the field's kind.
+fn may_be_text(field: &Field, group: Group, text: &Mention, mentions: &[Mention]) -> bool {
+    let is_free = field.shape.of == Type::Text && field.shape.format.is_none();
+    let is_mention = |it: &Mention| starts_with(text, it) && it.text.len() + 2 >= text.text.len();
+    let has_digit = text.text.contains(char::is_numeric);
+    let is_spelled = text.features.has(Feature::Spelled);
+    let is_labelled = text.features.get(Feature::Prompted) >= LABELLED;
+    match field.kind {
+        Kind::Text | Kind::Choice => {
+            !field.target.is_place() || text.text.contains(char::is_alphabetic) || is_spelled
+        }
+        Kind::Other | Kind::Currency => false,
+        _ if !is_free || mentions.iter().any(is_mention) => false,
+        _ if is_well_known(group) || group == Group::Issued => {
+            is_spelled && !mentions.iter().any(|it| starts_with(text, it) && it.is_usual())
+        }
+        Kind::Name | Kind::Identifier | Kind::Address(_) => is_spelled || is_labelled,
+        _ => is_spelled || (has_digit && is_labelled),
+    }
+}
+
+/// Whether a value stands at the start of a text, but for a sign or a short word.
+fn starts_with(text: &Mention, value: &Mention) -> bool {
+    const LEAD: usize = 5;
+
+    let (CellSlice { cell, range }, own) = (&text.pieces[0], &value.pieces[0]);
+    *cell == own.cell && overlap(range, &own.range) && own.range.start <= range.start + LEAD
 }

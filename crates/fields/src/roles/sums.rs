@@ -1,41 +1,20 @@
-//! Rates amounts as a total, a net amount or a tax by how they add up.
+//! What speaks for an amount as a total, a net amount or a tax, by how the amounts add up.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use medialens_document::printed::{Decimal, Number};
 
-use super::{LABELLED, Rating, breakdown::Breakdown, sum_weights};
-use crate::{MOST, mentions::Mention, target::Role, view::View};
+use super::{LABELLED, breakdown::Breakdown, labelled};
+use crate::{
+    MOST,
+    mentions::Mention,
+    scoring::{Feature, Features, Group, Weights},
+    target::Role,
+    view::View,
+};
 
-// What each finding adds to an amount's score as the total.
-
-/// It is what was handed over, less the change.
-const SETTLED: f32 = 0.45;
-/// Another amount is that, and differs by more than rounding.
-const UNSETTLED: f32 = -0.2;
-/// It is what a payment with no change comes to.
-const PAID: f32 = 0.15;
-/// It is the sum of amounts before it.
-const SUM: f32 = 0.1;
-/// It is one of the amounts that make up a later total, or is rounded to give one.
-const SUPERSEDED: f32 = -0.3;
-/// It is the largest amount, and a net amount and its tax before it add up to it.
-const TAXED: f32 = 0.55;
-/// It is in another currency than the first total.
-const RESTATED: f32 = -0.5;
-/// For each further time that it is printed, up to three.
-const REPEATED: f32 = 0.03;
-/// It is less than half of another total, as the total of a tax is, or it is nothing.
-const SMALL: f32 = -0.25;
-const ZERO: f32 = -0.6;
-/// For the largest amount, which is the total if nothing has a label.
-const LARGEST: f32 = 0.08;
-
-/// For a net amount and a tax that make the total, and for what is left to pay of it.
-const BALANCED: f32 = 0.3;
-/// In place of a label's fit, for a `Total` that the sums show to be one of those.
-const IMPLIED: f32 = 0.7;
-
+/// Only so many taxes and rates are tried on each amount.
+const TRIED: usize = 16;
 /// Sums are looked for among so many amounts in a row.
 const WINDOW: usize = 8;
 /// The most that rounding changes: 0.05.
@@ -59,7 +38,7 @@ struct Amount {
 /// What is known of each amount, in the order of their mentions.
 pub(super) struct Sums {
     amounts: Vec<Amount>,
-    as_total: Vec<Rating>,
+    as_total: Vec<Features>,
     /// The likeliest total.
     pub total: Option<usize>,
     pub breakdown: Breakdown,
@@ -69,10 +48,12 @@ pub(super) struct Sums {
     /// The payments of part of a total, and what they leave to pay.
     instalments: HashSet<Decimal>,
     remainders: HashSet<Decimal>,
+    /// The printed percentages of those net amounts.
+    by_rate: HashSet<Decimal>,
 }
 
 impl Sums {
-    pub fn new(view: &View, mentions: &[Mention]) -> Self {
+    pub fn new(view: &View, mentions: &[Mention], weights: &Weights) -> Self {
         let amount = |mention: &Mention| {
             let is_change = mention.labels.has_any(&["change"])
                 || (mention.labels.has_any(&["balance"]) && !mention.labels.has_any(&["due"]));
@@ -82,7 +63,8 @@ impl Sums {
                     .as_ref()
                     .map_or(Decimal::ZERO, Number::value)
                     .clamp(-MOST, MOST),
-                fit: Role::Total.fit(&mention.labels, view) + mention.prior,
+                fit: Role::Total.fit(&mention.labels, view)
+                    * if mention.is_usual() { 1.0 } else { LABELLED },
                 is_payment: mention.labels.has_any(&PAYMENTS) && !is_change,
                 is_change,
                 net_fit: Role::Net.fit(&mention.labels, view),
@@ -97,16 +79,17 @@ impl Sums {
         for (at, amount) in amounts.iter_mut().enumerate() {
             amount.is_restated = own.zip(currency(at)).is_some_and(|(own, other)| own != other);
         }
-        let money: Vec<usize> =
-            (0..amounts.len()).filter(|at| mentions[*at].prior >= 0.0).collect();
-        let mut as_total = vec![Rating::guessed(0.0); amounts.len()];
+        let money: Vec<usize> = (0..amounts.len()).filter(|at| mentions[*at].is_usual()).collect();
+        let mut as_total = vec![Features::default(); amounts.len()];
         let listed: Vec<&Amount> = money.iter().map(|at| &amounts[*at]).collect();
-        money.iter().zip(as_totals(&listed)).for_each(|(at, rating)| as_total[*at] = rating);
+        money.iter().zip(as_totals(&listed)).for_each(|(at, features)| as_total[*at] = features);
 
-        let score = |at: &usize| {
-            amounts[*at].fit + as_total[*at].score + RESTATED * f32::from(amounts[*at].is_restated)
+        let score = |at: usize| {
+            let features = labelled(amounts[at].fit).and(&mentions[at].features).and(&as_total[at]);
+            weights.score(Group::Total, &features.with(Feature::Restated, amounts[at].is_restated))
         };
-        let likeliest = money.iter().copied().max_by(|a, b| score(a).total_cmp(&score(b)));
+        let scored = money.iter().map(|at| (score(*at), *at));
+        let likeliest = scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, at)| at);
         let total = likeliest.map_or(Decimal::ZERO, |at| amounts[at].value);
         let printed: HashSet<Decimal> = listed.iter().map(|amount| amount.value).collect();
         let is_tax = |tax: &Decimal| {
@@ -123,7 +106,20 @@ impl Sums {
         let (instalments, remainders) =
             paid_in_part.map(|[_, paid, left]| (paid.value, left.value)).unzip();
         let values = Vec::from_iter(money.iter().map(|at| (*at, amounts[*at].value)));
+        let percentages = view.cells.iter().filter(|cell| cell.text.contains('%'));
+        let rates = percentages.flat_map(|cell| view.conventions.numbers(&cell.text));
+        let rates = Vec::from_iter(
+            rates.filter(|it| it.is_percentage).take(TRIED).map(|it| it.value().clamp(-MOST, MOST)),
+        );
+        let is_by_rate = |tax: &Decimal| {
+            let share = |rate: &Decimal| (total - tax).checked_mul(*rate / Decimal::ONE_HUNDRED);
+            rates
+                .iter()
+                .filter_map(share)
+                .any(|it| !tax.is_zero() && (it - tax).abs() < ROUNDING / Decimal::TWO)
+        };
         Self {
+            by_rate: printed.iter().copied().filter(is_by_rate).collect(),
             total: likeliest,
             breakdown: Breakdown::new(view, mentions, &values, total),
             instalments,
@@ -135,44 +131,43 @@ impl Sums {
         }
     }
 
-    /// Adds what the sums say about an amount to the rating from its label.
-    pub fn rating(&self, role: Role, at: usize, by_label: Rating) -> Rating {
-        let value = self.amounts[at].value;
+    /// What the sums say of an amount in a role, for which its label has this `fit`.
+    pub fn features(&self, role: Role, at: usize, fit: f32) -> Features {
+        let (amount, value) = (&self.amounts[at], self.amounts[at].value);
         let sum = self.breakdown.of(role).filter(|_| self.breakdown.is_verified);
         // A `Total` that the tax is added to is the net amount, and one in the column of taxes theirs.
         let is_implied =
-            sum.is_some_and(|it| it.value == value) && self.amounts[at].fit >= LABELLED;
-        let by_label =
-            Rating { score: by_label.score.max(IMPLIED * f32::from(is_implied)), ..by_label };
-        let is_part = sum.is_some_and(|it| it.parts.contains(&at));
-        let by_label = by_label
-            .plus(sum_weights(&[(is_part, SUPERSEDED), (self.amounts[at].is_restated, RESTATED)]));
+            sum.is_some_and(|it| it.value == value) && amount.fit >= LABELLED && fit < LABELLED;
         let balanced = |all: &HashSet<Decimal>| {
-            let is_balanced = all.contains(&value) && !value.is_zero() && by_label.score > 0.0;
-            Rating { score: if is_balanced { BALANCED } else { 0.0 }, is_grounded: is_balanced }
+            let is_balanced = all.contains(&value) && !value.is_zero();
+            Features::of(
+                if fit > 0.0 || is_implied { Feature::Balanced } else { Feature::BalancedAlone },
+                is_balanced,
+            )
         };
+        let total = self.total.map_or(Decimal::ZERO, |at| self.amounts[at].value);
         let by_sums = match role {
-            Role::Net => balanced(&self.nets),
-            Role::Tax => balanced(&self.taxes),
+            Role::Net => {
+                balanced(&self.nets).with(Feature::ByRate, self.by_rate.contains(&(total - value)))
+            }
+            Role::Tax => balanced(&self.taxes).with(Feature::ByRate, self.by_rate.contains(&value)),
             Role::Due if self.remainders.contains(&value) => balanced(&self.remainders),
             Role::Paid if self.instalments.contains(&value) => balanced(&self.instalments),
-            _ => self.as_total[at],
+            _ => {
+                self.as_total[at].clone().with(Feature::Remainder, self.remainders.contains(&value))
+            }
         };
-        Rating {
-            score: by_label.score + by_sums.score,
-            is_grounded: (by_label.is_grounded || by_sums.is_grounded)
-                && (!value.is_zero() || role == Role::Tax),
-        }
+        by_sums
+            .with(Feature::Implied, is_implied)
+            .with(Feature::Summand, sum.is_some_and(|it| it.parts.contains(&at)))
+            .with(Feature::Restated, amount.is_restated)
     }
 }
 
-fn as_totals(amounts: &[&Amount]) -> Vec<Rating> {
+fn as_totals(amounts: &[&Amount]) -> Vec<Features> {
     let after = |at: usize| &amounts[at + 1..amounts.len().min(at + 1 + WINDOW)];
-    let (mut counts, mut settled, mut paid) =
-        (HashMap::<Decimal, u8>::new(), HashSet::new(), HashSet::new());
+    let (mut settled, mut paid) = (HashSet::new(), HashSet::new());
     for (at, amount) in amounts.iter().enumerate() {
-        let count = counts.entry(amount.value).or_default();
-        *count = count.saturating_add(1);
         let change = after(at).iter().take(2).find(|it| it.is_change).map(|it| it.value.abs());
         match change {
             Some(change)
@@ -202,7 +197,15 @@ fn as_totals(amounts: &[&Amount]) -> Vec<Rating> {
     };
     let taxed = amounts.array_windows().find(|it| is_taxed(it)).map(|[.., total]| total.value);
 
-    let rating = |(at, amount): (usize, &&Amount)| {
+    let printed = HashSet::<Decimal>::from_iter(amounts.iter().map(|it| it.value));
+    let taxes = amounts.iter().rev().filter(|it| it.tax_fit >= LABELLED && !it.value.is_zero());
+    let taxes = Vec::from_iter(taxes.take(TRIED).map(|it| it.value));
+
+    let describe = |(at, amount): (usize, &&Amount)| {
+        let with_tax = |sign: Decimal| {
+            let is_tax = |tax: &&Decimal| tax.abs() * Decimal::from(3) < amount.value.abs();
+            taxes.iter().filter(is_tax).any(|tax| printed.contains(&(amount.value + sign * tax)))
+        };
         let before = &amounts[at.saturating_sub(WINDOW)..at];
         let is_sum = (0..before.len()).any(|first| makes(&before[first..], amount.value));
         let is_settled = settled.contains(&amount.value);
@@ -214,24 +217,25 @@ fn as_totals(amounts: &[&Amount]) -> Vec<Rating> {
             (is_rounded && (later.fit > LABELLED / 2.0 || later.is_payment))
                 || (is_total && makes(&amounts[at..=at + between], later.value))
         });
-        let findings = [
-            (is_settled, SETTLED),
-            (settlement.is_some_and(|it| (it - amount.value).abs() > ROUNDING), UNSETTLED),
-            (paid.contains(&amount.value), PAID),
-            (is_sum, SUM),
-            (is_superseded, SUPERSEDED),
-            (amount.value.abs() * Decimal::TWO < greatest_total && !is_settled, SMALL),
-            (amount.value.is_zero(), ZERO),
-            (Some(amount.value.abs()) == largest, LARGEST),
-            (Some(amount.value) == taxed, TAXED),
-            (true, REPEATED * f32::from(counts[&amount.value].min(4) - 1)),
-        ];
-        Rating {
-            score: sum_weights(&findings),
-            is_grounded: is_settled || Some(amount.value) == taxed,
-        }
+        Features::of(Feature::Settled, is_settled)
+            .with(
+                Feature::Unsettled,
+                settlement.is_some_and(|it| (it - amount.value).abs() > ROUNDING),
+            )
+            .with(Feature::Paid, paid.contains(&amount.value))
+            .with(Feature::Sum, is_sum)
+            .with(Feature::Superseded, is_superseded)
+            .with(Feature::Small, amount.value.abs() * Decimal::TWO < greatest_total && !is_settled)
+            .with(Feature::ZeroTotal, amount.value.is_zero())
+            .with(Feature::Largest, Some(amount.value.abs()) == largest)
+            .with(Feature::Taxed, Some(amount.value) == taxed)
+            .with(Feature::BeforeTax, with_tax(Decimal::ONE))
+            .with(Feature::AfterTax, with_tax(Decimal::NEGATIVE_ONE))
+            .with(Feature::Payment, amount.is_payment)
+            .with(Feature::Change, amount.is_change)
+            .with(Feature::NamedPart, amount.net_fit.max(amount.tax_fit))
     };
-    amounts.iter().enumerate().map(rating).collect()
+    amounts.iter().enumerate().map(describe).collect()
 }
 
 /// Whether the first amount comes to `total` with one or two of the others, or with all of them.

@@ -7,36 +7,13 @@ pub(crate) use role::Role;
 use crate::{
     kinds::Kind,
     labels::Labels,
+    matching::{BY_HEADING, BY_TITLE, DESCRIBED, Query},
     view::View,
     vocabulary::{Meaning, Term, group, parties},
 };
 
-/// What is left of a label's fit for each concept that the field lacks.
-const OTHER_CONCEPT: f32 = 0.62;
-/// The same for one that adds little, such as `total` to `deductions`.
-const HARMLESS: f32 = 0.95;
-/// What is left of a label's fit for a spare word that is not in the vocabulary, for any number of
-/// them, and for a concept that is too common to matter.
-const OTHER_WORD: f32 = 0.88;
-const OTHER_WORDS: f32 = 0.55;
-const WEAK_CONCEPT: f32 = 0.95;
-
-// What a word of a field's name counts for. Others count 1.
-
-/// One that only names the kind of value.
-const KIND_WORD: f32 = 0.25;
-/// One before the last, as `policy` is in `policy_start`.
-const MODIFIER: f32 = 0.7;
-
-// How far a word that a label lacks is made up for, if it stands elsewhere.
-const BY_AKIN: f32 = 0.82;
-const IN_CONTEXT: f32 = 0.85;
-const IN_TITLE: f32 = 0.75;
-
 /// The name of a field that has a role counts too, but less than the role's usual labels.
 const BESIDE_ROLE: f32 = 0.68;
-/// A description is believed a little less than a name.
-const DESCRIBED: f32 = 0.92;
 /// What is left of a role whose field is described as something narrower.
 const NARROWED: f32 = 0.75;
 
@@ -73,7 +50,7 @@ impl FieldTarget {
             Role::from_meaning(kind, &described, true).filter(|_| is_telling && !name.is_known());
         let role = if is_vague { by_both.or(by_name) } else { by_name.or(by_description) };
         let is_narrowed = is_vague && by_both.is_none();
-        let is_open = is_vague || !name.is_known();
+        let is_open = is_vague || !name.is_known() || name.without(&["from", "to"]).is_empty();
         let party = name.first_of(parties()).or(described.first_of(parties()).filter(|_| is_open));
         // Many a description calls the supplier the one who issued something.
         let party = party
@@ -129,8 +106,20 @@ impl FieldTarget {
         }
     }
 
+    /// Whether it asks for a date from which something holds, as `effective_date` does.
+    pub fn is_start(&self) -> bool {
+        self.wordings.first().is_some_and(|(name, _)| {
+            name.has("start")
+                && name.without(&["start", "date"]).without(group("documents")).is_empty()
+        })
+    }
+
     pub fn is_payment_method(&self) -> bool {
         self.wordings.iter().any(|(it, _)| it.has("payment") && it.has_any(&["method", "type"]))
+    }
+
+    pub fn is_shop(&self) -> bool {
+        self.wordings.iter().any(|(it, _)| it.has("shop"))
     }
 
     pub fn wants_gross(&self) -> bool {
@@ -161,12 +150,20 @@ impl FieldTarget {
 
     /// The same, leaving these concepts out of account.
     pub fn fit_without(&self, ignored: &[&str], labels: &Labels, view: &View) -> f32 {
-        let mut best: f32 = 0.0;
+        let (mut best, around) =
+            (0.0_f32, [(&labels.context, BY_HEADING), (&view.title, BY_TITLE)]);
         for label in labels.all.iter().filter(|label| self.is_touched_by(&label.meaning)) {
             let said = label.meaning.without(ignored);
             for (wording, belief) in &self.wordings {
-                let fit =
-                    self.similarity(&wording.without(ignored), &said, &labels.context, &view.title);
+                let wanted = wording.without(ignored);
+                let query = Query::new(&wanted).of_kind(self.kind.concepts());
+                let is_harmless = |term: &Term| {
+                    query.is_slight(term)
+                        || self.has(term)
+                        || view.title.has_like(term)
+                        || self.parents.has_like(term)
+                };
+                let fit = query.around(&around).allowing(&is_harmless).compare(&said).fit();
                 best = best.max(label.weight * belief * fit);
             }
         }
@@ -191,61 +188,4 @@ impl FieldTarget {
     fn has(&self, term: &Term) -> bool {
         self.wordings.iter().any(|(wording, _)| wording.has_like(term) || wording.has_akin(term))
     }
-
-    fn similarity(
-        &self,
-        wording: &Meaning,
-        label: &Meaning,
-        context: &Meaning,
-        title: &Meaning,
-    ) -> f32 {
-        let kind_words = self.kind.concepts();
-        let is_slight =
-            |term: &Term| term.is_among(kind_words) || term.is_among(&["total", "measure"]);
-        let head = wording.0.iter().rposition(|term| !is_slight(term));
-        let (mut covered, mut all, mut is_said) = (0.0, 0.0, false);
-        for (at, term) in wording.0.iter().enumerate() {
-            let weight = match () {
-                _ if is_slight(term) => KIND_WORD,
-                _ if Some(at) == head => 1.0,
-                _ => MODIFIER,
-            };
-            let is_implied = term.is_among(kind_words) && label.has_any(kind_words);
-            let share = match () {
-                _ if label.has_like(term) => 1.0,
-                _ if context.has_like(term) || is_implied => IN_CONTEXT,
-                _ if label.has_akin(term) => BY_AKIN,
-                _ if title.has_like(term) || title.has_akin(term) => IN_TITLE,
-                // The value itself shows its kind.
-                _ if is_slight(term) && head.is_some() => IN_TITLE,
-                _ => 0.0,
-            };
-            is_said |= label.has_like(term) || label.has_akin(term);
-            (covered, all) = (covered + weight * share, all + weight);
-        }
-        if !is_said {
-            return 0.0;
-        }
-        let extra = label.0.iter().filter(|term| !wording.has_like(term));
-        let (slight, spare): (Vec<&Term>, Vec<_>) = extra.partition(|term| {
-            is_slight(term) || self.has(term) || title.has_like(term) || self.parents.has_like(term)
-        });
-        // A label that says less than the field may mean it, but hardly if it says something else too.
-        let share = (covered / all).powf(if spare.is_empty() { 1.0 } else { 1.5 });
-        let for_spare = spare_term_factor(spare.into_iter(), OTHER_CONCEPT);
-        share * HARMLESS.powi(slight.len() as i32) * for_spare
-    }
-}
-
-/// The factor on a fit for a label's spare terms. `concept` is the factor for each concept.
-fn spare_term_factor<'a>(spare: impl Iterator<Item = &'a Term>, concept: f32) -> f32 {
-    let (mut by_words, mut by_concepts) = (1.0_f32, 1.0);
-    for term in spare {
-        match term.concept() {
-            Some(_) if term.is_among(group("weak")) => by_concepts *= WEAK_CONCEPT,
-            Some(_) => by_concepts *= concept,
-            None => by_words *= OTHER_WORD,
-        }
-    }
-    by_words.max(OTHER_WORDS) * by_concepts
 }

@@ -2,16 +2,14 @@
 
 use std::{collections::HashMap, sync::LazyLock};
 
-use super::spare_term_factor;
 use crate::{
     kinds::Kind,
     labels::Labels,
+    matching::Query,
     view::View,
     vocabulary::{Meaning, Term, group, groups},
 };
 
-/// What is left of a fit for each concept that the role does not allow: `Total tax` is no total.
-const OTHER_ROLE: f32 = 0.4;
 /// A label that is weaker than this says little, and a word more makes it say another thing.
 const VAGUE: f32 = 0.63;
 
@@ -33,7 +31,7 @@ pub(crate) enum Role {
 /// A role's lists in roles.txt. Each item is the concepts of one name or label.
 struct RoleWords {
     names: Vec<Vec<&'static str>>,
-    labels: Vec<(f32, Vec<&'static str>)>,
+    labels: Vec<(f32, Meaning)>,
     allowed: Vec<&'static str>,
 }
 
@@ -41,9 +39,11 @@ static LISTS: LazyLock<HashMap<Role, RoleWords>> = LazyLock::new(|| {
     let lists = |key| {
         let mut lists = RoleWords { names: Vec::new(), labels: Vec::new(), allowed: Vec::new() };
         for (name, items) in groups(key) {
-            let phrases = items.iter().map(|item| item.split(' ').collect());
+            let phrases = items.iter().map(|item| Vec::from_iter(item.split(' ')));
             match name.parse::<f32>() {
-                Ok(percent) => lists.labels.extend(phrases.map(|it| (percent / 100.0, it))),
+                Ok(percent) => lists
+                    .labels
+                    .extend(phrases.map(|it| (percent / 100.0, Meaning::of_concepts(&it)))),
                 Err(_) if name == "named" => lists.names.extend(phrases),
                 Err(_) => lists.allowed.extend(items),
             }
@@ -88,15 +88,15 @@ impl Role {
                     .0
                     .iter()
                     .any(|term| term.is_among(group("documents")) && view.title.has_like(term));
-            let has = |concept: &&str| label.has(concept) || (is_titled && *concept == "document");
-            let said = known.iter().filter(|(_, concepts)| concepts.iter().all(has));
-            let fits = said.map(|(strength, concepts)| {
-                let is_spare = |term: &&Term| {
-                    !term.is_among(concepts)
-                        && !term.is_among(allowed)
-                        && !(view.title.has_like(term) && (is_titled || term.is_among(&["salary"])))
-                };
-                let left = spare_term_factor(label.0.iter().filter(is_spare), OTHER_ROLE);
+            let has =
+                |term: &Term| label.0.contains(term) || (is_titled && term.is_among(&["document"]));
+            let is_allowed = |term: &Term| {
+                term.is_among(allowed)
+                    || (view.title.has_like(term) && (is_titled || term.is_among(&["salary"])))
+            };
+            let said = known.iter().filter(|(_, wanted)| wanted.0.iter().all(has));
+            let fits = said.map(|(strength, wanted)| {
+                let left = Query::new(wanted).allowing(&is_allowed).compare(label).left_of_role();
                 strength * if *strength < VAGUE { left * left } else { left }
             });
             fits.fold(0.0, f32::max)

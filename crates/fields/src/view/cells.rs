@@ -182,5 +182,6 @@ fn cell<'a>(
         conventions,
         meaning: OnceCell::new(),
         marks: OnceCell::new(),
+        tokens: OnceCell::new(),
     })
 }

@@ -12,13 +12,15 @@ use std::{cell::OnceCell, ops::Range};
 use medialens_document::{Bounds, Document, Word};
 pub(crate) use medialens_document::{printed::Conventions, tables::Place};
 
-use crate::vocabulary::{self, Mark, Meaning, NameSort, Term, Vocabulary, group};
+use crate::vocabulary::{self, Mark, Meaning, NameSort, Term, Vocabulary, bare, group};
 
 /// Lines that are at most this many heights apart belong to one block.
 const BLOCK_PITCH: f32 = 2.1;
 /// A title stands among this many first cells, and has at most this many terms.
 const TITLE_CELLS: usize = 40;
 const TITLE_TERMS: usize = 4;
+/// A till prints fewer characters to a line, and a letter more.
+const TILL_COLUMNS: f32 = 64.0;
 /// What a title loses if a value stands beside it, as one does beside a label.
 const HAS_VALUE: f32 = 0.15;
 
@@ -28,10 +30,14 @@ pub(crate) struct View<'a> {
     pub conventions: &'a Conventions,
     /// What the document calls itself.
     pub title: Meaning,
+    /// The cell that says so.
+    pub title_cell: Option<usize>,
     /// Whether that is an order, which a buyer writes to a supplier.
     pub is_purchase: bool,
     /// Whether it calls itself one, in its title or in the label of its number.
     pub is_credit_note: bool,
+    /// Whether its first page has as few characters to a line as a till prints.
+    pub is_till_roll: bool,
     /// The height of ordinary text on the first page.
     pub text_height: f32,
 }
@@ -58,6 +64,7 @@ pub(crate) struct TextCell<'a> {
     pub conventions: &'a Conventions,
     meaning: OnceCell<Meaning>,
     marks: OnceCell<Vec<Mark>>,
+    tokens: OnceCell<Vec<(Range<usize>, String)>>,
 }
 
 /// Where a cell lies once its page is level, in the page's own units.
@@ -90,6 +97,15 @@ impl<'a> View<'a> {
         let mut heights: Vec<f32> = first_page().map(|cell| cell.frame.height).collect();
         heights.sort_by(f32::total_cmp);
         let text_height = heights.get(heights.len() / 2).copied().unwrap_or(1.0);
+        let widths = first_page()
+            .map(|it| (it.frame.right - it.frame.left) / it.text.chars().count() as f32);
+        let mut widths = Vec::from_iter(widths);
+        widths.sort_by(f32::total_cmp);
+        let (left, right) = first_page().fold((f32::MAX, f32::MIN), |(left, right), it| {
+            (left.min(it.frame.left), right.max(it.frame.right))
+        });
+        let is_till_roll =
+            widths.get(widths.len() / 2).is_some_and(|it| right - left < TILL_COLUMNS * it);
         let title = title(&cells, first_page().take(TITLE_CELLS), text_height);
         let is_purchase = title.is_some_and(|it| conventions.vocabulary().is_order_title(&it.text));
         let names_credit_note = |cell: &TextCell| {
@@ -109,8 +125,19 @@ impl<'a> View<'a> {
                     || cell.frame.height > 1.1 * text_height)
         };
         let is_credit_note = first_page().take(TITLE_CELLS).any(names_credit_note);
+        let title_cell =
+            title.and_then(|title| cells.iter().position(|it| std::ptr::eq(it, title)));
         let title = title.map(|it| it.meaning().without(group("generic"))).unwrap_or_default();
-        Self { conventions, cells, title, is_purchase, is_credit_note, text_height }
+        Self {
+            conventions,
+            cells,
+            title,
+            title_cell,
+            is_purchase,
+            is_credit_note,
+            is_till_roll,
+            text_height,
+        }
     }
 
     pub fn vocabulary(&self) -> &'a Vocabulary {
@@ -127,6 +154,14 @@ impl<'a> View<'a> {
 
     pub fn whole(&self, cell: usize) -> CellSlice {
         CellSlice { cell, range: 0..self.cells[cell].text.len() }
+    }
+
+    /// Where a piece lies, by its share of its cell's bytes.
+    pub fn frame(&self, piece: &CellSlice) -> CellBox {
+        let TextCell { frame, text, .. } = &self.cells[piece.cell];
+        let at =
+            |byte: usize| frame.left + (frame.right - frame.left) * byte as f32 / text.len() as f32;
+        CellBox { left: at(piece.range.start), right: at(piece.range.end), ..*frame }
     }
 
     /// The cell above this one, if they are lines of one block.
@@ -188,6 +223,42 @@ impl TextCell<'_> {
 
     pub fn marks(&self) -> &[Mark] {
         self.marks.get_or_init(|| vocabulary::marks(&self.text, self.vocabulary()))
+    }
+
+    /// Its runs of letters and digits, each bare, with the signs that a name spells out.
+    pub fn tokens(&self) -> &[(Range<usize>, String)] {
+        let token = |found: regex::Match| match found.as_str() {
+            "#" => (found.range(), "number".into()),
+            "%" => (found.range(), "percent".into()),
+            word => (found.range(), bare(word)),
+        };
+        let runs = || regex::regex!(r"[#%]|[\p{L}\p{M}\p{N}]+").find_iter(&self.text);
+        self.tokens.get_or_init(|| runs().map(token).collect())
+    }
+
+    /// The bytes of the colons that end labels, unlike those of a time or a web address.
+    pub fn colons(&self) -> impl Iterator<Item = usize> {
+        let text = self.text.as_str();
+        text.match_indices(':').map(|(at, _)| at).filter(|at| {
+            let (before, after) = (&text[..*at], &text[at + 1..]);
+            let is_time = before.ends_with(char::is_numeric) && after.starts_with(char::is_numeric);
+            !is_time && !after.starts_with("//")
+        })
+    }
+
+    /// The bytes at which its labels end: at a colon, or where a leader starts.
+    pub fn label_ends(&self) -> impl Iterator<Item = usize> {
+        let leaders = regex::regex!(r"\p{L}(\.{4,}| ?(?:\. ){3,}| \.{3,}| ?_{3,}| ?-{3,})")
+            .captures_iter(&self.text);
+        let mut all =
+            Vec::from_iter(leaders.filter_map(|it| Some(it.get(1)?.start())).chain(self.colons()));
+        all.sort_unstable();
+        all.into_iter()
+    }
+
+    /// Whether OCR read any of it.
+    pub fn is_scanned(&self) -> bool {
+        self.words.iter().any(|(_, word)| word.confidence < 1.0)
     }
 
     pub fn has_mark(&self, sort: NameSort) -> bool {

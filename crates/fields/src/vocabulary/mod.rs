@@ -37,8 +37,14 @@ pub(crate) struct Mark {
 
 /// The marks in a text, in order.
 pub(crate) fn marks(text: &str, vocabulary: &Vocabulary) -> Vec<Mark> {
-    // The `AB` of `LS2 7AB` is no legal form.
-    let is_word = |at: &Range<usize>| !text[..at.start].ends_with(char::is_numeric) || at.len() > 3;
+    // The `AB` of `LS2 7AB` is no legal form, nor is the Saturday of `Mo.-Sa.`.
+    let is_word = |at: &Range<usize>| {
+        let before = &text[..at.start];
+        let is_day = before.trim_end().strip_suffix('-').is_some_and(|it| {
+            it.trim_end_matches(['.', ' ']).rsplit(' ').next().is_some_and(|it| it.len() < 3)
+        });
+        !(before.ends_with(char::is_numeric) || is_day) || at.len() > 3
+    };
     let words = vocabulary.name_words(text).into_iter().filter(|(range, _)| is_word(range));
     words.map(|(range, sort)| Mark { range, sort }).collect()
 }

@@ -1,10 +1,10 @@
 //! `describe`, `extract` and `transcribe`.
 
-use std::{ffi::OsString, fs, path::PathBuf, sync::Arc, time::Duration};
+use std::{fs, path::PathBuf, sync::Arc, time::Duration};
 
 use clap::{Args, ValueEnum};
 use medialens::{
-    Command, DateOrder, Input, Inputs, Job, Ocr, Schema, Status,
+    Command, Input, Inputs, Job, Status,
     output::{self, OutputFile, TableOptions},
 };
 use serde::Serialize;
@@ -20,6 +20,7 @@ use crate::{
     review::{ReviewFlags, ReviewPage},
     session::{self, Session, no_inputs},
     text_files::TextFiles,
+    wanted::{EvidenceFlags, Wanted},
 };
 
 #[derive(Args, Serialize)]
@@ -40,27 +41,11 @@ pub struct Describe {
 
 #[derive(Args, Serialize)]
 pub struct Extract {
-    /// A JSON Schema file, JSON, or a short form such as 'vendor, date date, total float'
-    #[arg(short, long, value_name = "FILE|JSON|SHORT", group = "shape")]
-    #[serde(skip)]
-    schema: Option<OsString>,
-    /// A ready-made schema with its checks, invoice or receipt; `medialens preset NAME` prints it
-    #[arg(long, value_name = "NAME", group = "shape")]
-    #[serde(skip)]
-    preset: Option<String>,
-    /// A rule that the values should keep, such as 'net + tax == total'. May be repeated
-    #[arg(long, value_name = "RULE", requires = "shape", allow_hyphen_values = true)]
-    #[serde(skip)]
-    check: Vec<String>,
-    /// What the model is told that the schema is called
-    #[arg(long, value_name = "NAME", requires = "shape")]
-    #[serde(skip)]
-    schema_name: Option<String>,
-    /// Instructions. Without --schema, the answer is JSON of any shape
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    prompt: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    wanted: Wanted,
     /// Answer in concise text instead of JSON
-    #[arg(long, conflicts_with = "shape")]
+    #[arg(long, conflicts_with_all = ["shape", "insists", "min_confidence"])]
     as_text: bool,
     /// In CSV and XLSX, give a row to each element of this list, such as items or orders.items
     #[arg(long, value_name = "FIELD", requires = "output", help_heading = "Results")]
@@ -112,23 +97,6 @@ enum TranscriptFormat {
     Vtt,
 }
 
-#[derive(Args, Serialize)]
-#[command(next_help_heading = "Evidence")]
-struct EvidenceFlags {
-    /// Look for each value in the input's own text, and mark the doubtful ones. Always on for `local`
-    #[arg(long, conflicts_with = "as_text")]
-    evidence: bool,
-    /// When to read pictures with OCR; `always` also turns --evidence on
-    #[arg(long, value_enum, ignore_case = true, default_value_t, value_name = "WHEN")]
-    ocr: Ocr,
-    /// Tesseract's names of the printed languages, such as rus+eng, for a script that ppocr lacks
-    #[arg(long, value_name = "NAMES")]
-    ocr_language: Option<String>,
-    /// How to read a date such as 03/06/18. Without it, such a date is marked for review
-    #[arg(long, value_name = "dmy|mdy|ymd")]
-    date_order: Option<DateOrder>,
-}
-
 /// What one answer covers.
 #[derive(Args, Clone, Copy, Default, Serialize)]
 #[command(next_help_heading = "Results")]
@@ -173,31 +141,17 @@ impl Describe {
 }
 
 impl Extract {
-    pub async fn run(mut self, session: &Session) -> Result<Exit> {
-        let schema = self.schema().inspect_err(|error| {
+    pub async fn run(self, session: &Session) -> Result<Exit> {
+        let schema = self.wanted.schema().inspect_err(|error| {
             // A program that reads records is owed one.
             let record = json!({"status": Status::Error, "error": error});
             let _ = session.json.then(|| session.console.print_json(&record));
         })?;
-        self.checking.evidence |= self.reviewing.review;
         let mut job = args::job(Command::Extract, &self)?;
         if let Some(schema) = schema {
             job = job.with_schema(schema);
         }
         self.common.run(job, self.grouping, Some(&self), session).await
-    }
-
-    fn schema(&self) -> medialens::Result<Option<Schema>> {
-        let mut schema = match (&self.schema, &self.preset) {
-            (Some(argument), _) => Schema::from_argument(argument)?,
-            (_, Some(name)) => Schema::preset(name)?,
-            (None, None) => return Ok(None),
-        };
-        schema.warnings().iter().for_each(|warning| tracing::warn!("schema: {warning}"));
-        if let Some(name) = &self.schema_name {
-            schema = schema.named(name);
-        }
-        self.check.iter().try_fold(schema, |schema, rule| schema.check(rule)).map(Some)
     }
 }
 
@@ -221,7 +175,7 @@ impl Transcribe {
         let mut results = Results::new(session, None, inputs.is_single(), session.json);
         let files = TextFiles { folder, extension, as_records: session.json, session };
         let outcome = files.write_each(&call, &job, &inputs, &mut results, &forecast).await;
-        results.finish(outcome, !asking.no_cache)
+        results.finish(outcome, !asking.calls.no_cache)
     }
 }
 
@@ -270,7 +224,7 @@ impl Common {
             Some(all) => results.answer_together(&call, &job, &all).await,
             None => results.answer_each(&call, &job, &inputs, &forecast).await,
         };
-        let exit = results.finish(outcome, !self.asking.no_cache)?;
+        let exit = results.finish(outcome, !self.asking.calls.no_cache)?;
         match page {
             Some(page) => page.serve(call, &job, session).await,
             None => Ok(exit),

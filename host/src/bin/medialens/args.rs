@@ -80,6 +80,15 @@ pub struct Asking {
     #[command(flatten)]
     #[serde(skip)]
     pub address: Address,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub calls: Calls,
+}
+
+/// How to ask.
+#[derive(Args, Clone, Serialize)]
+#[command(next_help_heading = "Provider")]
+pub struct Calls {
     /// Use this model, in place of the provider's
     #[arg(short, long, value_name = "NAME")]
     pub model: Option<String>,

@@ -22,6 +22,7 @@ mod read;
 mod report;
 mod results;
 mod review;
+mod score;
 mod serve;
 mod session;
 mod signals;
@@ -30,6 +31,7 @@ mod tally;
 mod tests;
 mod text_files;
 mod understand;
+mod wanted;
 
 use std::{path::PathBuf, process::ExitCode};
 
@@ -77,6 +79,8 @@ enum Command {
     Describe(answer::Describe),
     /// Read data out of media, as JSON that is valid under your schema
     Extract(Box<answer::Extract>),
+    /// Say how well `extract` does on inputs whose right values you know
+    Score(Box<score::Score>),
     /// Write down the speech in recordings and videos
     Transcribe(answer::Transcribe),
     /// Give back a chat message with the media of its MEDIA: tokens put into words
@@ -141,6 +145,7 @@ async fn run(command: Command, session: &Session) -> Result<Exit> {
         Command::Read(read) => read.run(session).await,
         Command::Describe(describe) => describe.run(session).await,
         Command::Extract(extract) => extract.run(session).await,
+        Command::Score(score) => score.run(session).await,
         Command::Transcribe(transcribe) => transcribe.run(session).await,
         Command::Understand(understand) => understand.run(session).await,
         Command::Serve(serve) => serve.run(session).await,

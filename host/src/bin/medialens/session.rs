@@ -16,7 +16,7 @@ use medialens_plugin_api::abi::Entry;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    args::{Asking, Global, Sources},
+    args::{Asking, Calls, Global, Sources},
     console::Console,
     exit::{self, Result},
     forecast::Forecast,
@@ -70,8 +70,12 @@ impl Session {
     /// The builder for a command that calls providers.
     pub fn asking_builder(&self, asking: &Asking) -> Result<Builder> {
         let config = asking.address.apply(self.config()?, asking.provider.as_deref());
-        let builder = self.builder_with(config)?.cache(!asking.no_cache);
-        Ok(match asking.jobs {
+        self.calling_builder(config, &asking.calls)
+    }
+
+    pub fn calling_builder(&self, config: Config, calls: &Calls) -> Result<Builder> {
+        let builder = self.builder_with(config)?.cache(!calls.no_cache);
+        Ok(match calls.jobs {
             Some(jobs) => builder.jobs(jobs),
             None => builder,
         })

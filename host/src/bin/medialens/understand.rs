@@ -68,7 +68,7 @@ impl Understand {
             options = options.max_chars(chars);
         }
         let Some(message) = message else {
-            let jobs = self.asking.jobs.map_or(USUAL_JOBS, usize::from);
+            let jobs = self.asking.calls.jobs.map_or(USUAL_JOBS, usize::from);
             return serve(&call, &options.data_urls(), jobs * MESSAGES_PER_CALL, session).await;
         };
 

@@ -24,7 +24,7 @@ use crate::{
     fetch::Media,
     pipeline::{
         Context,
-        verify::{Verified, gather},
+        verify::{Verified, Witnesses, gather},
     },
     read::Documents,
 };
@@ -42,8 +42,7 @@ pub(super) async fn is_of(
     invoice: &Invoice,
 ) -> Result<bool> {
     let data = json!([invoice.invoice_number, invoice.total.map(|it| Amount(it.0.abs()))]);
-    let verified =
-        gather(cx, slice::from_ref(pdf), reading, &data, &BTreeMap::new(), false).await?;
+    let verified = gather(cx, slice::from_ref(pdf), reading, &data, Witnesses::default()).await?;
     Ok(verified
         .evidence
         .iter()
@@ -72,7 +71,7 @@ pub(super) async fn verify(
     let pages = reading.documents.iter().flat_map(|document| &document.pages).filter(|_| is_page);
     let text = Vec::from_iter(pages.map(Page::text)).join("\n");
     let mut verified =
-        gather(cx, slice::from_ref(shown), reading, &data, &BTreeMap::new(), false).await?;
+        gather(cx, slice::from_ref(shown), reading, &data, Witnesses::default()).await?;
     let (Some(evidence), Some(conventions)) = (&mut verified.evidence, &verified.conventions)
     else {
         return Ok(verified);
@@ -82,12 +81,16 @@ pub(super) async fn verify(
     let is_charge = !read.is_credit_note && read.invoice.total == unsigned.total;
     for (pointer, evidence) in evidence {
         // The XML settles the likes of a date's order, but not a total that is printed as a credit.
-        evidence.runner_up = None;
-        evidence.retain_doubts(|it| *it == Doubt::MinusSign && pointer == "/total" && is_charge);
+        let is_credit =
+            evidence.doubts.contains(&Doubt::MinusSign) && pointer == "/total" && is_charge;
+        let status = evidence.status;
+        evidence.settle();
+        if is_credit {
+            evidence.doubt(Doubt::MinusSign);
+        }
         if contradicted.contains(pointer) {
+            evidence.status = status;
             evidence.doubt(Doubt::NotPrinted);
-        } else if evidence.status == EvidenceStatus::NotFound {
-            evidence.status = EvidenceStatus::Unchecked;
         }
     }
     Ok(verified)

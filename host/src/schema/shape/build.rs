@@ -8,6 +8,7 @@ use std::{
 use serde_json::Value;
 
 use super::{Id, Kind, Property, Shape, Shapes, Variant, equal, has_type};
+use crate::schema::confidence;
 use crate::schema::keywords::{follow, list, members};
 
 // Past any of these, a place is given up on as `Kind::Any`.
@@ -70,7 +71,10 @@ impl<'a> Builder<'a> {
             variants.extend(self.variants(parts, &own, depth + 1));
         }
         let shared = alternatives.first().into_iter().flatten().copied().filter(is_shared);
-        self.all[id.0] = Shape { description: description(shared), variants };
+        let least =
+            alternatives.iter().flatten().filter_map(|part| part[confidence::KEYWORD].as_f64());
+        let min_confidence = least.reduce(f64::max);
+        self.all[id.0] = Shape { description: description(shared), min_confidence, variants };
         id
     }
 

@@ -26,6 +26,7 @@ pub(super) struct Id(usize);
 #[derive(Default)]
 pub(super) struct Shape {
     pub description: String,
+    pub min_confidence: Option<f64>,
     pub variants: Vec<Variant>,
 }
 

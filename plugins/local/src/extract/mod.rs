@@ -1,61 +1,59 @@
-//! Extraction. The layout fills in what it can, and the model is loaded only for what is left.
+//! Extraction. A document's layout gives its values, and the model is loaded only for a picture.
 
-mod covers;
+mod citations;
 mod questions;
 mod replies;
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use jsonptr::Token;
 use medialens_checks::Rule;
-use medialens_document::{
-    Document, Page, ReadBy,
-    printed::{Conventions, Settings},
-};
-use medialens_fields::{Answer, Chooser, Doubt, Field, Form};
+use medialens_document::{Document, Page, ReadBy, printed::Settings};
+use medialens_fields::{Chooser, Doubt, Extraction};
 use medialens_language::Languages;
-use medialens_plugin_api::{Citation, ErrorKind, Host, Part, Reply, Request, Result, Value};
+use medialens_plugin_api::{Error, ErrorKind, Host, Part, Reply, Request, Result};
 use questions::Interview;
 use replies::Loader;
 
 use crate::failure::failed;
 
-/// The most text that the model reads at once, in characters.
-pub const MAX_TEXT: usize = 12_000;
+const USE_LARGER: &str = "use a larger model, by --provider";
 
 pub fn answer<'a>(request: &'a Request, host: &'a Host, load: Loader<'a>) -> Result<Reply> {
     let document = match &request.document {
         Some(json) => serde_json::from_str(json.get()).map_err(failed)?,
         None => from_text(request),
     };
-    let settings = settings(request)?;
-    let whole = Conventions::of(&document, &settings);
-    let Some(form) = request.schema.as_ref().and_then(|it| Form::of(&it.value, &whole)) else {
-        return questions::write_whole(load()?, request, &document, host);
-    };
+    let (settings, is_picture) = (settings(request)?, questions::is_picture(request, &document));
     // The host has refused any rule that is mistaken.
     let rules: Vec<_> = request.checks.iter().flat_map(|rule| Rule::parse(rule)).collect();
-    let answer = |part: &Document| {
-        Chooser::new(part, &Conventions::of(part, &settings)).with_rules(&rules).answer(&form)
+    let chooser = Chooser { rules: &rules, ..Chooser::default() };
+    let extraction = request
+        .schema
+        .as_ref()
+        .and_then(|it| Extraction::of(&document, &it.value, &settings, chooser));
+    let mut extraction = match extraction {
+        Some(extraction) => extraction,
+        None if is_picture => return questions::write_whole(load()?, request, &document, host),
+        None if request.schema.is_none() => {
+            let cause = "it cannot follow a prompt about a document";
+            return Err(refusal(cause, format!("name the fields with --schema, or {USE_LARGER}")));
+        }
+        None => {
+            let cause = "it fills only a schema that is an object with named fields, or a list";
+            return Err(refusal(cause, format!("give it such a schema, or {USE_LARGER}")));
+        }
     };
-    let (document, others) = covers::lead(document, answer);
-    // A mail need not be written as its attachment is.
-    let conventions = if others.is_empty() { whole } else { Conventions::of(&document, &settings) };
-    let chooser = Chooser::new(&document, &conventions).with_rules(&rules);
-    let (fields, mut answers) = (form.fields(), chooser.answer(&form));
-    covers::fill(&mut answers, others);
 
     // Made anew on each run, so that no fix to the layout's rules is hidden by the cache.
     let mut reply = Reply::default();
     reply.provisional = true;
-    if answers.iter().any(|answer| answer.question.is_some()) {
-        let mut interview = Interview::new(load, request, &document, &answers, host);
-        match interview.settle(&chooser, &fields, &mut answers, &mut reply.notes) {
+    let open = if is_picture { questions::open_fields(&extraction, &document) } else { Vec::new() };
+    if !open.is_empty() {
+        let mut interview = Interview::new(load, request, &document, host);
+        match interview.settle(&mut extraction, &open, &mut reply.notes) {
             Err(error)
-                if error.kind == ErrorKind::Unavailable && can_do_without(&fields, &answers) =>
+                if error.kind == ErrorKind::Unavailable
+                    && extraction.answers.iter().any(|it| it.has_value()) =>
             {
                 reply
                     .notes
@@ -65,19 +63,41 @@ pub fn answer<'a>(request: &'a Request, host: &'a Host, load: Loader<'a>) -> Res
         }
         reply.usage = interview.replies.usage();
     }
-    for (field, answer) in fields.iter().zip(&answers) {
-        cite(&field.pointer, answer, request.document.is_some(), &mut reply.citations);
+    check_demanded(&extraction)?;
+    for (field, answer) in extraction.form.fields().iter().zip(&extraction.answers) {
+        citations::add(&field.pointer, answer, request.document.is_some(), &mut reply.citations);
     }
-    reply.text = form.assemble(&mut answers.into_iter().map(|answer| answer.value)).to_string();
+    if !request.instructions.is_empty() {
+        reply.citations.values_mut().for_each(|it| it.doubts.push(Doubt::PromptIgnored));
+    }
+    reply.text = extraction.data().to_string();
     Ok(reply)
 }
 
-/// Whether the layout gave anything, and each field that it left open has a value or may lack one.
-fn can_do_without(fields: &[&Field], answers: &[Answer]) -> bool {
-    let is_settled =
-        |(field, answer): (&&Field, &Answer)| answer.value.is_some() || field.may_be_absent;
-    answers.iter().any(|answer| answer.value.is_some())
-        && fields.iter().zip(answers).all(is_settled)
+/// Fails if the schema demands a value that was not found. None is made up.
+fn check_demanded(extraction: &Extraction) -> Result<()> {
+    let data = extraction.data();
+    let lacks = |field: &&medialens_fields::Field| {
+        // An object that may be null is so when all of its fields are.
+        !field.may_be_absent && data.pointer(&field.pointer).is_some_and(|it| it.is_null())
+    };
+    let names = extraction
+        .form
+        .fields()
+        .into_iter()
+        .filter(lacks)
+        .map(|it| it.pointer[1..].replace('/', "."));
+    let names = Vec::from_iter(names);
+    let Some(first) = names.first() else { return Ok(()) };
+    let cause = format!("nothing was found for `{}`, which the schema demands", names.join("`, `"));
+    let hint = format!(
+        "let it be null, as `{first}?` does in the short syntax; if it takes judgement, {USE_LARGER}"
+    );
+    Err(Error::new(ErrorKind::SchemaMismatch, cause).with_hint(hint).permanent())
+}
+
+fn refusal(cause: &str, hint: String) -> Error {
+    Error::new(ErrorKind::Unsupported, cause).with_hint(hint).permanent()
 }
 
 /// What stands in for the document when the host sends none.
@@ -103,44 +123,4 @@ fn settings(request: &Request) -> Result<Settings> {
     *last = Some((files.clone(), languages.clone()));
     let date_order = request.date_order.as_deref().and_then(|order| order.parse().ok());
     Ok(Settings { languages: Some(languages), date_order })
-}
-
-/// Adds an answer's place and doubts. A place means something only in the host's own document.
-fn cite(pointer: &str, answer: &Answer, has_places: bool, all: &mut BTreeMap<String, Citation>) {
-    let mut citation = Citation::default();
-    if let Some(place) = answer.place.filter(|_| has_places) {
-        citation.page_index = u32::try_from(place.page_index).ok();
-        citation.line = Some(place.line);
-        citation.bounds = place.bounds.map(Into::into);
-    }
-    citation.is_derived = answer.is_derived;
-    citation.doubts.extend(answer.doubt.iter().chain(&answer.left_out).cloned());
-    citation.doubts.extend(answer.question.as_ref().map(|_| Doubt::NoModel));
-    citation.runner_up = answer.runner_up.clone().filter(|_| answer.doubt.is_some());
-    for (inner, cell) in &answer.inner {
-        cite(&format!("{pointer}{inner}"), cell, has_places, all);
-    }
-    if citation == Citation::default() {
-        return;
-    }
-    if let Some((first, _)) = answer.inner.first() {
-        // A doubt about a list as a whole stands once, at its first cell.
-        all.entry(format!("{pointer}{first}")).or_default().doubts.splice(..0, citation.doubts);
-    } else {
-        let value = answer.value.as_ref().unwrap_or(&Value::Null);
-        all.extend(leaves(pointer.into(), value).into_iter().map(|it| (it, citation.clone())));
-    }
-}
-
-/// The pointers of the single values in a value.
-fn leaves(pointer: String, value: &Value) -> Vec<String> {
-    let under =
-        |key: &str, inner| leaves(format!("{pointer}/{}", Token::new(key).encoded()), inner);
-    match value {
-        Value::Array(items) if !items.is_empty() => {
-            items.iter().enumerate().flat_map(|(at, it)| under(&at.to_string(), it)).collect()
-        }
-        Value::Object(members) => members.iter().flat_map(|(key, it)| under(key, it)).collect(),
-        _ => vec![pointer],
-    }
 }

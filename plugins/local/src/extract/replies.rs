@@ -1,4 +1,4 @@
-//! The model's replies about one input, which are all that the cache keeps of an extraction.
+//! The model's replies about one picture, which are all that the cache keeps of an extraction.
 //!
 //! Each is kept under the very words that it answers, so a change to the layout's rules costs only
 //! the questions that it changes. The model is loaded for the first reply that is not kept.
@@ -18,12 +18,8 @@ pub struct Replies<'a> {
     load: Loader<'a>,
     request: &'a Request<'a>,
     host: &'a Host<'a>,
-    /// If the pictures are shown, with how many close-ups.
-    close_ups: Option<u32>,
+    close_ups: u32,
     conversation: Option<Conversation<'a>>,
-    passages: String,
-    /// Whether `work` has the reading of these passages.
-    are_passages_counted: bool,
     /// What the questions so far take, in tokens read, whether or not their replies were kept.
     pub work: u64,
 }
@@ -31,7 +27,6 @@ pub struct Replies<'a> {
 #[derive(Serialize, Deserialize)]
 struct Kept<T> {
     reply: T,
-    passage_tokens: u64,
     work: u64,
 }
 
@@ -40,10 +35,9 @@ impl<'a> Replies<'a> {
         load: Loader<'a>,
         request: &'a Request<'a>,
         host: &'a Host<'a>,
-        close_ups: Option<u32>,
+        close_ups: u32,
     ) -> Self {
-        let (conversation, passages, are_passages_counted, work) = Default::default();
-        Self { load, request, host, close_ups, conversation, passages, are_passages_counted, work }
+        Self { load, request, host, close_ups, conversation: None, work: 0 }
     }
 
     /// What this run has spent.
@@ -51,18 +45,8 @@ impl<'a> Replies<'a> {
         self.conversation.as_ref().map(|conversation| conversation.usage)
     }
 
-    /// Has the next questions asked about these passages.
-    pub fn set_passages(&mut self, passages: &str) {
-        self.are_passages_counted &= self.passages == passages;
-        passages.clone_into(&mut self.passages);
-    }
-
     pub fn log_odds_of_yes(&mut self, question: &str) -> Result<f32> {
         self.ask(json!(["yes", question]), |it| it.log_odds_of_yes(question))
-    }
-
-    pub fn rank(&mut self, question: &str, answers: &[&str]) -> Result<Vec<f32>> {
-        self.ask(json!(["rank", question, answers]), |it| it.rank(question, answers))
     }
 
     pub fn reply(&mut self, question: &str) -> Result<String> {
@@ -83,13 +67,12 @@ impl<'a> Replies<'a> {
         ask: impl FnOnce(&mut Conversation) -> Result<T>,
     ) -> Result<T> {
         let Request { instructions, max_tokens, .. } = self.request;
-        let key = json!([self.close_ups, instructions, max_tokens, self.passages, question]);
+        let key = json!([self.close_ups, instructions, max_tokens, question]);
         let kept = match self.host.recall(&key) {
             Some(kept) => kept,
             None => self.ask_anew(ask).inspect(|kept| self.host.keep(&key, kept))?,
         };
-        self.work += kept.work + if self.are_passages_counted { 0 } else { kept.passage_tokens };
-        self.are_passages_counted = true;
+        self.work += kept.work;
         Ok(kept.reply)
     }
 
@@ -98,9 +81,7 @@ impl<'a> Replies<'a> {
         let conversation = match &mut self.conversation {
             Some(conversation) => conversation,
             unopened => {
-                let is_shown = |part: &&Part| close_ups.is_some() && matches!(part, Part::Media(_));
-                let (pictures, close_ups) =
-                    (request.parts.iter().filter(is_shown), close_ups.unwrap_or(0));
+                let pictures = request.parts.iter().filter(|part| matches!(part, Part::Media(_)));
                 // Questions about single fields do not repeat the user's instructions.
                 unopened.insert(load()?.read(
                     request,
@@ -111,10 +92,9 @@ impl<'a> Replies<'a> {
                 )?)
             }
         };
-        conversation.set_passages(&self.passages)?;
         let work_of = |usage: Usage| usage.input_tokens + WRITING * usage.output_tokens;
         let (before, reply) = (work_of(conversation.usage), ask(conversation)?);
         let work = work_of(conversation.usage) - before;
-        Ok(Kept { reply, passage_tokens: conversation.passage_tokens(), work })
+        Ok(Kept { reply, work })
     }
 }

@@ -13,12 +13,10 @@ use crate::{
 const LIST_TOKENS: usize = 256;
 
 pub struct Conversation<'a> {
-    pub(super) model: &'a SmolVlm,
-    pub(super) context: Context<'a>,
-    /// The length of the input, and that with the passages after it.
-    base_tokens: usize,
+    model: &'a SmolVlm,
+    context: Context<'a>,
+    /// The length of the input.
     input_tokens: usize,
-    passages: String,
     /// For one turn.
     max_tokens: usize,
     pub usage: Usage,
@@ -34,31 +32,11 @@ impl<'a> Conversation<'a> {
     pub(super) fn new(model: &'a SmolVlm, context: Context<'a>, max_tokens: usize) -> Self {
         Self {
             model,
-            base_tokens: context.len(),
             input_tokens: context.len(),
-            passages: String::new(),
             usage: Usage::new(context.len() as u64, 0),
             context,
             max_tokens,
         }
-    }
-
-    /// The length of the passages that it has turned to.
-    pub fn passage_tokens(&self) -> u64 {
-        (self.input_tokens - self.base_tokens) as u64
-    }
-
-    /// Puts these passages after the input, in place of any earlier ones.
-    pub fn set_passages(&mut self, passages: &str) -> Result<()> {
-        if self.passages != passages {
-            let text = format!("The text of the document:\n{passages}\n");
-            let tokens = self.model.vocabulary.encode(&text);
-            self.context.rewind(self.base_tokens);
-            self.context.read_tokens(&tokens)?;
-            self.usage.input_tokens += tokens.len() as u64;
-            (self.input_tokens, self.passages) = (self.context.len(), passages.into());
-        }
-        Ok(())
     }
 
     /// A brief answer.
@@ -95,7 +73,7 @@ impl<'a> Conversation<'a> {
     }
 
     /// Asks, and gives the log probability of each first token of the answer.
-    pub(super) fn ask(&mut self, question: &str) -> Result<Vec<f32>> {
+    fn ask(&mut self, question: &str) -> Result<Vec<f32>> {
         let tokens = self.begin(question);
         let mut scores = self.context.read_tokens(&tokens)?;
         log_softmax(&mut scores);
@@ -103,7 +81,7 @@ impl<'a> Conversation<'a> {
     }
 
     /// Goes back to the input, and gives the tokens that end the user's turn with `question`.
-    pub(super) fn begin(&mut self, question: &str) -> Vec<u32> {
+    fn begin(&mut self, question: &str) -> Vec<u32> {
         let vocabulary = &self.model.vocabulary;
         let tokens =
             [vocabulary.encode(question), vec![vocabulary.end], vocabulary.encode("\nAssistant:")]

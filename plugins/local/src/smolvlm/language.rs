@@ -3,9 +3,7 @@
 use medialens_plugin_api::{Error, ErrorKind, Host, Result};
 use serde::Deserialize;
 
-use crate::net::{
-    Activation, Attention, KvCache, Linear, Matrix, Norm, Rows, Weights, log_softmax,
-};
+use crate::net::{Activation, Attention, KvCache, Linear, Matrix, Norm, Rows, Weights};
 
 #[derive(Deserialize)]
 pub struct Config {
@@ -118,19 +116,8 @@ impl Context<'_> {
 
     /// Reads embeddings, and scores each possible next token.
     pub fn read(&mut self, embeddings: Rows) -> Result<Vec<f32>> {
-        Ok(self.scores(embeddings, 1)?.into_values())
-    }
-
-    /// Reads tokens, and gives the log probabilities of what follows each of the last `count`.
-    pub fn read_each(&mut self, tokens: &[u32], count: usize) -> Result<Vec<Vec<f32>>> {
-        let mut rows = self.scores(self.model.embed(tokens)?, count)?;
-        rows.iter_mut().for_each(log_softmax);
-        Ok(rows.iter().map(Vec::from).collect())
-    }
-
-    fn scores(&mut self, embeddings: Rows, last: usize) -> Result<Rows> {
-        let hidden = self.forward(embeddings)?.last(last);
-        self.model.head.forward(&self.model.norm.forward(&hidden)?)
+        let hidden = self.forward(embeddings)?.last(1);
+        Ok(self.model.head.forward(&self.model.norm.forward(&hidden)?)?.into_values())
     }
 
     fn forward(&mut self, mut hidden: Rows) -> Result<Rows> {

@@ -4,7 +4,6 @@ mod conversation;
 mod grammar;
 mod language;
 mod prompt;
-mod ranking;
 mod vision;
 mod vocabulary;
 

@@ -10,13 +10,9 @@ pub(super) use line::AddressLine;
 use super::Mention;
 use crate::{
     kinds::AddressPart,
+    scoring::{Feature, Features},
     view::{CellSlice, View},
 };
-
-// What each part adds to an address's prior. It is whole with the first two.
-const STREET: f32 = 0.14;
-const TOWN: f32 = 0.16;
-const DETAIL: f32 = 0.05;
 
 const MAX_LINES: usize = 7;
 /// The most heights between two pieces on one line, and down to a town after an empty line.
@@ -34,15 +30,14 @@ pub(super) fn mentions(view: &View, part: AddressPart) -> Vec<Mention> {
         let cells = AddressFinder { view, lines: &lines }.around(seed);
         let own: Vec<(usize, AddressLine)> =
             cells.into_iter().filter_map(|at| Some((at, lines[at].take()?))).collect();
-        let has =
-            |what: fn(&AddressLine) -> bool| f32::from(own.iter().any(|(_, line)| what(line)));
-        let prior = STREET * has(|it| it.has_street || it.has_house)
-            + TOWN * has(|it| it.postcode.is_some() || it.has_area)
-            + DETAIL * has(|it| it.has_street && it.has_house || it.has_premises);
+        let has = |what: fn(&AddressLine) -> bool| own.iter().any(|(_, line)| what(line));
+        let features = Features::of(Feature::HasStreet, has(|it| it.has_street || it.has_house))
+            .with(Feature::HasTown, has(|it| it.postcode.is_some() || it.has_area))
+            .with(Feature::HasHouse, has(|it| it.has_street && it.has_house || it.has_premises));
         let mut pieces =
             own.iter().map(|(cell, line)| CellSlice { cell: *cell, range: line.range.clone() });
         let Some(first) = pieces.next() else { continue };
-        let mut mention = Mention::new(view, first, prior);
+        let mut mention = Mention::new(view, first, features);
         match part {
             AddressPart::Whole => pieces.for_each(|piece| mention.push(view, piece, ", ")),
             part => {

@@ -1,12 +1,16 @@
 //! Collects the evidence about each name on a page: its label, address, size and position.
 
-use std::{collections::HashMap, iter};
+use std::{
+    collections::{HashMap, HashSet},
+    iter,
+};
 
-use super::{SOMEONE_ELSE, Side};
+use super::Side;
 use crate::{
     labels::{self, Label},
     mentions::Mention,
-    roles::{LABELLED, Rating, sum_weights},
+    roles::LABELLED,
+    scoring::{Feature, Features},
     view::View,
     vocabulary::{Meaning, NameSort, bare, group, marks},
 };
@@ -15,25 +19,12 @@ use crate::{
 const FIRST_UNDER: f32 = 0.85;
 const LATER_UNDER: f32 = 0.45;
 
-// What speaks for a name as the issuer's.
-
-/// For the first name on the page, and what is left of that for each name further down.
-const FIRST: f32 = 0.42;
+/// What is left of being first for each name further down.
 const FADING: f32 = 0.72;
-const LEGAL_FORM: f32 = 0.33;
-const TRADE: f32 = 0.14;
-/// For type that is twice as large as the rest, or larger.
-const LARGE: f32 = 0.2;
-/// An address follows it, less so much for each line between.
-const HAS_ADDRESS: f32 = 0.24;
-const FURTHER: f32 = -0.03;
-/// The address is on its own line, as in a footer or over an envelope's window.
-const SENDERS_LINE: f32 = 0.2;
-/// A tax or telephone number stands in its block. A registration counts twice.
-const HAS_NUMBERS: f32 = 0.12;
-/// An e-mail or web address spells it.
-const HAS_DOMAIN: f32 = 0.22;
-const REPEATED: f32 = 0.12;
+/// A sender's line is at most so many heights over the addressee.
+const WINDOW: f32 = 4.5;
+/// The share of a page that is its top, and its bottom.
+const MARGIN: f32 = 0.2;
 
 /// The most lines of a party's block, and the most heights from a name to its address.
 const BLOCK: usize = 9;
@@ -63,7 +54,8 @@ pub(super) struct NameProfile {
     pub side: Option<(Side, f32)>,
     /// The cell in which the address after it starts.
     pub address: Option<usize>,
-    pub as_issuer: Rating,
+    pub is_under_name: bool,
+    pub as_issuer: Features,
 }
 
 impl NameProfile {
@@ -83,6 +75,14 @@ struct Profiler<'a> {
     mailboxes: Vec<String>,
     domains: Vec<String>,
     counts: HashMap<String, usize>,
+    /// The different names that start with each word.
+    by_first_word: HashMap<String, HashSet<String>>,
+    /// The cells that have a name and its address on one line.
+    senders_lines: HashSet<usize>,
+    /// Those that have just a name.
+    names: HashSet<usize>,
+    /// The height of the largest name.
+    largest: f32,
     /// How many names have been seen under each heading.
     headed: HashMap<usize, usize>,
     /// How many names have been seen that might be the letterhead's.
@@ -104,10 +104,17 @@ pub(super) fn all(view: &View, names: &[Mention], addresses: &[Mention]) -> Vec<
         mailboxes,
         domains,
         counts: HashMap::new(),
+        by_first_word: HashMap::new(),
+        senders_lines: HashSet::new(),
+        names: HashSet::new(),
+        largest: names.iter().map(|it| view.cells[it.cell()].frame.height).fold(0.0, f32::max),
         headed: HashMap::new(),
         rank: 0,
     };
-    names.iter().for_each(|name| *profiler.counts.entry(bare(&name.text)).or_default() += 1);
+    for name in names {
+        *profiler.counts.entry(bare(&name.text)).or_default() += 1;
+        profiler.by_first_word.entry(first_word(name)).or_default().insert(bare(&name.text));
+    }
     names.iter().map(|name| profiler.profile(name)).collect()
 }
 
@@ -123,9 +130,13 @@ impl Profiler<'_> {
         let heading = if is_in_address { None } else { self.heading(name) };
         let (lines_between, address) = self.address_after(name).unzip();
         let side = side(view, name, heading.as_ref(), is_firm || address.is_some());
-        let is_others = is_in_address
-            || is_item(view, name)
-            || is_labelled_otherwise(view, name, heading.as_ref());
+        let is_others_heading =
+            heading.as_ref().is_some_and(|(it, _)| it.has("bank") || it.has_any(group("others")));
+        let against = Features::of(Feature::InAddress, is_in_address)
+            .with(Feature::Priced, is_item(view, name))
+            .with(Feature::OthersLabel, is_labelled_otherwise(view, name))
+            .with(Feature::OthersHeading, is_others_heading);
+        let is_others = against.prior() < 0.0;
         let is_in_letterhead = cell.page == view.cells[0].page
             && !is_others
             && side.is_none_or(|(side, _)| side == Side::Issuer);
@@ -141,32 +152,57 @@ impl Profiler<'_> {
         let has_numbers = self.block_says(name, group("letterhead"));
         let size = (cell.frame.height / view.text_height).log2().clamp(-0.5, 1.0);
         // An envelope's window may be on the right, and shows a bare address in ordinary type.
-        let is_right =
-            view.place(&name.pieces).bounds.is_some_and(|it| it.left > 0.5 && it.top > 0.08);
+        let bounds = view.place(&name.pieces).bounds;
+        let is_right = bounds.is_some_and(|it| it.left > 0.5 && it.top > 0.08);
         let is_in_window =
             is_right && address.is_some() && !has_numbers && !is_repeated && size < 0.2;
-        let score = sum_weights(&[
-            (
-                is_in_letterhead,
-                FIRST * FADING.powi(self.rank + i32::from(is_in_window) * LETTERHEAD),
-            ),
-            (is_firm, LEGAL_FORM),
-            (has(NameSort::Trade), TRADE),
-            (true, LARGE * size + name.prior),
-            (address.is_some(), HAS_ADDRESS + FURTHER * lines_between.unwrap_or(0) as f32),
-            (address.is_some_and(|at| at == name.cell() || cell.right == Some(at)), SENDERS_LINE),
-            (has_numbers, HAS_NUMBERS),
-            (self.block_says(name, &["registration"]), HAS_NUMBERS),
-            (has_domain, HAS_DOMAIN),
-            (is_repeated, REPEATED),
-            (has_mailbox, -HAS_DOMAIN),
-            (
-                is_others || (has(NameSort::Honorific) && !is_firm && !has(NameSort::Trade)),
-                SOMEONE_ELSE,
-            ),
-        ]);
-        let is_grounded = is_firm || has_domain || (address.is_some() && self.rank < LETTERHEAD);
-        self.rank += i32::from(is_in_letterhead && name.prior >= 0.0);
+        let first = FADING.powi(self.rank + i32::from(is_in_window) * LETTERHEAD);
+        let is_senders_line = address.is_some_and(|at| at == name.cell() || cell.right == Some(at));
+        let is_sender =
+            |it: usize| self.senders_lines.contains(&it) && view.pitch(it, name.cell()) < WINDOW;
+        let is_under_sender = address.is_some()
+            && !is_senders_line
+            && view.walk(name.cell(), |it| it.above).take(2).any(is_sender);
+        let is_echoed =
+            first_word(name).len() > 2 && self.by_first_word[&first_word(name)].len() > 1;
+        let as_issuer = Features::of(Feature::First, first * f32::from(is_in_letterhead))
+            .with(Feature::LegalForm, is_firm)
+            .with(Feature::Trade, has(NameSort::Trade))
+            .with(Feature::Large, size)
+            .with(Feature::LargestName, cell.frame.height >= self.largest && size > 0.1)
+            .with(Feature::HasAddress, address.is_some())
+            .with(Feature::AddressFurther, lines_between.unwrap_or(0) as f32)
+            .with(Feature::SendersLine, is_senders_line)
+            .with(Feature::InWindow, is_in_window)
+            .with(Feature::UnderSender, is_under_sender)
+            .with(Feature::HasNumbers, has_numbers)
+            .with(Feature::HasRegistration, self.block_says(name, &["registration"]))
+            .with(Feature::HasDomain, has_domain)
+            .with(Feature::HasMailbox, has_mailbox)
+            .with(Feature::Repeated, is_repeated)
+            .with(Feature::Echoed, is_echoed)
+            .with(Feature::Signs, signs(view, name))
+            .with(Feature::WholeDomain, self.spells_more(name, &own))
+            .with(
+                Feature::Bank,
+                view.meaning(&name.text).has("bank") && !view.title.has("statement"),
+            )
+            .and(&against)
+            .with(Feature::Honorific, has(NameSort::Honorific) && !is_firm && !has(NameSort::Trade))
+            .with(
+                Feature::AtTop,
+                cell.page == view.cells[0].page && bounds.is_some_and(|it| it.top < MARGIN),
+            )
+            .with(Feature::AtBottom, bounds.is_some_and(|it| it.top > 1.0 - MARGIN))
+            .and(&spelling(view, name, is_firm));
+        let is_under_name = view.line_above(name.cell()).is_some_and(|it| self.names.contains(&it));
+        self.names.extend(
+            (!is_others && !is_senders_line && name.is_usual()).then_some(name.last_cell()),
+        );
+        self.senders_lines.extend(is_senders_line.then_some(name.cell()));
+        self.rank += i32::from(
+            is_in_letterhead && !name.features.has_any(&[Feature::InProse, Feature::Coded]),
+        );
         NameProfile {
             bare: own,
             is_firm,
@@ -175,8 +211,9 @@ impl Profiler<'_> {
                 .is_some_and(|it| it.meaning.without(&["name"]).is_empty()),
             heading,
             side,
-            address: address.filter(|_| !is_others),
-            as_issuer: Rating { score, is_grounded },
+            address: address.filter(|_| !is_in_address),
+            is_under_name,
+            as_issuer,
         }
     }
 
@@ -211,6 +248,12 @@ impl Profiler<'_> {
         block.take(BLOCK).any(|at| self.view.cells[at].meaning().has_any(concepts))
     }
 
+    /// Whether a domain has a name's first word and the start of its next.
+    fn spells_more(&self, name: &Mention, own: &str) -> bool {
+        let start = own.get(..first_word(name).len() + 3);
+        start.is_some_and(|start| self.domains.iter().any(|domain| domain.starts_with(start)))
+    }
+
     fn has_domain(&self, name: &Mention, own: &str) -> bool {
         let word = name.text.split(' ').map(bare).find(|word| word.len() > 3);
         self.domains.iter().any(|domain| {
@@ -218,6 +261,39 @@ impl Profiler<'_> {
                 || own.starts_with(domain.get(..DOMAIN_LETTERS).unwrap_or(domain))
         })
     }
+}
+
+fn first_word(name: &Mention) -> String {
+    bare(name.text.split([' ', '.', '-']).next().unwrap_or_default())
+}
+
+/// How much its own characters look like a name's.
+fn spelling(view: &View, name: &Mention, is_firm: bool) -> Features {
+    let (text, said) = (name.text.as_str(), view.meaning(&name.text));
+    let words = text.split(' ');
+    let known = said.0.iter().filter(|term| term.concept().is_some()).count();
+    Features::of(
+        Feature::LabelWords,
+        f32::from(!is_firm) * known as f32 / said.0.len().max(1) as f32,
+    )
+    .with(
+        Feature::SmallWords,
+        words.clone().filter(|it| it.len() > 1 && view.meaning(it).is_empty()).count() as f32
+            / words.count() as f32,
+    )
+    .with(Feature::HasDigits, text.contains(char::is_numeric))
+    .with(Feature::Exclaims, !is_firm && text.ends_with(['.', '!', '?']))
+    .with(Feature::Short, bare(text).len() < 4)
+    .with(Feature::Capitals, !text.contains(char::is_lowercase))
+}
+
+/// Whether it follows a greeting, a signature's close or a copyright sign.
+fn signs(view: &View, name: &Mention) -> bool {
+    let (at, before) = (name.cell(), &view.cells[name.cell()].text[..name.pieces[0].range.start]);
+    let above = view.cells[at].above.filter(|it| view.pitch(*it, at) < WINDOW);
+    before.contains('©')
+        || view.meaning(before).has("greeting")
+        || above.is_some_and(|it| view.cells[it].meaning().has("greeting"))
 }
 
 fn own_label(name: &Mention) -> Option<&Label> {
@@ -247,12 +323,11 @@ fn is_item(view: &View, name: &Mention) -> bool {
     })
 }
 
-/// Whether a label or a heading makes it anyone's but the issuer's. A title beside it does not.
-fn is_labelled_otherwise(view: &View, name: &Mention, heading: Option<&(Meaning, f32)>) -> bool {
+/// Whether a label makes it anyone's but the issuer's. A title beside it does not.
+fn is_labelled_otherwise(view: &View, name: &Mention) -> bool {
     let is_title = |left: usize| view.cells[left].meaning().has_any(group("documents"));
     let is_after_label = name.pieces[0].range.start > 0
         || view.cells[name.cell()].left.is_some_and(|it| !is_title(it));
     let is_issuers = |label: &Label| label.meaning.has_any(group("issuer labels"));
-    (is_after_label && own_label(name).is_some_and(|label| !is_issuers(label)))
-        || heading.is_some_and(|(it, _)| it.has("bank") || it.has_any(group("others")))
+    is_after_label && own_label(name).is_some_and(|label| !is_issuers(label))
 }

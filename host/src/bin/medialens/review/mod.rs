@@ -36,8 +36,8 @@ const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
 #[derive(Args)]
 #[command(next_help_heading = "Review")]
 pub struct ReviewFlags {
-    /// After the run, check and correct its values on a page in the browser. Turns --evidence on
-    #[arg(long, requires = "output", conflicts_with_all = ["as_text", "dry_run"])]
+    /// After the run, check and correct its values on a page in the browser.
+    #[arg(long, conflicts_with = "evidence", requires = "output", conflicts_with_all = ["as_text", "dry_run"])]
     pub review: bool,
     /// Where the page is served [default: 127.0.0.1, on a free port]
     #[arg(long, value_name = "ADDRESS", requires = "review")]

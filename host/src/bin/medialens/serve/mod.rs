@@ -65,7 +65,7 @@ struct Server {
 impl Serve {
     pub async fn run(self, session: &Session) -> Result<Exit> {
         let Self { listen, private, mut asking } = self;
-        asking.jobs = asking.jobs.or(JOBS);
+        asking.calls.jobs = asking.calls.jobs.or(JOBS);
         if let Some(sharers) = private {
             return private::run(session, asking, sharers).await;
         }

@@ -11,7 +11,7 @@ use std::{
 
 use bytes::Bytes;
 use medialens_containers::{Member, Visit};
-use medialens_document::Page;
+use medialens_document::{Page, Unread};
 pub(crate) use medialens_pdf::{File, may_embed_files};
 use medialens_pdf::{PageReading, Reader, Renderer, STACK_BYTES};
 use medialens_plugin_api::MediaKind;
@@ -74,7 +74,9 @@ pub(crate) fn prepare(file: &File, bytes: &Bytes, target: &Target) -> Result<Pre
     };
     if may_go_whole && !readings.as_ref().is_ok_and(misleads) {
         let whole = Part::new(MediaKind::Document, PDF, bytes.clone());
-        return Ok(Prepared::of(Part { pages: Some(total), ..whole }));
+        let is_blank =
+            readings.is_ok_and(|all| all.iter().all(|it| is_blank(it, &Renderer::new(file))));
+        return Ok(Prepared::of(Part { pages: Some(total), is_blank, ..whole }));
     }
 
     let readings = readings?;
@@ -138,7 +140,23 @@ fn prepare_page(
             prepared.notes.push(Note::left_out(why));
         }
     }
+    let is_blank = is_blank(page, renderer);
+    prepared.parts.iter_mut().for_each(|part| part.is_blank = is_blank);
     Ok(prepared.on_page(number))
+}
+
+/// Whether a page has no word, and is all white when it is drawn.
+fn is_blank(page: &PageReading, renderer: &Renderer) -> bool {
+    const SHRUNK: u32 = 4;
+
+    let is_white = || {
+        let picture = renderer.page(page, |size| size.map(|side| side / SHRUNK));
+        picture.is_ok_and(|it| it.rgb.iter().all(|value| *value == u8::MAX))
+    };
+    page.sheet.words.is_empty()
+        && page.sheet.asides.is_empty()
+        && page.unread == Unread::Nothing
+        && is_white()
 }
 
 /// `has_text` says that the page's text goes too, so that the picture is not all there is.

@@ -1,0 +1,102 @@
+//! The answers to a whole schema, for `local`, for a second opinion on a model, and for fitting.
+
+use medialens_document::{
+    Document,
+    printed::{Conventions, Settings},
+};
+use serde_json::Value;
+
+use crate::{Answer, Chooser, Doubt, Field, Form, candidate::are_same, kinds::Kind};
+
+/// A schema's fields, each with what the layout says.
+pub struct Extraction {
+    /// The schema.
+    pub form: Form,
+    /// One for each of its fields.
+    pub answers: Vec<Answer>,
+    conventions: Conventions,
+}
+
+impl Extraction {
+    /// `None` unless the schema is a [`Form`].
+    pub fn of(
+        document: &Document,
+        schema: &Value,
+        settings: &Settings,
+        chooser: Chooser,
+    ) -> Option<Self> {
+        let conventions = Conventions::of(document, settings);
+        let form = Form::of(schema, &conventions)?;
+        let answers = match cover_and_rest(document) {
+            None => chooser.answer(&form, document, &conventions),
+            // A mail need not be written as its attachment is.
+            Some(parts) => {
+                merged(parts.map(|it| chooser.answer(&form, &it, &Conventions::of(&it, settings))))
+            }
+        };
+        Some(Self { form, answers, conventions })
+    }
+
+    /// As the schema has it, but for the values that it demands and that were not found.
+    pub fn data(&self) -> Value {
+        self.form.assemble(&mut self.answers.iter().map(|answer| answer.value.clone()))
+    }
+
+    /// Each field's answer, and each cell of a list, by its JSON pointer.
+    pub fn entries(&self) -> impl Iterator<Item = (String, &Answer)> {
+        self.form.fields().into_iter().zip(&self.answers).flat_map(|(field, answer)| {
+            let cells =
+                answer.inner.iter().map(|(at, cell)| (format!("{}{at}", field.pointer), cell));
+            [(field.pointer.clone(), answer)].into_iter().chain(cells)
+        })
+    }
+
+    /// The value that some words spell for a field, if its schema allows it.
+    pub fn read(&self, field: &Field, words: &str) -> Option<Value> {
+        field.shape.read(words, field.kind, &self.conventions)
+    }
+
+    /// Whether two values say the same, though one may be spelled otherwise or be cut short.
+    pub fn agree(&self, a: &Value, b: &Value) -> bool {
+        let is_date =
+            |it: &Value| it.as_str().is_some_and(|it| !self.conventions.dates(it).is_empty());
+        let currency = |it: &Value| Some(self.conventions.currency(it.as_str()?)?.readings.best());
+        let is_worded = |it: &Value| it.as_str().is_some_and(|it| !it.ends_with(char::is_numeric));
+        let kind = match () {
+            _ if is_date(a) && is_date(b) => Kind::Date,
+            _ if is_worded(a) || is_worded(b) => Kind::Name,
+            _ => Kind::Identifier,
+        };
+        are_same(a, b, kind, &self.conventions)
+            || (currency(a).is_some() && currency(a) == currency(b))
+    }
+}
+
+/// A mail and its attachments, if both have words. Each keeps the other's pages, without their words.
+fn cover_and_rest(whole: &Document) -> Option<[Document; 2]> {
+    let has_words = |is_cover| {
+        whole.pages.iter().any(|it| it.is_cover == is_cover && it.words().next().is_some())
+    };
+    let part = |is_cover| {
+        let mut part = whole.clone();
+        let others = part.pages.iter_mut().filter(|page| page.is_cover != is_cover);
+        others.for_each(|page| page.blocks.clear());
+        part
+    };
+    (has_words(true) && has_words(false)).then(|| [true, false].map(part))
+}
+
+/// A mail's sender and date are not those of the invoice that it carries, so the two are never
+/// weighed value by value. The one that answers more leads, and the other fills its gaps.
+fn merged([cover, rest]: [Vec<Answer>; 2]) -> Vec<Answer> {
+    const LIKELY: f32 = 0.7;
+
+    let is_likely = |it: &Answer| it.has_value() && it.confidence > LIKELY;
+    let count = |answers: &[Answer]| answers.iter().filter(|it| is_likely(it)).count();
+    let [lead, other] = if count(&cover) > count(&rest) { [cover, rest] } else { [rest, cover] };
+    let fill = |(own, other): (Answer, Answer)| match !own.has_value() && is_likely(&other) {
+        true => other.doubted(Doubt::Elsewhere),
+        false => own,
+    };
+    lead.into_iter().zip(other).map(fill).collect()
+}

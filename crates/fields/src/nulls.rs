@@ -1,0 +1,129 @@
+//! What speaks against a null.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use crate::{
+    Answer, Doubt, Field,
+    kinds::Kind,
+    lists::Lists,
+    mentions::Mention,
+    prompts::Prompts,
+    roles::Proposer,
+    scoring::{Feature, Group, Signal},
+    view::View,
+};
+
+/// The fit of a label that says just what the field's name does.
+const NAMED: f32 = 0.88;
+/// So many labels show how well a document's words are known.
+const SAMPLE: usize = 200;
+
+/// Gives each field that has no value the doubts and the signals that bear on that.
+pub(crate) fn doubt(
+    answers: &mut [Answer],
+    fields: &[&Field],
+    proposer: &mut Proposer,
+    prompts: &Prompts,
+    lists: &Lists,
+) {
+    let (view, taken) = (proposer.view, taken(answers));
+    let is_scanned = view.cells.iter().take(SAMPLE).filter(|it| it.is_scanned()).count() * 2
+        > view.cells.len().min(SAMPLE);
+    for (at, (answer, field)) in answers.iter_mut().zip(fields).enumerate() {
+        // A form's field that is left empty says so itself.
+        if answer.value.is_some() || answer.signals.has(Signal::Filled) {
+            continue;
+        }
+        let is_spelled = prompts.is_spelled(at);
+        answer.signals.set(Signal::UnknownName, !field.target.is_understood());
+        answer.signals.set(Signal::Spelled, is_spelled);
+        answer.signals.set(Signal::UnknownLabels, unknown_labels(view));
+        answer.signals.set(Signal::Scanned, is_scanned);
+
+        let has_figures = |it: &Mention| {
+            (it.text.contains(char::is_numeric) || it.text.contains("##"))
+                && it.features.get(Feature::Prompted) > NAMED
+                && !it.features.has_any(&[Feature::Below, Feature::Above, Feature::Unparted])
+        };
+        let is_unreadable = matches!(field.kind, Kind::Date | Kind::DateTime | Kind::Amount)
+            && prompts.answers(at).iter().any(has_figures);
+        let is_expected = matches!(
+            answer.group,
+            Group::Total | Group::Due | Group::Issued | Group::Issuer | Group::Merchant
+        );
+        let is_worded = matches!(field.kind, Kind::Text | Kind::Choice | Kind::Other);
+        let read = |it: &Mention| {
+            field.shape.read_with(&it.text, it.number.as_ref(), field.kind, view.conventions)
+        };
+        let mentions = proposer.mentions(field.kind);
+        let free = mentions.iter().filter(|it| is_unexplained(it, field.kind, view, lists));
+        let unclaimed = free.filter_map(read).find(|value| !taken.contains(&key(value)));
+        let doubt = match unclaimed {
+            _ if view.cells.is_empty() => Some(Doubt::NoText),
+            _ if is_unreadable => Some(Doubt::Unreadable),
+            Some(value) => {
+                answer.runner_up.get_or_insert(value);
+                Some(Doubt::Unclaimed)
+            }
+            None if is_worded && !is_spelled && !field.target.is_payment_method() => {
+                Some(Doubt::NeedsModel)
+            }
+            // Few documents lack these, and OCR misses handwriting.
+            None if is_expected || (is_spelled && is_scanned) => Some(Doubt::NothingFits),
+            None => None,
+        };
+        answer.doubt = answer.doubt.take().or(doubt);
+    }
+}
+
+/// Whether a value might be a field's, since nothing says what else it is.
+fn is_unexplained(mention: &Mention, kind: Kind, view: &View, lists: &Lists) -> bool {
+    let has = |feature| mention.features.has(feature);
+    let is_free = mention.is_usual() && !mention.labels.is_understood();
+    is_free
+        && match kind {
+            Kind::Amount => {
+                !has(Feature::InRow)
+                    && !has(Feature::Zero)
+                    && !lists.has_item_at(view.place(&mention.pieces))
+            }
+            Kind::Date | Kind::DateTime => !has(Feature::InRow),
+            // Postcodes and the like are codes too, but have no label.
+            Kind::Identifier | Kind::TaxNumber => {
+                mention.labels.has_unknown() && follows_colon(mention, view)
+            }
+            Kind::Iban | Kind::Email | Kind::Phone | Kind::Website => has(Feature::Evident),
+            _ => false,
+        }
+}
+
+fn follows_colon(mention: &Mention, view: &View) -> bool {
+    let cell = &view.cells[mention.cell()];
+    let before = cell.text[..mention.pieces[0].range.start].trim_end();
+    cell.left
+        .filter(|_| before.is_empty())
+        .map_or(before, |left| &view.cells[left].text)
+        .ends_with(':')
+}
+
+/// The values that fields and cells have.
+fn taken(answers: &[Answer]) -> HashSet<String> {
+    let cells = answers.iter().flat_map(|answer| &answer.inner).map(|(_, cell)| cell);
+    let single = answers.iter().filter(|answer| answer.inner.is_empty());
+    single.chain(cells).filter_map(|answer| answer.value.as_ref()).map(key).collect()
+}
+
+/// A sign may be printed apart from its number.
+fn key(value: &Value) -> String {
+    value.as_f64().map_or_else(|| value.to_string(), |number| number.abs().to_string())
+}
+
+/// The share of the labels that have no word of the vocabulary.
+fn unknown_labels(view: &View) -> f32 {
+    let labels = view.cells.iter().filter_map(|cell| Some(&cell.text[..cell.colons().next()?]));
+    let is_unknown = |label| view.meaning(label).0.iter().all(|term| term.concept().is_none());
+    let all = Vec::from_iter(labels.take(SAMPLE).map(is_unknown));
+    all.iter().filter(|is_so| **is_so).count() as f32 / all.len().max(1) as f32
+}

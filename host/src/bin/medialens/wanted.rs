@@ -1,0 +1,76 @@
+//! The flags that say what to extract and how to judge it, which `extract` and `score` share.
+
+use std::ffi::OsString;
+
+use clap::{ArgAction, Args};
+use medialens::{DateOrder, Ocr, Schema};
+use serde::Serialize;
+
+#[derive(Args, Serialize)]
+pub struct Wanted {
+    /// A JSON Schema file, JSON, or a short form such as 'vendor, date date, total float'
+    #[arg(short, long, value_name = "FILE|JSON|SHORT", group = "shape")]
+    #[serde(skip)]
+    schema: Option<OsString>,
+    /// A ready-made schema with its checks, invoice or receipt; `medialens preset NAME` prints it
+    #[arg(long, value_name = "NAME", group = "shape")]
+    #[serde(skip)]
+    preset: Option<String>,
+    /// A rule that the values should keep, such as 'net + tax == total'. May be repeated
+    #[arg(long, value_name = "RULE", requires = "shape", allow_hyphen_values = true)]
+    #[serde(skip)]
+    check: Vec<String>,
+    /// What the model is told that the schema is called
+    #[arg(long, value_name = "NAME", requires = "shape")]
+    #[serde(skip)]
+    schema_name: Option<String>,
+    /// Instructions. Without --schema, the answer is JSON of any shape
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    prompt: Option<String>,
+}
+
+#[derive(Args, Serialize)]
+#[command(next_help_heading = "Evidence")]
+pub struct EvidenceFlags {
+    /// Ask for a review of each value with less confidence, from 0 to 1 [default: 0.8]
+    #[arg(long, value_name = "P", value_parser = share)]
+    min_confidence: Option<f64>,
+    /// Do not look for each value in the input's own text
+    #[arg(long = "no-evidence", action = ArgAction::SetFalse)]
+    evidence: bool,
+    /// The default
+    #[arg(long = "evidence", hide = true, conflicts_with = "evidence")]
+    #[serde(skip)]
+    insists: bool,
+    /// When to read pictures with OCR
+    #[arg(long, value_enum, ignore_case = true, default_value_t, value_name = "WHEN")]
+    ocr: Ocr,
+    /// Tesseract's names of the printed languages, such as rus+eng, for a script that ppocr lacks
+    #[arg(long, value_name = "NAMES")]
+    ocr_language: Option<String>,
+    /// How to read a date such as 03/06/18. Without it, such a date is marked for review
+    #[arg(long, value_name = "dmy|mdy|ymd")]
+    date_order: Option<DateOrder>,
+}
+
+impl Wanted {
+    pub fn schema(&self) -> medialens::Result<Option<Schema>> {
+        let mut schema = match (&self.schema, &self.preset) {
+            (Some(argument), _) => Schema::from_argument(argument)?,
+            (_, Some(name)) => Schema::preset(name)?,
+            (None, None) => return Ok(None),
+        };
+        schema.warnings().iter().for_each(|warning| tracing::warn!("schema: {warning}"));
+        if let Some(name) = &self.schema_name {
+            schema = schema.named(name);
+        }
+        self.check.iter().try_fold(schema, |schema, rule| schema.check(rule)).map(Some)
+    }
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|it| (0.0..=1.0).contains(it))
+        .ok_or("expected a number from 0 to 1, such as 0.95")
+}

@@ -1,0 +1,170 @@
+//! Where right values come from: a labelled folder, or the corrections of a reviewed run.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+use futures_util::TryStreamExt;
+use serde_json::Value;
+
+use super::{Group, LabelledSet, records};
+use crate::{
+    call::Call,
+    corrections,
+    error::{self, Result},
+    inputs::Inputs,
+    job::Job,
+    pointer,
+    schema::{Schema, parse_json},
+    text,
+};
+
+impl LabelledSet {
+    /// The files in these folders that have a `NAME.json` of right values beside them. Without
+    /// `schema`, a file's is the `NAME.schema.json` beside it, or else its folder's `schema.json`.
+    pub fn of_folders(folders: &[impl AsRef<Path>], schema: Option<&Schema>) -> Result<Self> {
+        let mut groups = BTreeMap::<Option<PathBuf>, Vec<_>>::new();
+        let mut unlabelled = 0;
+        for path in files(folders)? {
+            let Some(label) = beside(&path, "json") else {
+                unlabelled += 1;
+                continue;
+            };
+            let own = || {
+                beside(&path, "schema.json").unwrap_or_else(|| path.with_file_name("schema.json"))
+            };
+            let values = read_label(&label).map_err(|cause| cause.context(label.display()))?;
+            groups.entry(schema.is_none().then(own)).or_default().push((path, values));
+        }
+        if groups.is_empty() {
+            return Err(error::config("no input has its right values in a NAME.json beside it")
+                .with_hint(
+                    "write those, or name the corrections of a reviewed run with --corrections",
+                ));
+        }
+        if unlabelled > 0 {
+            tracing::warn!("left out {} without a NAME.json", text::count(unlabelled, "input"));
+        }
+        let group = |(file, inputs): (Option<PathBuf>, Vec<(PathBuf, Value)>)| {
+            let schema = match (schema, file.filter(|it| it.exists())) {
+                (Some(schema), _) => schema.clone(),
+                (None, Some(file)) => Schema::from_file(file)?,
+                (None, None) => {
+                    return Err(error::config(format!("{} has no schema", inputs[0].0.display()))
+                        .with_hint("give --schema or --preset, or put a schema.json beside it"));
+                }
+            };
+            let inputs = without_unasked(inputs, &schema)?;
+            Ok(Group { schema, inputs })
+        };
+        groups.into_iter().map(group).collect::<Result<_>>().map(Self)
+    }
+
+    /// The files in these folders about which a person has decided anything. Their right values are
+    /// the job's answers with those decisions, but for the values that are still in doubt.
+    pub async fn of_review(
+        folders: &[impl AsRef<Path>],
+        corrections: &Path,
+        call: &Call,
+        job: &Job,
+    ) -> Result<Self> {
+        let needs_schema = || error::config("corrections need the run's --schema or --preset");
+        let schema = job.schema().ok_or_else(needs_schema)?.clone();
+        if !corrections.exists() {
+            return Err(error::config(format!(
+                "there are no corrections at {}",
+                corrections.display()
+            )));
+        }
+        let (job, paths) = (job.clone().corrections(corrections), files(folders)?);
+        call.check(&job).await?;
+        let mut inputs = Vec::new();
+        let all: Vec<_> =
+            records(call, paths.iter().map(|path| (job.clone(), path))).try_collect().await?;
+        for (record, path) in all.into_iter().zip(paths) {
+            let Some(mut values) = record.data.clone().filter(|_| !record.corrected.is_empty())
+            else {
+                continue;
+            };
+            let is_open = |at: &&str| !record.corrected.iter().any(|it| pointer::is_within(at, it));
+            for at in record.doubts().map(|(at, _)| at).filter(is_open) {
+                let (outer, key) = (pointer::ancestors(at).last(), pointer::steps(at).last());
+                let members = outer.and_then(|it| values.pointer_mut(it)?.as_object_mut());
+                members.zip(key).map(|(members, key)| members.shift_remove(&key));
+            }
+            inputs.push((path, values));
+        }
+        if inputs.is_empty() {
+            return Err(error::config(format!(
+                "{} has no decision about these inputs",
+                corrections.display()
+            )));
+        }
+        Ok(Self(vec![Group { schema, inputs }]))
+    }
+}
+
+/// The inputs in some folders, without labels, schemas and what runs have left there.
+fn files(folders: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
+    if let Some(missing) = folders.iter().map(AsRef::as_ref).find(|it| !it.exists()) {
+        return Err(error::config(format!("there is no folder {}", missing.display())));
+    }
+    let inputs = Inputs::new(folders.iter().map(|it| it.as_ref().as_os_str()));
+    let inputs = inputs.exclude(["*.json".into(), format!("*.{}", corrections::EXTENSION)])?;
+    Ok(inputs.list()?.filter_map(|input| input.as_path().map(PathBuf::from)).collect())
+}
+
+/// `a.json` or `a.pdf.json` for `a.pdf`, if there is one.
+fn beside(input: &Path, extension: &str) -> Option<PathBuf> {
+    [input.with_added_extension(extension), input.with_extension(extension)]
+        .into_iter()
+        .find(|it| it.is_file())
+}
+
+fn read_label(file: &Path) -> Result<Value> {
+    let values = parse_json(&text::read(file)?)?;
+    match values.is_object() || values.is_array() {
+        true => Ok(values),
+        false => Err(error::config("it must hold the right values as an object")),
+    }
+}
+
+/// A label that the schema does not ask for is no mistake of the provider's.
+fn without_unasked(
+    mut inputs: Vec<(PathBuf, Value)>,
+    schema: &Schema,
+) -> Result<Vec<(PathBuf, Value)>> {
+    fn prune(value: &mut Value, at: &str, schema: &Schema, unasked: &mut Vec<String>) {
+        match value {
+            Value::Object(members) => members.retain(|key, inner| {
+                let at = pointer::child(at, key);
+                let is_asked = schema.field(&at).is_some();
+                match is_asked {
+                    true => prune(inner, &at, schema, unasked),
+                    false if !unasked.contains(key) => unasked.push(key.clone()),
+                    false => {}
+                }
+                is_asked
+            }),
+            Value::Array(rows) => {
+                rows.iter_mut().for_each(|row| prune(row, &pointer::child(at, 0), schema, unasked))
+            }
+            _ => {}
+        }
+    }
+    let mut unasked = Vec::new();
+    inputs.iter_mut().for_each(|(_, values)| prune(values, "", schema, &mut unasked));
+    let names = text::shorten(&text::printable(&unasked.join("`, `")), 200);
+    if inputs.iter().all(|(_, values)| values.as_object().is_some_and(|it| it.is_empty()))
+        && !unasked.is_empty()
+    {
+        return Err(error::config(format!(
+            "the schema has none of the labelled fields: `{names}`"
+        )));
+    }
+    if !unasked.is_empty() {
+        tracing::warn!("left out the labels that the schema has no field for: `{names}`");
+    }
+    Ok(inputs)
+}
