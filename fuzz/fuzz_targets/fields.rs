@@ -1,5 +1,5 @@
 //! The chooser: with the first line as the names of fields and the rest as a page, every field gets
-//! a value of its type or a question.
+//! a value of its type or none, and a confidence.
 #![no_main]
 
 use medialens_document::{Document, Page, ReadBy, printed::Conventions};
@@ -18,11 +18,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let schema = json!({"properties": properties, "required": required});
     let Some(form) = Form::of(&schema, &conventions) else { return };
     for (answer, schema) in
-        Chooser::new(&document, &conventions).answer(&form).iter().zip(properties.values())
+        Chooser::default().answer(&form, &document, &conventions).iter().zip(properties.values())
     {
-        match &answer.value {
-            Some(value) => assert_eq!(value.is_number(), schema["type"] == "number", "{answer:?}"),
-            None => assert!(answer.question.is_some(), "{answer:?}"),
-        }
+        let is_number = schema["type"] == "number";
+        assert!(answer.value.iter().all(|it| it.is_number() == is_number), "{answer:?}");
+        assert!((0.0..1.0).contains(&answer.confidence), "{answer:?}");
     }
 });

@@ -26,7 +26,7 @@ fn home(text: &str) -> Home {
 }
 
 #[test]
-fn the_model_is_downloaded_only_for_what_the_layout_leaves_open() {
+fn the_model_is_never_asked_about_a_document() {
     let (home, hub) = (home(INVOICE), Server::start(|_| response(404, &[], "")));
     let extract = |schema| {
         let mut command = home.command(&["extract", "a.txt", "--json", "--schema", schema]);
@@ -38,10 +38,14 @@ fn the_model_is_downloaded_only_for_what_the_layout_leaves_open() {
     assert_eq!(record["data"], data);
     let total = &record["evidence"]["/total"];
     assert!(total["line"] == 10 && total.get("review").is_none(), "{total}");
-    assert!(hub.requests().is_empty());
 
-    extract("total float, mood calm|angry").exits(1);
-    assert!(hub.requests()[0].path.contains("SmolVLM"));
+    let record = extract("total float, mood? calm|angry").ok().json();
+    assert_eq!(record["data"], json!({"total": 1190, "mood": null}));
+    assert!(record["evidence"]["/mood"]["review"].as_str().unwrap().contains("a larger model"));
+    extract("total float, mood calm|angry")
+        .exits(1)
+        .says(&["nothing was found for `mood`", "`mood?`"]);
+    assert!(hub.requests().is_empty());
 }
 
 #[test]

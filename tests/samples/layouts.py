@@ -216,7 +216,7 @@ class Layout:
         self.sums(pen, content.sums)
 
 
-TUNING = [
+LAYOUTS = [
     Layout(left_head, colons, flush_right, "Helvetica"),
     Layout(window_head, flush_right, flush_right, "Helvetica"),
     Layout(centred_head, columns, columns, "Times-Roman"),
@@ -227,10 +227,6 @@ TUNING = [
     Layout(two_party_head, stacked, stacked, "Helvetica"),
     Layout(left_head, boxes, boxes, "Helvetica"),
     Layout(left_head, captions_below, flush_right, "Times-Roman"),
-]
-
-# Nothing may be tuned on these, or the figures that they give mean nothing.
-SET_ASIDE = [
     Layout(margin_head, leaders, leaders, "Courier"),
     Layout(right_head, filled_in, filled_in, "Helvetica"),
     Layout(right_head, run_in, two_to_a_line, "Times-Roman"),

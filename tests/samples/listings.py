@@ -108,7 +108,6 @@ KINDS = {
         Column("Net pay|Netto|Net à payer|Neto", 1.6, "net_salary", "number"),
     ],
 }
-SET_ASIDE_KINDS = ["meters", "payroll"]
 
 
 @dataclass(frozen=True)
@@ -128,15 +127,13 @@ def setting(marks: str, **measures: Any) -> Setting:
     return Setting(marks=frozenset(marks.split()), **measures)
 
 
-TUNING = [
+SETTINGS = [
     setting("repeats"),
     setting("grid repeats", padding=8, drop=0.5, head_align="^"),
     setting("carries", face="Times-Roman", size=10, padding=0),
     setting("sections bold repeats", padding=3),
     setting("repeats carries letterhead", face="Courier", size=7.5, padding=0, head_align="<"),
     setting("sections rules", padding=6, drop=1),
-]
-SET_ASIDE = [
     setting("rules carries letterhead", face="Times-Roman", padding=7, drop=0.5),
     setting("sections bold carries repeats", face="Courier", size=7, padding=2, head_align="^"),
     setting("grid bold letterhead", size=8, padding=4, head_align="<"),

@@ -1,13 +1,11 @@
-"""Draws labelled tables and long documents for the benchmark of lists.
+"""Draws labelled tables and long agreements to fit the weights on.
 
-Usage: long_documents.py OUT_DIR. Needs reportlab.
-
-OUT_DIR gets `tuning`, `set-aside` and `ledger`, each with a folder for every kind. That holds the
-documents, their right values beside them, and a schema.
+Each has its right values and its schema beside it.
 """
 
+import argparse
 import json
-import sys
+import random
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -15,42 +13,30 @@ from typing import Any
 import agreements
 import listings
 
-LEDGER_ROWS = 5000
+LANGUAGES = 4
 
 
-def folder(path: Path, schema: dict[str, Any]) -> Path:
-    path.mkdir(parents=True, exist_ok=True)
-    (path / "schema.json").write_text(json.dumps(schema))
-    return path
-
-
-def label(path: Path, values: dict[str, Any]) -> None:
+def label(path: Path, schema: dict[str, Any], values: dict[str, Any]) -> None:
+    path.with_suffix(".schema.json").write_text(json.dumps(schema))
     path.with_suffix(".json").write_text(json.dumps(values, default=str))
 
 
-def draw_set(out: Path, is_set_aside: bool) -> None:
-    kinds = [it for it in listings.KINDS if is_set_aside or it not in listings.SET_ASIDE_KINDS]
-    settings = listings.SET_ASIDE if is_set_aside else listings.TUNING
-    for (turn, kind), (at, how), rows in product(enumerate(kinds), enumerate(settings), [7, 110]):
-        path = folder(out / f"table-{kind}", listings.schema(kind)) / f"{kind}-{at}-{rows}.pdf"
-        label(path, listings.draw(path, kind, how, (turn + at + rows) % 4, rows))
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--seed", type=int, default=1)
+    args = parser.parse_args()
+    args.out.mkdir(parents=True, exist_ok=True)
+    chance = random.Random(args.seed)
+    for kind, (at, how) in product(listings.KINDS, enumerate(listings.SETTINGS)):
+        path = args.out / f"{kind}-{at}.pdf"
+        language, rows = chance.randrange(LANGUAGES), chance.choice([7, 60])
+        label(path, listings.schema(kind), listings.draw(path, kind, how, language, rows))
     for kind, own in agreements.KINDS.items():
-        if own.get("is_set_aside"):
-            wordings = [0, 1] if is_set_aside else []
-        else:
-            wordings = [2] if is_set_aside else [0, 1]
-        for wording, clauses in product(wordings, [12, 90, 300]):
-            name = f"{kind}-{wording}-{clauses}.pdf"
-            path = folder(out / f"prose-{kind}", agreements.schema(kind)) / name
-            label(path, agreements.draw(path, kind, wording, clauses))
-
-
-def main(out: Path) -> None:
-    draw_set(out / "tuning", is_set_aside=False)
-    draw_set(out / "set-aside", is_set_aside=True)
-    path = folder(out / "ledger" / "table-statement", listings.schema("statement")) / "ledger.pdf"
-    label(path, listings.draw(path, "statement", listings.TUNING[0], 0, LEDGER_ROWS))
+        for wording, clauses in product(range(len(own["opening"])), [12, 90]):
+            path = args.out / f"{kind}-{wording}-{clauses}.pdf"
+            label(path, agreements.schema(kind), agreements.draw(path, kind, wording, clauses))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

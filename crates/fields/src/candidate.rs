@@ -72,6 +72,7 @@ impl Candidate {
         let has = |all: &[Feature]| self.features.has_any(all);
         let is_unlabelled = self.label_fit() < LABELLED && !has(&GROUNDS);
         let signals = Signals::of(Signal::Unlabelled, is_unlabelled)
+            .with(Signal::SpelledLabel, self.features.get(Feature::Spelled))
             .with(Signal::Repeated, has(&[Feature::Repeats]))
             .with(Signal::FreeText, has(&[Feature::LacksKind, Feature::AroundKind]))
             .with(Signal::SeveralLines, self.pieces.len() > 1)
@@ -90,6 +91,7 @@ impl Candidate {
             ..Answer::default()
         };
         let words = self.pieces.iter().flat_map(|piece| view.words(piece));
+        let words = words.filter(|word| word.text.contains(char::is_alphanumeric));
         answer.note_reading(words.map(|word| (word.confidence, word.text.len())));
         answer
     }

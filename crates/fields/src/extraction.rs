@@ -6,7 +6,9 @@ use medialens_document::{
 };
 use serde_json::Value;
 
-use crate::{Answer, Chooser, Doubt, Field, Form, candidate::are_same, kinds::Kind};
+use crate::{
+    Answer, Chooser, Doubt, Field, Form, candidate::are_same, kinds::Kind, scoring::Group,
+};
 
 /// A schema's fields, each with what the layout says.
 pub struct Extraction {
@@ -49,6 +51,21 @@ impl Extraction {
                 answer.inner.iter().map(|(at, cell)| (format!("{}{at}", field.pointer), cell));
             [(field.pointer.clone(), answer)].into_iter().chain(cells)
         })
+    }
+
+    /// Whether a letterhead that was not read might change an answer: a party's name or address is
+    /// unsure, or something is missing that few documents lack.
+    pub fn may_need_logos(&self) -> bool {
+        const SURE: f32 = 0.9;
+
+        let is_open = |(field, answer): (&&Field, &Answer)| match answer.group {
+            Group::Issuer | Group::Merchant | Group::Detail => {
+                answer.confidence < SURE || !answer.has_value()
+            }
+            Group::Total | Group::Issued | Group::Number | Group::Name => !answer.has_value(),
+            _ => field.kind == Kind::Text && !answer.has_value(),
+        };
+        self.form.fields().iter().zip(&self.answers).any(is_open)
     }
 
     /// The value that some words spell for a field, if its schema allows it.

@@ -30,7 +30,8 @@ fn extract(schema: &Value, text: &str, rules: &[&str]) -> (Value, Vec<Answer>) {
     let rules = Vec::from_iter(rules.iter().map(|rule| Rule::parse(rule).unwrap()));
     let conventions = Conventions::of(&document, &Default::default());
     let form = Form::of(schema, &conventions).unwrap();
-    let answers = Chooser::new(&document, &conventions).with_rules(&rules).answer(&form);
+    let answers =
+        Chooser { rules: &rules, ..Chooser::default() }.answer(&form, &document, &conventions);
     (form.assemble(&mut answers.iter().map(|answer| answer.value.clone())), answers)
 }
 
@@ -269,7 +270,7 @@ fn goes_to_the_passages_of_a_long_document() {
             "governing_law": "North Carolina",
         })
     );
-    assert!(answers.iter().all(|answer| answer.question.is_none()));
+    assert!(answers.iter().all(|answer| answer.doubt.is_none()));
 }
 
 #[test]
@@ -399,4 +400,22 @@ fn a_lone_name_that_is_joined_to_the_item_above_is_a_doubt() {
         |line| extract(&list("part, weight:number"), &text(line), &[]).1.remove(0).left_out;
     assert_eq!(left_out("Washer"), [Doubt::PassedOver { page_index: 0, line: 3 }]);
     assert_eq!(left_out("of steel"), []);
+}
+
+#[test]
+fn the_parties_of_a_contract_are_those_that_it_is_between() {
+    let text = format!("\
+This Agreement is entered into as of March 4, 2021 by and between Alder Quay, Inc., a corporation
+organized under the laws of the State of Delaware, on behalf of itself and Quay Labs LLC (the
+\"Company\"), and Ana Okafor, an individual residing at 12 Mill Road, Tulsa (the \"Recipient\").
+{}This Agreement shall be governed by and construed under the laws of the State of Oregon.
+", "The Recipient shall keep what the Company tells her in confidence, and use it for no other end.\n".repeat(9));
+    let schema = json!({"properties": {
+        "effective_date": {"type": "string", "format": "date"}, "jurisdiction": {}, "parties": list("name"),
+    }});
+    let parties = json!([{"name": "Alder Quay, Inc."}, {"name": "Ana Okafor"}]);
+    assert_eq!(
+        extract(&schema, &text, &[]).0,
+        json!({"effective_date": "2021-03-04", "jurisdiction": "Oregon", "parties": parties})
+    );
 }

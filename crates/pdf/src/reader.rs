@@ -47,6 +47,8 @@ pub struct PageReading {
     pub unread: Unread,
     /// Whether the words are its text, and not gibberish or a stamp on a scan.
     pub has_text: bool,
+    /// Whether all that is unread is small, and stands where a letterhead does.
+    pub lacks_only_logos: bool,
     /// Whether a model needs a picture of it.
     pub must_be_seen: bool,
     /// `Name: value` for its form fields.
@@ -155,6 +157,7 @@ impl<'a> Reader<'a> {
                 }
             },
             has_text: coverage.has_text,
+            lacks_only_logos: coverage.is_only_logos && !coverage.is_whole_page,
             must_be_seen: coverage.must_be_seen
                 || has_covered_text
                 || annotations::must_be_seen(page),

@@ -16,6 +16,10 @@ use crate::{
 const FIGURE_COVER: f64 = 0.02;
 const SCAN_COVER: f64 = 0.85;
 
+/// The share of a page's height at either end in which logos stand, and of its area that one takes.
+const LETTERHEAD: f64 = 0.25;
+const LOGO_COVER: f64 = 0.08;
+
 /// These few visible letters on a scan are a stamp.
 const STAMP_GLYPHS: usize = 100;
 
@@ -28,6 +32,8 @@ pub(crate) struct TextCoverage {
     pub regions: Vec<Rect>,
     /// Whether that is as good as all of the page.
     pub is_whole_page: bool,
+    /// Whether it is only small pictures and outlines at the head or the foot of a page of text.
+    pub is_only_logos: bool,
     /// Whether the words are the page's text, and no mere stamp or gibberish.
     pub has_text: bool,
     pub must_be_seen: bool,
@@ -67,6 +73,11 @@ pub(crate) fn judge(survey: &Survey, words: &[GlyphWord], seen: &mut Decorations
 
     let outlined = survey.drawing.outlined_words().into_iter();
     regions.extend(outlined.filter(|(area, key)| seen.is_new(*key, *area)).map(|(area, _)| area));
+    let is_logo = |area: &Rect| {
+        let from_edge = (area.center().y - survey.page.y0).min(survey.page.y1 - area.center().y);
+        from_edge < LETTERHEAD * survey.page.height() && cover(&[*area]) < LOGO_COVER
+    };
+    let logos = regions.iter().filter(|it| is_logo(it)).count();
     for (at, word) in words.iter().enumerate().filter(|(_, word)| word.is_doubtful) {
         // On its own it is a bullet, an icon or a formula's sign, unless it is the sign of a number.
         let is_number = |next: &GlyphWord| next.text.starts_with(|c: char| c.is_ascii_digit());
@@ -90,6 +101,7 @@ pub(crate) fn judge(survey: &Survey, words: &[GlyphWord], seen: &mut Decorations
         sound == 0 && (!survey.images.is_empty() || survey.drawing.must_be_seen());
     TextCoverage {
         is_whole_page: is_scan || doubtful > sound || has_pictures_only,
+        is_only_logos: !is_bare && logos > 0 && logos == regions.len(),
         has_text,
         must_be_seen: !has_text
             || is_figure

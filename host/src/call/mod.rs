@@ -120,8 +120,7 @@ impl Call {
         let cx = self.context(job);
         let media = pipeline::expand(cx, &[self.fetch(input).await?]).await?.media;
         let reading = pipeline::of_all_for_layout(cx, &media).await.map_err(|it| it.error)?;
-        let pages = reading.documents.into_iter().flat_map(|it| it.pages);
-        Ok((Document::new(pages.collect()), cx.printed_settings()))
+        Ok((reading.joined(), cx.printed_settings()))
     }
 
     /// Runs `work` as a task. If the caller goes away the task is cancelled and not dropped, so it

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use medialens_document::{Document, printed::Settings};
-use medialens_fields::{Chooser, Extraction};
+use medialens_fields::Weights;
 use serde_json::Value;
 
 use crate::{pointer, schema::Schema};
@@ -21,12 +21,10 @@ pub(crate) struct Opinion {
 pub(crate) fn opinions(
     data: &Value,
     schema: &Schema,
-    documents: &[Document],
+    document: &Document,
     settings: &Settings,
 ) -> HashMap<String, Opinion> {
-    let whole = Document::new(documents.iter().flat_map(|it| &it.pages).cloned().collect());
-    let chooser = Chooser { rules: schema.parsed_rules(), ..Chooser::default() };
-    let Some(extraction) = Extraction::of(&whole, schema.value(), settings, chooser) else {
+    let Some(extraction) = schema.extract(document, settings, Weights::fitted()) else {
         return HashMap::new();
     };
     let own = extraction.data();

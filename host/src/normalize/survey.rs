@@ -21,6 +21,8 @@ pub(crate) struct PageRun {
 pub(crate) enum Pictures {
     None,
     OfUnread,
+    /// But for a page that lacks only its logos.
+    OfUnreadButLogos,
     OfAll,
 }
 
@@ -30,6 +32,8 @@ pub(crate) struct Surveyed {
     pub notes: Vec<Note>,
     /// It took a password to read, so nothing about it may be cached.
     pub is_protected: bool,
+    /// Its logos were passed over.
+    pub has_unread_logos: bool,
     /// A picture of what is unread. It travels from a worker beside the JSON.
     #[serde(skip)]
     pub picture: Bytes,

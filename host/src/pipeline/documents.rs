@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use medialens_document::{Document, Markdown, Page, PageWindow, ReadBy};
+use medialens_fields::Weights;
 use medialens_office::Cells;
 use medialens_plugin_api::MediaKind;
 
-use super::{Context, speech};
+use super::{Context, speech, verify};
 use crate::{
     dispatch::{Model, Outcome, Trail},
     error::{self, Error, ErrorKind},
@@ -31,6 +32,7 @@ pub(super) fn reader(Context { stages, job, scope, .. }: Context<'_>) -> Reader<
         scope,
         rendered: &["text/csv"],
         cells: Cells::Values,
+        skips_logos: false,
     }
 }
 
@@ -50,10 +52,29 @@ pub(super) async fn for_model(
     }
 }
 
-/// The documents of these inputs, as a provider gets them that works from their layout.
+/// The documents of these inputs, as a provider gets them that works from their layout. Their
+/// logos are read only if the text leaves open what a logo may show.
 pub(crate) async fn of_all_for_layout(cx: Context<'_>, media: &[Media]) -> Outcome<Documents> {
     let reader = Reader { rendered: &["text/html", "text/csv"], ..reader(cx) };
-    read_all(reader, cx, cx.job.preparation.pages.clone().or_all(), media).await
+    let pages = cx.job.preparation.pages.clone().or_all();
+    let Some(schema) = cx.job.schema.clone() else {
+        return read_all(reader, cx, pages, media).await;
+    };
+    let reading =
+        read_all(Reader { skips_logos: true, ..reader }, cx, pages.clone(), media).await?;
+    if !reading.has_unread_logos {
+        return Ok(reading);
+    }
+    let (whole, settings) = (reading.joined(), cx.printed_settings());
+    let is_enough = move || {
+        Ok(schema
+            .extract(&whole, &settings, Weights::fitted())
+            .is_some_and(|it| !it.may_need_logos()))
+    };
+    match verify::off_thread(cx.scope, is_enough).await? {
+        true => Ok(reading),
+        false => read_all(reader, cx, pages, media).await,
+    }
 }
 
 /// The documents of these inputs. What cannot be read is left unchecked, and costs no answer.
@@ -103,6 +124,7 @@ async fn add(
         reading.lacks_a_page |= matches!(one.gap, Some((Gap::Page, _)));
         reading.lacks_text |=
             reading.lacks_a_page || (has_illegible && one.page.read_by == ReadBy::Ocr);
+        reading.has_unread_logos |= one.has_unread_logos;
         reading.is_protected |= one.is_protected;
         read.push(one.page);
         meter.iter().for_each(|meter| meter.report("reading", read.len() as u64, count as u64));

@@ -165,7 +165,7 @@ pub(super) async fn gather(
             Vec::from_iter(reading.documents.iter().map(|it| Conventions::of(it, &settings)));
         let schema = job.schema.as_ref().filter(|_| asks_layout);
         let mut opinions = schema.map_or_else(HashMap::new, |it| {
-            evidence::opinions(&data, it, &reading.documents, &settings)
+            evidence::opinions(&data, it, &reading.joined(), &settings)
         });
         // The layout follows no prompt, and knows nothing of pages that were not read.
         opinions

@@ -43,6 +43,8 @@ pub(crate) struct Reader<'a> {
     /// The types of text that are read as a browser or a spreadsheet would show them.
     pub rendered: &'a [&'a str],
     pub cells: Cells,
+    /// Whether a PDF's logos are passed over, which take ten times as long as its text.
+    pub skips_logos: bool,
 }
 
 /// An input's pages, which are read as they are asked for.
@@ -65,6 +67,7 @@ pub(crate) struct PageRead {
     pub turns: u8,
     /// What OCR should have read, and why it did not.
     pub gap: Option<(Gap, Error)>,
+    pub has_unread_logos: bool,
     pub is_protected: bool,
 }
 
@@ -101,6 +104,7 @@ pub(crate) struct Documents {
     /// That is a page or some of its lines, so a value that is missing may well be there.
     pub lacks_text: bool,
     pub lacks_a_page: bool,
+    pub has_unread_logos: bool,
     pub is_protected: bool,
 }
 
@@ -146,6 +150,7 @@ impl<'a> Reader<'a> {
 
     fn pictures_to_read(self) -> Pictures {
         match self.job.ocr {
+            Ocr::Auto if self.skips_logos => Pictures::OfUnreadButLogos,
             Ocr::Auto => Pictures::OfUnread,
             Ocr::Always => Pictures::OfAll,
             Ocr::Never => Pictures::None,
@@ -174,9 +179,15 @@ impl<'a> Reader<'a> {
             let done = done + surveyed.len().max(1);
             Ok(Some((stream::iter(surveyed).map(Ok), (numbers, done))))
         });
-        let finish = move |Surveyed { content, notes, is_protected, picture: drawn }| async move {
+        let finish = move |Surveyed {
+                               content,
+                               notes,
+                               is_protected,
+                               has_unread_logos,
+                               picture: drawn,
+                           }| async move {
             let is_protected = is_protected || media.nesting.is_protected;
-            let read = PageRead { notes, is_protected, ..PageRead::default() };
+            let read = PageRead { notes, has_unread_logos, is_protected, ..PageRead::default() };
             match content {
                 PageContent::Whole(page) => Ok(PageRead { page, ..read }),
                 PageContent::Partial { sheet, unread } => {
@@ -252,6 +263,11 @@ impl Documents {
         }
         let whole = Whole { pages: self.documents.iter().flat_map(|it| &it.pages).collect() };
         serde_json::value::to_raw_value(&whole).map_err(error::plugin_failed)
+    }
+
+    /// The same as one document.
+    pub fn joined(&self) -> Document {
+        Document::new(self.documents.iter().flat_map(|it| &it.pages).cloned().collect())
     }
 
     /// Whether all was read, and not a word found.

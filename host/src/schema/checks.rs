@@ -74,10 +74,6 @@ impl Schema {
         self.rules.iter().map(Rule::to_string).collect()
     }
 
-    pub(crate) fn parsed_rules(&self) -> &[Rule] {
-        &self.rules
-    }
-
     /// What each rule says of `data`, and why if it failed.
     pub(crate) fn run_checks(&self, data: &Value) -> Vec<(Check, Option<Failure>)> {
         let run = |rule: &Rule| {

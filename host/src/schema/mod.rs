@@ -37,6 +37,8 @@ use std::{
 
 use jsonschema::Validator;
 use medialens_checks::Rule;
+use medialens_document::{Document, printed::Settings};
+use medialens_fields::{Chooser, Extraction, Weights};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::Value;
 
@@ -138,6 +140,16 @@ impl Schema {
     /// The JSON Schema, in which every `$ref` is a pointer into itself.
     pub(crate) fn value(&self) -> &Value {
         &self.compiled.value
+    }
+
+    /// What a document's layout gives for it, if it is an object with named fields or a list.
+    pub(crate) fn extract(
+        &self,
+        document: &Document,
+        settings: &Settings,
+        weights: &Weights,
+    ) -> Option<Extraction> {
+        Extraction::of(document, self.value(), settings, Chooser { rules: &self.rules, weights })
     }
 
     fn shapes(&self) -> &Shapes {

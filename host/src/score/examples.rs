@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use futures_util::{StreamExt, stream};
-use medialens_fields::{Chooser, Extraction, Weights};
+use medialens_fields::Weights;
 use serde_json::{Value, json};
 
 use super::{Group, LabelledSet, Leniency, compare};
@@ -39,12 +39,8 @@ impl LabelledSet {
         }));
         let mut readings = stream::iter(readings).buffered(call.jobs());
         while let Some((schema, path, label, reading)) = readings.next().await {
-            let ((document, settings), chooser) =
-                (reading?, Chooser { rules: schema.parsed_rules(), weights });
-            let Some(extraction) = Extraction::of(&document, schema.value(), &settings, chooser)
-            else {
-                continue;
-            };
+            let (document, settings) = reading?;
+            let Some(extraction) = schema.extract(&document, &settings, weights) else { continue };
             let answers = HashMap::<_, _>::from_iter(extraction.entries());
             let record = Record { data: Some(extraction.data()), ..Record::default() };
             for verdict in compare::verdicts(&record, label, Leniency::Loose) {

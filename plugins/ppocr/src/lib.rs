@@ -35,7 +35,7 @@ use picture::Picture;
 medialens_plugin_api::export!("ppocr", PpOcr);
 
 /// Raise it whenever the same picture and model would give other words.
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 
 /// Each picture that is being read holds a few hundred megabytes.
 const MAX_PICTURES: usize = 4;

@@ -18,7 +18,7 @@ const WIDE_GAP: f32 = 0.9;
 pub struct LineWord {
     pub text: String,
     pub rect: Rect,
-    /// The lowest confidence of its characters.
+    /// The lowest confidence of the characters that make its value.
     pub confidence: f32,
 }
 
@@ -47,11 +47,33 @@ pub fn split(line: &OcrLine) -> Vec<LineWord> {
         words.push(LineWord {
             text: glyphs.iter().map(|glyph| glyph.character).collect(),
             rect: Rect { height: LETTER_HEIGHT * rect.height, ..rect.slice(left, right) },
-            confidence: glyphs.iter().map(|glyph| glyph.probability).fold(1.0, f32::min),
+            confidence: confidence(glyphs),
         });
         (start, left) = (next, gap.end);
     }
     words
+}
+
+/// Doubt about a letter's case changes no value, nor does doubt about a mark, unless that is a
+/// part of a number. Specks and the lines of a form are often read as marks.
+fn confidence(word: &[Glyph]) -> f32 {
+    let is_digit = |at: Option<usize>| {
+        at.and_then(|it| word.get(it)).is_some_and(|it| it.character.is_numeric())
+    };
+    let counts = |(at, glyph): &(usize, &Glyph)| match glyph.character {
+        '-' | '(' | ')' | '%' | '$' => is_digit(at.checked_sub(1)) || is_digit(Some(at + 1)),
+        '_' | '*' | '"' | '`' | '~' | '|' => false,
+        mark if mark.is_ascii_punctuation() => is_digit(Some(at + 1)),
+        _ => true,
+    };
+    let of_either_case = |(_, glyph): (usize, &Glyph)| {
+        let (rival, probability) = glyph.plain;
+        let is_same = rival != glyph.character && rival.eq_ignore_ascii_case(&glyph.character);
+        glyph.probability + probability * f32::from(is_same)
+    };
+    let of_value = word.iter().enumerate().filter(counts).map(of_either_case).reduce(f32::min);
+    // 1 is kept for a text layer.
+    of_value.unwrap_or_else(|| word.iter().map(|it| it.probability).fold(1.0, f32::min)).min(0.9999)
 }
 
 /// What is usual within the words of a line, as fractions of its length.

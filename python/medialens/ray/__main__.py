@@ -22,6 +22,7 @@ _TASKS = {task.name: task for task in (Read, Describe, Extract, Transcribe)}
 _VALUES = (
     *("schema", "preset", "prompt", "schema-name", "date-order", "format", "language"),
     *("pages", "password", "ocr", "ocr-language", "provider", "model", "max-tokens", "timeout"),
+    "min-confidence",
 )
 _SWITCHES = ("per-page", "per-attachment", "evidence", "as-text", "no-tiles", "words")
 
@@ -125,6 +126,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--base-url")
     add("--no-cache", action="store_true")
     add("--check", action="append")
+    add("--no-evidence", dest="evidence", action="store_false", default=None)
     for name in _VALUES:
         add(f"--{name}")
     for name in _SWITCHES:

@@ -14,6 +14,8 @@ const RISE: std::ops::Range<f32> = -0.75..1.15;
 /// The most heights down to an answer, and up to one.
 const DROP: f32 = 4.5;
 const CLIMB: f32 = 2.4;
+/// An answer within so many heights is hardly another label's.
+const NEAR: f32 = 10.0;
 /// Sizes that differ by this share are two.
 const OTHER_SIZE: f32 = 0.1;
 
@@ -35,12 +37,13 @@ impl Prompts<'_> {
         let (label, mut all) = (&view.cells[at], Vec::new());
         let inline = self.up_to_label(CellSlice { cell: at, range: rest.clone() });
         let is_followed = inline.is_none() && !rest.is_empty();
-        let mut is_answered = false;
+        let (mut is_answered, mut is_plain) = (false, false);
         if let Some(piece) = inline {
             let is_unparted =
                 !prompt.is_marked(view) && !view.text(&piece).starts_with(char::is_numeric);
             let features = self.of_text(prompt, &piece).with(Feature::Unparted, is_unparted);
             is_answered = !features.has(Feature::Bracketed);
+            is_plain = is_answered && (!is_unparted || features.has(Feature::OtherStyle));
             all.push((piece, features));
         }
         let beside = self.beside(at).filter(|_| !is_followed);
@@ -61,13 +64,34 @@ impl Prompts<'_> {
             && beside.or(label.left).is_some_and(heads)
             && under.is_some_and(|it| !self.is_label(it) && is_value_of(label, &view.cells[it]))
             && beside.is_none_or(|it| !is_value_of(label, &view.cells[it]));
+        // Whether a cell is in line with the label, and has a value where that has its own.
+        let is_like_line = |other: usize| {
+            let is_in_line = |a: CellBox, b: CellBox| {
+                (a.left - b.left).abs().min((a.right - b.right).abs()) < a.height
+            };
+            let values =
+                beside.zip(self.beside(other)).map(|(a, b)| (&view.cells[a], &view.cells[b]));
+            is_in_line(label.frame, view.cells[other].frame)
+                && !is_value_of(label, &view.cells[other])
+                && values.is_some_and(|(a, b)| is_in_line(a.frame, b.frame))
+        };
         if let Some(piece) = beside.and_then(|cell| self.up_to_label(view.whole(cell))) {
             let own = &view.cells[piece.cell];
             let features = (self.of_text(prompt, &piece).with(Feature::Beside, true))
                 .with(Feature::Gap, view.gap(at, piece.cell).max(0.0).ln_1p())
                 .with(Feature::Askew, own.frame.rise_over(label.frame).abs())
                 .with(Feature::BesideHead, is_head)
-                .with(Feature::Answered, is_answered);
+                .with(
+                    Feature::InValueColumn,
+                    under.into_iter().chain(label.above).any(is_like_line),
+                )
+                .with(Feature::Answered, is_answered)
+                .with(Feature::AnsweredPlainly, is_plain);
+            let is_near = view.gap(at, piece.cell) < NEAR;
+            is_plain |= !is_head
+                && is_near
+                && features.has(Feature::OtherStyle)
+                && !features.has_any(&[Feature::LabelLike, Feature::Bracketed]);
             is_answered |= !is_head && !features.has_any(&[Feature::LabelLike, Feature::Bracketed]);
             all.push((piece, features));
         }
@@ -80,7 +104,9 @@ impl Prompts<'_> {
             let is_in_line = (own.frame.left - frame.left).abs() < frame.height;
             let has_value = self.beside(piece.cell).is_some_and(|it| !self.is_label(it));
             let features = (self.of_text(prompt, &piece).with(Feature::Below, true))
-                .with(Feature::Gap, (4.0 * (view.pitch(at, piece.cell) - 1.0)).max(0.0).ln_1p())
+                .with(Feature::InLabelColumn, is_like_line(piece.cell))
+                .with(Feature::AnsweredPlainly, is_plain)
+                .with(Feature::Drop, (4.0 * (view.pitch(at, piece.cell) - 1.0)).max(0.0).ln_1p())
                 .with(Feature::Askew, frame.offset(own.frame))
                 .with(Feature::HeadsColumn, is_head)
                 .with(Feature::OthersValue, own.left.is_some_and(is_other))
@@ -101,6 +127,12 @@ impl Prompts<'_> {
                 own.caption == Some(at) || (is_closer && is_small && !prompt.is_marked(view));
             let features = (self.of_text(prompt, &piece).with(Feature::Above, true))
                 .with(Feature::OverCaption, is_caption)
+                .with(Feature::InLabelColumn, is_like_line(piece.cell))
+                .with(
+                    Feature::OthersValue,
+                    own.left.is_some_and(|it| view.cells[it].text.ends_with(':')),
+                )
+                .with(Feature::AnsweredPlainly, is_plain)
                 .with(Feature::Askew, label.frame.offset(own.frame))
                 .with(Feature::Answered, is_answered && !is_caption);
             all.iter_mut()

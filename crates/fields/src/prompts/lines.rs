@@ -17,6 +17,8 @@ const WIDE_GAP: f32 = 5.0;
 /// The most heights from one of its lines to the next, and by which their starts may differ.
 const PITCH: f32 = 2.6;
 const INDENT: f32 = 2.0;
+/// The heights between the lines of a paragraph.
+const CLOSE: f32 = 1.4;
 /// A line of so many bytes may have been ended by the margin.
 const FULL: usize = 30;
 
@@ -40,8 +42,7 @@ impl Prompts<'_> {
             let Some(next) = self.next_line(prompt, &block, &last, pitch) else { break };
             pitch = pitch.or(Some(view.pitch(last.cell, next.cell)));
             if !block.features.has(Feature::Continued) {
-                block.features.set(Feature::Continued, true);
-                block.features.set(Feature::Wrapped, self.wraps(&line, &next));
+                block.features = block.features.and(&self.of_continuation(prompt, &line, &next));
             }
             block.push(view, next.clone(), " ");
             self.extend(&mut block, WORD_GAP);
@@ -125,17 +126,28 @@ impl Prompts<'_> {
         self.up_to_label(view.whole(next)).filter(|it| is_more && self.ends_cell(it))
     }
 
-    /// Whether a line is full, or ends in the middle of a phrase.
-    fn wraps(&self, line: &Mention, next: &CellSlice) -> bool {
+    /// What speaks for a next line as more of an answer.
+    fn of_continuation(&self, prompt: &Prompt, line: &Mention, next: &CellSlice) -> Features {
         let (view, cell) = (self.view, &self.view.cells[line.last_cell()]);
         let last = cell.text.rsplit(' ').next().unwrap_or_default();
-        let is_close = view.pitch(line.cell(), next.cell) < 1.5
-            && line.pieces[0].range.start == 0
-            && cell.left.is_some();
-        is_close
-            || (cell.text.len() > FULL && !last.ends_with('.'))
-            || last.ends_with([',', '-', '&', '/'])
+        let is_open = last.ends_with([',', '-', '&', '/'])
             || view.vocabulary().has(|it| &it.prose.joints, last)
-            || view.text(next).starts_with(char::is_lowercase)
+            || view.text(next).starts_with(char::is_lowercase);
+        let (start, label, own) =
+            (view.frame(&line.pieces[0]), view.frame(&prompt.pieces[0]), view.frame(next));
+        let is_hanging = (own.left - start.left).abs() < INDENT * own.height
+            && own.left > label.right - own.height;
+        let has_neighbour =
+            self.beside(next.cell).is_some_and(|it| view.gap(next.cell, it) < 2.0 * WIDE_GAP)
+                && cell.right.is_none();
+        Features::of(Feature::Continued, true)
+            .with(
+                Feature::Wrapped,
+                cell.text.len() > FULL && own.right < cell.frame.right + WIDE_GAP * own.height,
+            )
+            .with(Feature::EndsOpen, is_open)
+            .with(Feature::Hanging, is_hanging)
+            .with(Feature::Loose, (view.pitch(line.cell(), next.cell) - CLOSE).clamp(0.0, 1.0))
+            .with(Feature::NextHasNeighbour, has_neighbour)
     }
 }

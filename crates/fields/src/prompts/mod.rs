@@ -137,7 +137,7 @@ impl Prompt {
         let CellSlice { cell, range } = &self.pieces[0];
         let before = view.cells[*cell].text[..range.start].trim_end_matches([' ', '/', '(']);
         // After another label's value, it starts anew.
-        before.ends_with(char::is_alphabetic) && before.len() > 1 && !before.contains(':')
+        before.ends_with(char::is_alphabetic) && before.len() > 1 && !before.contains([':', '_'])
     }
 
     fn shares_words_with(&self, other: &Self) -> bool {

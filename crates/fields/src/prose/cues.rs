@@ -57,6 +57,11 @@ impl SentenceCues<'_> {
             let first = self.values.iter().position(|value| value.range.start >= end);
             let defined = Features::of(Feature::Defined, fit(&found));
             let far = |at: usize| 1.5 * distance(self.values[at].range.start - end);
+            // The first word of a sentence has a capital, and is no name.
+            let first = first.filter(|at| {
+                self.values[*at].range.start > end + 1
+                    || !self.values[*at].features.has(Feature::OneWord)
+            });
             votes.extend(first.map(|at| (at, defined.with(Feature::Far, far(at)))));
         }
         votes.retain(|(_, features)| features.has(Feature::Defined));

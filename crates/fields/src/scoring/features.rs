@@ -298,12 +298,20 @@ super::named! {
         Above = -4.5,
         /// It stands over a label in small print.
         OverCaption = 5.0,
-        /// The logarithm of its distance from the label, in heights.
+        /// The logarithm of its distance from the label, in heights: to the right, and down.
         Gap = -0.3,
+        Drop = -0.7,
+        /// The line over or under it has a label and a value in the same two columns.
+        InValueColumn = 2.0,
+        /// It is such a line's label.
+        InLabelColumn = -5.0,
+
         /// How far it is out of the label's line or column.
         Askew = -1.5,
         /// The label has a value in a likelier place.
         Answered = -5.0,
+        /// The same, and that is near and looks unlike a label.
+        AnsweredPlainly = -3.0,
         /// Another label stands right before it.
         OthersValue = -6.0,
         LabelLike = -6.0,
@@ -313,9 +321,16 @@ super::named! {
         OtherStyle = 0.6,
         Bracketed = -3.0,
         /// It takes in the lines under it.
-        Continued = -1.0,
-        /// The same, and its first line is full or ends in the middle of a phrase.
+        Continued = 0.0,
+        /// The same, and its first line is full, or ends in the middle of a phrase.
         Wrapped = 3.0,
+        EndsOpen = 3.0,
+        /// Its next line starts under its first, which follows the label.
+        Hanging = 3.0,
+        /// Its lines are further apart than those of a paragraph.
+        Loose = -2.5,
+        /// Its next line has something beside it.
+        NextHasNeighbour = -2.5,
         /// It takes in the next words of its line, across a gap.
         Extended = -1.5,
         /// It is no value of the field's kind, and has none in it.

@@ -9,13 +9,15 @@ super::named! {
         // Of a value that was chosen among candidates.
 
         /// The log odds of the choice, once the checks have had their say.
-        Odds = 0.7,
+        Odds = 0.8,
         /// Only its place speaks for it.
         Unlabelled = -0.7,
         /// A check that reads it passes.
         Checked = 1.0,
         /// It is printed more than once.
         Repeated = 0.3,
+        /// Its label spells the field's name.
+        SpelledLabel = 0.5,
         /// It is text at a label, which no pattern bounds.
         FreeText = 0.0,
         SeveralLines = -0.2,

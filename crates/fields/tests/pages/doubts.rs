@@ -1,71 +1,107 @@
-//! What is unsure is doubted, left out or handed to a model.
+//! What is unsure has a low confidence, and says why.
 
-use medialens_document::{Document, Page, Sheet, Word};
-use medialens_fields::Doubt;
+use medialens_checks::Rule;
+use medialens_document::{Document, Page, Sheet, Word, printed::Conventions};
+use medialens_fields::{Chooser, Doubt, Form};
 use serde_json::{Value, json};
 
 use crate::{answer, answers, text};
+
+/// The host's default.
+const PASSES: f32 = 0.8;
 
 fn number() -> Value {
     json!({"type": "number"})
 }
 
 #[test]
-fn a_labelled_value_has_its_place_and_no_doubt() {
+fn a_labelled_value_has_its_place_and_passes() {
     let total = answer("Tea  2.00\n\nTotal  2.00", "total", number());
     assert_eq!((total.place.map(|place| place.line), total.doubt), (Some(3), None));
+    assert!(total.confidence > 0.95, "{}", total.confidence);
 }
 
 #[test]
-fn a_near_tie_names_the_runner_up_and_a_tie_goes_to_the_model() {
-    let near = answer("Invoice no: A-17\n\n\n\nReceipt no: B-99", "number", json!({}));
-    assert_eq!((near.doubt, near.runner_up), (Some(Doubt::NearTie), Some(json!("B-99"))));
-    assert!(near.question.is_none());
-
+fn a_tie_is_a_toss_and_names_the_runner_up() {
     let tie = answer(&format!("Seat: 12\nSeat: 14\n{}", "text\n".repeat(20)), "seat", number());
-    assert_eq!(tie.question.map(|question| question.options.len()), Some(2));
+    assert!((0.3..PASSES).contains(&tie.confidence), "{}", tie.confidence);
+    let both = [tie.value, tie.runner_up];
+    assert!(both.contains(&Some(json!(12))) && both.contains(&Some(json!(14))));
+    assert_eq!(tie.weakness, Some(Doubt::NearTie));
 }
 
 #[test]
-fn a_value_that_only_its_place_speaks_for_is_doubted() {
-    let date = answer("Notes\n3 May 2025\n\nCall again on 9 June 2025", "date", json!({}));
-    assert!(date.value == Some(json!("3 May 2025")) && date.doubt.is_some());
-    assert_eq!(answer("Velmora\n\nTea  2.00", "shop", json!({})).doubt, Some(Doubt::Unlabelled));
+fn a_value_that_only_its_place_speaks_for_is_less_sure_than_a_labelled_one() {
+    let confidence = |page| answer(page, "date", json!({})).confidence;
+    let placed = confidence("Notes\n3 May 2025\n\nCall again on 9 June 2025");
+    assert!(placed < confidence("Notes\nDate: 3 May 2025\n\nCall again on 9 June 2025") - 0.1);
+    assert!(answer("Velmora\n\nTea  2.00", "shop", json!({})).confidence < 0.95);
 }
 
 #[test]
-fn a_value_that_ocr_is_unsure_of_is_doubted_and_has_its_box() {
+fn a_value_that_ocr_is_unsure_of_does_not_pass_and_has_its_box() {
     let word =
         |text, left: f32, sure| Word::new(text, Some([left, 0.5, left + 0.1, 0.52].into()), sure);
-    for (confidence, doubt) in [(0.5, Some(Doubt::Illegible { word: None })), (0.95, None)] {
-        let words = vec![word("Total", 0.1, 1.0), word("18.09", 0.7, confidence)];
+    for (read, weakness) in [(0.5, Some(Doubt::Illegible { word: None })), (0.99, None)] {
+        let words = vec![word("Total", 0.1, 1.0), word("18.09", 0.7, read)];
         let page = Page::lay_out(Sheet { size: [600.0, 800.0], words, ..Sheet::default() });
         let total = answers(&Document::new(vec![page]), json!({"total": number()}), true).remove(0);
-        assert_eq!((total.value, total.doubt), (Some(json!(18.09)), doubt));
+        assert_eq!(total.confidence < PASSES, weakness.is_some(), "{}", total.confidence);
+        assert_eq!((total.value, total.weakness), (Some(json!(18.09)), weakness));
         assert_eq!(total.place.and_then(|place| place.bounds).map(|it| it.left), Some(0.7));
     }
 }
 
 #[test]
-fn what_a_document_lacks_is_absent_without_a_model() {
+fn what_a_document_lacks_is_a_null_that_passes() {
     let page = "Velmora Ltd\nDate: 3 May 2025\nInvoice no: A-17\nTotal  12.00";
-    for (name, schema) in [
+    let absent = [
         ("tip", number()),
         ("due_date", json!({})),
         ("iban", json!({})),
         ("order_number", json!({})),
-    ] {
+    ];
+    for (name, schema) in absent {
         let answer = answer(page, name, schema);
-        assert!(answer.value.is_none() && answer.question.is_none(), "{name}: {answer:?}");
+        assert!(answer.value.is_none() && answer.confidence > PASSES, "{name}: {answer:?}");
     }
 }
 
 #[test]
-fn the_model_gets_what_the_layout_cannot_tell() {
-    let page = "Velmora Ltd\nStipend  12.00";
-    let asked = |name, schema| answer(page, name, schema).question.expect("the model is asked");
-    assert!(asked("category", json!({"enum": ["food", "fuel"]})).is_judgement);
-    assert!(asked("summary", json!({})).passages.contains("Stipend"));
-    assert_eq!(asked("allowance", number()).options[0].value, 12);
-    assert!(answers(&text(""), json!({"total": number()}), false)[0].question.is_some());
+fn a_null_is_doubted_while_a_value_of_its_kind_stands_unclaimed() {
+    let fields = json!({"date": {}, "due_date": {}, "total": number(), "tip": number()});
+    let page = "Velmora Ltd\nDate: 3 May 2025\nKwatsho: 9 June 2025\nTotal  12.00\n\nUmvuzo: 1.50";
+    let [_, due, _, tip] = answers(&text(page), fields.clone(), false).try_into().unwrap();
+    for (answer, printed) in [(due, json!("9 June 2025")), (tip, json!(1.5))] {
+        assert!(answer.value.is_none() && answer.confidence < PASSES, "{answer:?}");
+        assert_eq!((answer.doubt, answer.runner_up), (Some(Doubt::Unclaimed), Some(printed)));
+    }
+    // A label that names something else claims its value.
+    let page = page.replace("Kwatsho", "Delivery date").replace("Umvuzo", "Shipping");
+    let all = answers(&text(&page), fields, false);
+    assert!(all.iter().all(|it| it.doubt.is_none()), "{all:?}");
+}
+
+#[test]
+fn a_field_that_takes_judgement_is_null_and_says_so() {
+    for (name, schema) in [("category", json!({"enum": ["food", "fuel"]})), ("summary", json!({}))]
+    {
+        let answer = answer("Velmora Ltd\nStipend  12.00", name, schema);
+        assert_eq!((answer.value, answer.doubt), (None, Some(Doubt::NeedsModel)));
+    }
+}
+
+#[test]
+fn a_check_that_only_one_candidate_passes_settles_a_tie() {
+    let document = text("Goods: 40.00\nFreight: 5.00\nSum insured: 47.00\nSum insured: 45.00");
+    let conventions = Conventions::of(&document, &Default::default());
+    let schema =
+        json!({"properties": {"goods": number(), "freight": number(), "sum_insured": number()}});
+    let form = Form::of(&schema, &conventions).unwrap();
+    let rules = [Rule::parse("goods + freight == sum_insured").unwrap()];
+    let [free, checked] = [&[][..], &rules].map(|rules| {
+        Chooser { rules, ..Chooser::default() }.answer(&form, &document, &conventions).remove(2)
+    });
+    assert!(free.confidence < PASSES && checked.confidence > PASSES, "{free:?} {checked:?}");
+    assert_eq!(checked.value, Some(json!(45)));
 }

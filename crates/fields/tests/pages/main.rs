@@ -3,6 +3,7 @@
 mod doubts;
 mod kinds;
 mod languages;
+mod prompts;
 mod robustness;
 mod roles;
 
@@ -19,7 +20,7 @@ fn answers(document: &Document, properties: Value, is_required: bool) -> Vec<Ans
     let required: Vec<&String> = names.filter(|_| is_required).collect();
     let conventions = Conventions::of(document, &Default::default());
     let form = Form::of(&json!({"properties": properties, "required": required}), &conventions);
-    Chooser::new(document, &conventions).answer(&form.expect("the schema is a form"))
+    Chooser::default().answer(&form.expect("the schema is a form"), document, &conventions)
 }
 
 fn answer(page: &str, name: &str, schema: Value) -> Answer {
@@ -46,7 +47,7 @@ fn assert_reads(page: &str, expected: Value) {
         for (name, is_required) in names.split('|').flat_map(|name| [(name, false), (name, true)]) {
             let answer = answers(&document, json!({name: schema}), is_required).remove(0);
             let own = answer.value.unwrap_or_default();
-            if (own != *value || answer.question.is_some()) && !(is_required && value.is_null()) {
+            if own != *value && !(is_required && value.is_null()) {
                 wrong.push(format!("{name}: {own}, not {value}"));
             }
         }

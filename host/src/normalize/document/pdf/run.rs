@@ -25,6 +25,10 @@ pub(crate) fn survey(file: &File, run: &PageRun) -> Result<Vec<Surveyed>> {
             page.sheet.words.clear();
             page.unread = Unread::Page;
         }
+        let has_unread_logos = run.pictures == Pictures::OfUnreadButLogos && page.lacks_only_logos;
+        if has_unread_logos {
+            page.unread = Unread::Nothing;
+        }
         let mut notes = Vec::from_iter(page.notes.iter().map(|it| Note::left_out(it.to_string())));
         let mut picture = Bytes::new();
         if run.pictures != Pictures::None
@@ -42,7 +46,13 @@ pub(crate) fn survey(file: &File, run: &PageRun) -> Result<Vec<Surveyed>> {
             Unread::Nothing => PageContent::Whole(Page::lay_out(page.sheet)),
             unread => PageContent::Partial { sheet: page.sheet, unread },
         };
-        Result::Ok(Surveyed { content, notes, is_protected: file.took_password(), picture })
+        Result::Ok(Surveyed {
+            content,
+            notes,
+            is_protected: file.took_password(),
+            has_unread_logos,
+            picture,
+        })
     };
     let (mut pages, mut pictures) = (Vec::new(), 0);
     for &number in &run.pages {
