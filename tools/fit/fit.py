@@ -60,7 +60,9 @@ def choice(line: Line) -> Choice | None:
         return None
     group, candidates = line["ranking"]["group"], line["ranking"]["candidates"]
     # A name is right with and without its legal form, but a text ends where its label says.
-    is_exact = group not in ("Issuer", "Merchant", "Name") and any(it["is_exact"] for it in candidates)
+    is_exact = group not in ("Issuer", "Merchant", "Name") and any(
+        it["is_exact"] for it in candidates
+    )
     right = [it["is_exact" if is_exact else "is_right"] for it in candidates]
     features = [it["features"] for it in candidates]
     return Choice(group, features, right, line["document"].weight) if any(right) else None

@@ -89,7 +89,9 @@ def minimize(
     has_scale: bool,
 ) -> Weights:
     """`loss` takes the score of each row, and gives its slope by each too."""
-    keys = sorted({(name, it) for group, inputs in rows for name in inputs for it in (group, "Any")})
+    keys = sorted(
+        {(name, it) for group, inputs in rows for name in inputs for it in (group, "Any")}
+    )
     column = {key: at for at, key in enumerate(keys)}
     entries = [
         (value, at, column[name, it])

@@ -35,7 +35,14 @@ REAL: dict[str, list[str] | None] = {
 SCHEMAS = {"receipts": "labelled/receipts/schema.json"}
 
 # By their scripts, what one of their values counts for. A real document's counts 1.
-DRAWN = {"invoices": 0.15, "packaged_invoices": 0.15, "office_forms": 0.3, "contracts": 0.3, "documents": 0.15, "long_documents": 0.15}
+DRAWN = {
+    "invoices": 0.15,
+    "packaged_invoices": 0.15,
+    "office_forms": 0.3,
+    "contracts": 0.3,
+    "documents": 0.15,
+    "long_documents": 0.15,
+}
 
 
 @dataclass(frozen=True)
