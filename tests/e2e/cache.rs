@@ -191,9 +191,9 @@ fn evidence_for_an_earlier_answer_costs_no_call() {
     let server = reader();
     let user = User::of("openai", &server);
     user.0.write("bill.txt", "Kiosk");
-    let plain = ["extract", "bill.txt", "--schema", "vendor"];
+    let plain = ["extract", "bill.txt", "--schema", "vendor", "--no-evidence"];
     let first = user.record(&plain);
-    let checked = user.record(&[&plain[..], &["--evidence"]].concat());
+    let checked = user.record(&plain[..4]);
     assert_eq!((&checked["data"], &checked["cached"]), (&first["data"], &true.into()));
     assert_eq!(checked["evidence"]["/vendor"]["status"], "not_found");
     assert_eq!(user.record(&plain)["evidence"], Value::Null);
@@ -203,14 +203,14 @@ fn evidence_for_an_earlier_answer_costs_no_call() {
 const BILL: &str = "Brook Water Ltd\n\nInvoice No: 7710\nTotal: 108.43\n\nYour meter was changed.";
 
 #[test]
-fn neither_the_layouts_answer_nor_one_that_lacked_the_model_is_kept() {
+fn the_layouts_answer_is_not_kept() {
     let user = User::with("");
     user.0.write("a.txt", BILL);
     for schema in ["total float", "total float, summary?"].repeat(2) {
         let record = user.run(&["extract", "a.txt", "--schema", schema, "--json"]).ok().json();
         assert_eq!((&record["data"]["total"], &record["cached"]), (&108.43.into(), &Value::Null));
         let doubts = &record["evidence"]["/summary"]["doubts"];
-        assert_eq!(doubts[0] == "no_model", schema.contains("summary"), "{record}");
+        assert_eq!(doubts[0] == "needs_model", schema.contains("summary"), "{record}");
     }
     assert_eq!(stats(&user)["answers"], 0);
 }

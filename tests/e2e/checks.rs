@@ -34,7 +34,7 @@ fn extract(printed_total: &str, replies: &[&str]) -> (Value, Vec<String>) {
 fn a_check_that_passes_costs_nothing() {
     let (record, requests) = extract("119.30", &[RIGHT]);
     assert_eq!(record["checks"], json!([{"rule": "net + tax == total", "status": "passed"}]));
-    assert_eq!((requests.len(), &record["evidence"]), (1, &Value::Null));
+    assert_eq!(requests.len(), 1);
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn outside_programs_evidence_and_a_failure_of_ocr_cost_no_second_call() {
     );
     fs::hard_link(&tesseract.0, tesseract.0.with_file_name("vips")).unwrap();
     assert_eq!((status(), tesseract.calls()), ("found".into(), readings));
-    assert_eq!(run(&[])["evidence"], Value::Null);
+    assert_eq!(run(&["--no-evidence"])["evidence"], Value::Null);
     assert_eq!(server.requests().len(), 1);
 }
 

@@ -16,6 +16,10 @@ Inputs = dict[str, float]
 # What is added to a prior, by the name of its input and its group, or "Any".
 Weights = dict[tuple[str, str], float]
 
+# About this share of labels is wrong, or follows from nothing that a feature sees. Without room for
+# those, a few of them would flatten every weight.
+NOISE = 0.03
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -62,7 +66,9 @@ def fit_choice(examples: list[Choice], priors: Inputs, spread: Spread) -> Weight
     def loss(scores: Array) -> tuple[float, Array]:
         shares, whole = softmax(scores)
         right_shares, right = softmax(np.where(is_right, scores, -np.inf))
-        return float(weights @ (whole - right)), np.repeat(weights, sizes) * (shares - right_shares)
+        share = np.exp(right - whole)
+        slopes = np.repeat(weights * share / (share + NOISE), sizes) * (shares - right_shares)
+        return float(weights @ -np.log(share + NOISE)), slopes
 
     return minimize(rows, priors, spread, loss, has_scale=True)
 

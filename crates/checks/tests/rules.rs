@@ -49,10 +49,16 @@ fn dates_compare_as_dates() {
 #[test]
 fn a_null_leaves_open_only_what_depends_on_it() {
     assert_all(Skipped, &["net + tip == total", "absent > 0", "sum(items.off) == 0", "!tip"]);
-    assert_all(Skipped, &["tip > 0 || net > 1", "none.a > 0", "max(none) > 0", "count(tip) > 0"]);
+    assert_all(
+        Skipped,
+        &["tip > 0 || absent > 1", "none.a > 0", "max(none) > 0", "count(tip) > 0"],
+    );
     assert_all(Passed, &["tip > 0 || paid", "default(tip, 0) == 0", "tip == null", "net != null"]);
     assert_all(Passed, &["items.off == 0", "tax == 0.06 || net / 0 > 1"]);
-    assert_all(Failed, &["tip > 0 && !paid", "tip != null", "sum(none) == net"]);
+    assert_all(
+        Failed,
+        &["tip > 0 || net > 1", "tip > 0 && !paid", "tip != null", "sum(none) == net"],
+    );
 }
 
 #[test]

@@ -6,12 +6,14 @@ use serde_json::Value;
 
 use crate::{
     Answer, Doubt, Field,
+    candidate::LABELLED,
     kinds::Kind,
     lists::Lists,
     mentions::Mention,
     prompts::Prompts,
     roles::Proposer,
     scoring::{Feature, Group, Signal},
+    target::Role,
     view::View,
 };
 
@@ -87,9 +89,13 @@ fn is_unexplained(mention: &Mention, kind: Kind, view: &View, lists: &Lists) -> 
             Kind::Amount => {
                 !has(Feature::InRow)
                     && !has(Feature::Zero)
-                    && !lists.has_item_at(view.place(&mention.pieces))
+                    && (follows_colon(mention, view)
+                        || !lists.has_item_at(view.place(&mention.pieces)))
             }
-            Kind::Date | Kind::DateTime => !has(Feature::InRow),
+            // A bare `Date` is the document's own.
+            Kind::Date | Kind::DateTime => {
+                !has(Feature::InRow) && Role::Issued.fit(&mention.labels, view) < LABELLED
+            }
             // Postcodes and the like are codes too, but have no label.
             Kind::Identifier | Kind::TaxNumber => {
                 mention.labels.has_unknown() && follows_colon(mention, view)

@@ -108,6 +108,8 @@ pub struct ProseWords {
     pub founded: Words,
     /// Before the parties of a contract: `between`.
     pub between: Words,
+    /// Before those for whom a party acts: `on behalf of`.
+    pub behalf: Words,
     /// What a list of those is called: `parties`.
     pub parties: Words,
     /// After a party's name, describing it: `residing`.

@@ -46,7 +46,7 @@ fn a_slow_input_holds_up_neither_the_others_nor_their_order() {
     });
     let user = User::of("openai", &server);
     user.many(40);
-    let run = user.run(&extract(&["--jobs", "2"])).ok();
+    let run = user.run(&extract(&["--jobs", "2", "--no-evidence"])).ok();
     assert!(sources(&run).is_sorted() && sources(&run).len() == 40);
     // No bar in a pipe.
     assert_eq!(run.stderr, "40 succeeded (0 cached), 0 failed; 400 tokens in, 80 out\n");

@@ -28,7 +28,7 @@ fn a_run_killed_at_random_moments_ends_like_one_that_was_not() {
         thread::sleep(Duration::from_millis(request.index as u64 * 7 % 11));
         reading(request)
     });
-    let args = extract(&["--jobs", "4", "--output", "out.csv"]);
+    let args = extract(&["--jobs", "4", "--output", "out.csv", "--no-evidence"]);
     let undisturbed = User::of("openai", &server);
     undisturbed.many(FILES as u32);
     undisturbed.run(&args).ok();
@@ -107,7 +107,8 @@ fn a_closed_pipe_ends_the_run_quietly() {
     });
     let user = User::of("openai", &server);
     user.many(200);
-    let mut running = Running::start(&mut user.command(&extract(&["--jobs", "1"])));
+    let mut running =
+        Running::start(&mut user.command(&extract(&["--jobs", "1", "--no-evidence"])));
     BufReader::new(running.0.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
     closed.call_once(|| {});
     assert_eq!(running.finish().ok().stderr, "");

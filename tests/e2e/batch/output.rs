@@ -86,7 +86,7 @@ fn rows_gives_each_element_a_row_in_which_formulas_stay_text() {
 fn a_semicolon_as_the_delimiter_gives_numbers_a_decimal_comma() {
     let home = home(&json!({"vendor": "A; 1.5", "items": [{"price": 1.5}], "total": -1234.5}));
     let first_row = |delimiter| {
-        extract(&home, &["-o", "out.csv", "--delimiter", delimiter]).exits(1);
+        extract(&home, &["-o", "out.csv", "--delimiter", delimiter, "--no-evidence"]).exits(1);
         fs::read_to_string(home.path("out.csv")).unwrap().lines().nth(1).unwrap().to_owned()
     };
     assert_eq!(first_row(";"), r#"in/=a.png;ok;;"A; 1.5";;;"[{""price"":1.5}]";-1234,5"#);

@@ -47,7 +47,7 @@ fn numbers_and_dates_are_real_and_text_stays_text() {
     let schema =
         Vec::from_iter(named().map(|(name, case)| format!("{name} {}", case.0))).join(", ");
     let home = home(&named().map(|(name, case)| (name, case.1.clone())).collect());
-    let (_, sheets) = extract(&home, &schema, &[]);
+    let (_, sheets) = extract(&home, &schema, &["--no-evidence"]);
     for (name, (_, _, value, format)) in named() {
         let cell = &sheets[0].rows[0][&name];
         assert_eq!((&cell.value, cell.format.as_str()), (value, *format));
@@ -62,7 +62,7 @@ fn each_list_has_a_sheet_whose_rows_name_their_source() {
     let long = "a list/with a name that Excel would not take";
     let home = home(&json!({"orders": orders, "Records": ["x"], long: []}));
     let schema = format!(r#"orders [source, lines [qty int]], Records [str], "{long}" [int]"#);
-    let (_, sheets) = extract(&home, &schema, &[]);
+    let (_, sheets) = extract(&home, &schema, &["--no-evidence"]);
     let names = Vec::from_iter(sheets.iter().map(|sheet| sheet.name.as_str()));
     assert_eq!(
         names,
@@ -96,12 +96,12 @@ fn doubts_and_duplicates_are_tinted_and_say_why() {
         Value::from_iter(tinted.map(|(name, cell)| (name, cell.note.clone())))
     };
     let missing = "not found in the input's text";
-    let in_list = format!("items.2.price: {missing}");
-    assert_eq!(notes(&sheets[0], 0), json!({"items": in_list, "total": missing}));
-    assert_eq!(
-        (notes(&sheets[1], 0), notes(&sheets[1], 1)),
-        (json!({}), json!({"price": missing}))
-    );
+    let [price, total] = [4.5, 6.5].map(|printed| {
+        format!("{missing}; the document's layout gives another value; the runner-up is {printed}")
+    });
+    let in_list = format!("items.2.price: {price}");
+    assert_eq!(notes(&sheets[0], 0), json!({"items": in_list, "total": total}));
+    assert_eq!((notes(&sheets[1], 0), notes(&sheets[1], 1)), (json!({}), json!({"price": price})));
     assert_eq!(notes(&sheets[1], 2), json!({"source": "a duplicate of in/a.txt"}));
     assert_eq!(sheets[0].header[6..], ["review", "duplicate_of"]);
     assert_eq!(sheets[0].rows[1]["duplicate_of"].value, "in/a.txt");
@@ -110,7 +110,8 @@ fn doubts_and_duplicates_are_tinted_and_say_why() {
 #[test]
 fn a_text_that_no_cell_holds_is_not_cut_in_silence() {
     let (fits, too_long) = ("x".repeat(32_767), "😀".repeat(16_384));
-    let (run, sheets) = extract(&home(&json!({"a": fits, "b": too_long})), "a, b", &[]);
+    let (run, sheets) =
+        extract(&home(&json!({"a": fits, "b": too_long})), "a, b", &["--no-evidence"]);
     run.says(&["cut 1 cell"]);
     let row = &sheets[0].rows[0];
     assert_eq!((&row["a"].value, row["a"].is_tinted), (&json!(fits), false));

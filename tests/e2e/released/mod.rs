@@ -56,7 +56,14 @@ fn keeps(now: &Value, then: &Value) -> bool {
 }
 
 fn replay(home: &Home, then: &Value) {
-    let arguments = strings(&then["arguments"]);
+    let mut arguments = strings(&then["arguments"]);
+    // The upgrade step for a program that counts on the columns.
+    if arguments[0] == "extract"
+        && arguments.contains(&"out.csv")
+        && !arguments.contains(&"--evidence")
+    {
+        arguments.push("--no-evidence");
+    }
     let now = run(home, &arguments).exits(then["status"].as_i64().unwrap() as i32);
     let expected = then["output"].as_str().unwrap();
     if arguments.contains(&"--json") {

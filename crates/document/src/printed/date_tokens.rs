@@ -173,7 +173,8 @@ impl<'a> Layout<'a> {
             [true, true, false] => a.text.len() == 4 && b.follows_filler,
             [_, true, true] | [true, _, true] => {
                 // Neither `3 June 18:30` nor `2 Mac 12.50` gives a year.
-                let is_cents = is_digits(&b.text) && c.gap.len() == 1 && c.gap != " ";
+                let is_cents =
+                    is_digits(&b.text) && c.gap.len() == 1 && !matches!(&*c.gap, " " | "'");
                 let is_other = c.text.len() == 2
                     && !(is_digits(&a.text) && a.text.len() == 4)
                     && (goes_on(&[":", ".", ","]) || (is_cents && c.gap != b.gap));

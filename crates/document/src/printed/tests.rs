@@ -152,6 +152,7 @@ fn dates_are_read_in_any_spelling() {
         "23 06 2018",
         "23-JUN-18",
         "23Jun2018",
+        "JUN23'18",
         "June 23rd,\n2018",
         "23rd day of June, 2018",
         "23. Juni 2018",

@@ -161,7 +161,8 @@ fn keep_best(all: &mut Vec<Prompt>, view: &View, count: usize) {
 /// The runs of words that spell a field's name.
 fn spelled(view: &View, field: &Field) -> Vec<Prompt> {
     let (name, mut all) = (&field.letters, Vec::<Prompt>::new());
-    for (at, cell) in view.cells.iter().enumerate().filter(|_| field.is_printed()) {
+    let is_label = field.is_printed() && !field.target.is_narrowed;
+    for (at, cell) in view.cells.iter().enumerate().filter(|_| is_label) {
         for (first, (_, letters)) in cell.tokens().iter().enumerate() {
             let Some(prompt) =
                 may_start(name, letters).then(|| spelled_from(view, name, at, first)).flatten()

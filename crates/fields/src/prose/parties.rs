@@ -50,7 +50,9 @@ impl Prose<'_> {
                 || before.trim_end_matches([',', ';']).ends_with(')');
             let is_described = self.patterns.apposition.is_match(after)
                 || after.trim_start_matches([' ', ',']).starts_with('(');
+            let phrase = before.rsplit([',', ';', ')']).next().unwrap_or_default();
             starts_clause
+                && !self.patterns.behalf.is_match(phrase)
                 && before.matches('(').count() <= before.matches(')').count()
                 && (name.features.has(Feature::Firm)
                     || (is_described && name.features.prior() >= 0.0))

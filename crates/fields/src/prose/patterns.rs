@@ -21,8 +21,9 @@ pub(super) struct Patterns {
     /// `governed by`, and `organized under`.
     pub governing: Regex,
     pub founded: Regex,
-    /// What introduces the parties of a contract.
+    /// What introduces the parties of a contract, and those for whom one acts.
     pub between: Regex,
+    pub behalf: Regex,
 }
 
 impl Patterns {
@@ -44,6 +45,7 @@ impl Patterns {
             governing: word(|it| &it.prose.governing)?,
             founded: word(|it| &it.prose.founded)?,
             between: word(|it| &it.prose.between)?,
+            behalf: word(|it| &it.prose.behalf)?,
             alias: pattern(format!(
                 r#"\([^()"“„«]{{0,70}}{a}[^()]{{0,90}}\)
                 |\((?:the|{roles}|{aliases}(?:\ {articles})?)\ (?<b>[A-Za-z][A-Za-z\ ]{{2,30}})\)

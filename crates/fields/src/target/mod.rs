@@ -31,6 +31,8 @@ pub(crate) struct FieldTarget {
     parents: Meaning,
     role_weight: f32,
     kind: Kind,
+    /// Whether its name is vague, and its description says which of that kind is meant.
+    pub is_narrowed: bool,
 }
 
 impl FieldTarget {
@@ -55,11 +57,12 @@ impl FieldTarget {
         // Many a description calls the supplier the one who issued something.
         let party = party
             .or((kind == Kind::Name && is_open && described.has("issue")).then_some("supplier"));
+        let narrower = described.without(parties()).without(group("generic"));
         let wordings = match (role, is_vague) {
             (Some(Role::Number), false) => vec![(name, 1.0)],
             (Some(_), _) if name.has_any(&["gross", "subtotal"]) => vec![(name, 1.0)],
             (Some(_), _) if !is_narrowed => vec![(name, BESIDE_ROLE)],
-            (_, true) if !described.without(parties()).without(group("generic")).is_empty() => {
+            (_, true) if !narrower.is_empty() => {
                 vec![(both, 1.0), (name, if role.is_some() { 0.0 } else { NARROWED })]
             }
             _ => vec![(name, 1.0), (described, DESCRIBED)],
@@ -71,6 +74,7 @@ impl FieldTarget {
             parents,
             role_weight: if is_narrowed { NARROWED } else { 1.0 },
             kind,
+            is_narrowed: is_narrowed && narrower.0.iter().any(|it| it.concept().is_some()),
         }
     }
 

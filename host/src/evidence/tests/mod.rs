@@ -69,10 +69,11 @@ fn reports_each_value_in_order_with_its_place() {
     let data = json!({"to/from": "harbour books", "tip": null, "sums": [12.5, 99], "paid": true});
     let all = gather(&data, &context(&documents)).unwrap();
     let expected = json!([
-        ["/to~1from", {"status": "found", "source": "a", "page": 2, "line": 1, "text": "Harbour Books"}],
-        ["/sums/0", {"status": "found", "source": "b", "page": 5, "line": 3, "text": "Total  12.50"}],
-        ["/sums/1", {"status": "not_found", "doubts": ["not_found"], "review": "not found in the input's text"}],
-        ["/paid", {"status": "unchecked"}],
+        ["/to~1from", {"status": "found", "confidence": 0.95, "source": "a", "page": 2, "line": 1, "text": "Harbour Books"}],
+        ["/sums/0", {"status": "found", "confidence": 0.95, "source": "b", "page": 5, "line": 3, "text": "Total  12.50"}],
+        ["/sums/1", {"status": "not_found", "confidence": 0.09, "doubts": ["not_found"], "review": "not found in the input's text"}],
+        ["/paid", {"status": "unchecked", "confidence": 0.9}],
+        ["/tip", {"status": "unchecked", "confidence": 0.9}],
     ]);
     assert_eq!(json!(all), expected);
     assert_eq!(serde_json::from_value::<Vec<(String, Evidence)>>(expected).unwrap(), all);

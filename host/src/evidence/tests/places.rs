@@ -61,15 +61,19 @@ fn a_citation_chooses_the_place_and_keeps_its_review() {
 }
 
 #[test]
-fn a_null_has_an_entry_only_if_the_provider_doubts_it_also_in_a_piece() {
+fn a_null_has_an_entry_with_the_providers_doubt_also_in_a_piece() {
     let data = json!({"a": null, "b": null});
     let citations = citations(json!({"/a": {"review": "unsure"}, "/b": {}, "/c": {"review": "x"}}));
     let piece = AnsweredPiece { data: data.clone(), documents: &[], citations };
     let citations = &merge(None, vec![piece], &Default::default(), &|| false).unwrap().citations;
     let all = gather(&data, &SearchContext { citations, ..context(&[]) }).unwrap();
     let details = json!([{"code": "other", "message": "unsure"}]);
-    let entry = json!({"status": "unchecked", "doubts": ["other"], "doubt_details": details, "review": "unsure"});
-    assert_eq!(json!(all), json!([["/a", entry]]));
+    let entry = json!({
+        "status": "unchecked", "confidence": 0.45,
+        "doubts": ["other"], "doubt_details": details, "review": "unsure",
+    });
+    let plain = json!({"status": "unchecked", "confidence": 0.9});
+    assert_eq!(json!(all), json!([["/a", entry], ["/b", plain]]));
     assert_eq!(serde_json::from_value::<Evidence>(entry).unwrap(), all[0].1);
 }
 
