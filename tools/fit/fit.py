@@ -26,9 +26,9 @@ HEAD = [
     "# Each line adds to the prior of a feature or a signal, in one group of fields or in any.",
 ]
 FOLDS = 5
-CHOICE, CONFIDENCE = Spread(shared=0.5, own=0.5), Spread(shared=0.5, own=0.25)
+CHOICE, CONFIDENCE = Spread(shared=0.5, own=0.5), Spread(shared=0.7, own=0.15)
 # Drawn documents are cleaner than real ones, so they say less of how often an answer is right.
-DRAWN_OUTCOME = 0.3
+DRAWN_OUTCOME = 0.6
 # A long list counts as so many values.
 MOST_CELLS = 12
 

@@ -89,14 +89,19 @@ impl Answer {
 
     /// Gives it and its cells their confidence.
     pub(crate) fn rate(&mut self, weights: &Weights) {
-        let odds = |share: f32| (share / (1.0 - share)).ln();
+        const HIGH: f32 = 3.0;
+
+        let share = self.likelihood.map_or(0.5, |it| it.clamp(1.0 - CERTAIN, CERTAIN));
+        let odds = (share / (1.0 - share)).ln();
         self.signals.set(Signal::Bias, true);
         self.signals.set(Signal::Null, !self.has_value());
         self.signals.set(Signal::Doubted, self.doubt.is_some());
-        self.signals.set(
-            Signal::Odds,
-            self.likelihood.map_or(0.0, |it| odds(it.clamp(1.0 - CERTAIN, CERTAIN))),
-        );
+        if self.has_value() {
+            self.signals.set(Signal::Odds, odds);
+            self.signals.set(Signal::HighOdds, (odds - HIGH).max(0.0));
+        } else {
+            self.signals.set(Signal::NullOdds, odds);
+        }
         let most = if self.doubt.is_some() { DOUBTED } else { CERTAIN };
         self.confidence = weights.confidence(self.group, &self.signals).min(most);
         self.inner.iter_mut().for_each(|(_, cell)| cell.rate(weights));

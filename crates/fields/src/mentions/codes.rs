@@ -64,7 +64,8 @@ fn codes(cell: &TextCell) -> Vec<Range<usize>> {
     let is_moment =
         |word: &Range<usize>| moments.iter().any(|it| overlap(it, word) && word.start >= it.start);
     let has_digit = |word: &Range<usize>| text[word.clone()].contains(char::is_numeric);
-    let cents = regex!(r"^[^A-Za-z/-]*[0-9][.,][0-9]{2}$|%$");
+    // An amount, a rate, or the version of a form.
+    let figure = regex!(r"^[^A-Za-z/-]*[0-9][.,][0-9]{2}$|%$|^v[0-9]{1,2}\.[0-9]{1,2}$");
     let terms = LazyCell::new(|| cell.vocabulary().terms(text));
     let is_known = |word: &Range<usize>| {
         terms.iter().any(|(at, it)| overlap(at, word) && it.concept().is_some())
@@ -73,7 +74,7 @@ fn codes(cell: &TextCell) -> Vec<Range<usize>> {
         let own = &text[word.clone()];
         let is_capitals = own.len() > 1 && own.bytes().all(|byte| byte.is_ascii_uppercase());
         match has_digit(word) {
-            true => !is_moment(word) && !cents.is_match(own) && !own.contains('@'),
+            true => !is_moment(word) && !figure.is_match(own) && !own.contains('@'),
             false => is_capitals && !is_known(word),
         }
     };

@@ -279,6 +279,8 @@ fn may_be_text(field: &Field, group: Group, text: &Mention, mentions: &[Mention]
         _ if is_well_known(group) || group == Group::Issued => {
             is_spelled && !mentions.iter().any(|it| starts_with(text, it) && it.is_usual())
         }
+        // On a card's slip, `Merchant` labels a number.
+        Kind::Name if group == Group::Merchant && text.text.starts_with(char::is_numeric) => false,
         Kind::Name | Kind::Identifier | Kind::Address(_) => is_spelled || is_labelled,
         _ => is_spelled || (has_digit && is_labelled),
     }

@@ -9,7 +9,9 @@ super::named! {
         // Of a value that was chosen among candidates.
 
         /// The log odds of the choice, once the checks have had their say.
-        Odds = 0.8,
+        Odds = 1.0,
+        /// How far those are above 20 to 1. Then what goes wrong is seldom the choice.
+        HighOdds = -0.4,
         /// Only its place speaks for it.
         Unlabelled = -0.7,
         /// A check that reads it passes.
@@ -26,6 +28,8 @@ super::named! {
         // Of a null.
 
         Null = 0.0,
+        /// The log odds of its choice. They say less, since they are high where nothing is proposed.
+        NullOdds = 0.3,
         /// Its label would not have been known in every language.
         UnknownName = -2.0,
         /// The field's name is spelled on the page.
