@@ -50,7 +50,7 @@ fn the_model_is_never_asked_about_a_document() {
 
 #[test]
 fn a_near_tie_is_for_review_and_names_the_runner_up() {
-    let home = home("Invoice no: A-17\nReceipt no: B-99\n");
+    let home = home("Invoice no: A-17\nInvoice no: B-99\n");
     let record = home.run(&["extract", "a.txt", "--json", "--schema", "number"]).ok().json();
     assert_eq!(record["data"]["number"], "A-17");
     let review = record["evidence"]["/number"]["review"].as_str().unwrap();

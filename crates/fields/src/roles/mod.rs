@@ -66,13 +66,9 @@ impl<'a> Proposer<'a> {
         let spelled = Vec::from_iter(
             texts.iter().filter(|it| it.features.has(Feature::Spelled) && !is_well_known(group)),
         );
-        let in_passing = [
-            Feature::PromptFollows,
-            Feature::Unparted,
-            Feature::PromptInSentence,
-            Feature::PromptIsAnothers,
-        ];
-        let is_asked = spelled.iter().any(|it| !it.features.has_any(&in_passing));
+        let in_passing = [Feature::PromptFollows, Feature::Unparted, Feature::PromptInSentence];
+        let is_asked = (spelled.iter().map(|it| &it.features))
+            .any(|it| !it.has_any(&in_passing) && !it.has(Feature::PromptIsAnothers));
         let by_role = self.by_role(field, role, &mentions, &fits);
         let describe = |((mention, fit), by_role): ((&'_ Mention, f32), Features)| {
             let own = Features::of(Feature::BestLabel, fit >= best)
@@ -83,6 +79,9 @@ impl<'a> Proposer<'a> {
             // Its own labels are known by their meaning, but not by their letters.
             let holders =
                 spelled.iter().filter(|text| starts_with(text, mention)).map(|it| &it.features);
+            // A label that is understood needs no colon, and may stand in a sentence.
+            let is_labelled = own.get(Feature::Label) >= LABELLED;
+            let holders = holders.filter(|it| !is_labelled || !it.has_any(&in_passing));
             match holders.max_by(|a, b| a.prior().total_cmp(&b.prior())) {
                 Some(holder) => {
                     let fit = holder.get(Feature::Spelled).max(own.get(Feature::Label));

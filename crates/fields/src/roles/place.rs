@@ -37,7 +37,11 @@ pub(super) fn features(view: &View, mention: &Mention) -> Features {
     Features::of(Feature::Position, at as f32 / view.cells.len() as f32)
         .with(Feature::LaterPage, cell.page != view.cells[0].page)
         .with(Feature::Size, (cell.frame.height / view.text_height).log2().clamp(-1.0, 1.0))
-        .with(Feature::InSentence, cell.words.len() > SENTENCE)
+        .with(
+            Feature::InSentence,
+            cell.words.iter().filter(|(_, it)| it.text.contains(char::is_alphabetic)).count()
+                > SENTENCE,
+        )
         .with(Feature::InRow, line.filter(|it| is_figure(&view.cells[*it])).count() + 1 >= ROW)
         .with(Feature::InFurniture, cell.is_furniture)
         .with(Feature::Noise, confidences().all(|it| it < HARDLY_READ))

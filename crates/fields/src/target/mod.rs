@@ -50,7 +50,11 @@ impl FieldTarget {
             || described.without(group("generic")).0.iter().any(|it| it.concept().is_some());
         let by_description =
             Role::from_meaning(kind, &described, true).filter(|_| is_telling && !name.is_known());
-        let role = if is_vague { by_both.or(by_name) } else { by_name.or(by_description) };
+        let is_other_date = kind == Kind::Date && described.has_any(group("other dates"));
+        let role = match is_vague {
+            true => by_both.or(by_name.filter(|_| !is_other_date)),
+            false => by_name.or(by_description),
+        };
         let is_narrowed = is_vague && by_both.is_none();
         let is_open = is_vague || !name.is_known() || name.without(&["from", "to"]).is_empty();
         let party = name.first_of(parties()).or(described.first_of(parties()).filter(|_| is_open));
@@ -74,7 +78,9 @@ impl FieldTarget {
             parents,
             role_weight: if is_narrowed { NARROWED } else { 1.0 },
             kind,
-            is_narrowed: is_narrowed && narrower.0.iter().any(|it| it.concept().is_some()),
+            is_narrowed: is_vague
+                && (role != by_name
+                    || is_narrowed && narrower.0.iter().any(|it| it.concept().is_some())),
         }
     }
 
