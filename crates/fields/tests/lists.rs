@@ -419,3 +419,15 @@ organized under the laws of the State of Delaware, on behalf of itself and Quay 
         json!({"effective_date": "2021-03-04", "jurisdiction": "Oregon", "parties": parties})
     );
 }
+
+#[test]
+fn a_list_goes_on_under_a_head_that_says_a_little_more() {
+    let text = "Name         Club      Time (wind)\nAna Okafor   Leeds     11.20\nBo Lind      York      11.45\n\n\
+                The second heat was run an hour later, after the rain had stopped.\n\n\
+                Lane   Name         Club      Time\n1      Cy Marsh     Hull      11.31\n2      Di Novak     Bath      11.62";
+    let schema = json!({"properties": {"results": list("name, club, time")}});
+    let (value, _) = extract(&schema, text, &[]);
+    let names =
+        Value::from_iter(value["results"].as_array().unwrap().iter().map(|it| it["name"].clone()));
+    assert_eq!(names, json!(["Ana Okafor", "Bo Lind", "Cy Marsh", "Di Novak"]));
+}

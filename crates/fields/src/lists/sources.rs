@@ -223,7 +223,7 @@ pub(super) fn best<'a>(mut all: Vec<Source<'a>>, view: &View) -> Option<(Vec<Sou
     let belongs = |other: &Source| {
         let is_alike = is_headed
             && !other.table.is_inferred
-            && other.heads() == heads
+            && other.heads().iter().zip(&heads).all(are_alike)
             && (other.is_called || !best.is_picky);
         std::ptr::eq(other, best)
             || (!other.is_balances()
@@ -252,4 +252,14 @@ pub(super) fn best<'a>(mut all: Vec<Source<'a>>, view: &View) -> Option<(Vec<Sou
     let mut are_taken = Vec::from_iter(all.iter().map(belongs)).into_iter();
     all.retain(|_| are_taken.next() == Some(true));
     Some((all, has_rival))
+}
+
+/// Whether two tables head a column alike. On one page its head may have run into the next.
+fn are_alike(heads: (&Option<String>, &Option<String>)) -> bool {
+    match heads {
+        (Some(a), Some(b)) if !a.is_empty() && !b.is_empty() => {
+            a.starts_with(b) || b.starts_with(a)
+        }
+        (a, b) => a == b,
+    }
 }
