@@ -63,6 +63,11 @@ impl Candidate {
             .fold(0.0, f32::max)
     }
 
+    /// Whether only its place speaks for it.
+    pub fn is_unlabelled(&self) -> bool {
+        self.label_fit() < LABELLED && !self.features.has_any(&GROUNDS)
+    }
+
     pub fn shares_words_with(&self, other: &Self) -> bool {
         let shares = |a: &CellSlice, b: &CellSlice| a.cell == b.cell && overlap(&a.range, &b.range);
         self.pieces.iter().any(|own| other.pieces.iter().any(|other| shares(own, other)))
@@ -70,7 +75,7 @@ impl Candidate {
 
     pub fn answer(&self, group: Group, view: &View) -> Answer {
         let has = |all: &[Feature]| self.features.has_any(all);
-        let is_unlabelled = self.label_fit() < LABELLED && !has(&GROUNDS);
+        let is_unlabelled = self.is_unlabelled();
         let signals = Signals::of(Signal::Unlabelled, is_unlabelled)
             .with(Signal::SpelledLabel, self.features.get(Feature::Spelled))
             .with(Signal::Repeated, has(&[Feature::Repeats]))

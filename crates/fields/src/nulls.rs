@@ -44,9 +44,15 @@ pub(crate) fn doubt(
         answer.signals.set(Signal::UnknownLabels, unknown_labels(view));
         answer.signals.set(Signal::Scanned, is_scanned);
 
+        // `Due` may label an amount as well as a date, and `Tax` a rate.
+        let is_other_kind = |text: &str| match field.kind {
+            Kind::Amount => text.ends_with('%'),
+            _ => view.conventions.numbers(text).iter().any(|it| it.currency.is_some()),
+        };
         let has_figures = |it: &Mention| {
             (it.text.contains(char::is_numeric) || it.text.contains("##"))
                 && it.features.get(Feature::Prompted) > NAMED
+                && !is_other_kind(&it.text)
                 && !it.features.has_any(&[Feature::Below, Feature::Above, Feature::Unparted])
         };
         let is_unreadable = matches!(field.kind, Kind::Date | Kind::DateTime | Kind::Amount)

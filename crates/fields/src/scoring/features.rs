@@ -13,6 +13,8 @@ super::named! {
         AbsentUnknownName = 0.0,
         /// The document spells the field's name as a label.
         AbsentThoughSpelled = 0.0,
+        /// Values of its group have labels, and none of its candidates has one, or other grounds.
+        AbsentUnlabelled = 2.0,
 
         // Of any value.
 
@@ -164,6 +166,12 @@ super::named! {
 
         /// 1 for the first name on the page, and less for each one further down.
         First = 4.2,
+        /// It is that first name.
+        Foremost = 0.5,
+        /// It stands under the first price, and not at the bottom.
+        AmongItems = -1.0,
+        /// A region or a country follows its comma.
+        Town = -3.0,
         LegalForm = 3.3,
         /// Those two again, for a field that asks for a shop, whose sign is not its owner's name.
         FirstOfShop = 1.0,

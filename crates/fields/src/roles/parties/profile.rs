@@ -12,7 +12,7 @@ use crate::{
     roles::LABELLED,
     scoring::{Feature, Features},
     view::View,
-    vocabulary::{Meaning, NameSort, bare, group, marks},
+    vocabulary::{Mark, Meaning, NameSort, bare, group, marks},
 };
 
 /// What is left of a heading for the first name under it, and for a later one.
@@ -83,6 +83,8 @@ struct Profiler<'a> {
     names: HashSet<usize>,
     /// The height of the largest name.
     largest: f32,
+    /// The cell of the first one.
+    first_price: Option<usize>,
     /// How many names have been seen under each heading.
     headed: HashMap<usize, usize>,
     /// How many names have been seen that might be the letterhead's.
@@ -108,6 +110,7 @@ pub(super) fn all(view: &View, names: &[Mention], addresses: &[Mention]) -> Vec<
         senders_lines: HashSet::new(),
         names: HashSet::new(),
         largest: names.iter().map(|it| view.cells[it.cell()].frame.height).fold(0.0, f32::max),
+        first_price: (0..view.cells.len()).find(|at| is_price(view, *at)),
         headed: HashMap::new(),
         rank: 0,
     };
@@ -153,6 +156,7 @@ impl Profiler<'_> {
         let size = (cell.frame.height / view.text_height).log2().clamp(-0.5, 1.0);
         // An envelope's window may be on the right, and shows a bare address in ordinary type.
         let bounds = view.place(&name.pieces).bounds;
+        let is_at_bottom = bounds.is_some_and(|it| it.top > 1.0 - MARGIN);
         let is_right = bounds.is_some_and(|it| it.left > 0.5 && it.top > 0.08);
         let is_in_window =
             is_right && address.is_some() && !has_numbers && !is_repeated && size < 0.2;
@@ -166,6 +170,12 @@ impl Profiler<'_> {
         let is_echoed =
             first_word(name).len() > 2 && self.by_first_word[&first_word(name)].len() > 1;
         let as_issuer = Features::of(Feature::First, first * f32::from(is_in_letterhead))
+            .with(Feature::Foremost, is_in_letterhead && first == 1.0 && name.is_usual())
+            .with(
+                Feature::AmongItems,
+                self.first_price.is_some_and(|at| at < name.cell()) && !is_at_bottom,
+            )
+            .with(Feature::Town, !is_firm && is_town(view, name))
             .with(Feature::LegalForm, is_firm)
             .with(Feature::Trade, has(NameSort::Trade))
             .with(Feature::Large, size)
@@ -193,7 +203,7 @@ impl Profiler<'_> {
                 Feature::AtTop,
                 cell.page == view.cells[0].page && bounds.is_some_and(|it| it.top < MARGIN),
             )
-            .with(Feature::AtBottom, bounds.is_some_and(|it| it.top > 1.0 - MARGIN))
+            .with(Feature::AtBottom, is_at_bottom)
             .and(&spelling(view, name, is_firm));
         let is_under_name = view.line_above(name.cell()).is_some_and(|it| self.names.contains(&it));
         self.names.extend(
@@ -316,11 +326,21 @@ fn side(
 
 /// Whether a price stands beside it.
 fn is_item(view: &View, name: &Mention) -> bool {
-    view.walk(name.cell(), |cell| cell.right).take(BLOCK).any(|at| {
-        let cell = &view.cells[at];
-        cell.words.len() < 3
-            && view.conventions.numbers(&cell.text).iter().any(|it| it.decimals == 2)
-    })
+    view.walk(name.cell(), |cell| cell.right).take(BLOCK).any(|at| is_price(view, at))
+}
+
+fn is_price(view: &View, cell: usize) -> bool {
+    let cell = &view.cells[cell];
+    cell.words.len() < 3 && view.conventions.numbers(&cell.text).iter().any(|it| it.decimals == 2)
+}
+
+/// As in `Omaha, NE` and `Boise, Idaho`.
+fn is_town(view: &View, name: &Mention) -> bool {
+    let Some((_, last)) = name.text.rsplit_once(',') else { return false };
+    let last = last.trim();
+    let is_place = |it: &Mark| matches!(it.sort, NameSort::Region | NameSort::Country);
+    (last.len() == 2 && last.bytes().all(|it| it.is_ascii_uppercase()))
+        || marks(last, view.vocabulary()).iter().any(is_place)
 }
 
 /// Whether a label makes it anyone's but the issuer's. A title beside it does not.
