@@ -21,6 +21,8 @@ use crate::{
 const NAMED: f32 = 0.88;
 /// So many labels show how well a document's words are known.
 const SAMPLE: usize = 200;
+/// So many dates in rows may be those of a document's head. More are a table's.
+const HEAD_DATES: usize = 3;
 
 /// Gives each field that has no value the doubts and the signals that bear on that.
 pub(crate) fn doubt(
@@ -66,7 +68,14 @@ pub(crate) fn doubt(
             field.shape.read_with(&it.text, it.number.as_ref(), field.kind, view.conventions)
         };
         let mentions = proposer.mentions(field.kind);
-        let free = mentions.iter().filter(|it| is_unexplained(it, field.kind, view, lists));
+        let is_in_row = |it: &&Mention| it.features.has(Feature::InRow);
+
+        let is_tabled = match field.kind {
+            Kind::Date | Kind::DateTime => mentions.iter().filter(is_in_row).count() > HEAD_DATES,
+            kind => kind == Kind::Amount,
+        };
+        let free = mentions.iter().filter(|it| !is_tabled || !is_in_row(it));
+        let free = free.filter(|it| is_unexplained(it, field.kind, view, lists));
         let unclaimed = free.filter_map(read).find(|value| !taken.contains(&key(value)));
         let doubt = match unclaimed {
             _ if view.cells.is_empty() => Some(Doubt::NoText),
@@ -93,15 +102,12 @@ fn is_unexplained(mention: &Mention, kind: Kind, view: &View, lists: &Lists) -> 
     is_free
         && match kind {
             Kind::Amount => {
-                !has(Feature::InRow)
-                    && !has(Feature::Zero)
+                !has(Feature::Zero)
                     && (follows_colon(mention, view)
                         || !lists.has_item_at(view.place(&mention.pieces)))
             }
             // A bare `Date` is the document's own.
-            Kind::Date | Kind::DateTime => {
-                !has(Feature::InRow) && Role::Issued.fit(&mention.labels, view) < LABELLED
-            }
+            Kind::Date | Kind::DateTime => Role::Issued.fit(&mention.labels, view) < LABELLED,
             // Postcodes and the like are codes too, but have no label.
             Kind::Identifier | Kind::TaxNumber => {
                 mention.labels.has_unknown() && follows_colon(mention, view)

@@ -43,7 +43,7 @@ impl Ranking {
             .set(Feature::AbsentUnlabelled, needs_label && self.candidates.iter().all(is_unnamed));
     }
 
-    /// Marks each candidate whose label fits another field better.
+    /// Marks each candidate whose label fits another field better, or whose value is another's.
     pub fn mark_shared(all: &mut [Self]) {
         let labelled = |it: &Self| {
             Vec::from_iter(
@@ -54,11 +54,15 @@ impl Ranking {
         for (at, ranking) in
             all.iter_mut().enumerate().filter(|(_, it)| it.group != Group::Currency)
         {
+            let is_figure = matches!(ranking.group, Group::Part | Group::Figure | Group::Date);
             for candidate in &mut ranking.candidates {
                 let others = claims.iter().enumerate().filter(|(other, _)| *other != at);
-                let sharing =
-                    others.flat_map(|(_, all)| all).filter(|it| it.shares_words_with(candidate));
+                let others = others.flat_map(|(_, all)| all);
+                let repeats = candidate.is_unlabelled()
+                    && others.clone().any(|it| it.value == candidate.value);
+                let sharing = others.filter(|it| it.shares_words_with(candidate));
                 let best = sharing.map(Candidate::label_fit).fold(0.0, f32::max);
+                candidate.features.set(Feature::RepeatsAnother, repeats && is_figure);
                 candidate.features.set(Feature::Anothers, (best - candidate.label_fit()).max(0.0));
             }
         }

@@ -30,6 +30,8 @@ super::named! {
         OtherLabel = -0.5,
         /// By how much its label fits another field of the schema better.
         Anothers = -3.0,
+        /// It has no label, and elsewhere the same value has that of another field.
+        RepeatsAnother = -2.0,
         /// No label names the field, so the document's own date or total stands in.
         StandIn = -0.5,
         /// How far into the document it stands.

@@ -83,6 +83,25 @@ fn a_null_is_doubted_while_a_value_of_its_kind_stands_unclaimed() {
 }
 
 #[test]
+fn a_date_in_the_row_of_a_head_is_unclaimed_too_but_not_those_of_a_table() {
+    let row = |day| format!("A-1{day}      2025-05-0{day}    2025-06-0{day}\n");
+    for (rows, doubt) in [(1, Some(Doubt::Unclaimed)), (4, None)] {
+        let page = "Number    Date          Kwatsho\n".to_owned()
+            + &String::from_iter((1..=rows).map(row));
+        assert_eq!(answer(&page, "due_date", json!({})).doubt, doubt);
+    }
+}
+
+#[test]
+fn a_total_that_is_printed_many_times_is_no_tax() {
+    let page = "Velmora Inc.\n\n$299.00\n\nPlan     1    $299.00    $299.00\n\nTotal    $299.00\nAmount due    $299.00";
+    let [tax, _] = answers(&text(page), json!({"tax": number(), "total": number()}), false)
+        .try_into()
+        .unwrap();
+    assert!(tax.value.is_none() && tax.confidence > PASSES, "{tax:?}");
+}
+
+#[test]
 fn a_field_that_takes_judgement_is_null_and_says_so() {
     for (name, schema) in [("category", json!({"enum": ["food", "fuel"]})), ("summary", json!({}))]
     {
