@@ -120,16 +120,16 @@ fn a_mistake_in_the_labels_names_its_file_before_anything_is_asked() {
 fn the_sets_that_need_no_ocr_get_no_worse() {
     // Values right, wrong in silence and flagged though right, and rows right.
     let sets = [
-        ("invoices", [0, 0, 0, 0]),
-        ("invoices-saas", [0, 0, 0, 0]),
-        ("invoices-samples", [0, 0, 0, 0]),
-        ("invoices-xml", [0, 0, 0, 0]),
-        ("ndas", [0, 0, 0, 0]),
-        ("contracts", [0, 0, 0, 0]),
-        ("quarterlies", [0, 0, 0, 0]),
-        ("same-w9", [0, 0, 0, 0]),
-        ("lists", [0, 0, 0, 0]),
-        ("tables", [0, 0, 0, 0]),
+        ("invoices", [62, 0, 3, 17]),
+        ("invoices-saas", [20, 0, 0, 4]),
+        ("invoices-samples", [54, 2, 3, 36]),
+        ("invoices-xml", [16, 0, 0, 8]),
+        ("ndas", [29, 0, 2, 33]),
+        ("contracts", [15, 0, 1, 0]),
+        ("quarterlies", [13, 1, 8, 0]),
+        ("same-w9", [101, 0, 1, 0]),
+        ("lists", [0, 0, 0, 120]),
+        ("tables", [0, 0, 0, 27]),
     ];
     let worse = |(set, least): &(&str, [u64; 4])| {
         let folder = corpus(&format!("labelled/{set}"));
