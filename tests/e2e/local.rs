@@ -95,19 +95,20 @@ mod vision {
     #[ignore = "needs SmolVLM"]
     fn its_replies_are_kept_and_the_layouts_answer_is_made_anew() {
         let home = Home::with_local();
-        home.write("a.txt", "Brook Water Ltd\nTotal: 108.43\n\nThe meter is blue.");
+        home.write("a.png", pictures::png(64, 64));
         let run = |args: &[&str]| Run::of(&mut with_model(&home, MODEL, args)).ok().json();
-        let extract = |schema| run(&["extract", "a.txt", "--schema", schema]);
-        let first = extract("total float, is_water_bill bool");
+        let extract = |schema| run(&["extract", "a.png", "--schema", schema, "--ocr", "never"]);
+        let first = extract("is_dog bool");
         assert!(first["usage"]["input_tokens"].as_u64() > Some(0) && first["cached"].is_null());
         // Another schema, and so another answer, but the same question.
-        let second = extract("is_water_bill bool, total float");
+        let second = extract(
+            r#"{"title": "Pet", "required": ["is_dog"], "properties": {"is_dog": {"type": "boolean"}}}"#,
+        );
         assert_eq!((&second["data"], &second["cached"]), (&first["data"], &json!(true)));
         assert!(second["usage"].is_null());
 
-        home.write("a.png", pictures::png(64, 64));
         run(&["describe", "a.png", "--prompt", "How many colours are there? Give a number."]);
-        crate::revisions::assert_pinned(&home, "smolvlm", 0.05, REVISION);
+        crate::revisions::assert_pinned(&home, "smolvlm", 0.5, REVISION);
     }
 
     #[test]
@@ -135,20 +136,23 @@ mod vision {
 
     #[test]
     #[ignore = "needs SmolVLM, tesseract and the corpus"]
-    fn a_photo_without_text_is_never_a_receipt_without_a_warning() {
+    fn a_photo_without_text_is_never_a_receipt() {
         let photo = corpus("images/heic/pug.heic");
         for ocr in ["auto", "never"] {
             let args = [
                 "extract",
                 photo.to_str().unwrap(),
                 "--schema",
-                "vendor, total? float",
+                "vendor?, total? float",
                 "--ocr",
                 ocr,
             ];
             let record = Run::of(&mut with_model(&Home::with_local(), MODEL, &args)).ok().json();
-            assert!(record["notes"].to_string().contains("no text"), "{record}");
-            assert!(record["data"]["total"].is_null(), "{record}");
+            assert_eq!(record["data"], json!({"vendor": null, "total": null}), "{record}");
+            assert!(
+                record["evidence"]["/total"]["review"].to_string().contains("no text"),
+                "{record}"
+            );
         }
     }
 

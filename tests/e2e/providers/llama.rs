@@ -81,7 +81,7 @@ fn a_real_server_describes_extracts_and_fails_clearly() {
     let colors = json!({"type": "string", "enum": ["red", "green", "blue"]});
     let schema =
         json!({"type": "array", "items": colors, "minItems": 1, "maxItems": 1}).to_string();
-    let extract = [&["extract"], &question[..], &["--schema", &schema]].concat();
+    let extract = [&["extract"], &question[..], &["--schema", &schema, "--no-evidence"]].concat();
     let extracted = user.record(&extract);
     assert_eq!(outcomes(&extracted), ["ok"], "{extracted}");
     assert_eq!(extracted["data"].as_array().map(Vec::len), Some(1), "{extracted}");
