@@ -209,5 +209,5 @@ fn the_words_and_boxes_are_those_of_this_revision() {
     let boxes = Vec::from_iter(page.words.iter().map(|word| word.bounds));
     let is_same =
         boxes.as_flattened().iter().zip(BOXES.as_flattened()).all(|(a, b)| (a - b).abs() < 0.003);
-    assert!(is_same && revision == "1 ", "raise `REVISION`, and pin it here with {boxes:.3?}");
+    assert!(is_same && revision == "2 ", "raise `REVISION`, and pin it here with {boxes:.3?}");
 }
