@@ -110,6 +110,15 @@ fn a_mistake_in_the_labels_names_its_file_before_anything_is_asked() {
         .exits(2)
         .says(&["none of the labelled fields"]);
     home.run(&["score", "out"]).exits(2).says(&["no folder out"]);
+    home.write("in/b.json", r#"{"items": [{"amount": "2,50"}], "due": "03/05/2025"}"#);
+    home.run(&["score", "in"]).exits(2).says(&[
+        "b.json",
+        "amount` must be null or a number",
+        "2,50",
+    ]);
+    home.run(&["score", "in", "--schema", "due date"])
+        .exits(2)
+        .says(&["a date such as 2026-03-14"]);
     home.write("in/b.json", "{\"total\": 6,\n 7}");
     home.run(&["score", "in"]).exits(2).says(&["b.json", "line 2"]);
 }

@@ -16,7 +16,7 @@ use crate::{
     inputs::Inputs,
     job::Job,
     pointer,
-    schema::{Schema, parse_json},
+    schema::{FieldKind, Schema, parse_json},
     text,
 };
 
@@ -56,6 +56,11 @@ impl LabelledSet {
                 }
             };
             let inputs = without_unasked(inputs, &schema)?;
+            for (input, values) in &inputs {
+                let file = || beside(input, "json").unwrap_or_default();
+                check_types(values, "", &schema)
+                    .map_err(|cause| cause.context(file().display()))?;
+            }
             Ok(Group { schema, inputs })
         };
         groups.into_iter().map(group).collect::<Result<_>>().map(Self)
@@ -128,6 +133,28 @@ fn read_label(file: &Path) -> Result<Value> {
         true => Ok(values),
         false => Err(error::config("it must hold the right values as an object")),
     }
+}
+
+/// Refuses a date or a number that is spelled as no answer is, since it would count as a mistake.
+fn check_types(label: &Value, at: &str, schema: &Schema) -> Result<()> {
+    let inner = |step: &str, it| check_types(it, &pointer::child(at, step), schema);
+    let typed = match label {
+        Value::Object(members) => return members.iter().try_for_each(|(key, it)| inner(key, it)),
+        Value::Array(rows) => return rows.iter().try_for_each(|it| inner("0", it)),
+        Value::String(typed) => typed.trim(),
+        _ => return Ok(()),
+    };
+    let wanted = match schema.field(at).map(|it| it.kind) {
+        Some(FieldKind::Date) if typed.parse::<jiff::civil::Date>().is_err() => {
+            "a date such as 2026-03-14"
+        }
+        Some(FieldKind::Number | FieldKind::Integer) if typed.parse::<f64>().is_err() => {
+            "a number such as 1234.5"
+        }
+        _ => return Ok(()),
+    };
+    let (name, typed) = (pointer::name(at), text::shorten(&text::printable(typed), 40).to_string());
+    Err(error::config(format!("`{name}` must be null or {wanted}, not `{typed}`")))
 }
 
 /// A label that the schema does not ask for is no mistake of the provider's.
