@@ -76,7 +76,11 @@ impl Candidate {
     pub fn answer(&self, group: Group, view: &View) -> Answer {
         let has = |all: &[Feature]| self.features.has_any(all);
         let is_unlabelled = self.is_unlabelled();
+        let is_role = matches!(group, Group::Total | Group::Due | Group::Part | Group::Number);
+        let rests_on_label = (group.needs_label() || is_role) && !has(&GROUNDS);
         let signals = Signals::of(Signal::Unlabelled, is_unlabelled)
+            .with(Signal::Misfit, f32::from(rests_on_label) * (1.0 - self.label_fit()))
+            .with(Signal::StandIn, has(&[Feature::StandIn]) && !has(&[Feature::OwnDate]))
             .with(Signal::SpelledLabel, self.features.get(Feature::Spelled))
             .with(Signal::Repeated, has(&[Feature::Repeats]))
             .with(Signal::FreeText, has(&[Feature::LacksKind, Feature::AroundKind]))

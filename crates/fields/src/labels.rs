@@ -109,6 +109,15 @@ impl Labels {
         self.add(view.meaning(word.unwrap_or_default()), IN_PROSE);
     }
 
+    /// Adds the role after a name or under it, as in `Alder Quay, Inc., as Borrower`.
+    pub fn add_role(&mut self, view: &View, piece: &CellSlice) {
+        let after = view.cells[piece.cell].text[piece.range.end..].trim_start_matches([',', ' ']);
+        let below = view.cells[piece.cell].below.filter(|_| after.is_empty());
+        if let Some(role) = role(view, below.map_or(after, |it| &view.cells[it].text)) {
+            self.add(view.meaning(role), BESIDE);
+        }
+    }
+
     pub fn add(&mut self, meaning: Meaning, weight: f32) {
         if !meaning.is_empty() {
             self.all.push(Label { meaning, weight });
@@ -234,7 +243,7 @@ impl Labels {
             return;
         };
         let above = &view.cells[at];
-        let is_caption = view.captioned(at).is_some();
+        let is_caption = view.captioned(at).is_some() || role(view, &above.text).is_some();
         if is_caption
             || above.words.len() > MAX_WORDS
             || above.text.trim_end_matches(':').contains(':')
@@ -253,9 +262,20 @@ impl Labels {
         let is_value = |right: usize| !view.cells[right].is_label() && view.gap(at, right) < NEAR;
         let is_answered = above.text.ends_with(':') && above.right.is_some_and(is_value);
         let has_digits = above.text.contains(char::is_numeric) && !above.text.contains('%');
-        let is_doubtful = is_labelled || is_answered || has_digits || heads_items(view, at);
+        let is_name =
+            above.has_mark(NameSort::Legal) && !above.is_label() && !above.text.ends_with(':');
+        let is_doubtful =
+            is_labelled || is_answered || has_digits || is_name || heads_items(view, at);
         self.add(above.meaning().clone(), if is_doubtful { DOUBTFUL } else { ABOVE });
     }
+}
+
+/// The `Borrower` of a text that starts `as Borrower,`.
+fn role<'a>(view: &View, text: &'a str) -> Option<&'a str> {
+    let (word, rest) = text.split_once(' ')?;
+    let is_role =
+        word.starts_with(char::is_lowercase) && view.vocabulary().has(|it| &it.prose.roles, word);
+    rest.split([',', ';', '(']).next().filter(|_| is_role)
 }
 
 /// Whether some text is no more than a few unknown letters, such as a misread currency or a tax code.

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::{
     Answer, Doubt, Field,
     candidate::LABELLED,
-    kinds::Kind,
+    kinds::{AddressPart, Kind},
     lists::Lists,
     mentions::Mention,
     prompts::Prompts,
@@ -62,7 +62,7 @@ pub(crate) fn doubt(
         let is_expected = matches!(
             answer.group,
             Group::Total | Group::Due | Group::Issued | Group::Issuer | Group::Merchant
-        );
+        ) || field.kind == Kind::Address(AddressPart::Whole);
         let is_worded = matches!(field.kind, Kind::Text | Kind::Choice | Kind::Other);
         let read = |it: &Mention| {
             field.shape.read_with(&it.text, it.number.as_ref(), field.kind, view.conventions)

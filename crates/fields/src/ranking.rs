@@ -36,8 +36,7 @@ impl Ranking {
         self.absence.set(Feature::AbsentUnknownName, !field.target.is_understood());
         self.absence.set(Feature::AbsentThoughSpelled, is_spelled);
         let needs_label =
-            matches!(self.group, Group::Part | Group::Date | Group::Code | Group::Figure)
-                && field.target.is_understood();
+            (self.group.needs_label() || self.group == Group::Part) && field.target.is_understood();
         let is_unnamed = |it: &Candidate| it.is_unlabelled() && !it.features.has(Feature::StandIn);
         self.absence
             .set(Feature::AbsentUnlabelled, needs_label && self.candidates.iter().all(is_unnamed));

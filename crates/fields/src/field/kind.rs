@@ -7,16 +7,23 @@ use crate::{
 };
 
 impl Kind {
-    /// The kind that a field asks for: by its shape, else by its name, else by its description.
-    pub(super) fn of(words: &str, name: &Meaning, described: &Meaning, shape: &Shape) -> Self {
+    /// The kind that a field asks for: by its shape, else by its name, else by the
+    /// `subject` of its description.
+    pub(super) fn of(
+        words: &str,
+        name: &Meaning,
+        described: &Meaning,
+        subject: &Meaning,
+        shape: &Shape,
+    ) -> Self {
         let is_location =
             name.has("place") && (described.has("address") || name.has_any(parties()));
         let address = Self::Address(AddressPart::Whole);
         let by_name = if is_location { Some(address) } else { Self::from_meaning(name) };
         let is_vague =
             name.without(&["name", "place", "from", "to"]).is_empty() || !name.is_known();
-        let said = by_name
-            .or_else(|| Self::from_meaning(described).filter(|_| is_vague || !is_party(name)));
+        let said =
+            by_name.or_else(|| Self::from_meaning(subject).filter(|_| is_vague || !is_party(name)));
         let is_moment = words.ends_with(" on") || words.ends_with(" at");
         let rest = name.without(parties()).without(group("kind address"));
         let is_address = rest.without(&["name", "shipping", "delivery"]).is_empty();

@@ -16,6 +16,9 @@ use crate::{
 const ASIDES: [&str; 12] =
     [",", ";", "(", ". ", ":", " - ", " e.g", " such as ", " not ", " after ", " if ", " as "];
 
+/// Where it stops saying what kind of value that is: `Pulse on the last day` is no day.
+const CIRCUMSTANCES: [&str; 4] = [" on ", " at ", " for ", " during "];
+
 /// One value that a form asks for.
 pub struct Field {
     /// Its JSON pointer.
@@ -56,9 +59,11 @@ impl Field {
         if parents.has_any(parties()) || name.without(group("generic")).is_empty() {
             name = parents.without(&["description", "summary", "item"]).and(&name);
         }
-        let described = meaning(gist(description.or(text("title")).unwrap_or_default()));
+        let explained = description.or(text("title")).unwrap_or_default();
+        let described = meaning(up_to(explained, &ASIDES));
+        let subject = meaning(up_to(up_to(explained, &ASIDES), &CIRCUMSTANCES));
         let shape = Shape::new(schema, own, description.unwrap_or_default(), vocabulary);
-        let kind = Kind::of(own, &name, &described, &shape);
+        let kind = Kind::of(own, &name, &described, &subject, &shape);
 
         let mut schema =
             if declared.is_object() { declared.clone() } else { json!({"type": "string"}) };
@@ -111,7 +116,7 @@ pub(crate) fn spaced(name: &str) -> String {
     spaced.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-fn gist(description: &str) -> &str {
-    let end = ASIDES.iter().filter_map(|aside| description.find(aside)).min();
+fn up_to<'a>(description: &'a str, ends: &[&str]) -> &'a str {
+    let end = ends.iter().filter_map(|end| description.find(end)).min();
     &description[..end.unwrap_or(description.len())]
 }

@@ -53,7 +53,10 @@ pub(super) fn mentions(view: &View) -> Vec<Mention> {
     mentions.retain(|it| {
         marks(&it.text, view.vocabulary()).iter().all(|mark| mark.range.len() + 1 < it.text.len())
     });
-    mentions.iter_mut().for_each(|mention| mention.fix_ocr_letters(view));
+    for mention in &mut mentions {
+        mention.fix_ocr_letters(view);
+        mention.labels.add_role(view, &mention.pieces[mention.pieces.len() - 1]);
+    }
     mentions
 }
 

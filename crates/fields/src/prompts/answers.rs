@@ -5,6 +5,7 @@ use crate::{
     mentions::{Mention, label_start, trimmed},
     scoring::{Feature, Features},
     view::{CellBox, CellSlice, TextCell},
+    vocabulary::group,
 };
 
 /// An answer is looked for among so many cells each way.
@@ -41,7 +42,16 @@ impl Prompts<'_> {
         if let Some(piece) = inline {
             let is_unparted =
                 !prompt.is_marked(view) && !view.text(&piece).starts_with(char::is_numeric);
-            let features = self.of_text(prompt, &piece).with(Feature::Unparted, is_unparted);
+            // `Advertiser Code` is another label.
+            let said = view.meaning(view.text(&piece));
+            let is_label = is_unparted
+                && said.is_known()
+                && said.without(group("generic")).is_empty()
+                && !view.text(&piece).contains(char::is_numeric);
+            let features = self
+                .of_text(prompt, &piece)
+                .with(Feature::Unparted, is_unparted)
+                .with(Feature::LabelLike, is_label);
             is_answered = !features.has(Feature::Bracketed);
             is_plain = is_answered && (!is_unparted || features.has(Feature::OtherStyle));
             all.push((piece, features));

@@ -73,7 +73,8 @@ impl<'a> Proposer<'a> {
         let describe = |((mention, fit), by_role): ((&'_ Mention, f32), Features)| {
             let own = Features::of(Feature::BestLabel, fit >= best)
                 .with(Feature::OtherLabel, fit < UNRELATED && mention.labels.is_understood())
-                .with(Feature::StandIn, stand_in.is_some())
+                // A contract holds from its own date, unless it says otherwise.
+                .with(Feature::StandIn, stand_in.is_some() && !target.is_start())
                 .and(&mention.features)
                 .and(&by_role);
             // Its own labels are known by their meaning, but not by their letters.

@@ -77,6 +77,11 @@ pub(crate) enum Group {
 }
 
 impl Group {
+    /// Whether neither sums nor a place on the page can tell its values apart.
+    pub fn needs_label(self) -> bool {
+        matches!(self, Self::Date | Self::Code | Self::Figure)
+    }
+
     /// That of the name of whoever wrote a document.
     pub fn of_issuer(view: &crate::view::View) -> Self {
         if view.is_till_roll { Self::Merchant } else { Self::Issuer }

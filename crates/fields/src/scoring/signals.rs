@@ -14,6 +14,10 @@ super::named! {
         HighOdds = -0.4,
         /// Only its place speaks for it.
         Unlabelled = -0.7,
+        /// It rests on its label, and this much is lacking in how that fits the field.
+        Misfit = -3.0,
+        /// No label names the field, so the document's own date or total stands in.
+        StandIn = -2.0,
         /// A check that reads it passes.
         Checked = 1.0,
         /// It is printed more than once.

@@ -107,7 +107,8 @@ impl FieldTarget {
             Kind::Date | Kind::DateTime
                 if !name
                     .without(&["order", "departure", "service"])
-                    .has_any(group("other dates")) =>
+                    .has_any(group("other dates"))
+                    && !name.has_any(&["from", "to"]) =>
             {
                 Some(Role::Issued)
             }

@@ -102,6 +102,14 @@ fn a_total_that_is_printed_many_times_is_no_tax() {
 }
 
 #[test]
+fn a_date_that_only_stands_in_is_less_sure() {
+    let page = "Velmora Ltd\nDate: 3 May 2025\nTotal  12.00";
+    let [own, other] = ["date", "zarbun_date"].map(|name| answer(page, name, json!({})));
+    assert_eq!(own.value, other.value);
+    assert!(other.confidence < own.confidence - 0.03, "{own:?} {other:?}");
+}
+
+#[test]
 fn a_field_that_takes_judgement_is_null_and_says_so() {
     for (name, schema) in [("category", json!({"enum": ["food", "fuel"]})), ("summary", json!({}))]
     {

@@ -182,3 +182,25 @@ fn a_credit_note_has_a_number_of_its_own() {
     );
     assert_reads("Nota di credito n. 12\nRif. fattura n. 871", json!({"invoice_number": "12"}));
 }
+
+#[test]
+fn a_role_may_follow_its_name() {
+    let page = "CREDIT AGREEMENT\n\nALDER QUAY, INC., as Borrower,\nVELMORA BANK LTD, as Lender";
+    for page in [page, &page.replace(", as", ",\nas")] {
+        assert_reads(page, json!({"borrower": "ALDER QUAY, INC.", "lender": "VELMORA BANK LTD"}));
+    }
+}
+
+#[test]
+fn the_seller_in_the_row_of_an_invoices_number_is_not_its_issuer() {
+    let page = "INVOICE\n\nVelmora Timber\n12 Mill Road\nLeeds LS1 4AB\n
+Date          Number     Order      Seller
+2025-05-03    A-1177     P-4410     Ana Okafor";
+    assert_reads(page, json!({"supplier": "Velmora Timber"}));
+}
+
+#[test]
+fn a_description_gives_the_kind_of_its_subject() {
+    let page = "Discharged: 3 May 2025\nPulse: 72 bpm";
+    assert_reads(page, json!({"pulse: Pulse on the day of discharge": "72 bpm"}));
+}

@@ -141,7 +141,7 @@ impl Parties {
             party => party == Some("consignee"),
         };
         let by_side = by_side.and(&no_person);
-        match fit > LEAST_FIT {
+        match fit > LEAST_FIT && !(name.is_contact && is_issuer(target, view)) {
             true => (by_side.and(&labelled(fit)).with(Feature::NameLabel, fit)).without(&AGAINST),
             false => by_side.with(Feature::MayBeThird, is_third),
         }

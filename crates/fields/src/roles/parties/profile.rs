@@ -55,6 +55,8 @@ pub(super) struct NameProfile {
     /// The cell in which the address after it starts.
     pub address: Option<usize>,
     pub is_under_name: bool,
+    /// Whether it is someone who only acts for the issuer.
+    pub is_contact: bool,
     pub as_issuer: Features,
 }
 
@@ -132,7 +134,14 @@ impl Profiler<'_> {
 
         let heading = if is_in_address { None } else { self.heading(name) };
         let (lines_between, address) = self.address_after(name).unzip();
-        let side = side(view, name, heading.as_ref(), is_firm || address.is_some());
+        // In the row of an invoice's date and number, `Seller` is whoever served the customer.
+        let is_contact = name.features.has(Feature::InRow)
+            && view.title.has("invoice")
+            && !is_firm
+            && address.is_none()
+            && marks.is_empty();
+        let side = side(view, name, heading.as_ref(), is_firm || address.is_some())
+            .filter(|(side, _)| !is_contact || *side != Side::Issuer);
         let is_others_heading =
             heading.as_ref().is_some_and(|(it, _)| it.has("bank") || it.has_any(group("others")));
         let against = Features::of(Feature::InAddress, is_in_address)
@@ -223,6 +232,7 @@ impl Profiler<'_> {
             side,
             address: address.filter(|_| !is_in_address),
             is_under_name,
+            is_contact,
             as_issuer,
         }
     }
