@@ -1,5 +1,6 @@
 //! Identifies a document's issuer and addressee, and describes the values that belong to a party.
 
+mod cues;
 mod details;
 mod profile;
 mod side;
