@@ -35,6 +35,9 @@ pub(crate) fn doubt(
     let (view, taken) = (proposer.view, taken(answers));
     let is_scanned = view.cells.iter().take(SAMPLE).filter(|it| it.is_scanned()).count() * 2
         > view.cells.len().min(SAMPLE);
+    let day = |text: &str| Some(view.conventions.dates(text).first()?.readings.best());
+    let issued = answers.iter().filter(|it| it.group == Group::Issued);
+    let issued = issued.filter_map(|it| day(it.value.as_ref()?.as_str()?)).min();
     for (at, (answer, field)) in answers.iter_mut().zip(fields).enumerate() {
         // A form's field that is left empty says so itself.
         if answer.value.is_some() || answer.signals.has(Signal::Filled) {
@@ -76,6 +79,9 @@ pub(crate) fn doubt(
         };
         let free = mentions.iter().filter(|it| !is_tabled || !is_in_row(it));
         let free = free.filter(|it| is_unexplained(it, field.kind, view, lists));
+        // Nothing is due before it is billed.
+        let earliest = issued.filter(|_| field.target.role_in(view) == Some(Role::Deadline));
+        let free = free.filter(|it| earliest.is_none() || day(&it.text) >= earliest);
         let unclaimed = free.filter_map(read).find(|value| !taken.contains(&key(value)));
         let doubt = match unclaimed {
             _ if view.cells.is_empty() => Some(Doubt::NoText),

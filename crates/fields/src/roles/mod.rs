@@ -276,7 +276,7 @@ fn may_be_text(field: &Field, group: Group, text: &Mention, mentions: &[Mention]
         }
         Kind::Other | Kind::Currency => false,
         _ if !is_free || mentions.iter().any(is_mention) => false,
-        _ if is_well_known(group) || group == Group::Issued => {
+        _ if is_well_known(group) || matches!(group, Group::Issued | Group::Number) => {
             is_spelled && !mentions.iter().any(|it| starts_with(text, it) && it.is_usual())
         }
         // On a card's slip, `Merchant` labels a number.

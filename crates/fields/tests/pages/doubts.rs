@@ -76,6 +76,8 @@ fn a_null_is_doubted_while_a_value_of_its_kind_stands_unclaimed() {
         assert!(answer.value.is_none() && answer.confidence < PASSES, "{answer:?}");
         assert_eq!((answer.doubt, answer.runner_up), (Some(Doubt::Unclaimed), Some(printed)));
     }
+    let earlier = answers(&text(&page.replace("June", "April")), fields.clone(), false);
+    assert_eq!(earlier[1].doubt, None);
     // A label that names something else claims its value.
     let page = page.replace("Kwatsho", "Delivery date").replace("Umvuzo", "Shipping");
     let all = answers(&text(&page), fields, false);
