@@ -4,6 +4,7 @@ Only sums are shown, never a single mistake, so that these documents stay unseen
 """
 
 import json
+import statistics
 import subprocess
 import sys
 import unicodedata
@@ -44,6 +45,13 @@ def row(*cells: object) -> None:
     print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
+def cpu_s(binary: Path, invoice: Path) -> float:
+    before = harness.cpu_s()
+    command = [str(binary), "extract", str(invoice), "--preset", "invoice", "--no-cache"]
+    subprocess.run(command, capture_output=True, check=True)
+    return harness.cpu_s() - before
+
+
 def main() -> int:
     parser = harness.parser(__doc__, has_corpus=True)
     args, flags = parser.parse_known_args()
@@ -71,6 +79,9 @@ def main() -> int:
         row(*["---"] * 4)
         for band in reversed(scores["All"][key]):
             row(band["from"], band["count"], f"{band['promised']:.1%}", f"{band['observed']:.1%}")
+    times = sorted(cpu_s(args.binary, it) for it in args.corpus.glob("test/invoices/*.pdf"))
+    each = ", ".join(f"{it:.2f}" for it in times)
+    print(f"\nCPU seconds for a PDF invoice: {each}; median {statistics.median(times):.2f}")
     return 0
 
 
