@@ -35,6 +35,7 @@ fn a_check_that_passes_costs_nothing() {
     let (record, requests) = extract("119.30", &[RIGHT]);
     assert_eq!(record["checks"], json!([{"rule": "net + tax == total", "status": "passed"}]));
     assert_eq!(requests.len(), 1);
+    assert!(!record["evidence"].to_string().contains("review"), "{record}");
 }
 
 #[test]

@@ -108,7 +108,7 @@ mod vision {
         assert!(second["usage"].is_null());
 
         run(&["describe", "a.png", "--prompt", "How many colours are there? Give a number."]);
-        crate::revisions::assert_pinned(&home, "smolvlm", 0.5, REVISION);
+        crate::revisions::assert_pinned(&home, "smolvlm", 0.05, REVISION);
     }
 
     #[test]
@@ -136,7 +136,7 @@ mod vision {
 
     #[test]
     #[ignore = "needs SmolVLM, tesseract and the corpus"]
-    fn a_photo_without_text_is_never_a_receipt() {
+    fn a_photo_without_text_is_never_a_receipt_without_a_warning() {
         let photo = corpus("images/heic/pug.heic");
         for ocr in ["auto", "never"] {
             let args = [
@@ -150,6 +150,7 @@ mod vision {
             let record = Run::of(&mut with_model(&Home::with_local(), MODEL, &args)).ok().json();
             assert_eq!(record["data"], json!({"vendor": null, "total": null}), "{record}");
             assert!(record["evidence"]["/total"]["review"].is_string(), "{record}");
+            assert!(record["notes"].to_string().contains("no text"), "{record}");
         }
     }
 

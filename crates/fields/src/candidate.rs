@@ -111,11 +111,16 @@ pub(crate) fn are_same(a: &Value, b: &Value, kind: Kind, conventions: &Conventio
     let (Some(a), Some(b)) = (a.as_str(), b.as_str()) else {
         return a == b || a.as_f64().is_some_and(|it| Some(it) == b.as_f64());
     };
-    let first = |text| conventions.dates(text).first().map(|date| date.readings.best());
+    let first = |text| first_day(text, conventions);
     if kind == Kind::Date && first(a).is_some() {
         return first(a) == first(b);
     }
     let (a, b) = (bare(a), bare(b));
     let is_long = matches!(kind, Kind::Name | Kind::Address(_)) && a.len().min(b.len()) > 2;
     a == b || (is_long && (a.starts_with(&b) || b.starts_with(&a)))
+}
+
+/// The likeliest reading of the first date in a text.
+pub(crate) fn first_day(text: &str, conventions: &Conventions) -> Option<jiff::civil::Date> {
+    Some(conventions.dates(text).first()?.readings.best())
 }

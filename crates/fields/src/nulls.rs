@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::{
     Answer, Doubt, Field,
-    candidate::LABELLED,
+    candidate::{LABELLED, first_day},
     kinds::{AddressPart, Kind},
     lists::Lists,
     mentions::Mention,
@@ -35,9 +35,9 @@ pub(crate) fn doubt(
     let (view, taken) = (proposer.view, taken(answers));
     let is_scanned = view.cells.iter().take(SAMPLE).filter(|it| it.is_scanned()).count() * 2
         > view.cells.len().min(SAMPLE);
-    let day = |text: &str| Some(view.conventions.dates(text).first()?.readings.best());
     let issued = answers.iter().filter(|it| it.group == Group::Issued);
-    let issued = issued.filter_map(|it| day(it.value.as_ref()?.as_str()?)).min();
+    let issued =
+        issued.filter_map(|it| first_day(it.value.as_ref()?.as_str()?, view.conventions)).min();
     for (at, (answer, field)) in answers.iter_mut().zip(fields).enumerate() {
         // A form's field that is left empty says so itself.
         if answer.value.is_some() || answer.signals.has(Signal::Filled) {
@@ -49,19 +49,6 @@ pub(crate) fn doubt(
         answer.signals.set(Signal::UnknownLabels, unknown_labels(view));
         answer.signals.set(Signal::Scanned, is_scanned);
 
-        // `Due` may label an amount as well as a date, and `Tax` a rate.
-        let is_other_kind = |text: &str| match field.kind {
-            Kind::Amount => text.ends_with('%'),
-            _ => view.conventions.numbers(text).iter().any(|it| it.currency.is_some()),
-        };
-        let has_figures = |it: &Mention| {
-            (it.text.contains(char::is_numeric) || it.text.contains("##"))
-                && it.features.get(Feature::Prompted) > NAMED
-                && !is_other_kind(&it.text)
-                && !it.features.has_any(&[Feature::Below, Feature::Above, Feature::Unparted])
-        };
-        let is_unreadable = matches!(field.kind, Kind::Date | Kind::DateTime | Kind::Amount)
-            && prompts.answers(at).iter().any(has_figures);
         let is_expected = matches!(
             answer.group,
             Group::Total | Group::Due | Group::Issued | Group::Issuer | Group::Merchant
@@ -71,21 +58,15 @@ pub(crate) fn doubt(
             field.shape.read_with(&it.text, it.number.as_ref(), field.kind, view.conventions)
         };
         let mentions = proposer.mentions(field.kind);
-        let is_in_row = |it: &&Mention| it.features.has(Feature::InRow);
-
-        let is_tabled = match field.kind {
-            Kind::Date | Kind::DateTime => mentions.iter().filter(is_in_row).count() > HEAD_DATES,
-            kind => kind == Kind::Amount,
-        };
-        let free = mentions.iter().filter(|it| !is_tabled || !is_in_row(it));
-        let free = free.filter(|it| is_unexplained(it, field.kind, view, lists));
         // Nothing is due before it is billed.
         let earliest = issued.filter(|_| field.target.role_in(view) == Some(Role::Deadline));
-        let free = free.filter(|it| earliest.is_none() || day(&it.text) >= earliest);
-        let unclaimed = free.filter_map(read).find(|value| !taken.contains(&key(value)));
+        let unclaimed = unexplained(&mentions, field.kind, view, lists)
+            .filter(|it| earliest.is_none() || first_day(&it.text, view.conventions) >= earliest)
+            .filter_map(read)
+            .find(|value| !taken.contains(&key(value)));
         let doubt = match unclaimed {
             _ if view.cells.is_empty() => Some(Doubt::NoText),
-            _ if is_unreadable => Some(Doubt::Unreadable),
+            _ if is_unreadable(field.kind, || prompts.answers(at), view) => Some(Doubt::Unreadable),
             Some(value) => {
                 answer.runner_up.get_or_insert(value);
                 Some(Doubt::Unclaimed)
@@ -99,6 +80,39 @@ pub(crate) fn doubt(
         };
         answer.doubt = answer.doubt.take().or(doubt);
     }
+}
+
+/// Whether figures stand at the label of a date or an amount. `texts` gives all that stands there.
+fn is_unreadable(kind: Kind, texts: impl FnOnce() -> Vec<Mention>, view: &View) -> bool {
+    // `Due` may label an amount as well as a date, and `Tax` a rate.
+    let is_other_kind = |text: &str| match kind {
+        Kind::Amount => text.ends_with('%'),
+        _ => view.conventions.numbers(text).iter().any(|it| it.currency.is_some()),
+    };
+    let has_figures = |it: &Mention| {
+        (it.text.contains(char::is_numeric) || it.text.contains("##"))
+            && it.features.get(Feature::Prompted) > NAMED
+            && !is_other_kind(&it.text)
+            && !it.features.has_any(&[Feature::Below, Feature::Above, Feature::Unparted])
+    };
+    matches!(kind, Kind::Date | Kind::DateTime | Kind::Amount) && texts().iter().any(has_figures)
+}
+
+/// The values of a kind that neither a table nor a label explains.
+fn unexplained<'a>(
+    mentions: &'a [Mention],
+    kind: Kind,
+    view: &View,
+    lists: &Lists,
+) -> impl Iterator<Item = &'a Mention> {
+    let is_in_row = |it: &&Mention| it.features.has(Feature::InRow);
+    let is_tabled = match kind {
+        Kind::Date | Kind::DateTime => mentions.iter().filter(is_in_row).count() > HEAD_DATES,
+        kind => kind == Kind::Amount,
+    };
+    mentions
+        .iter()
+        .filter(move |it| !(is_tabled && is_in_row(it)) && is_unexplained(it, kind, view, lists))
 }
 
 /// Whether a value might be a field's, since nothing says what else it is.

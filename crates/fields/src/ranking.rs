@@ -57,11 +57,12 @@ impl Ranking {
             for candidate in &mut ranking.candidates {
                 let others = claims.iter().enumerate().filter(|(other, _)| *other != at);
                 let others = others.flat_map(|(_, all)| all);
-                let repeats = candidate.is_unlabelled()
+                let repeats = is_figure
+                    && candidate.is_unlabelled()
                     && others.clone().any(|it| it.value == candidate.value);
                 let sharing = others.filter(|it| it.shares_words_with(candidate));
                 let best = sharing.map(Candidate::label_fit).fold(0.0, f32::max);
-                candidate.features.set(Feature::RepeatsAnother, repeats && is_figure);
+                candidate.features.set(Feature::RepeatsAnother, repeats);
                 candidate.features.set(Feature::Anothers, (best - candidate.label_fit()).max(0.0));
             }
         }

@@ -59,9 +59,8 @@ impl Field {
         if parents.has_any(parties()) || name.without(group("generic")).is_empty() {
             name = parents.without(&["description", "summary", "item"]).and(&name);
         }
-        let explained = description.or(text("title")).unwrap_or_default();
-        let described = meaning(up_to(explained, &ASIDES));
-        let subject = meaning(up_to(up_to(explained, &ASIDES), &CIRCUMSTANCES));
+        let gist = up_to(description.or(text("title")).unwrap_or_default(), &ASIDES);
+        let (described, subject) = (meaning(gist), meaning(up_to(gist, &CIRCUMSTANCES)));
         let shape = Shape::new(schema, own, description.unwrap_or_default(), vocabulary);
         let kind = Kind::of(own, &name, &described, &subject, &shape);
 

@@ -161,7 +161,7 @@ fn keep_best(all: &mut Vec<Prompt>, view: &View, count: usize) {
 /// The runs of words that spell a field's name.
 fn spelled(view: &View, field: &Field) -> Vec<Prompt> {
     let (name, mut all) = (&field.letters, Vec::<Prompt>::new());
-    let is_label = field.is_printed() && !field.target.is_narrowed;
+    let is_label = field.is_printed() && !field.target.is_redefined;
     for (at, cell) in view.cells.iter().enumerate().filter(|_| is_label) {
         for (first, (_, letters)) in cell.tokens().iter().enumerate() {
             let Some(prompt) =

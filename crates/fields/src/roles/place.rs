@@ -34,14 +34,11 @@ pub(super) fn features(view: &View, mention: &Mention) -> Features {
     let line =
         view.walk(at, |it| it.left).take(2 * ROW).chain(view.walk(at, |it| it.right).take(2 * ROW));
     let is_figure = |cell: &TextCell| cell.words.len() < 3 && cell.text.contains(char::is_numeric);
+    let mut words = cell.words.iter().filter(|(_, it)| it.text.contains(char::is_alphabetic));
     Features::of(Feature::Position, at as f32 / view.cells.len() as f32)
         .with(Feature::LaterPage, cell.page != view.cells[0].page)
         .with(Feature::Size, (cell.frame.height / view.text_height).log2().clamp(-1.0, 1.0))
-        .with(
-            Feature::InSentence,
-            cell.words.iter().filter(|(_, it)| it.text.contains(char::is_alphabetic)).count()
-                > SENTENCE,
-        )
+        .with(Feature::InSentence, words.nth(SENTENCE).is_some())
         .with(Feature::InRow, line.filter(|it| is_figure(&view.cells[*it])).count() + 1 >= ROW)
         .with(Feature::InFurniture, cell.is_furniture)
         .with(Feature::Noise, confidences().all(|it| it < HARDLY_READ))

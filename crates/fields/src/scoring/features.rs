@@ -168,17 +168,17 @@ super::named! {
 
         /// 1 for the first name on the page, and less for each one further down.
         First = 4.2,
-        /// It is that first name.
-        Foremost = 0.5,
-        /// It stands under the first price, and not at the bottom.
-        AmongItems = -1.0,
-        /// A region or a country follows its comma.
-        Town = -3.0,
         LegalForm = 3.3,
         /// Those two again, for a field that asks for a shop, whose sign is not its owner's name.
         FirstOfShop = 1.0,
         FirmOfShop = -1.0,
         Trade = 1.4,
+        /// It is the very first name.
+        Foremost = 0.5,
+        /// It stands under the first price, and not at the bottom.
+        AmongItems = -1.0,
+        /// A region or a country follows its comma.
+        Town = -3.0,
         /// Its type is larger than the rest.
         Large = 2.0,
         /// No name on the page has larger type.

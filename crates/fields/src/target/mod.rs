@@ -31,8 +31,8 @@ pub(crate) struct FieldTarget {
     parents: Meaning,
     role_weight: f32,
     kind: Kind,
-    /// Whether its name is vague, and its description says which of that kind is meant.
-    pub is_narrowed: bool,
+    /// Whether its description asks for something else than its vague name alone would.
+    pub is_redefined: bool,
 }
 
 impl FieldTarget {
@@ -78,7 +78,7 @@ impl FieldTarget {
             parents,
             role_weight: if is_narrowed { NARROWED } else { 1.0 },
             kind,
-            is_narrowed: is_vague
+            is_redefined: is_vague
                 && (role != by_name
                     || is_narrowed && narrower.0.iter().any(|it| it.concept().is_some())),
         }

@@ -85,7 +85,7 @@ struct Profiler<'a> {
     names: HashSet<usize>,
     /// The height of the largest name.
     largest: f32,
-    /// The cell of the first one.
+    /// The first cell that is a price.
     first_price: Option<usize>,
     /// How many names have been seen under each heading.
     headed: HashMap<usize, usize>,
