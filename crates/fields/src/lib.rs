@@ -100,7 +100,7 @@ impl Chooser<'_> {
         let options = Vec::from_iter(fields.iter().zip(&rankings).map(options));
         let mut answers = Vec::from_iter(options.iter().map(|all| all[0].clone()));
         forms::fill(&mut answers, &fields, document, view);
-        rules::enforce(self.rules, form, &mut answers, &options);
+        rules::enforce(self.rules, form, &mut answers, &options, &lists);
         nulls::doubt(&mut answers, &fields, &mut proposer, &prompts, &lists);
         for (answer, ranking) in answers.iter_mut().zip(rankings) {
             answer.rate(self.weights);

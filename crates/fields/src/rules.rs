@@ -6,7 +6,7 @@ use jsonptr::{Pointer, PointerBuf};
 use medialens_checks::{Rule, Status};
 use serde_json::Value;
 
-use crate::{Answer, Doubt, Form, scoring::Signal};
+use crate::{Answer, Doubt, Form, lists::Lists, scoring::Signal};
 
 /// The most answers that are tried for a field, and the most fields that change for a rule.
 const TRIED: usize = 4;
@@ -29,6 +29,7 @@ pub(crate) fn enforce(
     form: &Form,
     answers: &mut [Answer],
     options: &[Vec<Answer>],
+    lists: &Lists,
 ) {
     let whole = |answers: &[Answer], change: &Change| {
         let answer = |(at, own): (usize, &Answer)| {
@@ -65,11 +66,23 @@ pub(crate) fn enforce(
             };
             status == Status::Failed || change.iter().all(fills)
         };
+        // Any number passes `net > 0`, and any two items make their total. Neither shows a field.
+        let is_shown = |change: &Change| {
+            let gaps = Vec::from_iter(change.iter().filter(|(at, _)| answers[*at].value.is_none()));
+            let is_item = |(at, other): &&&(usize, usize)| {
+                let own = &options[*at][*other];
+                own.signals.has(Signal::Unlabelled)
+                    && own.place.is_some_and(|it| lists.has_item_at(it))
+            };
+            let is_free = |(at, _): &&(usize, usize)| {
+                has_slack(rule, whole(answers, change), &form.fields()[*at].pointer)
+            };
+            gaps.iter().filter(is_item).count() < 2 && !gaps.iter().any(is_free)
+        };
         let changes = changes(&fields, answers, options);
         let trials = changes.iter().filter(is_distinct).filter(fills_gaps);
-        if let Some(change) =
-            trials.take(BUDGET / size / rules.len()).find(|it| holds(whole(answers, it)))
-        {
+        let mut trials = trials.take(BUDGET / size / rules.len());
+        if let Some(change) = trials.find(|it| holds(whole(answers, it)) && is_shown(it)) {
             for &(at, other) in change {
                 let weakness = answers[at].value.is_some().then_some(Doubt::ByRule);
                 answers[at] = Answer { weakness, ..options[at][other].clone() };
@@ -97,6 +110,15 @@ pub(crate) fn enforce(
         answers[at].likelihood = Some(likelihood / left.max(likelihood));
         answers[at].signals.set(Signal::Checked, is_number);
     }
+}
+
+/// Whether a rule would pass too if the number at a pointer were one more, or one less.
+fn has_slack(rule: &Rule, mut data: Value, pointer: &str) -> bool {
+    let Some(number) = data.pointer(pointer).and_then(Value::as_f64) else { return false };
+    [number - 1.0, number + 1.0].into_iter().any(|other| {
+        data.pointer_mut(pointer).into_iter().for_each(|it| *it = other.into());
+        rule.status(&data) == Status::Passed
+    })
 }
 
 /// The indices of the fields that a rule reads, or reads from.

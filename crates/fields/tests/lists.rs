@@ -245,6 +245,18 @@ fn a_rule_chooses_between_candidates() {
 }
 
 #[test]
+fn a_rule_fills_no_null_with_what_would_pass_anyway() {
+    let text = "Description   Qty   Rate    Amount\nShelf           2   40.00    80.00\n\
+                Fitting         1   25.00    25.00\n\nTotal                       105.00";
+    let number = json!({"type": ["number", "null"]});
+    let schema = json!({"properties": {"net": number, "tax": number, "total": number}});
+    for rule in ["net + tax == total", "net > 0", "total > 500 || tax < total"] {
+        let expected = json!({"net": null, "tax": null, "total": 105});
+        assert_eq!(extract(&schema, text, &[rule]).0, expected, "{rule}");
+    }
+}
+
+#[test]
 fn goes_to_the_passages_of_a_long_document() {
     let filler = "Any notice to the Licensee about the fee shall be in writing, and costs of more\n\
                   than $500 need the consent of the Licensor, who may ask Vale Audit LLC to check.\n\n";
