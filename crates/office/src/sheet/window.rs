@@ -97,16 +97,16 @@ impl Window<'_> {
         tables::sheet(slots)
     }
 
-    /// Those that have text, and one wherever there are blank ones between.
+    /// Those that have text, and up to two wherever there are blank ones between.
     fn columns(&self, rows: &[Row]) -> Vec<usize> {
         let mut is_used = vec![false; MAX_COLUMNS];
         let used = rows.iter().flat_map(|row| &row.cells).filter(|it| it.column < MAX_COLUMNS);
         used.for_each(|cell| is_used[cell.column] = true);
-        let (mut columns, mut blank) = (Vec::new(), None);
+        let (mut columns, mut blank) = (Vec::new(), Vec::new());
         for (column, is_used) in is_used.into_iter().enumerate() {
             match is_used {
-                true => columns.extend(blank.take().into_iter().chain([column])),
-                false if !self.is_hidden[column] => blank = Some(column),
+                true => columns.extend(blank.drain(..).chain([column])),
+                false if !self.is_hidden[column] && blank.len() < 2 => blank.push(column),
                 false => {}
             }
         }

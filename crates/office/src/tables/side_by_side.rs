@@ -22,9 +22,13 @@ pub(super) fn cut(mut rows: Vec<Row>) -> Vec<Vec<Row>> {
         return vec![rows];
     }
     let (mut cuts, mut left) = (Vec::new(), Side::of(&rows, groups[0].clone()));
-    for own in &groups[1..] {
+    for [before, own] in groups.array_windows() {
+        let gap = own.start - before.end;
         let right = Side::of(&rows, own.clone());
-        if left.as_ref().zip(right.as_ref()).is_some_and(|(left, right)| left.is_apart_from(right))
+        if left
+            .as_ref()
+            .zip(right.as_ref())
+            .is_some_and(|(left, right)| left.is_apart_from(right, gap))
         {
             cuts.push(own.start);
             left = right;
@@ -72,7 +76,8 @@ impl Side {
     }
 
     /// The right part of one table may have a heading of its own too, and lack the last rows.
-    fn is_apart_from(&self, right: &Self) -> bool {
+    /// `gap` is the number of empty columns between them.
+    fn is_apart_from(&self, right: &Self, gap: usize) -> bool {
         let is_shared = |head: &String| !head.is_empty() && right.heads.contains(head);
         let is_repeated = is_shared(&self.heads[0]) && self.heads[0] == right.heads[0];
         let has_other_length =
@@ -80,7 +85,7 @@ impl Side {
         let is_like_it = (self.has_title && right.has_title) || self.heads.iter().any(is_shared);
         let is_whole = right.has_figures && right.has_distinct_names;
         let differs = self.rows.start != right.rows.start
-            || (is_whole && (has_other_length || (self.has_figures && is_like_it)));
+            || (is_whole && (has_other_length || (self.has_figures && (is_like_it || gap > 1))));
         is_repeated || (right.has_names && differs)
     }
 }

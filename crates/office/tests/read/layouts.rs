@@ -62,6 +62,8 @@ fn a_blank_column_parts_only_tables_that_are_whole_by_themselves() {
         ("Payee,Amount,,Summary,Value/Acme,100,,Count,4/Bolt,200/Cora,3/Dyn,4", 2),
         ("Date,Amount,,Payee,Ref/2026-01-02,100,,Acme,1001/2026-01-03,200,,Bolt,1002/Total,300", 1),
         ("Payee,Amount,,Paid on,Cheque/Acme,100,,2026-01-02,1001/Bolt,200/Cora,3/Dyn,4", 1),
+        ("Site,Margin,,,Van,Km/York,12,,,Blue,88/Hull,7", 2),
+        ("Site,Margin,,Van,Km/York,12,,Blue,88/Hull,7", 1),
         ("Invoice>,,Payment>/Payee,Amount,,Date,Paid/Acme,100,,2026-01-02,100", 1),
     ] {
         assert_eq!(tables(sheet).len(), count, "{sheet}");
