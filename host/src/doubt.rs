@@ -113,6 +113,14 @@ fn sentence(doubt: &Doubt) -> String {
         InvoiceType { kind } => &format!("it is no plain invoice; its type is: {kind}"),
         AmountDue { amount } => &format!("the amount that is still due is {}", quoted(amount)),
 
+        CodeDisagrees { format, stated } => {
+            &format!("the {format} on the page says {}, and the print does not", quoted(stated))
+        }
+        DocumentType { other: None } => "nothing plainly says what type of document this is",
+        DocumentType { other: Some(other) } => &format!("this may be {}", type_in_words(other)),
+        MayBeSeveral { place } => &format!("another document may start on {}", pages(place)),
+        Duplicate { earlier } => &format!("this is the same document as {earlier}"),
+
         NewRow => "the row is new, and this is not filled in yet",
         Unanswered => "the extraction failed, and this is not filled in yet",
         RowsChanged => {
@@ -126,6 +134,12 @@ fn sentence(doubt: &Doubt) -> String {
         _ => "the provider doubts it, for a reason that this version does not know",
     };
     sentence.into()
+}
+
+/// Such as `a credit note`, for `credit_note`.
+pub(crate) fn type_in_words(name: &str) -> String {
+    let article = if name.starts_with(['a', 'e', 'i', 'o']) { "an" } else { "a" };
+    format!("{article} {}", name.replace('_', " "))
 }
 
 /// Such as `page 3 of a.pdf`.

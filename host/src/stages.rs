@@ -12,7 +12,7 @@ use crate::{
     fetch::Fetcher,
     job::Job,
     normalize::Normalizer,
-    read::OcrFallback,
+    read::{OcrFallback, ReadPages},
     run::Scope,
     store::Store,
 };
@@ -41,6 +41,7 @@ pub(crate) struct Context<'a> {
     pub job: &'a Job,
     pub scope: &'a Scope,
     pub transcripts: Option<&'a Transcripts>,
+    pub pages: Option<&'a ReadPages>,
 }
 
 impl Context<'_> {

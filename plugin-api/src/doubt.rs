@@ -108,6 +108,18 @@ pub enum Doubt {
     /// It is the total of an e-invoice, of which only this `amount` is to be paid.
     AmountDue { amount: Value },
 
+    /// A code of this `format` on the page says `stated`, and the print does not.
+    CodeDisagrees { format: String, stated: Value },
+    /// The document's type is unsure. It may be this `other` one.
+    DocumentType {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        other: Option<String>,
+    },
+    /// Another document may start at this `place`, and is read as a part of this one.
+    MayBeSeveral { place: PageSpan },
+    /// An `earlier` record of the batch is of the same document.
+    Duplicate { earlier: String },
+
     /// A person has added its row, and not filled it in.
     NewRow,
     /// The extraction failed, and nobody has filled it in.

@@ -45,6 +45,8 @@ pub enum ErrorKind {
     InvalidReply,
     /// The reply is JSON that does not match the schema.
     SchemaMismatch,
+    /// The input is a document of another type than the schema is for.
+    OtherDocument,
     /// A flag, the configuration or the schema is wrong.
     Config,
     /// The run was interrupted.

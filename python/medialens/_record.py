@@ -47,6 +47,15 @@ class Check(TypedDict):
     status: str
 
 
+class Part(TypedDict):
+    """Where one of several documents lies in its input."""
+
+    number: int
+    pages: NotRequired[list[int]]
+    box: NotRequired[list[float]]
+    attachment: NotRequired[str]
+
+
 class Segment(TypedDict):
     """A stretch of speech."""
 
@@ -62,6 +71,7 @@ class Record(Generic[Data_co]):
     source: str = ""
     sources: list[str] = field(default_factory=list, repr=False)
     page: int | None = None
+    part: Part | None = None
     status: str
     kind: str | None = None
     provider: str | None = None

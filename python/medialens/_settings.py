@@ -58,6 +58,7 @@ class Describing(_Media, _Pages, _Asking, total=False):
 
 class Extracting(Describing, _Ocr, total=False):
     preset: str | None
+    split: Literal["auto", "never"] | None
     check: str | Sequence[str] | None
     schema_name: str | None
     as_text: bool | None

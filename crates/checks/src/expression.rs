@@ -4,6 +4,8 @@ use std::{fmt, slice};
 
 use rust_decimal::Decimal;
 
+use crate::Scheme;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Expr {
     Null,
@@ -23,6 +25,8 @@ pub(crate) enum Unary {
     Negate,
     Abs,
     IsNull,
+    /// Whether its check digits are right.
+    Valid(Scheme),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -173,6 +177,7 @@ impl fmt::Display for Expr {
             Self::Unary(Unary::Not, operand) => write!(f, "!{}", inner(operand, own)),
             Self::Unary(Unary::Negate, operand) => write!(f, "-{}", inner(operand, own)),
             Self::Unary(Unary::Abs, operand) => write!(f, "abs({operand})"),
+            Self::Unary(Unary::Valid(scheme), operand) => write!(f, "{}({operand})", scheme.name()),
             Self::Unary(Unary::IsNull, operand) => write!(f, "{} == null", inner(operand, own)),
             Self::Binary(Binary::Default, both) => write!(f, "default({}, {})", both[0], both[1]),
             Self::Binary(operator, both) => {

@@ -13,6 +13,7 @@
 //! # Ok::<(), medialens_checks::Mistake>(())
 //! ```
 
+mod digits;
 mod evaluate;
 mod explain;
 mod expression;
@@ -25,11 +26,12 @@ use std::{error, fmt};
 use medialens_plugin_api::Violation;
 use serde_json::Value;
 
-use self::{evaluate::Scope, expression::Expr, operand::Operand};
 pub use self::{
+    digits::Scheme,
     expression::{Path, Step},
     types::{FieldType, Type},
 };
+use self::{evaluate::Scope, expression::Expr, operand::Operand};
 
 /// A parsed rule. It displays as it was written.
 #[derive(Clone, Debug)]

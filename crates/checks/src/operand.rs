@@ -67,6 +67,9 @@ impl<'a> Operand<'a> {
             (Unary::Not, Self::Truth(truth)) => Self::Truth(!truth),
             (Unary::Negate, Self::Number(number)) => Self::Number(-number),
             (Unary::Abs, Self::Number(number)) => Self::Number(number.abs()),
+            (Unary::Valid(scheme), Self::Text(text)) => {
+                scheme.verify(text).map_or(Self::Null, Self::Truth)
+            }
             _ => return Err(format!("{self} is of the wrong type")),
         })
     }

@@ -7,7 +7,7 @@ use cel::{
 use rust_decimal::Decimal;
 
 use crate::{
-    Mistake,
+    Mistake, Scheme,
     expression::{Aggregate, Binary, Comparison, Expr, Path, Step, Unary, is_in_name},
     operand::decimal,
 };
@@ -18,7 +18,8 @@ const MAX_BRACKETS: u16 = 8;
 const MAX_DEPTH: usize = 48;
 
 const SUBSET: &str = "a rule has fields, numbers, 'text', + - * /, == != < <= > >=, && || !, \
-                      and sum, count, min, max, abs and default";
+                      and sum, count, min, max, abs, default, valid_iban, valid_reference and \
+                      valid_tax_id";
 
 pub(crate) fn parse(text: &str) -> Result<Expr, Mistake> {
     if text.is_empty() {
@@ -89,7 +90,7 @@ impl<'a> Identifiers<'a> {
             operators::LOGICAL_NOT => Some(Unary::Not),
             operators::NEGATE => Some(Unary::Negate),
             "abs" => Some(Unary::Abs),
-            _ => None,
+            _ => Scheme::ALL.into_iter().find(|it| it.name() == name).map(Unary::Valid),
         };
         let infix = Binary::INFIX.iter().find(|(symbol, _)| name == format!("_{symbol}_"));
         if let Some(operator) = unary {

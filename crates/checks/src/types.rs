@@ -65,6 +65,7 @@ fn infer(expr: &Expr, describe: Describe<'_>) -> Result<FieldType, Mistake> {
             let holds = match operator {
                 Unary::IsNull => Type::Truth,
                 Unary::Not => expect(operand, holds, &[Type::Truth])?,
+                Unary::Valid(_) => expect(operand, holds, &[Type::Text]).map(|_| Type::Truth)?,
                 Unary::Negate | Unary::Abs => expect(operand, holds, &[Type::Number])?,
             };
             Ok(FieldType { holds, lists })

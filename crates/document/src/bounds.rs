@@ -34,7 +34,8 @@ impl Bounds {
         }
     }
 
-    pub(crate) fn mid_x(self) -> f32 {
+    /// Halfway across.
+    pub fn mid_x(self) -> f32 {
         self.left.midpoint(self.right)
     }
 
@@ -47,6 +48,18 @@ impl Bounds {
     pub fn has_middle_of(self, other: Self) -> bool {
         (self.left..=self.right).contains(&other.mid_x())
             && (self.top..=self.bottom).contains(&other.mid_y())
+    }
+
+    /// Whether it has any area in common with another box.
+    pub fn overlaps(self, other: Self) -> bool {
+        self.shared_width(other) > 0.0 && self.shared_height(other) > 0.0
+    }
+
+    /// With a margin on each side, within the page.
+    #[must_use]
+    pub fn grown(self, across: f32, down: f32) -> Self {
+        let edges = [self.left - across, self.top - down, self.right + across, self.bottom + down];
+        edges.map(|edge| edge.clamp(0.0, 1.0)).into()
     }
 
     /// The width that both have, or the negative of the gap between them.
@@ -82,7 +95,7 @@ impl Bounds {
     }
 
     /// The reverse of [`relative_to`](Self::relative_to).
-    pub(crate) fn placed_in(self, part: Self) -> Self {
+    pub fn placed_in(self, part: Self) -> Self {
         let [left, right] = [self.left, self.right].map(|x| part.left + x * part.width());
         let [top, bottom] = [self.top, self.bottom].map(|y| part.top + y * part.height());
         Self { left, top, right, bottom }

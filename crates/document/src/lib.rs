@@ -25,7 +25,7 @@ pub use bounds::Bounds;
 pub use delimited::Delimited;
 pub use markdown::Markdown;
 pub use model::{
-    Block, Cell, Document, FormField, Line, Page, PrintedLine, ReadBy, Span, Table, Word,
+    Block, Cell, Code, Document, FormField, Line, Page, PrintedLine, ReadBy, Span, Table, Word,
 };
 pub use remarks::{Link, Remark, link_remark};
 pub use sheet::{Sheet, Unread};

@@ -48,6 +48,19 @@ pub struct Page {
     /// The text fields of its form. What is typed into them is also among its words.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub fields: Vec<FormField>,
+    /// Its QR codes and barcodes, if they were looked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub codes: Vec<Code>,
+}
+
+/// A QR code or a barcode.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Code {
+    /// What it holds, which anyone may have written.
+    pub text: String,
+    /// Where it is printed.
+    #[serde(rename = "box")]
+    pub bounds: Bounds,
 }
 
 /// A place in a form for typing a value.

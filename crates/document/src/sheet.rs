@@ -4,7 +4,7 @@ use std::mem;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bounds, FormField, Line, Link, ReadBy, Word};
+use crate::{Bounds, Code, FormField, Line, Link, ReadBy, Word};
 
 /// A page before its layout is known.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -32,6 +32,8 @@ pub struct Sheet {
     pub links: Vec<Link>,
     /// The text fields of its form.
     pub fields: Vec<FormField>,
+    /// Its QR codes and barcodes.
+    pub codes: Vec<Code>,
 }
 
 /// What a page shows for which its text layer has no sound words.
@@ -55,11 +57,9 @@ impl Unread {
         match self {
             Self::Nothing => None,
             Self::Page => Some(Bounds::PAGE),
-            Self::Regions(regions) => Bounds::around(regions.iter().copied()).map(|it| {
-                let grown =
-                    [it.left - MARGIN, it.top - MARGIN, it.right + MARGIN, it.bottom + MARGIN];
-                grown.map(|edge| edge.clamp(0.0, 1.0)).into()
-            }),
+            Self::Regions(regions) => {
+                Bounds::around(regions.iter().copied()).map(|it| it.grown(MARGIN, MARGIN))
+            }
         }
     }
 }
@@ -109,6 +109,7 @@ impl Sheet {
         let boxes =
             boxes.chain(&mut self.struck).chain(self.links.iter_mut().map(|it| &mut it.bounds));
         let boxes = boxes.chain(self.fields.iter_mut().map(|it| &mut it.bounds));
+        let boxes = boxes.chain(self.codes.iter_mut().map(|it| &mut it.bounds));
         boxes.for_each(|bounds| *bounds = map(*bounds));
     }
 }

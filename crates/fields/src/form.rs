@@ -104,6 +104,17 @@ impl Form {
         self.0.iter().flat_map(fields_of).collect()
     }
 
+    /// Without the lists, which take the longest to fill.
+    #[must_use]
+    pub(crate) fn without_lists(self) -> Self {
+        let keep = |(name, absence, property)| match property {
+            Property::Field(field) if field.is_list() => None,
+            Property::Group(form) => Some((name, absence, Property::Group(form.without_lists()))),
+            property => Some((name, absence, property)),
+        };
+        Self(self.0.into_iter().filter_map(keep).collect())
+    }
+
     /// The object, from a value or none for each of [`fields`](Self::fields).
     pub fn assemble(&self, values: &mut dyn Iterator<Item = Option<Value>>) -> Value {
         if matches!(&self.0[..], [(.., Property::Field(root))] if root.pointer.is_empty()) {

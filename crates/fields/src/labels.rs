@@ -58,7 +58,7 @@ impl Labels {
     pub fn of(view: &View, piece: &CellSlice) -> Self {
         let mut labels = Self::printed(view, piece);
         // On a credit note, `Invoice` labels the one that it cites.
-        for label in labels.all.iter_mut().filter(|_| view.is_credit_note) {
+        for label in labels.all.iter_mut().filter(|_| view.is_of_type("credit_note")) {
             if label.meaning.has("credit") && !label.meaning.has("balance") {
                 label.meaning = label
                     .meaning

@@ -13,6 +13,8 @@
 
 mod answer;
 mod candidate;
+mod coded;
+mod document_type;
 mod extraction;
 mod field;
 mod form;
@@ -30,12 +32,15 @@ mod roles;
 mod rules;
 mod scoring;
 mod shape;
+mod splitting;
 mod target;
 mod view;
 mod vocabulary;
 mod wording;
 
 pub use answer::Answer;
+pub use coded::Coded;
+pub use document_type::DocumentType;
 pub use extraction::Extraction;
 pub use field::Field;
 pub use form::Form;
@@ -52,6 +57,8 @@ use prose::Prose;
 use ranking::Ranking;
 use roles::Proposer;
 pub use scoring::Weights;
+pub use splitting::{Joint, Paper, Run, Splitter};
+pub use view::Certainty;
 use view::View;
 
 /// In sums, no number counts for more than 2⁶⁴, so that none overflows.
@@ -80,7 +87,11 @@ impl Chooser<'_> {
         document: &Document,
         conventions: &Conventions,
     ) -> Vec<Answer> {
-        let (view, fields) = (&View::new(document, conventions), form.fields());
+        self.answer_in(form, document, &View::new(document, conventions))
+    }
+
+    fn answer_in(self, form: &Form, document: &Document, view: &View) -> Vec<Answer> {
+        let fields = form.fields();
         let (prompts, prose) = (Prompts::new(view, &fields), Prose::of(view));
         let mut proposer = Proposer::new(view, self.weights);
         let propose = |(at, field): (usize, &&Field)| {
@@ -106,6 +117,8 @@ impl Chooser<'_> {
             answer.rate(self.weights);
             answer.ranking = Some(ranking.into());
         }
+        document_type::fill(&mut answers, &fields, view);
+        coded::fill(&mut answers, &fields, document, view);
         answers
     }
 }

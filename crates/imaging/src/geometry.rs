@@ -141,6 +141,10 @@ impl Orientation {
         Self::from_exif(value.unwrap_or(1))
     }
 
+    pub fn from_turns(quarters: u8) -> Self {
+        Self::from_exif([1, 6, 3, 8][usize::from(quarters % 4)])
+    }
+
     pub fn is_upright(self) -> bool {
         self == Self::default()
     }

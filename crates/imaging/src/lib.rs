@@ -3,6 +3,8 @@
 //! A picture is decoded once, as planes, and each plane is resized while its rows arrive. Turning,
 //! colour conversion and encoding then work on the small result.
 
+mod barcodes;
+mod cutout;
 mod encode;
 mod error;
 mod formats;
@@ -13,6 +15,8 @@ mod pixels;
 mod scan;
 mod search;
 
+pub use barcodes::{Barcode, Symbols};
+pub use cutout::cut_out;
 use formats::{ContentHint, Header, Scale};
 pub use geometry::{Size, fitted_size};
 pub use iso::BoxHeader;

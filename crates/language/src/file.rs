@@ -52,6 +52,8 @@ pub struct Language {
     pub(crate) labels: Table,
     #[serde(default)]
     pub(crate) names: Table,
+    #[serde(default)]
+    pub(crate) documents: Table,
 }
 
 /// The table `[dates]`.

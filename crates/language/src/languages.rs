@@ -32,6 +32,9 @@ pub struct Languages {
     pub(crate) labels: Lexicon<Concepts>,
     pub(crate) names: Lexicon<NameSort>,
     pub(crate) order_titles: HashSet<String>,
+    /// The type of document that each title names.
+    pub(crate) documents: Lexicon<Arc<str>>,
+    document_types: BTreeSet<Arc<str>>,
     pub(crate) months: Lexicon<i8>,
     pub(crate) date_fillers: HashSet<String>,
     /// In small letters, and without a last full stop.
@@ -85,6 +88,11 @@ impl Languages {
         self.entries.iter().map(|entry| entry.files[0].code.as_str())
     }
 
+    /// The keys of `[documents]`.
+    pub fn document_types(&self) -> impl Iterator<Item = &str> + Clone {
+        self.document_types.iter().map(|name| &**name)
+    }
+
     /// The words that the keys of `[labels]` are made of.
     pub fn concepts() -> impl Iterator<Item = &'static str> {
         Self::built_in();
@@ -104,6 +112,17 @@ impl Languages {
         self.entries.resize_with(self.entries.len().max(id + 1), Entry::default);
         self.add_labels(toml, id, &mut file)?;
         self.add_dates(toml, id, &mut file)?;
+
+        let snake_case = |key: &str| {
+            let is_so = key.bytes().all(|it| it.is_ascii_lowercase() || it == b'_');
+            is_so.then(|| Arc::<str>::from(key))
+        };
+        for (title, name) in
+            read(toml, &mut file.documents, "name such as `credit_note`", snake_case)?
+        {
+            self.documents.add(key(&title), id, name.clone());
+            self.document_types.insert(name);
+        }
 
         for (spelling, place) in read(toml, &mut file.places, "country", |it| it.parse().ok())? {
             self.places.add(key(&spelling), id, place);
@@ -180,7 +199,10 @@ impl Languages {
         for (spelling, sort) in read(toml, &mut file.names, "sort of name", sort)? {
             match sort {
                 NameSort::StreetEnding => self.entries[id].street_endings.push(key(&spelling)),
-                NameSort::OrderTitle => _ = self.order_titles.insert(key(&spelling)),
+                NameSort::OrderTitle => {
+                    self.order_titles.insert(key(&spelling));
+                    self.documents.add(key(&spelling), id, "order".into());
+                }
                 _ => self.names.add(key(&spelling), id, sort),
             }
         }

@@ -7,6 +7,10 @@ const CORE: &str = "invoice receipt number date due issue delivery total subtota
     price quantity unit description discount paid payment currency supplier customer address phone \
     account order page including excluding";
 
+/// What must be told from an invoice.
+const TYPES: &str =
+    "invoice credit_note quotation order pro_forma reminder delivery_note statement";
+
 /// What a file lacks of all that a built-in language must have.
 fn lacking(toml: &str) -> Vec<String> {
     let file = Language::parse(toml).unwrap();
@@ -16,6 +20,7 @@ fn lacking(toml: &str) -> Vec<String> {
     let wanted = [
         (CORE, keys(&file.labels)),
         ("legal street", keys(&file.names)),
+        (TYPES, keys(&file.documents)),
         ("1 2 3 4 5 6 7 8 9", keys(&file.numbers.words)),
         ("1000", keys(&file.numbers.scales)),
     ];
@@ -51,6 +56,7 @@ fn a_mistake_is_named_with_its_line() {
         ("date_order = 'ydm'", 2, "`dmy`"),
         ("[dates]\nmonths = ['jan']", 3, "twelve"),
         ("[currencies]\nEURO = 'e'", 3, "`EURO` is no currency"),
+        ("[documents]\n'Fee note' = 'fee'", 3, "`Fee note` is no name such as `credit_note`"),
         ("[numbers.scales]\n0 = 'none'", 3, "`0` is no scale"),
     ] {
         let (file, mistake) = Languages::with(&[format!("code = 'xx'\n{rest}")]).unwrap_err();

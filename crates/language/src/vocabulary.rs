@@ -14,6 +14,8 @@ use crate::{
 /// a word of a name or an address, which are foreign more often.
 pub(crate) const FOREIGN_LABEL: usize = 5;
 pub(crate) const FOREIGN_NAME: usize = 4;
+/// The same for a title, on which more depends.
+const FOREIGN_TITLE: usize = 7;
 /// A language leads plainly if it knows so many more letters of a text, and this share more.
 const PLAIN_LEAD: f32 = 16.0;
 const PLAIN_SHARE: f32 = 0.4;
@@ -125,6 +127,23 @@ impl Vocabulary {
             Some((phrase.range, phrase.meaning.or_else(|| street().then_some(NameSort::Street))?))
         };
         phrases(text, look_up).into_iter().filter_map(sorted).collect()
+    }
+
+    /// The types of document that a text names, such as `credit_note`, each with its bytes.
+    pub fn document_types(&self, text: &str) -> Vec<(Range<usize>, &str)> {
+        let look_up = |bare: &str, _| {
+            let foreign = || self.foreign(&self.all.documents, bare);
+            let own = self.own(&self.all.documents, bare);
+            own.or_else(|| foreign().filter(|_| letters(bare) >= FOREIGN_TITLE)).map(|it| &**it)
+        };
+        // A title may have a space after each letter.
+        match look_up(&script::key(text), 0..0).filter(|_| !text.contains(char::is_numeric)) {
+            Some(name) => vec![(0..text.trim_end_matches([':', ' ']).len(), name)],
+            None => {
+                let named = phrases(text, look_up).into_iter();
+                named.filter_map(|phrase| Some((phrase.range, phrase.meaning?))).collect()
+            }
+        }
     }
 
     /// Whether a text is the title of a buyer's order.

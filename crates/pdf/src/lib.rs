@@ -5,6 +5,7 @@
 
 mod annotations;
 mod cents;
+mod code_areas;
 mod doubts;
 mod drawing;
 mod embedded;

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Error, File, Result,
     annotations::{self, Annotations},
-    cents, doubts,
+    cents, code_areas, doubts,
     glyphs::{self, Glyph},
     letters::Letters,
     overprint,
@@ -49,6 +49,11 @@ pub struct PageReading {
     pub has_text: bool,
     /// Whether all that is unread is small, and stands where a letterhead does.
     pub lacks_only_logos: bool,
+    /// Whether it shows a logo or a background that is not counted as unread, since an earlier page
+    /// has it too.
+    pub has_repeats: bool,
+    /// Where it may show a QR code.
+    pub code_areas: Vec<Bounds>,
     /// Whether a model needs a picture of it.
     pub must_be_seen: bool,
     /// `Name: value` for its form fields.
@@ -147,7 +152,13 @@ impl<'a> Reader<'a> {
         let annotations = Annotations::of(page);
         let transform =
             PageTransform::of(survey.page.size(), if coverage.has_text { &words } else { &[] });
+        let has_amounts =
+            words.iter().any(|it| regex::regex!(r"[0-9][.,][0-9]{2}\b").is_match(&it.text));
+        let areas =
+            code_areas::find(survey.page, &survey.corners, &coverage.new_images, has_amounts);
         let mut reading = PageReading {
+            has_repeats: coverage.has_repeats,
+            code_areas: areas.into_iter().map(|it| transform.bounds(it)).collect(),
             sheet: transform.sheet(number, &survey, words, &annotations),
             unread: match coverage.regions {
                 _ if coverage.is_whole_page => Unread::Page,

@@ -81,13 +81,22 @@ impl<'a> Renderer<'a> {
     /// white between them. [`Sheet::merge`](medialens_document::Sheet::merge) takes its words.
     pub fn unread(&self, page: &PageReading) -> Result<Option<Bitmap>> {
         let Some(area) = page.unread.area() else { return Ok(None) };
-        let [width, height] = pixels(page, ocr_scale(page)).map(|side| side as f32);
-        let size = [width * area.width(), height * area.height()].map(|side| side.ceil() as u32);
-        let mut picture = self.draw(page, area, size)?;
+        let mut picture = self.draw_at(page, area, ocr_scale(page))?;
         if let Unread::Regions(regions) = &page.unread {
             picture.keep(regions.iter().map(|region| region.relative_to(area)));
         }
         Ok(Some(picture))
+    }
+
+    /// A part of the page, fine enough to decode a QR code.
+    pub fn part(&self, page: &PageReading, area: Bounds) -> Result<Bitmap> {
+        self.draw_at(page, area, MAX_OCR_DPI / POINTS_PER_INCH)
+    }
+
+    fn draw_at(&self, page: &PageReading, area: Bounds, scale: f32) -> Result<Bitmap> {
+        let [width, height] = pixels(page, scale).map(|side| side as f32);
+        let size = [width * area.width(), height * area.height()].map(|side| side.ceil() as u32);
+        self.draw(page, area, size)
     }
 
     fn draw(&self, reading: &PageReading, area: Bounds, size: [u32; 2]) -> Result<Bitmap> {

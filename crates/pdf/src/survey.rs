@@ -19,6 +19,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     Result, annotations,
+    code_areas::Corners,
     drawing::{self, Drawing},
     glyphs::{self, Glyph},
     letters::{LetterId, Letters},
@@ -34,6 +35,7 @@ pub(crate) struct Survey {
     /// The first of them that belongs to a form field or a comment.
     pub first_annotated: usize,
     pub drawing: Drawing,
+    pub corners: Corners,
     pub images: Vec<Layer>,
     /// The opaque boxes, which hide what was drawn before them.
     pub covers: Vec<Layer>,
@@ -181,6 +183,7 @@ impl<'a> Device<'a> for Surveyor<'_> {
         if colour.is_some_and(|it| it[3] == 0) || !self.clip().0.overlaps(path.control_box()) {
             return;
         }
+        self.survey.corners.add(&path, self.survey.page);
         if let DrawMode::Stroke(stroke) | DrawMode::FillAndStroke(_, stroke) = mode {
             self.survey.drawing.stroke(&path);
             // A band may be one wide line.

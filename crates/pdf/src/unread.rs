@@ -37,6 +37,10 @@ pub(crate) struct TextCoverage {
     /// Whether the words are the page's text, and no mere stamp or gibberish.
     pub has_text: bool,
     pub must_be_seen: bool,
+    /// The images that no earlier page has shown.
+    pub new_images: Vec<Rect>,
+    /// Whether anything was passed over because one has.
+    pub has_repeats: bool,
 }
 
 /// The logos, backgrounds and bullets of the pages so far. Each is read only once.
@@ -44,12 +48,16 @@ pub(crate) struct TextCoverage {
 pub(crate) struct Decorations {
     pictures: HashSet<(u64, [i32; 4])>,
     ornaments: HashSet<LetterId>,
+    /// Whether the latest page has one of the pictures.
+    has_recurred: bool,
 }
 
 impl Decorations {
     fn is_new(&mut self, key: u64, area: Rect) -> bool {
-        self.pictures
-            .insert((key, [area.x0, area.y0, area.x1, area.y1].map(|it| it.round() as i32)))
+        let place = [area.x0, area.y0, area.x1, area.y1].map(|it| it.round() as i32);
+        let is_new = self.pictures.insert((key, place));
+        self.has_recurred |= !is_new;
+        is_new
     }
 }
 
@@ -64,8 +72,10 @@ pub(crate) fn judge(survey: &Survey, words: &[GlyphWord], seen: &mut Decorations
     let is_bare = sound < STAMP_GLYPHS;
     let is_large = |image: &Layer| cover(&[image.area]) > SCAN_COVER;
     let mut images = pieces_joined(&survey.images);
+    seen.has_recurred = false;
     images.retain(|it| seen.is_new(it.key, it.area) || sound == 0 || (is_bare && is_large(it)));
-    let is_figure = cover(&Vec::from_iter(images.iter().map(|it| it.area))) >= FIGURE_COVER;
+    let new_images = Vec::from_iter(images.iter().map(|it| it.area));
+    let is_figure = cover(&new_images) >= FIGURE_COVER;
     images.retain(|it| it.area.height() >= MIN_HEIGHT && it.area.width() >= MIN_WIDTH);
     let images = images.iter().filter(|image| !has_ocr_layer(image, survey));
     let mut regions = Vec::from_iter(images.map(|image| image.area));
@@ -109,6 +119,8 @@ pub(crate) fn judge(survey: &Survey, words: &[GlyphWord], seen: &mut Decorations
             || !regions.is_empty()
             || survey.drawing.must_be_seen(),
         regions,
+        new_images,
+        has_repeats: seen.has_recurred,
     }
 }
 

@@ -38,7 +38,10 @@ impl Keys {
         if job.format.is_subtitles() {
             key.update(b"subtitles");
         }
-        let Preparation { pages, is_one_of_many, .. } = &job.preparation;
+        let Preparation { pages, is_one_of_many, part, .. } = &job.preparation;
+        if let Some(pages) = part {
+            key.update(json!(pages).to_string().as_bytes());
+        }
         let rest = json!([ANSWER_REVISION, pages.spelled(), is_one_of_many, rules]);
         Self { answer: key.update(rest.to_string().as_bytes()).finalize(), replies }
     }
@@ -65,7 +68,7 @@ pub(super) fn question(
         max_tokens,
         language,
         preparation:
-            Preparation { format, quality, no_tiles, pages: _, is_one_of_many: _, password: _ },
+            Preparation { format, quality, no_tiles, pages: _, part: _, is_one_of_many: _, password: _ },
         date_order,
         // These are in the model's identity, or in what it is shown.
         provider: _,
@@ -81,6 +84,7 @@ pub(super) fn question(
         timeout: _,
         per_page: _,
         per_attachment: _,
+        split: _,
         words: _,
         corrections: _,
     } = cx.job;

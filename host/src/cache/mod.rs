@@ -131,8 +131,7 @@ fn models(route: &[Candidate]) -> impl Iterator<Item = &Model> {
 }
 
 async fn transcribers(cx: Context<'_>, media: &[Media]) -> Vec<Model> {
-    let has_sound = |media: &Media| matches!(media.kind, MediaKind::Audio | MediaKind::Video);
-    if cx.job.task() == Task::Transcribe || !media.iter().any(has_sound) {
+    if cx.job.task() == Task::Transcribe || !media.iter().any(Media::has_sound) {
         return Vec::new();
     }
     let route = cx.stages.providers.route(&cx.job.transcription(), &[MediaKind::Audio]).await;

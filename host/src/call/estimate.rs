@@ -9,8 +9,8 @@ use super::{Call, PreparedPart};
 use crate::{
     error::{self, Result},
     fetch::{Input, Media},
-    job::Job,
-    pipeline::{self, Plan},
+    job::{Job, Ocr},
+    pipeline::{self, Plan, Portion, Several},
     record::Record,
 };
 
@@ -76,17 +76,36 @@ impl Call {
     }
 
     async fn estimate_media(&self, job: &Job, media: &[Media]) -> Result<Estimate> {
-        let (turns, notes) = match media {
+        let (mut portions, mut notes) = (Vec::new(), Vec::new());
+        match media {
             [one] if job.per_page => {
-                let (pages, notes) = self.pages_of(job, one).await?;
-                (Vec::from_iter(pages.into_iter().map(|page| (page.job, vec![page.media]))), notes)
+                let pages;
+                (pages, notes) = self.pages_of(job, one).await?;
+                for page in pages {
+                    let expanded = pipeline::expand(self.context(&page.job), &[page.media]).await?;
+                    portions.push(Portion::whole(&page.job, expanded));
+                }
             }
-            _ => (vec![(job.clone(), media.to_vec())], Vec::new()),
-        };
+            [_] => {
+                // OCR is a provider too, so scans are not split here.
+                let by_text = job.clone().ocr(Ocr::Never);
+                let split = pipeline::portions(self.context(&by_text), media, Several::Apart).await;
+                portions = split.map_err(|failure| failure.error)?;
+                portions.iter_mut().for_each(|it| it.job.ocr = job.ocr);
+            }
+            _ => portions
+                .push(Portion::whole(job, pipeline::expand(self.context(job), media).await?)),
+        }
         let notes = Vec::from_iter(notes.into_iter().map(|note| note.text));
         let mut all = Estimate { cached: true, notes, ..Estimate::default() };
-        for (job, media) in &turns {
-            let (plan, notes) = pipeline::plan(self.context(job), media).await?;
+        all.notes.extend(
+            portions
+                .get(1)
+                .map(|_| format!("it holds {} documents", portions.len()))
+                .filter(|_| !job.per_page),
+        );
+        for portion in &portions {
+            let (plan, notes) = pipeline::plan(self.context(job), portion).await?;
             all.notes.extend(notes.into_iter().map(|note| note.text));
             let Some(Plan { model, is_cached, pieces, notes, input_tokens }) = plan else {
                 all.cached = false;

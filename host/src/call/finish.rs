@@ -21,12 +21,13 @@ impl Call {
             Ok(Some(all)) => all.apply(record, job.schema_or_any(), !self.scope.is_untrusted),
             // Values that a person may have corrected are not given without the corrections.
             Err(error) => {
-                let Record { source, sources, page, usage, attempts, .. } = record;
+                let Record { source, sources, page, part, usage, attempts, .. } = record;
                 let (status, error) = (Status::Error, Some(error));
                 Record {
                     source,
                     sources,
                     page,
+                    part,
                     status,
                     error,
                     usage,

@@ -147,7 +147,7 @@ impl Call {
     }
 
     fn context<'a>(&'a self, job: &'a Job) -> Context<'a> {
-        Context { stages: &self.stages, job, scope: &self.scope, transcripts: None }
+        Context { stages: &self.stages, job, scope: &self.scope, transcripts: None, pages: None }
     }
 
     async fn fetch(&self, input: &Input) -> Result<Media> {

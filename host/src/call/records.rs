@@ -5,7 +5,7 @@ use std::slice;
 use futures_util::{Stream, StreamExt, future::try_join_all, stream};
 use tokio::sync::mpsc;
 
-use super::{Batch, Call, batch::Stop, duplicates};
+use super::{Batch, Call, batch::Stop, duplicates::Duplicates};
 use crate::{
     dispatch::{Failure, Outcome, Trail},
     error::{Error, Result},
@@ -14,16 +14,20 @@ use crate::{
     job::{Command, Job},
     normalize::Pages,
     note::Note,
-    pipeline,
+    pipeline::{self, Portion, Several},
+    read::ReadPages,
     record::{Digest, Record, Uncompared},
+    stages::Context,
 };
 
 impl Call {
     /// Does a job on one input. A failure is a record too.
     pub async fn run(&self, job: &Job, input: &Input) -> Record {
         let input = input.clone();
-        let run =
-            |call: Self, job| async move { call.record(&job, &input, &Stop::default()).await };
+        let run = |call: Self, job| async move {
+            let records = call.records(&job, &input, Several::Together, &Stop::default()).await;
+            records.into_iter().next().unwrap_or_default()
+        };
         self.spawn(job, run).await
     }
 
@@ -32,13 +36,17 @@ impl Call {
         let (sources, inputs) = (inputs.iter().map(Input::source).collect(), inputs.to_vec());
         let run = |call: Self, job: Job| async move {
             let media = call.fetch_all(&inputs).await?;
-            let record = settle(pipeline::record(call.context(&job), &media).await);
+            let (cx, pages) = (call.context(&job), &ReadPages::default());
+            let whole = Portion::whole(&job, pipeline::expand(cx, &media).await?);
+            let record =
+                settle(pipeline::record(Context { pages: Some(pages), ..cx }, &whole).await);
             Outcome::Ok(Record { digest: call.digest(&media).await, ..record })
         };
         self.finish(job, Record { sources, ..settle(self.spawn(job, run).await) }).await
     }
 
-    /// Does a job on each input, or on [each page](Job::per_page). An archive is a folder of inputs.
+    /// Does a job on each input, on [each document](Job::split) in it, or on
+    /// [each page](Job::per_page). An archive is a folder of inputs.
     ///
     /// When every provider on a route is out on `auth` or `quota`, the batch [stops](Batch::stop).
     pub fn run_each(
@@ -52,11 +60,12 @@ impl Call {
             async move {
                 match job.per_page {
                     true => call.record_each_page(&job, &input, &stop).await,
-                    false => vec![call.record(&job, &input, &stop).await],
+                    false => call.records(&job, &input, Several::Apart, &stop).await,
                 }
             }
         });
-        batch.flattened().changed(duplicates::marker())
+        let mut duplicates = Duplicates::new(job.schema.clone());
+        batch.flattened().changed(move |record| duplicates.mark(record))
     }
 
     /// [Reads](Job::read) an input page by page, so that a long one need not be held whole.
@@ -95,22 +104,53 @@ impl Call {
         })
     }
 
-    async fn record(&self, job: &Job, input: &Input, stop: &Stop) -> Record {
-        let record = match self.fetch(input).await {
-            Ok(media) => self.record_of(job, &media, stop).await,
-            Err(error) => failed(input, error),
+    /// At least one.
+    async fn records(
+        &self,
+        job: &Job,
+        input: &Input,
+        several: Several,
+        stop: &Stop,
+    ) -> Vec<Record> {
+        let records = match self.fetch(input).await {
+            Ok(media) => self.records_of(job, &media, several, stop).await,
+            Err(error) => vec![failed(input, error)],
         };
-        self.finish(job, record).await
+        stream::iter(records).then(|record| self.finish(job, record)).collect().await
     }
 
     pub(super) async fn record_of(&self, job: &Job, media: &Media, stop: &Stop) -> Record {
-        let outcome = pipeline::record(self.context(job), slice::from_ref(media)).await;
-        let is_outage = outcome.as_ref().is_err_and(|failure| failure.is_outage);
-        let record = settle(outcome).about(media.source.clone(), Some(media.kind));
-        if let Some(error) = record.error.as_ref().filter(|_| is_outage) {
-            stop.get_or_init(|| error.clone());
-        }
-        Record { digest: self.digest(slice::from_ref(media)).await, ..record }
+        self.records_of(job, media, Several::Together, stop).await.pop().unwrap_or_default()
+    }
+
+    async fn records_of(
+        &self,
+        job: &Job,
+        media: &Media,
+        several: Several,
+        stop: &Stop,
+    ) -> Vec<Record> {
+        let pages = ReadPages::default();
+        // Only the values of a schema take several readings.
+        let cx = Context { pages: job.schema.as_ref().and(Some(&pages)), ..self.context(job) };
+        let name = |outcome: Outcome<Record>, part| {
+            let is_outage = outcome.as_ref().is_err_and(|failure| failure.is_outage);
+            let record =
+                Record { part, ..settle(outcome) }.about(media.source.clone(), Some(media.kind));
+            if let Some(error) = record.error.as_ref().filter(|_| is_outage) {
+                stop.get_or_init(|| error.clone());
+            }
+            record
+        };
+        let answer = |portion: Portion| async move {
+            name(pipeline::record(cx, &portion).await, portion.part)
+        };
+        let records: Vec<_> = match pipeline::portions(cx, slice::from_ref(media), several).await {
+            Ok(all) => stream::iter(all).map(answer).buffered(self.stages.jobs).collect().await,
+            Err(failure) => vec![name(Err(failure), None)],
+        };
+        let digest = self.digest(slice::from_ref(media)).await;
+        records.into_iter().map(|record| Record { digest, ..record }).collect()
     }
 
     /// Corrections are filed under this, so it can never change.

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::record::DocumentPart;
+
 /// Later versions may add fields that this one can pass over. Any other change raises this.
 const VERSION: u64 = 1;
 
@@ -24,6 +26,9 @@ pub struct Decision {
     /// With `--per-page`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub page: Option<u32>,
+    /// If the input holds several documents.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<DocumentPart>,
     /// A JSON pointer into the record's data.
     pub field: String,
     #[serde(flatten)]
@@ -57,6 +62,15 @@ pub enum Action {
 }
 
 impl Decision {
+    /// Whether it is about the record for this page and this part of its input.
+    pub fn is_about(&self, page: Option<u32>, part: Option<&DocumentPart>) -> bool {
+        let is_same_part = match (&self.part, part) {
+            (Some(own), Some(part)) => own.starts_as(part),
+            (own, part) => own.is_none() && part.is_none(),
+        };
+        self.page == page && is_same_part
+    }
+
     /// Whether it gives a failed record a value. Passing over its empty fields does not.
     pub fn fills_in(&self) -> bool {
         let is_empty =

@@ -7,7 +7,7 @@ mod replay;
 mod skeleton;
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
     fs::File,
     io,
     path::{Path, PathBuf},
@@ -98,17 +98,18 @@ impl Corrections {
     pub fn replay(&self, answer: &Record, schema: &Schema, next: Option<&Decision>) -> Replayed {
         let decisions = Vec::from_iter(self.about(answer).chain(next));
         let mut replayed = Replayed::of(answer, schema, &decisions);
-        if self.about_input(answer).any(|it| it.page.is_some() != answer.page.is_some()) {
-            let how = if answer.page.is_some() { "without" } else { "with" };
-            replayed.report(format!("the corrections made {how} --per-page are not applied"));
+        let others =
+            self.about_input(answer).filter(|it| !it.is_about(answer.page, answer.part.as_ref()));
+        for how in BTreeSet::from_iter(others.filter_map(|it| made_otherwise(it, answer))) {
+            replayed.report(format!("the corrections made {how} are not applied"));
         }
         replayed
     }
 
     /// The decisions that stand for a record, in order.
     pub fn about(&self, answer: &Record) -> impl Iterator<Item = &Decision> {
-        let page = answer.page;
-        self.about_input(answer).filter(move |decision| decision.page == page)
+        self.about_input(answer)
+            .filter(|decision| decision.is_about(answer.page, answer.part.as_ref()))
     }
 
     /// Saves a decision, and only then takes it on.
@@ -130,12 +131,27 @@ impl Corrections {
 
     fn note(&mut self, SavedDecision { blake3, decision, .. }: SavedDecision) {
         let standing = self.decisions.entry(blake3).or_default();
-        let is_meant = |it: &Decision| (it.page, &it.field) == (decision.page, &decision.field);
+        let is_meant = |it: &Decision| {
+            it.field == decision.field && it.is_about(decision.page, decision.part.as_ref())
+        };
         if !matches!(decision.action, Action::Undo) {
             standing.push(decision);
         } else if let Some(latest) = standing.iter().rposition(is_meant) {
             standing.remove(latest);
         }
+    }
+}
+
+/// How a decision about another record of the input was made, if this run has no such record.
+fn made_otherwise(decision: &Decision, answer: &Record) -> Option<String> {
+    match (decision.page, answer.page, &decision.part, &answer.part) {
+        (Some(_), None, ..) => Some("with --per-page".into()),
+        (None, Some(_), ..) => Some("without --per-page".into()),
+        (.., None, Some(_)) => Some("for the whole file, which --split never would take,".into()),
+        (.., Some(then), now) if now.as_ref().is_none_or(|it| it.holds_start_of(then)) => {
+            Some(format!("for {then}, as a document of its own,"))
+        }
+        _ => None,
     }
 }
 

@@ -84,6 +84,7 @@ impl Replayed {
         let rows = is_first_inside.then(rows);
         Decision {
             page: self.draft.page,
+            part: self.draft.part.clone(),
             field,
             action,
             rows,

@@ -92,6 +92,8 @@ fn is_beside_value(doubt: &Doubt) -> bool {
             | OtherTable
             | InvoiceType { .. }
             | AmountDue { .. }
+            | MayBeSeveral { .. }
+            | Duplicate { .. }
             | RowsChanged
     )
 }

@@ -1,5 +1,6 @@
 //! What a record says of each value.
 
+use medialens_document::Bounds;
 use medialens_plugin_api::Doubt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -118,6 +119,26 @@ impl Evidence {
         self.status == EvidenceStatus::NotFound || self.review.is_some()
     }
 
+    /// That of a value which `text` shows, though it may not spell it.
+    #[must_use]
+    pub(crate) fn found_at(
+        self,
+        source: &str,
+        page: u32,
+        text: &str,
+        bounds: Option<Bounds>,
+    ) -> Self {
+        let (source, page, text) = (Some(source.into()), Some(page), Some(text.into()));
+        Self {
+            status: EvidenceStatus::Found,
+            source,
+            page,
+            text,
+            bounds: bounds.map(Region::from),
+            ..self
+        }
+    }
+
     /// Gives it one more reason for a review, whatever its confidence, and halves that.
     pub(crate) fn doubt(&mut self, doubt: Doubt) {
         if !self.doubts.contains(&doubt) {
@@ -143,7 +164,7 @@ impl Evidence {
         }
     }
 
-    pub(super) fn explain(&mut self) {
+    pub(crate) fn explain(&mut self) {
         self.review = doubt::review(&self.doubts, self.runner_up.as_ref());
     }
 }
@@ -172,5 +193,17 @@ impl From<[f64; 4]> for Region {
 impl From<Region> for [f64; 4] {
     fn from(region: Region) -> Self {
         region.0.map(|edge| f64::from(edge) / Region::STEPS)
+    }
+}
+
+impl From<Bounds> for Region {
+    fn from(bounds: Bounds) -> Self {
+        <[f32; 4]>::from(bounds).map(f64::from).into()
+    }
+}
+
+impl From<Region> for Bounds {
+    fn from(region: Region) -> Self {
+        <[f64; 4]>::from(region).map(|edge| edge as f32).into()
     }
 }

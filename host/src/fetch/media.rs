@@ -64,6 +64,10 @@ impl Media {
         self.mime == "application/pdf"
     }
 
+    pub fn has_sound(&self) -> bool {
+        matches!(self.kind, MediaKind::Audio | MediaKind::Video)
+    }
+
     pub fn is_archive(&self) -> bool {
         ARCHIVES.contains(&self.mime)
     }
@@ -119,7 +123,7 @@ impl Media {
 
     /// Moves into memory what its decoder will want whole: everything but recordings and archives.
     pub(super) fn loaded(mut self) -> Result<Self> {
-        if !matches!(self.kind, MediaKind::Audio | MediaKind::Video) && !self.is_archive() {
+        if !self.has_sound() && !self.is_archive() {
             let bytes = self.content.bytes()?;
             self.check_unchanged()?;
             (self.content, self.opened_as) = (Content::Memory(bytes), None);

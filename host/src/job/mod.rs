@@ -32,6 +32,19 @@ pub enum Ocr {
     Never,
 }
 
+/// Whether an input that holds several documents gives a record for each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Split {
+    /// If they are of the kind that the schema describes
+    #[default]
+    Auto,
+    /// Never; each input is one document
+    Never,
+}
+
 /// The form of the text that [`Job::read`] or [`Job::transcribe`] gives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -91,6 +104,7 @@ pub struct Job {
     pub(crate) date_order: Option<DateOrder>,
     pub(crate) per_page: bool,
     pub(crate) per_attachment: bool,
+    pub(crate) split: Split,
     pub(crate) format: TextFormat,
     pub(crate) words: bool,
     pub(crate) corrections: Option<PathBuf>,
@@ -208,6 +222,13 @@ impl Job {
     /// a PDF, and not one for them all.
     pub fn per_attachment(mut self) -> Self {
         self.per_attachment = true;
+        self
+    }
+
+    /// Whether [`Call::run_each`](crate::Call::run_each) gives a record for each document in an
+    /// input. [`Call::run`](crate::Call::run) gives one, with a doubt that names where the next starts.
+    pub fn split(mut self, split: Split) -> Self {
+        self.split = split;
         self
     }
 

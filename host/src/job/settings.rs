@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Job, Ocr, TextFormat};
+use super::{Job, Ocr, Split, TextFormat};
 use crate::{
     error::{self, Error, Result},
     evidence::DateOrder,
@@ -62,7 +62,7 @@ pub(crate) struct JobSettings {
     #[schemars(extend("commands" = ["extract"]))]
     #[schemars(with = "String")]
     schema: Option<Value>,
-    /// A ready-made schema with its checks, in place of `schema`.
+    /// A ready-made schema with its checks. `schema` adds fields to it.
     #[schemars(extend("commands" = ["extract"]))]
     #[serde(skip_serializing)]
     #[schemars(extend("enum" = Schema::PRESETS))]
@@ -119,6 +119,9 @@ pub(crate) struct JobSettings {
     /// Give a record for each attachment of a mail or a PDF.
     #[schemars(extend("commands" = Command::OF_MEDIA))]
     per_attachment: bool,
+    /// Whether to look for several documents in one input, such as a stack of invoices.
+    #[schemars(extend("commands" = ["extract"]))]
+    split: Split,
     /// The password of an encrypted PDF, zip or 7z file.
     #[schemars(extend("commands" = ["read", "describe", "extract", "inspect", "understand"]))]
     #[serde(skip_serializing)]
@@ -143,13 +146,15 @@ pub(crate) struct JobSettings {
 
 impl JobSettings {
     fn take_schema(&mut self) -> Result<Option<Schema>> {
-        let schema = match (self.schema.take(), &self.preset) {
-            (Some(_), Some(_)) => return Err(error::config("give `schema` or `preset`, not both")),
-            (Some(Value::String(text)), None) => Schema::from_request(&text)?,
-            (Some(stored), None) => Schema::deserialize(stored).map_err(error::config)?,
-            (None, Some(name)) => Schema::preset(name)?,
-            (None, None) if self.check.is_empty() && self.schema_name.is_none() => return Ok(None),
-            (None, None) => {
+        let own = match self.schema.take() {
+            Some(Value::String(text)) => Some(Schema::from_request(&text)?),
+            Some(stored) => Some(Schema::deserialize(stored).map_err(error::config)?),
+            None => None,
+        };
+        let schema = match Schema::preset_with(self.preset.as_deref(), own)? {
+            Some(schema) => schema,
+            None if self.check.is_empty() && self.schema_name.is_none() => return Ok(None),
+            None => {
                 return Err(error::config("`check` and `schema_name` need `schema` or `preset`"));
             }
         };
@@ -181,6 +186,7 @@ impl From<Job> for JobSettings {
             pages: (pages != Pages::default()).then(|| pages.spelled()),
             per_page: job.per_page,
             per_attachment: job.per_attachment,
+            split: job.split,
             password: None,
             no_tiles: job.preparation.no_tiles,
             evidence,
@@ -222,6 +228,7 @@ impl TryFrom<JobSettings> for Job {
             },
             per_page: settings.per_page,
             per_attachment: settings.per_attachment,
+            split: settings.split,
             no_evidence: settings.evidence == Some(false),
             min_confidence: settings.min_confidence,
             ocr: settings.ocr,

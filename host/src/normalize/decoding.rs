@@ -1,7 +1,7 @@
 //! Picks the decoder for a type, and decides whether it runs here or in a worker.
 
 use bytes::Bytes;
-use medialens_imaging::{self as imaging, Demands};
+use medialens_imaging::{self as imaging, Demands, Symbols};
 use medialens_office::{Cells, invoice};
 use medialens_plugin_api::{
     MediaKind,
@@ -38,6 +38,8 @@ pub(crate) enum Goal {
     Authored(Preparation, Pictures, Cells),
     /// Gives an `EInvoice`.
     Invoice,
+    /// Of one page of a picture. Gives each `Barcode`.
+    Barcodes(u32, Symbols),
 }
 
 /// One piece of work for a decoder.
@@ -171,6 +173,13 @@ impl FileRequest {
             }
             Goal::Invoice => {
                 Ok((wire::encode(&invoice::read(&text::decode(&bytes))?)?, Vec::new()))
+            }
+            Goal::Barcodes(number, symbols) => {
+                let pages = file.picture_pages(mime)?;
+                let page = pages
+                    .get(*number as usize - 1)
+                    .ok_or_else(|| error::corrupt("it has no such page"))?;
+                Ok((wire::encode(&symbols.find(&bytes, mime, *page)?)?, Vec::new()))
             }
             Goal::Inspect(preparation) => {
                 let facts = match self.kind {

@@ -29,6 +29,7 @@ pub(crate) use document::{
 };
 use futures_util::{Stream, stream};
 pub(crate) use image::Backend;
+use medialens_imaging::{Barcode, Symbols};
 use medialens_office::{Cells, invoice::EInvoice, spool};
 use medialens_plugin_api::{
     MediaKind,
@@ -173,6 +174,21 @@ impl Normalizer {
             Ok((authored, spool::Reader::new(Box::new(files.into_spool()?.reader())), pictures))
         };
         self.run(memory, &scope, read).await
+    }
+
+    /// The codes on one page of a picture, from 1.
+    pub async fn barcodes(
+        &self,
+        picture: &Media,
+        page: u32,
+        symbols: Symbols,
+        scope: &Scope,
+    ) -> Result<Vec<Barcode>> {
+        let decoding = Decoding::new(picture, Goal::Barcodes(page, symbols))?;
+        Ok(self
+            .run(decoding.demands.working_bytes, scope, |context| decoding.run(context))
+            .await?
+            .0)
     }
 
     /// What an e-invoice says.

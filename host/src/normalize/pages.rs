@@ -12,6 +12,7 @@ use crate::{
 
 /// How many pages are read when the user names none.
 const DEFAULT_PAGES: u32 = 50;
+const MORE: &str = "; --pages reads more than the first 50";
 
 /// A choice of pages, counted from 1, such as `1-3,7,10-`. The default is the first 50.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,9 +56,20 @@ impl Pages {
             let has = text::count(total as usize, "page");
             return Err(error::unsupported(format!("it has {has}, and none of those asked for")));
         }
-        let why = if self.0.is_empty() { "; --pages reads more than the first 50" } else { "" };
+        let why = if self.0.is_empty() { MORE } else { "" };
         let note = || Note::left_out(format!("left out {} of {total}{why}", name(&gaps)));
         Ok((chosen, (!gaps.is_empty()).then(note)))
+    }
+
+    /// The same among the pages of one document, which were read by the user's choice.
+    pub(crate) fn select_among(&self, pages: &[u32]) -> (Vec<u32>, Option<Note>) {
+        if !self.0.is_empty() {
+            let is_chosen = |page: &u32| self.0.iter().any(|range| range.contains(page));
+            return (pages.iter().copied().filter(is_chosen).collect(), None);
+        }
+        let (first, rest) = pages.split_at(pages.len().min(DEFAULT_PAGES as usize));
+        let note = || Note::left_out(format!("left out {}{MORE}", Self::name(rest)));
+        (first.into(), (!rest.is_empty()).then(note))
     }
 
     /// `page 4`, or `pages 1-3, 7`.

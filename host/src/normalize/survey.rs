@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 use medialens_document::{Page, Sheet, Unread};
+use medialens_imaging::Symbols;
 use serde::{Deserialize, Serialize};
 
 use super::Target;
@@ -12,6 +13,8 @@ use crate::note::Note;
 pub(crate) struct PageRun {
     pub pages: Vec<u32>,
     pub pictures: Pictures,
+    /// Whether to look for codes on the pages that are no scans.
+    pub reads_codes: bool,
     /// What the pictures are fitted to.
     pub target: Target,
 }
@@ -24,6 +27,8 @@ pub(crate) enum Pictures {
     /// But for a page that lacks only its logos.
     OfUnreadButLogos,
     OfAll,
+    /// As for `OfUnread`, but all of each page.
+    OfWhole,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -34,6 +39,8 @@ pub(crate) struct Surveyed {
     pub is_protected: bool,
     /// Its logos were passed over.
     pub has_unread_logos: bool,
+    /// A logo or a background of it was read with an earlier page.
+    pub has_repeats: bool,
     /// A picture of what is unread. It travels from a worker beside the JSON.
     #[serde(skip)]
     pub picture: Bytes,
@@ -47,4 +54,11 @@ pub(crate) enum PageContent {
         sheet: Sheet,
         unread: Unread,
     },
+}
+
+/// Bars are looked for only on what may be a separator sheet.
+pub(crate) fn symbols_on(sheet: &Sheet) -> Symbols {
+    const SEPARATOR_WORDS: usize = 30;
+
+    if sheet.words.len() < SEPARATOR_WORDS { Symbols::WithBars } else { Symbols::QrCodes }
 }

@@ -116,6 +116,8 @@ pub(crate) struct Preparation {
     pub quality: Option<u8>,
     pub no_tiles: bool,
     pub pages: Pages,
+    /// Those of one of several documents in a file. The others are not its, and so not left out.
+    pub part: Option<Vec<u32>>,
     /// The other pages go in other requests, so they are not noted as left out.
     pub is_one_of_many: bool,
     pub password: Option<String>,
@@ -124,7 +126,10 @@ pub(crate) struct Preparation {
 impl Preparation {
     /// The chosen pages that exist, in order, and a note that names the pages left out.
     pub fn select_pages(&self, total: u32) -> Result<(Vec<u32>, Option<Note>)> {
-        let (chosen, left_out) = self.pages.select(total)?;
+        let (chosen, left_out) = match &self.part {
+            Some(part) => self.pages.select_among(part),
+            None => self.pages.select(total)?,
+        };
         Ok((chosen, left_out.filter(|_| !self.is_one_of_many)))
     }
 }

@@ -12,13 +12,13 @@ use std::{
 
 use quick_xml::events::Event;
 
-use super::format::Format;
+use super::{format::Format, table::Place};
 use crate::record::Record;
 
 /// Takes the cells of a row.
 type Visitor<'a> = &'a mut dyn FnMut(&[&[u8]]);
 
-/// How many inputs or pages of `old` are missing from `new`, or have an answer only in `old`.
+/// How many inputs, pages or parts of `old` are missing from `new`, or have an answer only in `old`.
 pub fn lost(old: &File, new: &File, format: &Format) -> io::Result<usize> {
     let (hasher, mut inputs) = (RandomState::new(), HashMap::<u64, bool>::new());
     visit(old, format, &hasher, |input, is_ok| *inputs.entry(input).or_default() |= is_ok)?;
@@ -44,7 +44,9 @@ fn visit(
     };
     let mut has_pages = None;
     let mut row = |cells: &[&[u8]]| match (has_pages, cells) {
-        (None, header) => has_pages = Some(header.get(3).is_some_and(|name| name == b"page")),
+        (None, header) => {
+            has_pages = Some(header.get(3).is_some_and(|name| name == b"page" || name == b"part"))
+        }
         (Some(true), [source, status, _, page, ..]) => take(key(source, page), status == b"ok"),
         (_, [source, status, ..]) => take(key(source, b""), status == b"ok"),
         _ => {}
@@ -53,8 +55,8 @@ fn visit(
     match format {
         Format::JsonLines => BufReader::new(file).lines().try_for_each(|line| {
             let record: Record = serde_json::from_str(&line?)?;
-            let page = record.page.unwrap_or(0).to_le_bytes();
-            take(key(record.all_sources().as_bytes(), &page), record.error.is_none());
+            let place = format!("{} {}", Place::Page.of(&record), Place::Part.of(&record));
+            take(key(record.all_sources().as_bytes(), place.as_bytes()), record.error.is_none());
             Ok(())
         }),
         Format::Csv { .. } => visit_csv(file, &mut row),

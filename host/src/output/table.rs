@@ -32,13 +32,36 @@ pub struct TableOptions {
 pub struct Table {
     /// None for a job whose answer is text.
     pub columns: Columns,
-    pub per_page: bool,
+    /// The column that tells the records of one input apart, if there is one.
+    pub place: Option<Place>,
     /// Whether there is a column that says what a record does not cover.
     pub has_left_out: bool,
     /// Whether there is a column for the doubtful fields. Any record with evidence adds it.
     pub has_review: bool,
     /// Whether there is a last column, for the file that a record's file repeats.
     pub has_duplicates: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Place {
+    Page,
+    Part,
+}
+
+impl Place {
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::Page => "page",
+            Self::Part => "part",
+        }
+    }
+
+    pub fn of(self, record: &Record) -> Value {
+        match self {
+            Self::Page => record.page.into(),
+            Self::Part => record.part.as_ref().map(ToString::to_string).into(),
+        }
+    }
 }
 
 pub struct Cell<'a> {
@@ -55,18 +78,19 @@ impl Table {
             (None, Some(_)) => return Err(error::config("--rows needs --schema")),
             (None, None) => columns.paths.extend((job.output == Output::Json).then(Vec::new)),
         }
-        let (per_page, has_review) = (job.per_page, job.wants_evidence());
-        Ok(Self { columns, per_page, has_left_out: false, has_review, has_duplicates: false })
+        let (place, has_review) = (job.per_page.then_some(Place::Page), job.wants_evidence());
+        Ok(Self { columns, place, has_left_out: false, has_review, has_duplicates: false })
     }
 
     /// Adds the columns that only some records need.
     pub fn make_room_for(&mut self, record: &Record) {
+        self.place = self.place.or(record.part.as_ref().map(|_| Place::Part));
         self.has_left_out |= !record.left_out.is_empty();
         self.has_review |= record.evidence.is_some();
     }
 
     pub fn header(&self) -> Vec<String> {
-        let before = FIXED.into_iter().chain(self.per_page.then_some("page"));
+        let before = FIXED.into_iter().chain(self.place.map(Place::heading));
         let after = self.has_left_out.then_some("left_out").into_iter();
         let after = after.chain(self.has_review.then_some("review"));
         let after = after.chain(self.has_duplicates.then_some("duplicate_of"));
@@ -105,7 +129,7 @@ impl Table {
         let error = error.map(|(error, cause)| format!("{}: {cause}", error.kind));
         let status = if error.is_some() { "error" } else { "ok" };
         let mut fixed = vec![record.all_sources().into(), status.into(), error.into()];
-        fixed.extend(self.per_page.then(|| record.page.into()));
+        fixed.extend(self.place.map(|it| it.of(record)));
         fixed.extend(self.columns.paths.is_empty().then(|| record.text.clone().into()));
         fixed
     }

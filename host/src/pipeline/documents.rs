@@ -21,13 +21,14 @@ use crate::{
     run::Meter,
 };
 
-pub(super) fn reader(Context { stages, job, scope, .. }: Context<'_>) -> Reader<'_> {
+pub(super) fn reader(Context { stages, job, scope, pages, .. }: Context<'_>) -> Reader<'_> {
     let (normalizer, providers) = (&stages.normalizer, &stages.providers);
     Reader {
         normalizer,
         providers,
         fallback: &stages.ocr_fallback,
         store: stages.store(),
+        memo: pages,
         job,
         scope,
         rendered: &["text/csv"],
@@ -77,6 +78,17 @@ pub(crate) async fn of_all_for_layout(cx: Context<'_>, media: &[Media]) -> Outco
     }
 }
 
+/// The same without recordings, which would have to be transcribed. Those have no pages here.
+pub(super) async fn of_print(
+    cx: Context<'_>,
+    pages: Pages,
+    media: &[Media],
+    skips_logos: bool,
+) -> Outcome<Documents> {
+    let reader = Reader { rendered: &["text/html", "text/csv"], skips_logos, ..reader(cx) };
+    read_each(reader, cx, pages, media, |one| !one.has_sound()).await
+}
+
 /// The documents of these inputs. What cannot be read is left unchecked, and costs no answer.
 pub(super) async fn of_all(cx: Context<'_>, pages: Pages, media: &[Media]) -> Outcome<Documents> {
     read_all(reader(cx), cx, pages, media).await
@@ -88,10 +100,24 @@ async fn read_all(
     pages: Pages,
     media: &[Media],
 ) -> Outcome<Documents> {
+    read_each(reader, cx, pages, media, |_| true).await
+}
+
+async fn read_each(
+    reader: Reader<'_>,
+    cx: Context<'_>,
+    pages: Pages,
+    media: &[Media],
+    is_wanted: fn(&Media) -> bool,
+) -> Outcome<Documents> {
     let mut reading = Documents::default();
     for one in media {
         let mut read = Vec::new();
-        let outcome = add(reader, cx, one, &pages, &mut read, &mut reading).await;
+        let outcome = if is_wanted(one) {
+            add(reader, cx, one, &pages, &mut read, &mut reading).await
+        } else {
+            Ok(())
+        };
         reading.documents.push(Document::from_pages(read));
         if let Err(failure) = outcome {
             cx.scope.check().map_err(|ended| reading.trail.ending_in(ended))?;
@@ -100,6 +126,7 @@ async fn read_all(
             reading.trail.spend(failure.trail.usage);
             reading.trail.note([note]);
             (reading.is_partial, reading.lacks_text, reading.lacks_a_page) = (true, true, true);
+            reading.is_broken_off = true;
         }
     }
     Ok(reading)
@@ -147,7 +174,7 @@ pub(super) fn read<'a>(
 ) -> impl Stream<Item = Outcome<Record>> + Send + 'a {
     let start = async move {
         super::check_job(cx)?;
-        if matches!(media.kind, MediaKind::Audio | MediaKind::Video) {
+        if media.has_sound() {
             return Outcome::Ok(stream::iter([transcript(cx, media).await]).boxed());
         }
         let rendered: &[&str] =

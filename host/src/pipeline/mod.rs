@@ -1,7 +1,9 @@
 //! The one way through the stages, from fetched media to a record.
 
 mod claims;
+mod codes;
 mod consult;
+mod document_type;
 mod documents;
 mod e_invoice;
 mod extract;
@@ -11,10 +13,12 @@ mod plan;
 mod request;
 mod sections;
 mod speech;
+mod split;
 mod verify;
 
 use std::path::Path;
 
+use medialens_language::Languages;
 use medialens_plugin_api::{MediaKind, Task};
 
 #[cfg(fuzzing)]
@@ -26,10 +30,11 @@ pub(crate) use self::{
     parts::prepare_all,
     plan::{Plan, plan},
     sections::read,
+    split::{Portion, Several},
 };
 use crate::{
     cache::CacheEntry,
-    dispatch::{Answer, Candidate, Failure, Model, Outcome, Trail},
+    dispatch::{Answer, Body, Candidate, Failure, Model, Outcome, Trail},
     error::{self, Error, ErrorKind, Result},
     expand::{Expanded, Expander},
     fetch::Media,
@@ -40,18 +45,30 @@ use crate::{
     stages::{Context, Stages, Transcripts},
 };
 
-/// Does the job on media that go together. The record does not name them yet.
-pub(crate) async fn record(cx: Context<'_>, media: &[Media]) -> Outcome<Record> {
-    let expanded = expand(cx, media).await?;
+/// What each record of media that go together is about.
+pub(crate) async fn portions(
+    cx: Context<'_>,
+    media: &[Media],
+    several: Several,
+) -> Outcome<Vec<Portion>> {
+    let input = media.first().map_or("", |one| &one.source);
+    split::portions(cx, input, expand(cx, media).await?, several).await
+}
+
+/// Does a portion's job. The record does not name its media yet.
+pub(crate) async fn record(cx: Context<'_>, portion: &Portion) -> Outcome<Record> {
+    let cx = Context { job: &portion.job, ..cx };
     if cx.job.command == Command::Read {
-        return sections::record(cx, &expanded).await;
+        return sections::record(cx, &portion.expanded).await;
     }
-    let Expanded { media, notes } = expanded;
-    let record = match e_invoice::find(cx, &media).await? {
+    let Expanded { media, notes } = &portion.expanded;
+    let record = match e_invoice::find(cx, media).await? {
         Some(invoice) => e_invoice::record(cx, invoice).await,
-        None => ask(cx, &media).await,
+        None => ask(cx, media).await,
     };
-    Ok(record.map_err(|failure| failure.after(Trail::noting(notes.clone())))?.after(notes))
+    let mut record = record.map_err(|failure| failure.after(Trail::noting(notes.clone())))?;
+    portion.mark(&mut record);
+    Ok(record.after(notes.clone()))
 }
 
 /// The media with their attachments. A transcript is of those that have sound.
@@ -60,30 +77,33 @@ pub(crate) async fn expand(cx: Context<'_>, media: &[Media]) -> Result<Expanded>
     let password = cx.job.preparation.password.as_deref();
     let mut expanded =
         Expander { fetcher, normalizer, password, scope: cx.scope }.expand(media).await?;
-    let has_sound = |one: &Media| matches!(one.kind, MediaKind::Audio | MediaKind::Video);
+
     if cx.job.task() == Task::Transcribe
-        && expanded.media.iter().any(|one| one.is_attached && has_sound(one))
+        && expanded.media.iter().any(|one| one.is_attached && one.has_sound())
     {
-        expanded.media.retain(has_sound);
+        expanded.media.retain(Media::has_sound);
     }
     Ok(expanded)
 }
 
 async fn ask(cx: Context<'_>, media: &[Media]) -> Outcome<Record> {
+    let finding = document_type::find(cx, media).await?;
     let (answer, Verified { evidence, conventions }) = verified_answer(cx, media).await?;
     let mut record = Record::of_answer(answer);
     record.text = speech::subtitles(&record.segments, cx.job.format).or(record.text);
-    Ok(Record { evidence, conventions: Uncompared(conventions), ..record }.checked(cx.job.schema()))
+    let mut record = Record { evidence, conventions: Uncompared(conventions), ..record };
+    document_type::apply(cx, finding, &mut record);
+    Ok(record.checked(cx.job.schema()))
 }
 
 async fn verified_answer(cx: Context<'_>, media: &[Media]) -> Outcome<(Answer, Verified)> {
     let transcripts = Transcripts::default();
     let cx = Context { transcripts: Some(&transcripts), ..cx };
-    let (answer, shown) = answer(cx, media).await?;
-    let verified = match answer.data() {
-        Some(data) => verify::verify(cx, media, data, &answer.citations, shown).await,
-        None if cx.job.task() == Task::Transcribe => Ok(Default::default()),
-        None => {
+    let (mut answer, shown) = answer(cx, media).await?;
+    let verified = match &mut answer.body {
+        Body::Data(data) => verify::verify(cx, media, data, &answer.citations, shown).await,
+        _ if cx.job.task() == Task::Transcribe => Ok(Default::default()),
+        _ => {
             claims::check(cx, media, answer.text(), shown).await.map(|it| (Verified::default(), it))
         }
     };
@@ -148,7 +168,12 @@ pub(crate) async fn check(cx: Context<'_>) -> Result<()> {
     documents::reader(cx).check().await
 }
 
-fn check_job(Context { job, scope, .. }: Context<'_>) -> Result<()> {
+fn check_job(cx @ Context { job, scope, .. }: Context<'_>) -> Result<()> {
+    if let Some(schema) = job.schema().filter(|it| !it.document().types.is_empty()) {
+        schema.check_document_types(
+            &cx.printed_settings().languages.unwrap_or_else(Languages::built_in),
+        )?;
+    }
     let is_path = |name: &&String| {
         name.starts_with(['/', '.', '~', '$']) || name.contains("..") || Path::new(name).exists()
     };

@@ -8,7 +8,7 @@ use crate::{
     dispatch::{Model, Outcome, Trail},
     error::{self, Result},
     fetch::Media,
-    normalize::{Pages, Prepared, Target, split_text},
+    normalize::{Pages, Preparation, Prepared, Target, split_text},
     note::Note,
     read::Documents,
 };
@@ -66,7 +66,9 @@ pub(super) async fn prepare(
 pub(super) async fn outline(cx: Context<'_>, model: &Model, media: &[Media]) -> Result<Prepared> {
     let mut target = target(cx, model, media);
     if model.limits().wants_document {
-        let first = cx.job.preparation.pages.ranges().iter().map(|range| *range.start()).min();
+        let Preparation { pages, part, .. } = &cx.job.preparation;
+        let chosen = pages.ranges().iter().map(|range| *range.start()).min();
+        let first = part.iter().flatten().next().copied().or(chosen);
         target = beside_document(target, first.unwrap_or(1));
     }
     prepare_all(cx, media, &target).await

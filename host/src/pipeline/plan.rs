@@ -6,12 +6,11 @@ use bytes::Bytes;
 use futures_util::TryStreamExt;
 use medialens_plugin_api::{ImageTokens, Limits, MediaKind, Output, Task};
 
-use super::{Context, consult, e_invoice, empty_route, expand, extract, kinds, parts, route};
+use super::{Context, Portion, consult, e_invoice, empty_route, extract, kinds, parts, route};
 use crate::{
     cache::CacheEntry,
     dispatch::{Model, Question},
     error::Result,
-    expand::Expanded,
     fetch::Media,
     normalize::{Part, Prepared},
     note::Note,
@@ -32,13 +31,14 @@ pub(crate) struct Plan {
 }
 
 /// There is none for an e-invoice that answers the job itself.
-pub(crate) async fn plan(cx: Context<'_>, media: &[Media]) -> Result<(Option<Plan>, Vec<Note>)> {
-    let Expanded { media, mut notes } = expand(cx, media).await?;
-    if e_invoice::find(cx, &media).await?.is_some_and(|found| !found.needs_provider()) {
+pub(crate) async fn plan(cx: Context<'_>, portion: &Portion) -> Result<(Option<Plan>, Vec<Note>)> {
+    let cx = Context { job: &portion.job, ..cx };
+    let (media, mut notes) = (&portion.expanded.media, portion.expanded.notes.clone());
+    if e_invoice::find(cx, media).await?.is_some_and(|found| !found.needs_provider(cx)) {
         notes.push(e_invoice::NOTE.into());
         return Ok((None, notes));
     }
-    Ok((Some(for_model(cx, &media).await?), notes))
+    Ok((Some(for_model(cx, media).await?), notes))
 }
 
 async fn for_model(cx: Context<'_>, media: &[Media]) -> Result<Plan> {

@@ -9,7 +9,7 @@ use medialens_document::{Page, printed::Conventions};
 use medialens_plugin_api::{Citation, Doubt};
 use serde_json::Value;
 
-use super::{Context, documents, request::Requests};
+use super::{Context, codes, documents, request::Requests};
 use crate::{
     dispatch::{Answer, Outcome, Trail},
     doubt,
@@ -41,34 +41,37 @@ pub(super) struct Witnesses {
     pub asks_layout: bool,
 }
 
-/// The evidence for `data`, and what it cost. `shown` is the reading that the provider was given, if
-/// it was given one.
+/// The evidence for `data`, which gains what the input's codes supply, and what that cost. `shown` is
+/// the reading that the provider was given, if it was given one.
 pub(super) async fn verify(
     cx: Context<'_>,
     media: &[Media],
-    data: &Value,
+    data: &mut Value,
     citations: &BTreeMap<String, Citation>,
     shown: Option<Documents>,
 ) -> Outcome<(Verified, Trail)> {
-    if !cx.job.wants_evidence() {
-        let doubted = evidence::unchecked(citations, cx.job.schema(), min_confidence(cx.job));
-        let evidence = Some(doubted).filter(|all| !all.is_empty());
-        return Ok((
-            Verified { evidence, conventions: None },
-            shown.map(|it| it.trail).unwrap_or_default(),
-        ));
-    }
     let asks_layout = citations.values().all(|it| it.confidence.is_none());
-    let witnesses =
-        Witnesses { citations: citations.clone(), was_shown_ocr: shown.is_some(), asks_layout };
+    let (was_shown_ocr, mut citations) = (shown.is_some(), citations.clone());
     let reading = match shown {
         Some(reading) => reading,
+        None if !cx.job.wants_evidence() => Documents::default(),
         None => documents::of_all(cx, cx.job.preparation.pages.clone(), media).await?,
     };
-    let mut trail = reading.trail.clone();
+    let (coded, mut trail) =
+        (codes::apply(cx, media, &reading, data, &mut citations).await?, reading.trail.clone());
+    if !cx.job.wants_evidence() {
+        let mut doubted = evidence::unchecked(&citations, cx.job.schema(), min_confidence(cx.job));
+        coded.add_to(&mut doubted, false);
+        let evidence = Some(doubted).filter(|all| !all.is_empty());
+        return Ok((Verified { evidence, conventions: None }, trail));
+    }
     let note = "no text was found in it, so any value that should be printed there is invented";
     trail.note(reading.is_blank().then_some(note));
-    Ok((gather(cx, media, reading, data, witnesses).await?, trail))
+    let mut verified =
+        gather(cx, media, reading, data, Witnesses { citations, was_shown_ocr, asks_layout })
+            .await?;
+    coded.add_to(verified.evidence.get_or_insert_default(), true);
+    Ok((verified, trail))
 }
 
 /// Puts failed checks to the model, once. Its second answer stands only if more checks pass, and

@@ -2,7 +2,10 @@
 //! where it is not. No chat model takes part.
 
 mod authored;
+mod codes;
+mod cutout;
 mod drawing;
+mod memo;
 mod ocr;
 mod tesseract;
 
@@ -14,7 +17,7 @@ use medialens_plugin_api::{MediaKind, Segment, Usage};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-pub(crate) use self::ocr::OcrFallback;
+pub(crate) use self::{memo::ReadPages, ocr::OcrFallback};
 use crate::{
     dispatch::{Providers, Trail},
     error::{self, Error, Result},
@@ -38,6 +41,7 @@ pub(crate) struct Reader<'a> {
     pub providers: &'a Providers,
     pub fallback: &'a OcrFallback,
     pub store: Option<&'a Store>,
+    pub memo: Option<&'a ReadPages>,
     pub job: &'a Job,
     pub scope: &'a Scope,
     /// The types of text that are read as a browser or a spreadsheet would show them.
@@ -58,7 +62,7 @@ pub(crate) struct Opened<'a> {
     pub notes: Vec<Note>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct PageRead {
     pub page: Page,
     pub notes: Vec<Note>,
@@ -68,6 +72,8 @@ pub(crate) struct PageRead {
     /// What OCR should have read, and why it did not.
     pub gap: Option<(Gap, Error)>,
     pub has_unread_logos: bool,
+    /// A logo or a background of it was read with an earlier page.
+    pub has_repeats: bool,
     pub is_protected: bool,
 }
 
@@ -104,6 +110,8 @@ pub(crate) struct Documents {
     /// That is a page or some of its lines, so a value that is missing may well be there.
     pub lacks_text: bool,
     pub lacks_a_page: bool,
+    /// A file could not be read to its end.
+    pub is_broken_off: bool,
     pub has_unread_logos: bool,
     pub is_protected: bool,
 }
@@ -121,11 +129,11 @@ impl<'a> Reader<'a> {
                 let (numbers, left_out) =
                     total.map_or(Ok((vec![1], None)), |it| preparation.select_pages(it))?;
                 let count = numbers.len();
-                let pages = match media.kind {
+                let read = |numbers: Vec<u32>| match media.kind {
                     MediaKind::Document => self.pdf(media, numbers),
                     _ => self.pictures(numbers.into_iter().map(|it| (it, media.clone())).collect()),
                 };
-                (pages, count, Vec::from_iter(left_out))
+                (self.recalling(media, numbers, read).await?, count, Vec::from_iter(left_out))
             }
             kind => {
                 let target = Target { splits_text: false, ..ocr::target(preparation) };
@@ -173,21 +181,23 @@ impl<'a> Reader<'a> {
             if pages.is_empty() {
                 return Result::Ok(None);
             }
-            let run =
-                PageRun { pages, pictures, target: ocr::target(self.job.preparation.clone()) };
+            let target = ocr::target(self.job.preparation.clone());
+            let run = PageRun { pages, pictures, reads_codes: self.reads_codes(), target };
             let surveyed = self.normalizer.survey(media, run, self.scope).await?;
             let done = done + surveyed.len().max(1);
             Ok(Some((stream::iter(surveyed).map(Ok), (numbers, done))))
         });
-        let finish = move |Surveyed {
-                               content,
-                               notes,
-                               is_protected,
-                               has_unread_logos,
-                               picture: drawn,
-                           }| async move {
-            let is_protected = is_protected || media.nesting.is_protected;
-            let read = PageRead { notes, has_unread_logos, is_protected, ..PageRead::default() };
+        let finish = move |surveyed: Surveyed| async move {
+            let Surveyed { content, notes, has_unread_logos, has_repeats, picture: drawn, .. } =
+                surveyed;
+            let is_protected = surveyed.is_protected || media.nesting.is_protected;
+            let read = PageRead {
+                notes,
+                has_unread_logos,
+                has_repeats,
+                is_protected,
+                ..PageRead::default()
+            };
             match content {
                 PageContent::Whole(page) => Ok(PageRead { page, ..read }),
                 PageContent::Partial { sheet, unread } => {
@@ -226,6 +236,9 @@ impl<'a> Reader<'a> {
                 read.gap =
                     Some((if unread == Unread::Page { Gap::Page } else { Gap::Regions }, cause));
             }
+        }
+        if let Some(picture) = picture.filter(|_| unread == Unread::Page && self.reads_codes()) {
+            sheet.codes = self.codes(picture, &sheet, read.turns, !read.is_protected).await?;
         }
         let page = self.normalizer.run(0, self.scope, |_| Ok(Page::lay_out(sheet))).await?;
         Ok(PageRead { page, ..read })
@@ -268,6 +281,13 @@ impl Documents {
     /// The same as one document.
     pub fn joined(&self) -> Document {
         Document::new(self.documents.iter().flat_map(|it| &it.pages).cloned().collect())
+    }
+
+    /// The source and the number of a page, by its index among those of all the inputs.
+    pub fn locate<'a>(&self, media: &'a [Media], page_index: usize) -> Option<(&'a str, u32)> {
+        let all = media.iter().zip(&self.documents);
+        all.flat_map(|(one, it)| it.pages.iter().map(|page| (&*one.source, page.number)))
+            .nth(page_index)
     }
 
     /// Whether all was read, and not a word found.

@@ -25,6 +25,7 @@ pub struct RecordForm {
     revision: u64,
     /// The inputs that it is about.
     sources: Vec<String>,
+    /// The one to show first.
     page: Option<u32>,
     error: Option<String>,
     /// What else a person should know of the record as a whole.
@@ -76,7 +77,7 @@ impl RecordForm {
             name: draft.name(),
             revision,
             sources: inputs.iter().map(Input::source).collect(),
-            page: draft.page,
+            page: draft.page.or_else(|| draft.part.as_ref()?.pages.first().copied()),
             error: draft.cause().map(String::from),
             remarks: duplicate.chain(draft.left_out.iter().chain(unwritten).cloned()).collect(),
             checks: draft.checks.clone(),

@@ -8,7 +8,7 @@ use crate::{fetch::Input, record::Record};
 pub struct InputLog {
     started: Sender<Input>,
     unanswered: Receiver<Input>,
-    /// The input of the last answer, which may have more pages or members.
+    /// The input of the last answer, which may have more pages, parts or members.
     current: Option<Input>,
 }
 
@@ -41,8 +41,9 @@ impl InputLog {
 
     fn input_of(&mut self, answer: &Record, last: Option<&Record>) -> Option<Input> {
         let is_earlier_page = |last: &Record| {
-            last.page.is_some()
-                && last.page < answer.page
+            let number = |it: &Record| it.page.or(it.part.as_ref().map(|part| part.number));
+            number(last).is_some()
+                && number(last) < number(answer)
                 && (&last.source, last.digest()) == (&answer.source, answer.digest())
         };
         let is_later_page = last.is_some_and(is_earlier_page);

@@ -164,9 +164,10 @@ impl Review {
         self.corrections.add(answer, decision).map_err(|cause| cause.message)?;
         self.revision += 1;
 
-        let (subject, mut summaries) = ((answer.page, answer.digest()), Vec::new());
+        let subject = |it: &Record| (it.page, it.part.clone(), it.digest());
+        let (decided, mut summaries) = (subject(answer), Vec::new());
         for (index, item) in self.items.iter_mut().enumerate() {
-            if (item.answer.page, item.answer.digest()) == subject {
+            if subject(&item.answer) == decided {
                 item.record =
                     Arc::new(self.corrections.replay(&item.answer, &self.schema, None).record);
                 item.revision = self.revision;
@@ -231,14 +232,12 @@ impl Review {
             Operation::Remove => Action::Remove,
             Operation::Undo => {
                 let latest = self.corrections.about(&item.answer).last();
-                let Decision { page, field, .. } =
-                    latest.ok_or("there is nothing to undo")?.clone();
+                let latest = latest.ok_or("there is nothing to undo")?.clone();
                 return Ok(Decision {
-                    page,
-                    field,
                     action: Action::Undo,
                     rows: None,
                     unanswered: false,
+                    ..latest
                 });
             }
         };

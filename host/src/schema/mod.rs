@@ -9,6 +9,7 @@ mod checks;
 mod columns;
 mod confidence;
 mod disk;
+mod document;
 mod field;
 mod keywords;
 mod leaves;
@@ -48,6 +49,7 @@ pub use self::{
 };
 pub(crate) use self::{
     columns::Columns,
+    document::{FieldPath, TYPE_FIELD},
     leaves::{Leaf, leaves},
     locate::parse_json,
     merge::{Occurrence, PieceAnswer, PiecePointer, Support},
@@ -55,9 +57,12 @@ pub(crate) use self::{
     reply::{after_reasoning, check_exact, read_json, without_marks},
     wire::Wire,
 };
-use self::{disk::FileLoader, shape::Shapes, wire::Rewrites, written::SchemaFiles};
+use self::{
+    disk::FileLoader, document::DocumentRules, shape::Shapes, wire::Rewrites, written::SchemaFiles,
+};
 use crate::{
     error::{self, Error, Result},
+    pointer,
     text::shorten,
 };
 
@@ -83,6 +88,7 @@ struct Compiled {
     /// Folded into one document.
     value: Value,
     validator: Validator,
+    document: DocumentRules,
     shapes: OnceLock<Shapes>,
     rewrites: Rewrites,
     warnings: OnceLock<Vec<String>>,
@@ -152,6 +158,20 @@ impl Schema {
         Extraction::of(document, self.value(), settings, Chooser { rules: &self.rules, weights })
     }
 
+    /// Puts a value at a JSON pointer into valid `data`, unless that would no longer be valid.
+    pub(crate) fn try_set(&self, data: &mut Value, at: &str, value: Value) -> bool {
+        let mut changed = data.clone();
+        let (outer, key) = (pointer::ancestors(at).last(), pointer::steps(at).last());
+        match outer.zip(key).map(|(outer, key)| (changed.pointer_mut(outer), key)) {
+            None => changed = value,
+            Some((Some(Value::Object(members)), key)) if self.field(at).is_some() => {
+                drop(members.insert(key, value))
+            }
+            Some(_) => return false,
+        }
+        self.validate(&changed).map(|()| *data = changed).is_ok()
+    }
+
     fn shapes(&self) -> &Shapes {
         self.compiled.shapes.get_or_init(|| Shapes::of(self.value()))
     }
@@ -169,9 +189,11 @@ impl Schema {
         // Released schemas may name a file as only folding does: with a space in its path, or from
         // under a `urn:`. For a malformed one, this also finds the mistake.
         let validator = written.validator().map_or_else(|| validate::compile(&value), Ok)?;
-        let (shapes, rewrites, warnings) = Default::default();
-        let compiled = Arc::new(Compiled { written, value, validator, shapes, rewrites, warnings });
-        Ok(Self { name: None, rules: Vec::new(), compiled })
+        let (document, (shapes, rewrites, warnings)) =
+            (DocumentRules::of(&value)?, Default::default());
+        let compiled =
+            Arc::new(Compiled { written, value, validator, document, shapes, rewrites, warnings });
+        Self { name: None, rules: Vec::new(), compiled }.with_sound_paths()
     }
 }
 

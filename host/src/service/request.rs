@@ -104,6 +104,11 @@ impl AnyRecord {
         }
     }
 
+    /// Whether it is about all of the input with this source, and no member or part of it.
+    pub fn is_all_of(&self, source: &str) -> bool {
+        self.source() == source && !matches!(self, Self::Record(record) if record.part.is_some())
+    }
+
     /// Why it failed, if it did.
     pub fn error(&self) -> Option<&Error> {
         match self {

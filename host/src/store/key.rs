@@ -12,6 +12,8 @@ pub(crate) enum Key {
     Words(Hash),
     /// The rules and tick boxes of that page.
     Drawing(Hash),
+    /// The QR codes and barcodes in a picture.
+    Codes(Hash),
     /// A step of a plugin's own work.
     Memo(Hash),
     /// The hash of a large file, by its stamp.
@@ -25,6 +27,7 @@ impl Key {
             Self::Reply(hash) => (b"r", hash),
             Self::Words(hash) => (b"w", hash),
             Self::Drawing(hash) => (b"d", hash),
+            Self::Codes(hash) => (b"c", hash),
             Self::Memo(hash) => (b"m", hash),
             Self::File(hash) => (b"f", hash),
         };

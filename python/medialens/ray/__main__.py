@@ -22,7 +22,7 @@ _TASKS = {task.name: task for task in (Read, Describe, Extract, Transcribe)}
 _VALUES = (
     *("schema", "preset", "prompt", "schema-name", "date-order", "format", "language"),
     *("pages", "password", "ocr", "ocr-language", "provider", "model", "max-tokens", "timeout"),
-    "min-confidence",
+    *("min-confidence", "split"),
 )
 _SWITCHES = ("per-page", "per-attachment", "evidence", "as-text", "no-tiles", "words")
 

@@ -76,7 +76,7 @@ impl Page {
         let mut blocks = lay_out_body(pieces, &setting);
         blocks.append(&mut sidelines);
         remarks::add(&mut blocks, &sheet.struck, &sheet.links);
-        let Sheet { number, read_by, size, turns, skew, asides, fields, .. } = sheet;
+        let Sheet { number, read_by, size, turns, skew, asides, fields, codes, .. } = sheet;
         blocks.extend(asides.into_iter().map(|line| Block::Paragraph(vec![line])));
         let mut page = Self {
             number,
@@ -86,6 +86,7 @@ impl Page {
             skew,
             blocks,
             fields,
+            codes,
             ..Self::default()
         };
         let mut levels = Levels::default();

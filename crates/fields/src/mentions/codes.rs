@@ -2,6 +2,7 @@
 
 use std::{cell::LazyCell, ops::Range};
 
+use medialens_checks::Scheme;
 use medialens_language::script::is_unspaced;
 use regex::regex;
 
@@ -16,9 +17,10 @@ use crate::{
 /// How far the letters of `INV-2041` are its label.
 const PREFIX: f32 = 0.7;
 
-pub(super) fn identifiers(view: &View) -> Vec<Mention> {
+/// Those in so many first cells.
+pub(crate) fn identifiers_among(view: &View, first: usize) -> Vec<Mention> {
     let mut mentions = Vec::new();
-    for (at, cell) in view.cells.iter().enumerate() {
+    for (at, cell) in view.cells.iter().enumerate().take(first) {
         for range in codes(cell) {
             let code = &cell.text[range.clone()];
             let is_usual = code.len() > 2 && code.contains(char::is_numeric);
@@ -149,12 +151,7 @@ fn phone(view: &View, text: &str, range: Range<usize>) -> Option<(Range<usize>, 
 /// The longest start of some groups whose check digits are right, or else all that have a digit.
 fn iban(groups: &str, start: usize) -> (Range<usize>, bool) {
     let ends = groups.match_indices(' ').map(|(at, _)| at).chain([groups.len()]);
-    let is_checked = |end: &usize| {
-        let digits: Vec<u32> = groups[..*end].chars().filter_map(|c| c.to_digit(36)).collect();
-        let turned = digits.iter().skip(4).chain(digits.iter().take(4));
-        digits.len() > 14
-            && turned.fold(0, |rest, it| (rest * if *it > 9 { 100 } else { 10 } + it) % 97) == 1
-    };
+    let is_checked = |end: &usize| Scheme::Iban.verify(&groups[..*end]) == Some(true);
     match ends.rev().find(is_checked) {
         Some(end) => (start..start + end, true),
         None => (start..start + groups.trim_end_matches(|c: char| !c.is_numeric()).len(), false),

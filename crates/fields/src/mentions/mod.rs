@@ -8,6 +8,7 @@ mod numbers;
 mod payments;
 mod text;
 
+pub(crate) use codes::identifiers_among;
 pub(crate) use payments::payments;
 pub(crate) use text::{label_start, trimmed};
 
@@ -86,7 +87,7 @@ impl Kind {
         match self {
             Self::Amount | Self::Rate | Self::Quantity => numbers::mentions(view, self),
             Self::Date | Self::DateTime | Self::Time => moments::mentions(view, self),
-            Self::Identifier | Self::TaxNumber => codes::identifiers(view),
+            Self::Identifier | Self::TaxNumber => identifiers_among(view, usize::MAX),
             Self::Iban | Self::Phone | Self::Email | Self::Website => codes::patterned(view, self),
             Self::Name => names::mentions(view),
             Self::Address(part) => addresses::mentions(view, part),

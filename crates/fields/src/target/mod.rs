@@ -22,7 +22,7 @@ const NET_FOR_GROSS: f32 = 0.45;
 
 /// What a field asks for.
 pub(crate) struct FieldTarget {
-    role: Option<Role>,
+    pub role: Option<Role>,
     /// The concept of the party that it names, or whose address or number it is.
     pub party: Option<&'static str>,
     /// What its name and its description say, each with how far it is believed.

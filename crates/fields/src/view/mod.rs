@@ -6,13 +6,17 @@
 mod captions;
 mod cells;
 mod neighbours;
+mod titles;
 
 use std::{cell::OnceCell, ops::Range};
 
 use medialens_document::{Bounds, Document, Word};
 pub(crate) use medialens_document::{printed::Conventions, tables::Place};
 
-use crate::vocabulary::{self, Mark, Meaning, NameSort, Term, Vocabulary, bare, group};
+pub use titles::Certainty;
+pub(crate) use titles::NamedType;
+
+use crate::vocabulary::{self, Mark, Meaning, NameSort, Vocabulary, bare, group};
 
 /// Lines that are at most this many heights apart belong to one block.
 const BLOCK_PITCH: f32 = 2.1;
@@ -34,8 +38,8 @@ pub(crate) struct View<'a> {
     pub title_cell: Option<usize>,
     /// Whether that is an order, which a buyer writes to a supplier.
     pub is_purchase: bool,
-    /// Whether it calls itself one, in its title or in the label of its number.
-    pub is_credit_note: bool,
+    /// Its type, by its first page.
+    pub named_type: Option<NamedType>,
     /// Whether its first page has as few characters to a line as a till prints.
     pub is_till_roll: bool,
     /// The height of ordinary text on the first page.
@@ -108,36 +112,24 @@ impl<'a> View<'a> {
             widths.get(widths.len() / 2).is_some_and(|it| right - left < TILL_COLUMNS * it);
         let title = title(&cells, first_page().take(TITLE_CELLS), text_height);
         let is_purchase = title.is_some_and(|it| conventions.vocabulary().is_order_title(&it.text));
-        let names_credit_note = |cell: &TextCell| {
-            let label =
-                cell.text.split(|c: char| c == ':' || c.is_numeric()).next().unwrap_or_default();
-            let said = Meaning::of(label, cell.vocabulary()).without(&["number", "tax"]);
-            let is_all = said
-                .without(&["credit", "note", "invoice"])
-                .0
-                .iter()
-                .all(|it| matches!(it, Term::Word(it) if it.len() < 4));
-            // `Credit` alone also heads a column.
-            said.has("credit")
-                && is_all
-                && (said.0.len() > 1
-                    || cell.left.is_none()
-                    || cell.frame.height > 1.1 * text_height)
-        };
-        let is_credit_note = first_page().take(TITLE_CELLS).any(names_credit_note);
         let title_cell =
             title.and_then(|title| cells.iter().position(|it| std::ptr::eq(it, title)));
         let title = title.map(|it| it.meaning().without(group("generic"))).unwrap_or_default();
-        Self {
+        let view = Self {
             conventions,
             cells,
             title,
             title_cell,
             is_purchase,
-            is_credit_note,
+            named_type: None,
             is_till_roll,
             text_height,
-        }
+        };
+        Self { named_type: NamedType::of(&view), ..view }
+    }
+
+    pub fn is_of_type(&self, name: &str) -> bool {
+        self.named_type.as_ref().is_some_and(|it| it.name == name)
     }
 
     pub fn vocabulary(&self) -> &'a Vocabulary {
@@ -259,6 +251,16 @@ impl TextCell<'_> {
     /// Whether OCR read any of it.
     pub fn is_scanned(&self) -> bool {
         self.words.iter().any(|(_, word)| word.confidence < 1.0)
+    }
+
+    /// Whether it has an amount of money.
+    pub fn has_money(&self) -> bool {
+        let is_date =
+            |at: usize| self.conventions.dates(&self.text).iter().any(|it| it.range.contains(&at));
+        self.conventions
+            .numbers(&self.text)
+            .iter()
+            .any(|it| it.is_money() && !is_date(it.range.start))
     }
 
     pub fn has_mark(&self, sort: NameSort) -> bool {

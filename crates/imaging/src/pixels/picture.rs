@@ -37,6 +37,16 @@ impl Picture {
         }
     }
 
+    pub fn into_grey(self) -> Plane {
+        let luma = |[red, green, blue]: &[u8; 3]| {
+            ((77 * u32::from(*red) + 150 * u32::from(*green) + 29 * u32::from(*blue)) >> 8) as u8
+        };
+        match self {
+            Self::Grey(plane) | Self::Ycc420([plane, ..]) => plane,
+            Self::Rgb(size, rgb) => Plane::new(size, rgb.as_chunks().0.iter().map(luma).collect()),
+        }
+    }
+
     pub fn crop(&self, region: Rectangle) -> Self {
         match self {
             Self::Grey(grey) => Self::Grey(grey.crop(region, 1)),

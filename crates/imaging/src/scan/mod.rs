@@ -11,7 +11,7 @@ use crate::{
     Page,
     formats::{self, Scale},
     geometry::{Orientation, Size},
-    pixels::{Picture, Plane, Resizer},
+    pixels::{Plane, Resizer},
 };
 
 /// The most that a page is turned to make its lines level, in degrees.
@@ -40,16 +40,7 @@ impl Scan {
         let size = source.header().size;
         size.check()?;
         let decoded = source.decode(Scale { size, half_chroma: true, threads: 1 })?;
-        let mut grey = match decoded.into_picture(Orientation::default(), &mut Vec::new())? {
-            Picture::Grey(plane) | Picture::Ycc420([plane, ..]) => plane,
-            Picture::Rgb(size, rgb) => {
-                let luma = |[red, green, blue]: &[u8; 3]| {
-                    ((77 * u32::from(*red) + 150 * u32::from(*green) + 29 * u32::from(*blue)) >> 8)
-                        as u8
-                };
-                Plane::new(size, rgb.as_chunks().0.iter().map(luma).collect())
-            }
-        };
+        let mut grey = decoded.into_picture(Orientation::default(), &mut Vec::new())?.into_grey();
         if is_light_on_dark(&grey) {
             grey.samples.iter_mut().for_each(|level| *level = !*level);
         }
@@ -118,7 +109,7 @@ impl Scan {
 }
 
 fn turned(plane: Plane, quarters: u8) -> Plane {
-    plane.oriented(Orientation::from_exif([1, 6, 3, 8][usize::from(quarters % 4)]))
+    plane.oriented(Orientation::from_turns(quarters))
 }
 
 fn resized(plane: &Plane, to: Size) -> Plane {

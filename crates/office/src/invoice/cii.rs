@@ -4,8 +4,9 @@ use roxmltree::Node;
 
 use super::{
     EInvoice, Invoice, Item,
-    elements::{adjustment, date, each, first, in_currency, number, text, unit_price},
+    elements::{adjustment, date, each, first, iban, in_currency, number, tax, text, unit_price},
 };
+use crate::xml::Lookup;
 
 /// ZUGFeRD 1 has an older form of it, whose names come second.
 pub(super) fn read(root: Node) -> EInvoice {
@@ -58,6 +59,10 @@ pub(super) fn read(root: Node) -> EInvoice {
     let adjustments = adjustments.map(|it| adjustment(it, "Reason", "ActualAmount"));
     let freight = each(settlement, "SpecifiedLogisticsServiceCharge");
     let freight = freight.map(|it| adjustment(it, "Description", "AppliedAmount"));
+    // The VAT number comes before the local one.
+    let registrations = each(first(agreement, &["SellerTradeParty"]), "SpecifiedTaxRegistration");
+    let tax_id = registrations
+        .min_by_key(|it| it.at("ID").and_then(|id| id.value("schemeID")) != Some("VA"));
     let invoice = Invoice {
         supplier: text(agreement, &["SellerTradeParty/Name"]),
         invoice_number: text(head, &["ID"]),
@@ -67,6 +72,25 @@ pub(super) fn read(root: Node) -> EInvoice {
         tax: in_currency(each(sums, "TaxTotalAmount"), currency.as_deref()),
         total: number(sums, &["GrandTotalAmount"]),
         items: lines.chain(adjustments).chain(freight).collect(),
+        amount_due: number(sums, &["DuePayableAmount"]),
+        supplier_tax_id: text(tax_id, &["ID"]),
+        iban: each(settlement, "SpecifiedTradeSettlementPaymentMeans")
+            .find_map(|it| iban(text(Some(it), &["PayeePartyCreditorFinancialAccount/IBANID"]))),
+        payment_reference: text(settlement, &["PaymentReference"]),
+        order_number: text(
+            agreement,
+            &["BuyerOrderReferencedDocument/IssuerAssignedID", "BuyerOrderReferencedDocument/ID"],
+        ),
+        taxes: each(settlement, "ApplicableTradeTax")
+            .filter_map(|it| {
+                tax(
+                    it,
+                    &["RateApplicablePercent", "ApplicablePercent"],
+                    "BasisAmount",
+                    "CalculatedAmount",
+                )
+            })
+            .collect(),
         currency,
     };
     EInvoice {
@@ -74,7 +98,7 @@ pub(super) fn read(root: Node) -> EInvoice {
         is_credit_note: false,
         type_code: text(head, &["TypeCode"]).and_then(|code| code.parse().ok()),
         prepaid: number(sums, &["TotalPrepaidAmount"]),
-        due: number(sums, &["DuePayableAmount"]),
+
         has_lines,
     }
 }

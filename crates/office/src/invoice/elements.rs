@@ -3,7 +3,7 @@
 use roxmltree::Node;
 use rust_decimal::Decimal;
 
-use super::{Amount, Item};
+use super::{Amount, Item, Tax};
 use crate::xml::Lookup;
 
 /// A price that is divided has at most so many decimals.
@@ -21,6 +21,26 @@ pub(super) fn adjustment<'a>(node: Node<'a, 'a>, reason: &'a str, amount: &'a st
         amount: number(Some(node), &[amount]).map(|it| Amount(it.0 * sign)),
         ..Item::default()
     }
+}
+
+/// What is outside the tax has no rate.
+pub(super) fn tax<'a>(
+    node: Node<'a, 'a>,
+    rates: &[&'a str],
+    base: &'a str,
+    amount: &'a str,
+) -> Option<Tax> {
+    let node = Some(node);
+    Some(Tax {
+        rate: number(node, rates)?,
+        base: number(node, &[base]),
+        amount: number(node, &[amount])?,
+    })
+}
+
+/// The same element may hold an account's domestic number.
+pub(super) fn iban(account: Option<String>) -> Option<String> {
+    account.filter(|it| regex::regex!("^[A-Za-z]{2} ?[0-9]{2}[A-Za-z0-9 ]{11,}$").is_match(it))
 }
 
 /// A price may be that of a hundred units.

@@ -30,8 +30,7 @@ pub struct EInvoice {
     pub type_code: Option<u16>,
     /// What was paid in advance.
     pub prepaid: Option<Amount>,
-    /// What is left to pay after that, and after rounding.
-    pub due: Option<Amount>,
+
     /// The profiles MINIMUM and BASIC WL have none, and then there are no items.
     pub has_lines: bool,
 }
@@ -49,6 +48,22 @@ pub struct Invoice {
     pub tax: Option<Amount>,
     pub total: Option<Amount>,
     pub items: Vec<Item>,
+    /// After what was paid in advance, and after rounding.
+    pub amount_due: Option<Amount>,
+    pub supplier_tax_id: Option<String>,
+    pub iban: Option<String>,
+    pub payment_reference: Option<String>,
+    pub order_number: Option<String>,
+    pub taxes: Vec<Tax>,
+}
+
+/// The tax at one rate.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Tax {
+    pub rate: Amount,
+    pub base: Option<Amount>,
+    pub amount: Amount,
 }
 
 /// A line, or a charge or discount on the whole invoice.
@@ -62,10 +77,18 @@ pub struct Item {
 }
 
 impl EInvoice {
+    /// As the language files name it.
+    pub fn document_type(&self) -> &'static str {
+        match self.type_code {
+            Some(325) => "pro_forma",
+            _ if self.is_credit_note => "credit_note",
+            _ => "invoice",
+        }
+    }
+
     /// What it is, if it is not to be booked as a plain invoice or credit note is.
     pub fn special_kind(&self) -> Option<&'static str> {
         Some(match self.type_code? {
-            325 => "pro forma invoice",
             384 | 472 => "corrected invoice",
             389 | 500 | 501 => "self-billed invoice",
             471 | 473 => "self-billed corrected invoice",
@@ -80,9 +103,16 @@ impl EInvoice {
 impl Invoice {
     /// Turns the sign of each amount, and of each quantity, so that a row still multiplies out.
     pub fn negate(&mut self) {
-        let sums = [&mut self.net, &mut self.tax, &mut self.total];
+        self.signed().for_each(|amount| amount.0 = -amount.0);
+    }
+
+    /// The numbers that a credit note turns.
+    pub fn signed(&mut self) -> impl Iterator<Item = &mut Amount> {
+        let sums = [&mut self.net, &mut self.tax, &mut self.total, &mut self.amount_due];
         let rows = self.items.iter_mut().flat_map(|item| [&mut item.quantity, &mut item.amount]);
-        sums.into_iter().chain(rows).flatten().for_each(|amount| amount.0 = -amount.0);
+        let taxes =
+            self.taxes.iter_mut().flat_map(|tax| tax.base.iter_mut().chain([&mut tax.amount]));
+        sums.into_iter().chain(rows).flatten().chain(taxes)
     }
 }
 

@@ -4,7 +4,7 @@ use roxmltree::Node;
 
 use super::{
     EInvoice, Invoice, Item,
-    elements::{adjustment, date, each, first, in_currency, number, text, unit_price},
+    elements::{adjustment, date, each, first, iban, in_currency, number, tax, text, unit_price},
 };
 use crate::xml::Lookup;
 
@@ -24,6 +24,9 @@ pub(super) fn read(root: Node) -> EInvoice {
     let has_lines = lines.peek().is_some();
     let adjustments =
         each(root, "AllowanceCharge").map(|it| adjustment(it, "AllowanceChargeReason", "Amount"));
+    let tax_id = each(party, "PartyTaxScheme")
+        .min_by_key(|it| text(Some(*it), &["TaxScheme/ID"]).as_deref() != Some("VAT"));
+    let breakdown = each(root, "TaxTotal").find(|it| it.at("TaxSubtotal").is_some());
     let invoice = Invoice {
         supplier: text(party, &["PartyLegalEntity/RegistrationName", "PartyName/Name"]),
         invoice_number: text(root, &["ID"]),
@@ -36,6 +39,17 @@ pub(super) fn read(root: Node) -> EInvoice {
         ),
         total: number(sums, &["TaxInclusiveAmount", "PayableAmount"]),
         items: lines.chain(adjustments).collect(),
+        amount_due: number(sums, &["PayableAmount"]),
+        supplier_tax_id: text(tax_id, &["CompanyID"]),
+        iban: each(root, "PaymentMeans")
+            .find_map(|it| iban(text(Some(it), &["PayeeFinancialAccount/ID"]))),
+        payment_reference: text(root, &["PaymentMeans/PaymentID"]),
+        order_number: text(root, &["OrderReference/ID"]),
+        taxes: each(breakdown, "TaxSubtotal")
+            .filter_map(|it| {
+                tax(it, &["TaxCategory/Percent", "Percent"], "TaxableAmount", "TaxAmount")
+            })
+            .collect(),
         currency,
     };
     EInvoice {
@@ -44,7 +58,7 @@ pub(super) fn read(root: Node) -> EInvoice {
         type_code: text(root, &["InvoiceTypeCode", "CreditNoteTypeCode"])
             .and_then(|code| code.parse().ok()),
         prepaid: number(sums, &["PrepaidAmount"]),
-        due: number(sums, &["PayableAmount"]),
+
         has_lines,
     }
 }

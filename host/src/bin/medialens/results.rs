@@ -61,10 +61,12 @@ impl<'a> Results<'a> {
         let (session, mut batch) = (self.session, call.run_each(job, listed));
         let only = self.is_single.then(|| session::list(inputs).ok()?.next()).flatten();
         let sink = |record: Record, batch: &Batch<Record>| {
-            // A download or a pipe has turned out to be an archive.
-            if only.as_ref().is_some_and(|input| input.source() != record.source) {
+            // A download or a pipe has turned out to be an archive, or a file to be a stack.
+            if record.part.is_some()
+                || only.as_ref().is_some_and(|input| input.source() != record.source)
+            {
                 (self.is_single, self.as_records) =
-                    (false, self.as_records || record.data.is_some());
+                    (false, self.as_records || job.schema().is_some() || record.data.is_some());
             }
             let kinds =
                 record.error.as_ref().zip(batch.stopped_by()).map(|(a, b)| (a.kind, b.kind));

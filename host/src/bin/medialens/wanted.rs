@@ -2,17 +2,18 @@
 
 use std::ffi::OsString;
 
-use clap::{ArgAction, Args};
-use medialens::{DateOrder, Ocr, Schema};
+use clap::{ArgAction, ArgGroup, Args};
+use medialens::{DateOrder, Ocr, Schema, Split};
 use serde::Serialize;
 
 #[derive(Args, Serialize)]
+#[command(group = ArgGroup::new("shape").multiple(true))]
 pub struct Wanted {
     /// A JSON Schema file, JSON, or a short form such as 'vendor, date date, total float'
     #[arg(short, long, value_name = "FILE|JSON|SHORT", group = "shape")]
     #[serde(skip)]
     schema: Option<OsString>,
-    /// A ready-made schema with its checks, invoice or receipt; `medialens preset NAME` prints it
+    /// A ready-made schema with its checks: invoice, receipt or statement. --schema adds fields to it
     #[arg(long, value_name = "NAME", group = "shape")]
     #[serde(skip)]
     preset: Option<String>,
@@ -27,6 +28,9 @@ pub struct Wanted {
     /// Instructions. Without --schema, the answer is JSON of any shape
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     prompt: Option<String>,
+    /// Whether an input that holds several documents gives a record for each
+    #[arg(long, value_enum, ignore_case = true, default_value_t, value_name = "WHEN")]
+    split: Split,
 }
 
 #[derive(Args, Serialize)]
@@ -55,10 +59,9 @@ pub struct EvidenceFlags {
 
 impl Wanted {
     pub fn schema(&self) -> medialens::Result<Option<Schema>> {
-        let mut schema = match (&self.schema, &self.preset) {
-            (Some(argument), _) => Schema::from_argument(argument)?,
-            (_, Some(name)) => Schema::preset(name)?,
-            (None, None) => return Ok(None),
+        let own = self.schema.as_deref().map(Schema::from_argument).transpose()?;
+        let Some(mut schema) = Schema::preset_with(self.preset.as_deref(), own)? else {
+            return Ok(None);
         };
         schema.warnings().iter().for_each(|warning| tracing::warn!("schema: {warning}"));
         if let Some(name) = &self.schema_name {

@@ -15,6 +15,10 @@ pub(super) async fn recall(
     model: &Model,
     shown: Option<&RawValue>,
 ) -> Option<Answer> {
+    // No release split an input.
+    if claimed.cx.job.preparation.part.is_some() {
+        return None;
+    }
     if let Some(keys) = SampledKeys::of(claimed, model, shown).await
         && let Some(answer) = keys.answer(claimed.store).await
     {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use crate::{
     output::{
         rows::DataRow,
-        table::{Cell, Table},
+        table::{Cell, Place, Table},
     },
     pointer,
     record::Record,
@@ -28,7 +28,7 @@ pub struct List {
     steps: Vec<Option<String>>,
     /// Those of its items.
     columns: Vec<Vec<String>>,
-    per_page: bool,
+    place: Option<Place>,
 }
 
 impl List {
@@ -39,18 +39,18 @@ impl List {
         pending.retain(|path| Some(path) != opened);
         let mut lists = Vec::new();
         while let Some(path) = pending.pop_front().filter(|_| lists.len() < MAX_LISTS) {
-            let Some(list) = Self::at(schema, path, table.per_page) else { continue };
+            let Some(list) = Self::at(schema, path, table.place) else { continue };
             pending.extend(list.columns.iter().filter(|it| **it != list.path).cloned());
             lists.push(list);
         }
         lists
     }
 
-    fn at(schema: &Schema, path: Vec<String>, per_page: bool) -> Option<Self> {
+    fn at(schema: &Schema, path: Vec<String>, place: Option<Place>) -> Option<Self> {
         let is_list = |at: &str| schema.field(at).is_some_and(|it| it.kind == FieldKind::List);
         let name = |path: &[String]| if path.is_empty() { "data".into() } else { path.join(".") };
         let mut fixed = Vec::from_iter(
-            ["source"].into_iter().chain(per_page.then_some("page")).map(String::from),
+            ["source"].into_iter().chain(place.map(Place::heading)).map(String::from),
         );
         let (mut at, mut steps) = (String::new(), Vec::new());
         for (depth, key) in path.iter().enumerate() {
@@ -82,7 +82,7 @@ impl List {
             path,
             steps,
             columns,
-            per_page,
+            place,
         })
     }
 
@@ -98,7 +98,7 @@ impl List {
     pub fn rows<'a>(&'a self, record: &'a Record) -> impl Iterator<Item = Vec<Cell<'a>>> {
         DataRow::all(record.value(""), Some(&self.path)).filter(DataRow::exists).map(|row| {
             let mut cells = vec![Cell::fixed(record.all_sources())];
-            cells.extend(self.per_page.then(|| Cell::fixed(record.page)));
+            cells.extend(self.place.map(|it| Cell::fixed(it.of(record))));
             cells.extend(row.indices().into_iter().map(|index| Cell::fixed(index + 1)));
             cells.extend(self.columns.iter().map(|path| Cell::of(&row, path)));
             cells

@@ -49,7 +49,13 @@ impl Book {
     }
 
     pub fn make_room_for(&mut self, record: &Record) {
+        let had_place = self.table.place.is_some();
         self.table.make_room_for(record);
+        if let Some(schema) =
+            self.schema.as_ref().filter(|_| self.table.place.is_some() != had_place)
+        {
+            self.lists = List::all(schema, &self.table);
+        }
         self.table.has_duplicates |= record.duplicate_of.is_some();
     }
 

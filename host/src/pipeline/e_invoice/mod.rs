@@ -1,5 +1,6 @@
 //! The answer that an e-invoice gives by itself.
 
+mod additions;
 mod lines;
 mod page;
 mod remarks;
@@ -9,7 +10,7 @@ use std::{collections::BTreeMap, slice};
 use medialens_office::invoice::EInvoice;
 use medialens_plugin_api::{Doubt, MediaKind};
 
-use super::{Context, documents};
+use super::{Context, document_type, documents};
 use crate::{
     dispatch::{Outcome, Trail},
     error::{self, Result},
@@ -36,15 +37,23 @@ pub(super) struct Found {
 }
 
 impl Found {
-    /// Whether its items are to be read from a page, by a provider.
-    pub fn needs_provider(&self) -> bool {
-        !self.read.has_lines && (self.holder.is_some() || self.others.iter().any(Media::is_pdf))
+    /// Whether a provider is to read its items from a page, or fields that the preset lacks.
+    pub fn needs_provider(&self, cx: Context<'_>) -> bool {
+        let has_page = self.holder.is_some() || self.others.iter().any(Media::is_pdf);
+        (!self.read.has_lines && has_page) || !additions::names(cx).is_empty()
     }
 }
 
-/// Whether the job asks just what an e-invoice answers.
+/// Whether the job asks what an e-invoice answers.
 fn is_asked(cx: Context<'_>) -> bool {
-    cx.job.prompt.is_none() && cx.job.schema.as_ref().is_some_and(|it| it.is_preset("invoice"))
+    cx.job.prompt.is_none()
+        && cx.job.schema().is_some_and(|it| it.additions_to("invoice").is_some())
+}
+
+/// Whether one of the media that [`each_once`] leaves is an e-invoice that answers the job.
+pub(super) fn answers(cx: Context<'_>, media: &Media) -> bool {
+    is_asked(cx)
+        && (media.is_e_invoice() || media.attachments.as_ref().is_some_and(|it| !it.is_empty()))
 }
 
 fn holds(pdf: &Media, xml: &Media) -> bool {
@@ -55,7 +64,7 @@ fn holds(pdf: &Media, xml: &Media) -> bool {
             .is_some_and(|it| it.starts_with('/') && !it[1..].contains('/'))
 }
 
-/// The one e-invoice among these media, if the job asks just what it answers. Else, and if it is
+/// The one e-invoice among these media, if the job asks what it answers. Else, and if it is
 /// damaged, its XML goes to a model as text.
 pub(super) async fn find(cx: Context<'_>, media: &[Media]) -> Result<Option<Found>> {
     let (copies, rest): (Vec<_>, Vec<_>) =
@@ -125,6 +134,7 @@ pub(crate) async fn each_once(cx: Context<'_>, mut media: Vec<Media>) -> Result<
 
 /// Its values are looked for on its pages, which are what a person pays by.
 pub(super) async fn record(cx: Context<'_>, mut found: Found) -> Outcome<Record> {
+    document_type::check(&cx.job.schema_or_any().document().types, found.read.document_type())?;
     let printed = match found.holder.take() {
         Some(pdf) => Some((pdf.clone(), read_all(cx, &pdf).await?)),
         None => sibling(cx, &mut found).await?,
@@ -160,7 +170,13 @@ pub(super) async fn record(cx: Context<'_>, mut found: Found) -> Outcome<Record>
         evidence.get_or_insert_with(BTreeMap::new).extend(rows);
         trail = trail.then(spent);
     }
-    let data = serde_json::to_value(&read.invoice).map_err(error::plugin_failed)?;
+    let mut data = serde_json::to_value(&read.invoice).map_err(error::plugin_failed)?;
+    data["document_type"] = read.document_type().into();
+    let shown = printed.as_ref().map_or(&xml, |it| &it.0);
+    let added = additions::ask(cx, shown, &mut data).await;
+    let (added, spent) = added.map_err(|failure| failure.after(trail.clone()))?;
+    evidence.get_or_insert_default().extend(added);
+    trail = trail.then(spent);
     let evidence = evidence.filter(|all| !all.is_empty());
     let record = Record {
         data: Some(data),

@@ -60,12 +60,12 @@ pub(super) async fn verify(
 ) -> Result<Verified> {
     // A page may print a discount or a credit with or without its sign.
     let mut unsigned = read.invoice.clone();
-    let rows = unsigned
+    unsigned.signed().for_each(|amount| amount.0 = amount.0.abs());
+    unsigned
         .items
         .iter_mut()
-        .flat_map(|it| [&mut it.quantity, &mut it.unit_price, &mut it.amount]);
-    let sums = [&mut unsigned.net, &mut unsigned.tax, &mut unsigned.total];
-    sums.into_iter().chain(rows).flatten().for_each(|amount| amount.0 = amount.0.abs());
+        .flat_map(|it| &mut it.unit_price)
+        .for_each(|price| price.0 = price.0.abs());
     let data = json!(unsigned);
 
     let pages = reading.documents.iter().flat_map(|document| &document.pages).filter(|_| is_page);
@@ -133,6 +133,7 @@ impl<'a> PrintedPage<'a> {
             ("/supplier", !self.names_supplier()),
             // `30 days net` prints no date.
             ("/due_date", self.has_later_date()),
+            ("/iban", self.prints_other_iban()),
             ("/currency", currencies.iter().any(|it| !it.is_also_word)),
         ];
         let expected = expected.into_iter().filter(|(_, is_so)| *is_so).map(|(it, _)| it.into());
@@ -191,6 +192,11 @@ impl<'a> PrintedPage<'a> {
         let is_common = |word: &str| common.iter().any(|(at, _)| name[at.clone()].contains(word));
         let mut words = name.split([' ', '-']).filter(|word| !is_common(word)).map(bare);
         words.find(|word| word.len() >= SHORT_WORD).is_none_or(|word| self.letters.contains(&word))
+    }
+
+    fn prints_other_iban(&self) -> bool {
+        let is_own = self.invoice.iban.as_ref().is_none_or(|it| self.letters.contains(&bare(it)));
+        !is_own && self.letters.contains("iban")
     }
 
     fn has_later_date(&self) -> bool {

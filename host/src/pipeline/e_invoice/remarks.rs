@@ -16,14 +16,14 @@ pub(super) fn apply(read: &mut EInvoice) -> (Vec<Note>, Vec<Doubt>) {
     } else if read.is_credit_note {
         notes.push("it is a credit note, so its amounts are negative".into());
         read.invoice.negate();
-        [&mut read.prepaid, &mut read.due].into_iter().flatten().for_each(|it| it.0 = -it.0);
+        read.prepaid.iter_mut().for_each(|it| it.0 = -it.0);
     }
     if let Some(kind) = read.special_kind() {
         notes.push(format!("its type is: {kind}").into());
         doubts.push(Doubt::InvoiceType { kind: kind.into() });
     }
     let (total, prepaid) = (read.invoice.total, read.prepaid.filter(|it| !it.0.is_zero()));
-    let due = read.due.or_else(|| Some(Amount(total?.0.checked_sub(prepaid?.0)?)));
+    let due = read.invoice.amount_due.or_else(|| Some(Amount(total?.0.checked_sub(prepaid?.0)?)));
     if let Some(due) = due.filter(|due| Some(*due) != total) {
         let paid = prepaid.map(|it| format!("{it} was paid in advance, and ")).unwrap_or_default();
         notes.push(format!("{paid}{due} is due").into());

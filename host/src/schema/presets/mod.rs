@@ -1,6 +1,11 @@
 //! Schemas for common documents, which are ordinary schema files.
 
-use super::Schema;
+use serde_json::Value;
+
+use super::{
+    Schema,
+    keywords::{list, members},
+};
 use crate::{
     error::{self, Result},
     text,
@@ -8,11 +13,11 @@ use crate::{
 
 /// In the order of [`Schema::PRESETS`].
 const TEXTS: [&str; Schema::PRESETS.len()] =
-    [include_str!("invoice.json"), include_str!("receipt.json")];
+    [include_str!("invoice.json"), include_str!("receipt.json"), include_str!("statement.json")];
 
 impl Schema {
     /// The names of the built-in schemas.
-    pub const PRESETS: &[&str] = &["invoice", "receipt"];
+    pub const PRESETS: &[&str] = &["invoice", "receipt", "statement"];
 
     /// A built-in schema, with its checks.
     pub fn preset(name: &str) -> Result<Self> {
@@ -28,12 +33,45 @@ impl Schema {
         })
     }
 
-    /// Whether it asks for just what this preset does, whatever its checks.
-    pub(crate) fn is_preset(&self, name: &str) -> bool {
-        let is_alike = |preset: Self| {
-            ["properties", "required"].iter().all(|key| preset.value()[key] == self.value()[key])
+    /// A preset with the fields and the checks of a schema after its own, or whichever is given. A
+    /// field of the same name takes the preset's place.
+    pub fn preset_with(name: Option<&str>, own: Option<Self>) -> Result<Option<Self>> {
+        let (preset, own) = match (name.map(Self::preset).transpose()?, own) {
+            (Some(preset), Some(own)) => (preset, own),
+            (preset, own) => return Ok(preset.or(own)),
         };
-        self.value()["title"] == name && Self::preset(name).is_ok_and(is_alike)
+        let (mut whole, added) = (preset.value().clone(), own.value());
+        if !added["properties"].is_object() {
+            let error = error::config("a schema that adds to a preset must have named fields");
+            return Err(error.with_hint("write one such as `cost_centre?, approved_by?`"));
+        }
+        let is_kept =
+            |name: &&Value| name.as_str().is_some_and(|it| added["properties"].get(it).is_none());
+        let required =
+            list(&whole["required"]).iter().filter(is_kept).chain(list(&added["required"]));
+        whole["required"] = required.cloned().collect();
+        for (keyword, value) in members(added) {
+            match keyword.as_str() {
+                "properties" => {
+                    members(value).for_each(|(name, it)| whole[keyword][name] = it.clone())
+                }
+                "title" | "required" | "additionalProperties" | "unevaluatedProperties" => {}
+                _ => whole[keyword] = value.clone(),
+            }
+        }
+        let mut rules = preset.rules().into_iter().chain(own.rules());
+        rules.try_fold(Self::new(whole)?, |schema, rule| schema.check(&rule)).map(Some)
+    }
+
+    /// The names of the fields that it adds, if it asks for all that this preset does.
+    pub(crate) fn additions_to(&self, preset: &str) -> Option<Vec<&String>> {
+        let (preset, own) =
+            (Some(preset).filter(|it| self.value()["title"] == *it)?, &self.value()["properties"]);
+        let preset =
+            serde_json::from_str::<Value>(Self::preset_text(preset).ok()?).ok()?["properties"]
+                .take();
+        let added = members(own).map(|(name, _)| name).filter(|name| preset.get(name).is_none());
+        members(&preset).all(|(name, field)| own.get(name) == Some(field)).then(|| added.collect())
     }
 
     /// A hint, if this is one field of text that has a preset's name.

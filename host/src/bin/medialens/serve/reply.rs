@@ -65,7 +65,9 @@ fn status_of(kind: ErrorKind) -> StatusCode {
         NotFound => StatusCode::NOT_FOUND,
         TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         Unsupported => StatusCode::UNSUPPORTED_MEDIA_TYPE,
-        Corrupt | PasswordRequired | FetchFailed | Refused => StatusCode::UNPROCESSABLE_ENTITY,
+        Corrupt | PasswordRequired | FetchFailed | Refused | OtherDocument => {
+            StatusCode::UNPROCESSABLE_ENTITY
+        }
         RateLimited => StatusCode::TOO_MANY_REQUESTS,
         Auth | Quota | Truncated | InvalidReply | SchemaMismatch => StatusCode::BAD_GATEWAY,
         Unavailable | Cancelled => StatusCode::SERVICE_UNAVAILABLE,

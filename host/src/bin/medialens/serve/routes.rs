@@ -84,10 +84,10 @@ async fn media(
     }
     let only = inputs.first().filter(|_| is_single).map(Input::source);
     let (mut answers, mut first) = (accepted.each(inputs), None);
-    // Only its first answer shows whether one input is an archive.
+    // Only its first answer shows whether one input is an archive or a stack.
     if let Some(source) = only {
         first = answers.next().await;
-        if let Some(answer) = first.take_if(|answer| answer.source() == source) {
+        if let Some(answer) = first.take_if(|answer| answer.is_all_of(&source)) {
             return Ok(reply::one(&answer));
         }
     }

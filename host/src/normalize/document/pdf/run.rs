@@ -1,15 +1,16 @@
 //! A run of a PDF's pages, for the read stage.
 
 use bytes::Bytes;
-use medialens_document::{Page, Unread};
-use medialens_pdf::{File, Reader, Renderer};
+use medialens_document::{Bounds, Code, Page, Unread};
+use medialens_imaging::{Barcode, Size, Symbols};
+use medialens_pdf::{File, PageReading, Reader, Renderer};
 
 use super::{explain, on_page, upright};
 use crate::{
     error::Result,
     normalize::{
         image,
-        survey::{PageContent, PageRun, Pictures, Surveyed},
+        survey::{PageContent, PageRun, Pictures, Surveyed, symbols_on},
     },
     note::Note,
 };
@@ -23,7 +24,12 @@ pub(crate) fn survey(file: &File, run: &PageRun) -> Result<Vec<Surveyed>> {
         let mut page = reader.read(number).map_err(explain)?;
         if run.pictures == Pictures::OfAll {
             page.sheet.words.clear();
+        }
+        if matches!(run.pictures, Pictures::OfAll | Pictures::OfWhole) {
             page.unread = Unread::Page;
+        }
+        if run.reads_codes && page.unread != Unread::Page {
+            page.sheet.codes = codes(&page, &renderer)?;
         }
         let has_unread_logos = run.pictures == Pictures::OfUnreadButLogos && page.lacks_only_logos;
         if has_unread_logos {
@@ -51,6 +57,7 @@ pub(crate) fn survey(file: &File, run: &PageRun) -> Result<Vec<Surveyed>> {
             notes,
             is_protected: file.took_password(),
             has_unread_logos,
+            has_repeats: page.has_repeats,
             picture,
         })
     };
@@ -64,4 +71,22 @@ pub(crate) fn survey(file: &File, run: &PageRun) -> Result<Vec<Surveyed>> {
         }
     }
     Ok(pages)
+}
+
+/// Only what may be a code is drawn.
+fn codes(page: &PageReading, renderer: &Renderer) -> Result<Vec<Code>> {
+    let symbols = symbols_on(&page.sheet);
+    let is_drawn_on = page.must_be_seen || !page.sheet.rules.is_empty();
+    let is_whole = symbols == Symbols::WithBars && is_drawn_on;
+    let mut all = Vec::<Code>::new();
+    for &area in if is_whole { &[Bounds::PAGE][..] } else { &page.code_areas } {
+        let drawn = renderer.part(page, area).map_err(explain)?;
+        for Barcode { text, bounds } in
+            symbols.find_in_rgb(Size::new(drawn.width, drawn.height), &drawn.rgb)?
+        {
+            let is_new = all.iter().all(|it| it.text != text);
+            all.extend(is_new.then(|| Code { text, bounds: Bounds::from(bounds).placed_in(area) }));
+        }
+    }
+    Ok(all)
 }

@@ -1,5 +1,7 @@
 //! The result for one input.
 
+mod part;
+
 use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
 use medialens_document::{Page, ReadBy, printed::Conventions};
@@ -8,6 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+pub use self::part::DocumentPart;
 use crate::{
     dispatch::{Answer, Attempt, Body, Failure, Trail},
     error::{self, Error},
@@ -43,6 +46,9 @@ pub struct Record {
     /// The page, when there is a record for each.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub page: Option<u32>,
+    /// Where its document lies, if the input holds several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub part: Option<DocumentPart>,
     /// Whether there is an answer or an error.
     pub status: Status,
     /// What the input turned out to be.
@@ -73,7 +79,8 @@ pub struct Record {
     /// The JSON pointers to the values that a person has changed or accepted.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub corrected: Vec<String>,
-    /// In a [batch](crate::Call::run_each), the first input that has the same content.
+    /// In a [batch](crate::Call::run_each), the first input that has the same content, or whose
+    /// document has the same identifying fields.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub duplicate_of: Option<String>,
     /// The pages that `text` was read from.
@@ -170,7 +177,7 @@ impl Record {
     /// Why there is no answer, without the input's name that the error's message starts with.
     pub fn cause(&self) -> Option<&str> {
         let message = &self.error.as_ref()?.message;
-        Some(message.strip_prefix(&format!("{}: ", name_of(&self.source))).unwrap_or(message))
+        Some(message.strip_prefix(&format!("{}: ", self.subject())).unwrap_or(message))
     }
 
     /// The BLAKE3 hash of the input's bytes in hex, if they could be read as media. For inputs that
@@ -207,10 +214,11 @@ impl Record {
         }
     }
 
-    /// Its input, or all those that it answers together, and its page, on one line.
+    /// Its input, or all those that it answers together, and its page or part, on one line.
     pub fn name(&self) -> String {
-        let page = self.page.map(|page| format!(", page {page}")).unwrap_or_default();
-        format!("{}{page}", text::one_line(&self.all_sources()))
+        let page = self.page.map(|page| format!(", page {page}"));
+        let place = page.or(self.part.as_ref().map(|part| format!(", {part}")));
+        text::one_line(&self.all_sources()) + &place.unwrap_or_default()
     }
 
     pub(crate) fn all_sources(&self) -> String {
@@ -275,9 +283,15 @@ impl Record {
     /// Says which input this is about, in its error too.
     #[must_use]
     pub(crate) fn about(self, source: String, kind: Option<MediaKind>) -> Self {
-        let name = Some(name_of(&source)).filter(|name| !name.is_empty());
-        let error = self.error.map(|error| error::about(name, error));
-        Self { source, kind, error, ..self }
+        let own = Self { source, kind, ..self };
+        let name = Some(own.subject()).filter(|name| !name.is_empty());
+        Self { error: own.error.map(|error| error::about(name, error)), ..own }
+    }
+
+    /// What its error's message starts with.
+    fn subject(&self) -> String {
+        let part = self.part.as_ref().map(|part| format!(", {part}"));
+        format!("{}{}", name_of(&self.source), part.unwrap_or_default())
     }
 }
 

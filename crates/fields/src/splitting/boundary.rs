@@ -1,0 +1,132 @@
+//! How likely each page is to start a document, by what it and the page before it show.
+
+use super::{
+    Joint,
+    page::{PageCount, PageFacts},
+};
+
+/// In log odds: that of any page, and the least of one that is worth reading by the schema.
+const PRIOR: f32 = -2.0;
+const POSSIBLE: f32 = -1.0;
+/// A page is compared with so many earlier first pages.
+const REMEMBERED: usize = 4;
+/// Pages whose shapes differ by this factor are different papers.
+const OTHER_SHAPE: f32 = 1.05;
+
+/// A page that may be a document's first.
+#[derive(Clone, Copy)]
+pub(super) struct Start {
+    pub page: usize,
+    /// In log odds.
+    pub odds: f32,
+    pub follows_separator: bool,
+    /// Whether it is laid out as an earlier first page is.
+    pub repeats_layout: bool,
+}
+
+/// What is known of the pages since the last possible start.
+#[derive(Default)]
+struct SoFar<'a> {
+    /// The latest last.
+    firsts: Vec<&'a PageFacts>,
+    number: Option<&'a str>,
+    title: Option<&'a str>,
+    has_total: bool,
+}
+
+/// The first is at page 0.
+pub(super) fn starts(pages: &[PageFacts]) -> Vec<Start> {
+    let first = Start { page: 0, odds: f32::MAX, follows_separator: false, repeats_layout: false };
+    let (mut starts, mut so_far) = (vec![first], SoFar::default());
+    // A blank page is mostly the back of the one before it.
+    let printed = (0..pages.len()).filter(|at| {
+        !pages[*at].is_blank || pages[*at].is_separator || pages[*at].joint == Joint::NewFile
+    });
+    let printed = Vec::from_iter(printed);
+    for (index, &at) in printed.iter().enumerate() {
+        let (page, next) = (&pages[at], printed.get(index + 1).map(|it| &pages[*it]));
+        let start = index.checked_sub(1).map(|it| &pages[printed[it]]).map(|before| Start {
+            page: at,
+            odds: PRIOR + by_counts(before, page, next) + so_far.odds(before, page),
+            follows_separator: before.is_separator || page.joint == Joint::AfterPapers,
+            repeats_layout: so_far
+                .firsts
+                .iter()
+                .rev()
+                .take(REMEMBERED)
+                .any(|it| page.has_layout_of(it)),
+        });
+        if page.is_separator {
+            continue;
+        }
+        if start.is_none_or(|it| it.odds >= POSSIBLE || it.follows_separator) {
+            starts.extend(start);
+            so_far.firsts.push(page);
+            so_far.has_total = false;
+        }
+        so_far.number = page.number.as_deref().or(so_far.number);
+        so_far.title = page.title.as_deref().or(so_far.title);
+        so_far.has_total |= page.has_total;
+    }
+    starts
+}
+
+impl SoFar<'_> {
+    fn odds(&self, before: &PageFacts, page: &PageFacts) -> f32 {
+        if page.joint == Joint::Attachment || page.is_annex || (before.is_annex && before.is_sparse)
+        {
+            return f32::MIN;
+        }
+        let first = self.firsts.last();
+        // A reminder has the number of its invoice.
+        let is_other_type = page.title.as_deref().zip(self.title).is_some_and(|(a, b)| a != b);
+        let has_other_number = page.number.as_deref().zip(self.number).is_some_and(|(a, b)| a != b);
+        let has_same_number = !has_other_number
+            && self.number.is_some_and(|it| page.number.is_some() || page.prints(it));
+        let is_copy = first.is_some_and(|it| page.is_copy_of(it));
+        let shapes = page.aspect.zip(before.aspect);
+        let signs = [
+            (page.joint == Joint::NewFile, 3.0),
+            (has_other_number, 4.0),
+            (has_same_number && !is_other_type && !is_copy, -4.0),
+            (is_copy, 3.0),
+            (page.title.is_some(), 2.0),
+            (page.title.is_none() && page.has_heading, 0.5),
+            (page.has_date, 0.5),
+            (page.has_address, 0.5),
+            (first.is_some_and(|it| page.has_layout_of(it)), 1.5),
+            (self.has_total, 1.0),
+            (page.is_till_roll && before.is_till_roll, 1.5),
+            (shapes.is_some_and(|(a, b)| a.max(b) > OTHER_SHAPE * a.min(b)), 1.0),
+            (before.carries_sum, -3.0),
+            (page.brings_sum, -2.0),
+            (page.starts_mid_sentence, -3.0),
+        ];
+        signs.into_iter().filter(|(is_so, _)| *is_so).map(|(_, odds)| odds).sum()
+    }
+}
+
+fn by_counts(before: &PageFacts, page: &PageFacts, next: Option<&PageFacts>) -> f32 {
+    let is_last = |it: PageCount| it.of == Some(it.page);
+    let follows = |own: PageCount| before.count.map_or(2, |it| it.page + 1) == own.page;
+    let by_own = match page.count {
+        Some(own) if own.page == 1 => {
+            if own.is_labelled {
+                4.0
+            } else {
+                2.0
+            }
+        }
+        Some(own) if follows(own) => -5.0,
+        Some(own) if own.is_labelled => -3.0,
+        // A first page often has no number.
+        _ if next.and_then(|it| it.count).is_some_and(|it| it.page == 2) => 3.0,
+        _ => 0.0,
+    };
+    let by_before = match before.count {
+        Some(count) if is_last(count) => 2.0,
+        Some(PageCount { of: Some(_), .. }) if page.count.is_none() => -2.0,
+        _ => 0.0,
+    };
+    by_own + by_before
+}

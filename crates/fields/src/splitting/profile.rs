@@ -1,0 +1,193 @@
+//! The values that some pages give for a schema, by which documents are told apart.
+
+use medialens_document::{Document, Page, printed::Conventions};
+use serde_json::Value;
+
+use super::Splitter;
+use crate::{
+    Answer, Certainty, Chooser, Field, Form,
+    kinds::Kind,
+    scoring::Signal,
+    target::Role,
+    view::{NamedType, TextCell, View},
+    vocabulary::bare,
+};
+
+/// So many pages at either end of a stretch are read.
+const ENDS: usize = 4;
+/// The least share among a field's candidates of a value that counts.
+const LIKELY: f32 = 0.5;
+
+#[derive(Clone)]
+pub(super) struct Profile {
+    /// One for each field.
+    values: Vec<Option<Found>>,
+    named_type: Option<NamedType>,
+    has_money: bool,
+}
+
+#[derive(Clone)]
+struct Found {
+    /// Bare, if it is text.
+    text: String,
+    kind: Kind,
+    role: Option<Role>,
+    /// Whether more than its place speaks for it.
+    is_labelled: bool,
+}
+
+/// Whether a field's value may tell one document from another.
+pub(super) fn is_telling(field: &Field) -> bool {
+    field.is_printed() && field.kind != Kind::Currency
+}
+
+pub(super) fn is_total(field: &Field) -> bool {
+    matches!(field.target.role, Some(Role::Total | Role::Due | Role::Paid))
+}
+
+impl Profile {
+    pub fn of(pages: &[&Page], splitter: &Splitter) -> Self {
+        let ends =
+            pages.iter().enumerate().filter(|(at, _)| *at < ENDS || at + ENDS >= pages.len());
+        let document = Document::new(ends.map(|(_, page)| (*page).clone()).collect());
+        let conventions = Conventions::of(&document, splitter.settings);
+        let view = View::new(&document, &conventions);
+        let values = Form::of(splitter.schema, &conventions).map(Form::without_lists).map(|form| {
+            let answers = Chooser::default().answer_in(&form, &document, &view);
+            form.fields().into_iter().zip(&answers).map(Found::of).collect()
+        });
+        let has_money = view.cells.iter().any(TextCell::has_money);
+        Self { values: values.unwrap_or_default(), named_type: view.named_type, has_money }
+    }
+
+    /// With the values of the pages that follow.
+    pub fn append(&mut self, next: Self) {
+        for (own, next) in self.values.iter_mut().zip(next.values) {
+            *own = own.take().filter(|it| it.is_labelled || next.is_none()).or(next);
+        }
+        self.has_money |= next.has_money;
+    }
+
+    /// How many of its values have labels.
+    pub fn fullness(&self) -> usize {
+        self.labelled().count()
+    }
+
+    pub fn is_enclosed(&self) -> bool {
+        self.named_type.as_ref().is_some_and(NamedType::is_enclosed)
+    }
+
+    /// `fullest` shows what a document of this input gives.
+    pub fn is_document(&self, fullest: &Self, splitter: &Splitter) -> bool {
+        let named = self.named_type.as_ref().filter(|it| it.certainty > Certainty::Unsure);
+        let is_titled = self.title().is_some() && self.title() == fullest.title();
+        match splitter.has_total {
+            _ if self.is_enclosed() => false,
+            // Its language or its labels are unknown.
+            true if fullest.total().is_none() => self.has_money,
+            // One of another type has amounts that would be taken for its neighbour's.
+            true if self.has_money
+                && named.is_some_and(|it| {
+                    it.certainty == Certainty::Titled || it.name == "receipt"
+                }) =>
+            {
+                true
+            }
+            true => {
+                self.total().is_some()
+                    && (self.has(Role::Issued)
+                        || self.has(Role::Number)
+                        || self.is_as_full_as(fullest))
+            }
+            false => is_titled || self.is_as_full_as(fullest),
+        }
+    }
+
+    /// What its values add to the log odds that it is another document than the pages before it.
+    pub fn odds_after(&self, before: &Self, splitter: &Splitter) -> f32 {
+        let (agreements, conflicts) = self.compare(before);
+        let is_amount = |it: &&&Found| it.kind == Kind::Amount;
+        let (amounts, others) = (
+            conflicts.iter().filter(is_amount).count(),
+            conflicts.iter().filter(|it| !is_amount(it)).count(),
+        );
+        // The copies of a form give one answer, unless they would each add their rows to it.
+        if conflicts.is_empty() && agreements.len() > 1 && !splitter.has_list {
+            return f32::MIN;
+        }
+        let awaits_total = self.total().is_some()
+            && before.total().is_none()
+            && before.title().is_some()
+            && conflicts.is_empty();
+        1.5 * others.min(2) as f32 + amounts.min(1) as f32 - 2.0 * f32::from(awaits_total)
+    }
+
+    /// The values that both have: those that are the same, and those that are not.
+    fn compare<'a>(&'a self, other: &'a Self) -> (Vec<&'a Found>, Vec<&'a Found>) {
+        let pairs =
+            self.values.iter().zip(&other.values).filter_map(|(a, b)| a.as_ref().zip(b.as_ref()));
+        // Any page has a first line that could be a name.
+        let pairs = pairs.filter(|(a, b)| (a.is_labelled && b.is_labelled) || a.is_like(b));
+        let (same, differing): (Vec<_>, Vec<_>) = pairs.partition(|(a, b)| a.is_like(b));
+        (same.into_iter().map(|it| it.0).collect(), differing.into_iter().map(|it| it.0).collect())
+    }
+
+    /// Whether it and another on the same picture are each a whole document. `is_beside` if they
+    /// lie side by side, which the parts of one paper seldom do.
+    pub fn is_apart_from(&self, other: &Self, is_beside: bool, splitter: &Splitter) -> bool {
+        let (agreements, conflicts) = self.compare(other);
+        let differ_in = |role| conflicts.iter().any(|it| it.role == Some(role));
+        if agreements.iter().any(|it| it.role == Some(Role::Number) && it.is_labelled) {
+            return false;
+        }
+        let Some((own, others)) = self.total().zip(other.total()) else {
+            let is_full = |it: &Self| 3 * it.fullness() >= 2 * splitter.fields;
+            return !splitter.has_total && is_full(self) && is_full(other) && conflicts.len() > 1;
+        };
+        let are_dated = self.has(Role::Issued) && other.has(Role::Issued);
+        match is_beside {
+            true => !own.is_like(others) || differ_in(Role::Issued),
+            false => !own.is_like(others) && are_dated,
+        }
+    }
+
+    fn labelled(&self) -> impl Iterator<Item = &Found> {
+        self.values.iter().flatten().filter(|it| it.is_labelled)
+    }
+
+    fn has(&self, role: Role) -> bool {
+        self.labelled().any(|it| it.role == Some(role))
+    }
+
+    fn total(&self) -> Option<&Found> {
+        self.labelled().find(|it| matches!(it.role, Some(Role::Total | Role::Due | Role::Paid)))
+    }
+
+    fn title(&self) -> Option<&str> {
+        self.named_type.as_ref().filter(|it| it.certainty == Certainty::Titled).map(|it| &*it.name)
+    }
+
+    fn is_as_full_as(&self, fullest: &Self) -> bool {
+        self.fullness() >= fullest.fullness().clamp(1, 2)
+            && 2 * self.fullness() > fullest.fullness()
+    }
+}
+
+impl Found {
+    fn of((field, answer): (&Field, &Answer)) -> Option<Self> {
+        let is_likely = answer.likelihood.unwrap_or(answer.confidence) >= LIKELY;
+        let text = match answer.value.as_ref().filter(|_| is_likely && is_telling(field))? {
+            Value::String(text) => bare(text),
+            other => other.to_string(),
+        };
+        let is_labelled = !answer.signals.has(Signal::Unlabelled);
+        Some(Self { text, kind: field.kind, role: field.target.role, is_labelled })
+    }
+
+    /// A name may be printed with and without its legal form.
+    fn is_like(&self, other: &Self) -> bool {
+        let (own, other) = (&self.text, &other.text);
+        own == other
+            || (self.kind == Kind::Name && (own.starts_with(other) || other.starts_with(own)))
+    }
+}

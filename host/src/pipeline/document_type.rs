@@ -1,0 +1,179 @@
+//! What a document is: one of another type is refused, and a credit note's amounts are negative.
+
+use std::collections::HashMap;
+
+use medialens_fields::{Certainty, DocumentType};
+use medialens_plugin_api::Doubt;
+use serde_json::{Number, Value};
+
+use super::{Context, documents, verify::off_thread};
+use crate::{
+    dispatch::Outcome,
+    error::{Error, ErrorKind},
+    evidence::{Evidence, EvidenceStatus},
+    fetch::Media,
+    read::Documents,
+    record::Record,
+    schema::{Schema, TYPE_FIELD},
+};
+
+pub(super) const CREDIT_NOTE: &str = "credit_note";
+
+/// The types that always have amounts.
+const WITH_AMOUNTS: [&str; 4] = ["invoice", "receipt", CREDIT_NOTE, "statement"];
+
+/// What an input's own text says that it is.
+pub(super) struct Finding {
+    found: DocumentType,
+    /// For its title.
+    evidence: Evidence,
+}
+
+/// `None` if nothing tells, or the schema does not care. It fails before any provider is paid.
+pub(super) async fn find(cx: Context<'_>, media: &[Media]) -> Outcome<Option<Finding>> {
+    let Some(rules) = cx.job.schema().map(Schema::document) else { return Ok(None) };
+    if rules.types.is_empty() && rules.amounts.is_empty() {
+        return Ok(None);
+    }
+    let (mut reading, mut found) = look(cx, media, true).await?;
+    // The title may be a picture.
+    if reading.has_unread_logos && found.as_ref().is_none_or(|it| it.certainty == Certainty::Unsure)
+    {
+        (reading, found) = look(cx, media, false).await?;
+    }
+    let Some(found) = found else {
+        let needs_amounts = rules.types.iter().all(|it| WITH_AMOUNTS.contains(&it.as_str()));
+        let is_read =
+            !reading.lacks_text && reading.documents.iter().all(|it| !it.pages.is_empty());
+        let settings = cx.printed_settings();
+        let is_prose = move || Ok(DocumentType::is_prose(&reading.joined(), &settings));
+        if needs_amounts && is_read && off_thread(cx.scope, is_prose).await? {
+            check(&rules.types, "text_without_amounts")?;
+        }
+        return Ok(None);
+    };
+    if found.certainty == Certainty::Titled {
+        check(&rules.types, &found.name)?;
+    }
+    let mut evidence = Evidence { confidence: found.confidence(), ..Evidence::default() };
+    if let Some((title, place)) = &found.title
+        && let Some((source, page)) = reading.locate(media, place.page_index)
+    {
+        evidence = evidence.found_at(source, page, title, place.bounds);
+        evidence.line = Some(place.line);
+    }
+    Ok(Some(Finding { found, evidence }))
+}
+
+async fn look(
+    cx: Context<'_>,
+    media: &[Media],
+    skips_logos: bool,
+) -> Outcome<(Documents, Option<DocumentType>)> {
+    let reading =
+        documents::of_print(cx, cx.job.preparation.pages.clone(), media, skips_logos).await?;
+    let (schema, settings) = (cx.job.schema_or_any().clone(), cx.printed_settings());
+    let find = move || {
+        let found = DocumentType::of(&reading.joined(), &settings, &schema.document().types);
+        Ok((reading, found))
+    };
+    Ok(off_thread(cx.scope, find).await?)
+}
+
+/// Fails unless a type is among those that are wanted, or any is.
+pub(super) fn check(wanted: &[String], name: &str) -> Result<(), Error> {
+    let Some(first) = wanted.first().filter(|_| wanted.iter().all(|it| it != name)) else {
+        return Ok(());
+    };
+    let [found, wanted] = [name, first].map(crate::doubt::type_in_words);
+    Err(Error::new(ErrorKind::OtherDocument, format!("this is {found}, not {wanted}")))
+}
+
+/// Gives a record its type, a doubt if that is unsure, and the signs that go with it.
+pub(super) fn apply(cx: Context<'_>, finding: Option<Finding>, record: &mut Record) {
+    let (schema, answered) =
+        (cx.job.schema_or_any(), record.value(TYPE_FIELD).as_str().map(String::from));
+    let wanted = &schema.document().types;
+    let is_wanted = |name: &String| wanted.is_empty() || wanted.contains(name);
+    let unsure = |other: Option<&String>| Some(Doubt::DocumentType { other: other.cloned() });
+    let (name, doubt) = match (&finding, answered) {
+        (Some(Finding { found, .. }), answered) if !is_wanted(&found.name) => {
+            (answered, unsure(Some(&found.name)))
+        }
+        // A model has read the page too, and only a title overrules it.
+        (Some(Finding { found, .. }), Some(answered))
+            if found.certainty < Certainty::Titled && found.name != answered =>
+        {
+            let doubt = unsure(Some(&found.name))
+                .filter(|_| found.name == CREDIT_NOTE || answered == CREDIT_NOTE);
+            (Some(answered), doubt)
+        }
+        (Some(Finding { found, .. }), answered) => {
+            let is_other_sign =
+                answered.as_ref().is_some_and(|it| it == CREDIT_NOTE && *it != found.name);
+            let doubt = unsure(answered.as_ref().filter(|_| is_other_sign));
+            (
+                Some(found.name.clone()),
+                doubt.filter(|_| is_other_sign || found.certainty == Certainty::Unsure),
+            )
+        }
+        (None, Some(answered)) => (Some(answered), None),
+        (None, None) => (None, unsure(None).filter(|_| !wanted.is_empty())),
+    };
+    if let Some(Finding { found, evidence }) =
+        finding.filter(|it| Some(&it.found.name) == name.as_ref())
+        && let Some(data) = &mut record.data
+        && schema.try_set(data, TYPE_FIELD, found.name.into())
+        && cx.job.wants_evidence()
+    {
+        *record.evidence_at(TYPE_FIELD) = evidence;
+    }
+    if let Some(doubt) = doubt {
+        let evidence = record.evidence_at(&schema.anchor());
+        evidence.retain_doubts(|it| !matches!(it, Doubt::DocumentType { .. } | Doubt::NeedsModel));
+        evidence.doubt(doubt);
+    }
+    if name.as_deref() == Some(CREDIT_NOTE) {
+        make_negative(schema, record);
+    }
+}
+
+/// A credit note prints its amounts with a sign or without, and often some of each.
+fn make_negative(schema: &Schema, record: &mut Record) {
+    let Some(mut data) = record.data.clone() else { return };
+    let (mut lists, mut amounts) = (HashMap::new(), Vec::new());
+    for path in &schema.document().amounts {
+        let (list, pointers) = path.locate(&data);
+        let is_positive =
+            pointers.iter().filter_map(|at| data.pointer(at)?.as_f64()).sum::<f64>() > 0.0;
+        if list.map_or(is_positive, |list| *lists.entry(list).or_insert(is_positive)) {
+            pointers.iter().for_each(|at| data.pointer_mut(at).into_iter().for_each(negate));
+        }
+        amounts.extend(pointers);
+    }
+    if !schema.try_set(record.data.get_or_insert_default(), "", data) {
+        record
+            .evidence_at(&schema.anchor())
+            .doubt(Doubt::InvoiceType { kind: "credit note".into() });
+        return;
+    }
+    for at in amounts {
+        let evidence = record.evidence.as_mut().and_then(|all| all.get_mut(&at));
+        if let Some(evidence) = evidence.filter(|it| it.status != EvidenceStatus::NotFound) {
+            evidence.retain_doubts(|it| *it != Doubt::MinusSign);
+            let is_negative = |it: &Value| it.as_f64().is_some_and(f64::is_sign_negative);
+            let own =
+                record.data.as_ref().and_then(|data| data.pointer(&at)).is_some_and(is_negative);
+            evidence.runner_up.iter_mut().filter(|it| is_negative(it) != own).for_each(negate);
+            evidence.explain();
+        }
+    }
+}
+
+fn negate(value: &mut Value) {
+    let whole = value.as_i64().and_then(i64::checked_neg).map(Number::from);
+    let other = || Number::from_f64(0.0 - value.as_f64()?);
+    if let Some(negated) = whole.or_else(other) {
+        *value = negated.into();
+    }
+}
