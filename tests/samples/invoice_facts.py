@@ -169,6 +169,7 @@ class Invoice(Facts):
             ("order_number", "orders", 0.7 if self.trade == "goods" else 0.25),
             ("customer_number", "references", 0.5),
             ("contract", "references", 0.4),
+            ("payment_reference", "orders", 0.25),
         ]:
             self.note(key, self.say(form) * self.odds(share))
         span = self.chance.choice([10, 14, 14, 15, 21, 30, 30, 30, 45, 60])

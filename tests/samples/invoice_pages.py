@@ -11,7 +11,7 @@ from invoice_sheet import Cell, Line, Sheet, grid, pair, plain
 
 MAIN = ["invoice_number", "date", "due_date"]
 EXTRAS = ["order_number", "customer_number", "contract", "order_date", "delivery_date", "period"]
-EXTRAS += ["terms", "clerk", "paid_date", "next_date"]
+EXTRAS += ["terms", "clerk", "paid_date", "next_date", "payment_reference"]
 WIDTHS = {
     "position": 5,
     "code": 12,
@@ -127,7 +127,8 @@ class Blocks(Invoice):
         return plain(self.joined(*self.bank_details()))
 
     def banking(self) -> Lines:
-        return plain(self.say("payee") if self.odds(0.3) else "", *self.bank_details())
+        payee = self.say("payee") if self.odds(0.3) else ""
+        return plain(payee, *self.bank_details(), self.tagged("payment_reference"))
 
     def footer_columns(self) -> list[Lines]:
         officers = [self.say(key) for key in ("director", "register") if self.has_form]
@@ -354,7 +355,9 @@ def labels(blocks: Blocks, printed: str) -> dict[str, Any]:
     """Null for what the page lacks. What a reader could take two ways is left out."""
     lacking = [*MAIN, "customer", "tax", "order_number", "customer_number", "iban"]
     lacking += ["supplier_vat_id", "supplier_address", "customer_address", "delivery_date"]
-    truth = dict.fromkeys(lacking) | blocks.truth
+    truth = dict.fromkeys([*lacking, "payment_reference"]) | blocks.truth
+    if blocks.is_paid and "paid" in truth:
+        truth.setdefault("amount_due", None)
     if "supplier" not in truth and ("logo" in truth or blocks.texts["site"] not in printed):
         truth["supplier"] = truth.get("logo")
     if blocks.texts["sign"].strip() in printed or blocks.texts["currency"] in printed:

@@ -23,9 +23,12 @@ INVOICE = {
     **dict.fromkeys(["customer", "due_date", "currency", "net", "tax"], 0.85),
     **dict.fromkeys(["amount_due", "order_number", "customer_number", "iban", "items"], 0.3),
     **dict.fromkeys(["supplier_vat_id", "supplier_address", "customer_address"], 0.25),
-    "delivery_date": 0.25,
+    **dict.fromkeys(["delivery_date", "payment_reference"], 0.25),
 }
 RECEIPT = {"merchant": 1, "date": 1, "total": 1, "tax": 0.7, "payment_method": 0.5, "items": 0.4}
+# A receipt is often asked what an invoice is.
+NOT_ON_RECEIPTS = ["due_date", "amount_due", "iban", "payment_reference"]
+RECEIPT |= dict.fromkeys(NOT_ON_RECEIPTS, 0.4)
 NUMBERS = {"net", "tax", "total", "amount_due", "quantity", "unit_price", "amount"}
 
 
@@ -83,7 +86,8 @@ def main() -> None:
             name = list(families)[turn]
             path = given.out / f"{name}-{number}.pdf"
             chance = random.Random(f"{given.seed}/{path.stem}")
-            write_labels(path, draw(path, families[name], chance), asked, chance)
+            lacking = dict.fromkeys(NOT_ON_RECEIPTS if asked is RECEIPT else [])
+            write_labels(path, lacking | draw(path, families[name], chance), asked, chance)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ use crate::{
     mentions::Mention,
     target::Role,
     view::View,
-    vocabulary::{bare, group},
+    vocabulary::{Term, bare, group},
 };
 
 /// OCR may get so many characters of an IBAN wrong.
@@ -125,7 +125,7 @@ fn claims(document: &Document) -> Vec<Located> {
 fn fact(field: &Field) -> Option<Fact> {
     let (name, party) = (&field.wording.name, field.target.party);
     let is_suppliers = party.is_none_or(|it| it == "beneficiary" || group("issuers").contains(&it));
-    let is_only = |concepts: &[&str]| name.without(group("generic")).without(concepts).is_empty();
+
     Some(match (field.kind, field.target.role) {
         (Kind::Iban, _) if is_suppliers => Fact::Iban,
         (Kind::TaxNumber, _) if is_suppliers => Fact::SupplierTaxId,
@@ -136,10 +136,10 @@ fn fact(field: &Field) -> Option<Fact> {
         }
         (Kind::Currency, _) => Fact::Currency,
         (Kind::Identifier, Some(Role::Number)) => Fact::InvoiceNumber,
-        (Kind::Identifier, _) if name.has("payment") && is_only(&["payment"]) => {
-            Fact::PaymentReference
+        (Kind::Identifier, _) if field.target.is_payment_reference() => Fact::PaymentReference,
+        (Kind::Identifier, _) if name.without(group("generic")).0 == [Term::Concept("order")] => {
+            Fact::OrderNumber
         }
-        (Kind::Identifier, _) if name.has("order") && is_only(&["order"]) => Fact::OrderNumber,
         (Kind::Date, Some(Role::Issued)) => Fact::Date,
         (Kind::Date, Some(Role::Deadline)) => Fact::DueDate,
         (Kind::Amount, Some(Role::Due)) => Fact::AmountDue,

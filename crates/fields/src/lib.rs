@@ -58,6 +58,7 @@ use ranking::Ranking;
 use roles::Proposer;
 pub use scoring::Weights;
 pub use splitting::{Joint, Paper, Run, Splitter};
+use target::Role;
 pub use view::Certainty;
 use view::View;
 
@@ -93,11 +94,19 @@ impl Chooser<'_> {
     fn answer_in(self, form: &Form, document: &Document, view: &View) -> Vec<Answer> {
         let fields = form.fields();
         let (prompts, prose) = (Prompts::new(view, &fields), Prose::of(view));
+        let has_total = fields.iter().any(|it| it.target.role == Some(Role::Total));
         let mut proposer = Proposer::new(view, self.weights);
         let propose = |(at, field): (usize, &&Field)| {
             let mut ranking = proposer.propose(field, prompts.answers(at));
             prose.iter().for_each(|prose| prose.propose(field, &mut ranking.candidates));
             ranking.keep_best(self.weights);
+            match field.target.role {
+                Some(Role::Due) if has_total => ranking.drop_paid(view),
+                Some(Role::Deadline) if field.may_be_absent && view.is_receipt() => {
+                    ranking.drop_unlabelled()
+                }
+                _ => {}
+            }
             ranking.describe_absence(field, prompts.is_spelled(at));
             ranking
         };

@@ -21,6 +21,8 @@ use crate::{
 const NAMED: f32 = 0.88;
 /// So many labels show how well a document's words are known.
 const SAMPLE: usize = 200;
+/// With this share of them unknown, its language may be.
+const MOSTLY: f32 = 0.5;
 /// So many dates in rows may be those of a document's head. More are a table's.
 const HEAD_DATES: usize = 3;
 
@@ -35,6 +37,8 @@ pub(crate) fn doubt(
     let (view, taken) = (proposer.view, taken(answers));
     let is_scanned = view.cells.iter().take(SAMPLE).filter(|it| it.is_scanned()).count() * 2
         > view.cells.len().min(SAMPLE);
+    let unknown = unknown_labels(view);
+    let has_total = answers.iter().any(|it| it.group == Group::Total && it.has_value());
     let issued = answers.iter().filter(|it| it.group == Group::Issued);
     let issued =
         issued.filter_map(|it| first_day(it.value.as_ref()?.as_str()?, view.conventions)).min();
@@ -46,9 +50,16 @@ pub(crate) fn doubt(
         let is_spelled = prompts.is_spelled(at);
         answer.signals.set(Signal::UnknownName, !field.target.is_understood());
         answer.signals.set(Signal::Spelled, is_spelled);
-        answer.signals.set(Signal::UnknownLabels, unknown_labels(view));
+        answer.signals.set(Signal::UnknownLabels, unknown);
         answer.signals.set(Signal::Scanned, is_scanned);
 
+        // Nothing is due of what is paid.
+        let is_settled = answer.signals.has(Signal::Unnamed)
+            && match field.target.role {
+                Some(Role::Due) => has_total,
+                Some(Role::Deadline) => view.is_receipt(),
+                _ => false,
+            };
         let is_expected = matches!(
             answer.group,
             Group::Total | Group::Due | Group::Issued | Group::Issuer | Group::Merchant
@@ -60,13 +71,21 @@ pub(crate) fn doubt(
         let mentions = proposer.mentions(field.kind);
         // Nothing is due before it is billed.
         let earliest = issued.filter(|_| field.target.role_in(view) == Some(Role::Deadline));
+        // Most documents have a code with a label of their own, which is no known field's.
+        let is_known_code = (answer.group == Group::Code || field.kind == Kind::TaxNumber)
+            && field.target.is_understood()
+            && (unknown < MOSTLY || view.named_type.is_some());
         let unclaimed = unexplained(&mentions, field.kind, view, lists)
+            .filter(|_| !is_known_code)
             .filter(|it| earliest.is_none() || first_day(&it.text, view.conventions) >= earliest)
             .filter_map(read)
             .find(|value| !taken.contains(&key(value)));
         let doubt = match unclaimed {
             _ if view.cells.is_empty() => Some(Doubt::NoText),
-            _ if is_unreadable(field.kind, || prompts.answers(at), view) => Some(Doubt::Unreadable),
+            _ if is_settled => None,
+            _ if is_unreadable(field.kind, || prompts.answers(at), &taken, view) => {
+                Some(Doubt::Unreadable)
+            }
             Some(value) => {
                 answer.runner_up.get_or_insert(value);
                 Some(Doubt::Unclaimed)
@@ -83,11 +102,19 @@ pub(crate) fn doubt(
 }
 
 /// Whether figures stand at the label of a date or an amount. `texts` gives all that stands there.
-fn is_unreadable(kind: Kind, texts: impl FnOnce() -> Vec<Mention>, view: &View) -> bool {
+fn is_unreadable(
+    kind: Kind,
+    texts: impl FnOnce() -> Vec<Mention>,
+    taken: &HashSet<String>,
+    view: &View,
+) -> bool {
     // `Due` may label an amount as well as a date, and `Tax` a rate.
     let is_other_kind = |text: &str| match kind {
         Kind::Amount => text.ends_with('%'),
-        _ => view.conventions.numbers(text).iter().any(|it| it.currency.is_some()),
+        _ => view.conventions.numbers(text).iter().any(|it| {
+            it.currency.is_some()
+                || (it.is_money() && taken.contains(&it.magnitude().normalize().to_string()))
+        }),
     };
     let has_figures = |it: &Mention| {
         (it.text.contains(char::is_numeric) || it.text.contains("##"))

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::{
     Answer, Doubt, Field,
     candidate::{Candidate, LABELLED, are_same},
-    scoring::{Feature, Features, Group, Weights},
+    kinds::Kind,
+    scoring::{Feature, Features, Group, Signal, Signals, Weights},
     view::View,
 };
 
@@ -15,6 +16,8 @@ pub(crate) const KEPT: usize = 24;
 const WORTH_NAMING: f32 = 0.01;
 /// A runner-up with this share is a reason to look.
 const RIVAL: f32 = 0.05;
+/// A label with less fit has no more than a word such as `number` in common with a field.
+const UNRELATED: f32 = 0.45;
 
 #[derive(Debug)]
 pub(crate) struct Ranking {
@@ -35,11 +38,29 @@ impl Ranking {
     pub fn describe_absence(&mut self, field: &Field, is_spelled: bool) {
         self.absence.set(Feature::AbsentUnknownName, !field.target.is_understood());
         self.absence.set(Feature::AbsentThoughSpelled, is_spelled);
-        let needs_label =
-            (self.group.needs_label() || self.group == Group::Part) && field.target.is_understood();
+        let is_labelled = matches!(field.kind, Kind::TaxNumber | Kind::Iban);
+        let needs_label = (self.group.needs_label() || self.group == Group::Part || is_labelled)
+            && field.target.is_understood();
         let is_unnamed = |it: &Candidate| it.is_unlabelled() && !it.features.has(Feature::StandIn);
         self.absence
             .set(Feature::AbsentUnlabelled, needs_label && self.candidates.iter().all(is_unnamed));
+    }
+
+    /// A total is not what is left to pay if the document shows that it was paid.
+    pub fn drop_paid(&mut self, view: &View) {
+        let is_paid = |it: &Candidate| it.features.has_any(&[Feature::Paid, Feature::Settled]);
+        if view.is_receipt() || self.candidates.first().is_some_and(is_paid) {
+            let is_left = |it: &Candidate| {
+                it.features.has(Feature::CalledDue) && !is_paid(it) && !view.is_scanned_till_roll()
+            };
+            self.candidates
+                .retain(|it| is_left(it) || (it.value == 0 && it.label_fit() > UNRELATED));
+        }
+    }
+
+    /// A receipt is due on no day, unless it plainly says so.
+    pub fn drop_unlabelled(&mut self) {
+        self.candidates.retain(|it| it.label_fit() >= LABELLED);
     }
 
     /// Marks each candidate whose label fits another field better, or whose value is another's.
@@ -101,11 +122,18 @@ impl Ranking {
             shares.retain(|(it, _)| it.is_some());
         }
 
+        let is_unnamed = (self.absence.has(Feature::AbsentUnlabelled)
+            || (self.group == Group::Due && self.candidates.is_empty()))
+            && self.candidates.iter().all(|it| it.label_fit() < UNRELATED);
         let answer = |(at, (candidate, share)): (usize, &(Option<&Candidate>, f32))| {
             let others = shares.iter().enumerate().filter(|(other, _)| *other != at);
             let rival = others.filter_map(|(_, (it, share))| Some(((*it)?, *share))).next();
             let rival = rival.filter(|(_, share)| *share >= WORTH_NAMING);
-            let absent = || Answer { group: self.group, ..Answer::default() };
+            let absent = || Answer {
+                group: self.group,
+                signals: Signals::of(Signal::Unnamed, is_unnamed),
+                ..Answer::default()
+            };
             let own = candidate.map_or_else(absent, |it| it.answer(self.group, view));
             let tie = rival.filter(|(_, share)| *share >= RIVAL);
             let tie =

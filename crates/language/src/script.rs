@@ -51,6 +51,21 @@ pub fn bare(text: &str) -> String {
     bare
 }
 
+/// Whether two [`bare`] names are one, though one may lack its legal form or have a slip of OCR's.
+pub fn are_alike(a: &str, b: &str) -> bool {
+    /// A shorter name is the start of too many others.
+    const MIN_LETTERS: usize = 4;
+    const LETTERS_TO_A_SLIP: usize = 8;
+    /// Comparing takes the square of this.
+    const MAX_LETTERS: usize = 100;
+
+    let shared = a.chars().zip(b.chars()).count().min(MAX_LETTERS);
+    let [own, other] = [a, b].map(|it| String::from_iter(it.chars().take(shared)));
+    a == b
+        || (shared >= MIN_LETTERS
+            && strsim::levenshtein(&own, &other) <= shared / LETTERS_TO_A_SLIP)
+}
+
 fn push_bare(c: char, to: &mut String) {
     match c {
         _ if c.is_ascii() => to.extend(c.is_ascii_alphanumeric().then(|| c.to_ascii_lowercase())),

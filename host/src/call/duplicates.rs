@@ -3,7 +3,7 @@
 
 use std::collections::{HashMap, hash_map::Entry};
 
-use medialens_language::script::bare;
+use medialens_language::script::{are_alike, bare};
 use medialens_plugin_api::Doubt;
 use serde_json::Value;
 
@@ -12,35 +12,28 @@ use crate::{
     schema::{FieldPath, Schema, TYPE_FIELD},
 };
 
-/// A record is compared with so many earlier ones that differ from it only in their names.
+/// A record is compared with so many earlier ones that have its figures.
 const MAX_COMPARED: usize = 256;
-/// A scan may get one letter in so many wrong.
-const LETTERS_TO_A_SLIP: usize = 8;
-/// A name that another starts with is the same if it has so many letters.
-const MIN_NAME: usize = 4;
 
 /// What the earlier records of a batch were of.
 #[derive(Default)]
 pub(super) struct Duplicates {
     schema: Option<Schema>,
-    /// The source of each content, by its hash, its page and its part.
+    /// The name of each content, by its hash, its page and its part.
     contents: HashMap<(blake3::Hash, Option<u32>, Option<u32>), Box<str>>,
-    /// By the hash of all but their names.
-    documents: HashMap<blake3::Hash, Vec<Earlier>>,
-}
-
-struct Earlier {
-    names: Vec<String>,
-    record: Box<str>,
+    /// Each with its record's name, by the hash of its figures.
+    documents: HashMap<blake3::Hash, Vec<(Identity, Box<str>)>>,
 }
 
 /// The values of one list of identifying fields.
 struct Identity {
+    /// Of those that have a digit.
     figures: blake3::Hash,
-    /// Those without a digit, which two readings seldom spell just alike.
+    /// The rest, which two readings seldom spell just alike.
     names: Vec<String>,
-    /// That of its last field.
-    pointer: String,
+    /// The values that only the schema's other lists have.
+    others: Vec<Option<String>>,
+    is_receipt: bool,
 }
 
 impl Duplicates {
@@ -61,67 +54,66 @@ impl Duplicates {
             None => {}
         }
         // The pages of one document all have its number.
-        let schema = self.schema.as_ref().filter(|_| record.page.is_none());
-        let lists = schema.iter().flat_map(|it| it.document().identity.iter().enumerate());
-        let identities = Vec::from_iter(lists.filter_map(|(at, it)| Identity::of(&record, at, it)));
-        if let Some(own) = identities.first()
-            && let Some(earlier) = record.duplicate_of.clone().or_else(|| self.find(own))
-        {
-            if !record.corrected.contains(&own.pointer) {
-                record
-                    .evidence_at(&own.pointer)
-                    .doubt(Doubt::Duplicate { earlier: earlier.clone() });
+        let schema =
+            self.schema.as_ref().filter(|_| record.page.is_none() && record.data.is_some());
+        let lists = schema.map_or(&[][..], |it| &it.document().identity);
+        let identities =
+            Vec::from_iter((0..lists.len()).filter_map(|at| Identity::of(&record, lists, at)));
+        let earlier = record.duplicate_of.clone().or_else(|| self.find(identities.first()?));
+        let Some(earlier) = earlier else {
+            for identity in identities {
+                self.documents.entry(identity.figures).or_default().push((identity, name.clone()));
             }
-            record.duplicate_of = Some(earlier);
             return record;
+        };
+        let at = lists.first().and_then(|fields| fields.last()).map(FieldPath::pointer);
+        if let Some(at) = at.filter(|at| !record.corrected.contains(at)) {
+            record.evidence_at(&at).doubt(Doubt::Duplicate { earlier: earlier.clone() });
         }
-        for Identity { figures, names, .. } in identities {
-            self.documents
-                .entry(figures)
-                .or_default()
-                .push(Earlier { names, record: name.clone() });
-        }
-        record
+        Record { duplicate_of: Some(earlier), ..record }
     }
 
     fn find(&self, own: &Identity) -> Option<String> {
         let mut earlier = self.documents.get(&own.figures)?.iter().rev().take(MAX_COMPARED);
-        let is_same = |it: &&Earlier| it.names.iter().zip(&own.names).all(|(a, b)| are_alike(a, b));
-        earlier.find(is_same).map(|it| it.record.to_string())
+        earlier.find(|(identity, _)| identity.is_same(own)).map(|(_, name)| name.to_string())
     }
 }
 
 impl Identity {
-    /// `None` if the record lacks one of the fields. `index` is that of their list.
-    fn of(record: &Record, index: usize, fields: &[FieldPath]) -> Option<Self> {
+    /// By the list with this index. `None` if the record lacks one of its fields.
+    fn of(record: &Record, lists: &[Vec<FieldPath>], index: usize) -> Option<Self> {
+        let text = |field: &FieldPath| match record.value(&field.pointer()) {
+            Value::Null => None,
+            Value::String(text) => Some(bare(text)).filter(|it| !it.is_empty()),
+            other => Some(other.as_f64().map_or_else(|| other.to_string(), |it| it.to_string())),
+        };
         // A credit note may have the number of its invoice.
-        let is_credit = record.value(TYPE_FIELD) == "credit_note";
-        let (mut figures, mut names) = (format!("{index} {is_credit}"), Vec::new());
+        let (fields, kind) = (&lists[index], record.value(TYPE_FIELD));
+        let (mut figures, mut names) = (format!("{index} {}", kind == "credit_note"), Vec::new());
         for field in fields {
-            let text = match record.value(&field.pointer()) {
-                Value::Null => return None,
-                Value::String(text) => Some(bare(text)).filter(|it| !it.is_empty())?,
-                other => other.as_f64().map_or_else(|| other.to_string(), |it| it.to_string()),
-            };
+            let text = text(field)?;
             figures.push('\n');
             match text.contains(char::is_numeric) || fields.len() == 1 {
                 true => figures += &text.replace('o', "0").replace(['i', 'l'], "1"),
                 false => names.push(text),
             }
         }
-        Some(Self {
-            figures: blake3::hash(figures.as_bytes()),
+        let others = lists.iter().flatten().filter(|it| !fields.contains(it)).map(text).collect();
+        let figures = blake3::hash(figures.as_bytes());
+        (!fields.is_empty()).then_some(Self {
+            figures,
             names,
-            pointer: fields.last()?.pointer(),
+            others,
+            is_receipt: kind == "receipt",
         })
     }
-}
 
-/// With and without its legal form, and with a slip of OCR's.
-fn are_alike(a: &str, b: &str) -> bool {
-    let shared = a.chars().zip(b.chars()).count();
-    let [a, b] = [a, b].map(|it| {
-        if shared < MIN_NAME { it.into() } else { String::from_iter(it.chars().take(shared)) }
-    });
-    strsim::levenshtein(&a, &b) <= shared / LETTERS_TO_A_SLIP
+    /// A number may be used again in another year, and on a receipt it may be that of the till. One
+    /// value that differs on an invoice is more likely misread.
+    fn is_same(&self, other: &Self) -> bool {
+        let pairs = self.others.iter().zip(&other.others);
+        let differing = pairs.filter(|(a, b)| a.is_some() && b.is_some() && a != b).count();
+        differing < 2 - usize::from(self.is_receipt && other.is_receipt)
+            && self.names.iter().zip(&other.names).all(|(a, b)| are_alike(a, b))
+    }
 }

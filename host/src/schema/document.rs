@@ -33,7 +33,7 @@ pub(crate) struct DocumentRules {
 }
 
 /// Such as `total` or `items.amount`.
-#[derive(Deserialize)]
+#[derive(PartialEq, Deserialize)]
 pub(crate) struct FieldPath(String);
 
 impl FieldPath {

@@ -91,12 +91,16 @@ impl<'a> Lists<'a> {
 
         let taxes = taxes::are_wanted(list, &wanted)
             .then(|| taxes::table(self.lines(), &wanted, view.conventions));
-        let (found, inferred) = match taxes.flatten() {
-            Some(table) => {
+        let (found, inferred) = match taxes {
+            // Any table has numbers, and only words would show that one is about taxes.
+            Some(None) if fields.iter().all(|it| it.shape.is_numeric()) => {
+                return Some(vec![taxes::none()]);
+            }
+            Some(Some(table)) => {
                 wanted.iter_mut().for_each(|it| it.part = None);
                 (&[][..], vec![table])
             }
-            None => (self.tables(), self.other_tables(&wanted, form.is_none())),
+            _ => (self.tables(), self.other_tables(&wanted, form.is_none())),
         };
         let rate = |table| {
             Source::new(table, list, &wanted, view).filter(|it| form.is_some() || it.is_named())

@@ -4,11 +4,13 @@ use medialens_document::{
     printed::{Decimal, Number},
     tables::{Entry, Head, LogicalTable, Row, TextLine, multiplies},
 };
+use serde_json::Value;
 
 use super::columns::{DESCRIPTION, QUANTITY, Wanted};
 use crate::{
-    Field,
+    Answer, Field,
     kinds::Kind,
+    scoring::{Signal, Signals},
     view::Conventions,
     vocabulary::{Meaning, Term},
 };
@@ -26,6 +28,17 @@ pub(super) fn are_wanted(list: &Field, wanted: &[Wanted]) -> bool {
             it.part == Some(QUANTITY)
                 || (it.part == Some(DESCRIPTION) && !list.wording.name.has("tax"))
         })
+}
+
+/// The answer for a document that prints no rate.
+pub(super) fn none() -> Answer {
+    let signals = Signals::of(Signal::Unnamed, true);
+    Answer {
+        value: Some(Value::Array(Vec::new())),
+        likelihood: Some(1.0),
+        signals,
+        ..Answer::default()
+    }
 }
 
 /// Its columns are the rate, the base, the tax and their sum, under the names of their fields.
@@ -78,15 +91,19 @@ fn row(line: &TextLine, conventions: &Conventions) -> Option<Row> {
         })
     };
     let others = |rate| all().filter(move |at| *at != rate);
-    let mut triples = rates().flat_map(|rate| {
+    let triples = rates().flat_map(|rate| {
         others(rate).flat_map(move |base| others(rate).map(move |tax| [rate, base, tax]))
     });
     let is_tax = |&[rate, base, tax]: &[usize; 3]| {
         value(base) > value(tax)
-            && (has_percent || !value(tax).is_zero())
+            && (has_percent || (numbers[tax].0.is_money() && !value(tax).is_zero()))
+            && (!value(tax).is_zero()
+                || (has_percent && said.has("tax"))
+                || numbers[tax].0.is_money())
             && multiplies(value(rate) / Decimal::ONE_HUNDRED, value(base), value(tax))
     };
-    let columns = match triples.find(is_tax) {
+    // Without its sign, a rate is told from a small base by being rounder.
+    let columns = match triples.filter(is_tax).min_by_key(|[rate, ..]| value(*rate).scale()) {
         Some([rate, base, tax]) => {
             let gross =
                 others(base).find(|at| Some(value(*at)) == value(base).checked_add(value(tax)));

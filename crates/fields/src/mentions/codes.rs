@@ -42,6 +42,21 @@ pub(crate) fn identifiers_among(view: &View, first: usize) -> Vec<Mention> {
     mentions
 }
 
+/// One whose check digits are right needs no label.
+pub(super) fn tax_numbers(view: &View) -> Vec<Mention> {
+    const MIN_DIGITS: usize = 6;
+
+    let mut all = identifiers_among(view, usize::MAX);
+    all.retain_mut(|it| {
+        let is_evident = Scheme::TaxId.verify(&it.text) == Some(true);
+        it.features.set(Feature::Evident, is_evident);
+        let may_be_named = it.labels.has_any(&["tax", "registration"])
+            || (it.labels.has_unknown() && !it.labels.is_understood());
+        is_evident || (may_be_named && it.text.matches(char::is_numeric).count() >= MIN_DIGITS)
+    });
+    all
+}
+
 /// The `ABC` of `Serija ABC Nr. 124`, which is a part of the number that starts at this byte.
 fn series(cell: &TextCell, start: usize) -> Option<Range<usize>> {
     let mut words = cell.words.iter().map(|(range, _)| range).rev().skip_while(|it| it.end > start);

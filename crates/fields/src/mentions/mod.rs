@@ -87,7 +87,8 @@ impl Kind {
         match self {
             Self::Amount | Self::Rate | Self::Quantity => numbers::mentions(view, self),
             Self::Date | Self::DateTime | Self::Time => moments::mentions(view, self),
-            Self::Identifier | Self::TaxNumber => identifiers_among(view, usize::MAX),
+            Self::Identifier => identifiers_among(view, usize::MAX),
+            Self::TaxNumber => codes::tax_numbers(view),
             Self::Iban | Self::Phone | Self::Email | Self::Website => codes::patterned(view, self),
             Self::Name => names::mentions(view),
             Self::Address(part) => addresses::mentions(view, part),

@@ -13,6 +13,7 @@ use std::{
     rc::Rc,
 };
 
+use medialens_checks::Scheme;
 use parties::Parties;
 use sums::Sums;
 
@@ -216,6 +217,11 @@ impl<'a> Proposer<'a> {
                     by_label(at).with(Feature::AtTitle, place::is_at_title(view, &mentions[at]))
                 })
                 .collect(),
+            (Kind::Identifier, _) if target.is_payment_reference() => {
+                let is_structured =
+                    |at: usize| Scheme::Reference.verify(&mentions[at].text) == Some(true);
+                all.map(|at| if is_structured(at) { labelled(1.0) } else { by_label(at) }).collect()
+            }
             (Kind::Currency, _) => {
                 let amounts = self.mentions(Kind::Amount);
                 let total = self.sums.get_or_init(|| Sums::new(view, &amounts, weights)).total;
@@ -281,6 +287,8 @@ fn may_be_text(field: &Field, group: Group, text: &Mention, mentions: &[Mention]
         }
         // On a card's slip, `Merchant` labels a number.
         Kind::Name if group == Group::Merchant && text.text.starts_with(char::is_numeric) => false,
+        Kind::Identifier if field.target.is_payment_reference() => is_spelled,
+        Kind::TaxNumber | Kind::Iban => is_spelled && has_digit,
         Kind::Name | Kind::Identifier | Kind::Address(_) => is_spelled || is_labelled,
         _ => is_spelled || (has_digit && is_labelled),
     }

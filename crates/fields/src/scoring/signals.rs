@@ -36,7 +36,9 @@ super::named! {
         NullOdds = 0.3,
         /// Its label would not have been known in every language.
         UnknownName = -2.0,
-        /// The field's name is spelled on the page.
+        /// Its label would have been known, and no value has it.
+Unnamed = 2.0,
+/// The field's name is spelled on the page.
         Spelled = -1.0,
         /// The share of the page's labels that are unknown.
         UnknownLabels = -1.0,

@@ -1,13 +1,13 @@
 //! How likely each page is to start a document, by what it and the page before it show.
 
 use super::{
-    Joint,
+    Joint, SURE,
     page::{PageCount, PageFacts},
 };
 
 /// In log odds: that of any page, and the least of one that is worth reading by the schema.
 const PRIOR: f32 = -2.0;
-const POSSIBLE: f32 = -1.0;
+const POSSIBLE: f32 = -0.5;
 /// A page is compared with so many earlier first pages.
 const REMEMBERED: usize = 4;
 /// Pages whose shapes differ by this factor are different papers.
@@ -56,6 +56,23 @@ pub(super) fn starts(pages: &[PageFacts]) -> Vec<Start> {
                 .take(REMEMBERED)
                 .any(|it| page.has_layout_of(it)),
         });
+        if std::env::var("DBG").is_ok() {
+            eprintln!(
+                "p{} {:?} cnt={:?} t={:?} n={:?} h={} tot={} annex={} mid={} br={} ca={} lay={:?}",
+                at + 1,
+                start.map(|it| it.odds),
+                Vec::from_iter(page.counts.iter().map(|c| (c.page, c.of))),
+                page.title,
+                page.number,
+                page.has_heading,
+                page.has_total,
+                page.is_annex,
+                page.starts_mid_sentence,
+                page.brings_sum,
+                page.carries_sum,
+                start.map(|it| it.repeats_layout)
+            );
+        } //DBG
         if page.is_separator {
             continue;
         }
@@ -63,6 +80,7 @@ pub(super) fn starts(pages: &[PageFacts]) -> Vec<Start> {
             starts.extend(start);
             so_far.firsts.push(page);
             so_far.has_total = false;
+            so_far.number.take_if(|_| start.is_some_and(|it| it.odds >= SURE));
         }
         so_far.number = page.number.as_deref().or(so_far.number);
         so_far.title = page.title.as_deref().or(so_far.title);
@@ -73,31 +91,49 @@ pub(super) fn starts(pages: &[PageFacts]) -> Vec<Start> {
 
 impl SoFar<'_> {
     fn odds(&self, before: &PageFacts, page: &PageFacts) -> f32 {
-        if page.joint == Joint::Attachment || page.is_annex || (before.is_annex && before.is_sparse)
+        if page.joint == Joint::Attachment
+            || page.is_annex
+            || (before.is_annex && before.is_title_page)
         {
             return f32::MIN;
         }
         let first = self.firsts.last();
         // A reminder has the number of its invoice.
         let is_other_type = page.title.as_deref().zip(self.title).is_some_and(|(a, b)| a != b);
-        let has_other_number = page.number.as_deref().zip(self.number).is_some_and(|(a, b)| a != b);
+        let has_other_number = page
+            .number
+            .as_deref()
+            .zip(self.number)
+            .is_some_and(|(a, b)| !a.ends_with(b) && !b.ends_with(a));
         let has_same_number = !has_other_number
             && self.number.is_some_and(|it| page.number.is_some() || page.prints(it));
         let is_copy = first.is_some_and(|it| page.is_copy_of(it));
+        let has_layout = first.is_some_and(|it| page.has_layout_of(it));
+        // An amendment or a side letter is between the same parties as its contract.
+        let is_sequel = !(has_other_number || has_layout || page.has_total || self.has_total)
+            && first.is_some_and(|it| page.has_parties_of(it));
+        let has_head = page.title.is_some()
+            || page.has_heading
+            || page.has_address
+            || page.is_till_roll
+            || has_layout;
         let shapes = page.aspect.zip(before.aspect);
         let signs = [
             (page.joint == Joint::NewFile, 3.0),
-            (has_other_number, 4.0),
+            // A further page may cite another invoice.
+            (has_other_number, if page.title.is_some() || has_layout { 4.0 } else { 2.0 }),
             (has_same_number && !is_other_type && !is_copy, -4.0),
             (is_copy, 3.0),
             (page.title.is_some(), 2.0),
-            (page.title.is_none() && page.has_heading, 0.5),
+            (page.has_heading, 0.5),
             (page.has_date, 0.5),
             (page.has_address, 0.5),
-            (first.is_some_and(|it| page.has_layout_of(it)), 1.5),
-            (self.has_total, 1.0),
-            (page.is_till_roll && before.is_till_roll, 1.5),
+            (has_layout, 1.5),
+            (self.has_total || before.ends_short, 1.0),
+            (page.is_till_roll && before.is_till_roll, 3.0),
             (shapes.is_some_and(|(a, b)| a.max(b) > OTHER_SHAPE * a.min(b)), 1.0),
+            (is_sequel, -5.0),
+            (!has_head && self.title.is_some() && page.joint == Joint::SameFile, -2.5),
             (before.carries_sum, -3.0),
             (page.brings_sum, -2.0),
             (page.starts_mid_sentence, -3.0),
@@ -107,25 +143,20 @@ impl SoFar<'_> {
 }
 
 fn by_counts(before: &PageFacts, page: &PageFacts, next: Option<&PageFacts>) -> f32 {
-    let is_last = |it: PageCount| it.of == Some(it.page);
-    let follows = |own: PageCount| before.count.map_or(2, |it| it.page + 1) == own.page;
-    let by_own = match page.count {
-        Some(own) if own.page == 1 => {
-            if own.is_labelled {
-                4.0
-            } else {
-                2.0
-            }
-        }
-        Some(own) if follows(own) => -5.0,
-        Some(own) if own.is_labelled => -3.0,
+    let has = |page: &PageFacts, is_so: &dyn Fn(&PageCount) -> bool| page.counts.iter().any(is_so);
+    let by_own = match () {
+        _ if has(page, &|it| it.page == 1 && it.of.is_some()) => 4.0,
+        _ if has(page, &|it| it.follows(&before.counts) && it.of.is_some()) => -7.0,
+        _ if has(page, &|it| it.follows(&before.counts)) => -5.0,
+        _ if has(page, &|it| it.page == 1) => 3.0,
+        _ if has(page, &|it| it.is_labelled) => -3.0,
         // A first page often has no number.
-        _ if next.and_then(|it| it.count).is_some_and(|it| it.page == 2) => 3.0,
+        _ if next.is_some_and(|next| has(next, &|it| it.page == 2)) => 3.0,
         _ => 0.0,
     };
-    let by_before = match before.count {
-        Some(count) if is_last(count) => 2.0,
-        Some(PageCount { of: Some(_), .. }) if page.count.is_none() => -2.0,
+    let by_before = match () {
+        _ if has(before, &|it| it.of == Some(it.page)) => 2.0,
+        _ if has(before, &|it| it.of.is_some()) && page.counts.is_empty() => -2.0,
         _ => 0.0,
     };
     by_own + by_before

@@ -77,7 +77,7 @@ impl<'a> Splitter<'a> {
         let (lists, single): (Vec<_>, Vec<_>) =
             form.fields().into_iter().partition(|it| it.is_list());
         let fields = single.iter().filter(|it| profile::is_telling(it)).count();
-        let has_total = single.iter().any(|it| profile::is_total(it));
+        let has_total = single.iter().any(|it| it.target.role.is_some_and(Role::is_total));
         (fields > 0 && !lists.iter().any(|it| lists_documents(it))).then_some(Self {
             schema,
             settings,
@@ -136,6 +136,13 @@ impl<'a> Splitter<'a> {
                 }
                 _ => f32::MIN,
             };
+            if std::env::var("DBG").is_ok() {
+                eprintln!(
+                    "S p{} doc={is_so} odds={odds} {}",
+                    own.pages.start + 1,
+                    own.profile.dbg()
+                );
+            } //DBG
             match stretches.last_mut() {
                 Some(before) if odds < SURE => {
                     own.unsure.extend((odds >= UNSURE && is_so).then_some(own.pages.start));

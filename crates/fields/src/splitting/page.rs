@@ -30,6 +30,8 @@ const DRIFT: f32 = 0.05;
 /// With fewer words a page is a blank back, and with fewer than these a sheet between others.
 const BLANK_WORDS: usize = 3;
 const SPARSE_WORDS: usize = 30;
+/// The share of the page that the text of a last page seldom fills.
+const SHORT: f32 = 0.7;
 /// The fit from which a label names a document's own number.
 const OWN_NUMBER: f32 = 0.7;
 /// What the barcode of a separator sheet holds.
@@ -41,10 +43,12 @@ pub(super) struct PageFacts {
     pub is_separator: bool,
     /// Whether it is headed `Exhibit A` or the like, and whether that is all that it says.
     pub is_annex: bool,
-    pub is_sparse: bool,
-    pub count: Option<PageCount>,
+    pub is_title_page: bool,
+    /// A printout or a batch may count its pages too.
+    pub counts: Vec<PageCount>,
     /// The type that its title names.
     pub title: Option<String>,
+    /// Whether its first lines have a title, or anything else that stands out.
     pub has_heading: bool,
     /// Its document's own, bare.
     pub number: Option<String>,
@@ -57,10 +61,14 @@ pub(super) struct PageFacts {
     pub starts_mid_sentence: bool,
     /// Whether it hands a sum on, or says that it is continued.
     pub carries_sum: bool,
+    /// Whether its text stops well above its foot.
+    pub ends_short: bool,
     /// Its width to its height.
     pub aspect: Option<f32>,
     /// The hashes of its words that have digits.
     figures: HashSet<u64>,
+    /// Those of the words that stand before a legal form, such as `Ltd`.
+    firms: HashSet<u64>,
     /// Those of its first words that have none, with their places.
     layout: Vec<(u64, [f32; 2])>,
 }
@@ -97,6 +105,10 @@ impl PageFacts {
         };
         let body = head.iter().find(|it| !it.is_furniture && it.words.len() > MARGIN);
 
+        let last =
+            view.cells.iter().rfind(|it| !it.is_furniture && it.text.contains(char::is_alphabetic));
+        let end = last.and_then(|it| it.words[0].1.bounds);
+
         let (figures, fixed): (Vec<_>, Vec<_>) = view
             .cells
             .iter()
@@ -110,24 +122,33 @@ impl PageFacts {
             joint,
             is_blank: words < BLANK_WORDS,
             is_separator,
-            is_annex: head.iter().take(MARGIN).any(is_annex),
-            is_sparse,
-            count: PageCount::of(view),
+            is_annex: view.is_of_type("annex"),
+            is_title_page: words < SPARSE_WORDS / 3,
+            counts: PageCount::all(view),
             title: title.map(|it| it.name.clone()),
-            has_heading: view.title_cell.is_some_and(|at| at < 2 * MARGIN),
+            has_heading: view
+                .title_cell
+                .into_iter()
+                .chain(title.and_then(|it| it.cell))
+                .any(|at| at < 2 * MARGIN),
             number: own_number(view),
             has_date: head.iter().any(|it| !it.conventions.dates(&it.text).is_empty()),
-            has_address: head.iter().any(|it| it.words.len() < 12 && it.has_mark(NameSort::Street)),
+            has_address: head.iter().any(|it| {
+                it.words.len() < 12 && (it.has_mark(NameSort::Street) || it.text.contains('@'))
+            }),
             has_total: view.cells.iter().any(is_total),
-            is_till_roll: view.is_till_roll && head.iter().any(TextCell::is_scanned),
+            is_till_roll: view.is_scanned_till_roll(),
             brings_sum: head.iter().any(is_carried),
             starts_mid_sentence: body.is_some_and(|it| {
                 it.line <= 2
+                    && it.words.len() > 2 * MARGIN
                     && it.text.starts_with(char::is_lowercase)
                     && !it.words[0].1.text.contains(['.', '@'])
             }),
             carries_sum: foot.iter().any(is_carried),
+            ends_short: end.is_some_and(|it| it.bottom < SHORT),
             aspect: page.size.map(|[width, height]| width / height),
+            firms: head.iter().flat_map(firms).collect(),
             figures: figures.iter().map(|it| hash(&it.text)).collect(),
             layout: fixed
                 .iter()
@@ -152,20 +173,31 @@ impl PageFacts {
             > self.layout.len().max(other.layout.len()).max(2 * MARGIN)
     }
 
-    /// Whether it also has the same figures.
+    pub fn has_parties_of(&self, other: &Self) -> bool {
+        self.firms.intersection(&other.firms).count() > 1
+    }
+
+    /// Whether it has the layout and the figures of another.
     pub fn is_copy_of(&self, other: &Self) -> bool {
         self.figures.len() > MARGIN && self.figures == other.figures && self.has_layout_of(other)
     }
 }
 
 impl PageCount {
-    fn of(view: &View) -> Option<Self> {
+    fn all(view: &View) -> Vec<Self> {
         let cells = &view.cells;
         let margins = cells.iter().rev().take(MARGIN).chain(cells.iter().take(MARGIN));
-        let is_alone =
-            |it: &&TextCell| it.is_furniture || (it.left.is_none() && it.right.is_none());
-        let lone = || margins.filter(is_alone).find_map(|it| Self::read(&it.text, true));
-        cells.iter().find_map(|it| Self::labelled(it, view)).or_else(lone)
+        let is_alone = |it: &TextCell| it.is_furniture || (it.left.is_none() && it.right.is_none());
+        let lone = margins.filter_map(|it| {
+            Self::read(&it.text, true).filter(|count| count.of.is_some() || is_alone(it))
+        });
+        cells.iter().filter_map(|it| Self::labelled(it, view)).chain(lone).take(MARGIN).collect()
+    }
+
+    /// Whether it is that of the page after one with any of these.
+    pub fn follows(self, before: &[Self]) -> bool {
+        before.iter().any(|it| it.page + 1 == self.page && it.of == self.of)
+            || (before.is_empty() && self.page == 2)
     }
 
     fn labelled(cell: &TextCell, view: &View) -> Option<Self> {
@@ -207,13 +239,18 @@ impl PageCount {
     }
 }
 
-/// `Exhibit 10.1` is how a filing numbers a whole contract, and `Exhibit A` a part of one.
-fn is_annex(cell: &TextCell) -> bool {
-    let named = cell.vocabulary().document_types(&cell.text);
-    let designator = regex!(r#"^[ "“]*(?:(?:[A-Z]|[IVX]{1,4}|[0-9])(?:[ "”:–-]|\.? *$)|$)"#);
-    named.first().is_some_and(|(range, name)| {
-        *name == "annex" && range.start == 0 && designator.is_match(&cell.text[range.end..])
-    })
+fn firms(cell: &TextCell) -> impl Iterator<Item = u64> {
+    let forms = cell.marks().iter().filter(|it| it.sort == NameSort::Legal);
+    let names = forms.filter_map(|it| cell.text[..it.range.start].split_whitespace().next_back());
+    names
+        .filter(|it| {
+            !it.starts_with(char::is_lowercase)
+                && it.len() > 1
+                && !cell
+                    .vocabulary()
+                    .has(|it| &it.prose.articles, it.trim_matches(|it: char| !it.is_alphanumeric()))
+        })
+        .map(hash)
 }
 
 fn own_number(view: &View) -> Option<String> {

@@ -1,6 +1,7 @@
 //! The values that some pages give for a schema, by which documents are told apart.
 
 use medialens_document::{Document, Page, printed::Conventions};
+use medialens_language::script::are_alike;
 use serde_json::Value;
 
 use super::Splitter;
@@ -24,6 +25,7 @@ pub(super) struct Profile {
     values: Vec<Option<Found>>,
     named_type: Option<NamedType>,
     has_money: bool,
+    is_till_roll: bool,
 }
 
 #[derive(Clone)]
@@ -41,10 +43,6 @@ pub(super) fn is_telling(field: &Field) -> bool {
     field.is_printed() && field.kind != Kind::Currency
 }
 
-pub(super) fn is_total(field: &Field) -> bool {
-    matches!(field.target.role, Some(Role::Total | Role::Due | Role::Paid))
-}
-
 impl Profile {
     pub fn of(pages: &[&Page], splitter: &Splitter) -> Self {
         let ends =
@@ -57,9 +55,25 @@ impl Profile {
             form.fields().into_iter().zip(&answers).map(Found::of).collect()
         });
         let has_money = view.cells.iter().any(TextCell::has_money);
-        Self { values: values.unwrap_or_default(), named_type: view.named_type, has_money }
+        Self {
+            values: values.unwrap_or_default(),
+            is_till_roll: view.is_scanned_till_roll(),
+            named_type: view.named_type,
+            has_money,
+        }
     }
 
+    pub fn dbg(&self) -> String {
+        format!(
+            "{:?} {:?}",
+            self.named_type.as_ref().map(|it| (&it.name, it.certainty)),
+            Vec::from_iter(self.values.iter().flatten().map(|it| format!(
+                "{}{}",
+                it.text,
+                if it.is_labelled { "" } else { "?" }
+            )))
+        )
+    } //DBG
     /// With the values of the pages that follow.
     pub fn append(&mut self, next: Self) {
         for (own, next) in self.values.iter_mut().zip(next.values) {
@@ -79,20 +93,13 @@ impl Profile {
 
     /// `fullest` shows what a document of this input gives.
     pub fn is_document(&self, fullest: &Self, splitter: &Splitter) -> bool {
-        let named = self.named_type.as_ref().filter(|it| it.certainty > Certainty::Unsure);
         let is_titled = self.title().is_some() && self.title() == fullest.title();
         match splitter.has_total {
             _ if self.is_enclosed() => false,
             // Its language or its labels are unknown.
             true if fullest.total().is_none() => self.has_money,
             // One of another type has amounts that would be taken for its neighbour's.
-            true if self.has_money
-                && named.is_some_and(|it| {
-                    it.certainty == Certainty::Titled || it.name == "receipt"
-                }) =>
-            {
-                true
-            }
+            true if self.has_money && (self.title().is_some() || self.is_till_roll) => true,
             true => {
                 self.total().is_some()
                     && (self.has(Role::Issued)
@@ -106,28 +113,28 @@ impl Profile {
     /// What its values add to the log odds that it is another document than the pages before it.
     pub fn odds_after(&self, before: &Self, splitter: &Splitter) -> f32 {
         let (agreements, conflicts) = self.compare(before);
-        let is_amount = |it: &&&Found| it.kind == Kind::Amount;
-        let (amounts, others) = (
-            conflicts.iter().filter(is_amount).count(),
-            conflicts.iter().filter(|it| !is_amount(it)).count(),
-        );
         // The copies of a form give one answer, unless they would each add their rows to it.
         if conflicts.is_empty() && agreements.len() > 1 && !splitter.has_list {
             return f32::MIN;
         }
         let awaits_total = self.total().is_some()
             && before.total().is_none()
-            && before.title().is_some()
+            && (before.title().is_some() || before.is_till_roll)
             && conflicts.is_empty();
-        1.5 * others.min(2) as f32 + amounts.min(1) as f32 - 2.0 * f32::from(awaits_total)
+        // Each page may have a subtotal of its own, and a first line that could be a name.
+        let is_telling =
+            |it: &&&Found| it.is_labelled && (it.kind != Kind::Amount || it.is_total());
+        let telling = conflicts.iter().filter(is_telling).count();
+        let count = if telling > 0 { conflicts.len().min(telling + 1).min(3) } else { 0 };
+        let is_plain = count == 0 && self.title().is_none() && !self.is_till_roll;
+        1.5 * count as f32 - 2.0 * f32::from(awaits_total) - f32::from(is_plain)
     }
 
     /// The values that both have: those that are the same, and those that are not.
     fn compare<'a>(&'a self, other: &'a Self) -> (Vec<&'a Found>, Vec<&'a Found>) {
         let pairs =
             self.values.iter().zip(&other.values).filter_map(|(a, b)| a.as_ref().zip(b.as_ref()));
-        // Any page has a first line that could be a name.
-        let pairs = pairs.filter(|(a, b)| (a.is_labelled && b.is_labelled) || a.is_like(b));
+        let pairs = pairs.filter(|(a, b)| a.is_labelled == b.is_labelled || a.is_like(b));
         let (same, differing): (Vec<_>, Vec<_>) = pairs.partition(|(a, b)| a.is_like(b));
         (same.into_iter().map(|it| it.0).collect(), differing.into_iter().map(|it| it.0).collect())
     }
@@ -142,7 +149,10 @@ impl Profile {
         }
         let Some((own, others)) = self.total().zip(other.total()) else {
             let is_full = |it: &Self| 3 * it.fullness() >= 2 * splitter.fields;
-            return !splitter.has_total && is_full(self) && is_full(other) && conflicts.len() > 1;
+            return !splitter.has_total
+                && is_full(self)
+                && is_full(other)
+                && conflicts.len() > 2 - usize::from(is_beside);
         };
         let are_dated = self.has(Role::Issued) && other.has(Role::Issued);
         match is_beside {
@@ -160,7 +170,7 @@ impl Profile {
     }
 
     fn total(&self) -> Option<&Found> {
-        self.labelled().find(|it| matches!(it.role, Some(Role::Total | Role::Due | Role::Paid)))
+        self.labelled().find(|it| it.is_total())
     }
 
     fn title(&self) -> Option<&str> {
@@ -168,8 +178,7 @@ impl Profile {
     }
 
     fn is_as_full_as(&self, fullest: &Self) -> bool {
-        self.fullness() >= fullest.fullness().clamp(1, 2)
-            && 2 * self.fullness() > fullest.fullness()
+        self.fullness() > 0 && 2 * self.fullness() >= fullest.fullness()
     }
 }
 
@@ -184,10 +193,12 @@ impl Found {
         Some(Self { text, kind: field.kind, role: field.target.role, is_labelled })
     }
 
-    /// A name may be printed with and without its legal form.
+    fn is_total(&self) -> bool {
+        self.role.is_some_and(Role::is_total)
+    }
+
     fn is_like(&self, other: &Self) -> bool {
         let (own, other) = (&self.text, &other.text);
-        own == other
-            || (self.kind == Kind::Name && (own.starts_with(other) || other.starts_with(own)))
+        own == other || (self.kind == Kind::Name && are_alike(own, other))
     }
 }

@@ -129,6 +129,14 @@ impl FieldTarget {
         self.wordings.iter().any(|(it, _)| it.has("payment") && it.has_any(&["method", "type"]))
     }
 
+    /// Unlike `Order`, `Payment` alone labels no number.
+    pub fn is_payment_reference(&self) -> bool {
+        self.kind == Kind::Identifier
+            && self.wordings.first().is_some_and(|(name, _)| {
+                name.without(self.kind.concepts()).0 == [Term::Concept("payment")]
+            })
+    }
+
     pub fn is_shop(&self) -> bool {
         self.wordings.iter().any(|(it, _)| it.has("shop"))
     }
@@ -150,7 +158,8 @@ impl FieldTarget {
         let is_firms = self.role == Some(Role::Number)
             && labels.has_any(&["tax", "registration"])
             && !labels.has_any(&["invoice"]);
-        by_role.max(self.own_fit(labels, view) * f32::from(!is_firms))
+        let is_terms = self.is_payment_reference() && !labels.has_any(self.kind.concepts());
+        by_role.max(self.own_fit(labels, view) * f32::from(!is_firms && !is_terms))
             * if is_net { NET_FOR_GROSS } else { 1.0 }
     }
 

@@ -66,6 +66,11 @@ impl Role {
         (Self::Number, Kind::Identifier, "number"),
     ];
 
+    /// Whether it is what a bill comes to, is left of that or was paid.
+    pub fn is_total(self) -> bool {
+        matches!(self, Self::Total | Self::Due | Self::Paid)
+    }
+
     /// The role that some words ask for. A description may have words of no account.
     pub(super) fn from_meaning(kind: Kind, words: &Meaning, is_loose: bool) -> Option<Self> {
         let kind = if matches!(kind, Kind::DateTime | Kind::Time) { Kind::Date } else { kind };

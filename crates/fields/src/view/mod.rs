@@ -128,6 +128,16 @@ impl<'a> View<'a> {
         Self { named_type: NamedType::of(&view), ..view }
     }
 
+    /// A short page that a program wrote has lines as short as a till's.
+    pub fn is_scanned_till_roll(&self) -> bool {
+        self.is_till_roll && self.cells.iter().any(TextCell::is_scanned)
+    }
+
+    /// Whether it was paid on the spot. A till may call its receipt an invoice.
+    pub fn is_receipt(&self) -> bool {
+        self.is_of_type("receipt") || self.is_scanned_till_roll()
+    }
+
     pub fn is_of_type(&self, name: &str) -> bool {
         self.named_type.as_ref().is_some_and(|it| it.name == name)
     }

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use regex::regex;
+
 use super::{TextCell, View};
 use crate::vocabulary::{NameSort, Term, group};
 
@@ -71,7 +73,7 @@ struct Clue<'a> {
 
 impl NamedType {
     pub(super) fn of(view: &View) -> Option<Self> {
-        let is_till = view.is_till_roll && view.cells.iter().any(TextCell::is_scanned);
+        let is_till = view.is_scanned_till_roll();
         let (bills, mut others): (Vec<_>, Vec<_>) =
             clues(view).into_iter().partition(|it| BILLS.contains(&it.name));
         // A till calls a sale an order, and prints its offers and its card's agreement.
@@ -81,7 +83,9 @@ impl NamedType {
                 || it.rank == Rank::Prominent && it.name != "order"
         });
         others.retain(|it| !ENCLOSED.contains(&it.name) || (bills.is_empty() && it.cell < TOP));
-        let (clue, certainty) = match (strongest(bills), strongest(others)) {
+        // What an annex holds may have a title of its own.
+        let annex = others.iter().find(|it| it.name == "annex").copied();
+        let (clue, certainty) = match (strongest(bills), annex.or(strongest(others))) {
             (Some(bill), Some(other)) => weigh(bill, other),
             (Some(only), None) if only.rank == Rank::Label => (only, Certainty::Implied),
             (None, Some(only)) if only.rank == Rank::Label => (only, Certainty::Unsure),
@@ -164,15 +168,23 @@ fn clues<'a>(view: &View<'a>) -> Vec<Clue<'a>> {
             named.extend(bill_by_label(cell));
         }
         named.retain(|(_, name)| amounts < AMOUNTS || BILLS.contains(name));
+        named.retain(|(range, name)| *name != "annex" || heads_annex(&cell.text, range));
         for (index, (range, name)) in named.into_iter().enumerate() {
             // As in `Reminder for invoice 17`.
             let is_cited = index > 0 && cell.text[range.end..].contains(char::is_numeric);
-            let rank = rank(view, at, range).map(|it| if is_cited { Rank::Label } else { it });
+            let rank = if name == "annex" { Some(Rank::Bare) } else { rank(view, at, range) };
+            let rank = rank.map(|it| if is_cited { Rank::Label } else { it });
             clues.extend(rank.map(|rank| Clue { name, rank, height: cell.frame.height, cell: at }));
         }
         amounts += usize::from(amounts < AMOUNTS && cell.has_money());
     }
     clues
+}
+
+/// `Exhibit 10.1` is how a filing numbers a whole contract, and `Exhibit A` a part of one.
+fn heads_annex(text: &str, word: &Range<usize>) -> bool {
+    let designator = regex!(r#"^[ "“]*(?:(?:[A-Z]|[IVX]{1,4}|[0-9])(?:[ "”:–-]|\.? *$)|$)"#);
+    word.start == 0 && designator.is_match(&text[word.end..])
 }
 
 /// The labels also know compounds, such as `Hotelrechnung` and `Rechnungsnummer`.
