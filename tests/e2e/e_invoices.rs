@@ -67,7 +67,9 @@ fn a_credit_note_is_negative_under_each_of_its_codes() {
 #[test]
 fn its_type_and_what_is_still_due_reach_the_record() {
     let review = |name| extract(name)["evidence"]["/total"]["review"].to_string();
-    assert!(review("other-types-a.xml").contains("pro forma"));
+    let home = Home::new();
+    home.write("a.xml", case("other-types-a.xml"));
+    home.run(&["extract", "a.xml", "--preset", "invoice"]).exits(1).says(&["is a pro forma"]);
     assert!(review("other-types-b.xml").contains("self-billed"));
     assert_passes(&extract("other-types-plain.xml"));
     let record = extract("prepaid-a.xml");

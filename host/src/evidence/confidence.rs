@@ -48,6 +48,11 @@ pub(super) fn rate(
     };
     confidence *= evidence.doubts.iter().filter(|it| !is_weighed(it)).map(share).product::<f64>();
     evidence.confidence = (confidence * 1000.0).floor() / 1000.0;
+    hold_to(evidence, least);
+}
+
+/// Asks for a review if its confidence is under `least`, and else only for a doubt that stands.
+pub(super) fn hold_to(evidence: &mut Evidence, least: f64) {
     if evidence.confidence >= least {
         evidence.doubts.retain(is_standing);
         evidence.runner_up.take_if(|_| evidence.doubts.is_empty());

@@ -29,7 +29,7 @@ use medialens_plugin_api::{Citation, Doubt, Segment};
 use serde_json::Value;
 
 pub(crate) use self::{
-    confidence::DEFAULT_MIN as DEFAULT_MIN_CONFIDENCE,
+    
     opinion::{Opinion, opinions},
     pieces::{AnsweredPiece, Merged, merge},
 };
@@ -40,6 +40,7 @@ pub use self::{
 use self::{index::Index, rows::Cursors};
 use crate::{
     error::{Error, ErrorKind, Result},
+    job::Job,
     pointer,
     schema::{Leaf, Schema, leaves},
 };
@@ -141,6 +142,18 @@ pub(crate) fn unchecked(
         (!evidence.doubts.is_empty()).then(|| (pointer.clone(), evidence))
     };
     citations.iter().filter_map(rate).collect()
+}
+
+/// The evidence of a value whose confidence is known, such as one in a payment code.
+pub(crate) fn rated(mut evidence: Evidence, confidence: f64, job: &Job, pointer: &str) -> Evidence {
+    evidence.settle();
+    evidence.confidence = confidence;
+    confidence::hold_to(&mut evidence, least(job.schema(), pointer, min_confidence(job)));
+    evidence
+}
+
+pub(crate) fn min_confidence(job: &Job) -> f64 {
+    job.min_confidence.unwrap_or(confidence::DEFAULT_MIN)
 }
 
 fn least(schema: Option<&Schema>, pointer: &str, otherwise: f64) -> f64 {

@@ -9,8 +9,9 @@ use serde_json::Value;
 use super::{Context, verify::off_thread};
 use crate::{
     error::Result,
-    evidence::{Evidence, EvidenceStatus},
+    evidence::{self, Evidence, EvidenceStatus},
     fetch::Media,
+    job::Job,
     read::Documents,
 };
 
@@ -53,8 +54,8 @@ pub(super) async fn apply(
 }
 
 impl Findings {
-    /// `is_whole` unless the evidence is only that of doubtful values.
-    pub fn add_to(self, all: &mut BTreeMap<String, Evidence>, is_whole: bool) {
+    /// A job that wants no evidence gets only that of doubtful values.
+    pub fn add_to(self, all: &mut BTreeMap<String, Evidence>, job: &Job) {
         for (Coded { pointer, format, stated, value, is_contradicted, .. }, in_code) in self.0 {
             let mut evidence = all.remove(&pointer).unwrap_or_default();
             let is_only_coded =
@@ -67,10 +68,9 @@ impl Findings {
                     Some(stated.clone()).filter(|it| *it != value).or(evidence.runner_up);
                 evidence.doubt(Doubt::CodeDisagrees { format: format.into(), stated });
             } else if !evidence.doubts.contains(&Doubt::MinusSign) {
-                evidence.settle();
-                evidence.confidence = Coded::CONFIDENCE;
+                evidence = evidence::rated(evidence, Coded::CONFIDENCE, job, &pointer);
             }
-            all.extend((is_whole || evidence.is_doubtful()).then_some((pointer, evidence)));
+            all.extend((job.wants_evidence() || evidence.is_doubtful()).then_some((pointer, evidence)));
         }
     }
 }

@@ -10,7 +10,7 @@ use super::{Context, documents, verify::off_thread};
 use crate::{
     dispatch::Outcome,
     error::{Error, ErrorKind},
-    evidence::{Evidence, EvidenceStatus},
+    evidence::{self, Evidence, EvidenceStatus},
     fetch::Media,
     read::Documents,
     record::Record,
@@ -55,7 +55,7 @@ pub(super) async fn find(cx: Context<'_>, media: &[Media]) -> Outcome<Option<Fin
     if found.certainty == Certainty::Titled {
         check(&rules.types, &found.name)?;
     }
-    let mut evidence = Evidence { confidence: found.confidence(), ..Evidence::default() };
+    let mut evidence = evidence::rated(Evidence::default(), found.confidence(), cx.job, TYPE_FIELD);
     if let Some((title, place)) = &found.title
         && let Some((source, page)) = reading.locate(media, place.page_index)
     {
@@ -130,7 +130,7 @@ pub(super) fn apply(cx: Context<'_>, finding: Option<Finding>, record: &mut Reco
     }
     if let Some(doubt) = doubt {
         let evidence = record.evidence_at(&schema.anchor());
-        evidence.retain_doubts(|it| !matches!(it, Doubt::DocumentType { .. } | Doubt::NeedsModel));
+        evidence.retain_doubts(|it| !matches!(it, Doubt::DocumentType { .. } | Doubt::NeedsModel | Doubt::LowConfidence));
         evidence.doubt(doubt);
     }
     if name.as_deref() == Some(CREDIT_NOTE) {

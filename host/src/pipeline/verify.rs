@@ -14,9 +14,9 @@ use crate::{
     dispatch::{Answer, Outcome, Trail},
     doubt,
     error::{self, ErrorKind, Result},
-    evidence::{self, Evidence, EvidenceStatus, SearchContext},
+    evidence::{self, Evidence, EvidenceStatus, SearchContext, min_confidence},
     fetch::Media,
-    job::Job,
+    
     normalize::Part,
     read::Documents,
     run::Scope,
@@ -61,7 +61,7 @@ pub(super) async fn verify(
         (codes::apply(cx, media, &reading, data, &mut citations).await?, reading.trail.clone());
     if !cx.job.wants_evidence() {
         let mut doubted = evidence::unchecked(&citations, cx.job.schema(), min_confidence(cx.job));
-        coded.add_to(&mut doubted, false);
+        coded.add_to(&mut doubted, cx.job);
         let evidence = Some(doubted).filter(|all| !all.is_empty());
         return Ok((Verified { evidence, conventions: None }, trail));
     }
@@ -70,7 +70,7 @@ pub(super) async fn verify(
     let mut verified =
         gather(cx, media, reading, data, Witnesses { citations, was_shown_ocr, asks_layout })
             .await?;
-    coded.add_to(verified.evidence.get_or_insert_default(), true);
+    coded.add_to(verified.evidence.get_or_insert_default(), cx.job);
     Ok((verified, trail))
 }
 
@@ -194,9 +194,7 @@ pub(super) async fn gather(
     off_thread(cx.scope, gather).await
 }
 
-fn min_confidence(job: &Job) -> f64 {
-    job.min_confidence.unwrap_or(evidence::DEFAULT_MIN_CONFIDENCE)
-}
+
 
 /// Does long work that heeds the scope, and gives the scope's own reason if it ends.
 pub(super) async fn off_thread<T: Send + 'static>(

@@ -19,21 +19,32 @@ const CII: &str = r#"<?xml version="1.0"?><!-- saved by hand -->
   <SpecifiedLineTradeSettlement><SpecifiedTradeSettlementLineMonetarySummation>
     <LineTotalAmount>61.50</LineTotalAmount></SpecifiedTradeSettlementLineMonetarySummation></SpecifiedLineTradeSettlement>
 </IncludedSupplyChainTradeLineItem>
-<ApplicableHeaderTradeAgreement><SellerTradeParty><Name>Velmora Timber Ltd</Name></SellerTradeParty></ApplicableHeaderTradeAgreement>
-<ApplicableHeaderTradeSettlement><InvoiceCurrencyCode>GBP</InvoiceCurrencyCode>
+<ApplicableHeaderTradeAgreement><SellerTradeParty><Name>Velmora Timber Ltd</Name>
+  <SpecifiedTaxRegistration><ID schemeID="VA">GB980780684</ID></SpecifiedTaxRegistration></SellerTradeParty>
+  <BuyerOrderReferencedDocument><IssuerAssignedID>PO-77</IssuerAssignedID></BuyerOrderReferencedDocument></ApplicableHeaderTradeAgreement>
+<ApplicableHeaderTradeSettlement><PaymentReference>RF18539007547034</PaymentReference><InvoiceCurrencyCode>GBP</InvoiceCurrencyCode>
+  <SpecifiedTradeSettlementPaymentMeans><PayeePartyCreditorFinancialAccount><IBANID>GB82WEST12345698765432</IBANID>
+    </PayeePartyCreditorFinancialAccount></SpecifiedTradeSettlementPaymentMeans>
+  <ApplicableTradeTax><CalculatedAmount>12.00</CalculatedAmount><BasisAmount>50.00</BasisAmount>
+    <RateApplicablePercent>24</RateApplicablePercent></ApplicableTradeTax>
   <SpecifiedTradeAllowanceCharge><ChargeIndicator><Indicator>false</Indicator></ChargeIndicator>
     <ActualAmount>11.50</ActualAmount></SpecifiedTradeAllowanceCharge>
   <SpecifiedTradeSettlementHeaderMonetarySummation><TaxBasisTotalAmount>50.00</TaxBasisTotalAmount>
     <TaxTotalAmount currencyID="EUR">14.00</TaxTotalAmount><TaxTotalAmount currencyID="GBP">12.00</TaxTotalAmount>
-    <GrandTotalAmount>62.00</GrandTotalAmount></SpecifiedTradeSettlementHeaderMonetarySummation>
+    <GrandTotalAmount>62.00</GrandTotalAmount><DuePayableAmount>62.00</DuePayableAmount></SpecifiedTradeSettlementHeaderMonetarySummation>
 </ApplicableHeaderTradeSettlement></SupplyChainTradeTransaction></r:CrossIndustryInvoice>"#;
 
 const UBL: &str = r#"<Invoice xmlns="urn:oasis:names:specification:ubl:schema:xsd:Invoice-2">
 <ID>VT-2041</ID><IssueDate>2024-03-05</IssueDate><DocumentCurrencyCode>GBP</DocumentCurrencyCode>
-<AccountingSupplierParty><Party><PartyName><Name>Velmora Timber Ltd</Name></PartyName></Party></AccountingSupplierParty>
+<OrderReference><ID>PO-77</ID></OrderReference>
+<AccountingSupplierParty><Party><PartyName><Name>Velmora Timber Ltd</Name></PartyName><PartyTaxScheme>
+  <CompanyID>GB980780684</CompanyID><TaxScheme><ID>VAT</ID></TaxScheme></PartyTaxScheme></Party></AccountingSupplierParty>
+<PaymentMeans><PaymentID>RF18539007547034</PaymentID><PayeeFinancialAccount><ID>GB82WEST12345698765432</ID></PayeeFinancialAccount></PaymentMeans>
 <AllowanceCharge><ChargeIndicator>false</ChargeIndicator><Amount>11.50</Amount></AllowanceCharge>
-<TaxTotal><TaxAmount currencyID="GBP">12.00</TaxAmount></TaxTotal>
-<LegalMonetaryTotal><TaxExclusiveAmount>50</TaxExclusiveAmount><TaxInclusiveAmount>62</TaxInclusiveAmount></LegalMonetaryTotal>
+<TaxTotal><TaxAmount currencyID="GBP">12.00</TaxAmount><TaxSubtotal><TaxableAmount>50</TaxableAmount>
+  <TaxAmount>12</TaxAmount><TaxCategory><Percent>24</Percent></TaxCategory></TaxSubtotal></TaxTotal>
+<LegalMonetaryTotal><TaxExclusiveAmount>50</TaxExclusiveAmount><TaxInclusiveAmount>62</TaxInclusiveAmount>
+  <PayableAmount>62</PayableAmount></LegalMonetaryTotal>
 <InvoiceLine><ID>1</ID><InvoicedQuantity>500</InvoicedQuantity><LineExtensionAmount>61.5</LineExtensionAmount>
   <Item><Name>Screws</Name></Item><Price><PriceAmount>0.123</PriceAmount></Price></InvoiceLine></Invoice>"#;
 
@@ -69,6 +80,9 @@ fn both_syntaxes_are_read_exactly_bare_embedded_or_mailed() {
             {"description": "Screws", "quantity": 500, "unit_price": 0.123, "amount": 61.5},
             {"description": "Discount", "quantity": null, "unit_price": null, "amount": -11.5},
         ],
+        "amount_due": 62, "supplier_tax_id": "GB980780684", "iban": "GB82WEST12345698765432",
+        "payment_reference": "RF18539007547034", "order_number": "PO-77",
+        "taxes": [{"rate": 24, "base": 50, "amount": 12}], "document_type": "invoice",
     });
     let pdf = printed("62.00").embedding("factur-x.xml", CII.as_bytes()).bytes();
     let mailed = mail(

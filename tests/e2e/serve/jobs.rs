@@ -127,7 +127,8 @@ fn a_mistake_in_a_request_is_refused_by_name() {
     refused("read", picture(32).with("ocr", "yes"), &["`ocr`", "`always`"]);
     refused("describe", picture(32).with("max_tokens", "0"), &["`max_tokens`"]);
     refused("extract", picture(32).file("b.png", png(9, 9)), &["nothing to extract"]);
-    refused("extract", picture(32).with("preset", "invoice").with("schema", "a"), &["not both"]);
+    let added = picture(32).with("preset", "invoice").with("schema", r#"{"type": "array"}"#);
+    refused("extract", added, &["named fields"]);
     refused("extract", picture(32).with("prompt", "All").with("check", "a > 1"), &["`check`"]);
     refused("read", Upload::default(), &["no input"]);
     refused("read", Upload::default().with("file", "a.png"), &["no file name"]);

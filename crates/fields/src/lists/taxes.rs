@@ -18,6 +18,8 @@ use crate::{
 /// Such a line has at most so many numbers, and so many words that are not known.
 const MAX_NUMBERS: usize = 6;
 const MAX_UNKNOWN: usize = 2;
+/// A table of rates has at most so many lines under its heads.
+const MAX_LINES: usize = 8;
 
 /// Whether a list is that of a document's rates of tax.
 pub(super) fn are_wanted(list: &Field, wanted: &[Wanted]) -> bool {
@@ -47,7 +49,14 @@ pub(super) fn table(
     wanted: &[Wanted],
     conventions: &Conventions,
 ) -> Option<LogicalTable> {
-    let mut rows = Vec::from_iter(lines.iter().filter_map(|line| row(line, conventions)));
+    let (mut rows, mut headed) = (Vec::new(), 0..0);
+    for (at, line) in lines.iter().enumerate() {
+        let said = Meaning::of(&line.text(&line.whole()), conventions.vocabulary());
+        rows.extend(row(line, &said, headed.contains(&at), conventions));
+        if said.has_any(&["tax", "quantity"]) {
+            headed = at..at + if said.has("quantity") { 0 } else { MAX_LINES };
+        }
+    }
     // A rate may be given among the sums, and again in a table with its base.
     if rows.iter().any(|row| row.get(1).is_some()) {
         rows.retain(|row| row.get(1).is_some());
@@ -68,8 +77,8 @@ pub(super) fn table(
     (!rows.is_empty()).then_some(LogicalTable { heads, rows, is_inferred: true })
 }
 
-fn row(line: &TextLine, conventions: &Conventions) -> Option<Row> {
-    let said = Meaning::of(&line.text(&line.whole()), conventions.vocabulary());
+/// `is_headed` if a line above it names a tax. Ten items at 4.50 would else be a tax of 10% on 45.00.
+fn row(line: &TextLine, said: &Meaning, is_headed: bool, conventions: &Conventions) -> Option<Row> {
     let is_word = |term: &&Term| matches!(term, Term::Word(it) if !it.contains(char::is_numeric));
     let mut numbers: Vec<(Number, Entry)> = Vec::new();
     for run in line.runs.iter().filter_map(|run| line.entry(run)) {
@@ -85,6 +94,9 @@ fn row(line: &TextLine, conventions: &Conventions) -> Option<Row> {
     let value = |at: usize| numbers[at].0.magnitude();
     let all = || 0..numbers.len();
     let has_percent = all().any(|at| numbers[at].0.is_percentage);
+    if !(has_percent || is_headed || said.has("tax")) {
+        return None;
+    }
     let rates = || {
         all().filter(|at| {
             numbers[*at].0.is_percentage == has_percent && value(*at) <= Decimal::from(30)

@@ -87,6 +87,11 @@ impl<'a> Splitter<'a> {
         })
     }
 
+    /// Whether enough is asked for to tell the papers on one picture apart.
+    pub fn tells_papers(&self) -> bool {
+        self.has_total || self.fields > 1
+    }
+
     /// The documents on some pages, in order. `None` if it was cancelled.
     pub fn runs(
         &self,

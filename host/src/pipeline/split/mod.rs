@@ -76,9 +76,11 @@ struct Contents {
 async fn find(cx: Context<'_>, all: &[Media]) -> Outcome<Contents> {
     let (job, settings, scope) = (cx.job, cx.printed_settings(), cx.scope.clone());
     let schema = job.schema.clone().filter(|_| job.split == Split::Auto && !job.per_page);
-    let schema = schema.filter(|it| Splitter::new(it.value(), &settings).is_some());
     let Some(schema) = schema else { return Ok(Default::default()) };
-    if !may_hold_several(cx, all).await {
+    let Some(splitter) = Splitter::new(schema.value(), &settings) else {
+        return Ok(Default::default());
+    };
+    if !may_hold_several(cx, all, splitter.tells_papers()).await {
         return Ok(Default::default());
     }
     let media = e_invoice::each_once(cx, all.to_vec()).await?;
@@ -100,15 +102,15 @@ async fn find(cx: Context<'_>, all: &[Media]) -> Outcome<Contents> {
     Ok(off_thread(cx.scope, split).await?)
 }
 
-/// A text is one page, and is not read to find that out.
-async fn may_hold_several(cx: Context<'_>, media: &[Media]) -> bool {
+/// One page is read only if it may be a picture of several papers.
+async fn may_hold_several(cx: Context<'_>, media: &[Media], tells_papers: bool) -> bool {
     match media {
-        [one] if one.kind == MediaKind::Document && !one.is_pdf() => {
+        [one] if tells_papers && (one.kind == MediaKind::Image || one.is_pdf()) => true,
+        [one] if matches!(one.kind, MediaKind::Image | MediaKind::Document) => {
             let facts = cx.stages.normalizer.inspect(one, &cx.job.preparation, cx.scope).await;
             facts.is_ok_and(|it| it.pages > Some(1))
         }
-        [one] => matches!(one.kind, MediaKind::Image | MediaKind::Document),
-        _ => true,
+        _ => media.len() > 1,
     }
 }
 

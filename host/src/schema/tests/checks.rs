@@ -69,12 +69,15 @@ fn presets_are_sound_in_every_dialect() {
 fn presets_fail_a_wrong_sum_but_no_ordinary_document() {
     let items = |amounts: &[f64]| amounts.iter().map(|it| json!({"amount": it})).collect::<Value>();
     let invoice = |amounts: &[f64], tax: f64| {
-        let data = json!({"net": 95, "tax": tax, "total": 114, "items": items(amounts)});
+        let data = json!({
+            "net": 95, "tax": tax, "total": 114, "items": items(amounts), "taxes": items(&[14.0, 5.0]),
+        });
         statuses(&Schema::preset("invoice").unwrap(), &data)
     };
-    assert_eq!(invoice(&[100.0, -10.0, 5.0], 19.0), [Passed, Passed, Skipped]);
-    assert_eq!(invoice(&[100.0, 14.0], 19.0), [Passed, Passed, Skipped]);
-    assert_eq!(invoice(&[100.0], 20.0), [Failed, Failed, Skipped]);
+    let sums = |status| [status, status, Skipped, status, Skipped, Skipped, Skipped];
+    assert_eq!(invoice(&[100.0, -10.0, 5.0], 19.0), sums(Passed));
+    assert_eq!(invoice(&[100.0, 14.0], 19.0), sums(Passed));
+    assert_eq!(invoice(&[100.0], 20.0), sums(Failed));
 
     let receipt = |mut data: Value| {
         (data["subtotal"], data["tax"], data["items"]) =

@@ -58,7 +58,8 @@ fn owner(view: &View, mention: &Mention, owners: &HashMap<usize, Side>) -> Optio
     let above = |at: &usize| view.cells[*at].above.filter(|up| view.pitch(*up, *at) < SPACING);
     let line = iter::successors(Some(mention.cell()), before).take(BLOCK / 2);
     let mut near = line.chain(iter::successors(Some(mention.cell()), above).take(BLOCK));
+    let headed = |at: usize| Side::from_label(view.cells[at].meaning(), view);
     labelled
-        .or_else(|| near.find_map(|at| owners.get(&at).copied()))
+        .or_else(|| near.find_map(|at| owners.get(&at).copied().or_else(|| headed(at))))
         .or_else(|| Side::from_label(&mention.labels.context, view))
 }
