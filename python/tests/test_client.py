@@ -18,7 +18,7 @@ import medialens
 import pydantic
 import pytest
 from medialens._record import record_of
-from support import RECEIPT, item, items, wait_until, zipped
+from support import RECEIPT, ROOT, item, items, wait_until, zipped
 
 
 class Bill(pydantic.BaseModel, strict=True):
@@ -130,6 +130,15 @@ def test_a_call_for_one_record_drops_no_other(lens):
     assert "read_each" in failure(lens.read, archive).hint
     records = [(record.source, record.ok) for record in lens.read_each(archive)]
     assert records == [("bytes/a.txt", True), ("bytes/b.png", False), ("bytes/c.txt", True)]
+
+
+def test_each_document_in_a_file_gets_a_record(lens):
+    stack = ROOT / "tests/cases/documents/three-invoices.pdf"
+    keywords = {"preset": "invoice", "provider": "local"}
+    assert "extract_each" in failure(lens.extract, stack, **keywords).hint
+    records = [(it.part.pages, it.data["total"]) for it in lens.extract_each(stack, **keywords)]
+    assert records == [([1], 126), ([2], 360), ([3], 72)]
+    assert lens.extract(stack, split="never", **keywords).part is None
 
 
 def test_an_archive_without_files_still_gets_a_record(lens):

@@ -156,3 +156,31 @@ fn any_text_is_refused_or_evaluated() {
     }
     assert!(parsed > 20, "{parsed}");
 }
+
+/// `tests/samples/check_digits.py` has written the file.
+#[test]
+fn check_digits_are_judged_as_python_stdnum_does() {
+    for line in include_str!("check_digits.txt").lines() {
+        let [function, verdict, numbers] = Vec::from_iter(line.split('\t'))[..] else {
+            panic!("{line}")
+        };
+        let expected = if verdict == "true" { Passed } else { Failed };
+        for number in numbers.split(',') {
+            assert_eq!(
+                rule(&format!("{function}(it)")).status(&json!({"it": number})),
+                expected,
+                "{number}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_number_without_known_check_digits_is_skipped() {
+    let data = json!({"ein": "12-3456789", "note": "Invoice 7", "own": "RF-2041", "none": null});
+    for text in
+        ["valid_tax_id(ein)", "valid_reference(note)", "valid_reference(own)", "valid_iban(none)"]
+    {
+        assert_eq!(rule(text).status(&data), Skipped, "{text}");
+    }
+}

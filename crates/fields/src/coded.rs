@@ -80,8 +80,18 @@ impl Coded {
         let judge = |field: &&Field| {
             let fact = fact(field)
                 .map(|it| if it == Fact::Total && pays_total { Fact::AmountDue } else { it })?;
-            let claims = Vec::from_iter(claims.iter().filter(|it| it.claim.fact == fact));
-            print.judge(field, &claims, data.pointer(&field.pointer).unwrap_or(&Value::Null))
+            let (claims, others): (Vec<_>, Vec<_>) =
+                claims.iter().partition(|it| it.claim.fact == fact);
+            let says = |all: &[&Located], own| all.iter().any(|it| print.agree(&it.claim, own));
+            // A payment's reference is easily taken for the invoice's number.
+            let is_anothers = |own| {
+                field.kind == Kind::Identifier
+                    && claims.iter().any(|it| !it.claim.is_loose)
+                    && says(&others, own)
+                    && !says(&claims, own)
+            };
+            let own = data.pointer(&field.pointer).filter(|own| !is_anothers(own));
+            print.judge(field, &claims, own.unwrap_or(&Value::Null))
         };
         fields.iter().filter_map(judge).collect()
     }

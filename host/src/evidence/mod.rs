@@ -28,16 +28,15 @@ use medialens_document::{Document, printed::Conventions};
 use medialens_plugin_api::{Citation, Doubt, Segment};
 use serde_json::Value;
 
-pub(crate) use self::{
-    
-    opinion::{Opinion, opinions},
-    pieces::{AnsweredPiece, Merged, merge},
-};
 pub use self::{
     date_order::DateOrder,
     finding::{Evidence, EvidenceStatus, Region},
 };
 use self::{index::Index, rows::Cursors};
+pub(crate) use self::{
+    opinion::{Opinion, opinions},
+    pieces::{AnsweredPiece, Merged, merge},
+};
 use crate::{
     error::{Error, ErrorKind, Result},
     job::Job,

@@ -70,7 +70,9 @@ impl Findings {
             } else if !evidence.doubts.contains(&Doubt::MinusSign) {
                 evidence = evidence::rated(evidence, Coded::CONFIDENCE, job, &pointer);
             }
-            all.extend((job.wants_evidence() || evidence.is_doubtful()).then_some((pointer, evidence)));
+            all.extend(
+                (job.wants_evidence() || evidence.is_doubtful()).then_some((pointer, evidence)),
+            );
         }
     }
 }

@@ -130,7 +130,9 @@ pub(super) fn apply(cx: Context<'_>, finding: Option<Finding>, record: &mut Reco
     }
     if let Some(doubt) = doubt {
         let evidence = record.evidence_at(&schema.anchor());
-        evidence.retain_doubts(|it| !matches!(it, Doubt::DocumentType { .. } | Doubt::NeedsModel | Doubt::LowConfidence));
+        evidence.retain_doubts(|it| {
+            !matches!(it, Doubt::DocumentType { .. } | Doubt::NeedsModel | Doubt::LowConfidence)
+        });
         evidence.doubt(doubt);
     }
     if name.as_deref() == Some(CREDIT_NOTE) {

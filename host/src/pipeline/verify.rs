@@ -16,7 +16,6 @@ use crate::{
     error::{self, ErrorKind, Result},
     evidence::{self, Evidence, EvidenceStatus, SearchContext, min_confidence},
     fetch::Media,
-    
     normalize::Part,
     read::Documents,
     run::Scope,
@@ -193,8 +192,6 @@ pub(super) async fn gather(
     };
     off_thread(cx.scope, gather).await
 }
-
-
 
 /// Does long work that heeds the scope, and gives the scope's own reason if it ends.
 pub(super) async fn off_thread<T: Send + 'static>(

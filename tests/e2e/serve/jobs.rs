@@ -8,6 +8,7 @@ use crate::{
     fetching::assert_fails,
     providers::mock,
     support::{
+        case,
         pictures::png,
         server::{Server, response},
     },
@@ -200,6 +201,17 @@ fn an_archive_gives_json_lines_even_with_one_member() {
     let upload = Upload::default().file("a.zip", zip(&[("b.txt", b"words")]));
     let records = Served::start(ECHO).post("read", upload).lines();
     assert_eq!((records.len(), &records[0]["source"]), (1, &json!("a.zip/b.txt")));
+}
+
+#[test]
+fn an_input_that_holds_several_documents_gives_json_lines_too() {
+    let served =
+        Served::start(&format!("{ECHO}providers.echo.options.replies = ['{{\"total\": 1}}']"));
+    let stack = std::fs::read(case("documents", "three-invoices.pdf")).unwrap();
+    let upload = || Upload::default().file("a.pdf", &stack).with("schema", "total float");
+    let records = served.post("extract", upload()).lines();
+    assert_eq!(Vec::from_iter(records.iter().map(|it| &it["part"]["pages"][0])), [1, 2, 3]);
+    assert!(served.post("extract", upload().with("split", "never")).ok()["part"].is_null());
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::{
     fetching::assert_fails,
     providers::mock,
     support::{
-        Home,
+        Home, case,
         pictures::png,
         server::{Server, response},
     },
@@ -110,6 +110,16 @@ fn both_forms_of_a_result_are_whole_and_mark_what_came_from_media() {
     assert_eq!(record["data"], json!({"total": 7}));
     assert!(record["untrusted_content"].as_str().unwrap().contains("`data`"));
     assert!(text.contains("data:\n```untrusted-content") && text.contains("not_found"), "{text}");
+}
+
+#[test]
+fn several_documents_go_into_one_result_that_names_where_each_starts() {
+    let home = Home::with_local();
+    home.write("a.pdf", std::fs::read(case("documents", "three-invoices.pdf")).unwrap());
+    let result =
+        Agent::start(&home).call("extract", json!({"source": "a.pdf", "preset": "invoice"}));
+    let text = result["content"][0]["text"].as_str().unwrap();
+    assert!(text.contains("page 2") && text.contains("page 3"), "{text}");
 }
 
 #[test]

@@ -64,7 +64,8 @@ impl Field {
         let shape = Shape::new(schema, own, description.unwrap_or_default(), vocabulary);
         let kind = Kind::of(own, &name, &described, &subject, &shape);
         // `The number of the order` counts nothing.
-        let described = if kind == Kind::Identifier { described.without(&["quantity"]) } else { described };
+        let described =
+            if kind == Kind::Identifier { described.without(&["quantity"]) } else { described };
 
         let mut schema =
             if declared.is_object() { declared.clone() } else { json!({"type": "string"}) };

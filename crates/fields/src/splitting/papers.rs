@@ -47,7 +47,8 @@ struct Picture<'a> {
 impl Splitter<'_> {
     /// The papers on a page, from the left and from the top. There are none if it is just one.
     pub fn papers(&self, page: &Page) -> Vec<Paper> {
-        let Some(size) = page.size.filter(|_| page.read_by != ReadBy::Text && self.tells_papers()) else {
+        let Some(size) = page.size.filter(|_| page.read_by != ReadBy::Text && self.tells_papers())
+        else {
             return Vec::new();
         };
         let words = page.words().filter_map(|word| Some(Placed { word, bounds: word.bounds? }));
