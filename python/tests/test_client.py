@@ -136,7 +136,7 @@ def test_each_document_in_a_file_gets_a_record(lens):
     stack = ROOT / "tests/cases/documents/three-invoices.pdf"
     keywords = {"preset": "invoice", "provider": "local"}
     assert "extract_each" in failure(lens.extract, stack, **keywords).hint
-    records = [(it.part.pages, it.data["total"]) for it in lens.extract_each(stack, **keywords)]
+    records = [(it.part["pages"], it.data["total"]) for it in lens.extract_each(stack, **keywords)]
     assert records == [([1], 126), ([2], 360), ([3], 72)]
     assert lens.extract(stack, split="never", **keywords).part is None
 

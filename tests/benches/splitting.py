@@ -92,8 +92,8 @@ def score_stacks(binary: Path, folder: Path, shows: bool) -> Counter[str]:
             found = [it["pages"] for it in parts if "box" not in it]
             exact = sum(it in found for it in pages.values())
             is_wrong = exact < len(pages)
-            counts.update(documents=len(pages), exact=exact, stacks=1, faultless=not is_wrong)
-            counts.update(doubted=is_wrong and is_doubted(records))
+            counts.update(documents=len(pages), exact=exact, stacks=1, faultless=int(not is_wrong))
+            counts.update(doubted=int(is_wrong and is_doubted(records)))
             if shows and is_wrong:
                 print({it.name: own for it, own in pages.items()}, parts, file=sys.stderr)
     return counts

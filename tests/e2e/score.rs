@@ -129,13 +129,13 @@ fn a_mistake_in_the_labels_names_its_file_before_anything_is_asked() {
 fn the_sets_that_need_no_ocr_get_no_worse() {
     // Values right, wrong in silence and flagged though right, and rows right.
     let sets = [
-        ("invoices", [62, 1, 3, 17]),
+        ("invoices", [61, 0, 2, 17]),
         ("invoices-saas", [20, 0, 0, 4]),
-        ("invoices-samples", [53, 3, 1, 36]),
+        ("invoices-samples", [53, 2, 2, 36]),
         ("invoices-xml", [16, 1, 0, 8]),
-        ("ndas", [29, 0, 2, 33]),
+        ("ndas", [29, 0, 3, 33]),
         ("contracts", [15, 0, 1, 0]),
-        ("quarterlies", [13, 1, 10, 0]),
+        ("quarterlies", [13, 0, 9, 0]),
         ("same-w9", [101, 0, 1, 0]),
         ("lists", [0, 0, 0, 120]),
         ("tables", [0, 0, 0, 27]),

@@ -131,8 +131,10 @@ fn a_schema_that_lists_documents_and_split_never_give_one_record() {
 
 #[test]
 fn pages_that_may_be_two_documents_stay_together_with_a_doubt_that_names_the_page() {
-    let pages =
-        [&*invoice("LW-1", 100), "Norvik Foods Ltd\nDate: 2 April 2026\nTotal GBP | 120.00"];
+    let pages = [
+        &*invoice("LW-1", 100),
+        "9 Quay Road, Hull HU1 2AB\nDate: 2 April 2026\nTotal GBP | 120.00",
+    ];
     let record = extract(&[("a.pdf", pdf(&pages))], &INVOICE).ok().json();
     assert!(doubts(&record).contains(&"may_be_several"), "{record}");
     assert!(record["evidence"]["/document_type"]["review"].to_string().contains("page 2"));

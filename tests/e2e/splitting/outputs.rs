@@ -15,7 +15,7 @@ fn stack() -> Home {
 }
 
 fn correct(home: &Home, flags: &[&str], record: u8, total: &str) {
-    let mut command = home.command(&[&EXTRACT[..], flags].concat());
+    let mut command = home.command(&[&EXTRACT[..], flags, &["--review"]].concat());
     let review = Review::of(command.env("PATH", home.root().join("bin")));
     review.enter(record, &[("/total", Some(total))]);
     review.finish().ok();

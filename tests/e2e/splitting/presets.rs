@@ -11,7 +11,7 @@ fn payable() -> String {
         "{}Your order: PO-5521\n
         Description | Quantity | Amount\nWidgets | 10 | 45.00\nManual | 1 | 55.00\n| Net | 100.00
         | VAT 20% on 45.00 | 9.00\n| VAT 5% on 55.00 | 2.75\n| Total GBP | 111.75
-        | Already paid | 11.75\n| Amount due | 100.00\n
+        | Already paid | 20.00\n| Amount due | 91.75\n
         IBAN: GB82 WEST 1234 5698 7654 32\nPayment reference: RF18 5390 0754 7034
         VAT number: GB 980 7806 84",
         head("Invoice", "LW-1")
@@ -22,7 +22,7 @@ fn payable() -> String {
 fn an_invoice_has_what_its_payment_and_its_tax_return_need() {
     let record = read(&payable(), &INVOICE);
     let expected = json!({
-        "tax": 11.75, "total": 111.75, "amount_due": 100, "supplier_tax_id": "GB 980 7806 84",
+        "tax": 11.75, "total": 111.75, "amount_due": 91.75, "supplier_tax_id": "GB 980 7806 84",
         "iban": "GB82 WEST 1234 5698 7654 32", "payment_reference": "RF18 5390 0754 7034",
         "order_number": "PO-5521",
         "taxes": [{"rate": 20, "base": 45, "amount": 9}, {"rate": 5, "base": 55, "amount": 2.75}],

@@ -13,6 +13,7 @@ fn another_type_of_document_fails_and_says_what_it_is() {
         ("offer-b.pdf", "a pro forma"),
         ("reminder-a.pdf", "a reminder"),
         ("no-invoice-a.pdf", "a statement"),
+        ("no-invoice-b.pdf", "a curriculum vitae"),
     ] {
         let run = extract_case(name, &INVOICE).exits(1);
         assert_eq!(errors(&run), json!([["other_document"]]));
@@ -29,7 +30,8 @@ fn another_type_of_document_fails_and_says_what_it_is() {
 
 #[test]
 fn one_that_does_not_say_what_it_is_gets_a_doubt() {
-    let record = extract_case("no-invoice-b.pdf", &INVOICE).json();
+    let page = "Norvik Foods Ltd\nDate: 2 April 2026\nCoffee | 30.00\nTotal GBP | 30.00";
+    let record = extract(&[("a.pdf", pdf(&[page]))], &INVOICE).ok().json();
     assert!(doubts(&record).contains(&"document_type"), "{record}");
 }
 

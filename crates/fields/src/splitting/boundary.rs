@@ -56,28 +56,16 @@ pub(super) fn starts(pages: &[PageFacts]) -> Vec<Start> {
                 .take(REMEMBERED)
                 .any(|it| page.has_layout_of(it)),
         });
-        if std::env::var("DBG").is_ok() {
-            eprintln!(
-                "p{} {:?} cnt={:?} t={:?} n={:?} h={} tot={} annex={} mid={} br={} ca={} lay={:?}",
-                at + 1,
-                start.map(|it| it.odds),
-                Vec::from_iter(page.counts.iter().map(|c| (c.page, c.of))),
-                page.title,
-                page.number,
-                page.has_heading,
-                page.has_total,
-                page.is_annex,
-                page.starts_mid_sentence,
-                page.brings_sum,
-                page.carries_sum,
-                start.map(|it| it.repeats_layout)
-            );
-        } //DBG
         if page.is_separator {
             continue;
         }
-        if start.is_none_or(|it| it.odds >= POSSIBLE || it.follows_separator) {
-            starts.extend(start);
+        let may_start = start.is_none_or(|it| it.odds >= POSSIBLE || it.follows_separator);
+        starts.extend(start.filter(|_| may_start));
+        // The page after some terms is compared with the document that they belong to.
+        if page.is_enclosed {
+            continue;
+        }
+        if may_start {
             so_far.firsts.push(page);
             so_far.has_total = false;
             so_far.number.take_if(|_| start.is_some_and(|it| it.odds >= SURE));
@@ -112,7 +100,12 @@ impl SoFar<'_> {
         // An amendment or a side letter is between the same parties as its contract.
         let is_sequel = !(has_other_number || has_layout || page.has_total || self.has_total)
             && first.is_some_and(|it| page.has_parties_of(it));
+        let has_other_letterhead = page.has_total
+            && self.has_total
+            && page.has_date
+            && first.is_some_and(|it| page.has_other_firms_than(it));
         let has_head = page.title.is_some()
+            || has_other_letterhead
             || page.has_heading
             || page.has_address
             || page.is_till_roll

@@ -137,17 +137,11 @@ impl<'a> Splitter<'a> {
                 Some(before)
                     if is_so || (own.start.repeats_layout && !own.profile.is_enclosed()) =>
                 {
-                    own.start.odds + own.profile.odds_after(&before.profile, self)
+                    let main = stretches.iter().rfind(|it| !it.profile.is_enclosed());
+                    own.start.odds + own.profile.odds_after(&main.unwrap_or(before).profile, self)
                 }
                 _ => f32::MIN,
             };
-            if std::env::var("DBG").is_ok() {
-                eprintln!(
-                    "S p{} doc={is_so} odds={odds} {}",
-                    own.pages.start + 1,
-                    own.profile.dbg()
-                );
-            } //DBG
             match stretches.last_mut() {
                 Some(before) if odds < SURE => {
                     own.unsure.extend((odds >= UNSURE && is_so).then_some(own.pages.start));

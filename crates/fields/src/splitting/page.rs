@@ -17,7 +17,7 @@ use crate::{
     kinds::Kind,
     mentions::identifiers_among,
     target::Role,
-    view::{TextCell, View},
+    view::{NamedType, TextCell, View},
     vocabulary::{NameSort, bare},
 };
 
@@ -44,6 +44,8 @@ pub(super) struct PageFacts {
     /// Whether it is headed `Exhibit A` or the like, and whether that is all that it says.
     pub is_annex: bool,
     pub is_title_page: bool,
+    /// Whether it starts what only goes with a document, as its terms do.
+    pub is_enclosed: bool,
     /// A printout or a batch may count its pages too.
     pub counts: Vec<PageCount>,
     /// The type that its title names.
@@ -124,6 +126,7 @@ impl PageFacts {
             is_separator,
             is_annex: view.is_of_type("annex"),
             is_title_page: words < SPARSE_WORDS / 3,
+            is_enclosed: title.is_some_and(NamedType::is_enclosed),
             counts: PageCount::all(view),
             title: title.map(|it| it.name.clone()),
             has_heading: view
@@ -175,6 +178,10 @@ impl PageFacts {
 
     pub fn has_parties_of(&self, other: &Self) -> bool {
         self.firms.intersection(&other.firms).count() > 1
+    }
+
+    pub fn has_other_firms_than(&self, other: &Self) -> bool {
+        !self.firms.is_subset(&other.firms)
     }
 
     /// Whether it has the layout and the figures of another.

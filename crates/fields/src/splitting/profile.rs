@@ -63,17 +63,6 @@ impl Profile {
         }
     }
 
-    pub fn dbg(&self) -> String {
-        format!(
-            "{:?} {:?}",
-            self.named_type.as_ref().map(|it| (&it.name, it.certainty)),
-            Vec::from_iter(self.values.iter().flatten().map(|it| format!(
-                "{}{}",
-                it.text,
-                if it.is_labelled { "" } else { "?" }
-            )))
-        )
-    } //DBG
     /// With the values of the pages that follow.
     pub fn append(&mut self, next: Self) {
         for (own, next) in self.values.iter_mut().zip(next.values) {
