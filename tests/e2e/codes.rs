@@ -84,7 +84,6 @@ fn a_hosted_models_answer_is_held_against_the_code_too() {
 #[test]
 #[ignore = "needs the OCR model"]
 fn a_code_is_read_on_a_scan_that_lies_on_its_side() {
-    let (home, model) = (Home::with_local(), std::env::var("MEDIALENS_TEST_OCR_MODEL").unwrap());
-    home.config(format!("providers.ppocr.model = {model:?}"));
+    let home = Home::with_local().with_ocr_model();
     assert_doubts_the_sticker(&extract(&home, "epc-sticker-scan.jpg", &["--preset", "invoice"]));
 }

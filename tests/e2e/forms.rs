@@ -41,8 +41,7 @@ fn boxes_of_one_character_are_joined() {
 #[test]
 #[ignore = "needs the OCR model"]
 fn ticks_count_on_a_scan_too() {
-    let (home, model) = (Home::with_local(), std::env::var("MEDIALENS_TEST_OCR_MODEL").unwrap());
-    home.config(format!("providers.ppocr.model = {model:?}"));
+    let home = Home::with_local().with_ocr_model();
     let schema = "leave_type annual|unpaid|parental, cover_arranged bool, days [str]";
     assert_eq!(
         extract(&home, "ticks-on-scan-a.png", schema),

@@ -131,9 +131,7 @@ fn a_skewed_ocr_layer_keeps_its_rows() {
 #[test]
 #[ignore = "needs the OCR model"]
 fn ocr_reads_what_the_text_layer_has_wrong_or_lacks() {
-    let home = Home::new();
-    let model = std::env::var("MEDIALENS_TEST_OCR_MODEL").unwrap();
-    home.config(format!("providers.ppocr.model = {model:?}"));
+    let home = Home::new().with_ocr_model();
     for (name, printed) in [
         ("ligature-wrong-letter", "Sofia Griffith"),
         ("note-on-scan-scan", "18.09"),

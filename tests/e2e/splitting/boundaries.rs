@@ -53,6 +53,12 @@ fn terms_a_covering_letter_and_a_blank_back_stay_with_their_invoice() {
 }
 
 #[test]
+fn an_invoice_starts_after_any_number_of_pages_of_terms() {
+    let stack = [&invoice("LW-1", 100), TERMS, TERMS, &invoice("LW-2", 50)];
+    assert_eq!(parts(&stack, &["-s", "invoice_number, total float"]), json!([[1, 2, 3], [4]]));
+}
+
+#[test]
 fn a_page_count_or_a_carried_sum_holds_pages_with_one_letterhead_together() {
     let rows = "Description | Quantity | Amount\nBolts | 2 | 40.00";
     let (start, end) = (format!("{}{rows}", head("Invoice", "LW-1")), invoice("LW-1", 100));
@@ -158,8 +164,7 @@ fn a_hosted_model_is_asked_once_for_each_document_and_fifty_pages_count_for_each
 #[test]
 #[ignore = "needs the OCR model"]
 fn two_receipts_on_one_photo_are_two_records_however_it_is_held() {
-    let (home, model) = (Home::with_local(), std::env::var("MEDIALENS_TEST_OCR_MODEL").unwrap());
-    home.config(format!("providers.ppocr.model = {model:?}"));
+    let home = Home::with_local().with_ocr_model();
     let photo = image::load_from_memory(&fs::read(case("documents", "two-receipts.jpg")).unwrap());
     let photo = photo.unwrap();
     for photo in [photo.rotate90(), photo] {
@@ -175,4 +180,16 @@ fn two_receipts_on_one_photo_are_two_records_however_it_is_held() {
             assert_eq!([0, 1, 2, 3].map(is_within), [true, true, false, false], "{record}");
         }
     }
+}
+
+#[test]
+#[ignore = "needs the OCR model"]
+fn a_column_of_amounts_is_no_paper_of_its_own() {
+    let rows = "Description | | | Amount due\nWidgets of steel | | | 40.00\nBolts of brass | | | 60.00
+        Delivery total | 15.00 | | Net amount 115.00\n| | | Sales tax 23.00\n| | | Total GBP 138.00";
+    let home = Home::with_local().with_ocr_model();
+    home.write("a.pdf", pdf(&[&format!("{}{rows}", head("Invoice", "LW-1"))]));
+    let run =
+        home.run(&["extract", "a.pdf", "--ocr", "always", "-s", "total float", "--json"]).ok();
+    assert_eq!(values(&run, &["/part", "/data/total"]), json!([[null, 138]]));
 }

@@ -51,8 +51,7 @@ fn one_in_a_stack_is_named_by_its_pages() {
 #[test]
 #[ignore = "needs the OCR model"]
 fn a_scan_is_a_duplicate_of_its_pdf() {
-    let (home, model) = (Home::with_local(), std::env::var("MEDIALENS_TEST_OCR_MODEL").unwrap());
-    home.config(format!("providers.ppocr.model = {model:?}"));
+    let home = Home::with_local().with_ocr_model();
     let [pdf, scan] = ["epc-sticker.pdf", "epc-sticker-scan.jpg"].map(|it| case("codes", it));
     let run = home.run(&["extract", &pdf, &scan, "--preset", "invoice", "--json"]).ok();
     assert_eq!(values(&run, &["/duplicate_of"]), json!([[null], [pdf]]));

@@ -59,6 +59,13 @@ impl Home {
         home
     }
 
+    /// For tests marked `#[ignore = "needs the OCR model"]`.
+    pub fn with_ocr_model(self) -> Self {
+        let model = std::env::var("MEDIALENS_TEST_OCR_MODEL").unwrap();
+        self.config(format!("providers.ppocr.model = {model:?}"));
+        self
+    }
+
     pub fn root(&self) -> &Path {
         self.0.path()
     }

@@ -7,8 +7,8 @@ use medialens_document::{Bounds, Page, ReadBy, Sheet, Word};
 
 use super::{Splitter, profile::Profile};
 
-/// A paper has so many words, and so many of them have digits.
-const MIN_WORDS: usize = 8;
+/// A paper has so many words without digits, and so many with them.
+const MIN_WORDS: usize = 6;
 const MIN_FIGURES: usize = 2;
 /// In heights of text: the least strip between papers beside each other and above each other, and
 /// what is left around the words of one.
@@ -141,6 +141,8 @@ impl<'a> Picture<'a> {
 }
 
 fn may_be_paper(words: &[Placed]) -> bool {
-    let figures = words.iter().filter(|it| it.word.text.contains(char::is_numeric));
-    words.len() >= MIN_WORDS && figures.take(MIN_FIGURES).count() == MIN_FIGURES
+    let texts = words.iter().map(|it| &it.word.text);
+    let figures = texts.clone().filter(|it| it.contains(char::is_numeric)).count();
+    let is_word = |it: &&String| it.contains(char::is_alphabetic) && !it.contains(char::is_numeric);
+    figures >= MIN_FIGURES && texts.filter(is_word).count() >= MIN_WORDS
 }

@@ -18,12 +18,17 @@ use crate::{
 const ENDS: usize = 4;
 /// The least share among a field's candidates of a value that counts.
 const LIKELY: f32 = 0.5;
+/// A longer value may be a form's own text, which all that are filled in share.
+const FIGURE_BYTES: usize = 24;
 
 #[derive(Clone)]
 pub(super) struct Profile {
     /// One for each field.
     values: Vec<Option<Found>>,
     named_type: Option<NamedType>,
+    words: usize,
+    /// The first that it prints, as it does.
+    date: Option<String>,
     has_money: bool,
     is_till_roll: bool,
 }
@@ -57,6 +62,10 @@ impl Profile {
         let has_money = view.cells.iter().any(TextCell::has_money);
         Self {
             values: values.unwrap_or_default(),
+            words: view.cells.iter().map(|it| it.words.len()).sum(),
+            date: view.cells.iter().find_map(|it| {
+                Some(it.text[it.conventions.dates(&it.text).first()?.range.clone()].into())
+            }),
             is_till_roll: view.is_scanned_till_roll(),
             named_type: view.named_type,
             has_money,
@@ -103,7 +112,8 @@ impl Profile {
     pub fn odds_after(&self, before: &Self, splitter: &Splitter) -> f32 {
         let (agreements, conflicts) = self.compare(before);
         // The copies of a form give one answer, unless they would each add their rows to it.
-        if conflicts.is_empty() && agreements.len() > 1 && !splitter.has_list {
+        let are_copies = agreements.len() > 1 && agreements.iter().any(|it| it.is_figure());
+        if conflicts.is_empty() && are_copies && !splitter.has_list {
             return f32::MIN;
         }
         let awaits_total = self.total().is_some()
@@ -136,16 +146,27 @@ impl Profile {
         if agreements.iter().any(|it| it.role == Some(Role::Number) && it.is_labelled) {
             return false;
         }
+        let dates = self.date.as_ref().zip(other.date.as_ref());
+        // The word for a total may be unknown, or missing.
+        let is_sale = |it: &Self| it.is_till_roll && it.has_money;
+        if is_beside && is_sale(self) && is_sale(other) && dates.is_some_and(|(a, b)| a != b) {
+            return true;
+        }
         let Some((own, others)) = self.total().zip(other.total()) else {
             let is_full = |it: &Self| 3 * it.fullness() >= 2 * splitter.fields;
             return !splitter.has_total
                 && is_full(self)
                 && is_full(other)
+                && are_even(self.words, other.words)
                 && conflicts.len() > 2 - usize::from(is_beside);
         };
         let are_dated = self.has(Role::Issued) && other.has(Role::Issued);
+        let [own_count, others_count] = [self, other].map(|it| it.values.iter().flatten().count());
+        // A column of amounts has a total too, and little else.
+        let are_whole = dates.is_some()
+            || (own_count.min(others_count) > 1 && are_even(own_count, others_count));
         match is_beside {
-            true => !own.is_like(others) || differ_in(Role::Issued),
+            true => are_whole && (!own.is_like(others) || differ_in(Role::Issued)),
             false => !own.is_like(others) && are_dated,
         }
     }
@@ -167,8 +188,13 @@ impl Profile {
     }
 
     fn is_as_full_as(&self, fullest: &Self) -> bool {
-        self.fullness() > 0 && 2 * self.fullness() >= fullest.fullness()
+        2 * self.fullness() > fullest.fullness()
     }
+}
+
+/// Whether neither is more than twice the other.
+fn are_even(a: usize, b: usize) -> bool {
+    a.max(b) <= 2 * a.min(b)
 }
 
 impl Found {
@@ -184,6 +210,10 @@ impl Found {
 
     fn is_total(&self) -> bool {
         self.role.is_some_and(Role::is_total)
+    }
+
+    fn is_figure(&self) -> bool {
+        self.text.len() <= FIGURE_BYTES && self.text.contains(char::is_numeric)
     }
 
     fn is_like(&self, other: &Self) -> bool {
