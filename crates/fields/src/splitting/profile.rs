@@ -29,6 +29,7 @@ pub(super) struct Profile {
     words: usize,
     /// The first that it prints, as it does.
     date: Option<String>,
+    has_time: bool,
     has_money: bool,
     is_till_roll: bool,
 }
@@ -66,6 +67,7 @@ impl Profile {
             date: view.cells.iter().find_map(|it| {
                 Some(it.text[it.conventions.dates(&it.text).first()?.range.clone()].into())
             }),
+            has_time: view.cells.iter().any(|it| !it.conventions.times(&it.text).is_empty()),
             is_till_roll: view.is_scanned_till_roll(),
             named_type: view.named_type,
             has_money,
@@ -147,8 +149,8 @@ impl Profile {
             return false;
         }
         let dates = self.date.as_ref().zip(other.date.as_ref());
-        // The word for a total may be unknown, or missing.
-        let is_sale = |it: &Self| it.is_till_roll && it.has_money;
+        // The word for a total may be unknown. Half an invoice is as narrow as a till roll, but has no time.
+        let is_sale = |it: &Self| it.is_till_roll && it.has_money && it.has_time;
         if is_beside && is_sale(self) && is_sale(other) && dates.is_some_and(|(a, b)| a != b) {
             return true;
         }
