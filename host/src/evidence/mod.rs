@@ -28,18 +28,18 @@ use medialens_document::{Document, printed::Conventions};
 use medialens_plugin_api::{Citation, Doubt, Segment};
 use serde_json::Value;
 
+pub(crate) use self::{
+    confidence::DEFAULT_MIN as DEFAULT_MIN_CONFIDENCE,
+    opinion::{Opinion, opinions},
+    pieces::{AnsweredPiece, Merged, merge},
+};
 pub use self::{
     date_order::DateOrder,
     finding::{Evidence, EvidenceStatus, Region},
 };
 use self::{index::Index, rows::Cursors};
-pub(crate) use self::{
-    opinion::{Opinion, opinions},
-    pieces::{AnsweredPiece, Merged, merge},
-};
 use crate::{
     error::{Error, ErrorKind, Result},
-    job::Job,
     pointer,
     schema::{Leaf, Schema, leaves},
 };
@@ -144,18 +144,14 @@ pub(crate) fn unchecked(
 }
 
 /// The evidence of a value whose confidence is known, such as one in a payment code.
-pub(crate) fn rated(mut evidence: Evidence, confidence: f64, job: &Job, pointer: &str) -> Evidence {
+pub(crate) fn rated(mut evidence: Evidence, confidence: f64, least: f64) -> Evidence {
     evidence.settle();
     evidence.confidence = confidence;
-    confidence::hold_to(&mut evidence, least(job.schema(), pointer, min_confidence(job)));
+    confidence::hold_to(&mut evidence, least);
     evidence
 }
 
-pub(crate) fn min_confidence(job: &Job) -> f64 {
-    job.min_confidence.unwrap_or(confidence::DEFAULT_MIN)
-}
-
-fn least(schema: Option<&Schema>, pointer: &str, otherwise: f64) -> f64 {
+pub(crate) fn least(schema: Option<&Schema>, pointer: &str, otherwise: f64) -> f64 {
     schema.and_then(|it| it.min_confidence(pointer)).unwrap_or(otherwise)
 }
 

@@ -55,7 +55,7 @@ pub(crate) fn merge(
             has_date_order: settings.date_order.is_some(),
             citations,
             opinions: &HashMap::new(),
-            min_confidence: super::confidence::DEFAULT_MIN,
+            min_confidence: super::DEFAULT_MIN_CONFIDENCE,
             was_shown_ocr: false,
             is_partial: false,
             is_cancelled,

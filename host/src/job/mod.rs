@@ -12,7 +12,7 @@ pub use self::settings::Command;
 pub(crate) use self::settings::JobSettings;
 use crate::{
     error::{self, Result},
-    evidence::DateOrder,
+    evidence::{self, DateOrder},
     normalize::{Pages, Preparation},
     schema::Schema,
 };
@@ -358,6 +358,16 @@ impl Job {
     /// Whether its values are to be looked for in the input, whoever answers.
     pub(crate) fn wants_evidence(&self) -> bool {
         self.output == Output::Json && !self.no_evidence
+    }
+
+    /// The confidence under which the value at a JSON pointer is to be reviewed.
+    pub(crate) fn least_confidence(&self, pointer: &str) -> f64 {
+        evidence::least(self.schema(), pointer, self.usual_least_confidence())
+    }
+
+    /// The same where the schema gives none.
+    pub(crate) fn usual_least_confidence(&self) -> f64 {
+        self.min_confidence.unwrap_or(evidence::DEFAULT_MIN_CONFIDENCE)
     }
 
     /// The job that gets a transcript for this one, whose provider, model and prompt are not its.

@@ -68,7 +68,8 @@ impl Findings {
                     Some(stated.clone()).filter(|it| *it != value).or(evidence.runner_up);
                 evidence.doubt(Doubt::CodeDisagrees { format: format.into(), stated });
             } else if !evidence.doubts.contains(&Doubt::MinusSign) {
-                evidence = evidence::rated(evidence, Coded::CONFIDENCE, job, &pointer);
+                evidence =
+                    evidence::rated(evidence, Coded::CONFIDENCE, job.least_confidence(&pointer));
             }
             all.extend(
                 (job.wants_evidence() || evidence.is_doubtful()).then_some((pointer, evidence)),

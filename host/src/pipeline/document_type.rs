@@ -55,7 +55,11 @@ pub(super) async fn find(cx: Context<'_>, media: &[Media]) -> Outcome<Option<Fin
     if found.certainty == Certainty::Titled {
         check(&rules.types, &found.name)?;
     }
-    let mut evidence = evidence::rated(Evidence::default(), found.confidence(), cx.job, TYPE_FIELD);
+    let mut evidence = evidence::rated(
+        Evidence::default(),
+        found.confidence(),
+        cx.job.least_confidence(TYPE_FIELD),
+    );
     if let Some((title, place)) = &found.title
         && let Some((source, page)) = reading.locate(media, place.page_index)
     {

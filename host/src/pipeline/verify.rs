@@ -14,7 +14,7 @@ use crate::{
     dispatch::{Answer, Outcome, Trail},
     doubt,
     error::{self, ErrorKind, Result},
-    evidence::{self, Evidence, EvidenceStatus, SearchContext, min_confidence},
+    evidence::{self, Evidence, EvidenceStatus, SearchContext},
     fetch::Media,
     normalize::Part,
     read::Documents,
@@ -59,7 +59,8 @@ pub(super) async fn verify(
     let (coded, mut trail) =
         (codes::apply(cx, media, &reading, data, &mut citations).await?, reading.trail.clone());
     if !cx.job.wants_evidence() {
-        let mut doubted = evidence::unchecked(&citations, cx.job.schema(), min_confidence(cx.job));
+        let mut doubted =
+            evidence::unchecked(&citations, cx.job.schema(), cx.job.usual_least_confidence());
         coded.add_to(&mut doubted, cx.job);
         let evidence = Some(doubted).filter(|all| !all.is_empty());
         return Ok((Verified { evidence, conventions: None }, trail));
@@ -180,7 +181,7 @@ pub(super) async fn gather(
             has_date_order: job.date_order.is_some(),
             citations: &citations,
             opinions: &opinions,
-            min_confidence: min_confidence(&job),
+            min_confidence: job.usual_least_confidence(),
             was_shown_ocr,
             is_partial: reading.lacks_text,
             is_cancelled: &|| scope.check().is_err(),

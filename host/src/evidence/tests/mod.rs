@@ -29,7 +29,7 @@ fn context<'a>(documents: &'a [(&'a str, &'a Document)]) -> SearchContext<'a> {
         has_date_order: false,
         citations: &NO_CITATIONS,
         opinions: Box::leak(Box::default()),
-        min_confidence: confidence::DEFAULT_MIN,
+        min_confidence: DEFAULT_MIN_CONFIDENCE,
         was_shown_ocr: false,
         is_partial: false,
         is_cancelled: &|| false,
