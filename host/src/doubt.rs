@@ -119,6 +119,8 @@ fn sentence(doubt: &Doubt) -> String {
         DocumentType { other: None } => "nothing plainly says what type of document this is",
         DocumentType { other: Some(other) } => &format!("this may be {}", type_in_words(other)),
         MayBeSeveral { place } => &format!("another document may start on {}", pages(place)),
+        Remembered { source } => &format!("it is not printed, and is what was given for {source}"),
+        ProvidersDisagree { provider } => &format!("`{provider}` gave another value"),
         Duplicate { earlier } => &format!("this is the same document as {earlier}"),
 
         NewRow => "the row is new, and this is not filled in yet",

@@ -182,6 +182,7 @@ impl Builder {
             }),
             ocr_fallback: Default::default(),
             corrections: Default::default(),
+            lessons: Default::default(),
             jobs,
         };
         Ok(Medialens { stages: Arc::new(stages), scope: Scope::default() })

@@ -30,6 +30,9 @@ pub mod fuzzing;
 mod host;
 mod inputs;
 mod job;
+mod jsonl;
+mod labels;
+mod lessons;
 mod normalize;
 mod note;
 pub mod output;
@@ -69,7 +72,7 @@ pub use medialens_plugin_api::{Doubt, MediaKind, PageSpan, Segment, Usage, Viola
 pub use normalize::Pages;
 pub use parse::{Message, parse};
 pub use plugin_admin::{CheckOptions, Finding, Installed, PluginInfo, Plugins};
-pub use record::{DocumentPart, PageDetail, Record, Status, Word};
+pub use record::{DocumentPart, Escalation, PageDetail, Record, Status, Word};
 pub use run::Progress;
 pub use schema::{Check, CheckStatus, Field, FieldKind, Schema};
 pub use store::AnswerCache;

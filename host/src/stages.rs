@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use medialens_document::printed;
+use medialens_fields::Precedent;
 use tokio::sync::Mutex;
 
 use crate::{
@@ -11,8 +12,10 @@ use crate::{
     evidence::DateOrder,
     fetch::Fetcher,
     job::Job,
+    lessons::LessonSets,
     normalize::Normalizer,
     read::{OcrFallback, ReadPages},
+    record::Record,
     run::Scope,
     store::Store,
 };
@@ -23,6 +26,7 @@ pub(crate) struct Stages {
     pub providers: Providers,
     pub ocr_fallback: OcrFallback,
     pub corrections: CorrectionFiles,
+    pub lessons: LessonSets,
     /// How many calls may be in flight.
     pub jobs: usize,
 }
@@ -31,6 +35,13 @@ impl Stages {
     /// There is none when the cache is off.
     pub fn store(&self) -> Option<&Store> {
         self.providers.env.store.as_ref()
+    }
+
+    /// What a record's tokens cost, if its provider has prices.
+    pub fn price(&self, record: &Record) -> Option<f64> {
+        let provider =
+            self.providers.env.config.settings.providers.get(record.provider.as_ref()?)?;
+        Some(provider.prices?.of(record.usage.unwrap_or_default()))
     }
 }
 
@@ -45,12 +56,13 @@ pub(crate) struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// What the user has said about reading numbers and dates.
+    /// What the user has said or taught about reading numbers and dates.
     pub fn printed_settings(self) -> printed::Settings {
-        printed::Settings {
+        let said = printed::Settings {
             languages: self.stages.providers.env.config.languages.clone(),
             date_order: self.job.date_order.map(DateOrder::printed),
-        }
+        };
+        Precedent::settings(&self.job.precedents, &said)
     }
 }
 

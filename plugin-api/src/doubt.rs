@@ -120,6 +120,11 @@ pub enum Doubt {
     /// An `earlier` record of the batch is of the same document.
     Duplicate { earlier: String },
 
+    /// It is not printed, and a person gave it for the earlier document with this `source`.
+    Remembered { source: String },
+    /// Another `provider` gave the runner-up.
+    ProvidersDisagree { provider: String },
+
     /// A person has added its row, and not filled it in.
     NewRow,
     /// The extraction failed, and nobody has filled it in.

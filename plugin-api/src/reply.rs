@@ -71,6 +71,9 @@ pub struct Citation {
     /// that it is not printed itself.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_derived: bool,
+    /// The name of the document whose [lesson](crate::Request::lessons) speaks for the value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lesson: Option<String>,
 }
 
 /// Some words of a transcript, and when they are said. In a reply, times count from the start

@@ -55,6 +55,10 @@ pub struct Request<'a> {
     /// is to be [`provisional`](crate::Reply::provisional).
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub language_files: Vec<String>,
+    /// With `document`: what earlier ones of its layout have shown, as a list of
+    /// `medialens_fields::Precedent`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lessons: Option<Box<RawValue>>,
 }
 
 impl<'a> Request<'a> {
@@ -76,6 +80,7 @@ impl<'a> Request<'a> {
             document: None,
             checks: Vec::new(),
             language_files: Vec::new(),
+            lessons: None,
         }
     }
 

@@ -17,6 +17,13 @@ from ._settings import Model, PlainSchema
 _log = logging.getLogger("medialens")
 
 
+def with_absolute_paths(settings: Mapping[str, object]) -> dict[str, object]:
+    """The child's working directory may not be this one."""
+    paths = {name: settings.get(name) for name in ("corrections", "lessons", "examples")}
+    given = {name: it for name, it in paths.items() if isinstance(it, str | os.PathLike)}
+    return {**settings, **{name: os.path.abspath(it) for name, it in given.items()}}
+
+
 class Job:
     def __init__(
         self,
@@ -26,9 +33,7 @@ class Job:
     ) -> None:
         self.task = task
         self._model = schema if isinstance(schema, type) else None
-        # The child's working directory may not be this one.
-        if isinstance(path := settings.get("corrections"), str | os.PathLike):
-            settings = {**settings, "corrections": os.path.abspath(path)}
+        settings = with_absolute_paths(settings)
         self.fields = [
             (name, _encoded(item))
             for name, value in {**settings, "schema": _plain(schema)}.items()

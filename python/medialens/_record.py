@@ -38,6 +38,7 @@ class Evidence(TypedDict):
     doubt_details: NotRequired[list[dict[str, Any]]]
     review: NotRequired[str]
     runner_up: NotRequired[Any]
+    lesson: NotRequired[str]
 
 
 class Check(TypedDict):
@@ -85,6 +86,7 @@ class Record(Generic[Data_co]):
     segments: list[Segment] = field(default_factory=list, repr=False)
     page_details: list[dict[str, Any]] = field(default_factory=list, repr=False)
     duplicate_of: str | None = field(default=None, repr=False)
+    escalated: bool = field(default=False, repr=False)
     error: Error | None = None
     raw_reply: str | None = field(default=None, repr=False)
     usage: dict[str, int] = field(default_factory=dict, repr=False)

@@ -66,6 +66,10 @@ class Extracting(Describing, _Ocr, total=False):
     min_confidence: float | None
     date_order: Literal["dmy", "mdy", "ymd"] | None
     corrections: str | os.PathLike[str] | None
+    lessons: str | os.PathLike[str] | None
+    examples: str | os.PathLike[str] | None
+    escalate: str | None
+    max_escalations: int | None
 
 
 class Transcribing(_Media, _Asking, total=False):

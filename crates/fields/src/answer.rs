@@ -36,6 +36,8 @@ pub struct Answer {
     pub left_out: Vec<Doubt>,
     /// The value that came second.
     pub runner_up: Option<Value>,
+    /// The name of the document whose lesson speaks for it.
+    pub lesson: Option<String>,
     /// The cells of a list, each under its JSON pointer within the list.
     pub inner: Vec<(String, Answer)>,
     /// Its share among the answers that its field may have, if it was chosen among any.

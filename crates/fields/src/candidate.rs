@@ -91,7 +91,7 @@ impl Candidate {
             );
         let mut answer = Answer {
             value: Some(self.value.clone()),
-            place: Some(view.place(&self.pieces)),
+            place: (!self.pieces.is_empty()).then(|| view.place(&self.pieces)),
             is_derived: self.is_derived,
             doubt: has(&[Feature::SharedSign]).then_some(Doubt::SharedSign),
             weakness: is_unlabelled.then_some(Doubt::Unlabelled),

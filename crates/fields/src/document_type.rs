@@ -8,9 +8,13 @@ use medialens_document::{
 
 use crate::{
     Answer, Certainty, Doubt, Field, Place,
+    learning::{Key, key},
     view::{NamedType, View},
     vocabulary::bare,
 };
+
+/// The field that is given a document's type, if a schema has it.
+pub(crate) const FIELD: &str = "/document_type";
 
 /// So many first pages of each file may show its type, and so many of them all.
 const FIRST_PAGES: u32 = 3;
@@ -96,6 +100,15 @@ impl DocumentType {
             Certainty::Unsure => 0.5,
         }
     }
+}
+
+/// That of all that shows a document's type.
+pub(crate) fn title_key(view: &View) -> Key {
+    let named = view.named_type.as_ref();
+    let title =
+        named.and_then(|it| it.cell).or(view.title_cell).map_or("", |at| &view.cells[at].text);
+    let words = title.split_whitespace().filter(|it| !it.contains(char::is_numeric));
+    key(&String::from_iter(words.chain(named.map(|it| &*it.name))))
 }
 
 /// Answers a field such as `document_type`, if one of its choices is what the title says.

@@ -1,5 +1,7 @@
 //! The answers to a whole schema, for `local`, for a second opinion on a model, and for fitting.
 
+use std::borrow::Cow;
+
 use medialens_document::{
     Document,
     printed::{Conventions, Settings},
@@ -7,7 +9,8 @@ use medialens_document::{
 use serde_json::Value;
 
 use crate::{
-    Answer, Chooser, Doubt, Field, Form, candidate::are_same, kinds::Kind, scoring::Group,
+    Answer, Chooser, Doubt, Field, Form, Precedent, candidate::are_same, kinds::Kind,
+    scoring::Group,
 };
 
 /// A schema's fields, each with what the layout says.
@@ -27,13 +30,20 @@ impl Extraction {
         settings: &Settings,
         chooser: Chooser,
     ) -> Option<Self> {
+        let settings = &Precedent::settings(chooser.precedents, settings);
         let conventions = Conventions::of(document, settings);
         let form = Form::of(schema, &conventions)?;
         let answers = match cover_and_rest(document) {
             None => chooser.answer(&form, document, &conventions),
             // A mail need not be written as its attachment is.
-            Some(parts) => {
-                merged(parts.map(|it| chooser.answer(&form, &it, &Conventions::of(&it, settings))))
+            Some([cover, rest]) => {
+                let answer = |chooser: Chooser, it| {
+                    chooser.answer(&form, &it, &Conventions::of(&it, settings))
+                };
+                merged([
+                    answer(Chooser { precedents: &[], ..chooser }, cover),
+                    answer(chooser, rest),
+                ])
             }
         };
         Some(Self { form, answers, conventions })
@@ -87,6 +97,11 @@ impl Extraction {
         are_same(a, b, kind, &self.conventions)
             || (currency(a).is_some() && currency(a) == currency(b))
     }
+}
+
+/// What lessons are about: a mail's attachments if it has any.
+pub(crate) fn main_part(whole: &Document) -> Cow<'_, Document> {
+    cover_and_rest(whole).map_or(Cow::Borrowed(whole), |[_, rest]| Cow::Owned(rest))
 }
 
 /// A mail and its attachments, if both have words. Each keeps the other's pages, without their words.

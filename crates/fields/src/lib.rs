@@ -21,6 +21,7 @@ mod form;
 mod forms;
 mod kinds;
 mod labels;
+mod learning;
 mod lists;
 mod matching;
 mod mentions;
@@ -44,6 +45,8 @@ pub use document_type::DocumentType;
 pub use extraction::Extraction;
 pub use field::Field;
 pub use form::Form;
+pub use learning::{Fit, Layout, Lesson, Precedent, Teacher, teach};
+use learning::{Print, Votes};
 use lists::Lists;
 use medialens_checks::Rule;
 pub use medialens_document::tables::Place;
@@ -72,11 +75,13 @@ pub struct Chooser<'a> {
     pub rules: &'a [Rule],
     /// Those of both models.
     pub weights: &'a Weights,
+    /// What earlier documents of this layout have shown. Of two that disagree, the first counts.
+    pub precedents: &'a [Precedent],
 }
 
 impl Default for Chooser<'_> {
     fn default() -> Self {
-        Self { rules: &[], weights: Weights::fitted() }
+        Self { rules: &[], weights: Weights::fitted(), precedents: &[] }
     }
 }
 
@@ -113,14 +118,35 @@ impl Chooser<'_> {
         let mut rankings = Vec::from_iter(fields.iter().enumerate().map(propose));
         Ranking::mark_shared(&mut rankings);
 
-        let lists = Lists::new(document, view, prose.as_ref());
+        let print = (!self.precedents.is_empty()).then(|| Print::new(view));
+        let vote = |(field, ranking): (&&Field, &mut Ranking)| {
+            let print = print
+                .as_ref()
+                .filter(|_| !field.is_list() && field.pointer != document_type::FIELD)?;
+            let own = ranking.answers(field, view, self.weights).swap_remove(0);
+            let votes =
+                Votes::of(field, self.precedents, print, &proposer.mentions(field.kind), &own);
+            votes.describe(ranking);
+            Some(votes)
+        };
+        let votes = Vec::from_iter(fields.iter().zip(&mut rankings).map(vote));
+
+        let lists = Lists::new(document, view, prose.as_ref(), self.precedents);
         let options = |(field, ranking): (&&Field, &Ranking)| {
             lists.answers(field).unwrap_or_else(|| ranking.answers(field, view, self.weights))
         };
         let options = Vec::from_iter(fields.iter().zip(&rankings).map(options));
         let mut answers = Vec::from_iter(options.iter().map(|all| all[0].clone()));
         forms::fill(&mut answers, &fields, document, view);
+        for ((answer, all), votes) in answers.iter_mut().zip(&options).zip(&votes) {
+            if votes.as_ref().is_some_and(|it| it.overrule(answer, &all[0])) {
+                *answer = all[0].clone();
+            }
+        }
         rules::enforce(self.rules, form, &mut answers, &options, &lists);
+        for ((answer, field), votes) in answers.iter_mut().zip(&fields).zip(&votes) {
+            votes.iter().for_each(|it| it.judge(answer, field, view.is_scanned()));
+        }
         nulls::doubt(&mut answers, &fields, &mut proposer, &prompts, &lists);
         for (answer, ranking) in answers.iter_mut().zip(rankings) {
             answer.rate(self.weights);

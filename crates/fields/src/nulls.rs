@@ -35,16 +35,15 @@ pub(crate) fn doubt(
     lists: &Lists,
 ) {
     let (view, taken) = (proposer.view, taken(answers));
-    let is_scanned = view.cells.iter().take(SAMPLE).filter(|it| it.is_scanned()).count() * 2
-        > view.cells.len().min(SAMPLE);
+    let is_scanned = view.is_scanned();
     let unknown = unknown_labels(view);
     let has_total = answers.iter().any(|it| it.group == Group::Total && it.has_value());
     let issued = answers.iter().filter(|it| it.group == Group::Issued);
     let issued =
         issued.filter_map(|it| first_day(it.value.as_ref()?.as_str()?, view.conventions)).min();
     for (at, (answer, field)) in answers.iter_mut().zip(fields).enumerate() {
-        // A form's field that is left empty says so itself.
-        if answer.value.is_some() || answer.signals.has(Signal::Filled) {
+        // A form's field that is left empty says so itself, and so may a lesson.
+        if answer.value.is_some() || answer.signals.has(Signal::Filled) || answer.lesson.is_some() {
             continue;
         }
         let is_spelled = prompts.is_spelled(at);

@@ -46,6 +46,12 @@ impl Ranking {
             .set(Feature::AbsentUnlabelled, needs_label && self.candidates.iter().all(is_unnamed));
     }
 
+    /// The share of the lessons that are for a null, and by how much more they are for a value.
+    pub fn describe_taught_absence(&mut self, share: f32, lead: f32) {
+        self.absence.set(Feature::AbsentTaught, share);
+        self.absence.set(Feature::Untaught, lead);
+    }
+
     /// A total is not what is left to pay if the document shows that it was paid.
     pub fn drop_paid(&mut self, view: &View) {
         let is_paid = |it: &Candidate| it.features.has_any(&[Feature::Paid, Feature::Settled]);

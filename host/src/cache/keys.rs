@@ -33,6 +33,9 @@ impl Keys {
         key.update(identity.as_bytes());
         if let Some(document) = shown {
             key.update(document.get().as_bytes()).update(rules.as_bytes());
+            if !job.precedents.is_empty() {
+                key.update(json!(*job.precedents).to_string().as_bytes());
+            }
         }
         let replies = key.finalize();
         if job.format.is_subtitles() {
@@ -87,6 +90,13 @@ pub(super) fn question(
         split: _,
         words: _,
         corrections: _,
+        lessons: _,
+        examples: _,
+        escalate: _,
+        max_escalations: _,
+        progress: _,
+        // Only a provider that works from the document gets them, and they are in its keys.
+        precedents: _,
     } = cx.job;
     let are_several = contents.iter().filter(|(media, _)| !media.is_attached).count() > 1;
     // Inputs that go together are labelled with their names, which the answer may repeat.

@@ -10,7 +10,7 @@ use crate::{
     error::{self, Result},
     fetch::{Input, Media},
     job::{Job, Ocr},
-    pipeline::{self, Plan, Portion, Several},
+    pipeline::{self, Learner, Plan, Portion},
     record::Record,
 };
 
@@ -36,6 +36,13 @@ pub struct Estimate {
     /// What they come to.
     #[serde(rename = "estimate")]
     pub cost: Cost,
+    /// The most of its documents that would be [escalated](Job::escalate). Every scan counts, and
+    /// what the run would learn on the way does not.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub escalations: usize,
+    /// What those would come to.
+    #[serde(rename = "escalation_estimate", skip_serializing_if = "Option::is_none")]
+    pub escalation_cost: Option<Cost>,
 }
 
 /// What some requests come to, without retries, transcripts and OCR.
@@ -70,32 +77,28 @@ impl Call {
 
     /// What a record's tokens cost, if its provider has prices.
     pub(crate) fn price(&self, record: &Record) -> Option<f64> {
-        let provider =
-            self.stages.providers.env.config.settings.providers.get(record.provider.as_ref()?)?;
-        Some(provider.prices?.of(record.usage.unwrap_or_default()))
+        self.stages.price(record)
     }
 
     async fn estimate_media(&self, job: &Job, media: &[Media]) -> Result<Estimate> {
-        let (mut portions, mut notes) = (Vec::new(), Vec::new());
-        match media {
-            [one] if job.per_page => {
-                let pages;
-                (pages, notes) = self.pages_of(job, one).await?;
-                for page in pages {
-                    let expanded = pipeline::expand(self.context(&page.job), &[page.media]).await?;
-                    portions.push(Portion::whole(&page.job, expanded));
-                }
-            }
-            [_] => {
+        let (portions, notes) = match media {
+            [one] => {
                 // OCR is a provider too, so scans are not split here.
                 let by_text = job.clone().ocr(Ocr::Never);
-                let split = pipeline::portions(self.context(&by_text), media, Several::Apart).await;
-                portions = split.map_err(|failure| failure.error)?;
-                portions.iter_mut().for_each(|it| it.job.ocr = job.ocr);
+                let (all, notes) =
+                    self.portions(self.context(&by_text), one).await.map_err(|it| it.error)?;
+                (
+                    Vec::from_iter(
+                        all.into_iter().map(|(_, it)| it.with_job(it.job.clone().ocr(job.ocr))),
+                    ),
+                    notes,
+                )
             }
-            _ => portions
-                .push(Portion::whole(job, pipeline::expand(self.context(job), media).await?)),
-        }
+            _ => (
+                vec![Portion::whole(job, pipeline::expand(self.context(job), media).await?)],
+                Vec::new(),
+            ),
+        };
         let notes = Vec::from_iter(notes.into_iter().map(|note| note.text));
         let mut all = Estimate { cached: true, notes, ..Estimate::default() };
         all.notes.extend(
@@ -104,29 +107,53 @@ impl Call {
                 .map(|_| format!("it holds {} documents", portions.len()))
                 .filter(|_| !job.per_page),
         );
+        let lessons = self.lessons(job).await?;
         for portion in &portions {
             let (plan, notes) = pipeline::plan(self.context(job), portion).await?;
             all.notes.extend(notes.into_iter().map(|note| note.text));
-            let Some(Plan { model, is_cached, pieces, notes, input_tokens }) = plan else {
+            let Some(plan) = plan else {
                 all.cached = false;
                 continue;
             };
-            let requests = pieces.len();
-            let output_tokens =
-                requests as u64 * u64::from(job.max_tokens.unwrap_or(USUAL_OUTPUT_TOKENS));
-            let price = model
-                .provider
-                .settings
-                .prices
-                .map(|it| it.of(Usage::new(input_tokens, output_tokens)));
-            let bytes = pieces.iter().flatten().map(|part| part.bytes.len() as u64).sum();
-            all.cost += Cost { requests, bytes, input_tokens, output_tokens, price };
-            all.parts.extend(pieces.iter().flatten().map(PreparedPart::without_content));
-            all.notes.extend(notes.into_iter().map(|note| note.text));
-            (all.provider, all.model) = (model.provider.name.clone(), model.name);
-            all.cached &= is_cached;
+            all.cost += Cost::of(&plan, job);
+            all.parts.extend(plan.pieces.iter().flatten().map(PreparedPart::without_content));
+            all.notes.extend(plan.notes.into_iter().map(|note| note.text));
+            (all.provider, all.model) = (plan.model.provider.name.clone(), plan.model.name);
+            all.cached &= plan.is_cached;
+
+            let learner = Learner {
+                portion,
+                subject: &Record::default(),
+                lessons: lessons.as_ref(),
+                corrections: None,
+            };
+            if job.escalate.is_some()
+                && pipeline::may_be_escalated(self.context(job), learner).await?
+            {
+                let (plan, _) =
+                    pipeline::plan(self.context(job), &portion.with_job(portion.job.escalated()))
+                        .await?;
+                if let Some(plan) = plan
+                    .filter(|it| !it.is_cached && job.progress.may_escalate(job.max_escalations))
+                {
+                    all.escalations += 1;
+                    *all.escalation_cost.get_or_insert_default() += Cost::of(&plan, job);
+                }
+            }
         }
         Ok(all)
+    }
+}
+
+impl Cost {
+    fn of(Plan { model, pieces, input_tokens, .. }: &Plan, job: &Job) -> Self {
+        let (requests, input_tokens) = (pieces.len(), *input_tokens);
+        let output_tokens =
+            requests as u64 * u64::from(job.max_tokens.unwrap_or(USUAL_OUTPUT_TOKENS));
+        let price =
+            model.provider.settings.prices.map(|it| it.of(Usage::new(input_tokens, output_tokens)));
+        let bytes = pieces.iter().flatten().map(|part| part.bytes.len() as u64).sum();
+        Self { requests, bytes, input_tokens, output_tokens, price }
     }
 }
 
@@ -138,4 +165,8 @@ impl AddAssign for Cost {
         self.output_tokens += other.output_tokens;
         self.price = self.price.into_iter().chain(other.price).reduce(|a, b| a + b);
     }
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }

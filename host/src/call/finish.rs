@@ -45,13 +45,20 @@ impl Call {
             let message = "only the configuration may name corrections, in `server.corrections`";
             return Err(Error::new(ErrorKind::Denied, message));
         }
-        self.stages.corrections.get(path).await.map(Some).map_err(|cause| {
-            if !self.scope.is_untrusted {
-                return cause;
-            }
-            // It names a path of this machine, and may quote the file.
-            tracing::error!("{cause}");
-            Error::new(ErrorKind::Unavailable, "the server's corrections cannot be read")
-        })
+        self.stages
+            .corrections
+            .get(path)
+            .await
+            .map(Some)
+            .map_err(|cause| self.about_own_file(cause, "corrections"))
+    }
+
+    /// An error names a path of this machine and may quote the file, so a stranger gets another.
+    pub(super) fn about_own_file(&self, cause: Error, what: &str) -> Error {
+        if !self.scope.is_untrusted {
+            return cause;
+        }
+        tracing::error!("{cause}");
+        Error::new(ErrorKind::Unavailable, format!("the server's {what} cannot be read"))
     }
 }

@@ -5,6 +5,7 @@ mod duplicates;
 mod estimate;
 mod finish;
 mod inspect;
+mod learn;
 mod prepare;
 mod readiness;
 mod records;
@@ -101,7 +102,9 @@ impl Call {
     pub async fn check(&self, job: &Job) -> Result<()> {
         let check = async |call: Self, job: Job| {
             pipeline::check(call.context(&job)).await?;
-            call.corrections(&job).await.map(drop)
+            call.corrections(&job).await?;
+            call.lessons(&job).await?;
+            call.examples(&job).await.map(drop)
         };
         self.spawn(job, check).await
     }

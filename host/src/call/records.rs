@@ -7,14 +7,14 @@ use tokio::sync::mpsc;
 
 use super::{Batch, Call, batch::Stop, duplicates::Duplicates};
 use crate::{
-    dispatch::{Failure, Outcome, Trail},
+    dispatch::{Outcome, Trail},
     error::{Error, Result},
     expand::Expanded,
     fetch::{Input, Media},
     job::{Command, Job},
     normalize::Pages,
     note::Note,
-    pipeline::{self, Portion, Several},
+    pipeline::{self, Learner, Portion, Several},
     read::ReadPages,
     record::{Digest, Record, Uncompared},
     stages::Context,
@@ -38,11 +38,14 @@ impl Call {
             let media = call.fetch_all(&inputs).await?;
             let (cx, pages) = (call.context(&job), &ReadPages::default());
             let whole = Portion::whole(&job, pipeline::expand(cx, &media).await?);
-            let record =
-                settle(pipeline::record(Context { pages: Some(pages), ..cx }, &whole).await);
-            Outcome::Ok(Record { digest: call.digest(&media).await, ..record })
+            let (sources, digest) =
+                (inputs.iter().map(Input::source).collect(), call.digest(&media).await);
+            let subject = Record { sources, digest, ..Record::default() };
+            let answered =
+                call.answer(Context { pages: Some(pages), ..cx }, &whole, &subject).await;
+            Outcome::Ok(Record { digest, ..Record::of_outcome(answered) })
         };
-        self.finish(job, Record { sources, ..settle(self.spawn(job, run).await) }).await
+        self.finish(job, Record { sources, ..Record::of_outcome(self.spawn(job, run).await) }).await
     }
 
     /// Does a job on each input, on [each document](Job::split) in it, or on
@@ -82,11 +85,11 @@ impl Call {
             };
             let (kind, expanded) = match opened.await {
                 Ok(opened) => opened,
-                Err(error) => return drop(send(settle(Err(error.into())), None).await),
+                Err(error) => return drop(send(Record::of_outcome(Err(error.into())), None).await),
             };
             let mut stretches = pipeline::read(call.context(&job), &expanded).boxed();
             while let Some(stretch) = stretches.next().await {
-                if send(settle(stretch), Some(kind)).await.is_err() {
+                if send(Record::of_outcome(stretch), Some(kind)).await.is_err() {
                     return;
                 }
             }
@@ -113,48 +116,92 @@ impl Call {
         stop: &Stop,
     ) -> Vec<Record> {
         let records = match self.fetch(input).await {
-            Ok(media) => self.records_of(job, &media, several, stop).await,
+            Ok(media) => self.records_of(job, &media, None, several, stop).await,
             Err(error) => vec![failed(input, error)],
         };
         stream::iter(records).then(|record| self.finish(job, record)).collect().await
     }
 
-    pub(super) async fn record_of(&self, job: &Job, media: &Media, stop: &Stop) -> Record {
-        self.records_of(job, media, Several::Together, stop).await.pop().unwrap_or_default()
+    pub(super) async fn record_of(
+        &self,
+        job: &Job,
+        media: &Media,
+        page: Option<u32>,
+        stop: &Stop,
+    ) -> Record {
+        self.records_of(job, media, page, Several::Together, stop).await.pop().unwrap_or_default()
     }
 
     async fn records_of(
         &self,
         job: &Job,
         media: &Media,
+        page: Option<u32>,
         several: Several,
         stop: &Stop,
     ) -> Vec<Record> {
-        let pages = ReadPages::default();
+        let (pages, digest) = (ReadPages::default(), self.digest(slice::from_ref(media)).await);
         // Only the values of a schema take several readings.
         let cx = Context { pages: job.schema.as_ref().and(Some(&pages)), ..self.context(job) };
         let name = |outcome: Outcome<Record>, part| {
             let is_outage = outcome.as_ref().is_err_and(|failure| failure.is_outage);
-            let record =
-                Record { part, ..settle(outcome) }.about(media.source.clone(), Some(media.kind));
+            let record = Record { page, part, digest, ..Record::of_outcome(outcome) }
+                .about(media.source.clone(), Some(media.kind));
             if let Some(error) = record.error.as_ref().filter(|_| is_outage) {
                 stop.get_or_init(|| error.clone());
             }
             record
         };
         let answer = |portion: Portion| async move {
-            name(pipeline::record(cx, &portion).await, portion.part)
+            let subject = name(Ok(Record::default()), portion.part.clone());
+            name(self.answer(cx, &portion, &subject).await, portion.part)
         };
-        let records: Vec<_> = match pipeline::portions(cx, slice::from_ref(media), several).await {
+        match pipeline::portions(cx, slice::from_ref(media), several).await {
             Ok(all) => stream::iter(all).map(answer).buffered(self.stages.jobs).collect().await,
             Err(failure) => vec![name(Err(failure), None)],
+        }
+    }
+
+    /// `subject` only says which document it is.
+    async fn answer(
+        &self,
+        cx: Context<'_>,
+        portion: &Portion,
+        subject: &Record,
+    ) -> Outcome<Record> {
+        let (lessons, corrections) =
+            (self.taught_lessons(cx.job).await?, self.corrections(cx.job).await?);
+        let learner = Learner {
+            portion,
+            subject,
+            lessons: lessons.as_ref(),
+            corrections: corrections.as_deref(),
         };
-        let digest = self.digest(slice::from_ref(media)).await;
-        records.into_iter().map(|record| Record { digest, ..record }).collect()
+        learner.learn(learner.of_corrections(cx).await?).await;
+        pipeline::record(cx, learner).await
+    }
+
+    /// What each record of an input is about, with its page if the job is per page. Also notes on
+    /// what is left out.
+    pub(super) async fn portions(
+        &self,
+        cx: Context<'_>,
+        media: &Media,
+    ) -> Outcome<(Vec<(Option<u32>, Portion)>, Vec<Note>)> {
+        if !cx.job.per_page {
+            let all = pipeline::portions(cx, slice::from_ref(media), Several::Apart).await?;
+            return Ok((all.into_iter().map(|it| (None, it)).collect(), Vec::new()));
+        }
+        let ((pages, notes), mut all) = (self.pages_of(cx.job, media).await?, Vec::new());
+        for OnePage { number, job, media } in pages {
+            let expanded = pipeline::expand(self.context(&job), &[media]).await?;
+            all.push((number, Portion::whole(&job, expanded)));
+        }
+        Ok((all, notes))
     }
 
     /// Corrections are filed under this, so it can never change.
-    async fn digest(&self, media: &[Media]) -> Digest {
+    pub(super) async fn digest(&self, media: &[Media]) -> Digest {
         let hashes = self.scope.within(try_join_all(media.iter().map(Media::digest))).await;
         Uncompared(hashes.ok().map(|hashes| match hashes[..] {
             [only] => only,
@@ -171,7 +218,7 @@ impl Call {
         };
         let about_all = &Record::of_trail(Trail::noting(notes));
         let record = |OnePage { number, job, media }| async move {
-            let mut record = Record { page: number, ..self.record_of(&job, &media, stop).await };
+            let mut record = self.record_of(&job, &media, number, stop).await;
             record.notes.extend_from_slice(&about_all.notes);
             self.finish(&job, record).await
         };
@@ -226,10 +273,6 @@ pub(super) struct OnePage {
     pub media: Media,
 }
 
-fn settle(outcome: Outcome<Record>) -> Record {
-    outcome.unwrap_or_else(|failure: Box<Failure>| Record::of_failure(*failure))
-}
-
 pub(super) fn failed(input: &Input, error: Error) -> Record {
-    settle(Err(error.into())).about(input.source(), None)
+    Record::of_outcome(Err(error.into())).about(input.source(), None)
 }

@@ -67,10 +67,14 @@ impl Config {
             ..Self::default()
         };
         config.read_languages()?;
-        let typed = config.settings.server.corrections.take();
-        let path = typed.map(|path| config.expand(&path.to_string_lossy())).transpose();
-        config.settings.server.corrections =
-            path.map_err(|cause| config.locate(&["server", "corrections"], cause))?;
+        let expanded = |key, typed: &Option<PathBuf>| {
+            let path =
+                typed.as_ref().map(|path| config.expand(&path.to_string_lossy())).transpose();
+            path.map_err(|cause| config.locate(&["server", key], cause))
+        };
+        let ServerSettings { corrections, lessons, .. } = &config.settings.server;
+        let paths = (expanded("corrections", corrections)?, expanded("lessons", lessons)?);
+        (config.settings.server.corrections, config.settings.server.lessons) = paths;
         Ok(config)
     }
 

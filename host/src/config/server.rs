@@ -26,6 +26,8 @@ pub struct ServerSettings {
     pub allowed_origins: Vec<String>,
     /// The decisions of a review, for every extraction that has a schema.
     pub corrections: Option<PathBuf>,
+    /// What has been learned of layouts, for the same. No request adds to it.
+    pub lessons: Option<PathBuf>,
     /// The largest body of a request.
     pub max_upload_bytes: NonZeroU64,
     /// How many requests are worked on at once.
@@ -44,6 +46,7 @@ impl Default for ServerSettings {
             allowed_hosts: Vec::new(),
             allowed_origins: Vec::new(),
             corrections: None,
+            lessons: None,
             max_upload_bytes: const { NonZeroU64::new(512 << 20).expect("it is not zero") },
             max_requests: const { NonZeroU32::new(64).expect("it is not zero") },
             max_queue: 128,

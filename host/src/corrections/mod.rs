@@ -2,13 +2,12 @@
 
 mod decision;
 mod edit;
-mod file;
 mod replay;
 mod skeleton;
 
 use std::{
     collections::{BTreeSet, HashMap},
-    fs::File,
+    fs::{File, TryLockError},
     io,
     path::{Path, PathBuf},
     sync::Arc,
@@ -24,6 +23,7 @@ pub(crate) use self::{
 };
 use crate::{
     error::{self, Error, Result},
+    jsonl,
     record::Record,
     schema::Schema,
     store::FileStamp,
@@ -35,12 +35,18 @@ pub(crate) const EXTENSION: &str = "corrections.jsonl";
 /// How many files a host holds in memory. Its callers can name any number.
 const MAX_LOADED: usize = 16;
 
+#[derive(Default)]
 pub(crate) struct Corrections {
     path: PathBuf,
     /// The file's, from before it was read.
     stamp: Option<FileStamp>,
     /// By the hash of an input, those that have not been undone, in order.
     decisions: HashMap<String, Vec<Decision>>,
+    /// By the hash of an input, how many decisions came before its last one.
+    ages: HashMap<String, usize>,
+    /// The decisions that have been undone, each with the hash of its input.
+    undone: Vec<(String, Decision)>,
+    count: usize,
     /// Held while a review adds to the file.
     _lock: Option<File>,
 }
@@ -69,8 +75,8 @@ impl CorrectionFiles {
 impl Corrections {
     fn read(path: &Path) -> Result<Self> {
         let stamp = FileStamp::of(path);
-        let mut all = Self { path: path.into(), stamp, decisions: HashMap::new(), _lock: None };
-        file::read(path).map_err(|it| refusal(path, &it))?.into_iter().for_each(|it| all.note(it));
+        let mut all = Self { path: path.into(), stamp, ..Self::default() };
+        read(path).map_err(|it| refusal(path, &it))?.into_iter().for_each(|it| all.note(it));
         Ok(all)
     }
 
@@ -78,9 +84,9 @@ impl Corrections {
     pub fn open(path: &Path) -> Result<Self> {
         if path.exists() {
             // A file that holds something else is left as it is.
-            file::read(path).and_then(|_| file::recode(path)).map_err(|it| refusal(path, &it))?;
+            read(path).and_then(|_| jsonl::recode(path)).map_err(|it| refusal(path, &it))?;
         }
-        let lock = file::lock(path).map_err(|cause| refusal(path, &cause))?;
+        let lock = lock(path).map_err(|cause| refusal(path, &cause))?;
         Ok(Self { _lock: Some(lock), ..Self::read(path)? })
     }
 
@@ -112,12 +118,33 @@ impl Corrections {
             .filter(|decision| decision.is_about(answer.page, answer.part.as_ref()))
     }
 
+    /// It grows with each decision.
+    pub fn revision(&self) -> usize {
+        self.count
+    }
+
+    /// How many decisions came before the last one about an input, if any about it stands.
+    pub fn age_of(&self, input: &blake3::Hash) -> Option<usize> {
+        let input = input.to_hex();
+        self.ages.get(&*input).copied().filter(|_| !self.decisions[&*input].is_empty())
+    }
+
+    /// Each undone decision, with the hash of its input and the fields of its record that still have one.
+    pub fn undone(&self) -> impl Iterator<Item = (&str, &Decision, Vec<String>)> {
+        self.undone.iter().map(|(input, undone)| {
+            let standing = self.decisions[input]
+                .iter()
+                .filter(|it| it.is_about(undone.page, undone.part.as_ref()));
+            (input.as_str(), undone, standing.map(|it| it.field.clone()).collect())
+        })
+    }
+
     /// Saves a decision, and only then takes it on.
     pub fn add(&mut self, answer: &Record, decision: Decision) -> Result<()> {
         let hash =
             answer.digest().ok_or_else(|| error::config("this input could not be read at all"))?;
         let line = SavedDecision::new(answer.all_sources(), hash, decision);
-        let saved = file::append(&self.path, &line);
+        let saved = jsonl::append(&self.path, &line);
         saved.map_err(|cause| {
             error::unwritten(cause).context(format!("cannot write {}", self.path.display()))
         })?;
@@ -130,14 +157,16 @@ impl Corrections {
     }
 
     fn note(&mut self, SavedDecision { blake3, decision, .. }: SavedDecision) {
-        let standing = self.decisions.entry(blake3).or_default();
+        self.ages.insert(blake3.clone(), self.count);
+        self.count += 1;
+        let standing = self.decisions.entry(blake3.clone()).or_default();
         let is_meant = |it: &Decision| {
             it.field == decision.field && it.is_about(decision.page, decision.part.as_ref())
         };
         if !matches!(decision.action, Action::Undo) {
             standing.push(decision);
         } else if let Some(latest) = standing.iter().rposition(is_meant) {
-            standing.remove(latest);
+            self.undone.push((blake3, standing.remove(latest)));
         }
     }
 }
@@ -152,6 +181,20 @@ fn made_otherwise(decision: &Decision, answer: &Record) -> Option<String> {
             Some(format!("for {then}, as a document of its own,"))
         }
         _ => None,
+    }
+}
+
+fn read(path: &Path) -> io::Result<Vec<SavedDecision>> {
+    jsonl::parse(&jsonl::bytes(path)?, SavedDecision::read)
+}
+
+/// Makes the file if need be, and holds it against other reviews until the result is dropped.
+fn lock(path: &Path) -> io::Result<File> {
+    let file = jsonl::open(path)?;
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => Err(io::Error::other("another review is using it")),
+        // Some network file systems have no locks, and appending is safe enough without.
+        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
     }
 }
 

@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use medialens_plugin_api::{self as api, MediaKind, Request, abi::wire};
-use serde_json::{Value, value::RawValue};
+use serde_json::{
+    Value,
+    value::{RawValue, to_raw_value},
+};
 
 use super::{Model, prompt};
 use crate::{
-    error::Result,
+    error::{self, Result},
     fetch,
     job::Job,
     normalize::Part,
@@ -94,6 +97,9 @@ impl<'a> Question<'a> {
             self.document.and(job.schema.as_ref()).map(Schema::rules).unwrap_or_default();
         if self.document.is_some() {
             request.language_files = model.provider.language_files.clone();
+            let lessons = Some(&*job.precedents).filter(|all| !all.is_empty());
+            request.lessons =
+                lessons.map(to_raw_value).transpose().map_err(error::plugin_failed)?;
         }
         request.max_tokens = job.max_tokens;
         request.language.clone_from(&job.language);

@@ -47,6 +47,9 @@ pub struct Evidence {
     /// The value that came second, if the provider or another part of the input had one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub runner_up: Option<Value>,
+    /// The earlier document whose lesson speaks for the value, if any does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lesson: Option<String>,
 }
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -109,6 +112,7 @@ impl Default for Evidence {
             doubts,
             review,
             runner_up,
+            lesson: None,
         }
     }
 }

@@ -288,6 +288,7 @@ fn add_citation(
         evidence.bounds = citation.bounds.and_then(Region::new).or(evidence.bounds);
     }
     evidence.runner_up.clone_from(&citation.runner_up);
+    evidence.lesson.clone_from(&citation.lesson);
     doubts_of(citation).for_each(|doubt| evidence.doubt(doubt));
 }
 

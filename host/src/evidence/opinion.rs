@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use medialens_document::{Document, printed::Settings};
-use medialens_fields::Weights;
+use medialens_fields::{Precedent, Weights};
 use serde_json::Value;
 
 use crate::{pointer, schema::Schema};
@@ -23,8 +23,9 @@ pub(crate) fn opinions(
     schema: &Schema,
     document: &Document,
     settings: &Settings,
+    precedents: &[Precedent],
 ) -> HashMap<String, Opinion> {
-    let Some(extraction) = schema.extract(document, settings, Weights::fitted()) else {
+    let Some(extraction) = schema.extract(document, settings, Weights::fitted(), precedents) else {
         return HashMap::new();
     };
     let own = extraction.data();

@@ -30,7 +30,7 @@ pub(crate) struct Expander<'a> {
 }
 
 /// Inputs with all that they hold, for one answer.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Expanded {
     /// At least one. None has anything more to expand.
     pub media: Vec<Media>,

@@ -80,8 +80,17 @@ impl Inputs {
 
     /// Lists them all to count them, unless the list is a stream that can be read only once.
     pub fn count(&self) -> Option<usize> {
+        self.list_again().map(Iterator::count)
+    }
+
+    /// Those that are files on disk, and so may be read twice.
+    pub fn files(&self) -> impl Iterator<Item = Input> + Send + use<> {
+        self.list_again().into_iter().flatten().filter(|it| it.as_path().is_some_and(Path::is_file))
+    }
+
+    fn list_again(&self) -> Option<impl Iterator<Item = Input> + Send + use<>> {
         let is_repeatable = self.list.as_ref().is_none_or(|list| list != "-" && list.is_file());
-        is_repeatable.then(|| self.list().ok()).flatten().map(Iterator::count)
+        is_repeatable.then(|| self.list().ok()).flatten()
     }
 
     /// The inputs, found as they are asked for. That blocks.

@@ -1,15 +1,21 @@
 //! What to do with an input.
 
+mod learning;
 mod settings;
 
-use std::{path::PathBuf, sync::LazyLock, time::Duration};
+use std::{
+    path::PathBuf,
+    sync::{Arc, LazyLock},
+    time::Duration,
+};
 
+use medialens_fields::Precedent;
 use medialens_plugin_api::{Output, Task};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::settings::Command;
-pub(crate) use self::settings::JobSettings;
+pub(crate) use self::{learning::Progress as JobProgress, settings::JobSettings};
 use crate::{
     error::{self, Result},
     evidence::{self, DateOrder},
@@ -108,6 +114,13 @@ pub struct Job {
     pub(crate) format: TextFormat,
     pub(crate) words: bool,
     pub(crate) corrections: Option<PathBuf>,
+    pub(crate) lessons: Option<PathBuf>,
+    pub(crate) examples: Option<PathBuf>,
+    pub(crate) escalate: Option<String>,
+    pub(crate) max_escalations: Option<u32>,
+    pub(crate) progress: Arc<JobProgress>,
+    /// The lessons for the one document that this clone is for.
+    pub(crate) precedents: Arc<[Precedent]>,
 }
 
 impl Job {
@@ -301,6 +314,42 @@ impl Job {
         self
     }
 
+    /// Uses what has been learned in this file, and adds to it what corrections, examples and an
+    /// escalation teach. Without one, that is kept only as long as the host.
+    pub fn lessons(mut self, file: impl Into<PathBuf>) -> Self {
+        self.lessons = Some(file.into());
+        self
+    }
+
+    /// Learns from the files in this folder that have their right values in a `NAME.json`.
+    pub fn examples(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.examples = Some(folder.into());
+        self
+    }
+
+    /// Sends each document that is still in doubt to this provider too, and joins the two answers.
+    pub fn escalate(mut self, provider: impl Into<String>) -> Self {
+        self.escalate = Some(provider.into());
+        self
+    }
+
+    /// The most documents that this job and its clones escalate. Those from the cache do not count.
+    pub fn max_escalations(mut self, most: u32) -> Self {
+        self.max_escalations = Some(most);
+        self
+    }
+
+    /// The same job for the provider that it escalates to.
+    pub(crate) fn escalated(&self) -> Self {
+        Self {
+            provider: self.escalate.clone(),
+            model: None,
+            escalate: None,
+            max_escalations: None,
+            ..self.clone()
+        }
+    }
+
     pub(crate) fn schema_or_any(&self) -> &Schema {
         static ANY: LazyLock<Schema> =
             LazyLock::new(|| Schema::new(serde_json::json!({})).expect("it is a valid schema"));
@@ -331,6 +380,14 @@ impl Job {
         }
         if self.output != Output::Json && (self.schema.is_some() || self.corrections.is_some()) {
             return Err(error::config("only `extract` as JSON takes a schema or corrections"));
+        }
+        let learns = self.lessons.is_some() || self.examples.is_some() || self.escalate.is_some();
+        if learns && self.schema.is_none() {
+            return Err(error::config("lessons, examples and escalation need a schema")
+                .with_hint("give --schema or --preset"));
+        }
+        if self.max_escalations.is_some() && self.escalate.is_none() {
+            return Err(error::config("a limit on escalations needs a provider to escalate to"));
         }
         if self.model.as_ref().is_some_and(String::is_empty) {
             return Err(error::config("the model's name is blank"));

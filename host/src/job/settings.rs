@@ -92,6 +92,19 @@ pub(crate) struct JobSettings {
     /// The file with the decisions of a review, which are applied to the values.
     #[schemars(extend("commands" = ["extract"]))]
     corrections: Option<PathBuf>,
+    /// The file with what has been learned of layouts, which is used and added to.
+    #[schemars(extend("commands" = ["extract"]))]
+    lessons: Option<PathBuf>,
+    /// A folder to learn from, whose files each have their right values in a NAME.json.
+    #[schemars(extend("commands" = ["extract"]))]
+    examples: Option<PathBuf>,
+    /// A second provider, for the documents that the first leaves in doubt.
+    #[schemars(extend("commands" = ["extract"]))]
+    escalate: Option<String>,
+    /// The most documents that go to it.
+    #[schemars(extend("commands" = ["extract"]))]
+    #[schemars(range(min = 0, max = u32::MAX))]
+    max_escalations: Option<u32>,
     /// A configured provider, in place of the usual one.
     #[schemars(extend("commands" = Command::ASKING))]
     provider: Option<String>,
@@ -197,6 +210,10 @@ impl From<Job> for JobSettings {
             format: job.format,
             words: job.words,
             corrections: job.corrections,
+            lessons: job.lessons,
+            examples: job.examples,
+            escalate: job.escalate,
+            max_escalations: job.max_escalations,
         }
     }
 }
@@ -236,6 +253,10 @@ impl TryFrom<JobSettings> for Job {
             format: settings.format,
             words: settings.words,
             corrections: settings.corrections,
+            lessons: settings.lessons,
+            examples: settings.examples,
+            escalate: settings.escalate,
+            max_escalations: settings.max_escalations,
             ..Self::new(settings.task, if is_json { Output::Json } else { Output::Text })
         };
         // These are tidied as they are set.

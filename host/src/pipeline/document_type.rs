@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use medialens_fields::{Certainty, DocumentType};
+use medialens_fields::{Certainty, DocumentType, Precedent};
 use medialens_plugin_api::Doubt;
 use serde_json::{Number, Value};
 
@@ -41,6 +41,10 @@ pub(super) async fn find(cx: Context<'_>, media: &[Media]) -> Outcome<Option<Fin
     {
         (reading, found) = look(cx, media, false).await?;
     }
+    if let Some(taught) = taught(cx, &reading).await? {
+        check(&rules.types, &taught.found.name)?;
+        return Ok(Some(taught));
+    }
     let Some(found) = found else {
         let needs_amounts = rules.types.iter().all(|it| WITH_AMOUNTS.contains(&it.as_str()));
         let is_read =
@@ -67,6 +71,27 @@ pub(super) async fn find(cx: Context<'_>, media: &[Media]) -> Outcome<Option<Fin
         evidence.line = Some(place.line);
     }
     Ok(Some(Finding { found, evidence }))
+}
+
+/// What a person has said of this sender's documents with this title.
+async fn taught(cx: Context<'_>, reading: &Documents) -> Outcome<Option<Finding>> {
+    if cx.job.precedents.is_empty() {
+        return Ok(None);
+    }
+    let (job, document, settings) = (cx.job.clone(), reading.joined(), cx.printed_settings());
+    let find = move || {
+        let taught = Precedent::document_type(&job.precedents, &document, &settings);
+        Ok(taught.map(|(name, precedent)| {
+            let found =
+                DocumentType { name: name.into(), certainty: Certainty::Titled, title: None };
+            let evidence =
+                Evidence { lesson: Some(precedent.source.clone()), ..Evidence::default() };
+            let evidence =
+                evidence::rated(evidence, found.confidence(), job.least_confidence(TYPE_FIELD));
+            Finding { found, evidence }
+        }))
+    };
+    Ok(off_thread(cx.scope, find).await?)
 }
 
 async fn look(
@@ -112,9 +137,9 @@ pub(super) fn apply(cx: Context<'_>, finding: Option<Finding>, record: &mut Reco
                 .filter(|_| found.name == CREDIT_NOTE || answered == CREDIT_NOTE);
             (Some(answered), doubt)
         }
-        (Some(Finding { found, .. }), answered) => {
-            let is_other_sign =
-                answered.as_ref().is_some_and(|it| it == CREDIT_NOTE && *it != found.name);
+        (Some(Finding { found, evidence }), answered) => {
+            let is_other_sign = evidence.lesson.is_none()
+                && answered.as_ref().is_some_and(|it| it == CREDIT_NOTE && *it != found.name);
             let doubt = unsure(answered.as_ref().filter(|_| is_other_sign));
             (
                 Some(found.name.clone()),

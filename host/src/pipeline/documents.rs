@@ -69,7 +69,7 @@ pub(crate) async fn of_all_for_layout(cx: Context<'_>, media: &[Media]) -> Outco
     let (whole, settings) = (reading.joined(), cx.printed_settings());
     let is_enough = move || {
         Ok(schema
-            .extract(&whole, &settings, Weights::fitted())
+            .extract(&whole, &settings, Weights::fitted(), &[])
             .is_some_and(|it| !it.may_need_logos()))
     };
     match verify::off_thread(cx.scope, is_enough).await? {

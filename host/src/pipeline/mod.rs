@@ -6,7 +6,9 @@ mod consult;
 mod document_type;
 mod documents;
 mod e_invoice;
+mod escalation;
 mod extract;
+mod learning;
 mod parts;
 mod pieces;
 mod plan;
@@ -27,6 +29,8 @@ use self::{consult::Consulted, verify::Verified};
 pub(crate) use self::{
     documents::of_all_for_layout,
     e_invoice::each_once as each_invoice_once,
+    escalation::{is_expected as may_be_escalated, record},
+    learning::{Learner, is_decided},
     parts::prepare_all,
     plan::{Plan, plan},
     sections::read,
@@ -38,7 +42,7 @@ use crate::{
     error::{self, Error, ErrorKind, Result},
     expand::{Expanded, Expander},
     fetch::Media,
-    job::Command,
+    job::{Command, Job},
     read::Documents,
     record::{Record, Uncompared},
     run::Scope,
@@ -55,9 +59,9 @@ pub(crate) async fn portions(
     split::portions(cx, input, expand(cx, media).await?, several).await
 }
 
-/// Does a portion's job. The record does not name its media yet.
-pub(crate) async fn record(cx: Context<'_>, portion: &Portion) -> Outcome<Record> {
-    let cx = Context { job: &portion.job, ..cx };
+/// Does one form of a portion's job. The record does not name its media yet.
+async fn record_with(cx: Context<'_>, portion: &Portion, job: &Job) -> Outcome<Record> {
+    let cx = Context { job, ..cx };
     if cx.job.command == Command::Read {
         return sections::record(cx, &portion.expanded).await;
     }
@@ -165,6 +169,9 @@ pub(crate) async fn first_model(cx: Context<'_>, media: &[Media]) -> Result<Mode
 pub(crate) async fn check(cx: Context<'_>) -> Result<()> {
     check_job(cx)?;
     cx.scope.within(cx.stages.providers.check(cx.job)).await?;
+    if cx.job.escalate.is_some() {
+        cx.scope.within(cx.stages.providers.check(&cx.job.escalated())).await?;
+    }
     documents::reader(cx).check().await
 }
 

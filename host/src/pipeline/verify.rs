@@ -9,7 +9,7 @@ use medialens_document::{Page, printed::Conventions};
 use medialens_plugin_api::{Citation, Doubt};
 use serde_json::Value;
 
-use super::{Context, codes, documents, request::Requests};
+use super::{Context, codes, documents, learning, request::Requests};
 use crate::{
     dispatch::{Answer, Outcome, Trail},
     doubt,
@@ -56,6 +56,9 @@ pub(super) async fn verify(
         None if !cx.job.wants_evidence() => Documents::default(),
         None => documents::of_all(cx, cx.job.preparation.pages.clone(), media).await?,
     };
+    if asks_layout && cx.job.wants_evidence() {
+        learning::overrule(cx, &reading, data, &mut citations).await?;
+    }
     let (coded, mut trail) =
         (codes::apply(cx, media, &reading, data, &mut citations).await?, reading.trail.clone());
     if !cx.job.wants_evidence() {
@@ -168,7 +171,7 @@ pub(super) async fn gather(
             Vec::from_iter(reading.documents.iter().map(|it| Conventions::of(it, &settings)));
         let schema = job.schema.as_ref().filter(|_| asks_layout);
         let mut opinions = schema.map_or_else(HashMap::new, |it| {
-            evidence::opinions(&data, it, &reading.joined(), &settings)
+            evidence::opinions(&data, it, &reading.joined(), &settings, &job.precedents)
         });
         // The layout follows no prompt, and knows nothing of pages that were not read.
         opinions
@@ -178,7 +181,7 @@ pub(super) async fn gather(
             documents: &Vec::from_iter(sources.iter().map(String::as_str).zip(&reading.documents)),
             speech: &reading.speech,
             conventions: &conventions,
-            has_date_order: job.date_order.is_some(),
+            has_date_order: settings.date_order.is_some(),
             citations: &citations,
             opinions: &opinions,
             min_confidence: job.usual_least_confidence(),

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 pub use self::part::DocumentPart;
 use crate::{
-    dispatch::{Answer, Attempt, Body, Failure, Trail},
+    dispatch::{Answer, Attempt, Body, Failure, Outcome, Trail},
     error::{self, Error},
     evidence::Evidence,
     note::{Note, NoteKind},
@@ -83,6 +83,9 @@ pub struct Record {
     /// document has the same identifying fields.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub duplicate_of: Option<String>,
+    /// Whether the first answer left doubts, and a [second provider](crate::Job::escalate) answered too.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub escalated: bool,
     /// The pages that `text` was read from.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub page_details: Vec<PageDetail>,
@@ -107,12 +110,29 @@ pub struct Record {
     pub cached: bool,
     #[serde(skip)]
     pub(crate) digest: Digest,
+    #[serde(skip)]
+    pub(crate) escalation: Uncompared<Escalation>,
     /// How its input writes numbers and dates. What a person types in a review is read by them.
     #[serde(skip)]
     pub(crate) conventions: Uncompared<Arc<Conventions>>,
     /// The pointer of a list that its input does not give. While it is empty, checks take it for null.
     #[serde(skip)]
     pub(crate) unknown_list: Uncompared<&'static str>,
+}
+
+/// What became of a document that its first provider left in doubt.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Escalation {
+    /// The second provider answered.
+    Answered {
+        /// By its configured prices, unless it has none or the answer came from the cache.
+        cost: Option<f64>,
+    },
+    /// It failed.
+    Failed,
+    /// It was not asked, since the job's limit was reached.
+    OverLimit,
 }
 
 /// The hash of a record's input.
@@ -186,16 +206,17 @@ impl Record {
         self.digest.0.map(|digest| digest.to_string())
     }
 
+    /// What became of its escalation, if it needed one. It is not serialized.
+    pub fn escalation(&self) -> Option<Escalation> {
+        self.escalation.0
+    }
+
     /// Has `edit` change the data, and runs the schema's checks again.
     ///
     /// The doubts that the checks had cast are taken back first. Those that fail afterwards cast
     /// new ones, but not on a value that is listed in [`corrected`](Self::corrected).
     pub fn revise(&mut self, schema: &Schema, edit: impl FnOnce(&mut Self)) {
-        let is_failed_check = |doubt: &Doubt| matches!(doubt, Doubt::CheckFailed { .. });
-        let all = self.evidence.iter_mut().flat_map(BTreeMap::values_mut);
-        for evidence in all.filter(|it| it.doubts.iter().any(is_failed_check)) {
-            evidence.retain_doubts(|doubt| !is_failed_check(doubt));
-        }
+        self.take_back_checks();
         edit(self);
         self.checks.clear();
         let mut data = self.data.as_ref().map(Cow::Borrowed);
@@ -219,6 +240,21 @@ impl Record {
         let page = self.page.map(|page| format!(", page {page}"));
         let place = page.or(self.part.as_ref().map(|part| format!(", {part}")));
         text::one_line(&self.all_sources()) + &place.unwrap_or_default()
+    }
+
+    /// Takes back the doubts that failed checks have cast.
+    pub(crate) fn take_back_checks(&mut self) {
+        let is_failed_check = |doubt: &Doubt| matches!(doubt, Doubt::CheckFailed { .. });
+        let all = self.evidence.iter_mut().flat_map(BTreeMap::values_mut);
+        for evidence in all.filter(|it| it.doubts.iter().any(is_failed_check)) {
+            evidence.retain_doubts(|doubt| !is_failed_check(doubt));
+        }
+    }
+
+    /// Counts later tries as its own.
+    pub(crate) fn spend(&mut self, usage: Option<Usage>, attempts: Vec<Attempt>) {
+        usage.into_iter().for_each(|it| *self.usage.get_or_insert_default() += it);
+        self.attempts.extend(attempts);
     }
 
     pub(crate) fn all_sources(&self) -> String {
@@ -257,6 +293,10 @@ impl Record {
         let (provider, model, cached) = (Some(answer.provider), answer.model, answer.is_cached);
         let segments = answer.segments;
         Self { provider, model, text, segments, data, cached, ..Self::of_trail(answer.trail) }
+    }
+
+    pub(crate) fn of_outcome(outcome: Outcome<Self>) -> Self {
+        outcome.unwrap_or_else(|failure| Self::of_failure(*failure))
     }
 
     pub(crate) fn of_failure(Failure { error, trail, raw_reply, .. }: Failure) -> Self {

@@ -133,6 +133,12 @@ impl Review {
         (self.items.iter().map(|item| item.record.clone()).collect(), self.revision)
     }
 
+    /// The inputs of the records that have changed since a revision, to [learn](crate::Call::learn) from.
+    pub fn inputs_changed_since(&self, revision: u64) -> Vec<Input> {
+        let changed = self.items.iter().filter(|it| it.revision > revision);
+        changed.filter_map(|it| it.inputs.first().cloned()).collect()
+    }
+
     /// How many decisions it has saved.
     pub fn revision(&self) -> u64 {
         self.revision

@@ -39,7 +39,7 @@ use std::{
 use jsonschema::Validator;
 use medialens_checks::Rule;
 use medialens_document::{Document, printed::Settings};
-use medialens_fields::{Chooser, Extraction, Weights};
+use medialens_fields::{Chooser, Extraction, Layout, Lesson, Precedent, Teacher, Weights};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::Value;
 
@@ -154,8 +154,26 @@ impl Schema {
         document: &Document,
         settings: &Settings,
         weights: &Weights,
+        precedents: &[Precedent],
     ) -> Option<Extraction> {
-        Extraction::of(document, self.value(), settings, Chooser { rules: &self.rules, weights })
+        Extraction::of(
+            document,
+            self.value(),
+            settings,
+            Chooser { rules: &self.rules, weights, precedents },
+        )
+    }
+
+    /// What a document teaches of the fields that `right` has a value for by their pointers.
+    pub(crate) fn teach(
+        &self,
+        document: &Document,
+        settings: &Settings,
+        teacher: Teacher,
+        right: &dyn Fn(&str) -> Option<Value>,
+    ) -> Option<(Layout, Vec<(String, Lesson)>)> {
+        let chooser = Chooser { rules: &self.rules, ..Chooser::default() };
+        medialens_fields::teach(document, self.value(), settings, chooser, teacher, right)
     }
 
     /// Puts a value at a JSON pointer into valid `data`, unless that would no longer be valid.

@@ -40,7 +40,9 @@ impl LabelledSet {
         let mut readings = stream::iter(readings).buffered(call.jobs());
         while let Some((schema, path, label, reading)) = readings.next().await {
             let (document, settings) = reading?;
-            let Some(extraction) = schema.extract(&document, &settings, weights) else { continue };
+            let Some(extraction) = schema.extract(&document, &settings, weights, &[]) else {
+                continue;
+            };
             let answers = HashMap::<_, _>::from_iter(extraction.entries());
             let record = Record { data: Some(extraction.data()), ..Record::default() };
             for verdict in compare::verdicts(&record, label, Leniency::Loose) {

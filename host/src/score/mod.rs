@@ -19,7 +19,6 @@ mod tally;
 use std::{path::PathBuf, pin::pin, time::Instant};
 
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
-use serde_json::Value;
 
 pub use self::{
     compare::{Leniency, Verdict},
@@ -30,18 +29,12 @@ use crate::{
     error::{ErrorKind, Result},
     fetch::Input,
     job::Job,
+    labels::Group,
     record::Record,
-    schema::Schema,
 };
 
 /// Inputs, each with its right values.
 pub struct LabelledSet(Vec<Group>);
-
-/// The inputs that have one schema.
-struct Group {
-    schema: Schema,
-    inputs: Vec<(PathBuf, Value)>,
-}
 
 impl LabelledSet {
     /// How many inputs it has.

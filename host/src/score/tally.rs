@@ -63,6 +63,8 @@ pub struct Documents {
     pub failed: usize,
     /// Those whose answer came from the cache, and took no time.
     pub cached: usize,
+    /// Those that went to a second provider.
+    pub escalated: usize,
     /// Those with no doubt in any value, labelled or not.
     pub passed: usize,
     /// Those of them that have a wrong value or list.
@@ -104,6 +106,7 @@ impl Score {
         self.documents.count += 1;
         self.documents.failed += usize::from(record.error.is_some());
         self.documents.cached += usize::from(record.cached);
+        self.documents.escalated += usize::from(record.escalated);
         self.documents.passed += usize::from(passes);
         self.documents.passed_though_wrong +=
             usize::from(passes && verdicts.iter().any(|it| !it.is_right));

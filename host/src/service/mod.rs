@@ -21,7 +21,7 @@ use crate::{
     config::ServerSettings,
     error::{self, Error, ErrorKind, Result},
     host::Medialens,
-    job::{Command, Job},
+    job::{Command, Job, JobProgress},
     text,
 };
 
@@ -41,6 +41,8 @@ pub struct Service {
     defaults: Values,
     /// One for each request that may be in work.
     permits: Arc<Semaphore>,
+    /// That of a private user's jobs, each of which comes as many requests.
+    progress: Arc<JobProgress>,
 }
 
 impl Service {
@@ -57,9 +59,13 @@ impl Service {
             (private.is_some(), private.unwrap_or_else(|| host.config().server().clone()));
         let call = if is_private { host.call() } else { host.call().untrusted() };
         call.check(&Job::from_json(defaults.clone().into())?).await?;
-        host.call()
-            .corrections(&Job { corrections: settings.corrections.clone(), ..Job::read() })
-            .await?;
+        let ServerSettings { corrections, lessons, .. } = settings.clone();
+        if let Some(missing) = lessons.as_ref().filter(|it| !it.exists()) {
+            return Err(error::config(format!("there are no lessons at {}", missing.display())));
+        }
+        let own = Job { corrections, lessons, ..Job::read() };
+        host.call().corrections(&own).await?;
+        host.call().lessons(&own).await?;
         let permits = Arc::new(Semaphore::new(settings.max_requests.get() as usize));
         Ok(Arc::new(Self {
             host,
@@ -68,12 +74,17 @@ impl Service {
             is_private,
             defaults,
             permits,
+            progress: Arc::default(),
         }))
     }
 
     /// The settings that its callers may give for a command.
     pub fn form(&self, command: Command) -> Form {
-        Form::of(command).without(if self.is_private { &[] } else { &["corrections"] })
+        Form::of(command).without(if self.is_private {
+            &[]
+        } else {
+            &["corrections", "lessons", "examples"]
+        })
     }
 
     /// The providers that a request may name, each with the routes that it is on.
@@ -105,6 +116,9 @@ impl Service {
             }
             None => {}
         }
+        if let Some(second) = settings.get("escalate").and_then(Value::as_str) {
+            self.check_provider(second)?;
+        }
         settings.insert("task".into(), json!(command));
 
         let permit = self.permits.clone().acquire_owned().await.map_err(error::plugin_failed)?;
@@ -117,8 +131,12 @@ impl Service {
             read()
         }?;
         // Without a schema, any field would fit the answer to any question.
-        if let Some(path) = self.settings.corrections.as_ref().filter(|_| job.schema.is_some()) {
-            job = job.corrections(path);
+        if job.schema.is_some() {
+            job.corrections = job.corrections.or(self.settings.corrections.clone());
+            job.lessons = job.lessons.or(self.settings.lessons.clone());
+        }
+        if self.is_private {
+            job.progress = self.progress.clone();
         }
         call.check(&job).await?;
         Ok(Accepted { service: self.clone(), call, job, _permit })

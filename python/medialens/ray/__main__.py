@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from pyarrow import ArrowException
 from ray.exceptions import RayError
 
+from .._job import with_absolute_paths
 from .._record import Error
 from . import _run
 from ._files import listed
@@ -22,12 +23,15 @@ _TASKS = {task.name: task for task in (Read, Describe, Extract, Transcribe)}
 _VALUES = (
     *("schema", "preset", "prompt", "schema-name", "date-order", "format", "language"),
     *("pages", "password", "ocr", "ocr-language", "provider", "model", "max-tokens", "timeout"),
-    *("min-confidence", "split"),
+    *("min-confidence", "split", "lessons", "examples", "escalate", "max-escalations"),
 )
 _SWITCHES = ("per-page", "per-attachment", "evidence", "as-text", "no-tiles", "words")
 
 # A job may go on with other values of these, as with another provider after one ran out.
-_MAY_CHANGE = ("provider", "model", "max_tokens", "timeout", "password")
+_MAY_CHANGE = (
+    *("provider", "model", "max_tokens", "timeout", "password"),
+    *("lessons", "examples", "escalate", "max_escalations"),
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -65,7 +69,7 @@ def _job(
     if task != "transcribe":
         settings["password"] = settings["password"] or os.environ.get("MEDIALENS_PASSWORD") or None
     child = {"config": config_here(config), "base_url": base_url, "cache": not no_cache}
-    keywords = {**settings, **child, "jobs": jobs}
+    keywords = {**with_absolute_paths(settings), **child, "jobs": jobs}
     _run.check(_TASKS[task], keywords)
 
     output = output if "://" in output else os.path.abspath(output)

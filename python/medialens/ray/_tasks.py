@@ -12,7 +12,7 @@ from ray.data import Dataset
 from .._blocking import Blocking
 from .._connection import Connection
 from .._input import Bytes, Failing, Input, input_of
-from .._job import Job
+from .._job import Job, with_absolute_paths
 from .._record import Error, Record
 from . import _rows
 from ._pool import on_actors
@@ -72,7 +72,8 @@ class Task:
         cls, dataset: Dataset, *, actors: int, batch_size: int = BATCH_SIZE, **keywords: Any
     ) -> Dataset:
         """`map_batches` on this many actors, which are kept busy and whose retries are bounded."""
-        keywords = {**keywords, "actors": actors, "config": config_here(keywords.get("config"))}
+        config = config_here(keywords.get("config"))
+        keywords = {**with_absolute_paths(keywords), "actors": actors, "config": config}
         return on_actors(dataset, cls, actors, batch_size, keywords)
 
     def _table(self, paths: Sequence[str | None], inputs: Iterable[Input]) -> pa.Table:

@@ -61,6 +61,12 @@ pub(super) fn may_be_mark(word: &str) -> bool {
         || TICKED.iter().chain(&UNTICKED).any(|mark| word.starts_with(mark) || word.ends_with(mark))
 }
 
+/// `None` unless a word is a tick box or a tick.
+pub(crate) fn is_ticked(word: &str) -> Option<bool> {
+    let is_ticked = TICKED.contains(&word) || ["✓", "✔", "✗", "✘"].contains(&word);
+    (is_ticked || UNTICKED.contains(&word)).then_some(is_ticked)
+}
+
 impl Boxes {
     /// Adds those of one page.
     pub fn add(&mut self, lines: &[TextLine], view: &View) {

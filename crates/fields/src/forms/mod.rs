@@ -9,6 +9,7 @@ mod typed;
 
 use std::collections::HashSet;
 
+pub(crate) use boxes::is_ticked;
 use medialens_document::{Document, tables::TextLine};
 
 use crate::{Answer, Doubt, Field, scoring::Signal, view::View};

@@ -63,7 +63,9 @@ impl Items<'_> {
                 source.sections.iter().flat_map(|it| it.rows.iter().map(move |row| (it, row)))
             {
                 is_summed |= row.kind == RowKind::Sum;
+                let taught = source.taught.is_item(row);
                 let is_taken = match row.kind {
+                    _ if let Some(is_item) = taught => is_item,
                     RowKind::Item => true,
                     RowKind::Section | RowKind::Note => false,
                     _ if is_copy => row.is_inside && !source.table.is_inferred,
@@ -73,7 +75,8 @@ impl Items<'_> {
                 };
                 if !is_taken {
                     let is_vouched_for = source.adds_up == Some(true) && !is_past_sums(row);
-                    let is_doubtful = row.kind == RowKind::Unsure && !is_vouched_for;
+                    let is_doubtful =
+                        row.kind == RowKind::Unsure && !is_vouched_for && taught.is_none();
                     let passed = row.place().filter(|_| is_doubtful);
                     list.left_out.extend(passed.map(|Place { page_index, line, .. }| {
                         Doubt::PassedOver { page_index, line }
@@ -97,7 +100,7 @@ impl Items<'_> {
                 if let Some(first) = cells
                     .iter_mut()
                     .find(|it| it.place.is_some())
-                    .filter(|_| row.kind == RowKind::Unsure && !is_copy)
+                    .filter(|_| row.kind == RowKind::Unsure && !is_copy && taught.is_none())
                 {
                     first.doubt = Some(Doubt::MayBeNoRow);
                 }
@@ -106,9 +109,10 @@ impl Items<'_> {
         }
         list.left_out.truncate(MAX_NAMED);
         let is_missed = || {
-            sources
-                .iter()
-                .all(|it| may_be_missed(it.table, self.wanted, &it.matches, self.view.conventions))
+            sources.iter().all(|it| {
+                !it.has_taught_columns
+                    && may_be_missed(it.table, self.wanted, &it.matches, self.view.conventions)
+            })
         };
         let doubt = match () {
             _ if items.is_empty() && list.left_out.is_empty() => Some(Doubt::NoRows),
@@ -158,6 +162,10 @@ impl Items<'_> {
             cell.signals.set(Signal::Summed, source.adds_up == Some(true));
             cell.signals.set(Signal::Unsummed, source.adds_up == Some(false));
             cell.signals.set(Signal::Inferred, source.table.is_inferred);
+            if let Some((source, weight)) = source.taught.support() {
+                cell.signals.set(Signal::BorneOut, weight.ln_1p() / 2.0);
+                cell.lesson = Some(source.into());
+            }
         }
         list.inner.extend(fields().map(pointer).zip(cells));
     }

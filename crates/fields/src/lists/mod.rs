@@ -8,6 +8,7 @@
 mod columns;
 mod items;
 mod labelled;
+mod lessons;
 mod parties;
 mod signs;
 mod sources;
@@ -19,6 +20,8 @@ use std::{cell::OnceCell, collections::HashSet};
 
 use columns::{AMOUNT, NAMED, Wanted};
 use items::Items;
+pub(crate) use lessons::ListLesson;
+use lessons::Taught;
 use medialens_document::{
     Document,
     tables::{Entry, Head, LogicalTable, Row, RowKind, TextLine},
@@ -28,7 +31,7 @@ use sources::Source;
 use years::Period;
 
 use crate::{
-    Answer, Doubt, Field, Form, Place,
+    Answer, Doubt, Field, Form, Place, Precedent,
     kinds::Kind,
     mentions::Mention,
     prose::Prose,
@@ -46,6 +49,7 @@ pub(crate) struct Lists<'a> {
     document: &'a Document,
     view: &'a View<'a>,
     prose: Option<&'a Prose<'a>>,
+    precedents: &'a [Precedent],
     tables: OnceCell<Vec<LogicalTable>>,
     lines: OnceCell<Vec<TextLine<'a>>>,
     /// The page and the line of each cell of an item.
@@ -53,9 +57,14 @@ pub(crate) struct Lists<'a> {
 }
 
 impl<'a> Lists<'a> {
-    pub fn new(document: &'a Document, view: &'a View, prose: Option<&'a Prose>) -> Self {
+    pub fn new(
+        document: &'a Document,
+        view: &'a View,
+        prose: Option<&'a Prose>,
+        precedents: &'a [Precedent],
+    ) -> Self {
         let (tables, lines, items) = Default::default();
-        Self { document, view, prose, tables, lines, items }
+        Self { document, view, prose, precedents, tables, lines, items }
     }
 
     /// Whether a place is on the line of an item, whatever the schema asks for.
@@ -75,11 +84,7 @@ impl<'a> Lists<'a> {
 
     /// The ways to read a list, the likeliest first. `None` if it is no list.
     pub fn answers(&self, list: &Field) -> Option<Vec<Answer>> {
-        let schema = list.items()?;
-        let form =
-            Form::within(resolve(schema, &list.schema).0, &list.schema, &[], &list.vocabulary);
-        let name = list.pointer.rsplit('/').next().unwrap_or_default();
-        let plain = Field::new(&[name], schema, &list.schema, false, &list.vocabulary);
+        let (form, plain) = item_of(list)?;
         let fields = form.as_ref().map_or(vec![&plain], Form::fields);
         let (view, mut wanted) = (self.view, Wanted::all(&fields));
 
@@ -103,7 +108,9 @@ impl<'a> Lists<'a> {
             _ => (self.tables(), self.other_tables(&wanted, form.is_none())),
         };
         let rate = |table| {
-            Source::new(table, list, &wanted, view).filter(|it| form.is_some() || it.is_named())
+            let taught = Taught::of(self.precedents, list, table);
+            Source::new(table, list, &wanted, view, taught)
+                .filter(|it| form.is_some() || it.is_named())
         };
         let rated = found.iter().chain(&inferred).filter_map(rate).collect();
         let Some((sources, has_rival)) = sources::best(rated, view) else {
@@ -131,6 +138,20 @@ impl<'a> Lists<'a> {
         let has_adjustments =
             sources.iter().any(|it| it.table.rows_of(RowKind::Adjustment).next().is_some());
         Some([false].into_iter().chain(has_adjustments.then_some(true)).map(answer).collect())
+    }
+
+    /// What a list's right value shows of its table, if it has one.
+    pub fn teach(&self, list: &Field, right: &Value) -> Option<ListLesson> {
+        let (form, plain) = item_of(list)?;
+        let wanted = Wanted::all(&form.as_ref().map_or(vec![&plain], Form::fields));
+        let inferred = self.other_tables(&wanted, form.is_none());
+        let own = |table| (table, columns::matches(table, &wanted, self.view.conventions).0);
+        let tables = Vec::from_iter(self.tables().iter().chain(&inferred).map(own));
+        ListLesson::of(
+            &tables,
+            &wanted,
+            right.as_array().filter(|_| !taxes::are_wanted(list, &wanted))?,
+        )
     }
 
     fn tables(&self) -> &[LogicalTable] {
@@ -180,6 +201,13 @@ impl<'a> Lists<'a> {
             |it: Mention| Entry::new(&it.text, self.view.place(&it.pieces), self.view.conventions);
         single_column(&field.phrase, mentions.into_iter().map(entry))
     }
+}
+
+/// A list's item as a form if it is one, and as a single field.
+fn item_of(list: &Field) -> Option<(Option<Form>, Field)> {
+    let (schema, name) = (list.items()?, list.pointer.rsplit('/').next().unwrap_or_default());
+    let form = Form::within(resolve(schema, &list.schema).0, &list.schema, &[], &list.vocabulary);
+    Some((form, Field::new(&[name], schema, &list.schema, false, &list.vocabulary)))
 }
 
 /// The table of some entries, if there are any.

@@ -4,6 +4,7 @@ use medialens_document::tables::{LogicalTable, Row, RowKind, Sort};
 
 use super::{
     columns::{self, AMOUNT, DESCRIPTION, Match, NAMED, Wanted},
+    lessons::Taught,
     signs, sums,
 };
 use crate::{
@@ -24,6 +25,8 @@ const REST: f32 = 0.7;
 const CALLED: f32 = 0.25;
 const ADDS_UP: f32 = 0.2;
 const LONGER: f32 = 0.03;
+/// For one that a lesson is about.
+const TAUGHT: f32 = 1.0;
 /// What a table loses if its items have no description.
 const NAMELESS: f32 = 0.2;
 /// What is left of the score of a receipt's lines, whose heads are made to fit.
@@ -52,6 +55,9 @@ pub(super) struct Source<'a> {
     has_other_sections: bool,
     /// Whether it has a date and an amount for each row, as a statement has.
     pub is_ledger: bool,
+    pub taught: Taught<'a>,
+    /// Whether lessons say of each field which column it has, if any.
+    pub has_taught_columns: bool,
 }
 
 /// The rows under one name.
@@ -71,8 +77,11 @@ impl<'a> Source<'a> {
         list: &Field,
         wanted: &[Wanted],
         view: &View,
+        taught: Taught<'a>,
     ) -> Option<Self> {
-        let (matches, product) = columns::matches(table, wanted, view.conventions);
+        let (mut matches, product) = columns::matches(table, wanted, view.conventions);
+        let has_taught_columns = taught.assign(&mut matches, wanted, table);
+        let is_taught = taught.support().is_some();
         let found = |part| matches[columns::field_of(wanted, part)?];
         let adds_up = found(AMOUNT).and_then(|it| sums::adds_up(table, it, view.conventions));
         let own = &list.wording.name;
@@ -130,7 +139,7 @@ impl<'a> Source<'a> {
             _ if adds_up == Some(false) => UNSUMMED,
             _ => 1.0,
         };
-        let score = fit * share + extras * (2.0 * fit).min(1.0);
+        let score = fit * share + extras * (2.0 * fit).min(1.0) + TAUGHT * f32::from(is_taught);
 
         // Any text suits a field of text, so only names can show that such a list is meant.
         let pairs = || wanted.iter().zip(&matches).filter_map(|(own, it)| Some((own, (*it)?)));
@@ -139,7 +148,8 @@ impl<'a> Source<'a> {
         };
         let is_vague = |own: &Wanted| own.field.wording.name.without(&["name"]).is_empty();
         let named = || pairs().filter(|(_, it)| it.fit > NAMED);
-        let is_meant = pairs().any(|(own, _)| is_typed(own))
+        let is_meant = is_taught
+            || pairs().any(|(own, _)| is_typed(own))
             || own.without(group("all rows")).is_empty()
             || named().any(|(own, _)| is_called || !is_vague(own));
         let is_ledger = found(AMOUNT).is_some()
@@ -156,6 +166,8 @@ impl<'a> Source<'a> {
             is_picky,
             has_other_sections,
             is_ledger,
+            taught,
+            has_taught_columns,
         })
     }
 

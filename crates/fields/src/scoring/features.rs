@@ -385,5 +385,15 @@ super::named! {
         Term = -3.0,
         /// It may be near its label by chance: in running text, or in a table of contents.
         ByChance = -4.5,
+
+        // By lessons. Nothing is fitted with any, so these keep their priors.
+
+        /// The share of the lessons that are for it, or for "not there".
+        Taught = 16.0,
+        AbsentTaught = 4.0,
+        /// By how much more they are for another.
+        Untaught = -6.0,
+        /// It stands where a value stood that was wrong.
+        Rejected = -10.0,
     }
 }

@@ -37,8 +37,8 @@ super::named! {
         /// Its label would not have been known in every language.
         UnknownName = -2.0,
         /// Its label would have been known, and no value has it.
-Unnamed = 2.0,
-/// The field's name is spelled on the page.
+        Unnamed = 2.0,
+        /// The field's name is spelled on the page.
         Spelled = -1.0,
         /// The share of the page's labels that are unknown.
         UnknownLabels = -1.0,
@@ -71,6 +71,16 @@ Unnamed = 2.0,
         Words = -0.3,
         /// The list may lack rows or columns.
         ListInDoubt = -0.5,
+
+        // By lessons. Nothing is fitted with any, so these keep their priors.
+
+        /// The logarithm of the weight of those that are for a value, or for a null.
+        BorneOut = 1.0,
+        NullBorneOut = 2.0,
+        /// Nothing else speaks for it.
+        OnlyTaught = -2.0,
+        /// The share of them that are for another.
+        Disputed = -5.0,
 
         /// It has a doubt of its own.
         Doubted = -2.5,

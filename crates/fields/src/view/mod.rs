@@ -128,6 +128,14 @@ impl<'a> View<'a> {
         Self { named_type: NamedType::of(&view), ..view }
     }
 
+    /// Whether OCR read most of it.
+    pub fn is_scanned(&self) -> bool {
+        const SAMPLE: usize = 200;
+
+        let first = &self.cells[..self.cells.len().min(SAMPLE)];
+        2 * first.iter().filter(|it| it.is_scanned()).count() > first.len()
+    }
+
     /// A short page that a program wrote has lines as short as a till's.
     pub fn is_scanned_till_roll(&self) -> bool {
         self.is_till_roll && self.cells.iter().any(TextCell::is_scanned)

@@ -1,6 +1,11 @@
 //! `describe`, `extract` and `transcribe`.
 
-use std::{fs, path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use clap::{Args, ValueEnum};
 use medialens::{
@@ -20,7 +25,7 @@ use crate::{
     review::{ReviewFlags, ReviewPage},
     session::{self, Session, no_inputs},
     text_files::TextFiles,
-    wanted::{EvidenceFlags, Wanted},
+    wanted::{EvidenceFlags, LearningFlags, Wanted},
 };
 
 #[derive(Args, Serialize)]
@@ -57,6 +62,9 @@ pub struct Extract {
     #[command(flatten)]
     #[serde(skip)]
     reviewing: ReviewFlags,
+    #[command(flatten)]
+    #[serde(flatten)]
+    learning: LearningFlags,
     #[command(flatten)]
     #[serde(flatten)]
     grouping: Grouping,
@@ -153,6 +161,20 @@ impl Extract {
         }
         self.common.run(job, self.grouping, Some(&self), session).await
     }
+
+    /// The lessons file of a run, if it has one.
+    fn lessons(&self, job: &Job, output: Option<&Path>, has_corrections: bool) -> Option<PathBuf> {
+        let is_taught = has_corrections || self.learning.teaches();
+        if let Some(named) = self.learning.lessons.as_ref().filter(|it| !is_taught && !it.exists())
+        {
+            tracing::warn!(
+                "there are no lessons at {}, and nothing in this run teaches any",
+                named.display()
+            );
+        }
+        let by_default = output.filter(|_| job.schema().is_some()).map(output::lessons_of);
+        self.learning.lessons.clone().or(by_default.filter(|it| is_taught || it.exists()))
+    }
 }
 
 impl Transcribe {
@@ -191,13 +213,20 @@ impl Common {
         let file = self.output_file(&job, extract.and_then(|it| it.rows.clone()))?;
         let flags = extract.filter(|it| !it.as_text).map(|it| &it.reviewing);
         let corrections = flags.and_then(|flags| flags.corrections(self.output.as_deref()));
-        let mut page = None;
+        let target = file.as_ref().and_then(OutputFile::target);
+        let lessons = extract.and_then(|it| {
+            it.lessons(&job, target.and(self.output.as_deref()), corrections.is_some())
+        });
+        check_distinct([
+            ("--corrections", corrections.as_deref()),
+            ("--lessons", lessons.as_deref()),
+            ("--output", target.map(|it| it.path())),
+        ])?;
+        if let Some(extract) = extract {
+            job = extract.learning.apply(job, lessons.as_deref());
+        }
+        let (mut page, teaching) = (None, corrections.iter().fold(job.clone(), Job::corrections));
         if let Some((flags, path)) = flags.zip(corrections.as_deref()) {
-            let target = file.as_ref().and_then(OutputFile::target);
-            let real = fs::canonicalize(path).or_else(|_| std::path::absolute(path)).ok();
-            if target.is_some_and(|target| real.as_deref() == Some(target.path())) {
-                return Err(exit::usage("--corrections and --output name the same file").into());
-            }
             match flags.review {
                 true => {
                     page = Some(ReviewPage::open(flags, path, &job, target, &self.sources).await?)
@@ -205,7 +234,7 @@ impl Common {
                 false => job = job.corrections(path),
             }
         }
-        let inputs = self.inputs(corrections, session)?;
+        let inputs = self.inputs(corrections.into_iter().chain(lessons), session)?;
         let forecast = Arc::new(Forecast::new(&inputs));
         // A provider that is out stays out for the whole run.
         let builder = session.asking_builder(&self.asking)?.failure_memory(Duration::MAX);
@@ -214,6 +243,8 @@ impl Common {
         if self.dry_run {
             return dry_run::run(&call, &job, &inputs, all, session).await;
         }
+
+        call.learn(&teaching, inputs.files()).await?;
 
         let is_single =
             together || (inputs.is_single() && !per_page && !self.sources.per_attachment);
@@ -226,15 +257,15 @@ impl Common {
         };
         let exit = results.finish(outcome, !self.asking.calls.no_cache)?;
         match page {
-            Some(page) => page.serve(call, &job, session).await,
+            Some(page) => page.serve(call, &teaching, session).await,
             None => Ok(exit),
         }
     }
 
     /// A shell's `*` also names what earlier runs have left beside the output.
-    fn inputs(&self, corrections: Option<PathBuf>, session: &Session) -> Result<Inputs> {
+    fn inputs(&self, named: impl Iterator<Item = PathBuf>, session: &Session) -> Result<Inputs> {
         let inputs = session.inputs(&self.sources, self.output.as_deref())?;
-        let ours = self.output.iter().flat_map(|it| output::companions(it)).chain(corrections);
+        let ours = self.output.iter().flat_map(|it| output::companions(it)).chain(named);
         Ok(ours.flat_map(fs::metadata).fold(inputs, |inputs, file| inputs.without(&file)))
     }
 
@@ -245,6 +276,17 @@ impl Common {
         let file = OutputFile::create(path, job, &options)?;
         file.check_spares(self.sources.named())?;
         Ok(Some(file))
+    }
+}
+
+/// Refuses one file under two flags.
+fn check_distinct(files: [(&str, Option<&Path>); 3]) -> medialens::Result<()> {
+    let real = |path: &Path| fs::canonicalize(path).or_else(|_| std::path::absolute(path)).ok();
+    let files = files.map(|(flag, path)| (flag, path.and_then(real)));
+    let pairs = [(0, 1), (0, 2), (1, 2)].map(|(a, b)| (&files[a], &files[b]));
+    match pairs.into_iter().find(|(a, b)| a.1.is_some() && a.1 == b.1) {
+        Some((a, b)) => Err(exit::usage(format!("{} and {} name the same file", a.0, b.0))),
+        None => Ok(()),
     }
 }
 

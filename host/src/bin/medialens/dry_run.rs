@@ -18,9 +18,14 @@ pub async fn run(
     session: &Session,
 ) -> Result<Exit> {
     let (mut reports, mut total) = (Reports::new(session), Cost::default());
+    let (mut escalations, mut escalation_cost) = (0, Cost::default());
     let mut print =
         |reports: &mut Reports<'_>, source: &str, outcome: medialens::Result<Estimate>| {
-            outcome.iter().for_each(|estimate| total += estimate.cost);
+            if let Ok(estimate) = &outcome {
+                total += estimate.cost;
+                escalations += estimate.escalations;
+                escalation_cost += estimate.escalation_cost.unwrap_or_default();
+            }
             reports.print(source, outcome, show)
         };
     if let Some(all) = together {
@@ -31,7 +36,10 @@ pub async fn run(
         reports.each(call, job, inputs, work, print).await?;
     }
     let (count, failures) = (text::count(reports.count, "input"), reports.failures);
-    let line = format!("total: {count}, {failures} failing; {}", summary(total));
+    let mut line = format!("total: {count}, {failures} failing; {}", summary(total));
+    if escalations > 0 {
+        line += &format!("; at most {escalations} escalated: {}", summary(escalation_cost));
+    }
     if session.json {
         tracing::info!("{line}");
     } else {

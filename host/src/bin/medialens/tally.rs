@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use medialens::{CheckStatus, ErrorKind, EvidenceStatus, Record, Usage};
+use medialens::{CheckStatus, ErrorKind, Escalation, EvidenceStatus, Record, Usage};
 use medialens_text as text;
 
 #[derive(Default)]
@@ -19,6 +19,15 @@ pub struct Tally {
     /// The records that do not cover all of their input.
     partial: usize,
     failed_checks: usize,
+    escalations: Escalations,
+}
+
+#[derive(Default)]
+struct Escalations {
+    answered: usize,
+    cost: Option<f64>,
+    failed: usize,
+    over_limit: usize,
 }
 
 impl Tally {
@@ -37,6 +46,15 @@ impl Tally {
         self.partial += usize::from(record.error.is_none() && !record.left_out.is_empty());
         self.failed_checks +=
             record.checks.iter().filter(|it| it.status == CheckStatus::Failed).count();
+        match (record.escalation(), &mut self.escalations) {
+            (Some(Escalation::Answered { cost }), all) => {
+                all.answered += 1;
+                cost.into_iter().for_each(|it| *all.cost.get_or_insert_default() += it);
+            }
+            (Some(Escalation::Failed), all) => all.failed += 1,
+            (Some(Escalation::OverLimit), all) => all.over_limit += 1,
+            _ => {}
+        }
         self.cached += usize::from(record.cached);
         self.usage += record.usage.filter(|_| !record.cached).unwrap_or_default();
     }
@@ -77,6 +95,22 @@ impl fmt::Display for Tally {
         if self.unchecked > 0 {
             write!(f, "; {} unchecked", text::count(self.unchecked, "record"))?;
         }
+        write!(f, "{}", self.escalations)?;
         write!(f, "; {} tokens in, {} out", self.usage.input_tokens, self.usage.output_tokens)
+    }
+}
+
+impl fmt::Display for Escalations {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.answered + self.failed + self.over_limit == 0 {
+            return Ok(());
+        }
+        write!(f, "; {} escalated", self.answered)?;
+        self.cost.iter().try_for_each(|cost| write!(f, " for {cost:.4}"))?;
+        let others = [(self.failed, "failed there"), (self.over_limit, "over the limit")];
+        others
+            .iter()
+            .filter(|it| it.0 > 0)
+            .try_for_each(|(count, why)| write!(f, ", {count} {why}"))
     }
 }

@@ -1,9 +1,12 @@
 //! The flags that say what to extract and how to judge it, which `extract` and `score` share.
 
-use std::ffi::OsString;
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+};
 
 use clap::{ArgAction, ArgGroup, Args};
-use medialens::{DateOrder, Ocr, Schema, Split};
+use medialens::{DateOrder, Job, Ocr, Schema, Split};
 use serde::Serialize;
 
 #[derive(Args, Serialize)]
@@ -55,6 +58,37 @@ pub struct EvidenceFlags {
     /// How to read a date such as 03/06/18. Without it, such a date is marked for review
     #[arg(long, value_name = "dmy|mdy|ymd")]
     date_order: Option<DateOrder>,
+}
+
+#[derive(Args, Serialize)]
+#[command(next_help_heading = "Learning")]
+pub struct LearningFlags {
+    /// What has been learned of layouts, which is used and added to [default: NAME.lessons.jsonl, beside the output]
+    #[arg(long, value_name = "FILE")]
+    #[serde(skip)]
+    pub lessons: Option<PathBuf>,
+    /// Learn from this folder, whose files each have their right values in a NAME.json
+    #[arg(long, value_name = "DIR")]
+    #[serde(skip)]
+    examples: Option<PathBuf>,
+    /// Send the documents that are still in doubt to this provider too, and learn from its answers
+    #[arg(long, value_name = "PROVIDER")]
+    escalate: Option<String>,
+    /// The most documents that are sent to it
+    #[arg(long, value_name = "N", requires = "escalate")]
+    max_escalations: Option<u32>,
+}
+
+impl LearningFlags {
+    /// The job with the paths, which need not be UTF-8.
+    pub fn apply(&self, job: Job, lessons: Option<&Path>) -> Job {
+        self.examples.iter().fold(lessons.into_iter().fold(job, Job::lessons), Job::examples)
+    }
+
+    /// Whether anything but corrections teaches.
+    pub fn teaches(&self) -> bool {
+        self.examples.is_some() || self.escalate.is_some()
+    }
 }
 
 impl Wanted {

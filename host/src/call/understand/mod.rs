@@ -171,7 +171,8 @@ impl Call {
     async fn read_one(&self, input: &Input, words: &str, options: &UnderstandOptions) -> Record {
         let mut record = match self.fetch(input).await {
             Ok(media) => {
-                self.record_of(&options.job_for(media.kind, words), &media, &Stop::default()).await
+                self.record_of(&options.job_for(media.kind, words), &media, None, &Stop::default())
+                    .await
             }
             Err(error) => records::failed(input, error),
         };

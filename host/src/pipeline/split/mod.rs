@@ -124,6 +124,13 @@ impl Portion {
         Self { part: None, job: job.clone(), expanded, doubts: Vec::new(), turns: None }
     }
 
+    /// The same document, for another job.
+    pub fn with_job(&self, job: Job) -> Self {
+        let (part, expanded, doubts) =
+            (self.part.clone(), self.expanded.clone(), self.doubts.clone());
+        Self { part, job, expanded, doubts, turns: self.turns }
+    }
+
     async fn of(
         cx: Context<'_>,
         input: &str,

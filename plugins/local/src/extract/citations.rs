@@ -18,6 +18,7 @@ pub fn add(pointer: &str, answer: &Answer, has_places: bool, all: &mut BTreeMap<
     let doubt = answer.doubt.as_ref().or(answer.weakness.as_ref());
     citation.doubts.extend(doubt.into_iter().chain(&answer.left_out).cloned());
     citation.runner_up.clone_from(&answer.runner_up);
+    citation.lesson.clone_from(&answer.lesson);
     for (inner, cell) in &answer.inner {
         add(&format!("{pointer}{inner}"), cell, has_places, all);
     }

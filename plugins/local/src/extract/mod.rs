@@ -26,7 +26,9 @@ pub fn answer<'a>(request: &'a Request, host: &'a Host, load: Loader<'a>) -> Res
     let (settings, is_picture) = (settings(request)?, questions::is_picture(request, &document));
     // The host has refused any rule that is mistaken.
     let rules: Vec<_> = request.checks.iter().flat_map(|rule| Rule::parse(rule)).collect();
-    let chooser = Chooser { rules: &rules, ..Chooser::default() };
+    let lessons = request.lessons.as_ref().map(|it| serde_json::from_str(it.get()));
+    let precedents: Vec<_> = lessons.transpose().map_err(failed)?.unwrap_or_default();
+    let chooser = Chooser { rules: &rules, precedents: &precedents, ..Chooser::default() };
     let extraction = request
         .schema
         .as_ref()

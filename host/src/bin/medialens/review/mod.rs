@@ -30,6 +30,9 @@ use crate::{
 /// Decisions that follow each other this closely are written to the output in one go.
 const PAUSE: Duration = Duration::from_millis(200);
 
+/// How often new decisions are learned from.
+const TEACHING_PAUSE: Duration = Duration::from_secs(1);
+
 /// How long the last replies get to reach the page.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
 
@@ -83,17 +86,21 @@ impl ReviewPage {
         Ok(Self { review: Review::open(corrections, job)?, listener, output: output.clone() })
     }
 
-    /// Serves the page until the person finishes there, or presses Ctrl-C.
+    /// Serves the page until the person finishes there, or presses Ctrl-C. `job` has the corrections.
     pub async fn serve(self, call: Call, job: &Job, session: &Session) -> Result<Exit> {
         let Self { review, listener, output } = self;
-        let shared = Arc::new(PageState::new(review, Viewer::new(call, job), output.path())?);
+        let shared =
+            Arc::new(PageState::new(review, Viewer::new(call.clone(), job), output.path())?);
         announce(&listener, &shared.token, session)?;
         let server = axum::serve(listener, server::router(shared.clone()));
         let server = server.with_graceful_shutdown(shared.finished.clone().cancelled_owned());
         let server = tokio::spawn(server.into_future());
 
-        let (written, ()) =
-            tokio::join!(follow(&output, &shared, session), finish_on_ctrl_c(&shared, session));
+        let (written, (), ()) = tokio::join!(
+            follow(&output, &shared, session),
+            teach(&call, job, &shared, session),
+            finish_on_ctrl_c(&shared, session)
+        );
         let _ = time::timeout(SHUTDOWN_GRACE, server).await;
         written?;
         let (records, _) = shared.review().records();
@@ -141,6 +148,26 @@ async fn follow(
         write(output, shared).await.unwrap_or_else(|cause| session.console.error(&cause));
     }
     if shared.output().is_behind { write(output, shared).await } else { Ok(()) }
+}
+
+/// Learns from the decisions as they are made. What a kill leaves unlearned, the next run learns.
+async fn teach(call: &Call, job: &Job, shared: &PageState, session: &Session) {
+    let mut taught = 0;
+    loop {
+        let is_last =
+            shared.finished.run_until_cancelled(time::sleep(TEACHING_PAUSE)).await.is_none();
+        let (inputs, revision) = {
+            let review = shared.review();
+            (review.inputs_changed_since(taught), review.revision())
+        };
+        if revision > taught && session.check_not_interrupted().is_ok() {
+            call.learn(job, inputs).await.unwrap_or_else(|cause| session.console.error(&cause));
+        }
+        if is_last {
+            return;
+        }
+        taught = revision;
+    }
 }
 
 /// Also lets the page know how that went.

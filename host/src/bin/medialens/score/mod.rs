@@ -17,7 +17,7 @@ use crate::{
     args::{self, Address, Calls, InputFlags},
     exit::{self, Exit, Result},
     session::Session,
-    wanted::{EvidenceFlags, Wanted},
+    wanted::{EvidenceFlags, LearningFlags, Wanted},
 };
 
 #[derive(Args, Serialize)]
@@ -61,6 +61,9 @@ pub struct Score {
     checking: EvidenceFlags,
     #[command(flatten)]
     #[serde(flatten)]
+    learning: LearningFlags,
+    #[command(flatten)]
+    #[serde(flatten)]
     reading: InputFlags,
 }
 
@@ -81,6 +84,7 @@ impl Score {
             .then(|| LabelledSet::of_folders(&self.folders, schema.as_ref()));
         let labelled = labelled.transpose()?;
         job = schema.into_iter().fold(job, Job::with_schema);
+        job = self.learning.apply(job, self.learning.lessons.as_deref());
         let mut jobs = Vec::from_iter(self.provider.iter().map(|name| job.clone().provider(name)));
         jobs.extend(jobs.is_empty().then_some(job));
 

@@ -1,45 +1,36 @@
-//! The corrections file: read whole, and then only ever added to.
+//! Files of JSON Lines that are only ever added to, and that a person may open in an editor.
 
 use std::{
-    fs::{self, File, TryLockError},
+    fs::{self, File},
     io::{self, Read, Write},
     os::unix::fs::FileExt,
     path::Path,
 };
 
-use serde_json::{Deserializer, Value};
-
-use super::decision::SavedDecision;
 use crate::{replace, text};
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Deserializer;
 
-/// About a million decisions. A larger file is more likely a mistake.
+/// About a million decisions, or half as many lessons. A larger file is more likely a mistake.
 const MAX_BYTES: u64 = 256 << 20;
 
-/// Its lines, however an editor has saved them. One that is wrong fails it all, since a decision
-/// that was passed over would give a wrong value.
-pub fn read(path: &Path) -> io::Result<Vec<SavedDecision>> {
-    let bytes = bytes(path)?;
+/// The lines, however an editor has saved them. One that is wrong fails them all, since one that
+/// was passed over would give a wrong value.
+pub fn parse<J: DeserializeOwned, T>(
+    bytes: &[u8],
+    read: impl Fn(J) -> Result<T, String>,
+) -> io::Result<Vec<T>> {
     // Files that were joined have a byte order mark in the middle, and DOS ends a file with ^Z.
-    let text = text::decode(&bytes).replace("\n\u{feff}", "\n");
+    let text = text::decode(bytes).replace("\n\u{feff}", "\n");
     let text = text.trim_end_matches('\x1a');
-    let (mut values, mut lines) = (Deserializer::from_str(text).into_iter::<Value>(), Vec::new());
+    let (mut values, mut lines) = (Deserializer::from_str(text).into_iter(), Vec::new());
     while let Some(value) = values.next() {
-        lines.push(SavedDecision::read(value?).map_err(|cause| {
+        lines.push(read(value?).map_err(|cause| {
             let number = text[..values.byte_offset()].matches('\n').count() + 1;
             io::Error::other(format!("line {number}: {cause}"))
         })?);
     }
     Ok(lines)
-}
-
-/// Makes the file if need be, and holds it against other reviews until the result is dropped.
-pub fn lock(path: &Path) -> io::Result<File> {
-    let file = open(path)?;
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) => Err(io::Error::other("another review is using it")),
-        // Some network file systems have no locks, and appending is safe enough without.
-        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
-    }
 }
 
 /// Turns a file that an editor has saved in another encoding into UTF-8, so that it can be added to.
@@ -55,7 +46,7 @@ pub fn recode(path: &Path) -> io::Result<()> {
 }
 
 /// Returns once the line is on the disk. The file is opened anew, since an editor may replace it.
-pub fn append(path: &Path, line: &SavedDecision) -> io::Result<()> {
+pub fn append(path: &Path, line: &impl Serialize) -> io::Result<()> {
     let mut file = open(path)?;
     let (length, mut last) = (file.metadata()?.len(), [b'\n']);
     file.read_at(&mut last, length.saturating_sub(1))?;
@@ -66,12 +57,18 @@ pub fn append(path: &Path, line: &SavedDecision) -> io::Result<()> {
     written.inspect_err(|_| drop(file.set_len(length)))
 }
 
-fn open(path: &Path) -> io::Result<File> {
+/// For appending. It is made if there is none.
+pub fn open(path: &Path) -> io::Result<File> {
     File::options().read(true).append(true).create(true).open(path)
 }
 
-fn bytes(path: &Path) -> io::Result<Vec<u8>> {
-    let (mut file, mut bytes) = (File::open(path)?.take(MAX_BYTES + 1), Vec::new());
+pub fn bytes(path: &Path) -> io::Result<Vec<u8>> {
+    rest(File::open(path)?)
+}
+
+/// From where the file stands to its end.
+pub fn rest(file: File) -> io::Result<Vec<u8>> {
+    let (mut file, mut bytes) = (file.take(MAX_BYTES + 1), Vec::new());
     if file.get_ref().metadata()?.len() > MAX_BYTES
         || file.read_to_end(&mut bytes)? as u64 > MAX_BYTES
     {

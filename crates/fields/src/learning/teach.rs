@@ -1,0 +1,260 @@
+//! From a document and its right values to its lessons.
+
+use std::{collections::HashSet, rc::Rc};
+
+use medialens_document::{
+    Document,
+    printed::{Conventions, Settings},
+};
+use medialens_language::script::are_alike;
+use serde_json::Value;
+
+use super::{
+    Layout, Lesson, Replacement, Spot, Teacher,
+    occurrences::{self, are_equal, has_pattern},
+    print::{Print, key},
+    votes::text_of,
+};
+use crate::{
+    Answer, Chooser, Field, Form,
+    candidate::Candidate,
+    document_type,
+    extraction::main_part,
+    kinds::Kind,
+    lists::Lists,
+    mentions::Mention,
+    roles::Proposer,
+    view::{CellSlice, View},
+    vocabulary::bare,
+};
+
+/// The most places of one value that are kept, and the most of its rivals'.
+const SPOTS: usize = 3;
+const REJECTED: usize = 2;
+/// In bytes, the most that is looked for on the page.
+const MAX_TEXT: usize = 2_000;
+
+/// A document's layout, and a lesson for each field that `right` has a value for by its pointer.
+pub fn teach(
+    document: &Document,
+    schema: &Value,
+    settings: &Settings,
+    chooser: Chooser,
+    teacher: Teacher,
+    right: &dyn Fn(&str) -> Option<Value>,
+) -> Option<(Layout, Vec<(String, Lesson)>)> {
+    let document = &*main_part(document);
+    let conventions = Conventions::of(document, settings);
+    let (form, view) = (Form::of(schema, &conventions)?, View::new(document, &conventions));
+    let (print, lists) = (Print::new(&view), Lists::new(document, &view, None, &[]));
+    let answers = chooser.answer_in(&form, document, &view);
+    let mut proposer = Proposer::new(&view, chooser.weights);
+    let cases = form.fields().into_iter().zip(&answers).filter_map(|(field, answer)| {
+        Some(Case::new(
+            field,
+            right(&field.pointer)?,
+            answer,
+            &print,
+            proposer.mentions(field.kind),
+        ))
+    });
+    let cases = Vec::from_iter(cases);
+
+    let values = cases
+        .iter()
+        .filter(|it| it.field.kind != Kind::Currency)
+        .flat_map(|it| it.places.iter().flatten());
+    let values = HashSet::<usize>::from_iter(values.flat_map(|it| print.within(it)));
+    let may_be_fixed = |at: usize| {
+        let slice = std::slice::from_ref(&print.tokens[at].slice);
+        !values.contains(&at) && !lists.has_item_at(view.place(slice))
+    };
+    let lesson = |case: &Case| {
+        let mut lesson = match () {
+            _ if case.field.is_list() => {
+                Lesson { list: lists.teach(case.field, &case.value), ..Lesson::default() }
+            }
+            _ if case.field.pointer == document_type::FIELD => {
+                case.as_constant(document_type::title_key(&view))
+            }
+            _ => case.lesson(&may_be_fixed),
+        };
+        // A model's word counts only for what is on the page.
+        if teacher == Teacher::Model {
+            (lesson.spelling, lesson.constant) = (None, None);
+        }
+        (lesson != Lesson::default()).then(|| (case.field.pointer.clone(), lesson))
+    };
+    Some((Layout::abridged(&print, may_be_fixed), cases.iter().filter_map(lesson).collect()))
+}
+
+/// One field, with its right value and the scorer's own.
+struct Case<'a> {
+    field: &'a Field,
+    value: Value,
+    answer: &'a Answer,
+    print: &'a Print<'a>,
+    mentions: Rc<[Mention]>,
+    /// The pieces of each occurrence of the value, the likeliest first.
+    places: Vec<Vec<CellSlice>>,
+}
+
+impl<'a> Case<'a> {
+    fn new(
+        field: &'a Field,
+        value: Value,
+        answer: &'a Answer,
+        print: &'a Print,
+        mentions: Rc<[Mention]>,
+    ) -> Self {
+        let mut case = Self { field, value, answer, print, mentions, places: Vec::new() };
+        let mut places = case.occurrences();
+        let rank = |pieces: &Vec<CellSlice>| {
+            let own = Candidate::new(Value::Null, pieces, Default::default());
+            case.candidates().position(|it| it.shares_words_with(&own)).unwrap_or(usize::MAX)
+        };
+        places.sort_by_cached_key(rank);
+        places.truncate(SPOTS);
+        case.places = places;
+        case
+    }
+
+    fn occurrences(&self) -> Vec<Vec<CellSlice>> {
+        let Self { field, value, print, .. } = self;
+        let mentions = self
+            .mentions
+            .iter()
+            .filter(|it| has_pattern(field) && occurrences::may_be(field, it, value, print));
+        let found = Vec::from_iter(mentions.map(|it| it.pieces.clone()));
+        let text = match value {
+            _ if !found.is_empty() => return found,
+            Value::String(text) if text.len() <= MAX_TEXT => text,
+            Value::Number(_) if field.kind == Kind::Identifier => &value.to_string(),
+            _ => return found,
+        };
+        let spelled = occurrences::of_text(print, text);
+        let is_near = |it: &&Candidate| {
+            self.may_be_remembered()
+                && it.value.as_str().is_some_and(|it| are_alike(&bare(it), &bare(text)))
+        };
+        match spelled.is_empty() {
+            true => {
+                self.candidates().find(is_near).map(|it| it.pieces.clone()).into_iter().collect()
+            }
+            false => spelled,
+        }
+    }
+
+    fn lesson(&self, may_be_fixed: &dyn Fn(usize) -> bool) -> Lesson {
+        let Self { field, value, answer, print, places, .. } = self;
+        let spot = |pieces: &[CellSlice]| {
+            let mut spot = Spot::of(print, pieces, may_be_fixed);
+            spot.is_mention = self.mentions.iter().any(|it| it.pieces == pieces);
+            spot
+        };
+        let was_right = are_equal(answer.value.as_ref().unwrap_or(&Value::Null), value);
+        let is_wrong = |it: &&Candidate| {
+            let right = places.iter().map(|it| Candidate::new(Value::Null, it, Default::default()));
+            !are_equal(&it.value, value)
+                && !right.into_iter().any(|right| right.shares_words_with(it))
+        };
+        let rivals = self.candidates().take_while(is_wrong).filter(|it| !it.is_derived);
+        let rejected = rivals.take(REJECTED).filter(|_| !was_right || value.is_null());
+        let mut lesson = Lesson { is_absent: value.is_null(), ..Lesson::default() };
+
+        let ticks = self.ticks();
+        if !ticks.is_empty() {
+            lesson.ticked = Some(if value.is_boolean() { true.into() } else { value.clone() });
+            lesson.spots = ticks.chunks(1).map(spot).collect();
+        } else if let Some(first) = places.first() {
+            let joint = self.joint(first);
+            let printed = text_of(first, joint.as_deref(), print);
+            lesson.spots = places.iter().map(|it| spot(it)).collect();
+            lesson.spots.iter_mut().for_each(|it| it.edges.joint.clone_from(&joint));
+            lesson.date_order = self.date_order(&printed).map(String::from);
+            let read = field.shape.read(&printed, field.kind, print.view.conventions);
+            if self.may_be_remembered() && read.as_ref() != Some(value) {
+                lesson.spelling = Some(Replacement { of: key(&printed), value: value.clone() });
+            }
+        } else if !was_right {
+            lesson.constant = self
+                .as_constant(own_key(
+                    self.candidates().next().filter(|_| answer.has_value()).map(|it| &it.value),
+                ))
+                .constant;
+        }
+        lesson.rejected = rejected.map(|it| spot(&it.pieces)).collect();
+        Lesson { was_right: was_right && !value.is_null(), ..lesson }
+    }
+
+    fn as_constant(&self, of: super::Key) -> Lesson {
+        let constant =
+            self.may_be_remembered().then(|| Replacement { of, value: self.value.clone() });
+        Lesson { constant, ..Lesson::default() }
+    }
+
+    /// Whether its value is a name or a choice, and so no amount, date or number.
+    fn may_be_remembered(&self) -> bool {
+        let Some(text) = self.value.as_str().filter(|it| it.contains(char::is_alphabetic)) else {
+            return false;
+        };
+        match self.field.kind {
+            Kind::Name | Kind::Currency | Kind::Choice => true,
+            Kind::Text | Kind::Address(_) => !text.contains(char::is_numeric),
+            _ => false,
+        }
+    }
+
+    /// The box that the scorer rightly went by, or else those that are ticked, if they are few.
+    fn ticks(&self) -> Vec<CellSlice> {
+        if self.field.kind != Kind::Choice || self.value.is_null() {
+            return Vec::new();
+        }
+        let marks = occurrences::marks(self.print).filter(|(.., it)| *it == (self.value != false));
+        let place = self.answer.place.filter(|_| self.answer.value.as_ref() == Some(&self.value));
+        let is_at = |slice: &CellSlice, word: &medialens_document::Word| {
+            place.is_none_or(|place| {
+                place.page_index == self.print.view.cells[slice.cell].page
+                    && place
+                        .bounds
+                        .zip(word.bounds)
+                        .is_some_and(|(a, b)| a.overlaps(b) && a.has_middle_of(b))
+            })
+        };
+        let marks =
+            Vec::from_iter(marks.filter(|(slice, word, _)| is_at(slice, word)).map(|it| it.0));
+        if marks.len() <= SPOTS { marks } else { Vec::new() }
+    }
+
+    fn joint(&self, pieces: &[CellSlice]) -> Option<String> {
+        let (text, printed) = (self.value.as_str()?, text_of(pieces, None, self.print));
+        let is_added = |mark: &&str| {
+            text.matches(mark.trim_end_matches(' ')).count()
+                > printed.matches(mark.trim_end_matches(' ')).count()
+        };
+        ["\n", ", "].into_iter().find(is_added).filter(|_| pieces.len() > 1).map(String::from)
+    }
+
+    /// The only order in which a printed date is the value.
+    fn date_order(&self, printed: &str) -> Option<&'static str> {
+        let gives_value = |order: &&str| {
+            let settings = Settings { date_order: order.parse().ok(), ..Settings::default() };
+            let dates = Conventions::of_text("", &settings).dates(printed);
+            dates.first().is_some_and(|it| {
+                it.readings.iter().count() == 1 && self.value == it.readings.best().to_string()
+            })
+        };
+        let mut orders = ["dmy", "mdy", "ymd"].into_iter().filter(gives_value);
+        let is_in_digits = self.field.kind == Kind::Date && !printed.contains(char::is_alphabetic);
+        is_in_digits.then(|| orders.next().filter(|_| orders.next().is_none())).flatten()
+    }
+
+    fn candidates(&self) -> impl Iterator<Item = &Candidate> {
+        self.answer.ranking.iter().flat_map(|it| &it.candidates)
+    }
+}
+
+/// That of what the scorer gives by itself.
+pub(super) fn own_key(value: Option<&Value>) -> super::Key {
+    key(value.and_then(Value::as_str).unwrap_or_default())
+}
