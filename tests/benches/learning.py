@@ -7,7 +7,7 @@ model is a loopback mock that knows the labels.
 import json
 import os
 import random
-import re
+
 import subprocess
 import sys
 import tempfile
@@ -29,12 +29,24 @@ def documents(folder: Path) -> list[Path]:
     return sorted(it for it in folder.iterdir() if it.suffix != ".json")
 
 
-def labelled(folder: Path, chosen: list[Path]) -> Path:
+def label_of(document: Path, *, has_nulls: bool) -> dict[str, Any]:
+    """The corpus leaves out a field that a document lacks, where a person would give it a null.
+
+    It also leaves out a currency that has only a sign.
+    """
+    fields = json.loads(document.with_name("schema.json").read_text())["properties"]
+    label = json.loads(document.with_suffix(".json").read_text())
+    lacking = [it for it in fields if has_nulls and it != "currency"]
+    return {**dict.fromkeys(lacking), **label}
+
+
+def labelled(folder: Path, chosen: list[Path], *, has_nulls: bool = False) -> Path:
     """A folder that has these documents in this order, with their labels."""
     folder.mkdir()
     for at, document in enumerate(chosen):
-        for file in (document, document.with_suffix(".json")):
-            (folder / f"{at:02}-{file.name}").symlink_to(file)
+        link = folder / f"{at:02}-{document.name}"
+        link.symlink_to(document)
+        link.with_suffix(".json").write_text(json.dumps(label_of(document, has_nulls=has_nulls)))
     return folder
 
 
@@ -59,7 +71,7 @@ def after(binary: Path, folder: Path, examples: int, flags: list[str]) -> Counte
     for order in range(ORDERS if examples else 1):
         chosen = shuffled(folder, order)
         with tempfile.TemporaryDirectory() as scratch:
-            taught = labelled(Path(scratch, "examples"), chosen[:examples])
+            taught = labelled(Path(scratch, "examples"), chosen[:examples], has_nulls=True)
             own = ["--examples", str(taught)] if examples else []
             counts += score(binary, folder, chosen[examples:], *own, *flags)
     return counts
@@ -80,11 +92,10 @@ class Oracle(BaseHTTPRequestHandler):
     labels: dict[str, Any] = {}  # noqa: RUF012
 
     def do_POST(self) -> None:
-        request = self.rfile.read(int(self.headers["content-length"])).decode()
-        sent = re.findall(r"data:[^\"]+", request)
-        message = {"role": "assistant", "content": json.dumps(self.labels[sent[0]])}
-        reply = json.loads(harness.Mock.BODY)
-        reply["choices"][0]["message"] = message
+        request = json.dumps(json.loads(self.rfile.read(int(self.headers["content-length"]))))
+        label = next(it for part, it in self.labels.items() if json.dumps(part)[1:-1] in request)
+        message = {"role": "assistant", "content": json.dumps(label)}
+        reply = {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]}
         self.send_response(200)
         self.end_headers()
         self.wfile.write(json.dumps(reply).encode())
@@ -98,8 +109,9 @@ def escalating(binary: Path, folder: Path, config: Path, flags: list[str]) -> Co
     for document in documents(folder):
         command = [binary, "prepare", document, "--data-url", "--json", "-p", "oracle"]
         done = subprocess.run([*command, "--config", config], capture_output=True, check=True)
-        first = re.findall(r"data:[^\"]+", done.stdout.decode())[0]
-        Oracle.labels[first] = whole(json.loads(document.with_suffix(".json").read_text()), schema)
+        part = json.loads(done.stdout)["parts"][0]
+        first = part.get("data_url") or part["text"]
+        Oracle.labels[first] = whole(label_of(document, has_nulls=False), schema)
     own: list[str | Path] = ["--config", config, "--escalate", "oracle", *flags]
     runs = (score(binary, folder, shuffled(folder, order), *own) for order in range(ORDERS))
     return sum(runs, Counter[str]())
@@ -147,7 +159,7 @@ def main() -> int:
     with tempfile.NamedTemporaryFile("w", suffix=".toml") as config:
         own = os.environ.get("MEDIALENS_CONFIG")
         url = f"http://127.0.0.1:{server.server_port}/v1"
-        oracle = f"[providers.oracle]\nplugin = 'openai'\nmodel = 'gpt-5'\nbase_url = '{url}'"
+        oracle = f"[providers.oracle]\nplugin = 'openai'\nmodel = 'm'\noptions.base_url = '{url}'"
         print(Path(own).read_text() if own else "", oracle, sep="\n", file=config, flush=True)
         for folder in folders:
             runs = {f"{it} examples": after(args.binary, folder, it, flags) for it in EXAMPLES}

@@ -144,8 +144,10 @@ impl Chooser<'_> {
             }
         }
         rules::enforce(self.rules, form, &mut answers, &options, &lists);
-        for ((answer, field), votes) in answers.iter_mut().zip(&fields).zip(&votes) {
-            votes.iter().for_each(|it| it.judge(answer, field, view.is_scanned()));
+        for (at, (answer, votes)) in answers.iter_mut().zip(&votes).enumerate() {
+            votes.iter().for_each(|it| {
+                it.judge(answer, fields[at], view.is_scanned(), prompts.is_spelled(at))
+            });
         }
         nulls::doubt(&mut answers, &fields, &mut proposer, &prompts, &lists);
         for (answer, ranking) in answers.iter_mut().zip(rankings) {

@@ -6,7 +6,10 @@ use super::{
     print::{Key, Print},
     spot::Site,
 };
-use crate::{mentions::trimmed, view::CellSlice};
+use crate::{
+    mentions::trimmed,
+    view::{CellSlice, View},
+};
 
 /// In heights of text: how far a value may lie beside its site.
 pub(super) const REACH: f32 = 1.5;
@@ -21,9 +24,15 @@ pub(super) struct Edges {
     before: Option<Key>,
     #[serde(skip_serializing_if = "Option::is_none")]
     after: Option<Key>,
-    /// The first token of the line under it, if there was one.
+    /// The first token of the next cell under it.
     #[serde(skip_serializing_if = "Option::is_none")]
     below: Option<Key>,
+    /// Whether it ended its block of lines.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_last: bool,
+    /// Whether it was a number in one cell.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_figure: bool,
     /// For each line under its first: nothing if it was the value's, and else its first token.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     lines: Vec<Option<Key>>,
@@ -50,12 +59,13 @@ impl Edges {
         under.truncate(under.iter().rposition(|it| is_own(*it)).map_or(0, |at| at + 1));
         let line =
             |cell: &usize| (!is_own(*cell)).then(|| print.first_key(*cell).unwrap_or_default());
+        let end = *under.last().unwrap_or(&first.cell);
         Self {
             before: beside(first, print.within(first).next().and_then(|at| at.checked_sub(1))),
             after: beside(last, print.within(last).next_back().map(|at| at + 1)),
-            below: view
-                .line_below(*under.last().unwrap_or(&first.cell))
-                .and_then(|it| print.first_key(it)),
+            below: view.cells[end].below.and_then(|it| print.first_key(it)),
+            is_last: view.line_below(end).is_none(),
+            is_figure: pieces.len() == 1 && is_figure(view.text(first)),
             lines: under.iter().map(line).collect(),
             joint: None,
         }
@@ -74,10 +84,15 @@ impl Edges {
         let cells =
             tokens.chunk_by(|a, b| print.tokens[*a].slice.cell == print.tokens[*b].slice.cell);
         let mut pieces = Vec::from_iter(cells.map(|own| slice(print, own[0], own[own.len() - 1])));
-        let (first, mut is_bounded) = (pieces.first()?.cell, end != Some(None));
-        if may_wrap && end.is_none() {
+        let (first, is_bounded) = (pieces.first()?.cell, end != Some(None));
+        if self.is_figure && !is_figure(print.view.text(&pieces[0])) {
+            return None;
+        }
+        if may_wrap && !self.is_figure && end.is_none() {
             let lines = self.further_lines(print, site, first);
-            is_bounded = lines.len() <= self.own_lines();
+            if let Some(last) = pieces.last_mut().filter(|_| !lines.is_empty()) {
+                last.range.end = print.view.cells[last.cell].text.len();
+            }
             pieces.extend(lines.into_iter().map(|it| print.view.whole(it)));
         }
         Some(Span { pieces, is_bounded })
@@ -89,9 +104,16 @@ impl Edges {
             print.on_page(site.at.page).filter(|at| print.tokens[*at].at.is_level_with(site.at));
         let mut cells = Vec::from_iter(level.map(|at| print.tokens[at].slice.cell));
         cells.dedup();
-        let gap = |cell: &usize| print.extent(&print.view.whole(*cell)).gap(site.at);
-        let reach = if cells.iter().any(|it| gap(it) < 0.0) { 0.0 } else { REACH };
-        cells.retain(|it| gap(it) < reach);
+        let distance = |cell: &usize| site.distance(print.extent(&print.view.whole(*cell)));
+        let nearest = cells
+            .iter()
+            .filter_map(|it| Some((distance(it)?, *it)))
+            .min_by(|a, b| a.0.total_cmp(&b.0));
+        let is_own = |cell: &usize| {
+            nearest.is_some_and(|it| it.1 == *cell)
+                || (!self.is_figure && distance(cell).is_some_and(|it| it < 0.0))
+        };
+        cells.retain(is_own);
         let line = Vec::from_iter(cells.into_iter().flat_map(|it| print.of_cell(it)));
 
         let from_start = |at: usize| (print.tokens[at].at.left - site.at.left).abs();
@@ -121,28 +143,27 @@ impl Edges {
         if is_label_start || own.first().is_some_and(is_fixed) { Vec::new() } else { own }
     }
 
-    /// All down to the line that was under the value, or to a gap if there was none. If neither comes,
-    /// as many as it had.
+    /// All down to what ended the value: a certain word, or else a gap or a label. If that does not
+    /// come, as many as it had.
     fn further_lines(&self, print: &Print, site: &Site, first: usize) -> Vec<usize> {
         let (view, mut lines, mut last) = (print.view, Vec::new(), first);
         for step in 0..=self.lines.len() + MORE_LINES {
-            // Lines that were apart may be so again.
-            let next = if step < self.lines.len() {
-                view.cells[last].below
-            } else {
-                view.line_below(last)
-            };
+            let next = view.cells[last].below;
             let key = next.and_then(|it| print.first_key(it));
-            if key == self.below {
+            let is_fixed = |it: &usize| {
+                !self.lines.contains(&key) && print.of_cell(*it).any(|it| site.fixed.contains(&it))
+            };
+            // Lines that were apart may be so again.
+            let goes_on = |it: &usize| {
+                step < self.lines.len()
+                    || (view.line_below(last).is_some() && !has_label(view, *it))
+            };
+            let next = next.filter(|it| goes_on(it) && !is_fixed(it));
+            if (key.is_some() && key == self.below) || (next.is_none() && self.is_last) {
                 return lines;
             }
             let Some(next) = next else { break };
-            if !self.lines.contains(&key) {
-                if print.of_cell(next).any(|it| site.fixed.contains(&it)) {
-                    break;
-                }
-                lines.push(next);
-            }
+            lines.extend((!self.lines.contains(&key)).then_some(next));
             last = next;
         }
         lines.truncate(self.own_lines());
@@ -152,6 +173,17 @@ impl Edges {
     fn own_lines(&self) -> usize {
         self.lines.iter().filter(|it| it.is_none()).count()
     }
+}
+
+/// Whether a cell has a label with a colon in it, or just before it.
+fn has_label(view: &View, cell: usize) -> bool {
+    let is_label =
+        |left: usize| view.cells[left].text.ends_with(':') && view.gap(left, cell) < 2.0 * REACH;
+    view.cells[cell].colons().next().is_some() || view.cells[cell].left.is_some_and(is_label)
+}
+
+pub(super) fn is_figure(text: &str) -> bool {
+    text.matches(char::is_numeric).count() > text.matches(char::is_alphabetic).count()
 }
 
 /// From one token of a cell to another, with the signs and brackets that touch them.

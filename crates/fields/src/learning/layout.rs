@@ -21,9 +21,12 @@ use crate::{
 const MAX_WORDS: usize = 2_000;
 const HEAD: usize = 60;
 const FOOT: usize = 24;
+const MAX_REPEATS: usize = 3;
 /// Of the stored words, so many and this share must be in their places.
 const MIN_WORDS: usize = 6;
 const MIN_SHARE: f32 = 0.45;
+/// So many are enough whatever their share, since the rest may be one sender's small print.
+const ENOUGH_WORDS: usize = 24;
 /// In heights of text: how far a word may be from its place, across and down.
 const ACROSS: f32 = 1.5;
 const DOWN: f32 = 0.7;
@@ -72,7 +75,17 @@ impl Layout {
     /// With only some of the words that may be fixed, to be stored.
     pub(super) fn abridged(print: &Print, may_be_fixed: impl Fn(usize) -> bool) -> Self {
         let first = print.on_page(print.view.cells.first().map_or(0, |it| it.page));
-        let words = first.filter(|at| print.tokens[*at].is_word && may_be_fixed(*at));
+        // A unit or a rate of tax stands in as many rows as there happen to be.
+        let is_rare = |at: usize| {
+            print
+                .occurrences(print.tokens[at].key)
+                .filter(|it| first.contains(it))
+                .nth(MAX_REPEATS)
+                .is_none()
+        };
+        let words = first
+            .clone()
+            .filter(|at| print.tokens[*at].is_word && is_rare(*at) && may_be_fixed(*at));
         let mut words = Vec::from_iter(words.map(|at| &print.tokens[at]));
         words.drain(
             HEAD.min(words.len())..words.len().saturating_sub(FOOT).max(HEAD.min(words.len())),
@@ -92,9 +105,10 @@ impl Layout {
         self.words.chunk_by(|a, b| a.0 == b.0).map(|same| same[0].0)
     }
 
-    /// Whether a stored layout with so many keys may fit one that has `shared` of them.
+    /// Whether a stored layout with so many keys may fit one that has `shared` of them. A word may
+    /// stand in it several times.
     pub fn may_fit(shared: usize, keys: usize) -> bool {
-        shared as f32 >= (MIN_SHARE * keys as f32).max(MIN_WORDS as f32 - 1.0)
+        shared as f32 >= (MIN_SHARE * keys as f32).min(ENOUGH_WORDS as f32) / 2.0
     }
 
     /// `None` unless it has the layout of an earlier document.
@@ -102,7 +116,11 @@ impl Layout {
         let (placed, scale) = self.placed(earlier)?;
         let share = placed as f32 / earlier.words.len() as f32;
         let is_same_issuer = self.has_issuer_of(earlier);
-        (placed >= MIN_WORDS && share >= MIN_SHARE).then_some(Fit { share, is_same_issuer, scale })
+        (placed >= ENOUGH_WORDS || (placed >= MIN_WORDS && share >= MIN_SHARE)).then_some(Fit {
+            share,
+            is_same_issuer,
+            scale,
+        })
     }
 
     /// Whether one sender wrote both.

@@ -53,7 +53,29 @@ pub(super) fn may_be(field: &Field, mention: &Mention, value: &Value, print: &Pr
 pub(super) fn of_text(print: &Print, text: &str) -> Vec<Vec<CellSlice>> {
     let letters = folded(text);
     let starts = (0..print.tokens.len()).filter(|_| !letters.is_empty());
-    starts.filter_map(|at| spelled_from(print, at, None, &letters)).collect()
+    // 500 is not in `16,500`.
+    let is_whole = |CellSlice { cell, range }: &CellSlice| {
+        let text = &print.view.cells[*cell].text;
+        let is_digit =
+            |it: &str| it.ends_with(char::is_numeric) || it.starts_with(char::is_numeric);
+        let before = text[..range.start]
+            .strip_suffix([',', '.'])
+            .filter(|it| it.ends_with(char::is_numeric));
+        let after = text[range.end..]
+            .strip_prefix([',', '.'])
+            .filter(|it| it.starts_with(char::is_numeric));
+        before.or(after).is_none() || !is_digit(&text[range.clone()])
+    };
+    let all = starts.filter_map(|at| spelled_from(print, at, None, &letters));
+    let mut all = Vec::from_iter(all.filter(|pieces| pieces.iter().all(is_whole)));
+    // A short value may be a word of some sentence too.
+    let ends_cell = |it: &Vec<CellSlice>| {
+        it.iter().all(|it| print.within(it).next_back() == print.of_cell(it.cell).last())
+    };
+    if all.iter().any(ends_cell) {
+        all.retain(ends_cell);
+    }
+    all
 }
 
 /// `line` is the cell in which the token's line of the value has started, if that is another.

@@ -10,6 +10,8 @@ use crate::{
 /// The hash of some words.
 pub(crate) type Key = u32;
 
+/// It stands for the first token of a document, whatever that says.
+pub(super) const START: Key = 0;
 /// Of a word that is printed very often, so many first and last occurrences are looked at.
 const ENDS: usize = 24;
 
@@ -64,7 +66,11 @@ impl<'a> Print<'a> {
                 print.tokens.push(Token { slice, key, at, is_word });
             }
             print.of_cells.push(start..print.tokens.len());
+            if start < print.tokens.len() {
+                print.by_key.entry(print.key_of_cell(cell)).or_default().push(start);
+            }
         }
+        print.by_key.insert(START, Vec::from_iter(0..print.tokens.len().min(1)));
         print
     }
 
@@ -99,6 +105,11 @@ impl<'a> Print<'a> {
     /// The indices of the tokens that a slice touches.
     pub(super) fn within(&self, slice: &CellSlice) -> impl DoubleEndedIterator<Item = usize> {
         self.of_cell(slice.cell).filter(|at| overlap(&self.tokens[*at].slice.range, &slice.range))
+    }
+
+    /// It stands for the first token of a cell that says just this.
+    pub(super) fn key_of_cell(&self, cell: usize) -> Key {
+        !key(&self.view.cells[cell].text)
     }
 
     pub(super) fn first_key(&self, cell: usize) -> Option<Key> {

@@ -17,20 +17,27 @@ use super::{
 };
 use crate::{
     Answer, Chooser, Field, Form,
-    candidate::Candidate,
+    candidate::{Candidate, LABELLED},
     document_type,
     extraction::main_part,
-    kinds::Kind,
+    kinds::{AddressPart, Kind},
+    labels::Labels,
     lists::Lists,
     mentions::Mention,
     roles::Proposer,
+    scoring::Signal,
     view::{CellSlice, View},
     vocabulary::bare,
 };
 
 /// The most places of one value that are kept, and the most of its rivals'.
-const SPOTS: usize = 3;
+const SPOTS: usize = 4;
 const REJECTED: usize = 2;
+/// The most ticks of which any may be the field's.
+const TICKS: usize = 2;
+/// With so many other cells of figures on its line, a value is in a table's row, and may be the
+/// field's only by chance.
+const ROW_FIGURES: usize = 3;
 /// In bytes, the most that is looked for on the page.
 const MAX_TEXT: usize = 2_000;
 
@@ -64,10 +71,19 @@ pub fn teach(
         .iter()
         .filter(|it| it.field.kind != Kind::Currency)
         .flat_map(|it| it.places.iter().flatten());
+    // An address goes where its name goes, and that may be to the other party's place.
+    let addresses = proposer.mentions(Kind::Address(AddressPart::Whole));
+    let values =
+        values.chain(addresses.iter().filter(|it| it.is_usual()).flat_map(|it| &it.pieces));
     let values = HashSet::<usize>::from_iter(values.flat_map(|it| print.within(it)));
     let may_be_fixed = |at: usize| {
-        let slice = std::slice::from_ref(&print.tokens[at].slice);
-        !values.contains(&at) && !lists.has_item_at(view.place(slice))
+        let (slice, cell) = (&print.tokens[at].slice, &view.cells[print.tokens[at].slice.cell]);
+        // A block of labels and values may look like a table's rows.
+        let is_label = cell.is_label()
+            || cell.meaning().is_known()
+            || cell.colons().any(|colon| colon >= slice.range.end);
+        !values.contains(&at)
+            && (is_label || !lists.has_item_at(view.place(std::slice::from_ref(slice))))
     };
     let lesson = |case: &Case| {
         let mut lesson = match () {
@@ -95,7 +111,7 @@ struct Case<'a> {
     answer: &'a Answer,
     print: &'a Print<'a>,
     mentions: Rc<[Mention]>,
-    /// The pieces of each occurrence of the value, the likeliest first.
+    /// The pieces of each occurrence of the value that may be the field.
     places: Vec<Vec<CellSlice>>,
 }
 
@@ -105,6 +121,7 @@ impl<'a> Case<'a> {
         value: Value,
         answer: &'a Answer,
         print: &'a Print,
+
         mentions: Rc<[Mention]>,
     ) -> Self {
         let mut case = Self { field, value, answer, print, mentions, places: Vec::new() };
@@ -113,7 +130,30 @@ impl<'a> Case<'a> {
             let own = Candidate::new(Value::Null, pieces, Default::default());
             case.candidates().position(|it| it.shares_words_with(&own)).unwrap_or(usize::MAX)
         };
-        places.sort_by_cached_key(rank);
+        let (view, typed) =
+            (print.view, answer.place.filter(|_| answer.signals.has(Signal::Filled)));
+        let is_typed = |it: &Vec<CellSlice>| {
+            let own = view.place(it);
+            typed.is_some_and(|it| {
+                it.page_index == own.page_index
+                    && it.bounds.zip(own.bounds).is_some_and(|(a, b)| a.overlaps(b))
+            })
+        };
+        let is_labelled =
+            |it: &Vec<CellSlice>| field.target.fit(&Labels::of(view, &it[0]), view) >= LABELLED;
+        let is_outside_rows = |it: &Vec<CellSlice>| {
+            let line =
+                view.walk(it[0].cell, |it| it.left).chain(view.walk(it[0].cell, |it| it.right));
+            let figures = line.filter(|it| view.cells[*it].text.contains(char::is_numeric));
+            !has_pattern(field) || figures.count() < ROW_FIGURES
+        };
+        for is_better in [&is_typed as &dyn Fn(&_) -> bool, &is_outside_rows, &is_labelled] {
+            if places.iter().any(is_better) {
+                places.retain(is_better);
+            }
+        }
+        // The first is kept whatever the scorer thinks of it, since a document's head has its facts.
+        places.get_mut(1..).unwrap_or_default().sort_by_cached_key(rank);
         places.truncate(SPOTS);
         case.places = places;
         case
@@ -183,7 +223,14 @@ impl<'a> Case<'a> {
                 ))
                 .constant;
         }
-        lesson.rejected = rejected.map(|it| spot(&it.pieces)).collect();
+        let reject = |it: &Candidate| {
+            let (mut spot, text) = (spot(&it.pieces), text_of(&it.pieces, None, print));
+            let is_placeholder =
+                !it.is_unlabelled() && !text.contains(|it| ('1'..='9').contains(&it));
+            spot.only = (value.is_null() && is_placeholder).then(|| key(&text));
+            spot
+        };
+        lesson.rejected = rejected.map(reject).collect();
         Lesson { was_right: was_right && !value.is_null(), ..lesson }
     }
 
@@ -223,7 +270,11 @@ impl<'a> Case<'a> {
         };
         let marks =
             Vec::from_iter(marks.filter(|(slice, word, _)| is_at(slice, word)).map(|it| it.0));
-        if marks.len() <= SPOTS { marks } else { Vec::new() }
+        if marks.len() <= TICKS && (place.is_some() || self.value != false) {
+            marks
+        } else {
+            Vec::new()
+        }
     }
 
     fn joint(&self, pieces: &[CellSlice]) -> Option<String> {

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{
     Precedent, Teacher,
-    edges::{REACH, Span},
+    edges::Span,
     occurrences::{self, are_equal, has_pattern},
     print::{Print, key},
     spot::{Site, Spot},
@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Answer, Doubt, Field,
-    candidate::Candidate,
+    candidate::{Candidate, are_same},
     kinds::Kind,
     mentions::Mention,
     ranking::Ranking,
@@ -22,6 +22,12 @@ use crate::{
 
 /// What a vote keeps if its value does not end as the taught one did.
 const UNBOUNDED: f32 = 0.7;
+/// That of the scorer's own vote, where it has been right.
+const OWN: f32 = 0.6;
+/// How far a lesson counts against a value if it is for another one too.
+const AMBIGUOUS: f32 = 0.5;
+/// That of a vote for a null, since its site is empty.
+const EMPTY: f32 = 0.5;
 /// What each lesson keeps of the weight of the one after it, so that the latest breaks a tie.
 const OLDER: f32 = 0.9;
 /// From this strength, a vote overrules others.
@@ -117,31 +123,34 @@ impl<'a> Votes<'a> {
         with.has_value() && share(with) >= DECISIVE && share(answer) < share(with) / 2.0
     }
 
-    /// Gives the answer that was chosen the signals of those that are for it or against it.
-    pub fn judge(&self, answer: &mut Answer, field: &Field, is_scanned: bool) {
+    /// Gives the answer that was chosen the signals of those that are for it or against it. The field
+    /// `is_spelled` if its name is on the page.
+    pub fn judge(&self, answer: &mut Answer, field: &Field, is_scanned: bool, is_spelled: bool) {
         let value = answer.value.as_ref().unwrap_or(&Value::Null);
         // The scorer has worked such a value out rightly before.
         let is_worked_out = answer.has_value()
             && (answer.is_derived
                 || answer.signals.has(Signal::Filled)
                 || field.kind == Kind::Currency);
+        // An empty site may have moved, and OCR may have missed what stands at a label.
+        let may_be_missed = is_scanned && (is_spelled || !field.target.is_understood());
+        let may_be_absent =
+            !may_be_missed && self.ballots.iter().any(|it| it.precedent.lesson.is_absent);
         let support = |it: &Ballot| match () {
             _ if it.precedent.lesson.was_right && it.choices.is_empty() => f32::from(is_worked_out),
-            // OCR may have missed what stands at an empty site.
-            _ if value.is_null() && is_scanned && !it.precedent.lesson.is_absent => 0.0,
+            _ if value.is_null() && !may_be_absent => 0.0,
             _ => it.strength_for(value),
         };
         let borne_out: f32 =
             self.ballots.iter().map(|it| it.precedent.weight() * support(it)).sum();
-        // A field that one document lacks may well be on the next.
-        let is_against =
-            |it: &&Ballot| it.strength_for(value) == 0.0 && (value.is_null() || !it.is_for_null());
-        let against: f32 = self
-            .ballots
-            .iter()
-            .filter(is_against)
-            .map(|it| it.precedent.weight() * it.strength())
-            .sum();
+        let against = |it: &Ballot| {
+            let others = it.choices.iter().filter(|it| !are_equal(&it.candidate.value, value));
+            // A field that one document lacks may well be on the next.
+            let others = others.filter(|_| !it.precedent.lesson.is_absent);
+            let share = if it.strength_for(value) > 0.0 { AMBIGUOUS } else { 1.0 };
+            it.precedent.weight() * share * others.map(|it| it.strength).fold(0.0, f32::max)
+        };
+        let against: f32 = self.ballots.iter().map(against).sum();
         let first = self.ballots.iter().find(|it| support(it) > 0.0);
         answer.signals.set(Signal::Disputed, against / (against + borne_out).max(1.0));
         let Some(Ballot { precedent, .. }) = first else { return };
@@ -237,6 +246,22 @@ impl Reader<'_> {
         if choices.iter().any(|it| !it.candidate.value.is_null()) {
             choices.retain(|it| !it.candidate.value.is_null());
         }
+        // The scorer has been right on this layout, and may know better than a place that has moved.
+        let is_disputed =
+            !choices.is_empty() && lesson.was_right && own.has_value() && own.weakness.is_none();
+        let value = own.value.clone().filter(|it| {
+            is_disputed
+                && choices.iter().all(|own| {
+                    !are_same(
+                        &own.candidate.value,
+                        it,
+                        self.field.kind,
+                        self.print.view.conventions,
+                    )
+                })
+        });
+        choices
+            .extend(value.map(|it| Choice::new(it, &[], OWN * own.likelihood.unwrap_or_default())));
         let is_senders = matches!(own.group, Group::Issuer | Group::Merchant);
         let constant = lesson.constant.as_ref().filter(|it| {
             fit.is_same_issuer
@@ -263,22 +288,17 @@ impl Reader<'_> {
         site: &Site,
     ) -> Option<Choice> {
         let Self { field, print, .. } = self;
-        let gap = |slice: &CellSlice| {
-            Some(print.extent(slice))
-                .filter(|it| it.is_level_with(site.at))
-                .map(|it| it.gap(site.at))
-                .filter(|it| *it < REACH)
-        };
+        let gap = |slice: &CellSlice| site.distance(print.extent(slice));
         if let Some(value) = &lesson.ticked {
-            let mark = occurrences::marks(print).find(|(slice, ..)| gap(slice).is_some());
+            let mark = occurrences::marks(print).find(|(slice, ..)| {
+                gap(slice).is_some_and(|_| print.extent(slice).gap(site.at) < 1.0)
+            });
             return match mark {
                 Some((slice, _, true)) => Some(Choice::new(value.clone(), &[slice], site.strength)),
                 Some((slice, ..)) if value.is_boolean() => {
                     Some(Choice::new(false.into(), &[slice], site.strength))
                 }
-                _ => value
-                    .is_boolean()
-                    .then(|| Choice::new(false.into(), &[], DECISIVE * site.strength)),
+                _ => None,
             };
         }
         let near = self.mentions.iter().filter_map(|it| Some((gap(&it.pieces[0])?, it)));
@@ -301,8 +321,11 @@ impl Reader<'_> {
                 }
                 (pieces, text, value, if is_usual { 1.0 } else { UNBOUNDED })
             }
-            (_, None) => return Some(Choice::new(Value::Null, &[], site.strength)),
+            (_, None) => return Some(Choice::new(Value::Null, &[], EMPTY * site.strength)),
         };
+        if spot.only.is_some_and(|it| it != key(&text)) {
+            return None;
+        }
         let spelling = lesson
             .spelling
             .as_ref()

@@ -278,6 +278,19 @@ impl Items<'_> {
     fn check_product(&self, row: &Row, source: &Source, cells: &mut [Answer]) {
         let Some(columns) = source.product else { return };
         let [Some(quantity), Some(price), Some(amount)] = columns.map(|at| row.number(at)) else {
+            // Of a row that has an amount, OCR may have missed a number.
+            let is_gap = |it: &Match| {
+                columns[..2].contains(&it.column)
+                    && row.get(it.column).is_none()
+                    && row.kind == RowKind::Item
+                    && row.get(columns[2]).is_some_and(|it| it.confidence < 1.0)
+                    && !source.table.is_inferred
+            };
+            let gaps = cells
+                .iter_mut()
+                .zip(&source.matches)
+                .filter(|(_, it)| it.as_ref().is_some_and(is_gap));
+            gaps.for_each(|(cell, _)| cell.doubt = Some(Doubt::Unreadable));
             return;
         };
         let explains = |other: Decimal| {

@@ -84,6 +84,13 @@ impl<'a> Source<'a> {
         let is_taught = taught.support().is_some();
         let found = |part| matches[columns::field_of(wanted, part)?];
         let adds_up = found(AMOUNT).and_then(|it| sums::adds_up(table, it, view.conventions));
+        // Amounts that nobody asks for vouch for the rows too.
+        let unasked = || {
+            let amounts = Match { column: product?[2], debits: None, fit: 1.0 };
+            sums::adds_up(table, amounts, view.conventions)
+                .filter(|it| *it && columns::field_of(wanted, AMOUNT).is_none())
+        };
+        let adds_up = adds_up.or_else(unasked);
         let own = &list.wording.name;
         let calls = |said: &Meaning| said.0.iter().any(|it| !is_slight(it) && own.has_like(it));
 

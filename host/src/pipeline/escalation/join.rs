@@ -13,9 +13,9 @@ use crate::{
     record::Record,
 };
 
-/// The second answer, with those values of the first that are likelier. Its confidence has allowed
-/// for the layout's opinion already.
-pub(super) fn join(mut first: Record, mut second: Record, job: &Job) -> Record {
+/// The second answer, with those values of the first that are likelier. If the first
+/// `is_by_layout`, the second's confidence has allowed for it already.
+pub(super) fn join(mut first: Record, mut second: Record, job: &Job, is_by_layout: bool) -> Record {
     let (schema, mut fields) = (job.schema_or_any(), Vec::new());
     // The checks are about the values together, and are run again.
     [&mut first, &mut second].into_iter().for_each(Record::take_back_checks);
@@ -46,7 +46,7 @@ pub(super) fn join(mut first: Record, mut second: Record, job: &Job) -> Record {
                 !own.is_doubtful
                     && own.confidence >= other.confidence
                     && !other.is_doubtful
-                    && !own.is_layouts
+                    && !is_by_layout
             };
         let (provider, runner_up) = (loser.clone().unwrap_or_default(), lost.value.clone());
         if keeps_first {
@@ -73,8 +73,6 @@ struct Side {
     confidence: f64,
     is_doubtful: bool,
     is_printed: bool,
-    /// Whether it is the layout's, which the other answer has been held against.
-    is_layouts: bool,
 }
 
 impl Side {
@@ -86,7 +84,7 @@ impl Side {
             confidence: evidence.values().map(|it| it.confidence).fold(1.0, f64::min),
             is_doubtful: evidence.values().any(Evidence::is_doubtful),
             is_printed: evidence.values().all(|it| it.status != EvidenceStatus::NotFound),
-            is_layouts: record.usage.is_none(),
+
             evidence,
         }
     }

@@ -24,10 +24,8 @@ pub(crate) async fn record(cx: Context<'_>, learner: Learner<'_>) -> Outcome<Rec
     if cx.job.escalate.is_none() || !is_open(&first, learner) {
         return first;
     }
-    let mut turn = None;
-    if works_from_layout(cx, portion).await
-        && let Some(layout) = learner.layout(cx).await?
-    {
+    let (mut turn, is_by_layout) = (None, works_from_layout(cx, portion).await);
+    if is_by_layout && let Some(layout) = learner.layout(cx).await? {
         turn = cx.scope.within(async { Ok(cx.job.progress.turn(layout).await) }).await?;
         if revision() != known {
             job = learner.job(cx).await?;
@@ -52,7 +50,7 @@ pub(crate) async fn record(cx: Context<'_>, learner: Learner<'_>) -> Outcome<Rec
     match record_with(cx, portion, &job).await {
         Ok(second) => {
             let cost = cx.stages.price(&second).filter(|_| !second.cached);
-            let joined = join::join(Record::of_outcome(first), second, &job);
+            let joined = join::join(Record::of_outcome(first), second, &job, is_by_layout);
             learner.learn(learner.of_model(cx, &joined).await.unwrap_or_default()).await;
             Ok(Record {
                 escalated: true,
