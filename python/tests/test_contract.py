@@ -39,7 +39,7 @@ def test_the_keywords_are_the_servers_settings(openapi):
     for task, keywords in KEYWORDS.items():
         [form] = openapi["paths"][f"/v1/{task}"]["post"]["requestBody"]["content"].values()
         fields, hints = form["schema"]["properties"], typing.get_type_hints(keywords)
-        only_of_a_child = {"corrections"} if task == "extract" else set()
+        only_of_a_child = {"corrections", "lessons", "examples"} if task == "extract" else set()
         assert hints.keys() == fields.keys() - ARGUMENTS | only_of_a_child, task
         for name in hints.keys() - only_of_a_child - {"preset"}:
             assert choices(hints[name]) == fields[name].get("enum", []), name

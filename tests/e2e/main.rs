@@ -24,6 +24,7 @@ mod fetching;
 mod forms;
 mod images;
 mod layers;
+mod learning;
 mod library;
 mod lists;
 mod local;

@@ -124,7 +124,7 @@ impl Chooser<'_> {
                 .as_ref()
                 .filter(|_| !field.is_list() && field.pointer != document_type::FIELD)?;
             let own = ranking.answers(field, view, self.weights).swap_remove(0);
-            let votes =
+            let mut votes =
                 Votes::of(field, self.precedents, print, &proposer.mentions(field.kind), &own);
             votes.describe(ranking);
             Some(votes)

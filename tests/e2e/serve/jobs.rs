@@ -6,6 +6,7 @@ use super::{ECHO, Served, Upload, pdf, picture, picture_url};
 use crate::{
     containers::zip,
     fetching::assert_fails,
+    learning::bill,
     providers::mock,
     support::{
         case,
@@ -227,6 +228,34 @@ fn an_edited_script_is_noticed_and_its_answers_are_kept_apart() {
         let record = served.post("describe", upload).ok();
         assert_eq!((&record["text"], record["cached"] == true), (&word.into(), was_asked));
     }
+}
+
+#[test]
+fn lessons_come_from_the_configuration_and_no_request_adds_to_them() {
+    let (folder, saved) =
+        (tempfile::tempdir().unwrap(), include_str!("../../fixtures/lessons-1.jsonl"));
+    let path = folder.path().join("l.jsonl");
+    std::fs::write(&path, saved).unwrap();
+    let reply = "providers.echo.options.replies = ['{\"total\": 216, \"note\": \"Thank you\"}']";
+    let served = Served::start(&format!("server.lessons = {path:?}\n{ECHO}{reply}"));
+    let upload =
+        || Upload::default().file("a.pdf", bill(24, 9).pdf()).with("schema", "total float, note?");
+
+    let record =
+        served.post("extract", upload().with("escalate", "echo").with("min_confidence", "1")).ok();
+    assert_eq!((&record["data"]["total"], &record["escalated"]), (&json!(108.25), &json!(true)));
+    let lesson = record["evidence"]["/total"]["lesson"].as_str().unwrap();
+    assert!(saved.contains(lesson) && !lesson.contains("first.pdf"), "{lesson}");
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), saved);
+
+    for name in ["lessons", "examples"] {
+        served.post("extract", upload().with(name, "x")).fails(400, "config", &["unknown field"]);
+    }
+    served.post("extract", upload().with("escalate", "openai")).fails(
+        403,
+        "denied",
+        &["on no route"],
+    );
 }
 
 #[test]

@@ -185,8 +185,8 @@ fn two_receipts_on_one_photo_are_two_records_however_it_is_held() {
 #[test]
 #[ignore = "needs the OCR model"]
 fn a_column_of_amounts_is_no_paper_of_its_own() {
-    let rows = "Description | | | Amount due\nWidgets of steel | | | 40.00\nBolts of brass | | | 60.00
-        Delivery total | 15.00 | | Net amount 115.00\n| | | Sales tax 23.00\n| | | Total GBP 138.00";
+    let rows = "Description | | Amount due\nWidgets of steel | | 40.00\nBolts of brass | | 60.00
+        Delivery total 15.00 | | Net amount 115.00\n| | Sales tax 23.00\n| | Total GBP 138.00";
     let home = Home::with_local().with_ocr_model();
     home.write("a.pdf", pdf(&[&format!("{}{rows}", head("Invoice", "LW-1"))]));
     let run =

@@ -8,10 +8,7 @@ mod types;
 
 use serde_json::{Value, json};
 
-use crate::support::{
-    Home, Run, case,
-    pdf::{Pdf, text_at},
-};
+use crate::support::{Home, Run, case, pdf::of_lines as pdf};
 
 const INVOICE: [&str; 2] = ["--preset", "invoice"];
 
@@ -20,18 +17,6 @@ const TERMS: &str = "Terms and conditions
     2. The goods remain the property of the seller until they are paid for in full.
     3. A reminder costs 5.00 GBP, and late payments bear interest.
     4. Complaints must be made in writing within one week of delivery.";
-
-/// Each page is lines of text, whose columns are parted by `|`.
-fn pdf(pages: &[&str]) -> Vec<u8> {
-    let draw = |page: &str| {
-        let cells = page.lines().zip(0..).flat_map(|(line, row)| {
-            let cell = move |(text, column)| text_at(60 + 160 * column, 740 - 24 * row, text);
-            line.split('|').map(str::trim).zip(0..).map(cell)
-        });
-        Vec::from_iter(cells).join(" ")
-    };
-    pages.iter().fold(Pdf::default(), |pdf, page| pdf.page(&draw(page))).bytes()
-}
 
 /// A whole invoice of one page, on which the tax is a fifth of `net`.
 fn invoice(number: &str, net: u32) -> String {

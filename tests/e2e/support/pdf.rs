@@ -10,6 +10,18 @@ pub fn text_at(x: i32, y: i32, text: &str) -> String {
     format!("BT /F 12 Tf {x} {y} Td ({text}) Tj ET")
 }
 
+/// Each page is lines of text, whose columns are parted by `|`.
+pub fn of_lines(pages: &[&str]) -> Vec<u8> {
+    let draw = |page: &str| {
+        let cells = page.lines().zip(0..).flat_map(|(line, row)| {
+            let cell = move |(text, column)| text_at(60 + 160 * column, 740 - 24 * row, text);
+            line.split('|').map(str::trim).zip(0..).map(cell)
+        });
+        Vec::from_iter(cells).join(" ")
+    };
+    pages.iter().fold(Pdf::default(), |pdf, page| pdf.page(&draw(page))).bytes()
+}
+
 /// Letter pages. Their content may use the fonts and objects of [`RESOURCES`].
 pub struct Pdf {
     /// From object 3 on.

@@ -2,12 +2,13 @@
 //!
 //! ```text
 //! a document and its values ─ teach ─▶ Layout, and a Lesson for each field
-//! a later document ─ Layout::fit ─▶ Precedent ─ spot ─▶ Site ─ edges ─▶ votes ─▶ Ranking
+//! a later document ─ Layout::fit ─▶ Precedent ─ spot ─▶ Site ─ edges ─▶ Ballot ─ votes ─▶ Ranking
 //! ```
 //!
 //! [`Layout`] and [`Lesson`] are the format of the lessons file, which must open for ever. They hold
 //! the hashes of words, and no value but a name or a choice that is not printed as it is wanted.
 
+mod ballot;
 mod edges;
 mod layout;
 mod occurrences;

@@ -185,7 +185,7 @@ impl Site {
             _ if !words.is_level_with(self.at) => None,
             _ if -2.0 * gap > width(words).min(width(self.at)) => Some(gap),
             // That is the end of the box before.
-            _ if self.room.left < self.at.left && words.right < self.room.left + REACH => None,
+            _ if width(self.room) > width(self.at) && words.right < self.room.left + REACH => None,
             _ => Some(words.gap(self.room))
                 .filter(|it| *it < REACH)
                 .map(|it| 1.0 / (REACH + 1.0 - it)),

@@ -11,9 +11,9 @@ use serde_json::Value;
 
 use super::{
     Layout, Lesson, Replacement, Spot, Teacher,
+    ballot::text_of,
     occurrences::{self, are_equal, has_pattern},
     print::{Print, key},
-    votes::text_of,
 };
 use crate::{
     Answer, Chooser, Field, Form,
@@ -230,7 +230,9 @@ impl<'a> Case<'a> {
             spot.only = (value.is_null() && is_placeholder).then(|| key(&text));
             spot
         };
-        lesson.rejected = rejected.map(reject).collect();
+        // A value that is nowhere on the page may have been misread at the right place.
+        let is_elsewhere = value.is_null() || !lesson.spots.is_empty() || lesson.constant.is_some();
+        lesson.rejected = rejected.filter(|_| is_elsewhere).map(reject).collect();
         Lesson { was_right: was_right && !value.is_null(), ..lesson }
     }
 

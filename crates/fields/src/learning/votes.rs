@@ -3,55 +3,30 @@
 use serde_json::Value;
 
 use super::{
-    Precedent, Teacher,
-    edges::Span,
-    occurrences::{self, are_equal, has_pattern},
-    print::{Print, key},
-    spot::{Site, Spot},
-    teach::own_key,
+    Precedent,
+    ballot::{Ballot, DECISIVE, Reader},
+    occurrences::are_equal,
+    print::Print,
 };
 use crate::{
     Answer, Doubt, Field,
-    candidate::{Candidate, are_same},
+    candidate::Candidate,
     kinds::Kind,
     mentions::Mention,
     ranking::Ranking,
-    scoring::{Feature, Features, Group, Signal},
-    view::CellSlice,
+    scoring::{Feature, Group, Signal},
 };
 
-/// What a vote keeps if its value does not end as the taught one did.
-const UNBOUNDED: f32 = 0.7;
-/// That of the scorer's own vote, where it has been right.
-const OWN: f32 = 0.6;
 /// How far a lesson counts against a value if it is for another one too.
 const AMBIGUOUS: f32 = 0.5;
-/// That of a vote for a null, since its site is empty.
-const EMPTY: f32 = 0.5;
+/// The fit of a label that says just what the field's name does.
+const NAMED: f32 = 0.85;
 /// What each lesson keeps of the weight of the one after it, so that the latest breaks a tie.
 const OLDER: f32 = 0.9;
-/// From this strength, a vote overrules others.
-const DECISIVE: f32 = 0.6;
 
 /// All that is said of one field.
 pub(crate) struct Votes<'a> {
     ballots: Vec<Ballot<'a>>,
-}
-
-/// What one precedent says.
-struct Ballot<'a> {
-    precedent: &'a Precedent,
-    weight: f32,
-    /// Any of these may be right.
-    choices: Vec<Choice>,
-    /// The words that are not the value.
-    rejected: Vec<Choice>,
-}
-
-struct Choice {
-    /// Its value is null if the field is to be.
-    candidate: Candidate,
-    strength: f32,
 }
 
 impl<'a> Votes<'a> {
@@ -80,18 +55,19 @@ impl<'a> Votes<'a> {
     }
 
     /// Gives the candidates their features, and adds those that only a lesson has found.
-    pub fn describe(&self, ranking: &mut Ranking) {
+    pub fn describe(&mut self, ranking: &mut Ranking) {
+        // A field that earlier documents lacked may be on this one.
+        if ranking.candidates.iter().any(|it| it.label_fit() >= NAMED && self.against(it) == 0.0) {
+            self.ballots.retain(|it| !it.precedent.lesson.is_absent);
+        }
         let choices = self.ballots.iter().flat_map(|it| &it.choices).map(|it| &it.candidate);
         for own in choices.filter(|it| !it.value.is_null()) {
-            let is_it = |it: &&mut Candidate| {
+            let is_it = |it: &Candidate| {
                 are_equal(&it.value, &own.value)
                     && (it.shares_words_with(own) || own.pieces.is_empty())
             };
-            match ranking.candidates.iter_mut().find(is_it) {
-                // A name is to be as the user spells it.
-                Some(known) if own.is_derived => known.value = own.value.clone(),
-                Some(_) => {}
-                None => ranking.candidates.push(own.clone()),
+            if !ranking.candidates.iter().any(is_it) {
+                ranking.candidates.push(own.clone());
             }
         }
         let values = ranking.candidates.iter().map(|it| &it.value).chain([&Value::Null]);
@@ -100,15 +76,14 @@ impl<'a> Votes<'a> {
             self.ballots.iter().flat_map(|it| &it.choices).filter(|it| it.candidate.is_derived),
         );
         for candidate in &mut ranking.candidates {
+            // A name is to be as the user spells it.
             if let Some(own) =
                 spelled.iter().find(|it| are_equal(&it.candidate.value, &candidate.value))
             {
-                candidate.value = own.candidate.value.clone();
+                (candidate.value, candidate.is_derived) = (own.candidate.value.clone(), true);
             }
             let share = self.share(&candidate.value);
-            let rejected = self.ballots.iter().flat_map(|it| &it.rejected);
-            let rejected = rejected.filter(|it| it.candidate.shares_words_with(candidate));
-            let rejected = rejected.map(|it| it.strength).fold(0.0, f32::max);
+            let rejected = self.against(candidate);
             candidate.features.set(Feature::Taught, share);
             candidate.features.set(Feature::Rejected, rejected * (1.0 - share));
             candidate.features.set(Feature::Untaught, best - share);
@@ -176,6 +151,14 @@ impl<'a> Votes<'a> {
         }
     }
 
+    /// From 0 to 1, how surely a candidate stands where a wrong value stood.
+    fn against(&self, candidate: &Candidate) -> f32 {
+        let all = self.ballots.iter().flat_map(|it| &it.rejected);
+        all.filter(|it| it.candidate.shares_words_with(candidate))
+            .map(|it| it.strength)
+            .fold(0.0, f32::max)
+    }
+
     /// From 0 to 1, how much of their weight is for a value.
     fn share(&self, value: &Value) -> f32 {
         let has_value =
@@ -187,178 +170,4 @@ impl<'a> Votes<'a> {
         let best = counted.clone().map(|it| it.strength_for(value)).fold(0.0, f32::max);
         best * sum(&|it| it.strength_for(value)) / sum(&|it| it.strength()).max(f32::EPSILON)
     }
-}
-
-impl Ballot<'_> {
-    fn strength(&self) -> f32 {
-        self.choices.iter().map(|it| it.strength).fold(0.0, f32::max)
-    }
-
-    fn strength_for(&self, value: &Value) -> f32 {
-        let own = self.choices.iter().filter(|it| are_equal(&it.candidate.value, value));
-        own.map(|it| it.strength).fold(0.0, f32::max)
-    }
-
-    fn is_for_null(&self) -> bool {
-        self.choices.iter().all(|it| it.candidate.value.is_null())
-    }
-
-    /// Whether it has the last word against a precedent that comes after it.
-    fn overrules(&self, other: &Precedent) -> bool {
-        let own = self.precedent.teacher;
-        own == Teacher::Person || own > other.teacher
-    }
-
-    /// Whether another can be right if this one is.
-    fn allows(&self, other: &Self) -> bool {
-        let is_rejected = |own: &Choice| {
-            let is_it = |it: &Choice| {
-                it.strength >= DECISIVE && it.candidate.shares_words_with(&own.candidate)
-            };
-            self.rejected.iter().any(is_it) && self.strength_for(&own.candidate.value) == 0.0
-        };
-        let is_open = self.is_for_null() || self.strength() < DECISIVE;
-        let may_be = |own: &Choice| {
-            !is_rejected(own) && (is_open || self.strength_for(&own.candidate.value) > 0.0)
-        };
-        other.choices.is_empty() || other.choices.iter().any(may_be)
-    }
-}
-
-/// Reads one field's values at the spots of lessons.
-struct Reader<'a> {
-    field: &'a Field,
-    print: &'a Print<'a>,
-    mentions: &'a [Mention],
-}
-
-impl Reader<'_> {
-    fn ballot<'a>(&self, precedent: &'a Precedent, own: &Answer, weight: f32) -> Ballot<'a> {
-        let Precedent { lesson, fit, .. } = precedent;
-        let read = |spots: &[Spot]| {
-            let sites = spots.iter().flat_map(|spot| {
-                spot.sites(self.print, fit.scale).into_iter().map(move |it| (spot, it))
-            });
-            Vec::from_iter(sites.filter_map(|(spot, site)| self.choice(precedent, spot, &site)))
-        };
-        let (mut choices, rejected) = (read(&lesson.spots), read(&lesson.rejected));
-        // An empty site says little if the value stands at another.
-        if choices.iter().any(|it| !it.candidate.value.is_null()) {
-            choices.retain(|it| !it.candidate.value.is_null());
-        }
-        // The scorer has been right on this layout, and may know better than a place that has moved.
-        let is_disputed =
-            !choices.is_empty() && lesson.was_right && own.has_value() && own.weakness.is_none();
-        let value = own.value.clone().filter(|it| {
-            is_disputed
-                && choices.iter().all(|own| {
-                    !are_same(
-                        &own.candidate.value,
-                        it,
-                        self.field.kind,
-                        self.print.view.conventions,
-                    )
-                })
-        });
-        choices
-            .extend(value.map(|it| Choice::new(it, &[], OWN * own.likelihood.unwrap_or_default())));
-        let is_senders = matches!(own.group, Group::Issuer | Group::Merchant);
-        let constant = lesson.constant.as_ref().filter(|it| {
-            fit.is_same_issuer
-                && (is_senders || it.of == own_key(own.value.as_ref()))
-                && self.field.shape.allows(&it.value)
-        });
-        choices.extend(constant.map(|it| Choice::derived(it.value.clone(), &[], 1.0)));
-        choices.extend(lesson.is_absent.then(|| Choice::new(Value::Null, &[], DECISIVE)));
-        // What was wrong for one sender may be another's name.
-        let is_about_sender = lesson.constant.is_some() && !fit.is_same_issuer;
-        Ballot {
-            precedent,
-            weight,
-            choices,
-            rejected: if is_about_sender { Vec::new() } else { rejected },
-        }
-    }
-
-    /// Its value is null if the site is empty. `None` if the words there are no value.
-    fn choice(
-        &self,
-        Precedent { lesson, .. }: &Precedent,
-        spot: &Spot,
-        site: &Site,
-    ) -> Option<Choice> {
-        let Self { field, print, .. } = self;
-        let gap = |slice: &CellSlice| site.distance(print.extent(slice));
-        if let Some(value) = &lesson.ticked {
-            let mark = occurrences::marks(print).find(|(slice, ..)| {
-                gap(slice).is_some_and(|_| print.extent(slice).gap(site.at) < 1.0)
-            });
-            return match mark {
-                Some((slice, _, true)) => Some(Choice::new(value.clone(), &[slice], site.strength)),
-                Some((slice, ..)) if value.is_boolean() => {
-                    Some(Choice::new(false.into(), &[slice], site.strength))
-                }
-                _ => None,
-            };
-        }
-        let near = self.mentions.iter().filter_map(|it| Some((gap(&it.pieces[0])?, it)));
-        let mention = near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, it)| it);
-        let span = spot.edges.span(print, site, !has_pattern(field));
-        let is_mention = has_pattern(field) && (spot.is_mention || field.shape.is_numeric());
-        let (pieces, text, value, share) = match (mention, span) {
-            (Some(it), span)
-                if is_mention
-                    || span.as_ref().is_some_and(|it| !it.is_bounded && it.pieces.len() == 1) =>
-            {
-                (it.pieces.clone(), it.text.clone(), occurrences::read(field, it, print)?, 1.0)
-            }
-            (_, Some(Span { pieces, is_bounded })) => {
-                let text = text_of(&pieces, spot.edges.joint.as_deref(), print);
-                let value = field.shape.read(&text, field.kind, print.view.conventions)?;
-                let is_usual = is_bounded && !is_mention;
-                if is_mention && !text.contains(char::is_numeric) {
-                    return None;
-                }
-                (pieces, text, value, if is_usual { 1.0 } else { UNBOUNDED })
-            }
-            (_, None) => return Some(Choice::new(Value::Null, &[], EMPTY * site.strength)),
-        };
-        if spot.only.is_some_and(|it| it != key(&text)) {
-            return None;
-        }
-        let spelling = lesson
-            .spelling
-            .as_ref()
-            .filter(|it| it.of == key(&text) && field.shape.allows(&it.value));
-        Some(match spelling {
-            Some(it) => Choice::derived(it.value.clone(), &pieces, site.strength),
-            None => Choice::new(value, &pieces, share * site.strength),
-        })
-    }
-}
-
-impl Choice {
-    fn new(value: Value, pieces: &[CellSlice], strength: f32) -> Self {
-        Self { candidate: Candidate::new(value, pieces, Features::default()), strength }
-    }
-
-    fn derived(value: Value, pieces: &[CellSlice], strength: f32) -> Self {
-        let candidate =
-            Candidate { is_derived: true, ..Candidate::new(value, pieces, Features::default()) };
-        Self { candidate, strength }
-    }
-}
-
-/// With `joint` between lines that do not end in it already.
-pub(super) fn text_of(pieces: &[CellSlice], joint: Option<&str>, print: &Print) -> String {
-    let mut text = String::new();
-    for (at, piece) in pieces.iter().enumerate() {
-        if let Some(before) = at.checked_sub(1).map(|it| print.extent(&pieces[it])) {
-            let joint = joint
-                .filter(|_| !before.is_level_with(print.extent(piece)) && !text.ends_with(','));
-            text += joint.unwrap_or(" ");
-        }
-        text += print.view.text(piece);
-    }
-    text
 }

@@ -13,6 +13,9 @@ use crate::{
     record::Record,
 };
 
+/// The confidence of a value that is as likely wrong as right.
+const EVEN: f64 = 0.5;
+
 /// The second answer, with those values of the first that are likelier. If the first
 /// `is_by_layout`, the second's confidence has allowed for it already.
 pub(super) fn join(mut first: Record, mut second: Record, job: &Job, is_by_layout: bool) -> Record {
@@ -24,40 +27,21 @@ pub(super) fn join(mut first: Record, mut second: Record, job: &Job, is_by_layou
     }
     for at in fields {
         let [own, other] = [&first, &second].map(|it| Side::of(it, &at));
-        let is_agreed = are_equal(first.value(&at), second.value(&at));
-        let keeps_first = match () {
-            _ if is_agreed => own.confidence > other.confidence && !own.is_doubtful,
-            // Nothing says that a list without a doubt is better than another.
-            _ if first.value(&at).is_array() => {
-                other.is_doubtful && own.confidence > other.confidence
-            }
-            _ => other.confidence < own.confidence.min(0.5),
-        };
-        let keeps_first = keeps_first
-            && second.data.as_mut().is_some_and(|data| {
-                is_agreed || schema.try_set(data, &at, first.value(&at).clone())
-            });
-        let (loser, lost) =
-            if keeps_first { (&second.provider, &other) } else { (&first.provider, &own) };
-        let is_contested = !is_agreed
-            && if keeps_first {
-                other.is_printed || own.is_doubtful
-            } else {
-                !own.is_doubtful
-                    && own.confidence >= other.confidence
-                    && !other.is_doubtful
-                    && !is_by_layout
-            };
-        let (provider, runner_up) = (loser.clone().unwrap_or_default(), lost.value.clone());
+        let is_agreed = are_equal(&own.value, &other.value);
+        let mut put = |data: &mut Value| is_agreed || schema.try_set(data, &at, own.value.clone());
+        let keeps_first =
+            own.beats(&other, is_agreed) && second.data.as_mut().is_some_and(&mut put);
+        let (winner, loser) = if keeps_first { (own, other) } else { (other, own) };
+        let is_contested = !is_agreed && loser.contests(&winner) && (keeps_first || !is_by_layout);
         if keeps_first {
             let all = second.evidence.get_or_insert_default();
             all.retain(|own, _| !pointer::is_within(own, &at));
-            all.extend(own.evidence);
+            all.extend(winner.evidence);
         }
         if is_contested {
             let evidence = second.evidence_at(&at);
-            evidence.runner_up = Some(runner_up);
-            evidence.doubt(Doubt::ProvidersDisagree { provider });
+            evidence.runner_up = Some(loser.value);
+            evidence.doubt(Doubt::ProvidersDisagree { provider: loser.provider });
         }
     }
     let attempts = std::mem::replace(&mut second.attempts, first.attempts);
@@ -67,12 +51,15 @@ pub(super) fn join(mut first: Record, mut second: Record, job: &Job, is_by_layou
 
 /// What one answer says of a field.
 struct Side {
+    provider: String,
     value: Value,
     evidence: BTreeMap<String, Evidence>,
     /// That of its least likely value.
     confidence: f64,
     is_doubtful: bool,
     is_printed: bool,
+    /// Whether its confidence is low since the layout has another value.
+    is_outweighed: bool,
 }
 
 impl Side {
@@ -80,13 +67,35 @@ impl Side {
         let inside = record.evidence.iter().flat_map(|all| pointer::within(all, at));
         let evidence = BTreeMap::from_iter(inside.map(|(at, it)| (at.clone(), it.clone())));
         Self {
+            provider: record.provider.clone().unwrap_or_default(),
             value: record.value(at).clone(),
             confidence: evidence.values().map(|it| it.confidence).fold(1.0, f64::min),
             is_doubtful: evidence.values().any(Evidence::is_doubtful),
+            is_outweighed: evidence.values().any(|it| it.doubts.contains(&Doubt::LayoutDisagrees)),
             is_printed: evidence.values().all(|it| it.status != EvidenceStatus::NotFound),
 
             evidence,
         }
+    }
+
+    /// Whether the first answer's value is kept against the second's.
+    fn beats(&self, second: &Self, is_agreed: bool) -> bool {
+        let is_surer = self.confidence > second.confidence;
+        match () {
+            _ if is_agreed => is_surer && !self.is_doubtful,
+            _ if self.value.is_array() => is_surer && second.is_doubtful,
+            // The layout may only have missed it.
+            _ if self.value.is_null() && self.evidence.values().all(|it| it.lesson.is_none()) => {
+                false
+            }
+            _ => second.confidence < EVEN && self.confidence > EVEN,
+        }
+    }
+
+    /// Whether a person should see its value beside the one that has won.
+    fn contests(&self, winner: &Self) -> bool {
+        let is_rival = self.confidence >= winner.confidence || self.is_outweighed;
+        winner.is_doubtful || winner.value.is_null() || (self.is_printed && is_rival)
     }
 }
 
