@@ -21,7 +21,10 @@ pub fn parse<J: DeserializeOwned, T>(
     read: impl Fn(J) -> Result<T, String>,
 ) -> io::Result<Vec<T>> {
     // Files that were joined have a byte order mark in the middle, and DOS ends a file with ^Z.
-    let text = text::decode(bytes).replace("\n\u{feff}", "\n");
+    let mut text = text::decode(bytes);
+    if text.contains('\u{feff}') {
+        text = text.replace("\n\u{feff}", "\n").into();
+    }
     let text = text.trim_end_matches('\x1a');
     let (mut values, mut lines) = (Deserializer::from_str(text).into_iter(), Vec::new());
     while let Some(value) = values.next() {

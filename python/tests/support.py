@@ -36,6 +36,12 @@ def items(folder, count):
     return paths
 
 
+def docket(number):
+    """A bill whose own number has a label that misleads."""
+    lines = ["Larkfield Widgets Ltd", "Goods supplied to your order", "Invoice number of buyer: C-5"]
+    return "\n".join([*lines, f"Docket: D-{number}", "Thank you for your custom"])
+
+
 def zipped(members):
     with zipfile.ZipFile(archive := io.BytesIO(), "w") as file:
         for name, content in members.items():

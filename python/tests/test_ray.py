@@ -16,7 +16,7 @@ import ray_cluster
 from medialens.ray import _files, _pool
 from medialens.ray.__main__ import main
 from pyarrow import fs
-from support import item, items, wait_until, zipped
+from support import docket, item, items, wait_until, zipped
 
 
 def run(config, *more):
@@ -92,6 +92,21 @@ def test_map_batches_gives_a_row_for_each_member_and_each_bad_file(cluster, conf
     assert sorted(rows) == names
     assert rows.pop("bad.pdf")["error_kind"] == "corrupt"
     assert [json.loads(row["data"]) for row in rows.values()] == [{"total": 3.5}] * 3
+
+
+def test_a_job_uses_the_lessons_that_a_client_has_learned(cluster):
+    for name, text in {"examples/a.txt": docket(1), "in/b.txt": docket(2)}.items():
+        Path(name).parent.mkdir()
+        Path(name).write_text(text)
+    Path("examples/a.json").write_text('{"invoice_number": "D-1"}')
+    with medialens.Client() as lens:
+        assert lens.extract("in/b.txt", "invoice_number").data == {"invoice_number": "C-5"}
+        record = lens.extract("in/b.txt", "invoice_number", examples="examples", lessons="l.jsonl")
+        assert record.evidence["/invoice_number"]["lesson"].endswith("a.txt")
+
+    flags = ["--schema=invoice_number", "--lessons=l.jsonl", "--output=out"]
+    assert main(["extract", "in", *flags]) == 0
+    assert json.loads(pq.read_table("out")["data"][0].as_py()) == {"invoice_number": "D-2"}
 
 
 def test_a_job_stops_without_credit_and_goes_on_from_there(cluster, config, provider, capsys):

@@ -126,15 +126,15 @@ fn a_failure_there_leaves_the_first_answer_with_its_doubts() {
 
 #[test]
 fn a_field_that_the_first_provider_cannot_fill_is_escalated_too() {
-    let server = Server::start(knowing);
-    let home = home(&server);
-    let args =
-        ["extract", "in/21.txt", "-s", "supplier, invoice_number, our_cut float", "-p", "local"];
-    home.run(&args).exits(1).says(&["our_cut"]);
-    let run = Run::of(
-        home.command(&[&args[..], &["--escalate", "large"]].concat()).env("TEST_KEY", mock::KEY),
+    let server = mock::answering(&[r#"{"is_urgent": false}"#]);
+    let (home, args) =
+        (home(&server), ["extract", "in/21.txt", "-s", "is_urgent bool", "-p", "local"]);
+    home.run(&args).exits(1).says(&["is_urgent"]);
+    let mut command = home.command(&[&args[..], &["--escalate", "large"]].concat());
+    assert_eq!(
+        Run::of(command.env("TEST_KEY", mock::KEY)).ok().json(),
+        json!({"is_urgent": false})
     );
-    assert_eq!(run.ok().json(), right(21));
 }
 
 #[test]

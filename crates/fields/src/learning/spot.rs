@@ -9,7 +9,7 @@ use super::{
 use crate::view::CellSlice;
 
 /// So many words vote, and the places that so many of the first point to are tried.
-const ANCHORS: usize = 20;
+const ANCHORS: usize = 16;
 const LEADING: usize = 8;
 /// In heights of text, the distance at which a word counts half.
 const NEAR: f32 = 5.0;

@@ -57,7 +57,11 @@ impl<'a> Votes<'a> {
     /// Gives the candidates their features, and adds those that only a lesson has found.
     pub fn describe(&mut self, ranking: &mut Ranking) {
         // A field that earlier documents lacked may be on this one.
-        if ranking.candidates.iter().any(|it| it.label_fit() >= NAMED && self.against(it) == 0.0) {
+        if ranking
+            .candidates
+            .first()
+            .is_some_and(|it| it.label_fit() >= NAMED && self.against(it) == 0.0)
+        {
             self.ballots.retain(|it| !it.precedent.lesson.is_absent);
         }
         let choices = self.ballots.iter().flat_map(|it| &it.choices).map(|it| &it.candidate);
