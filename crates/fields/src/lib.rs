@@ -145,9 +145,7 @@ impl Chooser<'_> {
         }
         rules::enforce(self.rules, form, &mut answers, &options, &lists);
         for (at, (answer, votes)) in answers.iter_mut().zip(&votes).enumerate() {
-            votes.iter().for_each(|it| {
-                it.judge(answer, fields[at], view.is_scanned(), prompts.is_spelled(at))
-            });
+            votes.iter().for_each(|it| it.judge(answer, fields[at], view, prompts.is_spelled(at)));
         }
         nulls::doubt(&mut answers, &fields, &mut proposer, &prompts, &lists);
         for (answer, ranking) in answers.iter_mut().zip(rankings) {

@@ -92,7 +92,7 @@ impl Reader<'_> {
         let Precedent { lesson, fit, .. } = precedent;
         let read = |spots: &[Spot]| {
             let sites = spots.iter().flat_map(|spot| {
-                spot.sites(self.print, fit.scale).into_iter().map(move |it| (spot, it))
+                spot.sites(self.print, *fit).into_iter().map(move |it| (spot, it))
             });
             Vec::from_iter(sites.filter_map(|(spot, site)| self.choice(precedent, spot, &site)))
         };
@@ -166,7 +166,11 @@ impl Reader<'_> {
             (None, Some(Span { pieces, is_bounded })) => {
                 let text = text_of(&pieces, spot.edges.joint.as_deref(), print);
                 let value = field.shape.read(&text, field.kind, print.view.conventions);
-                let value = value.filter(|_| !was_mention || text.contains(char::is_numeric))?;
+                // Another form of the layout may have a label there.
+                let is_label =
+                    field.kind == Kind::Name && print.view.cells[pieces[0].cell].is_label();
+                let value = value
+                    .filter(|_| !is_label && (!was_mention || text.contains(char::is_numeric)))?;
                 (pieces, text, value, if is_bounded && !was_mention { 1.0 } else { UNBOUNDED })
             }
             (None, None) => return Some(Choice::new(Value::Null, &[], EMPTY * site.strength)),

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
+    Fit,
     edges::{Edges, REACH, is_figure},
     print::{Extent, Key, Print, START, restored, stored},
 };
@@ -23,6 +24,10 @@ const MISSING: f32 = 0.3;
 /// The share of the votes from which a place may be the spot, and that from which it surely is.
 const POSSIBLE: f32 = 0.3;
 const SURE: f32 = 0.6;
+/// A document that shares less of its layout may set its values otherwise at the same labels. A place
+/// then needs so much more, which a label alone cannot give.
+const PARTIAL: f32 = 0.4;
+const BEYOND_LABEL: f32 = 0.35;
 /// Places with this share of the best one's votes are kept too, up to so many.
 const RIVALLING: f32 = 0.9;
 const SITES: usize = 3;
@@ -127,8 +132,9 @@ impl Spot {
         }
     }
 
-    /// The likeliest first. `scale` is that of the spot's document.
-    pub fn sites(&self, print: &Print, scale: f32) -> Vec<Site> {
+    /// The likeliest first. `fit` is that of the spot's document.
+    pub fn sites(&self, print: &Print, Fit { scale, share, .. }: Fit) -> Vec<Site> {
+        let more = if share < PARTIAL { BEYOND_LABEL } else { 0.0 };
         let pointed = |&Anchor(_, across, down, _): &Anchor, token: usize| {
             let word = print.tokens[token].at;
             let left = word.left - scale * restored(across);
@@ -165,12 +171,12 @@ impl Spot {
         let mut all = Vec::from_iter(tried.filter_map(site));
         all.sort_by(|a, b| b.strength.total_cmp(&a.strength));
 
-        let least = all.first().map_or(0.0, |best| RIVALLING * best.strength).max(POSSIBLE);
+        let least = all.first().map_or(0.0, |best| RIVALLING * best.strength).max(POSSIBLE + more);
         let mut sites = Vec::<Site>::new();
         for site in all.into_iter().take_while(|it| it.strength > least) {
             let is_new =
                 sites.iter().all(|it| !it.at.is_level_with(site.at) || it.at.gap(site.at) > 0.0);
-            let strength = ((site.strength - POSSIBLE) / (SURE - POSSIBLE)).min(1.0);
+            let strength = ((site.strength - POSSIBLE - more) / (SURE - POSSIBLE)).min(1.0);
             sites.extend((is_new && sites.len() < SITES).then_some(Site { strength, ..site }));
         }
         sites

@@ -10,23 +10,28 @@ use super::{
 };
 use crate::{
     Answer, Doubt, Field,
-    candidate::Candidate,
+    candidate::{Candidate, are_same},
     kinds::Kind,
     mentions::Mention,
     ranking::Ranking,
     scoring::{Feature, Group, Signal},
+    view::View,
 };
 
 /// How far a lesson counts against a value if it is for another one too.
 const AMBIGUOUS: f32 = 0.5;
 /// The fit of a label that says just what the field's name does.
 const NAMED: f32 = 0.85;
+/// The least weight of two lessons.
+const TWO: f32 = 1.15;
 /// What each lesson keeps of the weight of the one after it, so that the latest breaks a tie.
 const OLDER: f32 = 0.9;
 
 /// All that is said of one field.
 pub(crate) struct Votes<'a> {
     ballots: Vec<Ballot<'a>>,
+    /// The scorer's own value, if a label plainly names it.
+    labelled: Option<Value>,
 }
 
 impl<'a> Votes<'a> {
@@ -51,7 +56,8 @@ impl<'a> Votes<'a> {
                 ballots.push(ballot);
             }
         }
-        Self { ballots }
+        let is_plain = own.is_plain() && own.signals.get(Signal::Misfit) < 1.0 - NAMED;
+        Self { ballots, labelled: own.value.clone().filter(|_| is_plain) }
     }
 
     /// Gives the candidates their features, and adds those that only a lesson has found.
@@ -104,7 +110,7 @@ impl<'a> Votes<'a> {
 
     /// Gives the answer that was chosen the signals of those that are for it or against it. The field
     /// `is_spelled` if its name is on the page.
-    pub fn judge(&self, answer: &mut Answer, field: &Field, is_scanned: bool, is_spelled: bool) {
+    pub fn judge(&self, answer: &mut Answer, field: &Field, view: &View, is_spelled: bool) {
         let value = answer.value.as_ref().unwrap_or(&Value::Null);
         // The scorer has worked such a value out rightly before.
         let is_worked_out = answer.has_value()
@@ -112,7 +118,7 @@ impl<'a> Votes<'a> {
                 || answer.signals.has(Signal::Filled)
                 || field.kind == Kind::Currency);
         // An empty site may have moved, and OCR may have missed what stands at a label.
-        let may_be_missed = is_scanned && (is_spelled || !field.target.is_understood());
+        let may_be_missed = view.is_scanned() && (is_spelled || !field.target.is_understood());
         let may_be_absent =
             !may_be_missed && self.ballots.iter().any(|it| it.precedent.lesson.is_absent);
         let support = |it: &Ballot| match () {
@@ -129,7 +135,16 @@ impl<'a> Votes<'a> {
             let share = if it.strength_for(value) > 0.0 { AMBIGUOUS } else { 1.0 };
             it.precedent.weight() * share * others.map(|it| it.strength).fold(0.0, f32::max)
         };
-        let against: f32 = self.ballots.iter().map(against).sum();
+        // One document of another sender is too little to overrule a label in silence.
+        let is_own_senders =
+            self.ballots.iter().any(|it| it.precedent.fit.is_same_issuer && support(it) > 0.0);
+        let is_alone = borne_out > 0.0 && borne_out < TWO && !is_own_senders;
+        let overrules_label = is_alone
+            && self
+                .labelled
+                .as_ref()
+                .is_some_and(|it| !are_same(it, value, field.kind, view.conventions));
+        let against = self.ballots.iter().map(against).sum::<f32>() + f32::from(overrules_label);
         let first = self.ballots.iter().find(|it| support(it) > 0.0);
         answer.signals.set(Signal::Disputed, against / (against + borne_out).max(1.0));
         let Some(Ballot { precedent, .. }) = first else { return };
@@ -150,7 +165,7 @@ impl<'a> Votes<'a> {
         answer.lesson = Some(precedent.source.clone());
         // Once may be chance, unless it is what stays the same for one sender.
         let is_senders = matches!(answer.group, Group::Issuer | Group::Merchant | Group::Currency);
-        if precedent.lesson.constant.is_some() && !is_senders && borne_out < 2.0 * DECISIVE {
+        if precedent.lesson.constant.is_some() && !is_senders && borne_out < TWO {
             answer.doubt = Some(Doubt::Remembered { source: precedent.source.clone() });
         }
     }
