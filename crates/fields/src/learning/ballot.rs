@@ -167,8 +167,9 @@ impl Reader<'_> {
                 let text = text_of(&pieces, spot.edges.joint.as_deref(), print);
                 let value = field.shape.read(&text, field.kind, print.view.conventions);
                 // Another form of the layout may have a label there.
-                let is_label =
-                    field.kind == Kind::Name && print.view.cells[pieces[0].cell].is_label();
+                let is_label = field.kind != Kind::Choice
+                    && !spot.is_like_label
+                    && print.view.cells[pieces[0].cell].is_label();
                 let value = value
                     .filter(|_| !is_label && (!was_mention || text.contains(char::is_numeric)))?;
                 (pieces, text, value, if is_bounded && !was_mention { 1.0 } else { UNBOUNDED })

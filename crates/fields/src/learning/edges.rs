@@ -32,7 +32,7 @@ pub(super) struct Edges {
     is_last: bool,
     /// Whether it was a number in one cell.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
-    is_figure: bool,
+    pub is_figure: bool,
     /// For each line under its first: nothing if it was the value's, and else its first token.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     lines: Vec<Option<Key>>,
@@ -85,7 +85,8 @@ impl Edges {
             tokens.chunk_by(|a, b| print.tokens[*a].slice.cell == print.tokens[*b].slice.cell);
         let mut pieces = Vec::from_iter(cells.map(|own| slice(print, own[0], own[own.len() - 1])));
         let (first, is_bounded) = (pieces.first()?.cell, end != Some(None));
-        if self.is_figure && !is_figure(print.view.text(&pieces[0])) {
+        let text = print.view.text(&pieces[0]);
+        if !text.contains(char::is_alphanumeric) || (self.is_figure && !is_figure(text)) {
             return None;
         }
         if may_wrap && !self.is_figure && end.is_none() {

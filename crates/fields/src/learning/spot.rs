@@ -48,6 +48,9 @@ pub(super) struct Spot {
     /// Whether the value was one that its kind's pattern finds.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_mention: bool,
+    /// Whether its cell read as a label, as one that says `Service` does.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_like_label: bool,
     /// The only text that it is about. `None` at a label is no value, but what stands there next may be.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub only: Option<Key>,
@@ -127,6 +130,7 @@ impl Spot {
             room,
             anchors,
             is_mention: false,
+            is_like_label: print.view.cells[pieces[0].cell].is_label(),
             only: None,
             edges,
         }
@@ -151,7 +155,8 @@ impl Spot {
             });
             let votes = Vec::from_iter(votes);
             let around = pages_around(print, tried.page);
-            let is_on_page = around[0] == self.pages[0] || around[1] == self.pages[1];
+            let is_on_page = around[0] == self.pages[0]
+                || (around[1] == self.pages[1] && (self.edges.is_figure || self.pages[0] > 0));
             let share = votes.iter().map(|(it, _)| f32::from(it.3)).sum::<f32>() / whole;
             let at = votes.first().map(|(nearest, token)| pointed(nearest, *token))?;
             let [before, after] = self.room.map(|it| scale * restored(it));

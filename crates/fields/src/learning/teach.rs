@@ -145,9 +145,17 @@ impl<'a> Case<'a> {
             let line =
                 view.walk(it[0].cell, |it| it.left).chain(view.walk(it[0].cell, |it| it.right));
             let figures = line.filter(|it| view.cells[*it].text.contains(char::is_numeric));
-            !has_pattern(field) || figures.count() < ROW_FIGURES
+            let has_label = view.cells[it[0].cell].left.is_some_and(|it| view.cells[it].is_label());
+            !has_pattern(field) || has_label || figures.count() < ROW_FIGURES
         };
-        for is_better in [&is_typed as &dyn Fn(&_) -> bool, &is_outside_rows, &is_labelled] {
+        // Further pages repeat a document's head in other forms, but its sums come last.
+        let pages = [places.first(), places.last().filter(|_| field.kind == Kind::Amount)];
+        let pages = pages.map(|it| it.map(|it| view.cells[it[0].cell].page));
+        let is_on_main_page =
+            |it: &Vec<CellSlice>| pages.contains(&Some(view.cells[it[0].cell].page));
+        for is_better in
+            [&is_typed as &dyn Fn(&_) -> bool, &is_outside_rows, &is_labelled, &is_on_main_page]
+        {
             if places.iter().any(is_better) {
                 places.retain(is_better);
             }

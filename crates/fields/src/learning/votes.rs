@@ -18,8 +18,6 @@ use crate::{
     view::View,
 };
 
-/// How far a lesson counts against a value if it is for another one too.
-const AMBIGUOUS: f32 = 0.5;
 /// The fit of a label that says just what the field's name does.
 const NAMED: f32 = 0.85;
 /// The least weight of two lessons.
@@ -132,8 +130,8 @@ impl<'a> Votes<'a> {
             let others = it.choices.iter().filter(|it| !are_equal(&it.candidate.value, value));
             // A field that one document lacks may well be on the next.
             let others = others.filter(|_| !it.precedent.lesson.is_absent);
-            let share = if it.strength_for(value) > 0.0 { AMBIGUOUS } else { 1.0 };
-            it.precedent.weight() * share * others.map(|it| it.strength).fold(0.0, f32::max)
+
+            it.precedent.weight() * others.map(|it| it.strength).fold(0.0, f32::max)
         };
         // One document of another sender is too little to overrule a label in silence.
         let is_own_senders =
