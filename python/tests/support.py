@@ -38,7 +38,11 @@ def items(folder, count):
 
 def docket(number):
     """A bill whose own number has a label that misleads."""
-    lines = ["Larkfield Widgets Ltd", "Goods supplied to your order", "Invoice number of buyer: C-5"]
+    lines = [
+        "Larkfield Widgets Ltd",
+        "Goods supplied to your order",
+        "Invoice number of buyer: C-5",
+    ]
     return "\n".join([*lines, f"Docket: D-{number}", "Thank you for your custom"])
 
 

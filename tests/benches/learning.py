@@ -7,7 +7,6 @@ model is a loopback mock that knows the labels.
 import json
 import os
 import random
-
 import subprocess
 import sys
 import tempfile
@@ -107,8 +106,9 @@ class Oracle(BaseHTTPRequestHandler):
 def escalating(binary: Path, folder: Path, config: Path, flags: list[str]) -> Counter[str]:
     schema = json.loads((folder / "schema.json").read_text())
     for document in documents(folder):
-        command = [binary, "prepare", document, "--data-url", "--json", "-p", "oracle"]
-        done = subprocess.run([*command, "--config", config], capture_output=True, check=True)
+        command: list[str | Path] = [binary, "prepare", document, "--data-url", "--json"]
+        command += ["-p", "oracle", "--config", config]
+        done = subprocess.run(command, capture_output=True, check=True)
         part = json.loads(done.stdout)["parts"][0]
         first = part.get("data_url") or part["text"]
         Oracle.labels[first] = whole(label_of(document, has_nulls=False), schema)

@@ -19,7 +19,8 @@ SET = "labelled/same-katz-order"
 
 
 def copies(lines: list[dict[str, Any]]) -> str:
-    chance, written, count = random.Random(1), [], 0
+    written: list[str] = []
+    chance, count = random.Random(1), 0
     while count < LESSONS:
         line, layout = chance.choice(lines), len(written) % LAYOUTS
         salt = random.Random(layout).getrandbits(32)

@@ -144,11 +144,7 @@ impl Index {
                 room.entry(field).or_insert_with(|| PER_FIELD * usize::from(is_wanted(field)));
             left.checked_sub(1).map(|it| *left = it).is_some()
         });
-        let precedent = |(document, fit, (field, (_, json))): (
-            &&Document,
-            &Fit,
-            (&String, &(usize, Box<RawValue>)),
-        )| {
+        let precedents = all.into_iter().map(|(document, fit, (field, (_, json)))| {
             let Document { id, source, teacher, .. } = document;
             let lesson = serde_json::from_str(json.get());
             let lesson = lesson.map_err(|cause| {
@@ -164,8 +160,8 @@ impl Index {
                     lesson,
                 },
             ))
-        };
-        all.into_iter().map(precedent).collect()
+        });
+        precedents.collect()
     }
 
     fn fitting(&self, layout: &Layout) -> Vec<(&Document, Fit)> {

@@ -150,7 +150,7 @@ impl Learner<'_> {
             return Ok(None);
         }
         let is_fit =
-            |it: &Documents| !it.is_broken_off && !(it.is_protected && teacher == Teacher::Model);
+            |it: &Documents| !it.is_broken_off && (!it.is_protected || teacher != Teacher::Model);
         let Some(reading) = self.read(cx).await?.filter(is_fit) else { return Ok(None) };
         let (schema, settings, source) =
             (cx.job.schema_or_any().clone(), cx.printed_settings(), self.subject.name());

@@ -181,20 +181,25 @@ fn line_through(points: &[(f32, f32)]) -> Option<(f32, f32)> {
     Some((slope, median(points.iter().map(|(x, y)| y - slope * x).collect())?))
 }
 
-/// How many words have moved together with others.
+/// How many words have moved together with others. Each block after the first counts for one
+/// word less, since any word can be moved to its place.
 fn in_blocks(mut moves: Vec<(f32, usize)>) -> usize {
     moves.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut placed = BTreeSet::new();
-    for _ in 0..BLOCKS {
+    let (mut placed, mut blocks) = (BTreeSet::new(), 0_usize);
+    while blocks < BLOCKS {
         let block = |start: usize| {
             let rest = &moves[start..];
             &rest[..rest.partition_point(|it| it.0 <= rest[0].0 + 2.0 * DOWN)]
         };
         let largest = (0..moves.len()).map(block).max_by_key(|it| it.len()).unwrap_or_default();
-        placed.extend(largest.iter().map(|it| it.1).filter(|_| largest.len() >= BLOCK_WORDS));
+        if largest.len() < BLOCK_WORDS {
+            break;
+        }
+        placed.extend(largest.iter().map(|it| it.1));
+        blocks += 1;
         moves.retain(|it| !placed.contains(&it.1));
     }
-    placed.len()
+    placed.len() - blocks.saturating_sub(1)
 }
 
 /// All that names a party on the first page, unless a label gives it to the addressee. Which party
@@ -218,4 +223,26 @@ fn issuer(view: &View) -> BTreeSet<Key> {
     let top =
         top.take(LETTERHEAD).filter(|it| it.line as usize <= LETTERHEAD).map(|it| key(&it.text));
     top.chain(named.map(|it| key(view.text(&it.pieces[0])))).take(MAX_MARKS).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Words side by side, in lines that stand at these heights.
+    fn layout(words: u32, to_a_line: u32, down: impl Fn(u32) -> u32) -> Layout {
+        let word = |at: u32| {
+            let [x, y] = [8 * (at % to_a_line), down(at / to_a_line)].map(|it| stored(it as f32));
+            (at, x, y)
+        };
+        Layout { words: (0..words).map(word).collect(), ..Layout::default() }
+    }
+
+    #[test]
+    fn a_few_pairs_of_words_that_have_each_moved_are_no_layout() {
+        let earlier = layout(16, 2, |line| 2 * line);
+        assert!(layout(8, 2, |line| 2 * line + 5).fit(&earlier).is_some());
+        assert!(layout(8, 2, |line| 7 * line).fit(&earlier).is_none());
+        assert!(layout(16, 2, |line| 2 * line + 5 * (line / 2)).fit(&earlier).is_some());
+    }
 }
