@@ -42,7 +42,10 @@ fn each_field_is_counted_and_so_are_the_documents_that_pass() {
     assert_eq!((&score["lists"]["rows_right"], &score["lists"]["right"]), (&json!(2), &json!(1)));
     assert_eq!(
         score["documents"],
-        json!({"count": 2, "failed": 0, "cached": 0, "passed": 2, "passed_though_wrong": 1})
+        json!({
+            "count": 2, "failed": 0, "cached": 0, "escalated": 0,
+            "passed": 2, "passed_though_wrong": 1,
+        })
     );
     let bands = score["calibration"].as_array().unwrap();
     assert_eq!(bands.iter().filter_map(|it| it["count"].as_u64()).sum::<u64>(), 4);
