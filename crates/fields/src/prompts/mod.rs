@@ -140,6 +140,14 @@ impl Prompt {
         before.ends_with(char::is_alphabetic) && before.len() > 1 && !before.contains([':', '_'])
     }
 
+    /// Whether it only starts a longer label, as `Reason` does in `Reason for return:`.
+    fn runs_on(&self, view: &View) -> bool {
+        let more =
+            regex::regex!(r"^((?: \p{Ll}+){1,4})( \p{Lu}\p{L}*)? ?:").captures(self.after(view));
+        // A capital starts the next label, unless only the likes of `of the` come before it.
+        more.is_some_and(|it| it.get(2).is_none() || view.meaning(&it[1]).is_empty())
+    }
+
     fn shares_words_with(&self, other: &Self) -> bool {
         let shares = |a: &CellSlice, b: &CellSlice| a.cell == b.cell && overlap(&a.range, &b.range);
         self.pieces.iter().any(|own| other.pieces.iter().any(|other| shares(own, other)))
@@ -164,11 +172,8 @@ fn spelled(view: &View, field: &Field) -> Vec<Prompt> {
     let is_label = field.is_printed() && !field.target.is_redefined;
     for (at, cell) in view.cells.iter().enumerate().filter(|_| is_label) {
         for (first, (_, letters)) in cell.tokens().iter().enumerate() {
-            let Some(prompt) =
-                may_start(name, letters).then(|| spelled_from(view, name, at, first)).flatten()
-            else {
-                continue;
-            };
+            let prompt = may_start(name, letters).then(|| spelled_from(view, name, at, first));
+            let Some(prompt) = prompt.flatten().filter(|it| !it.runs_on(view)) else { continue };
             match all.last_mut().filter(|it| it.shares_words_with(&prompt)) {
                 Some(known) if prompt.fit > known.fit => *known = prompt,
                 Some(_) => {}

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::assert_reads;
+use crate::{answers, assert_reads, text};
 
 #[test]
 fn a_label_is_found_by_its_letters_whatever_follows_it() {
@@ -20,6 +20,19 @@ Inspector(s): R. Lind & T. Moss
             "yield_percent": "84.5 of 120 pieces", "inspector": "R. Lind & T. Moss",
         }),
     );
+}
+
+#[test]
+fn the_rest_of_a_longer_label_is_no_answer() {
+    let page = "\
+Colour of the Glaze: Matt white
+Reason for return: Cracked
+Kiln used for firing: Upper
+Finish satin Shelf: 4
+";
+    assert_reads(page, json!({"colour": "Matt white", "reason": "Cracked", "kiln": "Upper"}));
+    let finish = json!({"finish": {"type": "string"}});
+    assert_eq!(answers(&text(page), finish, true).remove(0).value, Some("satin".into()));
 }
 
 #[test]
