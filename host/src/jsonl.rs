@@ -7,9 +7,10 @@ use std::{
     path::Path,
 };
 
-use crate::{replace, text};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Deserializer;
+
+use crate::{replace, text};
 
 /// About a million decisions, or half as many lessons. A larger file is more likely a mistake.
 const MAX_BYTES: u64 = 256 << 20;

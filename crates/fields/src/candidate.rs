@@ -106,6 +106,21 @@ impl Candidate {
     }
 }
 
+/// Whether two values are the same but for case, spaces and punctuation.
+pub fn are_equal(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::String(a), Value::String(b)) => bare(a) == bare(b),
+        (Value::Number(a), Value::Number(b)) => a.as_f64() == b.as_f64(),
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| are_equal(a, b))
+        }
+        (Value::Object(own), Value::Object(other)) => {
+            own.keys().chain(other.keys()).all(|key| are_equal(&a[key], &b[key]))
+        }
+        _ => a == b,
+    }
+}
+
 /// Whether two values of a kind say the same. A name may be printed with and without its legal form.
 pub(crate) fn are_same(a: &Value, b: &Value, kind: Kind, conventions: &Conventions) -> bool {
     let (Some(a), Some(b)) = (a.as_str(), b.as_str()) else {

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// The field that is given a document's type, if a schema has it.
-pub(crate) const FIELD: &str = "/document_type";
+pub const TYPE_FIELD: &str = "/document_type";
 
 /// So many first pages of each file may show its type, and so many of them all.
 const FIRST_PAGES: u32 = 3;

@@ -34,14 +34,16 @@ mod rules;
 mod scoring;
 mod shape;
 mod splitting;
+mod statistics;
 mod target;
 mod view;
 mod vocabulary;
 mod wording;
 
 pub use answer::Answer;
+pub use candidate::are_equal;
 pub use coded::Coded;
-pub use document_type::DocumentType;
+pub use document_type::{DocumentType, TYPE_FIELD};
 pub use extraction::Extraction;
 pub use field::Field;
 pub use form::Form;
@@ -120,9 +122,8 @@ impl Chooser<'_> {
 
         let print = (!self.precedents.is_empty()).then(|| Print::new(view));
         let vote = |(field, ranking): (&&Field, &mut Ranking)| {
-            let print = print
-                .as_ref()
-                .filter(|_| !field.is_list() && field.pointer != document_type::FIELD)?;
+            let print =
+                print.as_ref().filter(|_| !field.is_list() && field.pointer != TYPE_FIELD)?;
             let own = ranking.answers(field, view, self.weights).swap_remove(0);
             let mut votes =
                 Votes::of(field, self.precedents, print, &proposer.mentions(field.kind), &own);

@@ -3,13 +3,14 @@
 
 use std::collections::{HashMap, hash_map::Entry};
 
+use medialens_fields::TYPE_FIELD;
 use medialens_language::script::{are_alike, bare};
 use medialens_plugin_api::Doubt;
 use serde_json::Value;
 
 use crate::{
     record::Record,
-    schema::{FieldPath, Schema, TYPE_FIELD},
+    schema::{FieldPath, Schema},
 };
 
 /// A record is compared with so many earlier ones that have its figures.
@@ -43,10 +44,7 @@ impl Duplicates {
 
     /// To be given each record, in order.
     pub fn mark(&mut self, mut record: Record) -> Record {
-        let name: Box<str> = match &record.part {
-            Some(part) => format!("{}, {part}", record.source).into(),
-            None => record.source.as_str().into(),
-        };
+        let name: Box<str> = record.with_part(&record.source).into();
         let part = record.part.as_ref().map(|it| it.number);
         match record.digest.0.map(|digest| self.contents.entry((digest, record.page, part))) {
             Some(Entry::Occupied(first)) => record.duplicate_of = Some(first.get().to_string()),

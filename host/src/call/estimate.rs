@@ -87,12 +87,8 @@ impl Call {
                 let by_text = job.clone().ocr(Ocr::Never);
                 let (all, notes) =
                     self.portions(self.context(&by_text), one).await.map_err(|it| it.error)?;
-                (
-                    Vec::from_iter(
-                        all.into_iter().map(|(_, it)| it.with_job(it.job.clone().ocr(job.ocr))),
-                    ),
-                    notes,
-                )
+                let with_ocr = |(_, it): (_, Portion)| it.with_job(it.job.clone().ocr(job.ocr));
+                (Vec::from_iter(all.into_iter().map(with_ocr)), notes)
             }
             _ => (
                 vec![Portion::whole(job, pipeline::expand(self.context(job), media).await?)],
@@ -101,12 +97,9 @@ impl Call {
         };
         let notes = Vec::from_iter(notes.into_iter().map(|note| note.text));
         let mut all = Estimate { cached: true, notes, ..Estimate::default() };
-        all.notes.extend(
-            portions
-                .get(1)
-                .map(|_| format!("it holds {} documents", portions.len()))
-                .filter(|_| !job.per_page),
-        );
+        if portions.len() > 1 && !job.per_page {
+            all.notes.push(format!("it holds {} documents", portions.len()));
+        }
         let lessons = self.lessons(job).await?;
         for portion in &portions {
             let (plan, notes) = pipeline::plan(self.context(job), portion).await?;

@@ -17,7 +17,7 @@ const IN_TURN: u32 = 4;
 const MAX_LAYOUTS: usize = 256;
 
 #[derive(Debug, Default)]
-pub(crate) struct Progress {
+pub(crate) struct JobProgress {
     /// A hash of each schema whose examples have been taught, with the state of its corrections.
     pub taught: sync::Mutex<HashSet<blake3::Hash>>,
     escalations: AtomicU32,
@@ -25,7 +25,7 @@ pub(crate) struct Progress {
     layouts: Mutex<VecDeque<(Layout, Arc<sync::Mutex<u32>>)>>,
 }
 
-impl Progress {
+impl JobProgress {
     /// Counts one more escalation, unless that would be more than `most`.
     pub fn may_escalate(&self, most: Option<u32>) -> bool {
         let more = |count: u32| (count < most.unwrap_or(u32::MAX)).then_some(count + 1);

@@ -15,7 +15,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::settings::Command;
-pub(crate) use self::{learning::Progress as JobProgress, settings::JobSettings};
+pub(crate) use self::{learning::JobProgress, settings::JobSettings};
 use crate::{
     error::{self, Result},
     evidence::{self, DateOrder},

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use medialens_fields::{Certainty, DocumentType, Precedent};
+use medialens_fields::{Certainty, DocumentType, Precedent, TYPE_FIELD};
 use medialens_plugin_api::Doubt;
 use serde_json::{Number, Value};
 
@@ -14,7 +14,7 @@ use crate::{
     fetch::Media,
     read::Documents,
     record::Record,
-    schema::{Schema, TYPE_FIELD},
+    schema::Schema,
 };
 
 pub(super) const CREDIT_NOTE: &str = "credit_note";

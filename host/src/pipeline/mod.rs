@@ -81,7 +81,6 @@ pub(crate) async fn expand(cx: Context<'_>, media: &[Media]) -> Result<Expanded>
     let password = cx.job.preparation.password.as_deref();
     let mut expanded =
         Expander { fetcher, normalizer, password, scope: cx.scope }.expand(media).await?;
-
     if cx.job.task() == Task::Transcribe
         && expanded.media.iter().any(|one| one.is_attached && one.has_sound())
     {

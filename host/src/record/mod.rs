@@ -237,9 +237,8 @@ impl Record {
 
     /// Its input, or all those that it answers together, and its page or part, on one line.
     pub fn name(&self) -> String {
-        let page = self.page.map(|page| format!(", page {page}"));
-        let place = page.or(self.part.as_ref().map(|part| format!(", {part}")));
-        text::one_line(&self.all_sources()) + &place.unwrap_or_default()
+        let input = text::one_line(&self.all_sources());
+        self.page.map_or_else(|| self.with_part(&input), |page| format!("{input}, page {page}"))
     }
 
     /// Takes back the doubts that failed checks have cast.
@@ -330,8 +329,12 @@ impl Record {
 
     /// What its error's message starts with.
     fn subject(&self) -> String {
-        let part = self.part.as_ref().map(|part| format!(", {part}"));
-        format!("{}{}", name_of(&self.source), part.unwrap_or_default())
+        self.with_part(name_of(&self.source))
+    }
+
+    /// A name for its input, followed by its part if it has one.
+    pub(crate) fn with_part(&self, input: &str) -> String {
+        self.part.as_ref().map_or_else(|| input.into(), |part| format!("{input}, {part}"))
     }
 }
 

@@ -2,6 +2,7 @@
 //! which of its amounts a credit note makes negative.
 
 use jsonptr::PointerBuf;
+use medialens_fields::TYPE_FIELD;
 use medialens_language::Languages;
 use serde::Deserialize;
 use serde_json::Value;
@@ -13,9 +14,6 @@ use crate::{
 };
 
 pub(super) const KEYWORD: &str = "x-document";
-
-/// The field that is given a document's type, if a schema has it.
-pub(crate) const TYPE_FIELD: &str = "/document_type";
 
 #[derive(Default, Deserialize)]
 #[serde(

@@ -49,7 +49,7 @@ pub use self::{
 };
 pub(crate) use self::{
     columns::Columns,
-    document::{FieldPath, TYPE_FIELD},
+    document::FieldPath,
     leaves::{Leaf, leaves},
     locate::parse_json,
     merge::{Occurrence, PieceAnswer, PiecePointer, Support},

@@ -2,6 +2,8 @@
 
 use medialens_document::{Bounds, Page};
 
+use crate::statistics::median;
+
 /// In heights of a label's text: how far it may be to the left of its field, above it, and below it.
 const LEFT: f32 = 40.0;
 const ABOVE: f32 = 4.0;
@@ -38,13 +40,9 @@ impl Print {
             [is_under, fields.iter().any(|field| it.gap_over(*field).is_some())]
         };
         let between = phrases.iter().filter(|it| sides(it) == [true, true]);
-        let mut heights = Vec::from_iter(between.map(|it| it.at.height()));
-        heights.sort_by(f32::total_cmp);
-        let is_alike = |it: &&Phrase| {
-            heights
-                .get(heights.len() / 2)
-                .is_none_or(|usual| (it.at.height() / usual - 1.0).abs() < 0.05)
-        };
+        let usual = median(between.map(|it| it.at.height()));
+        let is_alike =
+            |it: &&Phrase| usual.is_none_or(|usual| (it.at.height() / usual - 1.0).abs() < 0.05);
         let votes = phrases
             .iter()
             .filter(is_alike)

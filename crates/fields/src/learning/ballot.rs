@@ -5,13 +5,13 @@ use serde_json::Value;
 use super::{
     Precedent, Teacher,
     edges::Span,
-    occurrences::{self, are_equal, has_pattern},
+    occurrences::{self, has_pattern},
     print::{Extent, Print, key},
     spot::{Site, Spot},
     teach::own_key,
 };
 use crate::{
-    Answer, Field,
+    Answer, Field, are_equal,
     candidate::{Candidate, are_same},
     kinds::Kind,
     mentions::Mention,

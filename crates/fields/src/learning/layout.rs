@@ -13,6 +13,7 @@ use crate::{
     extraction::main_part,
     kinds::{AddressPart, Kind},
     mentions::Mention,
+    statistics::median,
     view::View,
     vocabulary::{NameSort, group},
 };
@@ -63,9 +64,9 @@ pub struct Fit {
 impl Layout {
     /// With all of its words, to be compared with stored ones.
     pub fn of(document: &Document, settings: &Settings) -> Self {
-        let mut first = main_part(document).into_owned();
-        let start = first.pages.iter().position(|it| it.words().next().is_some()).unwrap_or(0);
-        first.pages = first.pages.into_iter().skip(start).take(1).collect();
+        let pages = &main_part(document).pages;
+        let first = pages.iter().find(|it| it.words().next().is_some()).or(pages.first());
+        let first = Document::new(first.cloned().into_iter().collect());
         let conventions = Conventions::of(&first, settings);
         let view = View::new(&first, &conventions);
         let print = Print::new(&view);
@@ -170,15 +171,11 @@ fn line_through(points: &[(f32, f32)]) -> Option<(f32, f32)> {
     const PAIRED: usize = 4;
     const APART: f32 = 6.0;
 
-    let median = |mut all: Vec<f32>| {
-        all.sort_by(f32::total_cmp);
-        all.get(all.len() / 2).copied()
-    };
     let pairs = (1..=PAIRED).flat_map(|step| points.iter().zip(points.iter().skip(step)));
     let slopes =
         pairs.filter(|(a, b)| (a.0 - b.0).abs() > APART).map(|(a, b)| (a.1 - b.1) / (a.0 - b.0));
-    let slope = median(slopes.filter(|it| (0.4..2.5).contains(it)).collect()).unwrap_or(1.0);
-    Some((slope, median(points.iter().map(|(x, y)| y - slope * x).collect())?))
+    let slope = median(slopes.filter(|it| (0.4..2.5).contains(it))).unwrap_or(1.0);
+    Some((slope, median(points.iter().map(|(x, y)| y - slope * x))?))
 }
 
 /// How many words have moved together with others. Each block after the first counts for one

@@ -33,7 +33,7 @@ pub(crate) use self::{
     print::{Key, Print, key},
     votes::Votes,
 };
-use crate::{document_type, extraction::main_part, lists::ListLesson, view::View};
+use crate::{TYPE_FIELD, document_type, extraction::main_part, lists::ListLesson, view::View};
 
 /// What one document shows of one field.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -115,7 +115,7 @@ impl Precedent {
         document: &Document,
         settings: &Settings,
     ) -> Option<(&'a str, &'a Self)> {
-        let is_about_type = |it: &&Self| it.field == document_type::FIELD && it.fit.is_same_issuer;
+        let is_about_type = |it: &&Self| it.field == TYPE_FIELD && it.fit.is_same_issuer;
         let mut all = all.iter().filter(is_about_type).peekable();
         all.peek()?;
         let document = main_part(document);

@@ -7,7 +7,7 @@ use super::{
     edges::slice,
     print::{Print, folded},
 };
-use crate::{Field, kinds::Kind, mentions::Mention, view::CellSlice, vocabulary::bare};
+use crate::{Field, are_equal, kinds::Kind, mentions::Mention, view::CellSlice};
 
 /// So many lines of a form's own print may stand between two of a value.
 const SKIPPED: usize = 2;
@@ -15,14 +15,6 @@ const SKIPPED: usize = 2;
 /// Whether a field's values have a form of their own, by which they are found without their edges.
 pub(super) fn has_pattern(field: &Field) -> bool {
     !matches!(field.kind, Kind::Name | Kind::Address(_) | Kind::Text | Kind::Choice | Kind::Other)
-}
-
-/// Whether two values are the same but for case, spaces and punctuation.
-pub(crate) fn are_equal(a: &Value, b: &Value) -> bool {
-    match a.as_str().zip(b.as_str()) {
-        Some((a, b)) => bare(a) == bare(b),
-        None => a == b || a.as_f64().is_some_and(|it| Some(it) == b.as_f64()),
-    }
 }
 
 pub(super) fn read(field: &Field, mention: &Mention, print: &Print) -> Option<Value> {

@@ -12,11 +12,11 @@ use serde_json::Value;
 use super::{
     Layout, Lesson, Replacement, Spot, Teacher,
     ballot::text_of,
-    occurrences::{self, are_equal, has_pattern},
+    occurrences::{self, has_pattern},
     print::{Print, key},
 };
 use crate::{
-    Answer, Chooser, Field, Form,
+    Answer, Chooser, Field, Form, TYPE_FIELD, are_equal,
     candidate::{Candidate, LABELLED},
     document_type,
     extraction::main_part,
@@ -90,7 +90,7 @@ pub fn teach(
             _ if case.field.is_list() => {
                 Lesson { list: lists.teach(case.field, &case.value), ..Lesson::default() }
             }
-            _ if case.field.pointer == document_type::FIELD => {
+            _ if case.field.pointer == TYPE_FIELD => {
                 case.as_constant(document_type::title_key(&view))
             }
             _ => case.lesson(&may_be_fixed),
@@ -121,7 +121,6 @@ impl<'a> Case<'a> {
         value: Value,
         answer: &'a Answer,
         print: &'a Print,
-
         mentions: Rc<[Mention]>,
     ) -> Self {
         let mut case = Self { field, value, answer, print, mentions, places: Vec::new() };

@@ -5,11 +5,10 @@ use serde_json::Value;
 use super::{
     Precedent,
     ballot::{Ballot, DECISIVE, Reader},
-    occurrences::are_equal,
     print::Print,
 };
 use crate::{
-    Answer, Doubt, Field,
+    Answer, Doubt, Field, are_equal,
     candidate::{Candidate, are_same},
     kinds::Kind,
     mentions::Mention,
@@ -130,7 +129,6 @@ impl<'a> Votes<'a> {
             let others = it.choices.iter().filter(|it| !are_equal(&it.candidate.value, value));
             // A field that one document lacks may well be on the next.
             let others = others.filter(|_| !it.precedent.lesson.is_absent);
-
             it.precedent.weight() * others.map(|it| it.strength).fold(0.0, f32::max)
         };
         // One document of another sender is too little to overrule a label in silence.

@@ -204,7 +204,7 @@ impl<'a> Lists<'a> {
 }
 
 /// A list's item as a form if it is one, and as a single field.
-fn item_of(list: &Field) -> Option<(Option<Form>, Field)> {
+pub(crate) fn item_of(list: &Field) -> Option<(Option<Form>, Field)> {
     let (schema, name) = (list.items()?, list.pointer.rsplit('/').next().unwrap_or_default());
     let form = Form::within(resolve(schema, &list.schema).0, &list.schema, &[], &list.vocabulary);
     Some((form, Field::new(&[name], schema, &list.schema, false, &list.vocabulary)))

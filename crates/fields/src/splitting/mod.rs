@@ -22,7 +22,7 @@ pub use papers::Paper;
 use profile::Profile;
 use serde_json::Value;
 
-use crate::{Field, Form, kinds::Kind, shape::resolve, target::Role, vocabulary::group};
+use crate::{Field, Form, kinds::Kind, lists::item_of, target::Role, vocabulary::group};
 
 /// In log odds: from where a start is doubted, and from where it is taken.
 const UNSURE: f32 = 1.0;
@@ -183,8 +183,7 @@ fn lists_documents(list: &Field) -> bool {
             .0
             .iter()
             .all(|it| it.concept().is_none());
-    let item = list.items().map(|it| resolve(it, &list.schema).0);
-    let form = item.and_then(|it| Form::within(it, &list.schema, &[], &list.vocabulary));
+    let form = item_of(list).and_then(|(form, _)| form);
     let fields = form.as_ref().map_or(Vec::new(), Form::fields);
     let is_own_number = |it: &&Field| {
         it.kind == Kind::Identifier

@@ -6,6 +6,7 @@
 use medialens_document::{Bounds, Page, ReadBy, Sheet, Word};
 
 use super::{Splitter, profile::Profile};
+use crate::statistics::median;
 
 /// A paper has so many words without digits, and so many with them.
 const MIN_WORDS: usize = 6;
@@ -53,9 +54,8 @@ impl Splitter<'_> {
         };
         let words = page.words().filter_map(|word| Some(Placed { word, bounds: word.bounds? }));
         let words = Vec::from_iter(words);
-        let mut heights = Vec::from_iter(words.iter().map(|it| it.bounds.height() * size[1]));
-        heights.sort_by(f32::total_cmp);
-        let text_height = heights.get(heights.len() / 2).copied().unwrap_or_default();
+        let text_height =
+            median(words.iter().map(|it| it.bounds.height() * size[1])).unwrap_or_default();
         let picture = Picture { page, size, text_height, splitter: self };
         let groups = picture.cut(words);
         let paper = |at: usize| {

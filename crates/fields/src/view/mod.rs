@@ -16,7 +16,10 @@ pub(crate) use medialens_document::{printed::Conventions, tables::Place};
 pub use titles::Certainty;
 pub(crate) use titles::NamedType;
 
-use crate::vocabulary::{self, Mark, Meaning, NameSort, Vocabulary, bare, group};
+use crate::{
+    statistics::median,
+    vocabulary::{self, Mark, Meaning, NameSort, Vocabulary, bare, group},
+};
 
 /// Lines that are at most this many heights apart belong to one block.
 const BLOCK_PITCH: f32 = 2.1;
@@ -98,18 +101,13 @@ impl<'a> View<'a> {
             cells.append(&mut own);
         }
         let first_page = || cells.iter().take_while(|cell| cell.page == cells[0].page);
-        let mut heights: Vec<f32> = first_page().map(|cell| cell.frame.height).collect();
-        heights.sort_by(f32::total_cmp);
-        let text_height = heights.get(heights.len() / 2).copied().unwrap_or(1.0);
+        let text_height = median(first_page().map(|cell| cell.frame.height)).unwrap_or(1.0);
         let widths = first_page()
             .map(|it| (it.frame.right - it.frame.left) / it.text.chars().count() as f32);
-        let mut widths = Vec::from_iter(widths);
-        widths.sort_by(f32::total_cmp);
         let (left, right) = first_page().fold((f32::MAX, f32::MIN), |(left, right), it| {
             (left.min(it.frame.left), right.max(it.frame.right))
         });
-        let is_till_roll =
-            widths.get(widths.len() / 2).is_some_and(|it| right - left < TILL_COLUMNS * it);
+        let is_till_roll = median(widths).is_some_and(|it| right - left < TILL_COLUMNS * it);
         let title = title(&cells, first_page().take(TITLE_CELLS), text_height);
         let is_purchase = title.is_some_and(|it| conventions.vocabulary().is_order_title(&it.text));
         let title_cell =

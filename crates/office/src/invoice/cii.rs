@@ -98,7 +98,6 @@ pub(super) fn read(root: Node) -> EInvoice {
         is_credit_note: false,
         type_code: text(head, &["TypeCode"]).and_then(|code| code.parse().ok()),
         prepaid: number(sums, &["TotalPrepaidAmount"]),
-
         has_lines,
     }
 }

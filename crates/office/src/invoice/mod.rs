@@ -30,7 +30,6 @@ pub struct EInvoice {
     pub type_code: Option<u16>,
     /// What was paid in advance.
     pub prepaid: Option<Amount>,
-
     /// The profiles MINIMUM and BASIC WL have none, and then there are no items.
     pub has_lines: bool,
 }

@@ -58,7 +58,6 @@ pub(super) fn read(root: Node) -> EInvoice {
         type_code: text(root, &["InvoiceTypeCode", "CreditNoteTypeCode"])
             .and_then(|code| code.parse().ok()),
         prepaid: number(sums, &["PrepaidAmount"]),
-
         has_lines,
     }
 }

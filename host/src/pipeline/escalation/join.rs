@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use medialens_language::script::bare;
+use medialens_fields::are_equal;
 use medialens_plugin_api::Doubt;
 use serde_json::Value;
 
@@ -73,7 +73,6 @@ impl Side {
             is_doubtful: evidence.values().any(Evidence::is_doubtful),
             is_outweighed: evidence.values().any(|it| it.doubts.contains(&Doubt::LayoutDisagrees)),
             is_printed: evidence.values().all(|it| it.status != EvidenceStatus::NotFound),
-
             evidence,
         }
     }
@@ -118,19 +117,5 @@ fn comparable(own: &Value, other: &Value, at: String, all: &mut Vec<String>) {
             }
         }
         _ => all.push(at),
-    }
-}
-
-fn are_equal(a: &Value, b: &Value) -> bool {
-    match (a, b) {
-        (Value::String(a), Value::String(b)) => bare(a) == bare(b),
-        (Value::Number(a), Value::Number(b)) => a.as_f64() == b.as_f64(),
-        (Value::Array(a), Value::Array(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| are_equal(a, b))
-        }
-        (Value::Object(own), Value::Object(other)) => {
-            own.keys().chain(other.keys()).all(|key| are_equal(&a[key], &b[key]))
-        }
-        _ => a == b,
     }
 }

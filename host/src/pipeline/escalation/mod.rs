@@ -71,13 +71,13 @@ pub(crate) async fn record(cx: Context<'_>, learner: Learner<'_>) -> Outcome<Rec
 
 /// Whether a portion may be escalated, as far as its text layer tells without calling anybody.
 pub(crate) async fn is_expected(cx: Context<'_>, learner: Learner<'_>) -> Result<bool> {
-    let (by_text, portion) = (cx.job.clone().ocr(Ocr::Never), learner.portion);
+    let portion = learner.portion;
     if !works_from_layout(cx, portion).await {
         return Ok(true);
     }
     let portion = &portion.with_job(portion.job.clone().ocr(Ocr::Never));
     let learner = Learner { portion, ..learner };
-    let job = learner.job(Context { job: &by_text, ..cx }).await.map_err(|it| it.error)?;
+    let job = learner.job(cx).await.map_err(|it| it.error)?;
     let cx = Context { job: &job, ..cx };
     let reading =
         documents::of_all_for_layout(cx, &portion.expanded.media).await.map_err(|it| it.error)?;

@@ -19,6 +19,7 @@ use crate::{
 };
 
 /// What one record is about: all of an input, or one document in it.
+#[derive(Clone)]
 pub(crate) struct Portion {
     pub part: Option<DocumentPart>,
     pub job: Job,
@@ -126,9 +127,7 @@ impl Portion {
 
     /// The same document, for another job.
     pub fn with_job(&self, job: Job) -> Self {
-        let (part, expanded, doubts) =
-            (self.part.clone(), self.expanded.clone(), self.doubts.clone());
-        Self { part, job, expanded, doubts, turns: self.turns }
+        Self { job, ..self.clone() }
     }
 
     async fn of(
