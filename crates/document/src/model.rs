@@ -36,6 +36,9 @@ pub struct Page {
     /// looking at it.
     #[serde(skip_serializing_if = "is_default")]
     pub is_authored: bool,
+    /// It is a scan, whose text layer another program's OCR has made.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_ocr_layer: bool,
     /// It is the text of a mail, which may only accompany the other pages.
     #[serde(skip_serializing_if = "is_default")]
     pub is_cover: bool,

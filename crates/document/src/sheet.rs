@@ -34,6 +34,8 @@ pub struct Sheet {
     pub fields: Vec<FormField>,
     /// Its QR codes and barcodes.
     pub codes: Vec<Code>,
+    /// Whether it is a scan with a text layer.
+    pub has_ocr_layer: bool,
 }
 
 /// What a page shows for which its text layer has no sound words.

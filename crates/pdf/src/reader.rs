@@ -159,7 +159,10 @@ impl<'a> Reader<'a> {
         let mut reading = PageReading {
             has_repeats: coverage.has_repeats,
             code_areas: areas.into_iter().map(|it| transform.bounds(it)).collect(),
-            sheet: transform.sheet(number, &survey, words, &annotations),
+            sheet: Sheet {
+                has_ocr_layer: coverage.has_ocr_layer,
+                ..transform.sheet(number, &survey, words, &annotations)
+            },
             unread: match coverage.regions {
                 _ if coverage.is_whole_page => Unread::Page,
                 regions if regions.is_empty() => Unread::Nothing,

@@ -41,6 +41,8 @@ pub(crate) struct TextCoverage {
     pub new_images: Vec<Rect>,
     /// Whether anything was passed over because one has.
     pub has_repeats: bool,
+    /// Whether most of the page is an image that has one.
+    pub has_ocr_layer: bool,
 }
 
 /// The logos, backgrounds and bullets of the pages so far. Each is read only once.
@@ -77,8 +79,9 @@ pub(crate) fn judge(survey: &Survey, words: &[GlyphWord], seen: &mut Decorations
     let new_images = Vec::from_iter(images.iter().map(|it| it.area));
     let is_figure = cover(&new_images) >= FIGURE_COVER;
     images.retain(|it| it.area.height() >= MIN_HEIGHT && it.area.width() >= MIN_WIDTH);
-    let images = images.iter().filter(|image| !has_ocr_layer(image, survey));
-    let mut regions = Vec::from_iter(images.map(|image| image.area));
+    let (layered, images): (Vec<&Layer>, Vec<_>) =
+        images.iter().partition(|it| has_ocr_layer(it, survey));
+    let mut regions = Vec::from_iter(images.iter().map(|image| image.area));
     let is_scan = cover(&regions) > SCAN_COVER;
 
     let outlined = survey.drawing.outlined_words().into_iter();
@@ -121,6 +124,7 @@ pub(crate) fn judge(survey: &Survey, words: &[GlyphWord], seen: &mut Decorations
         regions,
         new_images,
         has_repeats: seen.has_recurred,
+        has_ocr_layer: layered.into_iter().any(is_large),
     }
 }
 

@@ -126,6 +126,46 @@ fn a_contract_keeps_its_exhibits_and_a_report_its_chapters() {
     assert_eq!(parts(&report, &["-s", "company, date date, revenue float"]), json!([null]));
 }
 
+/// A page of running text under a heading, with a clause that may name the governing law.
+fn agreement(heading: &str, [first, second]: [&str; 2], day: u8, law: &str) -> String {
+    let clause =
+        "Each party shall keep the information of the other in confidence, and shall use it\n";
+    format!(
+        "{heading}\nThis Agreement is made and entered into as of March {day}, 2026, by and between
+        {first}, Inc., a corporation, and {second} LLC, a limited liability company, as follows.
+        {}only for the purpose that is stated above. {law}",
+        clause.repeat(8)
+    )
+}
+
+#[test]
+fn an_agreement_between_other_parties_starts_a_document_or_is_doubted() {
+    let schema = ["-s", "effective_date date?, governing_law?"];
+    let law = "It is governed by the laws of the State of Ohio.";
+    let first = &*agreement("Service Agreement", ["Norvik", "Arden"], 2, "");
+    let others = |heading| agreement(heading, ["Quillon", "Tamber"], 9, law);
+    // One that gives fewer values is no covering letter, and one may lack its title.
+    assert_eq!(parts(&[first, &others("Supply Agreement")], &schema), json!([[1], [2]]));
+    assert_eq!(parts(&[first, &others("")], &schema), json!([[1], [2]]));
+
+    let is_doubted = |pages: [&str; 2]| {
+        let record = extract(&[("a.pdf", pdf(&pages))], &schema).ok().json();
+        doubts(&record).contains(&"may_be_several")
+    };
+    assert!(is_doubted([first, &others("Exhibit B")]));
+    // Laid out alike, they are two. Else the first may only accompany the second.
+    assert_eq!(parts(&[&others("Exhibit B"), first], &schema), json!([[1], [2]]));
+    assert!(is_doubted([&others("Exhibit B"), &format!("\n\n\n{first}")]));
+    assert!(!is_doubted([first, &agreement("Exhibit B", ["Norvik", "Arden"], 9, law)]));
+}
+
+#[test]
+fn pages_that_are_headed_by_different_people_come_apart() {
+    let cv = |name: &str, mail: &str| format!("{name}\n{mail}\n\nExperience\nPotter at a studio");
+    let pages = [&*cv("Ana Okafor", "ana@example.org"), &cv("Rolf Lind", "rolf@example.org")];
+    assert_eq!(parts(&pages, &["-s", "name, email"]), json!([[1], [2]]));
+}
+
 #[test]
 fn a_schema_that_lists_documents_and_split_never_give_one_record() {
     let stack = [&*invoice("LW-1", 100), &invoice("LW-2", 50)];
@@ -180,6 +220,23 @@ fn two_receipts_on_one_photo_are_two_records_however_it_is_held() {
             assert_eq!([0, 1, 2, 3].map(is_within), [true, true, false, false], "{record}");
         }
     }
+}
+
+/// Tesseract has made the text layer of the same photo.
+#[test]
+#[ignore = "needs the OCR model"]
+fn so_are_two_under_a_scanners_text_layer() {
+    let file = case("documents", "two-receipts-layer.pdf");
+    let home = Home::with_local().with_ocr_model();
+    let run = home.run(&["extract", &file, "--preset", "receipt", "--json"]).ok();
+    assert_eq!(values(&run, &["/part/number", "/data/total"]), json!([[1, 6], [2, 20.75]]));
+}
+
+#[test]
+fn without_ocr_they_cannot_be_cut_apart_and_get_a_doubt() {
+    let run = extract_case("two-receipts-layer.pdf", &["--preset", "receipt", "--ocr", "never"]);
+    let record = run.ok().json();
+    assert!(doubts(&record).contains(&"may_be_several"), "{record}");
 }
 
 #[test]

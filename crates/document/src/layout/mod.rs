@@ -76,7 +76,9 @@ impl Page {
         let mut blocks = lay_out_body(pieces, &setting);
         blocks.append(&mut sidelines);
         remarks::add(&mut blocks, &sheet.struck, &sheet.links);
-        let Sheet { number, read_by, size, turns, skew, asides, fields, codes, .. } = sheet;
+        let Sheet {
+            number, read_by, size, turns, skew, asides, fields, codes, has_ocr_layer, ..
+        } = sheet;
         blocks.extend(asides.into_iter().map(|line| Block::Paragraph(vec![line])));
         let mut page = Self {
             number,
@@ -87,6 +89,7 @@ impl Page {
             blocks,
             fields,
             codes,
+            has_ocr_layer,
             ..Self::default()
         };
         let mut levels = Levels::default();

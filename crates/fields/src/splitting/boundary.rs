@@ -22,6 +22,8 @@ pub(super) struct Start {
     pub follows_separator: bool,
     /// Whether it is laid out as an earlier first page is.
     pub repeats_layout: bool,
+    /// Whether other people head it than the document so far. That is at least a doubt.
+    pub has_other_people: bool,
 }
 
 /// What is known of the pages since the last possible start.
@@ -36,7 +38,13 @@ struct SoFar<'a> {
 
 /// The first is at page 0.
 pub(super) fn starts(pages: &[PageFacts]) -> Vec<Start> {
-    let first = Start { page: 0, odds: f32::MAX, follows_separator: false, repeats_layout: false };
+    let first = Start {
+        page: 0,
+        odds: f32::MAX,
+        follows_separator: false,
+        repeats_layout: false,
+        has_other_people: false,
+    };
     let (mut starts, mut so_far) = (vec![first], SoFar::default());
     // A blank page is mostly the back of the one before it.
     let printed = (0..pages.len()).filter(|at| {
@@ -48,6 +56,7 @@ pub(super) fn starts(pages: &[PageFacts]) -> Vec<Start> {
         let start = index.checked_sub(1).map(|it| &pages[printed[it]]).map(|before| Start {
             page: at,
             odds: PRIOR + by_counts(before, page, next) + so_far.odds(before, page),
+            has_other_people: so_far.has_other_people(page) && by_counts(before, page, next) >= 0.0,
             follows_separator: before.is_separator || page.joint == Joint::AfterPapers,
             repeats_layout: so_far
                 .firsts
@@ -59,10 +68,11 @@ pub(super) fn starts(pages: &[PageFacts]) -> Vec<Start> {
         if page.is_separator {
             continue;
         }
-        let may_start = start.is_none_or(|it| it.odds >= POSSIBLE || it.follows_separator);
+        let may_start = start
+            .is_none_or(|it| it.odds >= POSSIBLE || it.follows_separator || it.has_other_people);
         starts.extend(start.filter(|_| may_start));
         // The page after some terms is compared with the document that they belong to.
-        if page.is_enclosed {
+        if page.is_enclosed && !so_far.firsts.is_empty() {
             continue;
         }
         if may_start {
@@ -78,6 +88,13 @@ pub(super) fn starts(pages: &[PageFacts]) -> Vec<Start> {
 }
 
 impl SoFar<'_> {
+    fn has_other_people(&self, page: &PageFacts) -> bool {
+        let differs = |first: &&PageFacts| {
+            page.has_other_parties_than(first) || page.has_other_contacts_than(first)
+        };
+        page.joint != Joint::Attachment && self.firsts.last().is_some_and(differs)
+    }
+
     fn odds(&self, before: &PageFacts, page: &PageFacts) -> f32 {
         if page.joint == Joint::Attachment
             || page.is_annex
@@ -104,7 +121,9 @@ impl SoFar<'_> {
             && self.has_total
             && page.has_date
             && first.is_some_and(|it| page.has_other_firms_than(it));
+        let has_other_people = self.has_other_people(page);
         let has_head = page.title.is_some()
+            || has_other_people
             || has_other_letterhead
             || page.has_heading
             || page.has_address
@@ -117,6 +136,7 @@ impl SoFar<'_> {
             (has_other_number, if page.title.is_some() || has_layout { 4.0 } else { 2.0 }),
             (has_same_number && !is_other_type && !is_copy, -4.0),
             (is_copy, 3.0),
+            (has_other_people, 2.0),
             (page.title.is_some(), 2.0),
             (page.has_heading, 0.5),
             (page.has_date, 0.5),

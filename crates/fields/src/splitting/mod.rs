@@ -144,7 +144,8 @@ impl<'a> Splitter<'a> {
             };
             match stretches.last_mut() {
                 Some(before) if odds < SURE => {
-                    own.unsure.extend((odds >= UNSURE && is_so).then_some(own.pages.start));
+                    let is_unsure = (odds >= UNSURE && is_so) || own.start.has_other_people;
+                    own.unsure.extend(is_unsure.then_some(own.pages.start));
                     before.append(own);
                 }
                 // A covering letter stays with what it covers.
@@ -153,6 +154,10 @@ impl<'a> Splitter<'a> {
                         !it.start.follows_separator && !it.start.repeats_layout
                     }) =>
                 {
+                    // An exhibit that comes first and gives all the values may stand alone.
+                    let is_whole =
+                        own.profile.is_enclosed() && own.profile.fullness() >= fullest.fullness();
+                    own.unsure.extend(is_whole.then_some(next.pages.start));
                     own.append(next);
                     documents.push((own, true));
                 }

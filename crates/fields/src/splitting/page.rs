@@ -16,6 +16,7 @@ use crate::{
     Certainty,
     kinds::Kind,
     mentions::identifiers_among,
+    prose::Prose,
     target::Role,
     view::{NamedType, TextCell, View},
     vocabulary::{NameSort, bare},
@@ -71,7 +72,12 @@ pub(super) struct PageFacts {
     figures: HashSet<u64>,
     /// Those of the words that stand before a legal form, such as `Ltd`.
     firms: HashSet<u64>,
-    /// Those of its first words that have none, with their places.
+    /// Those of the first words of each party that it introduces, and of all that may name one.
+    parties: Vec<Vec<u64>>,
+    names: HashSet<u64>,
+    /// Those of the mail addresses in its head.
+    contacts: HashSet<u64>,
+    /// Those of its first words that have no digits, with their places.
     layout: Vec<(u64, [f32; 2])>,
 }
 
@@ -120,6 +126,10 @@ impl PageFacts {
         let placed = |word: &&medialens_document::Word| {
             (hash(&word.text), word.bounds.map_or([0.0; 2], |it| [it.mid_x(), it.mid_y()]))
         };
+        let firms = HashSet::from_iter(head.iter().flat_map(firms));
+        let names = page.words().filter(|it| !it.text.starts_with(char::is_lowercase));
+        let contacts = head.iter().flat_map(|cell| &cell.words);
+        let contacts = contacts.map(|(_, word)| &word.text).filter(|it| it.contains('@'));
         Self {
             joint,
             is_blank: words < BLANK_WORDS,
@@ -151,7 +161,10 @@ impl PageFacts {
             carries_sum: foot.iter().any(is_carried),
             ends_short: end.is_some_and(|it| it.bottom < SHORT),
             aspect: page.size.map(|[width, height]| width / height),
-            firms: head.iter().flat_map(firms).collect(),
+            parties: if firms.is_empty() { Vec::new() } else { parties(view) },
+            names: names.map(|it| hash(&it.text)).collect(),
+            contacts: contacts.map(|it| hash(it)).collect(),
+            firms,
             figures: figures.iter().map(|it| hash(&it.text)).collect(),
             layout: fixed
                 .iter()
@@ -178,6 +191,23 @@ impl PageFacts {
 
     pub fn has_parties_of(&self, other: &Self) -> bool {
         self.firms.intersection(&other.firms).count() > 1
+    }
+
+    /// Whether it starts an agreement between parties that another does not name.
+    pub fn has_other_parties_than(&self, other: &Self) -> bool {
+        let is_named = |party: &Vec<u64>| party.iter().all(|it| other.names.contains(it));
+        !self.parties.is_empty() && !self.parties.iter().any(is_named)
+    }
+
+    /// Whether each is headed by a mail address that the other lacks, as two CVs are.
+    pub fn has_other_contacts_than(&self, other: &Self) -> bool {
+        // A bill gives one address for orders and another for payments.
+        let is_personal = |it: &Self| {
+            !it.contacts.is_empty()
+                && it.number.is_none()
+                && it.title.as_ref().is_none_or(|it| it == "curriculum_vitae")
+        };
+        is_personal(self) && is_personal(other) && self.contacts.is_disjoint(&other.contacts)
     }
 
     pub fn has_other_firms_than(&self, other: &Self) -> bool {
@@ -258,6 +288,16 @@ fn firms(cell: &TextCell) -> impl Iterator<Item = u64> {
                     .has(|it| &it.prose.articles, it.trim_matches(|it: char| !it.is_alphanumeric()))
         })
         .map(hash)
+}
+
+/// The first words of each name in the likes of `This agreement is between A and B`.
+fn parties(view: &View) -> Vec<Vec<u64>> {
+    let stated = Prose::of(view).map(|it| it.parties()).filter(|(_, is_stated)| *is_stated);
+    let names = stated.iter().flat_map(|(all, _)| all);
+    let is_article = |word: &str| view.vocabulary().has(|it| &it.prose.articles, word);
+    let words =
+        |name: &str| name.split(' ').filter(|it| !is_article(it)).take(2).map(hash).collect();
+    names.map(|(name, _)| words(name)).collect()
 }
 
 fn own_number(view: &View) -> Option<String> {

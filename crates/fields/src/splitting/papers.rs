@@ -36,7 +36,7 @@ struct Placed<'a> {
     bounds: Bounds,
 }
 
-/// A page that OCR has read.
+/// A page that OCR has read, ours or a scanner's.
 struct Picture<'a> {
     page: &'a Page,
     size: [f32; 2],
@@ -48,8 +48,8 @@ struct Picture<'a> {
 impl Splitter<'_> {
     /// The papers on a page, from the left and from the top. There are none if it is just one.
     pub fn papers(&self, page: &Page) -> Vec<Paper> {
-        let Some(size) = page.size.filter(|_| page.read_by != ReadBy::Text && self.tells_papers())
-        else {
+        let is_picture = page.read_by != ReadBy::Text || page.has_ocr_layer;
+        let Some(size) = page.size.filter(|_| is_picture && self.tells_papers()) else {
             return Vec::new();
         };
         let words = page.words().filter_map(|word| Some(Placed { word, bounds: word.bounds? }));

@@ -93,7 +93,8 @@ impl Profile {
 
     /// `fullest` shows what a document of this input gives.
     pub fn is_document(&self, fullest: &Self, splitter: &Splitter) -> bool {
-        let is_titled = self.title().is_some() && self.title() == fullest.title();
+        let is_titled =
+            self.title().is_some() && (self.title() == fullest.title() || self.fullness() > 0);
         match splitter.has_total {
             _ if self.is_enclosed() => false,
             // Its language or its labels are unknown.

@@ -12,7 +12,7 @@ use crate::{
     dispatch::Outcome,
     expand::Expanded,
     fetch::Media,
-    job::{Job, Split},
+    job::{Job, Ocr, Split},
     normalize::Pages,
     note::Note,
     record::{DocumentPart, Record},
@@ -92,11 +92,13 @@ async fn find(cx: Context<'_>, all: &[Media]) -> Outcome<Contents> {
     if reading.is_broken_off {
         return Ok(Default::default());
     }
+    let may_cut = job.ocr != Ocr::Never;
     let split = move || {
         let splitter = Splitter::new(schema.value(), &settings);
         let is_cancelled = || scope.check().is_err();
-        let found = splitter
-            .and_then(|it| places::find(&it, &media, &is_exact, &reading.documents, &is_cancelled));
+        let found = splitter.and_then(|it| {
+            places::find(&it, &media, &is_exact, &reading.documents, may_cut, &is_cancelled)
+        });
         let found = found.unwrap_or_default();
         Ok(Contents { notes: places::notes(&media, &reading.documents, &found), media, found })
     };

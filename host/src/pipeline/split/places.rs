@@ -28,15 +28,18 @@ pub(super) struct Found {
     pub is_excerpt: bool,
 }
 
-/// In order. A file that `is_exact` is a document by itself, as an e-invoice is.
+/// In order. A file that `is_exact` is a document by itself, as an e-invoice is. A paper that is cut out
+/// needs OCR, so unless it `may_cut`, a page of several is only doubted.
 pub(super) fn find(
     splitter: &Splitter,
     media: &[Media],
     is_exact: &[bool],
     read: &[Document],
+    may_cut: bool,
     is_cancelled: &dyn Fn() -> bool,
 ) -> Option<Vec<Found>> {
     let (mut found, mut places, mut pages) = (Vec::new(), Vec::new(), Vec::new());
+    let mut uncut = Vec::new();
     for (file, (one, document)) in media.iter().zip(read).enumerate() {
         let own = own_pages(document).map(|page| (Place { file, page: page.number }, page));
         if is_exact[file] {
@@ -59,8 +62,12 @@ pub(super) fn find(
         };
         for (place, page) in own {
             let is_picture = one.kind == MediaKind::Image || one.is_pdf();
-            let papers =
+            let mut papers =
                 if is_picture && !is_cancelled() { splitter.papers(page) } else { Vec::new() };
+            if !may_cut && !papers.is_empty() {
+                uncut.push(place);
+                papers.clear();
+            }
             if papers.is_empty() {
                 places.push(place);
                 pages.push((page, joint));
@@ -80,6 +87,9 @@ pub(super) fn find(
         unsure: at(run.unsure),
         ..Found::default()
     }));
+    for Found { places, unsure, .. } in &mut found {
+        unsure.extend(places.iter().filter(|it| uncut.contains(it)));
+    }
     found.retain(|it| !it.places.is_empty());
     found.sort_by_key(|it| it.places[0]);
     if found.len() > 1 {
