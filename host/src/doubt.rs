@@ -3,24 +3,52 @@
 use medialens_plugin_api::{Doubt, PageSpan, Violation};
 use serde_json::Value;
 
-use crate::text::{printable, shorten};
+use crate::text::{self, printable, shorten, with_cents};
 
 const MAX_SENTENCE_CHARACTERS: usize = 400;
 const MAX_VALUE_CHARACTERS: usize = 60;
 
 /// All that a person is told of a value's doubts.
 pub(crate) fn review(doubts: &[Doubt], runner_up: Option<&Value>) -> Option<String> {
-    let mut sentences = Vec::from_iter(doubts.iter().map(sentence));
-    if let Some(value) = runner_up.filter(|it| !doubts.is_empty() && !it.is_array()).map(quoted)
-        && !sentences.iter().any(|it| it.contains(&value))
-    {
-        sentences.push(format!("the runner-up is {value}"));
-    }
-    let safe = sentences.iter().map(|it| shorten(&printable(it), MAX_SENTENCE_CHARACTERS));
-    safe.reduce(|all, next| format!("{all}; {next}"))
+    Some(sentences(doubts, runner_up).join(" ")).filter(|all| !all.is_empty())
 }
 
-/// How a rule failed. A model is told this too.
+/// The same as a sentence for each reason. It says what to do where that is not plain.
+pub(crate) fn sentences<'a>(
+    doubts: impl IntoIterator<Item = &'a Doubt>,
+    runner_up: Option<&Value>,
+) -> Vec<String> {
+    let doubts = Vec::from_iter(doubts);
+    let rival = runner_up.filter(|it| !it.is_array()).map(quoted);
+    let mut clauses = Vec::new();
+    for clause in doubts.iter().map(|it| clause(it, rival.as_deref())) {
+        clauses.extend((!clauses.contains(&clause)).then_some(clause));
+    }
+    let is_about_value = |it: &&Doubt| !is_about_record(it);
+    if let Some(rival) = rival.filter(|_| doubts.iter().any(is_about_value))
+        && !clauses.iter().any(|it| it.contains(&rival))
+    {
+        clauses.push(format!("it could also be {rival}"));
+    }
+    let safe = |clause: &String| shorten(&printable(clause), MAX_SENTENCE_CHARACTERS);
+    match (&doubts[..], &clauses[..]) {
+        // A plugin's own words stay as they are.
+        ([Doubt::Other { .. }], [only]) => vec![safe(only)],
+        _ => clauses.iter().map(|it| text::sentence(&safe(it))).collect(),
+    }
+}
+
+/// Whether deciding the value at which a doubt stands does not settle it.
+pub(crate) fn is_about_record(doubt: &Doubt) -> bool {
+    matches!(doubt, Doubt::CheckFailed { .. } | Doubt::Duplicate { .. })
+}
+
+/// For a record that repeats this one.
+pub(crate) fn duplicate(earlier: &str) -> String {
+    format!("This is the same document as {earlier}, so leave it out unless both count.")
+}
+
+/// How a rule failed, for a model.
 pub(crate) fn explanation(violations: &[Violation], more: usize) -> String {
     let explain = |Violation { row, terms, error }: &Violation| {
         let terms = terms.iter().map(|(term, value)| match value {
@@ -38,104 +66,127 @@ pub(crate) fn explanation(violations: &[Violation], more: usize) -> String {
     Vec::from_iter(violations.iter().map(explain).chain(rest)).join("; ")
 }
 
-fn sentence(doubt: &Doubt) -> String {
+/// `rival` is the runner-up, as it is shown.
+fn clause(doubt: &Doubt, rival: Option<&str>) -> String {
     use Doubt::*;
-    let sentence = match doubt {
-        NotFound => "not found in the input's text",
-        NearTie => "another value fits nearly as well",
-        Unlabelled => "no label plainly names this value",
-        Illegible { word: None } => "OCR is unsure of these characters",
-        Illegible { word: Some(word) } => &format!("OCR was unsure of `{word}`"),
-        NothingFits => "nothing fits well enough",
-        Unclaimed => "nothing fits, but a value of this kind is printed that no field has taken",
-        NoText => "no text was found in the input",
-        LowConfidence => "its confidence is low",
-        LayoutDisagrees => "the document's layout gives another value",
-        Elsewhere => "it is not from the same file as the other values",
-
-        MinusSign => "the number may have the other sign",
-        DecimalMark => "this number can be read in another way",
-        PartOfNumber { number } => &format!("it may be only a part of the number {number}"),
-        DateOrder { other, has_order: true } => &format!("the date could also be {other}"),
-        DateOrder { other, .. } => &format!("the date could also be {other}; set --date-order"),
-        ZoneAssumed => "no time zone is printed, so this one may be wrong",
-        SharedSign => "several currencies have this sign",
-        OtherCurrency { currency } => &format!("the document names the currency {currency}"),
-
-        NoModel => "the layout could not tell, and the model could not be had",
-        NeedsModel => {
-            "no label names this field; if it takes judgement, use a larger model, by --provider"
+    const COMPARE: &str = "so compare it with the page";
+    const CHOOSE: &str = "so check which is right";
+    const LOOK: &str = "so look whether the document has it";
+    const COMPARE_ROWS: &str = "so compare the rows with the page";
+    let rival = rival.unwrap_or("another value");
+    match doubt {
+        NotFound => format!("this is not printed in the document, {COMPARE}"),
+        NearTie => format!("it could nearly as well be {rival}, {CHOOSE}"),
+        Unlabelled => "no label names this value, so check that it belongs here".into(),
+        Illegible { word: None } => format!("the print is hard to read here, {COMPARE}"),
+        Illegible { word: Some(word) } => format!("“{word}” is hard to read, {COMPARE}"),
+        NothingFits => format!("nothing fits this field well enough, {LOOK}"),
+        Unclaimed => format!("a value of this kind is printed that no field has taken, {LOOK}"),
+        NoText => format!("no text could be read, {LOOK}"),
+        LowConfidence => format!("this is not certain, {COMPARE}"),
+        LayoutDisagrees => format!("the document's labels point to {rival}, {CHOOSE}"),
+        Elsewhere => {
+            "this is not from the same file as the rest, so check that it belongs here".into()
         }
-        PromptIgnored => {
-            "this provider did not follow the prompt; use a larger model, by --provider"
-        }
-        ModelsWords => "these are a small model's own words",
-        CutShort => "a small model wrote this list, and was stopped: it may lack items",
-        Unasked => "nothing fits, and the model's time was used up on other fields",
 
-        GuessedColumn => "no head plainly names this column",
-        NoColumn => "a field has no column, and a column has no field",
-        Unreadable => "what is printed for it could not be read as the schema asks",
-        YearImplied => "this date has no year, so it was given the document's",
-        StandIn => "this value is not printed, but the schema demands one",
-        Unmultiplied => "the quantity and the price of this row do not make its amount",
-        Unsummed => "the amounts of this list make none of the sums printed under it",
+        MinusSign => "this may have the other sign, so check whether it is negative".into(),
+        DecimalMark => "its point or comma can be read in two ways, so check its size".into(),
+        PartOfNumber { number } => format!("this may be only a part of {number}, {COMPARE}"),
+        DateOrder { other, .. } => format!("the date could also be {other}, {CHOOSE}"),
+        ZoneAssumed => "no time zone is printed, so check the one that is given".into(),
+        SharedSign => "several currencies have this sign, so check which is meant".into(),
+        OtherCurrency { currency } => format!("the document also names {currency}, {CHOOSE}"),
+
+        NoModel => format!("no label names this field and no model could be asked, {LOOK}"),
+        NeedsModel => "no label names this field, so fill it in or ask a larger model".into(),
+        PromptIgnored => "your prompt was not followed, so check this or ask a larger model".into(),
+        ModelsWords => format!("this is a guess and no quotation, {COMPARE}"),
+        CutShort => "this list was cut short, so add what it lacks".into(),
+        Unasked => format!("there was no time left for this field, {LOOK}"),
+
+        GuessedColumn => "no heading names this column, so check that it is the right one".into(),
+        NoColumn => format!("a column of the table was not understood, {COMPARE_ROWS}"),
+        Unreadable => "what is printed here does not suit the field, so type it in".into(),
+        YearImplied => "no year is printed here, so check the one that was assumed".into(),
+        StandIn => "this is not printed and was assumed, so check it".into(),
+        Unmultiplied => "the quantity times the price is not the amount, so check this row".into(),
+        Unsummed => format!("these amounts add up to no sum that is printed, {COMPARE_ROWS}"),
         PassedOver { page_index, line } => {
-            let page = page_index.saturating_add(1);
-            &format!("line {line} on page {page} of those read may be a missing row")
+            format!("{} may be a row too, so add it if it is", line_of(*page_index, *line))
         }
-        RowLacks { page_index, line, field } => &format!(
-            "line {line} on page {} of those read is left out: it has no `{field}`, which the schema does not let be null",
-            page_index.saturating_add(1)
-        ),
-        MayBeNoRow => "this row may be a sum or a heading",
-        OtherTable => "another table may hold this list, or a part of it",
-        NoRows => "no table and no repeated lines fit this list",
+        RowLacks { page_index, line, field } => {
+            let (line, field) = (line_of(*page_index, *line), field.replace('_', " "));
+            format!("{line} is left out since it has no {field}, so add it if it is a row")
+        }
+        MayBeNoRow => "this row may be a sum or a heading, so remove it if it is".into(),
+        OtherTable => format!("another table may belong to this list, {COMPARE_ROWS}"),
+        NoRows => "no rows were found, so add any that the document has".into(),
 
         PiecesDisagree { place, value, rival_place, rival } => {
             let (ours, value, rival) = (pages(place), quoted(value), quoted(rival));
             let theirs =
                 if rival_place == place { "another part of it" } else { &pages(rival_place) };
-            &format!("{ours} gives {value}, but {theirs} gives {rival}")
+            format!("{ours} gives {value} but {theirs} gives {rival}, {CHOOSE}")
         }
-        RepeatedRow { place } => &format!("this row of {} repeats the last one", pages(place)),
+        RepeatedRow { place } => {
+            format!("this row of {} repeats the last, so check that both count", pages(place))
+        }
 
-        CheckFailed { rule, violations, more } => {
-            &format!("the check `{rule}` failed: {}", explanation(violations, *more))
+        CheckFailed { message, .. } if !message.is_empty() => message.clone(),
+        CheckFailed { .. } => format!("a check of this value fails, {COMPARE}"),
+        ByRule => format!("this was chosen over {rival} since it makes the checks pass, {CHOOSE}"),
+        ChangedForCheck => format!("the model changed this to make a check pass, {COMPARE}"),
+        LeftOutForCheck => {
+            "the model left values out to make a check pass, so look for what is missing".into()
         }
-        ByRule => "another value fitted better, but failed a check",
-        ChangedForCheck => {
-            "the model changed it after a check failed, and it could not be looked up"
-        }
-        LeftOutForCheck => "its check passed only after the model left values out",
 
-        NotPrinted => "the XML gives it, but the printed page does not show it",
-        InvoiceType { kind } => &format!("it is no plain invoice; its type is: {kind}"),
-        AmountDue { amount } => &format!("the amount that is still due is {}", quoted(amount)),
+        NotPrinted => {
+            "the e-invoice's data has this but its printed page does not, so check it".into()
+        }
+        InvoiceType { kind } => {
+            format!("this is no plain invoice ({kind}), so check how to book it")
+        }
+        AmountDue { amount } => {
+            format!("only {} of this is still due, so check what to pay", quoted(amount))
+        }
 
         CodeDisagrees { format, stated } => {
-            &format!("the {format} on the page says {}, and the print does not", quoted(stated))
+            format!("the {format} on the page says {} instead, {CHOOSE}", quoted(stated))
         }
-        DocumentType { other: None } => "nothing plainly says what type of document this is",
-        DocumentType { other: Some(other) } => &format!("this may be {}", type_in_words(other)),
-        MayBeSeveral { place } => &format!("another document may start on {}", pages(place)),
-        Remembered { source } => &format!("it is not printed, and is what was given for {source}"),
-        ProvidersDisagree { provider } => &format!("`{provider}` gave another value"),
-        Duplicate { earlier } => &format!("this is the same document as {earlier}"),
+        DocumentType { other: None } => "no title says what this is, so check its type".into(),
+        DocumentType { other: Some(other) } => {
+            format!("this may be {}, so check its type", type_in_words(other))
+        }
+        MayBeSeveral { place } => {
+            format!("another document may start on {}, so split it if one does", pages(place))
+        }
+        Remembered { source } => {
+            format!("this is not printed but was given for {source}, so check that it holds here")
+        }
+        ProvidersDisagree { provider } => format!("“{provider}” read {rival}, {CHOOSE}"),
+        Duplicate { earlier } => duplicate(earlier),
 
-        NewRow => "the row is new, and this is not filled in yet",
-        Unanswered => "the extraction failed, and this is not filled in yet",
-        RowsChanged => {
-            "these are the rows as they were reviewed, and this run has read them differently"
+        NewRow => "this row is new, so fill it in or remove it".into(),
+        UnfinishedRow => "a new row is held back, so finish it or remove it in the review".into(),
+        Unanswered => "nothing could be read, so fill this in".into(),
+        PagesChanged => {
+            format!("this was decided for other pages, and these give {rival}, {CHOOSE}")
         }
+        RowsChanged => format!("this run read other rows than were reviewed, {CHOOSE}"),
         CorrectionNotApplied { cause } => {
-            &format!("its correction is kept, but not applied: {cause}")
+            format!("its correction no longer fits ({cause}), so decide it again")
         }
 
-        Other { message } => message,
-        _ => "the provider doubts it, for a reason that this version does not know",
-    };
-    sentence.into()
+        Other { message } => message.clone(),
+        _ => format!("the provider doubts this, {COMPARE}"),
+    }
+}
+
+fn line_of(page_index: usize, line: u32) -> String {
+    match page_index {
+        0 => format!("line {line} of its first page"),
+        _ => format!("line {line} of its page {}", page_index.saturating_add(1)),
+    }
 }
 
 /// Such as `a credit note`, for `credit_note`.
@@ -155,5 +206,15 @@ fn pages(PageSpan { source, pages }: &PageSpan) -> String {
 }
 
 fn quoted(value: &Value) -> String {
-    shorten(&value.to_string(), MAX_VALUE_CHARACTERS)
+    match value {
+        Value::Null => "empty".into(),
+        Value::Bool(truth) => if *truth { "“yes”" } else { "“no”" }.into(),
+        Value::Number(number) if number.as_f64().is_some_and(|it| it.fract() != 0.0) => {
+            with_cents(number.to_string())
+        }
+        Value::Number(number) => number.to_string().trim_end_matches(".0").into(),
+        Value::String(text) if text.parse::<jiff::civil::Date>().is_ok() => text.clone(),
+        Value::String(text) => format!("“{}”", shorten(text, MAX_VALUE_CHARACTERS)),
+        _ => shorten(&value.to_string(), MAX_VALUE_CHARACTERS),
+    }
 }

@@ -28,9 +28,16 @@ pub fn parse<J: DeserializeOwned, T>(
     }
     let text = text.trim_end_matches('\x1a');
     let (mut values, mut lines) = (Deserializer::from_str(text).into_iter(), Vec::new());
-    while let Some(value) = values.next() {
-        lines.push(read(value?).map_err(|cause| {
-            let number = text[..values.byte_offset()].matches('\n').count() + 1;
+    loop {
+        // A line that is cut off is noticed only in the next, so the error names where it starts.
+        let start = text.len() - text[values.byte_offset()..].trim_start().len();
+        let Some(value) = values.next() else { break };
+        let value = value.map_err(|cause| match cause.is_eof() || cause.is_syntax() {
+            true => "it is cut off, or is no JSON".into(),
+            false => cause.to_string(),
+        });
+        lines.push(value.and_then(&read).map_err(|cause| {
+            let number = text[..start].matches('\n').count() + 1;
             io::Error::other(format!("line {number}: {cause}"))
         })?);
     }

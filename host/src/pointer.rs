@@ -24,6 +24,24 @@ pub(crate) fn is_within(pointer: &str, outer: &str) -> bool {
     pointer.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
+/// The list and the index of a pointer that may lead to a row.
+pub(crate) fn row(pointer: &str) -> Option<(&str, usize)> {
+    let (list, index) = pointer.rsplit_once('/')?;
+    Some((list, index.parse().ok()?))
+}
+
+/// The index of the row of `list` that a pointer leads into, and the rest of it.
+pub(crate) fn in_row<'a>(pointer: &'a str, list: &str) -> Option<(usize, &'a str)> {
+    let inside = pointer.strip_prefix(list)?.strip_prefix('/')?;
+    let (index, rest) = inside.split_at(inside.find('/').unwrap_or(inside.len()));
+    Some((index.parse().ok()?, rest))
+}
+
+/// Whether one of two pointers is the other, or leads into it.
+pub(crate) fn overlap(a: &str, b: &str) -> bool {
+    is_within(a, b) || is_within(b, a)
+}
+
 /// The entries for `outer` and for everything in it.
 pub(crate) fn within<'a, T>(
     all: &'a BTreeMap<String, T>,

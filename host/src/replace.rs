@@ -1,6 +1,7 @@
 //! Replacing a file in one step.
 
 use std::{
+    ffi::OsString,
     fs::{self, File, Permissions},
     io::{self, Seek},
     os::unix::fs::PermissionsExt,
@@ -37,6 +38,12 @@ pub(crate) fn stage(path: &Path, mut content: impl io::Read + Seek) -> io::Resul
 /// Where a file is or will be. A link stays a link, and its target is replaced.
 pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
     fs::canonicalize(path).or_else(|_| std::path::absolute(path))
+}
+
+/// A file in the same folder, with something before and after its name.
+pub(crate) fn beside(path: &Path, before: &str, after: &str) -> PathBuf {
+    let name = path.file_name().unwrap_or_default();
+    path.with_file_name(OsString::from_iter([before.as_ref(), name, after.as_ref()]))
 }
 
 pub(crate) fn folder_of(path: &Path) -> &Path {

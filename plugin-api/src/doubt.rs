@@ -92,8 +92,15 @@ pub enum Doubt {
     /// This row, from that `place`, repeats the last one of the piece before.
     RepeatedRow { place: PageSpan },
 
-    /// The `rule` that reads it failed, in these rows and in `more` that are not listed.
-    CheckFailed { rule: String, violations: Vec<Violation>, more: usize },
+    /// The `rule` that reads it failed, in these rows and in `more` that are not listed. The
+    /// `message` says how, by the titles of the schema's fields.
+    CheckFailed {
+        rule: String,
+        violations: Vec<Violation>,
+        more: usize,
+        #[serde(default)]
+        message: String,
+    },
     /// Another value fitted better, but failed a check.
     ByRule,
     /// The model changed it after a check failed, and it could not be looked up.
@@ -127,6 +134,10 @@ pub enum Doubt {
 
     /// A person has added its row, and not filled it in.
     NewRow,
+    /// A row that a person has added to this list is held back, since it is not valid yet.
+    UnfinishedRow,
+    /// A person decided it before the document was split or joined, and its pages now give another.
+    PagesChanged,
     /// The extraction failed, and nobody has filled it in.
     Unanswered,
     /// These are the rows that a person reviewed, and this run has read others.

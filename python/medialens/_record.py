@@ -46,6 +46,7 @@ class Check(TypedDict):
 
     rule: str
     status: str
+    accepted: NotRequired[bool]
 
 
 class Part(TypedDict):
@@ -86,6 +87,7 @@ class Record(Generic[Data_co]):
     segments: list[Segment] = field(default_factory=list, repr=False)
     page_details: list[dict[str, Any]] = field(default_factory=list, repr=False)
     duplicate_of: str | None = field(default=None, repr=False)
+    excluded: bool = field(default=False, repr=False)
     escalated: bool = field(default=False, repr=False)
     error: Error | None = None
     raw_reply: str | None = field(default=None, repr=False)

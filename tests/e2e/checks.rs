@@ -55,7 +55,9 @@ fn a_failed_check_is_put_to_the_model_once() {
     assert_eq!(requests.len(), 2);
     for field in ["/net", "/tax", "/total"] {
         assert!(
-            record["evidence"][field]["review"].as_str().unwrap().contains("net + tax == total")
+            record["evidence"][field]["review"].as_str().unwrap().contains(
+                "The net and the tax add up to 119.00, which is 72.30 less than the total."
+            )
         );
     }
 }

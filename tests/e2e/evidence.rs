@@ -47,7 +47,7 @@ fn says_where_each_value_is_printed_and_doubts_a_date_that_reads_both_ways() {
     let run = home
         .run(&extract("bill.txt", SCHEMA, &["--date-order", "dmy"]))
         .ok()
-        .says(&["/vendor: not found"]);
+        .says(&["/vendor: This is not printed"]);
     assert!(!run.stderr.contains("/date"), "{run:?}");
 }
 

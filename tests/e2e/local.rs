@@ -88,7 +88,7 @@ mod vision {
         let record = extract_receipt("HuggingFaceTB/SmolVLM-500M-Instruct", "never");
         let total = &record["evidence"]["/total"];
         assert_eq!(total["status"], "unchecked");
-        assert!(total["review"].as_str().unwrap().contains("own words"), "{total}");
+        assert!(total["review"].as_str().unwrap().contains("a guess"), "{total}");
     }
 
     #[test]

@@ -167,7 +167,7 @@ fn pieces_that_disagree_name_both_pages_and_the_whole_must_fit_the_schema() {
     user.0.write("a.pdf", pdf(["Account: Kiosk", "Account: Bakery"]));
     let record = user.record(&["extract", "a.pdf", "--schema", SCHEMA]);
     let review = record["evidence"]["/account"]["review"].as_str().unwrap();
-    assert!(review.contains("page 1") && review.contains("page 2"), "{record}");
+    assert!(review.contains("Page 1") && review.contains("page 2"), "{record}");
 
     user.0.write("b.pdf", pdf(["Nothing of note", "Nothing here either"]));
     let strict = r#"{"properties": {"account": {"type": "string"}}, "required": ["account"]}"#;

@@ -53,7 +53,10 @@ fn a_part_of_a_spaced_number_is_for_review() {
     let record =
         extract(&texts, "a float, b float", json!({"a": 234.5, "b": 1234.5}), &["--evidence"]);
     let evidence = &record.ok().json()["evidence"];
-    assert_eq!(evidence["/a"]["review"], "it may be only a part of the number 1 234,50");
+    assert_eq!(
+        evidence["/a"]["review"],
+        "This may be only a part of 1 234,50, so compare it with the page."
+    );
     assert_eq!(
         (&evidence["/b"]["status"], &evidence["/b"]["review"]),
         (&json!("found"), &Value::Null)

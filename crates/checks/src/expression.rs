@@ -84,6 +84,18 @@ impl Expr {
         }
     }
 
+    /// The fields that it names, each once.
+    pub fn fields(&self) -> Vec<&Path> {
+        let (mut fields, mut pending) = (Vec::new(), vec![self]);
+        while let Some(expr) = pending.pop() {
+            match expr {
+                Self::Field(path) if !fields.contains(&path) => fields.push(path),
+                _ => pending.extend(expr.operands().rev()),
+            }
+        }
+        fields
+    }
+
     pub fn is_literal(&self) -> bool {
         matches!(self, Self::Null | Self::Truth(_) | Self::Number(_) | Self::Text(_))
     }
@@ -119,6 +131,19 @@ impl Binary {
 
     pub fn symbol(self) -> &'static str {
         Self::INFIX.iter().find(|(_, it)| *it == self).map_or("default", |(symbol, _)| symbol)
+    }
+}
+
+impl Comparison {
+    /// The same with its sides swapped.
+    pub fn reversed(self) -> Self {
+        match self {
+            Self::Less => Self::Greater,
+            Self::AtMost => Self::AtLeast,
+            Self::Greater => Self::Less,
+            Self::AtLeast => Self::AtMost,
+            Self::Equal | Self::Unequal => self,
+        }
     }
 }
 

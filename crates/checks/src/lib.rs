@@ -19,6 +19,7 @@ mod explain;
 mod expression;
 mod operand;
 mod parse;
+mod sentence;
 mod types;
 
 use std::{error, fmt};
@@ -29,6 +30,7 @@ use serde_json::Value;
 pub use self::{
     digits::Scheme,
     expression::{Path, Step},
+    sentence::Glossary,
     types::{FieldType, Type},
 };
 use self::{evaluate::Scope, expression::Expr, operand::Operand};
@@ -89,14 +91,7 @@ impl Rule {
 
     /// The fields that it names, each once.
     pub fn fields(&self) -> Vec<&Path> {
-        let (mut fields, mut pending) = (Vec::new(), vec![&self.expr]);
-        while let Some(expr) = pending.pop() {
-            match expr {
-                Expr::Field(path) if !fields.contains(&path) => fields.push(path),
-                _ => pending.extend(expr.operands().rev()),
-            }
-        }
-        fields
+        self.expr.fields()
     }
 
     /// Whether `value` keeps the rule. A rule that names the items of a list is for each of them.
@@ -111,6 +106,12 @@ impl Rule {
     /// Why `value` fails the rule, if it does.
     pub fn failure(&self, value: &Value) -> Option<Failure> {
         explain::failure(&self.expr, value)
+    }
+
+    /// The same for a person, such as `the net and the tax add up to 192.00, which is 0.20 less than
+    /// the total`.
+    pub fn failure_in_words(&self, value: &Value, words: &dyn Glossary) -> Option<String> {
+        sentence::of(&self.expr, value, words)
     }
 }
 

@@ -45,7 +45,7 @@ pub use candidate::are_equal;
 pub use coded::Coded;
 pub use document_type::{DocumentType, TYPE_FIELD};
 pub use extraction::Extraction;
-pub use field::Field;
+pub use field::{Field, Unit};
 pub use form::Form;
 pub use learning::{Fit, Layout, Lesson, Precedent, Teacher, teach};
 use learning::{Print, Votes};

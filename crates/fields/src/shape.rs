@@ -22,7 +22,7 @@ pub(crate) struct Shape {
     pub choices: Option<Vec<Value>>,
     pub pattern: Option<Regex>,
     /// Whether a currency is wanted as it is printed, and not as its code.
-    wants_sign: bool,
+    pub wants_sign: bool,
     tense: Tense,
     /// What its number counts: a million for `revenue_in_millions`.
     unit: Decimal,

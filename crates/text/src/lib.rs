@@ -110,6 +110,27 @@ pub fn shorten(text: &str, limit: usize) -> String {
     }
 }
 
+/// With its first letter in upper case.
+pub fn capitalized(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
+
+/// A message that was written to follow a colon, as a sentence of its own.
+pub fn sentence(text: &str) -> String {
+    let end = if text.ends_with(['.', '?', '!', '…']) { "" } else { "." };
+    capitalized(text) + end
+}
+
+/// `15.90` for `15.9`.
+pub fn with_cents(number: String) -> String {
+    match number.split_once('.') {
+        _ if number.contains('e') => number,
+        Some((whole, decimals)) => format!("{whole}.{decimals:0<2}"),
+        None => number + ".00",
+    }
+}
+
 /// `1 page`, `2 pages`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -95,6 +95,8 @@ pub(super) fn question(
         escalate: _,
         max_escalations: _,
         progress: _,
+        document_type: _,
+        is_reviewed: _,
         // Only a provider that works from the document gets them, and they are in its keys.
         precedents: _,
     } = cx.job;

@@ -15,8 +15,10 @@ impl Call {
     pub(super) async fn finish(&self, job: &Job, mut record: Record) -> Record {
         let warnings = job.schema.iter().flat_map(Schema::warnings);
         record.notes.extend(warnings.map(|warning| format!("schema: {warning}")));
+        record.drop_repeated_doubts();
         match self.corrections(job).await {
             Ok(None) => record,
+            Ok(Some(_)) if job.is_reviewed => record,
             // A stranger's names stay out of the log.
             Ok(Some(all)) => all.apply(record, job.schema_or_any(), !self.scope.is_untrusted),
             // Values that a person may have corrected are not given without the corrections.

@@ -1,7 +1,6 @@
 //! One caller's use of the host.
 
 mod batch;
-mod duplicates;
 mod estimate;
 mod finish;
 mod inspect;
@@ -13,6 +12,7 @@ mod split;
 mod understand;
 
 use std::{
+    collections::BTreeMap,
     panic,
     sync::Arc,
     time::{Duration, Instant},
@@ -25,10 +25,12 @@ pub use inspect::Inspection;
 use medialens_document::{Document, printed};
 pub use prepare::{PrepareOptions, PreparedInput, PreparedPart};
 pub use readiness::{OptionalProgram, Readiness};
+use serde_json::Value;
 pub use understand::{UnderstandOptions, Understanding};
 
 use crate::{
     error::Result,
+    evidence::Evidence,
     fetch::{Input, Media},
     job::Job,
     pipeline,
@@ -114,6 +116,22 @@ impl Call {
         self.stages.jobs
     }
 
+    /// Whether answers are kept, so that asking again costs nothing.
+    pub(crate) fn has_cache(&self) -> bool {
+        self.stages.store().is_some()
+    }
+
+    /// Where the values of `data` are printed in an input.
+    pub(crate) async fn locate(
+        &self,
+        job: &Job,
+        input: &Input,
+        data: &Value,
+    ) -> Result<BTreeMap<String, Evidence>> {
+        let media = [self.fetch(input).await?];
+        pipeline::locate(self.context(job), &media, data).await.map_err(|it| it.error)
+    }
+
     /// An input as a provider gets it that works from its layout, and how to read its numbers.
     pub(crate) async fn document(
         &self,
@@ -176,7 +194,7 @@ impl Call {
 }
 
 /// A task's output. Its panic is the caller's, and a runtime that is shutting down wants none.
-async fn joined<T>(task: Result<T, tokio::task::JoinError>) -> T {
+pub(crate) async fn joined<T>(task: Result<T, tokio::task::JoinError>) -> T {
     match task.map_err(tokio::task::JoinError::try_into_panic) {
         Ok(output) => output,
         Err(Ok(payload)) => panic::resume_unwind(payload),

@@ -1,13 +1,14 @@
 //! Jobs into records.
 
-use std::slice;
+use std::{slice, sync::Arc};
 
 use futures_util::{Stream, StreamExt, future::try_join_all, stream};
 use tokio::sync::mpsc;
 
-use super::{Batch, Call, batch::Stop, duplicates::Duplicates};
+use super::{Batch, Call, batch::Stop};
 use crate::{
     dispatch::{Outcome, Trail},
+    duplicates::Duplicates,
     error::{Error, Result},
     expand::Expanded,
     fetch::{Input, Media},
@@ -16,7 +17,7 @@ use crate::{
     note::Note,
     pipeline::{self, Learner, Portion, Several},
     read::ReadPages,
-    record::{Digest, Record, Uncompared},
+    record::{Digest, Origin, Record, Uncompared},
     stages::Context,
 };
 
@@ -67,6 +68,9 @@ impl Call {
                 }
             }
         });
+        if job.is_reviewed {
+            return batch.flattened();
+        }
         let mut duplicates = Duplicates::new(job.schema.clone());
         batch.flattened().changed(move |record| duplicates.mark(record))
     }
@@ -154,9 +158,11 @@ impl Call {
         };
         let answer = |portion: Portion| async move {
             let subject = name(Ok(Record::default()), portion.part.clone());
-            name(self.answer(cx, &portion, &subject).await, portion.part)
+            let answer = self.answer(cx, &portion, &subject).await;
+            let origin = Uncompared(self.origin(cx, &portion, &subject).await);
+            Record { origin, ..name(answer, portion.part) }
         };
-        match pipeline::portions(cx, slice::from_ref(media), several).await {
+        match self.documents(cx, media, several).await {
             Ok(all) => stream::iter(all).map(answer).buffered(self.stages.jobs).collect().await,
             Err(failure) => vec![name(Err(failure), None)],
         }
@@ -181,6 +187,37 @@ impl Call {
         pipeline::record(cx, learner).await
     }
 
+    async fn origin(
+        &self,
+        cx: Context<'_>,
+        portion: &Portion,
+        subject: &Record,
+    ) -> Option<Arc<Origin>> {
+        if !cx.job.is_reviewed {
+            return None;
+        }
+        let lessons = self.lessons(cx.job).await.ok()?;
+        let learner = Learner { portion, subject, lessons: lessons.as_ref(), corrections: None };
+        let files = portion.expanded.media.iter().map(|one| one.source.clone()).collect();
+        Some(Origin { files, layout: learner.layout(cx).await.unwrap_or_default() }.into())
+    }
+
+    /// The documents in an input, split and joined as a person has decided.
+    async fn documents(
+        &self,
+        cx: Context<'_>,
+        media: &Media,
+        several: Several,
+    ) -> Outcome<Vec<Portion>> {
+        let mut boundaries = Vec::new();
+        if let Some(corrections) = self.corrections(cx.job).await?
+            && let Some(digest) = self.digest(slice::from_ref(media)).await.0
+        {
+            boundaries.extend(corrections.boundaries(&digest).cloned());
+        }
+        pipeline::portions(cx, media, several, boundaries).await
+    }
+
     /// What each record of an input is about, with its page if the job is per page. Also notes on
     /// what is left out.
     pub(super) async fn portions(
@@ -189,7 +226,7 @@ impl Call {
         media: &Media,
     ) -> Outcome<(Vec<(Option<u32>, Portion)>, Vec<Note>)> {
         if !cx.job.per_page {
-            let all = pipeline::portions(cx, slice::from_ref(media), Several::Apart).await?;
+            let all = self.documents(cx, media, Several::Apart).await?;
             return Ok((all.into_iter().map(|it| (None, it)).collect(), Vec::new()));
         }
         let ((pages, notes), mut all) = (self.pages_of(cx.job, media).await?, Vec::new());

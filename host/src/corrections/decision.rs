@@ -1,11 +1,15 @@
 //! What a person has decided. This is the format of the corrections file, which must open for ever.
 
+use medialens_fields::TYPE_FIELD;
+use medialens_plugin_api::Violation;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::record::DocumentPart;
+use super::skeleton::is_empty;
+use crate::{record::DocumentPart, signs::CREDIT_NOTE};
 
-/// Later versions may add fields that this one can pass over. Any other change raises this.
+/// Later versions may add fields, which this one passes over, and actions, which it refuses. A line
+/// that came to mean something else would raise this.
 const VERSION: u64 = 1;
 
 /// One line of the file.
@@ -23,13 +27,16 @@ pub struct SavedDecision {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Decision {
+    /// How many lines come before it.
+    #[serde(skip)]
+    pub number: usize,
     /// With `--per-page`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub page: Option<u32>,
     /// If the input holds several documents.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub part: Option<DocumentPart>,
-    /// A JSON pointer into the record's data.
+    /// A JSON pointer into the record's data. It is empty in a decision about the whole record.
     pub field: String,
     #[serde(flatten)]
     pub action: Action,
@@ -59,6 +66,29 @@ pub enum Action {
     Remove,
     /// Takes back the latest decision on the same field.
     Undo,
+    /// The document itself breaks this rule, for as long as that fails in this way.
+    AcceptCheck {
+        rule: String,
+        violations: Vec<Violation>,
+    },
+    /// Leaves the record out of tables.
+    Exclude {
+        /// Only while it repeats another. A copy has the hash of its original, which stays.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        duplicate: bool,
+    },
+    /// Takes back an exclusion, or the keeping of a duplicate.
+    Include,
+    /// The record counts, though it repeats another.
+    KeepDuplicate,
+    /// Another document starts at this page.
+    Split {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        attachment: Option<String>,
+        at: u32,
+    },
+    /// The part is the rest of the document before it.
+    Join,
 }
 
 impl Decision {
@@ -71,11 +101,41 @@ impl Decision {
         self.page == page && is_same_part
     }
 
-    /// Whether it gives a failed record a value. Passing over its empty fields does not.
+    /// Whether an undo of this one may mean the other.
+    pub fn shares_field_with(&self, other: &Self) -> bool {
+        self.field == other.field && self.is_about(other.page, other.part.as_ref())
+    }
+
+    /// Whether it is about values, and not about the record as a whole.
+    pub fn is_edit(&self) -> bool {
+        matches!(self.action, Action::Set { .. } | Action::Insert { .. } | Action::Remove)
+    }
+
+    /// Whether it says where the documents of its input start.
+    pub fn is_boundary(&self) -> bool {
+        matches!(self.action, Action::Split { .. } | Action::Join)
+    }
+
+    /// The type of document that it gives, if it is about that.
+    pub fn document_type(&self) -> Option<&Value> {
+        match &self.action {
+            Action::Set { value, .. } if self.field == TYPE_FIELD => Some(value),
+            _ => None,
+        }
+    }
+
+    /// If it makes a credit note of another document or the reverse, whether amounts are then negative.
+    pub fn new_sign(&self) -> Option<bool> {
+        let Action::Set { was, .. } = &self.action else { return None };
+        Some(self.document_type()? == CREDIT_NOTE).filter(|now| *now != (was == CREDIT_NOTE))
+    }
+
+    /// Whether it gives a failed record a value. Passing over its empty fields does not, nor does
+    /// naming its type.
     pub fn fills_in(&self) -> bool {
-        let is_empty =
-            |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
-        self.unanswered && matches!(&self.action, Action::Set { value, .. } if !is_empty(value))
+        self.unanswered
+            && self.field != TYPE_FIELD
+            && matches!(&self.action, Action::Set { value, .. } if !is_empty(value))
     }
 }
 

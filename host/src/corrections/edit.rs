@@ -5,7 +5,7 @@ use std::mem;
 use medialens_plugin_api::Doubt;
 use serde_json::Value;
 
-use super::skeleton;
+use super::{skeleton, skeleton::is_empty};
 use crate::{evidence::Evidence, pointer, record::Record, schema::Schema};
 
 /// Why a change has no place in a record.
@@ -26,9 +26,14 @@ impl Editor<'_> {
 
     pub fn set(&mut self, at: &str, value: &Value) -> Result<(), Misfit> {
         self.schema.field(at).ok_or(NO_FIELD)?;
-        // A doubt about a missing object is met by deciding any of its fields.
-        let missing = pointer::ancestors(at).filter(|outer| self.value(outer).is_null());
-        Vec::from_iter(missing).into_iter().for_each(|outer| self.forget(outer, |_| false));
+        // A doubt about an object is met by deciding any of its fields.
+        for outer in pointer::ancestors(at) {
+            match self.value(outer) {
+                Value::Null => self.forget(outer, |_| false),
+                Value::Object(_) => self.accept(outer),
+                _ => {}
+            }
+        }
         if self.value(at) == value {
             self.accept(at);
         } else {
@@ -62,7 +67,7 @@ impl Editor<'_> {
     }
 
     pub fn insert(&mut self, at: &str, row: &Value) -> Result<(), Misfit> {
-        let (list, index) = row_at(at)?;
+        let (list, index) = pointer::row(at).ok_or(NO_PLACE)?;
         if self.value(list).as_array().is_none_or(Vec::is_empty) {
             self.replace(list, Value::Array(Vec::new()))?;
         }
@@ -70,7 +75,7 @@ impl Editor<'_> {
         rows.ok_or(NO_PLACE)?.insert(index, row.clone());
         self.renumber(list, |old| old + usize::from(old >= index));
         for gap in skeleton(self.schema, at).1 {
-            if self.value(&gap).is_null() {
+            if is_empty(self.value(&gap)) {
                 self.record.evidence_at(&gap).doubt(Doubt::NewRow);
             }
         }
@@ -81,7 +86,7 @@ impl Editor<'_> {
     }
 
     pub fn remove(&mut self, at: &str) -> Result<(), Misfit> {
-        let (list, index) = row_at(at)?;
+        let (list, index) = pointer::row(at).ok_or(NO_PLACE)?;
         self.replace(at, Value::Null)?;
         self.place(list)?.as_array_mut().ok_or(NO_PLACE)?.remove(index);
         self.renumber(list, |old| old - usize::from(old > index));
@@ -112,9 +117,8 @@ impl Editor<'_> {
     /// Has what is known of a list's rows follow them to their new numbers.
     fn renumber(&mut self, list: &str, new_index: impl Fn(usize) -> usize) {
         let moved = |at: &str| {
-            let inside = at.strip_prefix(list)?.strip_prefix('/')?;
-            let (index, rest) = inside.split_at(inside.find('/').unwrap_or(inside.len()));
-            Some(format!("{list}/{}{rest}", new_index(index.parse().ok()?)))
+            pointer::in_row(at, list)
+                .map(|(index, rest)| format!("{list}/{}{rest}", new_index(index)))
         };
         let follow = |at: String| moved(&at).unwrap_or(at);
         let Record { evidence, corrected, .. } = &mut *self.record;
@@ -143,9 +147,4 @@ impl Editor<'_> {
         }
         Ok(value)
     }
-}
-
-fn row_at(at: &str) -> Result<(&str, usize), Misfit> {
-    let (list, index) = at.rsplit_once('/').ok_or(NO_PLACE)?;
-    Ok((list, index.parse().map_err(|_| NO_PLACE)?))
 }

@@ -2,20 +2,23 @@
 
 mod decision;
 mod edit;
+mod groups;
+mod lock;
+mod mended;
 mod replay;
 mod skeleton;
+mod unfinished;
 
 use std::{
     collections::{BTreeSet, HashMap},
-    fs::{File, TryLockError},
-    io,
+    fs, io,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 use tokio::{sync::Mutex, task::spawn_blocking};
 
-use self::decision::SavedDecision;
+use self::{decision::SavedDecision, lock::Lock};
 pub(crate) use self::{
     decision::{Action, Decision},
     replay::Replayed,
@@ -23,8 +26,8 @@ pub(crate) use self::{
 };
 use crate::{
     error::{self, Error, Result},
-    jsonl,
-    record::Record,
+    jsonl, pointer,
+    record::{DocumentPart, Record},
     schema::Schema,
     store::FileStamp,
 };
@@ -48,7 +51,7 @@ pub(crate) struct Corrections {
     undone: Vec<(String, Decision)>,
     count: usize,
     /// Held while a review adds to the file.
-    _lock: Option<File>,
+    lock: Option<Lock>,
 }
 
 /// The corrections that jobs have named.
@@ -82,12 +85,27 @@ impl Corrections {
 
     /// Reads a file that is to be added to, and makes it if there is none.
     pub fn open(path: &Path) -> Result<Self> {
-        if path.exists() {
-            // A file that holds something else is left as it is.
-            read(path).and_then(|_| jsonl::recode(path)).map_err(|it| refusal(path, &it))?;
+        let lock = Lock::take(path).map_err(|cause| refusal(path, &cause))?;
+        Ok(Self { lock: Some(lock), ..Self::read_to_add(path)? })
+    }
+
+    /// Reads the file again if another program has changed it, and says whether one has.
+    pub fn refresh(&mut self) -> Result<bool> {
+        if self.stamp == FileStamp::of(&self.path) {
+            return Ok(false);
         }
-        let lock = lock(path).map_err(|cause| refusal(path, &cause))?;
-        Ok(Self { _lock: Some(lock), ..Self::read(path)? })
+        // An editor that is saving it may have moved it away for a moment.
+        fs::metadata(&self.path).map_err(|cause| refusal(&self.path, &cause))?;
+        let read = Self::read_to_add(&self.path)?;
+        *self = Self { lock: self.lock.take(), ..read };
+        Ok(true)
+    }
+
+    fn read_to_add(path: &Path) -> Result<Self> {
+        // A file that holds something else is left as it is.
+        let prepared = jsonl::open(path).and_then(|_| read(path)).and_then(|_| jsonl::recode(path));
+        prepared.map_err(|cause| refusal(path, &cause))?;
+        Self::read(path)
     }
 
     /// The record with its corrections. Those that do not fit get a note, and a warning if `warns`.
@@ -104,8 +122,16 @@ impl Corrections {
     pub fn replay(&self, answer: &Record, schema: &Schema, next: Option<&Decision>) -> Replayed {
         let decisions = Vec::from_iter(self.about(answer).chain(next));
         let mut replayed = Replayed::of(answer, schema, &decisions);
-        let others =
-            self.about_input(answer).filter(|it| !it.is_about(answer.page, answer.part.as_ref()));
+        if let Some(boundary) = self.about_input(answer).filter(|it| it.is_boundary()).last() {
+            let latest = HashMap::<_, _>::from_iter(decisions.iter().map(|it| (&it.field, it)));
+            let is_outdated = |it: &Decision| it.number < boundary.number && it.part != answer.part;
+            latest
+                .values()
+                .filter(|it| is_outdated(it))
+                .for_each(|it| replayed.doubt_outdated(answer, it));
+        }
+        let is_own = self.concerns(answer);
+        let others = self.about_input(answer).filter(|it| !it.is_boundary() && !is_own(it));
         for how in BTreeSet::from_iter(others.filter_map(|it| made_otherwise(it, answer))) {
             replayed.report(format!("the corrections made {how} are not applied"));
         }
@@ -114,8 +140,25 @@ impl Corrections {
 
     /// The decisions that stand for a record, in order.
     pub fn about(&self, answer: &Record) -> impl Iterator<Item = &Decision> {
-        self.about_input(answer)
-            .filter(|decision| decision.is_about(answer.page, answer.part.as_ref()))
+        let is_own = self.concerns(answer);
+        self.about_input(answer).filter(move |it| !it.is_boundary() && is_own(it))
+    }
+
+    /// The splits and joins of an input, in order.
+    pub fn boundaries(&self, input: &blake3::Hash) -> impl Iterator<Item = &Decision> + use<'_> {
+        self.decisions.get(&*input.to_hex()).into_iter().flatten().filter(|it| it.is_boundary())
+    }
+
+    /// Tells the decisions about a record. What was decided about a whole file stays with its first
+    /// document when a person splits it, and the reverse.
+    fn concerns<'a>(&self, answer: &'a Record) -> impl Fn(&Decision) -> bool + use<'a> {
+        let is_first = |part: &Option<DocumentPart>| part.as_ref().is_none_or(|it| it.number == 1);
+        let inherits =
+            is_first(&answer.part) && self.about_input(answer).any(Decision::is_boundary);
+        move |it| {
+            it.is_about(answer.page, answer.part.as_ref())
+                || (inherits && it.page == answer.page && is_first(&it.part))
+        }
     }
 
     /// It grows with each decision.
@@ -134,13 +177,13 @@ impl Corrections {
         self.undone.iter().map(|(input, undone)| {
             let standing = self.decisions[input]
                 .iter()
-                .filter(|it| it.is_about(undone.page, undone.part.as_ref()));
+                .filter(|it| it.is_edit() && it.is_about(undone.page, undone.part.as_ref()));
             (input.as_str(), undone, standing.map(|it| it.field.clone()).collect())
         })
     }
 
-    /// Saves a decision, and only then takes it on.
-    pub fn add(&mut self, answer: &Record, decision: Decision) -> Result<()> {
+    /// Saves a decision, and only then takes it on. It gives the decision's number.
+    pub fn add(&mut self, answer: &Record, decision: Decision) -> Result<usize> {
         let hash =
             answer.digest().ok_or_else(|| error::config("this input could not be read at all"))?;
         let line = SavedDecision::new(answer.all_sources(), hash, decision);
@@ -148,25 +191,37 @@ impl Corrections {
         saved.map_err(|cause| {
             error::unwritten(cause).context(format!("cannot write {}", self.path.display()))
         })?;
+        self.stamp = FileStamp::of(&self.path);
         self.note(line);
-        Ok(())
+        Ok(self.count - 1)
     }
 
-    fn about_input(&self, answer: &Record) -> impl Iterator<Item = &Decision> {
+    /// The decisions that stand for any record of its input, in order.
+    pub fn about_input(&self, answer: &Record) -> impl Iterator<Item = &Decision> {
         answer.digest().and_then(|hash| self.decisions.get(&hash)).into_iter().flatten()
     }
 
     fn note(&mut self, SavedDecision { blake3, decision, .. }: SavedDecision) {
+        let decision = Decision { number: self.count, ..decision };
         self.ages.insert(blake3.clone(), self.count);
         self.count += 1;
         let standing = self.decisions.entry(blake3.clone()).or_default();
-        let is_meant = |it: &Decision| {
-            it.field == decision.field && it.is_about(decision.page, decision.part.as_ref())
-        };
         if !matches!(decision.action, Action::Undo) {
             standing.push(decision);
-        } else if let Some(latest) = standing.iter().rposition(is_meant) {
-            self.undone.push((blake3, standing.remove(latest)));
+        } else if let Some(latest) = standing.iter().rposition(|it| it.shares_field_with(&decision))
+        {
+            let mut undone = standing.remove(latest);
+            // Later decisions inside its list were made on the same rows.
+            let is_in_its_list = |it: &&mut Decision| {
+                let list = pointer::ancestors(&undone.field)
+                    .find(|list| pointer::in_row(&undone.field, list).is_some());
+                it.is_about(undone.page, undone.part.as_ref())
+                    && list.is_some_and(|list| pointer::in_row(&it.field, list).is_some())
+            };
+            if let Some(next) = standing[latest..].iter_mut().find(is_in_its_list) {
+                next.rows = next.rows.take().or(undone.rows.take());
+            }
+            self.undone.extend(undone.is_edit().then_some((blake3, undone)));
         }
     }
 }
@@ -186,16 +241,6 @@ fn made_otherwise(decision: &Decision, answer: &Record) -> Option<String> {
 
 fn read(path: &Path) -> io::Result<Vec<SavedDecision>> {
     jsonl::parse(&jsonl::bytes(path)?, SavedDecision::read)
-}
-
-/// Makes the file if need be, and holds it against other reviews until the result is dropped.
-fn lock(path: &Path) -> io::Result<File> {
-    let file = jsonl::open(path)?;
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) => Err(io::Error::other("another review is using it")),
-        // Some network file systems have no locks, and appending is safe enough without.
-        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
-    }
 }
 
 fn refusal(path: &Path, cause: &io::Error) -> Error {

@@ -1,19 +1,17 @@
 //! What a record's decisions make of its answer.
-//!
-//! They are taken in groups. A group is about a field, or an outermost list with all that is in it,
-//! and its decisions are applied together or not at all.
 
+use medialens_fields::TYPE_FIELD;
 use medialens_plugin_api::Doubt;
+use serde_json::Value;
 
 use super::{
-    Action, Decision,
-    edit::{Editor, Misfit},
-    skeleton,
+    Action, Decision, edit::Editor, groups::Group, mended, skeleton, unfinished::finished,
 };
 use crate::{
     pointer,
-    record::{Record, Status},
-    schema::{FieldKind, Schema},
+    record::{IfDuplicate, Record, Status, Uncompared, Verdict},
+    schema::Schema,
+    signs::{self, CREDIT_NOTE},
 };
 
 pub struct Replayed {
@@ -27,25 +25,32 @@ pub struct Replayed {
     drafted: Vec<String>,
 }
 
-struct Group<'a> {
-    at: &'a str,
-    decisions: Vec<&'a Decision>,
-}
-
 impl Replayed {
     pub fn of(answer: &Record, schema: &Schema, decisions: &[&Decision]) -> Self {
-        let start = if answer.data.is_some() { answer.clone() } else { unanswered(answer, schema) };
-        let groups = groups(&start, schema, decisions);
-        let (draft, unplaced) = apply_each(&start, schema, &groups, |_| None);
+        let answer = &with_verdict(answer.clone(), schema, decisions);
+        // A schema may name its types and have no field for them.
+        let has_field =
+            |it: &Decision| it.field != TYPE_FIELD || schema.field(TYPE_FIELD).is_some();
+        let edits =
+            Vec::from_iter(decisions.iter().copied().filter(|it| it.is_edit() && has_field(it)));
+        let start = start(answer, schema, &edits);
+        let groups = Group::all(&start, schema, &edits);
+        let apply = |objection: &dyn Fn(&Record) -> Option<String>| {
+            let (mut record, left) = apply_each(&start, schema, &groups, objection);
+            mended::take_back_doubts(&mut record, &edits);
+            (record, left)
+        };
+        let (draft, unplaced) = apply(&|_| None);
         let is_placed = |group: &&Group<'_>| unplaced.iter().all(|(at, _)| *at != group.at);
         let drafted =
             Vec::from_iter(groups.iter().filter(is_placed).map(|group| group.at.to_owned()));
 
-        let (record, misfits) = match (mismatch(&draft, schema), &answer.data) {
+        let objection = |it: &Record| mismatch(&finished(it.clone(), schema).0, schema);
+        let (record, misfits) = match (objection(&draft), &answer.data) {
             (None, Some(_)) => (draft.clone(), unplaced),
-            (Some(_), Some(_)) => apply_each(&start, schema, &groups, |it| mismatch(it, schema)),
+            (Some(_), Some(_)) => apply(&objection),
             // A provider that is down today must not turn one old correction into an answer.
-            (None, None) if decisions.iter().any(|it| it.fills_in()) && !drafted.is_empty() => {
+            (None, None) if edits.iter().any(|it| it.fills_in()) && !drafted.is_empty() => {
                 (filled_in(draft.clone()), unplaced)
             }
             (why, None) => {
@@ -53,7 +58,9 @@ impl Replayed {
                 (answer.clone(), groups.iter().map(|group| (group.at, why.clone())).collect())
             }
         };
+        let (record, held_back) = finished(record, schema);
         let mut replayed = Self { record, draft, misfits: Vec::new(), drafted };
+        held_back.into_iter().for_each(|misfit| replayed.report(misfit));
         for (at, why) in misfits {
             let misfit =
                 format!("the correction of {} is kept, but not applied: {why}", pointer::name(at));
@@ -70,19 +77,34 @@ impl Replayed {
         self.misfits.push(misfit);
     }
 
+    /// Doubts a value that was decided for other pages, if the answer for it has changed with them.
+    pub fn doubt_outdated(&mut self, answer: &Record, decision: &Decision) {
+        let (at, found) = (&decision.field, answer.value(&decision.field));
+        let Action::Set { value, was } = &decision.action else { return };
+        let is_in_list = pointer::ancestors(at).any(|outer| self.draft.value(outer).is_array());
+        if answer.data.is_none() || is_in_list || found == value || found == was {
+            return;
+        }
+        for record in [&mut self.record, &mut self.draft] {
+            record.evidence_at(at).runner_up = Some(found.clone());
+            record.evidence_at(at).doubt(Doubt::PagesChanged);
+        }
+    }
+
     /// Whether the draft has the decisions about the group that a field lies in.
     pub fn has_drafted(&self, schema: &Schema, field: &str) -> bool {
-        let group = group_of(&self.draft, schema, field);
+        let group = Group::around(&self.draft, schema, field);
         self.drafted.iter().any(|it| it == group)
     }
 
     /// The next decision about this record.
     pub fn decision(&self, schema: &Schema, field: String, action: Action) -> Decision {
-        let group = group_of(&self.draft, schema, &field);
+        let group = Group::around(&self.draft, schema, &field);
         let is_first_inside = group != field && !self.has_drafted(schema, &field);
         let rows = || self.draft.value(group).as_array().cloned().unwrap_or_default();
         let rows = is_first_inside.then(rows);
         Decision {
+            number: usize::MAX,
             page: self.draft.page,
             part: self.draft.part.clone(),
             field,
@@ -93,28 +115,39 @@ impl Replayed {
     }
 }
 
-/// The outermost list that a field lies in, or else the field.
-fn group_of<'a>(record: &Record, schema: &Schema, field: &'a str) -> &'a str {
-    let is_list = |at: &&str| {
-        record.value(at).is_array() || schema.field(at).is_some_and(|it| it.kind == FieldKind::List)
-    };
-    pointer::ancestors(field).find(is_list).unwrap_or(field)
+fn with_verdict(mut answer: Record, schema: &Schema, decisions: &[&Decision]) -> Record {
+    let mut verdict = Verdict::default();
+    for Decision { action, .. } in decisions {
+        (answer.excluded, verdict.if_duplicate) = match action {
+            Action::Exclude { duplicate: false } => (true, IfDuplicate::Doubt),
+            Action::Exclude { duplicate: true } => (false, IfDuplicate::Exclude),
+            Action::KeepDuplicate => (false, IfDuplicate::Keep),
+            Action::Include => (false, IfDuplicate::Doubt),
+            Action::AcceptCheck { rule, violations } => {
+                verdict.accepted_checks.push((rule.clone(), violations.clone()));
+                continue;
+            }
+            _ => continue,
+        };
+    }
+    let schema = Some(schema).filter(|_| !verdict.accepted_checks.is_empty());
+    Record { verdict: Uncompared(Some(verdict.into())), ..answer }.checked(schema)
 }
 
-/// A decision that gives the whole of a group makes the earlier ones about it moot.
-fn groups<'a>(start: &Record, schema: &Schema, decisions: &[&'a Decision]) -> Vec<Group<'a>> {
-    let mut groups = Vec::<Group<'_>>::new();
-    for &decision in decisions {
-        let at = group_of(start, schema, &decision.field);
-        if at == decision.field || decision.rows.is_some() {
-            groups.retain(|group| group.at != at);
-        }
-        match groups.iter_mut().find(|group| group.at == at) {
-            Some(group) => group.decisions.push(decision),
-            None => groups.push(Group { at, decisions: vec![decision] }),
-        }
+/// The answer as it was when the first of the decisions was made.
+fn start(answer: &Record, schema: &Schema, edits: &[&Decision]) -> Record {
+    let mut record = answer.clone();
+    if answer.data.is_none() {
+        let (data, gaps) = skeleton(schema, "");
+        record.data = Some(data);
+        gaps.iter().for_each(|gap| record.evidence_at(gap).doubt(Doubt::Unanswered));
+    } else if let Some(is_credit) = edits.iter().find_map(|it| it.new_sign())
+        && is_credit == (answer.value(TYPE_FIELD) == CREDIT_NOTE)
+    {
+        // A later run knows the type, and so has turned the signs itself.
+        signs::set(schema, &mut record, !is_credit);
     }
-    groups
+    record
 }
 
 /// The record with every group that has a place and meets no `objection`, and the others with why.
@@ -122,12 +155,12 @@ fn apply_each<'a>(
     start: &Record,
     schema: &Schema,
     groups: &[Group<'a>],
-    objection: impl Fn(&Record) -> Option<String>,
+    objection: &dyn Fn(&Record) -> Option<String>,
 ) -> (Record, Vec<(&'a str, String)>) {
     let (mut record, mut left) = (start.clone(), Vec::new());
     for group in groups {
         let (mut changed, mut placed) = (record.clone(), Ok(()));
-        changed.revise(schema, |record| placed = apply(&mut Editor { record, schema }, group));
+        changed.revise(schema, |record| placed = group.apply(&mut Editor { record, schema }));
         match placed.err().map(String::from).or_else(|| objection(&changed)) {
             Some(why) => left.push((group.at, why)),
             None => record = changed,
@@ -136,43 +169,12 @@ fn apply_each<'a>(
     (record, left)
 }
 
-fn apply(editor: &mut Editor<'_>, group: &Group<'_>) -> Result<(), Misfit> {
-    let found = editor.value(group.at).clone();
-    let found_rows = found.as_array().map_or(&[][..], Vec::as_slice);
-    let seen = group.decisions.first().and_then(|first| first.rows.as_ref());
-    let other_rows = seen.filter(|seen| *seen != found_rows);
-    if let Some(rows) = other_rows {
-        editor.replace(group.at, rows.clone().into())?;
-    }
-    for Decision { field, action, .. } in &group.decisions {
-        match action {
-            Action::Set { value, .. } => editor.set(field, value)?,
-            Action::Insert { value } => editor.insert(field, value)?,
-            Action::Remove => editor.remove(field)?,
-            Action::Undo => {}
-        }
-    }
-    if other_rows.is_some() && *editor.value(group.at) != found {
-        let evidence = editor.record.evidence_at(group.at);
-        evidence.runner_up = Some(found);
-        evidence.doubt(Doubt::RowsChanged);
-    }
-    Ok(())
-}
-
 fn mismatch(record: &Record, schema: &Schema) -> Option<String> {
     let (at, why) = schema.mismatches(record.data.as_ref()?).into_iter().next()?;
-    Some(format!("{}: {why}", pointer::name(&at)))
-}
-
-/// A failed record, as a form to fill in.
-fn unanswered(answer: &Record, schema: &Schema) -> Record {
-    let ((data, gaps), mut record) = (skeleton(schema, ""), answer.clone());
-    record.data = Some(data);
-    for gap in gaps {
-        record.evidence_at(&gap).doubt(Doubt::Unanswered);
-    }
-    record
+    Some(match record.value(&at) {
+        Value::Null if !at.is_empty() => format!("{} needs a value", schema.full_title(&at)),
+        _ => format!("{}: {why}", pointer::name(&at)),
+    })
 }
 
 fn filled_in(mut record: Record) -> Record {

@@ -33,3 +33,8 @@ fn outline(schema: &Schema, at: &str, field: Field, depth: usize, gaps: &mut Vec
     };
     Value::Object(field.properties.into_iter().filter_map(member).collect())
 }
+
+/// Whether a value is still as its outline has it.
+pub fn is_empty(value: &Value) -> bool {
+    value.is_null() || value.as_array().is_some_and(Vec::is_empty)
+}

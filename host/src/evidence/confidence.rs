@@ -100,5 +100,6 @@ fn is_beside_value(doubt: &Doubt) -> bool {
             | MayBeSeveral { .. }
             | Duplicate { .. }
             | RowsChanged
+            | UnfinishedRow
     )
 }

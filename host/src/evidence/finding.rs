@@ -123,6 +123,11 @@ impl Evidence {
         self.status == EvidenceStatus::NotFound || self.review.is_some()
     }
 
+    /// The sentences of its `review`.
+    pub fn reasons(&self) -> Vec<String> {
+        doubt::sentences(&self.doubts, self.runner_up.as_ref())
+    }
+
     /// That of a value which `text` shows, though it may not spell it.
     #[must_use]
     pub(crate) fn found_at(
@@ -158,6 +163,13 @@ impl Evidence {
             self.confidence = (self.confidence / confidence::share_after_rating(&doubt)).min(1.0);
         }
         self.explain();
+    }
+
+    /// The same for the doubts that are over, if it has any.
+    pub(crate) fn take_back(&mut self, is_over: impl Fn(&Doubt) -> bool) {
+        if self.doubts.iter().any(&is_over) {
+            self.retain_doubts(|it| !is_over(it));
+        }
     }
 
     /// Takes the value to be right, since a person or an e-invoice says so.

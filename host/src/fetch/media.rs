@@ -73,7 +73,11 @@ impl Media {
     }
 
     pub fn is_mail(&self) -> bool {
-        MAILS.contains(&self.mime)
+        Self::is_mail_type(self.mime)
+    }
+
+    pub fn is_mail_type(mime: &str) -> bool {
+        MAILS.contains(&mime)
     }
 
     pub fn is_e_invoice(&self) -> bool {

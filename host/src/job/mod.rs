@@ -121,6 +121,10 @@ pub struct Job {
     pub(crate) progress: Arc<JobProgress>,
     /// The lessons for the one document that this clone is for.
     pub(crate) precedents: Arc<[Precedent]>,
+    /// What a person has said that this document is.
+    pub(crate) document_type: Option<String>,
+    /// A review applies its corrections and marks its duplicates, so the run does not.
+    pub(crate) is_reviewed: bool,
 }
 
 impl Job {

@@ -18,20 +18,21 @@ use crate::{
 };
 
 /// Moves the file at `path` aside, unless nothing is lost if `new`, which answers these `inputs`,
-/// replaces it.
+/// replaces it. What `new` lacks of the file whose hash is `own` is meant. It gives the hash of `new`.
 pub fn make_way(
     path: &Path,
     new: &File,
     inputs: &HashSet<Hash>,
     format: &Format,
-) -> io::Result<()> {
+    own: Option<Hash>,
+) -> io::Result<Hash> {
     let mut hashes = vec![hash(new)?];
     if fs::metadata(path).is_ok_and(|old| old.len() > 0) {
         let (old, stamp) =
             (File::open(path).and_then(|old| Ok((hash(&old)?, old))), Stamp::read(path));
         let lost_by_content = stamp.inputs().filter(|input| !inputs.contains(input)).count();
         let loss = match &old {
-            Ok((hash, _)) if hashes.contains(hash) => None,
+            Ok((hash, _)) if hashes.contains(hash) || own == Some(*hash) => None,
             Ok((hash, old)) if stamp.has(*hash) => {
                 match coverage::lost(old, new, format).map(|by_name| by_name.max(lost_by_content)) {
                     Ok(0) => None,
@@ -56,7 +57,7 @@ pub fn make_way(
     if let Err(cause) = Stamp::write(path, &hashes, inputs) {
         tracing::debug!("cannot note what was written to {}: {cause}", path.display());
     }
-    Ok(())
+    Ok(hashes[0])
 }
 
 /// The copies that have been kept of an output.

@@ -57,6 +57,7 @@ impl Format {
     pub fn make_room_for(&mut self, record: &Record) {
         match self {
             Self::JsonLines => {}
+            _ if record.excluded => {}
             Self::Csv { table, .. } => table.make_room_for(record),
             Self::Workbook(book) => book.make_room_for(record),
         }
@@ -69,6 +70,9 @@ impl Format {
         to: &File,
         scratch: &Path,
     ) -> io::Result<()> {
+        let is_table = !matches!(self, Self::JsonLines);
+        let records =
+            records.filter(|it| !(is_table && it.as_ref().is_ok_and(|it| it.borrow().excluded)));
         match self {
             Self::Csv { table, delimiter } => delimited::write(table, *delimiter, records, to),
             Self::Workbook(book) => book.write(records, to, scratch),

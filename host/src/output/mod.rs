@@ -5,6 +5,7 @@ mod coverage;
 mod delimited;
 mod file;
 mod format;
+mod holder;
 mod rows;
 mod stamp;
 mod table;

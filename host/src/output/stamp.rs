@@ -5,13 +5,14 @@
 
 use std::{
     collections::HashSet,
-    ffi::OsString,
     fs::{self, File},
     io::{self, BufWriter, Write},
     path::{Path, PathBuf},
 };
 
 use blake3::Hash;
+
+use crate::replace;
 
 const INPUT: &str = "input ";
 
@@ -47,6 +48,5 @@ impl Stamp {
 }
 
 fn path_of(output: &Path) -> PathBuf {
-    let name = output.file_name().unwrap_or_default();
-    output.with_file_name(OsString::from_iter([".".as_ref(), name, ".medialens".as_ref()]))
+    replace::beside(output, ".", ".medialens")
 }

@@ -3,12 +3,13 @@
 use std::{
     borrow::Borrow,
     collections::HashSet,
-    fs::File,
+    fs::{self, File},
     io,
     path::{Path, PathBuf},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use super::{backup, format::Format};
+use super::{backup, format::Format, holder};
 use crate::{
     error::{self, Result},
     record::Record,
@@ -22,11 +23,13 @@ pub struct OutputTarget {
     pub(super) format: Format,
     /// The hashes of the inputs that it has an answer for.
     inputs: HashSet<blake3::Hash>,
+    /// The hash of what it, or a clone, has last written.
+    written: Arc<Mutex<Option<blake3::Hash>>>,
 }
 
 impl OutputTarget {
     pub(super) fn new(path: PathBuf, format: Format) -> Self {
-        Self { path, format, inputs: HashSet::new() }
+        Self { path, format, inputs: HashSet::new(), written: Arc::default() }
     }
 
     /// Absolute, and no link.
@@ -34,8 +37,14 @@ impl OutputTarget {
         &self.path
     }
 
-    /// Replaces the file by one with these records. That blocks.
+    /// Whether the file has content that this has not written.
+    pub(crate) fn holds_earlier_run(&self) -> bool {
+        self.written().is_none() && fs::metadata(&self.path).is_ok_and(|file| file.len() > 0)
+    }
+
+    /// Replaces the file by one with these records, unless another program has it open. That blocks.
     pub fn write(&mut self, records: &[impl Borrow<Record>]) -> Result<()> {
+        holder::check(&self.path).map_err(|cause| self.failed(cause))?;
         records.iter().for_each(|record| self.note(record.borrow()));
         let records = records.iter().map(|record| Ok(record.borrow()));
         let written = self.replace(|new| self.format.write(records, new, folder_of(&self.path)));
@@ -53,8 +62,14 @@ impl OutputTarget {
         let new = tempfile::tempfile_in(folder_of(&self.path))?;
         render(&new)?;
         let staged = replace::stage(&self.path, &new)?;
-        backup::make_way(&self.path, &new, &self.inputs, &self.format)?;
-        staged.persist(&self.path).map(drop).map_err(|cause| cause.error)
+        let hash = backup::make_way(&self.path, &new, &self.inputs, &self.format, *self.written())?;
+        staged.persist(&self.path).map_err(|cause| cause.error)?;
+        *self.written() = Some(hash);
+        Ok(())
+    }
+
+    fn written(&self) -> MutexGuard<'_, Option<blake3::Hash>> {
+        self.written.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn failed(&self, cause: io::Error) -> error::Error {

@@ -1,23 +1,19 @@
 //! What a document is: one of another type is refused, and a credit note's amounts are negative.
 
-use std::collections::HashMap;
-
 use medialens_fields::{Certainty, DocumentType, Precedent, TYPE_FIELD};
 use medialens_plugin_api::Doubt;
-use serde_json::{Number, Value};
 
 use super::{Context, documents, verify::off_thread};
 use crate::{
     dispatch::Outcome,
     error::{Error, ErrorKind},
-    evidence::{self, Evidence, EvidenceStatus},
+    evidence::{self, Evidence},
     fetch::Media,
     read::Documents,
     record::Record,
     schema::Schema,
+    signs::{self, CREDIT_NOTE},
 };
-
-pub(super) const CREDIT_NOTE: &str = "credit_note";
 
 /// The types that always have amounts.
 const WITH_AMOUNTS: [&str; 4] = ["invoice", "receipt", CREDIT_NOTE, "statement"];
@@ -31,6 +27,18 @@ pub(super) struct Finding {
 
 /// `None` if nothing tells, or the schema does not care. It fails before any provider is paid.
 pub(super) async fn find(cx: Context<'_>, media: &[Media]) -> Outcome<Option<Finding>> {
+    match (&cx.job.document_type, by_text(cx, media).await) {
+        (Some(said), Ok(Some(finding))) if finding.found.name == *said => Ok(Some(finding)),
+        (Some(name), _) if cx.scope.check().is_ok() => {
+            let found =
+                DocumentType { name: name.clone(), certainty: Certainty::Titled, title: None };
+            Ok(Some(Finding { found, evidence: Evidence::default() }))
+        }
+        (_, outcome) => outcome,
+    }
+}
+
+async fn by_text(cx: Context<'_>, media: &[Media]) -> Outcome<Option<Finding>> {
     let Some(rules) = cx.job.schema().map(Schema::document) else { return Ok(None) };
     if rules.types.is_empty() && rules.amounts.is_empty() {
         return Ok(None);
@@ -165,46 +173,6 @@ pub(super) fn apply(cx: Context<'_>, finding: Option<Finding>, record: &mut Reco
         evidence.doubt(doubt);
     }
     if name.as_deref() == Some(CREDIT_NOTE) {
-        make_negative(schema, record);
-    }
-}
-
-/// A credit note prints its amounts with a sign or without, and often some of each.
-fn make_negative(schema: &Schema, record: &mut Record) {
-    let Some(mut data) = record.data.clone() else { return };
-    let (mut lists, mut amounts) = (HashMap::new(), Vec::new());
-    for path in &schema.document().amounts {
-        let (list, pointers) = path.locate(&data);
-        let is_positive =
-            pointers.iter().filter_map(|at| data.pointer(at)?.as_f64()).sum::<f64>() > 0.0;
-        if list.map_or(is_positive, |list| *lists.entry(list).or_insert(is_positive)) {
-            pointers.iter().for_each(|at| data.pointer_mut(at).into_iter().for_each(negate));
-        }
-        amounts.extend(pointers);
-    }
-    if !schema.try_set(record.data.get_or_insert_default(), "", data) {
-        record
-            .evidence_at(&schema.anchor())
-            .doubt(Doubt::InvoiceType { kind: "credit note".into() });
-        return;
-    }
-    for at in amounts {
-        let evidence = record.evidence.as_mut().and_then(|all| all.get_mut(&at));
-        if let Some(evidence) = evidence.filter(|it| it.status != EvidenceStatus::NotFound) {
-            evidence.retain_doubts(|it| *it != Doubt::MinusSign);
-            let is_negative = |it: &Value| it.as_f64().is_some_and(f64::is_sign_negative);
-            let own =
-                record.data.as_ref().and_then(|data| data.pointer(&at)).is_some_and(is_negative);
-            evidence.runner_up.iter_mut().filter(|it| is_negative(it) != own).for_each(negate);
-            evidence.explain();
-        }
-    }
-}
-
-fn negate(value: &mut Value) {
-    let whole = value.as_i64().and_then(i64::checked_neg).map(Number::from);
-    let other = || Number::from_f64(0.0 - value.as_f64()?);
-    if let Some(negated) = whole.or_else(other) {
-        *value = negated.into();
+        signs::set(schema, record, true);
     }
 }

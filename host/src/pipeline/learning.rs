@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Context, Portion, documents, verify::off_thread};
 use crate::{
-    corrections::Corrections,
+    corrections::{Corrections, Decision},
     dispatch::Outcome,
     error::Result,
     evidence::EvidenceStatus,
@@ -36,15 +36,18 @@ pub(crate) struct Learner<'a> {
 
 impl Learner<'_> {
     /// `None` if lessons have no bearing on the document.
-    pub(super) async fn layout(self, cx: Context<'_>) -> Outcome<Option<Layout>> {
+    pub async fn layout(self, cx: Context<'_>) -> Outcome<Option<Layout>> {
         let Some(reading) = self.read(cx).await? else { return Ok(None) };
         let settings = cx.printed_settings();
         Ok(Some(off_thread(cx.scope, move || Ok(Layout::of(&reading.joined(), &settings))).await?))
     }
 
-    /// The portion's job, with the lessons of the document's layout.
+    /// The portion's job, with the type that a person gave and the lessons of the document's layout.
     pub(super) async fn job(self, cx: Context<'_>) -> Outcome<Job> {
-        let (job, is_untrusted) = (self.portion.job.clone(), cx.scope.is_untrusted);
+        let said = self.edits().filter_map(Decision::document_type).last();
+        let document_type = said.and_then(Value::as_str).map(String::from);
+        let job = Job { document_type, ..self.portion.job.clone() };
+        let is_untrusted = cx.scope.is_untrusted;
         let Some(lessons) = self.lessons.filter(|it| it.revision() > 0).cloned() else {
             return Ok(job);
         };
@@ -67,7 +70,7 @@ impl Learner<'_> {
     /// What a person's decisions about the document teach, unless they have done so before.
     pub async fn of_corrections(self, cx: Context<'_>) -> Outcome<Option<Teaching>> {
         let Some(corrections) = self.corrections else { return Ok(None) };
-        let decisions = Vec::from_iter(corrections.about(self.subject));
+        let decisions = Vec::from_iter(self.edits());
         if decisions.is_empty() {
             return Ok(None);
         }
@@ -127,8 +130,12 @@ impl Learner<'_> {
 
     /// Whether a person has decided about a value.
     pub(super) fn has_decided(self, field: &str) -> bool {
-        let mut decisions = self.corrections.into_iter().flat_map(|it| it.about(self.subject));
-        decisions.any(|it| pointer::is_within(field, &it.field))
+        self.edits().any(|it| pointer::is_within(field, &it.field))
+    }
+
+    fn edits(&self) -> impl Iterator<Item = &Decision> {
+        let all = self.corrections.into_iter().flat_map(|it| it.about(self.subject));
+        all.filter(|it| it.is_edit())
     }
 
     async fn teaching(
@@ -229,7 +236,7 @@ pub(super) async fn overrule(
 
 /// Whether a field lies in one of these, or holds one.
 pub(crate) fn is_decided(decided: &[String], field: &str) -> bool {
-    decided.iter().any(|it| pointer::is_within(it, field) || pointer::is_within(field, it))
+    decided.iter().any(|it| pointer::overlap(it, field))
 }
 
 fn stamp(schema: &Schema, said: &Value) -> String {

@@ -18,7 +18,7 @@ mod speech;
 mod split;
 mod verify;
 
-use std::path::Path;
+use std::{path::Path, slice};
 
 use medialens_language::Languages;
 use medialens_plugin_api::{MediaKind, Task};
@@ -35,9 +35,11 @@ pub(crate) use self::{
     plan::{Plan, plan},
     sections::read,
     split::{Portion, Several},
+    verify::locate,
 };
 use crate::{
     cache::CacheEntry,
+    corrections::Decision,
     dispatch::{Answer, Body, Candidate, Failure, Model, Outcome, Trail},
     error::{self, Error, ErrorKind, Result},
     expand::{Expanded, Expander},
@@ -49,14 +51,15 @@ use crate::{
     stages::{Context, Stages, Transcripts},
 };
 
-/// What each record of media that go together is about.
+/// What each record of an input is about. `boundaries` are a person's splits and joins of it.
 pub(crate) async fn portions(
     cx: Context<'_>,
-    media: &[Media],
+    media: &Media,
     several: Several,
+    boundaries: Vec<Decision>,
 ) -> Outcome<Vec<Portion>> {
-    let input = media.first().map_or("", |one| &one.source);
-    split::portions(cx, input, expand(cx, media).await?, several).await
+    let expanded = expand(cx, slice::from_ref(media)).await?;
+    split::portions(cx, &media.source, expanded, several, boundaries).await
 }
 
 /// Does one form of a portion's job. The record does not name its media yet.

@@ -156,6 +156,16 @@ pub(super) async fn ask_again_if_checks_fail(
     Ok(Answer { trail, is_cached, is_provisional, ..second })
 }
 
+/// Where the values of `data` are printed in these media.
+pub(crate) async fn locate(
+    cx: Context<'_>,
+    media: &[Media],
+    data: &Value,
+) -> Outcome<BTreeMap<String, Evidence>> {
+    let reading = documents::of_print(cx, cx.job.preparation.pages.clone(), media, false).await?;
+    Ok(gather(cx, media, reading, data, Witnesses::default()).await?.evidence.unwrap_or_default())
+}
+
 pub(super) async fn gather(
     cx: Context<'_>,
     media: &[Media],

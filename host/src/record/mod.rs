@@ -1,11 +1,16 @@
 //! The result for one input.
 
+mod checks;
 mod part;
 
-use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
 use medialens_document::{Page, ReadBy, printed::Conventions};
-use medialens_plugin_api::{Doubt, MediaKind, Segment, Usage};
+use medialens_fields::Layout;
+use medialens_plugin_api::{MediaKind, Segment, Usage, Violation};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
@@ -16,7 +21,8 @@ use crate::{
     error::{self, Error},
     evidence::Evidence,
     note::{Note, NoteKind},
-    schema::{Check, Schema},
+    pointer,
+    schema::Check,
     text,
 };
 
@@ -83,6 +89,9 @@ pub struct Record {
     /// document has the same identifying fields.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub duplicate_of: Option<String>,
+    /// Whether a person has left it out. A table then has no row for it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub excluded: bool,
     /// Whether the first answer left doubts, and a [second provider](crate::Job::escalate) answered too.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub escalated: bool,
@@ -118,6 +127,36 @@ pub struct Record {
     /// The pointer of a list that its input does not give. While it is empty, checks take it for null.
     #[serde(skip)]
     pub(crate) unknown_list: Uncompared<&'static str>,
+    #[serde(skip)]
+    pub(crate) verdict: Uncompared<Arc<Verdict>>,
+    /// Only in a run that is reviewed.
+    #[serde(skip)]
+    pub(crate) origin: Uncompared<Arc<Origin>>,
+}
+
+/// What a person has decided about a record as a whole.
+#[derive(Debug, Default)]
+pub(crate) struct Verdict {
+    /// Each rule with the way in which it failed.
+    pub accepted_checks: Vec<(String, Vec<Violation>)>,
+    pub if_duplicate: IfDuplicate,
+}
+
+/// What becomes of a record if it repeats another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum IfDuplicate {
+    #[default]
+    Doubt,
+    Keep,
+    Exclude,
+}
+
+/// What a review needs to know of a record's document.
+#[derive(Debug)]
+pub(crate) struct Origin {
+    /// The sources of its files, attachments too.
+    pub files: Vec<String>,
+    pub layout: Option<Layout>,
 }
 
 /// What became of a document that its first provider left in doubt.
@@ -194,6 +233,21 @@ impl Record {
             .map(|(pointer, evidence)| (pointer.as_str(), evidence))
     }
 
+    /// Each reason to look at it, once, with the JSON pointers to the values that it is about.
+    pub fn reasons(&self) -> Vec<(String, Vec<&str>)> {
+        let (mut reasons, mut places) = (Vec::new(), HashMap::new());
+        for (pointer, evidence) in self.doubts() {
+            for reason in evidence.reasons() {
+                let at = *places.entry(reason).or_insert_with_key(|reason| {
+                    reasons.push((reason.clone(), Vec::new()));
+                    reasons.len() - 1
+                });
+                reasons[at].1.push(pointer);
+            }
+        }
+        reasons
+    }
+
     /// Why there is no answer, without the input's name that the error's message starts with.
     pub fn cause(&self) -> Option<&str> {
         let message = &self.error.as_ref()?.message;
@@ -211,43 +265,10 @@ impl Record {
         self.escalation.0
     }
 
-    /// Has `edit` change the data, and runs the schema's checks again.
-    ///
-    /// The doubts that the checks had cast are taken back first. Those that fail afterwards cast
-    /// new ones, but not on a value that is listed in [`corrected`](Self::corrected).
-    pub fn revise(&mut self, schema: &Schema, edit: impl FnOnce(&mut Self)) {
-        self.take_back_checks();
-        edit(self);
-        self.checks.clear();
-        let mut data = self.data.as_ref().map(Cow::Borrowed);
-        if let Some((data, list)) = data.as_mut().zip(self.unknown_list.0)
-            && self.value(list).as_array().is_some_and(Vec::is_empty)
-        {
-            data.to_mut().pointer_mut(list).map(Value::take);
-        }
-        for (check, failure) in data.map_or(Vec::new(), |it| schema.run_checks(&it)) {
-            if let Some(medialens_checks::Failure { mut pointers, violations, more }) = failure {
-                let doubt = Doubt::CheckFailed { rule: check.rule.clone(), violations, more };
-                pointers.retain(|pointer| !self.corrected.contains(pointer));
-                pointers.iter().for_each(|pointer| self.evidence_at(pointer).doubt(doubt.clone()));
-            }
-            self.checks.push(check);
-        }
-    }
-
     /// Its input, or all those that it answers together, and its page or part, on one line.
     pub fn name(&self) -> String {
         let input = text::one_line(&self.all_sources());
         self.page.map_or_else(|| self.with_part(&input), |page| format!("{input}, page {page}"))
-    }
-
-    /// Takes back the doubts that failed checks have cast.
-    pub(crate) fn take_back_checks(&mut self) {
-        let is_failed_check = |doubt: &Doubt| matches!(doubt, Doubt::CheckFailed { .. });
-        let all = self.evidence.iter_mut().flat_map(BTreeMap::values_mut);
-        for evidence in all.filter(|it| it.doubts.iter().any(is_failed_check)) {
-            evidence.retain_doubts(|doubt| !is_failed_check(doubt));
-        }
     }
 
     /// Counts later tries as its own.
@@ -265,22 +286,17 @@ impl Record {
         self.data.as_ref().and_then(|data| data.pointer(pointer)).unwrap_or(&Value::Null)
     }
 
-    /// Why a person should look at the value at a JSON pointer.
-    pub(crate) fn review(&self, pointer: &str) -> Option<&str> {
-        self.evidence.as_ref()?.get(pointer)?.review.as_deref()
+    /// The pointer to the innermost list that a value is or lies in.
+    pub(crate) fn list_around<'a>(&self, pointer: &'a str) -> Option<&'a str> {
+        pointer::ancestors(pointer).chain([pointer]).filter(|it| self.value(it).is_array()).last()
+    }
+
+    pub(crate) fn evidence_of(&self, pointer: &str) -> Option<&Evidence> {
+        self.evidence.as_ref()?.get(pointer)
     }
 
     pub(crate) fn evidence_at(&mut self, pointer: &str) -> &mut Evidence {
         self.evidence.get_or_insert_default().entry(pointer.into()).or_default()
-    }
-
-    /// With the outcome of the schema's checks.
-    #[must_use]
-    pub(crate) fn checked(mut self, schema: Option<&Schema>) -> Self {
-        if let Some(schema) = schema {
-            self.revise(schema, |_| {});
-        }
-        self
     }
 
     pub(crate) fn of_answer(answer: Answer) -> Self {
@@ -325,6 +341,18 @@ impl Record {
         let own = Self { source, kind, ..self };
         let name = Some(own.subject()).filter(|name| !name.is_empty());
         Self { error: own.error.map(|error| error::about(name, error)), ..own }
+    }
+
+    /// The same record for a copy of its input.
+    #[must_use]
+    pub(crate) fn renamed(mut self, source: &str) -> Self {
+        let cause = self.cause().map(String::from);
+        self.error.iter_mut().zip(cause).for_each(|(error, cause)| error.message = cause);
+        let places =
+            self.evidence.iter_mut().flat_map(BTreeMap::values_mut).flat_map(|it| &mut it.source);
+        places.for_each(|place| *place = place.replacen(&self.source, source, 1));
+        let kind = self.kind;
+        self.about(source.into(), kind)
     }
 
     /// What its error's message starts with.

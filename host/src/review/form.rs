@@ -2,102 +2,162 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde::Serialize;
+use medialens_plugin_api::{Doubt, PageSpan};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::{
+    Refusal, Review,
+    edit::{Offer, Operation},
+    item::Item,
+    merge::Fate,
+    notice::{self, Notice},
+};
 use crate::{
-    corrections::Replayed,
+    doubt,
+    error::ErrorKind,
     evidence::Evidence,
     fetch::Input,
     pointer,
     record::Record,
-    schema::{Check, FieldKind, Schema},
+    schema::{FieldKind, Schema},
     text,
 };
 
 /// How many levels of a missing object are offered for filling in. It may hold one like itself.
 const MISSING_LEVELS: usize = 2;
+/// Any further choices can only be typed.
+const MAX_CHOICES: usize = 24;
+
+/// Who asks for a form, and where they were in an older one.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Focus {
+    pub(super) tab: String,
+    pub(super) field: Option<String>,
+    pub(super) revision: Option<u64>,
+}
 
 /// A record, field by field.
 #[derive(Serialize)]
 pub struct RecordForm {
+    id: usize,
     name: String,
     revision: u64,
+    /// Where the field that had the focus is now.
+    focus: Option<String>,
     /// The inputs that it is about.
     sources: Vec<String>,
-    /// The one to show first.
-    page: Option<u32>,
-    error: Option<String>,
-    /// What else a person should know of the record as a whole.
-    remarks: Vec<String>,
-    checks: Vec<Check>,
+    /// The index of the one to show first.
+    main: usize,
+    /// Its own pages of that one, unless it has them all.
+    pages: Vec<u32>,
+    notices: Vec<Notice>,
     can_undo: bool,
-    /// None for an input without content to file decisions under.
+    can_redo: bool,
+    can_split: bool,
+    can_join: bool,
+    can_exclude: bool,
+    /// None if there is nothing to fill in.
     root: Option<Node>,
 }
 
 #[derive(Serialize)]
 struct Node {
     pointer: String,
-    name: String,
+    title: String,
     description: String,
     kind: FieldKind,
     /// The value, or for a list how long it is.
     text: String,
-    choices: Vec<String>,
-    doubt: Option<String>,
-    /// Why the schema does not allow it.
-    fault: Option<String>,
-    runner_up: Option<String>,
+    /// Why to look at it. What is about the whole record is a notice.
+    reasons: Vec<String>,
+    /// Whether the schema does not allow it.
+    is_faulty: bool,
+    /// Whether it is there to be filled in, and has no value that could be overlooked.
+    is_blank: bool,
     is_decided: bool,
-    /// Where it is printed.
+    /// The lowest is looked at first.
+    confidence: f64,
+    /// What it could be instead.
+    offers: Vec<Offer>,
+    choices: Vec<Offer>,
+    /// Where it is printed, or where the value was that a person has changed.
     evidence: Option<Evidence>,
+    /// Whether a person has changed it, so that its own place has to be looked for.
+    is_changed: bool,
     /// An object's fields or a list's rows. A value that is typed as a whole has none.
     children: Option<Vec<Node>>,
 }
 
 impl RecordForm {
     pub(super) fn of(
-        Replayed { record, draft, misfits, .. }: &Replayed,
-        schema: &Schema,
-        inputs: &[Input],
-        revision: u64,
-        can_undo: bool,
-    ) -> Self {
+        review: &Review,
+        id: usize,
+        Focus { tab, field, revision }: &Focus,
+    ) -> Result<Self, Refusal> {
+        let (item, schema) = (review.item(id)?, review.schema());
+        let replayed = review.replay(item, None);
+        let draft = &replayed.draft;
         let faults = schema.mismatches(draft.value("")).into_iter().collect();
-        let builder = NodeBuilder { draft, schema, faults };
-        let duplicate = draft.duplicate_of.iter().map(|first| format!("a duplicate of {first}"));
-        let unwritten = match (&record.error, misfits.is_empty()) {
-            (Some(_), false) => {
-                &["the output has it once it has a value, and all that the schema requires".into()]
-            }
-            _ => &misfits[..],
-        };
-        Self {
+        let builder = NodeBuilder { item, draft, schema, faults };
+        let is_refused = draft.error.as_ref().is_some_and(|it| it.kind == ErrorKind::OtherDocument);
+        let can_exclude = draft.digest.0.is_some() && !draft.excluded;
+        let has_fields = can_exclude && !(is_refused && draft.corrected.is_empty());
+        let sources = Vec::from_iter(item.inputs.iter().map(Input::source));
+        let fate = field.as_ref().map(|at| item.log.fate(at, revision.unwrap_or(item.revision)));
+        Ok(Self {
+            id,
             name: draft.name(),
-            revision,
-            sources: inputs.iter().map(Input::source).collect(),
-            page: draft.page.or_else(|| draft.part.as_ref()?.pages.first().copied()),
-            error: draft.cause().map(String::from),
-            remarks: duplicate.chain(draft.left_out.iter().chain(unwritten).cloned()).collect(),
-            checks: draft.checks.clone(),
-            can_undo,
-            root: draft.digest().map(|_| builder.node(String::new(), "data".into(), None, 0)),
-        }
+            revision: item.revision,
+            focus: fate.and_then(|fate| match fate {
+                Fate::Same(at) | Fate::Changed(at) => Some(at),
+                Fate::Gone => None,
+            }),
+            main: main_source(draft, &sources),
+            sources,
+            pages: draft.part.as_ref().map_or(Vec::from_iter(draft.page), |it| it.pages.clone()),
+            notices: notice::all(schema, &replayed),
+            can_undo: review.undoable(id, tab).is_some(),
+            can_redo: review.can_redo(id, tab),
+            can_split: can_exclude && item.can_split(),
+            can_join: item.can_join(),
+            can_exclude,
+            root: has_fields.then(|| builder.node(String::new(), None, 0)),
+        })
     }
 }
 
+/// A mail is about what it carries, unless its values say otherwise.
+fn main_source(record: &Record, sources: &[String]) -> usize {
+    let attachment = record.part.as_ref().map(|it| it.attachment.as_ref());
+    match attachment {
+        Some(Some(name)) => sources.iter().position(|it| it.ends_with(name)).unwrap_or(0),
+        None if record.error.is_some() && record.sources.is_empty() => {
+            usize::from(sources.len() > 1)
+        }
+        _ => 0,
+    }
+}
+
+/// The doubts that deciding a value settles.
+pub fn own_doubts(evidence: &Evidence) -> impl Iterator<Item = &Doubt> {
+    evidence.doubts.iter().filter(|it| !doubt::is_about_record(it))
+}
+
 struct NodeBuilder<'a> {
+    item: &'a Item,
     draft: &'a Record,
     schema: &'a Schema,
     faults: HashMap<String, String>,
 }
 
 impl NodeBuilder<'_> {
-    /// `inherited` is the doubt about an object around it, and `missing` how many of those are null.
-    fn node(&self, at: String, name: String, inherited: Option<&str>, missing: usize) -> Node {
+    /// `inherited` has the doubts about an object around it, and `missing` how many of those are null.
+    fn node(&self, at: String, inherited: Option<&Evidence>, missing: usize) -> Node {
         let (value, field) = (self.draft.value(&at), self.schema.field(&at).unwrap_or_default());
-        let doubt = self.draft.review(&at).or(inherited);
+        let own = self.draft.evidence_of(&at);
+        let doubted = own.filter(|it| own_doubts(it).next().is_some());
         let kind = match (value, field.kind) {
             (Value::Array(_), _) => FieldKind::List,
             (Value::Null, kind) => kind,
@@ -108,48 +168,114 @@ impl NodeBuilder<'_> {
         let children = match kind {
             FieldKind::List => Some(self.rows(&at, value)),
             FieldKind::Object if missing < MISSING_LEVELS => {
-                let missing = missing + usize::from(value.is_null());
-                let member = |name: String| {
-                    self.node(pointer::child(&at, name.as_str()), name, doubt, missing)
-                };
+                let (missing, mut doubted) =
+                    (missing + usize::from(value.is_null()), doubted.or(inherited));
+                // Deciding any of its fields settles an object, so the first stands for it.
+                let member =
+                    |name: String| self.node(pointer::child(&at, name), doubted.take(), missing);
                 let members = Vec::from_iter(names(field.properties, value).map(member));
                 Some(members).filter(|members| !members.is_empty())
             }
             _ => None,
         };
-        let evidence = self.draft.evidence.as_ref().and_then(|all| all.get(&at));
-        let choices = if kind == FieldKind::Boolean {
-            vec![true.into(), false.into()]
-        } else {
-            field.choices
-        };
+        let is_group = children.is_some() && kind == FieldKind::Object;
+        let doubts =
+            Vec::from_iter([inherited, doubted].into_iter().flatten().filter(|_| !is_group));
+        let fault = self.faults.get(&at).map(|why| fault(self.schema, &at, value, why));
+        let reasons =
+            doubts.iter().flat_map(|it| doubt::sentences(own_doubts(it), it.runner_up.as_ref()));
+        let is_decided = self.draft.corrected.contains(&at);
+        let is_changed = is_decided && !value.is_null() && own.is_none_or(|it| it.page.is_none());
         Node {
-            name,
+            title: self.schema.title(&at),
             description: field.description,
             kind,
-            text: if children.is_some() && kind == FieldKind::Object {
-                String::new()
-            } else {
-                text(value)
-            },
-            choices: choices.iter().map(text).filter(|choice| !choice.is_empty()).collect(),
-            doubt: doubt
-                .filter(|_| kind == FieldKind::List || children.is_none())
-                .map(String::from),
-            fault: self.faults.get(&at).map(|why| fault(value, why.clone())),
-            runner_up: evidence.and_then(|it| it.runner_up.as_ref()).map(text),
-            is_decided: self.draft.corrected.contains(&at),
-            evidence: evidence.cloned(),
+            text: if is_group { String::new() } else { self.schema.shown(&at, value) },
+            is_faulty: fault.is_some(),
+            reasons: fault.map_or_else(|| reasons.collect(), |it| vec![text::sentence(&it)]),
+            is_blank: doubts
+                .iter()
+                .flat_map(|it| &it.doubts)
+                .any(|it| matches!(it, Doubt::NewRow | Doubt::Unanswered)),
+            is_decided,
+            confidence: doubts
+                .iter()
+                .map(|it| rank(it))
+                .reduce(f64::min)
+                .or(own.map(rank))
+                .unwrap_or(1.0),
+            offers: doubts
+                .iter()
+                .flat_map(|it| self.offers(&at, it, Some(*it) == doubted))
+                .collect(),
+            choices: self.choices(&at, kind, field.choices),
+            evidence: self.former(&at).filter(|_| is_changed).or(own).cloned(),
+            is_changed,
             children,
             pointer: at,
         }
     }
 
     fn rows(&self, at: &str, list: &Value) -> Vec<Node> {
-        let row =
-            |index| self.node(pointer::child(at, index), format!("row {}", index + 1), None, 0);
+        let row = |index| self.node(pointer::child(at, index), None, 0);
         (0..list.as_array().map_or(0, Vec::len)).map(row).collect()
     }
+
+    /// The evidence of the answer's value, unless rows have moved.
+    fn former(&self, at: &str) -> Option<&Evidence> {
+        let length = |record: &Record, at| record.value(at).as_array().map(Vec::len);
+        let is_unmoved = pointer::ancestors(at)
+            .all(|it| length(self.draft, it) == length(&self.item.answer, it));
+        self.item.answer.evidence_of(at).filter(|_| is_unmoved)
+    }
+
+    /// `is_own` unless the evidence is that of an object around the value.
+    fn offers(&self, at: &str, evidence: &Evidence, is_own: bool) -> Vec<Offer> {
+        let mut values = Vec::from_iter(evidence.runner_up.clone());
+        for doubt in &evidence.doubts {
+            values.extend(match doubt {
+                Doubt::DateOrder { other, .. } => Some(other.as_str().into()),
+                Doubt::OtherCurrency { currency } => Some(currency.as_str().into()),
+                Doubt::CodeDisagrees { stated, .. } => Some(stated.clone()),
+                _ => None,
+            });
+        }
+        let mut seen = HashSet::new();
+        values.retain(|it| is_own && it != self.draft.value(at) && seen.insert(it.clone()));
+        let take = |value: &Value| match value {
+            Value::Null => Offer::of_value("Make it empty".into(), value),
+            Value::Array(_) => Offer::new(
+                format!("Take the other {}", self.schema.shown(at, value)),
+                Operation::RunnerUp,
+            ),
+            _ => Offer::of_value(format!("Take {}", self.schema.shown(at, value)), value),
+        };
+        let splits = evidence.doubts.iter().filter_map(|doubt| match doubt {
+            Doubt::MayBeSeveral { place } if self.item.can_split() => self.split(place),
+            _ => None,
+        });
+        splits.chain(values.iter().map(take)).collect()
+    }
+
+    fn split(&self, PageSpan { source, pages }: &PageSpan) -> Option<Offer> {
+        let mut sources = self.item.inputs.iter().map(Input::source);
+        let source = sources.find(|own| source.as_ref().is_none_or(|name| own.ends_with(name)))?;
+        let [page, _] = (*pages)?;
+        Some(Offer::new(format!("Split at page {page}"), Operation::Split { source, page }))
+    }
+
+    fn choices(&self, at: &str, kind: FieldKind, listed: Vec<Value>) -> Vec<Offer> {
+        let all = if kind == FieldKind::Boolean { vec![true.into(), false.into()] } else { listed };
+        let named = all.iter().filter(|it| !it.is_null()).take(MAX_CHOICES);
+        named.map(|it| Offer::of_value(self.schema.shown(at, it), it)).collect()
+    }
+}
+
+/// Its confidence, but where a document starts and what it is are settled before its values.
+pub fn rank(evidence: &Evidence) -> f64 {
+    let comes_first =
+        |it: &Doubt| matches!(it, Doubt::MayBeSeveral { .. } | Doubt::DocumentType { .. });
+    if evidence.doubts.iter().any(comes_first) { 0.0 } else { evidence.confidence }
 }
 
 /// The schema's properties, and then any others that the object has.
@@ -159,18 +285,29 @@ fn names(properties: Vec<String>, object: &Value) -> impl Iterator<Item = String
     properties.into_iter().chain(own.filter(move |name| !known.contains(name)))
 }
 
-/// A value as a person reads and types it.
-pub fn text(value: &Value) -> String {
+/// A value in a sentence.
+pub fn quoted(schema: &Schema, at: &str, value: &Value) -> String {
     match value {
-        Value::Null => String::new(),
-        Value::Bool(truth) => if *truth { "yes" } else { "no" }.into(),
-        Value::String(text) => text.clone(),
-        Value::Array(rows) => text::count(rows.len(), "row"),
-        other => other.to_string(),
+        Value::Null => "empty".into(),
+        Value::String(_) => format!("“{}”", text::shorten(&schema.shown(at, value), 60)),
+        _ => schema.shown(at, value),
     }
 }
 
-/// The validator's words, but for the commonest case.
-pub fn fault(value: &Value, why: String) -> String {
-    if value.is_null() { "the schema needs a value here".into() } else { why }
+/// Why the schema does not allow a value. `why` is the validator's, which serves for the rare cases.
+pub fn fault(schema: &Schema, at: &str, value: &Value, why: &str) -> String {
+    let (field, quoted) = (schema.field(at).unwrap_or_default(), quoted(schema, at, value));
+    match value {
+        Value::Null => "this needs a value, so fill it in".into(),
+        _ if !field.choices.is_empty() => {
+            format!("{quoted} is none of the choices, so take one of them")
+        }
+        Value::Number(_) if field.kind == FieldKind::Integer && value.is_f64() => {
+            format!("{quoted} is not a whole number")
+        }
+        _ if why.contains(" does not match ") => {
+            format!("{quoted} is not in the form that this field needs")
+        }
+        _ => why.into(),
+    }
 }

@@ -26,17 +26,11 @@ impl InputLog {
 
     /// To be asked for each record, in order.
     pub fn of(&mut self, answer: &Record, last: Option<&Record>) -> Vec<Input> {
-        let mut inputs = match &answer.sources[..] {
+        let inputs = match &answer.sources[..] {
             [] => Vec::from_iter(self.input_of(answer, last)),
             all => all.iter().filter_map(|source| self.next_holding(source)).collect(),
         };
-        // The attachments that its values are in.
-        for source in answer.evidence.iter().flatten().filter_map(|(_, it)| it.source.as_deref()) {
-            if inputs.iter().all(|input| input.source() != source) {
-                inputs.extend(inputs.iter().find_map(|input| input.within(source)));
-            }
-        }
-        inputs
+        with_attachments(inputs, answer)
     }
 
     fn input_of(&mut self, answer: &Record, last: Option<&Record>) -> Option<Input> {
@@ -59,4 +53,15 @@ impl InputLog {
     fn next_holding(&self, source: &str) -> Option<Input> {
         self.unanswered.try_iter().find(|input| input.within(source).is_some())
     }
+}
+
+/// A record's inputs, and then the attachments that it was read from.
+pub fn with_attachments(mut inputs: Vec<Input>, answer: &Record) -> Vec<Input> {
+    let files = answer.origin.0.iter().flat_map(|it| &it.files);
+    for source in files.chain(answer.evidence.iter().flatten().flat_map(|(_, it)| &it.source)) {
+        if inputs.iter().all(|input| input.source() != *source) {
+            inputs.extend(inputs.iter().find_map(|input| input.within(source)));
+        }
+    }
+    inputs
 }

@@ -1,17 +1,20 @@
 //! An input as the page shows it. All of it comes through the library, which has decoded it anew:
 //! the browser is never given a byte of the file itself.
 
-use std::num::NonZeroU32;
+use std::{num::NonZeroU32, sync::Arc};
 
 use medialens_plugin_api::MediaKind;
 use serde::Serialize;
 
+use super::{Refusal, item::Item};
 use crate::{
     call::{Call, PrepareOptions, PreparedInput, PreparedPart},
     error::{Error, ErrorKind, Result},
-    fetch::Input,
+    evidence::{DateOrder, Evidence, EvidenceStatus},
+    fetch::{Input, Media},
     job::{Job, TextFormat},
     record::{Record, Word},
+    schema::Schema,
 };
 
 /// Enough for small print on a very long receipt.
@@ -22,6 +25,24 @@ pub struct Viewer {
     call: Call,
     /// Reads an input as the job did, so that OCR comes from the cache.
     viewing: Job,
+    schema: Option<Schema>,
+    date_order: Option<DateOrder>,
+}
+
+/// One input of a record under review.
+pub struct Subject {
+    input: Input,
+    /// That of the content which the values were taken from, if it is known.
+    digest: Option<String>,
+    record: Arc<Record>,
+}
+
+impl Subject {
+    pub(super) fn of(item: &Item, input: usize) -> Result<Self, Refusal> {
+        let digest = item.answer.digest().filter(|_| item.inputs.len() == 1);
+        let input = item.inputs.get(input).ok_or("there is no such input")?.clone();
+        Ok(Self { input, digest, record: item.record.clone() })
+    }
 }
 
 /// How an input is shown, and how many pages it has.
@@ -46,15 +67,27 @@ pub struct Words {
     turns: u8,
 }
 
+/// A page that is shown as text, and how many pictures it holds.
+#[derive(Serialize)]
+pub struct PageText {
+    text: String,
+    pictures: usize,
+}
+
 impl Viewer {
     /// For the inputs of this job.
     pub fn new(call: Call, job: &Job) -> Self {
-        let Job { preparation, ocr, ocr_language, timeout, .. } = job.clone();
-        Self { call, viewing: Job { preparation, ocr, ocr_language, timeout, ..Job::read() } }
+        let Job { preparation, ocr, ocr_language, timeout, date_order, schema, .. } = job.clone();
+        Self {
+            call,
+            viewing: Job { preparation, ocr, ocr_language, timeout, ..Job::read() },
+            schema,
+            date_order,
+        }
     }
 
     /// How to show an input.
-    pub async fn outline(&self, input: &Input) -> Result<Outline> {
+    pub async fn outline(&self, Subject { input, .. }: &Subject) -> Result<Outline> {
         let found = self.call.inspect(&self.viewing, input).await?;
         let view = match found.kind {
             MediaKind::Audio | MediaKind::Video => View::Recording,
@@ -65,45 +98,75 @@ impl Viewer {
         Ok(Outline { view, pages: found.pages })
     }
 
-    /// The words on a page. `digest` is that of the content which the values were taken from,
-    /// if it is known.
-    pub async fn words(
-        &self,
-        input: &Input,
-        page: Option<u32>,
-        digest: Option<String>,
-    ) -> Result<Words> {
-        let record = self.read(self.job(page)?.words(), input, digest).await?;
+    /// The words on a page.
+    pub async fn words(&self, subject: &Subject, page: Option<u32>) -> Result<Words> {
+        let record = self.read(self.job(page)?.words(), subject).await?;
         let page = record.page_details.into_iter().next();
         Ok(page
             .map(|it| Words { words: it.words.unwrap_or_default(), turns: it.turns })
             .unwrap_or_default())
     }
 
-    /// The text of a page, or of all.
-    pub async fn text(
+    /// The text of a page, or of all. A transcript has a line for each segment.
+    pub async fn text(&self, subject: &Subject, page: Option<u32>) -> Result<PageText> {
+        let (job, input) = (self.job(page)?, &subject.input);
+        let found = self.call.inspect(&job, input).await?;
+        let record = self.read(job.clone().format(TextFormat::Text), subject).await?;
+        let text = match () {
+            _ if found.mime == "text/html" => {
+                let (document, _) = self.call.document(&job, input).await?;
+                document.pages.iter().map(|page| page.aligned_text() + "\n").collect()
+            }
+            _ if record.segments.is_empty() => record.text.unwrap_or_default(),
+            _ => record.segments.iter().map(|it| format!("{}\n", it.text.trim())).collect(),
+        };
+        // Those of a mail are its attachments, which are shown by themselves.
+        let has_own = found.kind == MediaKind::Document && !Media::is_mail_type(&found.mime);
+        let pictures =
+            if has_own { self.pictures(input, page).await.map_or(0, Iterator::count) } else { 0 };
+        Ok(PageText { text, pictures })
+    }
+
+    /// A page as a picture, or one of the pictures in a page of text.
+    pub async fn picture(
+        &self,
+        subject: &Subject,
+        page: Option<u32>,
+        index: usize,
+    ) -> Result<PreparedPart> {
+        let picture = self.pictures(&subject.input, page).await?.nth(index);
+        picture.ok_or_else(|| Error::new(ErrorKind::Unsupported, "it has no picture"))
+    }
+
+    /// Where a value is printed that a person has put in, if it is.
+    pub async fn place(
+        &self,
+        Subject { input, record, .. }: &Subject,
+        field: &str,
+    ) -> Result<Option<Evidence>> {
+        let own = record.part.as_ref().map_or(Vec::from_iter(record.page), |it| it.pages.clone());
+        let mut job =
+            Job { schema: self.schema.clone(), date_order: self.date_order, ..self.job(None)? };
+        job.preparation.part = Some(own).filter(|it| !it.is_empty());
+        let mut all = self.call.locate(&job, input, record.value("")).await?;
+        Ok(all.remove(field).filter(|it| it.status == EvidenceStatus::Found))
+    }
+
+    async fn pictures(
         &self,
         input: &Input,
         page: Option<u32>,
-        digest: Option<String>,
-    ) -> Result<String> {
-        let record = self.read(self.job(page)?.format(TextFormat::Text), input, digest).await?;
-        Ok(record.text.unwrap_or_default())
-    }
-
-    /// A page as a picture.
-    pub async fn picture(&self, input: &Input, page: Option<u32>) -> Result<PreparedPart> {
-        for part in self.prepare(&self.job(page)?.no_tiles(), input, MediaKind::Image).await? {
-            match part? {
-                part if part.kind == MediaKind::Image => return Ok(part),
-                _ => {}
-            }
-        }
-        Err(Error::new(ErrorKind::Unsupported, "it has no picture"))
+    ) -> Result<impl Iterator<Item = PreparedPart>> {
+        let parts = self.prepare(&self.job(page)?.no_tiles(), input, MediaKind::Image).await?;
+        Ok(parts.flatten().filter(|it| it.kind == MediaKind::Image))
     }
 
     /// The piece of a recording that holds a moment, and when that piece starts.
-    pub async fn sound(&self, input: &Input, at_s: f64) -> Result<(PreparedPart, f64)> {
+    pub async fn sound(
+        &self,
+        Subject { input, .. }: &Subject,
+        at_s: f64,
+    ) -> Result<(PreparedPart, f64)> {
         let mut pieces = self.prepare(&self.viewing, input, MediaKind::Audio).await?;
         let mut start_s = 0.0;
         while let Some(piece) = pieces.next().transpose()?.filter(|it| it.kind == MediaKind::Audio)
@@ -122,10 +185,10 @@ impl Viewer {
         Ok(self.viewing.clone().pages(pages.parse()?))
     }
 
-    async fn read(&self, job: Job, input: &Input, digest: Option<String>) -> Result<Record> {
+    async fn read(&self, job: Job, Subject { input, digest, .. }: &Subject) -> Result<Record> {
         let record = self.call.run(&job, input).await;
         match record.error {
-            _ if digest.zip(record.digest()).is_some_and(|(then, now)| then != now) => {
+            _ if digest.as_ref().zip(record.digest()).is_some_and(|(then, now)| *then != now) => {
                 Err(Error::new(
                     ErrorKind::FetchFailed,
                     "the file has changed since its values were read",

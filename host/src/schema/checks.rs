@@ -27,6 +27,18 @@ pub struct Check {
     pub rule: String,
     /// Whether it holds.
     pub status: CheckStatus,
+    /// Whether it fails, and a person has said that the document is so.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub accepted: bool,
+}
+
+/// A rule that does not hold.
+pub(crate) struct FailedCheck {
+    pub rule: String,
+    /// It has at least one pointer.
+    pub failure: Failure,
+    /// For a person.
+    pub sentence: String,
 }
 
 /// Whether a rule holds.
@@ -82,9 +94,24 @@ impl Schema {
                 Status::Skipped => (CheckStatus::Skipped, None),
                 Status::Failed => (CheckStatus::Failed, rule.failure(data)),
             };
-            (Check { rule: rule.to_string(), status }, failure)
+            (Check { rule: rule.to_string(), status, accepted: false }, failure)
         };
         self.rules.iter().map(run).collect()
+    }
+
+    /// The rules that `data` fails.
+    pub(crate) fn failed_checks(&self, data: &Value) -> Vec<FailedCheck> {
+        let explain = |rule: &Rule| {
+            let mut failure = rule.failure(data)?;
+            // It has read only nulls.
+            if failure.pointers.is_empty() {
+                let first = rule.fields().first().map(|field| self.pointer_to(field));
+                failure.pointers.push(first.unwrap_or_else(|| self.anchor()));
+            }
+            let sentence = text::sentence(&text::printable(&rule.failure_in_words(data, self)?));
+            Some(FailedCheck { rule: rule.to_string(), failure, sentence })
+        };
+        self.rules.iter().filter_map(explain).collect()
     }
 
     /// Adds the rules that stood under [`KEYWORD`].

@@ -86,10 +86,10 @@ impl Schema {
     /// Refuses a path that leads to no field of the right sort.
     pub(super) fn with_sound_paths(self) -> Result<Self, Mistake> {
         let DocumentRules { identity, amounts, .. } = self.document();
-        let is_list = |at: &str| self.field(at).is_some_and(|it| it.kind == FieldKind::List);
         let through_lists = |path: &FieldPath| {
-            let step =
-                |at: String, key| pointer::child(&if is_list(&at) { at + "/0" } else { at }, key);
+            let step = |at: String, key| {
+                pointer::child(&if self.is_list(&at) { at + "/0" } else { at }, key)
+            };
             self.field(&path.0.split('.').fold(String::new(), step)).map(|it| it.kind)
         };
         let no_number = amounts

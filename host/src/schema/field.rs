@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{
     Schema,
-    shape::{Kind, Variant},
+    shape::{Kind, Shape, Variant},
     short,
 };
 use crate::pointer;
@@ -16,6 +16,8 @@ use crate::pointer;
 pub struct Field {
     /// The type of its values other than null.
     pub kind: FieldKind,
+    /// Its `title`, if it has one.
+    pub title: Option<String>,
     /// What the schema says of it, if anything.
     pub description: String,
     /// The values that it may have, if the schema lists them.
@@ -83,7 +85,7 @@ impl Schema {
             here.sort_unstable();
             here.dedup();
         }
-        let description = shapes[*here.first()?].description.clone();
+        let Shape { title, description, .. } = &shapes[*here.first()?];
         let variants = || shapes.non_null_variants(&here);
         let choices: Option<Vec<&Vec<Value>>> = variants().map(|it| it.choices.as_ref()).collect();
         let mut properties = Vec::new();
@@ -94,7 +96,8 @@ impl Schema {
         }
         Some(Field {
             kind: variants().map(FieldKind::of).reduce(FieldKind::common).unwrap_or_default(),
-            description,
+            title: title.clone(),
+            description: description.clone(),
             choices: choices.into_iter().flatten().flatten().cloned().collect(),
             properties,
             is_nullable: here.iter().any(|&id| shapes[id].allows_null()),

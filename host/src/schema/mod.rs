@@ -26,6 +26,7 @@ mod short;
 mod source;
 #[cfg(test)]
 mod tests;
+mod titles;
 mod validate;
 mod wire;
 mod written;
@@ -43,11 +44,8 @@ use medialens_fields::{Chooser, Extraction, Layout, Lesson, Precedent, Teacher, 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::Value;
 
-pub use self::{
-    checks::{Check, CheckStatus},
-    field::{Field, FieldKind},
-};
 pub(crate) use self::{
+    checks::FailedCheck,
     columns::Columns,
     document::FieldPath,
     leaves::{Leaf, leaves},
@@ -56,6 +54,10 @@ pub(crate) use self::{
     options::check_options,
     reply::{after_reasoning, check_exact, read_json, without_marks},
     wire::Wire,
+};
+pub use self::{
+    checks::{Check, CheckStatus},
+    field::{Field, FieldKind},
 };
 use self::{
     disk::FileLoader, document::DocumentRules, shape::Shapes, wire::Rewrites, written::SchemaFiles,
@@ -91,6 +93,7 @@ struct Compiled {
     document: DocumentRules,
     shapes: OnceLock<Shapes>,
     rewrites: Rewrites,
+    units: titles::Units,
     warnings: OnceLock<Vec<String>>,
 }
 
@@ -207,10 +210,18 @@ impl Schema {
         // Released schemas may name a file as only folding does: with a space in its path, or from
         // under a `urn:`. For a malformed one, this also finds the mistake.
         let validator = written.validator().map_or_else(|| validate::compile(&value), Ok)?;
-        let (document, (shapes, rewrites, warnings)) =
+        let (document, (shapes, rewrites, units, warnings)) =
             (DocumentRules::of(&value)?, Default::default());
-        let compiled =
-            Arc::new(Compiled { written, value, validator, document, shapes, rewrites, warnings });
+        let compiled = Arc::new(Compiled {
+            written,
+            value,
+            validator,
+            document,
+            shapes,
+            rewrites,
+            units,
+            warnings,
+        });
         Self { name: None, rules: Vec::new(), compiled }.with_sound_paths()
     }
 }

@@ -43,7 +43,8 @@ impl LabelledSet {
         let all: Vec<_> =
             records(call, paths.iter().map(|path| (job.clone(), path))).try_collect().await?;
         for (record, path) in all.into_iter().zip(paths) {
-            let Some(mut values) = record.data.clone().filter(|_| !record.corrected.is_empty())
+            let Some(mut values) =
+                record.data.clone().filter(|_| !record.corrected.is_empty() && !record.excluded)
             else {
                 continue;
             };

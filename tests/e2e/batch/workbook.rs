@@ -95,14 +95,17 @@ fn doubts_and_duplicates_are_tinted_and_say_why() {
         let tinted = cells.filter(|(_, cell)| cell.is_tinted);
         Value::from_iter(tinted.map(|(name, cell)| (name, cell.note.clone())))
     };
-    let missing = "not found in the input's text";
-    let [price, total] = [4.5, 6.5].map(|printed| {
-        format!("{missing}; the document's layout gives another value; the runner-up is {printed}")
+    let missing = "This is not printed in the document, so compare it with the page.";
+    let [price, total] = ["4.50", "6.50"].map(|printed| {
+        format!("{missing}\nThe document's labels point to {printed}, so check which is right.")
     });
-    let in_list = format!("items.2.price: {price}");
+    let in_list = Vec::from_iter(price.lines().map(|it| format!("Row 2, price: {it}"))).join("\n");
     assert_eq!(notes(&sheets[0], 0), json!({"items": in_list, "total": total}));
     assert_eq!((notes(&sheets[1], 0), notes(&sheets[1], 1)), (json!({}), json!({"price": price})));
-    assert_eq!(notes(&sheets[1], 2), json!({"source": "a duplicate of in/a.txt"}));
+    assert_eq!(
+        notes(&sheets[1], 2),
+        json!({"source": "This is the same document as in/a.txt, so leave it out unless both count."})
+    );
     assert_eq!(sheets[0].header[6..], ["review", "duplicate_of"]);
     assert_eq!(sheets[0].rows[1]["duplicate_of"].value, "in/a.txt");
 }

@@ -6,7 +6,7 @@ mod corpus;
 mod invoices;
 mod mail;
 mod mail_forms;
-mod office;
+pub mod office;
 mod office_as_seen;
 
 use std::io::{Cursor, Read, Write};

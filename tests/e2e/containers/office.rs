@@ -15,7 +15,7 @@ fn read(name: &str, options: &[&str]) -> (String, String) {
 }
 
 /// A document whose body is this markup, in which `picture` is a relationship.
-fn docx(body: &str, picture: &[u8]) -> Vec<u8> {
+pub fn docx(body: &str, picture: &[u8]) -> Vec<u8> {
     let schemas = "http://schemas.openxmlformats.org";
     let document = format!(
         r#"<w:document xmlns:w="{schemas}/wordprocessingml/2006/main" xmlns:v="urn:schemas-microsoft-com:vml"
@@ -33,7 +33,7 @@ fn docx(body: &str, picture: &[u8]) -> Vec<u8> {
     ])
 }
 
-const PICTURE: &str =
+pub const PICTURE: &str =
     r#"<w:p><w:r><w:pict><v:shape><v:imagedata r:id="picture"/></v:shape></w:pict></w:r></w:p>"#;
 
 #[test]

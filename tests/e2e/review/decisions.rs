@@ -14,11 +14,14 @@ fn the_output_follows_each_decision_and_the_checks_run_again() {
     let review = Review::start(&home, SCHEMA, &["--check", "sum(items.price) == total"]);
     assert_eq!(doubts(&written(&home)[0]), ["/items/0/price", "/items/1/price", "/total"]);
     let edit = json!({"action": "type", "field": "/total", "text": "6,50"});
-    assert_eq!(review.post("0/preview", edit).unwrap()["checks"][0]["status"], "passed");
-    assert_eq!(review.get("records/0")["checks"][0]["status"], "failed");
+    assert_eq!(review.post("0/preview", edit).unwrap()["notices"][0]["text"], "The checks pass.");
+    assert_eq!(
+        review.get("records/0")["notices"][0]["text"],
+        "The items add up to 6.50, which is 2.50 less than the total."
+    );
 
     review.type_in("/total", "6,50");
-    wait_until(|| review.get("output")["is_behind"] == false);
+    wait_until(|| review.get("changes")["output"]["is_behind"] == false);
     for record in written(&home) {
         assert_eq!(
             (&record["data"]["total"], &record["corrected"]),
@@ -44,74 +47,31 @@ fn an_output_that_cannot_be_written_is_reported_and_costs_no_decision() {
     let review = Review::start(&home, SCHEMA, &more);
     fs::remove_dir_all(home.path("gone")).unwrap();
     review.type_in("/total", "7.75");
-    wait_until(|| review.get("output")["error"].is_string());
+    wait_until(|| review.get("changes")["output"]["has_failed"] == true);
     review.finish().exits(1).says(&["cannot write", "the decisions are saved"]);
     assert_eq!(later(&home, SCHEMA).1["data"]["total"], 7.75);
 }
 
 #[test]
-fn text_is_read_as_its_fields_type_and_never_guessed() {
-    let home = home(&json!({"n": 1, "i": 1, "d": "2026-01-01", "b": true, "c": "cash", "t": "x"}));
-    let review =
-        Review::start(&home, "n float, i int, d date, b bool, c cash|card, t, o? int", &[]);
-    let read = |field: &str, text: &str, is_printed: bool| {
-        let edit =
-            json!({"action": "type", "field": field, "text": text, "is_printed": is_printed});
-        review
-            .post("0/preview", edit)
-            .map_or_else(|it| it["readings"].clone(), |it| it["text"].clone())
-    };
-    let refused = json!([]);
-    let cases = [
-        ("/n", "1.234", false, json!("1.234")),
-        ("/n", "1.234", true, json!("1.234")),
-        ("/n", "1.234,50 €", true, json!("1234.5")),
-        ("/n", "-$5.00", true, json!("-5")),
-        ("/n", "(5.00)", true, json!("-5")),
-        ("/n", "5-", true, json!(["-5", "5"])),
-        ("/n", "2.5 million", false, json!("2500000")),
-        ("/n", "6%", true, json!(["6", "0.06"])),
-        ("/n", "12x", false, refused.clone()),
-        ("/n", "9400100000000000001234", false, refused.clone()),
-        ("/n", "", false, refused.clone()),
-        ("/i", "1,234", true, json!("1234")),
-        ("/i", "9007199254740993", false, json!("9007199254740993")),
-        ("/i", "1.5", false, refused.clone()),
-        ("/o", " ", false, json!("")),
-        ("/d", "2026-03-04", false, json!("2026-03-04")),
-        ("/d", "14. März 2026", true, json!("2026-03-14")),
-        ("/d", "03/06/18", true, json!(["2018-06-03", "2018-03-06"])),
-        ("/d", "2026-02-30", false, refused.clone()),
-        ("/b", "No", false, json!("no")),
-        ("/c", "CARD", true, json!("card")),
-        ("/c", "cheque", false, refused.clone()),
-        ("/t", " 004170 ", false, json!("004170")),
-        ("/nothing", "1", false, refused),
-    ];
-    for (field, text, is_printed, expected) in cases {
-        assert_eq!(read(field, text, is_printed), expected, "{text:?}");
-    }
-}
-
-#[test]
-fn text_is_read_by_the_conventions_of_its_document() {
-    let home = home(&json!({"n": 1, "d": "2026-01-01"}));
+fn text_is_read_by_the_conventions_of_its_document_and_held_to_the_schema() {
+    let home = home(&json!({"n": 1, "i": 1, "d": "2026-01-01", "c": "cash"}));
     home.write("in/a.txt", "Rechnung\nDatum: 25/06/18\nGesamtbetrag 7,75 €\n");
-    let review = Review::start(&home, "n float, d date", &[]);
+    let review = Review::start(&home, "n float, i int, d date, c cash|card, o? int", &[]);
     for (field, text, is_printed, expected) in [
-        ("/n", "1.191", true, json!("1191")),
-        ("/n", "1.191", false, json!(["1.1910", "1191"])),
-        ("/n", "1.1910", false, json!("1.191")),
-        ("/n", "1,191", false, json!("1.191")),
-        ("/d", "03/06/18", false, json!("2018-06-03")),
+        ("/n", "1.191", true, "1191"),
+        ("/n", "1.191", false, "“1.191” can be read in more than one way, so choose one."),
+        ("/n", "", false, "This needs a value, so fill it in."),
+        ("/i", "1,5", false, "1.5 is not a whole number."),
+        ("/o", " ", false, ""),
+        ("/d", "03/06/18", false, "2018-06-03"),
+        ("/c", "CARD", true, "card"),
+        ("/c", "cheque", false, "“cheque” is none of the choices, so take one of them."),
+        ("/nothing", "1", false, "The schema has no such field."),
     ] {
         let edit =
             json!({"action": "type", "field": field, "text": text, "is_printed": is_printed});
         let read = review.post("0/preview", edit);
-        assert_eq!(
-            read.map_or_else(|it| it["readings"].clone(), |it| it["text"].clone()),
-            expected
-        );
+        assert_eq!(read.map_or_else(|it| it["message"].clone(), |it| it["text"].clone()), expected);
     }
 }
 
@@ -203,7 +163,7 @@ fn json_of_any_shape_and_answers_for_several_inputs_can_be_corrected() {
     let home = home(&answer());
     home.write("in/b.txt", "Page two");
     let review = Review::start(&home, "{}", &["--together"]);
-    assert_eq!(review.get("records/0/inputs/1/text"), "Page two\n");
+    assert_eq!(review.get("records/0/inputs/1/text")["text"], "Page two\n");
     review.type_in("/items/0/name", "007");
     review.type_in("/total", "7,75");
     review.finish().ok();

@@ -3,6 +3,8 @@
 mod browser;
 mod corrections;
 mod decisions;
+mod history;
+mod records;
 mod serving;
 
 use std::{
@@ -121,7 +123,9 @@ impl Review {
 
     /// `path` is `0` or `0/preview`. The error is the refusal.
     fn post(&self, path: &str, mut edit: Value) -> Result<Value, Value> {
-        edit["revision"] = self.get(&format!("records/{}", &path[..1]))["revision"].take();
+        if edit["revision"].is_null() {
+            edit["revision"] = self.get(&format!("records/{}", &path[..1]))["revision"].take();
+        }
         let reply = self.request("POST", &format!("records/{path}"), &edit.to_string());
         if reply.status == 200 { Ok(reply.json()) } else { Err(reply.json()) }
     }
@@ -154,7 +158,7 @@ impl Review {
     }
 
     pub fn finish(self) -> Run {
-        self.request("POST", "finish", "");
+        self.request("POST", "finish", r#"{"anyway": true}"#);
         self.running().finish()
     }
 }

@@ -15,7 +15,7 @@ fn only_a_request_with_the_token_and_from_the_page_itself_is_answered() {
     let home = home(&answer());
     let review = Review::start(&home, SCHEMA, &[]);
     let (host, token) = (review.host(), review.token());
-    let edit = json!({"revision": 0, "action": "accept", "field": "/total"}).to_string();
+    let edit = json!({"revision": 0, "action": "type", "field": "/total", "text": "1"}).to_string();
     let post = |token: &str, headers: &str| {
         review.send(&format!("POST /{token}/records/0 HTTP/1.1\r\n{headers}"), &edit).status
     };
@@ -54,7 +54,7 @@ fn a_pdf_with_text_is_drawn_and_a_file_that_has_changed_is_not_passed_off() {
         ((1700, 2200), true)
     );
 
-    assert_eq!(review.get("records/0/inputs/0/text"), BILL);
+    assert_eq!(review.get("records/0/inputs/0/text")["text"], BILL);
     home.write("in/a.txt", "Something else");
     assert!(
         review.get("records/0/inputs/0/text")["message"].as_str().unwrap().contains("has changed")
@@ -124,7 +124,7 @@ fn a_member_is_shown_and_so_is_the_attachment_that_its_values_are_in() {
     let letter = mail("Lunch", &[(BODY, b"Hello"), (&attachment("bill.pdf"), &bill)]);
     home.write("in/b.zip", zip(&[("first.txt", b"First"), ("old/m.eml", &letter)]));
     let review = Review::start(&home, SCHEMA, &[]);
-    assert_eq!(review.get("records/1/inputs/0/text"), "First\n");
+    assert_eq!(review.get("records/1/inputs/0/text")["text"], "First\n");
     let sources = json!(["in/b.zip/old/m.eml", "in/b.zip/old/m.eml/bill.pdf"]);
     assert_eq!(review.get("records/2")["sources"], sources);
     assert!(review.get("records/2/inputs/0/text").to_string().contains("Subject: Lunch"));

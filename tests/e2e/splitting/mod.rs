@@ -12,25 +12,25 @@ use crate::support::{Home, Run, case, pdf::of_lines as pdf};
 
 const INVOICE: [&str; 2] = ["--preset", "invoice"];
 
-const TERMS: &str = "Terms and conditions
+pub const TERMS: &str = "Terms and conditions
     1. Payment is due within thirty days of the date of the invoice.
     2. The goods remain the property of the seller until they are paid for in full.
     3. A reminder costs 5.00 GBP, and late payments bear interest.
     4. Complaints must be made in writing within one week of delivery.";
 
 /// A whole invoice of one page, on which the tax is a fifth of `net`.
-fn invoice(number: &str, net: u32) -> String {
+pub fn invoice(number: &str, net: u32) -> String {
     format!("{}\n{}", head("Invoice", number), sums(net))
 }
 
-fn head(title: &str, number: &str) -> String {
+pub fn head(title: &str, number: &str) -> String {
     format!(
         "Larkfield Widgets Ltd\n4 Mill Lane, Leeds LS1 4AB\n\n{title}\n{title} number: {number}
         Date: 14 March 2026\n"
     )
 }
 
-fn sums(net: u32) -> String {
+pub fn sums(net: u32) -> String {
     let (tax, total) = (net / 5, net + net / 5);
     format!(
         "Description | Quantity | Amount\nWidgets | 1 | {net}.00\n| Net | {net}.00

@@ -42,6 +42,9 @@ const YEAR_FIRST_DASHED: f32 = 3.5;
 const SAME_YEAR: f32 = 3.0;
 const FUTURE: f32 = -2.0;
 
+/// The log-odds under which an order is not the document's.
+const UNUSUAL: f32 = -2.2;
+
 /// In days.
 const TERMS: [i32; 11] = [7, 8, 10, 14, 15, 20, 21, 30, 45, 60, 90];
 /// Terms are looked for among so many dates.
@@ -121,22 +124,32 @@ impl DateClues {
         date: civil::Date,
         today: civil::Date,
     ) -> f32 {
-        let by_mark = |mark| {
-            self.by_mark.get(&mark).copied().unwrap_or([OF_POINTS * f32::from(mark == '.'), 0.0])
-        };
-        let [day_first, year_first] = spelling.mark.map_or([0.0, -self.year_first], by_mark);
-        let day_first = self.day_first + day_first;
-        let by_order = match order {
-            Order::Dmy => day_first.min(0.0),
-            Order::Mdy => -day_first.max(0.0),
-            Order::Ymd => YEAR_FIRST + self.year_first + year_first,
-        };
+        let by_order = self.log_odds(spelling, order);
         // A date that fits one of the first two orders is no less likely for it.
         let has_both = spelling.read(Order::Dmy).and(spelling.read(Order::Mdy)).is_some();
         let by_order = if order == Order::Ymd || has_both { by_order } else { 0.0 };
         let by_year = SAME_YEAR * f32::from(self.years.contains(&date.year()))
             + FUTURE * f32::from(date.year() > today.year() + 1);
         (by_order + by_year).exp()
+    }
+
+    /// Whether the document may write a date in this order.
+    pub fn allows(&self, spelling: &Spelling, order: Order) -> bool {
+        self.log_odds(spelling, order) > UNUSUAL
+    }
+
+    /// Of an order against the likelier of the day and the month first, whatever the digits.
+    fn log_odds(&self, spelling: &Spelling, order: Order) -> f32 {
+        let by_mark = |mark| {
+            self.by_mark.get(&mark).copied().unwrap_or([OF_POINTS * f32::from(mark == '.'), 0.0])
+        };
+        let [day_first, year_first] = spelling.mark.map_or([0.0, -self.year_first], by_mark);
+        let day_first = self.day_first + day_first;
+        match order {
+            Order::Dmy => day_first.min(0.0),
+            Order::Mdy => -day_first.max(0.0),
+            Order::Ymd => YEAR_FIRST + self.year_first + year_first,
+        }
     }
 }
 

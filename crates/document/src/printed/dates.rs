@@ -90,6 +90,24 @@ impl Conventions {
         self.spellings(&plain.text).into_iter().filter_map(date).collect()
     }
 
+    /// The days that the first date in a text may be if a person typed it, each with whether the
+    /// document writes dates in that order. A slip must not pass for a date in another order.
+    pub fn typed_days(&self, text: &str) -> Vec<(civil::Date, bool)> {
+        let Some(spelling) = self.spellings(&Plain::new(text).text).into_iter().next() else {
+            return Vec::new();
+        };
+        let is_own = |order| match (order, spelling.mark, self.date_order) {
+            (Order::Ymd, ..) if spelling.has_century => true,
+            (Order::Dmy | Order::Mdy, None, _) => true,
+            (_, Some(_), Some(named)) => order == named,
+            _ => self.dates.allows(&spelling, order),
+        };
+        let days = spelling.readings.iter().map(|(order, day)| (*order, *day, is_own(*order)));
+        // `31.04.26` is far more often a slip than a day in 2031.
+        let days = days.filter(|(order, _, is_own)| *is_own || *order != Order::Ymd);
+        days.map(|(_, day, is_own)| (day, is_own)).collect()
+    }
+
     pub(super) fn spellings(&self, text: &str) -> Vec<Spelling> {
         if !text.contains(|c: char| c.is_ascii_digit() || c == '年') {
             return Vec::new();

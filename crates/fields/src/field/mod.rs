@@ -1,9 +1,11 @@
 //! One field of a form: what it asks for, and in what shape.
 
 mod kind;
+mod unit;
 
 use serde_json::{Value, json};
 
+pub use self::unit::Unit;
 use crate::{
     kinds::Kind,
     shape::{Shape, resolve},

@@ -225,14 +225,12 @@ impl Common {
         if let Some(extract) = extract {
             job = extract.learning.apply(job, lessons.as_deref());
         }
-        let (mut page, teaching) = (None, corrections.iter().fold(job.clone(), Job::corrections));
+        let mut page = None;
         if let Some((flags, path)) = flags.zip(corrections.as_deref()) {
-            match flags.review {
-                true => {
-                    page = Some(ReviewPage::open(flags, path, &job, target, &self.sources).await?)
-                }
-                false => job = job.corrections(path),
+            if flags.review {
+                page = Some(ReviewPage::open(flags, path, &job, target, &self.sources).await?);
             }
+            job = page.as_ref().map_or(job.corrections(path), |page| page.review.job().clone());
         }
         let inputs = self.inputs(corrections.into_iter().chain(lessons), session)?;
         let forecast = Arc::new(Forecast::new(&inputs));
@@ -244,7 +242,7 @@ impl Common {
             return dry_run::run(&call, &job, &inputs, all, session).await;
         }
 
-        call.learn(&teaching, inputs.files()).await?;
+        call.learn(&job, inputs.files()).await?;
 
         let is_single =
             together || (inputs.is_single() && !per_page && !self.sources.per_attachment);
@@ -257,7 +255,7 @@ impl Common {
         };
         let exit = results.finish(outcome, !self.asking.calls.no_cache)?;
         match page {
-            Some(page) => page.serve(call, &teaching, session).await,
+            Some(page) => page.serve(call, session).await,
             None => Ok(exit),
         }
     }

@@ -109,7 +109,7 @@ impl<'a> Results<'a> {
         record
             .error
             .iter()
-            .filter(|_| shows_error)
+            .filter(|_| shows_error && !record.excluded)
             .for_each(|error| self.session.console.error(error));
         if !self.session.json {
             record.left_out.iter().for_each(|note| tracing::warn!("{}{note}", self.prefix(record)));
@@ -142,9 +142,11 @@ impl<'a> Results<'a> {
             return console.print_json(record);
         }
         self.show_remarks(record);
-        for (pointer, evidence) in record.doubts() {
-            let why = evidence.review.as_deref().unwrap_or_default();
-            tracing::warn!("{}: {why}", if pointer.is_empty() { "(root)" } else { pointer });
+        if record.excluded {
+            tracing::warn!("{}it was left out in a review", self.prefix(record));
+        }
+        for (why, pointers) in record.reasons() {
+            tracing::warn!("{}: {why}", listed(&pointers));
         }
         match (&record.data, &record.text) {
             (Some(data), _) => console.print_pretty_json(data),
@@ -183,7 +185,7 @@ impl<'a> Results<'a> {
             tracing::info!("interrupted; run the same command again to go on from here");
         }
         // A slip in a name must not cost the results of an earlier run.
-        if let (Ok(()), 0) = (&outcome, self.tally.succeeded)
+        if let (Ok(()), 0) = (&outcome, self.tally.succeeded + self.tally.excluded)
             && let Some(earlier) = self.file.as_ref().and_then(OutputFile::earlier)
         {
             tracing::warn!("nothing succeeded, so {} was left as it is", earlier.display());
@@ -195,5 +197,17 @@ impl<'a> Results<'a> {
         });
         let outcome = self.unwritten.map_or(outcome, |cause| Err(cause.into()));
         outcome.map(|()| Exit::after(self.tally.failures()))
+    }
+}
+
+/// The first few, since a failed check may have read every row of a list.
+fn listed(pointers: &[&str]) -> String {
+    const MAX_LISTED: usize = 8;
+    let named =
+        pointers.iter().take(MAX_LISTED).map(|it| if it.is_empty() { "(root)" } else { it });
+    let named = Vec::from_iter(named).join(", ");
+    match pointers.len().saturating_sub(MAX_LISTED) {
+        0 => named,
+        more => format!("{named} and {more} more"),
     }
 }

@@ -9,6 +9,8 @@ use medialens_text as text;
 pub struct Tally {
     pub succeeded: usize,
     pub cached: usize,
+    /// The records that a person has left out.
+    pub excluded: usize,
     failed: BTreeMap<ErrorKind, usize>,
     /// Spent in this run, so without what came from the cache.
     usage: Usage,
@@ -32,7 +34,9 @@ struct Escalations {
 
 impl Tally {
     pub fn add(&mut self, record: &Record) {
+        self.usage += record.usage.filter(|_| !record.cached).unwrap_or_default();
         match &record.error {
+            _ if record.excluded => return self.excluded += 1,
             Some(error) => *self.failed.entry(error.kind).or_default() += 1,
             None => self.succeeded += 1,
         }
@@ -44,8 +48,11 @@ impl Tally {
             (*values, *records) = (*values + doubts, *records + doubts.min(1));
         }
         self.partial += usize::from(record.error.is_none() && !record.left_out.is_empty());
-        self.failed_checks +=
-            record.checks.iter().filter(|it| it.status == CheckStatus::Failed).count();
+        self.failed_checks += record
+            .checks
+            .iter()
+            .filter(|it| it.status == CheckStatus::Failed && !it.accepted)
+            .count();
         match (record.escalation(), &mut self.escalations) {
             (Some(Escalation::Answered { cost }), all) => {
                 all.answered += 1;
@@ -56,7 +63,6 @@ impl Tally {
             _ => {}
         }
         self.cached += usize::from(record.cached);
-        self.usage += record.usage.filter(|_| !record.cached).unwrap_or_default();
     }
 
     pub fn failures(&self) -> usize {
@@ -77,6 +83,9 @@ impl fmt::Display for Tally {
             let kinds: Vec<String> =
                 self.failed.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
             write!(f, " ({})", kinds.join(", "))?;
+        }
+        if self.excluded > 0 {
+            write!(f, "; {} left out in a review", self.excluded)?;
         }
         if self.partial > 0 {
             write!(f, "; {} with content left out", text::count(self.partial, "record"))?;

@@ -71,7 +71,7 @@ fn reports_each_value_in_order_with_its_place() {
     let expected = json!([
         ["/to~1from", {"status": "found", "confidence": 0.95, "source": "a", "page": 2, "line": 1, "text": "Harbour Books"}],
         ["/sums/0", {"status": "found", "confidence": 0.95, "source": "b", "page": 5, "line": 3, "text": "Total  12.50"}],
-        ["/sums/1", {"status": "not_found", "confidence": 0.09, "doubts": ["not_found"], "review": "not found in the input's text"}],
+        ["/sums/1", {"status": "not_found", "confidence": 0.09, "doubts": ["not_found"], "review": "This is not printed in the document, so compare it with the page."}],
         ["/paid", {"status": "unchecked", "confidence": 0.9}],
         ["/tip", {"status": "unchecked", "confidence": 0.9}],
     ]);

@@ -41,7 +41,10 @@ fn single_values_go_by_their_evidence_and_a_dispute_names_both_pages() {
     assert_eq!(data, json!({"vendor": "Acme", "total": 9, "paid": true, "to": to, "tags": []}));
     assert_eq!(citations.keys().collect::<Vec<_>>(), ["/paid", "/total"]);
     let review = crate::doubt::review(&citations["/total"].doubts, Some(&json!(7)));
-    assert_eq!(review.as_deref(), Some("page 3 gives 9, but page 1 gives 7"));
+    assert_eq!(
+        review.as_deref(),
+        Some("Page 3 gives 9 but page 1 gives 7, so check which is right.")
+    );
     assert_eq!(citations["/total"].runner_up, Some(json!(7)));
 }
 

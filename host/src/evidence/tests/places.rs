@@ -54,7 +54,7 @@ fn a_citation_chooses_the_place_and_keeps_its_review() {
     assert_eq!(places.collect::<Vec<_>>(), [("b", 2), ("b", 2), ("b", 3), ("a", 1), ("b", 3)]);
     assert_eq!(
         (all[0].1.review.as_deref(), &all[0].1.runner_up),
-        (Some("a close call; the runner-up is 8"), &Some(json!(8)))
+        (Some("A close call. It could also be 8."), &Some(json!(8)))
     );
     assert_eq!(json!(all[1].1.bounds), json!([0.11, 0.1, 0.19, 0.2]));
     assert_eq!(all[4].1.status, NotFound);
@@ -86,7 +86,10 @@ fn an_unsure_word_counts_only_if_the_model_copied_it_and_cited_nothing() {
         all.into_iter().filter_map(|(_, evidence)| evidence.review).collect::<Vec<_>>()
     };
     let cited = citations(json!({"/0": {"page_index": 0, "line": 1}}));
-    assert_eq!(doubts(true, &NO_CITATIONS), ["OCR was unsure of `2.00`"]);
+    assert_eq!(
+        doubts(true, &NO_CITATIONS),
+        ["“2.00” is hard to read, so compare it with the page."]
+    );
     assert!(doubts(false, &NO_CITATIONS).is_empty() && doubts(true, &cited).is_empty());
 }
 

@@ -9,7 +9,7 @@ use crate::{
     },
     pointer,
     record::Record,
-    schema::{Columns, FieldKind, Schema},
+    schema::{Columns, Schema},
 };
 
 /// Each sheet holds a file open. The lists beyond these stay JSON, in a cell.
@@ -47,14 +47,13 @@ impl List {
     }
 
     fn at(schema: &Schema, path: Vec<String>, place: Option<Place>) -> Option<Self> {
-        let is_list = |at: &str| schema.field(at).is_some_and(|it| it.kind == FieldKind::List);
         let name = |path: &[String]| if path.is_empty() { "data".into() } else { path.join(".") };
         let mut fixed = Vec::from_iter(
             ["source"].into_iter().chain(place.map(Place::heading)).map(String::from),
         );
         let (mut at, mut steps) = (String::new(), Vec::new());
         for (depth, key) in path.iter().enumerate() {
-            if is_list(&at) {
+            if schema.is_list(&at) {
                 fixed.push(format!("{}.row", name(&path[..depth])));
                 steps.push(None);
                 at += "/0";
@@ -62,7 +61,7 @@ impl List {
             steps.push(Some(key.clone()));
             at = pointer::child(&at, key);
         }
-        if !is_list(&at) || steps.len() - path.len() >= MAX_DEPTH {
+        if !schema.is_list(&at) || steps.len() - path.len() >= MAX_DEPTH {
             return None;
         }
         fixed.push("row".into());

@@ -6,12 +6,13 @@ mod sheet;
 
 use std::{
     borrow::Borrow,
+    collections::HashSet,
     fs::File,
     io::{self, BufWriter, Write},
     path::Path,
 };
 
-use medialens_plugin_api::abi::guard;
+use medialens_plugin_api::{Doubt, abi::guard};
 use rust_xlsxwriter::{Workbook, XlsxError};
 use serde_json::Value;
 
@@ -22,6 +23,7 @@ use self::{
 };
 use super::table::{Cell, Table, TableOptions};
 use crate::{
+    doubt,
     error::Result,
     job::Job,
     pointer,
@@ -113,9 +115,7 @@ impl Book {
     /// Every sheet starts with `source`.
     fn styled(&self, record: &Record, cells: Vec<Cell<'_>>) -> Vec<StyledCell> {
         let mut styled = Vec::from_iter(cells.iter().map(|cell| self.style(record, cell)));
-        styled[0]
-            .doubts
-            .extend(record.duplicate_of.iter().map(|it| format!("a duplicate of {it}")));
+        styled[0].doubts.extend(record.duplicate_of.as_deref().map(doubt::duplicate));
         styled
     }
 
@@ -128,13 +128,7 @@ impl Book {
             }
             value => StyledCell::of(value, field.kind),
         };
-        let around = pointer::ancestors(at).filter_map(|outer| record.review(outer));
-        let inside = record.evidence.iter().flat_map(|all| pointer::within(all, at));
-        let inside = inside.filter_map(|(inner, evidence)| match evidence.review.as_ref()? {
-            why if inner == at => Some(why.clone()),
-            why => Some(format!("{}: {why}", pointer::name(inner))),
-        });
-        let mut reasons = around.map(String::from).chain(inside);
+        let mut reasons = reasons(record, at).into_iter();
         cell.doubts.extend(reasons.by_ref().take(MAX_REASONS));
         if let more @ 1.. = reasons.count() {
             cell.doubts.push(format!("and {}", text::count(more, "more reason")));
@@ -142,4 +136,25 @@ impl Book {
         cell.is_corrected = record.corrected.contains(at);
         cell
     }
+}
+
+/// Each sentence once, about the value in a cell, what is around it and what is in it.
+fn reasons(record: &Record, at: &str) -> Vec<String> {
+    let Some(all) = &record.evidence else { return Vec::new() };
+    let around = pointer::ancestors(at).filter_map(|outer| all.get_key_value(outer));
+    let (mut reasons, mut said) = (Vec::new(), HashSet::new());
+    for (own, evidence) in around.chain(pointer::within(all, at)) {
+        let is_of_check = |why: &String| {
+            let mut doubts = evidence.doubts.iter();
+            doubts.any(|it| matches!(it, Doubt::CheckFailed { message, .. } if message == why))
+        };
+        let named = evidence.reasons().into_iter().map(|why| match pointer::in_row(own, at) {
+            _ if is_of_check(&why) || pointer::is_within(at, own) => why,
+            Some((index, "")) => format!("Row {}: {why}", index + 1),
+            Some((index, rest)) => format!("Row {}, {}: {why}", index + 1, pointer::name(rest)),
+            None => format!("{}: {why}", pointer::name(own)),
+        });
+        reasons.extend(named.filter(|why| said.insert(why.clone())));
+    }
+    reasons
 }

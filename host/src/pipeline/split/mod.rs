@@ -1,5 +1,6 @@
 //! From an input to the documents in it that each get a record.
 
+mod boundaries;
 mod places;
 
 use medialens_document::Bounds;
@@ -9,6 +10,7 @@ use medialens_plugin_api::{Doubt, MediaKind, PageSpan};
 use self::places::{Found, Place};
 use super::{Context, documents, e_invoice, verify::off_thread};
 use crate::{
+    corrections::Decision,
     dispatch::Outcome,
     expand::Expanded,
     fetch::Media,
@@ -44,8 +46,9 @@ pub(super) async fn portions(
     input: &str,
     expanded: Expanded,
     several: Several,
+    boundaries: Vec<Decision>,
 ) -> Outcome<Vec<Portion>> {
-    let Contents { media, found, notes } = find(cx, &expanded.media).await?;
+    let Contents { media, found, notes } = find(cx, input, &expanded.media, boundaries).await?;
     let starts = |document: &Found, with_first: bool| {
         let places =
             document.places.first().filter(|_| with_first).into_iter().chain(&document.unsure);
@@ -74,14 +77,23 @@ struct Contents {
 }
 
 /// Nothing is found in what cannot be split.
-async fn find(cx: Context<'_>, all: &[Media]) -> Outcome<Contents> {
+async fn find(
+    cx: Context<'_>,
+    input: &str,
+    all: &[Media],
+    decided: Vec<Decision>,
+) -> Outcome<Contents> {
     let (job, settings, scope) = (cx.job, cx.printed_settings(), cx.scope.clone());
-    let schema = job.schema.clone().filter(|_| job.split == Split::Auto && !job.per_page);
-    let Some(schema) = schema else { return Ok(Default::default()) };
-    let Some(splitter) = Splitter::new(schema.value(), &settings) else {
-        return Ok(Default::default());
+    let schema = job.schema.clone().filter(|_| job.split == Split::Auto);
+    let tells_papers =
+        schema.as_ref().and_then(|it| Some(Splitter::new(it.value(), &settings)?.tells_papers()));
+    let is_open = match tells_papers {
+        _ if job.per_page => false,
+        _ if !decided.is_empty() => true,
+        Some(tells_papers) => may_hold_several(cx, all, tells_papers).await,
+        None => false,
     };
-    if !may_hold_several(cx, all, splitter.tells_papers()).await {
+    if !is_open {
         return Ok(Default::default());
     }
     let media = e_invoice::each_once(cx, all.to_vec()).await?;
@@ -93,13 +105,20 @@ async fn find(cx: Context<'_>, all: &[Media]) -> Outcome<Contents> {
         return Ok(Default::default());
     }
     let may_cut = job.ocr != Ocr::Never;
+    let names = Vec::from_iter(media.iter().map(|one| attachment(input, one)));
     let split = move || {
-        let splitter = Splitter::new(schema.value(), &settings);
-        let is_cancelled = || scope.check().is_err();
-        let found = splitter.and_then(|it| {
-            places::find(&it, &media, &is_exact, &reading.documents, may_cut, &is_cancelled)
-        });
-        let found = found.unwrap_or_default();
+        let (read, is_cancelled) = (&reading.documents, || scope.check().is_err());
+        let mut found = match schema.as_ref().and_then(|it| Splitter::new(it.value(), &settings)) {
+            Some(splitter) => {
+                places::find(&splitter, &media, &is_exact, read, may_cut, &is_cancelled)
+                    .unwrap_or_default()
+            }
+            None => vec![Found::all(read)],
+        };
+        decided.iter().for_each(|it| boundaries::apply(it, &mut found, &names, read));
+        if found.len() > 1 {
+            found.iter_mut().for_each(|it| it.keep_one_excerpt(&media, read));
+        }
         Ok(Contents { notes: places::notes(&media, &reading.documents, &found), media, found })
     };
     Ok(off_thread(cx.scope, split).await?)
@@ -115,6 +134,12 @@ async fn may_hold_several(cx: Context<'_>, media: &[Media], tells_papers: bool) 
         }
         _ => media.len() > 1,
     }
+}
+
+/// The name of a file within its input, unless it is the input itself.
+fn attachment(input: &str, file: &Media) -> Option<String> {
+    let name = file.source.strip_prefix(input).and_then(|it| it.strip_prefix('/'));
+    file.is_attached.then(|| name.unwrap_or(file.name()).into())
 }
 
 fn may_start(media: &[Media], place: &Place) -> Doubt {
@@ -142,12 +167,11 @@ impl Portion {
         let main = document.main(media);
         let pages = document.pages_in(main);
         let file = &media[main];
-        let name = file.source.strip_prefix(input).and_then(|it| it.strip_prefix('/'));
         let mut part = DocumentPart {
             number,
             pages: pages.clone(),
             bounds: None,
-            attachment: file.is_attached.then(|| name.unwrap_or(file.name()).into()),
+            attachment: attachment(input, file),
         };
         let mut portion = Self::whole(cx.job, Expanded::default());
         if let Some(paper) = &document.paper {

@@ -16,7 +16,7 @@ pub(super) struct Place {
 }
 
 /// One document.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Found {
     /// At least one.
     pub places: Vec<Place>,
@@ -92,9 +92,6 @@ pub(super) fn find(
     }
     found.retain(|it| !it.places.is_empty());
     found.sort_by_key(|it| it.places[0]);
-    if found.len() > 1 {
-        found.iter_mut().for_each(|it| it.keep_one_excerpt(media, read));
-    }
     Some(found)
 }
 
@@ -104,6 +101,18 @@ fn own_pages(document: &Document) -> impl Iterator<Item = &Page> {
 }
 
 impl Found {
+    /// Every page of every file.
+    pub fn all(read: &[Document]) -> Self {
+        let places = read.iter().enumerate().flat_map(|(file, document)| {
+            own_pages(document).map(move |page| Place { file, page: page.number })
+        });
+        Self { places: places.collect(), ..Self::default() }
+    }
+
+    pub fn has_all_of(&self, file: usize, read: &[Document]) -> bool {
+        self.pages_in(file).len() == own_pages(&read[file]).count()
+    }
+
     pub fn files(&self) -> impl Iterator<Item = usize> {
         self.places.chunk_by(|a, b| a.file == b.file).map(|pages| pages[0].file)
     }
@@ -118,11 +127,10 @@ impl Found {
     }
 
     /// A job chooses the same pages in each of its files, so an excerpt goes alone.
-    fn keep_one_excerpt(&mut self, media: &[Media], read: &[Document]) {
-        let is_whole = |file: usize| self.pages_in(file).len() == own_pages(&read[file]).count();
-        if !self.files().all(is_whole) {
+    pub fn keep_one_excerpt(&mut self, media: &[Media], read: &[Document]) {
+        if !self.files().all(|file| self.has_all_of(file, read)) {
             let main = self.main(media);
-            self.is_excerpt = !is_whole(main);
+            self.is_excerpt = !self.has_all_of(main, read);
             self.places.retain(|it| it.file == main);
         }
     }

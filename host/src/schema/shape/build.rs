@@ -61,6 +61,8 @@ impl<'a> Builder<'a> {
         }
         self.all.push(Shape::default());
 
+        let title = options.iter().flatten().find_map(|part| part["title"].as_str());
+        let title = title.map(str::trim).filter(|it| !it.is_empty()).map(String::from);
         let expanded = options.into_iter().map(|parts| self.expand(vec![Vec::new()], &parts, 0));
         let expanded = expanded.collect::<Option<Vec<_>>>().filter(|_| depth < MAX_DEPTH);
         let alternatives = expanded.map_or_else(|| vec![Vec::new()], |all| all.concat());
@@ -74,7 +76,8 @@ impl<'a> Builder<'a> {
         let least =
             alternatives.iter().flatten().filter_map(|part| part[confidence::KEYWORD].as_f64());
         let min_confidence = least.reduce(f64::max);
-        self.all[id.0] = Shape { description: description(shared), min_confidence, variants };
+        self.all[id.0] =
+            Shape { title, description: description(shared), min_confidence, variants };
         id
     }
 

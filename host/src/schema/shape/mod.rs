@@ -25,6 +25,8 @@ pub(super) struct Id(usize);
 /// What may stand at one place. With no variants, nothing may.
 #[derive(Default)]
 pub(super) struct Shape {
+    /// Its own, and not that of a definition which other fields may share.
+    pub title: Option<String>,
     pub description: String,
     pub min_confidence: Option<f64>,
     pub variants: Vec<Variant>,

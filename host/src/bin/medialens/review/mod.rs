@@ -12,13 +12,13 @@ use std::{
 
 use clap::Args;
 use medialens::{
-    Call, Job, Record,
+    Call, Job,
     output::{self, OutputTarget},
-    review::{Review, Viewer},
+    review::{LiveReview, Report, Review, Viewer},
 };
 use medialens_text as text;
 use serde_json::json;
-use tokio::{net::TcpListener, task, time};
+use tokio::{net::TcpListener, time};
 
 use self::server::PageState;
 use crate::{
@@ -26,12 +26,6 @@ use crate::{
     exit::{self, Exit, Result},
     session::Session,
 };
-
-/// Decisions that follow each other this closely are written to the output in one go.
-const PAUSE: Duration = Duration::from_millis(200);
-
-/// How often new decisions are learned from.
-const TEACHING_PAUSE: Duration = Duration::from_secs(1);
 
 /// How long the last replies get to reach the page.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
@@ -86,26 +80,35 @@ impl ReviewPage {
         Ok(Self { review: Review::open(corrections, job)?, listener, output: output.clone() })
     }
 
-    /// Serves the page until the person finishes there, or presses Ctrl-C. `job` has the corrections.
-    pub async fn serve(self, call: Call, job: &Job, session: &Session) -> Result<Exit> {
+    /// Serves the page until the person finishes there, or presses Ctrl-C.
+    pub async fn serve(self, call: Call, session: &Session) -> Result<Exit> {
         let Self { review, listener, output } = self;
-        let shared =
-            Arc::new(PageState::new(review, Viewer::new(call.clone(), job), output.path())?);
+        let viewer = Viewer::new(call.clone(), review.job());
+        let review = LiveReview::new(review, call, output);
+        let shared = Arc::new(PageState::new(review.clone(), viewer)?);
         announce(&listener, &shared.token, session)?;
         let server = axum::serve(listener, server::router(shared.clone()));
         let server = server.with_graceful_shutdown(shared.finished.clone().cancelled_owned());
         let server = tokio::spawn(server.into_future());
 
-        let (written, (), ()) = tokio::join!(
-            follow(&output, &shared, session),
-            teach(&call, job, &shared, session),
-            finish_on_ctrl_c(&shared, session)
-        );
-        let _ = time::timeout(SHUTDOWN_GRACE, server).await;
+        tokio::select! {
+            () = review.follow() => {}
+            () = shared.finished.cancelled() => {}
+            () = session.interrupted() => {
+                // A signal leaves only a few seconds, which a very large output may outlast.
+                tracing::info!("finishing; if that is cut short, run the same command again");
+                shared.finished.cancel();
+            }
+        }
+        let (written, _) = tokio::join!(review.write(), time::timeout(SHUTDOWN_GRACE, server));
         written?;
-        let (records, _) = shared.review().records();
-        tracing::info!("the review is over: {}", closing(&records));
-        Ok(Exit::after(records.iter().filter(|record| record.error.is_some()).count()))
+        let Report { missing, decided, open, failed, .. } = review.report().await;
+        missing.iter().for_each(|it| tracing::warn!("{it}"));
+        let [decided, records] = [text::count(decided, "value"), text::count(failed, "record")];
+        tracing::info!(
+            "the review is over: {decided} decided, {open} still to review; {records} failed"
+        );
+        Ok(Exit::after(failed))
     }
 }
 
@@ -124,70 +127,4 @@ fn announce(listener: &TcpListener, token: &str, session: &Session) -> Result<()
         tracing::debug!("no browser was opened: {cause}");
     }
     Ok(())
-}
-
-async fn finish_on_ctrl_c(shared: &PageState, session: &Session) {
-    shared.finished.run_until_cancelled(session.interrupted()).await;
-    shared.finished.cancel();
-    // A signal leaves only a few seconds, which a very large output may outlast.
-    if shared.output().is_behind {
-        tracing::info!(
-            "writing the last decisions; if that is cut short, run the same command again"
-        );
-    }
-}
-
-/// Writes the output after each decision, until the review is finished.
-async fn follow(
-    output: &OutputTarget,
-    shared: &PageState,
-    session: &Session,
-) -> medialens::Result<()> {
-    while shared.finished.run_until_cancelled(shared.decided.notified()).await.is_some() {
-        time::sleep(PAUSE).await;
-        write(output, shared).await.unwrap_or_else(|cause| session.console.error(&cause));
-    }
-    if shared.output().is_behind { write(output, shared).await } else { Ok(()) }
-}
-
-/// Learns from the decisions as they are made. What a kill leaves unlearned, the next run learns.
-async fn teach(call: &Call, job: &Job, shared: &PageState, session: &Session) {
-    let mut taught = 0;
-    loop {
-        let is_last =
-            shared.finished.run_until_cancelled(time::sleep(TEACHING_PAUSE)).await.is_none();
-        let (inputs, revision) = {
-            let review = shared.review();
-            (review.inputs_changed_since(taught), review.revision())
-        };
-        if revision > taught && session.check_not_interrupted().is_ok() {
-            call.learn(job, inputs).await.unwrap_or_else(|cause| session.console.error(&cause));
-        }
-        if is_last {
-            return;
-        }
-        taught = revision;
-    }
-}
-
-/// Also lets the page know how that went.
-async fn write(output: &OutputTarget, shared: &PageState) -> medialens::Result<()> {
-    let ((records, revision), mut target) = (shared.review().records(), output.clone());
-    let written = task::spawn_blocking(move || target.write(&records)).await;
-    let written = written.map_err(exit::io).flatten().map_err(|error| {
-        error.with_hint("the decisions are saved, and the same command again applies them")
-    });
-    shared.note_written(revision, written.as_ref().err());
-    written
-}
-
-/// What is left to do, for the terminal.
-fn closing(records: &[Arc<Record>]) -> String {
-    let sum = |count: fn(&Record) -> usize| records.iter().map(|it| count(it)).sum::<usize>();
-    format!(
-        "{} decided, {} still to review; {} failed",
-        text::count(sum(|record| record.corrected.len()), "value"),
-        sum(|record| record.doubts().count()),
-        text::count(sum(|record| record.error.iter().count()), "record"),
-    )
 }

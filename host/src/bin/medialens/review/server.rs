@@ -1,10 +1,6 @@
 //! The page's routes. All of them start with the token, so the page can use relative addresses.
 
-use std::{
-    io,
-    path::Path as FilePath,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-};
+use std::{io, sync::Arc, time::Duration};
 
 use axum::{
     Json, Router,
@@ -15,11 +11,11 @@ use axum::{
     routing::{get, post},
 };
 use medialens::{
-    Error, Input, PreparedPart,
-    review::{Edit, Refusal, Review, Viewer},
+    Error, PreparedPart,
+    review::{Edit, Focus, LiveReview, Refusal, Subject, Viewer},
 };
 use serde::{Deserialize, Serialize};
-use tokio::{sync::Notify, task::block_in_place};
+use tokio::time;
 use tokio_util::sync::CancellationToken;
 
 use super::assets;
@@ -37,25 +33,14 @@ const HEADERS: [(HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
 ];
 
+/// How long Finish waits for the last corrections to improve other records. The next run does the rest.
+const LEARNING_GRACE: Duration = Duration::from_secs(10);
+
 pub struct PageState {
     pub token: String,
-    /// Told of each decision, for the output to follow.
-    pub decided: Notify,
     pub finished: CancellationToken,
-    review: Mutex<Review>,
+    review: LiveReview,
     viewer: Viewer,
-    output: Mutex<Output>,
-}
-
-/// How far the output has followed.
-#[derive(Clone, Default, Serialize)]
-pub struct Output {
-    name: String,
-    /// The review's, when it was last written.
-    #[serde(skip)]
-    revision: u64,
-    pub is_behind: bool,
-    error: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -65,11 +50,26 @@ struct Indices {
     input: usize,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct Position {
     page: Option<u32>,
-    #[serde(default)]
+    /// Of a picture in a page of text.
+    index: usize,
     at_s: f64,
+    field: String,
+}
+
+#[derive(Deserialize)]
+struct Since {
+    since: Option<u64>,
+}
+
+#[derive(Deserialize)]
+struct Finishing {
+    /// The person has been told that the output cannot be written.
+    #[serde(default)]
+    anyway: bool,
 }
 
 type App = State<Arc<PageState>>;
@@ -78,52 +78,16 @@ type Reply = Result<Response, Refused>;
 struct Refused(Refusal);
 
 impl PageState {
-    pub fn new(review: Review, viewer: Viewer, output: &FilePath) -> medialens::Result<Self> {
+    pub fn new(review: LiveReview, viewer: Viewer) -> medialens::Result<Self> {
         let mut token = [0; 16];
         getrandom::fill(&mut token)
             .map_err(|cause| exit::io(io::Error::other(cause.to_string())))?;
-        let name = output.file_name().unwrap_or_default().to_string_lossy().into();
-        Ok(Self {
-            token: format!("{:032x}", u128::from_ne_bytes(token)),
-            decided: Notify::new(),
-            finished: CancellationToken::new(),
-            review: review.into(),
-            viewer,
-            output: Output { name, ..Output::default() }.into(),
-        })
+        let token = format!("{:032x}", u128::from_ne_bytes(token));
+        Ok(Self { token, finished: CancellationToken::new(), review, viewer })
     }
 
-    pub fn review(&self) -> MutexGuard<'_, Review> {
-        self.review.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn output(&self) -> Output {
-        let output = self.output.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        Output { is_behind: output.revision < self.review().revision(), ..output }
-    }
-
-    pub fn note_written(&self, revision: u64, error: Option<&Error>) {
-        let mut output = self.output.lock().unwrap_or_else(PoisonError::into_inner);
-        output.error = error.map(Error::to_string);
-        if error.is_none() {
-            output.revision = revision;
-        }
-    }
-
-    /// One of a record's inputs, and the hash that it had if it is the only one.
-    fn input(
-        &self,
-        Indices { record, input }: Indices,
-    ) -> Result<(Input, Option<String>), Refusal> {
-        self.review().input(record, input)
-    }
-
-    /// The review waits for the disk, and a long list takes it a while.
-    fn in_review<T: Serialize>(
-        &self,
-        work: impl FnOnce(&mut Review) -> Result<T, Refusal>,
-    ) -> Reply {
-        block_in_place(|| Ok(Json(work(&mut self.review())?).into_response()))
+    async fn subject(&self, Indices { record, input }: Indices) -> Result<Subject, Refusal> {
+        self.review.subject(record, input).await
     }
 }
 
@@ -131,14 +95,14 @@ pub fn router(shared: Arc<PageState>) -> Router {
     Router::new()
         .route("/{token}/", get(async || file("index.html")))
         .route("/{token}/{name}", get(async |Path((_, name)): Path<(String, String)>| file(&name)))
-        .route("/{token}/output", get(output))
+        .route("/{token}/changes", get(changes))
         .route("/{token}/finish", post(finish))
-        .route("/{token}/records", get(records))
         .route("/{token}/records/{record}", get(form).post(decide))
         .route("/{token}/records/{record}/preview", post(preview))
         .route("/{token}/records/{record}/inputs/{input}", get(outline))
         .route("/{token}/records/{record}/inputs/{input}/words", get(words))
         .route("/{token}/records/{record}/inputs/{input}/text", get(text))
+        .route("/{token}/records/{record}/inputs/{input}/place", get(place))
         .route("/{token}/records/{record}/inputs/{input}/picture", get(picture))
         .route("/{token}/records/{record}/inputs/{input}/sound", get(sound))
         .layer(middleware::from_fn_with_state(shared.clone(), admit))
@@ -167,67 +131,62 @@ fn file(name: &str) -> Response {
     }
 }
 
-async fn output(State(app): App) -> Json<Output> {
-    Json(app.output())
+async fn changes(State(app): App, Query(Since { since }): Query<Since>) -> Reply {
+    json(app.review.changes(since).await)
 }
 
-async fn finish(State(app): App) -> Json<()> {
-    app.finished.cancel();
-    Json(())
+/// The review goes on if the output cannot be written, since the person may be able to mend that.
+async fn finish(State(app): App, Json(Finishing { anyway }): Json<Finishing>) -> Reply {
+    let _ = time::timeout(LEARNING_GRACE, app.review.learn()).await;
+    if app.review.write().await.is_ok() || anyway {
+        app.finished.cancel();
+    }
+    json(app.review.report().await)
 }
 
-async fn records(State(app): App) -> Reply {
-    app.in_review(|review| Ok(review.summaries()))
-}
-
-async fn form(State(app): App, Path(at): Path<Indices>) -> Reply {
-    app.in_review(|review| review.form(at.record))
+async fn form(State(app): App, Path(at): Path<Indices>, Query(focus): Query<Focus>) -> Reply {
+    json(app.review.form(at.record, focus).await?)
 }
 
 async fn preview(State(app): App, Path(at): Path<Indices>, Json(edit): Json<Edit>) -> Reply {
-    app.in_review(|review| review.preview(at.record, edit))
+    json(app.review.preview(at.record, edit).await?)
 }
 
 async fn decide(State(app): App, Path(at): Path<Indices>, Json(edit): Json<Edit>) -> Reply {
-    app.in_review(|review| review.decide(at.record, edit)).inspect(|_| app.decided.notify_one())
+    json(app.review.decide(at.record, edit).await?)
 }
 
 async fn outline(State(app): App, Path(at): Path<Indices>) -> Reply {
-    let (input, _) = app.input(at)?;
-    Ok(Json(app.viewer.outline(&input).await?).into_response())
+    json(app.viewer.outline(&app.subject(at).await?).await?)
 }
 
-async fn words(
-    State(app): App,
-    Path(at): Path<Indices>,
-    Query(position): Query<Position>,
-) -> Reply {
-    let (input, digest) = app.input(at)?;
-    Ok(Json(app.viewer.words(&input, position.page, digest).await?).into_response())
+async fn words(State(app): App, Path(at): Path<Indices>, Query(within): Query<Position>) -> Reply {
+    json(app.viewer.words(&app.subject(at).await?, within.page).await?)
 }
 
-async fn text(State(app): App, Path(at): Path<Indices>, Query(position): Query<Position>) -> Reply {
-    let (input, digest) = app.input(at)?;
-    Ok(Json(app.viewer.text(&input, position.page, digest).await?).into_response())
+async fn text(State(app): App, Path(at): Path<Indices>, Query(within): Query<Position>) -> Reply {
+    json(app.viewer.text(&app.subject(at).await?, within.page).await?)
+}
+
+async fn place(State(app): App, Path(at): Path<Indices>, Query(within): Query<Position>) -> Reply {
+    json(app.viewer.place(&app.subject(at).await?, &within.field).await?)
 }
 
 async fn picture(
     State(app): App,
     Path(at): Path<Indices>,
-    Query(position): Query<Position>,
+    Query(within): Query<Position>,
 ) -> Reply {
-    let (input, _) = app.input(at)?;
-    Ok(content(app.viewer.picture(&input, position.page).await?))
+    Ok(content(app.viewer.picture(&app.subject(at).await?, within.page, within.index).await?))
 }
 
-async fn sound(
-    State(app): App,
-    Path(at): Path<Indices>,
-    Query(position): Query<Position>,
-) -> Reply {
-    let (input, _) = app.input(at)?;
-    let (piece, start_s) = app.viewer.sound(&input, position.at_s).await?;
+async fn sound(State(app): App, Path(at): Path<Indices>, Query(within): Query<Position>) -> Reply {
+    let (piece, start_s) = app.viewer.sound(&app.subject(at).await?, within.at_s).await?;
     Ok(([("medialens-start-s", start_s.to_string())], content(piece)).into_response())
+}
+
+fn json(reply: impl Serialize) -> Reply {
+    Ok(Json(reply).into_response())
 }
 
 fn content(part: PreparedPart) -> Response {
@@ -242,7 +201,7 @@ impl From<Refusal> for Refused {
 
 impl From<Error> for Refused {
     fn from(error: Error) -> Self {
-        Self(error.message.into())
+        Self(error.into())
     }
 }
 

@@ -38,13 +38,13 @@ export function find(id, kind) {
 }
 
 /**
- * A button for one of the commands in app.js. Tab passes over it, since each command has a key.
- * @param {string} className
+ * A button for one of the commands in app.js.
  * @param {{command: string, argument: string}} data
- * @param {(Node | string)[]} label
+ * @param {string} label
+ * @param {string} [key]
  */
-export function commandButton(className, data, ...label) {
-  const button = make("button", { type: "button", className, tabIndex: -1 }, ...label);
+export function commandButton(data, label, key) {
+  const button = make("button", { type: "button", className: "chip" }, label, key ? make("kbd", {}, key) : null);
   Object.assign(button.dataset, data);
   return button;
 }
@@ -55,12 +55,4 @@ export function commandButton(className, data, ...label) {
  */
 export function count(number, noun) {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-}
-
-/**
- * The program writes its messages to follow a colon.
- * @param {string} text
- */
-export function sentence(text) {
-  return text.replace(/^[a-z]/, (letter) => letter.toUpperCase());
 }

@@ -1,145 +1,139 @@
-// The open record: where the focus is, what has been typed, and the decisions that follow.
+// The decisions about the open record, and the way from one doubt to the next.
 
-import { ask } from "./api.js";
+import { ask, Refusal } from "./api.js";
 import { find } from "./dom.js";
-import { drawForm } from "./form.js";
-import { complain, followOutput, say, showChecks } from "./status.js";
+import { leastConfident, nextDoubt } from "./order.js";
+import { say } from "./status.js";
+import { tab } from "./tab.js";
 
-/** @import { Decided, Edit, Form, Preview } from "./api.js" */
-/** @import { Stop } from "./form.js" */
+/** @import { Decided, Edit, Form } from "./api.js" */
 /** @import { List } from "./list.js" */
-/** @import { Viewer } from "./viewer.js" */
+/** @import { OpenRecord } from "./record.js" */
+
+/** Nobody has seen a value that has been in sight for less. A key that bounces comes sooner. */
+const GLANCE_MS = 300;
+
+/** After these the record is as good as new, and the person stays in it. */
+const RESHAPING = ["split", "join", "read_as", "include"];
 
 export class Editor {
+  #record;
   #list;
-  #viewer;
-  #index = -1;
-  /** @type {Form | undefined} */
-  #form;
-  /** @type {Stop[]} */
-  #stops = [];
-  /** @type {Stop | undefined} */
-  #current;
-  /** @type {Edit | undefined} What is typed and not yet saved. */
-  #typed;
-  /** @type {number[]} The record of each decision made here, so that undo can go back to it. */
-  #history = [];
+  #update;
+  /** When the record came into sight, and when the page last put a value before the person. */
+  #shownAt = { record: 0, value: 0 };
+  /** @type {Set<string>} The notices of this record at which Enter has stopped. */
+  #met = new Set();
+  /** @type {number | undefined} The record that the latest decision has just led away from. */
+  #left;
 
   /**
+   * @param {OpenRecord} record
    * @param {List} list
-   * @param {Viewer} viewer
+   * @param {() => Promise<void>} update Brings the list up to date.
    */
-  constructor(list, viewer) {
+  constructor(record, list, update) {
+    this.#record = record;
     this.#list = list;
-    this.#viewer = viewer;
+    this.#update = update;
   }
 
-  get hasUnsaved() {
-    return this.#typed !== undefined;
+  /** @param {number | undefined} id */
+  async open(id) {
+    if (id === undefined) return;
+    await this.leave();
+    this.#enter(await ask(`records/${id}?${new URLSearchParams({ tab })}`));
   }
 
-  /** @param {number | undefined} index */
-  async open(index) {
-    if (index === undefined) return;
-    await this.save();
-    this.#draw(await ask(`records/${index}`), index);
-    find("fields", HTMLElement).scrollTop = 0;
-    this.#go(this.#stops.find(isOpen) ?? this.#stops[0]);
-  }
-
-  /** Saves what is typed, or else accepts a doubtful value, and goes on to the next doubt. */
-  async confirm() {
-    const stop = this.#current;
-    if (this.#typed) await this.save();
-    else if (stop && isOpen(stop)) await this.#decide({ action: "accept", field: stop.field.pointer });
-    await this.#advance();
-  }
-
-  /** Whatever leaves a field calls this first. If the text is refused, the person stays there. */
-  async save() {
-    if (this.#typed) await this.#decide(this.#typed);
-  }
-
-  /** @param {1 | -1} step */
-  async step(step) {
-    await this.save();
-    this.#go(this.#stops[this.#position() + step] ?? this.#current);
+  /** Draws the record as it is now. What is typed is dropped. */
+  async reload() {
+    const { form, current } = this.#record;
+    if (!form) return;
+    const query = new URLSearchParams({ tab, field: current?.field.pointer ?? "", revision: String(form.revision) });
+    this.#record.draw(await ask(`records/${form.id}?${query}`));
+    if (this.#record.current?.field.text !== current?.field.text) this.#shownAt.value = performance.now();
   }
 
   /**
-   * The pointer of the field that an element is the control of, unless that is the current one.
-   * @param {EventTarget | null} control
+   * Fails if a key or a click came before the person could see what it would act on.
+   * @param {Event} event
+   * @param {"record" | "value"} what
    */
-  otherField(control) {
-    return this.#stops.find((stop) => stop.control === control && stop !== this.#current)?.field.pointer;
+  checkSeen({ timeStamp }, what) {
+    if (timeStamp > Math.max(this.#shownAt.record, this.#shownAt[what]) + GLANCE_MS) return;
+    throw new Refusal({ message: `This ${what} has only just come up, so look at it first.` });
+  }
+
+  /**
+   * Fails if a key was pressed while another record was still open.
+   * @param {Event} event
+   */
+  checkShown({ timeStamp }) {
+    if (timeStamp < this.#shownAt.record) throw new Refusal({ message: "This is another record, so type that again." });
+  }
+
+  /**
+   * Saves what is typed, or else accepts a doubtful value, and goes on to the next doubt.
+   * @param {Event} event
+   */
+  async confirm(event) {
+    const { typed, current } = this.#record;
+    if (typed) {
+      await this.save();
+    } else if (current?.field.reasons.length) {
+      this.checkSeen(event, current.field.is_blank ? "record" : "value");
+      await this.decide({ action: "accept", field: current.field.pointer });
+    } else {
+      this.checkSeen(event, "value");
+      return this.#advance(false);
+    }
+    await this.#advance(true);
+  }
+
+  /** If the text is refused, the person stays in its field. */
+  async save() {
+    const typed = this.#record.takeTyped();
+    if (typed) await this.decide(typed);
+  }
+
+  /** Saves what is typed. Words that were only clicked may have been meant for another field. */
+  async leave() {
+    const { typed, form, current } = this.#record;
+    if (!typed?.is_printed || !form) return this.save();
+    this.#record.draw({ ...form, focus: current?.field.pointer ?? null });
+    return `“${typed.text}” is not saved. Choose the field, click its words, and then press Enter.`;
   }
 
   /** @param {string} pointer */
   async moveTo(pointer) {
+    const message = await this.leave();
+    this.#record.go(this.#record.stopAt(pointer));
+    if (message) say(message);
+  }
+
+  /**
+   * It says whether there is a field in that direction.
+   * @param {1 | -1} step
+   */
+  async step(step) {
     await this.save();
-    this.#go(this.#stopAt(pointer));
-  }
-
-  refocus() {
-    this.#current?.control.focus();
-  }
-
-  /**
-   * Puts text into the current field, as if it were typed.
-   * @param {string} text
-   * @param {boolean} isPrinted
-   */
-  put(text, isPrinted) {
-    const control = this.#current?.control;
-    if (!(control instanceof HTMLTextAreaElement)) return;
-    control.value = text;
-    this.noteTyping(control, isPrinted);
+    const { stops, current } = this.#record;
+    const next = current && stops[stops.indexOf(current) + step];
+    this.#record.go(next ?? current);
+    return next !== undefined;
   }
 
   /**
-   * Types at the caret.
-   * @param {string} text
+   * Makes an edit that was offered, or that has a key of its own.
+   * @param {Edit} edit
    */
-  write(text) {
-    const control = this.#current?.control;
-    if (!(control instanceof HTMLTextAreaElement)) return;
-    control.setRangeText(text, control.selectionStart, control.selectionEnd, "end");
-    this.noteTyping(control, false);
-  }
-
-  /**
-   * Shows what the text would come to, and what the checks would say of it.
-   * @param {EventTarget | null} control
-   * @param {boolean} isPrinted
-   */
-  async noteTyping(control, isPrinted) {
-    if (!(control instanceof HTMLTextAreaElement)) return;
-    /** @type {Edit} */
-    const typed = { action: "type", field: control.name, text: control.value, is_printed: isPrinted };
-    this.#typed = typed;
-    this.#label();
-    try {
-      /** @type {Preview} */
-      const { text, checks } = await this.#post("/preview", typed);
-      if (this.#typed !== typed) return;
-      showChecks(checks);
-      say(text ? `Will be saved as ${text}` : "Will be saved as empty");
-    } catch (error) {
-      if (this.#typed === typed) complain(error);
-    }
-  }
-
-  /** Drops what is typed. */
-  revert() {
-    const pointer = this.#current?.field.pointer;
-    if (this.#form) this.#draw(this.#form, this.#index);
-    this.#go(this.#stopAt(pointer));
-  }
-
-  async takeRunnerUp(field = this.#current?.field.pointer) {
-    if (this.#typed?.field !== field) await this.save();
-    await this.#decide({ action: "runner_up", field });
-    await this.#advance();
+  async take(edit) {
+    const { typed } = this.#record;
+    const replacesTyped = edit.field && `${typed?.field}/`.startsWith(`${edit.field}/`);
+    if (!replacesTyped) await this.leave();
+    await this.decide(edit);
+    if (RESHAPING.includes(edit.action) && this.#record.form) this.#enter(this.#record.form);
+    else if (edit.action !== "remove") await this.#advance(true);
   }
 
   /**
@@ -147,108 +141,98 @@ export class Editor {
    * @param {string} [named]
    */
   async addRow(named) {
-    await this.save();
-    const stop = named === undefined ? this.#current : this.#stopAt(named);
-    const list = stop?.list ?? this.#stops.find((it) => it.list)?.list;
+    await this.leave();
+    const stop = named === undefined ? this.#record.current : this.#record.stopAt(named);
+    const list = stop?.list ?? this.#record.stops.find((it) => it.list)?.list;
     if (!list?.children) return say("This record has no list.");
     const above = stop?.row ? list.children.indexOf(stop.row) : -1;
-    await this.#decide({ action: "insert", field: `${list.pointer}/${above < 0 ? list.children.length : above + 1}` });
+    await this.decide({ action: "insert", field: `${list.pointer}/${above < 0 ? list.children.length : above + 1}` });
   }
 
-  async removeRow(field = this.#current?.row?.pointer) {
-    if (field === undefined) return say("Go to a field of the row first.");
-    if (!`${this.#typed?.field}/`.startsWith(`${field}/`)) await this.save();
-    await this.#decide({ action: "remove", field });
-  }
-
+  /** It goes back to another record only for the decision that has just led here. */
   async undo() {
-    if (this.#typed) return this.revert();
-    const index = this.#history.at(-1) ?? this.#index;
-    if (index !== this.#index) await this.open(index);
-    await this.#decide({ action: "undo" });
-    say("Undone.");
+    if (this.#record.typed) return this.reload();
+    await this.open(this.#left);
+    await this.decide({ action: "undo" });
+  }
+
+  async redo() {
+    await this.leave();
+    await this.decide({ action: "redo" });
   }
 
   /** @param {Edit} edit */
-  async #decide(edit) {
+  async decide(edit) {
+    const { form } = this.#record;
+    if (!form) return;
     /** @type {Decided} */
-    const { field, form, summaries } = await this.#post("", edit);
-    if (edit.action === "undo") this.#history.pop();
-    else this.#history.push(this.#index);
-    this.#list.update(summaries);
-    this.#draw(form, this.#index);
-    this.#go(this.#stopAt(field));
-    followOutput();
-  }
-
-  async #advance() {
-    const next = this.#stops.slice(this.#position() + 1).find(isOpen) ?? this.#stops.find(isOpen);
-    if (next) return this.#go(next);
-    const index = this.#list.nextOpen();
-    if (index === undefined) say("Nothing is left to check in this list.");
-    await this.open(index);
+    const decided = await ask(`records/${form.id}`, { revision: form.revision, ...edit, tab }).catch((cause) =>
+      this.#refused(cause),
+    );
+    this.#left = undefined;
+    await this.#update();
+    if (decided.form.id === form.id) this.#record.draw(decided.form);
+    else this.#enter(decided.form);
+    if (decided.message) say(decided.message);
   }
 
   /**
-   * @template T
-   * @param {string} path
-   * @param {Edit} edit
-   * @returns {Promise<T>}
+   * What was typed on a form that is out of date is kept, to be saved over the new value or dropped.
+   * @param {unknown} cause
+   * @returns {Promise<never>}
    */
-  #post(path, edit) {
-    return ask(`records/${this.#index}${path}`, { ...edit, revision: this.#form?.revision });
-  }
-
-  /**
-   * @param {Form} form
-   * @param {number} index
-   */
-  #draw(form, index) {
-    [this.#form, this.#index, this.#typed] = [form, index, undefined];
-    this.#stops = drawForm(form);
-    this.#list.select(index);
-    this.#viewer.open(index, form);
-    showChecks(form.checks);
-    find("undo", HTMLButtonElement).disabled = !form.can_undo && this.#history.length === 0;
-  }
-
-  /** @param {Stop | undefined} stop */
-  #go(stop) {
-    this.#current?.element.classList.remove("is-current");
-    this.#current = stop;
-    stop?.element.classList.add("is-current");
-    if (stop && document.activeElement !== stop.control) {
-      stop.control.focus({ preventScroll: true });
-      if (stop.control instanceof HTMLTextAreaElement) stop.control.select();
-      stop.control.scrollIntoView({ block: "nearest" });
+  async #refused(cause) {
+    const { typed } = this.#record;
+    if (cause instanceof Refusal && cause.isStale) {
+      await this.reload();
+      if (typed?.text !== undefined && this.#record.form?.focus)
+        this.#record.put(typed.text, typed.is_printed ?? false);
+      this.#record.takeTyped();
     }
-    this.#viewer.point(stop?.field.evidence ?? null);
-    say(stop?.field.description ?? "");
-    this.#label();
+    this.#shownAt.value = performance.now();
+    throw cause;
   }
 
-  #label() {
-    const verb = this.#current && isOpen(this.#current) ? "Accept" : "Next";
-    find("verb", HTMLElement).textContent = this.#typed ? "Save" : verb;
+  /** @param {Form} form */
+  #enter(form) {
+    this.#met.clear();
+    this.#left = undefined;
+    this.#record.draw(form);
+    this.#list.select(form.id);
+    history.replaceState(null, "", `#${form.id}`);
+    find("fields", HTMLElement).scrollTop = 0;
+    this.#record.current = undefined;
+    if (!this.#goToOpen()) this.#record.go(this.#record.stops[0]);
+    this.#shownAt.record = performance.now();
   }
 
-  #position() {
-    return this.#current ? this.#stops.indexOf(this.#current) : -1;
+  /** @param {boolean} hasDecided */
+  async #advance(hasDecided) {
+    if (this.#goToOpen()) return;
+    const [id, next] = [this.#record.form?.id, this.#list.nextOpen()];
+    const isOpen = this.#record.form?.notices.some((it) => it.tone === "bad");
+    if (next === undefined)
+      return say(isOpen ? "Only the note above is left." : "Nothing is left to check in this list.");
+    await this.open(next);
+    this.#left = hasDecided ? id : undefined;
   }
 
-  /**
-   * The first stop in what a pointer leads to, or else in what is around that.
-   * @param {string | undefined} pointer
-   * @returns {Stop | undefined}
-   */
-  #stopAt(pointer) {
-    if (!pointer) return this.#stops[0];
-    const inside = this.#stops.find((stop) => `${stop.field.pointer}/`.startsWith(`${pointer}/`));
-    return inside ?? this.#stopAt(pointer.slice(0, pointer.lastIndexOf("/")));
+  /** To the next doubt, or else to a notice that has not been met. It says whether there is either. */
+  #goToOpen() {
+    const { stops, current, form } = this.#record;
+    const doubt = nextDoubt(stops, current);
+    const notice = form?.notices.find((it) => it.tone === "bad" && !this.#met.has(it.text));
+    if (doubt) {
+      this.#record.go(doubt);
+    } else if (notice) {
+      this.#met.add(notice.text);
+      const fields = new Set(notice.fields);
+      const read = stops.filter((it) => fields.has(it.field.pointer));
+      // A sum comes after its parts, and is the likeliest to be what the person has to look at.
+      this.#record.go(read.find((it) => it === current) ?? leastConfident(read.toReversed()) ?? current ?? stops[0]);
+      say(fields.size ? "Correct the value that is wrong, or accept that the document is so." : "");
+    }
+    this.#shownAt.value = performance.now();
+    return Boolean(doubt ?? notice);
   }
-}
-
-/** @param {Stop} stop */
-function isOpen({ field }) {
-  return field.doubt !== null || field.fault !== null;
 }

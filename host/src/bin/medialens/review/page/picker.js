@@ -10,7 +10,7 @@ export class Picker {
 
   /**
    * @param {HTMLElement} stage
-   * @param {(text: string) => void} onPick
+   * @param {(text: string, click?: Event) => void} onPick
    */
   constructor(stage, onPick) {
     this.#stage = stage;
@@ -18,16 +18,10 @@ export class Picker {
     stage.addEventListener("mousedown", (event) => {
       // The focus stays in the field, so that Enter saves it. The scroll bars are left alone.
       if (event.target !== stage) event.preventDefault();
-      if (event.button === 0) this.#choose(wordAt(event), event.shiftKey);
+      if (event.button === 0) this.#choose(wordAt(event), event.shiftKey, event);
     });
     stage.addEventListener("mouseover", (event) => {
-      if (event.buttons === 1 && this.#anchor) this.#choose(wordAt(event), true);
-    });
-    stage.addEventListener("keydown", (event) => {
-      if (!event.key.startsWith("Arrow") || event.altKey) return;
-      event.preventDefault();
-      this.#choose(this.#neighbour(event.key), event.shiftKey);
-      this.#head?.scrollIntoView({ block: "nearest", inline: "nearest" });
+      if (event.buttons === 1 && this.#anchor) this.#choose(wordAt(event), true, event);
     });
   }
 
@@ -38,6 +32,12 @@ export class Picker {
     this.#choose(nearest(this.#words(), left, top), false);
   }
 
+  /** @param {KeyboardEvent} arrow */
+  move({ key, shiftKey }) {
+    this.#choose(this.#neighbour(key), shiftKey);
+    this.#head?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
   clear() {
     for (const word of this.#stage.querySelectorAll(".picked")) word.classList.remove("picked");
     [this.#anchor, this.#head] = [undefined, undefined];
@@ -46,8 +46,9 @@ export class Picker {
   /**
    * @param {Element | undefined} word
    * @param {boolean} extend
+   * @param {Event} [click]
    */
-  #choose(word, extend) {
+  #choose(word, extend, click) {
     if (!word) return;
     const anchor = extend && this.#anchor?.isConnected ? this.#anchor : word;
     this.clear();
@@ -56,7 +57,7 @@ export class Picker {
     const ends = [words.indexOf(anchor), words.indexOf(word)];
     const chosen = words.slice(Math.min(...ends), Math.max(...ends) + 1);
     for (const one of chosen) one.classList.add("picked");
-    this.#onPick(chosen.map((one) => one.textContent).join(" "));
+    this.#onPick(chosen.map((one) => one.textContent).join(" "), click);
   }
 
   /** @param {string} arrow */

@@ -13,12 +13,12 @@ import { fill, make } from "./dom.js";
  */
 export async function loadPicture(address, query) {
   /** @type {Promise<{words: Word[], turns: number, problem?: string}>} */
-  const reading = ask(`${address}/words${query}`).catch((cause) => ({
+  const reading = ask(`${address}/words?${query}`).catch((cause) => ({
     words: [],
     turns: 0,
     problem: messageOf(cause),
   }));
-  const [image, { words, turns, problem }] = await Promise.all([loadImage(`${address}/picture${query}`), reading]);
+  const [image, { words, turns, problem }] = await Promise.all([loadImage(`${address}/picture?${query}`), reading]);
   const [width, height] = [image.naturalWidth, image.naturalHeight];
   const isSideways = turns % 2 === 1;
   image.classList.toggle("sideways", isSideways);
@@ -44,7 +44,7 @@ export async function loadPicture(address, query) {
  * It is fetched, since an `img` would not say why it failed.
  * @param {string} address
  */
-async function loadImage(address) {
+export async function loadImage(address) {
   const src = URL.createObjectURL(await (await request(address)).blob());
   const image = make("img", { src, alt: "The page" });
   await image.decode().finally(() => URL.revokeObjectURL(src));

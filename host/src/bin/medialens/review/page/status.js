@@ -1,26 +1,20 @@
-// What the page says beside the fields: the checks, a message, and how far the output has followed.
+// What the page says beside the fields: the notices about the record, and a message.
 
-import { ask, messageOf, Refusal } from "./api.js";
-import { commandButton, fill, find, make, sentence } from "./dom.js";
+import { messageOf } from "./api.js";
+import { fill, find, make } from "./dom.js";
+import { offerButtons } from "./offers.js";
 
-/** @import { Check, Output } from "./api.js" */
+/** @import { Form, Notice } from "./api.js" */
 
-const POLL_MS = 250;
-const LOOKS = {
-  passed: { className: "good", sign: "✓" },
-  failed: { className: "bad", sign: "✕" },
-  skipped: { className: "plain", sign: "–" },
-};
-
-let poll = 0;
-
-/** @param {Check[]} checks */
-export function showChecks(checks) {
-  const items = checks.map(({ rule, status }) => {
-    const { className, sign } = LOOKS[status];
-    return make("li", { className, title: status }, `${sign} ${rule}`);
-  });
-  fill(find("checks", HTMLElement), items);
+/**
+ * @param {Notice[]} notices
+ * @param {Form} [form] Without it they are about what is being typed, and offer nothing yet.
+ */
+export function showNotices(notices, form) {
+  const drawn = notices.map(({ tone, text, offers }) =>
+    make("div", { className: `notice ${tone}` }, make("p", {}, text), ...(form ? offerButtons(offers, form) : [])),
+  );
+  fill(find("notices", HTMLElement), drawn);
 }
 
 /** @param {string} text */
@@ -28,19 +22,20 @@ export function say(text) {
   fill(find("message", HTMLElement), [text]).className = "";
 }
 
-/** @param {unknown} error */
-export function complain(error) {
-  const readings = error instanceof Refusal ? error.readings : [];
-  const buttons = readings.map((argument) => commandButton("chip", { command: "choose", argument }, argument));
-  fill(find("message", HTMLElement), [sentence(messageOf(error)), ...buttons]).className = "is-refusal";
+/**
+ * @param {unknown} error
+ * @param {HTMLElement[]} buttons
+ */
+export function complain(error, buttons = []) {
+  fill(find("message", HTMLElement), [make("p", {}, messageOf(error)), ...buttons]).className = "is-refusal";
 }
 
-/** Asks until the output has every decision. */
-export async function followOutput() {
-  /** @type {Output} */
-  const { name, is_behind, error } = await ask("output").catch((cause) => ({ error: messageOf(cause) }));
-  const state = is_behind ? `Saved · writing ${name}…` : `${name} is up to date`;
-  Object.assign(find("output", HTMLElement), { textContent: error ?? state, className: error ? "bad" : "plain" });
-  clearTimeout(poll);
-  if (is_behind) poll = setTimeout(followOutput, POLL_MS);
+/**
+ * Moves the focus among the readings of what was refused.
+ * @param {1 | -1} step
+ */
+export function focusReading(step) {
+  const buttons = [...find("message", HTMLElement).querySelectorAll("button")];
+  const at = buttons.findIndex((it) => it.matches(":focus"));
+  buttons.at((at + step) % buttons.length)?.focus();
 }

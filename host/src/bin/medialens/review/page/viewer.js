@@ -1,9 +1,10 @@
 // The record's document: which input and page are shown, how large, and what is lit on them.
 
 import { ask, messageOf } from "./api.js";
-import { fill, find, make, sentence } from "./dom.js";
+import { fill, find, make } from "./dom.js";
 import { loadPicture } from "./picture.js";
 import { Player } from "./player.js";
+import { shortNames } from "./search.js";
 import { loadText } from "./text.js";
 
 /** @import { Evidence, Form, Outline } from "./api.js" */
@@ -21,9 +22,8 @@ export class Viewer {
   stage = find("stage", HTMLElement);
   player = new Player();
   #inputs = find("inputs", HTMLSelectElement);
-  #record = -1;
-  /** @type {string[]} */
-  #sources = [];
+  /** @type {Form | undefined} */
+  #form;
   #input = 0;
   #page = 1;
   #pages = 1;
@@ -34,11 +34,13 @@ export class Viewer {
   #view;
   /** Which page that is. */
   #shown = "";
-  #isLoading = false;
+  /** @type {Promise<void> | undefined} */
+  #loading;
 
   constructor() {
     this.#inputs.addEventListener("change", () => {
-      [this.#input, this.#page] = [this.#inputs.selectedIndex, 1];
+      this.#input = this.#inputs.selectedIndex;
+      this.#page = this.#ownPages[0] ?? 1;
       this.#show();
     });
     this.stage.addEventListener("wheel", (event) => {
@@ -50,31 +52,46 @@ export class Viewer {
 
   /**
    * Nothing is loaded before `point` has said where to look.
-   * @param {number} record
    * @param {Form} form
    */
-  open(record, { name, sources, page }) {
-    if (record === this.#record) return;
-    [this.#record, this.#sources, this.#input, this.#page] = [record, sources, 0, page ?? 1];
+  open(form) {
+    const [before, { name, sources, main, pages }] = [this.#form, form];
+    this.#form = form;
+    if (before?.id === form.id && before.name === name) return;
+    [this.#input, this.#page] = [main, pages[0] ?? 1];
     Object.assign(find("name", HTMLElement), { textContent: name, title: name });
-    fill(
-      this.#inputs,
-      sources.map((source) => make("option", {}, source)),
-    ).hidden = sources.length < 2;
+    const options = shortNames(sources).map((source) => make("option", {}, source));
+    fill(this.#inputs, options).hidden = sources.length < 2;
   }
 
   /** @param {Evidence | null} evidence */
   point(evidence) {
     this.#evidence = evidence;
     if (evidence?.page) {
-      [this.#input, this.#page] = [Math.max(0, this.#sources.indexOf(evidence.source ?? "")), evidence.page];
+      [this.#input, this.#page] = [Math.max(0, this.#form?.sources.indexOf(evidence.source ?? "") ?? 0), evidence.page];
     }
     this.#show();
   }
 
+  /**
+   * Where the input that is shown prints the value of a field.
+   * @param {string} field
+   * @returns {Promise<Evidence | null>}
+   */
+  placeOf(field) {
+    return ask(`${this.#address}/place?${new URLSearchParams({ field })}`).catch(() => null);
+  }
+
+  /** The page that is shown, once it is. */
+  async shown() {
+    await this.#loading;
+    return { source: this.#form?.sources[this.#input], page: this.#page };
+  }
+
   /** @param {1 | -1} step */
-  turnPage(step) {
-    this.#page = Math.min(this.#pages, Math.max(1, this.#page + step));
+  async turnPage(step) {
+    await this.#loading;
+    this.#page = this.#ownPages[this.#ownPages.indexOf(this.#page) + step] ?? this.#page;
     this.#show();
   }
 
@@ -98,31 +115,49 @@ export class Viewer {
   }
 
   get #address() {
-    return `records/${this.#record}/inputs/${this.#input}`;
+    return `records/${this.#form?.id}/inputs/${this.#input}`;
   }
 
   get #wanted() {
     return `${this.#address} ${this.#page}`;
   }
 
+  /** The others of a file that is split belong to other records. */
+  get #ownPages() {
+    const { main, pages = [] } = this.#form ?? {};
+    return this.#input === main && pages.length ? pages : Array.from({ length: this.#pages }, (_, at) => at + 1);
+  }
+
+  #show() {
+    if (this.#shown === this.#wanted && !this.#loading) return this.#mark();
+    this.#loading ??= this.#loadWanted();
+  }
+
   /** One page is loaded at a time, so those that a person passes quickly are never asked for. */
-  async #show() {
-    if (this.#isLoading) return;
-    this.#isLoading = true;
-    while (this.#shown !== this.#wanted) {
-      this.stage.ariaBusy = "true";
+  async #loadWanted() {
+    this.stage.ariaBusy = "true";
+    do {
       this.#shown = this.#wanted;
       this.#view = await this.#load(this.#address, this.#page).catch(failure);
-      this.stage.replaceChildren(this.#view.element);
-      this.stage.scrollTo(0, 0);
-    }
-    [this.#isLoading, this.stage.ariaBusy, this.#inputs.selectedIndex] = [false, "false", this.#input];
-    find("pager", HTMLElement).hidden = this.#pages < 2;
-    find("page", HTMLElement).textContent = `${this.#page} / ${this.#pages}`;
+    } while (this.#shown !== this.#wanted);
+    this.stage.replaceChildren(this.#view.element);
+    this.stage.scrollTo(0, 0);
+    [this.#loading, this.stage.ariaBusy] = [undefined, "false"];
+    this.#mark();
+  }
 
-    const { page, source = this.#sources[this.#input] } = this.#evidence ?? {};
-    const here = page === this.#page && source === this.#sources[this.#input] ? this.#evidence : null;
-    this.#reveal(this.#view?.light(here));
+  /** Says which page this is, and lights the evidence if that is on it. */
+  #mark() {
+    const [own, shown] = [this.#ownPages, this.#form?.sources[this.#input]];
+    this.#inputs.selectedIndex = this.#input;
+    find("pager", HTMLElement).hidden = own.length < 2;
+    find("page", HTMLElement).textContent = `${this.#page} / ${own.at(-1)}`;
+    const split = find("split", HTMLButtonElement);
+    split.hidden = !this.#form?.can_split || (own.length < 2 && this.#form.sources.length < 3);
+    split.classList.toggle("is-idle", this.#page === own[0] && this.#input === this.#form?.main);
+
+    const { page, source = shown } = this.#evidence ?? {};
+    this.#reveal(this.#view?.light(page === this.#page && source === shown ? this.#evidence : null));
     if (this.#evidence?.time_s !== undefined) this.player.playFrom(this.#evidence.time_s);
   }
 
@@ -137,7 +172,7 @@ export class Viewer {
     /** @type {Outline} */
     const { view, pages } = await ask(address);
     this.#pages = pages ?? 1;
-    const query = pages ? `?page=${page}` : "";
+    const query = pages ? `page=${page}` : "";
     if (view === "recording") this.player.open(address);
     return view === "picture" ? loadPicture(address, query) : loadText(address, query);
   }
@@ -160,5 +195,5 @@ export class Viewer {
  * @returns {View}
  */
 function failure(error) {
-  return { element: make("p", {}, sentence(`it cannot be shown: ${messageOf(error)}`)), light: () => undefined };
+  return { element: make("p", {}, `It cannot be shown. ${messageOf(error)}`), light: () => undefined };
 }

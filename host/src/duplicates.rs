@@ -9,8 +9,9 @@ use medialens_plugin_api::Doubt;
 use serde_json::Value;
 
 use crate::{
-    record::Record,
+    record::{IfDuplicate, Record},
     schema::{FieldPath, Schema},
+    signs::CREDIT_NOTE,
 };
 
 /// A record is compared with so many earlier ones that have its figures.
@@ -18,7 +19,7 @@ const MAX_COMPARED: usize = 256;
 
 /// What the earlier records of a batch were of.
 #[derive(Default)]
-pub(super) struct Duplicates {
+pub(crate) struct Duplicates {
     schema: Option<Schema>,
     /// The name of each content, by its hash, its page and its part.
     contents: HashMap<(blake3::Hash, Option<u32>, Option<u32>), Box<str>>,
@@ -44,37 +45,62 @@ impl Duplicates {
 
     /// To be given each record, in order.
     pub fn mark(&mut self, mut record: Record) -> Record {
+        if let Some(earlier) = self.earlier(&record) {
+            mark(&mut record, earlier, self.schema.as_ref());
+        }
+        record
+    }
+
+    /// The same, but it only names the record that this one repeats. One that a person has left out
+    /// is repeated by none.
+    pub fn earlier(&mut self, record: &Record) -> Option<String> {
+        if record.excluded && if_duplicate(record) != IfDuplicate::Exclude {
+            return None;
+        }
         let name: Box<str> = record.with_part(&record.source).into();
         let part = record.part.as_ref().map(|it| it.number);
         match record.digest.0.map(|digest| self.contents.entry((digest, record.page, part))) {
-            Some(Entry::Occupied(first)) => record.duplicate_of = Some(first.get().to_string()),
+            Some(Entry::Occupied(first)) => return Some(first.get().to_string()),
             Some(Entry::Vacant(free)) => _ = free.insert(name.clone()),
             None => {}
         }
         // The pages of one document all have its number.
         let schema =
-            self.schema.as_ref().filter(|_| record.page.is_none() && record.data.is_some());
-        let lists = schema.map_or(&[][..], |it| &it.document().identity);
+            self.schema.as_ref().filter(|_| record.page.is_none() && record.data.is_some())?;
+        let lists = &schema.document().identity;
         let identities =
-            Vec::from_iter((0..lists.len()).filter_map(|at| Identity::of(&record, lists, at)));
-        let earlier = record.duplicate_of.clone().or_else(|| self.find(identities.first()?));
-        let Some(earlier) = earlier else {
-            for identity in identities {
-                self.documents.entry(identity.figures).or_default().push((identity, name.clone()));
-            }
-            return record;
-        };
-        let at = lists.first().and_then(|fields| fields.last()).map(FieldPath::pointer);
-        if let Some(at) = at.filter(|at| !record.corrected.contains(at)) {
-            record.evidence_at(&at).doubt(Doubt::Duplicate { earlier: earlier.clone() });
+            Vec::from_iter((0..lists.len()).filter_map(|at| Identity::of(record, lists, at)));
+        let earlier = self.find(identities.first()?);
+        for identity in identities.into_iter().filter(|_| earlier.is_none()) {
+            self.documents.entry(identity.figures).or_default().push((identity, name.clone()));
         }
-        Record { duplicate_of: Some(earlier), ..record }
+        earlier
     }
 
     fn find(&self, own: &Identity) -> Option<String> {
         let mut earlier = self.documents.get(&own.figures)?.iter().rev().take(MAX_COMPARED);
         earlier.find(|(identity, _)| identity.is_same(own)).map(|(_, name)| name.to_string())
     }
+}
+
+/// Says in a record that it repeats another, unless a person has kept it.
+pub(crate) fn mark(record: &mut Record, earlier: String, schema: Option<&Schema>) {
+    let identity = schema.filter(|_| record.page.is_none() && record.data.is_some());
+    let field = identity.and_then(|it| it.document().identity.first()?.last());
+    match (if_duplicate(record), field) {
+        (IfDuplicate::Keep, _) => return,
+        (IfDuplicate::Exclude, _) => record.excluded = true,
+        (IfDuplicate::Doubt, Some(field)) => {
+            let doubt = Doubt::Duplicate { earlier: earlier.clone() };
+            record.evidence_at(&field.pointer()).doubt(doubt);
+        }
+        (IfDuplicate::Doubt, None) => {}
+    }
+    record.duplicate_of = Some(earlier);
+}
+
+fn if_duplicate(record: &Record) -> IfDuplicate {
+    record.verdict.0.as_ref().map(|it| it.if_duplicate).unwrap_or_default()
 }
 
 impl Identity {
@@ -87,7 +113,7 @@ impl Identity {
         };
         // A credit note may have the number of its invoice.
         let (fields, kind) = (&lists[index], record.value(TYPE_FIELD));
-        let (mut figures, mut names) = (format!("{index} {}", kind == "credit_note"), Vec::new());
+        let (mut figures, mut names) = (format!("{index} {}", kind == CREDIT_NOTE), Vec::new());
         for field in fields {
             let text = text(field)?;
             figures.push('\n');

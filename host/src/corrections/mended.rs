@@ -1,0 +1,67 @@
+//! The doubts about a list whose cause a person has mended at another value.
+
+use medialens_plugin_api::Doubt;
+use serde_json::Value;
+
+use super::{Action, Decision};
+use crate::{pointer, record::Record};
+
+/// Amounts that are nearer are the same.
+const CENT: f64 = 0.01;
+
+pub fn take_back_doubts(record: &mut Record, decisions: &[&Decision]) {
+    let is_changed = decisions
+        .iter()
+        .any(|it| !matches!(&it.action, Action::Set { value, was } if value == was));
+    let added = |list: &str| {
+        let own =
+            decisions.iter().filter(|it| pointer::row(&it.field).is_some_and(|it| it.0 == list));
+        own.filter(|it| matches!(it.action, Action::Insert { .. })).count()
+    };
+    let is_missing_row =
+        |it: &&Doubt| matches!(it, Doubt::PassedOver { .. } | Doubt::RowLacks { .. });
+    let mut over = Vec::new();
+    for (at, evidence) in record.doubts() {
+        let row = pointer::ancestors(at).last().unwrap_or_default();
+        // A doubt about a whole list stands at its first cell.
+        let list = record.list_around(at).unwrap_or(at);
+        let beside_list = record.value(pointer::ancestors(list).last().unwrap_or_default());
+        let is_over = |doubt: &&Doubt| match doubt {
+            Doubt::Unmultiplied => {
+                record.corrected.iter().any(|it| pointer::is_within(it, row))
+                    && multiplies(record.value(row))
+            }
+            Doubt::Unsummed => is_changed && adds_up(record.value(list), beside_list),
+            _ => {
+                is_missing_row(doubt)
+                    && added(list) >= evidence.doubts.iter().filter(is_missing_row).count()
+            }
+        };
+        over.extend(evidence.doubts.iter().filter(is_over).map(|it| (at.to_owned(), it.clone())));
+    }
+    for (at, doubt) in over {
+        record.evidence_at(&at).take_back(|it| *it == doubt);
+    }
+}
+
+/// Whether two numbers of a row make a third.
+fn multiplies(row: &Value) -> bool {
+    let all = Vec::from_iter(numbers(row).map(|(_, number)| number));
+    let pairs = (0..all.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
+    let mut triples = pairs.flat_map(|(a, b)| (0..all.len()).map(move |c| [a, b, c]));
+    triples.any(|[a, b, c]| c != a && c != b && (all[a] * all[b] - all[c]).abs() < CENT)
+}
+
+/// Whether a column of a list makes one of the numbers beside the list.
+fn adds_up(list: &Value, around: &Value) -> bool {
+    let sum = |key: &str| -> f64 {
+        list.as_array().into_iter().flatten().filter_map(|row| row[key].as_f64()).sum()
+    };
+    let mut sums = numbers(&list[0]).map(|(key, _)| sum(key));
+    sums.any(|sum| numbers(around).any(|(_, it)| (it - sum).abs() < CENT / 2.0))
+}
+
+fn numbers(object: &Value) -> impl Iterator<Item = (&str, f64)> {
+    let members = object.as_object().into_iter().flatten();
+    members.filter_map(|(key, value)| Some((key.as_str(), value.as_f64()?)))
+}
