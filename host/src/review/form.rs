@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use medialens_plugin_api::{Doubt, PageSpan};
+use regex::regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -188,7 +189,7 @@ impl NodeBuilder<'_> {
         let is_changed = is_decided && !value.is_null() && own.is_none_or(|it| it.page.is_none());
         Node {
             title: self.schema.title(&at),
-            description: field.description,
+            description: regex!(r"\bnull\b").replace_all(&field.description, "empty").into(),
             kind,
             text: if is_group { String::new() } else { self.schema.shown(&at, value) },
             is_faulty: fault.is_some(),

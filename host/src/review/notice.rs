@@ -49,7 +49,7 @@ pub fn all(schema: &Schema, Replayed { record, draft, misfits, .. }: &Replayed) 
     }));
     notices.extend(draft.open_checks(schema).into_iter().map(
         |FailedCheck { rule, failure, sentence }| {
-            let offers = vec![Offer::new("The document is so", Operation::AcceptCheck { rule })];
+            let offers = vec![Offer::new("Accept it anyway", Operation::AcceptCheck { rule })];
             Notice { fields: failure.pointers, ..Notice::new(Tone::Bad, &sentence, offers) }
         },
     ));
@@ -90,7 +90,7 @@ fn settled_checks(Record { checks, .. }: &Record) -> Option<Notice> {
         _ if checks.iter().any(|it| it.status == CheckStatus::Failed && !it.accepted) => {
             return None;
         }
-        Some(_) => (Tone::Plain, "a check fails, and it is accepted that the document is so"),
+        Some(_) => (Tone::Plain, "a check fails, and that is accepted"),
         None if checks.iter().all(|it| it.status == CheckStatus::Skipped) => return None,
         None => (Tone::Good, "the checks pass"),
     };

@@ -230,7 +230,7 @@ export class Editor {
       const read = stops.filter((it) => fields.has(it.field.pointer));
       // A sum comes after its parts, and is the likeliest to be what the person has to look at.
       this.#record.go(read.find((it) => it === current) ?? leastConfident(read.toReversed()) ?? current ?? stops[0]);
-      say(fields.size ? "Correct the value that is wrong, or accept that the document is so." : "");
+      say(fields.size ? "Correct a wrong value, or accept it if all are as printed." : "");
     }
     this.#shownAt.value = performance.now();
     return Boolean(doubt ?? notice);

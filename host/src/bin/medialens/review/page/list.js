@@ -36,7 +36,7 @@ export class List {
       this.#scroller.scrollTop = 0;
     });
     this.#scroller.addEventListener("scroll", () => this.#draw());
-    new ResizeObserver(() => this.#draw()).observe(this.#scroller);
+    new ResizeObserver(() => this.select(this.#current)).observe(this.#scroller);
   }
 
   /**
