@@ -97,6 +97,7 @@ pub(super) fn question(
         progress: _,
         document_type: _,
         is_reviewed: _,
+        is_unpaid: _,
         // Only a provider that works from the document gets them, and they are in its keys.
         precedents: _,
     } = cx.job;

@@ -116,11 +116,6 @@ impl Call {
         self.stages.jobs
     }
 
-    /// Whether answers are kept, so that asking again costs nothing.
-    pub(crate) fn has_cache(&self) -> bool {
-        self.stages.store().is_some()
-    }
-
     /// Where the values of `data` are printed in an input.
     pub(crate) async fn locate(
         &self,

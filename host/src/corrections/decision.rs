@@ -70,6 +70,9 @@ pub enum Action {
     AcceptCheck {
         rule: String,
         violations: Vec<Violation>,
+        /// How many further rows break it.
+        #[serde(default)]
+        more: usize,
     },
     /// Leaves the record out of tables.
     Exclude {
@@ -130,12 +133,9 @@ impl Decision {
         Some(self.document_type()? == CREDIT_NOTE).filter(|now| *now != (was == CREDIT_NOTE))
     }
 
-    /// Whether it gives a failed record a value. Passing over its empty fields does not, nor does
-    /// naming its type.
+    /// Whether it gives a failed record a value. Passing over its empty fields does not.
     pub fn fills_in(&self) -> bool {
-        self.unanswered
-            && self.field != TYPE_FIELD
-            && matches!(&self.action, Action::Set { value, .. } if !is_empty(value))
+        self.unanswered && matches!(&self.action, Action::Set { value, .. } if !is_empty(value))
     }
 }
 

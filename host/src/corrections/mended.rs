@@ -1,22 +1,27 @@
 //! The doubts about a list whose cause a person has mended at another value.
 
+use std::collections::HashSet;
+
 use medialens_plugin_api::Doubt;
 use serde_json::Value;
 
-use super::{Action, Decision};
 use crate::{pointer, record::Record};
 
 /// Amounts that are nearer are the same.
 const CENT: f64 = 0.01;
 
-pub fn take_back_doubts(record: &mut Record, decisions: &[&Decision]) {
-    let is_changed = decisions
-        .iter()
-        .any(|it| !matches!(&it.action, Action::Set { value, was } if value == was));
+/// `answer` is what the record was before the decisions.
+pub fn take_back_doubts(record: &mut Record, answer: &Record) {
+    if record.data == answer.data {
+        return;
+    }
     let added = |list: &str| {
-        let own =
-            decisions.iter().filter(|it| pointer::row(&it.field).is_some_and(|it| it.0 == list));
-        own.filter(|it| matches!(it.action, Action::Insert { .. })).count()
+        let count = |it: &Record| it.value(list).as_array().map_or(0, Vec::len);
+        let unfilled = record.doubts().filter(|(_, it)| it.doubts.contains(&Doubt::NewRow));
+        let unfilled = HashSet::<usize>::from_iter(
+            unfilled.filter_map(|(at, _)| Some(pointer::in_row(at, list)?.0)),
+        );
+        count(record).saturating_sub(count(answer) + unfilled.len())
     };
     let is_missing_row =
         |it: &&Doubt| matches!(it, Doubt::PassedOver { .. } | Doubt::RowLacks { .. });
@@ -31,7 +36,7 @@ pub fn take_back_doubts(record: &mut Record, decisions: &[&Decision]) {
                 record.corrected.iter().any(|it| pointer::is_within(it, row))
                     && multiplies(record.value(row))
             }
-            Doubt::Unsummed => is_changed && adds_up(record.value(list), beside_list),
+            Doubt::Unsummed => adds_up(record.value(list), beside_list),
             _ => {
                 is_missing_row(doubt)
                     && added(list) >= evidence.doubts.iter().filter(is_missing_row).count()

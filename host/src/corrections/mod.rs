@@ -122,9 +122,12 @@ impl Corrections {
     pub fn replay(&self, answer: &Record, schema: &Schema, next: Option<&Decision>) -> Replayed {
         let decisions = Vec::from_iter(self.about(answer).chain(next));
         let mut replayed = Replayed::of(answer, schema, &decisions);
-        if let Some(boundary) = self.about_input(answer).filter(|it| it.is_boundary()).last() {
+        let boundary = self.about_input(answer).filter(|it| it.is_boundary()).last();
+        if let Some(boundary) = boundary {
             let latest = HashMap::<_, _>::from_iter(decisions.iter().map(|it| (&it.field, it)));
-            let is_outdated = |it: &Decision| it.number < boundary.number && it.part != answer.part;
+            let is_outdated = |it: &Decision| {
+                it.number < boundary.number && !answer.has_pages_of(it.part.as_ref())
+            };
             latest
                 .values()
                 .filter(|it| is_outdated(it))
@@ -132,6 +135,9 @@ impl Corrections {
         }
         let is_own = self.concerns(answer);
         let others = self.about_input(answer).filter(|it| !it.is_boundary() && !is_own(it));
+        // The first document has them.
+        let others =
+            others.filter(|it| boundary.is_none() || it.part.is_some() || it.page.is_some());
         for how in BTreeSet::from_iter(others.filter_map(|it| made_otherwise(it, answer))) {
             replayed.report(format!("the corrections made {how} are not applied"));
         }

@@ -37,7 +37,7 @@ impl Replayed {
         let groups = Group::all(&start, schema, &edits);
         let apply = |objection: &dyn Fn(&Record) -> Option<String>| {
             let (mut record, left) = apply_each(&start, schema, &groups, objection);
-            mended::take_back_doubts(&mut record, &edits);
+            mended::take_back_doubts(&mut record, &start);
             (record, left)
         };
         let (draft, unplaced) = apply(&|_| None);
@@ -45,12 +45,15 @@ impl Replayed {
         let drafted =
             Vec::from_iter(groups.iter().filter(is_placed).map(|group| group.at.to_owned()));
 
+        // Saying what a document is only has it read again.
+        let is_typed = !schema.document().types.is_empty();
+        let fills_in = |it: &&Decision| it.fills_in() && !(is_typed && it.field == TYPE_FIELD);
         let objection = |it: &Record| mismatch(&finished(it.clone(), schema).0, schema);
         let (record, misfits) = match (objection(&draft), &answer.data) {
             (None, Some(_)) => (draft.clone(), unplaced),
             (Some(_), Some(_)) => apply(&objection),
             // A provider that is down today must not turn one old correction into an answer.
-            (None, None) if edits.iter().any(|it| it.fills_in()) && !drafted.is_empty() => {
+            (None, None) if edits.iter().any(fills_in) && !drafted.is_empty() => {
                 (filled_in(draft.clone()), unplaced)
             }
             (why, None) => {
@@ -123,8 +126,8 @@ fn with_verdict(mut answer: Record, schema: &Schema, decisions: &[&Decision]) ->
             Action::Exclude { duplicate: true } => (false, IfDuplicate::Exclude),
             Action::KeepDuplicate => (false, IfDuplicate::Keep),
             Action::Include => (false, IfDuplicate::Doubt),
-            Action::AcceptCheck { rule, violations } => {
-                verdict.accepted_checks.push((rule.clone(), violations.clone()));
+            Action::AcceptCheck { rule, violations, more } => {
+                verdict.accepted_checks.push((rule.clone(), violations.clone(), *more));
                 continue;
             }
             _ => continue,

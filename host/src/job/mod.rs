@@ -125,6 +125,8 @@ pub struct Job {
     pub(crate) document_type: Option<String>,
     /// A review applies its corrections and marks its duplicates, so the run does not.
     pub(crate) is_reviewed: bool,
+    /// Only the cache answers it, or a provider that works from the document.
+    pub(crate) is_unpaid: bool,
 }
 
 impl Job {
@@ -352,6 +354,11 @@ impl Job {
             max_escalations: None,
             ..self.clone()
         }
+    }
+
+    /// The same job, for where nobody has agreed to pay for an answer.
+    pub(crate) fn unpaid(self) -> Self {
+        Self { is_unpaid: true, max_escalations: self.escalate.as_ref().map(|_| 0), ..self }
     }
 
     pub(crate) fn schema_or_any(&self) -> &Schema {

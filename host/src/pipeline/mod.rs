@@ -127,6 +127,9 @@ async fn answer(cx: Context<'_>, media: &[Media]) -> Outcome<(Answer, Option<Doc
     }
     let mut failures = Vec::new();
     for Candidate { name, model } in route {
+        if cx.job.is_unpaid && !model.as_ref().is_ok_and(|it| it.limits().wants_document) {
+            return Err(Error::new(ErrorKind::Unavailable, "its answer is not cached").into());
+        }
         let consulted = async { consult::consult(cx, &model?, media, &entry).await }.await;
         // Whatever came of it may be about other bytes than those that were hashed.
         let intact = media.iter().try_for_each(Media::check_unchanged);

@@ -79,7 +79,9 @@ impl Record {
 
     fn has_accepted(&self, FailedCheck { rule, failure, .. }: &FailedCheck) -> bool {
         let mut accepted = self.verdict.0.iter().flat_map(|it| &it.accepted_checks);
-        accepted.any(|(own, violations)| own == rule && *violations == failure.violations)
+        accepted.any(|(own, violations, more)| {
+            own == rule && (violations, *more) == (&failure.violations, failure.more)
+        })
     }
 
     fn checked_data(&self) -> Option<Cow<'_, Value>> {

@@ -18,7 +18,7 @@ use serde_json::Value;
 pub use self::part::DocumentPart;
 use crate::{
     dispatch::{Answer, Attempt, Body, Failure, Outcome, Trail},
-    error::{self, Error},
+    error::{self, Error, ErrorKind},
     evidence::Evidence,
     note::{Note, NoteKind},
     pointer,
@@ -137,8 +137,8 @@ pub struct Record {
 /// What a person has decided about a record as a whole.
 #[derive(Debug, Default)]
 pub(crate) struct Verdict {
-    /// Each rule with the way in which it failed.
-    pub accepted_checks: Vec<(String, Vec<Violation>)>,
+    /// Each rule with the first ways in which it failed, and the number of the others.
+    pub accepted_checks: Vec<(String, Vec<Violation>, usize)>,
     pub if_duplicate: IfDuplicate,
 }
 
@@ -284,6 +284,17 @@ impl Record {
     /// The value at a JSON pointer into its data. What is absent counts as null.
     pub(crate) fn value(&self, pointer: &str) -> &Value {
         self.data.as_ref().and_then(|data| data.pointer(pointer)).unwrap_or(&Value::Null)
+    }
+
+    /// Whether its part is this one, whatever their numbers.
+    pub(crate) fn has_pages_of(&self, part: Option<&DocumentPart>) -> bool {
+        let unnumbered = |it: &DocumentPart| DocumentPart { number: 0, ..it.clone() };
+        self.part.as_ref().map(unnumbered) == part.map(unnumbered)
+    }
+
+    /// Whether it has failed as a document of another type.
+    pub(crate) fn is_other_document(&self) -> bool {
+        self.error.as_ref().is_some_and(|it| it.kind == ErrorKind::OtherDocument)
     }
 
     /// The pointer to the innermost list that a value is or lies in.

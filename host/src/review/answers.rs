@@ -1,9 +1,9 @@
-//! Answers that are made again: after a split, a join or a new type, and with new lessons.
+//! Answers that are made again after a split, a join or a new type.
 
-use std::{collections::HashSet, mem, ops::Range};
+use std::ops::Range;
 
 use super::{Refusal, Review, inputs, item::Item};
-use crate::{error::ErrorKind, fetch::Input, record::Record};
+use crate::{fetch::Input, record::Record};
 
 impl Review {
     /// What a record is read from: one input, or several together.
@@ -69,91 +69,15 @@ impl Review {
             return self.items.len() - 1;
         };
         let item = &mut self.items[id];
-        let extent = |it: &Record| it.part.as_ref().map(|it| (it.pages.clone(), it.bounds));
+        let files = |it: &Record| it.origin.0.as_ref().map(|it| it.files.clone());
+        let is_same =
+            item.answer.has_pages_of(answer.part.as_ref()) && files(&item.answer) == files(&answer);
         // A model may answer otherwise, and what the person has not touched must stay as they saw it.
-        if extent(&item.answer) == extent(&answer) && item.answer.part != target.part {
+        if is_same && item.answer.part != target.part {
             item.answer.part = answer.part;
         } else {
             (item.answer, item.inputs, item.first_answer) = (answer, inputs, None);
         }
         id
-    }
-
-    /// The records whose decisions have not been learned from, which then count as learned.
-    pub(super) fn take_teachers(&mut self) -> Vec<usize> {
-        let items = &mut self.items;
-        self.order.iter().copied().filter(|id| mem::take(&mut items[*id].has_lesson)).collect()
-    }
-
-    /// Marks the records that may gain by what these have taught, and that cost nothing to answer
-    /// again. `is_cached` says whether a provider's answers are kept.
-    pub(super) fn outdate(&mut self, teachers: &[usize], is_cached: bool) {
-        let taught = Vec::from_iter(
-            teachers.iter().filter_map(|id| self.items[*id].answer.origin.0.clone()),
-        );
-        for id in self.order.clone() {
-            let (item, Record { error, usage, sources, origin, .. }) =
-                (&self.items[id], &self.items[id].answer);
-            let is_free =
-                is_cached || usage.is_none_or(|it| it.input_tokens + it.output_tokens == 0);
-            let has_answer = error.as_ref().is_none_or(|it| it.kind == ErrorKind::OtherDocument);
-            let own = origin.0.as_ref().and_then(|it| it.layout.as_ref());
-            let fits = || {
-                own.is_some_and(|own| {
-                    taught
-                        .iter()
-                        .filter_map(|it| it.layout.as_ref())
-                        .any(|it| own.fit(it).is_some())
-                })
-            };
-            if is_free && has_answer && sources.is_empty() && !self.is_reviewed(item) && fits() {
-                self.items[id].is_outdated = true;
-            }
-        }
-    }
-
-    /// The inputs of the records that are marked, those of the least confident first.
-    pub(super) fn outdated(&self) -> Vec<Input> {
-        let mut items = Vec::from_iter(self.listed().filter(|it| it.is_outdated));
-        items.sort_by(|a, b| a.summary.confidence.total_cmp(&b.summary.confidence));
-        let mut seen = HashSet::new();
-        let inputs = items.into_iter().filter_map(|it| it.inputs.first());
-        inputs.filter(|it| seen.insert(it.source())).cloned().collect()
-    }
-
-    /// Takes an answer that was made with the new lessons, unless a person has got there first.
-    pub(super) fn improve(&mut self, answer: &Record) {
-        let subject = |it: &Record| (it.digest.0, it.page, it.part.clone());
-        let is_meant = |it: &Item| {
-            it.is_outdated
-                && it.answer.source == answer.source
-                && subject(&it.answer) == subject(answer)
-        };
-        let (meant, mut changed) =
-            (self.order.iter().filter(|id| is_meant(&self.items[**id])), Vec::new());
-        for id in Vec::from_iter(meant.copied()) {
-            let is_reviewed = self.is_reviewed(&self.items[id]);
-            let item = &mut self.items[id];
-            item.is_outdated = false;
-            let is_new =
-                (&item.answer.data, &item.answer.evidence) != (&answer.data, &answer.evidence);
-            if is_new && answer.data.is_some() && !is_reviewed {
-                let before = mem::replace(&mut item.answer, answer.clone());
-                item.first_answer.get_or_insert(before.into());
-                changed.push(id);
-            }
-        }
-        if !changed.is_empty() {
-            self.settle_all(changed);
-        }
-    }
-
-    /// Gives up on those that got no answer, such as a file that has been deleted.
-    pub(super) fn stop_improving(&mut self) {
-        self.items.iter_mut().for_each(|it| it.is_outdated = false);
-    }
-
-    pub(super) fn is_reviewed(&self, item: &Item) -> bool {
-        self.corrections.about(&item.answer).next().is_some()
     }
 }

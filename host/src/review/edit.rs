@@ -1,5 +1,6 @@
 //! From what a page asks for to the decision that is saved.
 
+use medialens_checks::Failure;
 use medialens_fields::TYPE_FIELD;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -164,7 +165,8 @@ impl Review {
                 let failed = draft.open_checks(schema).into_iter().find(|it| it.rule == rule);
                 let failed =
                     failed.ok_or_else(|| Refusal::stale("that check is settled already"))?;
-                Action::AcceptCheck { rule, violations: failed.failure.violations }
+                let Failure { violations, more, .. } = failed.failure;
+                Action::AcceptCheck { rule, violations, more }
             }
             Operation::ReadAs { name } if schema.document().types.contains(&name) => {
                 set(name.into())

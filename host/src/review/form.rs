@@ -16,7 +16,6 @@ use super::{
 };
 use crate::{
     doubt,
-    error::ErrorKind,
     evidence::Evidence,
     fetch::Input,
     pointer,
@@ -102,9 +101,8 @@ impl RecordForm {
         let draft = &replayed.draft;
         let faults = schema.mismatches(draft.value("")).into_iter().collect();
         let builder = NodeBuilder { item, draft, schema, faults };
-        let is_refused = draft.error.as_ref().is_some_and(|it| it.kind == ErrorKind::OtherDocument);
         let can_exclude = draft.digest.0.is_some() && !draft.excluded;
-        let has_fields = can_exclude && !(is_refused && draft.corrected.is_empty());
+        let has_fields = can_exclude && !(draft.is_other_document() && draft.corrected.is_empty());
         let sources = Vec::from_iter(item.inputs.iter().map(Input::source));
         let fate = field.as_ref().map(|at| item.log.fate(at, revision.unwrap_or(item.revision)));
         Ok(Self {

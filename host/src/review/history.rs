@@ -7,7 +7,6 @@ use serde_json::Value;
 use super::{Edit, Refusal, Review, edit::Operation, form};
 use crate::{
     corrections::{Action, Decision},
-    error::ErrorKind,
     pointer,
     schema::Schema,
 };
@@ -50,8 +49,8 @@ impl Review {
     pub(super) fn decide(&mut self, id: usize, edit: Edit) -> Result<Saved, Refusal> {
         self.refresh()?;
         let (item, author) = (self.item(id)?, Author { tab: edit.tab.clone(), record: id });
-        let was_refused =
-            item.answer.error.as_ref().is_some_and(|it| it.kind == ErrorKind::OtherDocument);
+        let (was_refused, is_undo) =
+            (item.answer.is_other_document(), matches!(edit.operation, Operation::Undo));
         let (decision, verb) = match edit.operation {
             Operation::Undo => (self.undo(author)?, Some("Undid")),
             Operation::Redo => (self.redo(author)?, Some("Redid")),
@@ -63,7 +62,11 @@ impl Review {
                 (decision, None)
             }
         };
-        let is_type = decision.document_type().is_some() && (was_refused || decision.unanswered);
+        // The answer may have been made with the type that is undone.
+        let is_new_type = matches!(&decision.action, Action::Set { value, was } if value != was);
+        let is_type = decision.document_type().is_some_and(Value::is_string)
+            && is_new_type
+            && (was_refused || is_undo);
         Ok(Saved {
             message: verb.map(|verb| format!("{verb} {}.", in_words(self.schema(), &decision))),
             needs_reading: decision.is_boundary() || is_type,
@@ -146,8 +149,10 @@ fn builds_on(later: &Decision, earlier: &Decision) -> bool {
         _ => earlier.is_edit().then_some(earlier.field.as_str()),
     };
     let is_inside = later.is_edit() && reach.is_some_and(|it| pointer::is_within(&later.field, it));
+    // The rows that it was made on would pass to a decision that has other signs.
+    let turns_rows = later.new_sign().is_some() && earlier.rows.is_some();
     later.shares_field_with(earlier)
-        || (is_inside && later.is_about(earlier.page, earlier.part.as_ref()))
+        || ((is_inside || turns_rows) && later.is_about(earlier.page, earlier.part.as_ref()))
 }
 
 /// Such as `changing the total from 191.00 to 119.00`.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use medialens_fields::Layout;
+
 use super::{Summary, merge::ChangeLog};
 use crate::{corrections::Replayed, fetch::Input, record::Record, text};
 
@@ -44,6 +46,10 @@ impl Item {
     pub fn can_split(&self) -> bool {
         let Record { page, part, sources, .. } = &self.answer;
         page.is_none() && sources.is_empty() && part.as_ref().is_none_or(|it| it.bounds.is_none())
+    }
+
+    pub fn layout(&self) -> Option<&Layout> {
+        self.answer.origin.0.as_ref()?.layout.as_ref()
     }
 
     pub fn can_join(&self) -> bool {

@@ -8,6 +8,7 @@ mod answers;
 mod edit;
 mod form;
 mod history;
+mod improve;
 mod inputs;
 mod item;
 mod live;

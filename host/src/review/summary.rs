@@ -68,7 +68,7 @@ impl Summary {
             _ if record.error.is_some() => State::Failed,
             _ if record.duplicate_of.is_some() => State::Duplicate,
             _ if doubts > 0 => State::Doubtful,
-            _ if review.is_reviewed(item) => State::Checked,
+            _ if review.corrections.about(&item.answer).next().is_some() => State::Checked,
             _ => State::Passed,
         };
 

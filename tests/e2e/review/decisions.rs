@@ -21,7 +21,7 @@ fn the_output_follows_each_decision_and_the_checks_run_again() {
     );
 
     review.type_in("/total", "6,50");
-    wait_until(|| review.get("changes")["output"]["is_behind"] == false);
+    wait_until(|| review.get("changes")["output"]["text"] == "out.jsonl is up to date.");
     for record in written(&home) {
         assert_eq!(
             (&record["data"]["total"], &record["corrected"]),

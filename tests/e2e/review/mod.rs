@@ -4,6 +4,7 @@ mod browser;
 mod corrections;
 mod decisions;
 mod history;
+mod improving;
 mod records;
 mod serving;
 

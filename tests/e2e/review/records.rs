@@ -218,3 +218,52 @@ fn a_line_that_is_cut_off_is_named_and_not_the_one_after_it() {
     let run = Run::of(&mut extract(&home, SCHEMA, &[]));
     run.exits(2).says(&["line 1: it is cut off"]);
 }
+
+#[test]
+fn an_attachment_that_is_joined_is_read_with_the_one_before() {
+    let pages =
+        [invoice("LW-1", 100), invoice("LW-2", 50) + "\nOrder number: PO-77", invoice("LW-3", 10)];
+    let [a, b, c] = pages.map(|page| of_lines(&[&page]));
+    let parts =
+        [(&*attachment("a.pdf"), &a[..]), (&attachment("b.pdf"), &b), (&attachment("c.pdf"), &c)];
+    let home = folder(&[("m.eml", mail("Bills", &parts))]);
+    let review = start(&home, &[]);
+    review.post("1", json!({"action": "join"})).unwrap();
+    assert_eq!(finish(&home, review, &[], &["/data/order_number"])[0], json!(["PO-77"]));
+}
+
+#[test]
+fn a_type_that_an_earlier_review_gave_is_undone_with_its_signs() {
+    let home = folder(&[("a.pdf", of_lines(&[&invoice("LW-1", 100)]))]);
+    let review = start(&home, &[]);
+    review.type_in("/supplier", "Larkfield");
+    review.type_in("/document_type", "credit note");
+    review.finish().ok();
+    let review = start(&home, &[]);
+    review.act("undo", "");
+    assert_eq!(
+        finish(&home, review, &[], &["/data/document_type", "/data/total"]),
+        json!([["invoice", 120]])
+    );
+}
+
+#[test]
+fn a_recording_cannot_be_split() {
+    let home = home(&answer());
+    fs::copy(project().join("tests/fixtures/tone.opus"), home.path("in/0.opus")).unwrap();
+    let review = Review::start(&home, SCHEMA, &["--split", "never"]);
+    let refusal = review.post("0", json!({"action": "split", "source": "in/0.opus", "page": 2}));
+    assert_eq!(refusal.unwrap_err()["message"], "These pages cannot be split or joined so.");
+    review.finish().ok();
+}
+
+#[test]
+fn an_accepted_check_does_not_cover_a_further_row() {
+    let prices = [1, 2, 3, 4, 5, 6, -7].map(|price| json!({"name": "Tea", "price": price}));
+    let (home, rule) =
+        (home(&json!({"shop": "Kiosk", "items": prices, "total": 7.75})), "items.price < 0");
+    let review = Review::start(&home, SCHEMA, &["--check", rule]);
+    review.post("0", json!({"action": "accept_check", "rule": rule})).unwrap();
+    review.type_in("/items/6/price", "7");
+    assert_eq!(review.get("records/0")["notices"][0]["tone"], "bad");
+}

@@ -26,7 +26,7 @@ export async function split(tab) {
   await tab.press("Control+y");
   await tab.open("a.pdf, page 3");
   await tab.correct("/supplier", "Yard Ltd");
-  await tab.finish();
+  assert.deepEqual(await tab.finish(), []);
 }
 
 export async function join(tab) {

@@ -185,7 +185,7 @@ impl<'a> Results<'a> {
             tracing::info!("interrupted; run the same command again to go on from here");
         }
         // A slip in a name must not cost the results of an earlier run.
-        if let (Ok(()), 0) = (&outcome, self.tally.succeeded + self.tally.excluded)
+        if let (Ok(()), false) = (&outcome, self.tally.has_answer)
             && let Some(earlier) = self.file.as_ref().and_then(OutputFile::earlier)
         {
             tracing::warn!("nothing succeeded, so {} was left as it is", earlier.display());

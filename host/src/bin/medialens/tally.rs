@@ -10,7 +10,9 @@ pub struct Tally {
     pub succeeded: usize,
     pub cached: usize,
     /// The records that a person has left out.
-    pub excluded: usize,
+    excluded: usize,
+    /// Whether any record has an answer, left out or not.
+    pub has_answer: bool,
     failed: BTreeMap<ErrorKind, usize>,
     /// Spent in this run, so without what came from the cache.
     usage: Usage,
@@ -35,6 +37,7 @@ struct Escalations {
 impl Tally {
     pub fn add(&mut self, record: &Record) {
         self.usage += record.usage.filter(|_| !record.cached).unwrap_or_default();
+        self.has_answer |= record.error.is_none();
         match &record.error {
             _ if record.excluded => return self.excluded += 1,
             Some(error) => *self.failed.entry(error.kind).or_default() += 1,

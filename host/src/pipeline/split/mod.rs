@@ -113,7 +113,7 @@ async fn find(
                 places::find(&splitter, &media, &is_exact, read, may_cut, &is_cancelled)
                     .unwrap_or_default()
             }
-            None => vec![Found::all(read)],
+            None => Vec::from_iter(Found::all(read)),
         };
         decided.iter().for_each(|it| boundaries::apply(it, &mut found, &names, read));
         if found.len() > 1 {

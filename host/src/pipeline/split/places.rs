@@ -101,12 +101,13 @@ fn own_pages(document: &Document) -> impl Iterator<Item = &Page> {
 }
 
 impl Found {
-    /// Every page of every file.
-    pub fn all(read: &[Document]) -> Self {
+    /// Every page of every file, if there is any.
+    pub fn all(read: &[Document]) -> Option<Self> {
         let places = read.iter().enumerate().flat_map(|(file, document)| {
             own_pages(document).map(move |page| Place { file, page: page.number })
         });
-        Self { places: places.collect(), ..Self::default() }
+        Some(Self { places: places.collect(), ..Self::default() })
+            .filter(|it| !it.places.is_empty())
     }
 
     pub fn has_all_of(&self, file: usize, read: &[Document]) -> bool {

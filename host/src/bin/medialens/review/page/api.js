@@ -4,7 +4,7 @@
  * @typedef {[left: number, top: number, right: number, bottom: number]} Box
  * @typedef {{text: string, box?: Box}} Word
  * @typedef {{view: "picture" | "text" | "recording", pages: number | null}} Outline
- * @typedef {{text: string, is_behind: boolean, has_failed: boolean}} Output
+ * @typedef {{text: string, has_failed: boolean}} Output
  * @typedef {{output: Output, missing: string[], open: number}} Report
  * @typedef {{label: string, edit: Edit}} Offer
  * @typedef {{tone: "bad" | "doubtful" | "plain" | "good", text: string, fields: string[], offers: Offer[]}} Notice

@@ -1,10 +1,9 @@
 // Joins the parts of the page. Keys and buttons both come down to the commands here.
 
-import { Refusal } from "./api.js";
 import { Follower } from "./changes.js";
 import { finish, showKeys } from "./dialogs.js";
 import { find } from "./dom.js";
-import { Editor } from "./editor.js";
+import { Editor, TooSoon } from "./editor.js";
 import { listenToKeys, placeOfFocus } from "./keyboard.js";
 import { List } from "./list.js";
 import { offered } from "./offers.js";
@@ -42,7 +41,7 @@ const commands = {
   revert: () => editor.reload(),
   async confirm(event) {
     if (!record.typed && viewer.stage.ariaBusy === "true" && record.current?.field.reasons.length) {
-      throw new Refusal({ message: "Its page is not shown yet, so look at that first." });
+      throw new TooSoon("Its page is not shown yet, so look at that first.");
     }
     await editor.confirm(event);
   },
@@ -60,10 +59,7 @@ const commands = {
     const number = event instanceof KeyboardEvent ? event.code.slice(-1) : "";
     return takeOffer(event, offered([message, record.current?.why, notices], number));
   },
-  takeReading(event) {
-    editor.checkSeen(event, "value");
-    return takeOffer(event, document.activeElement?.getAttribute("data-argument") ?? undefined);
-  },
+  takeReading: (event) => takeOffer(event, document.activeElement?.getAttribute("data-argument") ?? undefined),
   moveReading: (event) => focusReading(event instanceof KeyboardEvent && /Up|Left/.test(event.key) ? -1 : 1),
   acceptCheck: (event) => takeOffer(event, offered([notices], "accept_check")),
   keep: (event) => takeOffer(event, offered([notices], "keep_duplicate")),
@@ -107,6 +103,7 @@ function take(event, edit) {
  * @param {string | undefined} offer
  */
 function takeOffer(event, offer) {
+  editor.checkSeen(event, "value");
   /** @type {{id?: number, edit?: Edit}} */
   const { id, edit } = JSON.parse(offer ?? "{}");
   return edit && id === record.form?.id ? take(event, edit) : say("There is no such choice here.");
@@ -120,6 +117,8 @@ function showBusy(isBusy) {
 
 /** @param {unknown} error */
 function showFailure(error) {
+  // The readings that have not been looked at must stay.
+  if (error instanceof TooSoon && message.querySelector("button")) return;
   record.showRefusal(error);
   if (placeOfFocus() === "search") return;
   record.focus();

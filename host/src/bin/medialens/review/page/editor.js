@@ -16,6 +16,9 @@ const GLANCE_MS = 300;
 /** After these the record is as good as new, and the person stays in it. */
 const RESHAPING = ["split", "join", "read_as", "include"];
 
+/** A key or a click came before the person could see what it would act on. */
+export class TooSoon extends Error {}
+
 export class Editor {
   #record;
   #list;
@@ -55,13 +58,13 @@ export class Editor {
   }
 
   /**
-   * Fails if a key or a click came before the person could see what it would act on.
+   * Fails unless the person has had a look at it.
    * @param {Event} event
    * @param {"record" | "value"} what
    */
   checkSeen({ timeStamp }, what) {
     if (timeStamp > Math.max(this.#shownAt.record, this.#shownAt[what]) + GLANCE_MS) return;
-    throw new Refusal({ message: `This ${what} has only just come up, so look at it first.` });
+    throw new TooSoon(`This ${what} has only just come up, so look at it first.`);
   }
 
   /**
@@ -69,7 +72,7 @@ export class Editor {
    * @param {Event} event
    */
   checkShown({ timeStamp }) {
-    if (timeStamp < this.#shownAt.record) throw new Refusal({ message: "This is another record, so type that again." });
+    if (timeStamp < this.#shownAt.record) throw new TooSoon("This is another record, so type that again.");
   }
 
   /**

@@ -1,7 +1,10 @@
 //! A review at work: it takes edits from any number of pages, learns from them, and writes the output.
 
+mod learning;
+mod writing;
+
 use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
     time::Duration,
 };
 
@@ -12,12 +15,12 @@ use tokio::{
     task, time,
 };
 
+use self::writing::Written;
+pub use self::writing::{OutputState, Report};
 use super::{Edit, Focus, Preview, RecordForm, Refusal, Review, Subject, Summary};
 use crate::{
     call::{Call, joined},
-    error::{Error, Result},
     output::OutputTarget,
-    text,
 };
 
 /// Decisions that follow each other this closely are written, and learned from, in one go.
@@ -35,19 +38,12 @@ struct Shared {
     /// Held while it is written.
     output: sync::Mutex<OutputTarget>,
     written: Mutex<Written>,
+    /// Held from a decision until its input has been read again.
+    deciding: sync::Mutex<()>,
     /// Held while lessons are taught and records improved.
     teaching: sync::Mutex<()>,
     has_changed: Notify,
     has_lessons: Notify,
-}
-
-struct Written {
-    name: String,
-    /// The review's, when the output was last written.
-    revision: u64,
-    /// Whether it is still that of an earlier run, since this one has no values.
-    is_spared: bool,
-    error: Option<Error>,
 }
 
 /// What a saved edit has changed.
@@ -70,42 +66,15 @@ pub struct Changes {
     output: OutputState,
 }
 
-/// How far the output has followed.
-#[derive(Serialize)]
-pub struct OutputState {
-    /// A sentence about it.
-    text: String,
-    is_behind: bool,
-    has_failed: bool,
-}
-
-/// What a person should know at the end.
-#[derive(Serialize)]
-#[non_exhaustive]
-pub struct Report {
-    /// How the output stands.
-    pub output: OutputState,
-    /// A sentence for each record and each decision that is not in the output.
-    pub missing: Vec<String>,
-    /// How many values have been decided.
-    pub decided: usize,
-    /// How many things are still to be looked at.
-    pub open: usize,
-    /// How many records have failed, and are not left out.
-    pub failed: usize,
-}
-
 impl LiveReview {
     /// `output` is that of the run, which has written it unless nothing succeeded.
     pub fn new(review: Review, call: Call, output: OutputTarget) -> Self {
-        let name = output.path().file_name().unwrap_or_default().to_string_lossy().into();
-        let written =
-            Written { name, revision: 0, is_spared: output.holds_earlier_run(), error: None };
         Self(Arc::new(Shared {
             review: review.into(),
             call,
+            written: Written::of(&output).into(),
             output: output.into(),
-            written: written.into(),
+            deciding: sync::Mutex::default(),
             teaching: sync::Mutex::default(),
             has_changed: Notify::new(),
             has_lessons: Notify::new(),
@@ -155,7 +124,7 @@ impl LiveReview {
     }
 
     async fn save(&self, mut id: usize, edit: Edit) -> Result<Decided, Refusal> {
-        let tab = edit.tab.clone();
+        let (_only, tab) = (self.0.deciding.lock().await, edit.tab.clone());
         let saved = self.with(move |review| review.decide(id, edit)).await?;
         let field = Some(saved.decision.field.clone()).filter(|_| saved.decision.is_edit());
         if saved.needs_reading {
@@ -198,104 +167,6 @@ impl LiveReview {
             }
         };
         future::join(write, learn).await;
-    }
-
-    /// Learns from the latest decisions, and answers the unreviewed records of their layouts again.
-    /// What a kill leaves undone, the next run does.
-    pub async fn learn(&self) {
-        let _only = self.0.teaching.lock().await;
-        // An answer that is not cached must not be paid for behind the person's back.
-        let mut job = self.with(|review| review.job.clone()).await;
-        job.max_escalations = job.escalate.as_ref().map(|_| 0);
-        'again: loop {
-            let teachers = self.with(Review::take_teachers).await;
-            let own = teachers.clone();
-            let inputs: Vec<_> =
-                self.with(move |it| own.iter().flat_map(|id| it.sources(*id)).collect()).await;
-            if let Err(cause) = self.0.call.learn(&job, inputs).await {
-                return tracing::warn!("the decisions have taught nothing: {cause}");
-            }
-            let is_cached = self.0.call.has_cache();
-            let outdated = move |review: &mut Review| {
-                review.outdate(&teachers, is_cached);
-                review.outdated()
-            };
-            let mut answers = self.0.call.run_each(&job, self.with(outdated).await);
-            while let Some(answer) = answers.next().await {
-                let improve = move |review: &mut Review| {
-                    review.improve(&answer);
-                    review.listed().any(|it| it.has_lesson)
-                };
-                let has_lesson = self.with(improve).await;
-                self.0.has_changed.notify_one();
-                // The next record should have the latest lesson without waiting for all the rest.
-                if has_lesson {
-                    continue 'again;
-                }
-            }
-            return self.with(Review::stop_improving).await;
-        }
-    }
-
-    /// Writes the output, if it is behind.
-    pub async fn write(&self) -> Result<()> {
-        let output = self.0.output.lock().await;
-        let known = self.written().revision;
-        let pending = move |review: &mut Review| {
-            review.refresh()?;
-            Ok((review.revision > known).then(|| (review.records(), review.revision)))
-        };
-        let outcome = async {
-            let Some((records, revision)) = self.with(pending).await? else { return Ok(()) };
-            // A slip in a name must not cost the results of an earlier run.
-            let is_spared =
-                output.holds_earlier_run() && records.iter().all(|it| it.error.is_some());
-            let mut target = output.clone();
-            if !is_spared {
-                joined(task::spawn_blocking(move || target.write(&records)).await).await?;
-            }
-            let mut written = self.written();
-            (written.revision, written.is_spared) = (revision, is_spared);
-            Ok(())
-        };
-        let outcome: Result<()> = outcome.await;
-        self.written().error = outcome.clone().err();
-        outcome.map_err(|it| {
-            it.with_hint("the decisions are saved, and the same command again applies them")
-        })
-    }
-
-    /// What is not in the output as it was last [written](Self::write), and what is left to do.
-    pub async fn report(&self) -> Report {
-        let own = self.clone();
-        self.with(move |review| {
-            let counted = || review.listed().filter(|it| !it.record.excluded);
-            Report {
-                output: own.output_state(review.revision),
-                missing: review.listed().flat_map(|it| it.missing()).collect(),
-                decided: counted().map(|it| it.record.corrected.len()).sum(),
-                open: counted().map(|it| it.summary.doubts).sum(),
-                failed: counted().filter(|it| it.record.error.is_some()).count(),
-            }
-        })
-        .await
-    }
-
-    fn output_state(&self, revision: u64) -> OutputState {
-        let Written { name, revision: written, is_spared, error } = &*self.written();
-        let text = match error {
-            Some(error) => text::sentence(&error.message),
-            None if *written < revision => format!("Saved. Writing {name}…"),
-            None if *is_spared => {
-                format!("No record has values, so {name} is still the earlier one.")
-            }
-            None => format!("{name} is up to date."),
-        };
-        OutputState { text, is_behind: *written < revision, has_failed: error.is_some() }
-    }
-
-    fn written(&self) -> MutexGuard<'_, Written> {
-        self.0.written.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The review waits for the disk, and a long list takes it a while.
