@@ -10,16 +10,19 @@ const MAX_VALUE_CHARACTERS: usize = 60;
 
 /// All that a person is told of a value's doubts.
 pub(crate) fn review(doubts: &[Doubt], runner_up: Option<&Value>) -> Option<String> {
-    Some(sentences(doubts, runner_up).join(" ")).filter(|all| !all.is_empty())
+    Some(sentences(doubts, runner_up, false).join(" ")).filter(|all| !all.is_empty())
 }
 
 /// The same as a sentence for each reason. It says what to do where that is not plain.
 pub(crate) fn sentences<'a>(
     doubts: impl IntoIterator<Item = &'a Doubt>,
     runner_up: Option<&Value>,
+    is_money: bool,
 ) -> Vec<String> {
     let doubts = Vec::from_iter(doubts);
-    let rival = runner_up.filter(|it| !it.is_array()).map(quoted);
+    let rival = runner_up
+        .filter(|it| !it.is_array())
+        .map(|it| if is_money { money(it) } else { quoted(it) });
     let mut clauses = Vec::new();
     for clause in doubts.iter().map(|it| clause(it, rival.as_deref())) {
         clauses.extend((!clauses.contains(&clause)).then_some(clause));
@@ -28,7 +31,7 @@ pub(crate) fn sentences<'a>(
     if let Some(rival) = rival.filter(|_| doubts.iter().any(is_about_value))
         && !clauses.iter().any(|it| it.contains(&rival))
     {
-        clauses.push(format!("it could also be {rival}"));
+        clauses.push(format!("it could be {rival} instead"));
     }
     let safe = |clause: &String| shorten(&printable(clause), MAX_SENTENCE_CHARACTERS);
     match (&doubts[..], &clauses[..]) {
@@ -45,7 +48,7 @@ pub(crate) fn is_about_record(doubt: &Doubt) -> bool {
 
 /// For a record that repeats this one.
 pub(crate) fn duplicate(earlier: &str) -> String {
-    format!("This is the same document as {earlier}, so leave it out unless both count.")
+    format!("This looks like the same document as {earlier}, so leave it out unless both count.")
 }
 
 /// How a rule failed, for a model.
@@ -80,10 +83,10 @@ fn clause(doubt: &Doubt, rival: Option<&str>) -> String {
         Unlabelled => "no label names this value, so check that it belongs here".into(),
         Illegible { word: None } => format!("the print is hard to read here, {COMPARE}"),
         Illegible { word: Some(word) } => format!("“{word}” is hard to read, {COMPARE}"),
-        NothingFits => format!("nothing fits this field well enough, {LOOK}"),
-        Unclaimed => format!("a value of this kind is printed that no field has taken, {LOOK}"),
+        NothingFits => format!("{rival} nearly fits, so check whether it belongs here"),
+        Unclaimed => "something on the page may belong here, so look for it".into(),
         NoText => format!("no text could be read, {LOOK}"),
-        LowConfidence => format!("this is not certain, {COMPARE}"),
+        LowConfidence => "this is not certain, so look what the document says".into(),
         LayoutDisagrees => format!("the document's labels point to {rival}, {CHOOSE}"),
         Elsewhere => {
             "this is not from the same file as the rest, so check that it belongs here".into()
@@ -147,7 +150,7 @@ fn clause(doubt: &Doubt, rival: Option<&str>) -> String {
             format!("this is no plain invoice ({kind}), so check how to book it")
         }
         AmountDue { amount } => {
-            format!("only {} of this is still due, so check what to pay", quoted(amount))
+            format!("only {} of this is still due, so check what to pay", money(amount))
         }
 
         CodeDisagrees { format, stated } => {
@@ -184,8 +187,8 @@ fn clause(doubt: &Doubt, rival: Option<&str>) -> String {
 
 fn line_of(page_index: usize, line: u32) -> String {
     match page_index {
-        0 => format!("line {line} of its first page"),
-        _ => format!("line {line} of its page {}", page_index.saturating_add(1)),
+        0 => format!("line {line} of the first page"),
+        _ => format!("line {line} of page {}", page_index.saturating_add(1)),
     }
 }
 
@@ -203,6 +206,10 @@ fn pages(PageSpan { source, pages }: &PageSpan) -> String {
         None => "a part of the input".into(),
     };
     source.as_ref().map_or(pages.clone(), |source| format!("{pages} of {source}"))
+}
+
+fn money(value: &Value) -> String {
+    if value.is_number() { with_cents(value.to_string()) } else { quoted(value) }
 }
 
 fn quoted(value: &Value) -> String {

@@ -78,7 +78,18 @@ test("a reason is said once, at the current field if that has it", () => {
 test("a record is found by its values as anybody prints them", () => {
   const text = searchText({ name: "in/Müller.pdf", values: "2956.80 · 2026-03-20", printed: "scan.jpg", error: null });
   const finds = (query) => matcher(query)(text);
-  const found = ["muller", "2,956.80", "2.956,80", "2'956.8", "20/03/2026", "03/20/26", "2026-03", "SCAN 2956", ""];
+  const found = [
+    "muller",
+    "2,956.80",
+    "2.956,80",
+    "£2956.80",
+    "2'956.8",
+    "20/03/2026",
+    "03/20/26",
+    "2026-03",
+    "SCAN 2956",
+    "",
+  ];
   assert.deepEqual(found.filter(finds), found);
   assert.deepEqual(["2957", "21/03/2026", "muller invoice"].filter(finds), []);
 });

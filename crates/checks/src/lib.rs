@@ -94,6 +94,11 @@ impl Rule {
         self.expr.fields()
     }
 
+    /// The same for a person, such as `the net, the tax and the total`.
+    pub fn fields_in_words(&self, words: &dyn Glossary) -> String {
+        sentence::fields(&self.expr, words)
+    }
+
     /// Whether `value` keeps the rule. A rule that names the items of a list is for each of them.
     pub fn status(&self, value: &Value) -> Status {
         let mut status = Status::Skipped;

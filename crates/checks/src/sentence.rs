@@ -63,7 +63,7 @@ impl<'a> Writer<'_, 'a> {
                 [left, right] => self.comparison(*comparison, left, right),
             },
             Expr::Unary(Unary::Valid(_), operand) => {
-                format!("{} has a wrong character, by its check digits", self.noun(operand))
+                format!("{} is not valid, so check each of its characters", self.noun(operand))
             }
             Expr::Unary(Unary::IsNull, operand) => {
                 format!("{} should be empty", self.noun(operand))
@@ -204,8 +204,7 @@ impl<'a> Writer<'_, 'a> {
     }
 
     fn fields(&self, expr: &Expr) -> String {
-        let nouns = expr.fields().into_iter().map(|it| format!("the {}", self.words.noun(it)));
-        Some(listed(nouns)).filter(|it| !it.is_empty()).unwrap_or("the values".into())
+        fields(expr, self.words)
     }
 
     fn is_amount(&self, expr: &Expr) -> bool {
@@ -219,6 +218,12 @@ impl<'a> Writer<'_, 'a> {
     fn value(&mut self, expr: &'a Expr) -> Operand<'a> {
         self.scope.evaluate(expr).unwrap_or(Operand::Null)
     }
+}
+
+/// Such as `the net, the tax and the total`.
+pub(crate) fn fields(expr: &Expr, words: &dyn Glossary) -> String {
+    let nouns = expr.fields().into_iter().map(|it| format!("the {}", words.noun(it)));
+    Some(listed(nouns)).filter(|it| !it.is_empty()).unwrap_or("the values".into())
 }
 
 /// What is worked out is the subject, and a single field comes before a fixed value.

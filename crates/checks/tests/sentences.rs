@@ -50,7 +50,7 @@ fn a_failure_is_one_sentence_without_a_formula() {
             "the quantity values of the items add up to 3, but should be 4",
         ),
         ("currency == 'GBP'", "the currency is EUR, but should be GBP"),
-        ("valid_iban(iban)", "the iban has a wrong character, by its check digits"),
+        ("valid_iban(iban)", "the iban is not valid, so check each of its characters"),
         ("tip != null", "the tip is missing"),
         ("paid || tip > 0", "the paid should be yes"),
         (

@@ -190,9 +190,7 @@ impl Corrections {
 
     /// Saves a decision, and only then takes it on. It gives the decision's number.
     pub fn add(&mut self, answer: &Record, decision: Decision) -> Result<usize> {
-        let hash =
-            answer.digest().ok_or_else(|| error::config("this input could not be read at all"))?;
-        let line = SavedDecision::new(answer.all_sources(), hash, decision);
+        let line = SavedDecision::new(answer.all_sources(), key(answer).to_string(), decision);
         let saved = jsonl::append(&self.path, &line);
         saved.map_err(|cause| {
             error::unwritten(cause).context(format!("cannot write {}", self.path.display()))
@@ -204,7 +202,7 @@ impl Corrections {
 
     /// The decisions that stand for any record of its input, in order.
     pub fn about_input(&self, answer: &Record) -> impl Iterator<Item = &Decision> {
-        answer.digest().and_then(|hash| self.decisions.get(&hash)).into_iter().flatten()
+        self.decisions.get(&*key(answer).to_hex()).into_iter().flatten()
     }
 
     fn note(&mut self, SavedDecision { blake3, decision, .. }: SavedDecision) {
@@ -230,6 +228,14 @@ impl Corrections {
             self.undone.extend(undone.is_edit().then_some((blake3, undone)));
         }
     }
+}
+
+/// What the decisions about a record are filed under. An input that could not be opened has only its name.
+pub(crate) fn key(answer: &Record) -> blake3::Hash {
+    answer
+        .digest
+        .0
+        .unwrap_or_else(|| blake3::hash(format!("source {}", answer.all_sources()).as_bytes()))
 }
 
 /// How a decision about another record of the input was made, if this run has no such record.

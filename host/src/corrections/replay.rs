@@ -2,7 +2,6 @@
 
 use medialens_fields::TYPE_FIELD;
 use medialens_plugin_api::Doubt;
-use serde_json::Value;
 
 use super::{
     Action, Decision, edit::Editor, groups::Group, mended, skeleton, unfinished::finished,
@@ -174,10 +173,7 @@ fn apply_each<'a>(
 
 fn mismatch(record: &Record, schema: &Schema) -> Option<String> {
     let (at, why) = schema.mismatches(record.data.as_ref()?).into_iter().next()?;
-    Some(match record.value(&at) {
-        Value::Null if !at.is_empty() => format!("{} needs a value", schema.full_title(&at)),
-        _ => format!("{}: {why}", pointer::name(&at)),
-    })
+    Some(schema.fault(&at, record.value(&at), &why))
 }
 
 fn filled_in(mut record: Record) -> Record {

@@ -123,11 +123,6 @@ impl Evidence {
         self.status == EvidenceStatus::NotFound || self.review.is_some()
     }
 
-    /// The sentences of its `review`.
-    pub fn reasons(&self) -> Vec<String> {
-        doubt::sentences(&self.doubts, self.runner_up.as_ref())
-    }
-
     /// That of a value which `text` shows, though it may not spell it.
     #[must_use]
     pub(crate) fn found_at(

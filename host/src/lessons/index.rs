@@ -38,6 +38,8 @@ struct Document {
     /// Each with the number of its line, and the number of the latest.
     lessons: BTreeMap<String, (usize, Box<RawValue>)>,
     latest: usize,
+    /// That of its first line, or of the first since all was taken back.
+    first: usize,
 }
 
 impl Index {
@@ -68,7 +70,10 @@ impl Index {
         }
         let is_restamped =
             teaching.stamp.is_some() && known.is_some_and(|it| it.stamp != teaching.stamp);
-        (!lessons.is_empty() || is_restamped).then(|| Line {
+        // It tells which lessons came after the review.
+        let is_new_review =
+            known.is_none() && teaching.teacher == Teacher::Person && teaching.taught.is_some();
+        (!lessons.is_empty() || is_restamped || is_new_review).then(|| Line {
             version: VERSION,
             source: teaching.source.clone(),
             document: teaching.document.clone(),
@@ -101,12 +106,16 @@ impl Index {
                     keys,
                     lessons,
                     latest: 0,
+                    first: 0,
                 });
                 at
             }
             (None, None) => return,
         };
         let document = &mut self.documents[at];
+        if document.stamp.is_none() && document.lessons.is_empty() {
+            document.first = self.lines;
+        }
         (document.stamp, document.latest) = (stamp, self.lines);
         for (field, lesson) in lessons {
             match lesson {
@@ -120,15 +129,18 @@ impl Index {
     pub fn recall(
         &self,
         layout: &Layout,
+        reviewed: Option<&DocumentId>,
         is_wanted: &dyn Fn(&str) -> bool,
     ) -> io::Result<Vec<(DocumentId, Precedent)>> {
-        let mut fitting = self.fitting(layout);
+        let own = reviewed.and_then(|id| self.document(id, Teacher::Person));
+        let end = own.map_or(usize::MAX, |it| it.first);
+        let mut fitting = self.fitting(layout, end);
         let best = fitting.iter().map(|(_, fit)| fit.share).fold(0.0, f32::max);
         fitting.retain(|(_, fit)| fit.is_same_issuer || fit.share >= best - SLACK);
         let all = fitting
             .iter()
             .flat_map(|(document, fit)| document.lessons.iter().map(move |it| (document, fit, it)));
-        let mut all = Vec::from_iter(all);
+        let mut all = Vec::from_iter(all.filter(|(.., (_, (line, _)))| *line < end));
         all.sort_by_key(|(document, fit, (_, (line, _)))| {
             Reverse((
                 document.teacher > Teacher::Model,
@@ -164,16 +176,16 @@ impl Index {
         precedents.collect()
     }
 
-    fn fitting(&self, layout: &Layout) -> Vec<(&Document, Fit)> {
+    /// Of the documents that have taught before the line `end`.
+    fn fitting(&self, layout: &Layout, end: usize) -> Vec<(&Document, Fit)> {
         let mut shared = vec![0_u16; self.documents.len()];
         for at in layout.keys().filter_map(|key| self.by_word.get(&key)).flatten() {
             shared[*at as usize] += 1;
         }
         let all = self.documents.iter().zip(shared).map(|(it, shared)| (it, usize::from(shared)));
-        let mut near =
-            Vec::from_iter(all.filter(|(it, shared)| {
-                !it.lessons.is_empty() && Layout::may_fit(*shared, it.keys)
-            }));
+        let mut near = Vec::from_iter(all.filter(|(it, shared)| {
+            !it.lessons.is_empty() && it.first < end && Layout::may_fit(*shared, it.keys)
+        }));
         near.sort_by_key(|(it, shared)| {
             Reverse((layout.has_issuer_of(&it.layout), 100 * shared / it.keys, it.latest))
         });

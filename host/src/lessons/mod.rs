@@ -76,14 +76,16 @@ impl Lessons {
     }
 
     /// Those for a document with this layout, for the fields that `is_wanted` by their pointers.
+    /// One that is `reviewed` gets only the lessons that it had then, so it stays as the person saw it.
     pub fn recall(
         &self,
         layout: &Layout,
+        reviewed: Option<&DocumentId>,
         is_wanted: &dyn Fn(&str) -> bool,
     ) -> Result<Vec<(DocumentId, Precedent)>> {
         let state = self.state();
         let path = state.file.as_ref().map_or(Path::new(""), LessonFile::path);
-        state.index.recall(layout, is_wanted).map_err(|cause| refusal(path, &cause))
+        state.index.recall(layout, reviewed, is_wanted).map_err(|cause| refusal(path, &cause))
     }
 
     /// Whether a document has taught what has this [stamp](Teaching::stamp).

@@ -52,9 +52,11 @@ impl Learner<'_> {
             return Ok(job);
         };
         let Some(layout) = self.layout(cx).await? else { return Ok(job) };
+        let reviewed = self.id().filter(|_| self.edits().next().is_some());
         let recall = move || {
-            let found =
-                lessons.recall(&layout, &|field| job.schema_or_any().field(field).is_some())?;
+            let found = lessons.recall(&layout, reviewed.as_ref(), &|field| {
+                job.schema_or_any().field(field).is_some()
+            })?;
             // The names of the user's documents are not a stranger's to know.
             let named = found.into_iter().map(|(id, mut precedent)| {
                 if is_untrusted {
@@ -133,6 +135,14 @@ impl Learner<'_> {
         self.edits().any(|it| pointer::is_within(field, &it.field))
     }
 
+    fn id(self) -> Option<DocumentId> {
+        Some(DocumentId::new(
+            &self.subject.digest()?,
+            self.subject.page,
+            self.subject.part.as_ref(),
+        ))
+    }
+
     fn edits(&self) -> impl Iterator<Item = &Decision> {
         let all = self.corrections.into_iter().flat_map(|it| it.about(self.subject));
         all.filter(|it| it.is_edit())
@@ -146,11 +156,7 @@ impl Learner<'_> {
         right: impl Fn(&str) -> Option<Value> + Send + 'static,
         is_about: impl Fn(&str) -> bool + Send + Sync + 'static,
     ) -> Outcome<Option<Teaching>> {
-        let Record { page, part, .. } = self.subject;
-        let Some((lessons, digest)) = self.lessons.zip(self.subject.digest()) else {
-            return Ok(None);
-        };
-        let document = DocumentId::new(&digest, *page, part.as_ref());
+        let Some((lessons, document)) = self.lessons.zip(self.id()) else { return Ok(None) };
         if cx.scope.is_untrusted
             || stamp.as_ref().is_some_and(|it| lessons.has(&document, teacher, it))
         {

@@ -9,7 +9,7 @@ use std::{
 };
 
 use medialens_document::{Page, ReadBy, printed::Conventions};
-use medialens_fields::Layout;
+use medialens_fields::{Layout, Unit};
 use medialens_plugin_api::{MediaKind, Segment, Usage, Violation};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -18,11 +18,12 @@ use serde_json::Value;
 pub use self::part::DocumentPart;
 use crate::{
     dispatch::{Answer, Attempt, Body, Failure, Outcome, Trail},
+    doubt,
     error::{self, Error, ErrorKind},
     evidence::Evidence,
     note::{Note, NoteKind},
     pointer,
-    schema::Check,
+    schema::{Check, Schema},
     text,
 };
 
@@ -233,11 +234,12 @@ impl Record {
             .map(|(pointer, evidence)| (pointer.as_str(), evidence))
     }
 
-    /// Each reason to look at it, once, with the JSON pointers to the values that it is about.
-    pub fn reasons(&self) -> Vec<(String, Vec<&str>)> {
+    /// Each reason to look at it, once, with the JSON pointers to the values that it is about. The
+    /// schema tells which are amounts.
+    pub fn reasons(&self, schema: Option<&Schema>) -> Vec<(String, Vec<&str>)> {
         let (mut reasons, mut places) = (Vec::new(), HashMap::new());
-        for (pointer, evidence) in self.doubts() {
-            for reason in evidence.reasons() {
+        for (pointer, _) in self.doubts() {
+            for reason in self.reasons_at(pointer, schema) {
                 let at = *places.entry(reason).or_insert_with_key(|reason| {
                     reasons.push((reason.clone(), Vec::new()));
                     reasons.len() - 1
@@ -246,6 +248,16 @@ impl Record {
             }
         }
         reasons
+    }
+
+    /// The sentences for the doubts about one value.
+    pub(crate) fn reasons_at(&self, pointer: &str, schema: Option<&Schema>) -> Vec<String> {
+        let Some(Evidence { doubts, runner_up, .. }) = self.evidence_of(pointer) else {
+            return Vec::new();
+        };
+        let is_money =
+            runner_up.is_some() && schema.is_some_and(|it| it.unit(pointer) == Some(Unit::Money));
+        doubt::sentences(doubts, runner_up.as_ref(), is_money)
     }
 
     /// Why there is no answer, without the input's name that the error's message starts with.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Refusal, Review, form,
+    Refusal, Review,
     item::Item,
     merge::Fate,
     notice::{self, Notice},
@@ -94,7 +94,7 @@ impl Review {
         let decision = self.decision(item, edit)?;
         let after = self.replay(item, Some(&decision));
         let text = self.schema().shown(&decision.field, after.draft.value(&decision.field));
-        Ok(Preview { text, notices: notice::all(self.schema(), &after) })
+        Ok(Preview { text, notices: notice::all(self, item, &after) })
     }
 
     /// The decision that an edit amounts to, if the schema allows that.
@@ -109,6 +109,11 @@ impl Review {
         let is_type = matches!(edit.operation, Operation::ReadAs { .. });
         let action = self.action(item, &now, &field, edit.operation)?;
         let decision = now.decision(schema, field, action);
+        if item.answer.digest.0.is_none()
+            && !matches!(decision.action, Action::Exclude { .. } | Action::Include)
+        {
+            return Err("this could not be opened, so it can only be left out".into());
+        }
         if decision.is_edit() && !is_type {
             validate(schema, &decision, &now, &self.replay(item, Some(&decision)))?;
         }
@@ -129,7 +134,7 @@ impl Review {
                 }
                 value => {
                     let [title, value] =
-                        [self.schema().full_title(&at), form::quoted(self.schema(), &at, value)];
+                        [self.schema().full_title(&at), self.schema().quoted(&at, value)];
                     format!("{title} has just become {value} elsewhere, so decide it again")
                 }
             })),
@@ -222,7 +227,5 @@ fn validate(
         _ if faults(before).iter().any(|(at, _)| at == list) => None,
         _ => faults(after).into_iter().find(|(at, _)| at == list),
     };
-    fault.map_or(Ok(()), |(at, why)| {
-        Err(form::fault(schema, &at, after.draft.value(&at), &why).into())
-    })
+    fault.map_or(Ok(()), |(at, why)| Err(schema.fault(&at, after.draft.value(&at), &why).into()))
 }

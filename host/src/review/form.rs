@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use medialens_fields::Unit;
 use medialens_plugin_api::{Doubt, PageSpan};
 use regex::regex;
 use serde::{Deserialize, Serialize};
@@ -101,8 +102,8 @@ impl RecordForm {
         let draft = &replayed.draft;
         let faults = schema.mismatches(draft.value("")).into_iter().collect();
         let builder = NodeBuilder { item, draft, schema, faults };
-        let can_exclude = draft.digest.0.is_some() && !draft.excluded;
-        let has_fields = can_exclude && !(draft.is_other_document() && draft.corrected.is_empty());
+        let is_open = draft.digest.0.is_some() && !draft.excluded;
+        let has_fields = is_open && !(draft.is_other_document() && draft.corrected.is_empty());
         let sources = Vec::from_iter(item.inputs.iter().map(Input::source));
         let fate = field.as_ref().map(|at| item.log.fate(at, revision.unwrap_or(item.revision)));
         Ok(Self {
@@ -116,12 +117,12 @@ impl RecordForm {
             main: main_source(draft, &sources),
             sources,
             pages: draft.part.as_ref().map_or(Vec::from_iter(draft.page), |it| it.pages.clone()),
-            notices: notice::all(schema, &replayed),
+            notices: notice::all(review, item, &replayed),
             can_undo: review.undoable(id, tab).is_some(),
             can_redo: review.can_redo(id, tab),
-            can_split: can_exclude && item.can_split(),
+            can_split: is_open && item.can_split(),
             can_join: item.can_join(),
-            can_exclude,
+            can_exclude: !draft.excluded,
             root: has_fields.then(|| builder.node(String::new(), None, 0)),
         })
     }
@@ -180,9 +181,14 @@ impl NodeBuilder<'_> {
         let is_group = children.is_some() && kind == FieldKind::Object;
         let doubts =
             Vec::from_iter([inherited, doubted].into_iter().flatten().filter(|_| !is_group));
-        let fault = self.faults.get(&at).map(|why| fault(self.schema, &at, value, why));
-        let reasons =
-            doubts.iter().flat_map(|it| doubt::sentences(own_doubts(it), it.runner_up.as_ref()));
+        let fault = self.faults.get(&at).map(|why| self.schema.fault(&at, value, why));
+        let reasons = doubts.iter().flat_map(|it| {
+            doubt::sentences(
+                own_doubts(it),
+                it.runner_up.as_ref(),
+                self.schema.unit(&at) == Some(Unit::Money),
+            )
+        });
         let is_decided = self.draft.corrected.contains(&at);
         let is_changed = is_decided && !value.is_null() && own.is_none_or(|it| it.page.is_none());
         Node {
@@ -282,31 +288,4 @@ fn names(properties: Vec<String>, object: &Value) -> impl Iterator<Item = String
     let known: HashSet<String> = properties.iter().cloned().collect();
     let own = object.as_object().into_iter().flat_map(|members| members.keys().cloned());
     properties.into_iter().chain(own.filter(move |name| !known.contains(name)))
-}
-
-/// A value in a sentence.
-pub fn quoted(schema: &Schema, at: &str, value: &Value) -> String {
-    match value {
-        Value::Null => "empty".into(),
-        Value::String(_) => format!("“{}”", text::shorten(&schema.shown(at, value), 60)),
-        _ => schema.shown(at, value),
-    }
-}
-
-/// Why the schema does not allow a value. `why` is the validator's, which serves for the rare cases.
-pub fn fault(schema: &Schema, at: &str, value: &Value, why: &str) -> String {
-    let (field, quoted) = (schema.field(at).unwrap_or_default(), quoted(schema, at, value));
-    match value {
-        Value::Null => "this needs a value, so fill it in".into(),
-        _ if !field.choices.is_empty() => {
-            format!("{quoted} is none of the choices, so take one of them")
-        }
-        Value::Number(_) if field.kind == FieldKind::Integer && value.is_f64() => {
-            format!("{quoted} is not a whole number")
-        }
-        _ if why.contains(" does not match ") => {
-            format!("{quoted} is not in the form that this field needs")
-        }
-        _ => why.into(),
-    }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::{Edit, Refusal, Review, edit::Operation, form};
+use super::{Edit, Refusal, Review, edit::Operation};
 use crate::{
     corrections::{Action, Decision},
     pointer,
@@ -101,9 +101,10 @@ impl Review {
         let all = self.corrections.about_input(&self.items[author.record].answer);
         if all.filter(|it| it.number > decision.number).any(|later| builds_on(later, &decision)) {
             let what = in_words(self.schema(), &decision);
-            return Err(
-                format!("{what} cannot be undone, since it has been built on elsewhere").into()
-            );
+            return Err(format!(
+                "{what} cannot be undone, since later changes in another tab depend on it"
+            )
+            .into());
         }
         self.save(author.record, undoing(&decision))?;
         self.history.undone.retain(|(own, _)| own.record != author.record || *own == author);
@@ -127,11 +128,12 @@ impl Review {
     fn save(&mut self, id: usize, decision: Decision) -> Result<usize, Refusal> {
         let number = self.corrections.add(&self.items[id].answer, decision)?;
         self.items[id].has_lesson = true;
-        let subject = |id: &usize| {
-            let answer = &self.items[*id].answer;
-            (answer.digest.0, answer.page, answer.part.as_ref())
-        };
-        let copies = self.order.iter().copied().filter(|it| subject(it) == subject(&id)).collect();
+        let copies = self
+            .order
+            .iter()
+            .copied()
+            .filter(|it| self.items[*it].is_copy_of(&self.items[id]))
+            .collect();
         self.settle_all(copies);
         Ok(number)
     }
@@ -157,8 +159,7 @@ fn builds_on(later: &Decision, earlier: &Decision) -> bool {
 
 /// Such as `changing the total from 191.00 to 119.00`.
 fn in_words(schema: &Schema, Decision { field, action, .. }: &Decision) -> String {
-    let (title, quoted) =
-        (schema.full_title(field), |value: &Value| form::quoted(schema, field, value));
+    let (title, quoted) = (schema.full_title(field), |value: &Value| schema.quoted(field, value));
     match action {
         Action::Set { value, was } if value == was => format!("accepting {title}"),
         Action::Set { value, was } => {

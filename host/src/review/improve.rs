@@ -7,7 +7,7 @@ use std::{
 
 use super::{Review, item::Item};
 use crate::{
-    corrections::Action,
+    corrections::Decision,
     fetch::Input,
     record::{Escalation, Record},
 };
@@ -29,7 +29,10 @@ impl Review {
         let mut ids = self.order.clone();
         ids.retain(|id| {
             let item = &self.items[*id];
-            self.may_improve(item) && (item.is_outdated || fits(item))
+            // A reviewed one gets no later lessons, but may have been opened before an earlier one came.
+            let may_gain = teachers.contains(id) || (!self.is_reviewed(item) && fits(item));
+            item.is_outdated
+                || (may_gain && item.answer.sources.is_empty() && is_read(&item.answer))
         });
         ids.iter().for_each(|id| self.items[*id].is_outdated = true);
         ids.sort_by(|a, b| {
@@ -40,7 +43,7 @@ impl Review {
         inputs.filter(|it| seen.insert(it.source())).cloned().collect()
     }
 
-    /// Takes answers that were made with the new lessons, unless a person has got there first.
+    /// Takes answers that were made with the new lessons.
     pub(super) fn improve(&mut self, answers: &[Record]) {
         let name = |it: &Record| (it.digest.0, it.name());
         let (answers, mut changed) =
@@ -51,7 +54,7 @@ impl Review {
             else {
                 continue;
             };
-            let is_taken = self.may_improve(item) && replaces(answer, &item.answer);
+            let is_taken = replaces(answer, &item.answer);
             let item = &mut self.items[id];
             item.is_outdated = false;
             if is_taken {
@@ -70,12 +73,8 @@ impl Review {
         self.items.iter_mut().for_each(|it| it.is_outdated = false);
     }
 
-    /// Values that a person has been through must not change behind their back.
-    fn may_improve(&self, Item { answer, .. }: &Item) -> bool {
-        let mut decisions = self.corrections.about(answer);
-        !decisions.any(|it| it.is_edit() || matches!(it.action, Action::AcceptCheck { .. }))
-            && answer.sources.is_empty()
-            && is_read(answer)
+    fn is_reviewed(&self, item: &Item) -> bool {
+        self.corrections.about(&item.answer).any(Decision::is_edit)
     }
 }
 

@@ -4,8 +4,13 @@ use std::sync::Arc;
 
 use medialens_fields::Layout;
 
-use super::{Summary, merge::ChangeLog};
-use crate::{corrections::Replayed, fetch::Input, record::Record, text};
+use super::{Summary, merge::ChangeLog, notice};
+use crate::{
+    corrections::{self, Replayed},
+    fetch::Input,
+    record::Record,
+    text,
+};
 
 #[derive(Default)]
 pub struct Item {
@@ -48,6 +53,12 @@ impl Item {
         page.is_none() && sources.is_empty() && part.as_ref().is_none_or(|it| it.bounds.is_none())
     }
 
+    /// Whether the decisions about one are about both. A record is a copy of itself.
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        let subject = |it: &Record| (corrections::key(it), it.page);
+        subject(&self.answer) == subject(&other.answer) && self.answer.part == other.answer.part
+    }
+
     pub fn layout(&self) -> Option<&Layout> {
         self.answer.origin.0.as_ref()?.layout.as_ref()
     }
@@ -59,7 +70,7 @@ impl Item {
     /// What the output lacks of it, in sentences.
     pub fn missing(&self) -> Vec<String> {
         let name = self.record.name();
-        match self.record.cause() {
+        match notice::cause(&self.record) {
             _ if self.record.excluded => vec![format!("{name} is left out.")],
             Some(cause) => vec![format!("{name} has no values: {}", text::sentence(cause))],
             None => {
@@ -68,10 +79,12 @@ impl Item {
         }
     }
 
-    /// Whether lessons have given it other values, or left it fewer doubts.
-    pub fn is_improved(&self) -> bool {
-        self.first_answer.as_ref().is_some_and(|first| {
-            first.data != self.answer.data || first.doubts().count() > self.answer.doubts().count()
-        })
+    /// If lessons have changed it, whether that has left it with no more doubts than it had.
+    pub fn has_gained(&self) -> Option<bool> {
+        let first = self.first_answer.as_ref()?;
+        let [before, now] = [first, &self.answer].map(|it| it.doubts().count());
+        let is_changed = first.data != self.answer.data || before != now;
+        is_changed
+            .then_some(first.error.is_some() || (self.answer.error.is_none() && now <= before))
     }
 }

@@ -124,10 +124,9 @@ impl Review {
 
     fn item(&self, id: usize) -> Result<&Item, Refusal> {
         let item = self.items.get(id).ok_or("there is no such record")?;
-        self.order
-            .contains(&id)
-            .then_some(item)
-            .ok_or("this record is now a part of another".into())
+        self.order.contains(&id).then_some(item).ok_or_else(|| {
+            Refusal::stale("that record has been joined to another, so this is not saved")
+        })
     }
 
     /// What the decisions make of a record, with one more if that is given.

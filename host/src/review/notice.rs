@@ -1,8 +1,14 @@
 //! What a person is told of a record as a whole, each with what can be done about it.
 
+use std::ptr;
+
 use serde::Serialize;
 
-use super::edit::{Offer, Operation};
+use super::{
+    Review,
+    edit::{Offer, Operation},
+    item::Item,
+};
 use crate::{
     corrections::Replayed,
     doubt,
@@ -37,7 +43,12 @@ impl Notice {
     }
 }
 
-pub fn all(schema: &Schema, Replayed { record, draft, misfits, .. }: &Replayed) -> Vec<Notice> {
+pub fn all(
+    review: &Review,
+    item: &Item,
+    Replayed { record, draft, misfits, .. }: &Replayed,
+) -> Vec<Notice> {
+    let schema = review.schema();
     if draft.excluded {
         let offers = vec![Offer::new("Put it back", Operation::Include)];
         return vec![Notice::new(Tone::Plain, "this record is left out of the sheet", offers)];
@@ -55,19 +66,17 @@ pub fn all(schema: &Schema, Replayed { record, draft, misfits, .. }: &Replayed) 
     ));
     let remarks = draft.left_out.iter().chain(misfits.iter().filter(|_| record.error.is_none()));
     notices.extend(remarks.map(|it| Notice::new(Tone::Doubtful, it, Vec::new())));
+    notices.extend(copy(review, item));
+    notices.extend(lapsed_checks(schema, &item.answer, draft));
     notices.extend(settled_checks(draft));
     notices
 }
 
 fn failure(schema: &Schema, record: &Record) -> Option<Notice> {
-    let (error, cause) = record.error.as_ref().zip(record.cause())?;
+    let (error, cause) = record.error.as_ref().zip(cause(record))?;
     let (advice, mut offers) = match error.kind {
         _ if record.digest.0.is_none() => {
-            return Some(Notice::new(
-                Tone::Bad,
-                &format!("this could not be opened: {cause}"),
-                Vec::new(),
-            ));
+            (format!("this could not be opened: {cause}"), Vec::new())
         }
         ErrorKind::OtherDocument => {
             let offer = |name: &String| {
@@ -81,20 +90,57 @@ fn failure(schema: &Schema, record: &Record) -> Option<Notice> {
         }
     };
     offers.push(leave_out());
-    Some(Notice::new(Tone::Bad, &advice, offers))
+    let all =
+        [Some(&advice), error.hint.as_ref()].into_iter().flatten().map(|it| text::sentence(it));
+    Some(Notice::new(Tone::Bad, &Vec::from_iter(all).join(" "), offers))
+}
+
+/// Why a record has failed. What a model was told of its mistakes means nothing to a person.
+pub fn cause(record: &Record) -> Option<&str> {
+    match record.error.as_ref()?.kind {
+        ErrorKind::SchemaMismatch => Some("a value that it needs was not found"),
+        ErrorKind::InvalidReply => Some("the model's answer could not be understood"),
+        _ => record.cause(),
+    }
+}
+
+/// Decisions go by a file's content, which a person would not expect of two files.
+fn copy(review: &Review, item: &Item) -> Option<Notice> {
+    let mut all = review.listed().filter(|it| !ptr::eq(*it, item) && it.is_copy_of(item));
+    let other = all.next().filter(|_| item.record.duplicate_of.is_none())?.record.name();
+    Some(Notice::new(
+        Tone::Plain,
+        &format!("the file {other} is an exact copy, so what you do here holds for both"),
+        Vec::new(),
+    ))
+}
+
+/// The checks that can no longer be made.
+fn lapsed_checks(schema: &Schema, answer: &Record, draft: &Record) -> Option<Notice> {
+    let mut both = answer.checks.iter().zip(&draft.checks);
+    let (_, lapsed) =
+        both.find(|(then, now)| then.status != now.status && now.status == CheckStatus::Skipped)?;
+    let text = format!(
+        "a value is empty now, so {} can no longer be checked",
+        schema.checked_by(&lapsed.rule)?
+    );
+    Some(Notice::new(Tone::Doubtful, &text, Vec::new()))
 }
 
 /// How the checks stand, if none is open.
 fn settled_checks(Record { checks, .. }: &Record) -> Option<Notice> {
-    let (tone, text) = match checks.iter().find(|it| it.status == CheckStatus::Failed) {
-        _ if checks.iter().any(|it| it.status == CheckStatus::Failed && !it.accepted) => {
-            return None;
-        }
-        Some(_) => (Tone::Plain, "a check fails, and that is accepted"),
-        None if checks.iter().all(|it| it.status == CheckStatus::Skipped) => return None,
-        None => (Tone::Good, "the checks pass"),
+    let count = |status| checks.iter().filter(|it| it.status == status).count();
+    let (tone, text) = match (count(CheckStatus::Failed), count(CheckStatus::Passed)) {
+        (failed, _) if failed > checks.iter().filter(|it| it.accepted).count() => return None,
+        (0, 0) => return None,
+        (0, passed) if passed == checks.len() => (Tone::Good, "the checks pass".into()),
+        (0, passed) => (
+            Tone::Plain,
+            format!("checks: {passed} passed, {} skipped for empty values", checks.len() - passed),
+        ),
+        _ => (Tone::Plain, "a check fails, and that is accepted".into()),
     };
-    Some(Notice::new(tone, text, Vec::new()))
+    Some(Notice::new(tone, &text, Vec::new()))
 }
 
 fn leave_out() -> Offer {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Review, form};
+use super::{Review, form, notice};
 use crate::{
     corrections::Replayed,
     fetch::Input,
@@ -84,7 +84,7 @@ impl Summary {
             revision: review.revision,
             name: record.name(),
             state,
-            error: record.cause().map(String::from),
+            error: notice::cause(record).map(String::from),
             doubts: if matches!(state, State::Excluded | State::Failed) { 0 } else { doubts },
             confidence: draft.doubts().map(|(_, it)| form::rank(it)).fold(1.0, f64::min),
             values: first_of(values.map(|it| schema.shown(&it.pointer, it.value))),

@@ -99,6 +99,11 @@ impl Schema {
         self.rules.iter().map(run).collect()
     }
 
+    /// The fields that one of its rules reads, in words.
+    pub(crate) fn checked_by(&self, rule: &str) -> Option<String> {
+        Some(self.rules.iter().find(|it| it.to_string() == rule)?.fields_in_words(self))
+    }
+
     /// The rules that `data` fails.
     pub(crate) fn failed_checks(&self, data: &Value) -> Vec<FailedCheck> {
         let explain = |rule: &Rule| {

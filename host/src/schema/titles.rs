@@ -73,6 +73,39 @@ impl Schema {
         }
     }
 
+    /// A value in a sentence.
+    pub(crate) fn quoted(&self, at: &str, value: &Value) -> String {
+        match value {
+            Value::Null => "empty".into(),
+            Value::String(_) => format!("“{}”", text::shorten(&self.shown(at, value), 60)),
+            _ => self.shown(at, value),
+        }
+    }
+
+    /// Why the schema does not allow a value. `why` is the validator's, which serves for the rare cases.
+    pub(crate) fn fault(&self, at: &str, value: &Value, why: &str) -> String {
+        let (field, quoted) = (self.field(at).unwrap_or_default(), self.quoted(at, value));
+        match value {
+            Value::Null => format!(
+                "{} needs a value",
+                Some(self.full_title(at)).filter(|it| !it.is_empty()).unwrap_or("it".into())
+            ),
+            _ if !field.choices.is_empty() => {
+                format!("{quoted} is none of the choices")
+            }
+            Value::Number(_) if field.kind == FieldKind::Integer && value.is_f64() => {
+                format!("{quoted} is not a whole number")
+            }
+            _ if why.contains(" does not match ") => {
+                format!("{quoted} is not in the form that this field needs")
+            }
+            _ if why.contains(" is not of type ") => {
+                format!("{quoted} is not the kind of value that this field holds")
+            }
+            _ => why.into(),
+        }
+    }
+
     fn has_choices(&self, at: &str) -> bool {
         self.field(at).is_some_and(|it| !it.choices.is_empty())
     }

@@ -104,7 +104,7 @@ fn doubts_and_duplicates_are_tinted_and_say_why() {
     assert_eq!((notes(&sheets[1], 0), notes(&sheets[1], 1)), (json!({}), json!({"price": price})));
     assert_eq!(
         notes(&sheets[1], 2),
-        json!({"source": "This is the same document as in/a.txt, so leave it out unless both count."})
+        json!({"source": "This looks like the same document as in/a.txt, so leave it out unless both count."})
     );
     assert_eq!(sheets[0].header[6..], ["review", "duplicate_of"]);
     assert_eq!(sheets[0].rows[1]["duplicate_of"].value, "in/a.txt");

@@ -14,7 +14,7 @@ fn the_output_follows_each_decision_and_the_checks_run_again() {
     let review = Review::start(&home, SCHEMA, &["--check", "sum(items.price) == total"]);
     assert_eq!(doubts(&written(&home)[0]), ["/items/0/price", "/items/1/price", "/total"]);
     let edit = json!({"action": "type", "field": "/total", "text": "6,50"});
-    assert_eq!(review.post("0/preview", edit).unwrap()["notices"][0]["text"], "The checks pass.");
+    assert_eq!(review.post("0/preview", edit).unwrap()["notices"][1]["text"], "The checks pass.");
     assert_eq!(
         review.get("records/0")["notices"][0]["text"],
         "The items add up to 6.50, which is 2.50 less than the total."
@@ -60,12 +60,12 @@ fn text_is_read_by_the_conventions_of_its_document_and_held_to_the_schema() {
     for (field, text, is_printed, expected) in [
         ("/n", "1.191", true, "1191"),
         ("/n", "1.191", false, "“1.191” can be read in more than one way, so choose one."),
-        ("/n", "", false, "This needs a value, so fill it in."),
+        ("/n", "", false, "The n needs a value."),
         ("/i", "1,5", false, "1.5 is not a whole number."),
         ("/o", " ", false, ""),
         ("/d", "03/06/18", false, "2018-06-03"),
         ("/c", "CARD", true, "card"),
-        ("/c", "cheque", false, "“cheque” is none of the choices, so take one of them."),
+        ("/c", "cheque", false, "“cheque” is none of the choices."),
         ("/nothing", "1", false, "The schema has no such field."),
     ] {
         let edit =

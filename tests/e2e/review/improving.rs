@@ -50,3 +50,24 @@ fn a_type_that_is_taught_has_the_others_read_until_it_is_undone() {
     review.finish().exits(1);
     assert!(written(&home).iter().all(|it| it["error"]["kind"] == "other_document"));
 }
+
+#[test]
+fn a_record_that_is_reviewed_stays_as_it_was_seen_whatever_is_taught_after_it() {
+    let (home, flags) = (Home::with_local(), ["-s", "supplier?, invoice_number?, total? float"]);
+    for (number, rows) in [(11, 2), (12, 3), (13, 4), (14, 5)] {
+        home.write(format!("in/{number}.pdf"), bill(number, rows).pdf());
+    }
+    let totals =
+        || Vec::from_iter(written(&home).iter().map(|it| it["data"]["total"].as_f64().unwrap()));
+    let review = start(&home, &flags);
+    review.enter(0, &[("/supplier", None)]);
+    review.finish().ok();
+
+    let review = start(&home, &flags);
+    review.enter(1, &[("/total", Some("18.25"))]);
+    review.enter(2, &[("/supplier", None)]);
+    review.finish().ok();
+    assert_eq!(totals(), [22.0, 18.25, 26.25, 35.25]);
+    home.run(&[&["extract", "in", "-o", "out.jsonl"][..], &flags].concat()).ok();
+    assert_eq!(totals(), [22.0, 18.25, 26.25, 35.25]);
+}

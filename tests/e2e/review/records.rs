@@ -267,3 +267,31 @@ fn an_accepted_check_does_not_cover_a_further_row() {
     review.type_in("/items/6/price", "7");
     assert_eq!(review.get("records/0")["notices"][0]["tone"], "bad");
 }
+
+#[test]
+fn a_file_that_cannot_be_opened_is_left_out_by_its_name() {
+    let home = folder(&[
+        ("a.pdf", of_lines(&[&invoice("LW-1", 100)])),
+        ("b.7z", fs::read(case("mail", "locked-names.7z")).unwrap()),
+    ]);
+    let review = start(&home, &[]);
+    assert!(review.post("1", json!({"action": "type", "field": "/total", "text": "1"})).is_err());
+    review.post("1", json!({"action": "exclude"})).unwrap();
+    assert_eq!(
+        finish(&home, review, &[], &["/status", "/excluded"]),
+        json!([["ok", null], ["error", true]])
+    );
+}
+
+#[test]
+fn a_check_that_an_empty_value_switches_off_is_not_said_to_pass() {
+    let home = folder(&[("a.pdf", of_lines(&[&invoice("LW-1", 100)]))]);
+    let review = start(&home, &[]);
+    review.type_in("/tax", "");
+    let notices = review.get("records/0")["notices"].to_string();
+    assert!(
+        notices.contains("so the net, the tax and the total can no longer be checked")
+            && !notices.contains("good"),
+        "{notices}"
+    );
+}

@@ -72,6 +72,20 @@ fn a_recording_is_served_as_sound() {
 }
 
 #[test]
+fn a_transcript_has_a_line_for_each_segment() {
+    let home = home(&answer());
+    home.config(
+        "providers.echo.options.replies = ['{}']
+        [providers.speech]\nplugin = 'echo'\n[providers.speech.options]\nreplies = ['Tea. Cake.']
+        segments = [{start_s = 0.0, end_s = 0.1, text = 'Tea.'}, {start_s = 0.1, end_s = 0.2, text = 'Cake.'}]
+        [routes]\naudio = ['speech']",
+    );
+    fs::copy(project().join("tests/fixtures/tone.opus"), home.path("in/0.opus")).unwrap();
+    let review = Review::start(&home, "shop?", &[]);
+    assert_eq!(review.get("records/0/inputs/0/text")["text"], "Tea.\nCake.\n");
+}
+
+#[test]
 #[ignore = "needs the OCR model"]
 fn a_scan_on_its_side_comes_with_the_turns_that_make_it_upright() {
     let home = home(&answer());

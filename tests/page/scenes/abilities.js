@@ -29,11 +29,17 @@ export async function split(tab) {
   assert.deepEqual(await tab.finish(), []);
 }
 
-export async function join(tab) {
+export async function join(tab, openTab) {
+  const other = await openTab();
+  await other.open("a.pdf, page 2");
+  await other.fill("/total", "1");
   await tab.open("a.pdf, page 2");
   await tab.click("Join to the one before");
   await tab.shows("#name", "a.pdf, pages 1-2");
   await tab.shows("#progress", "2 records");
+  await other.press("Enter");
+  await other.shows("#message", "That record has been joined to another");
+  await other.open("a.pdf, page 3");
   await tab.correct("/invoice_number", "LW-1");
   await tab.finish();
 }
@@ -64,8 +70,10 @@ export async function leaveOut(tab) {
 }
 
 export async function duplicates(tab) {
+  await tab.open("a.pdf");
+  await tab.shows(".notice", "The file in/c.pdf is an exact copy");
   await tab.open("b.pdf");
-  await tab.shows(".notice.bad", "This is the same document as in/a.pdf");
+  await tab.shows(".notice.bad", "This looks like the same document as in/a.pdf");
   await tab.press("Alt+k");
   await tab.open("c.pdf");
   await tab.click("Leave it out");
@@ -76,7 +84,7 @@ export async function improve(tab) {
   await tab.open("a.pdf");
   await tab.correct("/total", "11.25");
   await tab.open("b.pdf");
-  await tab.shows("#improved", "Your corrections improved 2 other records.");
+  await tab.shows("#improved", "Your decisions improved 2 other records.");
   await tab.holds("/total", "18.25");
   await tab.open("a.pdf");
   await tab.press("Control+z");

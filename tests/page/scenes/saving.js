@@ -65,6 +65,9 @@ export async function wordBeforeField(tab) {
   await tab.click(tab.field("/shop"));
   await tab.shows("#message", "“4.50” is not saved");
   await tab.holds("/total", "9.00");
+  await tab.click(tab.word("Cake"));
+  await tab.press("Tab", "Shift+Tab");
+  await tab.holds("/shop", "Kiosk");
   await tab.click(tab.word("Order"));
   await tab.press("Enter");
   await tab.finish();
@@ -148,6 +151,11 @@ export async function twoTabs(first, openTab) {
   await second.holds("/shop", "Stall");
   await first.holds("/items/0/price", "4.75");
 
+  await second.click(second.field("/shop"));
+  await second.press("End");
+  await first.correct("/date", "2026-03-15");
+  await second.holds("/date", "2026-03-15");
+  await second.type("s");
   await second.fill("/total", "8");
   await first.correct("/total", "7.75");
   await second.press("Enter");

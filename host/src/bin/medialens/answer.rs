@@ -248,6 +248,7 @@ impl Common {
             together || (inputs.is_single() && !per_page && !self.sources.per_attachment);
         let as_records = session.json || (extract.is_some() && !is_single);
         let mut results = Results::new(session, file, is_single, as_records);
+        results.schema = job.schema();
         results.review = page.as_mut().map(|page| &mut page.review);
         let outcome = match all {
             Some(all) => results.answer_together(&call, &job, &all).await,

@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 
 use medialens::{
-    Batch, Call, Error, ErrorKind, Input, Inputs, Job, Record, output::OutputFile, review::Review,
+    Batch, Call, Error, ErrorKind, Input, Inputs, Job, Record, Schema, output::OutputFile,
+    review::Review,
 };
 
 use crate::{
@@ -19,6 +20,8 @@ pub struct Results<'a> {
     file: Option<OutputFile>,
     /// It takes each answer, and corrects it.
     pub review: Option<&'a mut Review>,
+    /// It tells which values are amounts.
+    pub schema: Option<&'a Schema>,
     is_single: bool,
     as_records: bool,
     tally: Tally,
@@ -33,8 +36,8 @@ impl<'a> Results<'a> {
         is_single: bool,
         as_records: bool,
     ) -> Self {
-        let (review, tally, unwritten) = Default::default();
-        Self { session, file, review, is_single, as_records, tally, unwritten }
+        let (review, schema, tally, unwritten) = Default::default();
+        Self { session, file, review, schema, is_single, as_records, tally, unwritten }
     }
 
     /// Gives one answer for all the inputs.
@@ -145,7 +148,7 @@ impl<'a> Results<'a> {
         if record.excluded {
             tracing::warn!("{}it was left out in a review", self.prefix(record));
         }
-        for (why, pointers) in record.reasons() {
+        for (why, pointers) in record.reasons(self.schema) {
             tracing::warn!("{}: {why}", listed(&pointers));
         }
         match (&record.data, &record.text) {

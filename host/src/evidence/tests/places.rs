@@ -54,7 +54,7 @@ fn a_citation_chooses_the_place_and_keeps_its_review() {
     assert_eq!(places.collect::<Vec<_>>(), [("b", 2), ("b", 2), ("b", 3), ("a", 1), ("b", 3)]);
     assert_eq!(
         (all[0].1.review.as_deref(), &all[0].1.runner_up),
-        (Some("A close call. It could also be 8."), &Some(json!(8)))
+        (Some("A close call. It could be 8 instead."), &Some(json!(8)))
     );
     assert_eq!(json!(all[1].1.bounds), json!([0.11, 0.1, 0.19, 0.2]));
     assert_eq!(all[4].1.status, NotFound);

@@ -128,7 +128,7 @@ impl Book {
             }
             value => StyledCell::of(value, field.kind),
         };
-        let mut reasons = reasons(record, at).into_iter();
+        let mut reasons = reasons(record, at, self.schema.as_ref()).into_iter();
         cell.doubts.extend(reasons.by_ref().take(MAX_REASONS));
         if let more @ 1.. = reasons.count() {
             cell.doubts.push(format!("and {}", text::count(more, "more reason")));
@@ -139,7 +139,7 @@ impl Book {
 }
 
 /// Each sentence once, about the value in a cell, what is around it and what is in it.
-fn reasons(record: &Record, at: &str) -> Vec<String> {
+fn reasons(record: &Record, at: &str, schema: Option<&Schema>) -> Vec<String> {
     let Some(all) = &record.evidence else { return Vec::new() };
     let around = pointer::ancestors(at).filter_map(|outer| all.get_key_value(outer));
     let (mut reasons, mut said) = (Vec::new(), HashSet::new());
@@ -148,12 +148,13 @@ fn reasons(record: &Record, at: &str) -> Vec<String> {
             let mut doubts = evidence.doubts.iter();
             doubts.any(|it| matches!(it, Doubt::CheckFailed { message, .. } if message == why))
         };
-        let named = evidence.reasons().into_iter().map(|why| match pointer::in_row(own, at) {
-            _ if is_of_check(&why) || pointer::is_within(at, own) => why,
-            Some((index, "")) => format!("Row {}: {why}", index + 1),
-            Some((index, rest)) => format!("Row {}, {}: {why}", index + 1, pointer::name(rest)),
-            None => format!("{}: {why}", pointer::name(own)),
-        });
+        let named =
+            record.reasons_at(own, schema).into_iter().map(|why| match pointer::in_row(own, at) {
+                _ if is_of_check(&why) || pointer::is_within(at, own) => why,
+                Some((index, "")) => format!("Row {}: {why}", index + 1),
+                Some((index, rest)) => format!("Row {}, {}: {why}", index + 1, pointer::name(rest)),
+                None => format!("{}: {why}", pointer::name(own)),
+            });
         reasons.extend(named.filter(|why| said.insert(why.clone())));
     }
     reasons

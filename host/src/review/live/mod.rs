@@ -63,6 +63,8 @@ pub struct Changes {
     summaries: Vec<Summary>,
     /// How many records this review's lessons have improved.
     improved: usize,
+    /// How many they have given new doubts.
+    doubted: usize,
     output: OutputState,
 }
 
@@ -87,11 +89,14 @@ impl LiveReview {
         self.with(move |review| {
             let is_new = |revision| since.is_none_or(|since| revision > since);
             let changed = review.listed().filter(|it| is_new(it.revision));
+            let count =
+                |gained| review.listed().filter(|it| it.has_gained() == Some(gained)).count();
             Changes {
                 revision: review.revision,
                 order: is_new(review.revision).then(|| review.order.clone()),
                 summaries: changed.map(|it| it.summary.clone()).collect(),
-                improved: review.listed().filter(|it| it.is_improved()).count(),
+                improved: count(true),
+                doubted: count(false),
                 output: own.output_state(review.revision),
             }
         })

@@ -82,7 +82,7 @@ pub fn read(
     let message = match &values[..] {
         [only] if readings.is_whole => return Ok(only.clone()),
         [] => format!("“{text}” is not {what}"),
-        [_] => format!("“{text}” is not plainly {what}, so confirm what you mean"),
+        [_] => format!("“{text}” is an unusual way to write {what}, so confirm what you mean"),
         _ => format!("“{text}” can be read in more than one way, so choose one"),
     };
     let label =

@@ -104,7 +104,7 @@ fn undo_stops_at_its_record_and_a_held_key_acts_once() {
 fn two_tabs_merge_by_field() {
     let home = bills(&["a"]);
     let workbook = play(&home, start(&home), "twoTabs");
-    assert_eq!(workbook.values("records", &["shop", "total"]), json!([["Stall", 8]]));
+    assert_eq!(workbook.values("records", &["shop", "total"]), json!([["Stalls", 8]]));
     assert_eq!(workbook.values("items", &["name", "price"]), json!([["Cake", 4.75]]));
 }
 

@@ -18,6 +18,7 @@
  * @property {number[] | null} order
  * @property {Summary[]} summaries
  * @property {number} improved
+ * @property {number} doubted
  * @property {Output} output
  */
 

@@ -130,7 +130,7 @@ function keepCurrent() {
   const isBehind = () =>
     record.form && !record.typed && list.summary(record.form.id)?.revision !== record.form.revision;
   if (queue.isBusy || !isBehind()) return;
-  queue.follow(() => (list.summary(record.form?.id ?? -1) ? editor.reload() : editor.open(list.first())));
+  queue.follow(() => editor.reload());
 }
 
 /** @param {Event} event */

@@ -21,16 +21,19 @@ export class Follower {
 
   async update() {
     /** @type {Changes} */
-    const { revision, order, summaries, improved, output } = await ask(
+    const { revision, order, summaries, improved, doubted, output } = await ask(
       this.#revision === undefined ? "changes" : `changes?since=${this.#revision}`,
     );
     // A later answer may have come first.
     if (revision < (this.#revision ?? 0)) return;
     this.#revision = revision;
     if (order) this.#list.update(order, summaries);
-    find("improved", HTMLElement).textContent = improved
-      ? `Your corrections improved ${count(improved, "other record")}.`
-      : "";
+    const effects = [
+      improved > 0 && `improved ${count(improved, "other record")}`,
+      doubted > 0 && `put ${count(doubted, "other record")} in doubt`,
+    ].filter(Boolean);
+    const textContent = effects.length ? `Your decisions ${effects.join(" and ")}.` : "";
+    Object.assign(find("improved", HTMLElement), { textContent, className: doubted ? "doubtful" : "good" });
     Object.assign(find("output", HTMLElement), {
       textContent: output.text,
       className: output.has_failed ? "bad" : "plain",

@@ -44,14 +44,20 @@ export class Editor {
   /** @param {number | undefined} id */
   async open(id) {
     if (id === undefined) return;
-    await this.leave();
+    const message = await this.leave();
     this.#enter(await ask(`records/${id}?${new URLSearchParams({ tab })}`));
+    if (message) say(message);
   }
 
   /** Draws the record as it is now. What is typed is dropped. */
   async reload() {
     const { form, current } = this.#record;
     if (!form) return;
+    if (!this.#list.summary(form.id)) {
+      this.#record.typed = undefined;
+      await this.open(this.#list.first());
+      return say("That record has been joined to another in another tab.");
+    }
     const query = new URLSearchParams({ tab, field: current?.field.pointer ?? "", revision: String(form.revision) });
     this.#record.draw(await ask(`records/${form.id}?${query}`));
     if (this.#record.current?.field.text !== current?.field.text) this.#shownAt.value = performance.now();
@@ -82,7 +88,7 @@ export class Editor {
   async confirm(event) {
     const { typed, current } = this.#record;
     if (typed) {
-      await this.save();
+      await this.#save();
     } else if (current?.field.reasons.length) {
       this.checkSeen(event, current.field.is_blank ? "record" : "value");
       await this.decide({ action: "accept", field: current.field.pointer });
@@ -94,7 +100,7 @@ export class Editor {
   }
 
   /** If the text is refused, the person stays in its field. */
-  async save() {
+  async #save() {
     const typed = this.#record.takeTyped();
     if (typed) await this.decide(typed);
   }
@@ -102,7 +108,7 @@ export class Editor {
   /** Saves what is typed. Words that were only clicked may have been meant for another field. */
   async leave() {
     const { typed, form, current } = this.#record;
-    if (!typed?.is_printed || !form) return this.save();
+    if (!typed?.is_printed || !form) return this.#save();
     this.#record.draw({ ...form, focus: current?.field.pointer ?? null });
     return `“${typed.text}” is not saved. Choose the field, click its words, and then press Enter.`;
   }
@@ -119,10 +125,11 @@ export class Editor {
    * @param {1 | -1} step
    */
   async step(step) {
-    await this.save();
+    const message = await this.leave();
     const { stops, current } = this.#record;
     const next = current && stops[stops.indexOf(current) + step];
     this.#record.go(next ?? current);
+    if (message) say(message);
     return next !== undefined;
   }
 
@@ -187,8 +194,10 @@ export class Editor {
   async #refused(cause) {
     const { typed } = this.#record;
     if (cause instanceof Refusal && cause.isStale) {
+      const id = this.#record.form?.id;
+      await this.#update();
       await this.reload();
-      if (typed?.text !== undefined && this.#record.form?.focus)
+      if (typed?.text !== undefined && this.#record.form?.id === id && this.#record.form?.focus)
         this.#record.put(typed.text, typed.is_printed ?? false);
       this.#record.takeTyped();
     }

@@ -45,7 +45,8 @@ export class List {
    */
   update(ids, changed) {
     const isRenamed = changed.some((it) => this.#all.get(it.id)?.name !== it.name);
-    for (const summary of changed) this.#all.set(summary.id, { ...summary, searched: searchText(summary) });
+    for (const summary of changed)
+      this.#all.set(summary.id, { ...summary, searched: `${searchText(summary)} ${BADGES[summary.state]?.[1] ?? ""}` });
     const all = ids.flatMap((id) => this.#all.get(id) ?? []);
     this.#order = this.#order.length ? withNewRecords(this.#order, ids) : byNeed(all);
     if (isRenamed) this.#titles = new Map(shortNames(all.map((it) => it.name)).map((it, at) => [ids[at] ?? -1, it]));

@@ -22,6 +22,8 @@ export class OpenRecord {
   current;
   /** @type {Edit | undefined} What is typed or picked, and not yet saved. */
   typed;
+  /** @type {HTMLTextAreaElement | undefined} The field that had the focus when the form was drawn anew. */
+  #replaced;
 
   /** @param {Viewer} viewer */
   constructor(viewer) {
@@ -33,7 +35,9 @@ export class OpenRecord {
    * @param {Form} form
    */
   draw(form) {
-    const hasFocus = !document.activeElement?.closest("#records, #top, .bar");
+    const focused = document.activeElement;
+    const hasFocus = !focused?.closest("#records, #top, .bar");
+    this.#replaced = focused instanceof HTMLTextAreaElement && form.id === this.form?.id ? focused : undefined;
     [this.form, this.typed, this.stops] = [form, undefined, drawForm(form)];
     this.#viewer.open(form);
     showNotices(form.notices, form);
@@ -52,7 +56,7 @@ export class OpenRecord {
     markCurrent(this.stops, stop);
     if (takesFocus && document.activeElement !== stop?.control) {
       this.focus();
-      if (stop?.control instanceof HTMLTextAreaElement) stop.control.select();
+      if (stop?.control instanceof HTMLTextAreaElement) this.#select(stop.control);
     }
     for (const part of stop ? [stop.why, stop.control] : []) part.scrollIntoView({ block: "nearest" });
     this.#point(stop?.field);
@@ -131,6 +135,19 @@ export class OpenRecord {
     } catch (error) {
       if (this.typed === typed) this.showRefusal(error);
     }
+  }
+
+  /**
+   * All of a value, so that typing replaces it. A caret that the person has placed stays there.
+   * @param {HTMLTextAreaElement} control
+   */
+  #select(control) {
+    const old = this.#replaced;
+    if (old?.name !== control.name) return control.select();
+    this.#replaced = undefined;
+    return old.value === control.value
+      ? control.setSelectionRange(old.selectionStart, old.selectionEnd)
+      : control.select();
   }
 
   /** @param {Field | undefined} field */

@@ -36,10 +36,13 @@ export function shortNames(names) {
 }
 
 /**
- * Without case and accents, and without the marks inside numbers and dates.
+ * Without case, accents and currency signs, and without the marks inside numbers and dates.
  * @param {string} text
  */
 function fold(text) {
-  const plain = text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "");
+  const plain = text
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/[\p{M}\p{Sc}]/gu, "");
   return plain.replace(/(?<=\d)[.,/'’-](?=\d)/g, "");
 }
