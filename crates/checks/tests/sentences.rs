@@ -7,7 +7,7 @@ struct LastKey;
 
 impl Glossary for LastKey {
     fn noun(&self, field: &Path) -> String {
-        field.keys().last().unwrap().replace('_', " ")
+        field.keys().last().unwrap_or_default().replace('_', " ")
     }
 
     fn is_amount(&self, field: &Path) -> bool {

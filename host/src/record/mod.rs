@@ -2,28 +2,26 @@
 
 mod checks;
 mod part;
+mod reasons;
+mod reviewed;
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    sync::Arc,
-};
+use std::{collections::BTreeMap, sync::Arc};
 
 use medialens_document::{Page, ReadBy, printed::Conventions};
-use medialens_fields::{Layout, Unit};
-use medialens_plugin_api::{MediaKind, Segment, Usage, Violation};
+use medialens_plugin_api::{MediaKind, Segment, Usage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 pub use self::part::DocumentPart;
+pub(crate) use self::reviewed::{IfDuplicate, Origin, Verdict};
 use crate::{
     dispatch::{Answer, Attempt, Body, Failure, Outcome, Trail},
-    doubt,
     error::{self, Error, ErrorKind},
     evidence::Evidence,
     note::{Note, NoteKind},
     pointer,
-    schema::{Check, Schema},
+    schema::Check,
     text,
 };
 
@@ -135,31 +133,6 @@ pub struct Record {
     pub(crate) origin: Uncompared<Arc<Origin>>,
 }
 
-/// What a person has decided about a record as a whole.
-#[derive(Debug, Default)]
-pub(crate) struct Verdict {
-    /// Each rule with the first ways in which it failed, and the number of the others.
-    pub accepted_checks: Vec<(String, Vec<Violation>, usize)>,
-    pub if_duplicate: IfDuplicate,
-}
-
-/// What becomes of a record if it repeats another.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum IfDuplicate {
-    #[default]
-    Doubt,
-    Keep,
-    Exclude,
-}
-
-/// What a review needs to know of a record's document.
-#[derive(Debug)]
-pub(crate) struct Origin {
-    /// The sources of its files, attachments too.
-    pub files: Vec<String>,
-    pub layout: Option<Layout>,
-}
-
 /// What became of a document that its first provider left in doubt.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -232,32 +205,6 @@ impl Record {
         let all = self.evidence.iter().flatten();
         all.filter(|(_, evidence)| evidence.is_doubtful())
             .map(|(pointer, evidence)| (pointer.as_str(), evidence))
-    }
-
-    /// Each reason to look at it, once, with the JSON pointers to the values that it is about. The
-    /// schema tells which are amounts.
-    pub fn reasons(&self, schema: Option<&Schema>) -> Vec<(String, Vec<&str>)> {
-        let (mut reasons, mut places) = (Vec::new(), HashMap::new());
-        for (pointer, _) in self.doubts() {
-            for reason in self.reasons_at(pointer, schema) {
-                let at = *places.entry(reason).or_insert_with_key(|reason| {
-                    reasons.push((reason.clone(), Vec::new()));
-                    reasons.len() - 1
-                });
-                reasons[at].1.push(pointer);
-            }
-        }
-        reasons
-    }
-
-    /// The sentences for the doubts about one value.
-    pub(crate) fn reasons_at(&self, pointer: &str, schema: Option<&Schema>) -> Vec<String> {
-        let Some(Evidence { doubts, runner_up, .. }) = self.evidence_of(pointer) else {
-            return Vec::new();
-        };
-        let is_money =
-            runner_up.is_some() && schema.is_some_and(|it| it.unit(pointer) == Some(Unit::Money));
-        doubt::sentences(doubts, runner_up.as_ref(), is_money)
     }
 
     /// Why there is no answer, without the input's name that the error's message starts with.
