@@ -56,7 +56,7 @@ fn a_failed_check_is_put_to_the_model_once() {
     for field in ["/net", "/tax", "/total"] {
         assert!(
             record["evidence"][field]["review"].as_str().unwrap().contains(
-                "The net and the tax add up to 119.00, which is 72.30 less than the total."
+                "The net and the tax add up to 119.30, which is 72.00 less than the total."
             )
         );
     }
