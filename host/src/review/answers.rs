@@ -37,6 +37,11 @@ impl Review {
             changed.extend(&new);
             self.order.splice(range, new);
         }
+        // Lessons may have come while they were read, and answers under way are of the old pages.
+        for id in changed.iter().copied() {
+            let Item { has_lesson, is_outdated, .. } = &mut self.items[id];
+            (*has_lesson, *is_outdated) = (true, false);
+        }
         self.settle_all(changed);
         Ok(holder)
     }
