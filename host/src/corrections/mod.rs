@@ -122,7 +122,7 @@ impl Corrections {
     pub fn replay(&self, answer: &Record, schema: &Schema, next: Option<&Decision>) -> Replayed {
         let decisions = Vec::from_iter(self.about(answer).chain(next));
         let mut replayed = Replayed::of(answer, schema, &decisions);
-        let boundary = self.about_input(answer).filter(|it| it.is_boundary()).last();
+        let boundary = self.boundaries(&key(answer)).last();
         if let Some(boundary) = boundary {
             let latest = HashMap::<_, _>::from_iter(decisions.iter().map(|it| (&it.field, it)));
             let is_outdated = |it: &Decision| {

@@ -10,7 +10,7 @@ use medialens_plugin_api::Doubt;
 use serde_json::Value;
 
 use super::Record;
-use crate::schema::{FailedCheck, Schema};
+use crate::schema::{Check, FailedCheck, Schema};
 
 impl Record {
     /// Has `edit` change the data, and runs the schema's checks again.
@@ -20,16 +20,9 @@ impl Record {
     pub fn revise(&mut self, schema: &Schema, edit: impl FnOnce(&mut Self)) {
         self.take_back_checks();
         edit(self);
-        let (checks, failed) = self.checked_data().map_or_else(Default::default, |data| {
-            (schema.run_checks(&data), schema.failed_checks(&data))
-        });
-        self.checks = checks.into_iter().map(|(check, _)| check).collect();
-        for check in failed {
-            if self.has_accepted(&check) {
-                let own = self.checks.iter_mut().filter(|it| it.rule == check.rule);
-                own.for_each(|it| it.accepted = true);
-                continue;
-            }
+        let (checks, open): (_, Vec<_>) = self.run_checks(schema).into_iter().unzip();
+        self.checks = checks;
+        for check in open.into_iter().flatten() {
             let FailedCheck { rule, failure, sentence: message } = check;
             let Failure { mut pointers, violations, more } = failure;
             if !pointers.iter().all(|at| self.corrected.contains(at)) {
@@ -51,8 +44,7 @@ impl Record {
 
     /// The checks that fail, and that nobody has accepted.
     pub(crate) fn open_checks(&self, schema: &Schema) -> Vec<FailedCheck> {
-        let failed = self.checked_data().map(|data| schema.failed_checks(&data));
-        failed.into_iter().flatten().filter(|it| !self.has_accepted(it)).collect()
+        self.run_checks(schema).into_iter().filter_map(|(_, open)| open).collect()
     }
 
     /// Drops the doubt that a list makes no printed sum, where a failed check says that with figures.
@@ -75,6 +67,15 @@ impl Record {
     pub(crate) fn take_back_checks(&mut self) {
         let all = self.evidence.iter_mut().flat_map(BTreeMap::values_mut);
         all.for_each(|evidence| evidence.take_back(|it| matches!(it, Doubt::CheckFailed { .. })));
+    }
+
+    /// Each check, with its failure unless that is accepted.
+    fn run_checks(&self, schema: &Schema) -> Vec<(Check, Option<FailedCheck>)> {
+        let mut all = self.checked_data().map_or(Vec::new(), |it| schema.explain_checks(&it));
+        for (check, failure) in &mut all {
+            check.accepted = failure.take_if(|it| self.has_accepted(it)).is_some();
+        }
+        all
     }
 
     fn has_accepted(&self, FailedCheck { rule, failure, .. }: &FailedCheck) -> bool {

@@ -245,6 +245,11 @@ impl Record {
         self.data.as_ref().and_then(|data| data.pointer(pointer)).unwrap_or(&Value::Null)
     }
 
+    /// Its own pages of its input, unless it has them all.
+    pub(crate) fn pages(&self) -> Vec<u32> {
+        self.part.as_ref().map_or(Vec::from_iter(self.page), |it| it.pages.clone())
+    }
+
     /// Whether its part is this one, whatever their numbers.
     pub(crate) fn has_pages_of(&self, part: Option<&DocumentPart>) -> bool {
         let unnumbered = |it: &DocumentPart| DocumentPart { number: 0, ..it.clone() };

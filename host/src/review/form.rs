@@ -116,7 +116,7 @@ impl RecordForm {
             }),
             main: main_source(draft, &sources),
             sources,
-            pages: draft.part.as_ref().map_or(Vec::from_iter(draft.page), |it| it.pages.clone()),
+            pages: draft.pages(),
             notices: notice::all(review, item, &replayed),
             can_undo: review.undoable(id, tab).is_some(),
             can_redo: review.can_redo(id, tab),
@@ -214,7 +214,7 @@ impl NodeBuilder<'_> {
                 .flat_map(|it| self.offers(&at, it, Some(*it) == doubted))
                 .collect(),
             choices: self.choices(&at, kind, field.choices),
-            evidence: self.former(&at).filter(|_| is_changed).or(own).cloned(),
+            evidence: is_changed.then(|| self.former(&at)).flatten().or(own).cloned(),
             is_changed,
             children,
             pointer: at,

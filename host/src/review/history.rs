@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Edit, Refusal, Review, edit::Operation};
 use crate::{
-    corrections::{Action, Decision},
+    corrections::{self, Action, Decision},
     pointer,
     schema::Schema,
 };
@@ -32,6 +32,8 @@ pub struct Saved {
     pub decision: Decision,
     /// What was undone or redone, for the person.
     pub message: Option<String>,
+    /// Whether it is neither an undo nor a redo.
+    pub is_new: bool,
     /// Whether the record's input has to be read again for it.
     pub needs_reading: bool,
 }
@@ -69,6 +71,7 @@ impl Review {
             && (was_refused || is_undo);
         Ok(Saved {
             message: verb.map(|verb| format!("{verb} {}.", in_words(self.schema(), &decision))),
+            is_new: verb.is_none(),
             needs_reading: decision.is_boundary() || is_type,
             decision,
         })
@@ -85,7 +88,7 @@ impl Review {
             (&self.items[id].answer, |it: &Decision| self.history.authors.get(&it.number));
         let own =
             self.corrections.about(answer).filter(|it| author(it).is_none_or(|it| it.tab == tab));
-        let boundaries = self.corrections.about_input(answer).filter(|it| it.is_boundary());
+        let boundaries = self.corrections.boundaries(&corrections::key(answer));
         let boundaries =
             boundaries.filter(|it| author(it).is_some_and(|it| it.tab == tab && it.record == id));
         own.chain(boundaries).max_by_key(|it| it.number)

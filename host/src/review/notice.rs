@@ -14,7 +14,7 @@ use crate::{
     doubt,
     error::ErrorKind,
     record::Record,
-    schema::{CheckStatus, FailedCheck, Schema},
+    schema::{Check, CheckStatus, FailedCheck, Schema},
     text,
 };
 
@@ -131,7 +131,7 @@ fn lapsed_checks(schema: &Schema, answer: &Record, draft: &Record) -> Option<Not
 fn settled_checks(Record { checks, .. }: &Record) -> Option<Notice> {
     let count = |status| checks.iter().filter(|it| it.status == status).count();
     let (tone, text) = match (count(CheckStatus::Failed), count(CheckStatus::Passed)) {
-        (failed, _) if failed > checks.iter().filter(|it| it.accepted).count() => return None,
+        _ if checks.iter().any(Check::is_open) => return None,
         (0, 0) => return None,
         (0, passed) if passed == checks.len() => (Tone::Good, "the checks pass".into()),
         (0, passed) => (

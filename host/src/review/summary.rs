@@ -6,11 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Review, form, notice};
-use crate::{
-    corrections::Replayed,
-    fetch::Input,
-    schema::{CheckStatus, leaves},
-};
+use crate::{corrections::Replayed, fetch::Input, schema::leaves};
 
 /// How much of a record's values the page can search, and how much of the lines that print them. It
 /// holds that for all records at once.
@@ -60,8 +56,7 @@ impl Summary {
         if !misfits.is_empty() {
             open.extend(schema.mismatches(draft.value("")).into_iter().map(|(at, _)| at));
         }
-        let checks =
-            draft.checks.iter().filter(|it| it.status == CheckStatus::Failed && !it.accepted);
+        let checks = draft.checks.iter().filter(|it| it.is_open());
         let doubts = open.len() + checks.count() + usize::from(draft.duplicate_of.is_some());
         let state = match () {
             _ if record.excluded => State::Excluded,

@@ -144,7 +144,7 @@ impl Viewer {
         Subject { input, record, .. }: &Subject,
         field: &str,
     ) -> Result<Option<Evidence>> {
-        let own = record.part.as_ref().map_or(Vec::from_iter(record.page), |it| it.pages.clone());
+        let own = record.pages();
         let mut job =
             Job { schema: self.schema.clone(), date_order: self.date_order, ..self.job(None)? };
         job.preparation.part = Some(own).filter(|it| !it.is_empty());

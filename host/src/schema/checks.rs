@@ -32,6 +32,13 @@ pub struct Check {
     pub accepted: bool,
 }
 
+impl Check {
+    /// Whether it fails, and nobody has accepted that.
+    pub fn is_open(&self) -> bool {
+        self.status == CheckStatus::Failed && !self.accepted
+    }
+}
+
 /// A rule that does not hold.
 pub(crate) struct FailedCheck {
     pub rule: String,
@@ -104,10 +111,9 @@ impl Schema {
         Some(self.rules.iter().find(|it| it.to_string() == rule)?.fields_in_words(self))
     }
 
-    /// The rules that `data` fails.
-    pub(crate) fn failed_checks(&self, data: &Value) -> Vec<FailedCheck> {
-        let explain = |rule: &Rule| {
-            let mut failure = rule.failure(data)?;
+    /// What each rule says of `data`, with a sentence if it failed.
+    pub(crate) fn explain_checks(&self, data: &Value) -> Vec<(Check, Option<FailedCheck>)> {
+        let explain = |rule: &Rule, mut failure: Failure| {
             // It has read only nulls.
             if failure.pointers.is_empty() {
                 let first = rule.fields().first().map(|field| self.pointer_to(field));
@@ -116,7 +122,9 @@ impl Schema {
             let sentence = text::sentence(&text::printable(&rule.failure_in_words(data, self)?));
             Some(FailedCheck { rule: rule.to_string(), failure, sentence })
         };
-        self.rules.iter().filter_map(explain).collect()
+        let all = self.rules.iter().zip(self.run_checks(data));
+        all.map(|(rule, (check, failure))| (check, failure.and_then(|it| explain(rule, it))))
+            .collect()
     }
 
     /// Adds the rules that stood under [`KEYWORD`].

@@ -87,9 +87,7 @@ impl Schema {
     pub(super) fn with_sound_paths(self) -> Result<Self, Mistake> {
         let DocumentRules { identity, amounts, .. } = self.document();
         let through_lists = |path: &FieldPath| {
-            let step = |at: String, key| {
-                pointer::child(&if self.is_list(&at) { at + "/0" } else { at }, key)
-            };
+            let step = |at: String, key| pointer::child(&self.first_row(at), key);
             self.field(&path.0.split('.').fold(String::new(), step)).map(|it| it.kind)
         };
         let no_number = amounts

@@ -120,9 +120,13 @@ impl Schema {
     pub(super) fn pointer_to(&self, field: &Path) -> String {
         field.0.iter().fold(String::new(), |at, step| match step {
             Step::Index(index) => pointer::child(&at, *index),
-            Step::Key(key) if self.is_list(&at) => pointer::child(&(at + "/0"), key),
-            Step::Key(key) => pointer::child(&at, key),
+            Step::Key(key) => pointer::child(&self.first_row(at), key),
         })
+    }
+
+    /// The pointer to the first row of a list. Any other stays as it is.
+    pub(super) fn first_row(&self, at: String) -> String {
+        if self.is_list(&at) { at + "/0" } else { at }
     }
 
     pub(crate) fn is_list(&self, at: &str) -> bool {
@@ -140,8 +144,7 @@ impl Glossary for Schema {
     }
 
     fn is_amount(&self, field: &Path) -> bool {
-        let at = self.pointer_to(field);
-        self.unit(&if self.is_list(&at) { at + "/0" } else { at }) == Some(Unit::Money)
+        self.unit(&self.first_row(self.pointer_to(field))) == Some(Unit::Money)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use medialens::{CheckStatus, ErrorKind, Escalation, EvidenceStatus, Record, Usage};
+use medialens::{ErrorKind, Escalation, EvidenceStatus, Record, Usage};
 use medialens_text as text;
 
 #[derive(Default)]
@@ -51,11 +51,7 @@ impl Tally {
             (*values, *records) = (*values + doubts, *records + doubts.min(1));
         }
         self.partial += usize::from(record.error.is_none() && !record.left_out.is_empty());
-        self.failed_checks += record
-            .checks
-            .iter()
-            .filter(|it| it.status == CheckStatus::Failed && !it.accepted)
-            .count();
+        self.failed_checks += record.checks.iter().filter(|it| it.is_open()).count();
         match (record.escalation(), &mut self.escalations) {
             (Some(Escalation::Answered { cost }), all) => {
                 all.answered += 1;

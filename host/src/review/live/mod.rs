@@ -139,7 +139,7 @@ impl LiveReview {
                 1 => self.0.call.run_each(&job, inputs).collect().await,
                 _ => vec![self.0.call.run_together(&job, &inputs).await],
             };
-            let (decision, is_new) = (saved.decision, saved.message.is_none());
+            let (decision, is_new) = (saved.decision, saved.is_new);
             let replace = move |review: &mut Review| match review.replace(id, &answers) {
                 Ok((id, has_effect)) if has_effect || !(is_new && decision.is_boundary()) => Ok(id),
                 Err(refusal) if !is_new => Err(refusal),

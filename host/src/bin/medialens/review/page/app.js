@@ -127,9 +127,8 @@ function showFailure(error) {
 
 /** Draws the open record again if it has changed elsewhere, unless the person is typing in it. */
 function keepCurrent() {
-  const isBehind = () =>
-    record.form && !record.typed && list.summary(record.form.id)?.revision !== record.form.revision;
-  if (queue.isBusy || !isBehind()) return;
+  const isBehind = record.form && !record.typed && list.summary(record.form.id)?.revision !== record.form.revision;
+  if (queue.isBusy || !isBehind) return;
   queue.follow(() => editor.reload());
 }
 
