@@ -9,7 +9,7 @@ use super::{
 use crate::{
     pointer,
     record::{IfDuplicate, Record, Status, Uncompared, Verdict},
-    schema::Schema,
+    schema::{CheckStatus, Schema},
     signs::{self, CREDIT_NOTE},
 };
 
@@ -118,7 +118,9 @@ impl Replayed {
 }
 
 fn with_verdict(mut answer: Record, schema: &Schema, decisions: &[&Decision]) -> Record {
-    let mut verdict = Verdict::default();
+    let failed = answer.checks.iter().filter(|it| it.status == CheckStatus::Failed);
+    let failed_rules = failed.map(|it| it.rule.clone()).collect();
+    let mut verdict = Verdict { failed_rules, ..Verdict::default() };
     for Decision { action, .. } in decisions {
         (answer.excluded, verdict.if_duplicate) = match action {
             Action::Exclude { duplicate: false } => (true, IfDuplicate::Doubt),

@@ -10,7 +10,7 @@ use medialens_plugin_api::Doubt;
 use serde_json::Value;
 
 use super::Record;
-use crate::schema::{Check, FailedCheck, Schema};
+use crate::schema::{Check, CheckStatus, FailedCheck, Schema};
 
 impl Record {
     /// Has `edit` change the data, and runs the schema's checks again.
@@ -69,10 +69,17 @@ impl Record {
         all.for_each(|evidence| evidence.take_back(|it| matches!(it, Doubt::CheckFailed { .. })));
     }
 
-    /// Each check, with its failure unless that is accepted.
+    /// Each check, with its failure unless that is accepted. One that the answer failed is not settled
+    /// by emptying a value, since any of its others may be the wrong one.
     fn run_checks(&self, schema: &Schema) -> Vec<(Check, Option<FailedCheck>)> {
         let mut all = self.checked_data().map_or(Vec::new(), |it| schema.explain_checks(&it));
         for (check, failure) in &mut all {
+            if check.status == CheckStatus::Skipped
+                && self.verdict.0.iter().any(|it| it.failed_rules.contains(&check.rule))
+                && let Some(unsettled) = schema.unsettled_check(&check.rule, self.value(""))
+            {
+                (check.status, *failure) = (CheckStatus::Failed, Some(unsettled));
+            }
             check.accepted = failure.take_if(|it| self.has_accepted(it)).is_some();
         }
         all

@@ -37,11 +37,12 @@ impl DocumentPart {
             && is_same_paper
     }
 
-    /// Whether it has the page on which another starts, and that is no other paper on it.
+    /// Whether it has the page on which another starts, and on a page of several papers that paper.
     pub(crate) fn holds_start_of(&self, other: &Self) -> bool {
+        let papers = self.bounds.map(Bounds::from).zip(other.bounds.map(Bounds::from));
         self.attachment == other.attachment
             && other.pages.first().is_some_and(|first| self.pages.contains(first))
-            && (self.bounds.is_none() || other.bounds.is_none())
+            && papers.is_none_or(|(own, other)| own.has_middle_of(other))
     }
 }
 
@@ -53,5 +54,22 @@ impl fmt::Display for DocumentPart {
             self.attachment.as_deref().map(text::one_line),
         ];
         f.write_str(&Vec::from_iter(places.into_iter().flatten()).join(" of "))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn joined_papers_hold_the_start_of_each_and_of_no_other() {
+        let paper = |left: f64, right: f64| DocumentPart {
+            pages: vec![1],
+            bounds: Some([left, 0.1, right, 0.9].into()),
+            ..DocumentPart::default()
+        };
+        let (joined, papers) =
+            (paper(0.35, 1.0), [paper(0.0, 0.3), paper(0.35, 0.65), paper(0.7, 1.0)]);
+        assert_eq!(papers.map(|it| joined.holds_start_of(&it)), [false, true, true]);
     }
 }

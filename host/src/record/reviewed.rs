@@ -8,6 +8,8 @@ use medialens_plugin_api::Violation;
 pub(crate) struct Verdict {
     /// Each rule with the first ways in which it failed, and the number of the others.
     pub accepted_checks: Vec<(String, Vec<Violation>, usize)>,
+    /// The rules that the answer failed before any decision.
+    pub failed_rules: Vec<String>,
     pub if_duplicate: IfDuplicate,
 }
 

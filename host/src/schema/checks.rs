@@ -108,7 +108,24 @@ impl Schema {
 
     /// The fields that one of its rules reads, in words.
     pub(crate) fn checked_by(&self, rule: &str) -> Option<String> {
-        Some(self.rules.iter().find(|it| it.to_string() == rule)?.fields_in_words(self))
+        Some(self.rule(rule)?.fields_in_words(self))
+    }
+
+    /// The failure of a rule that an emptied value leaves open, if `data` has any of its others.
+    pub(crate) fn unsettled_check(&self, rule: &str, data: &Value) -> Option<FailedCheck> {
+        let parsed = self.rule(rule)?;
+        let mut pointers = Vec::from_iter(parsed.fields().iter().map(|it| self.pointer_to(it)));
+        pointers.retain(|at| data.pointer(at).is_some_and(|it| !it.is_null()));
+        let sentence = text::sentence(&text::printable(&format!(
+            "the check of {} failed and an empty value does not settle that, so compare them with the page",
+            parsed.fields_in_words(self)
+        )));
+        let failure = Failure { pointers, violations: Vec::new(), more: 0 };
+        (!failure.pointers.is_empty()).then(|| FailedCheck { rule: rule.into(), failure, sentence })
+    }
+
+    fn rule(&self, text: &str) -> Option<&Rule> {
+        self.rules.iter().find(|it| it.to_string() == text)
     }
 
     /// What each rule says of `data`, with a sentence if it failed.

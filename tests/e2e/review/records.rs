@@ -295,3 +295,33 @@ fn a_check_that_an_empty_value_switches_off_is_not_said_to_pass() {
         "{notices}"
     );
 }
+
+#[test]
+fn emptying_a_value_does_not_settle_a_failed_check() {
+    let home =
+        home(&json!({"shop": "Kiosk", "items": [{"name": "Tea", "price": 7}], "total": 7.75}));
+    let rule = "sum(items.price) == total";
+    let (schema, flags) = ("shop, items [name, price? float], total float", ["--check", rule]);
+    let last_check = || written(&home)[0]["checks"].as_array().unwrap().last().unwrap().clone();
+    let review = Review::start(&home, schema, &flags);
+    review.type_in("/items/0/price", "");
+    assert_eq!(review.get("records/0")["notices"][0]["tone"], "bad");
+    review.finish().ok();
+    assert_eq!(last_check(), json!({"rule": rule, "status": "failed"}));
+    let reason = written(&home)[0]["evidence"]["/total"]["review"].to_string();
+    assert!(reason.contains("an empty value does not settle that"), "{reason}");
+
+    let review = Review::start(&home, schema, &flags);
+    review.post("0", json!({"action": "accept_check", "rule": rule})).unwrap();
+    review.finish().ok();
+    assert_eq!(last_check(), json!({"rule": rule, "status": "failed", "accepted": true}));
+}
+
+#[test]
+fn emptying_the_only_value_of_a_failed_check_settles_it() {
+    let home = folder(&[("a.pdf", of_lines(&[&invoice("LW-1", 100)]))]);
+    let flags = ["--check", "tax > 1000"];
+    let review = start(&home, &flags);
+    review.type_in("/tax", "");
+    assert_eq!(finish(&home, review, &flags, &["/checks/7/status"]), json!([["skipped"]]));
+}
