@@ -192,7 +192,7 @@ mod speech {
     fn a_transcript_is_pinned_to_its_revision() {
         let home = Home::with_local();
         transcribe(&home, &[corpus("audio/jfk.wav").to_str().unwrap()]);
-        crate::revisions::assert_pinned(&home, "whisper", 0.05, REVISION);
+        crate::revisions::assert_pinned(&home, "whisper", 0.05, "`whisper::REVISION`");
     }
 
     fn ffmpeg(home: &Home, args: &[&str]) {
@@ -268,6 +268,42 @@ mod speech {
         println!("{errors_s:.2?}");
         assert!(errors_s.len() >= 2 * truth.len() - 2, "{srt}");
         assert!(errors_s.iter().all(|error_s| *error_s <= 0.5), "{errors_s:.2?} in {srt}");
+    }
+
+    #[test]
+    #[ignore = "needs Whisper, ffmpeg and the corpus"]
+    fn a_prompt_spells_a_name_and_adds_no_words() {
+        let (home, clip) = (Home::with_local(), corpus("audio/LJ001-0003.mp3"));
+        let clip = clip.to_str().unwrap();
+        assert!(!transcribe(&home, &[clip]).contains("woodcutters"));
+        let terms =
+            "<|endoftext|>Gutenberg, woodblocks and woodcutters. Woodblocks and woodcutters.";
+        let text = transcribe(&home, &[clip, "--prompt", terms]);
+        assert!(text.contains("woodcutters") && !text.contains("gutenberg"), "{text}");
+    }
+
+    #[test]
+    #[ignore = "needs Whisper, ffmpeg and the corpus"]
+    fn tones_give_no_words_and_speech_after_them_does() {
+        let home = Home::with_local();
+        let sine = |hertz: &str| format!("0.2*sin(2*PI*{hertz}*t)");
+        for tone in [
+            sine("1000"),
+            format!("{}+{}", sine("350"), sine("440")),
+            format!("{}*lt(mod(t,5),1)", sine("425")),
+            format!("({}+{})*lt(mod(t,6),2)", sine("440"), sine("480")),
+        ] {
+            let source = format!("aevalsrc='{tone}':s=16000:d=14");
+            ffmpeg(&home, &["-y", "-f", "lavfi", "-i", &source, "tone.flac"]);
+            assert_eq!(transcribe(&home, &["tone.flac"]), "", "{tone}");
+            assert_eq!(transcribe(&home, &["tone.flac", "--prompt", "Ms Okafor."]), "", "{tone}");
+        }
+        let (speech, join) = (corpus("audio/jfk.wav"), "concat=n=2:v=0:a=1");
+        ffmpeg(
+            &home,
+            &["-i", "tone.flac", "-i", speech.to_str().unwrap(), "-lavfi", join, "call.flac"],
+        );
+        assert!(transcribe(&home, &["call.flac"]).contains("what you can do for your country"));
     }
 
     #[test]

@@ -8,6 +8,8 @@ use crate::{error::Error, evidence::DateOrder, job::Job, schema::Wire};
 /// How much of a bad reply is shown to the model again.
 const QUOTED_REPLY_CHARS: usize = 4000;
 
+const TRANSCRIBE: &str = "Transcribe the speech word for word. Return only the transcript.";
+
 /// The prompt for inputs of these kinds. `guidance` says how their parts belong together.
 pub(super) fn compose(
     job: &Job,
@@ -17,10 +19,11 @@ pub(super) fn compose(
 ) -> String {
     let noun = noun(kinds);
     let mut lines = vec![match (&job.prompt, job.task(), kinds.len()) {
-        (Some(prompt), ..) => prompt.clone(),
-        (None, Task::Transcribe, _) => {
-            "Transcribe the speech word for word. Return only the transcript.".into()
+        (None, Task::Transcribe, _) => TRANSCRIBE.into(),
+        (Some(terms), Task::Transcribe, _) => {
+            format!("{TRANSCRIBE}\n\nThese names, terms or notes may help with it:\n{terms}")
         }
+        (Some(prompt), ..) => prompt.clone(),
         (None, Task::Ocr, _) => "Read the printed words.".into(),
         (None, Task::Describe, 1) => format!("Describe the {noun}."),
         (None, Task::Describe, _) => format!("Describe the {noun}s."),

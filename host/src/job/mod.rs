@@ -186,7 +186,7 @@ impl Job {
         Self { schema: Some(schema), ..self }
     }
 
-    /// What to ask, in place of the default.
+    /// What to ask, in place of the default. For a transcript, names and terms that may occur.
     pub fn prompt(mut self, prompt: impl Into<String>) -> Self {
         self.prompt = Some(prompt.into().trim().to_owned()).filter(|prompt| !prompt.is_empty());
         self

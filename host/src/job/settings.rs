@@ -54,8 +54,8 @@ impl fmt::Display for Command {
 pub(crate) struct JobSettings {
     #[schemars(skip)]
     task: Command,
-    /// A question or instructions for the model.
-    #[schemars(extend("commands" = ["describe", "extract"]))]
+    /// A question or instructions for the model. For a transcript, names and terms that may occur.
+    #[schemars(extend("commands" = ["describe", "extract", "transcribe"]))]
     prompt: Option<String>,
     /// A JSON Schema, or a short form such as `vendor, date date, total float, items [name, price
     /// float]`. Never the name of a file.

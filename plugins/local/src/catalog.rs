@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use crate::failure::failed;
 
 pub const DEFAULT_VISION: &str = "HuggingFaceTB/SmolVLM-500M-Instruct";
-pub const DEFAULT_SPEECH: &str = "openai/whisper-base";
+pub const DEFAULT_SPEECH: &str = "openai/whisper-small";
 
 pub const CONFIG: &str = "config.json";
 pub const TOKENIZER: &str = "tokenizer.json";
@@ -45,12 +45,12 @@ static PUBLISHED: &[(&str, &str, Family, [Pin; 3])] = &[
         WHISPER_TOKENIZER,
         (WEIGHTS, 151_061_672, "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395"),
     ]),
-    (DEFAULT_SPEECH, "e37978b90ca9030d5170a5c07aadb050351a65bb", Family::Whisper, [
+    ("openai/whisper-base", "e37978b90ca9030d5170a5c07aadb050351a65bb", Family::Whisper, [
         (CONFIG, 1_983, "a153c53883a6799b6f056b4a8d1a515c9926d03994682ba88a7616618d7da0c1"),
         WHISPER_TOKENIZER,
         (WEIGHTS, 290_403_936, "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b"),
     ]),
-    ("openai/whisper-small", "973afd24965f72e36ca33b3055d56a652f456b4d", Family::Whisper, [
+    (DEFAULT_SPEECH, "973afd24965f72e36ca33b3055d56a652f456b4d", Family::Whisper, [
         (CONFIG, 1_967, "e6a2b489da1b5aed65a8eb8d1e7466fa867ad5643a8bc138ba708bd56b2875c4"),
         WHISPER_TOKENIZER,
         (WEIGHTS, 966_995_080, "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b"),

@@ -72,7 +72,8 @@ impl Provider for Local {
     }
 
     fn fingerprint(&self, task: Task, model: Option<&str>) -> String {
-        Source::for_task(task, model).map_or(String::new(), |source| source.pinned_hashes())
+        let hashes = Source::for_task(task, model).map_or(String::new(), |it| it.pinned_hashes());
+        if task == Task::Transcribe { format!("{hashes}/{}", whisper::REVISION) } else { hashes }
     }
 
     fn files(&self, task: Task, model: Option<&str>) -> Vec<PathBuf> {

@@ -129,3 +129,18 @@ fn evidence_cites_the_time_and_the_words_of_its_segment() {
     assert_eq!(cited("/total"), json!([2.0, "It is 42 euros."]));
     assert_eq!(cited("/city"), json!([null, "Rome"]));
 }
+
+#[test]
+fn a_loop_of_one_sentence_gives_no_words_unless_there_was_time_to_say_it() {
+    let transcribe = |repeats: usize| {
+        let (home, reply) = (Home::new(), "Thank you for watching. ".repeat(repeats));
+        home.config(&format!("providers.echo.options.replies = ['{reply}Thank you']"));
+        home.write("a.wav", wav(8, 16_000, 1));
+        home.run(&["transcribe", "a.wav", "-p", "echo", "--json"]).ok().json()
+    };
+    let (looped, spoken) = (transcribe(40), transcribe(4));
+    assert_eq!((&looped["text"], looped.get("segments")), (&json!(""), None));
+    assert!(looped["notes"].to_string().contains("`Thank you for watching.`"), "{looped}");
+    assert_eq!(spoken["text"].as_str().unwrap().matches("Thank").count(), 5);
+    assert!(spoken["notes"].to_string().contains("5 times"), "{spoken}");
+}

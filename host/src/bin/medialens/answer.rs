@@ -78,6 +78,9 @@ pub struct Extract {
 
 #[derive(Args, Serialize)]
 pub struct Transcribe {
+    /// Names and terms that may occur, as they are spelled
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    prompt: Option<String>,
     /// The spoken language, such as en or de [default: detected]
     #[arg(long, value_name = "CODE")]
     language: Option<String>,

@@ -1,5 +1,6 @@
 //! Speech: a recording of any length into text, with times.
 
+mod loops;
 mod subtitles;
 mod times;
 
@@ -8,6 +9,7 @@ use std::pin::pin;
 use futures_util::{TryStreamExt, future::BoxFuture};
 use medialens_plugin_api::{MediaKind, Segment};
 
+use self::loops::Loop;
 pub(super) use self::subtitles::subtitles;
 use super::{Context, request::Requests};
 use crate::{
@@ -81,7 +83,10 @@ impl Transcription {
             let answer = heard.map_err(|cause| cause.about(span.as_deref()))?;
 
             let duration_s = parts.iter().filter_map(|part| part.duration_s).sum();
-            let text = answer.text().to_owned();
+            let looped = Loop::find(answer.text(), duration_s);
+            self.trail.note(looped.as_ref().map(Loop::note));
+            let is_spoken = looped.is_none_or(|it| it.may_be_spoken);
+            let text = if is_spoken { answer.text().to_owned() } else { String::new() };
             let own = times::checked(&answer.segments, &text, duration_s);
             if own.is_none() && !answer.segments.is_empty() && !text.is_empty() {
                 self.trail.note(["ignored times that did not fit the model's own transcript"]);

@@ -24,6 +24,8 @@ pub struct Attention {
 pub struct KvCache {
     heads: Vec<Head>,
     length: usize,
+    /// Added to the score of each token. Empty if there is none.
+    bias: Vec<f32>,
 }
 
 /// One row of each for every token.
@@ -45,9 +47,11 @@ impl Attention {
         })
     }
 
-    /// What [`across`](Self::across) needs to look at `source`.
-    pub fn cache_for(&self, source: &Rows) -> Result<KvCache> {
-        let mut cache = KvCache::default();
+    /// What [`across`](Self::across) needs to look at `source`. If `counts` is not empty, each
+    /// token stands for so many like it.
+    pub fn cache_for(&self, source: &Rows, counts: &[f32]) -> Result<KvCache> {
+        let bias = counts.iter().map(|count| count.ln()).collect();
+        let mut cache = KvCache { bias, ..KvCache::default() };
         cache.append(&self.key.forward(source)?, &self.value.forward(source)?, self.head_size)?;
         Ok(cache)
     }
@@ -104,7 +108,11 @@ impl KvCache {
         let visible = |token: usize| self.length - if is_causal { tokens - 1 - token } else { 0 };
         let mix = |index: usize| {
             let own = queries.iter().flat_map(|row| &row[index * size..][..size]);
-            self.heads[index / group].mix(&Rows::new(own.copied().collect(), size)?, visible)
+            self.heads[index / group].mix(
+                &Rows::new(own.copied().collect(), size)?,
+                &self.bias,
+                visible,
+            )
         };
         let heads = (0..group * self.heads.len()).into_par_iter();
         let mixed: Vec<Vec<f32>> = heads.map(mix).collect::<Result<_>>()?;
@@ -118,14 +126,19 @@ impl KvCache {
 
 impl Head {
     /// One row for each query, which looks at the first `visible(query)` tokens.
-    fn mix(&self, queries: &Rows, visible: impl Fn(usize) -> usize + Sync) -> Result<Vec<f32>> {
+    fn mix(
+        &self,
+        queries: &Rows,
+        bias: &[f32],
+        visible: impl Fn(usize) -> usize + Sync,
+    ) -> Result<Vec<f32>> {
         let (count, size) = (queries.count(), queries.width());
         let first = |tokens: usize| (&self.keys[..tokens * size], &self.values[..tokens * size]);
         let scale = (size as f32).sqrt().recip();
         if count <= FEW_QUERIES {
             let one = |(index, query)| {
                 let (keys, values) = first(visible(index));
-                kernels::attend(query, keys, values, scale)
+                kernels::attend(query, keys, values, scale, bias)
             };
             return Ok(queries.iter().enumerate().flat_map(one).collect());
         }
@@ -141,7 +154,7 @@ impl Head {
             let seen = visible(queries.len() / size - 1);
             let [keys, values] = if seen == all { &packed } else { &factors(seen)? };
             let mut scores = keys.after(queries)?;
-            kernels::softmax(&mut scores, seen, scale, visible);
+            kernels::softmax(&mut scores, seen, scale, bias, visible);
             mixed.extend(values.after(&scores)?);
         }
         Ok(mixed)

@@ -31,9 +31,11 @@ impl EncoderLayer {
         Ok(Self { attention_norm, attention, feed_forward: FeedForward { norm, expand, contract } })
     }
 
-    pub fn forward(&self, input: &Rows) -> Result<Rows> {
+    /// `counts` is that of [`Attention::cache_for`].
+    pub fn forward(&self, input: &Rows, counts: &[f32]) -> Result<Rows> {
         let normed = self.attention_norm.forward(input)?;
-        let attended = self.attention.across(&normed, &self.attention.cache_for(&normed)?)?;
+        let attended =
+            self.attention.across(&normed, &self.attention.cache_for(&normed, counts)?)?;
         self.feed_forward.forward(&attended.plus(input)?)
     }
 }

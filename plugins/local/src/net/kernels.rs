@@ -25,13 +25,13 @@ pub fn widen(weights: &[impl Weight]) -> Vec<f32> {
 }
 
 /// The rows of `values`, mixed by how well each row of `keys` matches `query`.
-pub fn attend(query: &[f32], keys: &[f32], values: &[f32], scale: f32) -> Vec<f32> {
+pub fn attend(query: &[f32], keys: &[f32], values: &[f32], scale: f32, bias: &[f32]) -> Vec<f32> {
     let (mut scores, mut mixed) = (vec![0.0; keys.len() / query.len()], vec![0.0; query.len()]);
     Dots { weights: keys, inputs: query, columns: query.len(), products: &mut scores }.fill();
     vectorized(
         #[inline(always)]
         || {
-            softmax_row(&mut scores, scale);
+            softmax_row(&mut scores, scale, bias);
             for (share, value) in scores.iter().zip(values.chunks_exact(query.len())) {
                 mixed.iter_mut().zip(value).for_each(|(sum, value)| *sum += share * value);
             }
@@ -65,11 +65,12 @@ pub fn activate(values: &mut [f32], columns: usize, bias: &[f32], activation: Ac
     );
 }
 
-/// Turns each row, times `scale`, into probabilities over its first `visible(row)` columns.
+/// Turns each row, times `scale` and plus any `bias`, into probabilities over its first `visible(row)` columns.
 pub fn softmax(
     values: &mut [f32],
     columns: usize,
     scale: f32,
+    bias: &[f32],
     visible: impl Fn(usize) -> usize + Sync,
 ) {
     each_row(
@@ -79,14 +80,15 @@ pub fn softmax(
         |index, row| {
             let (row, hidden) = row.split_at_mut(visible(index));
             hidden.fill(0.0);
-            softmax_row(row, scale);
+            softmax_row(row, scale, bias);
         },
     );
 }
 
 #[inline(always)]
-fn softmax_row(row: &mut [f32], scale: f32) {
+fn softmax_row(row: &mut [f32], scale: f32, bias: &[f32]) {
     row.iter_mut().for_each(|x| *x *= scale);
+    row.iter_mut().zip(bias).for_each(|(x, bias)| *x += bias);
     Softmax::new_mut(row).dispatch();
 }
 
@@ -114,7 +116,7 @@ pub fn normalize(values: &mut [f32], weight: &[f32], bias: Option<&[f32]>, epsil
 /// Runs `work` compiled for the best SIMD level of this processor. The bound matters: a closure that
 /// is inferred to be `Fn` gets called through a shim, which is compiled without that level.
 #[inline(always)]
-fn vectorized(work: impl FnOnce()) {
+pub fn vectorized(work: impl FnOnce()) {
     Arch::new().dispatch(work);
 }
 
@@ -181,7 +183,7 @@ pub mod tests {
             raised.into_iter().map(move |x| x / total).chain([0.0; 7])
         };
         let expected: Vec<f32> = values.chunks(37).flat_map(defined).collect();
-        softmax(&mut values, 37, 5.0, |_| 30);
+        softmax(&mut values, 37, 5.0, &[], |_| 30);
         assert_close(&values, &expected, 1e-5);
     }
 

@@ -1,15 +1,10 @@
 //! Linear layers and normalization.
 
-use std::sync::OnceLock;
-
 use medialens_plugin_api::Result;
 
 use super::{
-    Activation, Matrix, Rows, Weights, check_shapes,
-    dots::dot_rows,
-    kernels,
-    product::Factor,
-    stored::{Quantized, RawWeights},
+    Activation, Matrix, Rows, Weights, check_shapes, dots::dot_rows, kernels, product::Factor,
+    quantized::Quantized, stored::RawWeights,
 };
 
 /// Up to this many tokens, the time goes into reading the weights and not into multiplying them.
@@ -17,8 +12,8 @@ const FEW_TOKENS: usize = 16;
 
 pub struct Linear {
     weight: Matrix,
-    /// Made when `f32` weights are first read for a few tokens, as a decoder's are for each word.
-    quantized: OnceLock<Quantized>,
+    /// What is used in place of `f32` weights.
+    quantized: Option<Quantized>,
     /// Empty if there is none.
     bias: Vec<f32>,
 }
@@ -27,7 +22,9 @@ impl Linear {
     pub fn load(weights: &Weights, name: &str) -> Result<Self> {
         let weights = weights.under(name);
         let bias = if weights.has("bias") { weights.vector("bias")? } else { Vec::new() };
-        Ok(Self { weight: weights.matrix("weight")?, quantized: OnceLock::new(), bias })
+        let weight = weights.matrix("weight")?;
+        let is_wide = matches!(weight.stored(), RawWeights::F32(_));
+        Ok(Self { quantized: is_wide.then(|| Quantized::load(&weight)).transpose()?, weight, bias })
     }
 
     pub fn forward(&self, input: &Rows) -> Result<Rows> {
@@ -37,12 +34,13 @@ impl Linear {
     pub fn activated(&self, input: &Rows, activation: Activation) -> Result<Rows> {
         let Matrix { rows, columns, .. } = self.weight;
         check_shapes(input.width() == columns)?;
-        let mut output = match (input.count(), self.weight.stored()) {
-            (1..=FEW_TOKENS, RawWeights::Bf16(weights)) => dot_rows(weights, input),
-            (1..=FEW_TOKENS, RawWeights::F32(weights)) => {
-                self.quantized.get_or_init(|| Quantized::new(weights, columns)).dot_rows(input)
+        let mut output = match (input.count(), &self.quantized, self.weight.stored()) {
+            (1..=FEW_TOKENS, Some(weights), _) => weights.dot_rows(input),
+            (_, Some(weights), _) => weights.product(input)?,
+            (1..=FEW_TOKENS, _, RawWeights::Bf16(weights)) => dot_rows(weights, input),
+            (.., weights) => {
+                Factor::of_columns(&weights.widen(), columns)?.after(input.values())?
             }
-            (_, weights) => Factor::of_columns(&weights.widen(), columns)?.after(input.values())?,
         };
         if !self.bias.is_empty() || !matches!(activation, Activation::None) {
             kernels::activate(&mut output, rows, &self.bias, activation);

@@ -1,7 +1,7 @@
 //! The parts that all the models here are made of.
 //!
-//! Weights stay in their file as it was published, mapped into memory: loading is instant, and
-//! `bf16` halves what each token has to read. Of `f32` weights, a decoder keeps a 16-bit copy.
+//! `bf16` weights stay in their file as it was published, mapped into memory, so loading them is
+//! instant. `f32` weights are read once, into a quarter of their size.
 
 mod attention;
 mod decoding;
@@ -10,6 +10,7 @@ mod encoder;
 mod kernels;
 mod layers;
 mod product;
+mod quantized;
 mod rows;
 mod stored;
 mod weights;

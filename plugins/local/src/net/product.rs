@@ -46,7 +46,7 @@ impl<'a> Factor<'a> {
     }
 }
 
-fn matrix(values: &[f32], width: usize) -> Result<Matrix<'_>> {
+pub fn matrix<T>(values: &[T], width: usize) -> Result<Matrix<'_, T>> {
     Matrix::try_from_data([values.len() / width.max(1), width], values).map_err(failed)
 }
 

@@ -2,11 +2,7 @@
 
 use std::ops::Range;
 
-use super::{
-    Rows,
-    dots::{Weight, dot_rows},
-    kernels,
-};
+use super::{dots::Weight, kernels};
 
 /// Weights as they lie in a file: little-endian, and perhaps unaligned.
 #[derive(Clone, Copy)]
@@ -29,13 +25,6 @@ impl Weight for [u8; 4] {
     }
 }
 
-impl Weight for i16 {
-    #[inline(always)]
-    fn value(self) -> f32 {
-        self.into()
-    }
-}
-
 impl RawWeights<'_> {
     pub fn get(self, range: Range<usize>) -> Option<Self> {
         match self {
@@ -52,40 +41,12 @@ impl RawWeights<'_> {
     }
 }
 
-/// `f32` weights as 16-bit integers, each a multiple of its row's step. That errs less than
-/// the 16-bit floats that such models are trained in.
-pub struct Quantized {
-    multiples: Vec<i16>,
-    steps: Vec<f32>,
-}
-
-impl Quantized {
-    pub fn new(weights: &[[u8; 4]], columns: usize) -> Self {
-        let (mut multiples, mut steps) = (Vec::with_capacity(weights.len()), Vec::new());
-        for row in weights.chunks(columns) {
-            let largest = row.iter().map(|weight| weight.value().abs()).fold(1e-30, f32::max);
-            let per_step = f32::from(i16::MAX) / largest;
-            let multiple = |weight: &[u8; 4]| kernels::nearest(weight.value() * per_step) as i16;
-            multiples.extend(row.iter().map(multiple));
-            steps.push(per_step.recip());
-        }
-        Self { multiples, steps }
-    }
-
-    /// As [`dot_rows`].
-    pub fn dot_rows(&self, inputs: &Rows) -> Vec<f32> {
-        let mut products = dot_rows(&self.multiples, inputs);
-        for products in products.chunks_mut(self.steps.len()) {
-            products.iter_mut().zip(&self.steps).for_each(|(product, step)| *product *= step);
-        }
-        products
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::{
         super::{
+            Rows,
+            dots::dot_rows,
             kernels::tests::{assert_close, wave},
             product::Factor,
         },
@@ -106,7 +67,6 @@ mod tests {
             let expected =
                 Factor::of_columns(&weights, columns).unwrap().after(inputs.values()).unwrap();
             assert_close(&dot_rows(&halves, &inputs), &expected, 0.01);
-            assert_close(&Quantized::new(&wholes, columns).dot_rows(&inputs), &expected, 0.02);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A safetensors file, mapped into memory.
 
-use std::{fs::File, ops::Range, path::Path, sync::Arc};
+use std::{fs::File, ops::Range, os::unix::fs::FileExt, path::Path, sync::Arc};
 
 use medialens_plugin_api::Result;
 use memmap2::Mmap;
@@ -12,7 +12,7 @@ use crate::failure::failed;
 /// The tensors whose names start with a prefix.
 #[derive(Clone)]
 pub struct Weights {
-    file: Arc<Mmap>,
+    file: Arc<Mapped>,
     index: Arc<Metadata>,
     data_start: usize,
     prefix: String,
@@ -21,11 +21,16 @@ pub struct Weights {
 /// A tensor in the file, seen as its first dimension by all the others.
 #[derive(Clone)]
 pub struct Matrix {
-    file: Arc<Mmap>,
+    file: Arc<Mapped>,
     bytes: Range<usize>,
     is_bf16: bool,
     pub rows: usize,
     pub columns: usize,
+}
+
+struct Mapped {
+    file: File,
+    bytes: Mmap,
 }
 
 impl Weights {
@@ -34,11 +39,11 @@ impl Weights {
         #[allow(unsafe_code, reason = "a binding")]
         // SAFETY: the mapping is only read. The host never changes a file that it has downloaded,
         // and a user's model folder must likewise stay as it is during a run.
-        let file = unsafe { Mmap::map(&file) }.map_err(failed)?;
+        let bytes = unsafe { Mmap::map(&file) }.map_err(failed)?;
         // This also checks that every tensor lies inside the file.
-        let (header_bytes, index) = SafeTensors::read_metadata(&file).map_err(failed)?;
+        let (header_bytes, index) = SafeTensors::read_metadata(&bytes).map_err(failed)?;
         Ok(Self {
-            file: Arc::new(file),
+            file: Arc::new(Mapped { file, bytes }),
             index: Arc::new(index),
             data_start: 8 + header_bytes,
             prefix: String::new(),
@@ -81,12 +86,22 @@ impl Weights {
 
 impl Matrix {
     pub(super) fn stored(&self) -> RawWeights<'_> {
-        let bytes = &self.file[self.bytes.clone()];
+        let bytes = &self.file.bytes[self.bytes.clone()];
         if self.is_bf16 {
             RawWeights::Bf16(bytes.as_chunks().0)
         } else {
             RawWeights::F32(bytes.as_chunks().0)
         }
+    }
+
+    /// Copies `f32` weights from the row `first` on. Unlike reading the mapping, this leaves none
+    /// of them in the process's memory.
+    pub(super) fn read(&self, first: usize, values: &mut [f32]) -> Result<()> {
+        let start = self.bytes.start + first * self.columns * size_of::<f32>();
+        self.file
+            .file
+            .read_exact_at(pulp::bytemuck::cast_slice_mut(values), start as u64)
+            .map_err(failed)
     }
 
     pub fn to_rows(&self) -> Result<Rows> {

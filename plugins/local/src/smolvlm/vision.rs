@@ -84,7 +84,7 @@ impl Vision {
         let mut hidden = self.patches.forward(&patches)?.plus(&self.positions.to_rows()?)?;
         for layer in &self.layers {
             host.check()?;
-            hidden = layer.forward(&hidden)?;
+            hidden = layer.forward(&hidden, &[])?;
         }
         let seen = self.norm.forward(&hidden)?;
         let patches: Vec<&[f32]> = seen.iter().collect();

@@ -5,35 +5,44 @@ use std::f32::consts::PI;
 use medialens_plugin_api::Result;
 use realfft::RealFftPlanner;
 
-use super::{SAMPLE_RATE, WINDOW_S};
+use super::SAMPLE_RATE;
 use crate::failure::failed;
 
 const FFT_SIZE: usize = 400;
-const HOP: usize = 160;
-pub const FRAMES: usize = WINDOW_S as usize * SAMPLE_RATE / HOP;
+pub const HOP: usize = 160;
 
-/// The spectrogram as (frames, bands), padded with silence to a whole window.
-pub fn spectrogram(samples: &[f32], bands: usize) -> Result<Vec<f32>> {
+/// The spectrogram as (frames, bands), padded with silence.
+pub fn spectrogram(samples: &[f32], frames: usize, bands: usize) -> Result<Vec<f32>> {
+    let (filters, mut levels) = (filters(bands), Vec::with_capacity(frames * bands));
+    each_spectrum(samples, frames, |powers| {
+        let power = |filter: &Vec<(usize, f32)>| {
+            filter.iter().map(|(bin, weight)| powers[*bin] * weight).sum::<f32>()
+        };
+        levels.extend(filters.iter().map(|filter| power(filter).max(1e-10).log10()));
+    })?;
+    let floor = levels.iter().copied().fold(f32::MIN, f32::max) - 8.0;
+    Ok(levels.into_iter().map(|level| (level.max(floor) + 4.0) / 4.0).collect())
+}
+
+/// Hands `take` the power in each bin, frame by frame.
+pub fn each_spectrum(
+    samples: &[f32],
+    frames: usize,
+    mut take: impl FnMut(&mut [f32]),
+) -> Result<()> {
     let fft = RealFftPlanner::<f32>::new().plan_fft_forward(FFT_SIZE);
     let (mut frame, mut spectrum) = (fft.make_input_vec(), fft.make_output_vec());
     let hann: Vec<f32> =
         (0..FFT_SIZE).map(|index| (PI * index as f32 / FFT_SIZE as f32).sin().powi(2)).collect();
-    let filters = filters(bands);
-
-    let mut levels = Vec::with_capacity(FRAMES * bands);
-    for centre in (0..FRAMES).map(|frame| frame * HOP) {
+    for centre in (0..frames).map(|frame| frame * HOP) {
         for (index, (value, weight)) in frame.iter_mut().zip(&hann).enumerate() {
             // The signal is mirrored before its start.
             *value = samples.get((centre + index).abs_diff(FFT_SIZE / 2)).unwrap_or(&0.0) * weight;
         }
         fft.process(&mut frame, &mut spectrum).map_err(failed)?;
-        let power = |filter: &Vec<(usize, f32)>| {
-            filter.iter().map(|(bin, weight)| spectrum[*bin].norm_sqr() * weight).sum::<f32>()
-        };
-        levels.extend(filters.iter().map(|filter| power(filter).max(1e-10).log10()));
+        take(&mut Vec::from_iter(spectrum.iter().map(|bin| bin.norm_sqr())));
     }
-    let floor = levels.iter().copied().fold(f32::MIN, f32::max) - 8.0;
-    Ok(levels.into_iter().map(|level| (level.max(floor) + 4.0) / 4.0).collect())
+    Ok(())
 }
 
 /// Triangles of equal area on Slaney's mel scale, as the bins and weights of each.

@@ -2,7 +2,10 @@
 
 mod mel;
 mod model;
+mod padding;
+mod pass;
 mod pauses;
+mod voice;
 
 use std::ops::Range;
 
@@ -10,6 +13,7 @@ use medialens_plugin_api::{
     Error, ErrorKind, Finish, Host, Reply, Request, Result, Segment, Usage,
 };
 use model::{Decoding, Model};
+use pass::{Sound, TimedPhrase};
 use pauses::Pauses;
 use tokenizers::Tokenizer;
 
@@ -18,6 +22,9 @@ use crate::{
     failure::failed,
     net::{Weights, forbid_loops, log_softmax, most_likely},
 };
+
+/// Raised when a recording gives other words, so that those in the cache are not used.
+pub const REVISION: u32 = 2;
 
 pub const WINDOW_S: u32 = 30;
 const SAMPLE_RATE: usize = 16_000;
@@ -41,6 +48,7 @@ pub struct Whisper {
     start: u32,
     translate: u32,
     transcribe: u32,
+    earlier_text: u32,
     no_timestamps: u32,
 }
 
@@ -58,6 +66,7 @@ impl Whisper {
             start: control("<|startoftranscript|>")?,
             translate: control("<|translate|>")?,
             transcribe: control("<|transcribe|>")?,
+            earlier_text: control("<|startofprev|>")?,
             no_timestamps: control("<|notimestamps|>")?,
             tokenizer,
         })
@@ -66,12 +75,16 @@ impl Whisper {
     pub fn transcribe(&self, request: &Request, host: &Host) -> Result<Reply> {
         let language = request.language.as_deref().map(|code| self.language(code)).transpose()?;
         let (mut words, mut reply, mut offset) = (Vec::new(), Reply::default(), 0);
+        let prompt = self.prompt(&request.instructions, &mut reply.notes)?;
         for media in request.media() {
             let pcm = media.bytes.get(WAV_HEADER_BYTES..).unwrap_or_default().as_chunks().0;
             let samples: Vec<f32> =
                 pcm.iter().map(|sample| f32::from(i16::from_le_bytes(*sample)) / 32768.0).collect();
             for window in samples.chunks(WINDOW_S as usize * SAMPLE_RATE) {
-                let phrases = self.window(window, language, host)?;
+                let phrases = self.window(window, &prompt, language, host)?;
+                if phrases.is_empty() && loudness(window) > SILENCE {
+                    reply.notes.push("some of it has sound in which no speech was heard".into());
+                }
                 let spans = Vec::from_iter(phrases.iter().map(|phrase| phrase.samples.clone()));
                 let spans = Pauses::of(window).fit(&spans);
                 for (phrase, Range { start, end }) in phrases.into_iter().zip(spans) {
@@ -95,6 +108,22 @@ impl Whisper {
         self.tokenizer.decode(words, true).map_err(failed)
     }
 
+    /// Whisper takes names and terms as if they had just been said, and then spells them so.
+    fn prompt(&self, terms: &str, notes: &mut Vec<String>) -> Result<Vec<u32>> {
+        if terms.is_empty() {
+            return Ok(Vec::new());
+        }
+        let encoded = self.tokenizer.encode(format!(" {terms}"), false).map_err(failed)?;
+        let words = encoded.get_ids().iter().copied().filter(|token| *token < self.end);
+        let mut prompt = Vec::from_iter([self.earlier_text].into_iter().chain(words));
+        let room = self.model.max_tokens() / 2;
+        if prompt.len() > room {
+            prompt.truncate(room);
+            notes.push(format!("used only the first {room} tokens of the prompt"));
+        }
+        Ok(prompt)
+    }
+
     /// The token of a code such as `de` or `pt-BR`.
     fn language(&self, code: &str) -> Result<u32> {
         let token = self
@@ -112,6 +141,7 @@ impl Whisper {
     fn window(
         &self,
         samples: &[f32],
+        prompt: &[u32],
         mut language: Option<u32>,
         host: &Host,
     ) -> Result<Vec<TimedPhrase>> {
@@ -126,18 +156,19 @@ impl Whisper {
             let detected = first_language
                 + most_likely(&opening[first_language as usize..self.translate as usize]);
 
-            let pass = self.write(&mut decoding, *language.get_or_insert(detected), host)?;
-            // What follows the first pass is more often a breath than a sentence.
-            let is_afterthought = rest.len() < samples.len();
-            let (unlikely, unsure) =
-                (no_speech > 0.6, pass.confidence < if is_afterthought { -0.8 } else { -0.5 });
-            if (unlikely && unsure) || (is_afterthought && (unlikely || unsure)) {
-                break;
-            }
-            let heard = pass.phrases.last().map(|last| last.samples.end);
+            let language = *language.get_or_insert(detected);
+            let sound = match voice::may_be_in(rest)? {
+                false => Sound::Voiceless,
+                true if rest.len() < samples.len() => Sound::Rest,
+                true => Sound::Any,
+            };
+            let written = self.write(&mut decoding, prompt, language, host)?;
+            let believed = pass::believed(written, no_speech, sound);
+            let heard = believed.last().map(|last| last.samples.end);
             let in_window = |at: usize| samples.len() - rest.len() + at.min(rest.len());
-            phrases.extend(pass.phrases.into_iter().map(|TimedPhrase { words, samples }| {
-                TimedPhrase { words, samples: in_window(samples.start)..in_window(samples.end) }
+            phrases.extend(believed.into_iter().map(|phrase| TimedPhrase {
+                samples: in_window(phrase.samples.start)..in_window(phrase.samples.end),
+                ..phrase
             }));
             match heard.and_then(|heard| rest.get(heard..)) {
                 Some(unheard) if unheard.len() >= SHORTEST_SPEECH => rest = unheard,
@@ -148,9 +179,18 @@ impl Whisper {
     }
 
     /// Decodes greedily. Each phrase lies between two timestamps.
-    fn write(&self, decoding: &mut Decoding, language: u32, host: &Host) -> Result<Pass> {
-        let (mut tokens, mut words, mut confidence) = (Vec::new(), Vec::new(), 0.0);
-        let mut scores = decoding.read(&[language, self.transcribe])?;
+    fn write(
+        &self,
+        decoding: &mut Decoding,
+        prompt: &[u32],
+        language: u32,
+        host: &Host,
+    ) -> Result<Vec<TimedPhrase>> {
+        let (mut tokens, mut words, mut chances) = (Vec::new(), Vec::new(), Vec::new());
+        // The language was detected without the prompt, which may be in another.
+        decoding.restart();
+        let mut scores =
+            decoding.read(&[prompt, &[self.start, language, self.transcribe]].concat())?;
         while decoding.len() < self.model.max_tokens() {
             host.check()?;
             forbid_loops(&mut scores, &words);
@@ -160,18 +200,17 @@ impl Whisper {
                 break;
             }
             if token < self.end {
-                confidence += scores[token as usize];
+                chances.push(scores[token as usize]);
                 words.push(token);
             }
             tokens.push(token);
             scores = decoding.read(&[token])?;
         }
-        let confidence = confidence / words.len().max(1) as f32;
-        Ok(Pass { phrases: self.phrases(&tokens), confidence })
+        Ok(self.phrases(&tokens, &chances))
     }
 
     /// One that the decoder did not close lasts as long as the sound.
-    fn phrases(&self, tokens: &[u32]) -> Vec<TimedPhrase> {
+    fn phrases(&self, tokens: &[u32], mut chances: &[f32]) -> Vec<TimedPhrase> {
         let (mut phrases, mut start) = (Vec::new(), 0);
         for run in tokens.split_inclusive(|token| *token > self.no_timestamps) {
             let (words, end) = match run {
@@ -181,7 +220,8 @@ impl Whisper {
                 words => (words, usize::MAX),
             };
             if !words.is_empty() {
-                phrases.push(TimedPhrase { words: words.into(), samples: start..end });
+                let chances = chances.split_off(..words.len()).unwrap_or_default().into();
+                phrases.push(TimedPhrase { words: words.into(), chances, samples: start..end });
             }
             start = end;
         }
@@ -218,19 +258,6 @@ impl Whisper {
             }
         }
     }
-}
-
-/// What one run of the decoder wrote.
-struct Pass {
-    phrases: Vec<TimedPhrase>,
-    /// The mean log probability of the words.
-    confidence: f32,
-}
-
-/// The words between two timestamps.
-struct TimedPhrase {
-    words: Vec<u32>,
-    samples: Range<usize>,
 }
 
 /// The root mean square of the loudest tenth of a second.

@@ -3,12 +3,13 @@
 use medialens_plugin_api::{Host, Result};
 use serde::Deserialize;
 
-use super::mel;
+use super::{mel, padding::Places};
 use crate::net::{
     Activation, Attention, EncoderLayer, KvCache, Linear, Matrix, Norm, Rows, Weights,
 };
 
 const EPSILON: f32 = 1e-5;
+const FRAMES_PER_PLACE: usize = 2;
 
 #[derive(Deserialize)]
 pub struct Config {
@@ -88,17 +89,24 @@ impl Model {
 
     pub fn encode(&self, samples: &[f32], host: &Host) -> Result<Decoding<'_>> {
         let bands = self.config.num_mel_bins;
-        let mut hidden = Rows::new(mel::spectrogram(samples, bands)?, bands)?;
-        for (convolution, stride) in self.convolutions.iter().zip([1, 2]) {
+        let sounding = samples.len().div_ceil(FRAMES_PER_PLACE * mel::HOP);
+        let Places { dense, positions, counts } = Places::of(sounding, self.audio_positions.rows);
+        let frames = FRAMES_PER_PLACE * self.audio_positions.rows.min(dense + 2);
+        let mut hidden = Rows::new(mel::spectrogram(samples, frames, bands)?, bands)?;
+        for (convolution, stride) in self.convolutions.iter().zip([1, FRAMES_PER_PLACE]) {
             hidden = convolution.activated(&neighbourhoods(&hidden, stride)?, Activation::Gelu)?;
         }
-        hidden = hidden.plus(&self.audio_positions.to_rows()?)?;
+        // Until it is given its position, one place of silence is like another.
+        let silence = hidden.iter().nth(dense).into_iter().cycle();
+        let places = hidden.iter().take(dense).chain(silence).take(positions.len());
+        hidden = Rows::new(places.flatten().copied().collect(), hidden.width())?;
+        hidden = hidden.plus(&self.audio_positions.select(positions)?)?;
         for layer in &self.encoder {
             host.check()?;
-            hidden = layer.forward(&hidden)?;
+            hidden = layer.forward(&hidden, &counts)?;
         }
         let sound = self.encoder_norm.forward(&hidden)?;
-        let cache = |layer: &DecoderLayer| layer.audio_attention.cache_for(&sound);
+        let cache = |layer: &DecoderLayer| layer.audio_attention.cache_for(&sound, &counts);
         let heard = self.decoder.iter().map(cache).collect::<Result<_>>()?;
         let read = self.decoder.iter().map(|_| KvCache::default()).collect();
         Ok(Decoding { model: self, heard, read })
@@ -108,6 +116,11 @@ impl Model {
 impl Decoding<'_> {
     pub fn len(&self) -> usize {
         self.read.first().map_or(0, KvCache::len)
+    }
+
+    /// Forgets the tokens, and not the sound.
+    pub fn restart(&mut self) {
+        self.read.iter_mut().for_each(|read| read.truncate(0));
     }
 
     /// Reads tokens, and scores each possible next one.
