@@ -101,6 +101,7 @@ pub struct Builder {
     failure_memory: Option<Duration>,
     sharers: Option<NonZeroU32>,
     cache: bool,
+    allows_mail_and_csv: bool,
 }
 
 impl Builder {
@@ -154,10 +155,19 @@ impl Builder {
         self
     }
 
+    /// Whether the sandbox admits the text of mail and CSV files, as it does a PDF, also without
+    /// `sandbox.allow_text`.
+    pub fn allow_mail_and_csv(mut self, allowed: bool) -> Self {
+        self.allows_mail_and_csv = allowed;
+        self
+    }
+
     /// Finds the plugins. None is loaded until a job needs it.
     pub fn build(self) -> Result<Medialens> {
-        let Self { config, linked, worker, jobs, decoders, failure_memory, sharers, cache } = self;
-        let settings = config.settings.clone();
+        let Self { config, linked, worker, jobs, decoders, failure_memory, sharers, cache, .. } =
+            self;
+        let mut settings = config.settings.clone();
+        settings.sandbox.allows_mail_and_csv = self.allows_mail_and_csv;
         let jobs = jobs.map_or(DEFAULT_JOBS, usize::from).min(Semaphore::MAX_PERMITS);
         let threads = decoders.or(thread::available_parallelism().ok()).map_or(1, usize::from);
         let store = cache.then(|| Store::new(settings.cache.max_bytes));

@@ -57,8 +57,8 @@ mod text;
 mod worker;
 
 pub use call::{
-    Batch, Call, Cost, Estimate, Inspection, OptionalProgram, PrepareOptions, PreparedInput,
-    PreparedPart, Readiness, UnderstandOptions, Understanding,
+    Batch, Call, Cost, Estimate, Inspection, OptionalProgram, Picture, PrepareOptions,
+    PreparedInput, PreparedPart, Readiness, UnderstandOptions, Understanding,
 };
 pub use config::{Config, ServerSettings};
 pub use dispatch::Attempt;
@@ -74,7 +74,10 @@ pub use medialens_plugin_api::{Doubt, MediaKind, PageSpan, Segment, Usage, Viola
 pub use normalize::Pages;
 pub use parse::{Message, parse};
 pub use plugin_admin::{CheckOptions, Finding, Installed, PluginInfo, Plugins};
-pub use record::{DocumentPart, Escalation, PageDetail, Record, Status, Word};
+pub use record::{
+    Chunk, DocumentPart, Escalation, Figure, Heading, Hit, PageBox, PageDetail, Record, Status,
+    Word,
+};
 pub use run::Progress;
 pub use schema::{Check, CheckStatus, Field, FieldKind, Schema};
 pub use store::AnswerCache;

@@ -59,6 +59,10 @@ pub struct Limits {
     /// the first parts as fit in one request. They are always checked for evidence.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub wants_document: bool,
+    /// Marks a model that makes things up about a text. It is not asked a question about a document:
+    /// the host quotes the passages that have the question's words.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub only_quotes: bool,
     /// How an image is billed, for estimates.
     pub image_tokens: Option<ImageTokens>,
     /// How audio is billed, for estimates.
@@ -92,6 +96,7 @@ impl Default for Limits {
             schema_dialect: SchemaDialect::Full,
             wants_ocr: false,
             wants_document: false,
+            only_quotes: false,
             image_tokens: None,
             audio_tokens_per_s: None,
             typical_call_s: None,

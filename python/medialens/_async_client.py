@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Iterab
 from typing import Any, Self, Unpack, overload
 
 from ._connection import Connection, Options
-from ._input import Input, Readable, Source, each_of, input_of
+from ._input import Input, Readable, Several, Source, each_of, input_of
 from ._job import Job
 from ._record import Data_co, Record, Understanding
 from ._reply import Reply
@@ -19,6 +19,7 @@ from ._settings import (
     Model,
     PlainSchema,
     Reading,
+    Searching,
     Transcribing,
 )
 
@@ -45,6 +46,14 @@ class AsyncClient:
     async def read(self, source: Source, **settings: Unpack[Reading]) -> Record[None]:
         """The input's own text, as Markdown, with no chat model."""
         return await self._one(Job("read", settings), source)
+
+    async def search(
+        self, query: str, sources: Sources, **settings: Unpack[Searching]
+    ) -> Record[None]:
+        """The chunks of one or many inputs that share most words with `query`, as `hits`."""
+        job = Job("search", {**settings, "query": query})
+        inputs = Several([it async for it in _inputs_of(sources)])
+        return (await self._connection.ask(job, inputs)).only()
 
     async def describe(self, source: Source, **settings: Unpack[Describing]) -> Record[None]:
         """The input in words, or the answer to `prompt`."""

@@ -6,7 +6,7 @@ from typing import Any, Self, Unpack, overload
 
 from ._blocking import Blocking
 from ._connection import Connection, Options
-from ._input import Source, each_of, input_of
+from ._input import Several, Source, each_of, input_of
 from ._job import Job
 from ._record import Data_co, Record, Understanding
 from ._settings import (
@@ -18,6 +18,7 @@ from ._settings import (
     Model,
     PlainSchema,
     Reading,
+    Searching,
     Transcribing,
 )
 
@@ -49,6 +50,11 @@ class Client:
     def read(self, source: Source, **settings: Unpack[Reading]) -> Record[None]:
         """The input's own text, as Markdown, with no chat model."""
         return self._one(Job("read", settings), source)
+
+    def search(self, query: str, sources: Sources, **settings: Unpack[Searching]) -> Record[None]:
+        """The chunks of one or many inputs that share most words with `query`, as `hits`."""
+        job, inputs = Job("search", {**settings, "query": query}), map(input_of, each_of(sources))
+        return self._blocking.wait_for(self._connection.ask(job, Several([*inputs]))).only()
 
     def describe(self, source: Source, **settings: Unpack[Describing]) -> Record[None]:
         """The input in words, or the answer to `prompt`."""

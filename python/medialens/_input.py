@@ -82,7 +82,22 @@ class Failing:
         raise self.error
 
 
-Input = Url | Path | Bytes | Failing
+@dataclass(frozen=True)
+class Several:
+    """Inputs that go in one request."""
+
+    inputs: list["Input"]
+
+    @property
+    def name(self) -> str:
+        return "; ".join(it.name for it in self.inputs)
+
+    def add_to(self, form: MultipartWriter, child_folder: str | None) -> None:
+        for one in self.inputs:
+            one.add_to(form, child_folder)
+
+
+Input = Url | Path | Bytes | Failing | Several
 
 
 def input_of(source: Source) -> Input:

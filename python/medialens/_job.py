@@ -19,7 +19,7 @@ _log = logging.getLogger("medialens")
 
 def with_absolute_paths(settings: Mapping[str, object]) -> dict[str, object]:
     """The child's working directory may not be this one."""
-    paths = {name: settings.get(name) for name in ("corrections", "lessons", "examples")}
+    paths = {name: settings.get(name) for name in ("corrections", "lessons", "examples", "figures")}
     given = {name: it for name, it in paths.items() if isinstance(it, str | os.PathLike)}
     return {**settings, **{name: os.path.abspath(it) for name, it in given.items()}}
 

@@ -66,6 +66,31 @@ class Segment(TypedDict):
     text: str
 
 
+class PageBox(TypedDict):
+    """A part of a page."""
+
+    page: int
+    box: list[float]
+
+
+class Chunk(TypedDict):
+    """Whole blocks of the text under their headings. `start` and `end` index the text."""
+
+    text: str
+    source: NotRequired[str]
+    headings: list[str]
+    pages: list[int]
+    boxes: list[PageBox]
+    start: int
+    end: int
+
+
+class Hit(Chunk):
+    """A chunk that a search has found."""
+
+    score: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class Record(Generic[Data_co]):
     """What became of one input. The fields are those of `medialens --json`."""
@@ -86,6 +111,11 @@ class Record(Generic[Data_co]):
     corrected: list[str] = field(default_factory=list, repr=False)
     segments: list[Segment] = field(default_factory=list, repr=False)
     page_details: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    chunks: list[Chunk] = field(default_factory=list, repr=False)
+    hits: list[Hit] = field(default_factory=list, repr=False)
+    outline: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    figures: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    cited_pages: list[int] = field(default_factory=list, repr=False)
     duplicate_of: str | None = field(default=None, repr=False)
     excluded: bool = field(default=False, repr=False)
     escalated: bool = field(default=False, repr=False)
@@ -114,6 +144,18 @@ class Record(Generic[Data_co]):
     def ok(self) -> bool:
         """Whether there is an answer."""
         return self.error is None
+
+    def passages(self) -> list[tuple[str, dict[str, str | int]]]:
+        """The text of each chunk or hit, with metadata that is flat, as vector stores want it."""
+        return [(it["text"], self._metadata(it)) for it in [*self.chunks, *self.hits]]
+
+    def _metadata(self, chunk: Chunk) -> dict[str, str | int]:
+        pages = chunk["pages"]
+        return {
+            "source": chunk.get("source", self.source),
+            "headings": " > ".join(chunk["headings"]),
+            **({"page": pages[0], "last_page": pages[-1]} if pages else {}),
+        }
 
 
 @dataclass(frozen=True)

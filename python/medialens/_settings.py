@@ -42,11 +42,23 @@ class _Asking(TypedDict, total=False):
     timeout: float | None
 
 
-class Reading(_Media, _Pages, _Ocr, total=False):
-    format: Literal["markdown", "text"] | None
-    words: bool | None
+class _Text(_Media, _Pages, _Ocr, total=False):
+    max_chars: int | None
     language: str | None
     timeout: float | None
+
+
+class Reading(_Text, total=False):
+    format: Literal["markdown", "text"] | None
+    words: bool | None
+    chunks: bool | None
+    outline: bool | None
+    per_page: bool | None
+    figures: str | os.PathLike[str] | None
+
+
+class Searching(_Text, total=False):
+    top: int | None
 
 
 class Describing(_Media, _Pages, _Asking, total=False):
@@ -73,6 +85,7 @@ class Extracting(Describing, _Ocr, total=False):
 
 
 class Transcribing(_Media, _Asking, total=False):
+    prompt: str | None
     format: Literal["text", "srt", "vtt"] | None
     language: str | None
 

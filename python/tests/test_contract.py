@@ -14,13 +14,15 @@ from medialens import _record, _settings
 
 KEYWORDS = {
     "read": _settings.Reading,
+    "search": _settings.Searching,
     "describe": _settings.Describing,
     "extract": _settings.Extracting,
     "transcribe": _settings.Transcribing,
     "inspect": _settings.Inspecting,
     "understand": _settings.Messaging,
 }
-ARGUMENTS = {"file", "url", "message", "schema"}
+ARGUMENTS = {"file", "url", "message", "schema", "query"}
+ONLY_OF_A_CHILD = {"extract": {"corrections", "lessons", "examples"}, "read": {"figures"}}
 
 
 @pytest.fixture
@@ -39,7 +41,7 @@ def test_the_keywords_are_the_servers_settings(openapi):
     for task, keywords in KEYWORDS.items():
         [form] = openapi["paths"][f"/v1/{task}"]["post"]["requestBody"]["content"].values()
         fields, hints = form["schema"]["properties"], typing.get_type_hints(keywords)
-        only_of_a_child = {"corrections", "lessons", "examples"} if task == "extract" else set()
+        only_of_a_child = ONLY_OF_A_CHILD.get(task, set())
         assert hints.keys() == fields.keys() - ARGUMENTS | only_of_a_child, task
         for name in hints.keys() - only_of_a_child - {"preset"}:
             assert choices(hints[name]) == fields[name].get("enum", []), name
@@ -50,6 +52,8 @@ def test_a_record_has_the_servers_fields(openapi):
     assert {it.name for it in dataclasses.fields(medialens.Record)} == fields.keys() | {"json"}
     for own, schema in [
         (_record.Evidence, fields["evidence"]["additionalProperties"]),
+        (_record.Chunk, fields["chunks"]["items"]),
+        (_record.Hit, fields["hits"]["items"]),
         (_record.Check, fields["checks"]["items"]),
         (_record.Segment, fields["segments"]["items"]),
     ]:

@@ -6,6 +6,7 @@
 mod aligned;
 mod bounds;
 mod delimited;
+mod figures;
 mod headings;
 mod layout;
 mod markdown;
@@ -23,12 +24,13 @@ mod window;
 
 pub use bounds::Bounds;
 pub use delimited::Delimited;
-pub use markdown::Markdown;
+pub use markdown::{Mark, Markdown, Marked};
 pub use model::{
-    Block, Cell, Code, Document, FormField, Line, Page, PrintedLine, ReadBy, Span, Table, Word,
+    Block, Cell, Code, Document, Figure, FormField, Line, Page, PrintedLine, ReadBy, Span, Table,
+    Word,
 };
 pub use remarks::{Link, Remark, link_remark};
-pub use sheet::{Sheet, Unread};
+pub use sheet::{Graphic, Sheet, Unread};
 pub use text_tables::{TextTable, TextTableRow};
 pub use tick_boxes::{TICKED, UNTICKED};
 pub use window::PageWindow;

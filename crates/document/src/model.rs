@@ -115,8 +115,27 @@ pub enum Block {
     Table(Table),
     /// Lines whose indentation counts.
     Code(Vec<Line>),
+    /// A picture or a chart. Only a page that is [laid out with them](Page::lay_out_with_figures)
+    /// has any.
+    Figure(Figure),
     /// A running header or footer, or a page number.
     Furniture(Vec<Line>),
+}
+
+/// A picture or a chart, with the words in and around it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Figure {
+    /// All of it but its caption, if the page has geometry.
+    #[serde(rename = "box")]
+    pub bounds: Option<Bounds>,
+    /// It may have none.
+    pub caption: Vec<Line>,
+    /// Each run of words in it.
+    pub labels: Vec<Line>,
+    /// The numbers along each of its axes, from the least.
+    pub scales: Vec<Line>,
+    /// The URL of its picture, once that has been written.
+    pub link: Option<String>,
 }
 
 /// Rows that all have the same number of cells.
@@ -232,7 +251,7 @@ impl Page {
 
     /// Its words in reading order.
     pub fn words(&self) -> impl Iterator<Item = &Word> {
-        self.lines().flat_map(|line| line.parts).flat_map(|line| &line.words)
+        self.blocks.iter().flat_map(Block::words)
     }
 
     /// Its [`lines`](Self::lines) as plain text.
@@ -251,6 +270,9 @@ impl Block {
             | Self::Furniture(lines) => lines.iter_mut().collect(),
             Self::List(items) => items.iter_mut().flatten().collect(),
             Self::Table(table) => table.rows.iter_mut().flatten().flatten().collect(),
+            Self::Figure(Figure { caption, labels, scales, .. }) => {
+                [caption, labels, scales].into_iter().flatten().collect()
+            }
         }
     }
 
@@ -264,7 +286,14 @@ impl Block {
             | Self::Furniture(lines) => lines.iter().map(alone).collect(),
             Self::List(items) => items.iter().flatten().map(alone).collect(),
             Self::Table(table) => table.rows.iter().flat_map(|row| lines_across(row)).collect(),
+            Self::Figure(Figure { caption, labels, scales, .. }) => {
+                [caption, labels, scales].into_iter().flatten().map(alone).collect()
+            }
         }
+    }
+
+    pub(crate) fn words(&self) -> impl Iterator<Item = &Word> {
+        self.lines().into_iter().flat_map(|line| line.parts).flat_map(|line| &line.words)
     }
 }
 
@@ -277,6 +306,15 @@ impl Table {
     /// One in which no cell spans others.
     pub fn new(header_rows: usize, rows: Vec<Vec<Cell>>) -> Self {
         Self { header_rows, rows, spans: Vec::new() }
+    }
+}
+
+impl Line {
+    /// The least box around the words of these lines.
+    pub(crate) fn bounds_of<'a>(lines: impl IntoIterator<Item = &'a Self>) -> Option<Bounds> {
+        Bounds::around(
+            lines.into_iter().flat_map(|line| &line.words).filter_map(|word| word.bounds),
+        )
     }
 }
 

@@ -36,6 +36,17 @@ pub struct Sheet {
     pub codes: Vec<Code>,
     /// Whether it is a scan with a text layer.
     pub has_ocr_layer: bool,
+    /// What it shows that may be figures, where that is known.
+    pub graphics: Vec<Graphic>,
+}
+
+/// An image, or strokes and shapes that lie together.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Graphic {
+    /// Where it lies.
+    pub bounds: Bounds,
+    /// Whether it is an image, which may as well be a scan of a text.
+    pub is_image: bool,
 }
 
 /// What a page shows for which its text layer has no sound words.
@@ -112,6 +123,7 @@ impl Sheet {
             boxes.chain(&mut self.struck).chain(self.links.iter_mut().map(|it| &mut it.bounds));
         let boxes = boxes.chain(self.fields.iter_mut().map(|it| &mut it.bounds));
         let boxes = boxes.chain(self.codes.iter_mut().map(|it| &mut it.bounds));
+        let boxes = boxes.chain(self.graphics.iter_mut().map(|it| &mut it.bounds));
         boxes.for_each(|bounds| *bounds = map(*bounds));
     }
 }

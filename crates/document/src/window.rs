@@ -89,8 +89,7 @@ fn mark(page: &mut Page, repeated: &[&Marginal]) {
     let is_own = |(at, block): &(usize, &Block)| {
         !matches!(block, Block::Furniture(_)) && repeated.iter().all(|it| it.block != *at)
     };
-    let lines = page.blocks.iter().enumerate().filter(is_own).flat_map(|(_, block)| block.lines());
-    let words = lines.flat_map(|line| line.parts).flat_map(|line| &line.words);
+    let words = page.blocks.iter().enumerate().filter(is_own).flat_map(|(_, block)| block.words());
     let Some(own) = Bounds::around(words.filter_map(|word| word.bounds)) else { return };
     for Marginal { block, at, is_last_number, .. } in repeated {
         let is_around = if at.top < 0.5 && !is_last_number {
@@ -114,7 +113,7 @@ fn marginals(page: &Page) -> Vec<Marginal> {
             Block::Heading { lines, .. } => (lines, true),
             _ => return None,
         };
-        let at = Bounds::around(lines.iter().flat_map(|it| &it.words).filter_map(|it| it.bounds))?;
+        let at = Line::bounds_of(lines)?;
         let words = lines.iter().flat_map(|line| &line.words).map(|word| word.text.as_str());
         let is_last_number = block + 1 == page.blocks.len() && is_page_number(words);
         if at.bottom > MARGIN && at.top < 1.0 - MARGIN && !is_last_number {

@@ -128,6 +128,8 @@ pub struct ProseWords {
     pub particles: Words,
     /// Units of time: `days`.
     pub durations: Words,
+    /// Before the number of a picture or a chart, in its caption: `figure`.
+    pub figures: Words,
 }
 
 /// How to read a date in digits, such as `03/06/18`.

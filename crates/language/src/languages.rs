@@ -15,7 +15,7 @@ use crate::{
     labels::{Concepts, MISREAD},
     lexicon::{LanguageId, Lexicon, MAX_WORDS},
     numbers::{NumberWord, Numerals},
-    script::{is_unspaced, key},
+    script::{bare, is_unspaced, key},
 };
 
 /// English comes first.
@@ -81,6 +81,16 @@ impl Languages {
             all.add(toml).map_err(|mistake| (at, mistake))?;
         }
         Ok(all.into())
+    }
+
+    /// Whether a caption may start with it, in any language that is built in.
+    pub fn is_figure_word(word: &str) -> bool {
+        static WORDS: LazyLock<HashSet<String>> = LazyLock::new(|| {
+            let all = Languages::built_in();
+            let files = all.entries.iter().flat_map(|entry| &entry.files);
+            files.flat_map(|file| file.prose.figures.iter()).map(bare).collect()
+        });
+        WORDS.contains(&bare(word))
     }
 
     /// The code of each.

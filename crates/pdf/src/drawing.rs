@@ -1,9 +1,6 @@
 //! Classifies a page's lines and shapes as rules, tick boxes, outlined words, or a figure.
 
-use std::{
-    collections::{HashMap, HashSet},
-    ops::Range,
-};
+use std::{collections::HashMap, ops::Range};
 
 use hayro::kurbo::{BezPath, ParamCurve, PathEl, PathSeg, Point, Rect, Shape};
 
@@ -21,6 +18,8 @@ const CORNER_LENGTH: f64 = 18.0;
 const TICK_LENGTHS: Range<f64> = 4.0..24.0;
 const BOX_SIDES: Range<f64> = 5.0..20.0;
 
+const FEWEST_BARS: usize = 3;
+
 /// A filled box that is thinner than this, in points, is a line.
 const RULE_WIDTH: f64 = 3.0;
 
@@ -35,14 +34,19 @@ pub(crate) struct Drawing {
     ticks: Vec<Point>,
     slanted_strokes: usize,
     slanted_length: f64,
-    /// The lengths of the filled boxes that share a base line and a thickness, as a chart's bars do.
-    bars: HashMap<(bool, i32, i32), HashSet<i32>>,
+    /// The filled boxes that share a base line and a thickness, as a chart's bars do, by length.
+    bars: HashMap<(bool, i32, i32), HashMap<i32, Rect>>,
+    /// The box of each shape and stroke that is not white.
+    areas: Vec<Rect>,
+    /// Those that are too large for a letter or a tick, and too crooked for a frame.
+    curves: Vec<Rect>,
 }
 
 impl Drawing {
     pub fn stroke(&mut self, path: &BezPath) {
         for contour in outlines::contours(path) {
             self.note_slants(contour);
+            self.areas.push(contour.bounding_box());
             if let Some(square) = as_box(contour).filter(|area| is_tick_box(*area)) {
                 self.squares.push(square);
                 continue;
@@ -61,6 +65,7 @@ impl Drawing {
     pub fn fill(&mut self, path: &BezPath, is_white: bool) {
         for contour in outlines::contours(path) {
             self.note_slants(contour);
+            self.areas.extend((!is_white).then(|| contour.bounding_box()));
             self.shapes.extend(FilledShape::of(contour));
             match as_box(contour) {
                 Some(area) if area.size().min_side() < RULE_WIDTH && !is_white => self.rule(area),
@@ -81,7 +86,17 @@ impl Drawing {
     pub fn must_be_seen(&self) -> bool {
         self.is_figure()
             || !self.ticks.is_empty()
-            || self.bars.values().any(|lengths| lengths.len() >= 3)
+            || self.bars.values().any(|lengths| lengths.len() >= FEWEST_BARS)
+    }
+
+    pub fn areas(&self) -> impl Iterator<Item = Rect> {
+        self.areas.iter().copied()
+    }
+
+    /// The curves and the bars.
+    pub fn signs_of_charts(&self) -> Vec<Rect> {
+        let bars = self.bars.values().filter(|lengths| lengths.len() >= FEWEST_BARS);
+        bars.flat_map(HashMap::values).chain(&self.curves).copied().collect()
     }
 
     pub fn outlined_words(&self) -> Vec<(Rect, u64)> {
@@ -120,10 +135,18 @@ impl Drawing {
     }
 
     fn note_slants(&mut self, contour: &[PathEl]) {
+        let mut crooked = 0.0;
         for stroke in contour.path_segments(0.0).filter(|stroke| is_slanted(*stroke)) {
             let length = stroke.start().distance(stroke.end());
+            crooked += length;
             self.slanted_strokes += 1;
             self.slanted_length += if length > CORNER_LENGTH { length } else { 0.0 };
+        }
+        if crooked > 4.0 * CORNER_LENGTH {
+            self.curves.extend(
+                Some(contour.bounding_box())
+                    .filter(|it| it.size().max_side() > 2.0 * CORNER_LENGTH),
+            );
         }
     }
 
@@ -135,7 +158,7 @@ impl Drawing {
         let lying = (false, area.x0, area.height(), area.width());
         for (stands, base, thickness, length) in [standing, lying] {
             let row = (stands, base.round() as i32, thickness.round() as i32);
-            self.bars.entry(row).or_default().insert((length / 4.0).round() as i32);
+            self.bars.entry(row).or_default().insert((length / 4.0).round() as i32, area);
         }
     }
 }

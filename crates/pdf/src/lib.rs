@@ -12,6 +12,7 @@ mod embedded;
 mod error;
 mod file;
 mod glyphs;
+mod graphics;
 mod letters;
 mod outlines;
 mod overprint;

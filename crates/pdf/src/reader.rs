@@ -6,7 +6,7 @@ use hayro::{
     hayro_interpret::InterpreterCache,
     kurbo::{Rect, Size},
 };
-use medialens_document::{Bounds, FormField, Line, Link, Sheet, Unread, Word};
+use medialens_document::{Bounds, FormField, Graphic, Line, Link, Sheet, Unread, Word};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -14,6 +14,7 @@ use crate::{
     annotations::{self, Annotations},
     cents, code_areas, doubts,
     glyphs::{self, Glyph},
+    graphics,
     letters::Letters,
     overprint,
     survey::Survey,
@@ -156,11 +157,15 @@ impl<'a> Reader<'a> {
             words.iter().any(|it| regex::regex!(r"[0-9][.,][0-9]{2}\b").is_match(&it.text));
         let areas =
             code_areas::find(survey.page, &survey.corners, &coverage.new_images, has_amounts);
+        let graphics =
+            graphics::find(survey.page, &coverage.new_images, &survey.drawing).into_iter();
+        let graphic = |(area, is_image)| Graphic { bounds: transform.bounds(area), is_image };
         let mut reading = PageReading {
             has_repeats: coverage.has_repeats,
             code_areas: areas.into_iter().map(|it| transform.bounds(it)).collect(),
             sheet: Sheet {
                 has_ocr_layer: coverage.has_ocr_layer,
+                graphics: graphics.map(graphic).collect(),
                 ..transform.sheet(number, &survey, words, &annotations)
             },
             unread: match coverage.regions {

@@ -15,7 +15,7 @@ const REPLY_REVISION: u32 = 2;
 
 /// Raised when an input gives other requests, or their replies another answer. Users then pay only
 /// for the requests that differ.
-const ANSWER_REVISION: u32 = 3;
+const ANSWER_REVISION: u32 = 4;
 
 /// Where one model's work on a job is kept.
 #[derive(Clone, Copy)]
@@ -81,6 +81,8 @@ pub(super) fn question(
         ocr_language: _,
         // Subtitles may take more requests, and so have an answer of their own.
         format: _,
+        // Such a prompt has words of the host's own.
+        prompt_is_guidance: _,
         // These shape no request.
         no_evidence: _,
         min_confidence: _,
@@ -89,6 +91,13 @@ pub(super) fn question(
         per_attachment: _,
         split: _,
         words: _,
+        chunks: _,
+        max_chars: _,
+        outline: _,
+        figures: _,
+        links_from: _,
+        query: _,
+        top: _,
         corrections: _,
         lessons: _,
         examples: _,

@@ -24,6 +24,9 @@ use crate::{
 impl Call {
     /// Does a job on one input. A failure is a record too.
     pub async fn run(&self, job: &Job, input: &Input) -> Record {
+        if job.command == Command::Search {
+            return self.search(job, slice::from_ref(input)).await;
+        }
         let input = input.clone();
         let run = |call: Self, job| async move {
             let records = call.records(&job, &input, Several::Together, &Stop::default()).await;
@@ -32,8 +35,12 @@ impl Call {
         self.spawn(job, run).await
     }
 
-    /// Does a job on several inputs in one request, in their order.
+    /// Does a job on several inputs in one request, in their order. A search ranks the chunks of
+    /// them all.
     pub async fn run_together(&self, job: &Job, inputs: &[Input]) -> Record {
+        if job.command == Command::Search {
+            return self.search(job, inputs).await;
+        }
         let (sources, inputs) = (inputs.iter().map(Input::source).collect(), inputs.to_vec());
         let run = |call: Self, job: Job| async move {
             let media = call.fetch_all(&inputs).await?;
@@ -62,9 +69,12 @@ impl Call {
         let batch = self.batch(job, stop.clone(), inputs.into_iter(), move |call, job, input| {
             let stop = stop.clone();
             async move {
-                match job.per_page {
-                    true => call.record_each_page(&job, &input, &stop).await,
-                    false => call.records(&job, &input, Several::Apart, &stop).await,
+                match (job.command, job.per_page) {
+                    (Command::Search, _) => vec![call.run(&job, &input).await],
+                    // Running headers and the levels of headings are known only from all pages.
+                    (Command::Read, true) => pipeline::each_page(call.run(&job, &input).await),
+                    (_, true) => call.record_each_page(&job, &input, &stop).await,
+                    (_, false) => call.records(&job, &input, Several::Apart, &stop).await,
                 }
             }
         });
@@ -78,6 +88,7 @@ impl Call {
     /// [Reads](Job::read) an input page by page, so that a long one need not be held whole.
     ///
     /// Each record has the next stretch of `text`, and together they are that of [`run`](Self::run).
+    /// A page's details and a file's chunks come after their text, and count from the start of all.
     /// The last one has the notes, or the error.
     pub fn read(&self, job: &Job, input: &Input) -> impl Stream<Item = Record> + Send + use<> {
         let ((sender, records), input) = (mpsc::channel(1), input.clone());

@@ -24,6 +24,8 @@ pub(crate) struct Answer {
     pub citations: BTreeMap<String, Citation>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub segments: Vec<Segment>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cited_pages: Vec<u32>,
     pub trail: Trail,
     #[serde(skip)]
     pub is_cached: bool,

@@ -38,6 +38,7 @@ impl Model {
                 Ok((body, Reply { model, citations, segments, provisional, .. })) => {
                     let (provider, model) = (provider.name.clone(), model.or(self.name.clone()));
                     return Ok(Answer {
+                        cited_pages: Vec::new(),
                         provider,
                         model,
                         body,

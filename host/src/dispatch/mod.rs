@@ -9,7 +9,7 @@ mod model;
 mod outage;
 mod pace;
 mod profile;
-mod prompt;
+pub(crate) mod prompt;
 mod provider;
 mod providers;
 mod quick;

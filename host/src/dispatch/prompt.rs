@@ -8,6 +8,13 @@ use crate::{error::Error, evidence::DateOrder, job::Job, schema::Wire};
 /// How much of a bad reply is shown to the model again.
 const QUOTED_REPLY_CHARS: usize = 4000;
 
+/// What a model replies in place of an answer.
+pub(crate) const NOT_ENOUGH: &str = "NOT_ENOUGH";
+pub(crate) const NOTHING: &str = "NOTHING";
+
+const CITE: &str =
+    "End with a line such as `Pages: 3, 7` that names the pages the answer rests on.";
+
 const TRANSCRIBE: &str = "Transcribe the speech word for word. Return only the transcript.";
 
 /// The prompt for inputs of these kinds. `guidance` says how their parts belong together.
@@ -60,6 +67,31 @@ pub(super) fn compose(
         _ => {}
     }
     lines.join("\n\n")
+}
+
+/// For a question that is put to some passages of a long input.
+pub(crate) fn about_passages(has_pages: bool) -> Vec<String> {
+    let guidance = format!(
+        "The input is long, so you are shown only the passages that share most words with the \
+         request. Answer from them alone. If they are not enough for a full answer, or the request \
+         is about all of the input, as a summary or a count is, reply only {NOT_ENOUGH}."
+    );
+    [guidance].into_iter().chain(has_pages.then(|| CITE.into())).collect()
+}
+
+/// For a question that is put to each piece of one.
+pub(crate) fn about_a_piece() -> String {
+    format!(
+        "This is one piece of a longer input. Give all that it adds to the answer, with the page of \
+         each fact if pages are named. If it adds nothing, reply only {NOTHING}."
+    )
+}
+
+/// For what was found in the pieces.
+pub(crate) fn about_findings(has_pages: bool) -> Vec<String> {
+    let guidance = "The input is long, so you are shown what was found in each piece of it. Make \
+        one answer of that, and do not speak of the pieces.";
+    [guidance].into_iter().chain(has_pages.then_some(CITE)).map(String::from).collect()
 }
 
 /// The prompt again, with the checks that its answer failed.

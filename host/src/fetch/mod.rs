@@ -110,9 +110,9 @@ impl Fetcher {
         }
     }
 
-    /// Whether the rules that admitted `media` allow text files.
+    /// Whether the rules that admitted `media` allow its text.
     pub fn admits_text(&self, media: &Media) -> bool {
-        media.nesting.admission != Admission::Sandbox || self.sandbox.allows_text()
+        media.nesting.admission != Admission::Sandbox || self.sandbox.allows_text_of(media)
     }
 
     async fn read(&self, input: &Input) -> Result<Media> {

@@ -87,15 +87,22 @@ impl Sandbox {
 
     pub fn admit(&self, mut media: Media) -> Result<Media> {
         media.nesting.admission = Admission::Sandbox;
-        if media.kind == MediaKind::Text && !self.allows_text() {
+        if media.kind == MediaKind::Text && !self.allows_text_of(&media) {
             Err(text_is_denied())
         } else {
             Ok(media)
         }
     }
 
-    pub fn allows_text(&self) -> bool {
+    pub fn allows_text_of(&self, media: &Media) -> bool {
+        // By its name too, since any text with commas may look like one. Password managers and
+        // cloud consoles export their secrets as CSV.
+        let is_table = media.mime == "text/csv"
+            && regex::regex!(r"(?i)\.[ct]sv$").is_match(media.name())
+            && !regex::regex!(r"(?i)passw|login|credential|secret|token|(access|api|root).?key|bitwarden|lastpass|keepass")
+                .is_match(media.name());
         self.settings.allow_text
+            || (self.settings.allows_mail_and_csv && (media.is_mail() || is_table))
     }
 
     /// A relative path starts at the working directory, or else at one of the allowed folders.
@@ -218,7 +225,7 @@ fn normalize_lexically(path: &Path) -> PathBuf {
 }
 
 pub(crate) fn text_is_denied() -> Error {
-    denied("a message may name a text file only with `sandbox.allow_text`")
+    denied("a text file may be named only with `sandbox.allow_text`")
         .with_hint("set `sandbox.allow_text = true` in the configuration")
 }
 

@@ -50,6 +50,9 @@ pub(crate) struct SandboxSettings {
     pub(super) denied_patterns: Vec<PathPattern>,
     pub(super) max_bytes: ByteLimit,
     pub(super) allow_text: bool,
+    /// Mail and CSV count as documents.
+    #[serde(skip)]
+    pub(crate) allows_mail_and_csv: bool,
 }
 
 impl Default for SandboxSettings {
@@ -59,6 +62,7 @@ impl Default for SandboxSettings {
             denied_patterns: Vec::new(),
             max_bytes: ByteLimit(25 * MIB),
             allow_text: false,
+            allows_mail_and_csv: false,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What to do with an input.
 
 mod learning;
+mod reading;
 mod settings;
 
 use std::{
@@ -93,6 +94,8 @@ impl TextFormat {
 pub struct Job {
     pub(crate) command: Command,
     pub(crate) prompt: Option<String>,
+    /// The prompt only says what a description is to stress, and asks nothing.
+    pub(crate) prompt_is_guidance: bool,
     pub(crate) schema: Option<Schema>,
     pub(crate) output: Output,
     pub(crate) provider: Option<String>,
@@ -113,6 +116,13 @@ pub struct Job {
     pub(crate) split: Split,
     pub(crate) format: TextFormat,
     pub(crate) words: bool,
+    pub(crate) chunks: bool,
+    pub(crate) max_chars: Option<u32>,
+    pub(crate) outline: bool,
+    pub(crate) figures: Option<PathBuf>,
+    pub(crate) links_from: Option<PathBuf>,
+    pub(crate) query: Option<String>,
+    pub(crate) top: Option<u32>,
     pub(crate) corrections: Option<PathBuf>,
     pub(crate) lessons: Option<PathBuf>,
     pub(crate) examples: Option<PathBuf>,
@@ -307,13 +317,6 @@ impl Job {
         self
     }
 
-    /// Has [`read`](Self::read) list each word with its box, in
-    /// [`Record::page_details`](crate::Record::page_details).
-    pub fn words(mut self) -> Self {
-        self.words = true;
-        self
-    }
-
     /// Applies the decisions of a review in this file to every record, as they stand at the time.
     pub fn corrections(mut self, file: impl Into<PathBuf>) -> Self {
         self.corrections = Some(file.into());
@@ -379,7 +382,7 @@ impl Job {
             Command::Describe | Command::Inspect | Command::Understand => Task::Describe,
             Command::Extract => Task::Extract,
             Command::Transcribe => Task::Transcribe,
-            Command::Read => Task::Ocr,
+            Command::Read | Command::Search => Task::Ocr,
         }
     }
 
@@ -420,7 +423,14 @@ impl Job {
             return Err(error::config("the model is allowed no token at all")
                 .with_hint("--max-tokens must be above zero"));
         }
-        Ok(())
+        self.check_reading()
+    }
+
+    /// What it asks about its input, if the answer is to be text.
+    pub(crate) fn question(&self) -> Option<&str> {
+        let asks =
+            matches!(self.task(), Task::Describe | Task::Extract) && self.output == Output::Text;
+        self.prompt.as_deref().filter(|_| asks && !self.prompt_is_guidance)
     }
 
     /// Whether its values are to be looked for in the input, whoever answers.

@@ -31,12 +31,13 @@ pub enum Command {
     Transcribe,
     Inspect,
     Understand,
+    Search,
 }
 
 impl Command {
     /// Those that take media, and not a message.
-    pub const OF_MEDIA: [Self; 5] =
-        [Self::Read, Self::Describe, Self::Extract, Self::Transcribe, Self::Inspect];
+    pub const OF_MEDIA: [Self; 6] =
+        [Self::Read, Self::Search, Self::Describe, Self::Extract, Self::Transcribe, Self::Inspect];
 
     /// Those that ask a model.
     pub(crate) const ASKING: [Self; 4] =
@@ -116,18 +117,18 @@ pub(crate) struct JobSettings {
     #[schemars(range(min = 1, max = u32::MAX))]
     max_tokens: Option<u32>,
     /// The seconds for one call to a provider, with its retries, and for one decoding.
-    #[schemars(extend("commands" = ["read", "describe", "extract", "transcribe", "understand"]))]
+    #[schemars(extend("commands" = ["read", "search", "describe", "extract", "transcribe", "understand"]))]
     #[schemars(extend("exclusiveMinimum" = 0))]
     timeout: Option<f64>,
     /// The spoken language, such as `en` or `de`. By default it is detected.
-    #[schemars(extend("commands" = ["read", "transcribe", "understand"]))]
+    #[schemars(extend("commands" = ["read", "search", "transcribe", "understand"]))]
     language: Option<String>,
     /// The pages to read, such as `1-3,7`, `10-` or `all`. By default a model is shown the first 50,
-    /// and `read` takes all.
-    #[schemars(extend("commands" = ["read", "describe", "extract", "understand"]))]
+    /// and `read` and `search` take all.
+    #[schemars(extend("commands" = ["read", "search", "describe", "extract", "understand"]))]
     pages: Option<String>,
     /// Give a record for each page.
-    #[schemars(extend("commands" = ["describe", "extract"]))]
+    #[schemars(extend("commands" = ["read", "describe", "extract"]))]
     per_page: bool,
     /// Give a record for each attachment of a mail or a PDF.
     #[schemars(extend("commands" = Command::OF_MEDIA))]
@@ -136,17 +137,17 @@ pub(crate) struct JobSettings {
     #[schemars(extend("commands" = ["extract"]))]
     split: Split,
     /// The password of an encrypted PDF, zip or 7z file.
-    #[schemars(extend("commands" = ["read", "describe", "extract", "inspect", "understand"]))]
+    #[schemars(extend("commands" = ["read", "search", "describe", "extract", "inspect", "understand"]))]
     #[serde(skip_serializing)]
     password: Option<String>,
     /// Shrink a very long image whole, instead of cutting it up.
     #[schemars(extend("commands" = ["describe", "extract", "understand"]))]
     no_tiles: bool,
     /// When to read pictures with OCR. By default, where there is no sound text layer.
-    #[schemars(extend("commands" = ["read", "extract"]))]
+    #[schemars(extend("commands" = ["read", "search", "extract"]))]
     ocr: Ocr,
     /// Tesseract's names of the printed languages, such as `rus+eng`, for a script that ppocr lacks.
-    #[schemars(extend("commands" = ["read", "extract"]))]
+    #[schemars(extend("commands" = ["read", "search", "extract"]))]
     ocr_language: Option<String>,
     /// The form of the text. By default Markdown for `read`, and the words alone for `transcribe`.
     #[schemars(extend("commands" = ["read", "transcribe"]))]
@@ -155,6 +156,26 @@ pub(crate) struct JobSettings {
     /// List each word with its box.
     #[schemars(extend("commands" = ["read"]))]
     words: bool,
+    /// Give the text in chunks too, each with its headings, pages and boxes.
+    #[schemars(extend("commands" = ["read"]))]
+    chunks: bool,
+    /// The most characters in a chunk. By default 2000.
+    #[schemars(extend("commands" = ["read", "search"]))]
+    #[schemars(range(min = 1, max = u32::MAX))]
+    max_chars: Option<u32>,
+    /// List the headings with their pages.
+    #[schemars(extend("commands" = ["read"]))]
+    outline: bool,
+    /// A folder for the picture of each figure, to which the text then links.
+    #[schemars(extend("commands" = ["read"]))]
+    figures: Option<PathBuf>,
+    /// The words to look for, or a question.
+    #[schemars(extend("commands" = ["search"]))]
+    query: Option<String>,
+    /// The most chunks to give. By default 5.
+    #[schemars(extend("commands" = ["search"]))]
+    #[schemars(range(min = 1, max = u32::MAX))]
+    top: Option<u32>,
 }
 
 impl JobSettings {
@@ -209,6 +230,12 @@ impl From<Job> for JobSettings {
             date_order: job.date_order.map(|order| order.to_string()),
             format: job.format,
             words: job.words,
+            chunks: job.chunks,
+            max_chars: job.max_chars,
+            outline: job.outline,
+            figures: job.figures,
+            query: job.query,
+            top: job.top,
             corrections: job.corrections,
             lessons: job.lessons,
             examples: job.examples,
@@ -252,6 +279,12 @@ impl TryFrom<JobSettings> for Job {
             date_order: settings.date_order.map(|order| order.parse()).transpose()?,
             format: settings.format,
             words: settings.words,
+            chunks: settings.chunks,
+            max_chars: settings.max_chars,
+            outline: settings.outline,
+            figures: settings.figures,
+            query: settings.query,
+            top: settings.top,
             corrections: settings.corrections,
             lessons: settings.lessons,
             examples: settings.examples,

@@ -72,6 +72,16 @@ impl Pages {
         (first.into(), (!rest.is_empty()).then(note))
     }
 
+    /// Whether a note says that pages were left out only because none were chosen.
+    pub(crate) fn are_cut_short(note: &Note) -> bool {
+        note.text.ends_with(MORE)
+    }
+
+    /// Their [name](Self::name), with a capital.
+    pub(crate) fn title(pages: &[u32]) -> String {
+        Self::name(pages).replacen('p', "P", 1)
+    }
+
     /// `page 4`, or `pages 1-3, 7`.
     pub(crate) fn name(pages: &[u32]) -> String {
         let runs = pages.chunk_by(|a, b| a + 1 == *b);

@@ -1,7 +1,7 @@
 //! What the read stage gets from a PDF's decoder: a run of pages, with pictures of what they lack.
 
 use bytes::Bytes;
-use medialens_document::{Page, Sheet, Unread};
+use medialens_document::{Bounds, Page, Sheet, Unread};
 use medialens_imaging::Symbols;
 use serde::{Deserialize, Serialize};
 
@@ -15,12 +15,13 @@ pub(crate) struct PageRun {
     pub pictures: Pictures,
     /// Whether to look for codes on the pages that are no scans.
     pub reads_codes: bool,
+    pub finds_figures: bool,
     /// What the pictures are fitted to.
     pub target: Target,
 }
 
-/// What is drawn for OCR.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// What is drawn, for OCR but for the last.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Pictures {
     None,
     OfUnread,
@@ -29,6 +30,8 @@ pub(crate) enum Pictures {
     OfAll,
     /// As for `OfUnread`, but all of each page.
     OfWhole,
+    /// A part of each page, after these quarter turns.
+    OfArea(Bounds, u8),
 }
 
 #[derive(Serialize, Deserialize)]

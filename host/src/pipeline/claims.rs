@@ -9,7 +9,7 @@ use super::{
     verify::{Witnesses, gather},
 };
 use crate::{
-    dispatch::{Outcome, Trail},
+    dispatch::{Answer, Outcome, Trail},
     evidence::EvidenceStatus,
     fetch::Media,
     read::Documents,
@@ -25,9 +25,13 @@ const MAX_NAMED: usize = 8;
 pub(super) async fn check(
     cx: Context<'_>,
     media: &[Media],
-    answer: &str,
+    answer: &Answer,
     shown: Option<Documents>,
 ) -> Outcome<Trail> {
+    let pages = cx.job.preparation.pages.clone();
+    // Passages are taken from all pages.
+    let (pages, answer) =
+        (if answer.cited_pages.is_empty() { pages } else { pages.or_all() }, answer.text());
     let is_recorded = |it: &Media| matches!(it.kind, MediaKind::Audio | MediaKind::Video);
     let claims = claims(answer, &Conventions::of_text(answer, &cx.printed_settings()));
     if claims.is_empty() || media.iter().any(is_recorded) {
@@ -35,7 +39,7 @@ pub(super) async fn check(
     }
     let reading = match shown {
         Some(reading) => reading,
-        None => documents::of_all(cx, cx.job.preparation.pages.clone(), media).await?,
+        None => documents::of_all(cx, pages, media).await?,
     };
     let mut trail = Trail::default();
     trail.spend(reading.trail.usage);

@@ -2,11 +2,12 @@
 
 use std::{sync::atomic::AtomicBool, time::Duration};
 
-use medialens_plugin_api::{Output, Task};
+use medialens_plugin_api::{MediaKind, Output, Task};
 use serde_json::value::RawValue;
 
 use super::{
-    Context, are_several, documents, extract, kinds, parts, pieces, request::Requests, speech,
+    Context, are_several, documents, extract, kinds, parts, pieces, question, request::Requests,
+    speech,
 };
 use crate::{
     cache::{CacheEntry, ModelCache},
@@ -33,6 +34,22 @@ pub(super) async fn consult<'a>(
     entry: &CacheEntry<'a>,
 ) -> Outcome<Consulted<'a>> {
     model.check_in_service()?;
+    let has_failed = AtomicBool::new(false);
+    let requests = Requests {
+        cx,
+        model,
+        kinds: kinds(media),
+        are_several: are_several(media),
+        guidance: Vec::new(),
+        cache: None,
+        document: None,
+        has_failed: &has_failed,
+    };
+    if let Some(question) = cx.job.question().filter(|_| model.limits().only_quotes)
+        && let Some(answer) = question::quote(&requests, media, question).await?
+    {
+        return Ok(Consulted { answer, shown: None, cache: None });
+    }
     let shown = documents::for_model(cx, model, media).await?;
     let document = shown.as_ref().map(Documents::to_json).transpose()?;
     let mut cache = None;
@@ -49,21 +66,12 @@ pub(super) async fn consult<'a>(
         let each = Duration::from_secs(seconds.into());
         cx.scope.report(Progress::SlowCall { provider: &model.provider.name, each });
     }
-    let requests = Requests {
-        cx,
-        model,
-        kinds: kinds(media),
-        are_several: are_several(media),
-        guidance: Vec::new(),
-        cache,
-        document: None,
-        has_failed: &AtomicBool::new(false),
-    };
+    let requests = Requests { cache, ..requests };
     if cx.job.task() == Task::Transcribe {
         return Ok(Consulted { answer: speech::transcribe(&requests, media).await?, shown, cache });
     }
 
-    let (prepared, trail) = parts::prepare(cx, model, media, shown.as_ref()).await?;
+    let (prepared, mut trail) = parts::prepare(cx, model, media, shown.as_ref()).await?;
     let are_blank = !prepared.parts.is_empty() && prepared.parts.iter().all(|part| part.is_blank);
     if are_blank && shown.as_ref().is_none_or(Documents::is_blank) {
         return Ok(Consulted { answer: about_blank(&requests, trail)?, shown, cache: None });
@@ -71,10 +79,30 @@ pub(super) async fn consult<'a>(
     let document = document.as_deref().filter(|_| parts::has_whole(model, shown.as_ref()));
     let cache = cache.filter(|_| !prepared.protected);
     let requests = Requests { guidance: prepared.guidance, cache, document, ..requests };
+    if let Some(question) =
+        cx.job.question().filter(|_| is_long(&requests, media, &prepared.parts, &trail))
+    {
+        match question::ask_passages(&requests, media, question).await? {
+            Ok(answer) => {
+                let answer = answer.after(Trail { notes: Vec::new(), ..trail });
+                return Ok(Consulted { answer, shown, cache });
+            }
+            Err(spent) => trail = trail.then(spent),
+        }
+    }
     let asked = ask(&requests, media, prepared.parts, document).await;
     let answer = asked.map_err(|failure| failure.after(trail.clone()))?.after(trail);
     let is_provisional = answer.is_provisional || prepared.provisional;
     Ok(Consulted { answer: Answer { is_provisional, ..answer }, shown, cache })
+}
+
+/// Whether a model that takes text would get one document in several pieces, or only its start.
+fn is_long(requests: &Requests<'_>, media: &[Media], parts: &[Part], trail: &Trail) -> bool {
+    let Requests { cx, model, are_several, document, .. } = requests;
+    let room = pieces::Capacity::of(&model.target(cx.job.preparation.clone()));
+    let is_text = media.iter().all(|it| it.kind != MediaKind::Video) && model.takes_text();
+    let is_cut = room.check(parts).is_err() || trail.notes.iter().any(Pages::are_cut_short);
+    is_text && is_cut && !are_several && document.is_none()
 }
 
 /// A model that is asked about nothing makes something up, so none is.
@@ -98,15 +126,15 @@ async fn ask(
     if requests.cx.job.output == Output::Json {
         return extract::extract(requests, media, pieces).await;
     }
-    let ask_one = async |piece: Vec<Part>| {
-        Ok((requests.ask(&requests.question(requests.cx.job, &piece)).await?, heading(&piece)))
-    };
-    let mut sections = requests.each(pieces, ask_one, |(answer, _)| answer.step()).await?;
+    if pieces.len() > 1 && requests.cx.job.question().is_some() && requests.model.takes_text() {
+        return question::ask_each_and_join(requests, pieces).await;
+    }
+    let mut sections = requests.ask_each(pieces).await?;
     if sections.len() == 1 {
         return Ok(sections.remove(0).0);
     }
-    let section = |(answer, heading): &(Answer, String)| format!("[{heading}]\n{}", answer.text());
-    let text = Vec::from_iter(sections.iter().map(section)).join("\n\n");
+    let text =
+        pieces::sections(sections.iter().map(|(answer, heading)| (&**heading, answer.text())));
     let answers = sections.iter().map(|(answer, _)| answer);
     Ok(requests.joined(answers, Body::Text(text), Trail::default()))
 }
@@ -131,18 +159,4 @@ pub(super) fn cut(
     let pieces = pieces::cut(&parts, room);
     let fit = pieces.iter().try_for_each(|piece| room.check(piece));
     fit.map(|()| pieces).map_err(|excess| excess.with_hint("use a provider that takes more"))
-}
-
-/// What a piece covers, such as `Pages 1-4`.
-fn heading(parts: &[Part]) -> String {
-    let mut pages: Vec<u32> = parts.iter().filter_map(|part| part.page).collect();
-    pages.dedup();
-    if !pages.is_empty() && parts.iter().all(|part| part.input == 0) {
-        return Pages::name(&pages).replacen('p', "P", 1);
-    }
-    let mut labels = parts.iter().filter_map(|part| part.label.as_deref());
-    match (labels.next(), labels.next_back()) {
-        (Some(first), Some(last)) => format!("{first} to {last}"),
-        (first, _) => first.unwrap_or("Continued").into(),
-    }
 }

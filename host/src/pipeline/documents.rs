@@ -1,27 +1,21 @@
-//! The read stage at work for a job: as its whole answer, for its evidence, or for its provider.
+//! The read stage at work for a job: for its evidence, or for its provider.
 
-use std::collections::VecDeque;
-
-use futures_util::{Stream, StreamExt, TryStreamExt, stream};
-use medialens_document::{Document, Markdown, Page, PageWindow, ReadBy};
+use futures_util::TryStreamExt;
+use medialens_document::{Document, Page, ReadBy};
 use medialens_fields::Weights;
 use medialens_office::Cells;
-use medialens_plugin_api::MediaKind;
 
 use super::{Context, speech, verify};
 use crate::{
-    dispatch::{Model, Outcome, Trail},
-    error::{self, Error, ErrorKind},
+    dispatch::{Model, Outcome},
     fetch::Media,
-    job::{Job, TextFormat},
     normalize::{PageNotes, Pages},
     note::Note,
-    read::{Documents, Gap, Opened, PageRead, Reader},
-    record::{PageDetail, Record},
+    read::{Documents, Gap, Opened, Reader},
     run::Meter,
 };
 
-pub(super) fn reader(Context { stages, job, scope, pages, .. }: Context<'_>) -> Reader<'_> {
+pub(crate) fn reader(Context { stages, job, scope, pages, .. }: Context<'_>) -> Reader<'_> {
     let (normalizer, providers) = (&stages.normalizer, &stages.providers);
     Reader {
         normalizer,
@@ -34,6 +28,7 @@ pub(super) fn reader(Context { stages, job, scope, pages, .. }: Context<'_>) -> 
         rendered: &["text/csv"],
         cells: Cells::Values,
         skips_logos: false,
+        finds_figures: false,
     }
 }
 
@@ -165,125 +160,4 @@ async fn add(
         reading.speech.push(answer.segments);
     }
     Ok(())
-}
-
-/// The text of an input in stretches, of which the last has the notes.
-pub(super) fn read<'a>(
-    cx: Context<'a>,
-    media: &'a Media,
-) -> impl Stream<Item = Outcome<Record>> + Send + 'a {
-    let start = async move {
-        super::check_job(cx)?;
-        if media.has_sound() {
-            return Outcome::Ok(stream::iter([transcript(cx, media).await]).boxed());
-        }
-        let rendered: &[&str] =
-            if cx.job.format == TextFormat::Markdown { &["text/html", "text/csv"] } else { &[] };
-        let Opened { pages, count, notes, .. } =
-            Reader { rendered, cells: Cells::Shown, ..reader(cx) }
-                .open(media, &cx.job.preparation.pages.clone().or_all())
-                .await?;
-        let meter = (count > 1).then(|| Meter::of_steps(cx.scope));
-        let writer = Writer { trail: Trail::noting(notes), count, meter, ..Writer::default() };
-        let stretches = stream::try_unfold(Some((pages, writer)), move |state| async move {
-            let Some((mut pages, mut writer)) = state else { return Outcome::Ok(None) };
-            Ok(Some(match pages.try_next().await? {
-                Some(page) => (writer.push(page, cx.job), Some((pages, writer))),
-                None => (writer.finish(cx.job)?, None),
-            }))
-        });
-        Ok(stretches.boxed())
-    };
-    stream::once(start).try_flatten()
-}
-
-async fn transcript(cx: Context<'_>, media: &Media) -> Outcome<Record> {
-    let (mut answer, _) = speech::transcript(cx, media).await?;
-    let unseen = Note::left_out("left out the picture: only the speech of a video is read");
-    answer.trail.note((media.kind == MediaKind::Video).then_some(unseen));
-    let page = Page::from_text(1, ReadBy::Speech, answer.text());
-    let text = Some(format!("{}\n", answer.text()));
-    Ok(Record {
-        text,
-        page_details: vec![PageDetail::of(&page, cx.job.words)],
-        ..Record::of_answer(answer)
-    })
-}
-
-/// Turns pages into text as they come. It holds a few back, to tell running headers.
-#[derive(Default)]
-struct Writer {
-    window: PageWindow,
-    /// Those of each page in the window.
-    turns: VecDeque<u8>,
-    markdown: Markdown,
-    trail: Trail,
-    page_notes: PageNotes,
-    count: usize,
-    meter: Option<Meter>,
-    done: usize,
-    has_words: bool,
-    has_written: bool,
-    /// Why the first page that was not read at all was not.
-    first_gap: Option<Error>,
-    /// Who did OCR, and whether all of it came from the cache.
-    ocr: Option<(String, bool)>,
-}
-
-impl Writer {
-    fn push(&mut self, read: PageRead, job: &Job) -> Record {
-        self.page_notes.add(read.page.number, read.all_notes());
-        self.has_words |= read.page.words().next().is_some();
-        if let Some((Gap::Page, cause)) = read.gap {
-            self.first_gap.get_or_insert(cause);
-        }
-        if let Some(used) = read.ocr {
-            self.trail.spend(used.usage);
-            self.ocr.get_or_insert((used.provider, true)).1 &= used.is_cached;
-        }
-        self.done += usize::from(!read.page.is_continuation);
-        self.meter.iter().for_each(|it| it.report("reading", self.done as u64, self.count as u64));
-        self.turns.push_back(read.turns);
-        let ready = self.window.push(read.page);
-        self.write(ready, job)
-    }
-
-    fn finish(mut self, job: &Job) -> Outcome<Record> {
-        if let Some(cause) = self.first_gap.take().filter(|_| !self.has_words) {
-            let kind =
-                if cause.kind == ErrorKind::Config { ErrorKind::Unsupported } else { cause.kind };
-            let mut error = error::settled(cause).context("it has no text layer");
-            error.kind = kind;
-            return Err(error.into());
-        }
-        let rest = Vec::from_iter(std::mem::take(&mut self.window).finish());
-        let Record { text, page_details, .. } = self.write(rest, job);
-        let text = text.map(|text| text + &self.markdown.finish());
-        self.trail.note(self.page_notes.gathered());
-        self.trail.note((!self.has_words).then_some("no text was found in it"));
-        let (provider, cached) = self.ocr.unzip();
-        Ok(Record {
-            text,
-            page_details,
-            provider,
-            cached: cached == Some(true),
-            ..Record::of_trail(self.trail)
-        })
-    }
-
-    fn write(&mut self, pages: impl IntoIterator<Item = Page>, job: &Job) -> Record {
-        let (mut text, mut page_details) = (String::new(), Vec::new());
-        for page in pages {
-            text += &match (job.format, std::mem::replace(&mut self.has_written, true)) {
-                (TextFormat::Markdown, _) => self.markdown.push(&page),
-                (_, true) => format!("\n{}\n", page.aligned_text()),
-                (_, false) => format!("{}\n", page.aligned_text()),
-            };
-            let turns = self.turns.pop_front().unwrap_or(0);
-            if job.words || !page.is_continuation {
-                page_details.push(PageDetail { turns, ..PageDetail::of(&page, job.words) });
-            }
-        }
-        Record { text: Some(text), page_details, ..Record::default() }
-    }
 }

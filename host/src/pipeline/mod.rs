@@ -12,8 +12,10 @@ mod learning;
 mod parts;
 mod pieces;
 mod plan;
+mod question;
+mod reading;
 mod request;
-mod sections;
+mod search;
 mod speech;
 mod split;
 mod verify;
@@ -27,13 +29,14 @@ use medialens_plugin_api::{MediaKind, Task};
 pub(crate) use self::pieces::cut_text;
 use self::{consult::Consulted, verify::Verified};
 pub(crate) use self::{
-    documents::of_all_for_layout,
+    documents::{of_all_for_layout, reader},
     e_invoice::each_once as each_invoice_once,
     escalation::{is_expected as may_be_escalated, record},
     learning::{Learner, is_decided},
     parts::prepare_all,
     plan::{Plan, plan},
-    sections::read,
+    reading::{each_page, read},
+    search::search,
     split::{Portion, Several},
     verify::locate,
 };
@@ -66,7 +69,7 @@ pub(crate) async fn portions(
 async fn record_with(cx: Context<'_>, portion: &Portion, job: &Job) -> Outcome<Record> {
     let cx = Context { job, ..cx };
     if cx.job.command == Command::Read {
-        return sections::record(cx, &portion.expanded).await;
+        return reading::record(cx, &portion.expanded).await;
     }
     let Expanded { media, notes } = &portion.expanded;
     let record = match e_invoice::find(cx, media).await? {
@@ -109,9 +112,7 @@ async fn verified_answer(cx: Context<'_>, media: &[Media]) -> Outcome<(Answer, V
     let verified = match &mut answer.body {
         Body::Data(data) => verify::verify(cx, media, data, &answer.citations, shown).await,
         _ if cx.job.task() == Task::Transcribe => Ok(Default::default()),
-        _ => {
-            claims::check(cx, media, answer.text(), shown).await.map(|it| (Verified::default(), it))
-        }
+        _ => claims::check(cx, media, &answer, shown).await.map(|it| (Verified::default(), it)),
     };
     let (verified, trail) = verified.map_err(|failure| failure.after(answer.trail.clone()))?;
     Ok((Answer { trail: answer.trail.then(trail), ..answer }, verified))
@@ -185,6 +186,9 @@ fn check_job(cx @ Context { job, scope, .. }: Context<'_>) -> Result<()> {
         schema.check_document_types(
             &cx.printed_settings().languages.unwrap_or_else(Languages::built_in),
         )?;
+    }
+    if scope.is_untrusted && job.figures.is_some() {
+        return Err(Error::new(ErrorKind::Denied, "a request may name no folder for figures"));
     }
     let is_path = |name: &&String| {
         name.starts_with(['/', '.', '~', '$']) || name.contains("..") || Path::new(name).exists()

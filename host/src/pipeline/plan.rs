@@ -49,7 +49,7 @@ async fn for_model(cx: Context<'_>, media: &[Media]) -> Result<Plan> {
         return Ok(Plan { model, is_cached: true, pieces, notes, input_tokens: 0 });
     }
     let is_speech = cx.job.task() == Task::Transcribe;
-    let Prepared { parts, notes, mut guidance, .. } = match is_speech {
+    let Prepared { parts, mut notes, mut guidance, .. } = match is_speech {
         true => outline_speech(cx, &model, media).await?,
         false => parts::outline(cx, &model, media).await?,
     };
@@ -61,6 +61,9 @@ async fn for_model(cx: Context<'_>, media: &[Media]) -> Result<Plan> {
     if pieces.len() > 1 && job.output == Output::Json {
         job = extract::job_for_piece(&job)?;
         guidance.push(extract::PIECE_GUIDANCE.into());
+    }
+    if pieces.len() > 1 && job.question().is_some() {
+        notes.push("the question goes first to the passages that have its words, in one request; the pieces that are counted here are asked and joined only if those are not enough".into());
     }
     let piece_tokens = |parts: &Vec<Part>| {
         let prompt = Question::new(&job, &model, &kinds(media), parts, &guidance).prompt;

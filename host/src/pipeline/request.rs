@@ -7,7 +7,7 @@ use medialens_plugin_api::MediaKind;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::Context;
+use super::{Context, pieces};
 use crate::{
     cache::ModelCache,
     dispatch::{Answer, Body, Model, Outcome, Question, Trail},
@@ -90,6 +90,14 @@ impl Requests<'_> {
         }
     }
 
+    /// The answer for each piece, with what the piece covers.
+    pub async fn ask_each(&self, pieces: Vec<Vec<Part>>) -> Outcome<Vec<(Answer, String)>> {
+        let ask_one = async |piece: Vec<Part>| {
+            Ok((self.ask(&self.question(self.cx.job, &piece)).await?, pieces::heading(&piece)))
+        };
+        self.each(pieces, ask_one, |(answer, _)| answer.step()).await
+    }
+
     /// Works on several pieces at once, and gives their results in order. After a failure no other
     /// is started, but those under way are paid for, and so are waited for.
     pub async fn each<T, F: Future<Output = Outcome<T>>>(
@@ -158,7 +166,17 @@ impl Requests<'_> {
             is_provisional |= answer.is_provisional;
         }
         let (provider, is_cached) = (self.model.provider.name.clone(), is_cached == Some(true));
-        let (citations, segments) = Default::default();
-        Answer { provider, model, body, citations, segments, trail, is_cached, is_provisional }
+        let (citations, segments, cited_pages) = Default::default();
+        Answer {
+            provider,
+            model,
+            body,
+            citations,
+            segments,
+            cited_pages,
+            trail,
+            is_cached,
+            is_provisional,
+        }
     }
 }

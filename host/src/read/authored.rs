@@ -4,7 +4,7 @@ use std::io;
 
 use bytes::Bytes;
 use futures_util::{StreamExt, stream, stream::BoxStream};
-use medialens_document::{Page, Sheet, Unread};
+use medialens_document::{Block, Figure, Page, Sheet, Unread};
 use medialens_plugin_api::MediaKind;
 
 use super::{Gap, PageRead, Reader, picture};
@@ -51,8 +51,8 @@ impl<'a> Reader<'a> {
         let read = move |(page, pictures): (io::Result<Page>, Vec<Bytes>)| async move {
             let mut whole = PageRead { page: page.map_err(error::io)?, ..PageRead::of(media) };
             for bytes in pictures {
-                let picture = picture(bytes)?;
-                let read = self.complete(
+                let picture = picture(bytes.clone())?;
+                let read = Self { finds_figures: false, ..self }.complete(
                     Sheet::default(),
                     Unread::Page,
                     Some((&picture, 1)),
@@ -70,6 +70,10 @@ impl<'a> Reader<'a> {
                 whole.gap = whole.gap.or(gap.map(|(_, cause)| (extent, cause)));
                 whole.ocr = ocr.or(whole.ocr);
                 whole.page.add_picture(page);
+                if self.finds_figures {
+                    whole.page.blocks.push(Block::Figure(Figure::default()));
+                    whole.pictures.push(bytes);
+                }
             }
             Ok(whole)
         };

@@ -49,6 +49,8 @@ pub(crate) struct Reader<'a> {
     pub cells: Cells,
     /// Whether a PDF's logos are passed over, which take ten times as long as its text.
     pub skips_logos: bool,
+    /// Whether a figure's labels are gathered, as prose wants them, or stay where values are found.
+    pub finds_figures: bool,
 }
 
 /// An input's pages, which are read as they are asked for.
@@ -74,6 +76,8 @@ pub(crate) struct PageRead {
     pub has_unread_logos: bool,
     /// A logo or a background of it was read with an earlier page.
     pub has_repeats: bool,
+    /// Those of its figures that have no box, in order.
+    pub pictures: Vec<Bytes>,
     pub is_protected: bool,
 }
 
@@ -182,7 +186,13 @@ impl<'a> Reader<'a> {
                 return Result::Ok(None);
             }
             let target = ocr::target(self.job.preparation.clone());
-            let run = PageRun { pages, pictures, reads_codes: self.reads_codes(), target };
+            let run = PageRun {
+                pages,
+                pictures,
+                reads_codes: self.reads_codes(),
+                finds_figures: self.finds_figures,
+                target,
+            };
             let surveyed = self.normalizer.survey(media, run, self.scope).await?;
             let done = done + surveyed.len().max(1);
             Ok(Some((stream::iter(surveyed).map(Ok), (numbers, done))))
@@ -240,18 +250,24 @@ impl<'a> Reader<'a> {
         if let Some(picture) = picture.filter(|_| unread == Unread::Page && self.reads_codes()) {
             sheet.codes = self.codes(picture, &sheet, read.turns, !read.is_protected).await?;
         }
-        let page = self.normalizer.run(0, self.scope, |_| Ok(Page::lay_out(sheet))).await?;
+        let lay_out = if self.finds_figures { Page::lay_out_with_figures } else { Page::lay_out };
+        let page = self.normalizer.run(0, self.scope, move |_| Ok(lay_out(sheet))).await?;
         Ok(PageRead { page, ..read })
     }
 }
 
-fn picture(bytes: Bytes) -> Result<Media> {
+pub(crate) fn picture(bytes: Bytes) -> Result<Media> {
     Media::identify(Content::Memory(bytes), None, None)
 }
 
 impl PageRead {
     fn of(media: &Media) -> Self {
         Self { is_protected: media.nesting.is_protected, ..Self::default() }
+    }
+
+    /// The quarter turns that make the page of this media upright, for [`Reader::draw`].
+    pub fn picture_turns(&self, media: &Media) -> u8 {
+        if media.is_pdf() { self.page.turns } else { self.turns }
     }
 
     /// Its notes, with one for its gap.

@@ -2,19 +2,24 @@
 
 mod checks;
 mod part;
+mod reading;
 mod reasons;
 mod reviewed;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use medialens_document::{Page, ReadBy, printed::Conventions};
+use medialens_document::printed::Conventions;
 use medialens_plugin_api::{MediaKind, Segment, Usage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-pub use self::part::DocumentPart;
+pub(crate) use self::reading::edges;
 pub(crate) use self::reviewed::{IfDuplicate, Origin, Verdict};
+pub use self::{
+    part::DocumentPart,
+    reading::{Chunk, Figure, Heading, Hit, PageBox, PageDetail, Word},
+};
 use crate::{
     dispatch::{Answer, Attempt, Body, Failure, Outcome, Trail},
     error::{self, Error, ErrorKind},
@@ -68,6 +73,9 @@ pub struct Record {
     /// The description, transcript or extracted text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
+    /// The pages that the answer to a question rests on, if it was made of passages.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cited_pages: Vec<u32>,
     /// A transcript again, in order, with the times at which it is said. One that the first
     /// release cached has none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -97,6 +105,18 @@ pub struct Record {
     /// The pages that `text` was read from.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub page_details: Vec<PageDetail>,
+    /// All of `text` again, in parts that can be cited, if the job [asked](crate::Job::chunks).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chunks: Option<Vec<Chunk>>,
+    /// The headings of `text`, if the job [asked](crate::Job::outline).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outline: Option<Vec<Heading>>,
+    /// The pictures and charts on the pages that were read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub figures: Vec<Figure>,
+    /// What a search has found, the best first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hits: Option<Vec<Hit>>,
     /// Why there is no answer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Error>,
@@ -165,38 +185,6 @@ impl<T> PartialEq for Uncompared<T> {
     fn eq(&self, _: &Self) -> bool {
         true
     }
-}
-
-/// One page that [`Job::read`](crate::Job::read) has read.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct PageDetail {
-    /// The attachment that it is a page of, if it is not one of the input's own.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub source: Option<String>,
-    /// Its number, from 1.
-    pub page: u32,
-    /// Where its words came from.
-    pub read_by: ReadBy,
-    /// The quarter turns, clockwise, that make its [picture](crate::Call::prepare) upright.
-    #[serde(default, skip_serializing_if = "is_zero")]
-    pub turns: u8,
-    /// Its words in reading order, if the job [asked](crate::Job::words) for them.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub words: Option<Vec<Word>>,
-}
-
-/// A run of characters without a space.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Word {
-    /// What it reads.
-    pub text: String,
-    /// Its left, top, right and bottom, as fractions of the upright page, if that has geometry.
-    #[serde(rename = "box", default, skip_serializing_if = "Option::is_none")]
-    pub bounds: Option<[f64; 4]>,
-    /// From 0 to 1. A text layer's words have 1.
-    pub confidence: f64,
 }
 
 impl Record {
@@ -281,8 +269,9 @@ impl Record {
             Body::Words(_) => (None, None),
         };
         let (provider, model, cached) = (Some(answer.provider), answer.model, answer.is_cached);
-        let segments = answer.segments;
-        Self { provider, model, text, segments, data, cached, ..Self::of_trail(answer.trail) }
+        let (segments, cited_pages) = (answer.segments, answer.cited_pages);
+        let own = Self::of_trail(answer.trail);
+        Self { provider, model, text, cited_pages, segments, data, cached, ..own }
     }
 
     pub(crate) fn of_outcome(outcome: Outcome<Self>) -> Self {
@@ -299,6 +288,16 @@ impl Record {
         let left_out = left_out.map(|note| note.text.clone()).collect();
         let notes = notes.into_iter().map(|note| note.text).collect();
         Self { notes, left_out, attempts, usage, ..Self::default() }
+    }
+
+    /// Its notes and what it has cost, as a step of another job.
+    pub(crate) fn trail(&self) -> Trail {
+        let note = |text: &String| match self.left_out.contains(text) {
+            true => Note::left_out(text),
+            false => Note::from(&**text),
+        };
+        let usage = self.usage.filter(|_| !self.cached);
+        Trail { usage, ..Trail::noting(self.notes.iter().map(note).collect()) }
     }
 
     /// With these notes before its own.
@@ -341,27 +340,10 @@ impl Record {
     }
 }
 
-impl PageDetail {
-    pub(crate) fn of(page: &Page, with_words: bool) -> Self {
-        let rounded = |number: f32| (f64::from(number) * 1e4).round() / 1e4;
-        let word = |word: &medialens_document::Word| Word {
-            text: word.text.clone(),
-            bounds: word.bounds.map(|bounds| <[f32; 4]>::from(bounds).map(rounded)),
-            confidence: rounded(word.confidence),
-        };
-        let words = with_words.then(|| page.words().map(word).collect());
-        Self { source: None, page: page.number, read_by: page.read_by, turns: 0, words }
-    }
-}
-
 /// A source as messages give it: they end up in logs, so a URL loses its query.
 fn name_of(source: &str) -> &str {
     let url = source.split_once('?').filter(|(start, _)| start.contains("://"));
     url.map_or(source, |(start, _)| start)
-}
-
-fn is_zero(number: &u8) -> bool {
-    *number == 0
 }
 
 fn even_if_null<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Value>, D::Error> {

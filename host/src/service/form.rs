@@ -41,7 +41,8 @@ impl Form {
             }
             Some((name.clone(), schema.into()))
         };
-        Self { fields: SETTINGS.iter().filter_map(own).collect(), required: Vec::new() }
+        let required = Vec::from_iter((command == Command::Search).then_some("query"));
+        Self { fields: SETTINGS.iter().filter_map(own).collect(), required }
     }
 
     /// With one more field, which has this JSON Schema.
@@ -102,9 +103,8 @@ impl Form {
         let schema = self.field(name)?;
         let value = match value {
             Value::Object(_) if name == "schema" => value.to_string().into(),
-            _ => {
-                typed(schema, value).map_err(|it| error::config(format!("`{name}` takes {it}")))?
-            }
+            _ => typed(schema.get("items").unwrap_or(schema), value)
+                .map_err(|it| error::config(format!("`{name}` takes {it}")))?,
         };
         let refuse = |message| Err(error::config(message));
         match values.get_mut(name) {

@@ -83,7 +83,7 @@ impl Service {
         Form::of(command).without(if self.is_private {
             &[]
         } else {
-            &["corrections", "lessons", "examples"]
+            &["corrections", "lessons", "examples", "figures"]
         })
     }
 
@@ -161,7 +161,12 @@ impl Command {
             Self::Read => {
                 "Gives the exact text of a PDF, Office file, mail, archive, scan, photo or \
                  recording, as Markdown with its headings and tables. It uses the text layer or \
-                 OCR, and no chat model. Choose it to quote, search or summarize."
+                 OCR, and no chat model. Choose it to quote or summarize."
+            }
+            Self::Search => {
+                "Finds the passages of a document that share most words with `query`, each with its \
+                 pages and headings. It uses no model. Choose it to find and cite a fact in a long \
+                 document, and ask in the words that the document would use."
             }
             Self::Describe => {
                 "Has a model put a picture, document, recording or video into words, or answer a \

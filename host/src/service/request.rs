@@ -8,7 +8,7 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use super::Service;
 use crate::{
-    call::{Call, Inspection, UnderstandOptions, Understanding},
+    call::{Call, Inspection, Picture, UnderstandOptions, Understanding},
     error::{Error, Result},
     fetch::Input,
     job::{Command, Job},
@@ -58,6 +58,16 @@ impl Accepted {
             _ => self.call.run_each(&self.job, inputs).map(AnyRecord::from).boxed(),
         };
         answers.map(move |answer| self.deliver(answer)).boxed()
+    }
+
+    /// A page of an input, or an area of one.
+    pub async fn picture(
+        self,
+        input: &Input,
+        page: u32,
+        area: Option<[f64; 4]>,
+    ) -> Result<Picture> {
+        self.call.picture(&self.job, input, page, area).await
     }
 
     /// A message with its media in words.

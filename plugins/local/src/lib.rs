@@ -63,6 +63,7 @@ impl Provider for Local {
             limits.max_images = 4;
             limits.wants_ocr = task == Task::Extract;
             limits.wants_document = task == Task::Extract;
+            limits.only_quotes = true;
             limits.max_text_chars = Some(MAX_TEXT);
             limits.image_tokens = Some(ImageTokens::Fixed { tokens: 67 });
             // An extraction takes a moment or many seconds, as it needs the model or not.

@@ -134,7 +134,7 @@ fn evidence_cites_the_time_and_the_words_of_its_segment() {
 fn a_loop_of_one_sentence_gives_no_words_unless_there_was_time_to_say_it() {
     let transcribe = |repeats: usize| {
         let (home, reply) = (Home::new(), "Thank you for watching. ".repeat(repeats));
-        home.config(&format!("providers.echo.options.replies = ['{reply}Thank you']"));
+        home.config(format!("providers.echo.options.replies = ['{reply}Thank you']"));
         home.write("a.wav", wav(8, 16_000, 1));
         home.run(&["transcribe", "a.wav", "-p", "echo", "--json"]).ok().json()
     };

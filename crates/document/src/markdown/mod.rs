@@ -1,22 +1,24 @@
 //! Pages as Markdown.
 
 mod escape;
+mod figure;
 mod furniture;
 mod hyphens;
+mod marked;
+mod table;
 
 use std::{fmt::Write, mem};
 
+pub use self::marked::{Mark, Marked};
 use self::{furniture::Furniture, hyphens::Vocabulary};
-use crate::{
-    Block, Bounds, Cell, Document, Line, Page, PrintedLine, Table, Word, spelling, tables,
-};
+use crate::{Block, Bounds, Document, Line, Page, PrintedLine, Word, spelling};
 
 /// Writes the pages of one input as they come. It gives a running header or footer once and
 /// no page's number, and joins a paragraph or a table that goes on in the next column or on the next page.
 #[derive(Debug, Default)]
 pub struct Markdown {
     /// The last block, which the next may continue.
-    held: String,
+    held: Marked,
     open: Open,
     has_written: bool,
     furniture: Furniture,
@@ -33,24 +35,28 @@ enum Open {
 
 impl Markdown {
     /// The text that is settled once this page is known.
-    pub fn push(&mut self, page: &Page) -> String {
-        let mut text = String::new();
+    pub fn push(&mut self, page: &Page) -> Marked {
+        let mut text = Marked::default();
+        let unplaced = |text| Marked::new(text, page.number, None);
         if page.size.is_none() && !page.is_authored {
-            self.start(&mut text, page.indented_text().trim_matches('\n').into());
+            self.start(&mut text, unplaced(page.indented_text().trim_matches('\n').into()));
             return text;
         }
         if let Some(name) = &page.name {
-            self.start(&mut text, format!("## {}", escape::heading(joined(&Line::of(name).words))));
+            let title = escape::heading(joined(&Line::of(name).words));
+            self.start(&mut text, unplaced(format!("## {title}")));
         }
         let vocabulary = Vocabulary::of(page);
+        let placed = |text, lines: &[Line]| Marked::new(text, page.number, Line::bounds_of(lines));
         let mut top = 1.0;
         for block in &page.blocks {
             match (block, mem::take(&mut self.open)) {
                 (Block::Paragraph(lines), open) => {
-                    let rest = paragraph(lines, &vocabulary, "");
+                    let rest = placed(paragraph(lines, &vocabulary, ""), lines);
                     match open {
-                        Open::Sentence if spelling::may_continue(&rest) => {
-                            vocabulary.join(&mut self.held, &rest)
+                        Open::Sentence if spelling::may_continue(&rest.text) => {
+                            vocabulary.join(&mut self.held.text, &rest.text);
+                            self.held.mark_end(rest);
                         }
                         _ => self.start(&mut text, rest),
                     }
@@ -58,14 +64,11 @@ impl Markdown {
                 }
                 (Block::Heading { level, lines }, _) => {
                     let title = escape::heading(one_line(lines, &vocabulary));
-                    self.start(
-                        &mut text,
-                        format!("{} {title}", "#".repeat((*level).clamp(1, 6).into())),
-                    );
+                    let signs = "#".repeat((*level).clamp(1, 6).into());
+                    self.start(&mut text, placed(format!("{signs} {title}"), lines));
                 }
                 (Block::List(items), _) => {
-                    let size = page.size.unwrap_or_default();
-                    self.start(&mut text, list(items, size, &vocabulary));
+                    self.start(&mut text, list(items, page, &vocabulary));
                     self.open = items.last().map_or(Open::Nothing, |lines| open_after(lines));
                 }
                 (Block::Table(table), open) => {
@@ -82,16 +85,25 @@ impl Markdown {
                         open if may_go_on => open,
                         _ => Open::Nothing,
                     };
-                    self.table(&mut text, table, open, &vocabulary);
+                    self.table(&mut text, table, page.number, open, &vocabulary);
                 }
-                (Block::Code(_), _) => {
+                (Block::Code(lines), _) => {
                     let code = verbatim(block.lines());
                     let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
                     let fence = "`".repeat(longest.max(2) + 1);
-                    self.start(&mut text, format!("{fence}\n{code}{fence}"));
+                    self.start(&mut text, placed(format!("{fence}\n{code}{fence}"), lines));
+                }
+                (Block::Figure(figure), open) => {
+                    // One of which nothing is written interrupts nothing.
+                    self.open = open;
+                    let bounds = Bounds::around(
+                        Line::bounds_of(&figure.caption).into_iter().chain(figure.bounds),
+                    );
+                    let written = figure::write(figure, &vocabulary);
+                    self.start(&mut text, Marked::new(written, page.number, bounds));
                 }
                 (Block::Furniture(lines), open) => {
-                    self.furniture.add(lines);
+                    self.furniture.add(lines, page.number);
                     self.open = open;
                 }
             }
@@ -99,65 +111,30 @@ impl Markdown {
         // All but the last word is settled, so memory stays level in a paragraph without end.
         let ends: &[char] =
             if matches!(self.open, Open::Table(..)) { &['\n'] } else { &[' ', '\n'] };
-        let settled = self.held.rfind(ends).unwrap_or(0);
-        text.extend(self.held.drain(..settled));
+        let settled = self.held.text.rfind(ends).unwrap_or(0);
+        text.append(self.held.take_front(settled));
         text
     }
 
-    /// The rest of the text.
-    pub fn finish(mut self) -> String {
-        let (mut text, rest) = (String::new(), self.furniture.take());
+    /// The rest of the text so far. Whatever is pushed next continues nothing of it.
+    pub fn close(&mut self) -> Marked {
+        let (mut text, rest) = (Marked::default(), self.furniture.take());
         self.start(&mut text, rest);
-        text + &self.held + if self.has_written { "\n" } else { "" }
+        text.append(mem::take(&mut self.held));
+        text.text += if mem::take(&mut self.has_written) { "\n" } else { "" };
+        self.open = Open::Nothing;
+        text
     }
 
-    fn start(&mut self, text: &mut String, block: String) {
-        if block.is_empty() {
+    fn start(&mut self, text: &mut Marked, block: Marked) {
+        if block.text.is_empty() {
             return;
         }
-        for block in [self.furniture.take(), block].into_iter().filter(|it| !it.is_empty()) {
-            *text += &mem::replace(&mut self.held, block);
-            *text += if mem::replace(&mut self.has_written, true) { "\n\n" } else { "" };
+        for block in [self.furniture.take(), block].into_iter().filter(|it| !it.text.is_empty()) {
+            text.append(mem::replace(&mut self.held, block));
+            text.text += if mem::replace(&mut self.has_written, true) { "\n\n" } else { "" };
             self.open = Open::Nothing;
         }
-    }
-
-    fn table(&mut self, text: &mut String, table: &Table, open: Open, vocabulary: &Vocabulary) {
-        let cells = |row: &Vec<Cell>| Vec::from_iter(row.iter().map(|it| one_line(it, vocabulary)));
-        let mut rows = Vec::from_iter(table.rows.iter().map(cells));
-        rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
-        let Some(first) = rows.first() else { return };
-        let line = |cells: &[String]| format!("| {} |", cells.join(" | "));
-        let (header, mut last, start) = match open {
-            Open::Table(header, last)
-                if header[0] == *first
-                    || (header[0].len() == first.len() && table.header_rows == 0) =>
-            {
-                let repeated = header.iter().zip(&rows).take_while(|(a, b)| a == b).count();
-                (header, last, repeated)
-            }
-            _ => {
-                self.start(
-                    text,
-                    format!("{}\n{}", line(first), line(&vec!["---".into(); first.len()])),
-                );
-                (rows[..table.header_rows.clamp(1, rows.len())].to_vec(), Vec::new(), 1)
-            }
-        };
-        let mut rows = rows.into_iter().skip(start).peekable();
-        if let Some(rest) = rows.next_if(|row| tables::is_rest_of_row(&last, row)) {
-            last.iter_mut()
-                .zip(rest)
-                .filter(|(_, more)| !more.is_empty())
-                .for_each(|(cell, more)| vocabulary.join(cell, &more));
-            self.held.truncate(self.held.rfind('\n').map_or(0, |at| at + 1));
-            self.held += &line(&last);
-        }
-        for row in rows {
-            self.held += &format!("\n{}", line(&row));
-            last = row;
-        }
-        self.open = Open::Table(header, last);
     }
 }
 
@@ -170,7 +147,7 @@ impl Page {
     /// It alone, as [`Markdown`] writes it.
     pub fn markdown(&self) -> String {
         let mut markdown = Markdown::default();
-        markdown.push(self) + &markdown.finish()
+        markdown.push(self).text + &markdown.close().text
     }
 }
 
@@ -178,8 +155,8 @@ impl Document {
     /// All of it, as [`Markdown`] writes it.
     pub fn markdown(&self) -> String {
         let mut markdown = Markdown::default();
-        let text = String::from_iter(self.pages.iter().map(|page| markdown.push(page)));
-        text + &markdown.finish()
+        let text = String::from_iter(self.pages.iter().map(|page| markdown.push(page).text));
+        text + &markdown.close().text
     }
 }
 
@@ -224,11 +201,12 @@ fn paragraph(lines: &[Line], vocabulary: &Vocabulary, indent: &str) -> String {
     Vec::from_iter(lines).join(&format!("  \n{indent}"))
 }
 
-fn list(items: &[Vec<Line>], [width, height]: [f32; 2], vocabulary: &Vocabulary) -> String {
+fn list(items: &[Vec<Line>], page: &Page, vocabulary: &Vocabulary) -> Marked {
+    let [width, height] = page.size.unwrap_or_default();
     // Where the marks of the open items are on the page, and how far their text is indented.
     let mut open: Vec<(f32, usize)> = Vec::new();
     let item = |lines: &Vec<Line>| {
-        let mut lines = lines.clone();
+        let (bounds, mut lines) = (Line::bounds_of(lines), lines.clone());
         let mark = lines.first()?.words.first()?.clone();
         let is_ordinal = mark.text.strip_suffix(['.', ')']).is_some_and(spelling::is_digits);
         if is_ordinal
@@ -243,7 +221,7 @@ fn list(items: &[Vec<Line>], [width, height]: [f32; 2], vocabulary: &Vocabulary)
         let indent = open.last().map_or(0, |(_, indent)| *indent);
         open.push((left, indent + sign.len() + 1));
         let text = paragraph(&lines, vocabulary, &" ".repeat(indent + sign.len() + 1));
-        Some(format!("{:indent$}{sign} {text}", ""))
+        Some(Marked::new(format!("{:indent$}{sign} {text}", ""), page.number, bounds))
     };
-    Vec::from_iter(items.iter().filter_map(item)).join("\n")
+    Marked::joined(items.iter().filter_map(item), "\n")
 }

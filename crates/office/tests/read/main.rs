@@ -31,9 +31,9 @@ fn markdown(contents: &Contents, cells: Cells) -> Result<String> {
     let (mut markdown, mut text) = (Markdown::default(), String::new());
     for leaf in &contents.leaves {
         leaf.pages(cells, &mut |page| {
-            text += &markdown.push(page);
+            text += &markdown.push(page).text;
             Ok(())
         })?;
     }
-    Ok(text + &markdown.finish())
+    Ok(text + &markdown.close().text)
 }

@@ -23,6 +23,7 @@ mod report;
 mod results;
 mod review;
 mod score;
+mod search;
 mod serve;
 mod session;
 mod signals;
@@ -75,6 +76,8 @@ struct Cli {
 enum Command {
     /// Give the text of PDFs, Office files, mail, scans, photos and recordings, as Markdown
     Read(read::Read),
+    /// Find the passages of documents that have the words of a query, with their pages
+    Search(search::Search),
     /// Put media into words
     Describe(answer::Describe),
     /// Read data out of media, as JSON that is valid under your schema
@@ -143,6 +146,7 @@ fn main() -> ExitCode {
 async fn run(command: Command, session: &Session) -> Result<Exit> {
     match command {
         Command::Read(read) => read.run(session).await,
+        Command::Search(search) => search.run(session).await,
         Command::Describe(describe) => describe.run(session).await,
         Command::Extract(extract) => extract.run(session).await,
         Command::Score(score) => score.run(session).await,

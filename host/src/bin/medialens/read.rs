@@ -25,10 +25,33 @@ pub struct Read {
     /// Give records, and in them each word with its box
     #[arg(long)]
     words: bool,
+    /// Give records, and in them the text in chunks with their headings, pages and boxes
+    #[arg(long)]
+    chunks: bool,
+    /// Give records, and in them the headings with their pages
+    #[arg(long)]
+    outline: bool,
+    /// Give a record for each page
+    #[arg(long)]
+    per_page: bool,
+    /// Write the picture of each figure into this folder, and link it
+    #[arg(long, value_name = "DIR")]
+    figures: Option<PathBuf>,
     /// Write a file for each input into this folder. No file in it is ever overwritten
     #[arg(long, value_name = "DIR")]
     #[serde(skip)]
     out_dir: Option<PathBuf>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    reading: Reading,
+}
+
+/// What `read` and `search` have in common.
+#[derive(Args, Serialize)]
+pub struct Reading {
+    /// The most characters in a chunk [default: 2000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_chars: Option<u32>,
     /// The pages to read, such as 1-3,7 or 10- [default: all]
     #[arg(long, value_parser = args::pages)]
     pages: Option<String>,
@@ -50,23 +73,27 @@ pub struct Read {
     /// Neither use nor keep what OCR has read
     #[arg(long)]
     #[serde(skip)]
-    no_cache: bool,
+    pub no_cache: bool,
     #[command(flatten)]
     #[serde(flatten)]
-    sources: Sources,
+    pub sources: Sources,
 }
 
 impl Read {
     pub async fn run(self, session: &Session) -> Result<Exit> {
-        let job = args::job(Command::Read, &self)?;
+        let (job, Reading { max_chars, no_cache, sources, .. }) =
+            (args::job(Command::Read, &self)?, &self.reading);
+        let job = self.out_dir.iter().fold(job, Job::links_from);
         let folder = self.out_dir.as_deref().map(OutDir::create).transpose()?;
-        let inputs = session.inputs(&self.sources, self.out_dir.as_deref())?;
-        let builder = session.builder()?.cache(!self.no_cache).failure_memory(Duration::MAX);
+        let inputs =
+            session.inputs(sources, self.out_dir.as_deref().or(self.figures.as_deref()))?;
+        let builder = session.builder()?.cache(!no_cache).failure_memory(Duration::MAX);
         let forecast = Arc::new(Forecast::new(&inputs));
         let call = session.call(builder, &job, Some(forecast.clone())).await?;
 
-        let as_records = session.json || self.words;
-        let is_single = inputs.is_single() && !self.sources.per_attachment;
+        let as_records =
+            session.json || self.words || self.chunks || self.outline || max_chars.is_some();
+        let is_single = inputs.is_single() && !sources.per_attachment && !self.per_page;
         let mut results = Results::new(session, None, is_single, as_records);
         let outcome = match folder {
             Some(folder) => {
@@ -80,7 +107,7 @@ impl Read {
             }
             None => results.answer_each(&call, &job, &inputs, &forecast).await,
         };
-        results.finish(outcome, !self.no_cache)
+        results.finish(outcome, !no_cache)
     }
 }
 

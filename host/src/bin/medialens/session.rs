@@ -90,6 +90,8 @@ impl Session {
     ) -> Result<Arc<Service>> {
         let (settings, sharers) = private.unzip();
         let builder = self.asking_builder(asking)?.shared_among(sharers.unwrap_or(NonZeroU32::MIN));
+        // A stranger names paths only through MCP, whose agent is there to read such documents.
+        let builder = builder.allow_mail_and_csv(settings.is_none());
         let defaults = serde_json::json!(asking).as_object().cloned().unwrap_or_default();
         Ok(Service::start(build(builder)?, defaults, settings).await?)
     }

@@ -18,8 +18,12 @@ fn each_command_has_a_flag_for_its_own_settings_and_for_no_other() {
     let cli = Cli::command();
     for command in all {
         let flags = cli.find_subcommand(command.to_string()).unwrap().get_arguments();
-        let flags = flags.filter_map(|flag| flag.get_long()).map(|flag| flag.replace('-', "_"));
-        let flags = BTreeSet::from_iter(flags.filter(|flag| known.contains(flag)));
+        let flags = flags.map(|it| it.get_long().unwrap_or(it.get_id().as_str()).replace('-', "_"));
+        // That of `understand` cuts descriptions, and is no setting of a job.
+        let is_setting = |flag: &String| {
+            known.contains(flag) && (command, &**flag) != (Command::Understand, "max_chars")
+        };
+        let flags = BTreeSet::from_iter(flags.filter(is_setting));
         assert_eq!(flags, settings(command), "{command}");
     }
 }

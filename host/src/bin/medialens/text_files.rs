@@ -44,7 +44,12 @@ impl TextFiles<'_> {
             let name = Path::new(record.source.split('?').next().unwrap_or(""));
             let written = record.text.take().map(|text| {
                 let text = text::printable(&text);
-                self.folder.write(OutDir::stem(name), self.extension, text.as_bytes())
+                let page = record.page.map(|page| format!("-p{page}")).unwrap_or_default();
+                self.folder.write(
+                    &format!("{}{page}", OutDir::stem(name)),
+                    self.extension,
+                    text.as_bytes(),
+                )
             });
             let path = written.transpose().unwrap_or_else(|cause| {
                 (record.status, record.error) = (Status::Error, Some(cause));

@@ -63,6 +63,7 @@ pub(super) async fn recall(claimed: &Claimed<'_>, model: &Model) -> Option<Answe
     let body = text.map_or(Body::Data(data.unwrap_or_default()), Body::Text);
     let trail = Trail { notes: notes.into_iter().filter_map(note).collect(), attempts, usage };
     Some(Answer {
+        cited_pages: Vec::new(),
         provider,
         model: name,
         body,

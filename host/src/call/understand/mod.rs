@@ -60,7 +60,7 @@ impl UnderstandOptions {
     }
 
     fn job_for(&self, kind: MediaKind, words: &str) -> Job {
-        let job = self.job.clone();
+        let job = Job { prompt_is_guidance: true, ..self.job.clone() };
         if kind == MediaKind::Audio {
             return Job {
                 command: Command::Transcribe,

@@ -14,7 +14,7 @@ use medialens_plugin_api::MediaKind;
 use self::rows::{LineGroup, RowKind, Tables};
 use crate::{
     error::{self, Result},
-    normalize::{Part, Target, first_piece},
+    normalize::{Pages, Part, Target, first_piece},
     text,
 };
 
@@ -69,6 +69,29 @@ pub(super) fn cut(parts: &[Part], room: Capacity) -> Vec<Vec<Part>> {
         rest = &rest[end..];
     }
     pieces
+}
+
+/// What a piece covers, such as `Pages 1-4`.
+pub(super) fn heading(parts: &[Part]) -> String {
+    let mut pages: Vec<u32> = parts.iter().filter_map(|part| part.page).collect();
+    pages.dedup();
+    if !pages.is_empty() && parts.iter().all(|part| part.input == 0) {
+        return Pages::title(&pages);
+    }
+    let mut labels = parts.iter().filter_map(|part| part.label.as_deref());
+    match (labels.next(), labels.next_back()) {
+        (Some(first), Some(last)) => format!("{first} to {last}"),
+        (first, _) => first.unwrap_or("Continued").into(),
+    }
+}
+
+/// Texts under their headings, where they have one.
+pub(super) fn sections<'a>(all: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+    let section = |(heading, text): (&str, &str)| match heading {
+        "" => text.into(),
+        _ => format!("[{heading}]\n{text}"),
+    };
+    Vec::from_iter(all.map(section)).join("\n\n")
 }
 
 #[cfg(fuzzing)]

@@ -1,6 +1,7 @@
 //! `mcp`: the tasks as tools for an agent, on stdin and stdout or at the server's `/mcp`.
 
 mod http;
+mod kinds;
 mod paging;
 mod progress;
 mod result;

@@ -55,6 +55,9 @@ fn media(command: Command, form: &Form) -> Value {
     if command == Command::Extract {
         example["schema"] = "total float".into();
     }
+    if command == Command::Search {
+        example["query"] = "total".into();
+    }
     let form = json!({"multipart/form-data": {"schema": form.schema(), "example": example}});
     operation["requestBody"] = json!({"required": true, "content": form});
     operation

@@ -75,7 +75,7 @@ async fn media(
     refuse_query(&request)?;
     let slot = server.admit()?;
     let (inputs, mut settings) = upload::read(request, &form, server.settings()).await?;
-    let together = settings.remove("together") == Some(true.into());
+    let together = settings.remove("together") == Some(true.into()) || command == Command::Search;
     let is_single =
         inputs.len() == 1 && !is_on(&settings, "per_page") && !is_on(&settings, "per_attachment");
     let accepted = server.service.accept(server.call(), command, settings).await?;

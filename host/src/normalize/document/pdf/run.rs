@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use medialens_document::{Bounds, Code, Page, Unread};
 use medialens_imaging::{Barcode, Size, Symbols};
-use medialens_pdf::{File, PageReading, Reader, Renderer};
+use medialens_pdf::{Bitmap, File, PageReading, Reader, Renderer};
 
 use super::{explain, on_page, upright};
 use crate::{
@@ -37,18 +37,15 @@ pub(crate) fn survey(file: &File, run: &PageRun) -> Result<Vec<Surveyed>> {
         }
         let mut notes = Vec::from_iter(page.notes.iter().map(|it| Note::left_out(it.to_string())));
         let mut picture = Bytes::new();
-        if run.pictures != Pictures::None
-            && let Some(mut drawn) = renderer.unread(&page).map_err(explain)?
-        {
-            if let Some(turns) = upright::turns(&page, &drawn) {
-                page.sheet.turn(turns);
-                drawn = renderer.unread(&page).map_err(explain)?.unwrap_or(drawn);
-            }
+        if let Some(drawn) = draw(&mut page, run.pictures, &renderer).map_err(explain)? {
             notes.extend(drawn.lacks_image.then(|| Note::left_out("a damaged image is missing")));
             let fitted = image::prepare_rgb(drawn.width, drawn.height, drawn.rgb, &run.target)?;
             picture = fitted.parts.into_iter().next().map(|part| part.bytes).unwrap_or_default();
         }
         let content = match page.unread {
+            Unread::Nothing if run.finds_figures => {
+                PageContent::Whole(Page::lay_out_with_figures(page.sheet))
+            }
             Unread::Nothing => PageContent::Whole(Page::lay_out(page.sheet)),
             unread => PageContent::Partial { sheet: page.sheet, unread },
         };
@@ -71,6 +68,26 @@ pub(crate) fn survey(file: &File, run: &PageRun) -> Result<Vec<Surveyed>> {
         }
     }
     Ok(pages)
+}
+
+fn draw(
+    page: &mut PageReading,
+    pictures: Pictures,
+    renderer: &Renderer,
+) -> Result<Option<Bitmap>, medialens_pdf::Error> {
+    match pictures {
+        Pictures::None => Ok(None),
+        Pictures::OfArea(area, turns) => {
+            page.sheet.turn(4 + turns - page.sheet.turns);
+            renderer.part(page, area).map(Some)
+        }
+        _ => {
+            let Some(drawn) = renderer.unread(page)? else { return Ok(None) };
+            let Some(turns) = upright::turns(page, &drawn) else { return Ok(Some(drawn)) };
+            page.sheet.turn(turns);
+            Ok(renderer.unread(page)?.or(Some(drawn)))
+        }
+    }
 }
 
 /// Only what may be a code is drawn.
