@@ -2,8 +2,11 @@
 
 import io
 import json
+import os
 import re
 import select
+import subprocess
+import sys
 import threading
 import time
 import zipfile
@@ -22,6 +25,12 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)
+
+
+def whole_job(cluster, *arguments, **keywords):
+    """Starts `python -m medialens.ray` on the tests' cluster."""
+    command = [sys.executable, "-m", "medialens.ray", *arguments]
+    return subprocess.Popen(command, env={**os.environ, "RAY_ADDRESS": cluster.address}, **keywords)
 
 
 def item(number):
@@ -64,6 +73,7 @@ class Provider(ThreadingHTTPServer):
         self.reply = None
         self.holds = lambda name: False
         self.has_credit = lambda name: True
+        self.failures = {}
         self.asked, self.abandoned = [], []
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
@@ -86,6 +96,8 @@ class Handler(BaseHTTPRequestHandler):
                 return provider.abandoned.append(name)
         if not provider.has_credit(name):
             return self.answer(429, {"error": {"type": "insufficient_quota", "message": "spent"}})
+        if status := provider.failures.get(name):
+            return self.answer(status, {"error": {"message": "not now"}})
         if self.path.endswith("transcriptions"):
             return self.answer(200, {"text": "Hello there."})
         message = {"role": "assistant", "content": provider.reply or name}

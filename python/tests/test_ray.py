@@ -13,10 +13,9 @@ import pyarrow.parquet as pq
 import pytest
 import ray
 import ray_cluster
-from medialens.ray import _files, _pool
+from medialens.ray import _pool
 from medialens.ray.__main__ import main
-from pyarrow import fs
-from support import docket, item, items, wait_until, zipped
+from support import docket, item, items, wait_until, whole_job, zipped
 
 
 def run(config, *more):
@@ -26,6 +25,11 @@ def run(config, *more):
 def answers():
     rows = pq.read_table("out").to_pylist()
     return sorted((Path(row["path"]).name, row["text"]) for row in rows)
+
+
+def failures():
+    rows = pq.read_table("out").to_pylist()
+    return {Path(row["source"]).name: row["error_kind"] for row in rows if row["error_kind"]}
 
 
 def expected(count):
@@ -67,16 +71,6 @@ def test_actors_share_the_requests_of_a_minute(config, provider):
         alone({"bytes": [item(number) for number in range(20)]})
         sharing._blocking.close()
     assert len(provider.asked) == 21
-
-
-def test_files_in_a_bucket_are_listed_and_fetched(tmp_path, monkeypatch):
-    storage = fs.SubTreeFileSystem(str(tmp_path), fs.LocalFileSystem())
-    monkeypatch.setattr(_files, "_bucket", lambda scheme, bucket: storage)
-    items(tmp_path / "bucket", 2)
-    names = sorted(_files.listed("cloud://bucket/", without="bucket/out"))
-    assert names == ["cloud://bucket/000.txt", "cloud://bucket/001.txt"]
-    assert _files.fetched(names[1]).content == item(1)
-    assert _files.fetched("cloud://bucket/gone.txt").error.kind == "not_found"
 
 
 def test_map_batches_gives_a_row_for_each_member_and_each_bad_file(cluster, config, provider):
@@ -124,6 +118,55 @@ def test_a_job_stops_without_credit_and_goes_on_from_there(cluster, config, prov
 
     assert run(config, "--prompt=Other") == 2
     assert "another prompt" in capsys.readouterr().err
+
+
+def test_a_second_run_tries_again_what_failed_for_a_passing_cause(cluster, config, provider):
+    config.write_text(provider.config("retries = 0"))
+    items(Path("in"), 12)
+    Path("in/bad.pdf").write_bytes(b"%PDF-1.4 cut")
+    Path("in/two.zip").write_bytes(zipped({"a.txt": item(20), "b.txt": item(21)}))
+    provider.failures = {"item-1": 429, "item-2": 400, "item-9": 503, "item-21": 503}
+    assert run(config) == 1
+    assert failures() == {
+        "001.txt": "rate_limited",
+        "002.txt": "unsupported",
+        "009.txt": "unavailable",
+        "b.txt": "unavailable",
+        "bad.pdf": "corrupt",
+    }
+    sources = sorted(pq.read_table("out")["source"].to_pylist())
+    assert len(sources) == 15
+
+    # The member that had an answer gets none this time, and keeps the one that it has.
+    provider.failures = {"item-20": 503, "item-21": 503}
+    assert run(config) == 1
+    assert set(failures()) == {"002.txt", "b.txt", "bad.pdf"}
+
+    provider.failures, provider.asked = {}, []
+    assert run(config) == 1
+    assert failures() == {"002.txt": "unsupported", "bad.pdf": "corrupt"}
+    assert sorted(provider.asked) == ["item-20", "item-21"]
+    assert sorted(pq.read_table("out")["source"].to_pylist()) == sources
+    assert run(config) == 1 and len(provider.asked) == 2
+
+
+def test_a_second_run_that_is_killed_loses_no_row(cluster, config, provider):
+    config.write_text(provider.config("retries = 0"))
+    items(Path("in"), 8)
+    provider.failures = {"item-0": 503, "item-7": 503}
+    assert run(config) == 1
+    provider.failures, provider.holds = {}, lambda name: name == "item-7"
+    with whole_job(cluster, "describe", "in", "-o", "out", "--config", config, "--no-cache") as job:
+        try:
+            wait_until(
+                lambda: set(failures()) == {"007.txt"} and provider.asked.count("item-7") > 1
+            )
+        finally:
+            job.kill()
+    assert answers() == [*expected(7), ("007.txt", None)]
+    wait_until(lambda: provider.abandoned)
+    provider.holds = lambda name: False
+    assert run(config) == 0 and answers() == expected(8)
 
 
 def test_a_wrong_setting_is_refused_before_anything_is_written(config, capsys):

@@ -26,6 +26,8 @@ SETTINGS = {
     "RAY_USAGE_STATS_REPORT_URL": f"http://127.0.0.1:{REPORT_PORT}/",
     # Or it takes the machine's address.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    # Or Arrow's client for S3 may ask the metadata address too.
+    "AWS_EC2_METADATA_DISABLED": "true",
 }
 # With this in its home, the head does not ask which cloud it is on.
 BOOTSTRAP = "ray_bootstrap_config.yaml"

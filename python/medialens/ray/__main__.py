@@ -1,4 +1,4 @@
-"""Runs a job on Ray, and writes its rows to Parquet. Run again, it skips what is written."""
+"""Runs a job on Ray, and writes its rows to Parquet. Run again, it does what is left to do."""
 
 import argparse
 import os
@@ -14,9 +14,10 @@ from ray.exceptions import RayError
 from .._job import with_absolute_paths
 from .._record import Error
 from . import _run
-from ._files import listed
+from ._files import Location
 from ._output import Output
 from ._tasks import BATCH_SIZE, JOBS, Describe, Extract, Read, Transcribe, config_here
+from ._work import Work
 
 _TASKS = {task.name: task for task in (Read, Describe, Extract, Transcribe)}
 
@@ -72,17 +73,12 @@ def _job(
     keywords = {**with_absolute_paths(settings), **child, "jobs": jobs}
     _run.check(_TASKS[task], keywords)
 
-    output = output if "://" in output else os.path.abspath(output)
-    folder = Output(output)
-    paths = {path for name in inputs for path in listed(name, without=folder.root)}
-    if not paths:
-        raise Error("config", "there is no input: nothing was found")
-    folder.claim(_identity(task, settings))
-    missing = sorted(paths - folder.written())
-    _say(f"{len(missing)} files to do, {len(paths) - len(missing)} written already")
-    if missing:
-        _run.run(_TASKS[task], keywords, missing, output, actors, batch_size)
-    return _summarize(folder)
+    work = Work([Location(name) for name in inputs], Location(output), _identity(task, settings))
+    _say(str(work))
+    if work.new or work.again:
+        _run.run(_TASKS[task], keywords, work, actors, batch_size)
+    with work.output.explained():
+        return _summarize(Output(work.output))
 
 
 def _identity(task: str, settings: dict[str, Any]) -> dict[str, str]:

@@ -11,11 +11,13 @@ from ray.data import Dataset
 
 from .._blocking import Blocking
 from .._connection import Connection
-from .._input import Bytes, Failing, Input, input_of
+from .._input import Bytes, Failing, Input
 from .._job import Job, with_absolute_paths
 from .._record import Error, Record
 from . import _rows
+from ._files import named
 from ._pool import on_actors
+from ._uri import shown
 
 JOBS = 8
 BATCH_SIZE = 256
@@ -62,10 +64,11 @@ class Task:
         paths, contents = _column(batch, "path"), _column(batch, "bytes")
         if paths is None and contents is None:
             raise Error("config", "the dataset has neither a `path` nor a `bytes` column")
+        names = [path and shown(path) for path in paths or []]
         if contents is None:
-            return self._table(paths or [], map(_named, paths or []))
-        paths = paths or [None] * len(contents)
-        return self._table(paths, map(_held, paths, contents))
+            return self._table(names, map(_named, paths or []))
+        names = names or [None] * len(contents)
+        return self._table(names, map(_held, names, contents))
 
     @classmethod
     def apply(
@@ -139,7 +142,7 @@ def _column(batch: Any, name: str) -> list[Any] | None:
 def _named(path: str | None) -> Input:
     if path is None:
         return Failing("", Error("not_found", "the row has no path"))
-    return input_of(path)
+    return named(path)
 
 
 def _held(path: str | None, content: bytes | None) -> Input:
