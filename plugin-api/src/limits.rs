@@ -20,6 +20,10 @@ pub struct Limits {
     /// Stands for the last two when the input is a video, which the plugin can upload by itself.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_upload_bytes: Option<u64>,
+    /// Lowers [`max_request_bytes`](Self::max_request_bytes), where a service is found to refuse
+    /// less than it states. Unlike a change to that, it leaves cached answers in use.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_media_bytes: Option<u64>,
     /// An image's longer side, in pixels.
     pub max_side: u32,
     /// An image's shorter side, in pixels.
@@ -80,6 +84,7 @@ impl Default for Limits {
             max_file_bytes: None,
             max_request_bytes: None,
             max_upload_bytes: None,
+            max_media_bytes: None,
             max_side: 2048,
             max_short_side: None,
             max_pixels: None,

@@ -95,6 +95,7 @@ fn what_a_plugin_declares() {
         "schema_dialect": "gemini", "wants_ocr": true, "audio_tokens_per_s": 13,
         "typical_call_s": 14, "image_tokens": {"rule": "fixed", "tokens": 15},
         "max_upload_bytes": 16, "max_small_images": 17, "max_small_side": 18,
+        "max_media_bytes": 19,
     });
     pin::<Limits>(&[], limits);
     pin::<ImageTokens>(&["rule", "each"], json!({"rule": "patches", "each": 1.5}));

@@ -214,6 +214,31 @@ fn the_token_goes_to_the_hub_and_nowhere_else() {
 }
 
 #[test]
+fn the_saved_token_is_sent_unless_it_is_switched_off_and_an_expired_one_is_done_without() {
+    let hub = Server::start(|request| match request.header("authorization") {
+        Some("Bearer hf_expired") => response(401, &[], ""),
+        _ => serve(request),
+    });
+    let usual = ".cache/huggingface/token";
+    for (file, token, variable, sent) in [
+        (usual, "hf_saved", ("UNRELATED", ""), Some("Bearer hf_saved")),
+        ("hf/token", "hf_saved", ("HF_HOME", "~/hf"), Some("Bearer hf_saved")),
+        ("mine", "hf_saved", ("HF_TOKEN_PATH", "~/mine"), Some("Bearer hf_saved")),
+        (usual, "hf_saved", ("HF_TOKEN", "hf_set"), Some("Bearer hf_set")),
+        (usual, "hf_saved", ("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1"), None),
+        (usual, "hf_saved", ("HF_ENDPOINT", &*hub.url("/another")), None),
+        (usual, "hf_expired", ("UNRELATED", ""), None),
+    ] {
+        let home = home_for(&hub.url(COMMIT), "");
+        home.write(home.root().join(file), format!("{token}\n"));
+        let mut command = home.command(&ASK);
+        command.env_remove("HF_HUB_OFFLINE").env("HF_ENDPOINT", hub.url("")).envs([variable]);
+        Run::of(&mut command).ok();
+        assert_eq!(hub.requests().pop().unwrap().header("authorization"), sent, "{variable:?}");
+    }
+}
+
+#[test]
 fn the_hubs_rate_limit_is_waited_for_unless_that_would_take_too_long() {
     let limited = |header: (&'static str, &'static str)| {
         let hub = Server::start(move |request| match request.index {

@@ -55,7 +55,13 @@ impl Model {
         let ask = Box::pin(ask_profile(provider, &subject));
         let profile = provider.models.get((task, name.clone()), ask).await?;
         let identity = Box::pin(identify(provider, &subject, &profile)).await?;
-        let limits = profile.limits.clone();
+        let mut limits = profile.limits.clone();
+        if let Some(bytes) = limits.max_media_bytes
+            && !provider.settings.limits.contains_key("max_request_bytes")
+        {
+            let most = &mut Arc::make_mut(&mut limits).max_request_bytes;
+            *most = Some(most.map_or(bytes, |stated| stated.min(bytes)));
+        }
         Ok(Self { provider: provider.clone(), task, name, identity, profile, limits })
     }
 

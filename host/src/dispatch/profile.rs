@@ -16,8 +16,9 @@ use crate::{
 /// The limits that serve estimates, and shape no request.
 const ESTIMATES: [&str; 3] = ["image_tokens", "audio_tokens_per_s", "typical_call_s"];
 
-/// The limits that only let more through for some inputs. No earlier answer is wrong for them.
-const ALLOWANCES: [&str; 3] = ["max_upload_bytes", "max_small_images", "max_small_side"];
+/// The limits that only let more inputs succeed. No earlier answer is wrong for them.
+const ALLOWANCES: [&str; 4] =
+    ["max_upload_bytes", "max_media_bytes", "max_small_images", "max_small_side"];
 
 pub(super) struct Profile {
     pub limits: Arc<Limits>,
@@ -130,7 +131,7 @@ pub(super) fn check_overrides(overrides: &Map<String, Value>) -> Result<(), (&st
     let Value::Object(known) = json!(Limits::default()) else { return Ok(()) };
     for (key, value) in overrides {
         let mistake = |message: String| (key.as_str(), error::config(message));
-        if !known.contains_key(key) {
+        if !known.contains_key(key) && !ALLOWANCES.contains(&key.as_str()) {
             let (key, error) = mistake(format!("unknown limit `{key}`"));
             return Err((
                 key,

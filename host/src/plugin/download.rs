@@ -10,7 +10,7 @@ use std::{
 };
 
 use medialens_plugin_api::Download;
-use reqwest::{Client, Response, StatusCode, header};
+use reqwest::{Client, RequestBuilder, Response, StatusCode, header};
 use sha2::{Digest, Sha256};
 
 use super::hub;
@@ -173,15 +173,21 @@ async fn append(client: &Client, partial: &mut File, file: &Download, meter: &Me
     if length >= file.bytes {
         return Ok(());
     }
-    let mut request = client.get(&file.url).header(header::ACCEPT_ENCODING, "identity");
-    if length > 0 {
-        request = request.header(header::RANGE, format!("bytes={length}-"));
+    let ask = |token: Option<&str>| {
+        let mut request = client.get(&file.url).header(header::ACCEPT_ENCODING, "identity");
+        if length > 0 {
+            request = request.header(header::RANGE, format!("bytes={length}-"));
+        }
+        // A redirect to another server drops it.
+        token.into_iter().fold(request, RequestBuilder::bearer_auth).send()
+    };
+    let set = hub::token(&file.url);
+    let saved = set.is_none().then(|| hub::saved_token(&file.url)).flatten();
+    let mut response = ask(set.as_deref().or(saved.as_deref())).await.map_err(network)?;
+    // A saved token may have expired long ago, and a public model needs none.
+    if saved.is_some() && response.status() == StatusCode::UNAUTHORIZED {
+        response = ask(None).await.map_err(network)?;
     }
-    // A redirect to another server drops it.
-    if let Some(token) = hub::token(&file.url) {
-        request = request.bearer_auth(token);
-    }
-    let mut response = request.send().await.map_err(network)?;
     match response.status() {
         StatusCode::PARTIAL_CONTENT => {}
         // The server ignored the range and starts over.

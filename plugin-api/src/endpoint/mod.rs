@@ -161,7 +161,10 @@ impl Endpoint {
     pub fn explain(&self, error: Error) -> Error {
         match (error.kind, self.key_variable()) {
             _ if error.hint.is_some() => error,
-            (ErrorKind::Auth, Some(name)) => error.with_hint(format!("check the key in {name}")),
+            (ErrorKind::Auth, Some(_)) => {
+                let names = Vec::from_iter(self.key_sources().into_iter().map(|(_, name)| name));
+                error.with_hint(format!("check the key in {}", names.join(" or, without that, ")))
+            }
             (ErrorKind::Auth, None) => {
                 error.with_hint("set `api_key_env` to the variable that holds this server's key")
             }
@@ -213,17 +216,26 @@ impl Endpoint {
         self.api_key_env.as_deref().or(is_its_own.then_some(self.service.api_key_env))
     }
 
+    /// The headers and variables that may carry the key, in the order in which they are tried.
+    fn key_sources(&self) -> Vec<(&str, &str)> {
+        let Some(usual) = self.key_variable() else { return Vec::new() };
+        let mut sources = vec![(self.service.key_header, usual)];
+        sources.extend(self.conventions.other_key.filter(|_| self.api_key_env.is_none()));
+        if self.conventions.prefers_other_key {
+            sources.reverse();
+        }
+        sources
+    }
+
     fn key(&self, host: &Host) -> Result<Option<Key<'_>>> {
-        let Some(first) = self.key_variable() else { return Ok(None) };
-        let usual = if self.api_key_env.is_none() { self.conventions } else { Default::default() };
-        for (header, variable) in
-            [(self.service.key_header, first)].into_iter().chain(usual.other_key)
-        {
+        let Some(usual) = self.key_variable() else { return Ok(None) };
+        for (header, variable) in self.key_sources() {
             if let Some(value) = host.secret(variable)? {
                 return Ok(Some(Key { header, variable, value: value.trim().into() }));
             }
         }
-        if usual.is_key_optional { Ok(None) } else { Err(unset(ErrorKind::Auth, first, "KEY")) }
+        let is_optional = self.conventions.is_key_optional && self.api_key_env.is_none();
+        if is_optional { Ok(None) } else { Err(unset(ErrorKind::Auth, usual, "KEY")) }
     }
 
     fn sign(&self, mut request: HttpRequest, host: &Host) -> Result<HttpRequest> {

@@ -21,6 +21,8 @@ pub struct Conventions {
     pub complete_url: Option<fn(&str) -> String>,
     /// A header and a variable for the key, tried when [`Service::api_key_env`] is not set.
     pub other_key: Option<(&'static str, &'static str)>,
+    /// The other key is tried first.
+    pub prefers_other_key: bool,
     /// Headers for the maker's own server, each with a variable that may hold its value.
     pub headers_env: &'static [(&'static str, &'static str)],
     /// Every user has a server of their own, so the default key goes to the one that they name.

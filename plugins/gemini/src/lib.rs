@@ -73,6 +73,7 @@ impl Provider for Gemini {
         let mut usual = Conventions::default();
         usual.url_env = Some("GOOGLE_GEMINI_BASE_URL");
         usual.other_key = Some((SERVICE.key_header, "GOOGLE_API_KEY"));
+        usual.prefers_other_key = true;
         Ok(Self {
             endpoint: Endpoint::open_with(SERVICE, usual, options)?,
             tuning: options.parse()?,

@@ -3,12 +3,18 @@
 use medialens_plugin_api::{ErrorKind, Finish, HttpResponse, Reply, Result, Usage, Value};
 use serde::de::IgnoredAny;
 
-use crate::reply::{self, ChatReply};
+use crate::{
+    failure,
+    reply::{self, ChatReply},
+};
 
 /// The fields that hold a schema: OpenAI's and Ollama's. A request can do without, because the
 /// prompt spells out the form of the answer too, and the host validates either way.
 const SCHEMA_FIELDS: [&str; 2] = ["response_format", "format"];
 const SCHEMA_WORDS: [&str; 4] = ["response_format", "schema", "grammar", "structured output"];
+
+/// OpenAI's and Ollama's. Which levels there are, if any, depends on the model.
+const EFFORT_FIELDS: [&str; 2] = ["reasoning_effort", "think"];
 
 /// Every further request lacks a field of the one before, so there are only a few.
 pub(crate) fn ask(
@@ -49,8 +55,8 @@ pub(crate) fn ask(
 /// Changes what the server objects to, if it can. Servers share no code for that, only words.
 fn drop_refused_field(body: &mut Value, response: &HttpResponse, notes: &mut Vec<String>) -> bool {
     let is_objection = matches!(response.status, 400 | 422 | 500 | 501);
-    let Some(error) = reply::check(response).err().filter(|_| is_objection) else { return false };
-    if error.kind == ErrorKind::TooLarge {
+    let Some(error) = failure::check(response).err().filter(|_| is_objection) else { return false };
+    if error.kind == ErrorKind::TooLarge || reply::rejected(response).is_some() {
         return false;
     }
     let words = String::from_utf8_lossy(&response.body).to_lowercase();
@@ -66,13 +72,17 @@ fn drop_refused_field(body: &mut Value, response: &HttpResponse, notes: &mut Vec
         ));
     } else if words.contains("temperature") && take(body, "temperature").is_some() {
         notes.push(format!("the server refused `temperature`, so it used its own ({error})"));
+    } else if let Some(field) =
+        EFFORT_FIELDS.into_iter().find(|field| words.contains(field) && take(body, field).is_some())
+    {
+        notes.push(format!("the server refused `{field}`, so `effort` was ignored ({error})"));
     } else {
         return false;
     }
     true
 }
 
-fn take_schema(body: &mut Value) -> Option<&'static str> {
+pub(crate) fn take_schema(body: &mut Value) -> Option<&'static str> {
     SCHEMA_FIELDS.into_iter().find(|field| take(body, field).is_some())
 }
 

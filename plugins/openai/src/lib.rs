@@ -1,6 +1,8 @@
 //! OpenAI's Chat Completions and transcription, the many servers that speak the same API, and Ollama.
 
 mod chat;
+mod failure;
+mod groq;
 mod limits;
 mod ollama;
 mod reply;
@@ -97,6 +99,7 @@ impl Provider for OpenAi {
         let reply = match (request.task, self.server) {
             (Task::Transcribe, _) => self.transcribe(request, host),
             (_, ServerKind::Ollama) => self.ask_ollama(request, host),
+            (_, ServerKind::Groq) => self.ask_groq(request, host),
             _ => self.chat(request, host),
         };
         reply.map_err(|error| self.endpoint.explain(error))
@@ -125,13 +128,19 @@ impl OpenAi {
             let url = self.endpoint.url("/audio/transcriptions");
             self.endpoint.send(request::transcription(url, request, times)?, host)
         };
-        let times = request::field_for_times(request, self.server);
+        let (mut times, mut notes) = (request::field_for_times(request, self.server), Vec::new());
+        if request::language_rules_out_times(request, self.server) {
+            times = None;
+            notes.push("the model gives no times of its own with --language".into());
+        }
         let mut response = send(times)?;
         // Not every server gives the times that its model has.
         if times.is_some() && matches!(response.status, 400 | 422 | 501) {
+            notes.push("the server refused to give times, so it was asked without".into());
             response = send(None)?;
         }
         let mut reply = reply::transcription(&response)?;
+        reply.notes = notes;
         if request.max_tokens.is_some() {
             reply.notes.push("transcription takes no --max-tokens, so it was ignored".into());
         }

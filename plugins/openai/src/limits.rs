@@ -50,6 +50,8 @@ pub(crate) fn chat(model: &str, server: ServerKind) -> Limits {
             limits.accepts.extend(["image/webp", "application/pdf"].map(String::from));
             limits.max_file_bytes = Some(50_000_000);
             limits.max_request_bytes = Some(500_000_000);
+            // Not in the guide, but the API refuses more than this in images.
+            limits.max_media_bytes = Some(50_000_000);
             limits.max_images = 1500;
         }
         ServerKind::Azure => limits.max_images = 10,
@@ -96,18 +98,31 @@ pub(crate) fn transcription(model: &str, server: ServerKind) -> Result<Limits> {
     Ok(limits)
 }
 
-/// Whether a model takes a temperature of 0. The makers' reasoning models refuse it, or go round
-/// in circles with it.
-pub(crate) fn allows_zero(model: &str, server: ServerKind) -> bool {
-    let name = model.rsplit('/').next().unwrap_or(model).trim_start_matches("ft:");
+/// `None` for the makers' reasoning models, which refuse one, or go round in circles with a low one.
+pub(crate) fn lowest_temperature(model: &str, server: ServerKind) -> Option<f64> {
+    let name = model.rsplit('/').next().unwrap_or(model).trim_start_matches("ft:").to_lowercase();
+    if loops_at_zero(&name, server) {
+        // What their model cards advise.
+        return Some(0.6);
+    }
     let generation = |family: &str| name.strip_prefix(family)?.chars().next()?.to_digit(10);
-    match (generation("gpt-"), generation("gemini-")) {
+    let allows_zero = match (generation("gpt-"), generation("gemini-")) {
         (Some(generation), _) => generation < 5,
         (_, Some(generation)) => generation < 3,
         _ => {
             !server.has_openais_models() && generation("o").is_none() && !name.starts_with("claude")
         }
-    }
+    };
+    allows_zero.then_some(0.0)
+}
+
+/// Whether it is one of the open models that think first.
+fn loops_at_zero(name: &str, server: ServerKind) -> bool {
+    let has_any = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    // Qwen3-VL comes in both kinds. Only Ollama gives the plain name to the one that thinks.
+    let is_plain = has_any(&["instruct", "coder"])
+        || name.contains("qwen3-vl") && server != ServerKind::Ollama;
+    has_any(&["thinking", "qwq", "deepseek-r1"]) || name.contains("qwen3") && !is_plain
 }
 
 fn grid(model: &str, server: ServerKind) -> Option<Grid> {

@@ -6,11 +6,7 @@ use medialens_plugin_api::{
 };
 use serde::Deserialize;
 
-use crate::{
-    OpenAi, chat,
-    reply::{self, ChatReply},
-    request,
-};
+use crate::{OpenAi, ServerKind, chat, failure, reply::ChatReply, request};
 
 /// The context that `/v1` has on most machines.
 pub(crate) const USUAL_CONTEXT: u64 = 4096;
@@ -78,7 +74,7 @@ impl OpenAi {
     pub(crate) fn ollama_model_sees(&self, model: &str, host: &Host) -> Result<bool> {
         let response = self.post("/api/show", &json!({"model": model}), model, host)?;
         self.check_model_is_there(&response, model, host)?;
-        reply::check(&response)?;
+        failure::check(&response)?;
         let shown: Value = response.json()?;
         // Older versions do not say.
         Ok(shown["capabilities"].as_array().is_none_or(|all| all.iter().any(|it| it == "vision")))
@@ -116,12 +112,17 @@ fn text_tokens(request: &Request, density: u64) -> u64 {
     (bytes as u64).div_ceil(density)
 }
 
+/// The room that a reply is first given.
+pub(crate) fn reply_tokens(request: &Request) -> u64 {
+    // A table comes back as JSON that is at least as long.
+    let data = if request.output == Output::Json { text_tokens(request, USUAL_DENSITY) } else { 0 };
+    data.max(REPLY_TOKENS)
+}
+
 /// A power of two, because Ollama loads the model anew for each size. It lowers one that is more
 /// than the model has.
 fn context(request: &Request, density: u64) -> u64 {
-    // A table comes back as JSON that is at least as long.
-    let data = if request.output == Output::Json { text_tokens(request, USUAL_DENSITY) } else { 0 };
-    let reply = request.max_tokens.map_or(data.max(REPLY_TOKENS), u64::from);
+    let reply = request.max_tokens.map_or(reply_tokens(request), u64::from);
     (input_tokens(request, density) + reply).max(2 * USUAL_CONTEXT).next_power_of_two()
 }
 
@@ -138,10 +139,10 @@ fn body(request: &Request, context: u64, tuning: &Tuning) -> Value {
     if let Some(max_tokens) = request.max_tokens {
         body["options"]["num_predict"] = max_tokens.into();
     }
-    if let Some(temperature) = tuning.temperature(request.task, true) {
+    if let Some(temperature) = request::temperature(request, ServerKind::Ollama, tuning) {
         body["options"]["temperature"] = temperature.into();
     }
-    if let Some(effort) = tuning.effort() {
+    if let Some(effort) = tuning.effort().map(|effort| ServerKind::Ollama.nearest_effort(effort)) {
         body["think"] = if effort == "none" { false.into() } else { effort.into() };
     }
     if let (Output::Json, Some(schema)) = (request.output, &request.schema) {
@@ -174,7 +175,7 @@ fn message(request: &Request) -> Value {
 }
 
 fn read(response: &HttpResponse, max_tokens: Option<u32>) -> Result<ChatReply> {
-    reply::check(response)?;
+    failure::check(response)?;
     let chat: Chat = response.json()?;
     let mut reply = Reply::new(chat.message.content);
     let is_at_limit = max_tokens.is_some_and(|limit| chat.eval_count >= limit.into());

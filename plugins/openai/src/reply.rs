@@ -1,37 +1,11 @@
-//! From OpenAI's response to the host's reply or error.
+//! From OpenAI's response to the host's reply.
 
 use medialens_plugin_api::{
     Error, ErrorKind, Finish, HttpResponse, Reply, Result, Segment, Usage, Value,
 };
 use serde::Deserialize;
 
-/// The values of `error.code` and `error.type` that say more than the status does.
-const ERRORS: &[(&str, ErrorKind)] = &[
-    ("insufficient_quota", ErrorKind::Quota),
-    ("billing_not_active", ErrorKind::Quota),
-    ("credit_balance_exhausted", ErrorKind::Quota),
-    ("organization_spend_limit_exceeded", ErrorKind::Quota),
-    ("organization_usage_limit_exceeded", ErrorKind::Quota),
-    ("project_spend_limit_exceeded", ErrorKind::Quota),
-    ("context_length_exceeded", ErrorKind::TooLarge),
-    ("exceed_context_size_error", ErrorKind::TooLarge),
-    ("content_filter", ErrorKind::Refused),
-    ("content_policy_violation", ErrorKind::Refused),
-];
-
-/// The words of servers that have no code for the cause.
-const PHRASES: &[(&str, ErrorKind)] = &[
-    // vLLM has both.
-    ("maximum context length", ErrorKind::TooLarge),
-    ("maximum model length", ErrorKind::TooLarge),
-    // Ollama.
-    ("exceeds the context length", ErrorKind::TooLarge),
-    // LM Studio.
-    ("context length of only", ErrorKind::TooLarge),
-    ("greater than the context length", ErrorKind::TooLarge),
-    ("exceeds the available context size", ErrorKind::TooLarge),
-    ("Unexpected endpoint or method", ErrorKind::Config),
-];
+use crate::failure::check;
 
 /// A reply, and what the model thought before it.
 pub(crate) struct ChatReply {
@@ -96,6 +70,9 @@ impl Tokens {
 }
 
 pub(crate) fn chat(response: &HttpResponse) -> Result<ChatReply> {
+    if let Some(reply) = rejected(response) {
+        return Ok(ChatReply { reply, reasoning: String::new() });
+    }
     check(response)?;
     let Completion { choices, model, usage } = response.json()?;
     let Some(Choice { message, finish_reason }) = choices.into_iter().next() else {
@@ -123,6 +100,20 @@ pub(crate) fn chat(response: &HttpResponse) -> Result<ChatReply> {
     })
 }
 
+/// Groq holds the reply to the schema itself, and gives one that fails as an error.
+pub(crate) fn rejected(response: &HttpResponse) -> Option<Reply> {
+    let body: Value = response.json().ok().filter(|_| !response.is_success())?;
+    let error = body.get("error").filter(|error| error["code"] == "json_validate_failed")?;
+    let written = error["failed_generation"].as_str().unwrap_or_default();
+    // Nothing is written if the reasoning takes all the tokens.
+    if !written.trim().is_empty() && !written.starts_with("max completion tokens reached") {
+        return Some(Reply::new(written));
+    }
+    let mut reply = Reply::default();
+    reply.finish = Finish::Truncated;
+    Some(reply)
+}
+
 pub(crate) fn is_from_ollama(response: &HttpResponse) -> bool {
     response.json().is_ok_and(|body: Value| body["system_fingerprint"] == "fp_ollama")
 }
@@ -144,29 +135,4 @@ pub(crate) fn transcription(response: &HttpResponse) -> Result<Reply> {
     reply.segments = passages.into_iter().map(segment).collect();
     reply.usage = usage.and_then(Tokens::usage);
     Ok(reply)
-}
-
-pub(crate) fn check(response: &HttpResponse) -> Result<()> {
-    let body: Value = response.json().unwrap_or_default();
-    let stated = &body["error"];
-    let code = stated["code"].as_u64().and_then(|code| u16::try_from(code).ok());
-    let mut error = match (response.is_success(), code) {
-        (false, _) => response.error(),
-        (true, _) if stated.is_null() => return Ok(()),
-        // A router has sent its 200 by the time that the model behind it fails.
-        (true, Some(status @ 400..600)) => {
-            let mut meant = response.clone();
-            meant.status = status;
-            meant.error()
-        }
-        (true, _) => Error::new(ErrorKind::Unavailable, response.error()),
-    };
-    let known = ERRORS.iter().find(|(name, _)| stated["code"] == *name || stated["type"] == *name);
-    error.kind = match known.or_else(|| PHRASES.iter().find(|it| error.message.contains(it.0))) {
-        Some((_, kind)) => *kind,
-        // OpenRouter's moderation, whose 403 is about one input and not about the key.
-        None if stated["metadata"]["reasons"].is_array() => ErrorKind::Refused,
-        None => error.kind,
-    };
-    Err(error)
 }

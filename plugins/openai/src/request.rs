@@ -1,8 +1,8 @@
 //! From the host's request to OpenAI's.
 
 use medialens_plugin_api::{
-    Error, ErrorKind, HttpRequest, Media, MediaKind, Output, Part, Request, Result, Tuning, Value,
-    json,
+    Error, ErrorKind, HttpRequest, Media, MediaKind, Output, Part, Request, Result, Task, Tuning,
+    Value, json,
 };
 
 use crate::{CHAT_MODEL, SPEECH_MODEL, ServerKind, limits};
@@ -29,11 +29,10 @@ pub(crate) fn chat(request: &Request, server: ServerKind, tuning: &Tuning) -> Re
             if server.has_openais_models() { "max_completion_tokens" } else { "max_tokens" };
         body[field] = max_tokens.into();
     }
-    let allows_zero = limits::allows_zero(model(request), server);
-    if let Some(temperature) = tuning.temperature(request.task, allows_zero) {
+    if let Some(temperature) = temperature(request, server, tuning) {
         body["temperature"] = temperature.into();
     }
-    match (tuning.effort(), server) {
+    match (tuning.effort().map(|effort| server.nearest_effort(effort)), server) {
         (Some(effort), ServerKind::Openrouter) => body["reasoning"] = json!({"effort": effort}),
         (Some(effort), _) => body["reasoning_effort"] = effort.into(),
         (None, _) => {}
@@ -56,6 +55,12 @@ pub(crate) fn chat(request: &Request, server: ServerKind, tuning: &Tuning) -> Re
     }
     tuning.merge_into(&mut body);
     Ok(body)
+}
+
+/// The user's, or else for an extraction the lowest that the model does well with.
+pub(crate) fn temperature(request: &Request, server: ServerKind, tuning: &Tuning) -> Option<f64> {
+    let lowest = limits::lowest_temperature(model(request), server);
+    tuning.temperature(request.task, false).or(lowest.filter(|_| request.task == Task::Extract))
 }
 
 /// One piece of media, or a run of texts.
@@ -90,6 +95,12 @@ pub(crate) fn field_for_times(request: &Request, server: ServerKind) -> Option<F
     }
     let is_whisper = request.model.as_deref()?.to_lowercase().contains("whisper");
     is_whisper.then_some(("response_format", "verbose_json"))
+}
+
+/// Voxtral gives times for a named language only from version 3, whose names have `transcribe`.
+pub(crate) fn language_rules_out_times(request: &Request, server: ServerKind) -> bool {
+    let is_older = request.model.as_deref().is_some_and(|model| !model.contains("transcribe"));
+    server == ServerKind::Mistral && is_older && request.language.is_some()
 }
 
 /// The upload for `/audio/transcriptions`.

@@ -27,8 +27,14 @@ const NAMED: [(&str, ServerKind, &str, Option<&str>); 6] = [
     ("azure", ServerKind::Azure, crate::CHAT_MODEL, None),
     ("groq", ServerKind::Groq, "qwen/qwen3.8-27b", Some("whisper-large-v3-turbo")),
     ("lmstudio", ServerKind::Lmstudio, "qwen/qwen3-vl-8b", None),
-    ("mistral", ServerKind::Mistral, "mistral-small-latest", Some("voxtral-mini-latest")),
-    ("ollama", ServerKind::Ollama, "qwen3-vl", None),
+    (
+        "mistral",
+        ServerKind::Mistral,
+        "mistral-small-latest",
+        Some("voxtral-mini-transcribe-latest"),
+    ),
+    // The plain tag always thinks, whatever it is told.
+    ("ollama", ServerKind::Ollama, "qwen3-vl:8b-instruct", None),
     ("openrouter", ServerKind::Openrouter, "openai/gpt-6.2-sol", None),
 ];
 
@@ -83,6 +89,7 @@ impl ServerKind {
                 usual.url_env = Some("AZURE_OPENAI_ENDPOINT");
                 usual.complete_url = Some(|url| or_path(url, "/openai/v1"));
                 usual.other_key = Some(("authorization", "AZURE_OPENAI_AD_TOKEN"));
+                usual.prefers_other_key = true;
             }
             Self::Groq => {
                 usual.url_env = Some("GROQ_BASE_URL");
@@ -101,6 +108,15 @@ impl ServerKind {
     /// Whether only OpenAI's own models are behind it, whatever they are called there.
     pub fn has_openais_models(self) -> bool {
         matches!(self, Self::Openai | Self::Azure)
+    }
+
+    /// The level of reasoning that its API has for this one.
+    pub fn nearest_effort(self, effort: &str) -> &str {
+        match (self, effort) {
+            (Self::Groq | Self::Ollama, "minimal") => "low",
+            (Self::Groq | Self::Ollama, "xhigh") | (Self::Groq, "max") => "high",
+            _ => effort,
+        }
     }
 
     pub fn transcribes(self) -> bool {
@@ -129,6 +145,9 @@ fn or_path(url: &str, path: &str) -> String {
 /// `OLLAMA_HOST` may lack the scheme, the host or the port, and often says where to listen.
 fn ollama_url(address: &str) -> String {
     let address = address.trim_end_matches("/v1").trim_end_matches("/api");
+    if let Some(url) = ollama_cloud_url(address) {
+        return url;
+    }
     let url = if address.contains("://") {
         address.into()
     } else {
@@ -138,6 +157,15 @@ fn ollama_url(address: &str) -> String {
     };
     let everywhere = ["//0.0.0.0:", "//[::]:", "//:"];
     everywhere.into_iter().fold(url, |url, any| url.replacen(any, "//127.0.0.1:", 1))
+}
+
+/// Ollama's own service has only HTTPS, and is sent a key. So it gets that however it is written.
+fn ollama_cloud_url(address: &str) -> Option<String> {
+    let rest = address.split_once("://").map_or(address, |(_, rest)| rest);
+    let (server, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    let host = server.split(':').next()?.trim_end_matches('.').to_ascii_lowercase();
+    let is_cloud = host == "ollama.com" || host.ends_with(".ollama.com");
+    is_cloud.then(|| format!("https://{host}{path}"))
 }
 
 #[cfg(test)]
@@ -151,6 +179,7 @@ mod tests {
             (":8080", "http://127.0.0.1:8080"),
             ("[::1]", "http://[::1]:11434"),
             ("box/ollama", "http://box:11434/ollama"),
+            ("notollama.com", "http://notollama.com:11434"),
             ("https://box/v1", "https://box"),
         ] {
             assert_eq!(ollama_url(written), url);

@@ -268,6 +268,22 @@ fn whisper_and_voxtral_are_asked_for_times_and_do_without_if_refused() {
 }
 
 #[test]
+fn ollamas_own_service_gets_its_key_only_over_https() {
+    for address in ["ollama.com", "Ollama.com/api", "ollama.com:443", "http://ollama.com:11434"] {
+        let (sender, receiver) = mpsc::channel();
+        let harness = open(json!({"server": "ollama", "base_url": address}));
+        let harness = harness.secret("OLLAMA_API_KEY", "own").http(move |post| {
+            sender.send(post.clone()).unwrap();
+            Ok(HttpResponse::new(200, "{}"))
+        });
+        harness.ready(None).unwrap();
+        let post = receiver.recv().unwrap();
+        assert_eq!(post.url, "https://ollama.com/api/show", "{address}");
+        assert!(post.headers.contains(&("authorization".into(), "Bearer own".into())));
+    }
+}
+
+#[test]
 fn each_maker_is_sent_its_own_key_at_its_own_address() {
     for (server, variable, url) in [
         ("groq", "GROQ_API_KEY", "https://api.groq.com/openai/v1"),

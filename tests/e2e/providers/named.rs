@@ -103,6 +103,49 @@ fn azure_is_found_by_its_two_variables() {
 }
 
 #[test]
+fn of_two_keys_the_one_is_taken_that_the_makers_client_takes() {
+    let server = Server::start(|_| mock::failure(401, "expired"));
+    let url = server.url("/");
+    let variables = [
+        ("AZURE_OPENAI_ENDPOINT", &*url),
+        ("AZURE_OPENAI_API_KEY", KEY),
+        ("AZURE_OPENAI_AD_TOKEN", "the-token"),
+        ("GEMINI_API_KEY", KEY),
+        ("GOOGLE_API_KEY", KEY),
+    ];
+    let run = User::with("").run_in(&variables, &["describe", "a.png", "-p", "azure"]);
+    run.exits(1).says(&["check the key in AZURE_OPENAI_AD_TOKEN"]);
+    let request = &server.requests()[0];
+    assert_eq!(request.header("authorization"), Some("Bearer the-token"));
+    assert_eq!(request.header("api-key"), None);
+    let report = User::with("").run_in(&variables[3..], &["doctor"]).ok().stdout;
+    assert!(report.contains("GOOGLE_API_KEY is set"), "{report}");
+}
+
+#[test]
+fn mistral_transcribes_with_voxtral_3_and_uploads_once_for_an_older_model() {
+    let server = Server::start(|request| {
+        let has = |words| mock::body(request).contains(words);
+        let segments = json!([{"start": 0.25, "end": 0.75, "text": "Hallo."}]);
+        match (has("timestamp_granularities"), has("\"language\"") && !has("-transcribe-")) {
+            (true, true) => mock::failure(400, "timestamps are not compatible with language"),
+            (true, false) => mock::ok(&json!({"text": "Hallo.", "segments": segments})),
+            (false, _) => mock::ok(&json!({"text": "Hallo."})),
+        }
+    });
+    let user = User::of("mistral", &server);
+    user.0.write("a.opus", samples::voice_note());
+    let transcribe = ["transcribe", "a.opus", "--language", "de"];
+    assert_eq!(user.record(&transcribe)["segments"][0]["start_s"], 0.25);
+    assert!(mock::body(&server.requests()[0]).contains("voxtral-mini-transcribe-latest"));
+
+    let record = user.record(&[&transcribe[..], &["-m", "voxtral-mini-latest"]].concat());
+    assert_eq!(record["notes"], json!(["the model gives no times of its own with --language"]));
+    assert_eq!(server.requests().len(), 2);
+    assert!(mock::body(&server.requests()[1]).contains("\r\nde\r\n"));
+}
+
+#[test]
 fn doctor_gives_the_line_for_each_and_calls_none_that_is_not_named() {
     let server = answering(&["unasked"]);
     let url = server.url("");
@@ -116,7 +159,7 @@ fn doctor_gives_the_line_for_each_and_calls_none_that_is_not_named() {
         "ready      GOOGLE_API_KEY is set",
         "lms server start",
         "not asked  `medialens doctor -p ollama`",
-        "ollama pull qwen3-vl",
+        "ollama pull qwen3-vl:8b-instruct",
     ] {
         assert!(report.contains(expected), "no {expected:?} in {report}");
     }

@@ -5,18 +5,20 @@ use serde_json::{Value, json};
 use super::mock::{self, User, outcomes};
 use crate::support::server::{Server, response};
 
-/// It has the models `qwen3-vl` and `blind`.
+const DEFAULT: &str = "qwen3-vl:8b-instruct";
+
+/// It has the default model, `qwen3-vl`, which thinks, and `blind`.
 fn ollama(chat: impl Fn(&Value) -> Vec<u8> + Send + Sync + 'static) -> Server {
     Server::start(move |request| {
         if request.path == "/api/tags" {
             return mock::ok(&json!({"models": [{"name": "blind:latest"}]}));
         }
         match (&*request.path, request.json()["model"].as_str().unwrap()) {
-            ("/api/show", "qwen3-vl") => {
+            ("/api/show", DEFAULT | "qwen3-vl") => {
                 mock::ok(&json!({"capabilities": ["completion", "vision"]}))
             }
             ("/api/show", "blind") => mock::ok(&json!({"capabilities": ["completion"]})),
-            ("/api/chat", "qwen3-vl" | "blind") => chat(&request.json()),
+            ("/api/chat", DEFAULT | "qwen3-vl" | "blind") => chat(&request.json()),
             (_, model) => error(404, &format!("model '{model}' not found")),
         }
     })
@@ -52,6 +54,7 @@ fn its_name_and_its_own_variable_are_all_that_it_needs() {
         json!([chat["truncate"], chat["shift"], chat["stream"]]),
         json!([false, false, false])
     );
+    assert_eq!(chat["model"], DEFAULT);
     assert_eq!(chat["options"], json!({"num_ctx": 8192, "temperature": 0.0}));
     assert_eq!(chat["format"]["required"], json!(["total"]));
     assert_eq!(chat["messages"][0]["images"].as_array().unwrap().len(), 1);
@@ -90,6 +93,30 @@ fn the_users_settings_go_into_its_own_fields() {
     let chat = &chats(&server)[0];
     assert_eq!(chat["options"], json!({"num_ctx": 999, "num_predict": 9, "temperature": 0.5}));
     assert_eq!(chat["think"], false);
+}
+
+#[test]
+fn a_model_that_thinks_is_not_decoded_greedily() {
+    let server = ollama(|_| said(r#"{"a": "b"}"#, "stop"));
+    User::of("ollama", &server).record(&["extract", "a.png", "--schema", "a", "-m", "qwen3-vl"]);
+    assert_eq!(chats(&server)[0]["options"]["temperature"], 0.6);
+}
+
+#[test]
+fn every_effort_is_one_that_it_has_and_a_model_that_cannot_think_does_without() {
+    let server = ollama(|chat| match chat["think"].as_str() {
+        Some(_) if chat["model"] == DEFAULT => error(400, "the model does not support thinking"),
+        None | Some("low" | "medium" | "high" | "max") => said("fine", "stop"),
+        Some(_) => error(400, "invalid think value"),
+    });
+    for (effort, level) in [("minimal", "low"), ("xhigh", "high"), ("max", "max")] {
+        let user =
+            User::with(&(mock::provider("p", "ollama", &server) + &format!("effort = '{effort}'")));
+        assert_eq!(user.record(&["describe", "a.png", "-m", "qwen3-vl"])["notes"], json!([]));
+        assert_eq!(chats(&server).pop().unwrap()["think"], level);
+        let record = user.describe();
+        assert!(record["notes"].to_string().contains("`effort` was ignored"), "{record}");
+    }
 }
 
 #[test]

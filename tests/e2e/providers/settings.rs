@@ -33,6 +33,20 @@ fn an_extraction_has_temperature_zero_where_the_model_allows_it() {
 }
 
 #[test]
+fn an_open_model_that_thinks_gets_the_temperature_of_its_model_card() {
+    for (model, temperature) in [
+        ("Qwen/Qwen3-8B", 0.6),
+        ("qwen/qwen3-vl-8b-thinking", 0.6),
+        ("deepseek-r1:14b", 0.6),
+        ("qwen/qwen3-vl-8b", 0.0),
+        ("Qwen/Qwen3-4B-Instruct-2507", 0.0),
+    ] {
+        let body = sent("openai", "", &["extract", "a.png", "--schema", "a", "-m", model]);
+        assert_eq!(body["temperature"], temperature, "{model}");
+    }
+}
+
+#[test]
 fn the_users_settings_reach_each_api_and_the_body_is_merged_last() {
     let extract = ["extract", "a.png", "--schema", "a"];
     let body = sent("openai", "temperature = 0.5\neffort = 'low'\nbody.seed = 7", &extract);
