@@ -19,9 +19,9 @@ pub fn check_whole(bytes: &[u8]) -> Result<()> {
     fetch::check_not_truncated(&content, fetch::sniff(&content, None, None)?.1)
 }
 
-/// Overwrites the metadata of an MP4 that names a place, and says whether there was any.
-pub fn blank_places(file: &mut [u8]) -> bool {
-    normalize::blank_location(file).has_location
+/// A recording or a video of this type without its tags, if they can be taken out.
+pub fn without_tags(file: &[u8], mime: &str) -> Option<Vec<u8>> {
+    normalize::tags::remove(file.to_vec(), mime).map(|(bare, _)| bare)
 }
 
 /// The schema in each dialect that can express it.

@@ -48,6 +48,7 @@ mod serve;
 mod sidecar;
 mod splitting;
 mod support;
+mod tags;
 mod text_layers;
 mod values;
 mod videos;

@@ -27,15 +27,11 @@ fn boxed(name: &[u8], body: &[u8]) -> Vec<u8> {
     [&(body.len() as u32 + 8).to_be_bytes(), name, body].concat()
 }
 
-/// The boxes of a film that was made at [`PLACE`], around data that is no film.
-fn shell(tracks: &[&str]) -> Vec<u8> {
-    let track = |kind: &&str| {
-        let handler = boxed(b"hdlr", &[&[0; 8], kind.as_bytes(), &[0; 13]].concat());
-        boxed(b"trak", &boxed(b"mdia", &handler))
-    };
-    let place = boxed(b"udta", &boxed(b"\xa9xyz", PLACE));
-    let movie = Vec::from_iter(tracks.iter().flat_map(track).chain(place));
-    [boxed(b"ftyp", b"isom\0\0\0\0"), boxed(b"moov", &movie), boxed(b"mdat", &[7; 900])].concat()
+/// The boxes of a film, around data that is no film.
+fn shell() -> Vec<u8> {
+    let handler = boxed(b"hdlr", &[&[0; 8][..], b"vide", &[0; 13]].concat());
+    let movie = boxed(b"moov", &boxed(b"trak", &boxed(b"mdia", &handler)));
+    [boxed(b"ftyp", b"isom\0\0\0\0"), movie, boxed(b"mdat", &[7; 900])].concat()
 }
 
 /// Two seconds each of red, green and blue, with a tone.
@@ -63,27 +59,10 @@ fn assert_starts_with(home: &Home, part: &Value, colour: [u8; 3]) {
 #[test]
 fn without_ffmpeg_the_type_is_known_and_the_error_says_what_to_install() {
     let home = Home::new();
-    home.write("a.mp4", shell(&["vide"]));
+    home.write("a.mp4", shell());
     let found = without_ffmpeg(&home, &["inspect", "a.mp4", "--json"]).ok().json();
     assert_eq!((&found["kind"], &found["mime"]), (&json!("video"), &json!("video/mp4")));
     without_ffmpeg(&home, &["prepare", "a.mp4"]).exits(1).says(&["install ffmpeg"]);
-}
-
-#[test]
-fn without_ffmpeg_a_video_still_goes_whole_without_its_location_or_with_a_note() {
-    let home = Home::new();
-    let send = || without_ffmpeg(&home, &["prepare", "a.mp4", "-p", "echo", "--json"]);
-    let original = shell(&["vide", "soun"]);
-    home.write("a.mp4", &original);
-    let record = send().ok().json();
-    let bytes = bytes_of(&home, &record["parts"][0]);
-    assert!(bytes.len() == original.len() && bytes.ends_with(&[7; 900]) && !holds(&bytes, PLACE));
-    assert_eq!(record["notes"], json!(["removed the location from its metadata"]));
-
-    home.write("a.mp4", shell(&["vide", "meta"]));
-    assert!(send().ok().json()["notes"][0].as_str().unwrap().contains("where it was filmed"));
-    home.write("a.mp4", &original[..500]);
-    send().exits(1).says(&["cut short"]);
 }
 
 #[test]

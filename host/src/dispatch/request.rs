@@ -65,7 +65,7 @@ impl<'a> Question<'a> {
         for part in self.parts {
             let label = part.label.as_deref().unwrap_or("");
             all.update(blake3::hash(label.as_bytes()).as_bytes());
-            all.update(blake3::hash(&part.bytes).as_bytes());
+            all.update(&part.original.unwrap_or_else(|| blake3::hash(&part.bytes).into()));
         }
         all.finalize()
     }

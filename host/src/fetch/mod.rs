@@ -40,7 +40,8 @@ pub(crate) use selection::Selection;
 pub(crate) use settings::{FetchSettings, InputLimits, SandboxSettings, Seconds};
 #[cfg_attr(not(feature = "audio"), allow(unused_imports))]
 pub(crate) use sniff::{
-    check_not_truncated, demuxer, extension, is_iso, mime_of_extension, sniff, truncated,
+    ElementHeader, big_endian, check_not_truncated, demuxer, ebml_header, extension, is_iso,
+    mime_of_extension, sniff, truncated,
 };
 
 use self::{

@@ -175,7 +175,6 @@ pub(super) struct Probe {
 pub(super) struct Format {
     start_time: String,
     duration: Option<String>,
-    pub tags: HashMap<String, String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -190,7 +189,6 @@ pub(super) struct Stream {
     pub duration: Option<String>,
     pub sample_aspect_ratio: String,
     pub color_transfer: String,
-    pub tags: HashMap<String, String>,
     disposition: HashMap<String, u8>,
     side_data_list: Vec<SideData>,
 }

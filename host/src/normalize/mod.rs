@@ -11,6 +11,7 @@ mod opus;
 mod pages;
 mod part;
 pub(crate) mod survey;
+pub(crate) mod tags;
 mod target;
 #[cfg(test)]
 mod tests;
@@ -44,8 +45,6 @@ pub(crate) use target::{Preparation, Target};
 use tokio::sync::Semaphore;
 use unpack::{HostFiles, UnpackRequest, container_cost};
 pub(crate) use unpack::{SpooledMember, Unpacked, may_hold_files};
-#[cfg(fuzzing)]
-pub(crate) use video::blank_location;
 
 use crate::{
     error::{self, ErrorKind, Result},

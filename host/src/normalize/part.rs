@@ -6,7 +6,7 @@ use bytes::Bytes;
 use medialens_plugin_api::MediaKind;
 use serde::{Deserialize, Serialize};
 
-use crate::note::Note;
+use crate::{error::Result, fetch::Media, note::Note};
 
 /// One input, ready to send.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -120,6 +120,9 @@ pub(crate) struct Part {
     pub repeated: usize,
     /// What OCR read on its page, for a model that wants that.
     pub ocr_text: Option<String>,
+    /// The hash of the file that it is, but for the tags. Replies are cached by that, so that a
+    /// change in how tags are taken out costs the user nothing.
+    pub original: Option<[u8; 32]>,
     /// UTF-8, for text. They travel from a worker beside the JSON.
     #[serde(skip)]
     pub bytes: Bytes,
@@ -141,7 +144,19 @@ impl Part {
             is_blank: false,
             repeated: 0,
             ocr_text: None,
+            original: None,
         }
+    }
+
+    /// A whole recording or video, as `bare` has it without its tags.
+    pub(super) fn untagged(
+        kind: MediaKind,
+        media: &Media,
+        bare: Vec<u8>,
+        duration_s: Option<f64>,
+    ) -> Result<Self> {
+        let original = Some(blake3::hash(&media.content.bytes()?).into());
+        Ok(Self { duration_s, original, ..Self::new(kind, media.mime, bare) })
     }
 
     pub fn text(text: impl Into<String>) -> Self {

@@ -111,9 +111,18 @@ fn film(bytes: usize) -> Vec<u8> {
     let boxed = |kind: &[u8], content: &[u8]| {
         [&(content.len() as u32 + 8).to_be_bytes(), kind, content].concat()
     };
-    let track = boxed(b"trak", &boxed(b"mdia", &boxed(b"hdlr", b"\0\0\0\0\0\0\0\0vide\0\0\0\0")));
-    [boxed(b"ftyp", b"isom\0\0\0\0isom"), boxed(b"moov", &track), boxed(b"mdat", &vec![7; bytes])]
-        .concat()
+    let table = |kind, row: &[u32]| {
+        boxed(kind, &Vec::from_iter([0].iter().chain(row).flat_map(|it| it.to_be_bytes())))
+    };
+    let one_frame = [
+        table(b"stco", &[1, 28]),
+        table(b"stsc", &[1, 1, 1, 1]),
+        table(b"stsz", &[bytes as u32, 1]),
+    ];
+    let handler = boxed(b"hdlr", b"\0\0\0\0\0\0\0\0vide\0\0\0\0");
+    let media = [handler, boxed(b"minf", &boxed(b"stbl", &one_frame.concat()))].concat();
+    let movie = boxed(b"moov", &boxed(b"trak", &boxed(b"mdia", &media)));
+    [boxed(b"ftyp", b"isom\0\0\0\0isom"), boxed(b"mdat", &vec![7; bytes]), movie].concat()
 }
 
 fn describe_film(user: &User, bytes: usize) -> std::process::Command {

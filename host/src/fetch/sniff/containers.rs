@@ -64,11 +64,11 @@ pub(super) fn matroska_mime(head: &[u8], content: &Content) -> Result<&'static s
     })
 }
 
-struct ElementHeader {
-    id: u64,
-    len: usize,
+pub(crate) struct ElementHeader {
+    pub id: u64,
+    pub len: usize,
     /// `None` when the body runs to the end of its parent.
-    body_len: Option<u64>,
+    pub body_len: Option<u64>,
 }
 
 /// A descent through nested elements that each state their length.
@@ -119,7 +119,7 @@ fn box_header(bytes: &[u8]) -> Option<ElementHeader> {
     Some(ElementHeader { id: big_endian(&name), len: body.start as usize, body_len })
 }
 
-fn ebml_header(bytes: &[u8]) -> Option<ElementHeader> {
+pub(crate) fn ebml_header(bytes: &[u8]) -> Option<ElementHeader> {
     let id = ebml_number(bytes)?;
     let (width, body_len) = ebml_size(&bytes[id.len()..])?;
     Some(ElementHeader { id: big_endian(id), len: id.len() + width, body_len })
@@ -137,6 +137,6 @@ fn ebml_number(bytes: &[u8]) -> Option<&[u8]> {
     bytes.get(..=bytes.first().filter(|&&first| first != 0)?.leading_zeros() as usize)
 }
 
-pub(super) fn big_endian(bytes: &[u8]) -> u64 {
+pub(crate) fn big_endian(bytes: &[u8]) -> u64 {
     bytes.iter().fold(0, |number, &byte| number << 8 | u64::from(byte))
 }

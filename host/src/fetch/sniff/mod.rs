@@ -19,7 +19,7 @@ use medialens_plugin_api::MediaKind;
 
 use self::types::{is_container, kind_of};
 pub(crate) use self::{
-    containers::is_iso,
+    containers::{ElementHeader, big_endian, ebml_header, is_iso},
     ffmpeg::demuxer,
     length::{check_not_truncated, truncated},
     types::{extension, mime_of_extension},

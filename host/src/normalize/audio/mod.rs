@@ -1,4 +1,4 @@
-//! Recordings, and the sound of videos: as they are where a model takes them, and else as WAV.
+//! Recordings, and the sound of videos: whole where a model takes them, and else as WAV.
 #![cfg_attr(not(feature = "audio"), allow(dead_code))]
 
 mod buffered;
@@ -22,7 +22,7 @@ pub(crate) use segments::MAX_PHRASE_S;
 pub(super) use segments::Segments;
 pub(crate) use wav::wav;
 
-use super::{DecoderContext, Facts, Part, Prepared, Target, ffmpeg};
+use super::{DecoderContext, Facts, Part, Prepared, Target, ffmpeg, tags};
 use crate::{
     error::{self, Error, ErrorKind, Result},
     fetch::{self, Media},
@@ -185,7 +185,7 @@ impl Sound {
         }
     }
 
-    /// The file itself, if the model takes it and would hear all of it.
+    /// The file without its tags, if the model takes it and would hear all of it.
     fn pass_through(
         &mut self,
         media: &Media,
@@ -198,9 +198,11 @@ impl Sound {
         if !is_taken || self.needs_mixing(deadline)? {
             return Ok(None);
         }
-        let part = Part::new(MediaKind::Audio, media.mime, media.content.bytes()?);
-        let whole = Prepared::of(Part { duration_s: Some(self.duration_s), ..part });
-        Ok(Some(Prepared { notes: self.notes_on_tracks(), ..whole }))
+        let Some((bare, _)) = tags::remove(media.content.bytes()?.into(), media.mime) else {
+            return Ok(None);
+        };
+        let part = Part::untagged(MediaKind::Audio, media, bare, Some(self.duration_s))?;
+        Ok(Some(Prepared { notes: self.notes_on_tracks(), ..Prepared::of(part) }))
     }
 
     fn notes_on_tracks(&self) -> Vec<Note> {

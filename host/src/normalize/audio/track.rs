@@ -12,7 +12,7 @@ use symphonia::core::{
 
 use super::{
     decoder::{Decoder, Frames},
-    ffmpeg, no_track,
+    ffmpeg, no_track, tags,
 };
 use crate::{
     error::{self, Error, Result},
@@ -196,7 +196,12 @@ pub(super) fn is_bare(mime: &str) -> bool {
 }
 
 fn reader(media: &Media) -> Result<Box<dyn FormatReader>> {
-    let stream = MediaSourceStream::new(Box::new(media.content.reader()), Default::default());
+    let source = match media.mime {
+        // Its reader would take a tag for part of the last frame, and so lose that.
+        "audio/flac" => tags::without_trailing_tags(&media.content)?.reader(),
+        _ => media.content.reader(),
+    };
+    let stream = MediaSourceStream::new(Box::new(source), Default::default());
     let reader = symphonia::default::get_probe()
         .probe(&Hint::new(), stream, Default::default(), Default::default())
         .map_err(explain)?;

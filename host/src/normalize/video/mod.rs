@@ -3,8 +3,6 @@
 mod frames;
 mod location;
 
-#[cfg(fuzzing)]
-pub(crate) use location::blank_location;
 use medialens_plugin_api::MediaKind;
 
 use super::{
@@ -18,6 +16,8 @@ use crate::{
     text,
 };
 
+const MAY_TELL_PLACE: &str = "not sent whole, since it may tell where it was filmed";
+
 pub(super) fn prepare(
     media: &Media,
     target: &Target,
@@ -29,23 +29,28 @@ pub(super) fn prepare(
         return audio::prepare(media, target, context);
     }
     let duration_s = video.as_ref().map(|video| video.duration_s);
+    let mut may_tell_place = false;
     if target.takes_whole(media, duration_s) {
-        let (bytes, note) = location::remove(media, video.as_ref(), deadline)?;
-        // Taking the location out can add a few bytes.
-        if bytes.len() as u64 <= target.file_bytes() {
-            let part = Part { duration_s, ..Part::new(MediaKind::Video, media.mime, bytes) };
-            let wants_transcript = audio::needs_mixing(media, context)?;
-            return Ok(Prepared {
-                notes: Vec::from_iter(note),
-                wants_transcript,
-                ..Prepared::of(part)
-            });
+        match location::remove(media, video.as_ref(), deadline)? {
+            // A copy can be a few bytes longer.
+            Some((bytes, notes)) if bytes.len() as u64 <= target.file_bytes() => {
+                let part = Part::untagged(MediaKind::Video, media, bytes, duration_s)?;
+                let wants_transcript = audio::needs_mixing(media, context)?;
+                return Ok(Prepared { notes, wants_transcript, ..Prepared::of(part) });
+            }
+            bare => may_tell_place = bare.is_none(),
         }
     }
     let Some(video) = video else {
-        let error = error::unsupported("taking frames from a video needs ffmpeg and ffprobe");
+        let mut error = error::unsupported("taking frames from a video needs ffmpeg and ffprobe");
+        if may_tell_place {
+            error = error.context(MAY_TELL_PLACE);
+        }
         return Err(ffmpeg::with_install_hint(error));
     };
+    if may_tell_place && !target.takes_images() {
+        return Err(error::unsupported("the model takes no images").context(MAY_TELL_PLACE));
+    }
     if !target.takes_images() {
         return Err(error::unsupported(format!(
             "the model takes neither images nor this video ({}, {}, {})",
@@ -54,7 +59,8 @@ pub(super) fn prepare(
             text::clock(video.duration_s)
         )));
     }
-    let frames = frames::sample(&video, target, deadline)?;
+    let mut frames = frames::sample(&video, target, deadline)?;
+    frames.notes.extend(may_tell_place.then(|| MAY_TELL_PLACE.into()));
     Ok(Prepared { wants_transcript: video.probe.has_sound(), ..frames })
 }
 
