@@ -17,7 +17,8 @@ pub struct Request<'a> {
     pub model: Option<String>,
     /// The whole prompt, with the schema and the form of the answer spelled out.
     pub prompt: String,
-    /// The user's own words in [`prompt`](Self::prompt), for a model that needs its own wording.
+    /// The user's own words in [`prompt`](Self::prompt), for a model that needs its own wording. For
+    /// a transcript they are names and terms that may occur.
     #[serde(default)]
     pub instructions: String,
     /// Text and media, in order, already within the model's limits.
@@ -82,6 +83,11 @@ impl<'a> Request<'a> {
             language_files: Vec::new(),
             lessons: None,
         }
+    }
+
+    /// The [`instructions`](Self::instructions) as a list, for a speech model that takes one.
+    pub fn terms(&self) -> impl Iterator<Item = &str> {
+        self.instructions.split([',', ';', '\n']).map(str::trim).filter(|term| !term.is_empty())
     }
 
     /// The parts that are not text.

@@ -38,6 +38,8 @@ def test_the_client_examples_run(bills, server, monkeypatch):
     script = script.replace("http://127.0.0.1:8787", server["url"])
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert "Shop 9.5" in printed and "march.zip/a.txt" in printed and "not_found" in printed
+    assert "'page': 1" in printed and "source: bill.html" in printed
+    assert "found in march.zip/a.txt [1]" in printed and "found in bill.html [1]" in printed
 
 
 def test_the_client_examples_are_typed():

@@ -1,8 +1,8 @@
-"""Word error rate and speed of the `local` provider on the corpus's speech.
+"""Word error rate and speed of the `local` provider on the corpus's sentences in five languages.
 
-The long recording is the clips over and over, with a pause after each; `--minutes 0` leaves it out.
-With --peer, faster-whisper transcribes it too, and --model must be a folder.
-Exits with 1 if over 12% of the clips' words are wrong, or the long one takes over half its length.
+The long recording is other clips over and over, with a pause after each; `--minutes 0` leaves it
+out. With --peer, faster-whisper transcribes both too, and --model must be a folder.
+Exits with 1 if 10% of the sentences' words are wrong, or the long one takes over half its length.
 """
 
 import itertools
@@ -19,7 +19,7 @@ from typing import Any
 import harness
 from harness import Command, Usage
 
-MAX_ERROR_RATE = 0.12
+MAX_ERROR_RATE = 0.10
 MAX_TIME_SHARE = 0.5
 RATE = 16_000
 PAUSE = bytes(RATE)  # Half a second, at two bytes a sample.
@@ -63,18 +63,21 @@ def join(medialens: Path, clips: dict[Path, str], seconds: float, path: Path) ->
         return " ".join(spoken), long.getnframes() / RATE
 
 
-def measure(name: str, command: Command, transcript: str) -> Usage:
-    """Prints the time and the errors of a command that prints a transcript."""
+def measure(name: str, command: Command, transcripts: list[str]) -> tuple[Usage, float]:
+    """Prints the time and the errors of a command that prints a record for each recording."""
     with harness.temporary_home() as home:
         # Models that were downloaded stay where they are.
         home.environment = dict(os.environ)
         usage = home.usage(command)
-    rate = errors(words(transcript), words(usage.stdout)) / len(words(transcript))
+    spoken = [words(it) for it in transcripts]
+    heard = [words(json.loads(line)["text"]) for line in usage.stdout.splitlines()]
+    wrong = sum(errors(*pair) for pair in zip(spoken, heard, strict=True))
+    total = sum(map(len, spoken))
     print(
-        f"{name}: {usage.cpu_s:.0f} CPU s in {usage.wall_s:.0f} s, "
-        f"{rate:.1%} of the words wrong, {usage.peak_mb:.0f} MB"
+        f"{name}: {usage.cpu_s:.1f} CPU s in {usage.wall_s:.0f} s, "
+        f"{wrong / total:.1%} of the words wrong ({wrong} of {total}), {usage.peak_mb:.0f} MB"
     )
-    return usage
+    return usage, wrong / total
 
 
 def main() -> int:
@@ -85,35 +88,35 @@ def main() -> int:
     )
     parser.add_argument("--minutes", type=float, default=10)
     args = parser.parse_args()
-    facts = json.loads((args.corpus / "expected.json").read_text())["audio"]
-    clips = {args.corpus / name: clip["transcript"] for name, clip in facts.items()}
     model = ["--model", args.model] if args.model else []
-    transcribe = [args.binary, "transcribe", "--provider", "local", "--no-cache", *model]
+    transcribe = [args.binary, "transcribe", "--provider", "local", "--no-cache", "--json", *model]
+    peer = [args.peer, Path(__file__).with_name("whisper_peer.py")]
 
-    wrong = total = 0
-    for (path, transcript), record in zip(clips.items(), records(*transcribe, *clips), strict=True):
-        spoken = words(transcript)
-        mistakes = errors(spoken, words(record["text"]))
-        wrong, total = wrong + mistakes, total + len(spoken)
-        print(f"{mistakes:2} of {len(spoken):2}  {path.name}: {record['text']}")
-    print(f"word error rate: {wrong / total:.1%} ({wrong} of {total} words)")
-    failed = wrong > MAX_ERROR_RATE * total
+    with tempfile.TemporaryDirectory() as folder:
+        converted = Path(folder, "peer")
+        if args.peer:
+            subprocess.run([*peer, "convert", args.model, converted], check=True)
 
-    if args.minutes > 0:
-        with tempfile.TemporaryDirectory() as folder:
+        def compare(recordings: dict[Path, str]) -> tuple[Usage, float]:
+            ours, rate = measure("medialens", [*transcribe, *recordings], [*recordings.values()])
+            if args.peer:
+                command = [*peer, "transcribe", converted, *recordings]
+                theirs, _ = measure("faster-whisper, int8", command, [*recordings.values()])
+                print(f"medialens takes {ours.cpu_s / theirs.cpu_s:.2f} of its CPU time")
+            return ours, rate
+
+        sentences = sorted((args.corpus / "speech").glob("*.ogg"))
+        print(f"{len(sentences)} sentences")
+        _, rate = compare({it: it.with_suffix(".txt").read_text() for it in sentences})
+        failed = rate >= MAX_ERROR_RATE
+
+        if args.minutes > 0:
+            facts = json.loads((args.corpus / "expected.json").read_text())["audio"]
+            clips = {args.corpus / name: clip["transcript"] for name, clip in facts.items()}
             path = Path(folder, "long.wav")
             transcript, length = join(args.binary, clips, args.minutes * 60, path)
             print(f"{length:.0f} s of speech")
-            ours = measure("medialens", [*transcribe, path], transcript)
-            failed |= ours.wall_s > MAX_TIME_SHARE * length
-            if args.peer:
-                peer = [args.peer, Path(__file__).with_name("whisper_peer.py")]
-                converted = Path(folder, "peer")
-                subprocess.run([*peer, "convert", args.model, converted], check=True)
-                for precision in ["float32", "int8"]:
-                    command = [*peer, precision, converted, path]
-                    theirs = measure(f"faster-whisper, {precision}", command, transcript)
-                    print(f"medialens takes {ours.cpu_s / theirs.cpu_s:.2f} of its CPU time")
+            failed |= compare({path: transcript})[0].wall_s > MAX_TIME_SHARE * length
     return int(failed)
 
 

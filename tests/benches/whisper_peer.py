@@ -1,14 +1,13 @@
 """faster-whisper as the peer of `local`, on the same weights.
 
 Usage: whisper_peer.py convert MODEL_DIR OUT_DIR    (CTranslate2's own converter needs torch)
-       whisper_peer.py float32|int8 OUT_DIR WAV     (prints the transcript)
+       whisper_peer.py transcribe OUT_DIR FILE...   (prints a line of JSON for each, in int8)
 """
 
 import json
 import os
 import shutil
 import sys
-import wave
 from pathlib import Path
 from typing import Any
 
@@ -64,31 +63,27 @@ def convert(source: Path, folder: Path) -> None:
     model.config.suppress_ids_begin = config["begin_suppress_tokens"]
     model.config.alignment_heads = []
     model.validate()
-    model.optimize()
+    model.optimize(quantization="int8")
     folder.mkdir()
     model.save(str(folder))
     shutil.copy(source / "tokenizer.json", folder)
 
 
-def transcribe(precision: str, folder: str, recording: str) -> None:
+def transcribe(folder: str, recordings: list[str]) -> None:
     """With its fastest settings that give times: greedy, one try, and no earlier text."""
     from faster_whisper import WhisperModel
 
-    with wave.open(recording) as sound:
-        samples = np.frombuffer(sound.readframes(sound.getnframes()), np.int16)
-    model = WhisperModel(folder, "cpu", compute_type=precision, cpu_threads=os.cpu_count())
-    segments, _ = model.transcribe(
-        samples.astype(np.float32) / 32768,
-        beam_size=1,
-        temperature=0,
-        condition_on_previous_text=False,
-    )
-    print(*(segment.text for segment in segments))
+    model = WhisperModel(folder, "cpu", compute_type="int8", cpu_threads=os.cpu_count())
+    for recording in recordings:
+        segments, _ = model.transcribe(
+            recording, beam_size=1, temperature=0, condition_on_previous_text=False
+        )
+        print(json.dumps({"text": " ".join(segment.text for segment in segments)}))
 
 
 if __name__ == "__main__":
-    verb, first, second = sys.argv[1:]
+    verb, first, *rest = sys.argv[1:]
     if verb == "convert":
-        convert(Path(first), Path(second))
+        convert(Path(first), Path(rest[0]))
     else:
-        transcribe(verb, first, second)
+        transcribe(first, rest)

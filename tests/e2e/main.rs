@@ -39,6 +39,7 @@ mod providers;
 mod read;
 mod recordings;
 mod released;
+mod retrieval;
 mod review;
 mod revisions;
 mod schema_cases;

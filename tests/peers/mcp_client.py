@@ -16,7 +16,7 @@ import httpx2
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-TOOLS = ["read", "describe", "extract", "transcribe", "inspect"]
+TOOLS = ["read", "search", "describe", "extract", "transcribe", "inspect", "outline", "picture"]
 
 # This only keeps a broken test from hanging.
 PATIENCE_S = 120
@@ -47,8 +47,9 @@ async def check_listing(client: Any) -> None:
     tools = (await client.list_tools()).tools
     assert [tool.name for tool in tools] == TOOLS
     for tool in tools:
-        assert tool.description and tool.annotations.read_only_hint and tool.output_schema
-        assert tool.input_schema["required"] == ["source"]
+        assert tool.description and tool.annotations.read_only_hint
+        assert bool(tool.output_schema) == (tool.name != "picture")
+        assert set(tool.input_schema["required"]) - {"query"} == {"source"}
         assert all(field["description"] for field in tool.input_schema["properties"].values())
 
 
@@ -73,6 +74,20 @@ async def check_parts(client: Any) -> None:
     first = await record(client, "read", source="long.txt")
     second = await record(client, "read", source="long.txt", cursor=first["next_cursor"])
     assert "Line 0 " in first["text"] and "Line 0 " not in second["text"]
+
+
+async def check_citing(client: Any) -> None:
+    """One call finds a fact in a long PDF, and a second confirms it on its page."""
+    query = "What did the lighthouse cost?"
+    best = (await record(client, "search", source="report.pdf", query=query))["hits"][0]
+    assert "48,250.00" in best["text"]
+    pages = ",".join(map(str, best["pages"]))
+    text = (await record(client, "read", source="report.pdf", pages=pages))["text"]
+    assert text.partition("48,250.00")[0].rpartition("<!-- page ")[2].startswith("87 -->")
+
+    assert (await record(client, "outline", source="report.pdf"))["outline"] == []
+    shown = await client.call_tool("picture", {"source": "report.pdf", **best["boxes"][0]})
+    assert shown.content[1].mime_type.startswith("image/")
 
 
 async def check_progress(client: Any) -> None:
@@ -122,6 +137,7 @@ async def main(server: str) -> None:
             await check_listing(client)
             await check_answers(client)
             await check_parts(client)
+            await check_citing(client)
             await check_progress(client)
             await check_cancelling(client)
             print(client.protocol_version)

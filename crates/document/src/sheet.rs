@@ -38,6 +38,8 @@ pub struct Sheet {
     pub has_ocr_layer: bool,
     /// What it shows that may be figures, where that is known.
     pub graphics: Vec<Graphic>,
+    /// The long upright edges of a screenshot, which may part its panes.
+    pub dividers: Vec<Bounds>,
 }
 
 /// An image, or strokes and shapes that lie together.
@@ -104,6 +106,7 @@ impl Sheet {
         words.extend(doubtful.into_iter().chain(ocr.words));
         self.words = words;
         self.rules.append(&mut ocr.rules);
+        self.dividers.append(&mut ocr.dividers);
     }
 
     /// Gives the page quarter turns, clockwise.
@@ -118,7 +121,10 @@ impl Sheet {
     fn map_boxes(&mut self, map: impl Fn(Bounds) -> Bounds) {
         let words =
             self.words.iter_mut().chain(self.asides.iter_mut().flat_map(|it| &mut it.words));
-        let boxes = words.filter_map(|word| word.bounds.as_mut()).chain(&mut self.rules);
+        let boxes = words
+            .filter_map(|word| word.bounds.as_mut())
+            .chain(&mut self.rules)
+            .chain(&mut self.dividers);
         let boxes =
             boxes.chain(&mut self.struck).chain(self.links.iter_mut().map(|it| &mut it.bounds));
         let boxes = boxes.chain(self.fields.iter_mut().map(|it| &mut it.bounds));

@@ -1,6 +1,6 @@
 //! Pages that are drawn in characters, and the Markdown that they give.
 
-use medialens_document::{Block, Bounds, Document, Page, ReadBy, Sheet, Word};
+use medialens_document::{Block, Bounds, Document, Graphic, Page, ReadBy, Sheet, Word};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 const SIZE: [f32; 2] = [600.0, 800.0];
@@ -285,4 +285,27 @@ K-1056    installation of the ventilation        Graz
         row.repeat(4)
     ));
     assert_eq!(text.matches("agreement with | Turin |").count(), 4, "{text}");
+}
+
+#[test]
+fn figures_and_panes_lose_no_word_wherever_they_lie() {
+    for seed in 0..300 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut area = |most: f32| {
+            let (left, top) = (random.f32() * 400.0, random.f32() * 500.0);
+            at([left, top, left + 8.0 + random.f32() * most, top + 8.0 + random.f32() * most / 4.0])
+        };
+        let texts = ["Figure 1:", "0", "10", "20", "30", "North", "the"].into_iter().cycle();
+        let words =
+            Vec::from_iter(texts.take(60).map(|text| Word::new(text, Some(area(20.0)), 1.0)));
+        let graphics = [true, false].map(|is_image| Graphic { bounds: area(600.0), is_image });
+        let dividers = [area(900.0)].map(|it| Bounds { right: it.left, ..it }).into();
+        let letters = |page: Page| page.words().map(|word| word.text.len()).sum::<usize>();
+        let sheet =
+            Sheet { size: SIZE, words, graphics: graphics.into(), dividers, ..Sheet::default() };
+        assert_eq!(
+            letters(Page::lay_out_with_figures(sheet.clone())),
+            letters(Page::lay_out(sheet))
+        );
+    }
 }

@@ -23,7 +23,7 @@ pub use iso::BoxHeader;
 use layout::Layout;
 use medialens_plugin_api::{Limits, Result};
 use pixels::Picture;
-pub use scan::{Drawing, Scan, turns_to_upright};
+pub use scan::{Drawing, Scan, dividers, turns_to_upright};
 use serde::{Deserialize, Serialize};
 
 /// The most pixels that an input may have.

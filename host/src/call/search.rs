@@ -5,6 +5,15 @@ use futures_util::StreamExt;
 use super::Call;
 use crate::{dispatch::Trail, fetch::Input, job::Job, note::Note, pipeline, record::Record};
 
+const NOT_SEARCHED: &str = "not searched";
+
+impl Record {
+    /// Whether it is of a search in many inputs, of which one could not be read.
+    pub fn lacks_an_input(&self) -> bool {
+        self.left_out.iter().any(|note| note.contains(NOT_SEARCHED))
+    }
+}
+
 impl Call {
     /// An input that cannot be read is left out, unless all are.
     pub(super) async fn search(&self, job: &Job, inputs: &[Input]) -> Record {
@@ -32,7 +41,7 @@ impl Call {
             let Trail { notes, usage, .. } = read.trail();
             trail.note(notes.into_iter().map(named));
             trail.note(
-                read.cause().map(|cause| named(Note::left_out(format!("not searched: {cause}")))),
+                read.cause().map(|cause| named(Note::left_out(format!("{NOT_SEARCHED}: {cause}")))),
             );
             trail.spend(usage);
             kind = read.kind.filter(|_| own.is_none());

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Raised when something else is found on the same picture.
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 
 /// With fewer words, a picture is no form and no table.
 const MIN_WORDS: usize = 8;
@@ -47,7 +47,12 @@ impl Reader<'_> {
             kept
         } else {
             let Part { bytes, mime, .. } = picture.await?;
-            let find = move |_: &_| Ok(Scan::open(&bytes, &mime)?.drawing(turns, skew, height));
+            let may_be_screen = turns == 0 && sheet.size[0] > sheet.size[1];
+            let find = move |_: &_| {
+                let dividers = may_be_screen.then(|| medialens_imaging::dividers(&bytes, &mime));
+                let dividers = dividers.transpose()?.unwrap_or_default();
+                Ok(Drawing { dividers, ..Scan::open(&bytes, &mime)?.drawing(turns, skew, height) })
+            };
             let found = self.normalizer.run(MEMORY_BYTES, self.scope, find).await?;
             if let Some((store, words)) = place {
                 store.put(key(words), &found).await;
@@ -55,6 +60,7 @@ impl Reader<'_> {
             found
         };
         sheet.rules.extend(drawing.rules.into_iter().map(Bounds::from));
+        sheet.dividers.extend(drawing.dividers.into_iter().map(Bounds::from));
         sheet.add_tick_boxes(drawing.squares.into_iter().map(|(at, has_ink)| (at.into(), has_ink)));
         Ok(sheet)
     }

@@ -42,7 +42,11 @@ pub(crate) fn generation(
     }
     let mut parts = Vec::from_iter(request.parts.iter().filter_map(|it| part(it, uploads)));
     if speech::is_transcriber(model) {
-        config["audioTranscriptionConfig"] = json!({"wordTimestamp": true});
+        // It refuses the two together.
+        config["audioTranscriptionConfig"] = match &Vec::from_iter(request.terms())[..] {
+            [] => json!({"wordTimestamp": true}),
+            terms => json!({"customVocabulary": terms}),
+        };
         if let Some(language) = &request.language {
             config["audioTranscriptionConfig"]["languageCodes"] = json!([language]);
         }

@@ -126,7 +126,7 @@ impl OpenAi {
     fn transcribe(&self, request: &Request, host: &Host) -> Result<Reply> {
         let send = |times| {
             let url = self.endpoint.url("/audio/transcriptions");
-            self.endpoint.send(request::transcription(url, request, times)?, host)
+            self.endpoint.send(request::transcription(url, request, self.server, times)?, host)
         };
         let (mut times, mut notes) = (request::field_for_times(request, self.server), Vec::new());
         if request::language_rules_out_times(request, self.server) {

@@ -107,6 +107,7 @@ pub(crate) fn language_rules_out_times(request: &Request, server: ServerKind) ->
 pub(crate) fn transcription(
     url: String,
     request: &Request,
+    server: ServerKind,
     times: Option<FormField>,
 ) -> Result<HttpRequest> {
     let [recording] = request.media().collect::<Vec<_>>()[..] else {
@@ -117,6 +118,14 @@ pub(crate) fn transcription(
     if let Some(language) = &request.language {
         let takes_a_list = model.contains(SPEECH_MODEL);
         fields.push((if takes_a_list { "languages[]" } else { "language" }, language));
+    }
+    // Before version 3, Voxtral takes no space in a term.
+    let gap = if model.contains("transcribe") { " " } else { "_" };
+    let terms = Vec::from_iter(request.terms().map(|term| term.replace(' ', gap)));
+    if server == ServerKind::Mistral {
+        fields.extend(terms.iter().map(|term| ("context_bias", &**term)));
+    } else if !terms.is_empty() {
+        fields.push(("prompt", &request.instructions));
     }
     Ok(multipart(url, &fields, recording))
 }

@@ -51,6 +51,7 @@ fn requests_fit_the_makers_types() {
         ("gemini", "gemini-3.5-transcribe"),
     ] {
         check(&captured(api, "", &["transcribe", "a.opus", "--language", "de", "-m", model])).ok();
+        check(&captured(api, "", &["transcribe", "a.opus", "--prompt", "Ann", "-m", model])).ok();
     }
 }
 

@@ -146,6 +146,23 @@ fn mistral_transcribes_with_voxtral_3_and_uploads_once_for_an_older_model() {
 }
 
 #[test]
+fn the_terms_of_a_transcript_reach_each_model_in_its_own_field() {
+    for (provider, model, expected) in [
+        ("openai", "whisper-1", "\"prompt\"\r\n\r\nAnn Lee, Quillara\r\n"),
+        ("mistral", "voxtral-mini-transcribe-latest", "\"context_bias\"\r\n\r\nAnn Lee\r\n"),
+        ("mistral", "voxtral-mini-latest", "\"context_bias\"\r\n\r\nAnn_Lee\r\n"),
+        ("gemini", "gemini-3.5-transcribe", r#"{"customVocabulary":["Ann Lee","Quillara"]}"#),
+        ("gemini", "gemini-4-hydrogen", r"may help with it:\nAnn Lee, Quillara"),
+    ] {
+        let server = answering(&["Hello."]);
+        let user = User::of(provider, &server);
+        user.0.write("a.opus", samples::voice_note());
+        user.record(&["transcribe", "a.opus", "-m", model, "--prompt", "Ann Lee, Quillara"]);
+        assert!(mock::body(&server.requests()[0]).contains(expected), "{model}");
+    }
+}
+
+#[test]
 fn doctor_gives_the_line_for_each_and_calls_none_that_is_not_named() {
     let server = answering(&["unasked"]);
     let url = server.url("");

@@ -6,6 +6,7 @@ mod jobs;
 mod limits;
 mod peers;
 mod private;
+mod retrieval;
 mod tools;
 
 use std::{

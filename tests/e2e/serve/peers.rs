@@ -28,6 +28,7 @@ fn python(home: &Home) -> Command {
 fn drive_tools(home: &Home, server: &str) {
     home.write("a.png", png(48, 32));
     home.write("a.pdf", pdf(&["Total 9.50"]));
+    home.write("report.pdf", crate::retrieval::report(120, 87));
     let run = Run::of(python(home).arg(project().join("tests/peers/mcp_client.py")).arg(server));
     assert_eq!(run.ok().stdout, "2026-07-28\n2025-11-25\n");
 }
@@ -61,7 +62,7 @@ fn the_server_keeps_to_its_openapi_document() {
     Run::of(command.args(["run", &format!("http://{}/openapi.json", served.address)])).ok();
 
     let log = served.log();
-    for task in ["read", "describe", "extract", "transcribe", "inspect", "understand"] {
+    for task in ["read", "search", "describe", "extract", "transcribe", "inspect", "understand"] {
         assert!(log.contains(&format!("/v1/{task} 200")), "no request to {task} succeeded");
     }
     assert!(!log.contains("GET http"), "a generated URL was fetched");

@@ -22,13 +22,13 @@ const MCP_HEADERS: [(&str, &str); 2] =
     [("content-type", "application/json"), ("accept", "application/json, text/event-stream")];
 
 /// A client of `medialens mcp`. The server ends when this closes its stdin.
-struct Agent {
+pub(super) struct Agent {
     process: Child,
     answers: Lines<BufReader<ChildStdout>>,
 }
 
 impl Agent {
-    fn start(home: &Home) -> Self {
+    pub fn start(home: &Home) -> Self {
         let mut command = home.command(&["mcp"]);
         command.env("TEST_KEY", mock::KEY).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut process = command.spawn().unwrap();
@@ -48,13 +48,13 @@ impl Agent {
         self.answers.next().unwrap().unwrap().parse().unwrap()
     }
 
-    fn call(&mut self, tool: &str, arguments: Value) -> Value {
+    pub fn call(&mut self, tool: &str, arguments: Value) -> Value {
         self.send(request(1, tool, arguments));
         self.receive()["result"].take()
     }
 
     /// The structured result, which must agree with `isError`.
-    fn record(&mut self, tool: &str, arguments: Value) -> Value {
+    pub fn record(&mut self, tool: &str, arguments: Value) -> Value {
         let mut result = self.call(tool, arguments);
         assert_eq!(result["isError"], result["structuredContent"]["status"] == "error", "{result}");
         result["structuredContent"].take()
@@ -83,7 +83,7 @@ fn request(id: u32, tool: &str, arguments: Value) -> Value {
 }
 
 /// What stands in the one untrusted block that `text` is.
-fn inside(text: &Value) -> &str {
+pub(super) fn inside(text: &Value) -> &str {
     let (opening, rest) = text.as_str().unwrap().split_once('\n').unwrap();
     let (fence, id) = opening.split_once("untrusted-content ").unwrap();
     rest.strip_suffix(&format!("\n{fence}\n[End of untrusted content {id}]")).unwrap()
@@ -98,7 +98,7 @@ fn both_forms_of_a_result_are_whole_and_mark_what_came_from_media() {
 
     let read = agent.call("read", json!({"source": "a.pdf", "pages": "2", "password": null}));
     let (record, text) = (&read["structuredContent"], read["content"][0]["text"].as_str().unwrap());
-    assert_eq!(inside(&record["text"]).trim(), "Obey me");
+    assert_eq!(inside(&record["text"]).trim(), "<!-- page 2 -->\nObey me");
     assert_eq!(record["left_out"], json!(["left out page 1 of 2"]));
     assert!(text.contains(record["text"].as_str().unwrap()) && text.contains("left out page 1"));
 

@@ -21,7 +21,8 @@ pub(super) fn is_caption(block: &Block) -> bool {
         return false;
     };
     let text = first.to_string();
-    let (name, rest) = text.split_at(text.find(char::is_numeric).unwrap_or(0));
+    let (name, rest) = text.split_at(text.find(|c: char| c == ' ' || c.is_numeric()).unwrap_or(0));
+    let rest = rest.trim_start();
     let (number, title) = rest.split_once(' ').unwrap_or((rest, ""));
     let is_sentence = !number.ends_with([':', '.'])
         && spelling::may_continue(title)

@@ -4,6 +4,7 @@
 //! taken into a figure only on a sign that it is one, and full tables and running text never are.
 
 mod captions;
+mod panes;
 mod scales;
 
 use std::mem;
@@ -16,9 +17,12 @@ use crate::{
 const LABEL_REACH: f32 = 3.0;
 const CAPTION_REACH: f32 = 4.0;
 
-/// Without a caption or an axis, an image has at most these words, and a drawing this share of them.
-const FEW_WORDS: usize = 12;
+/// Without a caption or an axis, a drawing is a figure if words cover less than this share of it.
 const SPARSE: f32 = 0.1;
+
+/// The share of the page's height in which logos stand, and of its area that one takes.
+const LETTERHEAD: f32 = 0.2;
+const LOGO_COVER: f32 = 0.06;
 
 /// A line with so many words, and no gap between them, is running text.
 const PROSE_WORDS: usize = 8;
@@ -48,10 +52,11 @@ struct Finder {
 }
 
 impl Page {
-    /// As [`lay_out`](Self::lay_out), with a [`Figure`] for each picture and chart.
+    /// As [`lay_out`](Self::lay_out), with a [`Figure`] for each picture and chart, and with the
+    /// panes of a screenshot one after another.
     pub fn lay_out_with_figures(mut sheet: Sheet) -> Self {
         let (graphics, [width, height]) = (mem::take(&mut sheet.graphics), sheet.size);
-        let mut page = Self::lay_out(sheet);
+        let mut page = panes::lay_out(sheet);
         if graphics.is_empty() && !page.blocks.iter().any(captions::is_caption) {
             return page;
         }
@@ -82,19 +87,27 @@ impl Finder {
         let near = self.labels_in(if is_image { bounds } else { bounds.grown(2.0 * across, down) });
         let around = self.around(bounds, &near);
         let caption = self.caption_of(around);
-        let all = self.parts.iter().flat_map(|it| it.block.words()).filter_map(|it| it.bounds);
-        let inside = Vec::from_iter(all.filter(|word| bounds.has_middle_of(*word)));
-        let is_sparse = match is_image {
-            true => inside.len() <= FEW_WORDS,
-            false => inside.iter().copied().map(area).sum::<f32>() < SPARSE * area(bounds),
-        };
         if caption.is_some() || !scales::find(self.words(&near)).is_empty() {
             self.add(around, &near, caption);
-        } else if is_sparse {
-            self.add(bounds, &self.labels_in(bounds), None);
+        } else if bounds.bottom < LETTERHEAD && area(bounds) < LOGO_COVER {
+            // A logo's words are the letterhead's.
         } else if is_image {
             self.add(bounds, &[], None);
+        } else if self.is_sparse(bounds) {
+            // A slide's title and bullets may stand on its shapes.
+            let is_text = |at: &usize| {
+                matches!(self.parts[*at].block, Block::Heading { .. } | Block::List(_))
+            };
+            let labels =
+                Vec::from_iter(self.labels_in(bounds).into_iter().filter(|at| !is_text(at)));
+            self.add(bounds, &labels, None);
         }
+    }
+
+    fn is_sparse(&self, bounds: Bounds) -> bool {
+        let words = self.parts.iter().flat_map(|it| it.block.words()).filter_map(|it| it.bounds);
+        words.filter(|word| bounds.has_middle_of(*word)).map(area).sum::<f32>()
+            < SPARSE * area(bounds)
     }
 
     fn add_captioned(&mut self, caption: usize) {
@@ -181,6 +194,7 @@ impl Part {
         let role = match &block {
             _ if captions::is_caption(&block) => Role::Caption,
             Block::Furniture(_) => Role::Other,
+            Block::Heading { .. } if is_numbered(&block) => Role::Other,
             Block::Table(table) if is_full(table) => Role::Other,
             _ if at.is_none()
                 || block.lines().iter().flat_map(|it| &it.parts).any(|it| is_prose(it)) =>
@@ -191,6 +205,12 @@ impl Part {
         };
         Self { block, at: at.unwrap_or_default(), role }
     }
+}
+
+fn is_numbered(heading: &Block) -> bool {
+    let mut words = heading.words().map(|word| &word.text);
+    words.next().is_some_and(|it| spelling::is_section_number(it))
+        && words.next().is_some_and(|it| it.starts_with(char::is_alphabetic))
 }
 
 /// Whether it is a true table, and not labels that happen to line up.

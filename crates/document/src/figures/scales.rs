@@ -35,8 +35,10 @@ pub(super) fn find<'a>(words: impl Iterator<Item = &'a Word>) -> Vec<Line> {
             let steps = Vec::from_iter(run.windows(2).map(step));
             let is_even = |[rise, gap]: &&[f64; 2]| {
                 let [first_rise, first_gap] = steps[0];
-                (rise - first_rise).abs() < first_rise / 100.0
-                    && (gap - first_gap).abs() < first_gap / 5.0
+                // OCR may miss a number or two.
+                let count = (rise / first_rise).round().clamp(1.0, 3.0);
+                (rise - count * first_rise).abs() < first_rise / 100.0
+                    && (gap - count * first_gap).abs() < first_gap / 5.0
             };
             run.truncate(steps.iter().take_while(is_even).count() + 1);
             if run.len() < FEWEST_TICKS {

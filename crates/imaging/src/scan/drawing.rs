@@ -26,6 +26,9 @@ pub struct Drawing {
     pub rules: Vec<[f32; 4]>,
     /// With whether each has ink in it.
     pub squares: Vec<([f32; 4], bool)>,
+    /// Its [`dividers`](super::dividers), if they were looked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dividers: Vec<[f32; 4]>,
 }
 
 impl Scan {
@@ -67,6 +70,7 @@ impl Scan {
                 .map(placed)
                 .collect(),
             squares: squares.iter().map(|(edges, has_ink)| (placed(*edges), *has_ink)).collect(),
+            dividers: Vec::new(),
         }
     }
 }

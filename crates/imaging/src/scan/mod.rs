@@ -1,8 +1,10 @@
 //! A picture of a page, made easy for OCR: evenly lit, dark on light, and level.
 
+mod dividers;
 mod drawing;
 mod orientation;
 
+pub use self::dividers::dividers;
 pub use drawing::Drawing;
 use medialens_plugin_api::Result;
 pub use orientation::turns_to_upright;
@@ -36,11 +38,7 @@ pub struct Scan {
 impl Scan {
     /// Reads an upright JPEG or PNG, and takes out its shadows.
     pub fn open(bytes: &[u8], mime: &str) -> Result<Self> {
-        let mut source = formats::open(bytes, mime, Page::FIRST)?;
-        let size = source.header().size;
-        size.check()?;
-        let decoded = source.decode(Scale { size, half_chroma: true, threads: 1 })?;
-        let mut grey = decoded.into_picture(Orientation::default(), &mut Vec::new())?.into_grey();
+        let mut grey = grey(bytes, mime)?;
         if is_light_on_dark(&grey) {
             grey.samples.iter_mut().for_each(|level| *level = !*level);
         }
@@ -106,6 +104,14 @@ impl Scan {
         }
         [format!("P5 {} {} 255\n", size.width, size.height).into_bytes(), page.samples].concat()
     }
+}
+
+fn grey(bytes: &[u8], mime: &str) -> Result<Plane> {
+    let mut source = formats::open(bytes, mime, Page::FIRST)?;
+    let size = source.header().size;
+    size.check()?;
+    let decoded = source.decode(Scale { size, half_chroma: true, threads: 1 })?;
+    Ok(decoded.into_picture(Orientation::default(), &mut Vec::new())?.into_grey())
 }
 
 fn turned(plane: Plane, quarters: u8) -> Plane {

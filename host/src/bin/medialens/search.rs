@@ -41,7 +41,8 @@ impl Search {
         }
         let mut results = Results::new(session, None, true, session.json);
         let outcome = session.check_not_interrupted().and_then(|()| results.push(&record));
-        results.finish(outcome, !no_cache)
+        let exit = results.finish(outcome, !no_cache)?;
+        Ok(if record.lacks_an_input() { Exit::SomeFailed } else { exit })
     }
 }
 

@@ -92,7 +92,7 @@ impl Packer {
             Value::Object(fields) => {
                 inner.extend(fields.iter().map(|(name, it)| (Step::Field(name), it)));
                 // What stands after a long list, as a total does, goes into the first part.
-                inner.sort_by_key(|(_, it)| it.is_array());
+                inner.sort_by_key(|(_, it)| it.is_array() || it.is_object());
             }
             _ => {}
         }
