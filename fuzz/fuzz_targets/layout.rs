@@ -1,9 +1,10 @@
 //! Laying out words and rules, wherever they lie: each character comes out once.
 #![no_main]
 
-use medialens_document::{Bounds, Graphic, Page, Sheet, Word};
+use medialens_document::{Bounds, Graphic, GraphicKind, Page, Sheet, Word};
 
 const TEXTS: [&str; 11] = ["Fig.", "the", "Total:", "12.50", "7", "•", "1.", "$", "exam-", "שלום", "合計"];
+const KINDS: [GraphicKind; 3] = [GraphicKind::Lines, GraphicKind::Image, GraphicKind::Chart];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut sheet = Sheet { size: [600.0, 800.0], ..Sheet::default() };
@@ -12,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let at = Bounds::from([left, top, left + width * width, top + height.powi(4)]);
         match TEXTS.get(usize::from(kind % 16)) {
             Some(text) => sheet.words.push(Word::new(*text, Some(at), f32::from(kind / 128))),
-            None if kind % 16 == 11 => sheet.graphics.push(Graphic { bounds: at, is_image: kind > 127 }),
+            None if kind % 16 == 11 => sheet.graphics.push(Graphic { bounds: at, kind: KINDS[usize::from(kind % 3)] }),
             None if kind % 16 == 12 => sheet.dividers.push(Bounds { right: left, ..at }),
             None => sheet.rules.push(at),
         }

@@ -30,7 +30,7 @@ pub use model::{
     Word,
 };
 pub use remarks::{Link, Remark, link_remark};
-pub use sheet::{Graphic, Sheet, Unread};
+pub use sheet::{Graphic, GraphicKind, Sheet, Unread};
 pub use text_tables::{TextTable, TextTableRow};
 pub use tick_boxes::{TICKED, UNTICKED};
 pub use window::PageWindow;

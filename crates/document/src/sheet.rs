@@ -47,8 +47,19 @@ pub struct Sheet {
 pub struct Graphic {
     /// Where it lies.
     pub bounds: Bounds,
-    /// Whether it is an image, which may as well be a scan of a text.
-    pub is_image: bool,
+    /// What it is made of.
+    pub kind: GraphicKind,
+}
+
+/// From the least sign of a figure to the greatest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum GraphicKind {
+    /// Lines and boxes, such as a table or a form has too.
+    Lines,
+    /// An image, which may as well be a scan of a text.
+    Image,
+    /// Curves or bars.
+    Chart,
 }
 
 /// What a page shows for which its text layer has no sound words.

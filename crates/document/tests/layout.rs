@@ -1,6 +1,8 @@
 //! Pages that are drawn in characters, and the Markdown that they give.
 
-use medialens_document::{Block, Bounds, Document, Graphic, Page, ReadBy, Sheet, Word};
+use medialens_document::{
+    Block, Bounds, Document, Graphic, GraphicKind, Page, ReadBy, Sheet, Word,
+};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 const SIZE: [f32; 2] = [600.0, 800.0];
@@ -298,7 +300,8 @@ fn figures_and_panes_lose_no_word_wherever_they_lie() {
         let texts = ["Figure 1:", "0", "10", "20", "30", "North", "the"].into_iter().cycle();
         let words =
             Vec::from_iter(texts.take(60).map(|text| Word::new(text, Some(area(20.0)), 1.0)));
-        let graphics = [true, false].map(|is_image| Graphic { bounds: area(600.0), is_image });
+        let graphics = [GraphicKind::Lines, GraphicKind::Image, GraphicKind::Chart]
+            .map(|kind| Graphic { bounds: area(600.0), kind });
         let dividers = [area(900.0)].map(|it| Bounds { right: it.left, ..it }).into();
         let letters = |page: Page| page.words().map(|word| word.text.len()).sum::<usize>();
         let sheet =

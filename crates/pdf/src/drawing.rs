@@ -35,7 +35,7 @@ pub(crate) struct Drawing {
     slanted_strokes: usize,
     slanted_length: f64,
     /// The filled boxes that share a base line and a thickness, as a chart's bars do, by length.
-    bars: HashMap<(bool, i32, i32), HashMap<i32, Rect>>,
+    bars: HashMap<(bool, i32, i32), HashMap<i32, Vec<Rect>>>,
     /// The box of each shape and stroke that is not white.
     areas: Vec<Rect>,
     /// Those that are too large for a letter or a tick, and too crooked for a frame.
@@ -96,7 +96,7 @@ impl Drawing {
     /// The curves and the bars.
     pub fn signs_of_charts(&self) -> Vec<Rect> {
         let bars = self.bars.values().filter(|lengths| lengths.len() >= FEWEST_BARS);
-        bars.flat_map(HashMap::values).chain(&self.curves).copied().collect()
+        bars.flat_map(HashMap::values).flatten().chain(&self.curves).copied().collect()
     }
 
     pub fn outlined_words(&self) -> Vec<(Rect, u64)> {
@@ -158,7 +158,12 @@ impl Drawing {
         let lying = (false, area.x0, area.height(), area.width());
         for (stands, base, thickness, length) in [standing, lying] {
             let row = (stands, base.round() as i32, thickness.round() as i32);
-            self.bars.entry(row).or_default().insert((length / 4.0).round() as i32, area);
+            self.bars
+                .entry(row)
+                .or_default()
+                .entry((length / 4.0).round() as i32)
+                .or_default()
+                .push(area);
         }
     }
 }

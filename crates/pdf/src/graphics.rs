@@ -1,6 +1,7 @@
 //! Finds what may be figures: images, and strokes and shapes that lie together.
 
 use hayro::kurbo::Rect;
+use medialens_document::GraphicKind;
 
 use crate::drawing::Drawing;
 
@@ -8,27 +9,30 @@ use crate::drawing::Drawing;
 const GAP: f64 = 12.0;
 
 /// In points: what is smaller is an icon.
-const MIN_SIDE: f64 = 40.0;
+const MIN_SIDE: f64 = 36.0;
 
-/// The shares of the page under which a graphic is a logo or a signature, and over which it is the
-/// page's background or its scan.
-const COVER: std::ops::Range<f64> = 0.015..0.85;
+/// What takes more of the page is its background or its scan.
+const MAX_COVER: f64 = 0.85;
 
 /// More than a page has figures. A map may have any number of scattered shapes.
 const MAX_CLUSTERS: usize = 256;
 
-/// Each with whether it is an image.
-pub(crate) fn find(page: Rect, images: &[Rect], drawing: &Drawing) -> Vec<(Rect, bool)> {
-    let is_sized = |area: &Rect| {
-        area.size().min_side() >= MIN_SIDE && COVER.contains(&(area.area() / page.area()))
-    };
+pub(crate) fn find(page: Rect, images: &[Rect], drawing: &Drawing) -> Vec<(Rect, GraphicKind)> {
     let signs = drawing.signs_of_charts();
-    let mut drawn = if signs.is_empty() { Vec::new() } else { clusters(drawing.areas(), page) };
-    drawn.retain(|area| is_sized(area) && signs.iter().any(|sign| area.contains(sign.center())));
-    let images = images.iter().filter(|area| is_sized(area)).map(|area| (*area, true));
-    let mut all = Vec::from_iter(drawn.into_iter().map(|area| (area, false)).chain(images));
+    let kind = |area: Rect| match signs.iter().any(|sign| area.contains(sign.center())) {
+        true => (area, GraphicKind::Chart),
+        false => (area, GraphicKind::Lines),
+    };
+    let drawn = clusters(drawing.areas(), page).into_iter().filter(is_sized(page)).map(kind);
+    let images =
+        images.iter().copied().filter(is_sized(page)).map(|area| (area, GraphicKind::Image));
+    let mut all = Vec::from_iter(drawn.chain(images));
     all.sort_by(|a, b| a.0.y0.total_cmp(&b.0.y0));
     all
+}
+
+fn is_sized(page: Rect) -> impl Fn(&Rect) -> bool {
+    move |area| area.size().min_side() >= MIN_SIDE && area.area() < MAX_COVER * page.area()
 }
 
 fn clusters(areas: impl Iterator<Item = Rect>, page: Rect) -> Vec<Rect> {

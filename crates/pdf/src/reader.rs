@@ -159,7 +159,7 @@ impl<'a> Reader<'a> {
             code_areas::find(survey.page, &survey.corners, &coverage.new_images, has_amounts);
         let graphics =
             graphics::find(survey.page, &coverage.new_images, &survey.drawing).into_iter();
-        let graphic = |(area, is_image)| Graphic { bounds: transform.bounds(area), is_image };
+        let graphic = |(area, kind)| Graphic { bounds: transform.bounds(area), kind };
         let mut reading = PageReading {
             has_repeats: coverage.has_repeats,
             code_areas: areas.into_iter().map(|it| transform.bounds(it)).collect(),

@@ -22,12 +22,15 @@ pub(crate) enum Kind {
     Other,
 }
 
-pub(crate) fn of(markdown: &str) -> Vec<Block> {
+/// Those of a range of it.
+pub(crate) fn of(markdown: &str, range: Range<usize>) -> Vec<Block> {
     let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-    let mut blocks = vec![Block { start: 0, kind: Kind::Other, cuts: Vec::new() }];
-    let line_start = |at: usize| markdown[..at].trim_end_matches([' ', '\t']).len();
+    let mut blocks = vec![Block { start: range.start, kind: Kind::Other, cuts: Vec::new() }];
+    let line_start = |at: usize| markdown[..range.start + at].trim_end_matches([' ', '\t']).len();
     let mut depth = 0;
-    for (event, Range { start, end }) in Parser::new_ext(markdown, options).into_offset_iter() {
+    for (event, Range { start, end }) in
+        Parser::new_ext(&markdown[range.clone()], options).into_offset_iter()
+    {
         let Some(last) = blocks.last_mut() else { break };
         match (&event, depth, &mut last.kind) {
             (Event::Start(tag), 0, _) => {

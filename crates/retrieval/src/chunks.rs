@@ -13,6 +13,10 @@ use crate::{
 const BREAKS: [&[&str]; 4] =
     [&["\n"], &[". ", "? ", "! ", "。", "！", "？"], &["; ", ", ", "，"], &[" "]];
 
+/// The bytes that all chunks may take: this many, and so many for each of the text.
+const MAX_BYTES: usize = 32 << 20;
+const MAX_GROWTH: usize = 8;
+
 /// How a text is cut.
 #[derive(Clone, Copy, Debug)]
 pub struct Chunking {
@@ -39,6 +43,8 @@ struct Packer<'a> {
     text: &'a str,
     places: Places<'a>,
     max_chars: usize,
+    /// The bytes that further chunks may take, unless they are used up.
+    room: Option<usize>,
     /// With their levels.
     headings: Vec<(u8, String)>,
     open: Option<Open<'a>>,
@@ -55,27 +61,31 @@ struct Open<'a> {
 }
 
 impl Chunking {
-    /// The chunks of Markdown, in order.
-    pub fn cut(self, markdown: &Marked) -> Vec<Chunk> {
+    /// The chunks of Markdown, in order. There are none if they would be many times its size, as
+    /// tiny ones are that each repeat long headings.
+    pub fn cut(self, markdown: &Marked) -> Option<Vec<Chunk>> {
+        let Marked { text, marks } = markdown;
         let mut packer = Packer {
-            text: &markdown.text,
-            places: Places::new(&markdown.marks),
+            text,
+            places: Places::new(marks),
             max_chars: self.max_chars.get(),
+            room: Some(MAX_BYTES + MAX_GROWTH * text.len()),
             headings: Vec::new(),
             open: None,
             chunks: Vec::new(),
         };
-        let (mut blocks, mut page) = (blocks::of(&markdown.text).into_iter().peekable(), None);
-        while let Some(block) = blocks.next() {
-            let own_page = packer.places.at(block.start).map(|mark| mark.page);
-            if self.per_page && page.is_some() && page != own_page {
-                packer.close();
+        let pages = marks.array_windows().filter(|[a, b]| self.per_page && a.page != b.page);
+        let edges = Vec::from_iter(
+            [0].into_iter().chain(pages.map(|[_, next]| next.start)).chain([text.len()]),
+        );
+        for &[from, to] in edges.array_windows() {
+            let mut blocks = blocks::of(text, from..to).into_iter().peekable();
+            while let Some(block) = blocks.next() {
+                packer.add(block, blocks.peek().map_or(to, |next| next.start));
             }
-            page = own_page;
-            packer.add(block, blocks.peek().map_or(markdown.text.len(), |next| next.start));
+            packer.close();
         }
-        packer.close();
-        packer.chunks
+        packer.room.map(|_| packer.chunks)
     }
 }
 
@@ -110,7 +120,7 @@ impl<'a> Packer<'a> {
 
     /// Adds a block, a row or an item. If it starts a chunk, `header` stands above it.
     fn add_part(&mut self, mut part: Range<usize>, header: &'a str, is_body: bool) {
-        while !part.is_empty() {
+        while !part.is_empty() && self.room.is_some() {
             if let Some(chars) = self.room_for(&part) {
                 return self.extend(part, chars, is_body);
             }
@@ -170,6 +180,10 @@ impl<'a> Packer<'a> {
 
     fn close(&mut self) {
         let Some(Open { header, range, .. }) = self.open.take() else { return };
+        let titles: usize =
+            self.headings.iter().map(|(_, title)| size_of::<String>() + title.len()).sum();
+        let bytes = size_of::<Chunk>() + titles + header.len() + range.len();
+        self.room = self.room.and_then(|room| room.checked_sub(bytes));
         self.chunks.push(Chunk {
             text: [header, &self.text[range.clone()]].concat(),
             headings: self.headings.iter().map(|(_, title)| title.clone()).collect(),

@@ -27,5 +27,5 @@ pub fn outline(markdown: &Marked) -> Vec<Heading> {
         }
         _ => None,
     };
-    blocks::of(&markdown.text).into_iter().filter_map(heading).collect()
+    blocks::of(&markdown.text, 0..markdown.text.len()).into_iter().filter_map(heading).collect()
 }

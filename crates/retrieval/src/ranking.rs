@@ -55,7 +55,7 @@ struct Terms {
 impl Tokenizer for Terms {
     fn tokenize(&self, text: &str) -> Vec<String> {
         let mut terms = Vec::new();
-        for word in text.unicode_words().filter(|word| !word.starts_with(script::is_unspaced)) {
+        for word in text.unicode_words().filter(|word| !word.starts_with(is_syllabic)) {
             // As in `l'article` and `Nike's`.
             for part in
                 word.split(['\'', '’', '_']).filter(|it| it.len() > 1 || it.len() == word.len())
@@ -63,7 +63,7 @@ impl Tokenizer for Terms {
                 terms.push(self.stem(part));
             }
         }
-        for run in text.split(|c| !script::is_unspaced(c) || !c.is_alphanumeric()) {
+        for run in text.split(|c| !is_syllabic(c) || !c.is_alphanumeric()) {
             let pairs =
                 run.chars().zip(run.chars().skip(1)).map(|(a, b)| String::from_iter([a, b]));
             terms.extend(run.chars().map(String::from).chain(pairs));
@@ -75,12 +75,20 @@ impl Tokenizer for Terms {
 impl Terms {
     fn stem(&self, word: &str) -> String {
         match &self.stemmer {
-            // So `1,250` finds `1250` and `1.250`.
-            _ if word.contains(char::is_numeric) => script::bare(word),
+            // So `1,250` finds `1250` and `1.250`, and `12.5` finds `12,5` but not `125`.
+            _ if word.contains(char::is_numeric) => match word.rsplit_once([',', '.']) {
+                Some((whole, last)) if last.len() != 3 => [whole, last].map(script::bare).join("."),
+                _ => script::bare(word),
+            },
             Some(stemmer) => script::bare(&stemmer.stem(&word.to_lowercase())),
             None => script::bare(word).chars().take(STEM_LETTERS).collect(),
         }
     }
+}
+
+/// Korean has spaces, but not between a word and its particles.
+fn is_syllabic(character: char) -> bool {
+    script::is_unspaced(character) || ('가'..='힣').contains(&character)
 }
 
 fn algorithm(language: &str) -> Option<Algorithm> {
@@ -137,5 +145,7 @@ mod tests {
         assert_eq!(order("Wann ist die Kündigung?", &german), [1]);
         let chinese = ["本公司的营业收入增长了百分之十。", "员工入职人数为三百，收到通知。"];
         assert_eq!(order("收入是多少", &chinese)[0], 0);
+        assert_eq!(order("서울", &["부산은 항구입니다", "서울은 한국의 수도입니다"]), [1]);
+        assert_eq!(order("12.5", &["125 pieces", "12,5 percent"]), [1]);
     }
 }

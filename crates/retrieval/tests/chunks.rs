@@ -15,7 +15,7 @@ fn written(pages: &[Page]) -> Marked {
 }
 
 fn cut(text: &Marked, max_chars: usize) -> Vec<Chunk> {
-    Chunking { max_chars: max_chars.try_into().unwrap(), per_page: false }.cut(text)
+    Chunking { max_chars: max_chars.try_into().unwrap(), per_page: false }.cut(text).unwrap()
 }
 
 fn plain(text: &str, max_chars: usize) -> Vec<Chunk> {
@@ -98,6 +98,22 @@ fn any_text_at_all_is_covered_once() {
         let max_chars = random.usize(1..60);
         assert_covered(&text, &plain(&text, max_chars), max_chars);
     }
+}
+
+#[test]
+fn per_page_a_list_ends_with_its_page() {
+    let page = |number| Page::authored(number, vec![Block::List(vec![vec![Line::of("- Tea")]])]);
+    let chunking = Chunking { max_chars: 99.try_into().unwrap(), per_page: true };
+    assert_eq!(texts(&chunking.cut(&written(&[page(1), page(2)])).unwrap()), ["- Tea", "- Tea"]);
+}
+
+#[test]
+fn chunks_that_would_fill_the_memory_are_refused() {
+    let headings = String::from_iter(
+        (1..7).map(|level| format!("{} {}\n", "#".repeat(level), "a".repeat(300))),
+    );
+    let text = Marked::new(headings + &"x ".repeat(30_000), 1, None);
+    assert_eq!(Chunking { max_chars: 1.try_into().unwrap(), per_page: false }.cut(&text), None);
 }
 
 #[test]

@@ -71,7 +71,16 @@ pub(super) fn question(
         max_tokens,
         language,
         preparation:
-            Preparation { format, quality, no_tiles, pages: _, part: _, is_one_of_many: _, password: _ },
+            Preparation {
+                format,
+                quality,
+                no_tiles,
+                pages: _,
+                part: _,
+                is_one_of_many: _,
+                password: _,
+                keeps_figures: _,
+            },
         date_order,
         // These are in the model's identity, or in what it is shown.
         provider: _,

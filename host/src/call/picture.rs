@@ -47,8 +47,11 @@ impl Call {
             }
             // Only reading it tells which way up a scan is.
             let reader = Reader { skips_logos: true, ..pipeline::reader(call.context(&job)) };
-            let turns = reader.one_page(&media, page).await?.picture_turns(&media);
-            let drawn = reader.draw(&media, page, turns, area).await?;
+            let read = reader.one_page(&media, page).await?;
+            if read.page.number != page {
+                return Err(error::unsupported("it has only one page"));
+            }
+            let drawn = reader.draw(&media, page, read.picture_turns(&media), area).await?;
             Ok(Picture { mime: drawn.mime, bytes: drawn.content.bytes()?.into() })
         };
         self.spawn(job, draw).await.map_err(|cause| cause.context(name))

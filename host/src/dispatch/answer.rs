@@ -114,6 +114,12 @@ impl From<Error> for Box<Failure> {
 }
 
 impl Trail {
+    /// What a try has cost whose notes are about what was not used.
+    #[must_use]
+    pub fn without_notes(self) -> Self {
+        Self { notes: Vec::new(), ..self }
+    }
+
     pub fn noting(notes: Vec<Note>) -> Self {
         Self { notes, ..Self::default() }
     }

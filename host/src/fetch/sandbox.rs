@@ -95,14 +95,8 @@ impl Sandbox {
     }
 
     pub fn allows_text_of(&self, media: &Media) -> bool {
-        // By its name too, since any text with commas may look like one. Password managers and
-        // cloud consoles export their secrets as CSV.
-        let is_table = media.mime == "text/csv"
-            && regex::regex!(r"(?i)\.[ct]sv$").is_match(media.name())
-            && !regex::regex!(r"(?i)passw|login|credential|secret|token|(access|api|root).?key|bitwarden|lastpass|keepass")
-                .is_match(media.name());
-        self.settings.allow_text
-            || (self.settings.allows_mail_and_csv && (media.is_mail() || is_table))
+        let is_document = || media.is_mail() || is_harmless_table(media);
+        self.settings.allow_text || (self.settings.allows_mail_and_csv && is_document())
     }
 
     /// A relative path starts at the working directory, or else at one of the allowed folders.
@@ -195,6 +189,22 @@ impl Root {
         let step = |parent: OwnedFd, name| openat(parent, name, flags, Mode::empty());
         Ok(path.iter().try_fold(self.dir.into(), step)?.into())
     }
+}
+
+/// By its name too, since any text with commas looks like CSV. Password managers and cloud consoles
+/// export their secrets as that.
+fn is_harmless_table(media: &Media) -> bool {
+    let secrets = regex::regex!(
+        r"(?i)passw|kennw|mot.de.passe|contrase|credential|secret|totp|(access|api|private|root).?(key|token)"
+    );
+    let header = || {
+        let start = medialens_text::decode(&media.content.read_at(0, 4096).ok()?).into_owned();
+        Some(start.lines().find(|line| !line.trim().is_empty())?.to_owned())
+    };
+    media.mime == "text/csv"
+        && regex::regex!(r"(?i)\.[ct]sv$").is_match(media.name())
+        && !secrets.is_match(media.name())
+        && header().is_some_and(|it| !secrets.is_match(&it))
 }
 
 /// Whether allowing this folder would give a stranger all of the user's files.

@@ -159,7 +159,7 @@ pub(crate) struct JobSettings {
     /// Give the text in chunks too, each with its headings, pages and boxes.
     #[schemars(extend("commands" = ["read"]))]
     chunks: bool,
-    /// The most characters in a chunk. By default 2000.
+    /// The most characters in a chunk. By default 2000. It implies chunks.
     #[schemars(extend("commands" = ["read", "search"]))]
     #[schemars(range(min = 1, max = u32::MAX))]
     max_chars: Option<u32>,

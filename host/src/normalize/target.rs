@@ -111,6 +111,8 @@ impl Target {
 /// How the user wants media prepared.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Preparation {
+    /// The figures of an Office file are wanted, also those that OCR does not read.
+    pub keeps_figures: bool,
     pub format: Format,
     /// The JPEG quality to start from.
     pub quality: Option<u8>,

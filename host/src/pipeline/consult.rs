@@ -1,17 +1,19 @@
 //! One provider's turn at an input: read and normalize it for the model, and ask.
 
-use std::{sync::atomic::AtomicBool, time::Duration};
+use std::{collections::HashSet, sync::atomic::AtomicBool, time::Duration};
 
 use medialens_plugin_api::{MediaKind, Output, Task};
 use serde_json::value::RawValue;
 
 use super::{
-    Context, are_several, documents, extract, kinds, parts, pieces, question, request::Requests,
+    Context, are_several, documents, extract, kinds, parts, pieces,
+    question::{self, Asked},
+    request::Requests,
     speech,
 };
 use crate::{
     cache::{CacheEntry, ModelCache},
-    dispatch::{Answer, Body, Model, Outcome, Trail},
+    dispatch::{Answer, Body, Model, Outcome, Trail, prompt},
     error::{self, Result},
     fetch::Media,
     normalize::{Pages, Part},
@@ -71,7 +73,7 @@ pub(super) async fn consult<'a>(
         return Ok(Consulted { answer: speech::transcribe(&requests, media).await?, shown, cache });
     }
 
-    let (prepared, mut trail) = parts::prepare(cx, model, media, shown.as_ref()).await?;
+    let (mut prepared, mut trail) = parts::prepare(cx, model, media, shown.as_ref()).await?;
     let are_blank = !prepared.parts.is_empty() && prepared.parts.iter().all(|part| part.is_blank);
     if are_blank && shown.as_ref().is_none_or(Documents::is_blank) {
         return Ok(Consulted { answer: about_blank(&requests, trail)?, shown, cache: None });
@@ -83,11 +85,18 @@ pub(super) async fn consult<'a>(
         cx.job.question().filter(|_| is_long(&requests, media, &prepared.parts, &trail))
     {
         match question::ask_passages(&requests, media, question).await? {
-            Ok(answer) => {
-                let answer = answer.after(Trail { notes: Vec::new(), ..trail });
-                return Ok(Consulted { answer, shown, cache });
+            Asked::Answered(answer) => {
+                return Ok(Consulted { answer: answer.after(trail.without_notes()), shown, cache });
             }
-            Err(spent) => trail = trail.then(spent),
+            Asked::NotEnough(passages, spent) => {
+                let sent =
+                    HashSet::<_>::from_iter(prepared.parts.iter().map(|it| (it.input, it.page)));
+                let is_unsent = |it: &Part| {
+                    !sent.contains(&(it.input, it.page)) && !sent.contains(&(it.input, None))
+                };
+                prepared.parts.extend(passages.into_iter().filter(is_unsent));
+                trail = trail.then(spent);
+            }
         }
     }
     let asked = ask(&requests, media, prepared.parts, document).await;
@@ -126,16 +135,18 @@ async fn ask(
     if requests.cx.job.output == Output::Json {
         return extract::extract(requests, media, pieces).await;
     }
-    if pieces.len() > 1 && requests.cx.job.question().is_some() && requests.model.takes_text() {
-        return question::ask_each_and_join(requests, pieces).await;
-    }
-    let mut sections = requests.ask_each(pieces).await?;
+    let is_joined = requests.cx.job.question().is_some() && requests.model.takes_text();
+    let mut of_pieces = requests.clone();
+    of_pieces.guidance.extend((is_joined && pieces.len() > 1).then(prompt::about_a_piece));
+    let mut sections = of_pieces.ask_each(pieces).await?;
     if sections.len() == 1 {
-        return Ok(sections.remove(0).0);
+        return Ok(sections.remove(0).answer);
     }
-    let text =
-        pieces::sections(sections.iter().map(|(answer, heading)| (&**heading, answer.text())));
-    let answers = sections.iter().map(|(answer, _)| answer);
+    if is_joined {
+        return question::join(requests, media, sections).await;
+    }
+    let text = pieces::sections(sections.iter().map(|it| (&*it.heading, it.answer.text())));
+    let answers = sections.iter().map(|it| &it.answer);
     Ok(requests.joined(answers, Body::Text(text), Trail::default()))
 }
 

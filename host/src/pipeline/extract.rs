@@ -26,9 +26,6 @@ use crate::{
 pub(super) const PIECE_GUIDANCE: &str = "This is one piece of a longer input. Give what this piece \
     shows and nothing else, with every row of a list. The header of a table may be repeated at its top.";
 
-/// A server that finds this little text too much has another complaint.
-const LEAST_BYTES_TOO_LARGE: usize = 1000;
-
 /// A reply that has no room for a few rows needs more tokens, and not smaller pieces.
 const LEAST_BYTES_CUT_OFF: usize = 120;
 
@@ -144,8 +141,8 @@ fn pieces_called_for(failure: &Failure, parts: &[Part]) -> Option<usize> {
     let texts = || parts.iter().filter_map(Part::as_text);
     let (bytes, is_all_text) =
         (texts().map(str::len).sum::<usize>(), texts().count() == parts.len());
-    if failure.error.kind == ErrorKind::TooLarge && !failure.error.permanent {
-        return (!is_all_text || bytes >= LEAST_BYTES_TOO_LARGE).then_some(2);
+    if pieces::may_be_halved(&failure.error, parts) {
+        return Some(2);
     }
     let reply =
         failure.raw_reply.as_ref().filter(|_| failure.error.kind == ErrorKind::Truncated)?;

@@ -216,7 +216,7 @@ fn no_provider_can_help(error: &Error, scope: &Scope) -> bool {
 
 /// What failed providers cost. Their notes were about what they were sent, and go.
 fn tries(failures: &[Failure]) -> Trail {
-    let tries = failures.iter().map(|failure| Trail { notes: Vec::new(), ..failure.trail.clone() });
+    let tries = failures.iter().map(|failure| failure.trail.clone().without_notes());
     tries.fold(Trail::default(), Trail::then)
 }
 

@@ -12,12 +12,16 @@ use crate::{
     dispatch::{Model, Question},
     error::Result,
     fetch::Media,
-    normalize::{Part, Prepared},
+    normalize::{Pages, Part, Prepared},
     note::Note,
 };
 
 /// A usual figure for English and for JSON.
 const BYTES_PER_TOKEN: u64 = 4;
+
+const QUOTED: &str = "the question is answered with quotations, so no model is asked";
+const PASSAGES_FIRST: &str = "the question goes first to the passages of all pages that have its \
+    words, in one small request; what is counted here is sent only if those are not enough";
 
 /// What a job would send to the first provider on its route.
 pub(crate) struct Plan {
@@ -53,7 +57,7 @@ async fn for_model(cx: Context<'_>, media: &[Media]) -> Result<Plan> {
         true => outline_speech(cx, &model, media).await?,
         false => parts::outline(cx, &model, media).await?,
     };
-    let pieces = match is_speech {
+    let mut pieces = match is_speech {
         true => parts.into_iter().map(|part| vec![part]).collect(),
         false => consult::cut(cx, &model, media, parts, model.limits().wants_document)?,
     };
@@ -62,8 +66,13 @@ async fn for_model(cx: Context<'_>, media: &[Media]) -> Result<Plan> {
         job = extract::job_for_piece(&job)?;
         guidance.push(extract::PIECE_GUIDANCE.into());
     }
-    if pieces.len() > 1 && job.question().is_some() {
-        notes.push("the question goes first to the passages that have its words, in one request; the pieces that are counted here are asked and joined only if those are not enough".into());
+    let is_photo = media.iter().all(|it| matches!(it.kind, MediaKind::Image | MediaKind::Video));
+    if job.question().is_some() && model.limits().only_quotes && !is_photo {
+        (pieces, notes) = (Vec::new(), vec![QUOTED.into()]);
+    } else if job.question().is_some()
+        && (pieces.len() > 1 || notes.iter().any(Pages::are_cut_short))
+    {
+        notes.push(PASSAGES_FIRST.into());
     }
     let piece_tokens = |parts: &Vec<Part>| {
         let prompt = Question::new(&job, &model, &kinds(media), parts, &guidance).prompt;

@@ -1,6 +1,9 @@
 //! The requests of one provider's turn. Each reply is stored as it arrives.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::{
+    mem,
+    sync::atomic::{AtomicBool, Ordering},
+};
 
 use futures_util::{StreamExt, stream};
 use medialens_plugin_api::MediaKind;
@@ -32,6 +35,14 @@ pub(super) struct Requests<'a> {
     pub cache: Option<ModelCache<'a>>,
     /// One piece has failed, so no other is worth paying for.
     pub has_failed: &'a AtomicBool,
+}
+
+/// The answer in words for one piece.
+pub(crate) struct Section {
+    pub answer: Answer,
+    /// What the piece covers, in words, and as the input and the number of each page.
+    pub heading: String,
+    pub pages: Vec<(usize, u32)>,
 }
 
 /// What is known of a request that has been made before.
@@ -90,12 +101,40 @@ impl Requests<'_> {
         }
     }
 
-    /// The answer for each piece, with what the piece covers.
-    pub async fn ask_each(&self, pieces: Vec<Vec<Part>>) -> Outcome<Vec<(Answer, String)>> {
-        let ask_one = async |piece: Vec<Part>| {
-            Ok((self.ask(&self.question(self.cx.job, &piece)).await?, pieces::heading(&piece)))
+    /// The answer in words for each piece. One that the server finds too large gives several.
+    pub async fn ask_each(&self, pieces: Vec<Vec<Part>>) -> Outcome<Vec<Section>> {
+        let spent = |all: &Vec<Section>| {
+            all.iter().map(|it| it.answer.step()).fold(Trail::default(), Trail::then)
         };
-        self.each(pieces, ask_one, |(answer, _)| answer.step()).await
+        let all = self.each(pieces, |piece| self.ask_halving(piece), spent).await?;
+        Ok(all.into_iter().flatten().collect())
+    }
+
+    async fn ask_halving(&self, piece: Vec<Part>) -> Outcome<Vec<Section>> {
+        let room = pieces::Capacity::of(&self.model.target(self.cx.job.preparation.clone()));
+        let (mut waiting, mut sections, mut refused) = (vec![piece], Vec::new(), Trail::default());
+        while let Some(piece) = waiting.pop() {
+            match self.ask(&self.question(self.cx.job, &piece)).await {
+                Ok(answer) => sections.push(Section {
+                    answer: answer.after(mem::take(&mut refused)),
+                    heading: pieces::heading(&piece),
+                    pages: piece.iter().filter_map(|part| Some((part.input, part.page?))).collect(),
+                }),
+                Err(failure) => {
+                    let may_cut =
+                        !self.are_several && pieces::may_be_halved(&failure.error, &piece);
+                    let halves = may_cut.then(|| pieces::cut(&piece, room.for_share_of(&piece, 2)));
+                    let Some(halves) = halves.filter(|it| it.len() > 1) else {
+                        return Err(failure.after(
+                            sections.iter().map(|it| it.answer.step()).fold(refused, Trail::then),
+                        ));
+                    };
+                    refused = refused.then(failure.trail);
+                    waiting.extend(halves.into_iter().rev());
+                }
+            }
+        }
+        Ok(sections)
     }
 
     /// Works on several pieces at once, and gives their results in order. After a failure no other

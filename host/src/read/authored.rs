@@ -4,7 +4,7 @@ use std::io;
 
 use bytes::Bytes;
 use futures_util::{StreamExt, stream, stream::BoxStream};
-use medialens_document::{Block, Figure, Page, Sheet, Unread};
+use medialens_document::{Page, Sheet, Unread};
 use medialens_plugin_api::MediaKind;
 
 use super::{Gap, PageRead, Reader, picture};
@@ -39,18 +39,18 @@ impl<'a> Reader<'a> {
             self.cells,
             self.scope,
         );
-        let (Authored { pictures: counts, count, mut notes }, mut spool, pictures) =
+        let (Authored { pictures: are_read, count, mut notes }, mut spool, pictures) =
             reading.await?;
         if media.kind == MediaKind::Text {
             notes.extend(text::decode_noting(&media.content.bytes()?).1);
         }
         let mut pictures = pictures.into_iter();
-        let pages = counts
+        let pages = are_read
             .into_iter()
-            .map(move |count| (spool.page(), Vec::from_iter(pictures.by_ref().take(count))));
-        let read = move |(page, pictures): (io::Result<Page>, Vec<Bytes>)| async move {
+            .map(move |own| (spool.page(), Vec::from_iter(own.into_iter().zip(pictures.by_ref()))));
+        let read = move |(page, pictures): (io::Result<Page>, Vec<(bool, Bytes)>)| async move {
             let mut whole = PageRead { page: page.map_err(error::io)?, ..PageRead::of(media) };
-            for bytes in pictures {
+            for (_, bytes) in pictures.iter().filter(|(is_read, _)| *is_read) {
                 let picture = picture(bytes.clone())?;
                 let read = Self { finds_figures: false, ..self }.complete(
                     Sheet::default(),
@@ -70,10 +70,10 @@ impl<'a> Reader<'a> {
                 whole.gap = whole.gap.or(gap.map(|(_, cause)| (extent, cause)));
                 whole.ocr = ocr.or(whole.ocr);
                 whole.page.add_picture(page);
-                if self.finds_figures {
-                    whole.page.blocks.push(Block::Figure(Figure::default()));
-                    whole.pictures.push(bytes);
-                }
+            }
+            if self.finds_figures {
+                whole.page.add_figures(pictures.len());
+                whole.pictures = pictures.into_iter().map(|(_, bytes)| bytes).collect();
             }
             Ok(whole)
         };

@@ -123,7 +123,9 @@ pub(crate) struct Documents {
 impl<'a> Reader<'a> {
     /// A recording has no pages, and a video's are its frames.
     pub async fn open(self, media: &'a Media, pages: &Pages) -> Result<Opened<'a>> {
-        let preparation = Preparation { pages: pages.clone(), ..self.job.preparation.clone() };
+        let keeps_figures = self.job.figures.is_some();
+        let preparation =
+            Preparation { pages: pages.clone(), keeps_figures, ..self.job.preparation.clone() };
         let mut has_speech = media.kind == MediaKind::Audio;
         let (pages, count, notes) = match media.kind {
             MediaKind::Audio => (stream::empty().boxed(), 0, Vec::new()),

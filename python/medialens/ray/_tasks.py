@@ -1,6 +1,7 @@
 """The callable classes. Each actor keeps one private child warm."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import Any, ClassVar
@@ -18,6 +19,8 @@ from . import _rows
 from ._files import named
 from ._pool import on_actors
 from ._uri import shown
+
+_WEB = re.compile("https?://", re.IGNORECASE)
 
 JOBS = 8
 BATCH_SIZE = 256
@@ -64,7 +67,8 @@ class Task:
         paths, contents = _column(batch, "path"), _column(batch, "bytes")
         if paths is None and contents is None:
             raise Error("config", "the dataset has neither a `path` nor a `bytes` column")
-        names = [path and shown(path) for path in paths or []]
+        # Rows are joined on `path`, and a web address may need all of its query to be told apart.
+        names = [path if not path or _WEB.match(path) else shown(path) for path in paths or []]
         if contents is None:
             return self._table(names, map(_named, paths or []))
         names = names or [None] * len(contents)

@@ -140,7 +140,7 @@ fn a_loop_of_one_sentence_gives_no_words_unless_there_was_time_to_say_it() {
     };
     let (looped, spoken) = (transcribe(40), transcribe(4));
     assert_eq!((&looped["text"], looped.get("segments")), (&json!(""), None));
-    assert!(looped["notes"].to_string().contains("`Thank you for watching.`"), "{looped}");
+    assert!(looped["notes"].to_string().contains("41 times"), "{looped}");
     assert_eq!(spoken["text"].as_str().unwrap().matches("Thank").count(), 5);
     assert!(spoken["notes"].to_string().contains("5 times"), "{spoken}");
 }

@@ -13,8 +13,8 @@ use crate::support::{
 const PROSE: &str =
     "The harbour has had more ships in each year since it was rebuilt in the spring.";
 
-/// Three red bars beside an axis, between two paragraphs.
-fn chart(caption: &str) -> String {
+/// Three red bars beside an axis.
+fn bars() -> String {
     let ticks = (0..5).map(|at| text_at(90, 396 + 40 * at, &(at * 25).to_string()));
     let bars =
         (0..3).map(|at| format!("q 1 0 0 rg {} 400 50 {} re f Q", 150 + 100 * at, 60 + 45 * at));
@@ -22,13 +22,15 @@ fn chart(caption: &str) -> String {
         .into_iter()
         .zip(0..)
         .map(|(it, at)| text_at(158 + 100 * at, 382, it));
-    let rest = [
-        "120 400 m 450 400 l S 120 400 m 120 565 l S".into(),
-        text_at(60, 640, PROSE),
-        text_at(120, 345, caption),
-        text_at(60, 280, &PROSE.replace("ships", "ferries")),
-    ];
-    Vec::from_iter(ticks.chain(bars).chain(names).chain(rest)).join(" ")
+    let axes = "120 400 m 450 400 l S 120 400 m 120 565 l S".into();
+    Vec::from_iter(ticks.chain(bars).chain(names).chain([axes])).join(" ")
+}
+
+/// The same with a caption, between two paragraphs.
+fn chart(caption: &str) -> String {
+    let after = PROSE.replace("ships", "ferries");
+    [bars(), text_at(60, 640, PROSE), text_at(120, 345, caption), text_at(60, 280, &after)]
+        .join(" ")
 }
 
 #[test]
@@ -81,6 +83,49 @@ fn a_table_that_is_called_a_figure_stays_a_table() {
     let home = Home::new();
     home.write("a.pdf", Pdf::default().page(&page).bytes());
     assert!(home.run(&["read", "a.pdf"]).ok().stdout.contains("| 11.20 | 25.20 | 39.20 |"));
+}
+
+#[test]
+fn a_table_whose_first_column_falls_evenly_is_no_axis() {
+    let row = |at: i32| {
+        format!(
+            "{} {} 90 {} m 400 {2} l S",
+            text_at(100, 560 - 12 * at, &(90 - 10 * at).to_string()),
+            text_at(300, 560 - 12 * at, &format!("{}.00", 612 - at * at * 17)),
+            557 - 12 * at
+        )
+    };
+    let page =
+        Vec::from_iter((0..5).map(row).chain([text_at(100, 480, "Figure 1. Bonus")])).join(" ");
+    let home = Home::new();
+    home.write("a.pdf", Pdf::default().page(&page).bytes());
+    assert!(home.run(&["read", "a.pdf"]).ok().stdout.contains("| 70 | 544.00 |"));
+}
+
+#[test]
+fn charts_side_by_side_or_under_their_captions_each_keep_their_own() {
+    let placed = |x: i32, y: i32| format!("q 0.55 0 0 0.55 {x} {y} cm {} Q", bars());
+    let caption = |x, y, text| format!("BT /F 7 Tf {x} {y} Td ({text}) Tj ET");
+    let beside = [
+        placed(0, 200),
+        placed(290, 200),
+        caption(70, 392, "Figure 1: Left"),
+        caption(360, 392, "Figure 2: Right"),
+    ];
+    let stacked = [
+        caption(70, 630, "Figure 3: Upper"),
+        placed(0, 300),
+        caption(70, 492, "Figure 4: Lower"),
+        placed(0, 160),
+    ];
+    let home = Home::new();
+    home.write("a.pdf", Pdf::default().page(&beside.join(" ")).page(&stacked.join(" ")).bytes());
+    let record = home.run(&["read", "a.pdf", "--json"]).ok().json();
+    let blocks = ["1: Left", "2: Right", "3: Upper", "4: Lower"]
+        .map(|it| format!("Figure {it}  \n(North; South; West; 0…100)"));
+    assert_eq!(text(&record).trim_end(), blocks.join("\n\n"));
+    let edge = |figure: usize, at: usize| record["figures"][figure]["box"][at].as_f64();
+    assert!(edge(0, 2) < edge(1, 0) && edge(2, 3) < edge(3, 1), "{record}");
 }
 
 #[test]

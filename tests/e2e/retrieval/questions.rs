@@ -5,8 +5,12 @@ use serde_json::{Value, json};
 use super::{FACT, report, text};
 use crate::{
     fetching::assert_fails,
-    providers::mock::{self, User},
-    support::{Home, server::Server},
+    providers::mock::{self, Ending, User},
+    support::{
+        Home,
+        pdf::{Pdf, text_at},
+        server::Server,
+    },
 };
 
 const QUESTION: &str = "What did the lighthouse cost?";
@@ -66,6 +70,59 @@ fn answers_that_no_reply_could_join_are_all_kept() {
     assert!(
         text(&record).starts_with("[Pages 1-3]\n")
             && record["notes"].to_string().contains("too long")
+    );
+}
+
+#[test]
+fn a_join_that_is_cut_off_loses_no_piece() {
+    let server = Server::start(|request| match mock::body(request).contains("Make one answer") {
+        true => mock::reply(request, "Eintrag", Ending::CutOff),
+        false => mock::answer(request, "Eintrag eins."),
+    });
+    let (_, record) = ask(&server, 3000, 12, "Translate this.");
+    assert_eq!(text(&record).matches("Eintrag eins.").count(), 4, "{record}");
+}
+
+#[test]
+fn a_server_with_a_small_context_gets_fewer_passages_or_smaller_pieces() {
+    let server = Server::start(|request| match (request.body.len(), mock::body(request)) {
+        (6000.., _) => mock::failure(400, "Context size has been exceeded."),
+        (_, body) if body.contains(FACT) || body.contains("48,250") => {
+            mock::answer(request, "48,250")
+        }
+        _ => mock::answer(request, "Unknown"),
+    });
+    for pages in [20, 60] {
+        let (_, record) = ask(&server, 1_000_000, pages, "What are the dues of the lighthouse?");
+        assert!(text(&record).starts_with("48,250\n\n[Page"), "{record}");
+    }
+}
+
+#[test]
+fn passages_past_page_50_stay_when_they_are_not_enough() {
+    let server = mock::answering(&["NOT_ENOUGH", "A lot."]);
+    ask(&server, 1_000_000, 60, QUESTION);
+    let second = mock::body(&server.requests()[1]);
+    assert!(second.contains("s1s") && second.contains(FACT));
+}
+
+#[test]
+fn a_page_of_an_attachment_is_cited_with_its_name() {
+    let server = mock::answering(&["A lot.\nPages: 57"]);
+    let user = User::of("openai", &server);
+    user.0.write(
+        "a.pdf",
+        Pdf::default()
+            .page(&text_at(60, 500, "See there."))
+            .embedding("b.pdf", &report(60, 57))
+            .bytes(),
+    );
+    let args = ["describe", "a.pdf", "--prompt", QUESTION];
+    assert_eq!(user.record(&args)["text"], "A lot.\n\n[b.pdf, page 57]");
+    assert!(
+        user.record(&[&args[..], &["--dry-run"]].concat())["notes"]
+            .to_string()
+            .contains("passages")
     );
 }
 

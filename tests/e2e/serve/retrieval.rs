@@ -88,12 +88,36 @@ fn an_outline_has_headings_and_figures_and_a_picture_shows_a_box() {
     }
     for (arguments, kind) in [
         (json!({"source": "a.pdf", "page": 3}), "unsupported"),
+        (json!({"source": "a.png", "page": 2}), "unsupported"),
         (json!({"source": "a.pdf", "box": [0.5, 0, 0.5, 1]}), "config"),
         (json!({"source": "a.pdf", "box": [0.5]}), "config"),
         (json!({"source": "../a.pdf"}), "denied"),
     ] {
         assert_fails(&agent.record("picture", arguments), kind, &[]);
     }
+}
+
+#[test]
+fn a_hit_in_an_attachment_can_be_read_and_seen_within_the_sandbox_only() {
+    let home = Home::new();
+    let cover = Pdf::default()
+        .page(&text_at(60, 500, "See the report."))
+        .embedding("b.pdf", &report(3, 2))
+        .bytes();
+    home.write("a.pdf", &cover);
+    home.write(home.root().join("outside.pdf"), &cover);
+    let mut agent = Agent::start(&home);
+    let found = agent.record("search", json!({"source": "a.pdf", "query": "lighthouse"}));
+    assert_eq!(found["hits"][0]["source"], "a.pdf/b.pdf");
+    let read = agent.record("read", json!({"source": "a.pdf", "member": "b.pdf", "pages": "2"}));
+    assert!(inside(&read["text"]).contains(FACT));
+    let shown = agent.call("picture", json!({"source": "a.pdf", "member": "b.pdf", "page": 3}));
+    assert_eq!(shown["content"][1]["type"], "image");
+    assert_fails(
+        &agent.record("read", json!({"source": "../outside.pdf", "member": "b.pdf"})),
+        "denied",
+        &[],
+    );
 }
 
 #[test]
@@ -116,10 +140,9 @@ fn long_data_comes_in_parts_that_have_every_row_once_with_its_evidence() {
     for part in &parts {
         let first = seen.len();
         seen.extend_from_slice(part["data"]["order"]["items"].as_array().unwrap());
-        assert!(
-            part["notes"]
-                .to_string()
-                .contains(&format!("rows {first} to {} of 800", seen.len() - 1))
+        assert_eq!(
+            part["rows"]["/data/order/items"],
+            json!({"first": first, "last": seen.len() - 1, "of": 800})
         );
         assert!(
             (first..seen.len())
@@ -139,11 +162,12 @@ fn a_mails_body_and_csv_are_read_and_other_text_is_not() {
         "a.eml",
         "From: ann@example.com\nTo: bo@example.com\nSubject: Tea\n\nCome at five.\n",
     );
+    home.write("export.csv", "name,url,password\nShop,shop.example,hunter2\nBank,bank.example,x\n");
     let mut agent = Agent::start(&home);
     let mut read = |source: &str| agent.record("read", json!({"source": source}));
     assert!(inside(&read("a.csv")["text"]).contains("| Tea | 1 |"));
     assert!(inside(&read("a.eml")["text"]).contains("Come at five."));
-    for name in ["a.txt", "Chrome Passwords.csv", "admin_accessKeys.csv"] {
+    for name in ["a.txt", "export.csv", "Chrome Passwords.csv", "admin_accessKeys.csv"] {
         assert_fails(&read(name), "denied", &["allow_text"]);
     }
     home.run_with_stdin(&["understand", "-", "-p", "echo", "--json"], "MEDIA:a.csv")

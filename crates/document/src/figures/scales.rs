@@ -15,8 +15,10 @@ struct Tick<'a> {
 
 /// Numbers that rise by equal steps at equal distances, upwards or to the right. Years are left,
 /// since they name the columns of a chart.
-pub(super) fn find<'a>(words: impl Iterator<Item = &'a Word>) -> Vec<Line> {
-    let mut ticks = Vec::from_iter(words.filter_map(Tick::of).take(MAX_NUMBERS));
+pub(super) fn find<'a>(runs: impl Iterator<Item = &'a [Word]>) -> Vec<Line> {
+    // A number in a phrase is no tick.
+    let alone = runs.filter_map(|run| run.iter().map(Tick::of).collect::<Option<Vec<_>>>());
+    let mut ticks = Vec::from_iter(alone.flatten().take(MAX_NUMBERS));
     let mut scales = Vec::new();
     for is_upright in [true, false] {
         let along = |tick: &Tick| if is_upright { -tick.at.mid_y() } else { tick.at.mid_x() };

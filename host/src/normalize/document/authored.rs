@@ -36,8 +36,8 @@ const DEFAULT_PICTURES: usize = 50;
 /// worker beside the JSON.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Authored {
-    /// The number of the pictures of each page in the spool.
-    pub pictures: Vec<usize>,
+    /// For each picture of each page in the spool, whether OCR is to read it.
+    pub pictures: Vec<Vec<bool>>,
     /// How many of those are no continuations.
     pub count: usize,
     pub notes: Vec<Note>,
@@ -119,31 +119,33 @@ pub(crate) fn read(
     spool: &mut dyn Write,
 ) -> Result<(Authored, Vec<Bytes>)> {
     let (leaves, mut notes) = select(contents, preparation)?;
-    let (mut counts, mut files, mut page_notes) = (Vec::new(), Vec::new(), PageNotes::default());
+    let (mut of_pages, mut files, mut page_notes) = (Vec::new(), Vec::new(), PageNotes::default());
     let mut spool = spool::Writer::new(spool);
     for leaf in &leaves {
         let mut words = 0;
         leaf.pages(cells, &mut |page| {
             words += first_words(page);
-            counts.push(0);
+            of_pages.push(Vec::new());
             spool.add(page).map_err(unwritten)
         })?;
         let (pictures, mut own) = pictures(leaf, words);
         let is_read = |it: &EmbeddedPicture| {
             wanted == Pictures::OfAll || (it.is_main && wanted != Pictures::None)
         };
-        let (read, unread): (Vec<_>, Vec<_>) = pictures.into_iter().partition(is_read);
+        let is_given =
+            |it: &EmbeddedPicture| is_read(it) || (it.is_figure && preparation.keeps_figures);
+        let (given, unread): (Vec<_>, Vec<_>) = pictures.into_iter().partition(is_given);
         own.extend(left_out_note(&unread, "only `--ocr always` reads every picture"));
         match contents.is_paged {
             true => page_notes.add(leaf.number(), own),
             false => notes.extend(own),
         }
-        counts.last_mut().into_iter().for_each(|count| *count = read.len());
-        files.extend(read.iter().flat_map(|picture| picture.media.content.bytes()));
+        of_pages.last_mut().into_iter().for_each(|own| *own = given.iter().map(is_read).collect());
+        files.extend(given.iter().flat_map(|picture| picture.media.content.bytes()));
     }
     notes.extend(page_notes.gathered());
     spool.finish().map_err(unwritten)?;
-    Ok((Authored { pictures: counts, count: leaves.len(), notes }, files))
+    Ok((Authored { pictures: of_pages, count: leaves.len(), notes }, files))
 }
 
 /// How many words it has, unless that is more than a few.

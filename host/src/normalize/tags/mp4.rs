@@ -11,8 +11,13 @@ const FILE: &[u8; 4] = b"file";
 
 pub(super) fn blank(file: &mut Vec<u8>, removed: &mut Removed) -> Option<()> {
     let top = Vec::from_iter(boxes(file));
+    let (last, body) = top.last()?;
+    if last == b"moof" || file[body.end..].windows(4).any(|it| it == b"moof") {
+        // It is damaged, and fragments would be lost with its end.
+        return None;
+    }
     // Phones append data of their own, which is no box.
-    file.truncate(top.last()?.1.end);
+    file.truncate(body.end);
     let has = |wanted: &[u8; 4]| top.iter().any(|(name, _)| name == wanted);
     let movie = find(file, &[b"moov"])?;
     let tracks = boxes(movie).filter(|(name, _)| name == b"trak").map(|(_, body)| &movie[body]);

@@ -13,13 +13,16 @@ use medialens_plugin_api::MediaKind;
 
 use self::rows::{LineGroup, RowKind, Tables};
 use crate::{
-    error::{self, Result},
+    error::{self, Error, ErrorKind, Result},
     normalize::{Pages, Part, Target, first_piece},
     text,
 };
 
 /// How far down a page a table that goes on from the last one may start, below its running header.
 const RUNNING_LINES: usize = 4;
+
+/// A server that finds this little text too much has another complaint.
+const LEAST_BYTES_TOO_LARGE: usize = 1000;
 
 /// What a request holds, or what parts take of that.
 #[derive(Clone, Copy, Debug, Default)]
@@ -69,6 +72,14 @@ pub(super) fn cut(parts: &[Part], room: Capacity) -> Vec<Vec<Part>> {
         rest = &rest[end..];
     }
     pieces
+}
+
+/// Whether a server has refused these parts for their size, and less of them might do.
+pub(super) fn may_be_halved(error: &Error, parts: &[Part]) -> bool {
+    let bytes = parts.iter().map(|part| part.as_text().map(str::len)).sum::<Option<usize>>();
+    error.kind == ErrorKind::TooLarge
+        && !error.permanent
+        && bytes.is_none_or(|it| it >= LEAST_BYTES_TOO_LARGE)
 }
 
 /// What a piece covers, such as `Pages 1-4`.

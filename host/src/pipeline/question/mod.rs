@@ -5,7 +5,11 @@ mod joining;
 mod passages;
 mod quoting;
 
-pub(super) use self::{joining::ask_each_and_join, passages::ask_passages, quoting::quote};
+pub(super) use self::{
+    joining::join,
+    passages::{Asked, ask_passages},
+    quoting::quote,
+};
 use super::{Context, reading, search};
 use crate::{
     dispatch::{Outcome, Trail},

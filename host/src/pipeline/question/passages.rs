@@ -7,7 +7,7 @@ use crate::{
     fetch::Media,
     normalize::{Pages, Part},
     pipeline::{pieces::Capacity, request::Requests},
-    record::Hit,
+    record::Chunk,
     text,
 };
 
@@ -17,67 +17,86 @@ const PASSAGE_CHARS: u64 = 2000;
 /// However little a model takes, it gets so many to choose from.
 const FEWEST_PASSAGES: u64 = 4;
 
-/// The answer, or what it has cost to learn that the passages are not enough.
+pub(crate) enum Asked {
+    Answered(Box<Answer>),
+    /// The passages, and what it has cost to learn that they are not enough.
+    NotEnough(Vec<Part>, Trail),
+}
+
 pub(crate) async fn ask_passages(
     requests: &Requests<'_>,
     media: &[Media],
     question: &str,
-) -> Outcome<Result<Answer, Trail>> {
+) -> Outcome<Asked> {
     let (cx, model) = (requests.cx, requests.model);
     let most = model
         .limits()
         .max_text_chars
         .map_or(PASSAGE_CHARS, |all| PASSAGE_CHARS.min(all / FEWEST_PASSAGES));
-    let Found { hits, has_pages, trail, .. } =
+    let Found { hits, has_pages, mut trail, .. } =
         match find(cx, media, question, most.max(1) as u32, MAX_PASSAGES).await {
             Ok(found) => found,
             // The model may yet read what the host cannot.
             Err(failure) => {
-                return Ok(cx
-                    .scope
-                    .check()
-                    .map(|_| Err(Trail { notes: Vec::new(), ..failure.trail }))?);
+                cx.scope.check()?;
+                return Ok(Asked::NotEnough(Vec::new(), failure.trail.without_notes()));
             }
         };
-    let mut parts = Vec::from_iter(hits.iter().map(|hit| part(hit, has_pages)));
+    let mut best = Vec::from_iter(hits.iter().map(|hit| &hit.chunk));
     let room = Capacity::of(&model.target(cx.job.preparation.clone()));
-    while room.check(&parts).is_err() && parts.pop().is_some() {}
-    if parts.is_empty() {
-        return Ok(Err(Trail { notes: Vec::new(), ..trail }));
-    }
-    let mut chosen = Vec::from_iter(hits.iter().zip(parts));
-    chosen.sort_by_key(|(hit, _)| hit.chunk.start);
-    let (hits, parts): (Vec<_>, Vec<_>) = chosen.into_iter().unzip();
-
     let requests = Requests { guidance: prompt::about_passages(has_pages), ..requests.clone() };
-    let asked = requests.ask(&requests.question(cx.job, &parts)).await;
-    let answer = match asked {
-        Err(failure) if failure.error.kind == ErrorKind::TooLarge => return Ok(Err(failure.trail)),
-        asked => asked.map_err(|failure| failure.after(trail.clone()))?,
-    };
-    if answer.text().contains(prompt::NOT_ENOUGH) {
-        return Ok(Err(Trail { notes: Vec::new(), ..trail.then(answer.step()) }));
+    while !best.is_empty() {
+        let mut in_order = best.clone();
+        in_order.sort_by_key(|chunk| chunk.start);
+        let parts = Vec::from_iter(in_order.iter().map(|chunk| part(chunk, media, has_pages)));
+        if room.check(&parts).is_err() {
+            best.pop();
+            continue;
+        }
+        match requests.ask(&requests.question(cx.job, &parts)).await {
+            Err(failure) if failure.error.kind == ErrorKind::TooLarge => {
+                trail = trail.then(failure.trail.without_notes());
+                best.truncate(best.len() / 2);
+            }
+            Err(failure) => return Err(failure.after(trail)),
+            Ok(answer) if answer.text().contains(prompt::NOT_ENOUGH) => {
+                return Ok(Asked::NotEnough(parts, trail.then(answer.step()).without_notes()));
+            }
+            Ok(answer) => {
+                let count = text::count(parts.len(), "passage");
+                trail.note([format!(
+                    "it is long, so the model was given the {count} with most words of the question"
+                )]);
+                let places = |chunk: &&Chunk| {
+                    let name = attachment(chunk, media).map(|(_, one)| one.name().to_owned());
+                    Vec::from_iter(chunk.pages.iter().map(|page| (name.clone(), *page)))
+                };
+                let shown = best.iter().filter(|_| has_pages).flat_map(places).collect();
+                // OCR may give other passages the next time. The reply to these is kept.
+                let answer = Answer { is_provisional: true, ..answer.after(trail) };
+                return Ok(Asked::Answered(citing::cite(answer, shown).into()));
+            }
+        }
     }
-    let mut answer = answer.after(trail);
-    let count = text::count(parts.len(), "passage");
-    answer.trail.note([format!(
-        "it is long, so the model was given the {count} with most words of the question"
-    )]);
-    let pages = hits.iter().flat_map(|hit| &hit.chunk.pages).copied().filter(|_| has_pages);
-    Ok(Ok(citing::cite(answer, pages)))
+    Ok(Asked::NotEnough(Vec::new(), trail.without_notes()))
 }
 
-fn part(Hit { chunk, .. }: &Hit, has_pages: bool) -> Part {
-    // The model is told no path.
-    let file = chunk
-        .source
-        .as_deref()
-        .and_then(|it| it.rsplit('/').next())
-        .map(|it| format!("attachment {it}"));
-    let pages = has_pages.then(|| Pages::name(&chunk.pages));
-    let headings =
-        (!chunk.headings.is_empty()).then(|| format!("under {}", chunk.headings.join(" > ")));
-    let label =
-        Vec::from_iter([Some("Passage".into()), file, pages, headings].into_iter().flatten());
-    Part { label: Some(text::one_line(&label.join(", "))), ..Part::text(&*chunk.text) }
+fn attachment<'a>(chunk: &Chunk, media: &'a [Media]) -> Option<(usize, &'a Media)> {
+    media.iter().enumerate().find(|(_, one)| Some(&one.source) == chunk.source.as_ref())
+}
+
+fn part(chunk: &Chunk, media: &[Media], has_pages: bool) -> Part {
+    let (input, file) = attachment(chunk, media).unzip();
+    let label = [
+        Some("Passage".into()),
+        file.map(|one| format!("attachment {}", one.name())),
+        has_pages.then(|| Pages::name(&chunk.pages)),
+        (!chunk.headings.is_empty()).then(|| format!("under {}", chunk.headings.join(" > "))),
+    ];
+    Part {
+        label: Some(text::one_line(&Vec::from_iter(label.into_iter().flatten()).join(", "))),
+        page: chunk.pages.last().copied().filter(|_| has_pages),
+        input: input.unwrap_or(0),
+        ..Part::text(&*chunk.text)
+    }
 }

@@ -7,6 +7,7 @@ use medialens_retrieval::{self as retrieval, Chunking, Place};
 
 use super::Stretch;
 use crate::{
+    error::{self, Result},
     job::Job,
     record::{Chunk, Heading, PageBox, PageDetail, Record, edges},
 };
@@ -65,7 +66,7 @@ impl Index {
     }
 
     /// A record with the file's last pages, and with its chunks and headings.
-    pub fn end_file(&mut self) -> Record {
+    pub fn end_file(&mut self) -> Result<Record> {
         let page_details = self.end_pages(self.open.len(), self.length);
         let (kept, chars) =
             (mem::take(&mut self.kept), mem::replace(&mut self.file_start, self.length));
@@ -86,14 +87,19 @@ impl Index {
             source: None,
             page,
         };
-        Record {
+        let too_large = || {
+            error::too_large("its chunks would take over 32 MiB more than 8 times its text")
+                .with_hint("raise --max-chars")
+        };
+        let chunks = self.chunking.map(|it| it.cut(&kept).ok_or_else(too_large)).transpose()?;
+        Ok(Record {
             page_details,
-            chunks: self.chunking.map(|it| it.cut(&kept).into_iter().map(chunk).collect()),
+            chunks: chunks.map(|it| it.into_iter().map(chunk).collect()),
             outline: self
                 .has_outline
                 .then(|| retrieval::outline(&kept).into_iter().map(heading).collect()),
             ..Record::default()
-        }
+        })
     }
 
     /// Ends the first `count` open pages. Those after the first of them are blank.

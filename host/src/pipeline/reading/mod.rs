@@ -44,10 +44,10 @@ pub(crate) fn read<'a>(
     let sections = Vec::from_iter(all.media.iter().enumerate().map(section));
     let mut index = Index::new(cx.job);
     let stretches = stream::iter(sections).flatten().map(move |(media, stretch)| {
-        let record = stretch.transpose().map(|it| match it {
-            Some(stretch) => index.add(stretch),
-            None => index.end_file(),
-        });
+        let record = match stretch {
+            Some(stretch) => stretch.map(|it| index.add(it)),
+            None => index.end_file().map_err(Into::into),
+        };
         Some(of_section(cx, media, record))
     });
     let last = Some(Record::default().after(all.notes.clone()));

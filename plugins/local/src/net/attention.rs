@@ -20,7 +20,7 @@ pub struct Attention {
 }
 
 /// The keys and values of the tokens so far, for each head.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct KvCache {
     heads: Vec<Head>,
     length: usize,
@@ -73,6 +73,25 @@ impl Attention {
         cache.append(&keys, &self.value.forward(input)?, self.head_size)?;
         let queries = position(self.query.forward(input)?);
         self.output.forward(&cache.attend(&queries, self.head_size, true)?)
+    }
+
+    /// The same for several texts at once, each with its cache and an equal share of the rows. The
+    /// weights are then read once for all.
+    pub fn causal_each<'a>(
+        &self,
+        input: &Rows,
+        caches: impl ExactSizeIterator<Item = &'a mut KvCache>,
+    ) -> Result<Rows> {
+        let [queries, keys, values] =
+            [&self.query, &self.key, &self.value].map(|it| it.forward(input));
+        let (all, count) = ([queries?, keys?, values?], input.count() / caches.len());
+        let attend = |(index, cache): (usize, &mut KvCache)| {
+            let [queries, keys, values] = all.each_ref().map(|it| it.slice(index * count, count));
+            cache.append(&keys, &values, self.head_size)?;
+            cache.attend(&queries, self.head_size, true)
+        };
+        self.output
+            .forward(&Rows::stacked(&caches.enumerate().map(attend).collect::<Result<Vec<_>>>()?)?)
     }
 }
 

@@ -54,6 +54,11 @@ impl Rows {
         self.values.chunks_exact_mut(self.width)
     }
 
+    /// `count` rows from the `first` on.
+    pub fn slice(&self, first: usize, count: usize) -> Self {
+        Self { values: self.values[first * self.width..][..count * self.width].into(), ..*self }
+    }
+
     /// Drops all but the last `count` rows.
     pub fn last(mut self, count: usize) -> Self {
         self.values.drain(..self.count().saturating_sub(count) * self.width);

@@ -1,5 +1,6 @@
 //! Whisper: writing down speech. The host cuts a recording at its pauses into single windows.
 
+mod beam;
 mod mel;
 mod model;
 mod padding;
@@ -9,10 +10,11 @@ mod voice;
 
 use std::ops::Range;
 
+use beam::Transcript;
 use medialens_plugin_api::{
     Error, ErrorKind, Finish, Host, Reply, Request, Result, Segment, Usage,
 };
-use model::{Decoding, Model};
+use model::Model;
 use pass::{Sound, TimedPhrase};
 use pauses::Pauses;
 use tokenizers::Tokenizer;
@@ -20,7 +22,7 @@ use tokenizers::Tokenizer;
 use crate::{
     catalog::{Files, WEIGHTS},
     failure::failed,
-    net::{Weights, forbid_loops, log_softmax, most_likely},
+    net::{Weights, log_softmax, most_likely},
 };
 
 /// Raised when a recording gives other words, so that those in the cache are not used.
@@ -81,7 +83,7 @@ impl Whisper {
             let samples: Vec<f32> =
                 pcm.iter().map(|sample| f32::from(i16::from_le_bytes(*sample)) / 32768.0).collect();
             for window in samples.chunks(WINDOW_S as usize * SAMPLE_RATE) {
-                let phrases = self.window(window, &prompt, language, host)?;
+                let phrases = self.window(window, &prompt, language, &mut reply.notes, host)?;
                 if phrases.is_empty() && loudness(window) > SILENCE {
                     reply.notes.push("some of it has sound in which no speech was heard".into());
                 }
@@ -143,13 +145,15 @@ impl Whisper {
         samples: &[f32],
         prompt: &[u32],
         mut language: Option<u32>,
+        notes: &mut Vec<String>,
         host: &Host,
     ) -> Result<Vec<TimedPhrase>> {
         let quiet = SILENCE.max(loudness(samples) * BACKGROUND);
         let (mut phrases, mut rest) = (Vec::new(), samples);
         while loudness(rest) > quiet {
-            let mut decoding = self.model.encode(rest, host)?;
-            let mut opening = decoding.read(&[self.start])?;
+            let encoded = self.model.encode(rest, host)?;
+            // The language is detected without the prompt, which may be in another.
+            let (_, mut opening) = encoded.start(&[self.start])?;
             log_softmax(&mut opening);
             let no_speech = opening[self.no_timestamps as usize - 1].exp();
             let first_language = self.start + 1;
@@ -162,8 +166,20 @@ impl Whisper {
                 true if rest.len() < samples.len() => Sound::Rest,
                 true => Sound::Any,
             };
-            let written = self.write(&mut decoding, prompt, language, host)?;
+            let opening = [prompt, &[self.start, language, self.transcribe]].concat();
+            let Transcript { tokens, chances, is_ended, .. } =
+                self.write(&encoded, &opening, host)?;
+            let mut written = self.phrases(&tokens, &chances);
+            // A phrase for which there was no room is heard again.
+            if !is_ended && written.len() > 1 {
+                written.pop();
+            }
             let believed = pass::believed(written, no_speech, sound);
+            if !is_ended && believed.last().is_some_and(|it| it.samples.end == usize::MAX) {
+                notes.push(
+                    "a phrase was too long for the model, so words may be missing after it".into(),
+                );
+            }
             let heard = believed.last().map(|last| last.samples.end);
             let in_window = |at: usize| samples.len() - rest.len() + at.min(rest.len());
             phrases.extend(believed.into_iter().map(|phrase| TimedPhrase {
@@ -176,37 +192,6 @@ impl Whisper {
             }
         }
         Ok(phrases)
-    }
-
-    /// Decodes greedily. Each phrase lies between two timestamps.
-    fn write(
-        &self,
-        decoding: &mut Decoding,
-        prompt: &[u32],
-        language: u32,
-        host: &Host,
-    ) -> Result<Vec<TimedPhrase>> {
-        let (mut tokens, mut words, mut chances) = (Vec::new(), Vec::new(), Vec::new());
-        // The language was detected without the prompt, which may be in another.
-        decoding.restart();
-        let mut scores =
-            decoding.read(&[prompt, &[self.start, language, self.transcribe]].concat())?;
-        while decoding.len() < self.model.max_tokens() {
-            host.check()?;
-            forbid_loops(&mut scores, &words);
-            self.keep_to_form(&mut scores, &tokens);
-            let token = most_likely(&scores);
-            if token == self.end {
-                break;
-            }
-            if token < self.end {
-                chances.push(scores[token as usize]);
-                words.push(token);
-            }
-            tokens.push(token);
-            scores = decoding.read(&[token])?;
-        }
-        Ok(self.phrases(&tokens, &chances))
     }
 
     /// One that the decoder did not close lasts as long as the sound.
@@ -226,37 +211,6 @@ impl Whisper {
             start = end;
         }
         phrases
-    }
-
-    /// Turns scores into log probabilities of what may follow `tokens`.
-    fn keep_to_form(&self, scores: &mut [f32], tokens: &[u32]) {
-        let (end, first_timestamp) = (self.end as usize, self.no_timestamps as usize + 1);
-        let is_timestamp = |token: &u32| *token > self.end;
-        let latest = tokens
-            .iter()
-            .rfind(|token| is_timestamp(token))
-            .map_or(first_timestamp, |token| *token as usize);
-        let (may_be_word, earliest) = match tokens {
-            [] => (false, first_timestamp),
-            // A phrase has just ended, and the next may start at the same moment.
-            [.., word, last] if is_timestamp(last) && !is_timestamp(word) => (false, latest),
-            [.., last] if is_timestamp(last) => (true, scores.len()),
-            _ => (true, latest + 1),
-        };
-        scores[end + 1..earliest].fill(f32::NEG_INFINITY);
-        // Among these are the brackets and notes of captions such as [MUSIC].
-        for token in self.model.config.suppress_tokens.iter().filter(|token| **token < end) {
-            scores[*token] = f32::NEG_INFINITY;
-        }
-        log_softmax(scores);
-        // The chance that a phrase ends here is spread over many timestamps.
-        let any_timestamp: f32 = scores[earliest..].iter().map(|score| score.exp()).sum();
-        if !may_be_word || any_timestamp.ln() > scores[most_likely(&scores[..=end]) as usize] {
-            scores[..end].fill(f32::NEG_INFINITY);
-            if any_timestamp.ln() > scores[end] {
-                scores[end] = f32::NEG_INFINITY;
-            }
-        }
     }
 }
 

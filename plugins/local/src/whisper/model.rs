@@ -42,12 +42,15 @@ struct DecoderLayer {
     audio_attention: Attention,
 }
 
-/// The decoder's state for one window of sound.
-pub struct Decoding<'a> {
+/// One window of sound, as the decoder looks at it.
+pub struct Heard<'a> {
     model: &'a Model,
-    heard: Vec<KvCache>,
-    read: Vec<KvCache>,
+    layers: Vec<KvCache>,
 }
+
+/// The tokens that the decoder has read, for each of its layers.
+#[derive(Clone)]
+pub struct Context(Vec<KvCache>);
 
 impl Model {
     pub fn load(root: &Weights, config: Config) -> Result<Self> {
@@ -87,7 +90,7 @@ impl Model {
         self.text_positions.rows
     }
 
-    pub fn encode(&self, samples: &[f32], host: &Host) -> Result<Decoding<'_>> {
+    pub fn encode(&self, samples: &[f32], host: &Host) -> Result<Heard<'_>> {
         let bands = self.config.num_mel_bins;
         let sounding = samples.len().div_ceil(FRAMES_PER_PLACE * mel::HOP);
         let Places { dense, positions, counts } = Places::of(sounding, self.audio_positions.rows);
@@ -107,35 +110,43 @@ impl Model {
         }
         let sound = self.encoder_norm.forward(&hidden)?;
         let cache = |layer: &DecoderLayer| layer.audio_attention.cache_for(&sound, &counts);
-        let heard = self.decoder.iter().map(cache).collect::<Result<_>>()?;
-        let read = self.decoder.iter().map(|_| KvCache::default()).collect();
-        Ok(Decoding { model: self, heard, read })
+        Ok(Heard { model: self, layers: self.decoder.iter().map(cache).collect::<Result<_>>()? })
     }
 }
 
-impl Decoding<'_> {
-    pub fn len(&self) -> usize {
-        self.read.first().map_or(0, KvCache::len)
+impl Heard<'_> {
+    /// Reads the first tokens of a text, and scores each possible next one.
+    pub fn start(&self, tokens: &[u32]) -> Result<(Context, Vec<f32>)> {
+        let mut contexts = [Context(vec![KvCache::default(); self.layers.len()])];
+        let scores = self.scores(&self.read(&mut contexts, tokens)?.last(1))?;
+        let [context] = contexts;
+        Ok((context, scores.into_values()))
     }
 
-    /// Forgets the tokens, and not the sound.
-    pub fn restart(&mut self) {
-        self.read.iter_mut().for_each(|read| read.truncate(0));
+    /// The same for one more token of each of some texts, which are equally long.
+    pub fn step(&self, contexts: &mut [Context], tokens: &[u32]) -> Result<Rows> {
+        self.scores(&self.read(contexts, tokens)?)
     }
 
-    /// Reads tokens, and scores each possible next one.
-    pub fn read(&mut self, tokens: &[u32]) -> Result<Vec<f32>> {
-        let model = self.model;
-        let positions = model.text_positions.select((self.len() as u32..).take(tokens.len()))?;
+    fn read(&self, contexts: &mut [Context], tokens: &[u32]) -> Result<Rows> {
+        let (model, each) = (self.model, tokens.len() / contexts.len());
+        let first = contexts[0].0.first().map_or(0, KvCache::len);
+        let positions =
+            model.text_positions.select((0..tokens.len()).map(|at| (first + at % each) as u32))?;
         let mut hidden = model.embeddings.select(tokens.iter().copied())?.plus(&positions)?;
-        for ((layer, heard), read) in model.decoder.iter().zip(&self.heard).zip(&mut self.read) {
+        for (index, (layer, heard)) in model.decoder.iter().zip(&self.layers).enumerate() {
             let normed = layer.own.attention_norm.forward(&hidden)?;
-            hidden = hidden.plus(&layer.own.attention.causal(&normed, read, |rows| rows)?)?;
+            let caches = contexts.iter_mut().map(|context| &mut context.0[index]);
+            hidden = hidden.plus(&layer.own.attention.causal_each(&normed, caches)?)?;
             let normed = layer.audio_norm.forward(&hidden)?;
             hidden = hidden.plus(&layer.audio_attention.across(&normed, heard)?)?;
             hidden = layer.own.feed_forward.forward(&hidden)?;
         }
-        Ok(model.head.forward(&model.decoder_norm.forward(&hidden.last(1))?)?.into_values())
+        Ok(hidden)
+    }
+
+    fn scores(&self, hidden: &Rows) -> Result<Rows> {
+        self.model.head.forward(&self.model.decoder_norm.forward(hidden)?)
     }
 }
 

@@ -9,6 +9,8 @@ use serde_json::json;
 const SOURCE: &str =
     "The media: the path of a file in an allowed folder, a public http(s) URL, or a data URL.";
 const SOURCE_WITHOUT_PATHS: &str = "The media: a public http(s) URL, or a data URL. Never a path.";
+const MEMBER: &str = "A file in the mail, archive or PDF that `source` is. Where a result names \
+    `a.eml/b.pdf`, give `a.eml` as `source` and `b.pdf` here.";
 const CURSOR: &str =
     "A long result comes in parts. For the next, repeat the call with this set to `next_cursor`.";
 
@@ -84,6 +86,7 @@ impl Kind {
                     .with("box", json!({"type": "array", "items": edge, "description": about}))
             }
         };
+        let form = form.with("member", json!({"type": "string", "description": MEMBER}));
         form.requiring("source", if takes_paths { SOURCE } else { SOURCE_WITHOUT_PATHS })
     }
 }

@@ -13,7 +13,8 @@ use serde_json::{Value, json};
 const LEFT_OFF: [&str; 3] = ["attempts", "raw_reply", "segments"];
 
 /// What may quote media, a model or a server, but must stay JSON.
-const QUOTING: [&str; 7] = ["data", "evidence", "hits", "outline", "figures", "error", "file_name"];
+const QUOTING: [&str; 8] =
+    ["data", "evidence", "hits", "outline", "figures", "rows", "error", "file_name"];
 
 /// A client shows a model the picture only if there is no structured result.
 pub fn of_picture(Picture { mime, bytes, .. }: Picture) -> CallToolResult {

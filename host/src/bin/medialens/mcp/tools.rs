@@ -67,12 +67,17 @@ impl Tools {
         arguments: JsonObject,
     ) -> Result<CallToolResult> {
         let mut settings = self.form(kind).read(arguments)?;
-        let [source, cursor, more, page, area] =
-            ["source", "cursor", "more_sources", "page", "box"]
+        let [source, member, cursor, more, page, area] =
+            ["source", "member", "cursor", "more_sources", "page", "box"]
                 .map(|it| settings.remove(it).unwrap_or_default());
         let cursor =
             cursor.as_str().filter(|it| !it.is_empty()).map(str::parse::<Cursor>).transpose()?;
         let first = input(source.as_str().unwrap_or_default());
+        let within = member
+            .as_str()
+            .filter(|it| !it.is_empty())
+            .and_then(|path| first.within(&format!("{}/{path}", first.source())));
+        let first = within.unwrap_or(first);
         let more = Vec::from_iter(
             more.as_array().into_iter().flatten().filter_map(Value::as_str).map(input),
         );

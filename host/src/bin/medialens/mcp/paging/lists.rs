@@ -142,15 +142,19 @@ impl Packer {
 
 impl Packed {
     fn into_part(self) -> Part {
-        let told = |(list, rows, count): &(String, Range<usize>, usize)| {
-            format!(
-                "{} has rows {} to {} of {count}, counted from 0",
-                json!(list),
-                rows.start,
-                rows.end - 1
-            )
+        let told = |(list, rows, count): (String, Range<usize>, usize)| {
+            (list, json!({"first": rows.start, "last": rows.end - 1, "of": count}))
         };
-        Part { about: self.rows.iter().map(told).collect(), fields: object(self.fields) }
+        let (mut fields, rows) =
+            (object(self.fields), JsonObject::from_iter(self.rows.into_iter().map(told)));
+        if rows.is_empty() {
+            return Part { fields, about: Vec::new() };
+        }
+        fields.insert("rows".into(), rows.into());
+        Part {
+            fields,
+            about: vec!["`rows` says which rows of a list it has, counted from 0".into()],
+        }
     }
 }
 
