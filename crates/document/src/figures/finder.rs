@@ -9,7 +9,7 @@ use crate::{Bounds, Graphic, GraphicKind, Word};
 
 /// How far, in lines, labels stand from what they label, and a caption from those.
 const LABEL_REACH: f32 = 3.0;
-const CAPTION_REACH: f32 = 4.0;
+const CAPTION_REACH: f32 = 5.0;
 
 /// Without a caption or an axis, a drawing is a figure if words cover less than this share of it.
 const SPARSE: f32 = 0.1;

@@ -66,7 +66,7 @@ pub(super) fn between(graphics: &[Graphic], sheet: &Sheet) -> Vec<Bounds> {
         let both = left.with(right);
         // The right one's axis stands before it, and so may its caption.
         let between = Bounds { left: left.right, right: right.left, ..both };
-        let x = [REACH / 3.0, 0.0]
+        let x = [REACH * 0.6, REACH * 0.3, 0.0]
             .into_iter()
             .find_map(|down| widest_strip(between.grown(0.0, down), words()))?;
         let strip = Bounds { left: x, right: x, ..both.grown(0.0, REACH) };
