@@ -16,7 +16,11 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=21)
     args = parser.parse_args()
     inputs = [*sorted(args.corpus.glob("labelled/quarterlies/*.pdf")), "--ocr", "never", "--json"]
-    commands = {"read": ["read"], "chunks": ["read", "--chunks"], "search": ["search", "net income"]}
+    commands = {
+        "read": ["read"],
+        "chunks": ["read", "--chunks"],
+        "search": ["search", "net income"],
+    }
     times: dict[str, list[float]] = {name: [] for name in commands}
     with harness.temporary_home() as home:
         for _ in range(args.rounds):

@@ -156,3 +156,24 @@ fn the_panes_of_a_screenshot_are_read_one_after_another() {
     let order = ["Inbox", "Settings", "Anna Berg", "Eva Lund"].map(|it| read.find(it));
     assert!(order[0].is_some() && order.is_sorted() && !read.contains('|'), "{read}");
 }
+
+#[test]
+fn a_sparse_table_of_records_stays_one_inside_a_figure() {
+    let row = |at: i32| {
+        let cells = [
+            (0, format!("{}", 4 - at)),
+            (1, "Bolt".into()),
+            (2, "steel".into()),
+            (3 + at, "x".into()),
+        ];
+        Vec::from_iter(cells.map(|(column, text)| text_at(110 + 55 * column, 560 - 20 * at, &text)))
+            .join(" ")
+    };
+    let level = (0..5).map(|at| format!("100 {0} m 485 {0} l S", 575 - 20 * at));
+    let upright = (0..8).map(|at| format!("{0} 495 m {0} 575 l S", 100 + 55 * at));
+    let page =
+        (0..4).map(row).chain(level).chain(upright).chain([text_at(100, 470, "Figure 5: Parts")]);
+    let home = Home::new();
+    home.write("a.pdf", Pdf::default().page(&Vec::from_iter(page).join(" ")).bytes());
+    assert!(home.run(&["read", "a.pdf"]).ok().stdout.contains("| 2 | Bolt | steel |"));
+}

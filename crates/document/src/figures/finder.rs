@@ -75,7 +75,10 @@ impl Finder<'_> {
             };
             found.labels.extend((is_taken && is_free[at]).then_some(at));
         }
-        found.has_scale = !scales::find(self.runs(&found.labels)).is_empty();
+        // The rules of a form are no chart, though some of its numbers rise evenly.
+        let may_be_chart =
+            graphic.kind != GraphicKind::Lines || self.cover(graphic.bounds) < 2.0 * SPARSE;
+        found.has_scale = may_be_chart && !scales::find(self.runs(&found.labels)).is_empty();
         let is_values = |at: &usize| {
             is_free[*at]
                 && self.parts[*at].role == Role::Table
@@ -155,7 +158,6 @@ impl Finder<'_> {
             return true;
         }
         let Graphic { bounds, kind } = found.graphic;
-        let area = |it: Bounds| it.width() * it.height();
         if kind == GraphicKind::Lines || bounds.bottom < LETTERHEAD || area(bounds) < ORNAMENT {
             return false;
         }
@@ -166,9 +168,13 @@ impl Finder<'_> {
                 && self.parts[*at].is_in(near)
         });
         found.bounds = found.labels.iter().fold(bounds, |all, at| all.with(self.parts[*at].at));
+        kind == GraphicKind::Image || self.cover(bounds) < SPARSE
+    }
+
+    /// The share of an area that words take.
+    fn cover(&self, bounds: Bounds) -> f32 {
         let words = self.parts.iter().flat_map(|it| it.block.words()).filter_map(|it| it.bounds);
-        let covered: f32 = words.filter(|word| bounds.has_middle_of(*word)).map(area).sum();
-        kind == GraphicKind::Image || covered < SPARSE * area(bounds)
+        words.filter(|word| bounds.has_middle_of(*word)).map(area).sum::<f32>() / area(bounds)
     }
 
     fn captions(&self) -> impl Iterator<Item = (usize, Bounds)> {
@@ -179,4 +185,8 @@ impl Finder<'_> {
     pub fn runs(&self, parts: &[usize]) -> impl Iterator<Item = &[Word]> {
         parts.iter().flat_map(|at| runs(&self.parts[*at].block))
     }
+}
+
+fn area(bounds: Bounds) -> f32 {
+    bounds.width() * bounds.height()
 }

@@ -1,7 +1,7 @@
 //! What each block of a page may be to a figure.
 
 use super::{captions, scales};
-use crate::{Block, Bounds, Line, Table, Word, spelling};
+use crate::{Block, Bounds, Cell, Line, Table, Word, spelling};
 
 /// A run of so many words is running text.
 const PROSE_WORDS: usize = 8;
@@ -36,6 +36,7 @@ impl Part {
             _ if captions::is_caption(&block) => Role::Caption,
             Block::Furniture(_) => Role::Other,
             _ if at.is_none() || runs(&block).any(|run| words(run) >= PROSE_WORDS) => Role::Other,
+            Block::Table(table) if has_records(table) => Role::Other,
             Block::Table(table) if is_full(table, &block) => Role::Table,
             Block::Heading { .. } | Block::List(_) | Block::Code(_)
                 if runs(&block).any(|run| words(run) > 0) =>
@@ -60,6 +61,16 @@ impl Part {
 pub(super) fn runs(block: &Block) -> impl Iterator<Item = &[Word]> {
     let lines = block.lines().into_iter().flat_map(|line| line.parts);
     lines.flat_map(|Line { words }| words.chunk_by(|_, next| next.spaces < 2))
+}
+
+/// Whether some of its rows each have several cells, words and numbers among them, as no chart has.
+fn has_records(table: &Table) -> bool {
+    let is_record = |row: &&Vec<Cell>| {
+        let firsts = || row.iter().filter_map(|cell| cell.first()?.words.first());
+        let numbers = firsts().filter(|word| spelling::is_number(&word.text)).count();
+        firsts().count() >= 4 && (1..firsts().count()).contains(&numbers)
+    };
+    table.rows.iter().filter(is_record).count() > 2
 }
 
 /// Whether most of its cells are filled, and not just by the numbers of two axes.
