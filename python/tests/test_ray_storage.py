@@ -11,11 +11,9 @@ import pyarrow.parquet as pq
 import pytest
 import ray
 import ray_cluster
-from medialens.ray import _files
 from medialens.ray.__main__ import main
-from pyarrow import fs
 from s3 import KEY_ID, S3, SECRET
-from support import item, items, whole_job
+from support import item, whole_job
 
 NAMES = ["a.txt", "deep/b c#1?%41.txt", "ü.txt"]
 
