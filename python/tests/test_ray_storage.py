@@ -11,9 +11,11 @@ import pyarrow.parquet as pq
 import pytest
 import ray
 import ray_cluster
+from medialens.ray import _files
 from medialens.ray.__main__ import main
+from pyarrow import fs
 from s3 import KEY_ID, S3, SECRET
-from support import item, whole_job
+from support import item, items, whole_job
 
 NAMES = ["a.txt", "deep/b c#1?%41.txt", "ü.txt"]
 
@@ -75,6 +77,25 @@ def test_a_web_address_in_a_path_column_stays_as_it_is_for_joining():
     urls = [f"https://files.invalid/get?key={name}.txt" for name in "ab"]
     rows = medialens.ray.Read(actors=1)({"path": urls, "bytes": [item(1), item(2)]}).to_pylist()
     assert [row["path"] for row in rows] == urls
+
+
+@pytest.mark.parametrize(
+    ("uri", "name"),
+    [
+        ("s3://bucket/bills", "s3://bucket/bills"),
+        ("s3://anonymous@bucket/bills?region=eu-west-1", "s3://bucket/bills"),
+        ("gs://anonymous@bucket/bills", "gs://bucket/bills"),
+        ("hdfs://node.invalid:8020/bills?replication=2", "hdfs://node.invalid:8020/bills"),
+        ("abfs://box:hunter2@me.invalid/bills?sig=hunter2", "abfs://box@me.invalid/bills"),
+    ],
+)
+def test_arrow_is_given_the_whole_uri(uri, name, tmp_path, monkeypatch):
+    """Nothing is dialled: a folder stands in for what Arrow would open."""
+    items(tmp_path / "bills", 1)
+    monkeypatch.setattr(_files, "_opened", {uri: (fs.LocalFileSystem(), f"{tmp_path}/bills")}.get)
+    location = _files.Location(uri)
+    assert location.files() == [f"{name}/000.txt"]
+    assert location.fetched(f"{name}/000.txt").content == item(0)
 
 
 def test_a_uri_that_is_refused_is_not_quoted(s3, capsys):

@@ -13,8 +13,8 @@ use crate::{
     text,
 };
 
-/// The limits that serve estimates, and shape no request.
-const ESTIMATES: [&str; 3] = ["image_tokens", "audio_tokens_per_s", "typical_call_s"];
+/// The limits that serve estimates or spare a request, and shape none.
+const ADVICE: [&str; 4] = ["only_quotes", "image_tokens", "audio_tokens_per_s", "typical_call_s"];
 
 /// The limits that only let more inputs succeed. No earlier answer is wrong for them.
 const ALLOWANCES: [&str; 4] =
@@ -102,7 +102,7 @@ impl Identity {
 /// The limits that shape a request and are set, so that a limit added later changes no key.
 fn shaping(limits: &Limits) -> Value {
     let Value::Object(mut set) = json!(limits) else { return Value::Null };
-    let shapes = |name: &str| !ESTIMATES.contains(&name) && !ALLOWANCES.contains(&name);
+    let shapes = |name: &str| !ADVICE.contains(&name) && !ALLOWANCES.contains(&name);
     set.retain(|name, value| !value.is_null() && *value != false && shapes(name));
     set.into()
 }

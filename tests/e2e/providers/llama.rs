@@ -91,8 +91,11 @@ fn a_real_server_describes_extracts_and_fails_clearly() {
     assert_eq!(outcomes(&cut), ["truncated"], "{cut}");
 
     user.0.write("long.txt", "word after word ".repeat(2000));
-    let long = user.record(&["describe", "long.txt"]);
-    assert_eq!(outcomes(&long), ["too_large"], "{long}");
+    let long = user.record(&["describe", "long.txt", "--max-tokens", "2"]);
+    assert!(
+        matches!(outcomes(&long)[..], ["too_large", .., last] if last != "too_large"),
+        "{long}"
+    );
 
     let mut command = user.command(&["describe", "a.png", "--provider", "p", "--json"]);
     let locked_out = Run::of(command.env("TEST_KEY", "another key")).exits(1).json();

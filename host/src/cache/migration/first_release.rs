@@ -90,8 +90,11 @@ fn is_sound(stored: &Stored, contents: &[(&Media, Hash)], model: &Model) -> bool
 
 /// Whether a correction has changed what the model would be sent, so that the old answer may be
 /// wrong: a PDF's pages, text in a legacy encoding, a picture whose pixels are not square, or sound
-/// that needs mixing.
+/// that needs mixing. Nor is a model that only quotes sent a question now.
 async fn is_now_sent_otherwise(cx: Context<'_>, media: &Media, model: &Model) -> bool {
+    if cx.job.question().is_some() && model.limits().only_quotes {
+        return true;
+    }
     if matches!(media.kind, MediaKind::Audio | MediaKind::Video) {
         return cx.stages.normalizer.needs_mixing(media, cx.scope).await.unwrap_or(false);
     }
@@ -178,7 +181,7 @@ fn identity(model: &Model) -> String {
     let files = identity.files.iter().map(|(file, _)| file);
     let mut limits = model.declared_limits().clone();
     (limits.max_upload_bytes, limits.max_small_images, limits.max_small_side) = (None, None, None);
-    limits.max_media_bytes = None;
+    (limits.max_media_bytes, limits.only_quotes) = (None, false);
     json!([
         provider.name,
         manifest.id,

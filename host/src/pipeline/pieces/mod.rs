@@ -92,7 +92,7 @@ pub(super) fn heading(parts: &[Part]) -> String {
     let mut labels = parts.iter().filter_map(|part| part.label.as_deref());
     match (labels.next(), labels.next_back()) {
         (Some(first), Some(last)) => format!("{first} to {last}"),
-        (first, _) => first.unwrap_or("Continued").into(),
+        (first, _) => first.unwrap_or_default().into(),
     }
 }
 

@@ -43,8 +43,10 @@ pub(crate) async fn join(
     // What one request does not hold is joined in rounds, for as long as they make it less.
     let mut most = MAX_JOINED_BYTES;
     loop {
-        let finding =
-            |it: &Section| Part { label: Some(it.heading.clone()), ..Part::text(it.answer.text()) };
+        let finding = |it: &Section| Part {
+            label: Some(it.heading.clone()).filter(|it| !it.is_empty()),
+            ..Part::text(it.answer.text())
+        };
         let findings = Vec::from_iter(sections.iter().map(finding));
         let (bytes, groups) =
             (findings.iter().map(|it| it.bytes.len()).sum::<usize>(), pieces::cut(&findings, room));
