@@ -107,7 +107,10 @@ mod vision {
         assert_eq!((&second["data"], &second["cached"]), (&first["data"], &json!(true)));
         assert!(second["usage"].is_null());
 
-        run(&["describe", "a.png", "--prompt", "How many colours are there? Give a number."]);
+        // Without OCR, whose keys would differ from one machine to the next.
+        home.config("providers.ppocr.model = 'no-such-folder'");
+        let ask = ["describe", "a.png", "--prompt", "How many colours are there? Give a number."];
+        Run::of(with_model(&home, MODEL, &ask).env("PATH", "")).ok();
         crate::revisions::assert_pinned(&home, "smolvlm", 0.05, REVISION);
     }
 

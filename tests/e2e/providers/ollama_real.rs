@@ -81,11 +81,9 @@ fn a_real_ollama_extracts_and_drops_nothing_in_silence() {
 
     // This is more than the model's 8,192 tokens. Ollama's own API refuses it, and /v1 drops it.
     user.0.write("long.txt", "a b c ".repeat(4000));
-    let long = user.record(&["describe", "long.txt", "--max-tokens", "2"]);
-    assert!(
-        matches!(outcomes(&long)[..], ["too_large", .., last] if last != "too_large"),
-        "{long}"
-    );
+    // Inputs that go together are never split, which would take minutes here.
+    let long = user.record(&["describe", "long.txt", "a.png", "--together"]);
+    assert_eq!(outcomes(&long), ["too_large"], "{long}");
     let v1 = format!("http://{address}/v1");
     let args = ["describe", "long.txt", "--base-url", &v1, "-m", "smol", "--max-tokens", "2"];
     user.run(&args).exits(1).says(&["dropped the rest"]);
