@@ -1,7 +1,7 @@
 //! Pages that are drawn in characters, and the Markdown that they give.
 
 use medialens_document::{
-    Block, Bounds, Document, Graphic, GraphicKind, Page, ReadBy, Sheet, Word,
+    Block, Bounds, Document, Graphic, GraphicKind, Link, Page, ReadBy, Sheet, Word,
 };
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
@@ -311,4 +311,18 @@ fn figures_and_panes_lose_no_word_wherever_they_lie() {
             letters(Page::lay_out(sheet))
         );
     }
+}
+
+#[test]
+fn a_link_keeps_its_address_on_a_page_with_pictures_side_by_side() {
+    let mut sheet = body(&format!("Harbour{:53}Lighthouse", ""));
+    let picture =
+        |left| Graphic { bounds: at([left, 40.0, left + 200.0, 160.0]), kind: GraphicKind::Image };
+    sheet.graphics = vec![picture(50.0), picture(340.0)];
+    sheet.links.push(Link {
+        bounds: at([45.0, 160.0, 90.0, 178.0]),
+        address: "https://example.com/a".into(),
+    });
+    let text = Page::lay_out_with_figures(sheet).markdown();
+    assert_eq!(text, "Harbour (https://example.com/a)\n\nLighthouse\n");
 }

@@ -39,7 +39,7 @@ pub(super) fn lay_out(mut sheet: Sheet, gaps: &[Bounds]) -> Page {
     };
     let part = |at: usize| {
         let words = words.iter().filter(|word| part_of(word).unwrap_or(3) == at).cloned().collect();
-        lay_out(Sheet { words, links: Vec::new(), ..sheet.clone() }, &gaps).blocks
+        lay_out(Sheet { words, ..sheet.clone() }, &gaps).blocks
     };
     let mut blocks = Vec::from_iter((0..parts.len()).flat_map(part));
     let mut page = Page::lay_out(Sheet { asides, ..sheet });
