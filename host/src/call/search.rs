@@ -17,13 +17,10 @@ impl Record {
 impl Call {
     /// An input that cannot be read is left out, unless all are.
     pub(super) async fn search(&self, job: &Job, inputs: &[Input]) -> Record {
-        let subject = match inputs {
-            [only] => Record { source: only.source(), ..Record::default() },
-            _ => {
-                Record { sources: inputs.iter().map(Input::source).collect(), ..Record::default() }
-            }
+        let (source, sources) = match inputs {
+            [only] => (only.source(), Vec::new()),
+            _ => (String::new(), inputs.iter().map(Input::source).collect()),
         };
-        let (source, sources) = (subject.source.clone(), subject.sources);
         let failed = |error| Record {
             source: source.clone(),
             sources: sources.clone(),

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// A picture with fewer words is no document.
-const FEW_WORDS: usize = 6;
+pub(super) const FEW_WORDS: usize = 6;
 /// The most that are looked for, and that a note names.
 const MAX_SOUGHT: usize = 2_000;
 const MAX_NAMED: usize = 8;

@@ -107,10 +107,10 @@ pub(super) async fn consult<'a>(
 
 /// Whether a model that takes text would get one document in several pieces, or only its start.
 fn is_long(requests: &Requests<'_>, media: &[Media], parts: &[Part], trail: &Trail) -> bool {
-    let Requests { cx, model, are_several, document, .. } = requests;
-    let room = pieces::Capacity::of(&model.target(cx.job.preparation.clone()));
+    let Requests { model, are_several, document, .. } = requests;
     let is_text = media.iter().all(|it| it.kind != MediaKind::Video) && model.takes_text();
-    let is_cut = room.check(parts).is_err() || trail.notes.iter().any(Pages::are_cut_short);
+    let is_cut =
+        requests.room().check(parts).is_err() || trail.notes.iter().any(Pages::are_cut_short);
     is_text && is_cut && !are_several && document.is_none()
 }
 

@@ -55,6 +55,11 @@ pub(super) enum Known {
 }
 
 impl Requests<'_> {
+    /// What one request holds.
+    pub fn room(&self) -> pieces::Capacity {
+        pieces::Capacity::of(&self.model.target(self.cx.job.preparation.clone()))
+    }
+
     pub fn question<'a>(&'a self, job: &'a Job, parts: &'a [Part]) -> Question<'a> {
         let mut question = Question::new(job, self.model, &self.kinds, parts, &self.guidance);
         question.document = self.document;
@@ -111,7 +116,7 @@ impl Requests<'_> {
     }
 
     async fn ask_halving(&self, piece: Vec<Part>) -> Outcome<Vec<Section>> {
-        let room = pieces::Capacity::of(&self.model.target(self.cx.job.preparation.clone()));
+        let room = self.room();
         let (mut waiting, mut sections, mut refused) = (vec![piece], Vec::new(), Trail::default());
         while let Some(piece) = waiting.pop() {
             match self.ask(&self.question(self.cx.job, &piece)).await {

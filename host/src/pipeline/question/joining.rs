@@ -7,7 +7,7 @@ use crate::{
     fetch::Media,
     normalize::Part,
     pipeline::{
-        pieces::{self, Capacity},
+        pieces,
         request::{Requests, Section},
     },
 };
@@ -39,7 +39,7 @@ pub(crate) async fn join(
 
     let requests =
         Requests { guidance: prompt::about_findings(!shown.is_empty()), ..requests.clone() };
-    let room = Capacity::of(&requests.model.target(requests.cx.job.preparation.clone()));
+    let room = requests.room();
     // What one request does not hold is joined in rounds, for as long as they make it less.
     let mut most = MAX_JOINED_BYTES;
     loop {

@@ -6,7 +6,7 @@ use crate::{
     error::ErrorKind,
     fetch::Media,
     normalize::{Pages, Part},
-    pipeline::{pieces::Capacity, request::Requests},
+    pipeline::request::Requests,
     record::Chunk,
     text,
 };
@@ -43,7 +43,7 @@ pub(crate) async fn ask_passages(
             }
         };
     let mut best = Vec::from_iter(hits.iter().map(|hit| &hit.chunk));
-    let room = Capacity::of(&model.target(cx.job.preparation.clone()));
+    let room = requests.room();
     let requests = Requests { guidance: prompt::about_passages(has_pages), ..requests.clone() };
     while !best.is_empty() {
         let mut in_order = best.clone();

@@ -9,7 +9,7 @@ use crate::{
     error,
     fetch::Media,
     normalize::Pages,
-    pipeline::{pieces, request::Requests},
+    pipeline::{claims::FEW_WORDS, pieces, request::Requests},
     record::Hit,
 };
 
@@ -20,7 +20,6 @@ const MAX_QUOTES: u32 = 3;
 const NEAR_BEST: f64 = 0.7;
 
 /// A picture is a document if it has more than a few words and one of the question, or many.
-const FEW_WORDS: usize = 6;
 const MANY_WORDS: usize = 30;
 
 /// `None` for a photo or a video, which only a model can see.
