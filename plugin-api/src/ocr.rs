@@ -14,6 +14,9 @@ pub struct OcrPage {
     pub skew: f32,
     /// The words.
     pub words: Vec<OcrWord>,
+    /// The boxes, like a word's, of lines of print that were found but not read, or only in part.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unread: Vec<[f32; 4]>,
 }
 
 /// A run of characters without a space.

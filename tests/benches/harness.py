@@ -129,6 +129,27 @@ def encode_png(rows: list[bytes], *, is_grey: bool) -> bytes:
     return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR" + header) + chunk(b"IDAT" + pixels) + chunk(b"IEND")
 
 
+def pdf(contents: Sequence[str]) -> bytes:
+    """A page for each content stream. The font `/F` is Helvetica."""
+    kids = " ".join(f"{4 + 2 * page} 0 R" for page in range(len(contents)))
+    objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Pages /Kids [{kids}] /Count {len(contents)} /MediaBox [0 0 612 792] >>",
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+    ]
+    for page, content in enumerate(contents):
+        fonts = "/Resources << /Font << /F 3 0 R >> >>"
+        objects.append(f"<< /Type /Page /Parent 2 0 R {fonts} /Contents {5 + 2 * page} 0 R >>")
+        objects.append(f"<< /Length {len(content)} >>\nstream\n{content}\nendstream")
+    file, index = bytearray(b"%PDF-1.7\n"), "0000000000 65535 f \n"
+    for number, body in enumerate(objects, 1):
+        index += f"{len(file):010} 00000 n \n"
+        file += f"{number} 0 obj\n{body}\nendobj\n".encode()
+    size = len(objects) + 1
+    trailer = f"trailer\n<< /Size {size} /Root 1 0 R >>\nstartxref\n{len(file)}\n%%EOF\n"
+    return bytes(file) + f"xref\n0 {size}\n{index}{trailer}".encode()
+
+
 class Mock:
     """A loopback server that answers like OpenAI's chat API, after `latency_s`."""
 

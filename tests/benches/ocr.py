@@ -1,7 +1,7 @@
 """Measures OCR on a labelled folder: how many true values occur in the text, and the CPU time.
 
 Beside each picture lies a JSON file of its values: a.jpg, a.json. Case, spaces and punctuation do
-not count. With --peer, rapidocr reads the same pictures with the same networks on onnxruntime.
+not count. With --peer, rapidocr reads the same pictures with the same networks on OpenVINO.
 """
 
 import json
@@ -14,11 +14,25 @@ from accuracy import plain
 
 PEER = """
 import pathlib, sys, rapidocr
-read = rapidocr.RapidOCR(params={"EngineConfig.onnxruntime.intra_op_num_threads": 1})
-for picture in map(pathlib.Path, sys.argv[2:]):
+params = {"EngineConfig.openvino.inference_num_threads": 1}
+for stage in ("Det", "Cls", "Rec"):
+    params[f"{stage}.engine_type"] = rapidocr.EngineType.OPENVINO
+read = rapidocr.RapidOCR(params={**params, "Rec.rec_keys_path": "keys.txt"})
+for picture in map(pathlib.Path, sys.argv[1:]):
     text = "\\n".join(read(picture).txts or [])
-    pathlib.Path(sys.argv[1], picture.stem + ".txt").write_text(text)
+    pathlib.Path("peer", picture.stem + ".txt").write_text(text)
 """
+
+# On OpenVINO the peer needs its recognizer's dictionary as a file.
+KEYS = """
+import pathlib, onnx, rapidocr
+model = onnx.load(pathlib.Path(rapidocr.__file__).parent / "models/PP-OCRv6_rec_small.onnx")
+[keys] = [entry.value for entry in model.metadata_props if entry.key == "character"]
+pathlib.Path("keys.txt").write_text(keys)
+"""
+
+# OpenVINO brings a telemetry client, so it runs where there is no network.
+OFFLINE = ["unshare", "--map-root-user", "--net"]
 
 
 def values_of(picture: Path) -> list[str]:
@@ -52,7 +66,7 @@ def main() -> None:
         default=os.environ.get("MEDIALENS_TEST_OCR_MODEL"),
         help="a model folder, in place of the download",
     )
-    arguments.add_argument("--peer", help="a Python that has rapidocr and onnxruntime")
+    arguments.add_argument("--peer", help="a Python that has rapidocr, openvino and onnx")
     args = arguments.parse_args()
     pictures = sorted(args.folder.resolve().glob("*.jpg")) or sys.exit("it holds no .jpg files")
 
@@ -67,7 +81,9 @@ def main() -> None:
         report("medialens", ours, pictures, home.path / "ours")
         if args.peer:
             (home.path / "peer").mkdir()
-            peer = home.usage([os.path.abspath(args.peer), "-c", PEER, "peer", *pictures])
+            python = [*OFFLINE, os.path.abspath(args.peer), "-c"]
+            home.run([*python, KEYS])
+            peer = home.usage([*python, PEER, *pictures])
             report("rapidocr", peer, pictures, home.path / "peer")
             print(f"medialens takes {ours.cpu_s / peer.cpu_s:.2f} of its CPU time")
 

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import Home, cpu_s, parser, temporary_home
+from harness import Home, cpu_s, parser, pdf, temporary_home
 
 BUDGET = 15
 RUNS = 3
@@ -70,25 +70,9 @@ def missing_names(home: Home, count: int) -> Job:
 
 
 def pdf_pages(home: Home, count: int) -> Job:
-    kids = " ".join(f"{4 + 2 * page} 0 R" for page in range(count))
-    objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
-        f"<< /Type /Pages /Kids [{kids}] /Count {count} /MediaBox [0 0 612 792] >>",
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
-    ]
-    for page in range(count):
-        # The comment gives a page the weight of a real one.
-        content = f"BT /F 12 Tf 72 700 Td (This is sheet {page}) Tj ET\n%{'-' * 20_000}\n"
-        fonts = "/Resources << /Font << /F 3 0 R >> >>"
-        objects.append(f"<< /Type /Page /Parent 2 0 R {fonts} /Contents {5 + 2 * page} 0 R >>")
-        objects.append(f"<< /Length {len(content)} >>\nstream\n{content}\nendstream")
-    file, index = bytearray(b"%PDF-1.7\n"), "0000000000 65535 f \n"
-    for number, body in enumerate(objects, 1):
-        index += f"{len(file):010} 00000 n \n"
-        file += f"{number} 0 obj\n{body}\nendobj\n".encode()
-    size = len(objects) + 1
-    trailer = f"trailer\n<< /Size {size} /Root 1 0 R >>\nstartxref\n{len(file)}\n%%EOF\n"
-    home.write("a.pdf", bytes(file) + f"xref\n0 {size}\n{index}{trailer}".encode())
+    # The comment gives a page the weight of a real one.
+    sheet = "BT /F 12 Tf 72 700 Td (This is sheet {}) Tj ET\n%" + "-" * 20_000 + "\n"
+    home.write("a.pdf", pdf([sheet.format(page) for page in range(count)]))
     return each_page("a.pdf", count)
 
 

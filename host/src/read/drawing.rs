@@ -22,10 +22,11 @@ const MEMORY_BYTES: u64 = 96 << 20;
 
 impl Reader<'_> {
     /// Adds what is drawn on the picture from which a sheet's words were read. `place` is where
-    /// those are kept.
+    /// those are kept. A square in an `unread` line is one of its letters.
     pub(super) async fn with_drawing(
         self,
         mut sheet: Sheet,
+        unread: &[[f32; 4]],
         picture: impl Future<Output = Result<Part>>,
         place: Option<(&Store, Hash)>,
     ) -> Result<Sheet> {
@@ -61,7 +62,10 @@ impl Reader<'_> {
         };
         sheet.rules.extend(drawing.rules.into_iter().map(Bounds::from));
         sheet.dividers.extend(drawing.dividers.into_iter().map(Bounds::from));
-        sheet.add_tick_boxes(drawing.squares.into_iter().map(|(at, has_ink)| (at.into(), has_ink)));
+        let squares = drawing.squares.into_iter().map(|(at, has_ink)| (Bounds::from(at), has_ink));
+        let is_letter =
+            |at: &Bounds| unread.iter().any(|line| Bounds::from(*line).has_middle_of(*at));
+        sheet.add_tick_boxes(squares.filter(|(at, _)| !is_letter(at)));
         Ok(sheet)
     }
 }

@@ -88,6 +88,8 @@ pub(crate) struct OcrUse {
     pub usage: Option<Usage>,
     /// What it said that it could not read.
     pub notes: Vec<String>,
+    /// What is worth knowing besides, and casts no doubt on the page.
+    pub remark: Option<String>,
     pub is_cached: bool,
     pub is_provisional: bool,
 }
@@ -281,7 +283,8 @@ impl PageRead {
             )),
         };
         let unread = self.ocr.iter().flat_map(|used| &used.notes).map(Note::left_out);
-        self.notes.iter().cloned().chain(unread).chain(self.gap.as_ref().map(note))
+        let remark = self.ocr.as_ref().and_then(|used| used.remark.as_deref()).map(Note::from);
+        self.notes.iter().cloned().chain(unread).chain(remark).chain(self.gap.as_ref().map(note))
     }
 }
 

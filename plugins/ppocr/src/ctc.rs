@@ -38,6 +38,11 @@ impl Glyph {
     pub fn starts_word(&self) -> bool {
         self.space_before >= 0.5
     }
+
+    pub fn text(line: &[Self]) -> String {
+        let spaced = |it: &Self| format!("{}{}", " ".repeat(it.starts_word().into()), it.character);
+        line.iter().map(spaced).collect()
+    }
 }
 
 impl Alphabet {
@@ -140,11 +145,6 @@ fn likeliest(step: &[f32]) -> usize {
 
 #[cfg(test)]
 impl Glyph {
-    pub fn text(line: &[Self]) -> String {
-        let spaced = |it: &Self| format!("{}{}", " ".repeat(it.starts_word().into()), it.character);
-        line.iter().map(spaced).collect()
-    }
-
     /// Sure glyphs, evenly spaced.
     pub fn line(text: &str) -> Vec<Self> {
         let (characters, mut before) = (text.chars().enumerate(), 'x');

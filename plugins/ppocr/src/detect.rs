@@ -6,9 +6,10 @@ use medialens_plugin_api::Result;
 
 use crate::{
     geometry::{Point, Rect, quantile},
-    network::{CancelCheck, Network, failed},
-    picture::Picture,
+    network::{Map, Network, Threads, failed},
+    picture::{Picture, standardized},
     regions,
+    threads::{self, CancelCheck},
 };
 
 /// The pixels of a first look, which is enough for all but small print.
@@ -93,13 +94,16 @@ impl Detector {
         scale: f32,
         columns: &Range<usize>,
         rows: &Range<usize>,
-    ) -> Result<Vec<f32>> {
+    ) -> Result<Map> {
         let [left, top, width, height] =
             [columns.start, rows.start, columns.len(), rows.len()].map(|at| at as f32 / scale);
         let tile =
             picture.sample(Rect::level([left, top], width, height), columns.len(), rows.len());
-        match self.0.run(tile.standardized([0.485, 0.456, 0.406], [0.229, 0.224, 0.225]))? {
-            (shape, scores) if shape == [1, 1, rows.len(), columns.len()] => Ok(scores),
+        let tile = standardized(tile, [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]);
+        match threads::run(|| self.0.run(tile, Threads::All))? {
+            scores if scores.size == [rows.len(), columns.len()] && scores.channels == 1 => {
+                Ok(scores)
+            }
             _ => Err(failed("the detector gives no score for each pixel")),
         }
     }

@@ -4,28 +4,22 @@ use medialens_plugin_api::{OcrPage, OcrWord, Reply, Result};
 
 use crate::{
     catalog::ModelFiles,
+    ctc::Glyph,
     detect::{Detector, Lines},
     geometry::Rect,
     language,
-    network::{CancelCheck, each, failed},
+    network::failed,
     picture::Picture,
     recognize::{OcrLine, Recognizer},
     repair::Repertoire,
+    threads::{CancelCheck, each},
+    unread,
     words::{self, LineWord},
 };
 
 /// A picture of [`SAMPLE_TEXT`].
 const SAMPLE: &[u8] = include_bytes!("sample.png");
 const SAMPLE_TEXT: &str = "Größe 47: Total €1,280.95";
-
-/// A line that was read with less confidence is no text.
-const MIN_CONFIDENCE: f32 = 0.5;
-
-/// A line of this many heights is no speck or logo.
-const LONG_LINE: f32 = 4.0;
-
-/// Characters to a line's height. Ideographs have one, and letters two or more.
-const MIN_DENSITY: f32 = 0.6;
 
 /// How many lines are read both ways to tell which way is up, and how much of each, in heights.
 const PROBES: usize = 5;
@@ -65,19 +59,27 @@ impl Engine {
             each(&found.rects, check, |rect| self.read_line(picture, rect.turned(turns)))?;
 
         let mut reply = Reply::default();
-        reply.notes.extend(note_on_illegible(&lines));
-        lines.retain(|line| line.confidence() >= MIN_CONFIDENCE);
+        let page = reply.ocr.insert(OcrPage::default());
+        let mut unread = Vec::from_iter(lines.iter().filter(|it| unread::is_unread(it, picture)));
+        reply.notes.extend(unread::note(&unread, lines.len()));
+        let texts = Vec::from_iter(lines.iter().map(|line| Glyph::text(&line.glyphs)));
+        if let Some((note, partly_read)) = language::missing_letters(&texts) {
+            let partly_read = partly_read.into_iter().map(|index| &lines[index]);
+            reply.notes.push(note);
+            unread.extend(partly_read.filter(|line| !unread::is_unread(line, picture)));
+        }
+        page.unread = unread.iter().map(|line| line.rect.bounds(picture.size(), turns)).collect();
+
+        lines.retain(|line| line.confidence() >= unread::MIN_CONFIDENCE);
         let repertoire = Repertoire::of(lines.iter().map(|line| &line.glyphs[..]));
         lines.iter_mut().for_each(|line| repertoire.repair(&mut line.glyphs));
-
-        let page = reply.ocr.insert(OcrPage::default());
         if lines.iter().any(|line| line.text_score() > 0.0) {
             let words = lines.iter().flat_map(words::split);
             page.words = words.map(|word| on_page(word, picture.size(), turns)).collect();
+        }
+        if !page.words.is_empty() || !page.unread.is_empty() {
             (page.turns, page.skew) = (turns, found.skew);
         }
-        let words = page.words.iter().map(|word| word.text.as_str());
-        reply.notes.extend(language::note_on_missing_letters(words));
         Ok(reply)
     }
 
@@ -113,24 +115,6 @@ impl Engine {
         }
         Ok(best)
     }
-}
-
-/// The detector finds print in any script, and the recognizer skips the letters that it lacks.
-fn note_on_illegible(lines: &[OcrLine]) -> Option<String> {
-    let is_illegible = |line: &&OcrLine| {
-        let heights = line.rect.width / line.rect.height;
-        let read: f32 = line.glyphs.iter().map(|glyph| glyph.probability).sum();
-        heights >= LONG_LINE && read < MIN_DENSITY * heights
-    };
-    let count = lines.iter().filter(is_illegible).count();
-    // A bar code or a signature is illegible too, and not worth a note.
-    (count > 2 || count * 10 > lines.len()).then(|| {
-        format!(
-            "OCR could not read {count} of {} lines; if they are in another script than Latin, \
-             Chinese or Japanese, name it with --ocr-language",
-            lines.len()
-        )
-    })
 }
 
 fn on_page(word: LineWord, picture_size: [f32; 2], turns: u8) -> OcrWord {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{geometry::quantile, picture::Planes};
+use crate::{geometry::quantile, network::Map};
 
 /// Keeps the noise of a dark area from counting as contrast. White is 3.
 const BLACK: f32 = 0.3;
@@ -11,10 +11,9 @@ const BLACK: f32 = 0.3;
 pub struct Ink(Vec<bool>);
 
 impl Ink {
-    pub fn of(line: &Planes) -> Self {
-        let Planes { width, height, ref values } = *line;
-        let pixels = width * height;
-        let grey = |at| values[at] + values[pixels + at] + values[2 * pixels + at];
+    pub fn of(line: &Map) -> Self {
+        let ([height, width], (pixels, _)) = (line.size, line.as_chunks::<3>());
+        let grey = |at: usize| pixels[at].iter().sum::<f32>();
         let margin = height / 5;
         let contrast = |x: usize| {
             // Each column has its own paper, since a shadow may fall across the line. The margins
@@ -79,8 +78,8 @@ mod tests {
                 let is_inked = is_stroke(at % width) && (4..16).contains(&(at / width % height));
                 light * if is_inked == negative { 0.9 } else { 0.2 }
             };
-            let line =
-                Planes { width, height, values: (0..3 * width * height).map(value).collect() };
+            let mut line = Map::zeros([height, width], 3);
+            line.chunks_mut(3).enumerate().for_each(|(at, pixel)| pixel.fill(value(at)));
             assert_eq!(Ink::of(&line).0, (0..width).map(is_stroke).collect::<Vec<_>>());
         }
     }

@@ -23,20 +23,39 @@ pub fn check(languages: &str) -> Result<()> {
     }
 }
 
-/// Warns of a language that shows in what was read, since the letters that the recognizer lacks are
-/// skipped without a sign of doubt.
-pub fn note_on_missing_letters<'a>(words: impl Iterator<Item = &'a str> + Clone) -> Option<String> {
-    // A formula has Greek letters too, but not so many in one word.
-    let is_greek = |word: &str| word.matches(|c| ('Α'..='ω').contains(&c)).count() >= 4;
-    let is_vietnamese = |word: &str| word.contains(['ơ', 'ư', 'Ơ', 'Ư']);
-    let shows =
-        |is_typical: &dyn Fn(&str) -> bool| words.clone().filter(|it| is_typical(it)).count() > 1;
-    let (name, code) = match (shows(&is_greek), shows(&is_vietnamese)) {
-        (true, _) => ("Greek", "ell"),
-        (_, true) => ("Vietnamese", "vie"),
-        _ => return None,
-    };
-    Some(format!("OCR skipped the letters of {name} that it lacks; try --ocr-language {code}"))
+/// A language that the recognizer has most letters of. It skips the others without a sign of doubt.
+struct PartlyRead {
+    name: &'static str,
+    code: &'static str,
+    is_typical: fn(&str) -> bool,
+}
+
+const PARTLY_READ: [PartlyRead; 2] = [
+    PartlyRead {
+        name: "Greek",
+        code: "ell",
+        // A formula has Greek letters too, but not so many in one word.
+        is_typical: |word| word.matches(|c| ('Α'..='ω').contains(&c)).count() >= 4,
+    },
+    PartlyRead {
+        name: "Vietnamese",
+        code: "vie",
+        is_typical: |word| word.contains(['ơ', 'ư', 'Ơ', 'Ư']),
+    },
+];
+
+/// If such a language shows in these lines: a note, and the indices of the lines that show it.
+pub fn missing_letters(lines: &[String]) -> Option<(String, Vec<usize>)> {
+    PARTLY_READ.iter().find_map(|PartlyRead { name, code, is_typical }| {
+        let typical = |line: &String| line.split(' ').filter(|word| is_typical(word)).count();
+        (lines.iter().map(typical).sum::<usize>() > 1).then(|| {
+            let note = format!(
+                "OCR skipped the letters of {name} that it lacks; install tesseract and its data \
+                 for `{code}`"
+            );
+            (note, (0..lines.len()).filter(|at| typical(&lines[*at]) > 0).collect())
+        })
+    })
 }
 
 #[cfg(test)]
@@ -45,10 +64,11 @@ mod tests {
 
     #[test]
     fn notices_a_language_that_it_half_reads() {
-        let note = |text: &str| note_on_missing_letters(text.split(' ')).unwrap_or_default();
-        assert!(note("ιλγι πληση αγαν").ends_with("ell"));
-        assert!(note("Cm ơn, chưa thanh toán").ends_with("vie"));
-        assert_eq!(note("α = 2πλ, 5 μm, Größe"), "");
+        let found = |text: &str| missing_letters(&Vec::from_iter(text.lines().map(String::from)));
+        let (note, lines) = found("Total\nιλγι πληση αγαν").unwrap();
+        assert!(note.ends_with("`ell`") && lines == [1]);
+        assert!(found("Cm ơn, chưa thanh toán").unwrap().0.ends_with("`vie`"));
+        assert_eq!(found("α = 2πλ, 5 μm, Größe"), None);
     }
 
     #[test]

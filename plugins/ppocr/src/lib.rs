@@ -16,6 +16,8 @@ mod picture;
 mod recognize;
 mod regions;
 mod repair;
+mod threads;
+mod unread;
 mod words;
 
 use std::{
@@ -35,7 +37,7 @@ use picture::Picture;
 medialens_plugin_api::export!("ppocr", PpOcr);
 
 /// Raise it whenever the same picture and model would give other words.
-const REVISION: u32 = 2;
+const REVISION: u32 = 3;
 
 /// Each picture that is being read holds a few hundred megabytes.
 const MAX_PICTURES: usize = 4;
@@ -54,7 +56,7 @@ impl Provider for PpOcr {
             .description("OCR that runs on this machine: PP-OCRv6")
             .hermetic()
             .task(Task::Ocr, &[MediaKind::Image], Some(catalog::PUBLISHED))
-            .max_concurrency(network::threads().min(MAX_PICTURES) as u32)
+            .max_concurrency(threads::count().min(MAX_PICTURES) as u32)
             // A newspaper page on a slow machine needs the time.
             .timeout_s(600)
     }

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use image::{DynamicImage, ImageError, ImageReader, Rgb, RgbImage};
 use medialens_plugin_api::{Error, ErrorKind, Result};
 
-use crate::geometry::{Point, Rect};
+use crate::{geometry::Rect, network::Map};
 
 /// A receipt of two and a half metres, at 300 dpi.
 pub const MAX_SIDE: u32 = 30_000;
@@ -13,14 +13,14 @@ pub const MAX_SIDE: u32 = 30_000;
 /// A3 at 300 dpi, with room to spare.
 pub const MAX_PIXELS: u64 = 20_000_000;
 
-pub struct Picture(RgbImage);
+/// A pixel, in fixed point.
+const ONE: i64 = 1 << 24;
 
-/// The blue, green and red planes of a picture, from 0 to 1.
-pub struct Planes {
-    pub width: usize,
-    pub height: usize,
-    pub values: Vec<f32>,
-}
+/// The steps from one pixel to the next that blending tells apart, and the bits of its result.
+const BLEND: usize = 64;
+const CHANNEL_BITS: u32 = 8 + 2 * BLEND.ilog2();
+
+pub struct Picture(RgbImage);
 
 impl Picture {
     pub fn decode(bytes: &[u8]) -> Result<Self> {
@@ -37,58 +37,64 @@ impl Picture {
         [self.0.width() as f32, self.0.height() as f32]
     }
 
-    /// What `rect` covers, made level and scaled. Beyond the picture its edge goes on.
-    pub fn sample(&self, rect: Rect, width: usize, height: usize) -> Planes {
+    /// What `rect` covers, made level and scaled: blue, green and red, from 0 to 1. Beyond the
+    /// picture its edge goes on.
+    pub fn sample(&self, rect: Rect, width: usize, height: usize) -> Map {
         // Where the picture shrinks, each value is the mean of a grid, or thin strokes would vanish.
         let grid = (rect.height / height as f32 - 0.25).ceil().max(1.0) as usize;
         let (columns, rows) = ((width * grid) as f32, (height * grid) as f32);
         let (sin, cos) = rect.angle.sin_cos();
-        let step = [cos * rect.width / columns, sin * rect.width / columns];
-        let share = 1.0 / (255 * grid * grid) as f32;
+        let step = [cos, sin].map(|share| fixed(share * rect.width / columns));
+        let share = 1.0 / (255 * grid * grid * BLEND * BLEND) as f32;
 
-        let mut values = vec![0.0; 3 * width * height];
+        let mut sample = Map::zeros([height, width], 3);
+        let (pixels, _) = sample.as_chunks_mut::<3>();
         for row in 0..height * grid {
-            let [x, y] = rect.at(0.5 / columns, (row as f32 + 0.5) / rows);
-            for column in 0..width {
-                let mut sum = [0.0; 3];
-                for steps in (column * grid..(column + 1) * grid).map(|steps| steps as f32) {
-                    let colour = self.colour_at([x + steps * step[0], y + steps * step[1]]);
-                    sum = [0, 1, 2].map(|channel| sum[channel] + colour[channel]);
-                }
-                for (plane, sum) in sum.into_iter().rev().enumerate() {
-                    values[(plane * height + row / grid) * width + column] += sum * share;
+            let mut at =
+                rect.at(0.5 / columns, (row as f32 + 0.5) / rows).map(|it| fixed(it - 0.5));
+            for pixel in &mut pixels[row / grid * width..][..width] {
+                for _ in 0..grid {
+                    let colour = self.colour_at(at);
+                    *pixel = [0, 1, 2].map(|channel| pixel[channel] + colour[2 - channel] * share);
+                    at = [at[0] + step[0], at[1] + step[1]];
                 }
             }
         }
-        Planes { width, height, values }
+        sample
     }
 
-    /// Blends the four nearest pixels.
-    fn colour_at(&self, [x, y]: Point) -> [f32; 3] {
-        let neighbours = |at: f32, length: u32| {
-            let at = (at - 0.5).clamp(0.0, (length - 1) as f32);
-            let before = at as u32;
-            (before as usize, (before + 1).min(length - 1) as usize, at - before as f32)
+    /// Blends the four nearest pixels, with weights that add up to [`BLEND`] squared.
+    fn colour_at(&self, [x, y]: [i64; 2]) -> [f32; 3] {
+        let neighbours = |at: i64, length: u32| {
+            let at = at.min(i64::from(length - 1) * ONE).max(0) as u64;
+            let (before, part) = (at / ONE as u64, at % ONE as u64 * BLEND as u64 / ONE as u64);
+            (before as usize, (before + 1).min(u64::from(length - 1)) as usize, part)
         };
         let (left, right, across) = neighbours(x, self.0.width());
         let (top, bottom, down) = neighbours(y, self.0.height());
         let (pixels, _) = self.0.as_raw().as_chunks::<3>();
-        let pixel = |x: usize, y: usize| pixels[y * self.0.width() as usize + x].map(f32::from);
-        let blend = |a: [f32; 3], b: [f32; 3], by| [0, 1, 2].map(|c| a[c] + (b[c] - a[c]) * by);
+        // The channels lie side by side in one integer, and are blended at once.
+        let pixel = |x: usize, y: usize| {
+            let [red, green, blue] = pixels[y * self.0.width() as usize + x].map(u64::from);
+            red | green << CHANNEL_BITS | blue << (2 * CHANNEL_BITS)
+        };
+        let blend = |a: u64, b: u64, by: u64| a * (BLEND as u64 - by) + b * by;
         let row = |y| blend(pixel(left, y), pixel(right, y), across);
-        blend(row(top), row(bottom), down)
+        let sums = blend(row(top), row(bottom), down);
+        [0, 1, 2].map(|at| ((sums >> (at * CHANNEL_BITS)) % (1 << CHANNEL_BITS)) as i32 as f32)
     }
 }
 
-impl Planes {
-    /// Subtracts a mean from each plane, and divides it by a deviation.
-    pub fn standardized(mut self, means: [f32; 3], deviations: [f32; 3]) -> Self {
-        let planes = self.values.chunks_mut(self.width * self.height);
-        for ((plane, mean), deviation) in planes.zip(means).zip(deviations) {
-            plane.iter_mut().for_each(|value| *value = (*value - mean) / deviation);
-        }
-        self
+fn fixed(pixels: f32) -> i64 {
+    (f64::from(pixels) * ONE as f64).round() as i64
+}
+
+/// Subtracts a mean from each channel, and divides it by a deviation.
+pub fn standardized(mut sample: Map, means: [f32; 3], deviations: [f32; 3]) -> Map {
+    for pixel in sample.as_chunks_mut::<3>().0 {
+        *pixel = [0, 1, 2].map(|channel| (pixel[channel] - means[channel]) / deviations[channel]);
     }
+    sample
 }
 
 fn on_white(image: DynamicImage) -> RgbImage {
@@ -110,16 +116,16 @@ mod tests {
     fn samples_blue_first_and_in_reading_direction() {
         let picture = Picture(RgbImage::from_fn(1, 2, |_, y| Rgb([255 * y as u8, 0, 255])));
         let upwards = Rect::level([0.0; 2], 1.0, 2.0).turned(1);
-        let values = picture.sample(upwards, 2, 1).values;
+        let values = picture.sample(upwards, 2, 1);
         let rounded: Vec<_> = values.iter().map(|value| (value * 100.0).round()).collect();
-        assert_eq!(rounded, [100.0, 100.0, 0.0, 0.0, 100.0, 0.0]);
+        assert_eq!(rounded, [100.0, 0.0, 100.0, 100.0, 0.0, 0.0]);
     }
 
     #[test]
     fn a_hairline_survives_shrinking() {
         let picture = Picture(RgbImage::from_fn(4, 4, |x, _| Rgb([255 * u8::from(x > 0); 3])));
-        let values = picture.sample(Rect::level([0.0; 2], 4.0, 4.0), 1, 1).values;
-        assert!((values[0] - 0.75).abs() < 1e-4, "{values:?}");
+        let values = picture.sample(Rect::level([0.0; 2], 4.0, 4.0), 1, 1);
+        assert!((values[0] - 0.75).abs() < 1e-4, "{}", values[0]);
     }
 
     #[test]

@@ -8,8 +8,8 @@ use crate::{
     ctc::{Alphabet, Glyph},
     geometry::Rect,
     ink::Ink,
-    network::{Network, failed},
-    picture::Picture,
+    network::{Network, Threads, failed},
+    picture::{Picture, standardized},
 };
 
 /// The height of the network's input.
@@ -52,8 +52,8 @@ impl Recognizer {
         let width = natural.clamp(2 * STEP, MAX_WIDTH).next_multiple_of(STEP);
         let pixels = picture.sample(rect, width, HEIGHT);
         let ink = Ink::of(&pixels);
-        let ([_, _, classes], steps) = self.network.run(pixels.standardized([0.5; 3], [0.5; 3]))?;
-        if classes != self.alphabet.classes() {
+        let steps = self.network.run(standardized(pixels, [0.5; 3], [0.5; 3]), Threads::One)?;
+        if steps.channels != self.alphabet.classes() {
             return Err(failed("the dictionary is not the recognizer's own"));
         }
         Ok(OcrLine { rect, glyphs: self.alphabet.decode(&steps), ink })
@@ -61,6 +61,11 @@ impl Recognizer {
 }
 
 impl OcrLine {
+    /// Its length, in its own heights.
+    pub fn heights(&self) -> f32 {
+        self.rect.width / self.rect.height
+    }
+
     /// The mean probability of its glyphs.
     pub fn confidence(&self) -> f32 {
         let sum: f32 = self.glyphs.iter().map(|glyph| glyph.probability).sum();

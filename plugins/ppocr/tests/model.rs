@@ -181,8 +181,9 @@ fn takes_a_dictionary_from_yaml_and_declines_one_that_reads_wrongly() {
     let (source, folder) = (model(), tempfile::tempdir().unwrap());
     let (source, name) = (Path::new(&source), folder.path().to_str().unwrap());
     let mut recognizer = fs::read(source.join("rec.onnx")).unwrap();
-    let loaded = rten::Model::load(recognizer.clone()).unwrap();
-    let mut characters: Vec<_> = loaded.metadata().get("character").unwrap().lines().collect();
+    let metadata = rten_onnx::onnx::ModelProto::parse_buf(&recognizer).unwrap().metadata_props;
+    let dictionary = metadata.iter().find(|it| it.key.as_deref() == Some("character")).unwrap();
+    let mut characters: Vec<_> = dictionary.value.as_ref().unwrap().lines().collect();
     let key = recognizer.windows(9).rposition(|bytes| bytes == b"character").unwrap();
     recognizer[key] = b'_';
     fs::write(folder.path().join("rec.onnx"), recognizer).unwrap();

@@ -93,6 +93,38 @@ impl Scan {
         [left, top, right, bottom]
     }
 
+    /// The parts of the page in these boxes of the upright picture, each under the one before.
+    #[must_use]
+    pub fn strips(&self, boxes: &[[f32; 4]]) -> Self {
+        /// White pixels around each.
+        const MARGIN: usize = 12;
+        let (sin, cos) = if self.skew.abs() < HARMLESS_SKEW { 0.0 } else { self.skew() }.sin_cos();
+        let (width, height) = (self.upright.width as f32, self.upright.height as f32);
+        let on_page = |[left, top, right, bottom]: &[f32; 4]| {
+            let (x, y) = ((left + right - 1.0) * width / 2.0, (top + bottom - 1.0) * height / 2.0);
+            let range = |from_middle: f32, length: f32, side: usize| {
+                let [start, end] =
+                    [-0.5, 0.5].map(|end| side as f32 / 2.0 + from_middle + end * length);
+                (start as usize).min(side)..(end.max(start) as usize).min(side)
+            };
+            let columns = range(x * cos + y * sin, (right - left) * width, self.page.width);
+            (columns, range(y * cos - x * sin, (bottom - top) * height, self.page.height))
+        };
+        let parts = Vec::from_iter(boxes.iter().map(on_page));
+        let length = parts.iter().map(|(columns, _)| columns.len()).max().unwrap_or(0) + 2 * MARGIN;
+        let mut samples = vec![u8::MAX; length * MARGIN];
+        for (columns, rows) in parts {
+            for y in rows {
+                let row = &self.page.samples[y * self.page.width..][columns.clone()];
+                let start = samples.len() + MARGIN;
+                samples.resize(samples.len() + length, u8::MAX);
+                samples[start..][..row.len()].copy_from_slice(row);
+            }
+            samples.resize(samples.len() + length * MARGIN, u8::MAX);
+        }
+        Self::of(Plane { width: length, height: samples.len() / length, samples })
+    }
+
     /// A PGM file of the page at another scale. Softening joins the dots of a receipt printer.
     pub fn to_pgm(&self, scale: f64, soften: bool) -> Vec<u8> {
         let size = self

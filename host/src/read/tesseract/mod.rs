@@ -4,6 +4,8 @@
 
 mod page;
 mod reading;
+pub(super) mod scripts;
+mod takeover;
 mod vote;
 
 use std::{
@@ -24,7 +26,7 @@ use crate::{
 };
 
 /// Raise it whenever the same picture and tesseract would give other words.
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 
 /// The heights of a line, in pixels, at which a page is read again. Tesseract does best near these.
 const LINE_HEIGHTS: [f64; 2] = [22.0, 32.0];
@@ -54,18 +56,21 @@ impl Tesseract {
         })
     }
 
+    /// The names of its data for languages and scripts.
+    pub fn installed(&self, deadline: &Deadline) -> Result<Vec<String>> {
+        let mut command = Command::new(&self.program);
+        let listed =
+            program::run(command.arg("--list-langs"), Stdio::null(), MAX_OUTPUT_BYTES, deadline)?;
+        let listed = String::from_utf8_lossy(&listed);
+        let names = listed.lines().skip(1).map(str::trim).filter(|name| *name != "osd");
+        Ok(names.map(String::from).collect())
+    }
+
     /// Refuses a language that is not installed. Tesseract itself goes on if one of several is.
     pub fn check_languages(&self, deadline: &Deadline) -> Result<()> {
         let Some(wanted) = &self.languages else { return Ok(()) };
-        let listed = program::run(
-            Command::new(&self.program).arg("--list-langs"),
-            Stdio::null(),
-            MAX_OUTPUT_BYTES,
-            deadline,
-        )?;
-        let listed = String::from_utf8_lossy(&listed);
-        let installed: Vec<&str> =
-            listed.lines().skip(1).map(str::trim).filter(|name| *name != "osd").collect();
+        let installed = self.installed(deadline)?;
+        let installed = Vec::from_iter(installed.iter().map(String::as_str));
         match wanted.split('+').find(|language| !installed.contains(language)) {
             Some(missing) => {
                 Err(error::config(format!("--ocr-language: tesseract has no language `{missing}`"))

@@ -28,7 +28,7 @@ impl OcrPass {
         let mut current_line = None;
         for (line_id, word) in table.lines().filter_map(|row| parse_word(row, scale)) {
             match lines.last_mut() {
-                Some(line) if current_line == Some(line_id) => line.words.push(word),
+                Some(line) if current_line == Some(line_id) => line.push(word),
                 _ => lines.push(TsvLine { words: vec![word] }),
             }
             current_line = Some(line_id);
@@ -38,13 +38,21 @@ impl OcrPass {
 
     /// The letters and digits in words that were read with confidence.
     pub fn sure_letters(&self) -> usize {
-        self.words().filter(|word| word.is_sure()).map(TsvWord::letters).sum()
+        self.sure_letters_in(|_| true)
+    }
+
+    /// The same, in only some words.
+    pub fn sure_letters_in(&self, counts: impl Fn(&str) -> bool) -> usize {
+        self.words().filter(|word| word.is_sure() && counts(&word.text)).map(TsvWord::letters).sum()
+    }
+
+    pub fn letters(&self) -> usize {
+        self.words().map(TsvWord::letters).sum()
     }
 
     /// Whether this is plainly text that is the right way up.
     pub fn is_convincing(&self) -> bool {
-        self.sure_letters() > 0
-            && self.sure_letters() * 5 >= self.words().map(TsvWord::letters).sum::<usize>() * 2
+        self.sure_letters() > 0 && self.sure_letters() * 5 >= self.letters() * 2
     }
 
     pub fn line_height(&self) -> Option<f64> {
@@ -57,6 +65,23 @@ impl OcrPass {
 }
 
 impl TsvLine {
+    /// In a script without spaces, tesseract gives each letter and each mark as a word.
+    fn push(&mut self, word: TsvWord) {
+        let is_unspaced = |c| matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}');
+        let goes_on = |last: &&mut TsvWord| {
+            last.text.ends_with(is_unspaced)
+                && word.text.starts_with(is_unspaced)
+                && word.left - last.right < last.height.max(word.height)
+        };
+        let Some(last) = self.words.last_mut().filter(goes_on) else { return self.words.push(word) };
+        let bottom = (last.top + last.height).max(word.top + word.height);
+        let share = word.text.len() as f64 / (last.text.len() + word.text.len()) as f64;
+        last.confidence += share * (word.confidence - last.confidence);
+        (last.right, last.top) = (last.right.max(word.right), last.top.min(word.top));
+        last.height = bottom - last.top;
+        last.text += &word.text;
+    }
+
     pub fn middle(&self) -> f64 {
         median(self.words.iter().map(|word| word.top + word.height / 2.0)).unwrap_or(0.0)
     }

@@ -1,10 +1,15 @@
 //! Linear layers and normalization.
 
+use medialens_kernels::Level;
 use medialens_plugin_api::Result;
 
 use super::{
-    Activation, Matrix, Rows, Weights, check_shapes, dots::dot_rows, kernels, product::Factor,
-    quantized::Quantized, stored::RawWeights,
+    Activation, Matrix, Rows, Weights, check_shapes,
+    dots::dot_rows,
+    kernels,
+    product::{Factor, bf16_product},
+    quantized::Quantized,
+    stored::RawWeights,
 };
 
 /// Up to this many tokens, the time goes into reading the weights and not into multiplying them.
@@ -38,6 +43,9 @@ impl Linear {
             (1..=FEW_TOKENS, Some(weights), _) => weights.dot_rows(input),
             (_, Some(weights), _) => weights.product(input)?,
             (1..=FEW_TOKENS, _, RawWeights::Bf16(weights)) => dot_rows(weights, input),
+            (_, _, RawWeights::Bf16(weights)) if Level::best().multiplies_bf16() => {
+                bf16_product(weights, input)
+            }
             (.., weights) => {
                 Factor::of_columns(&weights.widen(), columns)?.after(input.values())?
             }

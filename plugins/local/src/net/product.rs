@@ -1,9 +1,12 @@
-//! Matrix products, on the kernels that the OCR's runtime has too.
+//! Matrix products.
 
+use medialens_kernels::{Bf16, Level, Packed};
 use medialens_plugin_api::Result;
+use rayon::prelude::*;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
 use rten_tensor::Matrix;
 
+use super::Rows;
 use crate::failure::failed;
 
 /// The right side of a product.
@@ -44,6 +47,18 @@ impl<'a> Factor<'a> {
             .map_err(failed)?;
         Ok(output)
     }
+}
+
+/// The dot product of each row of `inputs` with each row of `weights`, as (input, weight row).
+pub fn bf16_product(weights: &[Bf16], inputs: &Rows) -> Vec<f32> {
+    /// Rows that one thread takes.
+    const TASK_ROWS: usize = 64;
+    let packed = Packed::new(Level::best(), weights, inputs.width(), &[]);
+    let mut products = vec![0.0; inputs.count() * packed.outputs()];
+    let blocks = inputs.values().par_chunks(TASK_ROWS * packed.inputs());
+    let tasks = blocks.zip(products.par_chunks_mut(TASK_ROWS * packed.outputs()));
+    tasks.for_each(|(inputs, products)| packed.multiply(inputs, products));
+    products
 }
 
 pub fn matrix<T>(values: &[T], width: usize) -> Result<Matrix<'_, T>> {

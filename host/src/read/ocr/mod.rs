@@ -1,13 +1,16 @@
 //! Who does OCR: the providers on its route, and after them an installed tesseract.
 
+mod scripts;
+
 use std::sync::Once;
 
 use blake3::Hash;
+use futures_util::TryFutureExt;
 use medialens_document::{ReadBy, Sheet, Word};
 use medialens_plugin_api::{MediaKind, OcrPage};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, OnceCell};
 
 use super::{OcrUse, Reader, picture, tesseract::Tesseract};
 use crate::{
@@ -15,7 +18,7 @@ use crate::{
     error::{self, Error, ErrorKind, Result},
     fetch::Media,
     job::{Job, Ocr},
-    normalize::{Pages, Part, Preparation, Target},
+    normalize::{DecoderContext, Pages, Part, Preparation, Target},
     store::{FileStamp, Key},
 };
 
@@ -43,6 +46,8 @@ struct Recognized {
     page: OcrPage,
     /// What the engine said that it could not read.
     notes: Vec<String>,
+    /// Tesseract's data that read some of the lines.
+    taken_over_with: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -152,6 +157,7 @@ impl Reader<'_> {
             provider,
             usage: None,
             notes: Vec::new(),
+            remark: None,
             is_cached: true,
             is_provisional: false,
         };
@@ -159,36 +165,45 @@ impl Reader<'_> {
             Some(store) => self.key(engine, picture, page).await?.map(|key| (store, key)),
             None => None,
         };
-        if let Some((store, key)) = place
-            && let Some(kept) = store.get::<Recognized>(vec![Key::Words(key)]).await
-        {
-            used.notes.clone_from(&kept.notes);
-            let part = self.fit(engine, picture, page);
-            return Ok(Ok((self.with_drawing(kept.into_sheet(), part, place).await?, used)));
-        }
-
-        let part = self.fit(engine, picture, page).await?;
-        let size = part.size.unwrap_or((1, 1));
-        let found = match engine {
-            Engine::Provider(model) => self.ask(model, part.clone(), &mut used).await,
-            Engine::Tesseract(tesseract) => {
-                let (tesseract, part) = (tesseract.clone(), part.clone());
-                let read = move |cx: &crate::normalize::DecoderContext| {
-                    tesseract.read_words(&part.bytes, &part.mime, &cx.deadline)
-                };
-                self.normalizer.run(TESSERACT_MEMORY_BYTES, self.scope, read).await
-            }
+        let fitted = OnceCell::new();
+        let part =
+            || fitted.get_or_try_init(|| self.fit(engine, picture, page)).map_ok(Part::clone);
+        let kept = match place {
+            Some((store, key)) => store.get::<Recognized>(vec![Key::Words(key)]).await,
+            None => None,
         };
-        let found = match found {
-            Ok(page) => Recognized { size, page, notes: used.notes.clone() },
-            Err(cause) => return self.scope.check().map(|_| Err(cause)),
+        used.is_cached = kept.is_some();
+        let found = match kept {
+            Some(kept) => kept,
+            None => match self.run(engine, part().await?, &mut used).await {
+                Ok(found) => found,
+                Err(cause) => return self.scope.check().map(|_| Err(cause)),
+            },
         };
         let place = place.filter(|_| !used.is_provisional);
-        if let Some((store, key)) = place {
+        if let Some((store, key)) = place.filter(|_| !used.is_cached) {
             store.put(Key::Words(key), &found).await;
         }
-        let sheet = self.with_drawing(found.into_sheet(), async { Ok(part) }, place).await?;
-        Ok(Ok((sheet, OcrUse { is_cached: false, ..used })))
+        let (found, place) = self.with_other_scripts(found, part(), place).await?;
+        used.notes.clone_from(&found.notes);
+        used.remark = found.remark();
+        let unread = found.page.unread.clone();
+        Ok(Ok((self.with_drawing(found.into_sheet(), &unread, part(), place).await?, used)))
+    }
+
+    async fn run(self, engine: Engine<'_>, part: Part, used: &mut OcrUse) -> Result<Recognized> {
+        let size = part.size.unwrap_or((1, 1));
+        let page = match engine {
+            Engine::Provider(model) => self.ask(model, part, used).await?,
+            Engine::Tesseract(tesseract) => {
+                let tesseract = tesseract.clone();
+                let read = move |cx: &DecoderContext| {
+                    tesseract.read_words(&part.bytes, &part.mime, &cx.deadline)
+                };
+                self.normalizer.run(TESSERACT_MEMORY_BYTES, self.scope, read).await?
+            }
+        };
+        Ok(Recognized { size, page, notes: used.notes.clone(), taken_over_with: None })
     }
 
     async fn fit(self, engine: Engine<'_>, picture: &Media, page: u32) -> Result<Part> {
@@ -250,6 +265,19 @@ impl Reader<'_> {
 }
 
 impl Recognized {
+    /// What is worth knowing of a page that has no notes.
+    fn remark(&self) -> Option<String> {
+        let unread = match self.page.unread.len() {
+            0 => None,
+            _ if !self.notes.is_empty() => None,
+            1 => Some("OCR could not read one line, which may be a signature or a stamp".into()),
+            n => Some(format!("OCR could not read {n} lines, which may be signatures or stamps")),
+        };
+        let data = self.taken_over_with.iter();
+        let taken_over = data.map(|data| format!("tesseract read the lines that need `{data}`"));
+        taken_over.chain(unread).reduce(|first, second| format!("{first}; {second}"))
+    }
+
     /// A plugin's numbers are not trusted to be numbers.
     fn into_sheet(self) -> Sheet {
         let Self { size: (width, height), page: OcrPage { turns, skew, words, .. }, .. } = self;
@@ -260,17 +288,12 @@ impl Recognized {
             read.turns = word.turns % 4;
             read
         });
+        let words = Vec::from_iter(words);
+        let turns = if words.is_empty() { 0 } else { turns };
         let mut size = [width as f32, height as f32];
         size.rotate_left(usize::from(turns % 2));
         let skew = if skew.abs() < 1.0 { skew } else { 0.0 };
-        Sheet {
-            read_by: ReadBy::Ocr,
-            size,
-            turns: turns % 4,
-            skew,
-            words: words.collect(),
-            ..Sheet::default()
-        }
+        Sheet { read_by: ReadBy::Ocr, size, turns: turns % 4, skew, words, ..Sheet::default() }
     }
 }
 
