@@ -173,6 +173,7 @@ impl Builder {
         let store = cache.then(|| Store::new(settings.cache.max_bytes));
         let backend = settings.image.backend.or_from_environment()?;
         let stages = Stages {
+            max_words: settings.limits.max_words.get(),
             fetcher: Fetcher::new(
                 settings.fetch,
                 settings.sandbox,

@@ -29,6 +29,8 @@ pub(crate) struct Stages {
     pub lessons: LessonSets,
     /// How many calls may be in flight.
     pub jobs: usize,
+    /// How many words values are looked for in at once.
+    pub max_words: usize,
 }
 
 impl Stages {

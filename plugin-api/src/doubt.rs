@@ -88,7 +88,12 @@ pub enum Doubt {
     NoRows,
 
     /// One `place` of a long input gives this `value`, and another a `rival`.
-    PiecesDisagree { place: PageSpan, value: Value, rival_place: PageSpan, rival: Value },
+    PiecesDisagree {
+        place: Box<PageSpan>,
+        value: Box<Value>,
+        rival_place: Box<PageSpan>,
+        rival: Box<Value>,
+    },
     /// This row, from that `place`, repeats the last one of the piece before.
     RepeatedRow { place: PageSpan },
 
@@ -116,7 +121,7 @@ pub enum Doubt {
     AmountDue { amount: Value },
 
     /// A code of this `format` on the page says `stated`, and the print does not.
-    CodeDisagrees { format: String, stated: Value },
+    CodeDisagrees { format: String, stated: Box<Value> },
     /// The document's type is unsure. It may be this `other` one.
     DocumentType {
         #[serde(default, skip_serializing_if = "Option::is_none")]

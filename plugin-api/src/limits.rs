@@ -63,6 +63,10 @@ pub struct Limits {
     /// the first parts as fit in one request. They are always checked for evidence.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub wants_document: bool,
+    /// Lets the host empty those pages of a long [document](Self::wants_document) on which none of
+    /// the schema's values is likely to stand.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub takes_excerpt: bool,
     /// Marks a model that makes things up about a text. It is not asked a question about a document:
     /// the host quotes the passages that have the question's words.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -101,6 +105,7 @@ impl Default for Limits {
             schema_dialect: SchemaDialect::Full,
             wants_ocr: false,
             wants_document: false,
+            takes_excerpt: false,
             only_quotes: false,
             image_tokens: None,
             audio_tokens_per_s: None,

@@ -108,6 +108,10 @@ pub struct Manifest {
     pub tasks: Vec<Capability>,
     /// How many calls may overlap on one instance.
     pub max_concurrency: u32,
+    /// How many more may, of those that have a [document](crate::Request::document) and no media.
+    /// With none, those count among the others.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_layout_concurrency: Option<u32>,
     /// The deadline when the user sets none.
     pub timeout_s: u32,
     /// Whether the host may keep answers and reuse them.
@@ -131,6 +135,7 @@ impl Default for Manifest {
             description: String::new(),
             tasks: Vec::new(),
             max_concurrency: 1,
+            max_layout_concurrency: None,
             timeout_s: 60,
             cacheable: true,
             hermetic: false,
@@ -158,6 +163,13 @@ impl Manifest {
     #[must_use]
     pub fn description(mut self, description: &str) -> Self {
         self.description = description.into();
+        self
+    }
+
+    /// Lets this many calls that have a document and no media overlap, beside the others.
+    #[must_use]
+    pub fn max_layout_concurrency(mut self, calls: u32) -> Self {
+        self.max_layout_concurrency = Some(calls);
         self
     }
 

@@ -91,6 +91,21 @@ class Home:
             sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr[-2000:]}")
         return done
 
+    @contextmanager
+    def serve(self, binary: Path) -> Iterator[tuple[str, int]]:
+        """The address and the process id of a server on loopback."""
+        command: Command = [binary, "serve", "--listen", "127.0.0.1:0"]
+        with subprocess.Popen(
+            command, env=self.environment, stderr=subprocess.PIPE, text=True
+        ) as server:
+            try:
+                line = server.stderr.readline().strip() if server.stderr else ""
+                if not line.startswith("listening on "):
+                    sys.exit(f"the server did not start: {line}")
+                yield line.split()[-1], server.pid
+            finally:
+                server.terminate()
+
     def wall_s(self, command: Command) -> float:
         """The time from a command's start to its end."""
         started = time.perf_counter()

@@ -8,7 +8,6 @@ import asyncio
 import os
 import re
 import statistics
-import subprocess
 import sys
 import time
 from collections.abc import Iterator
@@ -120,17 +119,8 @@ def main() -> None:
         mock = Mock(LATENCY_S)
         settings = f"routes.image = 'openai'\nproviders.openai.options.base_url = '{mock.url}'"
         home.configure(settings)
-        command = [options.binary, "serve", "--listen", "127.0.0.1:0"]
-        with subprocess.Popen(
-            command, env=home.environment, stderr=subprocess.PIPE, text=True
-        ) as server:
-            try:
-                line = server.stderr.readline().strip() if server.stderr else ""
-                if not line.startswith("listening on "):
-                    sys.exit(f"the server did not start: {line}")
-                asyncio.run(measure(line.split()[-1], server.pid, mock, options.requests))
-            finally:
-                server.terminate()
+        with home.serve(options.binary) as (url, pid):
+            asyncio.run(measure(url, pid, mock, options.requests))
 
 
 if __name__ == "__main__":

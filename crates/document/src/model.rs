@@ -2,7 +2,7 @@
 
 use std::{fmt, iter, mem, ops::Range};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Bounds;
 
@@ -144,6 +144,7 @@ pub struct Table {
     /// How many of the first rows name the columns.
     pub header_rows: usize,
     /// From the top.
+    #[serde(deserialize_with = "fitted_rows")]
     pub rows: Vec<Vec<Cell>>,
     /// The cells that reach over others, which are empty or repeat its name.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -167,6 +168,7 @@ pub type Cell = Vec<Line>;
 #[serde(transparent)]
 pub struct Line {
     /// A blank line of a text file has none.
+    #[serde(deserialize_with = "fitted")]
     pub words: Vec<Word>,
 }
 
@@ -192,6 +194,16 @@ pub struct Word {
     /// Whether its line ends after it only for want of room.
     #[serde(default, skip_serializing_if = "is_default")]
     pub wraps: bool,
+}
+
+/// A list that is read has room for four, and most lines and cells hold one.
+fn fitted<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Word>, D::Error> {
+    Box::<[Word]>::deserialize(input).map(Vec::from)
+}
+
+fn fitted_rows<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Vec<Cell>>, D::Error> {
+    let rows = Vec::<Box<[Box<[Line]>]>>::deserialize(input)?;
+    Ok(rows.into_iter().map(|row| row.into_iter().map(Vec::from).collect()).collect())
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

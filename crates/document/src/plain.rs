@@ -31,6 +31,7 @@ impl Line {
             let gap = if piece.ends_with('\t') { (TAB_STOP - column % TAB_STOP).max(2) } else { 1 };
             (column, spaces) = (column + gap, spaces + gap);
         }
+        words.shrink_to_fit();
         Self { words }
     }
 }

@@ -33,12 +33,15 @@ mod roles;
 mod rules;
 mod scoring;
 mod shape;
+mod shortlist;
 mod splitting;
 mod statistics;
 mod target;
 mod view;
 mod vocabulary;
 mod wording;
+
+use std::mem;
 
 pub use answer::Answer;
 pub use candidate::are_equal;
@@ -79,11 +82,13 @@ pub struct Chooser<'a> {
     pub weights: &'a Weights,
     /// What earlier documents of this layout have shown. Of two that disagree, the first counts.
     pub precedents: &'a [Precedent],
+    /// Is asked now and then. Once it says so, the work ends and every answer is empty.
+    pub is_cancelled: &'a dyn Fn() -> bool,
 }
 
 impl Default for Chooser<'_> {
     fn default() -> Self {
-        Self { rules: &[], weights: Weights::fitted(), precedents: &[] }
+        Self { rules: &[], weights: Weights::fitted(), precedents: &[], is_cancelled: &|| false }
     }
 }
 
@@ -95,15 +100,23 @@ impl Chooser<'_> {
         document: &Document,
         conventions: &Conventions,
     ) -> Vec<Answer> {
-        self.answer_in(form, document, &View::new(document, conventions))
+        let answers = self.answer_in(form, document, &View::new(document, conventions));
+        answers.unwrap_or_else(|| vec![Answer::default(); form.fields().len()])
     }
 
-    fn answer_in(self, form: &Form, document: &Document, view: &View) -> Vec<Answer> {
+    /// `None` once the work is cancelled.
+    fn go_on(self) -> Option<()> {
+        (!(self.is_cancelled)()).then_some(())
+    }
+
+    fn answer_in(self, form: &Form, document: &Document, view: &View) -> Option<Vec<Answer>> {
         let fields = form.fields();
-        let (prompts, prose) = (Prompts::new(view, &fields), Prose::of(view));
+        let prompts = self.go_on().map(|()| Prompts::new(view, &fields))?;
+        let prose = self.go_on().map(|()| Prose::of(view))?;
         let has_total = fields.iter().any(|it| it.target.role == Some(Role::Total));
         let mut proposer = Proposer::new(view, self.weights);
         let propose = |(at, field): (usize, &&Field)| {
+            self.go_on()?;
             let mut ranking = proposer.propose(field, prompts.answers(at));
             prose.iter().for_each(|prose| prose.propose(field, &mut ranking.candidates));
             ranking.keep_best(self.weights);
@@ -115,9 +128,9 @@ impl Chooser<'_> {
                 _ => {}
             }
             ranking.describe_absence(field, prompts.is_spelled(at));
-            ranking
+            Some(ranking)
         };
-        let mut rankings = Vec::from_iter(fields.iter().enumerate().map(propose));
+        let mut rankings = fields.iter().enumerate().map(propose).collect::<Option<Vec<_>>>()?;
         Ranking::mark_shared(&mut rankings);
 
         let print = (!self.precedents.is_empty()).then(|| Print::new(view));
@@ -132,12 +145,18 @@ impl Chooser<'_> {
         };
         let votes = Vec::from_iter(fields.iter().zip(&mut rankings).map(vote));
 
-        let lists = Lists::new(document, view, prose.as_ref(), self.precedents);
+        let lists = Lists::new(document, view, prose.as_ref(), self);
         let options = |(field, ranking): (&&Field, &Ranking)| {
             lists.answers(field).unwrap_or_else(|| ranking.answers(field, view, self.weights))
         };
-        let options = Vec::from_iter(fields.iter().zip(&rankings).map(options));
-        let mut answers = Vec::from_iter(options.iter().map(|all| all[0].clone()));
+        let mut options = Vec::from_iter(fields.iter().zip(&rankings).map(options));
+        self.go_on()?;
+        // The cells of a list are too many to copy, and nothing goes back to a list's first option.
+        let first = |all: &mut Vec<Answer>| match all[0].inner.is_empty() {
+            true => all[0].clone(),
+            false => mem::take(&mut all[0]),
+        };
+        let mut answers = Vec::from_iter(options.iter_mut().map(first));
         forms::fill(&mut answers, &fields, document, view);
         for ((answer, all), votes) in answers.iter_mut().zip(&options).zip(&votes) {
             if votes.as_ref().is_some_and(|it| it.overrule(answer, &all[0])) {
@@ -148,6 +167,7 @@ impl Chooser<'_> {
         for (at, (answer, votes)) in answers.iter_mut().zip(&votes).enumerate() {
             votes.iter().for_each(|it| it.judge(answer, fields[at], view, prompts.is_spelled(at)));
         }
+        self.go_on()?;
         nulls::doubt(&mut answers, &fields, &mut proposer, &prompts, &lists);
         for (answer, ranking) in answers.iter_mut().zip(rankings) {
             answer.rate(self.weights);
@@ -155,7 +175,7 @@ impl Chooser<'_> {
         }
         document_type::fill(&mut answers, &fields, view);
         coded::fill(&mut answers, &fields, document, view);
-        answers
+        Some(answers)
     }
 }
 

@@ -35,6 +35,14 @@ impl Ranking {
         keep_best(&mut self.candidates, |it| weights.score(self.group, &it.features));
     }
 
+    /// The score of each candidate that is printed, with the cell in which it starts.
+    pub fn scores<'a>(&'a self, weights: &'a Weights) -> impl Iterator<Item = (f32, usize)> {
+        let scored = |it: &Candidate| {
+            Some((weights.score(self.group, &it.features), it.pieces.first()?.cell))
+        };
+        self.candidates.iter().filter_map(scored)
+    }
+
     pub fn describe_absence(&mut self, field: &Field, is_spelled: bool) {
         self.absence.set(Feature::AbsentUnknownName, !field.target.is_understood());
         self.absence.set(Feature::AbsentThoughSpelled, is_spelled);

@@ -31,6 +31,9 @@ pub(crate) fn enforce(
     options: &[Vec<Answer>],
     lists: &Lists,
 ) {
+    if rules.is_empty() {
+        return;
+    }
     let whole = |answers: &[Answer], change: &Change| {
         let answer = |(at, own): (usize, &Answer)| {
             let changed = change.iter().find(|(field, _)| *field == at);

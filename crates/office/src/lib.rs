@@ -27,6 +27,7 @@ mod xml_spreadsheet;
 
 use anydoc::{ConvertError, Format, model};
 use bytes::Bytes;
+pub use delimited::csv_pages;
 use medialens_containers::{damaged, types};
 use medialens_document::{Block, Page};
 use medialens_plugin_api::{Error, ErrorKind, Result};
@@ -58,7 +59,7 @@ pub struct Leaf {
     pub pictures: Vec<Vec<u8>>,
 }
 
-/// Reads an Office file, a mail without its attachments, HTML or CSV.
+/// Reads an Office file, a mail without its attachments, or HTML.
 pub fn read(bytes: &Bytes, mime: &str) -> Result<Contents> {
     warnings::take();
     let mut contents = match mime {
@@ -74,7 +75,6 @@ pub fn read(bytes: &Bytes, mime: &str) -> Result<Contents> {
         types::EPUB => epub::read(bytes)?,
         types::EML | types::MSG => mail::read(bytes, mime)?,
         "text/html" => html::read(&decode(bytes))?,
-        "text/csv" => delimited::read(&decode(bytes))?,
         _ => return Err(Error::new(ErrorKind::Unsupported, format!("{mime} is no Office file"))),
     };
     contents.left_out.extend(warnings::take());

@@ -7,7 +7,7 @@ use crate::runs;
 /// Those that are not blank.
 pub(crate) fn lines(text: &str) -> Vec<Line> {
     let lines = text.lines().map(|line| Line::of(runs::resolve(line).trim()));
-    lines.filter(|line| !line.words.is_empty()).collect()
+    Box::<[Line]>::from_iter(lines.filter(|line| !line.words.is_empty())).into()
 }
 
 pub(crate) fn paragraph(text: &str) -> Option<Block> {

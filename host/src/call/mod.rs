@@ -1,5 +1,6 @@
 //! One caller's use of the host.
 
+mod admission;
 mod batch;
 mod estimate;
 mod finish;
@@ -37,7 +38,7 @@ use crate::{
     fetch::{Input, Media},
     job::Job,
     pipeline,
-    run::{Progress, Scope},
+    run::{Progress, Scope, budget::Share},
     stages::{Context, Stages},
 };
 
@@ -96,6 +97,17 @@ impl Call {
     pub fn without_files(mut self) -> Self {
         self.scope.is_without_files = true;
         self.untrusted()
+    }
+
+    /// Makes it a request of a server. `names_model` is whether its caller chose the model.
+    pub(crate) fn sharing(mut self, share: Share, names_model: bool) -> Self {
+        (self.scope.share, self.scope.names_model) = (Some(share), names_model);
+        self
+    }
+
+    /// Gives up on `work` when the call ends.
+    pub(crate) async fn within<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.scope.within(work).await
     }
 
     /// Ends its running work with `cancelled`, and all its later work. Other calls go on.
@@ -178,7 +190,12 @@ impl Call {
         }
         let Scope { is_untrusted, is_without_files, .. } = self.scope;
         let distrusted = is_untrusted.then(|| input.distrusted(!is_without_files));
-        self.scope.within(self.stages.fetcher.fetch(distrusted.as_ref().unwrap_or(input))).await
+        let (fetcher, input) = (&self.stages.fetcher, distrusted.as_ref().unwrap_or(input));
+        match self.scope.share {
+            // It is loaded when it is admitted.
+            Some(_) => self.scope.within(fetcher.open(input)).await,
+            None => self.scope.within(fetcher.fetch(input)).await,
+        }
     }
 
     /// An error names its input.

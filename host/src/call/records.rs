@@ -5,7 +5,7 @@ use std::{slice, sync::Arc};
 use futures_util::{Stream, StreamExt, future::try_join_all, stream};
 use tokio::sync::mpsc;
 
-use super::{Batch, Call, batch::Stop};
+use super::{Batch, Call, admission::Admitted, batch::Stop};
 use crate::{
     dispatch::{Outcome, Trail},
     duplicates::Duplicates,
@@ -43,11 +43,12 @@ impl Call {
         }
         let (sources, inputs) = (inputs.iter().map(Input::source).collect(), inputs.to_vec());
         let run = |call: Self, job: Job| async move {
-            let media = call.fetch_all(&inputs).await?;
+            let Admitted { call, media, .. } =
+                &call.admit(&job, call.fetch_all(&inputs).await?).await?;
             let (cx, pages) = (call.context(&job), &ReadPages::default());
-            let whole = Portion::whole(&job, pipeline::expand(cx, &media).await?);
+            let whole = Portion::whole(&job, pipeline::expand(cx, media).await?);
             let (sources, digest) =
-                (inputs.iter().map(Input::source).collect(), call.digest(&media).await);
+                (inputs.iter().map(Input::source).collect(), call.digest(media).await);
             let subject = Record { sources, digest, ..Record::default() };
             let answered =
                 call.answer(Context { pages: Some(pages), ..cx }, &whole, &subject).await;
@@ -95,14 +96,15 @@ impl Call {
         let read = |call: Self, job: Job| async move {
             let send = |record: Record, kind| sender.send(record.about(input.source(), kind));
             let opened = async {
-                let media = call.fetch(&input).await?;
-                Result::<_>::Ok((media.kind, pipeline::expand(call.context(&job), &[media]).await?))
+                let admitted = call.admit_one(&job, &input).await?;
+                let expanded = pipeline::expand(call.context(&job), &admitted.media).await?;
+                Result::<_>::Ok((admitted.media[0].kind, expanded, admitted))
             };
-            let (kind, expanded) = match opened.await {
+            let (kind, expanded, admitted) = match opened.await {
                 Ok(opened) => opened,
                 Err(error) => return drop(send(Record::of_outcome(Err(error.into())), None).await),
             };
-            let mut stretches = pipeline::read(call.context(&job), &expanded).boxed();
+            let mut stretches = pipeline::read(admitted.call.context(&job), &expanded).boxed();
             while let Some(stretch) = stretches.next().await {
                 if send(Record::of_outcome(stretch), Some(kind)).await.is_err() {
                     return;
@@ -130,9 +132,11 @@ impl Call {
         several: Several,
         stop: &Stop,
     ) -> Vec<Record> {
-        let records = match self.fetch(input).await {
-            Ok(media) => self.records_of(job, &media, None, several, stop).await,
-            Err(error) => vec![failed(input, error)],
+        let records = match &self.admit_one(job, input).await {
+            Ok(Admitted { call, media, .. }) => {
+                call.records_of(job, &media[0], None, several, stop).await
+            }
+            Err(error) => vec![failed(input, error.clone())],
         };
         stream::iter(records).then(|record| self.finish(job, record)).collect().await
     }
@@ -259,14 +263,17 @@ impl Call {
 
     /// An input that has no pages gives one record.
     async fn record_each_page(&self, job: &Job, input: &Input, stop: &Stop) -> Vec<Record> {
-        let listed = async { self.pages_of(job, &self.fetch(input).await?).await };
-        let (pages, notes) = match listed.await {
+        let listed = async {
+            let admitted = self.admit_one(job, input).await?;
+            Result::<_>::Ok((admitted.call.pages_of(job, &admitted.media[0]).await?, admitted))
+        };
+        let ((pages, notes), admitted) = match listed.await {
             Ok(listed) => listed,
             Err(error) => return vec![failed(input, error)],
         };
-        let about_all = &Record::of_trail(Trail::noting(notes));
+        let (about_all, call) = (&Record::of_trail(Trail::noting(notes)), &admitted.call);
         let record = |OnePage { number, job, media }| async move {
-            let mut record = self.record_of(&job, &media, number, stop).await;
+            let mut record = call.record_of(&job, &media, number, stop).await;
             record.notes.extend_from_slice(&about_all.notes);
             self.finish(&job, record).await
         };

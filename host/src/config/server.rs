@@ -34,6 +34,11 @@ pub struct ServerSettings {
     pub max_requests: NonZeroU32,
     /// How many more may be uploading or waiting.
     pub max_queue: u32,
+    /// About how much memory the inputs that are in work may take together.
+    pub max_memory_bytes: NonZeroU64,
+    /// How long a request may wait and be worked on, once its body is there.
+    #[serde(rename = "request_timeout_s", deserialize_with = "seconds")]
+    pub request_timeout: Duration,
     /// How long a caller may neither send nor receive.
     #[serde(rename = "idle_timeout_s", deserialize_with = "seconds")]
     pub idle_timeout: Duration,
@@ -50,6 +55,8 @@ impl Default for ServerSettings {
             max_upload_bytes: const { NonZeroU64::new(512 << 20).expect("it is not zero") },
             max_requests: const { NonZeroU32::new(64).expect("it is not zero") },
             max_queue: 128,
+            max_memory_bytes: const { NonZeroU64::new(2 << 30).expect("it is not zero") },
+            request_timeout: Duration::from_secs(3600),
             idle_timeout: Duration::from_secs(30),
         }
     }

@@ -18,7 +18,8 @@ impl Model {
     /// Asks until the answer is valid or there is no point.
     pub async fn ask(&self, question: &Question<'_>, slot: &Slot, scope: &Scope) -> Outcome {
         let provider = &self.provider;
-        let deadline = Arc::new(provider.deadline(scope));
+        let names_model = scope.names_model && !self.is_configured();
+        let deadline = Arc::new(provider.deadline(&Scope { names_model, ..scope.clone() }));
         let mut trail = Trail::default();
         trail.note(question.wire.as_ref().and_then(|wire| wire.note()));
 

@@ -65,6 +65,13 @@ impl Model {
         Ok(Self { provider: provider.clone(), task, name, identity, profile, limits })
     }
 
+    /// Whether the configuration or the plugin names it.
+    pub(super) fn is_configured(&self) -> bool {
+        let Provider { settings, manifest, .. } = &*self.provider;
+        let default = manifest.capability(self.task).map_or(&None, |offer| &offer.default_model);
+        [&settings.model, &settings.transcribe_model, default].contains(&&self.name)
+    }
+
     /// The model for inputs of these kinds that go together. A limit that the user has set stands.
     #[must_use]
     pub(super) fn for_inputs(mut self, kinds: &[MediaKind]) -> Self {

@@ -14,7 +14,8 @@ use crate::{
 };
 
 /// The limits that serve estimates or spare a request, and shape none.
-const ADVICE: [&str; 4] = ["only_quotes", "image_tokens", "audio_tokens_per_s", "typical_call_s"];
+const ADVICE: [&str; 5] =
+    ["only_quotes", "takes_excerpt", "image_tokens", "audio_tokens_per_s", "typical_call_s"];
 
 /// The limits that only let more inputs succeed. No earlier answer is wrong for them.
 const ALLOWANCES: [&str; 4] =

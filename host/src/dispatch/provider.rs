@@ -1,6 +1,6 @@
 //! One configured instance of a plugin, and calls into it that the host can abandon.
 
-use std::{sync::Arc, time::Duration};
+use std::{num::NonZeroU32, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use medialens_plugin_api::{
@@ -18,7 +18,7 @@ use tokio::{
 };
 
 use super::{
-    Environment,
+    Environment, Question,
     outage::Outage,
     pace::Pace,
     profile::{self, Profile},
@@ -58,6 +58,8 @@ pub(crate) struct Provider {
     pub(super) outage: Outage,
     /// The calls that may overlap on this provider, and on all of them.
     slots: [Arc<Semaphore>; 2],
+    /// The same for calls that have a document and no media.
+    layout_slots: [Arc<Semaphore>; 2],
     options: Options,
     runner: Runner,
     connection: Arc<Mutex<Option<Arc<Connection>>>>,
@@ -67,6 +69,18 @@ pub(crate) struct Provider {
 #[derive(Clone)]
 pub(crate) struct Slot {
     _permits: Arc<Vec<OwnedSemaphorePermit>>,
+}
+
+impl Slot {
+    /// The provider's own comes first, so that a queue for a busy provider holds up no other.
+    async fn among(all: &[Arc<Semaphore>; 2], scope: &Scope) -> Result<Self> {
+        let mut permits = Vec::new();
+        for slots in all.clone() {
+            let permit = async { slots.acquire_owned().await.map_err(error::plugin_failed) };
+            permits.push(scope.within(permit).await?);
+        }
+        Ok(Self { _permits: Arc::new(permits) })
+    }
 }
 
 #[derive(Clone)]
@@ -115,8 +129,12 @@ impl Provider {
         profile::check_overrides(&settings.limits)
             .map_err(|(key, error)| locate(&["limits", key], error))?;
 
-        let declared = manifest.max_concurrency.max(1);
-        let slots = settings.max_concurrency.map_or(declared, |set| declared.min(set.get()));
+        let slots_for = |declared: u32| {
+            let most = settings.max_concurrency.map_or(u32::MAX, NonZeroU32::get);
+            [Arc::new(Semaphore::new(declared.clamp(1, most) as usize)), all.slots.clone()]
+        };
+        let slots = slots_for(manifest.max_concurrency);
+        let layout_slots = manifest.max_layout_concurrency.map_or(slots.clone(), slots_for);
         let provider = Self {
             name: name.into(),
             origin: origin.clone(),
@@ -127,7 +145,8 @@ impl Provider {
             models: Remembered::new(KNOWN_MODELS, all.failure_memory),
             pace: Pace::new(settings.requests_per_minute, all.sharers),
             outage: Outage::lasting(all.failure_memory),
-            slots: [Arc::new(Semaphore::new(slots as usize)), all.slots.clone()],
+            slots,
+            layout_slots,
             options: Options::new(options, all.config.base_dir()),
             runner,
             connection: Arc::default(),
@@ -142,15 +161,16 @@ impl Provider {
         }
     }
 
-    /// Waits for leave to call. The provider's own comes first, so that a queue for a busy provider
-    /// holds up no other.
+    /// Waits for leave to call.
     pub(crate) async fn slot(&self, scope: &Scope) -> Result<Slot> {
-        let mut permits = Vec::new();
-        for slots in self.slots.clone() {
-            let permit = async { slots.acquire_owned().await.map_err(error::plugin_failed) };
-            permits.push(scope.within(permit).await?);
-        }
-        Ok(Slot { _permits: Arc::new(permits) })
+        Slot::among(&self.slots, scope).await
+    }
+
+    /// The same for a question that may need no more than its document.
+    pub(crate) async fn slot_for(&self, question: &Question<'_>, scope: &Scope) -> Result<Slot> {
+        let is_text = question.parts.iter().all(|part| part.as_text().is_some());
+        let is_layout = is_text && question.document.is_some();
+        Slot::among(if is_layout { &self.layout_slots } else { &self.slots }, scope).await
     }
 
     /// Counts an answer from the cache as a sign that the provider takes this user's requests.

@@ -213,15 +213,19 @@ fn locate(leaves: &[Leaf<'_>], index: &Index<'_>) -> Result<Vec<Option<Hit>>> {
     for group in order.chunk_by(is_same_item) {
         index.context.check_cancelled()?;
         let members: Vec<&Leaf<'_>> = group.iter().map(|&at| &leaves[at]).collect();
+        let cited = |leaf: &Leaf| index.text.cited(index.context.citations.get(&leaf.pointer)?);
+        let in_rows = members.iter().map(|leaf| index.find(leaf, cited(leaf)?.bytes.clone()));
+        let in_rows = Vec::from_iter(in_rows);
         let mut found = match members[0].item {
+            Some(item) if in_rows.iter().all(Option::is_some) => {
+                cursors.pass(item.list, in_rows.iter().flatten(), index);
+                vec![None; members.len()]
+            }
             Some(item) => cursors.find_item(item.list, &members, index),
             None => vec![index.find(members[0], index.text.all())],
         };
-        for (leaf, hit) in members.iter().zip(&mut found) {
-            let citation = index.context.citations.get(&leaf.pointer);
-            let cited = citation.and_then(|it| index.text.cited(it));
-            let in_row = cited.as_ref().and_then(|it| index.find(leaf, it.bytes.clone()));
-            let over_rows = || index.text.words_from(cited.as_ref()?, leaf.value.as_str()?);
+        for ((leaf, hit), in_row) in members.iter().zip(&mut found).zip(in_rows) {
+            let over_rows = || index.text.words_from(&cited(leaf)?, leaf.value.as_str()?);
             *hit = in_row.or(hit.take()).or_else(over_rows);
         }
         rows::find_debits(&members, &mut found, index);

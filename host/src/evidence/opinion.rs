@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use medialens_document::{Document, printed::Settings};
-use medialens_fields::{Precedent, Weights};
+use medialens_fields::Chooser;
 use serde_json::Value;
 
 use crate::{pointer, schema::Schema};
@@ -23,9 +23,9 @@ pub(crate) fn opinions(
     schema: &Schema,
     document: &Document,
     settings: &Settings,
-    precedents: &[Precedent],
+    chooser: Chooser,
 ) -> HashMap<String, Opinion> {
-    let Some(extraction) = schema.extract(document, settings, Weights::fitted(), precedents) else {
+    let Some(extraction) = schema.extract(document, settings, chooser) else {
         return HashMap::new();
     };
     let own = extraction.data();

@@ -5,7 +5,6 @@
 
 use std::{
     cell::Cell,
-    collections::HashMap,
     hash::{DefaultHasher, Hash, Hasher},
     iter,
     ops::Range,
@@ -40,8 +39,8 @@ const MAX_PLACES: usize = 16;
 /// The letters and digits of a document.
 pub(super) struct Phrases {
     units: Vec<Unit>,
-    /// Where each run of words starts, by its hash.
-    runs: HashMap<u64, Vec<usize>>,
+    /// The hash of each run of words, and where it starts, in order.
+    runs: Vec<(u32, u32)>,
     /// How many more letters may be read in search of what the index does not lead to. Without an
     /// end to that, a long list that is not printed would take the square of its time.
     search_budget: Cell<usize>,
@@ -54,8 +53,10 @@ struct Match {
 
 impl Phrases {
     pub fn new(text: &str) -> Self {
-        let (units, mut runs) = (units(text), HashMap::<_, Vec<_>>::new());
-        word_runs(&units).for_each(|(hash, start)| runs.entry(hash).or_default().push(start));
+        let units = units(text);
+        let runs = word_runs(&units).filter_map(|(hash, at)| Some((hash, at.try_into().ok()?)));
+        let mut runs = Vec::from_iter(runs);
+        runs.sort_unstable();
         Self { search_budget: Cell::new(2_000_000 + 16 * units.len()), units, runs }
     }
 
@@ -123,16 +124,20 @@ impl Phrases {
 
     fn likely_starts(&self, phrase: &Query, starts: &Range<usize>) -> Vec<Range<usize>> {
         let wanted: Vec<Unit> = phrase.0.iter().map(|it| it.unit).collect();
-        let printed = word_runs(&wanted).filter_map(|(hash, at)| Some((self.runs.get(&hash)?, at)));
+        let places = |hash| {
+            let later = &self.runs[self.runs.partition_point(|run| run.0 < hash)..];
+            Some(&later[..later.partition_point(|run| run.0 == hash)]).filter(|it| !it.is_empty())
+        };
+        let printed = word_runs(&wanted).filter_map(|(hash, at)| Some((places(hash)?, at)));
         let Some((places, offset)) = printed.min_by_key(|(places, _)| places.len()) else {
             return Vec::new();
         };
         let slack = (MAX_COST / SLIP) as usize;
-        let around = |place: &usize| {
-            let start = place.saturating_sub(offset);
+        let around = |(_, place): &(u32, u32)| {
+            let start = (*place as usize).saturating_sub(offset);
             start.saturating_sub(slack).max(starts.start)..starts.end.min(start + slack + 1)
         };
-        starting_within(places, starts, |place| *place)
+        starting_within(places, starts, |(_, place)| *place as usize)
             .iter()
             .take(MAX_PLACES)
             .map(around)
@@ -195,12 +200,12 @@ impl Phrases {
 }
 
 /// The hash of each short run of words, and the unit at which it starts.
-fn word_runs(units: &[Unit]) -> impl Iterator<Item = (u64, usize)> {
+fn word_runs(units: &[Unit]) -> impl Iterator<Item = (u32, usize)> {
     (0..units.len()).filter(|&at| units[at].starts_word).flat_map(|start| {
         let words = units[start..].chunk_by(|_, next| !next.starts_word).take(INDEXED_WORDS);
         words.scan(DefaultHasher::new(), move |hasher, word| {
             word.iter().for_each(|unit| unit.character.hash(hasher));
-            Some((hasher.finish(), start))
+            Some((hasher.finish() as u32, start))
         })
     })
 }

@@ -80,10 +80,10 @@ pub(crate) fn merge(
         if let Some(rival) = &choice.rival {
             citation.runner_up = value(rival).cloned();
             citation.doubts.push(Doubt::PiecesDisagree {
-                place: place(&choice.origin),
-                value: value(&choice.origin).cloned().unwrap_or_default(),
-                rival_place: place(rival),
-                rival: value(rival).cloned().unwrap_or_default(),
+                place: place(&choice.origin).into(),
+                value: value(&choice.origin).cloned().unwrap_or_default().into(),
+                rival_place: place(rival).into(),
+                rival: value(rival).cloned().unwrap_or_default().into(),
             });
         }
         if choice.may_be_doubled {

@@ -19,6 +19,17 @@ const REACH: usize = 2;
 pub(super) struct Cursors(HashMap<usize, usize>);
 
 impl Cursors {
+    /// Moves on past an item that was found where its provider said.
+    pub fn pass<'a>(
+        &mut self,
+        list: usize,
+        hits: impl Iterator<Item = &'a Hit>,
+        index: &Index<'_>,
+    ) {
+        let first = hits.map(|hit| index.text.row_at(hit.range.start)).min();
+        self.0.extend(first.map(|row| (list, row + 1)));
+    }
+
     /// Where each value of a list's next item is printed.
     pub fn find_item(
         &mut self,

@@ -11,7 +11,7 @@ pub(super) struct Unit {
     pub character: char,
     /// Where it lies in the text.
     pub byte: usize,
-    pub line: usize,
+    pub line: u32,
     pub starts_word: bool,
     /// How a digit is tied to the digit before it, and to the one after.
     pub ties: [Tie; 2],
@@ -30,7 +30,7 @@ pub(super) enum Tie {
 pub(super) fn units(text: &str) -> Vec<Unit> {
     let mut units: Vec<Unit> = Vec::new();
     let mut gap = String::new();
-    for (line, (start, text)) in lines(text).enumerate() {
+    for (line, (start, text)) in (0..).zip(lines(text)) {
         let fold = |(at, character)| fold(character).map(move |folded| (start + at, folded));
         let (bytes, folded): (Vec<_>, Vec<_>) = text.char_indices().flat_map(fold).unzip();
         for (at, &character) in folded.iter().enumerate() {

@@ -6,7 +6,7 @@ use medialens_containers::types::{ARCHIVES, MAILS};
 use medialens_plugin_api::MediaKind;
 use tokio::{sync::OnceCell, task::spawn_blocking};
 
-use super::{Content, Nesting, content::Stamp};
+use super::{Content, Nesting, blocking, content::Stamp};
 use crate::{
     error::{self, Result},
     text,
@@ -126,12 +126,16 @@ impl Media {
     }
 
     /// Moves into memory what its decoder will want whole: everything but recordings and archives.
-    pub(super) fn loaded(mut self) -> Result<Self> {
-        if !self.has_sound() && !self.is_archive() {
+    pub async fn loaded(mut self) -> Result<Self> {
+        if self.has_sound() || self.is_archive() || matches!(self.content, Content::Memory(_)) {
+            return Ok(self);
+        }
+        blocking(move || {
             let bytes = self.content.bytes()?;
             self.check_unchanged()?;
             (self.content, self.opened_as) = (Content::Memory(bytes), None);
-        }
-        Ok(self)
+            Ok(self)
+        })
+        .await
     }
 }

@@ -79,6 +79,11 @@ impl Fetcher {
 
     /// The bytes of an input and their true type. Errors leave it to the caller to name the input.
     pub async fn fetch(&self, input: &Input) -> Result<Media> {
+        self.open(input).await?.loaded().await
+    }
+
+    /// The same, with the bytes of a file still on disk.
+    pub async fn open(&self, input: &Input) -> Result<Media> {
         let mut media = self.read(input).await?;
         media.source = input.source();
         media.nesting.selection = input.selection.clone();
@@ -103,7 +108,7 @@ impl Fetcher {
             spool.seek(SeekFrom::Start(range.start)).map_err(error::io)?;
             file::drain(spool.take(len), name, limits)
         };
-        let media = Media { nesting, ..blocking(read).await? };
+        let media = Media { nesting, ..blocking(read).await?.loaded().await? };
         match media.nesting.admission {
             Admission::Unrestricted => Ok(media),
             Admission::Sandbox => self.sandbox.admit(media),

@@ -76,7 +76,7 @@ impl Sandbox {
         self.settings.max_bytes.check(metadata.len(), "sandbox.max_bytes")?;
         let content = Content::File { file: Arc::new(file), len: metadata.len() };
         let media = Media::identify(content, file::file_name(&path), None)?;
-        self.admit(media)?.loaded()
+        self.admit(media)
     }
 
     /// Applies the rules for a file in a folder to one in an archive or a mail.

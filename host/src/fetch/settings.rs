@@ -2,7 +2,7 @@
 //!
 //! Each value is checked as it is read, so that the error can point at its line.
 
-use std::{path::PathBuf, time::Duration};
+use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
 
 use medialens_plugin_api::MediaKind;
 use regex::bytes::Regex;
@@ -75,6 +75,8 @@ pub(crate) struct InputLimits {
     max_document_bytes: ByteLimit,
     max_recording_bytes: ByteLimit,
     max_archive_bytes: ByteLimit,
+    /// Those that values are looked for in at once.
+    pub max_words: NonZeroUsize,
 }
 
 impl Default for InputLimits {
@@ -84,6 +86,7 @@ impl Default for InputLimits {
             max_document_bytes: ByteLimit(100 * MIB),
             max_recording_bytes: ByteLimit(2048 * MIB),
             max_archive_bytes: ByteLimit(8192 * MIB),
+            max_words: const { NonZeroUsize::new(2_000_000).expect("it is not zero") },
         }
     }
 }
@@ -104,8 +107,7 @@ impl InputLimits {
     /// Checks the size before anything is loaded.
     pub(super) fn admit(self, media: Media) -> Result<Media> {
         let (limit, setting) = self.limit_for(&media);
-        limit.check(media.content.len(), setting)?;
-        media.loaded()
+        limit.check(media.content.len(), setting).map(|()| media)
     }
 }
 

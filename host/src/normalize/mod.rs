@@ -74,7 +74,8 @@ const RECORDING_MEMORY_BYTES: u64 = 128 << 20;
 /// Runs decoders on a bounded number of threads, within a bounded memory.
 pub(crate) struct Normalizer {
     pub threads: usize,
-    free_threads: Arc<Semaphore>,
+    /// For small inputs, and for large ones.
+    free_threads: [Arc<Semaphore>; 2],
     memory: Arc<Semaphore>,
     workers: Option<Arc<Pool>>,
     open_files: Arc<OpenFiles>,
@@ -92,7 +93,7 @@ impl Normalizer {
     pub fn new(threads: usize, backend: Backend, worker: Option<PathBuf>) -> Self {
         Self {
             threads,
-            free_threads: Arc::new(Semaphore::new(threads)),
+            free_threads: [(); 2].map(|()| Arc::new(Semaphore::new(threads))),
             memory: Arc::new(Semaphore::new(MEMORY_BUDGET_MIB as usize)),
             workers: worker
                 .map(|program| Arc::new(Pool::new(program, Role::Decoder, WORKER_MEMORY_BYTES))),
@@ -155,7 +156,7 @@ impl Normalizer {
         .await
     }
 
-    /// The chosen pages of an Office file, a mail, HTML or CSV, and their pictures that need OCR.
+    /// The chosen pages of an Office file, a mail or HTML, and their pictures that need OCR.
     pub async fn authored(
         &self,
         media: &Media,
@@ -258,8 +259,10 @@ impl Normalizer {
     ) -> Result<T> {
         let mebibytes = (memory >> 20).min(MEMORY_BUDGET_MIB.into()) as u32;
         let turn = async {
-            let memory = self.memory.clone().acquire_many_owned(mebibytes).await;
-            Ok((memory, self.free_threads.clone().acquire_owned().await))
+            // The thread comes first, or those who wait for one would hold all the memory.
+            let thread =
+                self.free_threads[usize::from(scope.is_large)].clone().acquire_owned().await;
+            Ok((thread, self.memory.clone().acquire_many_owned(mebibytes).await))
         };
         let turn = scope.within(turn).await?;
         let timeout = scope.step_timeout.unwrap_or(DEFAULT_TIMEOUT);

@@ -66,7 +66,8 @@ impl Findings {
             if is_contradicted {
                 evidence.runner_up =
                     Some(stated.clone()).filter(|it| *it != value).or(evidence.runner_up);
-                evidence.doubt(Doubt::CodeDisagrees { format: format.into(), stated });
+                evidence
+                    .doubt(Doubt::CodeDisagrees { format: format.into(), stated: stated.into() });
             } else if !evidence.doubts.contains(&Doubt::MinusSign) {
                 evidence =
                     evidence::rated(evidence, Coded::CONFIDENCE, job.least_confidence(&pointer));

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use medialens_fields::{Layout, Teacher, Weights};
+use medialens_fields::{Chooser, Layout, Teacher};
 use medialens_plugin_api::Citation;
 use serde_json::{Value, json};
 
@@ -207,9 +207,11 @@ pub(super) async fn overrule(
     }
     let (schema, document, settings) =
         (cx.job.schema_or_any().clone(), reading.joined(), cx.printed_settings());
-    let given = data.clone();
+    let (given, scope) = (data.clone(), cx.scope.clone());
     let differing = move || {
-        let extraction = schema.extract(&document, &settings, Weights::fitted(), &precedents);
+        let is_cancelled = &|| scope.check().is_err();
+        let chooser = Chooser { precedents: &precedents, is_cancelled, ..Chooser::default() };
+        let extraction = schema.extract(&document, &settings, chooser);
         let Some(extraction) = extraction else { return Ok(Vec::new()) };
         let fields = extraction.form.fields().into_iter().zip(&extraction.answers);
         let taught = fields.filter(|(field, it)| {

@@ -20,7 +20,7 @@ mod speech;
 mod split;
 mod verify;
 
-use std::{path::Path, slice};
+use std::{mem, path::Path, slice};
 
 use medialens_language::Languages;
 use medialens_plugin_api::{MediaKind, Task};
@@ -110,7 +110,9 @@ async fn verified_answer(cx: Context<'_>, media: &[Media]) -> Outcome<(Answer, V
     let cx = Context { transcripts: Some(&transcripts), ..cx };
     let (mut answer, shown) = answer(cx, media).await?;
     let verified = match &mut answer.body {
-        Body::Data(data) => verify::verify(cx, media, data, &answer.citations, shown).await,
+        Body::Data(data) => {
+            verify::verify(cx, media, data, mem::take(&mut answer.citations), shown).await
+        }
         _ if cx.job.task() == Task::Transcribe => Ok(Default::default()),
         _ => claims::check(cx, media, &answer, shown).await.map(|it| (Verified::default(), it)),
     };

@@ -80,7 +80,7 @@ impl Requests<'_> {
 
     pub async fn ask_anew(&self, question: &Question<'_>) -> Outcome {
         // Held until the reply is stored, so that a kill loses at most `jobs` replies.
-        let slot = self.model.provider.slot(self.cx.scope).await?;
+        let slot = self.model.provider.slot_for(question, self.cx.scope).await?;
         if self.has_failed.load(Ordering::Relaxed) {
             return Err(Error::new(ErrorKind::Cancelled, "another piece failed").into());
         }

@@ -6,6 +6,7 @@ use std::{
 };
 
 use medialens_document::{Page, printed::Conventions};
+use medialens_fields::Chooser;
 use medialens_plugin_api::{Citation, Doubt};
 use serde_json::Value;
 
@@ -46,11 +47,11 @@ pub(super) async fn verify(
     cx: Context<'_>,
     media: &[Media],
     data: &mut Value,
-    citations: &BTreeMap<String, Citation>,
+    mut citations: BTreeMap<String, Citation>,
     shown: Option<Documents>,
 ) -> Outcome<(Verified, Trail)> {
     let asks_layout = citations.values().all(|it| it.confidence.is_none());
-    let (was_shown_ocr, mut citations) = (shown.is_some(), citations.clone());
+    let was_shown_ocr = shown.is_some();
     let reading = match shown {
         Some(reading) => reading,
         None if !cx.job.wants_evidence() => Documents::default(),
@@ -177,11 +178,14 @@ pub(super) async fn gather(
     let (job, scope, data) = (cx.job.clone(), cx.scope.clone(), data.clone());
     let settings = cx.printed_settings();
     let gather = move || {
+        let is_cancelled = &|| scope.check().is_err();
         let conventions =
             Vec::from_iter(reading.documents.iter().map(|it| Conventions::of(it, &settings)));
         let schema = job.schema.as_ref().filter(|_| asks_layout);
         let mut opinions = schema.map_or_else(HashMap::new, |it| {
-            evidence::opinions(&data, it, &reading.joined(), &settings, &job.precedents)
+            let chooser =
+                Chooser { precedents: &job.precedents, is_cancelled, ..Chooser::default() };
+            evidence::opinions(&data, it, &reading.joined(), &settings, chooser)
         });
         // The layout follows no prompt, and knows nothing of pages that were not read.
         opinions
@@ -197,9 +201,11 @@ pub(super) async fn gather(
             min_confidence: job.usual_least_confidence(),
             was_shown_ocr,
             is_partial: reading.lacks_text,
-            is_cancelled: &|| scope.check().is_err(),
+            is_cancelled,
         };
-        let evidence = evidence::gather(&data, &grounds)?.into_iter().collect();
+        let evidence = evidence::gather(&data, &grounds)?;
+        drop((data, citations));
+        let evidence = evidence.into_iter().collect();
         let all = conventions.into_iter().zip(&reading.documents);
         let longest = all.max_by_key(|(_, it)| it.pages.iter().flat_map(Page::words).count());
         Ok(Verified { evidence: Some(evidence), conventions: longest.map(|(it, _)| it.into()) })

@@ -125,6 +125,9 @@ impl Services for CallServices {
                 return Ok((wire::encode(&response)?, response.body));
             }
             (service::HTTP, None) => Err(Error::new(ErrorKind::Denied, "no server was called")),
+            (service::DOWNLOAD, Some(_)) if deadline.scope().names_model => {
+                wire::encode(&download::find(&wire::decode(json)?)?.ok_or_else(not_downloaded)?)
+            }
             (service::DOWNLOAD, Some(runtime)) => {
                 let (file, _pause) = (wire::decode(json)?, deadline.pause());
                 let download = shared.downloads.fetch(&file, deadline.scope());
@@ -142,4 +145,10 @@ impl Services for CallServices {
         };
         Ok((answer?, Vec::new()))
     }
+}
+
+fn not_downloaded() -> Error {
+    let message = "the model is not on this machine, and a request may not have one downloaded";
+    let hint = "name it as the provider's `model` or `transcribe_model` in the configuration";
+    Error::new(ErrorKind::Denied, message).with_hint(hint).permanent()
 }

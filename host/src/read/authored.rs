@@ -1,4 +1,4 @@
-//! Files that say themselves what is a heading or a table: Office files, mail, HTML and CSV.
+//! Files that say themselves what is a heading or a table: Office files, mail and HTML.
 
 use std::io;
 
@@ -16,13 +16,14 @@ use crate::{
     text,
 };
 
-/// Larger text is given as it is, which loses nothing and takes far less memory.
+/// Larger HTML is given as it is, which loses nothing and takes far less memory.
 const MAX_RENDERED_BYTES: u64 = 16 << 20;
 
 impl<'a> Reader<'a> {
-    pub(super) fn is_authored(self, media: &Media) -> bool {
-        let is_rendered =
-            self.rendered.contains(&media.mime) && media.content.len() <= MAX_RENDERED_BYTES;
+    pub fn is_authored(self, media: &Media) -> bool {
+        let is_rendered = media.mime == "text/html"
+            && self.rendered.contains(&media.mime)
+            && media.content.len() <= MAX_RENDERED_BYTES;
         is_rendered || (media.kind == MediaKind::Document && !media.is_pdf())
     }
 

@@ -3,6 +3,7 @@
 
 mod authored;
 mod codes;
+mod csv;
 mod cutout;
 mod drawing;
 mod memo;
@@ -34,6 +35,8 @@ use crate::{
 
 /// How many pages of a PDF are read in one go. They share their fonts, and are all in memory.
 const RUN_PAGES: usize = 32;
+
+const CSV: &str = "text/csv";
 
 #[derive(Clone, Copy)]
 pub(crate) struct Reader<'a> {
@@ -111,6 +114,8 @@ pub(crate) struct Documents {
     pub trail: Trail,
     /// What an answer lacks that is made from this alone.
     pub omissions: Vec<Note>,
+    /// How many words the documents had as they were read.
+    pub words: usize,
     /// Something was not read, if only a logo.
     pub is_partial: bool,
     /// That is a page or some of its lines, so a value that is missing may well be there.
@@ -131,6 +136,10 @@ impl<'a> Reader<'a> {
         let mut has_speech = media.kind == MediaKind::Audio;
         let (pages, count, notes) = match media.kind {
             MediaKind::Audio => (stream::empty().boxed(), 0, Vec::new()),
+            _ if media.mime == CSV && self.rendered.contains(&CSV) => {
+                let (pages, notes) = csv::pages(media, self.cells)?;
+                (pages.map(move |page| self.scope.check().and(page)).boxed(), 1, notes)
+            }
             _ if self.is_authored(media) => self.authored(media, preparation).await?,
             MediaKind::Image | MediaKind::Document => {
                 let total = self.normalizer.inspect(media, &preparation, self.scope).await?.pages;

@@ -241,7 +241,7 @@ impl NodeBuilder<'_> {
             values.extend(match doubt {
                 Doubt::DateOrder { other, .. } => Some(other.as_str().into()),
                 Doubt::OtherCurrency { currency } => Some(currency.as_str().into()),
-                Doubt::CodeDisagrees { stated, .. } => Some(stated.clone()),
+                Doubt::CodeDisagrees { stated, .. } => Some(Value::clone(stated)),
                 _ => None,
             });
         }

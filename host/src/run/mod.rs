@@ -1,5 +1,6 @@
 //! What belongs to one call, and the processes that work for it.
 
+pub(crate) mod budget;
 mod deadline;
 mod meter;
 pub(crate) mod program;

@@ -8,7 +8,7 @@ use std::{
 
 use tokio_util::sync::CancellationToken;
 
-use super::Progress;
+use super::{Progress, budget::Share};
 use crate::error::{Error, ErrorKind, Result};
 
 type ProgressListener = Arc<dyn Fn(Progress<'_>) + Send + Sync>;
@@ -26,6 +26,12 @@ pub(crate) struct Scope {
     pub is_untrusted: bool,
     /// That stranger may name no path, not even in the sandbox.
     pub is_without_files: bool,
+    /// That stranger has named a model, which is downloaded only if it is the configured one.
+    pub names_model: bool,
+    /// In a server, its part in the memory of all requests.
+    pub share: Option<Share>,
+    /// Its input has a large part of that, and keeps off the threads of small ones.
+    pub is_large: bool,
 }
 
 impl Scope {
@@ -47,7 +53,11 @@ impl Scope {
         }
         let Some(end) = self.ends_at else { return Ok(Duration::MAX) };
         let left = end.checked_duration_since(Instant::now()).filter(|left| !left.is_zero());
-        left.ok_or_else(|| Error::new(ErrorKind::Timeout, "the call's deadline passed"))
+        left.ok_or_else(|| match self.share {
+            Some(_) => Error::new(ErrorKind::Timeout, "the request's deadline passed")
+                .with_hint("raise `server.request_timeout_s` in the configuration"),
+            None => Error::new(ErrorKind::Timeout, "the call's deadline passed"),
+        })
     }
 
     /// Waits until [`check`](Self::check) fails.

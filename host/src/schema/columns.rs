@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     error::{self, Result},
+    pointer::child,
     text,
 };
 
@@ -37,6 +38,12 @@ impl Schema {
         let mut columns = flatten(shapes, Column { path: Vec::new(), shapes: vec![shapes.root] })?;
         let rows = rows.map(|rows| open_lists(shapes, &mut columns, rows)).transpose()?;
         Ok(Columns { paths: columns.into_iter().map(|column| column.path).collect(), rows })
+    }
+
+    pub(crate) fn has_list(&self) -> bool {
+        let pointer =
+            |path: &Vec<String>| path.iter().fold(String::new(), |at, key| child(&at, key));
+        self.columns(None).is_ok_and(|all| all.paths.iter().any(|it| self.is_list(&pointer(it))))
     }
 }
 

@@ -40,7 +40,7 @@ use std::{
 use jsonschema::Validator;
 use medialens_checks::Rule;
 use medialens_document::{Document, printed::Settings};
-use medialens_fields::{Chooser, Extraction, Layout, Lesson, Precedent, Teacher, Weights};
+use medialens_fields::{Chooser, Extraction, Layout, Lesson, Teacher};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::Value;
 
@@ -156,15 +156,9 @@ impl Schema {
         &self,
         document: &Document,
         settings: &Settings,
-        weights: &Weights,
-        precedents: &[Precedent],
+        chooser: Chooser,
     ) -> Option<Extraction> {
-        Extraction::of(
-            document,
-            self.value(),
-            settings,
-            Chooser { rules: &self.rules, weights, precedents },
-        )
+        Extraction::of(document, self.value(), settings, Chooser { rules: &self.rules, ..chooser })
     }
 
     /// What a document teaches of the fields that `right` has a value for by their pointers.

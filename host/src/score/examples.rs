@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use futures_util::{StreamExt, stream};
-use medialens_fields::Weights;
+use medialens_fields::{Chooser, Weights};
 use serde_json::{Value, json};
 
 use super::{Group, LabelledSet, Leniency, compare};
@@ -40,7 +40,8 @@ impl LabelledSet {
         let mut readings = stream::iter(readings).buffered(call.jobs());
         while let Some((schema, path, label, reading)) = readings.next().await {
             let (document, settings) = reading?;
-            let Some(extraction) = schema.extract(&document, &settings, weights, &[]) else {
+            let chooser = Chooser { weights, ..Chooser::default() };
+            let Some(extraction) = schema.extract(&document, &settings, chooser) else {
                 continue;
             };
             let answers = HashMap::<_, _>::from_iter(extraction.entries());

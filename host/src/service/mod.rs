@@ -7,6 +7,7 @@ mod schemas;
 
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use serde_json::{Value, json};
 use tokio::{sync::Semaphore, task::spawn_blocking};
 
@@ -22,6 +23,7 @@ use crate::{
     error::{self, Error, ErrorKind, Result},
     host::Medialens,
     job::{Command, Job, JobProgress},
+    run::budget::{Budget, Place, Share},
     text,
 };
 
@@ -41,6 +43,7 @@ pub struct Service {
     defaults: Values,
     /// One for each request that may be in work.
     permits: Arc<Semaphore>,
+    budget: Arc<Budget>,
     /// That of a private user's jobs, each of which comes as many requests.
     progress: Arc<JobProgress>,
 }
@@ -70,6 +73,7 @@ impl Service {
         Ok(Arc::new(Self {
             host,
             metrics: Metrics::new(),
+            budget: Arc::new(Budget::new(settings.max_memory_bytes.get())),
             settings,
             is_private,
             defaults,
@@ -105,10 +109,12 @@ impl Service {
     /// caller is trusted.
     pub async fn accept(
         self: &Arc<Self>,
-        call: Call,
+        mut call: Call,
         command: Command,
         mut settings: Values,
     ) -> Result<Accepted> {
+        let names_model =
+            settings.get("model").is_some_and(|it| self.defaults.get("model") != Some(it));
         match settings.get("provider").filter(|name| self.defaults.get("provider") != Some(name)) {
             Some(other) => self.check_provider(other.as_str().unwrap_or_default())?,
             None if Command::ASKING.contains(&command) => {
@@ -121,11 +127,16 @@ impl Service {
         }
         settings.insert("task".into(), json!(command));
 
-        let permit = self.permits.clone().acquire_owned().await.map_err(error::plugin_failed)?;
-        // A large schema takes a while to compile, and keeps the permit even if its caller is gone.
+        let place = Place::among(self.permits.clone());
+        if !self.is_private {
+            let share = Share { budget: self.budget.clone(), place: Arc::downgrade(&place) };
+            call = call.deadline(self.settings.request_timeout).sharing(share, names_model);
+        }
+        call.within(place.take().map(Ok)).await?;
+        // A large schema takes a while to compile, and keeps the place even if its caller is gone.
         let has_schema = settings.contains_key("schema");
-        let read = move || Job::from_json(settings.into()).map(|job| (job, permit));
-        let (mut job, _permit) = if has_schema {
+        let read = move || Job::from_json(settings.into()).map(|job| (job, place));
+        let (mut job, _place) = if has_schema {
             spawn_blocking(read).await.map_err(|cause| Error::new(ErrorKind::Unavailable, cause))?
         } else {
             read()
@@ -139,7 +150,7 @@ impl Service {
             job.progress = self.progress.clone();
         }
         call.check(&job).await?;
-        Ok(Accepted { service: self.clone(), call, job, _permit })
+        Ok(Accepted { service: self.clone(), call, job, _place })
     }
 
     /// Any plugin works by its name, so a stranger could otherwise spend a key that is lying about.

@@ -1,10 +1,9 @@
-//! A request that has its job and its permit, and what comes of it.
+//! A request that has its job and its place, and what comes of it.
 
 use std::{num::NonZeroUsize, sync::Arc};
 
 use futures_util::{StreamExt, stream::BoxStream};
 use serde::Serialize;
-use tokio::sync::OwnedSemaphorePermit;
 
 use super::Service;
 use crate::{
@@ -13,6 +12,7 @@ use crate::{
     fetch::Input,
     job::{Command, Job},
     record::{Record, Status},
+    run::budget::Place,
 };
 
 /// Dropping it, or the stream that it becomes, cancels its work and makes room for another.
@@ -20,7 +20,7 @@ pub struct Accepted {
     pub(super) service: Arc<Service>,
     pub(super) call: Call,
     pub(super) job: Job,
-    pub(super) _permit: OwnedSemaphorePermit,
+    pub(super) _place: Arc<Place>,
 }
 
 /// One line of `--json`.

@@ -44,6 +44,8 @@ impl Provider for Local {
             .task(Task::Transcribe, &[MediaKind::Audio], Some(catalog::DEFAULT_SPEECH))
             // One call uses every core, and a slow machine needs the time.
             .timeout_s(600)
+            // But these need no model, and a long table must not hold up a short one.
+            .max_layout_concurrency(64)
     }
 
     fn open(_: &Options) -> Result<Self> {
@@ -63,6 +65,7 @@ impl Provider for Local {
             limits.max_images = 4;
             limits.wants_ocr = task == Task::Extract;
             limits.wants_document = task == Task::Extract;
+            limits.takes_excerpt = task == Task::Extract;
             limits.only_quotes = true;
             limits.max_text_chars = Some(MAX_TEXT);
             limits.image_tokens = Some(ImageTokens::Fixed { tokens: 67 });
@@ -92,6 +95,10 @@ impl Provider for Local {
             let model = loaded.get_or_init(|| self.vision.get(&source, host, SmolVlm::load));
             model.as_deref().map_err(Clone::clone)
         };
+        // Without a picture no model is asked, and the pool's threads stay free for one that is.
+        if request.task == Task::Extract && request.media().next().is_none() {
+            return extract::answer(request, host, &vision);
+        }
         // From inside the thread pool, handing out work is far cheaper than from outside.
         rayon::scope(|_| match request.task {
             Task::Extract => extract::answer(request, host, &vision),

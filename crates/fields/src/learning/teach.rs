@@ -53,8 +53,8 @@ pub fn teach(
     let document = &*main_part(document);
     let conventions = Conventions::of(document, settings);
     let (form, view) = (Form::of(schema, &conventions)?, View::new(document, &conventions));
-    let (print, lists) = (Print::new(&view), Lists::new(document, &view, None, &[]));
-    let answers = chooser.answer_in(&form, document, &view);
+    let (print, lists) = (Print::new(&view), Lists::new(document, &view, None, Chooser::default()));
+    let answers = chooser.answer_in(&form, document, &view)?;
     let mut proposer = Proposer::new(&view, chooser.weights);
     let cases = form.fields().into_iter().zip(&answers).filter_map(|(field, answer)| {
         Some(Case::new(

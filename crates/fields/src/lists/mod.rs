@@ -31,7 +31,7 @@ use sources::Source;
 use years::Period;
 
 use crate::{
-    Answer, Doubt, Field, Form, Place, Precedent,
+    Answer, Chooser, Doubt, Field, Form, Place,
     kinds::Kind,
     mentions::Mention,
     prose::Prose,
@@ -44,12 +44,15 @@ use crate::{
 /// With fewer cells of text a document is rather a picture, whose things only a model can list.
 const FEW_CELLS: usize = 8;
 
+/// In rows.
+const LONG_TABLE: usize = 1000;
+
 /// Finds the lists of one document.
 pub(crate) struct Lists<'a> {
     document: &'a Document,
     view: &'a View<'a>,
     prose: Option<&'a Prose<'a>>,
-    precedents: &'a [Precedent],
+    chooser: Chooser<'a>,
     tables: OnceCell<Vec<LogicalTable>>,
     lines: OnceCell<Vec<TextLine<'a>>>,
     /// The page and the line of each cell of an item.
@@ -61,10 +64,10 @@ impl<'a> Lists<'a> {
         document: &'a Document,
         view: &'a View,
         prose: Option<&'a Prose>,
-        precedents: &'a [Precedent],
+        chooser: Chooser<'a>,
     ) -> Self {
         let (tables, lines, items) = Default::default();
-        Self { document, view, prose, precedents, tables, lines, items }
+        Self { document, view, prose, chooser, tables, lines, items }
     }
 
     /// Whether a place is on the line of an item, whatever the schema asks for.
@@ -82,7 +85,7 @@ impl<'a> Lists<'a> {
         self.items.get_or_init(find).contains(&(place.page_index, place.line))
     }
 
-    /// The ways to read a list, the likeliest first. `None` if it is no list.
+    /// The ways to read a list, the likeliest first. `None` if it is no list, or on cancellation.
     pub fn answers(&self, list: &Field) -> Option<Vec<Answer>> {
         let (form, plain) = item_of(list)?;
         let fields = form.as_ref().map_or(vec![&plain], Form::fields);
@@ -105,10 +108,14 @@ impl<'a> Lists<'a> {
                 wanted.iter_mut().for_each(|it| it.part = None);
                 (&[][..], vec![table])
             }
+            _ if self.tables().iter().any(|it| self.is_long_and_named(it, &wanted)) => {
+                (self.tables(), Vec::new())
+            }
             _ => (self.tables(), self.other_tables(&wanted, form.is_none())),
         };
+        self.chooser.go_on()?;
         let rate = |table| {
-            let taught = Taught::of(self.precedents, list, table);
+            let taught = Taught::of(self.chooser.precedents, list, table);
             Source::new(table, list, &wanted, view, taught)
                 .filter(|it| form.is_some() || it.is_named())
         };
@@ -122,6 +129,7 @@ impl<'a> Lists<'a> {
                 no_rows().doubted(Doubt::NeedsModel)
             }]);
         };
+        self.chooser.go_on()?;
         let items =
             Items { list, form: form.as_ref(), wanted: &wanted, view, period: Period::of(view) };
         let answer = |is_adjusted| {
@@ -163,6 +171,14 @@ impl<'a> Lists<'a> {
         self.lines.get_or_init(|| {
             pages.flat_map(|(at, page)| TextLine::all(page, at, self.view.conventions)).collect()
         })
+    }
+
+    /// Whether a table leaves no room for another reading: no receipt is so long.
+    fn is_long_and_named(&self, table: &LogicalTable, wanted: &[Wanted]) -> bool {
+        let is_named = |wanted: &Wanted| {
+            table.heads.iter().any(|it| wanted.fit(&it.name, &self.view.meaning(&it.name)) >= NAMED)
+        };
+        table.rows.len() > LONG_TABLE && wanted.iter().all(is_named)
     }
 
     /// What may be a list of these fields, though it is no table.

@@ -57,7 +57,7 @@ impl Profile {
         let conventions = Conventions::of(&document, splitter.settings);
         let view = View::new(&document, &conventions);
         let values = Form::of(splitter.schema, &conventions).map(Form::without_lists).map(|form| {
-            let answers = Chooser::default().answer_in(&form, &document, &view);
+            let answers = Chooser::default().answer_in(&form, &document, &view).unwrap_or_default();
             form.fields().into_iter().zip(&answers).map(Found::of).collect()
         });
         let has_money = view.cells.iter().any(TextCell::has_money);

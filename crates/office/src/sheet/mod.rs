@@ -13,6 +13,7 @@ use medialens_plugin_api::Result;
 
 pub(crate) use self::format::{DateSystem, Format};
 pub use self::window::Cells;
+pub(crate) use self::window::WINDOW;
 use crate::{Contents, Leaf, damaged, pages::Drawings, runs::Style, tables::MAX_COLUMNS};
 
 pub(crate) const UNWORKED_FORMULAS: &str = "the formulas without a saved value";

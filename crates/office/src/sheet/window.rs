@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// The weight of the cells that are laid out together when a sheet is shown.
-const WINDOW: usize = 20_000;
+pub(crate) const WINDOW: usize = 20_000;
 
 /// That of a sheet that values are taken from, which is in memory as a whole.
 const MAX_WHOLE: usize = 2_000_000;

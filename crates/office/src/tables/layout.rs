@@ -26,6 +26,12 @@ pub(crate) fn titled(mut rows: Vec<Row>, header_rows: usize) -> Result<Vec<Block
     Ok((!titles.is_empty()).then_some(Block::Paragraph(titles)).into_iter().chain(table).collect())
 }
 
+/// The row that [`titled`] takes for the header of a table that has one.
+pub(crate) fn first_header(rows: &[Row]) -> &[Row] {
+    let body = &rows[titles(rows)..];
+    &body[..body.len().min(1)]
+}
+
 /// The rows of the last header on a sheet.
 pub(crate) fn last_header(rows: &[Row]) -> Option<Range<usize>> {
     stacked::stretches(rows).into_iter().rev().find_map(|own| {

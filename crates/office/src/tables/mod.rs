@@ -11,7 +11,7 @@ use std::{collections::BTreeMap, mem};
 use medialens_document::{Block, Cell, Span, Table};
 use medialens_plugin_api::Result;
 
-pub(crate) use self::layout::{last_header, sheet, titled};
+pub(crate) use self::layout::{first_header, last_header, sheet, titled};
 use crate::{text::lines_of, too_large};
 
 /// A table's rows are all made as long as its longest.

@@ -181,7 +181,7 @@ fn identity(model: &Model) -> String {
     let files = identity.files.iter().map(|(file, _)| file);
     let mut limits = model.declared_limits().clone();
     (limits.max_upload_bytes, limits.max_small_images, limits.max_small_side) = (None, None, None);
-    (limits.max_media_bytes, limits.only_quotes) = (None, false);
+    (limits.max_media_bytes, limits.only_quotes, limits.takes_excerpt) = (None, false, false);
     json!([
         provider.name,
         manifest.id,

@@ -8,7 +8,7 @@ use futures_util::{StreamExt, stream};
 use medialens_plugin_api::{MediaKind, Task};
 use serde::Serialize;
 
-use super::{Call, batch::Stop, records, split::Split};
+use super::{Call, admission::Admitted, batch::Stop, records, split::Split};
 use crate::{
     error::{self, Result},
     fetch::Input,
@@ -169,12 +169,12 @@ impl Call {
     }
 
     async fn read_one(&self, input: &Input, words: &str, options: &UnderstandOptions) -> Record {
-        let mut record = match self.fetch(input).await {
-            Ok(media) => {
-                self.record_of(&options.job_for(media.kind, words), &media, None, &Stop::default())
-                    .await
+        let mut record = match &self.admit_one(&options.job, input).await {
+            Ok(Admitted { call, media, .. }) => {
+                let job = options.job_for(media[0].kind, words);
+                call.record_of(&job, &media[0], None, &Stop::default()).await
             }
-            Err(error) => records::failed(input, error),
+            Err(error) => records::failed(input, error.clone()),
         };
         if let (Some(text), Some(limit)) = (&record.text, options.max_chars)
             && let Some(short) = shorten(text, limit.get())

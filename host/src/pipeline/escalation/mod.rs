@@ -2,7 +2,7 @@
 
 mod join;
 
-use medialens_fields::Weights;
+use medialens_fields::Chooser;
 use medialens_plugin_api::Doubt;
 
 use super::{
@@ -81,11 +81,12 @@ pub(crate) async fn is_expected(cx: Context<'_>, learner: Learner<'_>) -> Result
     let cx = Context { job: &job, ..cx };
     let reading =
         documents::of_all_for_layout(cx, &portion.expanded.media).await.map_err(|it| it.error)?;
-    let (settings, job) = (cx.printed_settings(), job.clone());
+    let (settings, job, scope) = (cx.printed_settings(), job.clone(), cx.scope.clone());
     let is_in_doubt = move || {
         let schema = job.schema_or_any();
-        let extraction =
-            schema.extract(&reading.joined(), &settings, Weights::fitted(), &job.precedents);
+        let is_cancelled = &|| scope.check().is_err();
+        let chooser = Chooser { precedents: &job.precedents, is_cancelled, ..Chooser::default() };
+        let extraction = schema.extract(&reading.joined(), &settings, chooser);
         Ok(extraction.is_none_or(|all| {
             let has_failed =
                 schema.run_checks(&all.data()).iter().any(|(_, failure)| failure.is_some());

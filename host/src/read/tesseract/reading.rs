@@ -73,7 +73,9 @@ impl TsvLine {
                 && word.text.starts_with(is_unspaced)
                 && word.left - last.right < last.height.max(word.height)
         };
-        let Some(last) = self.words.last_mut().filter(goes_on) else { return self.words.push(word) };
+        let Some(last) = self.words.last_mut().filter(goes_on) else {
+            return self.words.push(word);
+        };
         let bottom = (last.top + last.height).max(word.top + word.height);
         let share = word.text.len() as f64 / (last.text.len() + word.text.len()) as f64;
         last.confidence += share * (word.confidence - last.confidence);

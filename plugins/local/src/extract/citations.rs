@@ -7,7 +7,7 @@ use medialens_fields::Answer;
 use medialens_plugin_api::{Citation, Value};
 
 /// A place means something only in the host's own document.
-pub fn add(pointer: &str, answer: &Answer, has_places: bool, all: &mut BTreeMap<String, Citation>) {
+pub fn add(pointer: &str, answer: Answer, has_places: bool, all: &mut BTreeMap<String, Citation>) {
     let mut citation = Citation::default();
     if let Some(place) = answer.place.filter(|_| has_places) {
         citation.page_index = u32::try_from(place.page_index).ok();
@@ -15,14 +15,13 @@ pub fn add(pointer: &str, answer: &Answer, has_places: bool, all: &mut BTreeMap<
         citation.bounds = place.bounds.map(Into::into);
     }
     (citation.confidence, citation.is_derived) = (Some(answer.confidence), answer.is_derived);
-    let doubt = answer.doubt.as_ref().or(answer.weakness.as_ref());
-    citation.doubts.extend(doubt.into_iter().chain(&answer.left_out).cloned());
-    citation.runner_up.clone_from(&answer.runner_up);
-    citation.lesson.clone_from(&answer.lesson);
-    for (inner, cell) in &answer.inner {
-        add(&format!("{pointer}{inner}"), cell, has_places, all);
-    }
-    if let Some((first, _)) = answer.inner.first() {
+    citation.doubts.extend(answer.doubt.or(answer.weakness).into_iter().chain(answer.left_out));
+    (citation.runner_up, citation.lesson) = (answer.runner_up, answer.lesson);
+    if let Some(first) = answer.inner.first().map(|(first, _)| first.clone()) {
+        drop(answer.value);
+        for (inner, cell) in answer.inner {
+            add(&format!("{pointer}{inner}"), cell, has_places, all);
+        }
         // A doubt about a list as a whole stands once, at its first cell.
         all.entry(format!("{pointer}{first}")).or_default().doubts.splice(..0, citation.doubts);
     } else {

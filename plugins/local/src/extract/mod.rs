@@ -10,7 +10,7 @@ use medialens_checks::Rule;
 use medialens_document::{Document, Page, ReadBy, printed::Settings};
 use medialens_fields::{Chooser, Doubt, Extraction};
 use medialens_language::Languages;
-use medialens_plugin_api::{Error, ErrorKind, Host, Part, Reply, Request, Result};
+use medialens_plugin_api::{Error, ErrorKind, Host, Part, Reply, Request, Result, Value};
 use questions::Interview;
 use replies::Loader;
 
@@ -28,11 +28,14 @@ pub fn answer<'a>(request: &'a Request, host: &'a Host, load: Loader<'a>) -> Res
     let rules: Vec<_> = request.checks.iter().flat_map(|rule| Rule::parse(rule)).collect();
     let lessons = request.lessons.as_ref().map(|it| serde_json::from_str(it.get()));
     let precedents: Vec<_> = lessons.transpose().map_err(failed)?.unwrap_or_default();
-    let chooser = Chooser { rules: &rules, precedents: &precedents, ..Chooser::default() };
+    let is_cancelled = &|| host.check().is_err();
+    let chooser =
+        Chooser { rules: &rules, precedents: &precedents, is_cancelled, ..Chooser::default() };
     let extraction = request
         .schema
         .as_ref()
         .and_then(|it| Extraction::of(&document, &it.value, &settings, chooser));
+    host.check()?;
     let mut extraction = match extraction {
         Some(extraction) => extraction,
         None if is_picture => return questions::write_whole(load()?, request, &document, host),
@@ -65,19 +68,20 @@ pub fn answer<'a>(request: &'a Request, host: &'a Host, load: Loader<'a>) -> Res
         }
         reply.usage = interview.replies.usage();
     }
-    check_demanded(&extraction)?;
-    for (field, answer) in extraction.form.fields().iter().zip(&extraction.answers) {
+    // With a long list, each of these is large, so each goes before the next is made.
+    drop(document);
+    reply.text = complete_data(&extraction)?.to_string();
+    for (field, answer) in extraction.form.fields().iter().zip(extraction.answers) {
         citations::add(&field.pointer, answer, request.document.is_some(), &mut reply.citations);
     }
     if !request.instructions.is_empty() {
         reply.citations.values_mut().for_each(|it| it.doubts.push(Doubt::PromptIgnored));
     }
-    reply.text = extraction.data().to_string();
     Ok(reply)
 }
 
 /// Fails if the schema demands a value that was not found. None is made up.
-fn check_demanded(extraction: &Extraction) -> Result<()> {
+fn complete_data(extraction: &Extraction) -> Result<Value> {
     let data = extraction.data();
     let lacks = |field: &&medialens_fields::Field| {
         // An object that may be null is so when all of its fields are.
@@ -90,7 +94,7 @@ fn check_demanded(extraction: &Extraction) -> Result<()> {
         .filter(lacks)
         .map(|it| it.pointer[1..].replace('/', "."));
     let names = Vec::from_iter(names);
-    let Some(first) = names.first() else { return Ok(()) };
+    let Some(first) = names.first() else { return Ok(data) };
     let cause = format!("nothing was found for `{}`, which the schema demands", names.join("`, `"));
     let hint = format!(
         "let it be null, as `{first}?` does in the short syntax; if it takes judgement, {USE_LARGER}"

@@ -141,7 +141,7 @@ pub fn write_whole(
         let mut answer = Answer::default();
         (answer.value, answer.doubt, answer.confidence) =
             (Some(value), Some(Doubt::ModelsWords), CONFIDENCE);
-        super::citations::add("", &answer, false, &mut reply.citations);
+        super::citations::add("", answer, false, &mut reply.citations);
     }
     Ok(reply)
 }

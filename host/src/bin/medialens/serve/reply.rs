@@ -1,6 +1,6 @@
 //! Records as responses. An error is a record too, and its kind decides the status.
 
-use std::{convert::Infallible, fmt};
+use std::fmt;
 
 use axum::{
     Json,
@@ -11,7 +11,6 @@ use axum::{
 use futures_util::{Stream, StreamExt};
 use medialens::{Error, ErrorKind, service::AnyRecord};
 use medialens_text::inert_json;
-use serde_json::json;
 
 pub const JSON_LINES: &str = "application/x-ndjson";
 
@@ -46,7 +45,7 @@ pub fn one(answer: &AnyRecord) -> Response {
 /// Sends each answer as it comes. The status is sent before any, so it says nothing of them.
 pub fn lines(answers: impl Stream<Item = AnyRecord> + Send + 'static) -> Response {
     // A reader of lines may also break them at U+2028.
-    let line = |answer| Ok::<_, Infallible>(inert_json(&json!(answer).to_string()) + "\n");
+    let line = |answer| serde_json::to_string(&answer).map(|json| inert_json(&json) + "\n");
     ([(header::CONTENT_TYPE, JSON_LINES)], Body::from_stream(answers.map(line))).into_response()
 }
 
