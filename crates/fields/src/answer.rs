@@ -6,7 +6,7 @@ use medialens_plugin_api::Doubt;
 use serde_json::{Value, json};
 
 use crate::{
-    Place,
+    Cell, Place,
     ranking::Ranking,
     scoring::{Group, Signal, Signals, Weights},
 };
@@ -38,8 +38,8 @@ pub struct Answer {
     pub runner_up: Option<Value>,
     /// The name of the document whose lesson speaks for it.
     pub lesson: Option<String>,
-    /// The cells of a list, each under its JSON pointer within the list.
-    pub inner: Vec<(String, Answer)>,
+    /// The cells of a list.
+    pub inner: Vec<Cell>,
     /// Its share among the answers that its field may have, if it was chosen among any.
     pub(crate) likelihood: Option<f32>,
     pub(crate) group: Group,
@@ -53,6 +53,11 @@ impl Answer {
         self.value
             .as_ref()
             .is_some_and(|it| !it.is_null() && it.as_array().is_none_or(|all| !all.is_empty()))
+    }
+
+    /// The answer for each of its cells, with that one's JSON pointer within it.
+    pub fn cells(&self) -> impl Iterator<Item = (&str, Self)> {
+        self.inner.iter().map(|cell| (&*cell.pointer, cell.answer(self.value.as_ref())))
     }
 
     /// What `tools/fit` learns from: its signals, and the features of each candidate.
@@ -106,6 +111,6 @@ impl Answer {
         }
         let most = if self.doubt.is_some() { DOUBTED } else { CERTAIN };
         self.confidence = weights.confidence(self.group, &self.signals).min(most);
-        self.inner.iter_mut().for_each(|(_, cell)| cell.rate(weights));
+        self.inner.iter_mut().for_each(|cell| cell.rate(self.value.as_ref(), weights));
     }
 }

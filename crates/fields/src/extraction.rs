@@ -55,11 +55,12 @@ impl Extraction {
     }
 
     /// Each field's answer, and each cell of a list, by its JSON pointer.
-    pub fn entries(&self) -> impl Iterator<Item = (String, &Answer)> {
+    pub fn entries(&self) -> impl Iterator<Item = (String, Cow<'_, Answer>)> {
         self.form.fields().into_iter().zip(&self.answers).flat_map(|(field, answer)| {
-            let cells =
-                answer.inner.iter().map(|(at, cell)| (format!("{}{at}", field.pointer), cell));
-            [(field.pointer.clone(), answer)].into_iter().chain(cells)
+            let cells = answer
+                .cells()
+                .map(|(at, cell)| (format!("{}{at}", field.pointer), Cow::Owned(cell)));
+            [(field.pointer.clone(), Cow::Borrowed(answer))].into_iter().chain(cells)
         })
     }
 

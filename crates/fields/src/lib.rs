@@ -13,6 +13,7 @@
 
 mod answer;
 mod candidate;
+mod cell;
 mod coded;
 mod document_type;
 mod extraction;
@@ -45,6 +46,7 @@ use std::mem;
 
 pub use answer::Answer;
 pub use candidate::are_equal;
+pub use cell::Cell;
 pub use coded::Coded;
 pub use document_type::{DocumentType, TYPE_FIELD};
 pub use extraction::Extraction;

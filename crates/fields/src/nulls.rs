@@ -34,6 +34,9 @@ pub(crate) fn doubt(
     prompts: &Prompts,
     lists: &Lists,
 ) {
+    if answers.iter().all(|it| it.value.is_some()) {
+        return;
+    }
     let (view, taken) = (proposer.view, taken(answers));
     let is_scanned = view.is_scanned();
     let unknown = unknown_labels(view);
@@ -174,9 +177,10 @@ fn follows_colon(mention: &Mention, view: &View) -> bool {
 
 /// The values that fields and cells have.
 fn taken(answers: &[Answer]) -> HashSet<String> {
-    let cells = answers.iter().flat_map(|answer| &answer.inner).map(|(_, cell)| cell);
-    let single = answers.iter().filter(|answer| answer.inner.is_empty());
-    single.chain(cells).filter_map(|answer| answer.value.as_ref()).map(key).collect()
+    let cells =
+        answers.iter().flat_map(|it| it.inner.iter().map(|cell| cell.value(it.value.as_ref())));
+    let single = answers.iter().filter(|it| it.inner.is_empty()).map(|it| it.value.as_ref());
+    single.chain(cells).flatten().map(key).collect()
 }
 
 /// A sign may be printed apart from its number.

@@ -76,7 +76,7 @@ Pos  Bezeichnung                     Menge  Einzelpreis   Betrag
         ]
     );
     let (_, answers) = extract(&list(ITEM), text, &[]);
-    let (_, cell) = answers[0].inner.iter().find(|(pointer, _)| pointer == "/2/amount").unwrap();
+    let (_, cell) = answers[0].cells().find(|(pointer, _)| *pointer == "/2/amount").unwrap();
     assert_eq!(cell.place.map(|place| (place.page_index, place.line)), Some((1, 3)));
     assert_eq!(answers[0].doubt, None);
 }
@@ -205,8 +205,7 @@ Bolt      3    4.00    12.00
 Nut      10    0.50     6.00
 Total                  25.00";
     let (_, answers) = extract(&list(ITEM), text, &[]);
-    let doubt =
-        |at| answers[0].inner.iter().find(|(pointer, _)| pointer == at).unwrap().1.doubt.clone();
+    let doubt = |at| answers[0].cells().find(|(pointer, _)| *pointer == at).unwrap().1.doubt;
     assert_eq!((doubt("/0/amount"), doubt("/1/amount")), (None, Some(Doubt::Unmultiplied)));
     assert_eq!(answers[0].doubt, Some(Doubt::Unsummed));
 
@@ -319,7 +318,7 @@ EF-31    Bracket            North           2";
     let fields = "test, result:number, reference_limit";
     assert_eq!(rows(fields, text), ["Sodium|139|135 - 145", "Urea|31|17 - 43"]);
     let (_, answers) = extract(&list(fields), text, &[]);
-    assert!(answers[0].inner.iter().any(|(_, it)| it.doubt == Some(Doubt::GuessedColumn)));
+    assert!(answers[0].cells().any(|(_, it)| it.doubt == Some(Doubt::GuessedColumn)));
 }
 
 #[test]
@@ -350,7 +349,7 @@ fn a_csv_goes_on_after_an_empty_line_and_a_cell_in_error_is_no_number() {
         ["Bolt|12.5", "Nut|null", "Washer|7.1", "Screw|0.2"]
     );
     let (_, answers) = extract(&list("item, amount:number"), text, &[]);
-    let (_, cell) = answers[0].inner.iter().find(|(pointer, _)| pointer == "/1/amount").unwrap();
+    let (_, cell) = answers[0].cells().find(|(pointer, _)| *pointer == "/1/amount").unwrap();
     assert_eq!((cell.doubt.clone(), cell.place.unwrap().line), (Some(Doubt::Unreadable), 5));
 }
 

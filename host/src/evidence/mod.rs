@@ -101,25 +101,26 @@ impl Hit {
 pub(crate) fn gather(data: &Value, context: &SearchContext<'_>) -> Result<Vec<(String, Evidence)>> {
     let index = Index::new(context)?;
     let leaves = leaves(data, context.schema);
-    let hits = locate(&leaves, &index)?;
     // A provider that cites its places has weighed the confidence of their words itself.
     let doubts_ocr = context.was_shown_ocr
         && context.citations.values().all(|citation| citation.page_index.is_none());
-    let values = leaves.into_iter().zip(hits).map(|(leaf, hit)| {
-        let evidence = evidence_for(&leaf, hit.as_ref(), &index, doubts_ocr);
-        (context.citations.get(&leaf.pointer), leaf.pointer, evidence)
-    });
-    let nulls = nulls(data, context).into_iter().map(|(pointer, citation)| {
+    let mut all = vec![<(String, Evidence)>::default(); leaves.len()];
+    locate(&leaves, &index, |at, hit| {
+        all[at].1 = evidence_for(&leaves[at], hit.as_ref(), &index, doubts_ocr);
+    })?;
+    all.iter_mut().zip(leaves).for_each(|((pointer, _), leaf)| *pointer = leaf.pointer);
+    let rate = |pointer: &str, citation, evidence: &mut Evidence| {
+        let least = least(context.schema, pointer, context.min_confidence);
+        confidence::rate(evidence, citation, context.opinions.get(pointer).cloned(), least);
+    };
+    all.iter_mut().for_each(|(pointer, it)| rate(pointer, context.citations.get(pointer), it));
+    for (pointer, citation) in nulls(data, context) {
         let mut evidence = Evidence::default();
         citation.inspect(|it| add_citation(it, None, &index, &mut evidence));
-        (citation, pointer, evidence)
-    });
-    let rate = |(citation, pointer, mut evidence): (_, String, Evidence)| {
-        let least = least(context.schema, &pointer, context.min_confidence);
-        confidence::rate(&mut evidence, citation, context.opinions.get(&pointer).cloned(), least);
-        (pointer, evidence)
-    };
-    Ok(values.chain(nulls).map(rate).collect())
+        rate(&pointer, citation, &mut evidence);
+        all.push((pointer, evidence));
+    }
+    Ok(all)
 }
 
 /// A provider's doubts alone, where no text is looked in.
@@ -202,12 +203,16 @@ fn doubted_nulls<'a>(
     })
 }
 
-/// Where each value is printed.
-fn locate(leaves: &[Leaf<'_>], index: &Index<'_>) -> Result<Vec<Option<Hit>>> {
+/// Gives the index of each value, and where it is printed.
+fn locate(
+    leaves: &[Leaf<'_>],
+    index: &Index<'_>,
+    mut take: impl FnMut(usize, Option<Hit>),
+) -> Result<()> {
     // Values outside lists come first, while there is still time for a thorough search.
     let mut order: Vec<usize> = (0..leaves.len()).collect();
     order.sort_by_key(|&at| leaves[at].item);
-    let (mut hits, mut cursors) = (vec![None; leaves.len()], Cursors::default());
+    let mut cursors = Cursors::default();
     let is_same_item =
         |a: &usize, b: &usize| leaves[*a].item.is_some_and(|it| leaves[*b].item == Some(it));
     for group in order.chunk_by(is_same_item) {
@@ -230,9 +235,9 @@ fn locate(leaves: &[Leaf<'_>], index: &Index<'_>) -> Result<Vec<Option<Hit>>> {
         }
         rows::find_debits(&members, &mut found, index);
         rows::split_numbers(&mut found);
-        group.iter().zip(found).for_each(|(&at, hit)| hits[at] = hit);
+        group.iter().zip(found).for_each(|(&at, hit)| take(at, hit));
     }
-    Ok(hits)
+    Ok(())
 }
 
 fn evidence_for(

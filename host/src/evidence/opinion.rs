@@ -1,9 +1,9 @@
 //! What a document's layout gives for a schema, as a second opinion on a model's answer.
 
-use std::collections::HashMap;
+use std::{borrow::Cow, collections::HashMap};
 
 use medialens_document::{Document, printed::Settings};
-use medialens_fields::Chooser;
+use medialens_fields::{Answer, Chooser};
 use serde_json::Value;
 
 use crate::{pointer, schema::Schema};
@@ -47,7 +47,7 @@ pub(crate) fn opinions(
             },
         )
     };
-    let opinion = |(at, answer): (String, &medialens_fields::Answer)| {
+    let opinion = |(at, answer): (String, Cow<Answer>)| {
         let value = answer.value.as_ref().filter(|it| !it.is_array() && !it.is_null())?;
         let rival =
             (!agree(value, data.pointer(&at).unwrap_or(&Value::Null))).then(|| value.clone());

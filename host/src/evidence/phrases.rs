@@ -62,7 +62,7 @@ impl Phrases {
 
     /// Finds `text` where it starts within these bytes.
     pub fn find(&self, text: &str, within: &Range<usize>) -> Option<Hit> {
-        let unit_at = |byte| self.units.partition_point(|unit| unit.byte < byte);
+        let unit_at = |byte| self.units.partition_point(|unit| (unit.byte as usize) < byte);
         let starts = unit_at(within.start)..unit_at(within.end);
         let whole = self.seek(&Query::new(text), starts.clone());
         whole
@@ -97,7 +97,8 @@ impl Phrases {
     }
 
     fn bytes(&self, found: &Match) -> Range<usize> {
-        self.units[found.units.start].byte..self.units[found.units.end - 1].byte + 1
+        self.units[found.units.start].byte as usize
+            ..self.units[found.units.end - 1].byte as usize + 1
     }
 
     /// Searches around the phrase's rarest words, and only then everywhere.

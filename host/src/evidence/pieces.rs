@@ -117,7 +117,8 @@ fn with_support<'a>(
 ) -> Result<(PieceAnswer<'a>, HashMap<String, Evidence>)> {
     let index = Index::new(context)?;
     let leaves = leaves(data, context.schema);
-    let hits = locate(&leaves, &index)?;
+    let mut hits = vec![None; leaves.len()];
+    locate(&leaves, &index, |at, hit| hits[at] = hit)?;
     let (mut support, mut all, mut counted) = (HashMap::new(), HashMap::new(), HashMap::new());
     for (leaf, hit) in leaves.into_iter().zip(hits) {
         let evidence = evidence_for(&leaf, hit.as_ref(), &index, false);

@@ -10,7 +10,7 @@ use super::text::lines;
 pub(super) struct Unit {
     pub character: char,
     /// Where it lies in the text.
-    pub byte: usize,
+    pub byte: u32,
     pub line: u32,
     pub starts_word: bool,
     /// How a digit is tied to the digit before it, and to the one after.
@@ -41,8 +41,13 @@ pub(super) fn units(text: &str) -> Vec<Unit> {
                 gap.push(character);
                 continue;
             }
-            let mut unit =
-                Unit { character, byte: bytes[at], line, starts_word: true, ties: [Tie::None; 2] };
+            let mut unit = Unit {
+                character,
+                byte: bytes[at] as u32,
+                line,
+                starts_word: true,
+                ties: [Tie::None; 2],
+            };
             if let Some(last) = units.last_mut() {
                 let digits = [last.character, character].map(|c| c.is_ascii_digit());
                 unit.starts_word = !gap.is_empty()

@@ -65,6 +65,8 @@ pub(super) fn tokens(text: &str, vocabulary: &Vocabulary) -> Vec<Token> {
         token.is_mid_chain = is_digits(&before.text)
             && is_digits(&after.text)
             && token.gap == after.gap
+            // The `R` of `2026-02-09  R-17` is taken for Polish, but it still parts the two.
+            && !after.follows_filler
             && MARKS.contains(&token.gap.as_str());
     }
     tokens

@@ -181,6 +181,7 @@ fn dates_are_read_in_any_spelling() {
     assert_all(dates, &others.map(|text| (text, "")));
     let cases = [
         ("請求書\n令和8年3月14日 R8.3.15 令和元年5月1日", "2026-03-14 2026-03-15 2019-05-01"),
+        ("2026-02-09  R-17", "2026-02-09"),
         ("二〇二六年十一月二十日", "2026-11-20"),
         ("Račun, ukupno za plaćanje, kupac\n5. listopada 2026.", "2026-10-05"),
         ("Faktura, razem do zapłaty, nabywca\n5 listopada 2026", "2026-11-05"),

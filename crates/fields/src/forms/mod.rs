@@ -71,7 +71,7 @@ pub(crate) fn fill(answers: &mut [Answer], fields: &[&Field], document: &Documen
         let is_better = is_better && !is_worded;
         if !is_answered[field] && is_better && taken.insert(source) {
             answer.signals.set(Signal::Filled, fit);
-            answer.inner.iter_mut().for_each(|(_, it)| it.signals.set(Signal::Filled, fit));
+            answer.inner.iter_mut().for_each(|it| it.signals.set(Signal::Filled, fit));
             let doubt = answer.doubt.clone().or((fit < SURELY).then_some(Doubt::Unlabelled));
             (answers[field], is_answered[field]) = (Answer { doubt, ..answer }, true);
         }

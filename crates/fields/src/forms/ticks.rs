@@ -8,7 +8,7 @@ use super::{
     label::Label,
 };
 use crate::{
-    Answer, Doubt, Field,
+    Answer, Cell, Doubt, Field,
     kinds::Kind,
     matching::Query,
     shape::{self, Type},
@@ -95,7 +95,7 @@ fn list(ticked: &[(&TickBox, Option<Value>)]) -> Answer {
     let inner = read
         .iter()
         .enumerate()
-        .map(|(at, (own, value))| (format!("/{at}"), answer(value.clone(), own)));
+        .map(|(at, (own, value))| Cell::new(format!("/{at}"), answer(value.clone(), own)));
     let value = Some(read.iter().flat_map(|(_, value)| value.clone()).collect());
     Answer {
         value,

@@ -13,7 +13,7 @@ use super::{
     years::Period,
 };
 use crate::{
-    Answer, Doubt, Field, Form, Place,
+    Answer, Cell, Doubt, Field, Form, Place,
     kinds::Kind,
     scoring::{Group, Signal},
     shape::Type,
@@ -167,7 +167,7 @@ impl Items<'_> {
                 cell.lesson = Some(source.into());
             }
         }
-        list.inner.extend(fields().map(pointer).zip(cells));
+        list.inner.extend(fields().zip(cells).map(|(field, it)| Cell::new(pointer(field), it)));
     }
 
     /// A field such as `category` that has no column takes the name of its row's section.

@@ -137,10 +137,7 @@ impl<'a> Lists<'a> {
             let mut answer =
                 Answer { doubt: answer.doubt.or(has_rival.then_some(Doubt::OtherTable)), ..answer };
             let is_in_doubt = answer.doubt.is_some() || !answer.left_out.is_empty();
-            answer
-                .inner
-                .iter_mut()
-                .for_each(|(_, it)| it.signals.set(Signal::ListInDoubt, is_in_doubt));
+            answer.inner.iter_mut().for_each(|it| it.signals.set(Signal::ListInDoubt, is_in_doubt));
             answer
         };
         let has_adjustments =

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::{
-    Answer, Doubt, Field, Form,
+    Answer, Cell, Doubt, Field, Form,
     field::spaced,
     kinds::Kind,
     prose::Prose,
@@ -53,7 +53,7 @@ pub(super) fn answer(
         items.push(
             form.map_or_else(|| cells[own].value.clone().into(), |it| it.assemble(&mut values)),
         );
-        inner.extend(pointers.into_iter().zip(cells));
+        inner.extend(pointers.into_iter().zip(cells).map(|(at, it)| Cell::new(at, it)));
     }
     (!items.is_empty()).then(|| Answer { value: Some(items.into()), inner, ..Answer::default() })
 }

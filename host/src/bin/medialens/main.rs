@@ -118,6 +118,11 @@ enum Command {
     Man { folder: PathBuf },
 }
 
+/// A document is millions of small pieces, which this keeps closer than the system's allocator does.
+/// It also gives back what is freed.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     if let Some(exit) = medialens::serve_as_worker(LINKED) {
         return exit;

@@ -2,6 +2,8 @@
 
 mod join;
 
+use std::borrow::Cow;
+
 use medialens_fields::Chooser;
 use medialens_plugin_api::Doubt;
 
@@ -90,7 +92,7 @@ pub(crate) async fn is_expected(cx: Context<'_>, learner: Learner<'_>) -> Result
         Ok(extraction.is_none_or(|all| {
             let has_failed =
                 schema.run_checks(&all.data()).iter().any(|(_, failure)| failure.is_some());
-            let is_doubtful = |(at, it): (String, &medialens_fields::Answer)| {
+            let is_doubtful = |(at, it): (String, Cow<medialens_fields::Answer>)| {
                 let is_low =
                     it.inner.is_empty() && f64::from(it.confidence) < job.least_confidence(&at);
                 is_low || it.doubt.is_some() || !it.left_out.is_empty()

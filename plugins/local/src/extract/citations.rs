@@ -17,10 +17,10 @@ pub fn add(pointer: &str, answer: Answer, has_places: bool, all: &mut BTreeMap<S
     (citation.confidence, citation.is_derived) = (Some(answer.confidence), answer.is_derived);
     citation.doubts.extend(answer.doubt.or(answer.weakness).into_iter().chain(answer.left_out));
     (citation.runner_up, citation.lesson) = (answer.runner_up, answer.lesson);
-    if let Some(first) = answer.inner.first().map(|(first, _)| first.clone()) {
-        drop(answer.value);
-        for (inner, cell) in answer.inner {
-            add(&format!("{pointer}{inner}"), cell, has_places, all);
+    if let Some(first) = answer.inner.first().map(|first| first.pointer.clone()) {
+        for cell in answer.inner {
+            let own = cell.answer(answer.value.as_ref());
+            add(&format!("{pointer}{}", cell.pointer), own, has_places, all);
         }
         // A doubt about a list as a whole stands once, at its first cell.
         all.entry(format!("{pointer}{first}")).or_default().doubts.splice(..0, citation.doubts);
