@@ -111,7 +111,8 @@ mod vision {
         home.config("providers.ppocr.model = 'no-such-folder'");
         let ask = ["describe", "a.png", "--prompt", "How many colours are there? Give a number."];
         Run::of(with_model(&home, MODEL, &ask).env("PATH", "")).ok();
-        crate::revisions::assert_pinned(&home, "smolvlm", 0.05, REVISION);
+        // With `bf16` products, a sum of log-probabilities moves by 0.14.
+        crate::revisions::assert_pinned(&home, "smolvlm", 0.2, REVISION);
     }
 
     #[test]

@@ -15,6 +15,6 @@ mod window;
 pub use activation::Activation;
 pub use aligned::Aligned;
 pub use convolution::{Dense, Depthwise, FeatureMap};
-pub use level::Level;
+pub use level::{Level, Word};
 pub use matrix::{Bf16, Packed, Weight};
 pub use window::{Padding, Window};

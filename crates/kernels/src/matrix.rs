@@ -5,21 +5,24 @@
 
 use std::cell::Cell;
 
-use rten_simd::{Isa, ops::BitOps};
+use rten_simd::{
+    Isa,
+    ops::{BitOps, NumOps},
+};
 
 use crate::{
-    Aligned, Level,
+    Aligned, Level, Word,
     level::{Kernel, Unit, Vector, load, store},
 };
 
 /// The networks' channels come in multiples of 48, which is this many of the widest vectors.
 const PANEL_VECTORS: usize = 3;
 
-/// The rows that pass through one panel before the next is read. They stay in the cache.
-const ROW_BLOCK: usize = 64;
+/// The rows that pass through one panel before the next is read: whole tiles, which stay in the cache.
+const ROW_BLOCK: usize = 72;
 
 thread_local! {
-    /// A block of rows as `bf16`. It is kept, since clearing a new one takes as long as filling it.
+    /// A block of rows as words. It is kept, since clearing a new one takes as long as filling it.
     static ROUNDED: Cell<Aligned> = Cell::default();
 }
 
@@ -27,11 +30,9 @@ thread_local! {
 pub type Bf16 = [u8; 2];
 
 /// A number that weights are given as.
-pub trait Weight: Copy + Default {
+pub trait Weight: Copy {
     /// Exactly.
     fn to_f32(self) -> f32;
-    /// The bits of the nearest `bf16`.
-    fn to_bf16(self) -> u16;
 }
 
 impl Weight for f32 {
@@ -39,23 +40,12 @@ impl Weight for f32 {
     fn to_f32(self) -> f32 {
         self
     }
-
-    #[inline(always)]
-    fn to_bf16(self) -> u16 {
-        let bits = self.to_bits();
-        (bits.wrapping_add(0x7FFF + (bits >> 16 & 1)) >> 16) as u16
-    }
 }
 
 impl Weight for Bf16 {
     #[inline(always)]
     fn to_f32(self) -> f32 {
-        f32::from_bits(u32::from(self.to_bf16()) << 16)
-    }
-
-    #[inline(always)]
-    fn to_bf16(self) -> u16 {
-        u16::from_le_bytes(self)
+        f32::from_bits(u32::from(u16::from_le_bytes(self)) << 16)
     }
 }
 
@@ -65,6 +55,8 @@ pub struct Packed {
     inputs: usize,
     outputs: usize,
     panels: Aligned,
+    /// What 1 stands for in the words of each output.
+    steps: Vec<f32>,
     bias: Vec<f32>,
 }
 
@@ -74,23 +66,11 @@ impl Packed {
     /// # Panics
     /// If there are no inputs.
     pub fn new(level: Level, weights: &[impl Weight], inputs: usize, bias: &[f32]) -> Self {
-        let (format, outputs) = (level.format(), weights.len() / inputs);
-        let depth = depth(inputs, format.is_bf16);
-        let mut panels = Aligned::zeros(outputs.next_multiple_of(format.lanes) * depth);
-        let widest = PANEL_VECTORS * format.lanes;
-        for (panel, rows) in panels.chunks_mut(widest * depth).zip(weights.chunks(widest * inputs))
-        {
-            if format.is_bf16 {
-                transpose(rows, inputs, panel, |[first, second]| {
-                    f32::from_bits(u32::from(first.to_bf16()) | u32::from(second.to_bf16()) << 16)
-                });
-            } else {
-                transpose(rows, inputs, panel, |[weight]| weight.to_f32());
-            }
-        }
+        let outputs = weights.len() / inputs;
+        let (panels, steps) = level.run(Packing { weights, inputs });
         let mut bias = bias.to_vec();
         bias.resize(outputs, 0.0);
-        Self { level, inputs, outputs, panels, bias }
+        Self { level, inputs, outputs, panels, steps, bias }
     }
 
     /// The length of a row of inputs.
@@ -115,31 +95,46 @@ impl Packed {
     }
 }
 
-/// The words that a row of inputs takes.
-fn depth(inputs: usize, is_bf16: bool) -> usize {
-    if is_bf16 { inputs.div_ceil(2) } else { inputs }
+struct Packing<'a, W> {
+    weights: &'a [W],
+    inputs: usize,
 }
 
-/// Writes each row as a column of the panel, with `N` weights in a word.
-fn transpose<W: Weight, const N: usize>(
-    rows: &[W],
-    inputs: usize,
-    panel: &mut [f32],
-    word: impl Fn([W; N]) -> f32,
-) {
+impl<W: Weight> Kernel for Packing<'_, W> {
+    /// The panels, and the step of each output.
+    type Output = (Aligned, Vec<f32>);
+
+    #[inline(always)]
+    fn run<U: Unit>(self, unit: U) -> Self::Output {
+        let Self { weights, inputs } = self;
+        let (lanes, depth) = (unit.isa().f32().len(), U::WORD.count(inputs));
+        let (outputs, widest) = (weights.len() / inputs, PANEL_VECTORS * lanes);
+        let mut panels = Aligned::zeros(outputs.next_multiple_of(lanes) * depth);
+        let mut steps = Vec::with_capacity(outputs);
+        let (mut wide, mut words) = (vec![0.0; inputs], vec![0.0; widest * depth]);
+        for (panel, rows) in panels.chunks_mut(widest * depth).zip(weights.chunks(widest * inputs))
+        {
+            for (row, words) in rows.chunks_exact(inputs).zip(words.chunks_exact_mut(depth)) {
+                for (wide, weight) in wide.iter_mut().zip(row) {
+                    *wide = weight.to_f32();
+                }
+                steps.push(unit.to_words(&wide, words));
+            }
+            transpose(&words[..rows.len() / inputs * depth], depth, panel);
+        }
+        (panels, steps)
+    }
+}
+
+/// Writes each row of `depth` words as a column of the panel.
+fn transpose(rows: &[f32], depth: usize, panel: &mut [f32]) {
     /// So many words of each row are moved at once, so that both sides stay in the cache.
     const RUN: usize = 64;
-    let width = panel.len() / inputs.div_ceil(N);
+    let width = panel.len() / depth;
     for (run, lines) in panel.chunks_mut(RUN * width).enumerate() {
-        for (column, row) in rows.chunks_exact(inputs).enumerate() {
-            let (whole, rest) = row[run * RUN * N..].as_chunks::<N>();
-            let mut lines = lines.chunks_exact_mut(width);
-            whole.iter().zip(&mut lines).for_each(|(it, line)| line[column] = word(*it));
-            if let Some(line) = lines.next() {
-                let mut padded = [W::default(); N];
-                padded[..rest.len()].copy_from_slice(rest);
-                line[column] = word(padded);
-            }
+        for (column, row) in rows.chunks_exact(depth).enumerate() {
+            let words = row[run * RUN..].iter().zip(lines.chunks_exact_mut(width));
+            words.for_each(|(word, line)| line[column] = *word);
         }
     }
 }
@@ -155,9 +150,10 @@ impl Kernel for Product<'_> {
 
     #[inline(always)]
     fn run<U: Unit>(self, unit: U) {
-        // The sums, a panel's vectors and one input must fit: AVX-512 and NEON have 32 registers.
+        // The sums, a panel's vectors, an input and a product must fit into the registers, of which
+        // AVX-512 and NEON have 32 and the others 16. One sum in memory halves the speed.
         let has_32_registers = cfg!(target_arch = "aarch64") || unit.isa().f32().len() == 16;
-        if has_32_registers { self.by_tiles::<U, 8>(unit) } else { self.by_tiles::<U, 4>(unit) }
+        if has_32_registers { self.by_tiles::<U, 8>(unit) } else { self.by_tiles::<U, 3>(unit) }
     }
 }
 
@@ -165,24 +161,26 @@ impl Product<'_> {
     #[inline(always)]
     fn by_tiles<U: Unit, const ROWS: usize>(self, unit: U) {
         let Packed { inputs: row_length, outputs: stride, .. } = *self.weights;
-        let (lanes, depth) = (unit.isa().f32().len(), depth(row_length, U::IS_BF16));
-        let mut rounded = ROUNDED.take();
+        let (lanes, depth) = (unit.isa().f32().len(), U::WORD.count(row_length));
+        let (mut rounded, mut row_steps) = (ROUNDED.take(), [1.0; ROW_BLOCK]);
         let blocks = self.inputs.chunks(ROW_BLOCK * row_length);
         for (mut block, outputs) in blocks.zip(self.outputs.chunks_mut(ROW_BLOCK * stride)) {
-            if U::IS_BF16 {
+            if U::WORD != Word::F32 {
                 rounded = rounded.reused(block.len() / row_length * depth);
-                for (row, words) in block.chunks(row_length).zip(rounded.chunks_mut(depth)) {
-                    unit.to_words(row, words);
+                let rows = block.chunks(row_length).zip(rounded.chunks_mut(depth));
+                for ((row, words), step) in rows.zip(&mut row_steps) {
+                    *step = unit.to_words(row, words);
                 }
                 block = &rounded;
             }
             let widest = PANEL_VECTORS * lanes;
             let panels = self.weights.panels.chunks(widest * depth);
             for (index, (panel, bias)) in panels.zip(self.weights.bias.chunks(widest)).enumerate() {
+                let steps = &self.weights.steps[index * widest..][..bias.len()];
                 let tiles = block.chunks(ROWS * depth).zip(outputs.chunks_mut(ROWS * stride));
-                for (rows, outputs) in tiles {
+                for ((rows, outputs), row_steps) in tiles.zip(row_steps.chunks(ROWS)) {
                     let outputs = &mut outputs[index * widest..];
-                    let tile = Tile { rows, depth, panel, bias, outputs, stride };
+                    let tile = Tile { rows, row_steps, depth, panel, steps, bias, outputs, stride };
                     match bias.len().div_ceil(lanes) {
                         1 => tile.fill::<U, ROWS, 1>(unit),
                         2 => tile.fill::<U, ROWS, 2>(unit),
@@ -197,9 +195,11 @@ impl Product<'_> {
 
 struct Tile<'a> {
     rows: &'a [f32],
+    row_steps: &'a [f32],
     depth: usize,
     panel: &'a [f32],
-    /// One for each of the panel's outputs.
+    /// One for each of the panel's outputs, as the bias has.
+    steps: &'a [f32],
     bias: &'a [f32],
     outputs: &'a mut [f32],
     stride: usize,
@@ -209,7 +209,7 @@ impl Tile<'_> {
     #[inline(always)]
     #[allow(clippy::needless_range_loop, reason = "these loops are unrolled into registers")]
     fn fill<U: Unit, const ROWS: usize, const VECTORS: usize>(self, unit: U) {
-        let Self { rows, depth, panel, bias, outputs, stride } = self;
+        let Self { rows, row_steps, depth, panel, steps, bias, outputs, stride } = self;
         let (isa, ops) = (unit.isa(), unit.isa().f32());
         let lanes = ops.len();
 
@@ -219,9 +219,6 @@ impl Tile<'_> {
             inputs[row] = &rows[(row * depth).min(rows.len() - depth)..][..depth];
         }
         let mut vectors: [Vector<U>; VECTORS] = [ops.zero(); VECTORS];
-        for at in 0..VECTORS {
-            vectors[at] = load(isa, &bias[at * lanes..]);
-        }
         let mut sums = [vectors; ROWS];
         for (word, line) in (0..depth).zip(panel.chunks_exact(VECTORS * lanes)) {
             for at in 0..VECTORS {
@@ -232,6 +229,13 @@ impl Tile<'_> {
                 for at in 0..VECTORS {
                     sums[row][at] = unit.multiply_add(input, vectors[at], sums[row][at]);
                 }
+            }
+        }
+        for at in 0..VECTORS {
+            let (steps, bias) = (load(isa, &steps[at * lanes..]), load(isa, &bias[at * lanes..]));
+            for row in 0..ROWS {
+                let scaled = ops.mul(unit.to_floats(sums[row][at]), ops.splat(row_steps[row]));
+                sums[row][at] = ops.mul_add(scaled, steps, bias);
             }
         }
         for row in 0..ROWS {

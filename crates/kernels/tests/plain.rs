@@ -2,10 +2,10 @@
 
 use fastrand::Rng;
 use medialens_kernels::{
-    Activation, Dense, Depthwise, FeatureMap, Level, Packed, Padding, Weight, Window,
+    Activation, Dense, Depthwise, FeatureMap, Level, Packed, Padding, Window, Word,
 };
 
-/// Eighths, which `bf16` holds and whose sums are exact in any order.
+/// Eighths, which every word holds and whose sums are exact in any order.
 fn eighths(random: &mut Rng, count: usize) -> Vec<f32> {
     (0..count).map(|_| f32::from(random.i8(-16..=16)) / 8.0).collect()
 }
@@ -25,7 +25,8 @@ fn products_are_exact_in_any_shape() {
         let [rows, length, outputs] = [80, 300, 120].map(|most| random.usize(1..most));
         let [inputs, weights, bias] =
             [rows * length, outputs * length, outputs].map(|count| eighths(&mut random, count));
-        let narrow: Vec<_> = weights.iter().map(|it| it.to_bf16().to_le_bytes()).collect();
+        let narrow: Vec<_> =
+            weights.iter().map(|it| ((it.to_bits() >> 16) as u16).to_le_bytes()).collect();
         let expected = product(&inputs, &weights, length, &bias);
         for (index, level) in Level::all().enumerate() {
             let wide = Packed::new(level, &weights, length, &bias);
@@ -39,14 +40,32 @@ fn products_are_exact_in_any_shape() {
 }
 
 #[test]
-fn bf16_is_the_nearest_on_both_sides() {
-    let (above, below) = (1.0 + 0.6 / 128.0, 1.0 + 0.4 / 128.0);
+fn factors_are_rounded_to_the_nearest_on_both_sides() {
     for level in Level::all() {
-        let mut found = [0.0; 4];
-        Packed::new(level, &[above, below], 1, &[]).multiply(&[above, below], &mut found);
-        let [above, below] =
-            if level.multiplies_bf16() { [1.0 + 1.0 / 128.0, 1.0] } else { [above, below] };
-        assert_eq!(found, [above * above, above * below, above * below, below * below]);
+        let step = match level.word() {
+            Word::F32 => f32::EPSILON,
+            Word::Bf16 => 1.0 / 128.0,
+            Word::I16 => 1.0 / 16384.0,
+        };
+        let (mut found, factors) = ([0.0; 4], [1.0 + 0.6 * step, 1.0 + 0.4 * step]);
+        Packed::new(level, &factors, 1, &[]).multiply(&factors, &mut found);
+        let above = 1.0 + step;
+        assert_eq!(found, [above * above, above, above, 1.0]);
+    }
+}
+
+#[test]
+fn no_sum_overflows_at_any_length_or_size() {
+    for (length, level) in [1, 7, 64, 5000, 70_000]
+        .into_iter()
+        .flat_map(|length| Level::all().map(move |it| (length, it)))
+    {
+        for value in [0.0, 1e-12, 0.999_999, -1.414, 1.999_999, 3e8f32] {
+            let (row, mut found) = (vec![value; length], [f32::NAN]);
+            Packed::new(level, &row, length, &[]).multiply(&row, &mut found);
+            let expected = value * value * length as f32;
+            assert!((found[0] - expected).abs() <= 0.02 * expected, "{length} of {value}");
+        }
     }
 }
 

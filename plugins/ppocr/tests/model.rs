@@ -26,7 +26,7 @@ const WORDS: [&str; 10] = [
 /// The left, top, right and bottom of the ink of the last word.
 const TOTAL: [f32; 4] = [332.0, 125.0, 444.0, 148.0];
 
-/// Those of all the words, as revision 1 gives them.
+/// Those of all the words, as this revision gives them.
 const BOXES: [[f32; 4]; 10] = [
     [0.067, 0.137, 0.289, 0.263],
     [0.317, 0.137, 0.479, 0.263],
@@ -161,7 +161,9 @@ fn finds_no_words_where_there_are_none() {
 #[ignore = "needs PP-OCR"]
 fn says_so_when_a_line_is_in_a_script_that_it_lacks() {
     let reply = ask(&PLUGIN, &model(), &fixture("russian.png")).unwrap();
-    assert!(reply.ocr.unwrap().words.iter().any(|word| word.text == "4711"));
+    let page = reply.ocr.unwrap();
+    assert!(page.words.iter().any(|word| word.text == "4711"));
+    assert!(matches!(page.unread[..], [[_, 0.4..0.6, _, 0.7..0.9]]), "{:?}", page.unread);
     assert!(reply.notes.concat().contains("could not read 1 of 2 lines"), "{:?}", reply.notes);
 }
 
@@ -174,11 +176,15 @@ fn stops_when_it_is_cancelled() {
     assert_eq!(error.kind, ErrorKind::Cancelled);
 }
 
-/// The makers' recognizer has its dictionary beside it, so the test's own is moved out.
+/// The makers' recognizer has its dictionary beside it, and another export has it inside.
 #[test]
 #[ignore = "needs PP-OCR"]
-fn takes_a_dictionary_from_yaml_and_declines_one_that_reads_wrongly() {
-    let (source, folder) = (model(), tempfile::tempdir().unwrap());
+fn takes_a_dictionary_from_either_place_and_declines_one_that_reads_wrongly() {
+    let source = env::var("MEDIALENS_TEST_OCR_EXPORT").expect("it names a model folder");
+    let page = ask(&open(), &source, &fixture("bill.png")).unwrap().ocr.unwrap();
+    assert_eq!(page.words.len(), WORDS.len());
+
+    let folder = tempfile::tempdir().unwrap();
     let (source, name) = (Path::new(&source), folder.path().to_str().unwrap());
     let mut recognizer = fs::read(source.join("rec.onnx")).unwrap();
     let metadata = rten_onnx::onnx::ModelProto::parse_buf(&recognizer).unwrap().metadata_props;
@@ -208,7 +214,8 @@ fn the_words_and_boxes_are_those_of_this_revision() {
     let page = read_bills(&fixture("bill.png"), 1);
     let revision = PpOcr::default().fingerprint(Task::Ocr, Some(&model()));
     let boxes = Vec::from_iter(page.words.iter().map(|word| word.bounds));
+    // Processors round differently, which moves an edge by up to a pixel.
     let is_same =
-        boxes.as_flattened().iter().zip(BOXES.as_flattened()).all(|(a, b)| (a - b).abs() < 0.003);
-    assert!(is_same && revision == "2 ", "raise `REVISION`, and pin it here with {boxes:.3?}");
+        boxes.as_flattened().iter().zip(BOXES.as_flattened()).all(|(a, b)| (a - b).abs() < 0.007);
+    assert!(is_same && revision == "3 ", "raise `REVISION`, and pin it here with {boxes:.3?}");
 }

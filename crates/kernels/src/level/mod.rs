@@ -40,9 +40,17 @@ impl Level {
         Self::all().last().unwrap_or(Self(Instructions::Portable(GenericIsa::new())))
     }
 
-    /// Whether matrix products round their factors to `bf16`, for twice the speed.
-    pub fn multiplies_bf16(self) -> bool {
-        self.format().is_bf16
+    /// What matrix products round their factors to.
+    pub fn word(self) -> Word {
+        struct Query;
+        impl Kernel for Query {
+            type Output = Word;
+
+            fn run<U: Unit>(self, _: U) -> Word {
+                U::WORD
+            }
+        }
+        self.run(Query)
     }
 
     /// Runs a plain loop, compiled for these instructions. Mark the closure `#[inline(always)]`.
@@ -60,18 +68,6 @@ impl Level {
         self.run(Plain(work));
     }
 
-    pub(crate) fn format(self) -> Format {
-        struct Query;
-        impl Kernel for Query {
-            type Output = Format;
-
-            fn run<U: Unit>(self, unit: U) -> Format {
-                Format { lanes: unit.isa().f32().len(), is_bf16: U::IS_BF16 }
-            }
-        }
-        self.run(Query)
-    }
-
     #[inline(always)]
     pub(crate) fn run<K: Kernel>(self, kernel: K) -> K::Output {
         match self.0 {
@@ -84,11 +80,23 @@ impl Level {
     }
 }
 
-/// How a level wants weights laid out.
-#[derive(Clone, Copy)]
-pub(crate) struct Format {
-    pub lanes: usize,
-    pub is_bf16: bool,
+/// The 32 bits of a factor that one lane multiplies at once. Two numbers take the time of one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Word {
+    /// One `f32`.
+    F32,
+    /// Two `bf16`.
+    Bf16,
+    /// Two `i16`, which count steps of 2⁻¹⁴ to 2⁻¹⁵ of their row's Euclidean length.
+    I16,
+}
+
+impl Word {
+    /// How many hold a row of so many numbers.
+    #[inline(always)]
+    pub(crate) fn count(self, numbers: usize) -> usize {
+        if self == Self::F32 { numbers } else { numbers.div_ceil(2) }
+    }
 }
 
 /// A loop over vectors. It and all that it calls must be `#[inline(always)]`, or they are compiled
@@ -101,18 +109,24 @@ pub(crate) trait Kernel {
 
 pub(crate) type Vector<U> = <<U as Unit>::Isa as Isa>::F32;
 
-/// A vector unit. A lane of a factor is a *word*: one `f32`, or the bits of two `bf16`.
+/// A vector unit. Words and their sums travel as `f32`, whatever their bits mean.
 pub(crate) trait Unit: Copy {
     type Isa: Isa;
-    const IS_BF16: bool;
+    const WORD: Word;
 
     fn isa(self) -> Self::Isa;
 
     /// Adds the product of each pair of words to `sums`.
     fn multiply_add(self, a: Vector<Self>, b: Vector<Self>, sums: Vector<Self>) -> Vector<Self>;
 
-    /// Writes a row of numbers as words.
-    fn to_words(self, row: &[f32], words: &mut [f32]);
+    /// Writes a row of numbers as words, and returns the number that 1 stands for in them.
+    fn to_words(self, row: &[f32], words: &mut [f32]) -> f32;
+
+    /// The numbers that these sums of products are.
+    #[inline(always)]
+    fn to_floats(self, sums: Vector<Self>) -> Vector<Self> {
+        sums
+    }
 }
 
 /// A unit that multiplies `f32`.
@@ -121,7 +135,7 @@ struct Floats<I>(I);
 
 impl<I: Isa> Unit for Floats<I> {
     type Isa = I;
-    const IS_BF16: bool = false;
+    const WORD: Word = Word::F32;
 
     #[inline(always)]
     fn isa(self) -> I {
@@ -134,8 +148,9 @@ impl<I: Isa> Unit for Floats<I> {
     }
 
     #[inline(always)]
-    fn to_words(self, row: &[f32], words: &mut [f32]) {
+    fn to_words(self, row: &[f32], words: &mut [f32]) -> f32 {
         words.copy_from_slice(row);
+        1.0
     }
 }
 

@@ -1,14 +1,15 @@
-//! AVX2, AVX-512, and AVX-512 with products of `bf16`.
+//! AVX2 with products of `i16`, AVX-512, and AVX-512 with products of `bf16`.
 #![allow(unsafe_code, reason = "kernels")]
 
-use std::{
-    arch::x86_64::{__m512, __m512bh, _mm512_cvtne2ps_pbh, _mm512_dpbf16_ps},
-    mem::transmute,
+use std::{arch::x86_64::*, mem::transmute};
+
+use rten_simd::{
+    Isa,
+    isa::{Avx2Isa, Avx512Isa},
+    ops::{BitOps, NumOps},
 };
 
-use rten_simd::isa::{Avx2Isa, Avx512Isa};
-
-use super::{Floats, Kernel, Unit, Vector, load, store};
+use super::{Floats, Kernel, Unit, Vector, Word, load, store};
 
 #[derive(Clone, Copy)]
 pub enum Extension {
@@ -29,7 +30,7 @@ impl Extension {
     pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
         #[target_feature(enable = "avx2,fma,f16c")]
         fn avx2<K: Kernel>(kernel: K, isa: Avx2Isa) -> K::Output {
-            kernel.run(Floats(isa))
+            kernel.run(Integers(isa))
         }
         #[target_feature(enable = "avx512f,avx512vl,avx512bw,avx512dq,f16c")]
         fn avx512<K: Kernel>(kernel: K, isa: Avx512Isa) -> K::Output {
@@ -50,13 +51,92 @@ impl Extension {
     }
 }
 
+/// A unit that multiplies pairs of `i16`.
+#[derive(Clone, Copy)]
+struct Integers(Avx2Isa);
+
+impl Unit for Integers {
+    type Isa = Avx2Isa;
+    const WORD: Word = Word::I16;
+
+    #[inline(always)]
+    fn isa(self) -> Avx2Isa {
+        self.0
+    }
+
+    #[inline(always)]
+    fn multiply_add(self, a: Vector<Self>, b: Vector<Self>, sums: Vector<Self>) -> Vector<Self> {
+        // SAFETY: `self` shows that the instructions exist.
+        unsafe {
+            let products = _mm256_madd_epi16(_mm256_castps_si256(a.0), _mm256_castps_si256(b.0));
+            _mm256_castsi256_ps(_mm256_add_epi32(_mm256_castps_si256(sums.0), products)).into()
+        }
+    }
+
+    /// Each row gets a length under 2¹⁵. A dot product is at most that of the two lengths, so no
+    /// sum overflows, however long the rows are.
+    #[inline(always)]
+    fn to_words(self, row: &[f32], words: &mut [f32]) -> f32 {
+        let (ops, (whole, rest)) = (self.0.f32(), row.as_chunks::<16>());
+        let mut squares = [ops.zero(); 2];
+        for numbers in whole {
+            self.add_squares(numbers, &mut squares);
+        }
+        if !rest.is_empty() {
+            self.add_squares(rest, &mut squares);
+        }
+        let squared_length = ops.sum(ops.add(squares[0], squares[1]));
+        // The step is a power of two, so that scaling rounds nothing.
+        let exponent = i32::from((squared_length.to_bits() >> 23) as u8) - 127;
+        let step = (exponent >> 1) + 1 - 15;
+        let power = |exponent: i32| f32::from_bits(((exponent + 127) as u32) << 23);
+        let factor = ops.splat(power(-step));
+        for (numbers, words) in whole.iter().zip(words.as_chunks_mut::<8>().0) {
+            self.round(numbers, factor, words);
+        }
+        if !rest.is_empty() {
+            self.round(rest, factor, &mut words[whole.len() * 8..]);
+        }
+        power(step)
+    }
+
+    #[inline(always)]
+    fn to_floats(self, sums: Vector<Self>) -> Vector<Self> {
+        // SAFETY: `self` shows that the instructions exist.
+        unsafe { _mm256_cvtepi32_ps(_mm256_castps_si256(sums.0)).into() }
+    }
+}
+
+impl Integers {
+    #[inline(always)]
+    fn add_squares(self, numbers: &[f32], [left, right]: &mut [Vector<Self>; 2]) {
+        let (ops, [first, second]) = (self.0.f32(), load_two(self.0, numbers));
+        (*left, *right) = (ops.mul_add(first, first, *left), ops.mul_add(second, second, *right));
+    }
+
+    /// Writes up to two vectors of numbers, times `factor`, as one of words.
+    #[inline(always)]
+    fn round(self, numbers: &[f32], factor: Vector<Self>, words: &mut [f32]) {
+        let [first, second] = load_two(self.0, numbers);
+        // SAFETY: `self` shows that the instructions exist.
+        let pairs = unsafe {
+            let first = _mm256_cvtps_epi32(_mm256_mul_ps(first.0, factor.0));
+            let second = _mm256_cvtps_epi32(_mm256_mul_ps(second.0, factor.0));
+            // Packing goes by halves, so the two middle quarters change places.
+            let packed = _mm256_packs_epi32(first, second);
+            _mm256_castsi256_ps(_mm256_permute4x64_epi64::<0b11_01_10_00>(packed))
+        };
+        store(self.0, pairs.into(), words);
+    }
+}
+
 /// A unit that multiplies pairs of `bf16`.
 #[derive(Clone, Copy)]
 pub struct Pairs(Avx512Isa);
 
 impl Unit for Pairs {
     type Isa = Avx512Isa;
-    const IS_BF16: bool = true;
+    const WORD: Word = Word::Bf16;
 
     #[inline(always)]
     fn isa(self) -> Avx512Isa {
@@ -73,12 +153,13 @@ impl Unit for Pairs {
     }
 
     #[inline(always)]
-    fn to_words(self, row: &[f32], words: &mut [f32]) {
+    fn to_words(self, row: &[f32], words: &mut [f32]) -> f32 {
         let (whole, rest) = row.as_chunks::<32>();
         for (numbers, words) in whole.iter().zip(words.as_chunks_mut::<16>().0) {
             self.round(numbers, words);
         }
         self.round(rest, &mut words[whole.len() * 16..]);
+        1.0
     }
 }
 
@@ -86,10 +167,16 @@ impl Pairs {
     /// Writes up to two vectors of numbers as one of words.
     #[inline(always)]
     fn round(self, numbers: &[f32], words: &mut [f32]) {
-        let (first, second) = numbers.split_at(numbers.len().min(16));
-        let (first, second) = (load(self.0, first).0, load(self.0, second).0);
+        let [first, second] = load_two(self.0, numbers);
         // SAFETY: `self` shows that the instruction exists, and any 512 bits are a vector.
-        let pairs = unsafe { transmute::<__m512bh, __m512>(_mm512_cvtne2ps_pbh(second, first)) };
+        let pairs =
+            unsafe { transmute::<__m512bh, __m512>(_mm512_cvtne2ps_pbh(second.0, first.0)) };
         store(self.0, pairs.into(), words);
     }
+}
+
+#[inline(always)]
+fn load_two<I: Isa>(isa: I, numbers: &[f32]) -> [I::F32; 2] {
+    let (first, second) = numbers.split_at(numbers.len().min(isa.f32().len()));
+    [load(isa, first), load(isa, second)]
 }

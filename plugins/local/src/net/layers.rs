@@ -1,6 +1,6 @@
 //! Linear layers and normalization.
 
-use medialens_kernels::Level;
+use medialens_kernels::{Level, Word};
 use medialens_plugin_api::Result;
 
 use super::{
@@ -43,7 +43,7 @@ impl Linear {
             (1..=FEW_TOKENS, Some(weights), _) => weights.dot_rows(input),
             (_, Some(weights), _) => weights.product(input)?,
             (1..=FEW_TOKENS, _, RawWeights::Bf16(weights)) => dot_rows(weights, input),
-            (_, _, RawWeights::Bf16(weights)) if Level::best().multiplies_bf16() => {
+            (_, _, RawWeights::Bf16(weights)) if Level::best().word() != Word::F32 => {
                 bf16_product(weights, input)
             }
             (.., weights) => {

@@ -12,11 +12,14 @@ mod lower;
 mod map;
 mod onnx;
 mod resample;
+#[cfg(test)]
+mod tests;
 
 use std::{collections::HashMap, fmt::Display, fs, path::Path};
 
 use medialens_kernels::Level;
 use medialens_plugin_api::{Error, ErrorKind, Result};
+use rten_onnx::onnx::ModelProto;
 
 pub use self::map::{Map, Threads};
 use self::{filter::Filter, layer::Layer, map::Buffers};
@@ -42,11 +45,12 @@ fn uses<F>(steps: &[Step<F>]) -> Vec<usize> {
 
 impl Network {
     pub fn load(path: &Path) -> Result<Self> {
-        Self::parse(&fs::read(path).map_err(failed)?, Level::best())
+        let model = ModelProto::parse_buf(&fs::read(path).map_err(failed)?).map_err(failed)?;
+        Self::of(model, Level::best())
     }
 
-    fn parse(bytes: &[u8], level: Level) -> Result<Self> {
-        let (graph, metadata) = onnx::parse(bytes)?;
+    fn of(model: ModelProto, level: Level) -> Result<Self> {
+        let (graph, metadata) = onnx::read(model)?;
         let packed = |Step { layer, inputs }: Step<filter::Weights>| Step {
             layer: layer.with_filter(|weights| weights.pack(level)),
             inputs,

@@ -34,8 +34,7 @@ pub struct Value<'a> {
 }
 
 /// The graph, and the model's metadata.
-pub fn parse(bytes: &[u8]) -> Result<(Graph, HashMap<String, String>)> {
-    let model = ModelProto::parse_buf(bytes).map_err(failed)?;
+pub fn read(model: ModelProto) -> Result<(Graph, HashMap<String, String>)> {
     let graph = model.graph.ok_or_else(|| failed("it has no graph"))?;
     let output = graph.output.into_iter().find_map(|output| output.name);
     let mut makers = HashMap::new();
