@@ -3,3 +3,4 @@
 
 command -v ffmpeg >/dev/null || apt_install ffmpeg
 command -v tesseract >/dev/null || apt_install tesseract-ocr
+[[ $(tesseract --list-langs) == *$'\n'rus* ]] || apt_install tesseract-ocr-rus

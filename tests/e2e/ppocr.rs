@@ -1,9 +1,9 @@
-//! The embedded OCR, from its library file: where its model comes from.
+//! The embedded OCR: where its model comes from, and who reads the scripts that it lacks.
 
-use std::{env, process::Command};
+use std::{env, fs, path::Path, process::Command};
 
 use crate::support::{
-    Home, Run, library,
+    Home, Run, library, project,
     server::{Server, response},
 };
 
@@ -63,4 +63,46 @@ fn names_what_is_wrong_with_a_model_folder() {
 fn passes_the_check_with_a_model() {
     let model = env::var("MEDIALENS_TEST_OCR_MODEL").unwrap();
     Run::of(&mut check(&Home::new(), &["--model", &model])).ok();
+}
+
+#[test]
+#[ignore = "needs PP-OCR"]
+fn the_makers_files_are_downloaded_once_and_read_a_photo() {
+    let hub = Server::start(|request| {
+        let file = match &request.path {
+            path if path.ends_with(".yml") => "inference.yml",
+            path if path.contains("_det_") => "det.onnx",
+            _ => "rec.onnx",
+        };
+        let folder = env::var("MEDIALENS_TEST_OCR_MODEL").unwrap();
+        response(200, &[], fs::read(Path::new(&folder).join(file)).unwrap())
+    });
+    let home = Home::new();
+    for _ in 0..2 {
+        let mut command = home.command(&["read", "--json", "--no-cache"]);
+        command.arg(project().join("examples/receipt.jpg")).env("PATH", "");
+        command.env("HF_ENDPOINT", hub.url("/")).env_remove("HF_HUB_OFFLINE");
+        let record = Run::of(&mut command).ok().json();
+        assert!(record["text"].as_str().unwrap().contains("18.09"), "{record}");
+        assert_eq!((record["provider"].as_str(), hub.requests().len()), (Some("ppocr"), 3));
+    }
+}
+
+#[test]
+#[ignore = "needs PP-OCR, and tesseract with its data for Russian"]
+fn tesseract_takes_over_a_line_in_another_script_and_without_it_a_note_says_so() {
+    let home = Home::new().with_ocr_model();
+    let mut command = home.command(&["read", "--json"]);
+    command.arg(project().join("tests/fixtures/ocr/russian.png"));
+    let read = |command: &mut Command| {
+        let record = Run::of(command).ok().json();
+        (record["text"].as_str().unwrap().to_string(), record["notes"].to_string())
+    };
+    let (text, notes) = read(&mut command);
+    assert!(text.contains("Invoice 4711") && text.contains("оплатите этот"), "{text}");
+    assert!(notes.contains("need `rus`") && !notes.contains("could not"), "{notes}");
+
+    let (text, notes) = read(command.env("PATH", ""));
+    assert!(text.contains("Invoice 4711") && !text.contains("оплатите"), "{text}");
+    assert!(notes.contains("could not read 1 of 2 lines"), "{notes}");
 }

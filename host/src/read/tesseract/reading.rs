@@ -65,13 +65,18 @@ impl OcrPass {
 }
 
 impl TsvLine {
-    /// In a script without spaces, tesseract gives each letter and each mark as a word.
+    /// In some scripts, tesseract gives each letter and each mark as a word.
     fn push(&mut self, word: TsvWord) {
-        let is_unspaced = |c| matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}');
+        // The narrowest gap between words, in heights. Thai and its kin have gaps between phrases only.
+        let least_gap = |c| match c {
+            '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' => Some(1.0),
+            '\u{ac00}'..='\u{d7a3}' => Some(0.3),
+            _ => None,
+        };
         let goes_on = |last: &&mut TsvWord| {
-            last.text.ends_with(is_unspaced)
-                && word.text.starts_with(is_unspaced)
-                && word.left - last.right < last.height.max(word.height)
+            let ends = [last.text.chars().last(), word.text.chars().next()];
+            let gap = (word.left - last.right) / last.height.max(word.height);
+            ends.into_iter().all(|end| end.and_then(least_gap).is_some_and(|least| gap < least))
         };
         let Some(last) = self.words.last_mut().filter(goes_on) else {
             return self.words.push(word);
@@ -115,8 +120,11 @@ fn parse_word(row: &str, scale: f64) -> Option<([&str; 3], TsvWord)> {
         return None;
     };
     let pixels = |cell: &str| Some(cell.parse::<f64>().ok()? / scale);
+    let text = Some(text.trim()).filter(|text| !text.is_empty())?;
+    let is_greek = text.contains(|c| ('ά'..='ώ').contains(&c));
     let word = TsvWord {
-        text: Some(text.trim()).filter(|text| !text.is_empty())?.into(),
+        // Its Greek data has the micro sign, which no search for the word would find.
+        text: if is_greek { text.replace('\u{b5}', "μ") } else { text.into() },
         confidence: confidence.parse().ok()?,
         left: pixels(left)?,
         right: pixels(left)? + pixels(width)?,
@@ -130,4 +138,25 @@ fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
     let mut values: Vec<f64> = values.collect();
     values.sort_by(f64::total_cmp);
     values.get(values.len() / 2).copied()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// One line of words that are 20 pixels wide and high, from their left edges.
+    fn read(words: &[(u32, &str)]) -> String {
+        let row = |(left, text): &(u32, &str)| {
+            format!("5\t1\t1\t1\t1\t1\t{left}\t0\t20\t20\t90\t{text}\n")
+        };
+        let pass = OcrPass::from_tsv(&String::from_iter(words.iter().map(row)), 1.0);
+        Vec::from_iter(pass.words().map(|word| &*word.text)).join(" ")
+    }
+
+    #[test]
+    fn letters_become_the_words_of_their_script() {
+        assert_eq!(read(&[(0, "합"), (22, "계"), (51, "원"), (72, "5")]), "합계 원 5");
+        assert_eq!(read(&[(0, "บ"), (30, "าท"), (80, "รวม")]), "บาท รวม");
+        assert_eq!(read(&[(0, "αριθ\u{b5}ός"), (21, "5\u{b5}m")]), "αριθμός 5\u{b5}m");
+    }
 }

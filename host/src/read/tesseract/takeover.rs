@@ -15,6 +15,9 @@ const PROBES: usize = 4;
 /// By so many, the script's letters that are read surely there must outnumber the doubtful ones.
 const MIN_LEAD: usize = 4;
 
+/// A page is the right way up if it has more sure words than so many for each unread line.
+const UPRIGHT_WORDS: usize = 8;
+
 /// From this confidence on, the other engine's word may stand against tesseract's.
 const SURE: f32 = 0.9;
 
@@ -28,8 +31,7 @@ impl Tesseract {
         deadline: &Deadline,
     ) -> Result<Option<(OcrPage, String)>> {
         let scan = Scan::open(picture, mime)?.turned(page.turns % 4);
-        let Some((script, data)) = self.find_script(&scan, &page.unread, installed, deadline)?
-        else {
+        let Some((script, data)) = self.find_script(&scan, page, installed, deadline)? else {
             return Ok(None);
         };
         // Without it, Latin words would come out in the letters that look most like theirs.
@@ -41,18 +43,21 @@ impl Tesseract {
     fn find_script(
         &self,
         scan: &Scan,
-        unread: &[[f32; 4]],
+        page: &OcrPage,
         installed: &[String],
         deadline: &Deadline,
     ) -> Result<Option<(&'static Script, String)>> {
-        let mut probes = unread.to_vec();
+        let mut probes = page.unread.clone();
         probes.sort_by(|a, b| (b[2] - b[0]).total_cmp(&(a[2] - a[0])));
         probes.truncate(PROBES);
         let strips = scan.strips(&probes);
         let line_height = f64::from(strips.size().height) / probes.len().max(1) as f64;
         let scale = (2.0 * LINE_HEIGHTS[1] / line_height).clamp(0.1, 3.0);
         // An engine that cannot read a page cannot tell whether it is on its head.
-        for strips in [0, 2].into_iter().map(|quarters| strips.turned(quarters)) {
+        let sure_words = page.words.iter().filter(|word| word.confidence >= SURE).count();
+        let turns: &[u8] =
+            if sure_words > UPRIGHT_WORDS * page.unread.len() { &[0] } else { &[0, 2] };
+        for strips in turns.iter().map(|quarters| strips.turned(*quarters)) {
             let (mut best, mut most) = (None, MIN_LEAD - 1);
             for (script, data) in SCRIPTS.iter().filter_map(|it| Some((it, it.data(installed)?))) {
                 let reading = self.with(data.clone()).read_once(&strips, scale, false, deadline)?;
@@ -82,31 +87,56 @@ fn merged(first: &OcrPage, second: OcrPage, script: &Script) -> Option<OcrPage> 
     if first.turns != second.turns {
         return is_main_script.then_some(second);
     }
+    let is_wanted = |word: &OcrWord| {
+        let is_unread = first.unread.iter().any(|line| overlap(*line, word.bounds));
+        let is_near = is_main_script || first.unread.iter().any(|it| share_a_row(*it, word.bounds));
+        // Beside letters that it lacks, the other engine also drops figures, and then is unsure.
+        let is_surer = over(&first.words, word).all(|it| it.confidence < word.confidence);
+        is_unread
+            || (is_near && (script.is_in(&word.text) || (word.confidence >= SURE && is_surer)))
+    };
     // Capitals such as ТОВАР are read as Latin with no doubt, so on such a page only figures stand.
-    let stands = |word: &OcrWord, rival: &OcrWord| {
+    let stands = |word: &OcrWord| {
+        let rivals: usize = over(&second.words, word).map(|it| it.text.chars().count()).sum();
         word.confidence >= SURE
-            && word.text.chars().count() >= rival.text.chars().count()
+            && word.text.chars().count() >= rivals
             && (!is_main_script || word.text.contains(|c: char| c.is_ascii_digit()))
     };
-    let is_taken = |word: &OcrWord| {
-        let is_unread = first.unread.iter().any(|line| overlap(*line, word.bounds));
-        let is_beside = first.unread.iter().any(|line| share_a_row(*line, word.bounds));
-        let mut rivals = first.words.iter().filter(|it| overlap(it.bounds, word.bounds));
-        (is_unread || (script.is_in(&word.text) && (is_main_script || is_beside)))
-            && !rivals.any(|it| stands(it, word))
-    };
-    let taken = Vec::from_iter(second.words.into_iter().filter(is_taken));
+    let (standing, mut replaced): (Vec<_>, Vec<_>) = first.words.iter().cloned().partition(stands);
+    replaced.retain(|word| over(&second.words, word).any(is_wanted));
+    // A word gives way to all that lie on it, or a part of it would be lost.
+    let taken = second.words.iter().filter(|word| {
+        let is_needed = is_wanted(word) || over(&replaced, word).next().is_some();
+        is_needed && over(&standing, word).next().is_none()
+    });
+    let taken = Vec::from_iter(taken.cloned());
     let (read, unread): (Vec<_>, Vec<_>) = first.unread.iter().partition(|line| {
         taken.iter().any(|word| script.is_in(&word.text) && overlap(**line, word.bounds))
     });
     let mut page = first.clone();
     page.words.retain(|word| {
         let is_noise = word.confidence < SURE && read.iter().any(|it| overlap(*it, word.bounds));
-        !is_noise && !taken.iter().any(|it| overlap(it.bounds, word.bounds))
+        !is_noise && over(&taken, word).next().is_none()
     });
+    page.words.iter_mut().for_each(|word| drop_doubled_colon(word, &taken));
     page.words.extend(taken);
     page.unread = unread;
     (!read.is_empty()).then_some(page)
+}
+
+/// An engine that lacks a label's letters may put its colon before the value.
+fn drop_doubled_colon(word: &mut OcrWord, labels: &[OcrWord]) {
+    let is_before =
+        |it: &&OcrWord| share_a_row(it.bounds, word.bounds) && it.bounds[0] < word.bounds[0];
+    let has_label = labels.iter().filter(is_before).any(|it| it.text.ends_with(':'));
+    if has_label && word.text.len() > 1 && word.text.starts_with(':') {
+        word.text.remove(0);
+    }
+}
+
+/// Those of `words` that lie where `word` does.
+fn over<'a>(words: &'a [OcrWord], word: &'a OcrWord) -> impl Iterator<Item = &'a OcrWord> {
+    words.iter().filter(|it| overlap(it.bounds, word.bounds))
 }
 
 /// Whether two boxes have half of the lower one's height in common.
@@ -150,6 +180,20 @@ mod tests {
         let first = page(&["TOBAP ACME", "ET? _ 4711 n?", "_"], &[1, 2]);
         let found = merge(&first, &["ТОВАР ACNE", "СЧЕТ номер 47І1", "_"]);
         assert_eq!(found, Some(("ТОВАР ACME СЧЕТ номер 4711".into(), 1)));
+    }
+
+    #[test]
+    fn a_half_read_line_loses_no_word_and_no_figure() {
+        let mut first = page(&["_", "14 _ _ 12,09?"], &[0]);
+        first.words.iter_mut().filter(|it| it.text == "14").for_each(|it| it.bounds[2] = 0.2);
+        let found = merge(&first, &["Счёт", "от 14 марта 128,095"]);
+        assert_eq!(found, Some(("Счёт от 14 марта 128,095".into(), 0)));
+    }
+
+    #[test]
+    fn a_colon_that_both_engines_read_stands_once() {
+        let found = merge(&page(&["_ :128"], &[0]), &["Итого: 128"]);
+        assert_eq!(found, Some(("Итого: 128".into(), 0)));
     }
 
     #[test]
