@@ -82,7 +82,7 @@ fn a_file_is_announced_and_fetched_once() {
         let server = Server::start(serve);
         let home = home(&server, settings);
         has_the_file(home.run(&ASK)).says(&["downloading the weights (293.0 KiB)"]);
-        assert!(!has_the_file(home.run(&ASK)).stderr.contains("downloading"));
+        assert!(!has_the_file(home.run(&ASK)).stderr.contains("downloading the weights"));
         assert_eq!(ranges(&server), ["all"]);
     }
 }

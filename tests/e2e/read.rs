@@ -148,3 +148,14 @@ fn ppocr_reads_a_photo_and_gives_its_words_to_local() {
     assert_eq!(record["data"], json!({"date": "2026-03-14", "total": 18.09}));
     assert_ne!(record["evidence"]["/total"]["box"], Value::Null);
 }
+
+#[test]
+fn a_long_csv_is_one_table_with_every_row() {
+    let home = Home::new();
+    let rows = String::from_iter((0..30_000).map(|row| format!("R{row};\"Tea; green\";2,50\n")));
+    home.write("a.csv", format!("Code;Item;Price\n{rows}"));
+    let table = home.run(&["read", "a.csv"]).ok().stdout;
+    let expected = (0..30_000).map(|row| format!("| R{row} | Tea; green | 2,50 |"));
+    assert!(table.starts_with("| Code | Item | Price |\n"), "{}", &table[..200]);
+    assert!(table.lines().skip(2).eq(expected));
+}

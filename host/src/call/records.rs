@@ -199,7 +199,7 @@ impl Call {
             corrections: corrections.as_deref(),
         };
         learner.learn(learner.of_corrections(cx).await?).await;
-        pipeline::record(cx, learner).await
+        self.scope.unblocking(pipeline::record(cx, learner)).await
     }
 
     async fn origin(
@@ -230,7 +230,7 @@ impl Call {
         {
             boundaries.extend(corrections.boundaries(&digest).cloned());
         }
-        pipeline::portions(cx, media, several, boundaries).await
+        self.scope.unblocking(pipeline::portions(cx, media, several, boundaries)).await
     }
 
     /// What each record of an input is about, with its page if the job is per page. Also notes on

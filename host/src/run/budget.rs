@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 /// About what a word of a table takes while its rows are extracted.
-pub(crate) const BYTES_PER_WORD: u64 = 1024;
+pub(crate) const BYTES_PER_WORD: u64 = 1536;
 
 /// One part in so many is kept for small inputs, so that they never queue behind large ones.
 const SMALL_PART: u64 = 4;

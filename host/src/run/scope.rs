@@ -6,6 +6,10 @@ use std::{
     time::{Duration, Instant},
 };
 
+use tokio::{
+    runtime::{Handle, RuntimeFlavor},
+    task::block_in_place,
+};
 use tokio_util::sync::CancellationToken;
 
 use super::{Progress, budget::Share};
@@ -83,5 +87,18 @@ impl Scope {
             error = self.ended() => Err(error),
             result = work => result,
         }
+    }
+
+    /// Does `work` without holding up other tasks. With a large input, even the steps between its
+    /// waits are long.
+    pub async fn unblocking<T>(&self, work: impl Future<Output = T>) -> T {
+        let may_block =
+            self.is_large && Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread;
+        let mut work = Box::pin(work);
+        future::poll_fn(|cx| match may_block {
+            true => block_in_place(|| work.as_mut().poll(cx)),
+            false => work.as_mut().poll(cx),
+        })
+        .await
     }
 }

@@ -1,5 +1,6 @@
 //! `serve` and `mcp`, through real sockets and pipes.
 
+mod budget;
 mod client;
 mod guards;
 mod jobs;

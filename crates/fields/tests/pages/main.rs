@@ -3,6 +3,7 @@
 mod doubts;
 mod kinds;
 mod languages;
+mod long;
 mod prompts;
 mod robustness;
 mod roles;

@@ -13,6 +13,7 @@ mod forecast;
 mod guard;
 mod inspect;
 mod mcp;
+mod memory;
 mod out_dir;
 mod parse;
 mod plugin;
@@ -118,11 +119,6 @@ enum Command {
     Man { folder: PathBuf },
 }
 
-/// A document is millions of small pieces, which this keeps closer than the system's allocator does.
-/// It also gives back what is freed.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
     if let Some(exit) = medialens::serve_as_worker(LINKED) {
         return exit;
@@ -131,6 +127,7 @@ fn main() -> ExitCode {
     let session = Session::start(global, LINKED);
     let runtime = tokio::runtime::Runtime::new().map_err(exit::io);
     let outcome = runtime.map_err(Halt::from).and_then(|runtime| {
+        runtime.spawn(memory::give_back());
         let outcome = runtime.block_on(run(command, &session));
         session.close();
         // A read of stdin, or a decoder in process, cannot be interrupted and is not waited for.

@@ -37,6 +37,10 @@ const GRACE: Duration = Duration::from_secs(2);
 const KEEP_FREED_MEMORY: [(&str, &str); 2] =
     [("MALLOC_MMAP_THRESHOLD_", "33554432"), ("MALLOC_TRIM_THRESHOLD_", "67108864")];
 
+/// mimalloc would take a gigabyte at its start, before the worker's memory limit is set. With this
+/// it asks for memory as it goes, so the limit counts.
+const COMMIT_ON_DEMAND: (&str, &str) = ("MIMALLOC_ARENA_EAGER_COMMIT", "0");
+
 /// Workers with one role and one memory limit.
 pub(crate) struct Pool {
     program: PathBuf,
@@ -97,6 +101,7 @@ impl Pool {
         command
             .args([COMMAND, &self.max_memory_bytes.to_string(), self.role.name()])
             .envs(KEEP_FREED_MEMORY)
+            .envs([COMMIT_ON_DEMAND])
             .stdin(OwnedFd::from(theirs))
             .stdout(output()?)
             .stderr(output()?);

@@ -1,6 +1,6 @@
 //! Records as responses. An error is a record too, and its kind decides the status.
 
-use std::fmt;
+use std::{fmt, io};
 
 use axum::{
     Json,
@@ -11,6 +11,7 @@ use axum::{
 use futures_util::{Stream, StreamExt};
 use medialens::{Error, ErrorKind, service::AnyRecord};
 use medialens_text::inert_json;
+use tokio::task::spawn_blocking;
 
 pub const JSON_LINES: &str = "application/x-ndjson";
 
@@ -38,15 +39,21 @@ impl IntoResponse for Refusal {
     }
 }
 
-pub fn one(answer: &AnyRecord) -> Response {
-    respond(answer.error().map_or(StatusCode::OK, |error| status_of(error.kind)), answer)
+pub async fn one(answer: AnyRecord) -> Response {
+    let status = answer.error().map_or(StatusCode::OK, |error| status_of(error.kind));
+    // A long list takes long to write, and to free.
+    let written = spawn_blocking(move || respond(status, &answer)).await;
+    written.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 
 /// Sends each answer as it comes. The status is sent before any, so it says nothing of them.
 pub fn lines(answers: impl Stream<Item = AnyRecord> + Send + 'static) -> Response {
     // A reader of lines may also break them at U+2028.
     let line = |answer| serde_json::to_string(&answer).map(|json| inert_json(&json) + "\n");
-    ([(header::CONTENT_TYPE, JSON_LINES)], Body::from_stream(answers.map(line))).into_response()
+    let lines = answers.then(move |answer| async move {
+        Ok::<_, io::Error>(spawn_blocking(move || line(answer)).await??)
+    });
+    ([(header::CONTENT_TYPE, JSON_LINES)], Body::from_stream(lines)).into_response()
 }
 
 fn respond(status: StatusCode, answer: &AnyRecord) -> Response {

@@ -80,7 +80,7 @@ async fn media(
         inputs.len() == 1 && !is_on(&settings, "per_page") && !is_on(&settings, "per_attachment");
     let accepted = server.service.accept(server.call(), command, settings).await?;
     if together {
-        return Ok(reply::one(&accepted.together(&inputs).await));
+        return Ok(reply::one(accepted.together(&inputs).await).await);
     }
     let only = inputs.first().filter(|_| is_single).map(Input::source);
     let (mut answers, mut first) = (accepted.each(inputs), None);
@@ -88,7 +88,7 @@ async fn media(
     if let Some(source) = only {
         first = answers.next().await;
         if let Some(answer) = first.take_if(|answer| answer.is_all_of(&source)) {
-            return Ok(reply::one(&answer));
+            return Ok(reply::one(answer).await);
         }
     }
     Ok(reply::lines(stream::iter(first).chain(answers).inspect(move |_| {
