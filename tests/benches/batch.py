@@ -36,6 +36,8 @@ class Bench:
             shutil.rmtree(self.home.path / ".cache", ignore_errors=True)
         self.mock.calls = 0
         flags = ["--provider", "openai", "--jobs", str(JOBS), "--output", "out.csv"]
+        # With OCR for the evidence, its time would be all that is measured.
+        flags += ["--ocr", "never"]
         schema = ["--schema", "vendor, total float"]
         usage = self.home.usage([self.binary, "extract", folder, *schema, *flags])
         rows = (self.home.path / "out.csv").read_text(encoding="utf-8").count(",ok,")

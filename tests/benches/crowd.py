@@ -113,7 +113,8 @@ def hang_up(url: str, pid: int, request: Request, after_s: float) -> float:
 
 def main() -> int:
     arguments = harness.parser(__doc__)
-    arguments.add_argument("--cap-mb", type=int, default=1024, help="the cap, and the budget too")
+    arguments.add_argument("--budget-mb", type=int, default=1024, help="the server's setting")
+    arguments.add_argument("--cap-mb", type=int, default=1280, help="with room for the program")
     args = arguments.parse_args()
     rows, values = large_inputs.ROWS, large_inputs.VALUES
     large = [
@@ -125,7 +126,7 @@ def main() -> int:
     small = Request("extract", "bill.pdf", large_inputs.prose_pdf(1), values)
 
     with harness.temporary_home() as home:
-        home.configure(f"server.max_memory_bytes = {args.cap_mb * 10**6}")
+        home.configure(f"server.max_memory_bytes = {args.budget_mb * 10**6}")
         with home.serve(args.binary) as (url, pid):
             cap = Cap(pid, args.cap_mb)
             cap.start()

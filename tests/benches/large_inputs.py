@@ -10,10 +10,11 @@ import harness
 COLUMNS = ["Date", "Reference", "Description", "Quantity", "Unit price", "Amount"]
 ROWS = "items[date date, reference, description, quantity int, unit_price float, amount float]"
 VALUES = "vendor, invoice_number, invoice_date date, due_date date, total float"
-WORDS = (
+PROSE = (
     "the parties agree that any goods shall be delivered within a reasonable time and without "
     "charge to their premises unless notice of some other place was given in writing before"
-).split()
+)
+WORDS = PROSE.split()
 HEAD = [
     "Harbour Bakery Ltd",
     "Invoice number: HB-4711",

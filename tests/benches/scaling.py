@@ -73,7 +73,7 @@ def pdf_pages(home: Home, count: int) -> Job:
     # The comment gives a page the weight of a real one.
     sheet = "BT /F 12 Tf 72 700 Td (This is sheet {}) Tj ET\n%" + "-" * 20_000 + "\n"
     home.write("a.pdf", pdf([sheet.format(page) for page in range(count)]))
-    return each_page("a.pdf", count)
+    return each_page(home, "a.pdf", count)
 
 
 def tiff_pages(home: Home, count: int) -> Job:
@@ -86,10 +86,12 @@ def tiff_pages(home: Home, count: int) -> Job:
         file += struct.pack("<H", len(tags))
         file += b"".join(struct.pack("<HHII", tag, 4, 1, value) for tag, value in tags.items())
     home.write("a.tif", bytes(file) + bytes(4))
-    return each_page("a.tif", count)
+    return each_page(home, "a.tif", count)
 
 
-def each_page(name: str, count: int) -> Job:
+def each_page(home: Home, name: str, count: int) -> Job:
+    # Its usual reply has a hash, which may look like an amount that OCR must then look for.
+    home.configure('providers.echo.options.replies = ["A page."]')
     return Job(["describe", name, "--per-page", "--pages", "all", "--json", *ECHO], SUCCESS, count)
 
 
