@@ -123,6 +123,9 @@ fn clause(doubt: &Doubt, rival: Option<&str>) -> String {
         }
         MayBeNoRow => "this row may be a sum or a heading, so remove it if it is".into(),
         OtherTable => format!("another table may belong to this list, {COMPARE_ROWS}"),
+        Unfiltered => {
+            "these rows were not held to the field's condition, so remove any that fail it".into()
+        }
         NoRows => "no rows were found, so add any that the document has".into(),
 
         PiecesDisagree { place, value, rival_place, rival } => {

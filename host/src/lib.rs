@@ -58,7 +58,7 @@ mod worker;
 
 pub use call::{
     Batch, Call, Cost, Estimate, Inspection, OptionalProgram, Picture, PrepareOptions,
-    PreparedInput, PreparedPart, Readiness, UnderstandOptions, Understanding,
+    PreparedInput, PreparedPart, Proposal, Readiness, UnderstandOptions, Understanding,
 };
 pub use config::{Config, ServerSettings};
 pub use dispatch::Attempt;

@@ -84,6 +84,8 @@ pub enum Doubt {
     MayBeNoRow,
     /// Another table may hold this list, or a part of it.
     OtherTable,
+    /// The field states a condition, and the rows were not chosen by it.
+    Unfiltered,
     /// This list is empty, since nothing fits its items.
     NoRows,
 

@@ -38,7 +38,8 @@ fn gives_all_pages_as_markdown_with_their_header_once_and_the_same_in_a_record()
     let text = home
         .run(&["read", "a.pdf", "--format", "text", "--pages", "2"])
         .ok()
-        .says(&["left out pages 1, 3-70"]);
+        .says(&["note: left out pages 1, 3-70"]);
+    assert!(!text.stderr.contains("warning"), "{text:?}");
     assert!(
         text.stdout.contains("Annual report") && !text.stdout.contains("number 1 "),
         "{text:?}"

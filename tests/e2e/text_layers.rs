@@ -97,6 +97,27 @@ fn what_cannot_be_seen_is_not_read() {
 }
 
 #[test]
+fn text_under_a_pasted_image_or_in_the_colour_of_one_is_left_out() {
+    let read = |content: String| {
+        let home = Home::new();
+        home.write("a.pdf", Pdf::default().page(&content).bytes());
+        home.run(&["read", "a.pdf", "--ocr", "never", "--json"]).ok().json()
+    };
+    let image = |x: i32, y: i32, grey: &str| {
+        format!("q 90 0 0 30 {x} {y} cm BI /W 2 /H 1 /CS /G /BPC 8 /F /AHx ID {grey}{grey}> EI Q")
+    };
+    let (label, old) = (text_at(72, 700, "Total"), text_at(150, 700, "100.00"));
+    let pasted = read(format!("{label} {old} {}", image(140, 690, "F0")));
+    assert_eq!(pasted["text"].as_str().unwrap().trim(), "Total");
+    assert!(pasted["notes"].to_string().contains("painted over"), "{pasted}");
+
+    let white = |grey| read(format!("{label} {} 1 g {old}", image(140, 690, grey)));
+    assert!(!white("FA")["text"].to_string().contains("100"));
+    assert!(white("FA")["notes"].to_string().contains("cannot be seen"));
+    assert!(white("30")["text"].to_string().contains("100.00"));
+}
+
+#[test]
 fn cells_that_all_but_touch_stay_apart() {
     let cells = [text_at(72, 700, "12"), text_at(86, 700, "34"), "85.7 695 m 85.7 712 l S".into()];
     assert_eq!(text(&prepare(Pdf::default().page(&cells.join(" ")))), "12  34");

@@ -32,7 +32,7 @@ pub struct Answer {
     pub doubt: Option<Doubt>,
     /// Without that, what most lowers its confidence.
     pub weakness: Option<Doubt>,
-    /// The rows that a list leaves out, each as a doubt.
+    /// The rows that a list leaves out, or should, each as a doubt.
     pub left_out: Vec<Doubt>,
     /// The value that came second.
     pub runner_up: Option<Value>,

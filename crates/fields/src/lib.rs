@@ -28,6 +28,7 @@ mod matching;
 mod mentions;
 mod nulls;
 mod prompts;
+mod proposal;
 mod prose;
 mod ranking;
 mod roles;
@@ -63,6 +64,7 @@ use medialens_document::{
 };
 pub use medialens_plugin_api::Doubt;
 use prompts::Prompts;
+pub use proposal::{ProposedField, ValueType};
 use prose::Prose;
 use ranking::Ranking;
 use roles::Proposer;

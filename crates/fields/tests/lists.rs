@@ -442,3 +442,27 @@ fn a_list_goes_on_under_a_head_that_says_a_little_more() {
         Value::from_iter(value["results"].as_array().unwrap().iter().map(|it| it["name"].clone()));
     assert_eq!(names, json!(["Ana Okafor", "Bo Lind", "Cy Marsh", "Di Novak"]));
 }
+
+#[test]
+fn a_condition_on_the_rows_that_is_not_applied_is_a_doubt() {
+    let text =
+        "Date        Payee    Amount\n2026-01-02  Baker    5.00\n2026-01-03  Garage   700.00\n";
+    for (name, description, is_doubted) in [
+        ("payments", "Those over $100", true),
+        ("payments_after_2025", "", true),
+        ("payments", "Only the largest", true),
+        ("zahlungen", "über 100 Euro", true),
+        ("payments", "Each row of table 2, with dates such as 2026-03-14", false),
+        ("payments_2", "", false),
+    ] {
+        let mut rows = list("date:date, amount:number");
+        rows["description"] = description.into();
+        let (data, answers) = extract(&json!({"properties": {name: rows}}), text, &[]);
+        assert_eq!(data[name].as_array().unwrap().len(), 2);
+        assert_eq!(
+            answers[0].left_out.contains(&Doubt::Unfiltered),
+            is_doubted,
+            "{name}: {description}"
+        );
+    }
+}

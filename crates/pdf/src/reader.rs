@@ -10,7 +10,7 @@ use medialens_document::{Bounds, FormField, Graphic, Line, Link, Sheet, Unread, 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, File, Result,
+    Error, File, Renderer, Result,
     annotations::{self, Annotations},
     cents, code_areas, doubts,
     glyphs::{self, Glyph},
@@ -127,7 +127,9 @@ impl<'a> Reader<'a> {
         };
         let has_covered_text = unread::remove_covered(&mut survey, |it| !it.is_hidden && erase(it));
         let mut has_unseen_text = false;
-        for at in unseen::glyphs(&survey) {
+        let on_images =
+            unseen::on_images(&survey, || Renderer::new(self.file).as_shown(number).ok());
+        for at in unseen::glyphs(&survey).into_iter().chain(on_images) {
             let glyph = &mut survey.glyphs[at];
             let text = &letters[glyph.letter].text;
             // Hidden dashes and the like only make room, and a space of no width joins its word.

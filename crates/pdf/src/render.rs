@@ -11,6 +11,7 @@ use std::{
 use hayro::{
     RenderCache, RenderSettings,
     hayro_interpret::{InterpreterSettings, InterpreterWarning, TransformExt},
+    hayro_syntax::page::Page,
     kurbo::{Affine, Vec2},
     vello_cpu::{
         Pixmap, RasterizerSettings, RenderContext, Resources, TargetInit,
@@ -38,8 +39,6 @@ const MIN_LONG_SIDE: f32 = 1600.0;
 /// What is ever drawn, whatever the page claims to measure.
 const MAX_SIDE: f32 = 30_000.0;
 const MAX_PIXELS: f32 = 32e6;
-
-const PAPER: [u8; 3] = [u8::MAX; 3];
 
 /// Draws the pages of a file. Each thread needs its own.
 pub struct Renderer<'a> {
@@ -93,6 +92,16 @@ impl<'a> Renderer<'a> {
         self.draw_at(page, area, MAX_OCR_DPI / POINTS_PER_INCH)
     }
 
+    /// The page as a viewer shows it, small.
+    pub(crate) fn as_shown(&self, number: u32) -> Result<Bitmap> {
+        let page = self.file.page(number)?;
+        let (width, height) = page.render_dimensions();
+        let scale = A4_HEIGHT / width.max(height);
+        let transform = page.initial_transform(true).to_kurbo().then_scale(scale.into());
+        let size = [width, height].map(|side| ((side * scale) as u16).max(1));
+        Ok(self.paint(page, transform, size, scale * POINTS_PER_INCH))
+    }
+
     fn draw_at(&self, page: &PageReading, area: Bounds, scale: f32) -> Result<Bitmap> {
         let [width, height] = pixels(page, scale).map(|side| side as f32);
         let size = [width * area.width(), height * area.height()].map(|side| side.ceil() as u32);
@@ -112,7 +121,21 @@ impl<'a> Renderer<'a> {
         let transform = (Affine::new(turn.map(f64::round)) * transform)
             .then_translate(middle - Vec2::new(area.left.into(), area.top.into()))
             .then_scale_non_uniform(scale[0].into(), scale[1].into());
+        let dpi = scale[0] / reading.sheet.size[0] * POINTS_PER_INCH;
+        let bitmap = self.paint(page, transform, [width, height], dpi);
+        if bitmap.lacks_image && !reading.has_text && bitmap.rgb.iter().all(|it| *it == u8::MAX) {
+            return Err(Error::corrupt("its image cannot be decoded"));
+        }
+        Ok(bitmap)
+    }
 
+    fn paint(
+        &self,
+        page: &'a Page<'a>,
+        transform: Affine,
+        [width, height]: [u16; 2],
+        dpi: f32,
+    ) -> Bitmap {
         let image_failed = Arc::new(AtomicBool::new(false));
         let failed = image_failed.clone();
         let warning_sink = Arc::new(move |warning| {
@@ -128,13 +151,8 @@ impl<'a> Renderer<'a> {
             RasterizerSettings { target_init: TargetInit::Clear(WHITE), ..Default::default() };
         context.render_with(&mut pixmap, &mut Resources::default(), on_white);
         let rgb = Vec::from_iter(pixmap.data().iter().map(|pixel| [pixel.r, pixel.g, pixel.b]));
-
-        let lacks_image = image_failed.load(Ordering::Relaxed);
-        if lacks_image && !reading.has_text && rgb.iter().all(|pixel| *pixel == PAPER) {
-            return Err(Error::corrupt("its image cannot be decoded"));
-        }
-        let (rgb, dpi) = (rgb.into_flattened(), scale[0] / reading.sheet.size[0] * POINTS_PER_INCH);
-        Ok(Bitmap { width: width.into(), height: height.into(), rgb, dpi, lacks_image })
+        let (rgb, lacks_image) = (rgb.into_flattened(), image_failed.load(Ordering::Relaxed));
+        Bitmap { width: width.into(), height: height.into(), rgb, dpi, lacks_image }
     }
 }
 

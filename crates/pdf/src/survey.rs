@@ -39,6 +39,8 @@ pub(crate) struct Survey {
     pub images: Vec<Layer>,
     /// The opaque boxes, which hide what was drawn before them.
     pub covers: Vec<Layer>,
+    /// The images that do so too.
+    pub opaque_images: Vec<Layer>,
     /// In the order of drawing.
     pub backdrops: Vec<Backdrop>,
     pub has_damaged_image: bool,
@@ -107,6 +109,11 @@ impl Surveyor<'_> {
 
     fn layer(&self, area: Rect, key: u64) -> Layer {
         Layer { area: area.intersect(self.clip().0), above: self.survey.glyphs.len(), key }
+    }
+
+    /// Whether an opaque colour that is painted now hides all that is under it.
+    fn paints_over(&self, by: BlendMode, mask: Option<&SoftMask>) -> bool {
+        by == BlendMode::Normal && mask.is_none() && !self.groups.contains(&true) && self.clip().1
     }
 
     fn add_backdrop(&mut self, area: Rect, colour: Option<[u8; 3]>) {
@@ -196,10 +203,7 @@ impl<'a> Device<'a> for Surveyor<'_> {
         if let DrawMode::Fill(_) | DrawMode::FillAndStroke(..) = mode {
             self.survey.drawing.fill(&path, colour.is_some_and(|it| it[..3] == [u8::MAX; 3]));
             let is_opaque = colour.is_some_and(|it| it[3] == u8::MAX)
-                && props.blend_mode == BlendMode::Normal
-                && props.soft_mask.is_none()
-                && !self.groups.contains(&true)
-                && self.clip().1;
+                && self.paints_over(props.blend_mode, props.soft_mask.as_ref());
             let (area, is_box) = (path.bounding_box(), drawing::as_box(path.elements()).is_some());
             // A white shape hides nothing surely, and makes no white text show.
             let is_white = colour.is_some_and(|it| it[..3] == [u8::MAX; 3])
@@ -227,6 +231,16 @@ impl<'a> Device<'a> for Surveyor<'_> {
         let layer =
             self.layer(props.transform.transform_rect_bbox(pixels), image.cache_key() as u64);
         self.add_backdrop(layer.area, None);
+        let is_masked =
+            |dict: &Dict| ["Mask", "SMask", "SMaskInData"].iter().any(|it| dict.contains_key(it));
+        let [a, b, c, d, ..] = props.transform.as_coeffs();
+        let is_square_on = a * c == 0.0 && b * d == 0.0;
+        if matches!(&image, Image::Raster(it) if !is_masked(it.stream().dict()))
+            && is_square_on
+            && self.paints_over(props.blend_mode, props.soft_mask.as_ref())
+        {
+            self.survey.opaque_images.push(layer);
+        }
         if pixels.area() > self.survey.resolution.1 {
             self.survey.resolution =
                 (props.transform.determinant().abs().sqrt().recip(), pixels.area());

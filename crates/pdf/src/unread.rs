@@ -155,18 +155,35 @@ fn has_ocr_layer(image: &Layer, survey: &Survey) -> bool {
     unseen.take(STAMP_GLYPHS).count() == STAMP_GLYPHS
 }
 
-/// Takes out the glyphs that an opaque box was painted over. Returns whether there were any.
+/// The images that are pasted over a page, as a correction is. What lies under a scan is its OCR layer.
+fn patches(survey: &Survey) -> Vec<Layer> {
+    let images = pieces_joined(&survey.opaque_images);
+    if images.iter().any(|it| it.area.area() > SCAN_COVER * survey.page.area()) {
+        return Vec::new();
+    }
+    let is_patch = |image: &Layer| {
+        let is_beside = |it: &&Glyph| !it.is_hidden && !image.area.contains(it.middle());
+        let has_own_text = || survey.glyphs.iter().filter(is_beside).nth(STAMP_GLYPHS).is_some();
+        image.above > 0
+            && image.area.size().min_side() >= MIN_HEIGHT
+            && (has_own_text() || !has_ocr_layer(image, survey))
+    };
+    images.into_iter().filter(is_patch).collect()
+}
+
+/// Takes out the glyphs that an opaque box or image was painted over. Returns whether there were any.
 pub(crate) fn remove_covered(
     survey: &mut Survey,
     mut erase: impl FnMut(&mut Glyph) -> bool,
 ) -> bool {
-    if survey.covers.iter().all(|cover| cover.above == 0) {
+    let patches = patches(survey);
+    if patches.is_empty() && survey.covers.iter().all(|cover| cover.above == 0) {
         return false;
     }
     let mut middles = Vec::from_iter(survey.glyphs.iter().map(Glyph::middle).zip(0..));
     middles.sort_by(|a, b| a.0.y.total_cmp(&b.0.y));
     let mut any = false;
-    for Layer { area, above, .. } in &survey.covers {
+    for Layer { area, above, .. } in survey.covers.iter().chain(&patches) {
         let from = middles.partition_point(|(middle, _)| middle.y < area.y0);
         for (middle, at) in middles[from..].iter().take_while(|(middle, _)| middle.y < area.y1) {
             if at < above && area.contains(*middle) {

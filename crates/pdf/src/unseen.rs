@@ -2,11 +2,16 @@
 
 use hayro::kurbo::Rect;
 
-use crate::{glyphs::Glyph, survey::Survey};
+use crate::{Bitmap, glyphs::Glyph, survey::Survey};
 
 /// Colours that differ by no more in any channel look the same, and less opacity is none.
 const SAME_COLOUR: u8 = 10;
 const MIN_OPACITY: u8 = 8;
+
+/// The same on an image, whose paper is never even.
+const SAME_ON_IMAGE: u8 = 24;
+/// Only ink this light is compared with an image, which takes drawing the page.
+const LIGHT: u8 = 200;
 
 /// Nobody can read a font under so many points, if that is also under this share of the page.
 const MIN_SIZE: f64 = 1.5;
@@ -63,4 +68,25 @@ pub(crate) fn glyphs(survey: &Survey) -> Vec<usize> {
         (glyph.is_hidden || is_tiny || glyph.ink.is_some_and(is_blank)) && !is_copy()
     };
     survey.glyphs.iter().enumerate().filter(is_unseen).map(|(at, _)| at).collect()
+}
+
+/// The indices of the light glyphs that stand on an image of their own colour. `draw` gives the page.
+pub(crate) fn on_images(survey: &Survey, draw: impl FnOnce() -> Option<Bitmap>) -> Vec<usize> {
+    let light = survey.glyphs.iter().enumerate().filter_map(|(at, glyph)| {
+        let [ink @ .., _] = glyph.ink.filter(|it| it[..3].iter().all(|it| *it >= LIGHT))?;
+        let middle = glyph.middle();
+        let is_on_image = survey.images.iter().any(|it| it.above <= at && it.area.contains(middle));
+        is_on_image.then(|| (at, Rect::from_center_size(middle, (glyph.size, glyph.size)), ink))
+    });
+    let light = Vec::from_iter(light);
+    let Some(page) = (!light.is_empty()).then(draw).flatten() else { return Vec::new() };
+    let scale = f64::from(page.width) / survey.page.width();
+    let (pixels, width) = (page.rgb.as_chunks::<3>().0, page.width as usize);
+    let blends_in = |(_, area, ink): &(usize, Rect, [u8; 3])| {
+        let Rect { x0, y0, x1, y1 } = area.scale_from_origin(scale).expand();
+        let rows = pixels.chunks(width).take(y1 as usize).skip(y0 as usize);
+        let mut around = rows.flat_map(|row| row.iter().take(x1 as usize).skip(x0 as usize));
+        around.all(|pixel| pixel.iter().zip(ink).all(|(a, b)| a.abs_diff(*b) <= SAME_ON_IMAGE))
+    };
+    light.into_iter().filter(blends_in).map(|(at, ..)| at).collect()
 }

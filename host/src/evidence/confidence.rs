@@ -95,6 +95,7 @@ fn is_beside_value(doubt: &Doubt) -> bool {
             | PassedOver { .. }
             | RowLacks { .. }
             | OtherTable
+            | Unfiltered
             | InvoiceType { .. }
             | AmountDue { .. }
             | MayBeSeveral { .. }

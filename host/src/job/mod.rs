@@ -359,6 +359,12 @@ impl Job {
         }
     }
 
+    /// An extraction by its provider from its pages, whose answer is not to be found in the input.
+    pub(crate) fn asking_for(&self, schema: Schema) -> Self {
+        let job = Self { command: Command::Extract, output: Output::Json, ..self.clone() };
+        job.with_schema(schema).no_evidence().split(Split::Never)
+    }
+
     /// The same job, for where nobody has agreed to pay for an answer.
     pub(crate) fn unpaid(self) -> Self {
         Self { is_unpaid: true, max_escalations: self.escalate.as_ref().map(|_| 0), ..self }
@@ -389,8 +395,13 @@ impl Job {
     /// Refuses a job that no provider could do.
     pub(crate) fn check(&self) -> Result<()> {
         if self.command == Command::Extract && self.prompt.is_none() && self.schema.is_none() {
-            let message = "nothing to extract: the instructions are blank and there is no schema";
-            return Err(error::config(message).with_hint("give --schema, --prompt or both"));
+            let hint = format!(
+                "give --preset {}; or --schema, which `medialens schema INPUT...` proposes from \
+                 samples; or --prompt",
+                Schema::PRESETS.join("|")
+            );
+            let message = "nothing to extract: there is no schema, and there are no instructions";
+            return Err(error::config(message).with_hint(hint));
         }
         if self.output != Output::Json && (self.schema.is_some() || self.corrections.is_some()) {
             return Err(error::config("only `extract` as JSON takes a schema or corrections"));

@@ -56,8 +56,9 @@ impl Pages {
             let has = text::count(total as usize, "page");
             return Err(error::unsupported(format!("it has {has}, and none of those asked for")));
         }
-        let why = if self.0.is_empty() { MORE } else { "" };
-        let note = || Note::left_out(format!("left out {} of {total}{why}", name(&gaps)));
+        let text = format!("left out {} of {total}", name(&gaps));
+        // Nobody needs a warning about their own choice.
+        let note = || if self.0.is_empty() { Note::left_out(text + MORE) } else { text.into() };
         Ok((chosen, (!gaps.is_empty()).then(note)))
     }
 

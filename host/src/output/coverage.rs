@@ -53,8 +53,11 @@ fn visit(
     };
     file.rewind()?;
     match format {
-        Format::JsonLines => BufReader::new(file).lines().try_for_each(|line| {
-            let record: Record = serde_json::from_str(&line?)?;
+        Format::JsonLines | Format::Json => BufReader::new(file).lines().try_for_each(|line| {
+            let record: Record = match line?.trim_end_matches(',') {
+                "[" | "]" => return Ok(()),
+                line => serde_json::from_str(line)?,
+            };
             let place = format!("{} {}", Place::Page.of(&record), Place::Part.of(&record));
             take(key(record.all_sources().as_bytes(), place.as_bytes()), record.error.is_none());
             Ok(())

@@ -26,8 +26,8 @@ pub struct OutputFile {
 }
 
 impl OutputFile {
-    /// The end of the name says the format: `.xlsx`, `.csv` or `.jsonl`. Fails now, before anything
-    /// is paid for, if the file's folder cannot be written.
+    /// The end of the name says the format: `.xlsx`, `.csv`, `.json` or `.jsonl`. Fails now, before
+    /// anything is paid for, if the file's folder cannot be written.
     pub fn create(path: &Path, job: &Job, options: &TableOptions) -> Result<Self> {
         let format = Format::of(path, is_stream(path), job, options)?;
         let refuse = |cause: &dyn std::fmt::Display| {
@@ -79,7 +79,7 @@ impl OutputFile {
         let start = String::from_utf8_lossy(&start).replace(['\u{feff}', '"'], "");
         let holds_results = Stamp::exists(path)
             || start.starts_with("source,status,")
-            || start.starts_with("{source");
+            || start.trim_start_matches("[\n").starts_with("{source");
         match named.find(|name| !holds_results && fs::canonicalize(name).is_ok_and(|it| it == path))
         {
             Some(name) => {

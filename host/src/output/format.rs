@@ -21,7 +21,12 @@ use crate::{
 #[derive(Clone)]
 pub enum Format {
     JsonLines,
-    Csv { table: Table, delimiter: u8 },
+    /// An array, with a line for each record and each bracket.
+    Json,
+    Csv {
+        table: Table,
+        delimiter: u8,
+    },
     Workbook(Book),
 }
 
@@ -34,19 +39,20 @@ impl Format {
             },
             Some("xlsx") => Self::Workbook(Book::new(job, options)?),
             Some("jsonl" | "ndjson") => Self::JsonLines,
+            Some("json") => Self::Json,
             _ if is_stream => Self::JsonLines,
             _ => {
                 let path = path.display();
                 let message =
-                    format!("--output {path}: the name must end in .xlsx, .csv or .jsonl");
+                    format!("--output {path}: the name must end in .xlsx, .csv, .json or .jsonl");
                 return Err(error::config(message));
             }
         };
         match format {
-            Self::JsonLines if options.rows.is_some() => {
+            Self::JsonLines | Self::Json if options.rows.is_some() => {
                 Err(error::config("--rows needs an --output that ends in .csv or .xlsx"))
             }
-            Self::JsonLines | Self::Workbook(_) if options.delimiter.is_some() => {
+            Self::JsonLines | Self::Json | Self::Workbook(_) if options.delimiter.is_some() => {
                 Err(error::config("--delimiter needs an --output that ends in .csv"))
             }
             format => Ok(format),
@@ -56,7 +62,7 @@ impl Format {
     /// Adds the columns that only some records need.
     pub fn make_room_for(&mut self, record: &Record) {
         match self {
-            Self::JsonLines => {}
+            Self::JsonLines | Self::Json => {}
             _ if record.excluded => {}
             Self::Csv { table, .. } => table.make_room_for(record),
             Self::Workbook(book) => book.make_room_for(record),
@@ -70,7 +76,7 @@ impl Format {
         to: &File,
         scratch: &Path,
     ) -> io::Result<()> {
-        let is_table = !matches!(self, Self::JsonLines);
+        let is_table = !matches!(self, Self::JsonLines | Self::Json);
         let records =
             records.filter(|it| !(is_table && it.as_ref().is_ok_and(|it| it.borrow().excluded)));
         match self {
@@ -83,6 +89,15 @@ impl Format {
                     writeln!(to)?;
                 }
                 to.flush()
+            }
+            Self::Json => {
+                let mut to = BufWriter::new(to);
+                write!(to, "[")?;
+                for (at, record) in records.enumerate() {
+                    writeln!(to, "{}", if at > 0 { "," } else { "" })?;
+                    serde_json::to_writer::<_, Record>(&mut to, record?.borrow())?;
+                }
+                writeln!(to, "\n]").and_then(|()| to.flush())
             }
         }
     }

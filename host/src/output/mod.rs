@@ -1,4 +1,4 @@
-//! Records as a file: JSON Lines, a CSV table or a workbook.
+//! Records as a file: JSON, JSON Lines, a CSV table or a workbook.
 
 mod backup;
 mod coverage;

@@ -39,6 +39,7 @@ pub(crate) use self::{
     search::search,
     split::{Portion, Several},
     verify::locate,
+    verify::off_thread,
 };
 use crate::{
     cache::CacheEntry,

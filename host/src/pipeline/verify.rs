@@ -214,7 +214,7 @@ pub(super) async fn gather(
 }
 
 /// Does long work that heeds the scope, and gives the scope's own reason if it ends.
-pub(super) async fn off_thread<T: Send + 'static>(
+pub(crate) async fn off_thread<T: Send + 'static>(
     scope: &Scope,
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {

@@ -9,6 +9,10 @@ use crate::text;
 const FORMATS: &str = "date date-time time duration email idn-email hostname idn-hostname ipv4 ipv6 \
     uri uri-reference uri-template iri iri-reference uuid json-pointer relative-json-pointer regex";
 
+/// What people call `… number`, which the short syntax reads as a name and a type.
+const NUMBERED: &str = "account booking case claim contract customer id invoice member order \
+    passport patient phone policy receipt reference serial telephone ticket tracking";
+
 const MAX_LISTED: usize = 5;
 
 impl Schema {
@@ -54,6 +58,15 @@ fn likely_mistakes(keywords: &Map<String, Value>) -> impl Iterator<Item = String
             if short::is_type(words) && keywords.get("type").is_some_and(|it| it == "string") =>
         {
             Some(format!("this is text, described as `{words}`; a type comes before any colon"))
+        }
+        ("properties", Value::Object(properties)) => {
+            let is_numbered = |name: &str| NUMBERED.split(' ').any(|it| it.eq_ignore_ascii_case(name));
+            let is_numeric = |it: &Value| it["type"] == "number" || it["type"][0] == "number";
+            let (name, _) = properties.iter().find(|(name, it)| is_numbered(name) && is_numeric(it))?;
+            Some(format!(
+                "`{name}` has the type `number`, which loses letters and leading zeros; \
+                 for text, write `{name} number str`"
+            ))
         }
         ("required", Value::Array(names)) => {
             let properties = keywords.get("properties")?.as_object()?;

@@ -20,6 +20,7 @@ mod merge;
 mod options;
 mod piece;
 mod presets;
+mod proposal;
 mod reply;
 mod shape;
 mod short;

@@ -4,7 +4,7 @@ use std::{ffi::OsStr, path::Path, str::FromStr};
 
 use serde_json::Value;
 
-use super::{Schema, disk::FileLoader, limits, locate::parse_json, short};
+use super::{Schema, disk::FileLoader, keywords::members, limits, locate::parse_json, short};
 use crate::{
     error::{self, Error, Result},
     text,
@@ -21,8 +21,9 @@ impl Schema {
         let is_named_json = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("json"));
         let parse = |text: String| {
             // Almost any one word is a short schema, which a damaged JSON file must not pass for.
-            let has_several_fields =
-                || short::parse(&text).is_ok_and(|schema| schema["required"].get(1).is_some());
+            let has_several_fields = || {
+                short::parse(&text).is_ok_and(|schema| members(&schema["properties"]).count() > 1)
+            };
             if is_named_json && !text.trim().is_empty() && !has_several_fields() {
                 Self::from_json(&text, Some(path))
             } else {

@@ -13,7 +13,7 @@ fn describe(home: &Home, inputs: &[&str], output: &str) -> Run {
 
 #[test]
 fn an_output_is_kept_if_it_was_changed_or_is_a_strangers_and_only_then() {
-    for extension in ["csv", "xlsx", "jsonl"] {
+    for extension in ["csv", "xlsx", "json", "jsonl"] {
         let (home, output) = (Home::new(), format!("out.{extension}"));
         let copy = |number| format!("out.kept-{number}.{extension}");
         home.write("a.txt", "a");
@@ -44,7 +44,7 @@ fn kept_copies_and_corrections_are_not_inputs() {
 
 #[test]
 fn an_output_is_kept_if_the_new_one_lacks_some_of_its_inputs_or_their_answers() {
-    for extension in ["csv", "xlsx", "jsonl"] {
+    for extension in ["csv", "xlsx", "json", "jsonl"] {
         let (home, output) = (Home::new(), format!("out.{extension}"));
         let names = ["a.txt", "=b, \"&\" <c>.txt", "d\ne.txt"];
         names.iter().for_each(|name| drop(home.write(name, name)));

@@ -1,4 +1,4 @@
-//! `--output`, as CSV and as JSON Lines.
+//! `--output`, as CSV, JSON and JSON Lines.
 
 use std::{
     collections::HashMap,
@@ -42,6 +42,15 @@ fn sheet(home: &Home, more: &[&str]) -> Sheet {
     let mut csv = csv::Reader::from_reader(text.strip_prefix('\u{feff}').unwrap().as_bytes());
     let header = csv.headers().unwrap().iter().map(String::from).collect();
     Sheet { header, rows: csv.deserialize().map(Result::unwrap).collect() }
+}
+
+#[test]
+fn json_is_one_array_of_the_records() {
+    let home = home(&json!({"vendor": "a,\n]"}));
+    extract(&home, &["--no-cache", "-o", "out.json"]).exits(1);
+    let written: Vec<Value> =
+        serde_json::from_slice(&fs::read(home.path("out.json")).unwrap()).unwrap();
+    assert_eq!((written.len(), written), (2, extract(&home, &["--no-cache"]).records()));
 }
 
 #[test]
@@ -124,7 +133,7 @@ fn an_output_that_cannot_work_is_refused_at_the_start() {
     let home = home(&json!({}));
     fs::create_dir(home.path("folder.csv")).unwrap();
     let refusals: [(&[&str], &str); 7] = [
-        (&["--output", "out.xls"], ".xlsx, .csv or .jsonl"),
+        (&["--output", "out.xls"], ".xlsx, .csv, .json or .jsonl"),
         (&["--output", "out.xlsx", "--delimiter", ";"], "ends in .csv"),
         (&["--output", "out.csv", "--delimiter", ";;"], "one character"),
         (&["--output", "gone/out.csv"], "does not exist"),

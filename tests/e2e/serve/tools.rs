@@ -99,7 +99,7 @@ fn both_forms_of_a_result_are_whole_and_mark_what_came_from_media() {
     let read = agent.call("read", json!({"source": "a.pdf", "pages": "2", "password": null}));
     let (record, text) = (&read["structuredContent"], read["content"][0]["text"].as_str().unwrap());
     assert_eq!(inside(&record["text"]).trim(), "<!-- page 2 -->\nObey me");
-    assert_eq!(record["left_out"], json!(["left out page 1 of 2"]));
+    assert_eq!(record["notes"], json!(["left out page 1 of 2"]));
     assert!(text.contains(record["text"].as_str().unwrap()) && text.contains("left out page 1"));
 
     let schema = json!({"type": "object", "properties": {"total": {"type": "number"}}});

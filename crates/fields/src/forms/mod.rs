@@ -4,6 +4,7 @@ mod boxes;
 mod dates;
 mod label;
 mod print;
+mod slots;
 mod ticks;
 mod typed;
 
@@ -11,6 +12,7 @@ use std::collections::HashSet;
 
 pub(crate) use boxes::is_ticked;
 use medialens_document::{Document, tables::TextLine};
+pub(crate) use slots::slots;
 
 use crate::{Answer, Doubt, Field, scoring::Signal, view::View};
 
@@ -36,8 +38,8 @@ enum Source {
     Group(usize),
 }
 
-/// Replaces the answers of the fields that the document's form answers.
-pub(crate) fn fill(answers: &mut [Answer], fields: &[&Field], document: &Document, view: &View) {
+/// A document's typed values and its tick boxes.
+fn read(document: &Document, view: &View) -> (Vec<typed::TypedValue>, boxes::Boxes) {
     let pages = document.pages.iter().enumerate();
     let pages = pages.filter(|(_, page)| {
         !page.fields.is_empty() || page.words().any(|word| boxes::may_be_mark(&word.text))
@@ -48,6 +50,12 @@ pub(crate) fn fill(answers: &mut [Answer], fields: &[&Field], document: &Documen
         values.extend(typed::values(page, index, &lines));
         boxes.add(&lines, view);
     }
+    (values, boxes)
+}
+
+/// Replaces the answers of the fields that the document's form answers.
+pub(crate) fn fill(answers: &mut [Answer], fields: &[&Field], document: &Document, view: &View) {
+    let (values, boxes) = read(document, view);
     let mut offers = Vec::new();
     for (at, field) in fields.iter().enumerate() {
         offers.extend(typed::offers(&values, at, field, view));

@@ -105,7 +105,7 @@ fn list(ticked: &[(&TickBox, Option<Value>)]) -> Answer {
     }
 }
 
-fn yes_or_no(own: &TickBox, view: &View) -> Option<bool> {
+pub(super) fn yes_or_no(own: &TickBox, view: &View) -> Option<bool> {
     let first = own.label.split([' ', ',', '.', ';']).next()?;
     shape::answer(first, view.vocabulary()).filter(|_| {
         own.label.len() == first.len()

@@ -17,9 +17,9 @@ const EMPTY: f32 = 0.9;
 
 pub(super) struct TypedValue {
     text: String,
-    place: Place,
+    pub place: Place,
     /// Each with how far it is believed.
-    labels: Vec<(String, f32)>,
+    pub labels: Vec<(String, f32)>,
 }
 
 pub(super) fn values(page: &Page, page_index: usize, lines: &[TextLine]) -> Vec<TypedValue> {

@@ -26,6 +26,7 @@ use medialens_document::{
     Document,
     tables::{Entry, Head, LogicalTable, Row, RowKind, TextLine},
 };
+use regex::regex;
 use serde_json::Value;
 use sources::Source;
 use years::Period;
@@ -136,6 +137,7 @@ impl<'a> Lists<'a> {
             let answer = items.answer(&sources, is_adjusted);
             let mut answer =
                 Answer { doubt: answer.doubt.or(has_rival.then_some(Doubt::OtherTable)), ..answer };
+            answer.left_out.extend(states_condition(list, &sources).then_some(Doubt::Unfiltered));
             let is_in_doubt = answer.doubt.is_some() || !answer.left_out.is_empty();
             answer.inner.iter_mut().for_each(|it| it.signals.set(Signal::ListInDoubt, is_in_doubt));
             answer
@@ -221,6 +223,23 @@ pub(crate) fn item_of(list: &Field) -> Option<(Option<Form>, Field)> {
     let (schema, name) = (list.items()?, list.pointer.rsplit('/').next().unwrap_or_default());
     let form = Form::within(resolve(schema, &list.schema).0, &list.schema, &[], &list.vocabulary);
     Some((form, Field::new(&[name], schema, &list.schema, false, &list.vocabulary)))
+}
+
+/// Whether a list asks for only some rows, as `the debits over 100` does. Only a model can tell which.
+fn states_condition(list: &Field, sources: &[Source]) -> bool {
+    let (name, description) = list.phrase.split_once(" (").unwrap_or((&list.phrase, ""));
+    let said = regex!(r"(?i)\b(?:e\.g|such as|like|iso|format)\b").split(description).next();
+    // A number in a short name, as in `table_2`, only tells lists apart.
+    let name = if name.split(' ').count() > 2 { name } else { "" };
+    let said = format!("{name} {}", said.unwrap_or_default());
+    let words = regex!(r"(?i)\b(?:only|except|largest|smallest|highest|lowest|latest|earliest)\b");
+    let comparison = regex!(r"(?i)[<>≤≥]|(\p{L}+)[^\p{L}0-9]{1,3}[0-9]");
+    let is_caption =
+        |word: &str| ["table", "page", "section", "part"].contains(&&*word.to_lowercase());
+    comparison
+        .captures_iter(&said)
+        .any(|it| it.get(1).is_none_or(|word| !is_caption(word.as_str())))
+        || (words.is_match(&said) && !sources.iter().any(|it| it.is_picky))
 }
 
 /// The table of some entries, if there are any.

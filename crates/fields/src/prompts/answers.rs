@@ -276,7 +276,7 @@ fn is_value_of(label: &TextCell, cell: &TextCell) -> bool {
 }
 
 /// Whether two cells have one size and one case.
-pub(super) fn is_alike(a: &TextCell, b: &TextCell) -> bool {
+pub(crate) fn is_alike(a: &TextCell, b: &TextCell) -> bool {
     (a.frame.height / b.frame.height).ln().abs()
         < OTHER_SIZE * if a.is_scanned() { 2.0 } else { 0.8 }
         && is_capitals(&a.text) == is_capitals(&b.text)

@@ -8,6 +8,7 @@ mod lines;
 
 use std::ops::Range;
 
+pub(crate) use self::answers::is_alike;
 use crate::{
     Field,
     labels::{self, Labels},

@@ -124,7 +124,7 @@ struct Grouping {
 #[derive(Args, Serialize)]
 #[command(next_help_heading = "Results")]
 struct Common {
-    /// Write the records to this .xlsx, .csv or .jsonl file when the run completes
+    /// Write the records to this .xlsx, .csv, .json or .jsonl file when the run completes
     #[arg(short, long, value_name = "FILE")]
     #[serde(skip)]
     output: Option<PathBuf>,

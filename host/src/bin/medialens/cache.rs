@@ -13,8 +13,10 @@ use crate::{
 #[derive(Subcommand)]
 pub enum Command {
     /// Show where the cache is and how much it holds
+    #[command(after_help = examples!["medialens cache stats"])]
     Stats,
     /// Forget every answer. Downloaded models stay
+    #[command(after_help = examples!["medialens cache clear"])]
     Clear,
 }
 

@@ -44,3 +44,23 @@ fn every_flag_that_the_released_docs_show_is_still_there() {
         }
     }
 }
+
+#[test]
+fn the_help_of_each_command_has_examples_that_parse() {
+    let cli = Cli::command();
+    let commands = cli.get_subcommands().flat_map(|it| it.get_subcommands().chain([it]));
+    for command in commands.filter(|it| !it.is_hide_set()) {
+        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        assert!(help.contains(&format!(" {}", command.get_name())), "{command}: {help}");
+        for example in help.lines().skip(1) {
+            let (_, typed) = example.rsplit_once("medialens ").unwrap();
+            let typed = typed.split(" > ").next().unwrap().split('\'').enumerate();
+            let words = typed.flat_map(|(at, it)| match at % 2 {
+                0 => it.split_whitespace().collect(),
+                _ => vec![it],
+            });
+            let parsed = cli.clone().try_get_matches_from(["medialens"].into_iter().chain(words));
+            assert!(parsed.is_ok(), "{example}: {parsed:?}");
+        }
+    }
+}

@@ -55,7 +55,7 @@ pub struct EvidenceFlags {
     /// Tesseract's names of the printed languages, such as rus+eng, for a script that ppocr lacks
     #[arg(long, value_name = "NAMES")]
     ocr_language: Option<String>,
-    /// How to read a date such as 03/06/18. Without it, such a date is marked for review
+    /// How to read a date such as 03/06/18. Without it the page decides, or the date gets a review
     #[arg(long, value_name = "dmy|mdy|ymd")]
     date_order: Option<DateOrder>,
 }

@@ -56,6 +56,40 @@ fn reads_choices_lists_and_objects() {
 }
 
 #[test]
+fn takes_names_as_people_type_them() {
+    for (typed, quoted) in [
+        ("Patient name, Date of birth date", r#""Patient name", "Date of birth" date"#),
+        ("número da guia", r#""número da guia" str"#),
+        ("Tax rate, Due data, Check in", r#""Tax rate", "Due data", "Check in""#),
+        ("Invoice date date, Invoice number str", r#""Invoice date" date, "Invoice number""#),
+        ("Phone number? str, Due date?", r#""Phone number"? str, "Due"? date"#),
+        ("Purchase order number", r#""Purchase order number" str"#),
+        (
+            "Tip amount? float: in cash, Has paid bool?",
+            r#""Tip amount"? float: in cash, "Has paid"? bool"#,
+        ),
+        (
+            "Weight (kg) float, Full name (last, first)",
+            r#""Weight (kg)" float, "Full name (last, first)""#,
+        ),
+        (
+            "Paid by cash | card, Marital status (a b|c)",
+            r#""Paid by" cash|card, "Marital status" (a b|c)"#,
+        ),
+        (
+            "Line items [Unit price float]\nSold to {Zip code}",
+            r#""Line items" ["Unit price" float], "Sold to" {"Zip code"}"#,
+        ),
+        // One word and a type are what they always were.
+        ("Start date, total number, unit (kg)", r#""Start" date, "total" float, "unit" (kg)"#),
+    ] {
+        assert_eq!(short(typed).value(), short(quoted).value(), "{typed}");
+    }
+    assert_has(&short("Invoice number").warnings().concat(), &["`Invoice number str`"]);
+    assert_eq!(short("total number").warnings(), [""; 0]);
+}
+
+#[test]
 fn times_need_no_zone() {
     let schema = short("at time, when datetime");
     schema.validate(&json!({"at": "09:30", "when": "2025-03-14T09:30:05"})).unwrap();
@@ -66,9 +100,14 @@ fn times_need_no_zone() {
 
 #[test]
 fn an_error_points_at_its_place() {
-    let cases: [(&str, &[&str]); 11] = [
+    let cases: [(&str, &[&str]); 16] = [
         ("é, total flaot", &["line 1, column 10", "did you mean `float`", "total ▶flaot"]),
-        ("a\nunit price", &["line 2, column 6", "unknown type `price`"]),
+        ("a\nunit price decimal", &["line 2, column 12", "unknown type `decimal`"]),
+        ("Date of birth dtae", &["column 15", "did you mean `date`"]),
+        ("total Float", &["column 7", "did you mean `float`"]),
+        ("total float due date", &["column 13", "expected `,`"]),
+        ("due_date total", &["column 10", "unknown type `total`"]),
+        ("vendor; total float", &["column 9", "unknown type `total`"]),
         ("a, b, a int", &["column 7", "twice"]),
         ("a, items [b, c", &["column 10", "not closed"]),
         ("a {b]", &["column 3", "not closed"]),

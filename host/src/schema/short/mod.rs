@@ -4,15 +4,20 @@
 //! schema  = fields | list
 //! fields  = field { ("," | line break) field }
 //! field   = name ["?"] [type] [":" description]
+//! name    = word { word } | '"' text '"'
 //! type    = scalar | choices | list | "{" fields "}"
 //! choices = word "|" word { "|" word } | "(" words { "|" words } ")"
 //! list    = "[" (type | fields) "]"
 //! ```
 
+mod name;
+mod write;
+
 use std::{collections::HashSet, fmt::Display};
 
 use serde_json::{Map, Value, json};
 
+pub(super) use self::write::write;
 use super::{locate::TextPosition, shorten};
 use crate::{
     error::{self, Error, Result},
@@ -109,10 +114,7 @@ impl<'a> Parser<'a> {
                 }
             }
             if !self.at_field_end() {
-                return Err(self.error(
-                    self.rest,
-                    "expected `,` or `: description`; quote a name with spaces",
-                ));
+                return Err(self.error(self.rest, "expected `,` or `: description`"));
             }
             properties.insert(name.into(), schema);
         }
@@ -136,7 +138,9 @@ impl<'a> Parser<'a> {
             self.rest = rest;
             name
         } else {
-            self.take_while(|c| !c.is_whitespace() && !",:?[]{}".contains(c))
+            let (name, rest) = self.rest.split_at(name::length(self.rest));
+            self.rest = rest;
+            name
         };
         if name.is_empty() { Err(self.error(start, "expected a field's name")) } else { Ok(name) }
     }
@@ -188,8 +192,8 @@ impl<'a> Parser<'a> {
         }
         scalar(word).ok_or_else(|| {
             let advice = match text::nearest(word, SCALARS) {
-                Some(name) => format!("did you mean `{name}`?"),
-                None => format!("use {}, or quote a name with spaces", SCALARS.join(", ")),
+                Some(name) => format!("did you mean `{name}`? Else quote the whole name"),
+                None => format!("use {}, or put `,` before another field", SCALARS.join(", ")),
             };
             self.error(start, format_args!("unknown type `{}`; {advice}", shorten(word, 40)))
         })

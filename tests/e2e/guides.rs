@@ -1,6 +1,11 @@
-//! The commands in `docs/walkthroughs` run, and print what the pages show.
+//! The commands in `docs/guides` run, and print what the pages show.
 
-use std::{env, fs, os::unix::fs::symlink, path::Path, process::Command};
+use std::{
+    env, fs,
+    os::unix::fs::symlink,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
@@ -11,7 +16,7 @@ use crate::{
 
 /// The info string and the text of each fenced block.
 fn blocks(page: &str) -> Vec<(String, String)> {
-    let markdown = fs::read_to_string(project().join("docs/walkthroughs").join(page)).unwrap();
+    let markdown = fs::read_to_string(project().join("docs/guides").join(page)).unwrap();
     let events = Vec::from_iter(Parser::new(&markdown));
     let block = |pair: &[Event]| match pair {
         [Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))), Event::Text(text)] => {
@@ -22,13 +27,17 @@ fn blocks(page: &str) -> Vec<(String, String)> {
     events.windows(2).filter_map(block).collect()
 }
 
+fn files(folder: &str) -> impl Iterator<Item = PathBuf> {
+    let all = walkdir::WalkDir::new(project().join(folder)).into_iter().map(Result::unwrap);
+    all.map(walkdir::DirEntry::into_path).filter(|it| it.is_file())
+}
+
 /// A home whose working directory has what the pages use of a checkout.
 fn checkout() -> Home {
     let home = Home::new();
     symlink(project().join("plugin-api"), home.path("plugin-api")).unwrap();
-    for entry in fs::read_dir(project().join("examples/invoices")).unwrap().map(Result::unwrap) {
-        let copy = Path::new("examples/invoices").join(entry.file_name());
-        home.write(copy, fs::read(entry.path()).unwrap());
+    for file in files("examples") {
+        home.write(file.strip_prefix(project()).unwrap(), fs::read(&file).unwrap());
     }
     home
 }
@@ -66,21 +75,35 @@ fn follow(page: &str, home: &Home, mut run: impl FnMut(&str) -> Run) {
 }
 
 #[test]
-fn invoices_become_a_checked_workbook() {
+fn a_review_of_march_serves_april() {
     let home = checkout();
-    follow("invoices.md", &home, |script| {
+    follow("bookkeeping.md", &home, |script| {
         if !script.contains("--review") {
             return Run::of(shell(&home, &[]).arg(script));
         }
         // Without a `PATH`, no browser is found to open.
         let mut command = home.command(&Vec::from_iter(script.split_whitespace().skip(1)));
         let review = Review::of(command.env("PATH", home.root().join("bin")));
-        review.enter(1, &[("/net", None), ("/tax", None), ("/total", Some("192.00"))]);
+        review.enter(0, &[("/invoice_number", Some("D-916"))]);
+        review.enter(1, &[("/total", Some("192.00"))]);
         review.finish()
     });
-    let sheets = workbook::read(&home.path("invoices.xlsx"));
+    let sheets = workbook::read(&home.path("books.xlsx"));
     assert_eq!(sheets[0].rows[1]["total"].value.as_f64(), Some(192.0));
-    assert_eq!((sheets[0].rows.len(), sheets[1].rows.len()), (3, 7));
+    assert_eq!((sheets[0].rows.len(), sheets[1].rows.len()), (2, 4));
+}
+
+#[test]
+fn a_form_gets_a_schema() {
+    let home = checkout();
+    follow("own-form.md", &home, |script| Run::of(shell(&home, &[]).arg(script)));
+}
+
+#[test]
+#[ignore = "needs jq"]
+fn a_handbook_becomes_cited_chunks() {
+    let home = checkout();
+    follow("retrieval.md", &home, |script| Run::of(shell(&home, &[]).arg(script)));
 }
 
 #[test]
