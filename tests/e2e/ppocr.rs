@@ -3,7 +3,9 @@
 use std::{env, fs, path::Path, process::Command};
 
 use crate::support::{
-    Home, Run, library, project,
+    Home, Run, library,
+    pdf::{Pdf, text_at},
+    project,
     server::{Server, response},
 };
 
@@ -105,4 +107,31 @@ fn tesseract_takes_over_a_line_in_another_script_and_without_it_a_note_says_so()
     let (text, notes) = read(command.env("PATH", ""));
     assert!(text.contains("Invoice 4711") && !text.contains("оплатите"), "{text}");
     assert!(notes.contains("could not read 1 of 2 lines"), "{notes}");
+}
+
+#[test]
+#[ignore = "needs the OCR model"]
+fn an_amount_that_is_struck_out_on_a_scan_is_no_value() {
+    let lines = ["Harbour Tools Ltd", "Invoice number: 4471", "Deliver before noon", "Total:"];
+    let mut content =
+        Vec::from_iter(lines.iter().zip(0..).map(|(it, at)| text_at(60, 740 - 24 * at, it)));
+    content.extend([text_at(130, 668, "1,250.00"), text_at(200, 668, "1,100.00")]);
+    // The second line is a form's, on which something was typed.
+    content.push("128 672 m 180 672 l S 40 696 m 500 696 l S".into());
+    // A page with a picture is prepared as an image.
+    content.push("q 200 0 0 200 60 100 cm /Picture Do Q".into());
+    let home = Home::with_local().with_ocr_model();
+    home.write("a.pdf", Pdf::default().page(&content.join(" ")).bytes());
+    let prepared =
+        home.run(&["prepare", "a.pdf", "-p", "echo", "--out-dir", "out", "--json"]).ok().json();
+    let scan =
+        prepared["parts"].as_array().unwrap().iter().find(|it| it["kind"] == "image").unwrap();
+    let scan = scan["path"].as_str().unwrap();
+
+    let text = home.run(&["read", scan]).ok().stdout;
+    assert!(
+        text.contains("(struck out: 1,250.00") && text.matches("struck").count() == 1,
+        "{text}"
+    );
+    assert_eq!(home.run(&["extract", scan, "-s", "total float"]).ok().json()["total"], 1100);
 }

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Block, Bounds, Line, Word};
+use crate::{Block, Bounds, Line, Sheet, Word};
 
 /// Words that a reader is given, and that no value is taken from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,6 +81,32 @@ impl Line {
             !is_remark
         };
         self.words.iter().enumerate().filter(is_valid).map(|(_, word)| word)
+    }
+}
+
+impl Sheet {
+    /// Marks the words that these level lines of a scan run through. A form's line, on which
+    /// something was typed, goes on past its words.
+    pub fn strike_out(&mut self, strokes: impl IntoIterator<Item = Bounds>) {
+        const MIDDLE: f32 = 0.15;
+        const LETTERS: usize = 3;
+
+        for stroke in strokes {
+            let crossed = self.words.iter().filter_map(|word| {
+                let at = word
+                    .bounds
+                    .filter(|at| (at.mid_y() - stroke.mid_y()).abs() < MIDDLE * at.height())?;
+                let shared = at.right.min(stroke.right) - at.left.max(stroke.left);
+                // Other scripts join their letters by a line.
+                let letters = word.text.matches(|c: char| c.is_ascii_alphanumeric()).count();
+                (shared > 0.85 * at.width() && letters > 0).then_some((at, letters))
+            });
+            let (boxes, letters): (Vec<_>, Vec<_>) = crossed.unzip();
+            let covered: f32 = boxes.iter().map(|it| it.width()).sum();
+            if covered > 0.7 * stroke.width() && letters.iter().sum::<usize>() >= LETTERS {
+                self.struck.extend(boxes);
+            }
+        }
     }
 }
 

@@ -117,6 +117,7 @@ impl Sheet {
         words.extend(doubtful.into_iter().chain(ocr.words));
         self.words = words;
         self.rules.append(&mut ocr.rules);
+        self.struck.append(&mut ocr.struck);
         self.dividers.append(&mut ocr.dividers);
     }
 

@@ -1,4 +1,4 @@
-//! The rules and the tick boxes of a scan, which OCR does not read.
+//! The rules, strokes and tick boxes of a scan, which OCR does not read.
 
 use blake3::Hash;
 use medialens_document::{Bounds, Sheet};
@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Raised when something else is found on the same picture.
-const REVISION: u32 = 2;
+const REVISION: u32 = 3;
 
 /// With fewer words, a picture is no form and no table.
 const MIN_WORDS: usize = 8;
@@ -61,6 +61,7 @@ impl Reader<'_> {
             found
         };
         sheet.rules.extend(drawing.rules.into_iter().map(Bounds::from));
+        sheet.strike_out(drawing.strokes.into_iter().map(Bounds::from));
         sheet.dividers.extend(drawing.dividers.into_iter().map(Bounds::from));
         let squares = drawing.squares.into_iter().map(|(at, has_ink)| (Bounds::from(at), has_ink));
         let is_letter =

@@ -1,4 +1,4 @@
-//! The rules and the small squares that are drawn on a scan.
+//! The rules, strokes and small squares that are drawn on a scan.
 
 use std::ops::Range;
 
@@ -10,10 +10,12 @@ use crate::{geometry::Orientation, pixels::Plane};
 /// The page is searched at the scale at which its text is so many pixels high.
 const TEXT: usize = 24;
 const INK: u8 = 180;
+const DARK: u8 = 140;
 
-/// In pixels at that scale: the shortest rules, which no letter has, and the sides of a tick box.
+/// In pixels at that scale: the shortest rules and strokes, which no letter has, and the sides of a tick box.
 const LEVEL_RULE: usize = 5 * TEXT;
 const UPRIGHT_RULE: usize = 3 * TEXT / 2;
+const STROKE: usize = 3 * TEXT / 2;
 const SIDES: Range<usize> = TEXT * 4 / 10..TEXT * 2;
 
 /// More than a form has. A photograph may have any number.
@@ -24,6 +26,9 @@ const MAX_FOUND: usize = 2000;
 pub struct Drawing {
     /// As thin boxes.
     pub rules: Vec<[f32; 4]>,
+    /// The level lines that may run through words.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub strokes: Vec<[f32; 4]>,
     /// With whether each has ink in it.
     pub squares: Vec<([f32; 4], bool)>,
     /// Its [`dividers`](super::dividers), if they were looked for.
@@ -68,6 +73,11 @@ impl Scan {
                 .take(MAX_FOUND)
                 .chain(down.take(MAX_FOUND).filter(|it| !is_side(it)))
                 .map(placed)
+                .collect(),
+            strokes: page
+                .strokes()
+                .take(MAX_FOUND)
+                .map(|(y, xs)| placed([xs.start, y, xs.end, y + 1]))
                 .collect(),
             squares: squares.iter().map(|(edges, has_ink)| (placed(*edges), *has_ink)).collect(),
             dividers: Vec::new(),
@@ -117,6 +127,19 @@ impl Ink<'_> {
             share(*y..y + 1) < 0.9
                 && share(y.saturating_sub(CLEAR)..y.saturating_sub(1)) < 0.3
                 && share(y + CLEAR..y + 2 * CLEAR) < 0.35
+        })
+    }
+
+    /// The thin, dark runs with letters on both sides. Letters that blur into each other are paler.
+    fn strokes(self) -> impl Iterator<Item = (usize, Range<usize>)> {
+        const BESIDE: Range<usize> = TEXT / 8..TEXT / 4;
+
+        self.runs(STROKE).filter(move |(y, xs)| {
+            let is_lettered = |ys: Range<usize>| (0.1..0.55).contains(&self.share(xs.clone(), ys));
+            let is_dark = |x: &usize| self.0.row(*y)[*x] < DARK;
+            10 * xs.clone().filter(is_dark).count() >= 9 * xs.len()
+                && is_lettered(y.saturating_sub(BESIDE.end)..y.saturating_sub(BESIDE.start))
+                && is_lettered(y + 1 + BESIDE.start..y + 1 + BESIDE.end)
         })
     }
 
