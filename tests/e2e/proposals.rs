@@ -72,6 +72,20 @@ fn form_fields_tick_boxes_and_sheets_give_fields() {
 }
 
 #[test]
+fn a_table_of_labels_and_values_is_no_list() {
+    let home = Home::new();
+    let rows = "Nome do paciente|Maria da Silva\nData de nascimento|25/11/1972\n\
+        Número da guia|000123456\nConvênio|Unimed\nValor total|1.234,50";
+    let html = rows.replace('|', "<td>").replace('\n', "<tr><td>");
+    home.write("a.html", format!("<meta charset=utf-8><table><tr><td>{html}</table>"));
+    let expected = "Nome do paciente str\nData de nascimento date\nNúmero da guia str\n\
+        Convênio str\nValor total float\n";
+    assert_eq!(home.run(&["schema", "a.html"]).ok().stdout.replace('?', ""), expected);
+    let values = home.run(&["extract", "a.html", "-s", expected]).ok().json();
+    assert_eq!([&values["Nome do paciente"], &values["Convênio"]], ["Maria da Silva", "Unimed"]);
+}
+
+#[test]
 fn a_sample_that_cannot_be_read_is_named_and_one_without_labels_is_an_error() {
     let home = clinic();
     let run = home.run(&["schema", "in", "gone.pdf"]).says(&["error: gone.pdf", "2 samples"]);

@@ -103,7 +103,8 @@ pub(crate) fn doubt(
     }
 }
 
-/// Whether figures stand at the label of a date or an amount. `texts` gives all that stands there.
+/// Whether figures stand at the label of a date or an amount, or words at that of a choice, of which
+/// one may be circled. `texts` gives all that stands there.
 fn is_unreadable(
     kind: Kind,
     texts: impl FnOnce() -> Vec<Mention>,
@@ -118,13 +119,20 @@ fn is_unreadable(
                 || (it.is_money() && taken.contains(&it.magnitude().normalize().to_string()))
         }),
     };
-    let has_figures = |it: &Mention| {
-        (it.text.contains(char::is_numeric) || it.text.contains("##"))
-            && it.features.get(Feature::Prompted) > NAMED
-            && !is_other_kind(&it.text)
+    let answers = |it: &Mention| {
+        it.features.get(Feature::Prompted) > NAMED
             && !it.features.has_any(&[Feature::Below, Feature::Above, Feature::Unparted])
     };
-    matches!(kind, Kind::Date | Kind::DateTime | Kind::Amount) && texts().iter().any(has_figures)
+    let has_figures = |it: &Mention| {
+        (it.text.contains(char::is_numeric) || it.text.contains("##")) && !is_other_kind(&it.text)
+    };
+    match kind {
+        Kind::Date | Kind::DateTime | Kind::Amount => {
+            texts().iter().any(|it| answers(it) && has_figures(it))
+        }
+        Kind::Choice => texts().iter().any(answers),
+        _ => false,
+    }
 }
 
 /// The values of a kind that neither a table nor a label explains.

@@ -68,10 +68,7 @@ fn a_sheet_is_a_page_whose_cells_read_as_they_are_shown() {
         assert_eq!(text.contains("on B3: Ask about the discount)"), name == "book.xlsx", "{name}");
 
         let (second, left_out) = read(name, &["--pages", "2"]);
-        assert!(
-            second.starts_with("## Stock") && left_out.contains("page 1 of 2"),
-            "{name}: {second}"
-        );
+        assert!(second.starts_with("## Stock") && !left_out.contains("page 1"), "{name}: {second}");
         match name {
             "book.xls" => assert!(left_out.contains("charts"), "{left_out}"),
             _ => assert_in_order(&second, &["Bar chart: Planks in stock", "| Ash | 75 |"]),

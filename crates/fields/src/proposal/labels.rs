@@ -94,7 +94,10 @@ fn marked<'a>(cell: &'a TextCell) -> impl Iterator<Item = &'a str> {
     starts.zip(cell.label_ends()).filter_map(|(start, end)| {
         let before = cell.text.get(start..end)?;
         let own = if start == 0 { 0 } else { label_start(before, cell.vocabulary()) };
-        let label = before[own..].trim();
+        // As in `Leeds Referring doctor:`.
+        let capital =
+            regex!(r" \p{Lu}\p{Ll}+(?: \p{Ll}+){1,3}$").find(before).filter(|_| start > 0);
+        let label = before[capital.map_or(own, |it| it.start().min(own))..].trim();
         let is_lower = label.starts_with(char::is_lowercase) && label.contains(' ');
         let has_value = regex!(r"[0-9]{3}|[0-9]$").is_match(label) && label.split(' ').count() > 3;
         let is_known = || Meaning::of(label, cell.vocabulary()).is_known();
@@ -128,6 +131,9 @@ impl Finder<'_> {
         let (view, label) = (self.view, &self.view.cells[at]);
         if !self.may_be_label(at) || view.title_cell == Some(at) {
             return None;
+        }
+        if self.is_in_label_column(at) {
+            return label.right;
         }
         let is_figure = |it: usize| view.cells[it].text.contains(char::is_numeric);
         let beside = label.right.filter(|it| view.gap(at, *it) < NEAR || is_figure(*it));
@@ -163,6 +169,26 @@ impl Finder<'_> {
             }
             _ => (is_value || is_set_off && !own.is_label()) && self.is_among_pairs(at),
         }
+    }
+
+    /// Whether it is among three lines that each have a label and a value, one under the other.
+    fn is_in_label_column(&self, at: usize) -> bool {
+        let cells = &self.view.cells;
+        let is_flush = |a: usize, b: usize| {
+            (cells[a].frame.left - cells[b].frame.left).abs() < cells[a].frame.height
+        };
+        let is_pair = |other: &usize| {
+            let values = cells[at].right.zip(cells[*other].right);
+            values.is_some_and(|(a, b)| is_flush(a, b) && cells[b].label_ends().next().is_none())
+                && is_flush(at, *other)
+                && self.may_be_label(*other)
+        };
+        let up = self.view.walk(at, |it| it.above).take(2).take_while(is_pair);
+        let down = self.view.walk(at, |it| it.below).take(2).take_while(is_pair);
+        let pairs = Vec::from_iter(up.chain(down).chain(Some(at).filter(is_pair)));
+        // Two columns of labels have no values.
+        let has_value = |it: &usize| cells[*it].right.is_some_and(|it| !self.may_be_label(it));
+        pairs.len() > 2 && pairs.contains(&at) && pairs.iter().any(has_value)
     }
 
     /// Whether a label that the vocabulary knows is next in its column or its row.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use medialens_document::{
     Document,
-    tables::{LogicalTable, RowKind, Sort},
+    tables::{Entry, LogicalTable, Row, RowKind, Sort},
 };
 
 use super::{ProposedField, UNNAMED, ValueType, key, name_of};
@@ -13,23 +13,33 @@ use crate::{view::View, vocabulary::group};
 const MAX_LISTS: usize = 5;
 /// Beyond so many columns, heads may be weeks or years.
 const WIDE: usize = 8;
+/// A table of labels and their values has fewer rows.
+const FORM_ROWS: usize = 40;
 const CAPTION_WORDS: usize = 4;
 
-/// Whether a table lists things under named columns, and is not a row of labels over their values.
+/// Whether a table lists things under named columns, and is no grid of labels and their values.
 pub(super) fn is_list(table: &LogicalTable, view: &View) -> bool {
     let (rows, columns) = (table.items().count(), 0..table.heads.len());
     let has_items = table.heads.iter().any(|it| view.meaning(&it.name).has_any(group("columns")));
+    let is_all =
+        |at: usize, sort| 5 * table.column(at).filter(|it| it.sort == sort).count() >= 4 * rows;
     // In a grid of labels, every other row is words.
-    let has_values = |at: usize| {
-        5 * table.column(at).filter(|it| matches!(it.sort, Sort::Number | Sort::Date)).count()
-            >= 4 * rows
-    };
-    let named = table.heads.iter().filter(|it| name_of(&it.name).is_some()).count();
+    let has_values = columns.clone().any(|at| is_all(at, Sort::Number) || is_all(at, Sort::Date));
     let is_authored = table.items().flat_map(|it| it.entries()).all(|it| it.place.bounds.is_none());
+    let are_heads_known = table.heads.iter().all(|it| view.meaning(&it.name).is_known());
+    let may_be_pairs = rows < FORM_ROWS
+        && !are_heads_known
+        && (columns.len() == 2 || columns.len() == 4 && !is_all(1, Sort::Words));
+    // The head of a document may be repeated on each page.
+    let mut texts = table.items().map(|row| Vec::from_iter(row.entries().map(|it| &it.text)));
+    let has_several = texts.next().is_some_and(|first| texts.any(|it| it != first));
+    let is_money = |it: &Entry| view.conventions.numbers(&it.text).iter().any(|it| it.is_money());
+    let is_priced = || has_items && table.items().flat_map(Row::entries).any(is_money);
+    let named = table.heads.iter().filter(|it| name_of(&it.name).is_some()).count();
     !table.is_inferred
         && 2 * named > columns.len().clamp(2, WIDE)
-        && (has_items || rows > 1)
-        && (is_authored || columns.clone().any(has_values))
+        && (has_several || is_authored || is_priced())
+        && (has_values || is_authored && !may_be_pairs)
 }
 
 /// Those of one sample.

@@ -23,7 +23,7 @@ const SPREAD_GAP: f32 = 4.0;
 // The measures of text that has no boxes, whose height is 1.
 const CHARACTER: f32 = 0.5;
 const LINE: f32 = 1.2;
-const COLUMN: f32 = 1000.0;
+pub(super) const COLUMN: f32 = 1000.0;
 
 struct Framed<'a> {
     word: &'a Word,

@@ -195,8 +195,15 @@ impl<'a> View<'a> {
 
     /// The space between a cell and one to its right, in heights of its text.
     pub fn gap(&self, left: usize, right: usize) -> f32 {
-        (self.cells[right].frame.left - self.cells[left].frame.right)
-            / self.cells[left].frame.height
+        /// The columns of a table that has no boxes are as near as those of a printed one.
+        const COLUMN_GAP: f32 = 3.0;
+
+        let (left, right) = (&self.cells[left], &self.cells[right]);
+        let column = |it: &TextCell| (it.frame.left / cells::COLUMN).floor();
+        match column(right) - column(left) {
+            apart if apart > 0.0 && left.words[0].1.bounds.is_none() => apart * COLUMN_GAP,
+            _ => (right.frame.left - left.frame.right) / left.frame.height,
+        }
     }
 
     /// The cells that one kind of step leads to from this one, the nearest first.

@@ -134,3 +134,11 @@ fn a_check_that_only_one_candidate_passes_settles_a_tie() {
     assert!(free.confidence < PASSES && checked.confidence > PASSES, "{free:?} {checked:?}");
     assert_eq!(checked.value, Some(json!(45)));
 }
+
+#[test]
+fn choices_of_which_one_may_be_circled_are_a_doubt() {
+    let insured =
+        answer("Name: Ada Quill\nInsured: Yes No", "insured", json!({"enum": ["yes", "no"]}));
+    assert_eq!((insured.value, insured.doubt), (None, Some(Doubt::Unreadable)));
+    assert!(insured.confidence < PASSES);
+}

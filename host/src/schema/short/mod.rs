@@ -92,7 +92,7 @@ impl<'a> Parser<'a> {
             }
             let start = self.rest;
             let name = self.name()?;
-            if properties.contains_key(name) {
+            if properties.contains_key(&name) {
                 return Err(self.error(start, format_args!("the field `{name}` appears twice")));
             }
             let mut is_optional = self.eat('?');
@@ -105,7 +105,7 @@ impl<'a> Parser<'a> {
                     choices.push(Value::Null);
                 }
             } else {
-                required.push(name);
+                required.push(name.clone());
             }
             if self.eat(':') {
                 match self.description(by_lines) {
@@ -116,7 +116,7 @@ impl<'a> Parser<'a> {
             if !self.at_field_end() {
                 return Err(self.error(self.rest, "expected `,` or `: description`"));
             }
-            properties.insert(name.into(), schema);
+            properties.insert(name, schema);
         }
         if properties.is_empty() {
             return Err(self.error(self.rest, "expected a field's name"));
@@ -129,18 +129,18 @@ impl<'a> Parser<'a> {
         }))
     }
 
-    fn name(&mut self) -> Result<&'a str> {
+    fn name(&mut self) -> Result<String> {
         let start = self.rest;
         let name = if let Some(quoted) = self.rest.strip_prefix('"') {
             let closed = quoted.split_once('"').filter(|(name, _)| !name.contains('\n'));
             let (name, rest) =
                 closed.ok_or_else(|| self.error(start, "this `\"` is not closed"))?;
             self.rest = rest;
-            name
+            name.into()
         } else {
             let (name, rest) = self.rest.split_at(name::length(self.rest));
             self.rest = rest;
-            name
+            Vec::from_iter(name.split_whitespace()).join(" ")
         };
         if name.is_empty() { Err(self.error(start, "expected a field's name")) } else { Ok(name) }
     }

@@ -59,7 +59,7 @@ fn reads_choices_lists_and_objects() {
 fn takes_names_as_people_type_them() {
     for (typed, quoted) in [
         ("Patient name, Date of birth date", r#""Patient name", "Date of birth" date"#),
-        ("número da guia", r#""número da guia" str"#),
+        ("número\u{a0}da  guia", r#""número da guia" str"#),
         ("Tax rate, Due data, Check in", r#""Tax rate", "Due data", "Check in""#),
         ("Invoice date date, Invoice number str", r#""Invoice date" date, "Invoice number""#),
         ("Phone number? str, Due date?", r#""Phone number"? str, "Due"? date"#),
