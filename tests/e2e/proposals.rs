@@ -91,6 +91,8 @@ fn a_sample_that_cannot_be_read_is_named_and_one_without_labels_is_an_error() {
     let run = home.run(&["schema", "in", "gone.pdf"]).says(&["error: gone.pdf", "2 samples"]);
     assert!(run.exits(1).stdout.starts_with("Patient name"));
     home.run(&["schema", "gone.pdf"]).exits(1).says(&["gone.pdf: no such file"]);
+    home.write("cut.pdf", &fs::read(home.path("c.pdf")).unwrap()[..300]);
+    home.run(&["schema", "cut.pdf"]).exits(1).says(&["error: cut.pdf: it is cut short"]);
     home.write("prose.txt", "It was a quiet day, and nothing was written down.");
     home.run(&["schema", "prose.txt"]).exits(1).says(&["no labelled value", "--provider"]);
     home.run(&["schema", &case("doubts", "invoice.pdf")]).ok().says(&["--preset invoice"]);

@@ -51,7 +51,9 @@ def invoice(
     page.line("Invoice", size=16, bold=True, skip=24)
     for label, value in labelled.items():
         page.line(f"{label}:", value)
-    rows = [(name, str(count), f"{price:.2f}", f"{count * price:.2f}") for name, count, price in items]
+    rows = [
+        (name, str(count), f"{price:.2f}", f"{count * price:.2f}") for name, count, price in items
+    ]
     page.table(("Description", "Quantity", "Unit price", "Amount"), rows)
     net = sum(count * price for _, count, price in items)
     page.line("", "", "Net", f"{net:.2f}", skip=12)

@@ -64,7 +64,7 @@ use medialens_document::{
 };
 pub use medialens_plugin_api::Doubt;
 use prompts::Prompts;
-pub use proposal::{ProposedField, ValueType};
+pub use proposal::{Draft, ProposedField, ValueType};
 use prose::Prose;
 use ranking::Ranking;
 use roles::Proposer;

@@ -1,13 +1,13 @@
 //! A schema from samples.
 
 use medialens_document::Document;
-use medialens_fields::{Chooser, DocumentType, ProposedField};
+use medialens_fields::{Chooser, DocumentType, Draft, ProposedField};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::Call;
 use crate::{
-    dispatch::{Outcome, Trail},
+    dispatch::Trail,
     error::{self, Error, Result},
     fetch::Input,
     job::Job,
@@ -58,8 +58,10 @@ impl Call {
         let reading = &Job { provider: None, model: None, ..job.clone() };
         let mut trail = Trail::default();
         let (samples, errors) = self.samples(reading, samples, &mut trail).await?;
-        let (inputs, documents): (Vec<_>, Vec<_>) =
+        let (inputs, mut documents): (Vec<_>, Vec<_>) =
             samples.into_iter().map(|it| (it.input, it.document)).unzip();
+        // A model may still see something in those.
+        documents.retain(|it: &Document| it.pages.iter().any(|page| page.words().next().is_some()));
 
         let (settings, scope) = (self.context(job).printed_settings(), self.scope.clone());
         let propose = move || {
@@ -68,20 +70,30 @@ impl Call {
             let types =
                 Vec::from_iter(documents.iter().map(|it| DocumentType::of(it, &settings, &[])));
             let is_of_all = |name: &&&str| {
-                types.iter().all(|it| it.as_ref().is_some_and(|it| it.name == **name))
+                !types.is_empty()
+                    && types.iter().all(|it| it.as_ref().is_some_and(|it| it.name == **name))
             };
             let preset = Schema::PRESETS.iter().find(is_of_all).map(|it| it.to_string());
             Ok((chooser.propose(&documents, &settings).unwrap_or_default(), preset))
         };
-        let (mut fields, preset) = pipeline::off_thread(&self.scope, propose).await?;
+        let (Draft { mut fields, is_cut_short }, preset) =
+            pipeline::off_thread(&self.scope, propose).await?;
         self.scope.check()?;
+        trail.note(is_cut_short.then_some("the samples have more labels or tables than are proposed; --pages takes a part of them"));
         if let Some(asked) = self.ask_for_fields(job, &inputs, &fields, &mut trail).await? {
             fields = asked;
         }
         if fields.is_empty() {
-            let hint = "write the fields yourself, as in --schema 'vendor, date date', or name a model with --provider";
-            return Err(error::unsupported("the samples have no labelled value and no table")
-                .with_hint(hint));
+            let causes = errors
+                .iter()
+                .map(Error::to_string)
+                .chain(trail.notes.into_iter().map(|it| it.text));
+            let message = causes
+                .fold("the samples have no labelled value and no table".to_owned(), |all, it| {
+                    all + "; " + &it
+                });
+            let hint = "write the fields, as in --schema 'vendor, date date', or name a model with --provider";
+            return Err(error::unsupported(message).with_hint(hint));
         }
         let text = Schema::text_of(&fields);
         Ok(Proposal {
@@ -101,21 +113,18 @@ impl Call {
         inputs: impl IntoIterator<Item = Input, IntoIter: Send + 'static>,
         trail: &mut Trail,
     ) -> Result<(Vec<Sample>, Vec<Error>)> {
-        let read = async |call: Self, job: Job, input: Input| {
-            let name = input.name();
-            let sample = call.sample(&job, input).await;
-            (sample.map_err(|it| it.error.context(&name)), name)
-        };
+        let read = async |call: Self, job: Job, input: Input| call.sample(&job, input).await;
         let (mut samples, mut errors) = (Vec::new(), Vec::new());
         let mut batch = self.each(job, inputs, read);
-        while let Some((sample, name)) = batch.next().await {
+        while let Some(sample) = batch.next().await {
             match sample {
                 _ if samples.len() == MAX_SAMPLES => {
                     trail.note([format!("only the first {MAX_SAMPLES} samples were used")]);
                     break;
                 }
                 Ok(sample) => {
-                    trail.note(sample.notes.iter().map(|it| it.clone().about(&name)));
+                    trail
+                        .note(sample.notes.iter().map(|it| it.clone().about(&sample.input.name())));
                     samples.push(sample);
                 }
                 Err(cause) => errors.push(cause),
@@ -131,11 +140,17 @@ impl Call {
         }
     }
 
-    async fn sample(&self, job: &Job, input: Input) -> Outcome<Sample> {
-        let cx = self.context(job);
-        let media = pipeline::expand(cx, &[self.fetch(&input).await?]).await?.media;
-        let reading = pipeline::of_all_for_layout(cx, &media).await?;
-        Ok(Sample { input, document: reading.joined(), notes: reading.omissions })
+    async fn sample(&self, job: &Job, input: Input) -> Result<Sample> {
+        // Reading only notes that a file is damaged or locked.
+        self.inspect(job, &input).await?;
+        let (cx, media) = (self.context(job), [self.fetch(&input).await?]);
+        let read = async {
+            let media = pipeline::expand(cx, &media).await?.media;
+            pipeline::of_all_for_layout(cx, &media).await
+        };
+        let reading = read.await.map_err(|it| it.error.context(input.name()))?;
+        let document = reading.joined();
+        Ok(Sample { input, document, notes: [reading.trail.notes, reading.omissions].concat() })
     }
 
     /// `None` unless the job names a provider that is a model.

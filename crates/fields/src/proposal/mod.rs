@@ -24,8 +24,9 @@ pub(crate) use self::labels::name_of;
 pub use self::types::{ProposedField, ValueType};
 use crate::{Answer, Chooser, Form, Place, forms, view::View, vocabulary::bare};
 
-/// More fields are no help to a person who must edit them.
-const MAX_FIELDS: usize = 100;
+/// More than a long form has.
+const MAX_FIELDS: usize = 500;
+const MAX_LISTS: usize = 20;
 /// A page with so many fields is a form, and the rest of its print is instructions.
 const FORM_FIELDS: usize = 5;
 /// A form with so many labels that have no value, or with so many fields, is seldom filled in whole.
@@ -65,63 +66,103 @@ pub(crate) enum Sign {
 struct Sample<'a> {
     document: &'a Document,
     view: View<'a>,
-    /// The letters of each of its cells.
+    /// The [`key`] of each of its cells, and of its slots once they are found.
     texts: HashSet<String>,
 }
 
+/// What some samples show.
+#[derive(Default)]
+pub struct Draft {
+    /// Their labelled values, and then their tables.
+    pub fields: Vec<ProposedField>,
+    /// Whether they have more labels or tables than are proposed.
+    pub is_cut_short: bool,
+}
+
 impl Chooser<'_> {
-    /// The labelled values and the tables of some samples. `None` once the work is cancelled.
-    pub fn propose(
-        self,
-        documents: &[Document],
-        settings: &Settings,
-    ) -> Option<Vec<ProposedField>> {
+    /// `None` once the work is cancelled.
+    pub fn propose(self, documents: &[Document], settings: &Settings) -> Option<Draft> {
         let conventions = Vec::from_iter(documents.iter().map(|it| Conventions::of(it, settings)));
-        let samples = Vec::from_iter(documents.iter().zip(&conventions).map(Sample::new));
+        let mut samples = Vec::from_iter(documents.iter().zip(&conventions).map(Sample::new));
         let unchanging = unchanging(&samples);
         let slots = Vec::from_iter(samples.iter().map(|it| it.slots(unchanging.as_ref())));
+        for (sample, own) in samples.iter_mut().zip(&slots) {
+            sample.texts.extend(own.iter().map(|it| key(&it.name)));
+        }
         let lists = Vec::from_iter(samples.iter().map(|it| tables::lists(it.document, &it.view)));
-        let lists = tables::common(&lists);
+        let mut lists = tables::common(&lists, MAX_LISTS + 1);
+
         // On another page, a table's heads may stand where it is not found.
         let heads = HashSet::<_>::from_iter(lists.iter().flat_map(tables::heads));
         let is_head = |it: &Slot| it.sign == Sign::Unmarked && heads.contains(&key(&it.name));
         let mut seen = HashSet::new();
-        let common = slots.iter().flatten().filter(|it| !is_head(it) && seen.insert(key(&it.name)));
-        let common = Vec::from_iter(common.take(MAX_FIELDS));
+        let slots = slots.iter().flatten().filter(|it| !is_head(it) && seen.insert(key(&it.name)));
+        let mut slots = Vec::from_iter(slots);
+        let is_cut_short = slots.len() > MAX_FIELDS || lists.len() > MAX_LISTS;
+        slots.truncate(MAX_FIELDS);
+        lists.truncate(MAX_LISTS);
 
-        let asked = Map::from_iter(common.iter().map(|it| (it.name.clone(), it.schema())));
-        let answer = |sample: &Sample| sample.answers(&asked, self);
-        let answers = samples.iter().map(answer).collect::<Option<Vec<_>>>()?;
-        let (mut fields, mut blanks) = (Vec::<ProposedField>::new(), 0);
-        for (at, slot) in common.iter().enumerate() {
-            let own = key(&slot.name);
-            // Where its label is not printed, an answer is a guess.
-            let answer = |sample: usize| {
-                let is_printed = samples[sample].texts.contains(&own)
-                    || slots[sample].iter().any(|it| key(&it.name) == own);
-                Some(&answers[sample][at])
-                    .filter(|it| is_printed && it.has_value() && it.confidence > LIKELY)
-            };
-            let answers = Vec::from_iter((0..samples.len()).map(answer));
-            blanks +=
-                usize::from(slot.sign != Sign::Unmarked && answers.iter().all(Option::is_none));
-            fields.extend(slot.field(&answers, &samples));
+        let (mut fields, blanks) = self.single_fields(&slots, &samples)?;
+        for list in lists {
+            self.add_list(&mut fields, list, &samples)?;
         }
-        for mut list in lists {
-            let numbered = (2..).map(|number| format!("{UNNAMED} {number}"));
-            let mut names = [list.name.clone(), UNNAMED.into()].into_iter().chain(numbered);
-            list.name = names.find(|name| fields.iter().all(|it| key(&it.name) != key(name)))?;
-            let asked = Map::from_iter([(list.name.clone(), list.value_type.schema())]);
-            let answer = |sample: &Sample| sample.answers(&asked, self);
-            let answers = samples.iter().map(answer).collect::<Option<Vec<_>>>()?;
-            fields.extend(answers.iter().flatten().any(Answer::has_value).then_some(list));
-        }
-
         // A required field that the next document lacks would fail all of that document.
         if blanks >= BLANKS || fields.len() >= LONG_FORM || samples.iter().any(Sample::is_scan) {
             fields.iter_mut().for_each(ProposedField::make_optional);
         }
-        Some(fields)
+        Some(Draft { fields, is_cut_short })
+    }
+
+    /// The slots that prove to be fields, and how many plain labels have a value in no sample.
+    fn single_fields(
+        self,
+        slots: &[&Slot],
+        samples: &[Sample],
+    ) -> Option<(Vec<ProposedField>, usize)> {
+        let answers = self.ask(slots.iter().map(|it| (it.name.clone(), it.schema())), samples)?;
+        let (mut fields, mut blanks) = (Vec::new(), 0);
+        for (at, slot) in slots.iter().enumerate() {
+            let answers = answers.iter().zip(samples).map(|(all, sample)| {
+                // Where its label is not printed, an answer is a guess.
+                let is_printed = sample.texts.contains(&key(&slot.name));
+                Some(&all[at]).filter(|it| is_printed && it.has_value() && it.confidence > LIKELY)
+            });
+            let answers = Vec::from_iter(answers);
+            blanks +=
+                usize::from(slot.sign != Sign::Unmarked && answers.iter().all(Option::is_none));
+            fields.extend(slot.field(&answers, samples));
+        }
+        Some((fields, blanks))
+    }
+
+    /// Adds it under a name that is free, if a sample then gives it rows.
+    fn add_list(
+        self,
+        fields: &mut Vec<ProposedField>,
+        list: ProposedField,
+        samples: &[Sample],
+    ) -> Option<()> {
+        let numbered = (2..).map(|number| format!("{UNNAMED} {number}"));
+        let mut names = [list.name.clone(), UNNAMED.into()].into_iter().chain(numbered);
+        let name = names.find(|name| fields.iter().all(|it| key(&it.name) != key(name)))?;
+        let answers = self.ask([(name.clone(), list.value_type.schema())], samples)?;
+        let has_rows = answers.iter().flatten().any(Answer::has_value);
+        fields.extend(has_rows.then_some(ProposedField { name, ..list }));
+        Some(())
+    }
+
+    /// Each sample's answers for these properties.
+    fn ask(
+        self,
+        properties: impl IntoIterator<Item = (String, Value)>,
+        samples: &[Sample],
+    ) -> Option<Vec<Vec<Answer>>> {
+        let schema = json!({"properties": Map::from_iter(properties)});
+        let answers = |it: &Sample| match Form::of(&schema, it.view.conventions) {
+            Some(form) => self.answer_in(&form, it.document, &it.view),
+            None => Some(Vec::new()),
+        };
+        samples.iter().map(answers).collect()
     }
 }
 
@@ -135,7 +176,7 @@ impl<'a> Sample<'a> {
     fn slots(&self, unchanging: Option<&HashSet<String>>) -> Vec<Slot> {
         let mut slots = forms::slots(self.document, &self.view);
         let is_form = |page: &Page| page.fields.len() >= FORM_FIELDS;
-        // A page that never changes holds terms or instructions, as the rest of a form does.
+        // A later page that never changes holds terms or instructions, as the rest of a form does.
         let mut has_values = Vec::from_iter(self.document.pages.iter().map(|_| false));
         for cell in &self.view.cells {
             has_values[cell.page] |= match unchanging {
@@ -143,20 +184,14 @@ impl<'a> Sample<'a> {
                 None => !self.document.pages.iter().any(is_form),
             };
         }
-        let is_wanted = |at: usize| has_values[at] && !is_form(&self.document.pages[at]);
+        let is_wanted =
+            |at: usize| (at == 0 || has_values[at]) && !is_form(&self.document.pages[at]);
         let printed = labels::slots(self.document, &self.view, unchanging);
         slots.extend(printed.into_iter().filter(|it| is_wanted(it.place.page_index)));
         // Those of one line differ a little in height.
         let row = |it: &Place| it.bounds.map_or(it.line, |at| (at.mid_y() * ROWS) as u32);
         slots.sort_by_key(|it| (it.place.page_index, row(&it.place)));
         slots
-    }
-
-    fn answers(&self, properties: &Map<String, Value>, chooser: Chooser) -> Option<Vec<Answer>> {
-        match Form::of(&json!({"properties": properties}), self.view.conventions) {
-            Some(form) => chooser.answer_in(&form, self.document, &self.view),
-            None => Some(Vec::new()),
-        }
     }
 
     /// OCR may miss any label.

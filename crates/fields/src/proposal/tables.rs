@@ -10,7 +10,6 @@ use medialens_document::{
 use super::{ProposedField, UNNAMED, ValueType, key, name_of};
 use crate::{view::View, vocabulary::group};
 
-const MAX_LISTS: usize = 5;
 /// Beyond so many columns, heads may be weeks or years.
 const WIDE: usize = 8;
 /// A table of labels and their values has fewer rows.
@@ -71,15 +70,15 @@ pub(super) fn lists(document: &Document, view: &View) -> Vec<ProposedField> {
         .collect()
 }
 
-/// Lists with mostly the same columns are one.
-pub(super) fn common(samples: &[Vec<ProposedField>]) -> Vec<ProposedField> {
+/// Lists with mostly the same columns are one. Only the first `most` are given.
+pub(super) fn common(samples: &[Vec<ProposedField>], most: usize) -> Vec<ProposedField> {
     let mut kinds = Vec::<Vec<Option<&ProposedField>>>::new();
     for (sample, list) in
         samples.iter().enumerate().flat_map(|(at, all)| all.iter().map(move |it| (at, it)))
     {
         let is_alike = |kind: &Vec<Option<&_>>| kind.iter().flatten().any(|it| are_alike(it, list));
         let at = kinds.iter().position(is_alike).unwrap_or(kinds.len());
-        if at == MAX_LISTS {
+        if at == most {
             continue;
         }
         kinds.resize(kinds.len().max(at + 1), vec![None; samples.len()]);
