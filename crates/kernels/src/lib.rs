@@ -16,5 +16,5 @@ pub use activation::Activation;
 pub use aligned::Aligned;
 pub use convolution::{Dense, Depthwise, FeatureMap};
 pub use level::{Level, Word};
-pub use matrix::{Bf16, Packed, Weight};
+pub use matrix::{Bf16, Packed, ROW_BLOCK, Weight};
 pub use window::{Padding, Window};

@@ -19,7 +19,7 @@ use crate::{
 const PANEL_VECTORS: usize = 3;
 
 /// The rows that pass through one panel before the next is read: whole tiles, which stay in the cache.
-const ROW_BLOCK: usize = 72;
+pub const ROW_BLOCK: usize = 72;
 
 thread_local! {
     /// A block of rows as words. It is kept, since clearing a new one takes as long as filling it.

@@ -38,8 +38,7 @@ pub(crate) use self::{
     reading::{each_page, read},
     search::search,
     split::{Portion, Several},
-    verify::locate,
-    verify::off_thread,
+    verify::{locate, off_thread},
 };
 use crate::{
     cache::CacheEntry,

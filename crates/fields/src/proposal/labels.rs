@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use medialens_document::{Document, tables::Row};
+use medialens_document::tables::{LogicalTable, Row};
 use regex::regex;
 
-use super::{Sign, Slot, key, tables};
+use super::{Sign, Slot, key};
 use crate::{
     mentions::label_start,
     prompts::is_alike,
@@ -25,11 +25,11 @@ const UNDER: f32 = 2.6;
 
 /// `unchanging` is what most samples print.
 pub(super) fn slots(
-    document: &Document,
+    lists: &[LogicalTable],
     view: &View,
     unchanging: Option<&HashSet<String>>,
 ) -> Vec<Slot> {
-    let in_lists = cells_of_lists(document, view);
+    let in_lists = cells_of_lists(lists, view);
     let (finder, mut values, mut slots) = (Finder { view, unchanging }, HashSet::new(), Vec::new());
     for (at, cell) in view.cells.iter().enumerate().filter(|(at, _)| !in_lists.contains(at)) {
         let slot = |label: &str, sign| {
@@ -54,9 +54,9 @@ pub(super) fn slots(
 }
 
 /// The cells on the lines of each list's rows, and its heads over those.
-fn cells_of_lists(document: &Document, view: &View) -> HashSet<usize> {
+fn cells_of_lists(lists: &[LogicalTable], view: &View) -> HashSet<usize> {
     let mut all = HashSet::new();
-    for table in document.tables(view.conventions).iter().filter(|it| tables::is_list(it, view)) {
+    for table in lists {
         let places =
             table.items().flat_map(Row::entries).map(|it| (it.place.page_index, it.place.line));
         let Some((first, last)) = places.clone().min().zip(places.max()) else { continue };
@@ -120,6 +120,11 @@ fn has_concept(cell: &TextCell) -> bool {
     cell.meaning().0.iter().any(|it| it.concept().is_some())
 }
 
+/// Whether another cell starts where this one does.
+fn is_flush(own: &TextCell, other: &TextCell) -> bool {
+    (own.frame.left - other.frame.left).abs() < own.frame.height
+}
+
 struct Finder<'a> {
     view: &'a View<'a>,
     unchanging: Option<&'a HashSet<String>>,
@@ -174,13 +179,11 @@ impl Finder<'_> {
     /// Whether it is among three lines that each have a label and a value, one under the other.
     fn is_in_label_column(&self, at: usize) -> bool {
         let cells = &self.view.cells;
-        let is_flush = |a: usize, b: usize| {
-            (cells[a].frame.left - cells[b].frame.left).abs() < cells[a].frame.height
-        };
         let is_pair = |other: &usize| {
             let values = cells[at].right.zip(cells[*other].right);
-            values.is_some_and(|(a, b)| is_flush(a, b) && cells[b].label_ends().next().is_none())
-                && is_flush(at, *other)
+            values.is_some_and(|(a, b)| {
+                is_flush(&cells[a], &cells[b]) && cells[b].label_ends().next().is_none()
+            }) && is_flush(&cells[at], &cells[*other])
                 && self.may_be_label(*other)
         };
         let up = self.view.walk(at, |it| it.above).take(2).take_while(is_pair);
@@ -196,8 +199,7 @@ impl Finder<'_> {
         let (cells, own) = (&self.view.cells, &self.view.cells[at]);
         let is_peer = |other: &usize| {
             let other = &cells[*other];
-            let is_flush = (other.frame.left - own.frame.left).abs() < own.frame.height;
-            has_concept(other) && (is_flush || is_alike(own, other))
+            has_concept(other) && (is_flush(own, other) || is_alike(own, other))
         };
         let column = [own.above, own.below].into_iter().flatten();
         let column = column.filter(|it| own.right.is_some() && cells[*it].right.is_some());

@@ -17,6 +17,7 @@ use std::collections::{HashMap, HashSet};
 use medialens_document::{
     Document, Page,
     printed::{Conventions, Settings},
+    tables::LogicalTable,
 };
 use serde_json::{Map, Value, json};
 
@@ -66,6 +67,8 @@ pub(crate) enum Sign {
 struct Sample<'a> {
     document: &'a Document,
     view: View<'a>,
+    /// Those of its tables that are lists.
+    tables: Vec<LogicalTable>,
     /// The [`key`] of each of its cells, and of its slots once they are found.
     texts: HashSet<String>,
 }
@@ -89,7 +92,7 @@ impl Chooser<'_> {
         for (sample, own) in samples.iter_mut().zip(&slots) {
             sample.texts.extend(own.iter().map(|it| key(&it.name)));
         }
-        let lists = Vec::from_iter(samples.iter().map(|it| tables::lists(it.document, &it.view)));
+        let lists = Vec::from_iter(samples.iter().map(|it| tables::lists(&it.tables, &it.view)));
         let mut lists = tables::common(&lists, MAX_LISTS + 1);
 
         // On another page, a table's heads may stand where it is not found.
@@ -169,7 +172,9 @@ impl Chooser<'_> {
 impl<'a> Sample<'a> {
     fn new((document, conventions): (&'a Document, &'a Conventions)) -> Self {
         let view = View::new(document, conventions);
-        Self { document, texts: view.cells.iter().map(|it| key(&it.text)).collect(), view }
+        let mut tables = document.tables(conventions);
+        tables.retain(|it| tables::is_list(it, &view));
+        Self { document, tables, texts: view.cells.iter().map(|it| key(&it.text)).collect(), view }
     }
 
     /// From the top.
@@ -177,16 +182,17 @@ impl<'a> Sample<'a> {
         let mut slots = forms::slots(self.document, &self.view);
         let is_form = |page: &Page| page.fields.len() >= FORM_FIELDS;
         // A later page that never changes holds terms or instructions, as the rest of a form does.
-        let mut has_values = Vec::from_iter(self.document.pages.iter().map(|_| false));
+        let mut has_values = vec![false; self.document.pages.len()];
+        let has_form = self.document.pages.iter().any(is_form);
         for cell in &self.view.cells {
             has_values[cell.page] |= match unchanging {
                 Some(usual) => !cell.is_furniture && !usual.contains(&key(&cell.text)),
-                None => !self.document.pages.iter().any(is_form),
+                None => !has_form,
             };
         }
         let is_wanted =
             |at: usize| (at == 0 || has_values[at]) && !is_form(&self.document.pages[at]);
-        let printed = labels::slots(self.document, &self.view, unchanging);
+        let printed = labels::slots(&self.tables, &self.view, unchanging);
         slots.extend(printed.into_iter().filter(|it| is_wanted(it.place.page_index)));
         // Those of one line differ a little in height.
         let row = |it: &Place| it.bounds.map_or(it.line, |at| (at.mid_y() * ROWS) as u32);

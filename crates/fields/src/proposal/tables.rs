@@ -2,10 +2,7 @@
 
 use std::collections::HashSet;
 
-use medialens_document::{
-    Document,
-    tables::{Entry, LogicalTable, Row, RowKind, Sort},
-};
+use medialens_document::tables::{Entry, LogicalTable, Row, RowKind, Sort};
 
 use super::{ProposedField, UNNAMED, ValueType, key, name_of};
 use crate::{view::View, vocabulary::group};
@@ -42,7 +39,7 @@ pub(super) fn is_list(table: &LogicalTable, view: &View) -> bool {
 }
 
 /// Those of one sample.
-pub(super) fn lists(document: &Document, view: &View) -> Vec<ProposedField> {
+pub(super) fn lists(tables: &[LogicalTable], view: &View) -> Vec<ProposedField> {
     let list = |table: &LogicalTable| {
         let column = |at: usize| {
             let head = &table.heads[at];
@@ -62,12 +59,7 @@ pub(super) fn lists(document: &Document, view: &View) -> Vec<ProposedField> {
             is_optional: false,
         })
     };
-    document
-        .tables(view.conventions)
-        .iter()
-        .filter(|it| is_list(it, view))
-        .filter_map(list)
-        .collect()
+    tables.iter().filter_map(list).collect()
 }
 
 /// Lists with mostly the same columns are one. Only the first `most` are given.

@@ -98,7 +98,11 @@ impl ValueType {
     }
 
     pub(super) fn of_value(name: &str, text: &str, view: &View) -> Self {
-        let (conventions, kind, whole) = (view.conventions, kind_of(name, view), 0..text.len());
+        Self::of_kind(name, kind_of(name, view), text, view)
+    }
+
+    fn of_kind(name: &str, kind: Kind, text: &str, view: &View) -> Self {
+        let (conventions, whole) = (view.conventions, 0..text.len());
         let is_code = matches!(
             kind,
             Kind::Identifier | Kind::TaxNumber | Kind::Iban | Kind::Phone | Kind::Address(_)
@@ -138,8 +142,9 @@ impl ValueType {
         cells: impl Iterator<Item = &'a Entry>,
         view: &View,
     ) -> Option<Self> {
+        let kind = kind_of(name, view);
         let types =
-            Vec::from_iter(cells.take(CELLS).map(|it| Self::of_value(name, &it.text, view)));
+            Vec::from_iter(cells.take(CELLS).map(|it| Self::of_kind(name, kind, &it.text, view)));
         let typed = Vec::from_iter(types.iter().filter(|it| **it != Self::Text).cloned());
         match 10 * typed.len() >= 9 * types.len() {
             true => typed.into_iter().reduce(Self::or),

@@ -8,7 +8,7 @@ use std::{
 };
 
 use clap::{ArgAction, Args, builder::ArgPredicate};
-use medialens::{Command, Config, Job, Pages};
+use medialens::{Command, Config, Job, Ocr, Pages};
 use serde::Serialize;
 use serde_json::json;
 
@@ -67,6 +67,16 @@ pub struct InputFlags {
     /// Shrink a very long image whole, instead of cutting it into legible tiles
     #[arg(long)]
     pub no_tiles: bool,
+}
+
+#[derive(Args, Serialize)]
+pub struct OcrFlags {
+    /// When to read pictures with OCR
+    #[arg(long, value_enum, ignore_case = true, default_value_t, value_name = "WHEN")]
+    ocr: Ocr,
+    /// Tesseract's names of the printed languages, such as rus+eng, for a script that ppocr lacks
+    #[arg(long, value_name = "NAMES")]
+    ocr_language: Option<String>,
 }
 
 /// Whom to ask.

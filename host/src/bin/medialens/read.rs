@@ -4,11 +4,11 @@ use std::{path::PathBuf, pin::pin, sync::Arc, time::Duration};
 
 use clap::Args;
 use futures_util::StreamExt;
-use medialens::{Call, Command, Input, Job, Ocr, Record, TextFormat};
+use medialens::{Call, Command, Input, Job, Record, TextFormat};
 use serde::Serialize;
 
 use crate::{
-    args::{self, Sources},
+    args::{self, OcrFlags, Sources},
     exit::{Exit, Result},
     forecast::Forecast,
     out_dir::OutDir,
@@ -58,12 +58,9 @@ pub struct Reading {
     /// The password of encrypted PDFs, zip and 7z files
     #[arg(long, env = "MEDIALENS_PASSWORD", hide_env_values = true)]
     password: Option<String>,
-    /// When to read pictures with OCR
-    #[arg(long, value_enum, ignore_case = true, default_value_t, value_name = "WHEN")]
-    ocr: Ocr,
-    /// Tesseract's names of the printed languages, such as rus+eng, for a script that ppocr lacks
-    #[arg(long, value_name = "NAMES")]
-    ocr_language: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    ocr: OcrFlags,
     /// The language spoken in recordings, such as en or de [default: detected]
     #[arg(long, value_name = "CODE")]
     language: Option<String>,

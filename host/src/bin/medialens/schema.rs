@@ -1,12 +1,12 @@
 //! `schema`.
 
 use clap::Args;
-use medialens::{Command, Job, Ocr};
+use medialens::{Command, Job};
 use medialens_text as text;
 use serde::Serialize;
 
 use crate::{
-    args::{self, Asking, InputFlags, Sources},
+    args::{self, Asking, InputFlags, OcrFlags, Sources},
     exit::{Exit, Result},
     session::{self, Session},
 };
@@ -14,12 +14,9 @@ use crate::{
 #[derive(Args, Serialize)]
 #[command(mut_arg("provider", |it| it.help("Have this provider's model propose the fields [default: no model]")))]
 pub struct Propose {
-    /// When to read pictures with OCR
-    #[arg(long, value_enum, ignore_case = true, default_value_t, value_name = "WHEN")]
-    ocr: Ocr,
-    /// Tesseract's names of the printed languages, such as rus+eng, for a script that ppocr lacks
-    #[arg(long, value_name = "NAMES")]
-    ocr_language: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    ocr: OcrFlags,
     #[command(flatten)]
     #[serde(flatten)]
     sources: Sources,

@@ -6,8 +6,10 @@ use std::{
 };
 
 use clap::{ArgAction, ArgGroup, Args};
-use medialens::{DateOrder, Job, Ocr, Schema, Split};
+use medialens::{DateOrder, Job, Schema, Split};
 use serde::Serialize;
+
+use crate::args::OcrFlags;
 
 #[derive(Args, Serialize)]
 #[command(group = ArgGroup::new("shape").multiple(true))]
@@ -49,12 +51,9 @@ pub struct EvidenceFlags {
     #[arg(long = "evidence", hide = true, conflicts_with = "evidence")]
     #[serde(skip)]
     insists: bool,
-    /// When to read pictures with OCR
-    #[arg(long, value_enum, ignore_case = true, default_value_t, value_name = "WHEN")]
-    ocr: Ocr,
-    /// Tesseract's names of the printed languages, such as rus+eng, for a script that ppocr lacks
-    #[arg(long, value_name = "NAMES")]
-    ocr_language: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    ocr: OcrFlags,
     /// How to read a date such as 03/06/18. Without it the page decides, or the date gets a review
     #[arg(long, value_name = "dmy|mdy|ymd")]
     date_order: Option<DateOrder>,

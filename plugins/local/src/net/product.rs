@@ -52,7 +52,7 @@ impl<'a> Factor<'a> {
 /// The dot product of each row of `inputs` with each row of `weights`, as (input, weight row).
 pub fn bf16_product(weights: &[Bf16], inputs: &Rows) -> Vec<f32> {
     /// Rows that one thread takes.
-    const TASK_ROWS: usize = 72;
+    const TASK_ROWS: usize = medialens_kernels::ROW_BLOCK;
     let packed = Packed::new(Level::best(), weights, inputs.width(), &[]);
     let mut products = vec![0.0; inputs.count() * packed.outputs()];
     let blocks = inputs.values().par_chunks(TASK_ROWS * packed.inputs());

@@ -9,7 +9,7 @@ use medialens_kernels::{Aligned, FeatureMap, Level};
 use rayon::prelude::*;
 
 /// Pixels that are made at once. They are still in the cache when their activation is applied.
-const BLOCK: usize = 72;
+const BLOCK: usize = medialens_kernels::ROW_BLOCK;
 
 /// Pixels, row by row, each with all its channels.
 #[derive(Default)]
